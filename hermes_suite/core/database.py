@@ -1,0 +1,49 @@
+"""One SQLite file a feature, whose format version is the number of migrations applied."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from .errors import SuiteError
+from .files import private_folder
+
+Migration = Sequence[str]
+
+
+@contextmanager
+def transaction(path: Path, migrations: Sequence[Migration]) -> Iterator[sqlite3.Connection]:
+    """Open the database, bring it up to date, and commit if the block succeeds."""
+    private_folder(path.parent)
+    try:
+        with closing(sqlite3.connect(path, timeout=5)) as db, db:
+            db.row_factory = sqlite3.Row
+            if _version(db) != len(migrations):
+                _migrate(db, path, migrations)
+            yield db
+    except sqlite3.OperationalError as error:
+        raise SuiteError(
+            f"Cannot use {path}: {error}. Check that its disk has room and is writable, "
+            "then try again."
+        ) from error
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise
+    except sqlite3.DatabaseError as error:
+        raise SuiteError(f"{path} is damaged: {error}. Move it aside to start afresh.") from error
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(db: sqlite3.Connection, path: Path, migrations: Sequence[Migration]) -> None:
+    path.chmod(0o600)
+    db.execute("BEGIN IMMEDIATE")
+    version = _version(db)  # another process may have migrated while this one waited
+    if version > len(migrations):
+        raise SuiteError(f"{path} was written by a newer Hermes Suite. Update the plugin.")
+    for migration in migrations[version:]:
+        for statement in migration:
+            db.execute(statement)
+    db.execute(f"PRAGMA user_version = {len(migrations)}")
+    db.commit()

@@ -1,0 +1,115 @@
+"""The suite's part of a profile's config.yaml: `plugins.entries.hermes-suite.settings`."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar, cast
+
+from .errors import SuiteError
+from .files import write_atomically
+
+PLUGIN_ID = "hermes-suite"
+SECTION = ("plugins", "entries", PLUGIN_ID, "settings")
+
+# Hermes reads YAML 1.1, where these words are booleans.
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+Value = TypeVar("Value", bool, int, tuple[str, ...])
+
+
+@dataclass(frozen=True)
+class Setting(Generic[Value]):
+    key: str
+    default: Value
+    help: str
+
+    def read(self, config: Path) -> Value:
+        value = _stored(config).get(self.key)
+        if value is None:
+            return self.default
+        text = str(value).strip().lower()
+        if isinstance(self.default, tuple):
+            items = value if isinstance(value, list) else str(value).split(",")
+            return tuple(filter(None, (str(item).strip() for item in items)))
+        if isinstance(self.default, bool):
+            if text in _BOOLEANS:
+                return _BOOLEANS[text]
+            wanted = "true or false"
+        elif text.isdecimal() and int(text) > 0:
+            return int(text)
+        else:
+            wanted = "a whole number above 0"
+        raise SuiteError(f"The setting {self.key} is {value!r}. Make it {wanted} in {config}.")
+
+    def write(self, config: Path, value: Value) -> None:
+        """Change one value and keep the rest of the file, comments included."""
+        from ruamel.yaml import YAML
+        from ruamel.yaml.util import load_yaml_guess_indent
+
+        config = config.resolve()  # dotfile managers link config.yaml from elsewhere
+        text = config.read_bytes().decode("utf-8-sig") if config.exists() else ""
+        newline = "\r\n" if "\r\n" in text else "\n"
+        text = text.replace("\r\n", "\n")
+        parse(config)
+        yaml = YAML()
+        yaml.preserve_quotes, yaml.width, yaml.allow_duplicate_keys = True, 4096, True
+        document, indent, offset = load_yaml_guess_indent(text, yaml=yaml)
+        yaml.indent(sequence=indent or 2, offset=offset or 0)
+        out = io.StringIO()
+        if document is None:  # nothing but comments, which no node carries
+            document = {}
+            out.write(text.rstrip("\n") + "\n" if text.strip() else "")
+        section = document
+        for name in SECTION:
+            if section.get(name) is None:
+                section[name] = {}
+            section = section[name]
+        section[self.key] = value
+        yaml.dump(document, out)
+        mode = config.stat().st_mode & 0o777 if config.exists() else 0o600
+        write_atomically(config, out.getvalue().replace("\n", newline).encode(), mode)
+
+
+def parse(config: Path) -> Mapping[str, Any]:
+    """The whole of config.yaml. Do not change the result: it is shared."""
+    return _parse(config, _content(config))
+
+
+def section(config: Path, *names: str) -> Mapping[str, Any]:
+    found = parse(config)
+    for name in names:
+        found = found.get(name) or {}
+        if not isinstance(found, Mapping):
+            raise SuiteError(f"`{name}` in {config} must hold keys and values. Correct it there.")
+    return found
+
+
+def _stored(config: Path) -> Mapping[str, Any]:
+    # Most files hold no settings of ours, and parsing one takes longer than most commands.
+    return section(config, *SECTION) if b"entries" in _content(config) else {}
+
+
+def _content(config: Path) -> bytes:
+    try:
+        return config.read_bytes()
+    except FileNotFoundError:
+        return b""
+
+
+@lru_cache(maxsize=16)
+def _parse(config: Path, content: bytes) -> Mapping[str, Any]:
+    from ruamel.yaml import YAML, YAMLError
+
+    yaml = YAML(typ="safe")
+    yaml.allow_duplicate_keys = True
+    try:
+        document = yaml.load(content) or {}
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 1}" if mark else ""
+        raise SuiteError(f"{config} is not valid YAML{where}. Correct it there.") from error
+    if not isinstance(document, Mapping):
+        raise SuiteError(f"{config} must hold keys and values. Correct it there.")
+    return cast("Mapping[str, Any]", document)

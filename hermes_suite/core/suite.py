@@ -1,0 +1,71 @@
+"""The two doors into the features: running a command and announcing an event."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from . import failures
+from .command import Call, Command, Result
+from .errors import SuiteError, UsageError
+from .events import Event
+from .feature import Feature
+from .requirements import require
+
+
+@dataclass(frozen=True)
+class Suite:
+    commands: tuple[Command, ...]
+    """The commands that belong to no feature."""
+    features: tuple[Feature, ...]
+
+    def feature(self, name: str) -> Feature:
+        for feature in self.features:
+            if feature.name == name.lower():
+                return feature
+        names = ", ".join(feature.name for feature in self.features)
+        raise UsageError(f"There is no feature named {name!r}. Choose from: {names}.")
+
+    def all_commands(self) -> Iterator[tuple[Feature | None, Command]]:
+        yield from ((None, command) for command in self.commands)
+        yield from ((feature, command) for feature in self.features for command in feature.commands)
+
+    def run(
+        self, feature: Feature | None, command: Command, call: Call, arguments: Mapping[str, Any]
+    ) -> Result:
+        """Always returns a result: this is where every failure becomes one."""
+        try:
+            if feature:
+                if not call.profile.get(feature.toggle):
+                    raise SuiteError(
+                        f"{feature.name} is off. "
+                        f"The owner can turn it on with: hermes suite on {feature.name}"
+                    )
+                require(feature.requires)
+            return {"status": "ok", **command(call, arguments)}
+        except (SuiteError, OSError) as error:
+            return failed(error)
+        except Exception as error:
+            failures.record(call.profile, f"the {command.name} command", error)
+            return failed(SuiteError(f"Internal error ({error!r}). Run: hermes suite doctor"))
+
+    def announce(self, event: Event) -> list[str]:
+        """What the features that are on have to say. One that fails says nothing."""
+        said = []
+        for feature in self.features:
+            handler = feature.handlers.get(type(event))
+            try:
+                if handler and event.call.profile.get(feature.toggle) and (text := handler(event)):
+                    said.append(text)
+            except Exception as error:
+                name = f"{feature.name} on {type(event).__name__}"
+                failures.record(event.call.profile, name, error)
+        return said
+
+
+def failed(error: SuiteError | OSError) -> Result:
+    if isinstance(error, OSError):
+        place = f": {error.filename}" if error.filename else ""
+        message = f"{error.strerror or error}{place}. Put that right and try again."
+        return {"status": "error", "error": message}
+    usage = {"usage": True} if isinstance(error, UsageError) else {}
+    return {"status": "error", "error": str(error), **usage}

@@ -1,0 +1,1 @@
+"""One folder a feature. Each declares itself in its `feature.py`."""

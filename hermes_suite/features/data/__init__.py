@@ -1,0 +1,1 @@
+"""Data receipts: read-only SQL over files, and a check of every number in the answer."""

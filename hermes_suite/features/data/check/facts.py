@@ -1,0 +1,157 @@
+"""The numbers in receipts, each with the groups it belongs to and whether it came from the data."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import log10
+from typing import Any
+
+from ..store import Receipt
+from .labels import TIME, Label, Vocabulary
+from .language import scale_of, stem
+
+_ROUND = {0, 1, 2, 3, 4, 7, 10, 12, 24, 52, 60, 100, 365, 1000, 10**6, 10**9}
+_KEY_NAME = re.compile(r"(?:^|_)(?:year|yr|y|month|mon|mo|m|quarter|qtr|q|id|week|hour|day)$")
+_FILLER = {"total", "sum", "count", "n", "num", "number", "of", "star", "cnt"}
+
+
+@dataclass(eq=False)
+class Series:
+    """One column of one receipt."""
+
+    receipt: str
+    name: str
+    kind: str = ""
+    factor: float = 1.0
+    scale: float = 1.0
+    """1000, where the column or the file's title says "in thousands"."""
+    whole: bool = True
+    """False if the result was cut, so that its sum means nothing."""
+    facts: list["Fact"] = field(default_factory=list)
+
+    @property
+    def words(self) -> set[str]:
+        return {stem(word) for word in re.findall(r"[^\W\d_]+", self.name)} - _FILLER
+
+    def named(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.name, re.IGNORECASE))
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    value: float
+    series: Series
+    labels: frozenset[Label] = frozenset()
+    row: int | None = None
+    """None for a value that is worked out from several rows."""
+
+
+class Evidence:
+    def __init__(self, receipts: Sequence[Receipt], users_numbers: set[float]) -> None:
+        self.vocabulary = Vocabulary()
+        self.series: list[Series] = []
+        self.sizes: list[Fact] = []
+        """How many rows and groups each result has."""
+        self.typed: list[Fact] = []
+        """Values that the SQL supplied itself."""
+        self.parameters: set[float] = set()
+        self.column_names: set[str] = set()
+        for receipt in receipts:
+            for column, values in receipt.result["groups"].items():
+                for value in values:
+                    self.vocabulary.of(column, value)
+        self._users_numbers = users_numbers
+        for receipt in sorted(receipts, key=lambda receipt: receipt.at):
+            self._add(receipt.id, receipt.result)
+        self.series.reverse()  # the latest query is the likeliest source
+
+    @property
+    def facts(self) -> Iterator[Fact]:
+        return (fact for series in self.series for fact in series.facts)
+
+    def _add(self, receipt: str, result: Mapping[str, Any]) -> None:
+        self.parameters.update(result["parameters"])
+        self.column_names.update(result["columns"])
+        columns = list(zip(*result["rows"], strict=True)) or [()] * len(result["columns"])
+        labels: list[frozenset[Label]] = [frozenset()] * len(result["rows"])
+        counts, added = {len(labels)}, []
+        for name, values in zip(result["columns"], columns, strict=True):
+            if not receipt.startswith("p") and _is_key(name, values):
+                dimension = self.vocabulary.dimension_of(values[:20], name)
+                labels = [
+                    own if value is None else own | self.vocabulary.of(dimension, value)
+                    for own, value in zip(labels, values, strict=True)
+                ]
+                counts.add(len(set(map(str, values))))
+        for name, values, origin in zip(result["columns"], columns, result["origins"], strict=True):
+            unit = re.search(
+                r"(?i)thousand|million|billion|000s|(?<=_)[km]$", f"{result['titles']} {name}"
+            )
+            scale = 1.0 if not unit else 1e3 if unit[0] == "000s" else scale_of(unit[0])
+            series = Series(
+                receipt, name, origin["kind"], origin["factor"], scale, not result["cut"]
+            )
+            own = self._column_labels(name, origin)
+            invented = [n for n in origin["added"] if n not in _ROUND and not self._is_known(n)]
+            for row, cell in enumerate(values):
+                for value in _numbers(cell):
+                    dimensions = {label.dimension for label in labels[row]}
+                    narrowed = {label for label in own if label.dimension not in dimensions}
+                    fact = Fact(value, series, labels[row] | narrowed, row)
+                    copied = abs(value) in origin["typed"] and not (
+                        origin["measured"] and value in (0, 1)
+                    )
+                    made_up = invented or (copied and not self._is_quoted(value))
+                    worked_out = origin["measured"] or copied or set(origin["added"]) - _ROUND
+                    (series.facts if worked_out and not made_up else self.typed).append(fact)
+            if series.facts:
+                added.append(series)
+        self.series += reversed(added)
+        if not result["cut"] and any(origin["measured"] for origin in result["origins"]):
+            rows = Series(receipt, "rows", "count")
+            self.sizes += [Fact(count, rows) for count in counts]
+
+    def _column_labels(self, name: str, origin: Mapping[str, Any]) -> set[Label]:
+        """From the column's filters, and from a name such as `y2024`."""
+        labels = {
+            label
+            for column, value in origin["filters"]
+            for label in self.vocabulary.of(column, value)
+        }
+        filtered = {label.dimension for label in labels}
+        named = () if "(" in name else self.vocabulary.find(name)
+        return labels | {m.label for m in named if m.label.dimension in set(TIME) - filtered}
+
+    def _is_known(self, number: float) -> bool:
+        return number in self._users_numbers or self._is_quoted(number)
+
+    def _is_quoted(self, number: float) -> bool:
+        """Whether a literal repeats an earlier result, perhaps rounded."""
+        decimals = len(f"{number:.10f}".rstrip("0").partition(".")[2])
+        return any(round(abs(fact.value), decimals) == abs(number) for fact in self.facts)
+
+
+def _is_key(name: str, values: Sequence[object]) -> bool:
+    present = [value for value in values[:20] if value is not None]
+    if all(isinstance(value, str) for value in present):
+        return not all(re.fullmatch(r"-?\d+\.\d+", str(value)) for value in present)
+    years = len(present) > 1 and all(isinstance(v, int) and 1900 < v < 2100 for v in present)
+    named = _KEY_NAME.search(name.lower()) or re.match(r'"?(year|month|quarter)"?\(', name)
+    return all(isinstance(value, int) for value in present) and bool(named or years)
+
+
+def _numbers(cell: object) -> Iterator[float]:
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        yield float(cell)
+    elif isinstance(cell, str) and (
+        found := re.fullmatch(r"[$€£]?(-?[\d,]{1,30}\.?\d{0,20}) ?%?", cell)
+    ):
+        digits = found[1].replace(",", "")
+        yield from [float(digits)] if digits.strip("-.") else []
+    elif isinstance(cell, list | dict):
+        for item in cell.values() if isinstance(cell, dict) else cell:
+            yield from _numbers(item)
+
+
+def is_power_of_ten(factor: float) -> bool:
+    return factor > 0 and abs(log10(factor) - round(log10(factor))) < 1e-9

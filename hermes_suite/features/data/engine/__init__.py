@@ -1,0 +1,1 @@
+"""Runs DuckDB in a worker process, where its time and memory can be bounded."""

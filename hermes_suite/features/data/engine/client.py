@@ -1,0 +1,142 @@
+"""Starts the worker, keeps it warm between questions, and ends it when it passes a limit."""
+
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ....core.command import Progress
+from ....core.errors import SuiteError
+from .protocol import QUERYING, Limits
+
+_IDLE_SECONDS = 300
+_READING_SECONDS = 3600
+_POLL_SECONDS = 0.02
+_LESS = "Filter or aggregate more, or raise the {} setting."
+
+# By cache folder, so that profiles never share a worker.
+_idle: dict[str, tuple["_Worker", threading.Timer]] = {}
+_idle_lock = threading.Lock()
+
+
+def ask(request: dict[str, Any], limits: Limits, progress: Progress) -> Any:
+    key = limits["cache"]
+    with _idle_lock:
+        worker, timer = _idle.pop(key, (None, None))
+    if timer:
+        timer.cancel()
+    if worker is None or worker.process.poll() is not None:
+        worker = _Worker()
+    try:
+        reply = worker.exchange({**request, "limits": limits}, limits, progress)
+    except BaseException:
+        worker.stop()
+        raise
+    _rest(key, worker)
+    if "error" in reply:
+        raise SuiteError(reply["error"])
+    return reply["result"]
+
+
+def start_detached(request: dict[str, Any], limits: Limits) -> None:
+    """For a cache that should be built although this process may be about to end."""
+    line = json.dumps({**request, "limits": limits})
+    process = _spawn(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    threading.Thread(target=process.wait, daemon=True).start()
+
+
+def _rest(key: str, worker: "_Worker") -> None:
+    def retire() -> None:
+        with _idle_lock:
+            if _idle.get(key) != (worker, timer):
+                return
+            del _idle[key]
+        worker.stop()
+
+    timer = threading.Timer(_IDLE_SECONDS, retire)
+    timer.daemon = True
+    with _idle_lock:
+        spare = _idle.setdefault(key, (worker, timer))[0] is not worker
+    worker.stop() if spare else timer.start()
+
+
+def _spawn(*arguments: str, stdin: int, stdout: int) -> "subprocess.Popen[bytes]":
+    # Hermes imports the plugin under a name of its own, and may have extended the import path.
+    paths = [str(Path(__file__).parents[4]), *filter(None, sys.path)]
+    apart: dict[str, Any] = {"process_group": 0}  # Ctrl-C is for Hermes to interpret
+    if sys.platform == "win32":
+        apart = {"creationflags": subprocess.CREATE_NO_WINDOW}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "hermes_suite.features.data.engine.worker", *arguments],
+        stdin=stdin,
+        stdout=stdout,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+        **apart,
+    )
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.process = _spawn(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        assert self.process.stdout
+        with self.process.stdout as replies:
+            for line in replies:
+                self._lines.put(line)
+        self._lines.put(b"")
+
+    def exchange(
+        self, request: dict[str, Any], limits: Limits, progress: Progress
+    ) -> dict[str, Any]:
+        assert self.process.stdin
+        with suppress(BrokenPipeError):  # reported below, as the end of its replies
+            self.process.stdin.write(json.dumps(request).encode() + b"\n")
+            self.process.stdin.flush()
+        stage, fraction, since = "Starting", None, time.monotonic()
+        while True:
+            try:
+                line = self._lines.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                self._enforce(limits, stage, time.monotonic() - since)
+                progress(stage, fraction)
+                continue
+            if not line:
+                raise SuiteError("The query process ended unexpectedly. Run: hermes suite doctor")
+            message: dict[str, Any] = json.loads(line)
+            if "progress" not in message:
+                return message
+            if message["progress"][0] != stage:
+                since = time.monotonic()
+            stage, fraction = message["progress"]
+
+    def _enforce(self, limits: Limits, stage: str, seconds: float) -> None:
+        """From outside, because DuckDB's own limits miss work such as repeat('x', 2e9)."""
+        import psutil
+
+        if seconds > (allowed := limits["seconds"] if stage == QUERYING else _READING_SECONDS):
+            raise SuiteError(f"Stopped after {allowed} s. {_LESS.format('data_seconds')}")
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(self.process.pid)
+            # In a virtual environment on Windows, python.exe only launches the real one.
+            family = [process, *process.children()] if sys.platform == "win32" else [process]
+            if sum(member.memory_info().rss for member in family) > limits["memory_mb"] * 10**6:
+                raise SuiteError(
+                    f"Stopped at {limits['memory_mb']:,} MB of memory. {_LESS.format('data_memory_mb')}"
+                )
+
+    def stop(self) -> None:
+        assert self.process.stdin
+        self.process.kill()
+        with suppress(BrokenPipeError):
+            self.process.stdin.close()
+        self.process.wait()

@@ -1,0 +1,38 @@
+"""Declares the data feature."""
+
+import sys
+
+from ...core.events import AnswerReady, ToolRequested, TurnStarted
+from ...core.feature import Feature
+from . import commands, handlers, health, settings
+
+DATA = Feature(
+    name="data",
+    summary="Query files with SQL, and trace each number in an answer.",
+    on_by_default=True,
+    commands=(
+        commands.open_,
+        commands.query,
+        commands.profile,
+        commands.check,
+        commands.receipts,
+        commands.rerun,
+    ),
+    settings=(settings.SECONDS, settings.MEMORY_MB, settings.CACHE_MB),
+    handlers={
+        TurnStarted: handlers.offer_named_files,
+        ToolRequested: handlers.steer_away_from_reading,
+        AnswerReady: handlers.check_answer,
+    },
+    checks={"receipts": health.check_receipts, "engine": health.check_engine},
+    status=health.status,
+    requires={
+        "bs4": "beautifulsoup4>=4.13,<5",
+        "duckdb": "duckdb>=2.0,<3",
+        "psutil": "psutil>=5.9,<8",
+        "python_calamine": "python-calamine>=0.12,<1",
+        "text_to_num": "text2num>=3.0,<4",
+        **({"backports.zstd": "backports.zstd>=1.0,<2"} if sys.version_info < (3, 14) else {}),
+    },
+    prompt="For figures from a spreadsheet or other table file, use data_open and data_query.",
+)

@@ -1,0 +1,106 @@
+"""What the feature does around a turn: offers named files, and checks the answer."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from ...core.command import Call
+from ...core.errors import SuiteError
+from ...core.events import AnswerReady, ToolRequested, TurnStarted
+from ...core.words import counted
+from ...host.workspace import ensure_readable
+from . import sources
+from .formats import COMPRESSIONS, FORMATS, format_of
+from .store import Binding, Store
+
+_AMBIGUOUS = (".txt", ".dat", ".zip", ".db")
+_SUFFIX = re.compile(
+    rf"(?:{'|'.join(re.escape(suffix) for suffix in FORMATS if suffix not in _AMBIGUOUS)})"
+    rf"(?:{'|'.join(map(re.escape, COMPRESSIONS))})?(?!\.?\w)",
+    re.IGNORECASE,
+)
+_MOST_MENTIONS = 20
+_LARGE_TEXT = 100_000
+_PEEK_LINES = 50
+_RECEIPTS_CHECKED = 30
+
+
+def offer_named_files(event: TurnStarted) -> str | None:
+    """Gives each a table name. Nothing is read until a query uses that."""
+    paths = dict.fromkeys(_named_files(event.call, event.message))
+    if not (offers := [f"{_bind(event.call, path)} ({path.name})" for path in paths]):
+        return None
+    return (
+        f"[Tables ready for data_query: {', '.join(offers)}. DESCRIBE shows the columns. "
+        "For figures, query them instead of reading the file.]"
+    )
+
+
+def steer_away_from_reading(event: ToolRequested) -> str | None:
+    typed, lines = event.arguments.get("path"), event.arguments.get("limit")
+    if event.tool != "read_file" or not isinstance(typed, str) or not _SUFFIX.search(typed):
+        return None
+    path = sources.absolute(event.call, typed)
+    if (isinstance(lines, int) and lines <= _PEEK_LINES) or not _is_table(event.call, path):
+        return None
+    if (size := path.stat().st_size) < _LARGE_TEXT:
+        return None
+    return (
+        f"{path.name} is a table of {size // 1000:,} kB, and figures from a part of it would be "
+        f"wrong. Use data_query on table {_bind(event.call, path)}. To see its raw text, "
+        f"read at most {counted(_PEEK_LINES, 'line')} at a time."
+    )
+
+
+def check_answer(event: AnswerReady) -> str | None:
+    store, turn = Store(event.call.profile), event.turn
+    if not (last_used := store.last_used(event.call.conversation)):
+        return None
+    from .check import footer, verdicts
+
+    receipts = store.latest(_RECEIPTS_CHECKED, event.call.conversation)
+    cited = set(re.findall(r"\b[qp]\d+\b", event.answer))
+    # Without a query of its own, an answer used data if it cites a receipt or goes on about one.
+    if last_used >= turn.started or any(receipt.id in cited for receipt in receipts):
+        return footer.footer(verdicts.check(event.answer, receipts, turn.questions))
+    found = verdicts.check(event.answer, receipts, turn.questions)
+    just_before = last_used >= turn.previous_started
+    if any(verdict.about_a_group and (verdict.receipt or just_before) for verdict in found):
+        return footer.footer(found)
+    return None
+
+
+def _named_files(call: Call, message: str) -> Iterator[Path]:
+    for suffix in islice(_SUFFIX.finditer(message), _MOST_MENTIONS):
+        before = message[max(0, suffix.end() - 400) : suffix.end()].rpartition("\n")[2]
+        # A name can hold spaces, so try each place where it could start, longest first.
+        starts = [0, *(found.end() for found in re.finditer(r"""[\s"'`“‘(\[<:=@,*]""", before))]
+        names = (before[start:].replace("\\ ", " ") for start in starts[-12:])
+        paths = (
+            sources.absolute(call, name) for name in names if not name.startswith(("//", "\\\\"))
+        )
+        yield from islice((path for path in paths if _is_table(call, path)), 1)
+
+
+def _is_table(call: Call, path: Path) -> bool:
+    with suppress(SuiteError, OSError, ValueError):
+        if path.is_file() and format_of(path):
+            ensure_readable(call, path)
+            if format_of(path) != "json":
+                return True
+            with path.open("rb") as file:  # most JSON is configuration, not a list of records
+                return bool(re.match(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{", file.read(200)))
+    return False
+
+
+def _bind(call: Call, path: Path) -> str:
+    store = Store(call.profile)
+    tables = store.tables(call.conversation)
+    for name, table in tables.items():
+        if table.path == str(path):
+            return name
+    name = sources.free(sources.name_for(path), tables)
+    store.bind(call.conversation, {name: Binding(str(path), {})})
+    return name

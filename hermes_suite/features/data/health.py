@@ -1,0 +1,40 @@
+"""What `status` and `doctor` say about the feature."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from ...core.command import Call
+from ...core.errors import SuiteError
+from ...core.profile import Profile
+from ...core.words import counted
+from . import queries
+from .settings import cache_folder
+from .store import Binding, Store
+
+
+def status(call: Call) -> str:
+    size = sum(file.stat().st_size for file in cache_folder(call.profile).glob("*.duckdb"))
+    return f"{counted(Store(call.profile).count(), 'receipt')}, {size / 10**6:,.0f} MB cached"
+
+
+def check_receipts(call: Call) -> str:
+    store = Store(call.profile)
+    store.latest(1)
+    return f"{counted(store.count(), 'receipt')}, readable"
+
+
+def check_engine(call: Call) -> str:
+    """Reads, sums and checks a small messy file, in a profile of its own."""
+    from .check import verdicts
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        file = Path(folder, "trial.csv")
+        file.write_bytes("Café sales\nregion;amount\nNorth;1.000,10\nSouth;0,20\n".encode("cp1252"))
+        trial = replace(call, profile=Profile(Path(folder)))
+        result = queries.run(trial, "SELECT sum(amount) FROM t", {"t": Binding(str(file), {})}, 1)
+        receipts = [Store(trial.profile).receipt(result["receipt"])]
+    traced = [bool(v.receipt) for v in verdicts.check("It is 1,000.30, not 1,003.", receipts, [])]
+    if traced != [True, False]:
+        raise SuiteError(f"A trial gave {result['rows']}. Install the plugin's libraries again.")
+    return "read, summed and checked a trial file"

@@ -1,0 +1,76 @@
+"""Gives a source's tables their names in a conversation, and says how they were read."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ...core.command import Call, Result
+from . import profiling, queries, sources
+from .formats import ReadOptions
+from .store import Binding, Store
+
+_PROFILED_COLUMNS = 40
+_DESCRIBED_TABLES = 30
+_EXAMPLES = 6
+
+
+def open_source(call: Call, path: Path, name: str | None, options: ReadOptions) -> Result:
+    store = Store(call.profile)
+    reports, main = queries.read(call, sources.locate(call, path, options), whole=False)
+    bound = store.tables(call.conversation)
+    # Opening a file again, with other options, gives its names their new meaning.
+    parts = {None, *(report["part"] for report in reports)}
+    taken = {n for n, table in bound.items() if table.path != str(path) or table.part not in parts}
+    sheet = reports[main]["part"] if "sheet" in options else ""
+    stem = (
+        sources.slug(name)
+        if name
+        else sources.free(sources.slug(sheet) if sheet else sources.name_for(path), taken)
+    )
+    tables = {stem: Binding(str(path), options, reports[main]["part"] or None)}
+    names = [stem] * len(reports)
+    if len(reports) > 1:
+        for number, report in enumerate(reports):
+            table, own = Binding(str(path), options, report["part"]), sources.slug(report["part"])
+            if tables.get(own) != table:
+                own = sources.free(
+                    f"{stem}_{own}" if own in {*taken, *tables} else own, {*taken, *tables}
+                )
+            tables[own], names[number] = table, stem if name and number == main else own
+    store.bind(call.conversation, tables)
+    described = [
+        _describe(names[n], reports[n]) for n in range(min(len(reports), _DESCRIBED_TABLES))
+    ]
+    result = _describe(names[main], reports[main])
+    if reports[main]["rows"] is None:
+        result["rows"] = "not counted yet: the file is large, so each query checks its rows"
+    else:
+        found = profiling.profile(call, stem, tables[stem], reports[main], _PROFILED_COLUMNS)
+        for column, row in zip(result["columns"], found["rows"], strict=False):
+            column |= {
+                key: value
+                for key, value in zip(found["columns"][3:], row[3:], strict=True)
+                if value
+            }
+            if "examples" in column:
+                column.pop("min", None), column.pop("max", None)
+        result["receipt"] = found["receipt"]
+    if others := [table for number, table in enumerate(described) if number != main]:
+        result["other_tables"] = others + [{"table": n} for n in names[_DESCRIBED_TABLES:]]
+    return {"status": "partial" if reports[main]["partial"] else "ok", **result}
+
+
+def _describe(name: str, report: Mapping[str, Any]) -> Result:
+    columns = [
+        {"name": column["name"], "type": column["type"]}
+        | ({"note": column["note"]} if column["note"] else {})
+        | ({"examples": column["groups"][:_EXAMPLES]} if column["groups"] else {})
+        for column in report["columns"]
+    ]
+    return {
+        "table": name,
+        "rows": report["rows"],
+        "read_as": report["how"],
+        **{key: report[key] for key in ("skipped", "notes") if report[key]},
+        "columns": columns,
+    }

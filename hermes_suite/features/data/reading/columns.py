@@ -1,0 +1,243 @@
+"""Gives each column its name and type. Where the values leave the type open, they stay text."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ....core.errors import SuiteError
+from ....core.words import counted, listed, shortened
+from ..formats import ReadOptions
+from . import cells, dates
+from .census import Census, take
+from .numbers import NumberFormat, Numbers, decimal_mark, numbers_in
+from .report import Column
+from .sql import Connection, literal
+from .staging import Staging
+
+_ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|code|zip|zipcode|postcode|plz|phone|tel|sku|isbn|ean|iban|version|ref)"
+    r"\W*$)|[a-z]I[Dd]$"
+)
+_MOST_GROUPS = 60
+_ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+
+@dataclass
+class Cast:
+    """A column, and the SQL that makes its value from the text in `source`."""
+
+    column: Column
+    source: str
+    sql: str
+    filled: int
+
+
+class Typist:
+    def __init__(
+        self, connection: Connection, staging: Staging, rows: str, options: ReadOptions
+    ) -> None:
+        self._connection, self._staging, self._rows, self._options = (
+            connection,
+            staging,
+            rows,
+            options,
+        )
+        self._census = take(connection, rows, len(staging.names))
+        self._names = _unique(staging.names)
+        self._asked = {name.lower(): kind for name, kind in options.get("types", {}).items()}
+        self._numbers = [numbers_in(census) for census in self._census]
+        self._dates = [self._date_readings(index) for index in range(len(self._names))]
+
+    def casts(self) -> list[Cast]:
+        """Leaves out a column that has neither a name nor a value."""
+        aliases = Counter(name.lower() for name in (*self._staging.aliases, *self._names))
+        casts = []
+        for index, census in enumerate(self._census):
+            if self._staging.names[index] or census.filled:
+                alias = self._staging.aliases[index]
+                column = Column(self._names[index], alias=alias * (aliases[alias.lower()] == 1))
+                text = f"c{index}"
+                sql = self._typed(index, column, text) or f"nfc_normalize({text})"
+                if column.type == "VARCHAR" and len(census.shapes) <= _MOST_GROUPS:
+                    column.groups = [
+                        s.text for s in census.shapes if s.text == s.lowest == s.highest
+                    ]
+                casts.append(Cast(column, text, sql, census.filled))
+        return casts
+
+    def _typed(self, index: int, column: Column, text: str) -> str | None:
+        """SQL for a column that is not text, whose type and note are then filled in."""
+        census, asked = self._census[index], self._asked.get(column.name.lower())
+        present = _present(census)
+        if asked == "text" or not (present or asked):
+            return None
+        if not asked and {shape.text.lower() for shape in census.shapes} <= {"true", "false"}:
+            column.type = "BOOLEAN"
+            return f"CASE lower({text}) WHEN 'true' THEN true WHEN 'false' THEN false END"
+        if asked != "number" and (
+            found := dates.numbered_dates(column.name, census, text, bool(asked))
+        ):
+            if self._ask([f"count({found[0]})"])[0] == present:
+                column.type, column.note = "DATE", f"read as {found[1]}"
+                return found[0]
+        if asked == "date" or (not asked and self._dates[index]):
+            return self._date(index, column, text, bool(asked))
+        return self._number(index, column, text, bool(asked))
+
+    def _number(self, index: int, column: Column, text: str, asked: bool) -> str | None:
+        numbers, present = self._numbers[index], _present(self._census[index])
+        if not asked and (_count(numbers) * 2 < present or _is_code(column.name, numbers, present)):
+            return None
+        neighbours = [
+            found
+            for found, census in zip(self._numbers, self._census, strict=True)
+            if _count(found) * 2 >= _present(census)
+        ]
+        mark = decimal_mark(
+            numbers, neighbours, self._staging.separator, self._options.get("decimal")
+        )
+        if mark is None:
+            example = next(s.highest for s, found in numbers if not found.digits.isdecimal())
+            column.doubt = "ambiguous"
+            column.note = (
+                f"ambiguous: {example} could have a decimal mark or a thousands separator. "
+                'Set decimal to "." or ","'
+            )
+            return None
+        fitting = [(shape, found) for shape, found in numbers if mark in found.marks]
+        form = NumberFormat.of(fitting, mark)
+        if form.unit is None and not asked:
+            units = listed(sorted({found.unit for _, found in fitting} - {""}))
+            column.doubt = "mixed"
+            column.note = f"text, because it mixes the units {units}. To ignore them, set types {column.name}=number"
+            return None
+        sql_type = self._exact_type(form.sql(text, "DOUBLE")) if form.exponent else form.type
+        remarks = [f"in {form.unit}"] * bool(form.unit) + ["decimal comma"] * (mark == ",")
+        sql = form.sql(text, sql_type)
+        return self._settle(index, column, sql, sql_type, present - _count(fitting), asked, remarks)
+
+    def _exact_type(self, value: str) -> str:
+        """1.5425E+2 is money too."""
+        scales = (0, 2, 4)
+        exact = self._ask(
+            [f"bool_and(round({value}, {n}) = {value} AND abs({value}) < 1e11)" for n in scales]
+        )
+        scale = next((n for n, holds in zip(scales, exact, strict=True) if holds), None)
+        return "DOUBLE" if scale is None else f"DECIMAL(18,{scale})"
+
+    def _date(self, index: int, column: Column, text: str, asked: bool) -> str | None:
+        options = self._dates[index]
+        if not options:
+            raise SuiteError(f'"{column.name}" holds no dates in a known form. Leave it as text.')
+        settled = {
+            found[0].order for found in self._dates if len(found) == 1 and _needs_order(found[0])
+        }
+        dotted = {"dmy"} if all("%d.%m" in form for form in options[0].formats) else set()
+        given = {self._options["dates"]} if "dates" in self._options else set()
+        for orders in (given, settled, dotted):
+            if len(options) > 1:
+                options = [option for option in options if option.order in orders] or options
+        if len(options) > 1:
+            column.doubt = "ambiguous"
+            column.note = (
+                f"ambiguous: {self._census[index].shapes[0].highest} could be "
+                f"{' or '.join(_ORDER_NAMES[option.order] for option in options)}. "
+                f"Set dates to {' or '.join(option.order for option in options)}"
+            )
+            return None
+        (form,) = options
+        remarks = [_ORDER_NAMES[form.order]] * _needs_order(form) + [
+            "converted to UTC"
+        ] * form.zoned
+        misfits = _present(self._census[index]) - form.fitting
+        return self._settle(index, column, form.sql(text), form.type, misfits, asked, remarks)
+
+    def _settle(
+        self,
+        index: int,
+        column: Column,
+        sql: str,
+        sql_type: str,
+        misfits: int,
+        asked: bool,
+        remarks: list[str],
+    ) -> str | None:
+        """Take the type if every value fits it, or if the user has asked for it."""
+        if marks := [s for s in self._census[index].shapes if cells.is_missing(s.text)]:
+            count = counted(sum(shape.count for shape in marks), "value")
+            remarks.append(f"{count} read as empty ({listed((s.text for s in marks), 4)})")
+        if misfits:
+            wanted = "date" if sql_type in ("DATE", "TIMESTAMP") else "number"
+            odd = f"{sql} IS NULL AND NOT regexp_full_match(c{index}, {literal(cells.MISSING)})"
+            line, value = self._ask(
+                [
+                    f"min(line::BIGINT) FILTER ({odd})",
+                    f"arg_min(c{index}, line::BIGINT) FILTER ({odd})",
+                ]
+            )
+            problem = f"{counted(misfits, 'value')} that cannot be read as a {wanted}"
+            problem += f" (line {line:,}: {shortened(value, 30)})" if line else ""
+            if not asked:
+                column.doubt = "mixed"
+                column.note = (
+                    f"text, because of {problem}. To read those as empty, "
+                    f"set types {column.name}={wanted}"
+                )
+                return None
+            remarks.append(f"empty in place of {problem}")
+        column.type, column.note = sql_type, "; ".join(remarks)
+        return sql
+
+    def _date_readings(self, index: int) -> list[dates.DateFormat]:
+        census, asked = self._census[index], self._asked.get(self._names[index].lower())
+        like_dates = sum(shape.count for shape in census.shapes if cells.date_formats(shape.text))
+        if not asked and (like_dates * 2 < _present(census) or _ID_NAME.search(self._names[index])):
+            return []
+        found = dates.readings(census, f"c{index}", self._ask)
+        return found if found and (asked or found[0].fitting * 2 >= _present(census)) else []
+
+    def _ask(self, aggregates: Sequence[str]) -> Sequence[Any]:
+        return self._connection.execute(
+            f"SELECT {', '.join(aggregates)} FROM {self._rows}"
+        ).fetchall()[0]
+
+
+def _present(census: Census) -> int:
+    return census.filled - sum(s.count for s in census.shapes if cells.is_missing(s.text))
+
+
+def _count(numbers: Numbers) -> int:
+    return sum(shape.count for shape, _ in numbers)
+
+
+def _needs_order(form: dates.DateFormat) -> bool:
+    return any("%m" in text and not text.startswith("%Y") for text in form.formats)
+
+
+def _is_code(name: str, numbers: Numbers, present: int) -> bool:
+    """Postcodes, phone and account numbers: digits that are not a quantity."""
+    shapes = [shape.text for shape, _ in numbers]
+    whole = _count(numbers) == present and all(re.fullmatch(r"-?\d+", shape) for shape in shapes)
+    if _ID_NAME.search(name) and not whole:
+        return True
+    if any(re.fullmatch(r"0[\d ]+|\d{19,}", shape) for shape in shapes):
+        return all(re.fullmatch(r"\+?[\d ]+", shape) for shape in shapes)
+    return all(re.fullmatch(r"\+[\d ]{9,}", shape) for shape in shapes)
+
+
+def _unique(names: Sequence[str]) -> list[str]:
+    """DuckDB needs each column to have a name, and takes no notice of its case."""
+    given = {name.lower() for name in names}
+    taken: set[str] = set()
+    unique = []
+    for number, name in enumerate(names, 1):
+        stem = candidate = name or f"column{number}"
+        suffix = 1
+        while candidate.lower() in taken or (candidate != name and candidate.lower() in given):
+            suffix += 1
+            candidate = f"{stem}_{suffix}"
+        taken.add(candidate.lower())
+        unique.append(candidate)
+    return unique

@@ -1,0 +1,54 @@
+"""What reading a file found and decided. Stored beside the cache, and shown to the user."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ....core.words import counted, shortened
+
+_LINES_SHOWN = 8
+
+
+@dataclass
+class Column:
+    name: str
+    type: str = "VARCHAR"
+    alias: str = ""
+    """The lowest row of a stacked header, where that alone names the column."""
+    note: str = ""
+    doubt: Literal["", "mixed", "ambiguous"] = ""
+    """Why values are still text: some are not numbers or dates, or they read in two ways."""
+    groups: list[str] = field(default_factory=list)
+    """The values of a text column that has few, commonest first."""
+
+
+@dataclass
+class Table:
+    part: str
+    how: dict[str, str]
+    columns: list[Column] = field(default_factory=list)
+    rows: int | None = None
+    """None until every row has been read."""
+    relation: str = ""
+    """The SQL that yields the rows, for a table read in place and not from the cache."""
+    titles: str = ""
+    skipped: dict[str, dict[str, Any]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """Said again with each result."""
+    partial: bool = False
+    """Whether rows that may be data were left out."""
+    hidden: bool = False
+
+    def skip(self, reason: str, line: int, cells: list[str], file: str = "") -> None:
+        entry = self.skipped.setdefault(reason, {"count": 0, "lines": []})
+        entry["count"] += 1
+        if any(cells) and len(entry["lines"]) < _LINES_SHOWN:
+            text = shortened(" | ".join(filter(None, cells)), 100)
+            entry["lines"].append(f"{file}{file and ' '}line {line:,}: {text}")
+
+    def describe_skipped(self, reason: str) -> str:
+        entry = self.skipped[reason]
+        return f"{counted(entry['count'], 'row')} ({entry['lines'][0]})"
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Table":
+        return cls(**stored | {"columns": [Column(**column) for column in stored["columns"]]})

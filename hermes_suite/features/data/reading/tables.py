@@ -1,0 +1,131 @@
+"""Reads every row of a source's files, and types the tables that they hold."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ....core.command import Progress
+from ....core.errors import SuiteError
+from ....core.words import counted, did_you_mean, listed
+from ..formats import ReadOptions, format_of
+from . import delimited, records, totals, workbook
+from .columns import Cast, Typist
+from .grid import Grid
+from .report import Column, Table
+from .rows import RAGGED
+from .sql import Connection, identifier
+from .staging import Staging, Suspect
+
+_READERS: dict[str | None, Callable[[Path, ReadOptions, Progress], Iterator[Grid]]] = {
+    "delimited": delimited.read,
+    "workbook": workbook.read,
+    "json": records.read_json,
+    "jsonl": records.read_json_lines,
+    "sqlite": records.read_sqlite,
+}
+
+
+@dataclass(frozen=True)
+class Typed:
+    table: Table
+    casts: list[Cast]
+    rows: str
+    """SQL for the staged text that the casts apply to."""
+
+    @property
+    def select(self) -> str:
+        values = (f"{cast.sql} AS {identifier(cast.column.name)}" for cast in self.casts)
+        return f"SELECT {', '.join(values)} FROM {self.rows}"
+
+
+def read(
+    connection: Connection,
+    files: dict[Path, str],
+    options: ReadOptions,
+    scratch: Path,
+    progress: Progress,
+    combine: bool,
+) -> list[Typed]:
+    """`files` gives each a name to show. With `combine`, their rows go into shared tables."""
+    stagings: dict[str, Staging] = {}
+    parts: list[str] = []
+    for path, shown in files.items():
+        try:
+            for number, grid in enumerate(_READERS[format_of(path)](path, options, progress)):
+                part = (
+                    grid.part if combine or len(files) == 1 else f"{path.stem} {grid.part}".strip()
+                )
+                parts.append(part)
+                if options.get("sheet", part).lower() != part.lower():
+                    continue
+                # Each month's workbook may name its sheet after the month.
+                renamed = combine and number == 0 and stagings and part not in stagings
+                key = next(iter(stagings)) if renamed else part
+                if key not in stagings:
+                    table = Table(
+                        part, {"format": str(format_of(path)), **grid.how}, hidden=grid.hidden
+                    )
+                    stagings[key] = Staging(scratch / f"{len(stagings)}.csv", table, options)
+                stagings[key].add(grid, shown if combine else "")
+        except SuiteError as error:
+            raise SuiteError(f"Cannot read {shown}. {error}") from error
+    if "sheet" in options and not stagings:
+        raise SuiteError(
+            f"There is no sheet {options['sheet']!r}.{did_you_mean(options['sheet'], parts)} "
+            f"The file has: {listed(filter(None, parts)) or 'no sheets'}."
+        )
+    progress("Checking every value", None)
+    typed = [typed_table(connection, s, options, combine) for s in stagings.values() if s.names]
+    if not (typed := [found for found in typed if found.casts]):
+        raise SuiteError(f"{listed(files.values(), 3)} is empty. Export it again.")
+    names = [column.name for found in typed for column in found.table.columns]
+    for name in options.get("types", {}):
+        if name.lower() not in map(str.lower, names):
+            raise SuiteError(f"types names no column {name!r}.{did_you_mean(name, names)}")
+    return typed
+
+
+def typed_table(
+    connection: Connection, staging: Staging, options: ReadOptions, with_filename: bool = False
+) -> Typed:
+    table, staged = staging.table, staging.relation()
+
+    def without(suspects: Sequence[Suspect]) -> str:
+        blocks = ", ".join(f"'{suspect.block}'" for suspect in suspects)
+        return f"(FROM {staged} WHERE block NOT IN ({blocks}))" if blocks else staged
+
+    def casts_without(suspects: Sequence[Suspect]) -> list[Cast]:
+        return Typist(connection, staging, without(suspects), options).casts()
+
+    casts = None
+    dropped = [s for s in staging.suspects if s.label and options.get("totals") == "drop"]
+    if staging.suspects and "totals" not in options:
+        casts = casts_without(staging.suspects)
+        verdict = totals.judge(connection, staging, staged, casts)
+        dropped = verdict.totals
+        if verdict.doubtful:
+            first = verdict.doubtful[0]
+            table.notes.append(
+                f'{counted(len(verdict.doubtful), "row")} labelled "{first.label}" (line '
+                f"{first.line:,}) counted as data, since the other rows do not add up to it. "
+                "To leave such rows out, set totals=drop."
+            )
+    if casts is None or len(dropped) < len(staging.suspects):
+        casts = casts_without(dropped)
+    for suspect in dropped:
+        table.skip("total", suspect.line, suspect.cells, suspect.file)
+    if dropped:
+        table.notes.append(
+            f"Left out as totals: {table.describe_skipped('total')}. To keep them, set totals=keep."
+        )
+    if RAGGED in table.skipped:
+        table.partial = True
+        table.notes.append(
+            f"Left out for having {RAGGED}: {table.describe_skipped(RAGGED)}. "
+            "Correct the file, or set ragged=keep to read them as they are."
+        )
+    if with_filename:
+        taken = any(cast.column.name.lower() == "filename" for cast in casts)
+        casts.append(Cast(Column("source_filename" if taken else "filename"), "file", "file", 0))
+    table.columns = [cast.column for cast in casts]
+    return Typed(table, casts, without(dropped))

@@ -1,0 +1,72 @@
+"""Excel and OpenDocument workbooks, a grid for each sheet."""
+
+import datetime
+from collections.abc import Iterator
+from pathlib import Path
+
+import python_calamine as calamine
+
+from ....core.command import Progress
+from ....core.errors import SuiteError
+from ..formats import ReadOptions
+from .grid import Grid, Row
+
+
+def read(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
+    try:
+        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+            for number, sheet in enumerate(book.sheets_metadata):
+                if sheet.typ == calamine.SheetTypeEnum.WorkSheet:
+                    progress("Reading", number / len(book.sheets_metadata))
+                    grid = _grid(
+                        book.get_sheet_by_name(
+                            sheet.name, load_merged_cells=path.suffix.lower() != ".ods"
+                        )
+                    )
+                    grid.hidden = sheet.visible != calamine.SheetVisibleEnum.Visible
+                    yield grid
+    except calamine.PasswordError as error:
+        raise SuiteError("It has a password. Save a copy without one.") from error
+    except calamine.CalamineError as error:
+        raise SuiteError(
+            f"It is damaged or not a workbook ({error}). Save it again as xlsx or CSV."
+        ) from error
+
+
+def _grid(sheet: calamine.CalamineSheet) -> Grid:
+    ranges = sheet.merged_cell_ranges or []
+    sideways = {(top + 1, left): right for (top, left), (_, right) in ranges if right > left}
+    downwards: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in ranges:
+        if bottom > top:
+            downwards.setdefault(top, []).append((left, bottom))
+    return Grid(_rows(sheet, downwards), {"sheet": sheet.name}, sheet.name, merged=sideways)
+
+
+def _rows(
+    sheet: calamine.CalamineSheet, downwards: dict[int, list[tuple[int, int]]]
+) -> Iterator[Row]:
+    if sheet.start is None:
+        return
+    margin = [""] * sheet.start[1]
+    carried: dict[int, tuple[str, int]] = {}
+    for index, values in enumerate(sheet.iter_rows()):
+        cells = margin + [_text(value) for value in values]
+        for column, (label, bottom) in carried.items():
+            if index <= bottom:
+                cells[column] = label
+        for column, bottom in downwards.get(index, ()):
+            # A label belongs to each row that it spans. An amount must be counted once.
+            at = column - len(margin)
+            if 0 <= at < len(values) and (at == 0 or not isinstance(values[at], int | float)):
+                carried[column] = cells[column], bottom
+        yield index + 1, cells
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}" if abs(value) < 1e15 else f"{value:.0f}"  # the digits Excel shows
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return str(value).strip()

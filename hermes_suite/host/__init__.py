@@ -1,0 +1,1 @@
+"""The only code that knows Hermes: its hooks, its home, its history and its file rules."""

@@ -1,0 +1,47 @@
+"""Hermes's record of sessions, read only through SQLite."""
+
+import sqlite3
+from contextlib import closing
+from functools import lru_cache
+from pathlib import Path
+
+from ..core.profile import Profile
+
+# A compression, a branch and a subagent each continue their parent under a new session id.
+_LINEAGE = """
+WITH RECURSIVE lineage(id, parent, config, depth, delegated) AS (
+    SELECT id, parent_session_id, model_config, 0, 0 FROM sessions WHERE id = ?
+    UNION ALL
+    SELECT s.id, s.parent_session_id, s.model_config, depth + 1,
+           delegated OR s.end_reason IS NOT 'compression' OR instr(config, '"_delegate_from"')
+    FROM sessions s JOIN lineage ON s.id = parent
+    WHERE depth < 1000 AND (s.end_reason IN ('compression', 'branched')
+        OR instr(config, '"_delegate_from"') OR instr(config, '"_branched_from"'))
+)
+SELECT id, delegated FROM lineage ORDER BY depth
+"""
+
+
+def conversation_of(profile: Profile, session: str) -> str:
+    """The id that a session shares with its ancestors, continuations and subagents."""
+    return _roots(profile, session)[1]
+
+
+def speaker_of(profile: Profile, session: str) -> str:
+    """Like `conversation_of`, but a subagent or a branch has an id of its own."""
+    return _roots(profile, session)[0]
+
+
+def _roots(profile: Profile, session: str) -> tuple[str, str]:
+    try:
+        return _recorded_roots(profile.home / "state.db", session)
+    except (LookupError, sqlite3.Error):  # not recorded yet, so not remembered either
+        return session, session
+
+
+@lru_cache(maxsize=1024)
+def _recorded_roots(database: Path, session: str) -> tuple[str, str]:
+    uri = f"{database.absolute().as_uri()}?mode=ro"
+    with closing(sqlite3.connect(uri, uri=True, timeout=0.5)) as db:
+        lineage = db.execute(_LINEAGE, (session,)).fetchall()
+    return [name for name, delegated in lineage if not delegated][-1], lineage[-1][0]

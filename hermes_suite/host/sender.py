@@ -1,0 +1,37 @@
+"""Who typed a slash command. Hermes passes the handler only the text."""
+
+from contextvars import ContextVar
+from typing import Any
+
+from ..core.command import Caller
+from ..core.profile import Profile
+from ..core.settings import Setting
+from .internals import loaded
+
+OWNERS: Setting[tuple[str, ...]] = Setting(
+    "owners", (), "Chat accounts, as platform:user_id, whose direct messages count as the owner's."
+)
+
+# The gateway announces a message and handles its command in the same asyncio task.
+_message: ContextVar[Any] = ContextVar("hermes_suite_message", default=None)
+
+
+def note_message(event: Any = None, **_: object) -> None:
+    """The `pre_gateway_dispatch` hook."""
+    _message.set(event)
+
+
+def account(arguments: str) -> str | None:
+    """`platform:user_id`, if this very command arrived as a direct message."""
+    message = _message.get()
+    if message is None or message.get_command_args().strip() != arguments:
+        return None
+    source = message.source
+    direct = source.chat_type == "dm" and source.user_id
+    return f"{source.platform.value}:{source.user_id}" if direct else None
+
+
+def caller(profile: Profile, arguments: str) -> Caller:
+    gateway = loaded("gateway.run", "_gateway_runner_ref")
+    local = _message.get() is None and not (gateway and gateway())
+    return Caller.OWNER if local or account(arguments) in profile.get(OWNERS) else Caller.GUEST

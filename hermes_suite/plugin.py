@@ -1,0 +1,39 @@
+"""Hands the suite to Hermes. Everything is registered whatever the toggles say."""
+
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .catalog import SUITE
+from .host.hooks import Hooks
+from .surfaces import cli, slash
+from .surfaces.tools import agent_tools
+
+_SUMMARY = "Hermes Suite: status, toggles and each feature's commands"
+
+
+def register(ctx: Any) -> None:
+    for tool in agent_tools(SUITE):
+        ctx.register_tool(
+            name=tool.tool.name,
+            toolset="hermes-suite",
+            schema=tool.schema,
+            handler=tool.handle,
+            check_fn=tool.visible,
+        )
+    Hooks(SUITE).register(ctx)
+    ctx.register_command("suite", partial(slash.handle, SUITE), _SUMMARY, args_hint="[command]")
+    ctx.register_cli_command("suite", _SUMMARY, cli.take_all_words, _run_in_terminal)
+    for feature in SUITE.features:
+        ctx.register_skill(feature.name, _skills() / feature.name / "SKILL.md", feature.summary)
+
+
+def _run_in_terminal(arguments: Namespace) -> None:
+    raise SystemExit(cli.run(SUITE, "hermes suite", arguments.words))  # 0.19 drops a return value
+
+
+def _skills() -> Path:
+    """Inside the package in a wheel, beside it in a clone."""
+    package = Path(__file__).parent
+    return package / "skills" if (package / "skills").is_dir() else package.parent / "skills"

@@ -1,0 +1,1 @@
+"""Renderings of the same commands: agent tools, the command line and `/suite`."""

@@ -1,0 +1,88 @@
+"""Commands in a terminal: `hermes suite …` and the `hermes-suite` script."""
+
+import argparse
+import io
+import json
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from ..core.command import Call, Caller, Result
+from ..core.errors import UsageError
+from ..core.profile import Profile
+from ..core.suite import Suite, failed
+from ..host.home import active_profile, all_profiles
+from .grammar import HelpWanted, Request, parse
+from .text import WIDTH, render
+
+_WORST_FIRST = ("error", "partial", "pending", "ok")
+
+
+def run(suite: Suite, program: str, words: Sequence[str]) -> int:
+    """Print the outcome and return the exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    command, as_json = None, "--json" in words
+    try:
+        request = parse(suite, program, words)
+        command = request.command
+        if request.all_profiles:
+            results = {p.name: _execute(suite, request, p) for p in all_profiles()}
+            status = min((r["status"] for r in results.values()), key=_WORST_FIRST.index)
+            result = {"status": status, "profiles": results}
+        else:
+            result = _execute(suite, request, active_profile())
+    except HelpWanted as wanted:
+        print(wanted)
+        return 0
+    except UsageError as error:
+        result = failed(error)
+    except KeyboardInterrupt:
+        result = {"status": "error", "error": "Interrupted."}
+    if as_json:
+        print(json.dumps(result))
+    else:
+        width = max(40, shutil.get_terminal_size().columns) if sys.stdout.isatty() else WIDTH
+        nothing_but_error = set(result) <= {"status", "error", "usage"} and "error" in result
+        print(render(command, result, width), file=sys.stderr if nothing_but_error else sys.stdout)
+    return 0 if result["status"] == "ok" else 2 if result.get("usage") else 1
+
+
+def take_all_words(parser: argparse.ArgumentParser) -> None:
+    """Make Hermes's parser for `hermes suite` hand everything over, options included."""
+    parser.prefix_chars = "\0"
+    parser.add_argument("words", nargs=argparse.REMAINDER)
+
+
+def _execute(suite: Suite, request: Request, profile: Profile) -> Result:
+    with closing(_ProgressBar()) as bar:
+        call = Call(suite, profile, Path.cwd(), Caller.OWNER, progress=bar.update)
+        return suite.run(request.feature, request.command, call, request.arguments)
+
+
+class _ProgressBar:
+    """Appears on a terminal once the work has taken long enough to wonder about."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + 0.5
+        self._bar: Any = None
+
+    def update(self, doing: str, fraction: float | None) -> None:
+        if time.monotonic() < self._due or not sys.stderr.isatty():
+            return
+        if self._bar is None:
+            from tqdm import tqdm
+
+            self._bar = tqdm(total=1, leave=False, bar_format="{desc}")
+        gauge = "" if fraction is None else " {percentage:3.0f}% |{bar}|"
+        self._bar.bar_format = "{desc}" + gauge + " {elapsed}"
+        self._bar.n = min(fraction or 0, 1)
+        self._bar.set_description_str(doing)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

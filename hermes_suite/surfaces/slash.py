@@ -1,0 +1,64 @@
+"""Commands in a chat: `/suite …`."""
+
+import asyncio
+import json
+import shlex
+from collections.abc import Awaitable
+
+from ..core.command import Call, Caller
+from ..core.errors import SuiteError, UsageError
+from ..core.settings import SECTION
+from ..core.suite import Suite, failed
+from ..host import sender
+from ..host.home import active_profile
+from ..host.workspace import working_folder
+from .grammar import HelpWanted, parse
+from .text import render
+
+# Phones replace straight quotes, and two hyphens, as one types.
+_AS_TYPED = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"})
+
+
+def handle(suite: Suite, line: str) -> str | Awaitable[str]:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return reply(suite, line)
+    return asyncio.to_thread(reply, suite, line)  # the 0.19 gateway calls on its event loop
+
+
+def reply(suite: Suite, line: str) -> str:
+    try:
+        words = _split(line)
+        request = parse(suite, "/suite", words or ["status"])
+        profile, command = active_profile(), request.command
+        caller = sender.caller(profile, line)
+    except HelpWanted as wanted:
+        return str(wanted)
+    except SuiteError as error:
+        return render(None, failed(error))
+    in_terminal = f"In a terminal, run:\n  hermes suite {shlex.join(words)}"
+    if command.terminal_only or request.all_profiles:
+        return f"That does not work in a chat. {in_terminal}"
+    if caller is Caller.GUEST and not command.guests:
+        return f"Only the owner can do that. {in_terminal}{_how_to_become_owner(line)}"
+    call = Call(suite, profile, working_folder(), caller)
+    result = suite.run(request.feature, command, call, request.arguments)
+    return json.dumps(result, ensure_ascii=False) if request.json else render(command, result)
+
+
+def _split(line: str) -> list[str]:
+    lexer = shlex.shlex(line.translate(_AS_TYPED).replace(" —", " --"), posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = ""  # a backslash is part of a Windows path
+    try:
+        return list(lexer)
+    except ValueError as error:
+        raise UsageError("A quotation mark is not closed. Close it and send again.") from error
+
+
+def _how_to_become_owner(line: str) -> str:
+    if not (account := sender.account(line)):
+        return ""
+    key = ".".join((*SECTION, sender.OWNERS.key))
+    return f"\nTo let this account do it from here:\n  hermes config set {key} {account}"

@@ -1,0 +1,110 @@
+"""Lays a result out as plain text that fits a given width."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import zip_longest
+
+from ..core.command import Command, Result, Table
+
+WIDTH = 80
+_GAP = "  "
+_NARROWEST = 14
+# Text from a user's file must not steer the terminal.
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def render(command: Command | None, result: Result, width: int = WIDTH) -> str:
+    if "profiles" in result:
+        parts = result["profiles"].items()
+        return "\n\n".join(f"[{name}]\n{render(command, part, width)}" for name, part in parts)
+    only_error = command is None or set(result) <= {"status", "error", "usage"}
+    blocks = (
+        [] if command is None or (only_error and "error" in result) else [*command.show(result)]
+    )
+    if "error" in result:
+        blocks.append(f"Error: {result['error']}")
+    laid_out = (
+        _table(block, width) if isinstance(block, Table) else _paragraph(block, width)
+        for block in blocks
+        if block
+    )
+    return "\n\n".join("\n".join(line.rstrip() for line in lines) for lines in laid_out)
+
+
+def _paragraph(text: str, width: int) -> Iterator[str]:
+    for line in _CONTROLS.sub(" ", text).split("\n"):
+        if line.startswith("  "):  # something to copy, which a line break would spoil
+            yield line
+        else:
+            yield from textwrap.wrap(
+                line,
+                width,
+                subsequent_indent="  " if line.startswith("- ") else "",
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+
+
+def _table(table: Table, width: int) -> Iterator[str]:
+    numeric = [
+        all(_is_number(row[index]) or row[index] is None for row in table.rows)
+        for index in range(len(table.columns))
+    ]
+    header, *rows = [[_cell(value) for value in row] for row in (table.columns, *table.rows)]
+    widths = [max(map(_width, column)) for column in zip(header, *rows, strict=True)]
+    # Text may wrap, but a number is never split.
+    floors = [
+        max([min(size, _NARROWEST), *(len(row[index]) for row in rows if numeric[index])])
+        for index, size in enumerate(widths)
+    ]
+    room = width - len(_GAP) * (len(widths) - 1)
+    if sum(floors) > room and len(widths) > 2:
+        for number, row in enumerate(table.rows or [[None] * len(header)], 1):
+            yield from [""] * (number > 1)
+            fields = list(zip(header, row, strict=True))
+            yield from _table(Table([f"row {number}", ""], fields), width)
+        return
+    widths = [max(min(size, room), floor) for size, floor in zip(widths, floors, strict=True)]
+    while sum(widths) > max(room, sum(floors)):
+        slack = [size * (size > floor) for size, floor in zip(widths, floors, strict=True)]
+        widths[slack.index(max(slack))] -= 1
+    yield from _row(header, widths, numeric)
+    yield _GAP.join("-" * size for size in widths)
+    for cells in rows:
+        yield from _row(cells, widths, numeric)
+
+
+def _row(cells: Sequence[str], widths: Sequence[int], numeric: Sequence[bool]) -> Iterator[str]:
+    wrapped = [_wrap(cell, size) for cell, size in zip(cells, widths, strict=True)]
+    for line in zip_longest(*wrapped, fillvalue=""):
+        padding = [" " * (size - _width(part)) for part, size in zip(line, widths, strict=True)]
+        pieces = zip(line, padding, numeric, strict=True)
+        yield _GAP.join(pad + part if right else part + pad for part, pad, right in pieces)
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    if _width(text) <= width:
+        return [text]
+    has_wide_letters = _width(text) > len(text)
+    return textwrap.wrap(text, max(1, width // 2 if has_wide_letters else width))
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    text = f"{value:f}" if isinstance(value, Decimal) else str(value)
+    return _CONTROLS.sub(" ", text).replace("\n", " ")
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(wcswidth(text), 0)

@@ -1,0 +1,108 @@
+"""Commands as agent tools."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal, get_args, get_origin
+
+from ..core.command import Command, Parameter, Result, Tool
+from ..core.errors import SuiteError, UsageError
+from ..core.feature import Feature
+from ..core.suite import Suite, failed
+from ..core.words import did_you_mean
+from ..host.home import active_profile
+from ..host.hooks import agent_call
+
+_JSON_TYPES = {str: "string", int: "integer", bool: "boolean", dict: "object"}
+
+
+@dataclass(frozen=True)
+class AgentTool:
+    suite: Suite
+    feature: Feature
+    command: Command
+    tool: Tool
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        return {p.name: p for p in self.command.parameters if p.name in self.tool.parameters}
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return {
+            "name": self.tool.name,
+            "description": self.tool.description,
+            "parameters": {
+                "type": "object",
+                "properties": {name: _schema(p.type) for name, p in self.parameters.items()},
+                "required": [name for name, p in self.parameters.items() if p.required],
+            },
+        }
+
+    def visible(self) -> bool:
+        try:
+            return active_profile().get(self.feature.toggle)
+        except SuiteError:
+            return True  # calling it reports the bad setting
+
+    def handle(
+        self, args: Mapping[str, Any], session_id: str = "", task_id: str = "", **_: object
+    ) -> str:
+        result: Result
+        try:
+            arguments = self._validated(args)
+        except UsageError as error:
+            result = failed(error)
+        else:
+            call = agent_call(self.suite, session_id, task_id)
+            result = self.suite.run(self.feature, self.command, call, arguments)
+        return json.dumps(result, ensure_ascii=False, separators=(",", ":"))
+
+    def _validated(self, args: Mapping[str, Any]) -> dict[str, Any]:
+        """Strict about names, since Hermes reroutes a call to any tool with a similar one."""
+        from pydantic import ValidationError
+
+        parameters = self.parameters
+        usage = f"{self.tool.name} takes: {', '.join(parameters)}."
+        arguments = {}
+        for name, value in args.items():
+            if name not in parameters:
+                raise UsageError(
+                    f"Unknown argument {name!r}.{did_you_mean(name, parameters)} {usage}"
+                )
+            if value is None or value == "":  # some models fill in every optional argument
+                continue
+            try:
+                arguments[name] = _validator(parameters[name].type).validate_python(value)
+            except ValidationError as error:
+                problem = error.errors()[0]["msg"]
+                raise UsageError(f"{name}: {problem}. {parameters[name].help}") from error
+        for name, parameter in parameters.items():
+            if parameter.required and name not in arguments:
+                raise UsageError(f"{name} is missing. {usage}")
+        return arguments
+
+
+def agent_tools(suite: Suite) -> list[AgentTool]:
+    return [
+        AgentTool(suite, feature, command, command.tool)
+        for feature, command in suite.all_commands()
+        if feature and command.tool
+    ]
+
+
+@lru_cache
+def _validator(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+def _schema(kind: Any) -> dict[str, Any]:
+    """Written here because Pydantic's takes its import at start-up and twice the tokens."""
+    if get_origin(kind) is Literal:
+        return {"type": "string", "enum": list(get_args(kind))}
+    if get_origin(kind) is dict:
+        return {"type": "object", "additionalProperties": _schema(get_args(kind)[1])}
+    return {"type": _JSON_TYPES[kind]}
