@@ -75,6 +75,6 @@ def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> s
             f'There is no column "{unknown[1]}".{did_you_mean(unknown[1], names)} '
             f"The columns are: {listed(names, 40)}. Names take double quotes, and text single ones."
         )
-    doubts = [f'"{c.name}" is {c.note}.' for c in columns if c.doubt and c.name.lower() in named]
+    doubts = [f'"{c.name}" is {c.note}.' for c in columns if c.doubt and c.spellings & named]
     suggestion = re.findall(r"Did you mean .*", str(error))[:1]
     return " ".join([message[:600].strip(), *(doubts or suggestion)])

@@ -123,7 +123,7 @@ class Session:
         for b in bound.values():
             for column in b.table.columns:
                 risky = parsed.columns if column.doubt == "ambiguous" else parsed.ordered_columns
-                if column.doubt and {column.name.lower(), column.alias.lower()} & risky:
+                if column.doubt and column.spellings & risky:
                     raise SuiteError(f'"{column.name}" is {column.note}.')
         connection = self._connect(bound, parsed.columns, limits)
         self._progress(QUERYING, None)
@@ -145,8 +145,10 @@ class Session:
                 if database
                 else f"({b.table.relation})"
             )
-            aliased = [c for c in b.table.columns if c.alias.lower() in named]
-            aliases = "".join(f", {identifier(c.name)} AS {identifier(c.alias)}" for c in aliased)
+            aliased = [
+                (c.name, a) for c in b.table.columns for a in c.aliases if a.lower() in named
+            ]
+            aliases = "".join(f", {identifier(own)} AS {identifier(a)}" for own, a in aliased)
             views[name] = f"SELECT *{aliases} FROM {rows}"
         key = views, [b.entry.name for b in bound.values()], limits
         if self._connection and key == self._views:
@@ -183,7 +185,7 @@ def _provenance(
         column
         for b in bound.values()
         for column in b.table.columns
-        if {column.name.lower(), column.alias.lower()} & parsed.columns
+        if column.spellings & parsed.columns
     ]
     notes = [note for b in bound.values() for note in b.table.notes]
     for b in bound.values():

@@ -13,18 +13,24 @@ _AFTER = rf"{CURRENCY}|kr|zł|Kč|Ft|円|元|%|[km]?g|[kcm]?m|m?l|ms|s|min|h|kWh
 _SPACE = "[ \u00a0\u202f\u2009]"
 _GROUP = " \u00a0\u202f\u2009'’"
 MINUS = "-−–"
+_FLAG = r"(?:[*†‡]+| [bdepru]{1,2}| ?\[[a-z]\])?"  # estimated, provisional and so on
 
 MISSING = (
-    rf"(?i)(?:{CURRENCY})?{_SPACE}*[-–—]+{_SPACE}*€?|[*.?…:x#]+|n[./]?[ad]\.?|k\.a\.|nan|null|none"
-    r"|\\n|\[[a-z]\]|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!)"
+    rf"(?i)(?:{CURRENCY})?{_SPACE}*[-–—]+{_SPACE}*€?|[*.?…:x#]+|n[./]?[adp]\.?|k\.a\.|nan|null|none"
+    r"|: [a-z]|\\n|[(\[](?:[a-z]{1,2}|n/a|low)[)\]]|tb[acd]|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!)"
 )
 _TOTAL_WORDS = (
     "(?:grand |sub-? ?|overall )?totals?|sum|gesamt(?:summe|ergebnis)?|insgesamt|(?:zwischen)?summe"
-    "|(?:sous-)?total général|sous-total|total general|total geral|totale|totaal|totalt|summa"
+    "|(?:sous-)?total général|sous-total|ensemble|total general|total geral|totale|totaal|totalt|summa"
     "|i alt|yhteensä|razem|celkem|toplam|итого|всего|合計|合计|総計|总计|小計|小计|합계"
 )
 TOTAL_LABEL = rf"(?i)(?:{_TOTAL_WORDS}|average|mean|overall|all)[ :*]*"
-LIKE_TOTAL = rf"{TOTAL_LABEL}|(?:{_TOTAL_WORDS}|all)[ :(].*|.* (?:(?:sub)?total|gesamt|ergebnis):?"
+_STATISTICS = r"(?:min(?:imum)?|max(?:imum)?|median|count|s(?:t[d.]? ?dev|d))\.?:?"
+STATISTIC = f"(?i){_STATISTICS}"
+LIKE_TOTAL = (
+    rf"{TOTAL_LABEL}|{_STATISTICS}|(?:{_TOTAL_WORDS}|all)[ :(,].*"
+    r"|.* (?:(?:sub)?total|gesamt|ergebnis):?"
+)
 
 
 def digits_pattern(decimal: str, fraction: str = "*") -> str:
@@ -40,7 +46,7 @@ def number_pattern(digits: str, unit: str | None = None) -> str:
     """Digits with a sign, brackets, a unit or a footnote mark. Groups: unit, digits, unit."""
     before, after = (CURRENCY, _AFTER) if unit is None else (re.escape(unit),) * 2
     sign = f"[{MINUS}+(]?{_SPACE}*"
-    return f"{sign}({before})?{_SPACE}*{sign}({digits})[)]?{_SPACE}*({after})?[-)]?[*†‡]*"
+    return f"{sign}({before})?{_SPACE}*{sign}({digits})[)]?{_SPACE}*({after})?[-)]?{_FLAG}"
 
 
 _ANY_NUMBER = re.compile(number_pattern(f"[0-9.,{_GROUP}]*[0-9][.,]?(?:[eE][-+]?[0-9]+)?"))

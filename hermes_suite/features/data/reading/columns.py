@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ....core.errors import SuiteError
@@ -29,9 +29,15 @@ class Cast:
     """A column, and the SQL that makes its value from the text in `source`."""
 
     column: Column
-    source: str
+    place: int
     sql: str
     filled: int
+    amount: str = ""
+    """For a column of numbers: its value however it is written, as in a totals row."""
+
+    @property
+    def source(self) -> str:
+        return f"c{self.place}"
 
 
 class Typist:
@@ -48,23 +54,26 @@ class Typist:
         self._names = _unique(staging.names)
         self._asked = {name.lower(): kind for name, kind in options.get("types", {}).items()}
         self._numbers = [numbers_in(census) for census in self._census]
+        self._amounts: dict[int, str] = {}
         self._dates = [self._date_readings(index) for index in range(len(self._names))]
 
     def casts(self) -> list[Cast]:
         """Leaves out a column that has neither a name nor a value."""
-        aliases = Counter(name.lower() for name in (*self._staging.aliases, *self._names))
+        uses = Counter(
+            name.lower() for names in (*self._staging.aliases, self._names) for name in names
+        )
         casts = []
         for index, census in enumerate(self._census):
             if self._staging.names[index] or census.filled:
-                alias = self._staging.aliases[index]
-                column = Column(self._names[index], alias=alias * (aliases[alias.lower()] == 1))
+                aliases = [name for name in self._staging.aliases[index] if uses[name.lower()] == 1]
+                column = Column(self._names[index], aliases=aliases)
                 text = f"c{index}"
                 sql = self._typed(index, column, text) or f"nfc_normalize({text})"
                 if column.type == "VARCHAR" and len(census.shapes) <= _MOST_GROUPS:
                     column.groups = [
                         s.text for s in census.shapes if s.text == s.lowest == s.highest
                     ]
-                casts.append(Cast(column, text, sql, census.filled))
+                casts.append(Cast(column, index, sql, census.filled, self._amounts.get(index, "")))
         return casts
 
     def _typed(self, index: int, column: Column, text: str) -> str | None:
@@ -116,6 +125,9 @@ class Typist:
         sql_type = self._exact_type(form.sql(text, "DOUBLE")) if form.exponent else form.type
         remarks = [f"in {form.unit}"] * bool(form.unit) + ["decimal comma"] * (mark == ",")
         sql = form.sql(text, sql_type)
+        self._amounts[index] = replace(form, unit=None, plain=False, exponent=True).sql(
+            text, "DOUBLE"
+        )
         return self._settle(index, column, sql, sql_type, present - _count(fitting), asked, remarks)
 
     def _exact_type(self, value: str) -> str:

@@ -19,6 +19,7 @@ from .rows import LABEL_COLUMNS
 from .sql import Connection, identifier, literal, text_columns
 from .staging import Staging
 from .tables import typed_table
+from .totals import Judge
 
 _HEAD, _PROBE, _PROBES = 1 << 16, 1 << 14, 32
 _SURPRISE = "error('hermes-suite: a row differs from the sample')"
@@ -38,7 +39,8 @@ def plan(connection: Connection, path: Path, options: ReadOptions, scratch: Path
         table = Table("", {"format": "delimited", **grid.how})
         staging = Staging(scratch / "sample.csv", table, options)
         staging.add(grid)
-        if staging.suspects or not staging.first_line:
+        (edges,) = staging.suspects
+        if not edges or not all(row.ordinary for row in edges):
             return None
         casts = typed_table(connection, staging, options).casts
     except (SuiteError, UnicodeError):
@@ -46,16 +48,17 @@ def plan(connection: Connection, path: Path, options: ReadOptions, scratch: Path
     rows = connection.execute(f"SELECT count(*) FROM {staging.relation()}").fetchall()[0][0]
     # A value column that is never empty, and not the first, exposes notes and repeated headers.
     anchors = [c for c in casts[1:] if c.column.type != "VARCHAR" and c.filled == rows]
-    above = "".join(_lines(head).readlines()[: staging.first_line - 1])
+    above = "".join(_lines(head).readlines()[: edges[0].line - 1])
     if (
         not anchors
+        or any(map(Judge(connection, staging, staging.relation(), casts).dwarfs_the_rest, edges))
         or set(table.skipped) - {"title", "units", "blank"}
         or any(column.doubt or "empty in place" in column.note for column in table.columns)
         or any(line.count('"') % 2 for line in _lines(above))
     ):
         return None
     names = [f"c{index}" for index in range(len(staging.names))]
-    settings = f", delim = {literal(separator)}, skip = {staging.first_line - 1}"
+    settings = f", delim = {literal(separator)}, skip = {edges[0].line - 1}"
     values = ", ".join(f"{_checked(cast)} AS {identifier(cast.column.name)}" for cast in casts)
     unnamed = [name for name in names if name not in {cast.source for cast in casts}]
     table.relation = (
@@ -112,7 +115,7 @@ def _regular(casts: list[Cast], anchor: Cast, unnamed: list[str]) -> str:
     like_total = literal(f"\\s*(?:{cells.LIKE_TOTAL})\\s*")
     tests = [f"{anchor.sql} IS NOT NULL", "trim(c0) <> ''", *(f"{c} IS NULL" for c in unnamed)]
     for cast in casts:
-        if int(cast.source[1:]) < LABEL_COLUMNS and cast is not anchor:
+        if cast.place < LABEL_COLUMNS and cast is not anchor:
             no_label = f"NOT regexp_full_match({cast.source}, {like_total})"
             tests.append(f"coalesce({no_label}, true)")
     return " AND ".join(tests)

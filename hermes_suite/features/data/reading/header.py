@@ -25,6 +25,10 @@ class Header:
     valued: dict[int, Kind]
     """The columns that hold numbers or dates."""
     usual_fill: int
+    key: int
+    """The first column that nearly every row fills."""
+    titles: set[str] = field(default_factory=set)
+    """How each line above the table starts. A printed report repeats them on each page."""
     names: list[str] = field(default_factory=list)
     units: Row | None = None
 
@@ -43,6 +47,8 @@ class _Body:
             for index, cell in enumerate(cells):
                 if cell:
                     self.columns.setdefault(index, []).append(cell)
+        usual = (at for at, values in self.columns.items() if len(values) >= 0.7 * len(rows[:60]))
+        self.key = min(usual, default=0)
         self.valued: dict[int, Kind] = {}
         for index, values in self.columns.items():
             kinds = Counter(found for found in map(kind, values) if found is not Kind.EMPTY)
@@ -77,10 +83,15 @@ def find(sample: Sequence[Row], grid: Grid, line: int | None) -> Header:
     else:
         rows = [row for row in sample if row[0] == line]
     first = next((number for number, cells in sample if body.wide(cells)), 0)
-    header = Header(rows, rows[-1][0] + 1 if rows else first, body.valued, body.fill)
+    header = Header(rows, rows[-1][0] + 1 if rows else first, body.valued, body.fill, body.key)
+    above = (cells for number, cells in sample if number < (rows[0][0] if rows else first))
+    header.titles = {next(filter(None, cells)) for cells in above if any(cells)}
     below = next((row for row in sample if row[0] >= header.start), None)
-    if rows and below and _is_units(below[1], body):
+    if rows and below and _is_units(below[1], rows[-1][1], body):
         header.units, header.start = below, below[0] + 1
+    elif rows and below and _names_the_index(below[1], _joined(rows, grid), body):
+        rows.append(below)
+        header.start = below[0] + 1
     header.names = _joined(rows, grid)
     return header
 
@@ -94,7 +105,9 @@ def _locate(sample: Sequence[Row], body: _Body) -> int | None:
     best, data_rows = None, 0
     for at in wide:
         cells = sample[at][1]
-        if not body.names_columns(cells) or (best is not None and _is_units(cells, body)):
+        if not body.names_columns(cells) or (
+            best is not None and _is_units(cells, sample[best][1], body)
+        ):
             data_rows += 1
             if data_rows > 5:
                 break
@@ -138,13 +151,17 @@ def _stack(sample: Sequence[Row], at: int, body: _Body, grid: Grid) -> list[Row]
         from_the_left = places == list(range(places[0], places[0] + len(places))) and places[
             0
         ] <= min(body.columns, default=0)
-        if not body.named_by(_joined(rows, grid)):
+        if len(places) > 1 and any((line, place) in grid.merged for place in places):
+            heading = True
+        elif not body.named_by(_joined(rows, grid)):
             heading = not from_the_left or len(places) > 1
         elif len(places) == 1:
             last = grid.merged.get((line, places[0]))
             heading = last is not None and not from_the_left
         else:
-            heading = not from_the_left or (body.named_by(cells) and body.fill > 2)
+            # A title may have a date or a page number at the far right.
+            corners = len(places) == 2 and places[-1] >= max(body.columns)
+            heading = not (from_the_left or corners) or (body.named_by(cells) and body.fill > 2)
         if not heading:
             break
         rows.insert(0, (line, cells))
@@ -169,10 +186,26 @@ def _joined(rows: list[Row], grid: Grid) -> list[str]:
     return names
 
 
-def _is_units(cells: list[str], body: _Body) -> bool:
-    given = [cell for cell in cells if cell]
-    over_values = (cells[index] for index in body.valued if index < len(cells))
-    return all(map(_UNIT, given)) and Kind.TEXT in map(kind, over_values)
+def _is_units(cells: list[str], above: list[str], body: _Body) -> bool:
+    """Words under the value columns only, where the row above has named them all already."""
+    given = {at: cell for at, cell in enumerate(cells) if cell}
+    words = [cell for at, cell in given.items() if at in body.valued and kind(cell) is Kind.TEXT]
+    under_values = given.keys() <= body.valued.keys() and body.key not in given
+    return bool(words) and (
+        all(map(_UNIT, given.values()))
+        or (
+            under_values
+            and body.named_by(above)
+            and not any(kind(cell) in (Kind.NUMBER, Kind.DATE) for cell in given.values())
+        )
+    )
+
+
+def _names_the_index(cells: list[str], names: list[str], body: _Body) -> bool:
+    """pandas writes the first column's name on a line of its own, under a stacked header."""
+    given = [at for at, cell in enumerate(cells) if cell]
+    unnamed = all(at in body.columns and not "".join(names[at : at + 1]) for at in given)
+    return given[:1] == [body.key] and unnamed and kind(cells[body.key]) is Kind.TEXT
 
 
 def _is_metadata(cells: list[str]) -> bool:

@@ -12,13 +12,17 @@ _LINES_SHOWN = 8
 class Column:
     name: str
     type: str = "VARCHAR"
-    alias: str = ""
-    """The lowest row of a stacked header, where that alone names the column."""
+    aliases: list[str] = field(default_factory=list)
+    """Single rows of a stacked header that name this column and no other."""
     note: str = ""
     doubt: Literal["", "mixed", "ambiguous"] = ""
     """Why values are still text: some are not numbers or dates, or they read in two ways."""
     groups: list[str] = field(default_factory=list)
     """The values of a text column that has few, commonest first."""
+
+    @property
+    def spellings(self) -> set[str]:
+        return {name.lower() for name in (self.name, *self.aliases)}
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Tells the rows of data from the blank lines, notes and other tables around them."""
+"""Tells the rows of data from the blank lines, headings, notes and other tables around them."""
 
 import re
 from collections.abc import Iterator
@@ -19,6 +19,10 @@ _like_note = re.compile(
     re.IGNORECASE,
 ).match
 _SENTENCE = 6
+_MOST_HELD = 1000
+
+_Held = list[tuple[int, list[str], bool]]
+"""Rows without values, each with whether a gap lies above it. What follows decides their kind."""
 
 
 class RowFilter:
@@ -26,14 +30,14 @@ class RowFilter:
         self._header, self._table, self._file = header, table, file
         lengths = [len(cells) for _, cells in header.rows]
         self._width = None if keep_ragged or not lengths else max(lengths)
+        self._section: dict[int, str] = {}
 
     def data(self, rows: Iterator[Row]) -> Iterator[tuple[int, list[str], str]]:
         """Each row of data, with the label that makes it look like a total, if any."""
-        header, width = self._header, self._width
-        repeats = [cells for _, cells in header.rows]
-        sparse = min(2, header.usual_fill - 1)
-        held: list[tuple[int, list[str], bool]] = []  # notes if nothing follows, else data
-        gap = seen_data = False
+        width, usual = self._width, self._header.usual_fill
+        repeats = [cells for _, cells in self._header.rows]
+        held: _Held = []
+        gap, seen_data = True, False
         for line, cells in rows:
             filled = len(cells) - cells.count("")
             if not filled:
@@ -41,62 +45,85 @@ class RowFilter:
                 gap = True
             elif cells in repeats:
                 self._skip("repeated header", line, cells)
-            elif self._is_note(cells, filled):
-                self._skip("note", line, cells)
-                gap = True
-            elif filled <= sparse and not self._has_values(cells) and len(held) < 1000:
+            elif (gap or filled < usual or held) and self._is_wordy(cells, filled, held):
                 held.append((line, cells, gap))
-            elif gap and seen_data and self._starts_table(cells, filled):
-                self._leave_rest(line, cells, rows)
-                break
+                gap = False
             elif width and len(cells) > width and any(cells[width:]):
                 self._skip(RAGGED, line, cells)
+            elif held and seen_data and (start := self._other_table(held)):
+                self._leave_rest(start, rows, already=1 + sum(row[0] > start[0] for row in held))
+                held = [row for row in held if row[0] < start[0]]
+                break
             else:
                 if held:
-                    yield from ((number, lone, "") for number, lone, _ in held)
-                    held.clear()
-                label = _total_label(cells)
+                    yield from self._between_rows(held)
+                    held = []
+                label = next(filter(_like_total, cells[:LABEL_COLUMNS] if cells[0] else cells), "")
+                for column, heading in self._section.items():
+                    cells[column] = cells[column] or ("" if label else heading)
                 yield line, cells, label
                 gap, seen_data = bool(label), True
-        below_table = False
-        for line, cells, after_gap in held:
-            below_table |= after_gap or max(len(cell.split()) for cell in cells) >= _SENTENCE
-            if below_table:
-                self._skip("note", line, cells)
-            else:
-                yield line, cells, ""
+        yield from self._below_rows(held)
 
     def _skip(self, reason: str, line: int, cells: list[str]) -> None:
         self._table.skip(reason, line, cells, self._file)
 
-    def _kinds(self, cells: list[str]) -> list[Kind]:
-        return [kind(cells[index]) for index in self._header.valued if index < len(cells)]
+    def _misplaced_words(self, cells: list[str]) -> bool:
+        return any(kind(cells[at]) is Kind.TEXT for at in self._header.valued if at < len(cells))
 
-    def _has_values(self, cells: list[str]) -> bool:
-        return not {Kind.NUMBER, Kind.DATE}.isdisjoint(self._kinds(cells))
-
-    def _is_note(self, cells: list[str], filled: int) -> bool:
-        lone = filled == 1 < self._header.usual_fill
-        if lone and Kind.TEXT in self._kinds(cells):
-            return True
-        if not _like_note(cells[0] or next(filter(None, cells))):
+    def _is_wordy(self, cells: list[str], filled: int, held: _Held) -> bool:
+        valued = self._header.valued
+        if len(held) >= _MOST_HELD:
             return False
-        return (lone or bool(self._header.valued)) and not self._has_values(cells)
+        if not valued:
+            return filled == 1 < self._header.usual_fill
+        return not any(at < len(cells) and kind(cells[at]) is valued[at] for at in valued)
 
-    def _starts_table(self, cells: list[str], filled: int) -> bool:
-        words = Kind.TEXT in self._kinds(cells) and not self._has_values(cells)
-        return filled > 1 and words and not _total_label(cells)
+    def _is_note(self, cells: list[str]) -> bool:
+        first, *others = filter(None, cells)
+        if _like_note(first) or first in self._header.titles:
+            return True
+        return not others and self._header.usual_fill > 1 and self._misplaced_words(cells)
 
-    def _leave_rest(self, line: int, cells: list[str], rows: Iterator[Row]) -> None:
+    def _other_table(self, held: _Held) -> Row | None:
+        """Column names: words over value columns, set off by a gap, with rows below them."""
+        line, cells, _ = held[-1]
+        names = len(cells) - cells.count("") > 1 and self._misplaced_words(cells)
+        set_off = any(gap for _, _, gap in held)
+        return (line, cells) if names and set_off and not self._is_note(cells) else None
+
+    def _between_rows(self, held: _Held) -> Iterator[tuple[int, list[str], str]]:
+        for line, cells, gap in held:
+            (column, text), *others = ((at, cell) for at, cell in enumerate(cells) if cell)
+            lone = not others and self._header.usual_fill > 2 and bool(self._header.valued)
+            if self._is_note(cells):
+                self._skip("note", line, cells)
+            elif lone and column < self._header.key:  # it has a column to itself, to name its rows
+                self._skip("heading", line, cells)
+                self._section[column] = text
+            elif lone and (gap or text.endswith(":")):
+                self._skip("heading", line, cells)
+            else:
+                yield line, cells, ""
+
+    def _below_rows(self, held: _Held) -> Iterator[tuple[int, list[str], str]]:
+        ended = False
+        for line, cells, gap in held:
+            filled = len(cells) - cells.count("")
+            sentence = filled < 3 and max(len(cell.split()) for cell in cells) >= _SENTENCE
+            sparse = filled < min(3, self._header.usual_fill)
+            ended |= self._is_note(cells) or (sparse and (gap or sentence))
+            if ended:
+                self._skip("note", line, cells)
+            else:
+                yield line, cells, ""
+
+    def _leave_rest(self, start: Row, rows: Iterator[Row], already: int) -> None:
         reason = "another table"
-        self._skip(reason, line, cells)
-        self._table.skipped[reason]["count"] += sum(any(rest) for _, rest in rows)
+        self._skip(reason, *start)
+        self._table.skipped[reason]["count"] += already + sum(any(rest) for _, rest in rows)
         self._table.partial = True
         self._table.notes.append(
-            f"Another table seems to start on line {line:,}, so reading stopped there. "
-            f"To read that one, set header={line}."
+            f"Another table seems to start on line {start[0]:,}, so reading stopped there. "
+            f"To read that one, set header={start[0]}."
         )
-
-
-def _total_label(cells: list[str]) -> str:
-    return next(filter(_like_total, cells[:LABEL_COLUMNS] if cells[0] else cells), "")

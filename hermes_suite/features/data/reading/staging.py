@@ -33,6 +33,8 @@ class Suspect:
     cells: list[str]
     label: str
     file: str
+    ordinary: bool
+    """Nothing about it is odd, except that it comes first or last."""
 
 
 class Staging:
@@ -41,19 +43,21 @@ class Staging:
     def __init__(self, path: Path, table: Table, options: ReadOptions) -> None:
         self.table, self.path, self._options = table, path, options
         self.names: list[str] = []
-        self.aliases: list[str] = []
-        self.suspects: list[Suspect] = []
-        self.file_starts: list[int] = []
+        self.aliases: list[list[str]] = []
+        self.suspects: list[list[Suspect]] = []
+        """For each grid."""
         self.separator: str | None = None
-        self.first_line = 0
         self._places: dict[tuple[str, int], int] = {}
         self._block, self._narrowest = 0, MOST_COLUMNS
         path.touch()
 
     def add(self, grid: Grid, file: str = "") -> None:
         self.separator = grid.separator
-        names, aliases, rows = self._layout(grid, file)
-        self.file_starts.append(self._block)
+        header, rows = self._layout(grid, file)
+        names, aliases = header.names, [cells for _, cells in header.rows]
+        suspects: list[Suspect] = []
+        self.suspects.append(suspects)
+        key, typed = header.key, grid.names is not None
         places: list[int] = []
         width, in_order, count = 0, False, 0
         with self.path.open("a", encoding="utf-8", errors="replace", newline="") as out:
@@ -63,19 +67,19 @@ class Staging:
                     places = self._place(names, aliases, len(cells))
                     width, in_order = len(self.names), places == list(range(len(places)))
                     self._narrowest = min(self._narrowest, width)
+                odd = bool(label) or key >= len(cells) or not cells[key]
                 if in_order:
                     cells += [""] * (width - len(cells))
                 else:
                     by_place = dict(zip(places, cells, strict=False))
                     cells = [by_place.get(place, "") for place in range(width)]
-                suspect = label or (is_last and not cells[places[0]] and grid.names is None)
-                if suspect and len(self.suspects) < MOST_SUSPECTS:
-                    self.suspects.append(Suspect(self._block + 1, line, cells, label, file))
+                if not typed and (is_last or not count or (odd and len(suspects) < MOST_SUSPECTS)):
+                    suspects.append(Suspect(self._block + 1, line, cells, label, file, not odd))
                     write((self._block + 1, line, file, *cells))
                     self._block += 2
                 else:
                     write((self._block, line, file, *cells))
-                count, self.first_line = count + 1, self.first_line or line
+                count += 1
         self._place(names, aliases, len(places))
         self._block += 2
         self._judge_ragged(count)
@@ -97,9 +101,11 @@ class Staging:
 
     def _layout(
         self, grid: Grid, file: str
-    ) -> tuple[list[str], list[str], Iterator[tuple[int, list[str], str, bool]]]:
+    ) -> tuple[headers.Header, Iterator[tuple[int, list[str], str, bool]]]:
         if grid.names is not None:
-            return grid.names, [], ((line, cells, "", False) for line, cells in grid.rows)
+            return headers.Header([], 0, {}, 0, 0, names=grid.names), (
+                (line, cells, "", False) for line, cells in grid.rows
+            )
         given = self._options.get("header")
         sample = []
         for row in grid.rows:
@@ -128,10 +134,9 @@ class Staging:
             )
         rows = chain((row for row in sample if row[0] >= header.start), grid.rows)
         data = RowFilter(header, self.table, file, "ragged" in self._options).data(rows)
-        aliases = header.rows[-1][1] if len(header.rows) > 1 else []
-        return header.names, aliases, _marking_last(data)
+        return header, _marking_last(data)
 
-    def _place(self, names: list[str], aliases: list[str], at_least: int) -> list[int]:
+    def _place(self, names: list[str], aliases: list[list[str]], at_least: int) -> list[int]:
         """Where each of a grid's columns goes in the table, which gains those that it lacks."""
         if max(len(names), at_least, len(self.names)) > MOST_COLUMNS:
             raise SuiteError(f"It has over {MOST_COLUMNS:,} columns. Keep those that you need.")
@@ -143,7 +148,9 @@ class Staging:
             place = self._places.setdefault((name.lower(), seen[name.lower()]), len(self.names))
             if place == len(self.names):
                 self.names.append(name)
-                self.aliases.append(_clean(aliases[index]) if index < len(aliases) else "")
+                self.aliases.append(
+                    [_clean(row[index]) for row in aliases if any(row[index : index + 1])]
+                )
             places.append(place)
         return places
 

@@ -97,20 +97,22 @@ def typed_table(
     def casts_without(suspects: Sequence[Suspect]) -> list[Cast]:
         return Typist(connection, staging, without(suspects), options).casts()
 
-    casts = None
-    dropped = [s for s in staging.suspects if s.label and options.get("totals") == "drop"]
-    if staging.suspects and "totals" not in options:
-        casts = casts_without(staging.suspects)
-        verdict = totals.judge(connection, staging, staged, casts)
-        dropped = verdict.totals
-        if verdict.doubtful:
-            first = verdict.doubtful[0]
-            table.notes.append(
-                f'{counted(len(verdict.doubtful), "row")} labelled "{first.label}" (line '
-                f"{first.line:,}) counted as data, since the other rows do not add up to it. "
-                "To leave such rows out, set totals=drop."
-            )
-    if casts is None or len(dropped) < len(staging.suspects):
+    suspects = [suspect for in_file in staging.suspects for suspect in in_file]
+    odd = [suspect for suspect in suspects if not suspect.ordinary]
+    casts = casts_without(odd)
+    verdict = totals.Judge(connection, staging, staged, casts).verdict()
+    dropped = verdict.totals
+    if "totals" in options:
+        labelled = [s for s in suspects if s.label or s in dropped]
+        dropped = labelled if options["totals"] == "drop" else []
+    elif verdict.doubtful:
+        first = verdict.doubtful[0]
+        table.notes.append(
+            f'{counted(len(verdict.doubtful), "row")} labelled "{first.label}" (line '
+            f"{first.line:,}) counted as data, since the other rows do not add up to it. "
+            "To leave such rows out, set totals=drop."
+        )
+    if dropped != odd:
         casts = casts_without(dropped)
     for suspect in dropped:
         table.skip("total", suspect.line, suspect.cells, suspect.file)
@@ -126,6 +128,6 @@ def typed_table(
         )
     if with_filename:
         taken = any(cast.column.name.lower() == "filename" for cast in casts)
-        casts.append(Cast(Column("source_filename" if taken else "filename"), "file", "file", 0))
+        casts.append(Cast(Column("source_filename" if taken else "filename"), -1, "file", 0))
     table.columns = [cast.column for cast in casts]
     return Typed(table, casts, without(dropped))

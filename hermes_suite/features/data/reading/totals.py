@@ -1,17 +1,18 @@
-"""Decides which rows are totals. A label is not enough: Total is also an oil company."""
+"""Decides which rows are totals, by their sums. A label is not enough: Total also sells oil."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median
 
-from .cells import TOTAL_LABEL
+from .cells import STATISTIC, TOTAL_LABEL
 from .columns import Cast
 from .sql import Connection
 from .staging import Staging, Suspect
 
 _is_plain_label = re.compile(TOTAL_LABEL).fullmatch
-_NESTING = 12  # how many subtotals back a total may reach, besides the start of the file
+_is_statistic = re.compile(STATISTIC).fullmatch
+_NESTING = 12  # how many subtotals back a total may reach, besides the start of its file
 
 
 @dataclass(frozen=True)
@@ -19,98 +20,127 @@ class _Sums:
     rows: int
     values: tuple[float, ...]
 
-    def __add__(self, other: "_Sums") -> "_Sums":
+    def plus(self, other: "_Sums", times: int = 1) -> "_Sums":
         pairs = zip(self.values, other.values, strict=True)
-        return _Sums(self.rows + other.rows, tuple(a + b for a, b in pairs))
-
-    def __neg__(self) -> "_Sums":
-        return _Sums(-self.rows, tuple(-value for value in self.values))
+        return _Sums(self.rows + times * other.rows, tuple(a + times * b for a, b in pairs))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Verdict:
-    totals: list[Suspect]
-    doubtful: list[Suspect]
+    totals: list[Suspect] = field(default_factory=list)
+    doubtful: list[Suspect] = field(default_factory=list)
     """Kept as data, though labelled as a total."""
 
 
-def judge(connection: Connection, staging: Staging, rows: str, casts: Sequence[Cast]) -> Verdict:
-    """`casts` come from the rows that are not suspects."""
-    numeric = [c for c in casts if c.column.type.startswith(("BIGINT", "DECIMAL", "DOUBLE"))]
-    sums = ", ".join(f"sum({cast.sql})::DOUBLE" for cast in numeric)
-    found = connection.execute(f"SELECT block::BIGINT, count(*), [{sums}] FROM {rows} GROUP BY 1")
-    raw = {block: (count, values) for block, count, values in found.fetchall()}
-    zero = _Sums(0, (0.0,) * len(numeric))
-    blocks = {b: _Sums(n, tuple(v or 0.0 for v in values)) for b, (n, values) in raw.items()}
-    units = [10.0 ** -int((re.findall(r",(\d+)", c.column.type) or ["0"])[0]) for c in numeric]
-    plain_rows = sum(block.rows for number, block in blocks.items() if number % 2 == 0)
-    # Columns that describe a row, such as its date, are empty in a total.
-    describing = [
-        int(cast.source[1:])
-        for cast in casts
-        if cast not in numeric and cast.filled >= 0.9 * plain_rows > 0
-    ]
-    valued = {int(cast.source[1:]) for cast in casts if cast.column.type != "VARCHAR"}
-    verdict = Verdict([], [])
-    for start, end in zip(
-        staging.file_starts, [*staging.file_starts[1:], max(blocks) + 2], strict=True
-    ):
-        whole = sum((blocks.get(number, zero) for number in range(start, end, 2)), zero)
-        so_far, marks, after_total = zero, [zero], True
-        for suspect in (s for s in staging.suspects if start <= s.block < end):
-            before, own = blocks.get(suspect.block - 1, zero), blocks[suspect.block]
-            so_far += before
-            spans = [so_far + -mark for mark in (zero, *marks[-_NESTING:])]
-            if after_total and not before.rows or len(marks) > 1:  # a total above its rows
-                spans += [blocks.get(suspect.block + 1, zero), whole]
-            first, last = not so_far.rows, so_far.rows >= whole.rows
+class Judge:
+    def __init__(
+        self, connection: Connection, staging: Staging, rows: str, casts: Sequence[Cast]
+    ) -> None:
+        self._staging, self._casts = staging, casts
+        numeric = [cast for cast in casts if cast.amount]
+        sums = ", ".join(f"coalesce(sum({cast.amount}), 0)" for cast in numeric)
+        found = connection.execute(
+            f"SELECT block::BIGINT, count(*), [{sums}] FROM {rows} GROUP BY 1"
+        )
+        self._blocks = {
+            block: _Sums(count, tuple(values)) for block, count, values in found.fetchall()
+        }
+        self._nothing = _Sums(0, (0.0,) * len(numeric))
+        self._scales = [int((re.findall(r",(\d+)", c.column.type) or ["0"])[0]) for c in numeric]
+        self._plain_rows = sum(block.rows for n, block in self._blocks.items() if n % 2 == 0)
+
+    def verdict(self) -> Verdict:
+        verdict = Verdict()
+        for suspects in self._staging.suspects:
+            self._judge_file(suspects, verdict)
+        return verdict
+
+    def dwarfs_the_rest(self, suspect: Suspect) -> bool:
+        """For a sample of a file, where sums cannot be compared."""
+        own, rest = self._block(suspect.block), self._sum(range(0, max(self._blocks) + 1, 2))
+        return any(abs(a) > abs(b) / 2 for a, b in zip(own.values, rest.values, strict=True))
+
+    def _block(self, number: int) -> _Sums:
+        return self._blocks.get(number, self._nothing)
+
+    def _sum(self, numbers: Sequence[int]) -> _Sums:
+        total = self._nothing
+        for number in numbers:
+            total = total.plus(self._block(number))
+        return total
+
+    def _judge_file(self, suspects: Sequence[Suspect], verdict: Verdict) -> None:
+        """A file's first and last rows are always suspects, so they bound its blocks."""
+        if not suspects:
+            return
+        likely_data = [suspect.block for suspect in suspects if suspect.ordinary]
+        plain = self._sum([*range(suspects[0].block + 1, suspects[-1].block, 2), *likely_data])
+        so_far, marks, after_total = self._nothing, [self._nothing], False
+        for suspect in suspects:
+            before, own = self._block(suspect.block - 1), self._block(suspect.block)
+            so_far = so_far.plus(before)
+            others = plain.plus(own, -suspect.ordinary)
+            spans = [so_far.plus(mark, -1) for mark in (marks[0], *marks[-_NESTING:])]
+            if not so_far.rows or len(marks) > 1:  # a total may stand above its rows
+                spans += [self._below(suspect, suspects[-1]), others]
+            at_edge = not so_far.rows or so_far.rows >= others.rows
             after_total = (
-                any(_adds_up(suspect, own, span, units) for span in spans)
-                or _only_sums(suspect, describing, valued)
-                or ((first or last) and _heads_the_table(suspect, own, whole, last))
+                any(self._adds_up(suspect, own, span) for span in spans)
+                or (after_total and not before.rows and bool(_is_statistic(suspect.label)))
+                or self._holds_only_sums(suspect)
+                or (at_edge and _roughly_all(suspect, own, others, last=bool(so_far.rows)))
             )
             if after_total:
                 verdict.totals.append(suspect)
                 marks.append(so_far)
             else:
-                so_far += own
-                verdict.doubtful.extend([suspect] * bool(_is_plain_label(suspect.label)))
-    return verdict
+                so_far = so_far.plus(own)
+                verdict.doubtful += [suspect] * bool(_is_plain_label(suspect.label))
+
+    def _below(self, suspect: Suspect, last: Suspect) -> _Sums:
+        """The rows down to the next likely total."""
+        reaches_end = last.ordinary and last.block == suspect.block + 2
+        return self._sum([suspect.block + 1, *([last.block] if reaches_end else [])])
+
+    def _adds_up(self, suspect: Suspect, own: _Sums, span: _Sums) -> bool:
+        """Within the rounding of the rows. Not every column need agree: some hold rates."""
+        label = suspect.label.lower()
+        if span.rows < (4 if suspect.ordinary else 1 if "total" in label else 2) or _is_statistic(
+            label
+        ):
+            return False
+        divisor = span.rows if label.startswith(("average", "mean")) else 1
+        figures = [
+            len(str(round(abs(value) * 10**scale)).strip("0"))
+            for value, total, scale in zip(own.values, span.values, self._scales, strict=True)
+            if value
+            and abs(value - total / divisor) <= min(span.rows / 2 / 10**scale, abs(value) / 1000)
+        ]
+        stated = sum(map(bool, own.values))
+        # The less a row looks like a total, the more digits must agree to rule out chance.
+        if suspect.ordinary:
+            return sum(figures) >= 4
+        return sum(figures) >= 4 or len(figures) * (3 if label else 1) >= stated > 0
+
+    def _holds_only_sums(self, suspect: Suspect) -> bool:
+        """Its label stands where a number or date belongs, or nothing else describes the row."""
+        if not suspect.label or _is_statistic(suspect.label):
+            return False
+        at, describing = suspect.cells.index(suspect.label), []
+        for cast in self._casts:
+            if cast.place == at and cast.column.type != "VARCHAR":
+                return True
+            if cast.place != at and not cast.amount and cast.filled >= 0.9 * self._plain_rows > 0:
+                describing.append("".join(suspect.cells[cast.place : cast.place + 1]))
+        return bool(describing) and not any(describing)
 
 
-def _adds_up(suspect: Suspect, own: _Sums, span: _Sums, units: Sequence[float]) -> bool:
-    """Within the rounding of the rows. Not every column need agree: some hold rates."""
-    if span.rows < (1 if "total" in suspect.label.lower() else 2):
+def _roughly_all(suspect: Suspect, own: _Sums, others: _Sums, last: bool) -> bool:
+    """Nearly the sum, as when small values are withheld; or half, where groups list their parts."""
+    shares = [a / b for a, b in zip(own.values, others.values, strict=True) if a and b]
+    if not suspect.label or _is_statistic(suspect.label) or not shares or others.rows < 2:
         return False
-    divisor = span.rows if suspect.label.lower().startswith(("average", "mean")) else 1
-    agreed = [
-        abs(value - total / divisor) <= min(unit * span.rows / 2, abs(value) / 1000)
-        for value, total, unit in zip(own.values, span.values, units, strict=True)
-        if value
-    ]
-    return any(agreed) and sum(agreed) * (3 if suspect.label else 1.5) >= len(agreed)
-
-
-def _only_sums(suspect: Suspect, describing: Sequence[int], valued: set[int]) -> bool:
-    """Its label stands where a number or date belongs, or nothing else describes the row."""
-    if not suspect.label:
-        return False
-    at = suspect.cells.index(suspect.label)
-    others = [index for index in describing if index != at]
-    if at in valued:
+    if last and _is_plain_label(suspect.label) and median(shares) > 0.6:
         return True
-    return bool(others) and not any(i < len(suspect.cells) and suspect.cells[i] for i in others)
-
-
-def _heads_the_table(suspect: Suspect, own: _Sums, whole: _Sums, last: bool) -> bool:
-    """A first or last row that is nearly the sum, or half of it where groups list their parts."""
-    shares = [a / b for a, b in zip(own.values, whole.values, strict=True) if a and b]
-    if not suspect.label or not shares or whole.rows < 2:
-        return False
-    share = median(shares)
-    closing = last and bool(_is_plain_label(suspect.label)) and share > 0.6
-    return (
-        closing
-        or (whole.rows > 3 and 0.97 < share < 1.1)
-        or (whole.rows > 7 and abs(share - 0.5) < 0.02)
-    )
+    nearly = others.rows > 3 and any(0.97 < share < 1.1 for share in shares)
+    return nearly or (others.rows > 7 and abs(median(shares) - 0.5) < 0.02)

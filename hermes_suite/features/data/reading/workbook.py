@@ -10,20 +10,23 @@ from ....core.command import Progress
 from ....core.errors import SuiteError
 from ..formats import ReadOptions
 from .grid import Grid, Row
+from .opendocument import Range, merged_ranges
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
     try:
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
-            for number, sheet in enumerate(book.sheets_metadata):
-                if sheet.typ == calamine.SheetTypeEnum.WorkSheet:
+            is_ods = path.suffix.lower() == ".ods"
+            merged = merged_ranges(path) if is_ods else {}
+            for number, about in enumerate(book.sheets_metadata):
+                if about.typ == calamine.SheetTypeEnum.WorkSheet:
                     progress("Reading", number / len(book.sheets_metadata))
+                    sheet = book.get_sheet_by_name(about.name, load_merged_cells=not is_ods)
                     grid = _grid(
-                        book.get_sheet_by_name(
-                            sheet.name, load_merged_cells=path.suffix.lower() != ".ods"
-                        )
+                        sheet,
+                        (merged.get(about.name) if is_ods else sheet.merged_cell_ranges) or [],
                     )
-                    grid.hidden = sheet.visible != calamine.SheetVisibleEnum.Visible
+                    grid.hidden = about.visible != calamine.SheetVisibleEnum.Visible
                     yield grid
     except calamine.PasswordError as error:
         raise SuiteError("It has a password. Save a copy without one.") from error
@@ -33,8 +36,7 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]
         ) from error
 
 
-def _grid(sheet: calamine.CalamineSheet) -> Grid:
-    ranges = sheet.merged_cell_ranges or []
+def _grid(sheet: calamine.CalamineSheet, ranges: list[Range]) -> Grid:
     sideways = {(top + 1, left): right for (top, left), (_, right) in ranges if right > left}
     downwards: dict[int, list[tuple[int, int]]] = {}
     for (top, left), (bottom, _) in ranges:
