@@ -30,9 +30,17 @@ def measure(folder: Path, verbose=False):
             caught += hit
             false_alarms += bool(flagged and not spans)
             if verbose and (not hit if spans else flagged):
-                print(case["id"], case["queries"], case["question"], case["wrong"], repr(case["answer"]))
+                print(
+                    case["id"],
+                    case["queries"],
+                    case["question"],
+                    case["wrong"],
+                    repr(case["answer"]),
+                )
                 shown = [v for v in found if any(v.start < b and a < v.end for a, b in spans)]
-                print(*(f"  -> {v.text}: {v.receipt} {v.reason}" for v in shown or flagged), sep="\n")
+                print(
+                    *(f"  -> {v.text}: {v.receipt} {v.reason}" for v in shown or flagged), sep="\n"
+                )
     wrong = sum(bool(case["wrong"]) for case in cases)
     yield Figure(f"wrong answers caught, of {wrong}", 100 * caught / wrong, "%", at_least=90)
     right = len(cases) - wrong

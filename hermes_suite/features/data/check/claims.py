@@ -61,7 +61,7 @@ _NOT_CLAIMS = re.compile(
             rf"\b(?:{MONTH})\.? \d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th)?\b(?![.,]\d|%| (?!(?:was|is|has)\b)[a-z]{{3,}}s\b)",
             rf"(?<![\d.,$€£])\b(?:\d\d?[-–])?\d\d?(?:st|nd|rd|th|er|\.)? (?:of |de )?(?:{MONTH})\b",
             r"\b\d+(?:st|nd|rd|th)\b|\b(?:19|20)\d0s\b|[#№'’]\d[\w-]*",
-            r"\b\d+\.\d\d?\.\d+\b|(?i:\b(?:version|duckdb|python|excel) )\d[\d.]*",
+            r"\b\d+\.\d\d?\.\d+\b|(?i:\b(?:version|duckdb|python|excel|iso|rfc|windows) )\d[\d.]*",
             r"\b(?!(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR)\d)[A-Za-z][A-Za-z_]*\d[\w.-]*\w?|\b[A-Z][A-Za-z]*-\d[\w-]*",
             r"(?i:\b(?:order|invoice|id|no\.|number|ticket|line|row|page|step|table|figure|week|day|store"
             r"|sku|zip|code|postcode|account|customer|product|item|tier|rank|top|bottom|per|option) )"

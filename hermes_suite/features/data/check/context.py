@@ -69,7 +69,13 @@ class Context:
 
 
 def contexts(text: str, claims: Sequence[Claim], mentions: Sequence[Mention]) -> list[Context]:
-    starts = [0, *(found.end() for found in _SENTENCE_END.finditer(text))]
+    in_names = {at for mention in mentions for at in range(mention.start, mention.end)}  # St. Anne
+    breaks = (
+        found
+        for found in _SENTENCE_END.finditer(text)
+        if found.start() not in in_names or found[0] == "\n"
+    )
+    starts = [0, *(found.end() for found in breaks)]
     by_sentence: dict[int, tuple[list[Claim], list[Mention]]] = {}
     for claim in claims:
         by_sentence.setdefault(bisect_right(starts, claim.start) - 1, ([], []))[0].append(claim)
@@ -256,6 +262,11 @@ def _direction(since: str, after: str) -> tuple[bool, re.Match[str] | None]:
     """Whether the number measures a change or gap, and the word that gives its direction."""
     if found := _WAY_AFTER.match(_IDIOMS.sub(" ", after[:80])):
         return True, found
+    if re.match(
+        r"[*_]* (?:\w+ )?(?:over|under)(?:[.,;)*]|$| (?:the |your |our )?(?:target|budget|goal|plan))",
+        after,
+    ):
+        return True, None
     words = list(_ANY_WAY.finditer(_IDIOMS.sub(lambda m: " " * len(m[0]), since)))
     if not words:
         return False, None

@@ -5,14 +5,14 @@ the words around the number call for, between the groups that the text is speaki
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
 from .context import Context
-from .facts import Evidence, Fact, Series, is_power_of_ten
-from .labels import TIME, Label, when
-from .language import REST, says
+from .facts import Evidence, Fact, Series
+from .labels import TIME, Label, agrees, when
+from .language import REST, says, stem
 
 _MOST_OPERANDS = 40
 _RANKS = r"next|second|runner|top|bottom|highest|lowest|best|worst|largest|smallest|biggest|range|spread|peak|first|last"
@@ -32,12 +32,9 @@ class Candidate:
     def labels(self) -> frozenset[Label]:
         return frozenset().union(*(fact.labels for fact in self.facts))
 
-
-def agrees(labels: frozenset[Label], subject: frozenset[Label]) -> bool:
-    """False if the two name different groups of one kind."""
-    shared = {label.dimension for label in labels & subject}
-    named = {label.dimension for label in subject}
-    return all(label.dimension in shared or label.dimension not in named for label in labels)
+    @property
+    def receipt(self) -> str:
+        return next(fact.series.receipt for fact in self.facts if fact.series.receipt)
 
 
 def as_stated(fact: Fact, context: Context) -> Iterator[float]:
@@ -51,7 +48,9 @@ def as_stated(fact: Fact, context: Context) -> Iterator[float]:
         counted = series.kind == "count" or (
             series.named(r"^(sum|count)|^n$|orders|units") and not in_percent
         )
-        if in_percent or not (fraction or counted):
+        if series.factor == 1000:
+            yield value / 10
+        elif in_percent or not (fraction or counted):
             yield value
         if (
             not in_percent
@@ -60,12 +59,10 @@ def as_stated(fact: Fact, context: Context) -> Iterator[float]:
         ):
             yield value * 100
         return
-    rescaled = series.factor != 1 and is_power_of_ten(series.factor)
-    if not (rescaled and claim.money and claim.scale == 1 and series.factor > 1):
+    # "$616" is wrong for a column of thousands, and "616" may stand under a heading that says so.
+    if not (series.scale != 1 and series.rescaled and claim.money and claim.scale == 1):
         yield value
-    if rescaled:
-        yield value / series.factor
-    elif series.scale != 1:
+    if series.scale != 1:
         yield value * series.scale
 
 
@@ -73,7 +70,7 @@ class Deriver:
     def __init__(
         self,
         evidence: Evidence,
-        quoted: Sequence[tuple[int, Fact]],
+        quoted: Mapping[int, Sequence[Fact]],
         topic: frozenset[Label],
         given: Sequence[Fact],
     ) -> None:
@@ -88,6 +85,8 @@ class Deriver:
         if claim.unit == "plain" or not context.compares:
             for fact in sums:
                 summable = claim.unit == "plain" or fact.series.named("share|pct|percent")
+                if says("gap|difference", context.sentence) and context.compares:
+                    summable = fact.series.kind == "difference"
                 yield from (
                     Candidate(v, "sum", (fact,)) for v in as_stated(fact, context) if summable
                 )
@@ -103,8 +102,7 @@ class Deriver:
 
     def _cells(self, context: Context) -> Iterator[Fact]:
         """Those quoted nearby, then those of the groups named, then the rest of small results."""
-        nearest = sorted(self._quoted, key=lambda entry: abs(entry[0] - context.line + 0.4))
-        yield from (fact for _, fact in nearest[:10])
+        yield from self._quoted_near(context, 0, -1, 1, -2, 2, *range(-3, -12, -1))[:10]
         for series in self._evidence.series:
             fitting = [fact for fact in series.facts if agrees(fact.labels, _groups(context.near))]
             if len(fitting) > 12:
@@ -116,6 +114,9 @@ class Deriver:
         for series in self._evidence.series:
             if len(series.facts) <= 12:
                 yield from series.facts
+
+    def _quoted_near(self, context: Context, *offsets: int) -> list[Fact]:
+        return [fact for offset in offsets for fact in self._quoted.get(context.line + offset, ())]
 
     def _total(self, series: Series, labels: frozenset[Label]) -> Fact | None:
         """The sum of the series over the given groups."""
@@ -153,8 +154,11 @@ class Deriver:
             for labels in dict.fromkeys(selection & present for selection in selections):
                 if total := self._total(series, labels):
                     yield total
-            groups = [[f for line, f in self._quoted if f.series is series and low <= line - context.line <= high]
-                      for low, high in ((0, 0), (-1, -1), (-8, 8))]  # fmt: skip
+            around = ((0,), (-1,), range(-8, 9))
+            groups = [
+                [f for f in self._quoted_near(context, *near) if f.series is series]
+                for near in around
+            ]
             if top or says("both|two|three|together|combined", context.sentence):
                 by_size = sorted(details, key=lambda fact: fact.value, reverse=True)
                 count = _small_number(top[2] or top[3]) if top else 2
@@ -206,7 +210,8 @@ class Deriver:
         periods = {"month": (12, 24), "quarter": (4, 8), "week": (52,), "day": (365, 366, 30, 31)}
         for period, counts in periods.items():
             if says(f"(?:per|a|each) {period}|{period.replace('y', 'i')}ly", context.sentence):
-                singles = (s.facts[0] for s in self._evidence.series if len(s.facts) <= 2)
+                singles = [s.facts[0] for s in self._evidence.series if len(s.facts) <= 2]
+                singles += self._quoted_near(context, 0, -1)
                 yield from (
                     Candidate(f.value / n, "average", (f,)) for f in singles for n in counts
                 )
@@ -259,7 +264,7 @@ class Deriver:
         if a.labels < b.labels:
             return "whole"
         kinds = {"time" if label.dimension in TIME else label.dimension for label in differing}
-        quoted = {fact for line, fact in self._quoted if abs(line - context.line) <= 2}
+        quoted = self._quoted_near(context, *range(-2, 3))
         in_play = (
             kinds == {"time"}
             or differing <= context.near | self._topic
@@ -282,7 +287,9 @@ class Deriver:
         nested = relation in ("part", "whole") and (a.row is None or b.row is None)
         oriented = not nested and self._oriented(a, b, context)
         if claim.unit == "times":
-            if oriented or not (nested or context.over_time):
+            words = set(map(stem, re.findall(r"\w+", context.sentence)))
+            named = all(f.series.words & words or len(f.series.facts) == 1 for f in pair)
+            if (oriented or not (nested or context.over_time)) and (relation != "row" or named):
                 yield Candidate(a.value / b.value, "ratio", pair)
         elif claim.unit == "percent":
             if oriented and (
@@ -321,8 +328,9 @@ class Deriver:
                     else (Fact(a.value, a.series), Fact(b.value, b.series))
                 )
                 yield Candidate(a.value - b.value, "difference", facts, signed=context.compares)
-            if relation in ("row", "given") and (
-                says(_PER, context.sentence) or "/" in context.after[:3] or claim.precise
+            per = says(_PER, context.sentence) or "/" in context.after[:3] or claim.precise
+            if (relation in ("row", "given") and per) or says(
+                "for (?:each|every)", context.after[:40]
             ):
                 yield Candidate(a.value / b.value, "ratio", pair)
             if relation in ("row", "given") and claim.precise:

@@ -10,11 +10,11 @@ from .labels import YEAR, Label
 from .language import says, stem
 
 _TARGET = (
-    r"targets?|goals?|budget\w*|threshold|quota|forecast|limit|cap|benchmark|cut-?off|mark|plan\w*|estimate\w*"
+    r"targets?|goals?|budget\w*|threshold|quota|forecast|limit|cap|benchmark|ceiling|floor|cut-?off|mark|plan\w*|estimate\w*"
     r"|your?|guess|expected|thought|assum\w+|not|n't|rather|instead|if|ziel|objectif"
 )
 _BOUND = re.compile(
-    r"(?:above|below|over|under|least|most|than|exceed\w*|between|within|beyond|up to|[<>≥≤=]|über|unter)\W*(?:\S+ and\W*)?$",
+    r"(?:\b(?:the|our|your|that|a)|above|below|over|under|least|most|than|exceed\w*|between|within|beyond|up to|[<>≥≤=]|über|unter)\W*(?:\S+ and\W*)?$",
     re.IGNORECASE,
 )
 _ASKS_TO_CONFIRM = (
@@ -64,6 +64,9 @@ class Exemptions:
         )
         if span or re.match(_PERIODS, after) or re.match(r"-\w", after):
             return True
+        noun = stem("".join(re.findall(r"[^\W\d]+", after[:30])[:1]))
+        if 0 < claim.value < self._evidence.group_counts.get(noun, 0):  # "two clinics lose money"
+            return True
         # "Two things stand out" is rhetoric, and "two orders were late" is a finding.
         nouns = {stem(word) for word in re.findall(r"\w+", after[:40])[:3]}
         labelled = bool(context.subject) and not re.match(
@@ -84,7 +87,7 @@ class Exemptions:
         if Label(YEAR, f"{claim.value:.0f}") in self._years:
             return True
         counted = re.match(
-            r"[*_]* (?!was|is|has|as\b|vs|versus|across)(?:\w+ )?\w+s\b", context.after
+            r"[*_]* (?!was|is|has|as\b|vs|versus|across)(?:\w+[ -])?\w+s\b", context.after
         )
         verb = re.search(
             r"\b(?:sold|ha[dsv]e?|are|were|\w+ed|of|about|with|[a-z]+s)[:\s*]+$", context.before

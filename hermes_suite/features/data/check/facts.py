@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import log10
 from typing import Any
 
 from ..store import Receipt
@@ -33,6 +32,11 @@ class Series:
     def words(self) -> set[str]:
         return {stem(word) for word in re.findall(r"[^\W\d_]+", self.name)} - _FILLER
 
+    @property
+    def rescaled(self) -> bool:
+        """Whether the query itself changed the unit."""
+        return self.factor != 1
+
     def named(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.name, re.IGNORECASE))
 
@@ -56,6 +60,7 @@ class Evidence:
         """Values that the SQL supplied itself."""
         self.parameters: set[float] = set()
         self.column_names: set[str] = set()
+        self.group_counts: dict[str, int] = {}
         for receipt in receipts:
             for column, values in receipt.result["groups"].items():
                 for value in values:
@@ -82,12 +87,10 @@ class Evidence:
                     own if value is None else own | self.vocabulary.of(dimension, value)
                     for own, value in zip(labels, values, strict=True)
                 ]
-                counts.add(len(set(map(str, values))))
+                counts.add(groups := len(set(map(str, values))))
+                self.group_counts[stem(name)] = groups
         for name, values, origin in zip(result["columns"], columns, result["origins"], strict=True):
-            unit = re.search(
-                r"(?i)thousand|million|billion|000s|(?<=_)[km]$", f"{result['titles']} {name}"
-            )
-            scale = 1.0 if not unit else 1e3 if unit[0] == "000s" else scale_of(unit[0])
+            scale = _scale(name, result["titles"], origin["factor"])
             series = Series(
                 receipt, name, origin["kind"], origin["factor"], scale, not result["cut"]
             )
@@ -153,5 +156,12 @@ def _numbers(cell: object) -> Iterator[float]:
             yield from _numbers(item)
 
 
-def is_power_of_ten(factor: float) -> bool:
-    return factor > 0 and abs(log10(factor) - round(log10(factor))) < 1e-9
+def _scale(name: str, titles: str, factor: float) -> float:
+    """What one unit of a column is worth, by its name, its expression or the file's title."""
+    if re.search("(?i)cents|pence", name):
+        return 0.01
+    if unit := re.search(
+        r"(?i)thousand|million|billion|000s|(?<=_)(?:k|m|mn|bn)$", f"{titles} {name}"
+    ):
+        return 1e3 if unit[0] == "000s" else scale_of(unit[0])
+    return round(1 / factor) if factor in (1e-3, 1e-6, 1e-9) and "/" in name else 1.0

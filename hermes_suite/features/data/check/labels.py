@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ....core.words import listed, shortened
 from .language import MONTHS, stem
 
 YEAR, QUARTER, MONTH, DAY = "year", "quarter", "month", "day"
@@ -18,6 +19,10 @@ _TOO_COMMON = {"yes", "no", "true", "false", "other", "total", "all", "none", "u
 class Label:
     dimension: str
     name: str
+
+    @property
+    def is_a_name(self) -> bool:
+        return bool(re.search(r"[^\W\d]|\d[-–]\d", self.name))
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,19 @@ def when(labels: Iterable[Label]) -> tuple[int, ...]:
     names = {label.dimension: label.name for label in labels}
     months = MONTHS.index(names[MONTH]) if MONTH in names else 0
     return int(names.get(YEAR, 0)), int(names.get(QUARTER, "Q0")[1]), months, int(names.get(DAY, 0))
+
+
+def agrees(labels: frozenset[Label], subject: frozenset[Label]) -> bool:
+    """False if the two name different groups of one kind."""
+    unmet = {label.dimension for label in subject} - {label.dimension for label in labels & subject}
+    return not any(label.dimension in unmet for label in labels)
+
+
+def names(labels: Iterable[Label]) -> str:
+    every = sorted(labels)
+    if any(label.dimension == MONTH for label in every):
+        every = [label for label in every if label.dimension != QUARTER]
+    return listed((shortened(label.name, 40) for label in every), 4)
 
 
 class Vocabulary:

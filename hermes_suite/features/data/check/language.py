@@ -47,9 +47,7 @@ GAP = (
     r"gaps?|differ\w*|diff|delta|Δ|chang\w+|spread|margin|swing|apart|varian\w+|moved?|separat\w+|yoy|mom"
     r"|improv\w+|worse\w*|better|faster|slower|cheaper|vs|unterschied|differenz|écart|diferencia"
 )
-NEGATIVE = (
-    r"loss\w*|lost|deficit|negative|minus|refund\w*|credit\w*|owe\w*|out\w+|spen[dt]\w*|verlust"
-)
+NEGATIVE = r"los[est]\w*|losing|red|deficit|negative|minus|refund\w*|credit\w*|owe\w*|out\w+|spen[dt]\w*|verlust"
 WHOLE = (
     r"totals?\w*|all|overall|together|combined|across|altogether|company\w*|entire|whole|sum|both"
     r"|every\w*|average|mean|than|of|versus|vs|against|insgesamt|gesamt\w*|zusammen"
@@ -87,4 +85,4 @@ def says(words: str, text: str) -> bool:
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """Enough to take `returns` for `returned`."""
-    return re.sub(r"(?<=\w{4})(?:ations?|ed|ing|es|e|s)$|(?<=\w{3})s$", "", word.lower())
+    return re.sub(r"(?<=\w{4})(?:ations?|ed|ing|ies|es|[eys])$|(?<=\w{3})s$", "", word.lower())

@@ -1,0 +1,58 @@
+"""For a number that does not trace, the value that most likely belonged in its place."""
+
+from collections.abc import Iterator, Sequence, Set
+from math import log
+
+from .context import Context
+from .derived import Candidate, as_stated
+from .facts import Evidence, Fact
+from .labels import agrees, names
+from .language import WHOLE, says, stem
+
+_NEAR = log(2)
+
+
+def correction(
+    context: Context, evidence: Evidence, derived: Sequence[Candidate], quoted: Set[Fact]
+) -> str:
+    """Empty where no value stands out. Cells that the text quotes rightly elsewhere are spoken for."""
+    claim, subject = context.claim, context.subject
+    fitting = [
+        c for c in derived if c.how not in ("row count", "product") and agrees(c.labels, subject)
+    ]
+    if claim.unit == "plain" and not context.compares:
+        called_for = {
+            "sum": says(WHOLE, context.sentence),
+            "ratio": says("per", context.after[:30]),
+        }
+        fitting = [candidate for candidate in fitting if called_for.get(candidate.how)]
+    if not (context.compares and fitting):
+        fitting += _cells(context, evidence, quoted)
+    options = [option for option in fitting if not claim.admits(option.value)]
+    noun = set(map(stem, context.after.split()[:1]))
+
+    def cues(option: Candidate) -> int:
+        return len(option.labels & subject) + (option.facts[0].series.words == noun)
+
+    def distance(option: Candidate) -> float:
+        return abs(log((abs(option.value) + 1e-9) / (claim.value + 1e-9)))
+
+    best = min(options, key=lambda option: (-cues(option), distance(option)), default=None)
+    if not best or (len(options) > 1 and not cues(best) and distance(best) > _NEAR):
+        return ""
+    value = f"{best.value:,.{2 if abs(best.value) >= 1 else 4}f}"
+    value = value.removesuffix(".00") if claim.money else value.rstrip("0").rstrip(".")
+    value += {"percent": "%", "times": "x", "plain": ""}[claim.unit]
+    groups = f" for {names(best.labels)}" if best.labels else ""
+    if best.how:
+        return f"{best.receipt} gives {value} as the {best.how}{groups}"
+    return f"{best.receipt} has {value}{groups}"
+
+
+def _cells(context: Context, evidence: Evidence, quoted: Set[Fact]) -> Iterator[Candidate]:
+    for series in evidence.series:
+        is_rate = series.kind == "quotient" or series.named("rate|pct|percent|share")
+        if not series.receipt.startswith("p") and (context.claim.unit == "plain" or is_rate):
+            for fact in series.facts:
+                if fact not in quoted and agrees(fact.labels, context.subject):
+                    yield from (Candidate(value, "", (fact,)) for value in as_stated(fact, context))
