@@ -1,4 +1,4 @@
-"""Handlers that raised, kept for `doctor`. Only the place is stored: messages can hold user text."""
+"""Handlers that raised, for `doctor`. Only the place is kept, as a message can hold user text."""
 
 import logging
 import time

@@ -100,7 +100,8 @@ def _content(config: Path) -> bytes:
 
 @lru_cache(maxsize=16)
 def _parse(config: Path, content: bytes) -> Mapping[str, Any]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     yaml = YAML(typ="safe")
     yaml.allow_duplicate_keys = True

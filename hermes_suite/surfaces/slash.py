@@ -1,6 +1,5 @@
 """Commands in a chat: `/suite …`."""
 
-import asyncio
 import json
 import shlex
 from collections.abc import Awaitable
@@ -20,6 +19,8 @@ _AS_TYPED = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’"
 
 
 def handle(suite: Suite, line: str) -> str | Awaitable[str]:
+    import asyncio
+
     try:
         asyncio.get_running_loop()
     except RuntimeError:

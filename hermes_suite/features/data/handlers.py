@@ -24,7 +24,8 @@ _SUFFIX = re.compile(
 _MOST_MENTIONS = 20
 _LARGE_TEXT = 100_000
 _PEEK_LINES = 50
-_RECEIPTS_CHECKED = 30
+_RECEIPTS_CHECKED = 50
+_CELLS_CHECKED = 3000  # of older results, so that a long conversation stays quick
 
 
 def offer_named_files(event: TurnStarted) -> str | None:
@@ -60,8 +61,13 @@ def check_answer(event: AnswerReady) -> str | None:
         return None
     from .check import footer, verdicts
 
-    receipts = store.latest(_RECEIPTS_CHECKED, event.call.conversation)
     cited = set(re.findall(r"\b[qp]\d+\b", event.answer))
+    receipts, room = [], _CELLS_CHECKED
+    for receipt in store.latest(_RECEIPTS_CHECKED, event.call.conversation):
+        cells = len(receipt.result["rows"]) * len(receipt.result["columns"])
+        if cells <= room or receipt.at >= turn.previous_started or receipt.id in cited:
+            receipts.append(receipt)
+            room -= cells
     # Without a query of its own, an answer used data if it cites a receipt or goes on about one.
     if last_used >= turn.started or any(receipt.id in cited for receipt in receipts):
         return footer.footer(verdicts.check(event.answer, receipts, turn.questions))

@@ -110,9 +110,11 @@ class Store:
             ).fetchone()[0]
             if used > MOST_BYTES:  # the oldest tenth goes, but never the last of a series
                 db.execute(
-                    "DELETE FROM receipts WHERE rowid IN (SELECT rowid FROM receipts ORDER BY rowid "
+                    "DELETE FROM receipts WHERE rowid IN (SELECT rowid FROM receipts ORDER BY "
+                    "rowid "
                     "LIMIT (SELECT count(*) / 10 + 1 FROM receipts)) "
-                    "AND (series, number) NOT IN (SELECT series, max(number) FROM receipts GROUP BY 1)"
+                    "AND (series, number) NOT IN (SELECT series, max(number) FROM receipts "
+                    "GROUP BY 1)"
                 )
         return f"{series}{number}"
 

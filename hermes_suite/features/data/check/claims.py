@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from text_to_num import Token, find_numbers
 
-from .language import CURRENCY, MONTH, SCALES, language_of, scale_of
+from .language import COUNTS, CURRENCY, MONTH, SCALES, count_of, language_of, scale_of
 
 Unit = Literal["plain", "percent", "times"]
 
@@ -35,8 +36,12 @@ class Claim:
     worded: bool = False
 
     def admits(self, value: float) -> bool:
-        size = abs(value)
-        return any(r.low * (1 - 1e-12) <= size <= r.high * (1 + 1e-12) for r in self.readings)
+        return any(r.low * (1 - 1e-12) <= abs(value) <= r.high * (1 + 1e-12) for r in self.readings)
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        """Around all the readings."""
+        return min(r.low for r in self.readings) * 0.999, max(r.high for r in self.readings) * 1.001
 
     @property
     def value(self) -> float:
@@ -46,7 +51,7 @@ class Claim:
     def precise(self) -> bool:
         """Whether it has enough digits that a match is no accident."""
         first = self.readings[0]
-        return first.high - first.low < first.value / 1000
+        return first.high - first.low < first.value / 150
 
 
 _NOT_CLAIMS = re.compile(
@@ -57,14 +62,16 @@ _NOT_CLAIMS = re.compile(
             r"\b(?:https?://|www\.)\S+|(?<![\w./\\-])[\w./\\-]+\.(?:[ct]sv|xlsx?|ods|jsonl?|parquet|db|gz)\b",
             r"(?m:^[ \t>]*(?:#+ +|[-*] +)?\**\d{1,3}[.)]\** )|(?<=[:;,] )\(?\d\) |\[\^?\d+\]",
             r"\b\d{4}[-/]\d\d(?:[-/]\d\d?)?(?![\d,%]|\.\d)|\b\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)(?!\d)",
-            r"\b\d\d?:\d\d(?::\d\d)?|\b\d\d? ?[ap]\.?m\b|\b24/7\b",
-            rf"\b(?:{MONTH})\.? \d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th)?\b(?![.,]\d|%| (?!(?:was|is|has)\b)[a-z]{{3,}}s\b)",
+            r"(?<![\d.])\b\d\d?:\d\d(?::\d\d)?|\b\d\d? ?[ap]\.?m\b|\b24/7\b",
+            rf"\b(?:{MONTH})\.? \d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th)?\b(?![.,]\d|%| (?!(?:was|is"
+            rf"|has)\b)[a-z]{{3,}}s\b)",
             rf"(?<![\d.,$€£])\b(?:\d\d?[-–])?\d\d?(?:st|nd|rd|th|er|\.)? (?:of |de )?(?:{MONTH})\b",
             r"\b\d+(?:st|nd|rd|th)\b|\b(?:19|20)\d0s\b|[#№'’]\d[\w-]*",
             r"\b\d+\.\d\d?\.\d+\b|(?i:\b(?:version|duckdb|python|excel|iso|rfc|windows) )\d[\d.]*",
             r"\b(?!(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR)\d)[A-Za-z][A-Za-z_]*\d[\w.-]*\w?|\b[A-Z][A-Za-z]*-\d[\w-]*",
             r"(?i:\b(?:order|invoice|id|no\.|number|ticket|line|row|page|step|table|figure|week|day|store"
-            r"|sku|zip|code|postcode|account|customer|product|item|tier|rank|top|bottom|per|option) )"
+            r"|sku|zip|code|postcode|account|customer|product|item|tier|rank|top|bottom|per"
+            r"|option) )"
             r"(?:\d+|1,000|100,000)\b(?![.,]\d| ?%)",
             r"(?<![\d.,][ \u00a0\u202f])(?<![\d.,'’])\b0\d+\b",
         )
@@ -75,31 +82,41 @@ _NUMBER = re.compile(
     rf"(?<![A-Za-z\d_])(?<!\d[.,])(?P<sign>(?<![%)])[-−+–](?=\S))?(?:(?P<money>{CURRENCY}){_SPACE}?(?P<late>[-−])?)?"
     rf"(?P<digits>\d{{1,3}}(?:[\u00a0\u202f\u2009'’]\d{{3}})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)"
     rf"(?:{_SPACE}?(?P<scale>(?i:{'|'.join(SCALES)}))(?![A-Za-zÀ-ÿ]))?"
-    rf"(?:[ \u00a0\u202f-]?(?:(?P<percent>[%％]|(?i:percentage points?|per ?cent|pct|pp|pts|prozent\w*|pour cent|por ciento)\b)"
-    rf"|(?P<times>×|(?i:x|times|fold|fach\w*|mal|fois|veces)\b)|(?P<after>{CURRENCY}|(?i:dollars|euros?|pounds)\b)))?"
+    r"(?:[ \u00a0\u202f-]?(?:(?P<percent>[%％]|(?i:percentage points?|per ?cent|pct|pp|pts"
+    r"|prozent\w*|pour cent|por ciento)\b)"
+    r"|(?P<times>×|(?:to[ -]1|:1)(?![.,]?\d)|(?i:x|times|fold|fach\w*|mal|fois|veces)\b)"
+    rf"|(?P<after>{CURRENCY}|(?i:dollars|euros?|pounds)\b)))?"
 )
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?!\d)")
-_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7}
-_COUNTS |= {"eight": 8, "nine": 9, "ten": 10, "twelve": 12, "twenty": 20}
 _PARTS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 _MULTIPLES = {"doubl": 2, "twice": 2, "tripl": 3, "trebl": 3, "quadr": 4, "halve": 0.5, "verdo": 2}
-_COUNT = "|".join(_COUNTS)
+_COUNT = "|".join(COUNTS)
 _PHRASE = re.compile(
-    rf"\b(?:(?P<count>{_COUNT})[ -](?P<part>{'|'.join(_PARTS)})s?(?![ -](?:over|on|to|party|million))"
+    rf"\b(?:(?P<count>{_COUNT})[ -](?P<part>{'|'.join(_PARTS)})s?(?![ -](?:over|on|to|party"
+    r"|million))"
     rf"|(?P<some>{_COUNT}|\d) (?:in|out of)(?: every)? (?P<of>{_COUNT[2:]}|\d\d?)(?![.,]?\d)"
-    rf"|(?P<dozens>half a|{_COUNT}) dozen|(?P<half>half|hälfte|moitié|mitad)(?![ -](?:year|an? |of (?:the year|\d{{4}})))"
-    r"|(?P<multiple>(?:doubl|tripl|trebl|quadrupl)(?:e[ds]?|ing)|twice|halved|verdoppelt)(?![ -](?:check|count|digit)))\b",
+    rf"|(?P<dozens>half a|{_COUNT}) dozen|(?P<half>half|hälfte|moitié|mitad)(?![ -](?:year"
+    rf"|an? |of (?:the year|\d{{4}})))"
+    r"|(?P<multiple>(?:doubl|tripl|trebl|quadrupl)(?:e[ds]?|ing)|twice|halved"
+    r"|verdoppelt)(?![ -](?:check|count|digit)))\b",
     re.IGNORECASE,
 )
 _HEDGES = {
-    "about": r"about|around|roughly|approx\w*\.?|some|circa|ca\.|close to|near|[~≈]|rund|etwa|ungefähr|environ|près de|unos",
-    "under": r"nearly|almost|under|less than|fewer than|below|shy of|short of|up to|<|knapp|fast|presque|casi",
-    "over": r"over|more than|above|at least|upwards of|north of|exceed\w*|>|über|gut|plus de|más de",
+    "about": (
+        r"about|around|roughly|approx\w*\.?|some|circa|ca\.|close to|near|[~≈]|rund|etwa"
+        r"|ungefähr|environ|près de|unos"
+    ),
+    "under": (
+        r"nearly|almost|under|less than|fewer than|below|shy of|short of|up to|<|knapp|fast"
+        r"|presque|casi"
+    ),
+    "over": (
+        r"over|more than|above|at least|upwards of|north of|exceed\w*|>|über|gut|plus de"
+        r"|más de"
+    ),
 }
-_HEDGE = re.compile(
-    rf"(?:^|\W)(?:{'|'.join(f'(?P<{side}>{words})' for side, words in _HEDGES.items())})[\s*_]*(?:an? |the |die |la )?$",
-    re.IGNORECASE,
-)
+_SIDES = "|".join(f"(?P<{side}>{words})" for side, words in _HEDGES.items())
+_HEDGE = re.compile(rf"(?:^|\W)(?:{_SIDES})[\s*_]*(?:an? |the |die |la )?$", re.IGNORECASE)
 
 
 def claims_in(text: str, names: Sequence[tuple[int, int]] = ()) -> list[Claim]:
@@ -199,9 +216,6 @@ def _loosely(value: float, slack: float, hedge: str) -> tuple[Reading]:
 
 
 def _phrases(text: str) -> Iterator[Claim]:
-    def count(word: str) -> float:
-        return float(word) if word.isdecimal() else _COUNTS.get(word.lower(), 0.5)
-
     for found in _PHRASE.finditer(text):
         hedge, before = (
             _hedge(text, found.start()),
@@ -211,7 +225,7 @@ def _phrases(text: str) -> Iterator[Claim]:
         if found["dozens"]:
             unit, readings = (
                 "plain",
-                _loosely(12 * count(found["dozens"]), 1.0 if hedge else 0.0, hedge),
+                _loosely(12 * (count_of(found["dozens"]) or 0.5), 1.0 if hedge else 0.0, hedge),
             )
         elif found["multiple"]:
             value = _MULTIPLES[found["multiple"].lower()[:5]]
@@ -227,16 +241,16 @@ def _phrases(text: str) -> Iterator[Claim]:
                 if found["half"]
                 else _PARTS[found["part"].lower()]
                 if found["part"]
-                else count(found["of"])
+                else count_of(found["of"])
             )
-            share = 100 * count(found["count"] or found["some"] or "one") / (parts or 1)
+            share = 100 * count_of(found["count"] or found["some"] or "one") / (parts or 1)
             if not 0 < share < 100:
                 continue
             readings = _loosely(share, min(3.5, share / 8), hedge)
         yield Claim(found.start(), found.end(), readings, unit, worded=True)
 
 
-class _Word(Token):  # type: ignore[misc, unused-ignore]
+class _Word(Token):  # type: ignore[misc]
     def __init__(self, word: str) -> None:
         self._word = word
 

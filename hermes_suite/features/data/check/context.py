@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from .claims import Claim
-from .labels import Label, Mention
+from .labels import Label, Mention, filled_in
 from .language import FALL, GAP, LESS, MORE, RISE, SCALES, scale_of
 
 _SENTENCE_END = re.compile(
@@ -14,7 +14,8 @@ _SENTENCE_END = re.compile(
 )
 _AGAINST = r"than|versus|vs\.?|against|compared|from|since|ahead of|behind|gegenüber|als|contre"
 _CLAUSE_END = re.compile(
-    rf"[,;](?!\d)|[()—→]| [-–/] |\b(?:and|but|while|whereas|so|with|then|followed by|to|und|et|{_AGAINST})(?!\w)",
+    r"[,;](?!\d)|[()—→]| [-–/] |\b(?:and|but|while|whereas|so|with|then|followed by|to|und|et"
+    rf"|{_AGAINST})(?!\w)",
     re.IGNORECASE,
 )
 _COMPARING = re.compile(rf"(?:{_AGAINST})\b", re.IGNORECASE)
@@ -31,8 +32,10 @@ _WAY_AFTER = re.compile(
     re.IGNORECASE,
 )
 _IDIOMS = re.compile(
-    r"(?:ma[dk]\w+|add\w*|sums?|summ\w+|t[ao]\w?k\w*|end\w*|pick\w*|sign\w*|follow|show\w*|bring\w*)[ -]up"
-    r"|(?:br[eo]a?k\w*|drill\w*|comes?)(?: \w+)? down|f[ae]ll\w* (?:in|into|under|within|between)\b|up to"
+    r"(?:ma[dk]\w+|add\w*|sums?|summ\w+|t[ao]\w?k\w*|end\w*|pick\w*|sign\w*|follow|show\w*"
+    r"|bring\w*)[ -]up"
+    r"|(?:br[eo]a?k\w*|drill\w*|comes?)(?: \w+)? down|f[ae]ll\w* (?:in|into|under|within"
+    r"|between)\b|up to"
     r"|(?:more|less|fewer) than[\s*]*$|(?:above|below)[\s*]*$|lead(?:s|ing)? with",
     re.IGNORECASE,
 )
@@ -106,12 +109,6 @@ def _labels(mentions: Iterable[Mention]) -> frozenset[Label]:
     return frozenset(mention.label for mention in mentions)
 
 
-def _adding(first: frozenset[Label], second: frozenset[Label]) -> frozenset[Label]:
-    """`second` fills in only the dimensions that `first` leaves open."""
-    dimensions = {label.dimension for label in first}
-    return first | {label for label in second if label.dimension not in dimensions}
-
-
 class _Row:
     def __init__(self, text: str, start: int, end: int, mentions: Sequence[Mention]) -> None:
         self._text, self._start, self._end, self._mentions = text, start, end, mentions
@@ -147,14 +144,22 @@ class _Row:
         cell = self.cell(column)
         arrow = 1 if re.search("[▲↑]", cell) else -1 if re.search("[▼↓]", cell) else 0
         in_row = _labels(m for m in self._mentions if not claim.start <= m.start < claim.end)
-        subject = _adding(header.labels(column), in_row)
+        subject = filled_in(header.labels(column), in_row)
         change = _ANY_WAY.search(f"{heading} {name}")
         return Context(
-            claim, f"{name} {heading}", f"{name} {heading}", name, f" {heading}", subject,
-            subject | _labels(header._mentions), line, in_table=True,
+            claim,
+            f"{name} {heading}",
+            f"{name} {heading}",
+            name,
+            f" {heading}",
+            subject,
+            subject | _labels(header._mentions),
+            line,
+            in_table=True,
             compares=bool(change or claim.sign > 0 or arrow),
-            way=claim.sign or arrow, over_time=True,
-        )  # fmt: skip
+            way=claim.sign or arrow,
+            over_time=True,
+        )
 
 
 class _Sentence:
@@ -200,14 +205,17 @@ class _Sentence:
         text, at = self._text, bisect_right(self._clauses, claim.start) - 1
         start, end = self._clauses[at], self._clauses[at + 1]
         others = [c for c in self._claims if c is not claim and start <= c.start < end]
+        # A group named after the next number belongs to that one, unless the two form a list.
+        listed = any((claim.start, claim.end) in run for run in self._number_lists)
+        reach = min((c.start for c in others if c.start > claim.start and not listed), default=end)
         subject = self._paired(claim) or _labels(
-            m for m in self._mentions if start <= m.start < end and m.start != claim.start
+            m for m in self._mentions if start <= m.start < reach and m.start != claim.start
         )
         earlier = [c for c in self._claims if c.start < claim.start]
         if not _COMPARING.match(text, start):
-            subject = _adding(subject, self._inherited(at, earlier))
+            subject = filled_in(subject, self._inherited(at, earlier))
             if not _TURNS_AWAY.search(text, self._start, claim.start):
-                subject = _adding(subject, heading if not earlier else frozenset())
+                subject = filled_in(subject, heading if not earlier else frozenset())
         before, after = (
             text[max(self._start, claim.start - 300) : claim.start],
             text[claim.end : min(self._end, claim.end + 300)],
@@ -217,15 +225,23 @@ class _Sentence:
         kind = found.lastgroup if found else None
         base = re.search(r"\b(?:than|of|behind|below|above|over|from|vs|versus|with)\b", after[:60])
         return Context(
-            claim, before + text[claim.start : claim.end] + after, text[start:end][:600], before, after,
-            subject, self._within(self._start, self._end) | heading, line,
+            claim,
+            before + text[claim.start : claim.end] + after,
+            text[start:end][:600],
+            before,
+            after,
+            subject,
+            self._within(self._start, self._end) | heading,
+            line,
             alone=not others,
             compares=compares or claim.sign > 0,
             way=claim.sign or {"rise": 1, "more": 1, "fall": -1, "less": -1}.get(kind or "", 0),
             over_time=kind in ("rise", "fall") or bool(claim.sign),
-            base=self._within(claim.end + base.end(), claim.end + base.end() + 12) if base else frozenset(),
+            base=self._within(claim.end + base.end(), claim.end + base.end() + 12)
+            if base
+            else frozenset(),
             leading=self._first_of_each(start, claim.start),
-        )  # fmt: skip
+        )
 
     def _first_of_each(self, start: int, end: int) -> frozenset[Label]:
         firsts = {
@@ -253,7 +269,7 @@ class _Sentence:
         for opening in reversed(self._clauses[max(0, at - (1 if earlier else 6)) : at]):
             if _TURNS_AWAY.search(text, opening, end) or _COMPARING.match(text, opening):
                 break
-            inherited = _adding(inherited, self._within(opening, start))
+            inherited = filled_in(inherited, self._within(opening, start))
             end = start = opening
         return inherited
 
@@ -263,7 +279,8 @@ def _direction(since: str, after: str) -> tuple[bool, re.Match[str] | None]:
     if found := _WAY_AFTER.match(_IDIOMS.sub(" ", after[:80])):
         return True, found
     if re.match(
-        r"[*_]* (?:\w+ )?(?:over|under)(?:[.,;)*]|$| (?:the |your |our )?(?:target|budget|goal|plan))",
+        r"[*_]* (?:\w+ )?(?:over|under)(?:[.,;)*]|$| (?:the |your |our )?(?:target|budget|goal"
+        r"|plan))",
         after,
     ):
         return True, None

@@ -3,23 +3,22 @@
 from collections.abc import Iterator, Sequence, Set
 from math import log
 
+from .candidates import Candidate, as_stated
 from .context import Context
-from .derived import Candidate, as_stated
 from .facts import Evidence, Fact
 from .labels import agrees, names
 from .language import WHOLE, says, stem
 
 _NEAR = log(2)
+_MOST_ROWS = 50
 
 
 def correction(
     context: Context, evidence: Evidence, derived: Sequence[Candidate], quoted: Set[Fact]
 ) -> str:
-    """Empty where no value stands out. Cells that the text quotes rightly elsewhere are spoken for."""
+    """Empty where no value stands out. Cells that are `quoted` elsewhere are spoken for."""
     claim, subject = context.claim, context.subject
-    fitting = [
-        c for c in derived if c.how not in ("row count", "product") and agrees(c.labels, subject)
-    ]
+    fitting = [c for c in derived if c.how != "product" and agrees(c.labels, subject)]
     if claim.unit == "plain" and not context.compares:
         called_for = {
             "sum": says(WHOLE, context.sentence),
@@ -53,6 +52,8 @@ def _cells(context: Context, evidence: Evidence, quoted: Set[Fact]) -> Iterator[
     for series in evidence.series:
         is_rate = series.kind == "quotient" or series.named("rate|pct|percent|share")
         if not series.receipt.startswith("p") and (context.claim.unit == "plain" or is_rate):
-            for fact in series.facts:
-                if fact not in quoted and agrees(fact.labels, context.subject):
-                    yield from (Candidate(value, "", (fact,)) for value in as_stated(fact, context))
+            for fact in series.within(context.subject)[:_MOST_ROWS]:
+                if fact not in quoted:
+                    yield from (
+                        Candidate(value, "", (fact,)) for value in as_stated(fact, context.claim)
+                    )

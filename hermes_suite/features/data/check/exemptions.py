@@ -11,16 +11,22 @@ from .language import says, stem
 
 _TARGET = (
     r"targets?|goals?|budget\w*|threshold|quota|forecast|limit|cap|benchmark|ceiling|floor|cut-?off|mark|plan\w*|estimate\w*"
-    r"|your?|guess|expected|thought|assum\w+|not|n't|rather|instead|if|ziel|objectif"
+    r"|your?|guess|expected|thought|assum\w+|not|\w+n['’]t|rather|instead|if|ziel|objectif"
 )
 _BOUND = re.compile(
-    r"(?:\b(?:the|our|your|that|a)|above|below|over|under|least|most|than|exceed\w*|between|within|beyond|up to|[<>≥≤=]|über|unter)\W*(?:\S+ and\W*)?$",
+    r"(?:\b(?:the|our|your|that|a)|above|below|over|under|least|most|than|exceed\w*|between"
+    r"|within|beyond|up to|[<>≥≤=]|über|unter)\W*(?:\S+ and\W*)?$",
     re.IGNORECASE,
 )
 _ASKS_TO_CONFIRM = (
     r"is (?:that|this|it) (?:right|correct|true|so|accurate)|confirm|verify|check|correct\?|right\?"
-    r"|i (?:think|believe|heard|recall|remember|thought|was told)|says?|said|claim\w*|told|really|stimmt"
+    r"|i (?:think|believe|heard|recall|remember|thought|was told)|says?|said|claim\w*|told"
+    r"|really|stimmt"
 )
+_OPEN_ENDED = re.compile(
+    r"\+|[\w ]{0,12} or (?:more|less|fewer|higher|lower|above|below)|[-–]| to | and "
+)
+_YES_OR_NO = re.compile(r"(?i)(?:^|[.!?] )(?:did|do|does|was|were|is|are) ")
 _PERIODS = r"[\s-]*(?:\w+ )?(?:years?|months?|quarters?|weeks?|jahren?|monaten?|ans|mois)\b"
 
 
@@ -45,15 +51,9 @@ class Exemptions:
         claim, before, after = context.claim, context.before, context.after
         if self._is_users(context) or after.rstrip(" *_\n").endswith("?"):
             return True
-        if (
-            claim.value in self._evidence.parameters
-            or claim.value / 100 in self._evidence.parameters
-        ):
-            if _BOUND.search(before) or re.match(
-                r"\+|[\w ]{0,12} or (?:more|less|fewer|higher|lower|above|below)|[-–]| to | and ",
-                after,
-            ):
-                return True
+        in_the_query = {claim.value, claim.value / 100} & self._evidence.parameters
+        if in_the_query and (_BOUND.search(before) or _OPEN_ENDED.match(after)):
+            return True
         if claim.unit == "percent":
             return claim.value == 100 or says("confidence|significance|percentile", after[:20])
         if claim.money or claim.value % 1 or claim.unit == "times":
@@ -99,7 +99,7 @@ class Exemptions:
         return dated or not (stated or (verb and counted))
 
     def _is_users(self, context: Context) -> bool:
-        """The user's number is left alone, unless the answer passes it off as what the data says."""
+        """The user's number is left alone, unless the answer passes it off as a finding."""
         claim = context.claim
         same = (u for u in self._users if (u.unit == "percent") == (claim.unit == "percent"))
         if not any(claim.admits(reading.value) for user in same for reading in user.readings):
@@ -112,7 +112,5 @@ class Exemptions:
             r"yes|correct|right|indeed|confirm\w*|data shows?|exactly|ja|oui", context.sentence
         )
         return not (
-            affirms
-            or says(_ASKS_TO_CONFIRM, self._question)
-            or re.match(r"(?i)(did|do|was|were|is|are) ", self._question)
+            affirms or says(_ASKS_TO_CONFIRM, self._question) or _YES_OR_NO.search(self._question)
         )

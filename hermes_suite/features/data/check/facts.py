@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from ..store import Receipt
-from .labels import TIME, Label, Vocabulary
+from .labels import DAY, TIME, Label, Vocabulary, filled_in
 from .language import scale_of, stem
 
 _ROUND = {0, 1, 2, 3, 4, 7, 10, 12, 24, 52, 60, 100, 365, 1000, 10**6, 10**9}
@@ -27,27 +28,64 @@ class Series:
     whole: bool = True
     """False if the result was cut, so that its sum means nothing."""
     facts: list["Fact"] = field(default_factory=list)
+    _within: dict[frozenset[Label], list["Fact"]] = field(default_factory=dict)
 
-    @property
+    @cached_property
+    def labels(self) -> frozenset[Label]:
+        return frozenset(self._rows_with)
+
+    @cached_property
+    def details(self) -> list["Fact"]:
+        """Without the total rows that ROLLUP adds, which have fewer groups than the rest."""
+        depths = [len({label.dimension for label in f.labels} - {DAY}) for f in self.facts]
+        deepest = max(depths, default=0)
+        return [fact for fact, depth in zip(self.facts, depths, strict=True) if depth == deepest]
+
+    def within(self, labels: frozenset[Label]) -> list["Fact"]:
+        """The facts that agree with `labels`."""
+        wanted = frozenset(label for label in labels if label.dimension in self._rows_with_any)
+        if wanted not in self._within:
+            rows = set(range(len(self.facts)))
+            for dimension in {label.dimension for label in wanted}:
+                same = (self._rows_with.get(x, set()) for x in wanted if x.dimension == dimension)
+                rows -= self._rows_with_any[dimension].difference(*same)
+            self._within[wanted] = [self.facts[row] for row in sorted(rows)]
+        return self._within[wanted]
+
+    @cached_property
+    def _rows_with(self) -> dict[Label, set[int]]:
+        rows: dict[Label, set[int]] = {}
+        for row, fact in enumerate(self.facts):
+            for label in fact.labels:
+                rows.setdefault(label, set()).add(row)
+        return rows
+
+    @cached_property
+    def _rows_with_any(self) -> dict[str, set[int]]:
+        rows: dict[str, set[int]] = {}
+        for label, having in self._rows_with.items():
+            rows.setdefault(label.dimension, set()).update(having)
+        return rows
+
+    @cached_property
     def words(self) -> set[str]:
         return {stem(word) for word in re.findall(r"[^\W\d_]+", self.name)} - _FILLER
-
-    @property
-    def rescaled(self) -> bool:
-        """Whether the query itself changed the unit."""
-        return self.factor != 1
 
     def named(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.name, re.IGNORECASE))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Fact:
     value: float
     series: Series
     labels: frozenset[Label] = frozenset()
     row: int | None = None
     """None for a value that is worked out from several rows."""
+
+    def unlabelled(self) -> "Fact":
+        """For a value about everything except this one's groups."""
+        return Fact(self.value, self.series)
 
 
 class Evidence:
@@ -66,7 +104,11 @@ class Evidence:
                 for value in values:
                     self.vocabulary.of(column, value)
         self._users_numbers = users_numbers
-        for receipt in sorted(receipts, key=lambda receipt: receipt.at):
+        in_order = sorted(receipts, key=lambda receipt: receipt.at)
+        latest = {
+            (receipt.sql, str(receipt.result["fingerprints"])): receipt for receipt in in_order
+        }
+        for receipt in latest.values():
             self._add(receipt.id, receipt.result)
         self.series.reverse()  # the latest query is the likeliest source
 
@@ -96,17 +138,15 @@ class Evidence:
             )
             own = self._column_labels(name, origin)
             invented = [n for n in origin["added"] if n not in _ROUND and not self._is_known(n)]
+            derives = origin["measured"] or set(origin["added"]) - _ROUND
             for row, cell in enumerate(values):
                 for value in _numbers(cell):
-                    dimensions = {label.dimension for label in labels[row]}
-                    narrowed = {label for label in own if label.dimension not in dimensions}
-                    fact = Fact(value, series, labels[row] | narrowed, row)
+                    fact = Fact(value, series, filled_in(labels[row], own), row)
                     copied = abs(value) in origin["typed"] and not (
                         origin["measured"] and value in (0, 1)
                     )
-                    made_up = invented or (copied and not self._is_quoted(value))
-                    worked_out = origin["measured"] or copied or set(origin["added"]) - _ROUND
-                    (series.facts if worked_out and not made_up else self.typed).append(fact)
+                    sound = not invented and (self._is_quoted(value) if copied else derives)
+                    (series.facts if sound else self.typed).append(fact)
             if series.facts:
                 added.append(series)
         self.series += reversed(added)
@@ -114,16 +154,17 @@ class Evidence:
             rows = Series(receipt, "rows", "count")
             self.sizes += [Fact(count, rows) for count in counts]
 
-    def _column_labels(self, name: str, origin: Mapping[str, Any]) -> set[Label]:
+    def _column_labels(self, name: str, origin: Mapping[str, Any]) -> frozenset[Label]:
         """From the column's filters, and from a name such as `y2024`."""
         labels = {
             label
             for column, value in origin["filters"]
             for label in self.vocabulary.of(column, value)
         }
-        filtered = {label.dimension for label in labels}
         named = () if "(" in name else self.vocabulary.find(name)
-        return labels | {m.label for m in named if m.label.dimension in set(TIME) - filtered}
+        return filled_in(
+            frozenset(labels), frozenset(m.label for m in named if m.label.dimension in TIME)
+        )
 
     def _is_known(self, number: float) -> bool:
         return number in self._users_numbers or self._is_quoted(number)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ....core.words import listed, shortened
 from .language import MONTHS, stem
@@ -15,8 +16,7 @@ _LONGEST = 8
 _TOO_COMMON = {"yes", "no", "true", "false", "other", "total", "all", "none", "unknown", "a", "i"}
 
 
-@dataclass(frozen=True, order=True)
-class Label:
+class Label(NamedTuple):
     dimension: str
     name: str
 
@@ -45,8 +45,23 @@ def when(labels: Iterable[Label]) -> tuple[int, ...]:
 
 def agrees(labels: frozenset[Label], subject: frozenset[Label]) -> bool:
     """False if the two name different groups of one kind."""
+    if not subject or subject <= labels:
+        return True
     unmet = {label.dimension for label in subject} - {label.dimension for label in labels & subject}
     return not any(label.dimension in unmet for label in labels)
+
+
+def besides(labels: frozenset[Label], one: Label) -> frozenset[Label]:
+    """Those of other kinds than `one`."""
+    return frozenset(label for label in labels if label.dimension != one.dimension)
+
+
+def filled_in(first: frozenset[Label], second: frozenset[Label]) -> frozenset[Label]:
+    """`second` adds only the dimensions that `first` leaves open."""
+    if not second:
+        return first
+    dimensions = {label.dimension for label in first}
+    return first | {label for label in second if label.dimension not in dimensions}
 
 
 def names(labels: Iterable[Label]) -> str:
@@ -63,7 +78,7 @@ class Vocabulary:
         self._lengths: set[int] = {1}
 
     def of(self, dimension: str, value: object) -> frozenset[Label]:
-        """The labels that a value gives its row. A text keeps the dimension it was first seen in."""
+        """The labels that a value gives its row. A text keeps its first dimension."""
         key = dimension, str(value)
         if key not in self._known:
             self._known[key] = frozenset(self._read(dimension.lower(), str(value).strip()))

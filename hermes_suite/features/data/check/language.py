@@ -16,7 +16,7 @@ CURRENCY = r"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₽₩]|(?:USD|EUR|GBP|CHF|
 
 SCALES = {
     r"k|thousands?|tsd\.?|tausend|mille|mil": 1e3,
-    r"m|mm|mn|mio\.?|mln|mill(?:ions?|ionen|ones|ón)|milion[ei]|miljoen": 1e6,
+    r"m|mm|mn|mio\.?|mln|mill(?:ions?|ionen|ones|ón)|milion[ei]|milh(?:ão|ões)|miljoen": 1e6,
     r"b|bn|billions?|mrd\.?|mds?|milliard(?:en?|s)?|miliard[io]|miljard": 1e9,
     r"tn|trillions?": 1e12,
     "万": 1e4,
@@ -25,14 +25,17 @@ SCALES = {
     "crores?": 1e7,
 }
 
+COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7}
+COUNTS |= {"eight": 8, "nine": 9, "ten": 10, "twelve": 12, "twenty": 20}
+
 RISE = (
     r"r[io]se[ns]?|rising|gr[eo]w(?:n|s|ing|th)?|increas\w+|climb\w*|jump\w*|gain\w*|surg(?:e[ds]?|ing)"
-    r"|soar\w*|expand\w*|up|uptick|uplift|stieg\w*|gestiegen|anstieg|wuchs|zuwachs|hausse|augment\w+"
+    r"|soar\w*|expand\w*|up|uptick|uplift|added|adding|boost\w*|stieg\w*|gestiegen|anstieg|wuchs|zuwachs|hausse|augment\w+"
     r"|aument\w+|creci\w+|subi[óo]"
 )
 FALL = (
     r"f[ae]ll(?:en|s|ing)?|drop(?:s|ped|ping)?|declin\w+|decreas\w+|shr[aiu]nk\w*|down|dip(?:s|ped)?"
-    r"|slip(?:s|ped)?|slid|s[au]nk|plung\w+|slump\w*|tumbl\w+|contracted|reduc\w+|eased|gesunken"
+    r"|slip(?:s|ped)?|slid|s[au]nk|plung\w+|slump\w*|tumbl\w+|contracted|reduc\w+|eased|off|shed(?:s|ding)?|cut|soften\w+|weaken\w+|retreat\w*|gesunken"
     r"|rückgang|fiel\w*|baiss\w+|diminu\w+|recul\w*|chut\w+|cay[óo]|caída|baj[óo]"
 )
 MORE = (
@@ -47,12 +50,18 @@ GAP = (
     r"gaps?|differ\w*|diff|delta|Δ|chang\w+|spread|margin|swing|apart|varian\w+|moved?|separat\w+|yoy|mom"
     r"|improv\w+|worse\w*|better|faster|slower|cheaper|vs|unterschied|differenz|écart|diferencia"
 )
-NEGATIVE = r"los[est]\w*|losing|red|deficit|negative|minus|refund\w*|credit\w*|owe\w*|out\w+|spen[dt]\w*|verlust"
+NEGATIVE = (
+    r"los[est]\w*|losing|red|hit|worst|drag\w*|deficit|negative|minus|refund\w*|credit\w*"
+    r"|owe\w*|out\w+|spen[dt]\w*|verlust"
+)
 WHOLE = (
     r"totals?\w*|all|overall|together|combined|across|altogether|company\w*|entire|whole|sum|both"
     r"|every\w*|average|mean|than|of|versus|vs|against|insgesamt|gesamt\w*|zusammen"
 )
-REST = r"other\w*|rest|remain\w+|outside|not|non|n't|exclud\w+|except|without|else\w*|besides|apart|un\w+ed"
+REST = (
+    r"other\w*|rest|remain\w+|outside|not|non|\w+n['’]t|exclud\w+|except|without|else\w*"
+    r"|besides|apart|un\w+ed"
+)
 
 _TELLING_WORDS = {
     "en": "the of and is was with for are were had",
@@ -78,6 +87,12 @@ def scale_of(word: str) -> float:
     return next((by for form, by in SCALES.items() if re.fullmatch(form, word, re.IGNORECASE)), 1.0)
 
 
+def count_of(word: str) -> int:
+    """A small count, in digits or as a word; otherwise 0."""
+    return int(word) if word.isdecimal() and len(word) < 5 else COUNTS.get(word.lower(), 0)
+
+
+@lru_cache(maxsize=1024)
 def says(words: str, text: str) -> bool:
     return bool(re.search(rf"(?<!\w)(?:{words})(?!\w)", text, re.IGNORECASE))
 

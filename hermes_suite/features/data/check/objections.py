@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from .candidates import Candidate
 from .context import Context
-from .derived import Candidate
 from .facts import Evidence, Fact
 from .labels import TIME, agrees, names, when
 from .language import GAP, LESS, NEGATIVE, REST, WHOLE, says, stem
@@ -23,6 +23,8 @@ def objection(
         return f"{source} {names(x for x in candidate.labels if x.dimension in named)}"
     if len(candidate.facts) == 1 and candidate.how in ("", "sum") and _is_everyones(fact, context):
         return f"{source} the figure for all groups"
+    if candidate.how in ("share", "change") and _is_too_broad(candidate, context, evidence):
+        return f"{source} the {candidate.how} for {names(candidate.labels) or 'all groups'}"
     if not candidate.how and _is_another_column(fact, context, evidence):
         return f"{source} {fact.series.name}"
     way = _true_way(candidate, context, evidence, quoted)
@@ -46,10 +48,25 @@ def _is_everyones(fact: Fact, context: Context) -> bool:
     return any(narrower <= other.labels for other in fact.series.facts)
 
 
+def _is_too_broad(candidate: Candidate, context: Context, evidence: Evidence) -> bool:
+    """North's share, where the text speaks of laptops in the North and a result has that too."""
+    groups = frozenset(label for label in context.subject if label.dimension not in TIME)
+    covered = {label.dimension for label in candidate.labels}
+    if all(label.dimension in covered for label in groups) or context.base or not context.alone:
+        return False
+    return any(
+        groups <= other.labels for series in evidence.series for other in series.within(groups)[:1]
+    )
+
+
 def _is_another_column(fact: Fact, context: Context, evidence: Evidence) -> bool:
     """ "835 orders", where 835 is in `units` and the result also has `orders`."""
     noun, own = re.match(r"[*_]* ([^\W\d]+)", context.after), fact.series.words
-    if not noun or not own or "(" in fact.series.name:
+    if (
+        not noun
+        or not fact.series.named(r"^\w+s$|quantity|qty|revenue|amount")
+        or "(" in fact.series.name
+    ):
         return False
     words = re.findall(r"\w+", context.after if context.in_table else context.clause)
     if own & set(map(stem, words)) or (context.in_table and len(words) > 1):

@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..store import Receipt
+from .candidates import Candidate, as_stated
 from .claims import Claim, claims_in
 from .context import Context, contexts
 from .corrections import correction
-from .derived import Candidate, Deriver, as_stated
+from .derived import Derivation
 from .exemptions import Exemptions
 from .facts import Evidence, Fact, Series
 from .labels import TIME, Label, Mention
 from .objections import objection
+from .operands import Operands
 
 _LONGEST_QUESTION = 5000
 
@@ -88,21 +90,21 @@ class _Tracer:
         for context, matches in self._stated.items():
             sound = (c.facts[0] for c in matches[:50] if not objection(c, context, evidence))
             self._quoted.setdefault(context.line, []).extend(list(sound)[:2])
-        given = [
+        self._given = [
             Fact(claim.value, Series("", "", claim.unit))
             for claim in users[-6:]
             if not (1900 < claim.value < 2100 and claim.end - claim.start == 4)
         ]
-        self._deriver = Deriver(evidence, self._quoted, topic, given)
+        self._operands = Operands(evidence, self._quoted, topic)
 
     def trace(self, context: Context, excused: bool) -> tuple[str, str]:
         """The receipt and how the number follows from it; or no receipt, and what is wrong."""
         claim, beside = context.claim, self._quoted[context.line]
-        objections, others = [], []
+        objections = []
         for candidate in self._candidates(context, excused):
             if not claim.admits(candidate.value):
-                others.append(candidate)
-            elif found := objection(candidate, context, self._evidence, beside):
+                continue
+            if found := objection(candidate, context, self._evidence, beside):
                 objections.append(found)
             else:
                 if candidate.how and claim.unit == "plain":  # later numbers may build on it
@@ -118,7 +120,8 @@ class _Tracer:
             ):
                 return "", f"typed into the SQL of {fact.series.receipt}, not taken from the data"
         quoted = {fact for facts in self._quoted.values() for fact in facts}
-        better = correction(context, self._evidence, others, quoted)
+        likeliest = list(Derivation(context, self._operands, self._given).likeliest())
+        better = correction(context, self._evidence, likeliest, quoted)
         return "", "; ".join(filter(None, [*objections[:1], better])) or "not in any result"
 
     def _cells_matching(self, context: Context) -> list[Candidate]:
@@ -131,7 +134,7 @@ class _Tracer:
         return [
             Candidate(value, "", (fact,))
             for fact in sorted(nearby, key=lambda fact: (self._rank[fact.series], fact.row))
-            for value in as_stated(fact, context)
+            for value in as_stated(fact, context.claim)
             if context.claim.admits(value)
         ]
 
@@ -143,8 +146,7 @@ class _Tracer:
                 Candidate(fact.value, "row count", (fact,)) for fact in self._evidence.sizes
             )
         if not excused:
-            yield from self._deriver.candidates(context)
+            yield from Derivation(context, self._operands, self._given).matching()
             if re.match(r"[*_]*[ -]points?\b", context.after):  # of a score, or of a percentage
-                yield from self._deriver.candidates(
-                    replace(context, claim=replace(claim, unit="percent"))
-                )
+                in_points = replace(context, claim=replace(claim, unit="percent"))
+                yield from Derivation(in_points, self._operands, self._given).matching()

@@ -90,7 +90,7 @@ class Entry:
 
         with self._workshop(f"sample{os.getpid()}") as (connection, scratch):
             table = direct.plan(connection, file, self.source["options"], scratch)
-        return table and Opened([table], None, self.fingerprints)
+        return Opened([table], None, self.fingerprints) if table else None
 
     def build(self, progress: Progress, *, wait: bool = True) -> None:
         """Read every row, unless another process has or, without `wait`, is doing so."""

@@ -131,7 +131,8 @@ class _Worker:
             family = [process, *process.children()] if sys.platform == "win32" else [process]
             if sum(member.memory_info().rss for member in family) > limits["memory_mb"] * 10**6:
                 raise SuiteError(
-                    f"Stopped at {limits['memory_mb']:,} MB of memory. {_LESS.format('data_memory_mb')}"
+                    f"Stopped at {limits['memory_mb']:,} MB of memory. "
+                    f"{_LESS.format('data_memory_mb')}"
                 )
 
     def stop(self) -> None:

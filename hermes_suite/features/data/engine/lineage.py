@@ -18,7 +18,7 @@ class Origin:
     """Literals that went into the value other than as a factor of something measured."""
     factor: float = 1.0
     kind: str = ""
-    """`count`, `quotient`, `difference`, or empty."""
+    """`count`, `quotient`, `difference`, `statistic` (an average, which has no sum), or empty."""
     filters: frozenset[tuple[str, str]] = frozenset()
     """A column, and a value that the rows were narrowed to."""
 
@@ -190,7 +190,7 @@ class _Scope:
         )
 
     def _call(self, node: Node) -> Origin:
-        name = node.get("function_name", node["type"])
+        name: str = node.get("function_name") or node["type"]
         nodes = [a["expression"] for a in node.get("arguments", ())] or node.get("children", [])
         if name == "if":
             return self._choice(nodes[:1], nodes[1:])
@@ -214,6 +214,7 @@ class _Scope:
             (value, *_) = values
             indicator = value.kind == "count" or (value.typed and value.typed <= {0, 1, 100})
             kind = ("count" if name == "sum" else "quotient") if indicator else value.kind
+            kind = kind or "statistic" * (name != "sum")
             summed = _computed([value, *([self.rows] if name == "sum" else [])])
             return replace(summed, factor=100.0 if 100 in value.typed else value.factor, kind=kind)
         # Past the first, a literal argument is a setting, such as a date part or a format.

@@ -135,7 +135,7 @@ class Session:
         return result
 
     def _connect(self, bound: Mapping[str, _Bound], named: set[str], limits: Limits) -> Connection:
-        """A connection that can reach these tables and nothing else, kept while they stay the same."""
+        """Can reach these tables and nothing else. Kept while they stay the same."""
         databases = sorted({b.opened.database for b in bound.values() if b.opened.database})
         views = {}
         for name, b in bound.items():

@@ -17,11 +17,13 @@ _FLAG = r"(?:[*†‡]+| [bdepru]{1,2}| ?\[[a-z]\])?"  # estimated, provisional 
 
 MISSING = (
     rf"(?i)(?:{CURRENCY})?{_SPACE}*[-–—]+{_SPACE}*€?|[*.?…:x#]+|n[./]?[adp]\.?|k\.a\.|nan|null|none"
-    r"|: [a-z]|\\n|[(\[](?:[a-z]{1,2}|n/a|low)[)\]]|tb[acd]|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!)"
+    r"|: [a-z]|\\n|[(\[](?:[a-z]{1,2}|n/a|low)[)\]]|tb[acd]|#(?:n/a|nv|div/0!|value!|ref!"
+    r"|name\?|num!|null!)"
 )
 _TOTAL_WORDS = (
     "(?:grand |sub-? ?|overall )?totals?|sum|gesamt(?:summe|ergebnis)?|insgesamt|(?:zwischen)?summe"
-    "|(?:sous-)?total général|sous-total|ensemble|total general|total geral|totale|totaal|totalt|summa"
+    "|(?:sous-)?total général|sous-total|ensemble|total general|total geral|totale|totaal"
+    "|totalt|summa"
     "|i alt|yhteensä|razem|celkem|toplam|итого|всего|合計|合计|総計|总计|小計|小计|합계"
 )
 TOTAL_LABEL = rf"(?i)(?:{_TOTAL_WORDS}|average|mean|overall|all)[ :*]*"
@@ -72,7 +74,7 @@ def number(text: str) -> Number | None:
 
 
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_FORMATS = {name: "%B" for name in _MONTHS.split()}
+_MONTH_FORMATS = dict.fromkeys(_MONTHS.split(), "%B")
 _MONTH_FORMATS |= {name[:3]: "%b" for name in _MONTHS.split()}
 _DATE = re.compile(
     r"(?P<a>\d{4}|\d\d?|[a-z]{3,9})(?P<s1>[-/. 年] ?)(?P<b>\d\d?|[a-z]{3,9})(?P<s2>[-/.,月] ?| )"

@@ -12,7 +12,8 @@ _MOST_SHAPES = 1000
 _SHAPE = r"""
 CASE WHEN strlen(value) > 64 THEN 'long text'
      WHEN contains(value, '0') THEN
-        translate(regexp_replace(value, '^(\D*)0', '\1' || chr(1)), '012345678' || chr(1), '9999999990')
+        translate(regexp_replace(value, '^(\D*)0', '\1' || chr(1)),
+                  '012345678' || chr(1), '9999999990')
      ELSE translate(value, '12345678', '99999999') END
 """
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from ....core.errors import SuiteError
@@ -34,6 +34,8 @@ class Cast:
     filled: int
     amount: str = ""
     """For a column of numbers: its value however it is written, as in a totals row."""
+    shortcut: str = ""
+    """Quicker SQL that gives the same as `sql` for most values, and NULL for the rest."""
 
     @property
     def source(self) -> str:
@@ -54,7 +56,7 @@ class Typist:
         self._names = _unique(staging.names)
         self._asked = {name.lower(): kind for name, kind in options.get("types", {}).items()}
         self._numbers = [numbers_in(census) for census in self._census]
-        self._amounts: dict[int, str] = {}
+        self._formats: dict[int, NumberFormat] = {}
         self._dates = [self._date_readings(index) for index in range(len(self._names))]
 
     def casts(self) -> list[Cast]:
@@ -73,7 +75,10 @@ class Typist:
                     column.groups = [
                         s.text for s in census.shapes if s.text == s.lowest == s.highest
                     ]
-                casts.append(Cast(column, index, sql, census.filled, self._amounts.get(index, "")))
+                cast = Cast(column, index, sql, census.filled)
+                if form := self._formats.get(index):
+                    cast.amount, cast.shortcut = form.any_amount(text), form.shortcut(text)
+                casts.append(cast)
         return casts
 
     def _typed(self, index: int, column: Column, text: str) -> str | None:
@@ -85,12 +90,12 @@ class Typist:
         if not asked and {shape.text.lower() for shape in census.shapes} <= {"true", "false"}:
             column.type = "BOOLEAN"
             return f"CASE lower({text}) WHEN 'true' THEN true WHEN 'false' THEN false END"
-        if asked != "number" and (
-            found := dates.numbered_dates(column.name, census, text, bool(asked))
-        ):
-            if self._ask([f"count({found[0]})"])[0] == present:
-                column.type, column.note = "DATE", f"read as {found[1]}"
-                return found[0]
+        numbered = asked != "number" and dates.numbered_dates(
+            column.name, census, text, bool(asked)
+        )
+        if numbered and self._ask([f"count({numbered[0]})"])[0] == present:
+            column.type, column.note = "DATE", f"read as {numbered[1]}"
+            return numbered[0]
         if asked == "date" or (not asked and self._dates[index]):
             return self._date(index, column, text, bool(asked))
         return self._number(index, column, text, bool(asked))
@@ -120,14 +125,15 @@ class Typist:
         if form.unit is None and not asked:
             units = listed(sorted({found.unit for _, found in fitting} - {""}))
             column.doubt = "mixed"
-            column.note = f"text, because it mixes the units {units}. To ignore them, set types {column.name}=number"
+            column.note = (
+                f"text, because it mixes the units {units}. To ignore them, set types "
+                f"{column.name}=number"
+            )
             return None
         sql_type = self._exact_type(form.sql(text, "DOUBLE")) if form.exponent else form.type
         remarks = [f"in {form.unit}"] * bool(form.unit) + ["decimal comma"] * (mark == ",")
         sql = form.sql(text, sql_type)
-        self._amounts[index] = replace(form, unit=None, plain=False, exponent=True).sql(
-            text, "DOUBLE"
-        )
+        self._formats[index] = form
         return self._settle(index, column, sql, sql_type, present - _count(fitting), asked, remarks)
 
     def _exact_type(self, value: str) -> str:

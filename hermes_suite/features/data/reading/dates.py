@@ -49,7 +49,8 @@ def readings(
         return []
     first = options[0].sql(text)
     measures = [
-        f"[count({sql}), count_if({sql} <> {first})::BIGINT, date_diff('day', min({sql}), max({sql}))]"
+        f"[count({sql}), count_if({sql} <> {first})::BIGINT, date_diff('day', min({sql}), "
+        f"max({sql}))]"
         for sql in (option.sql(text) for option in options)
     ]
     measured = list(zip(options, ask(measures), strict=True))

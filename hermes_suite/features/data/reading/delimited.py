@@ -119,12 +119,11 @@ def _separator(lines: Iterable[str], quote: str) -> str:
 
 
 def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool = False) -> Any:
-    quoting = csv.QUOTE_NONE if quote == NO_SEPARATOR else csv.QUOTE_MINIMAL
     return csv.reader(
         lines,
         delimiter=separator,
         quotechar=quote if quote != separator else None,
-        quoting=quoting,
+        quoting=csv.QUOTE_NONE if quote == NO_SEPARATOR else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
         strict=strict,
     )

@@ -16,12 +16,12 @@ from . import cells, delimited
 from .columns import Cast
 from .report import Table
 from .rows import LABEL_COLUMNS
-from .sql import Connection, identifier, literal, text_columns
+from .sql import Connection, identifier, literal, literals, text_columns
 from .staging import Staging
 from .tables import typed_table
 from .totals import Judge
 
-_HEAD, _PROBE, _PROBES = 1 << 16, 1 << 14, 32
+_HEAD, _PROBE, _PROBES = 1 << 16, 1 << 13, 32
 _SURPRISE = "error('hermes-suite: a row differs from the sample')"
 
 
@@ -45,12 +45,17 @@ def plan(connection: Connection, path: Path, options: ReadOptions, scratch: Path
         casts = typed_table(connection, staging, options).casts
     except (SuiteError, UnicodeError):
         return None
-    rows = connection.execute(f"SELECT count(*) FROM {staging.relation()}").fetchall()[0][0]
+    ((rows, firsts),) = connection.execute(
+        f"SELECT count(*), count(DISTINCT c0) FROM {staging.relation()}"
+    ).fetchall()
+    # Where each row has a number of its own, one that has such a number is a record, not a total.
+    labels = 1 if casts[0].column.type == "BIGINT" and firsts == rows else LABEL_COLUMNS
     # A value column that is never empty, and not the first, exposes notes and repeated headers.
     anchors = [c for c in casts[1:] if c.column.type != "VARCHAR" and c.filled == rows]
     above = "".join(_lines(head).readlines()[: edges[0].line - 1])
     if (
         not anchors
+        or casts[0].place > 0
         or any(map(Judge(connection, staging, staging.relation(), casts).dwarfs_the_rest, edges))
         or set(table.skipped) - {"title", "units", "blank"}
         or any(column.doubt or "empty in place" in column.note for column in table.columns)
@@ -63,7 +68,8 @@ def plan(connection: Connection, path: Path, options: ReadOptions, scratch: Path
     unnamed = [name for name in names if name not in {cast.source for cast in casts}]
     table.relation = (
         f"SELECT {values} FROM {text_columns(path, names, settings)} "
-        f"WHERE CASE WHEN {_regular(casts, anchors[0], unnamed)} THEN true ELSE {_SURPRISE} END"
+        f"WHERE CASE WHEN {_regular(casts, anchors[0], labels, unnamed)} THEN true ELSE "
+        f"{_SURPRISE} END"
     )
     for column in table.columns:  # counts of missing values hold only for the sample
         column.note = "; ".join(part for part in column.note.split("; ") if "as empty" not in part)
@@ -95,27 +101,45 @@ def _whole_rows(probe: str, separator: str) -> bool:
 
 
 def _checked(cast: Cast) -> str:
+    """The column's value. Each form of it starts with a cheap test that most values pass."""
     text = cast.source
     if not cast.filled:
         return f"CASE WHEN {text} IS NULL THEN {text} ELSE {_SURPRISE} END"
     if cast.column.type == "VARCHAR":
-        # trim() leaves the tabs and line breaks that the full reading strips.
-        bare = f"{text} >= '!' AND {text} NOT LIKE '%' || chr(9) AND {text} NOT LIKE '%' || chr(10)"
-        odd = f"regexp_replace({text}, '^[\\s\\pZ]+|[\\s\\pZ]+$', '', 'g')"
-        return f"nfc_normalize(nullif(CASE WHEN {bare} THEN trim({text}) ELSE {odd} END, ''))"
+        stripped = f"regexp_replace({text}, '^[\\s\\pZ]+|[\\s\\pZ]+$', '', 'g')"
+        clean = _seen(cast) or f"regexp_full_match({text}, '[!-~](?:[ -~]*[!-~])?')"
+        return f"CASE WHEN {clean} THEN {text} ELSE nfc_normalize(nullif({stripped}, '')) END"
     value = cast.sql
     if cast.column.type == "BIGINT":  # a leading zero would make the column text
         value = f"CASE WHEN {text} NOT LIKE '0_%' THEN {value} END"
-    missing = f"regexp_full_match(coalesce(trim({text}), ''), {literal(cells.MISSING + '|')})"
-    return f"coalesce({value}, CASE WHEN {missing} THEN NULL ELSE {_SURPRISE} END)"
+    missing = f"{text} IS NULL OR regexp_full_match(trim({text}), {literal(cells.MISSING + '|')})"
+    values = [cast.shortcut, value, f"CASE WHEN {missing} THEN NULL ELSE {_SURPRISE} END"]
+    return f"coalesce({', '.join(filter(None, values))})"
 
 
-def _regular(casts: list[Cast], anchor: Cast, unnamed: list[str]) -> str:
+def _seen(cast: Cast) -> str:
+    """Not with IN, which DuckDB turns into a join that every query would pay for."""
+    groups = [group for group in cast.column.groups if group.isascii()]
+    return f"list_contains({literals(groups)}, {cast.source})" if 0 < len(groups) <= 12 else ""
+
+
+def _regular(casts: list[Cast], anchor: Cast, labels: int, unnamed: list[str]) -> str:
     """True for a row that the full reading would take as data without a second look."""
     like_total = literal(f"\\s*(?:{cells.LIKE_TOTAL})\\s*")
-    tests = [f"{anchor.sql} IS NOT NULL", "trim(c0) <> ''", *(f"{c} IS NULL" for c in unnamed)]
+    tests = [f"{column} IS NULL" for column in unnamed]
     for cast in casts:
-        if cast.place < LABEL_COLUMNS and cast is not anchor:
-            no_label = f"NOT regexp_full_match({cast.source}, {like_total})"
-            tests.append(f"coalesce({no_label}, true)")
+        text = cast.source
+        if cast.column.type == "VARCHAR":
+            usual = _seen(cast) or f"NOT contains({text}, ' ') AND {text}[-1] BETWEEN '0' AND '9'"
+        else:
+            usual = f"{text} BETWEEN '0' AND ':' AND NOT contains({text}, ' ')"
+        if cast is anchor:
+            sound = f"{cast.sql} IS NOT NULL"
+        elif cast.place == 0:
+            sound = f"{text} >= '!' AND NOT regexp_full_match({text}, {like_total})"
+        elif cast.place < labels:
+            sound = f"{text} IS NULL OR NOT regexp_full_match({text}, {like_total})"
+        else:
+            continue
+        tests.append(f"CASE WHEN {usual} THEN true ELSE {sound} END")
     return " AND ".join(tests)

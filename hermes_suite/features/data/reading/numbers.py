@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import cells
 from .census import Census, Shape
@@ -107,3 +107,14 @@ class NumberFormat:
             value = f"if(regexp_matches({text}, {negative}), '-', '') || replace({value}, ',', '.')"
         fits = f"regexp_full_match({text}, {literal(pattern)})"
         return f"CASE WHEN {fits} THEN try_cast({value} AS {sql_type}) END"
+
+    def any_amount(self, text: str) -> str:
+        return replace(self, unit=None, plain=False, exponent=True).sql(text, "DOUBLE")
+
+    def shortcut(self, text: str) -> str:
+        """DuckDB's cast rounds, so it is used only where there is nothing to round."""
+        if not self.plain or self.type == "DOUBLE":
+            return ""
+        whole = f"{text} >= '1' AND NOT contains({text}, '.') AND NOT contains({text}, '-')"
+        exact = f"{text} LIKE '%.{'_' * self.scale}'" if self.scale else whole
+        return f"CASE WHEN {exact} THEN try_cast({text} AS {self.type}) END"

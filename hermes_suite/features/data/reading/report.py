@@ -1,6 +1,6 @@
 """What reading a file found and decided. Stored beside the cache, and shown to the user."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ....core.words import counted, shortened
@@ -55,4 +55,4 @@ class Table:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Table":
-        return cls(**stored | {"columns": [Column(**column) for column in stored["columns"]]})
+        return replace(cls(**stored), columns=[Column(**column) for column in stored["columns"]])

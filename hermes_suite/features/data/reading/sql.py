@@ -70,5 +70,6 @@ def text_columns(path: Path, names: Iterable[str], settings: str = "") -> str:
     columns = ", ".join(f"{literal(name)}: 'VARCHAR'" for name in names)
     return (
         f"read_csv({literal(glob.escape(str(path)))}, auto_detect = false, header = false, "
-        f"quote = '\"', escape = '\"', hive_partitioning = false, columns = {{{columns}}}{settings})"
+        "quote = '\"', escape = '\"', hive_partitioning = false, columns = "
+        f"{{{columns}}}{settings})"
     )

@@ -13,7 +13,7 @@ from ....core.words import shortened
 from ..formats import ReadOptions
 from . import header as headers
 from .delimited import LONGEST_LINE
-from .grid import Grid
+from .grid import Grid, Row
 from .report import Table
 from .rows import RAGGED, RowFilter
 from .sql import text_columns
@@ -107,7 +107,7 @@ class Staging:
                 (line, cells, "", False) for line, cells in grid.rows
             )
         given = self._options.get("header")
-        sample = []
+        sample: list[Row] = []
         for row in grid.rows:
             if row[0] < (given or 0):
                 self.table.skip("above the header", *row, file)
@@ -157,7 +157,8 @@ class Staging:
     def _judge_ragged(self, rows_read: int) -> None:
         if RAGGED in self.table.skipped and self.table.skipped[RAGGED]["count"] > rows_read:
             raise SuiteError(
-                f"Most rows have more cells than the header: {self.table.describe_skipped(RAGGED)}. "
+                "Most rows have more cells than the header: "
+                f"{self.table.describe_skipped(RAGGED)}. "
                 "Set separator or header, or ragged=keep to read the extra cells as columns."
             )
 

@@ -1,0 +1,38 @@
+"""Runs every benchmark. The accuracy ones need a folder of labelled cases."""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+from . import claims, host, large_csv, tables
+from .orders import write_orders
+
+parser = argparse.ArgumentParser(prog="python -m bench")
+parser.add_argument("--rows", type=int, default=10_000_000, help="rows in the large CSV file")
+parser.add_argument("--rounds", type=int, default=3, help="rounds to take the median of")
+parser.add_argument("--cases", type=Path, help="a folder that holds tables/ and claims/")
+parser.add_argument("--verbose", action="store_true", help="print each case that goes wrong")
+options = parser.parse_args()
+
+
+def report(title, figures):
+    print(f"\n{title:<36}{'suite':>7}{'':8}{'baseline':<16}target")
+    for figure in figures:
+        print(figure, flush=True)
+
+
+print(f"{os.cpu_count()} cores, Python {platform.python_version()}, DuckDB {duckdb.__version__}")
+report("Cost to Hermes", host.measure())
+with tempfile.TemporaryDirectory() as folder:
+    file = Path(folder, "orders.csv")
+    write_orders(file, options.rows)
+    report(f"data: CSV of {options.rows:,} rows", large_csv.measure(file, options.rounds))
+if options.cases:
+    report("data: real tables", tables.measure(options.cases / "tables", options.verbose))
+    report("data: number check", claims.measure(options.cases / "claims", options.verbose))
+else:
+    print("\nAccuracy was not measured. For that: make bench CASES=FOLDER")

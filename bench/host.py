@@ -1,0 +1,103 @@
+"""What the plugin costs Hermes, measured inside a real one through its own dispatchers."""
+
+import json
+import sys
+import tempfile
+import time
+from importlib import import_module
+from pathlib import Path
+from statistics import median, quantiles
+
+CHARACTERS_PER_TOKEN = 3.5  # on the safe side for JSON schemas; Hermes itself assumes 4
+
+
+def measure():
+    from hermes_suite.demo.hermes import Hermes
+
+    from .figures import Figure, timed
+    from .orders import write_orders
+
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
+        Hermes(Path(root)) as hermes,
+    ):
+        hermes.install_plugin()
+        write_orders(hermes.workdir / "orders.csv", 30_000)
+        script = [sys.executable, str(hermes.home / "plugins" / "hermes-suite")]
+        hermes.run([*script, "on", "data"])  # so that config.yaml has settings to parse
+        runs = [json.loads(hermes.run([sys.executable, "-P", __file__]).stdout) for _ in range(3)]
+        found = {key: median(run[key] for run in runs) for key in runs[0]}
+        yield Figure("import and register()", found["register"], "ms", at_most=50)
+        yield Figure("handlers around a tool call, p95", found["tool"], "ms", at_most=2)
+        yield Figure("handlers around a turn, p95", found["turn"], "ms", at_most=40)
+        yield Figure("  with a number check, p95", found["data turn"], "ms", at_most=40)
+        yield Figure("data tool schemas", found["tokens"], "tokens", at_most=450)
+        yield Figure("data_query, 30,000 rows, warm", found["query"], "ms")
+        yield Figure("/suite data query, the same", found["slash"], "ms")
+        for words in (["status"], ["data", "query", "orders.csv", "SELECT sum(amount) FROM t"]):
+            seconds = median(timed(lambda: hermes.run([*script, *words])) for _ in range(5))  # noqa: B023
+            yield Figure(f"hermes-suite {' '.join(words[:2])}", seconds * 1000, "ms", at_most=250)
+
+
+def _inside_hermes():
+    plugins = import_module("hermes_cli.plugins")
+    load, loading = plugins.PluginManager._load_plugin, {}
+
+    def timed_load(manager, manifest):
+        started = time.perf_counter()
+        load(manager, manifest)
+        loading[manifest.name] = time.perf_counter() - started
+
+    plugins.PluginManager._load_plugin = timed_load
+    plugins.discover_plugins()
+    session = f"bench-{time.time()}"
+    import_module("hermes_state").SessionDB().create_session(session, "cli")
+    tools = import_module("model_tools")
+    ids = {"session_id": session, "task_id": session}
+
+    def timings(work, count=200):
+        starts = [(time.perf_counter(), work(), time.perf_counter()) for _ in range(count)]
+        return [(end - start) * 1000 for start, _, end in starts]
+
+    def p95(work):
+        return quantiles(timings(work), n=20)[-1]
+
+    def turn(answer):
+        plugins.invoke_hook(
+            "pre_llm_call", user_message="How is it going?", conversation_history=[], **ids
+        )
+        return plugins.invoke_hook("transform_llm_output", response_text=answer, **ids)
+
+    sql = "SELECT region, sum(amount) AS revenue FROM orders GROUP BY 1"
+    found = {
+        "register": loading["hermes-suite"] * 1000,
+        "tool": p95(
+            lambda: plugins.invoke_hook(
+                "pre_tool_call", tool_name="read_file", args={"path": "a.py"}, **ids
+            )
+        ),
+        "turn": p95(lambda: turn("Fine, 3 tests pass.")),
+    }
+    tools.handle_function_call("data_open", {"path": "orders.csv"}, **ids)
+    found["query"] = median(
+        timings(lambda: tools.handle_function_call("data_query", {"sql": sql}, **ids), 30)
+    )
+    slash = plugins.get_plugin_command_handler("suite")
+    found["slash"] = median(
+        timings(lambda: slash('data query orders.csv "SELECT sum(amount) FROM t"'), 30)
+    )
+    receipt = json.loads(tools.handle_function_call("data_query", {"sql": sql}, **ids))
+    answer = " ".join(
+        f"{region} sold ${amount:,.0f}, or 12.5%." for region, amount in receipt["rows"]
+    )
+    answer += f" ({receipt['receipt']})"
+    assert turn(answer)
+    found["data turn"] = p95(lambda: turn(answer))
+    schemas = tools.get_tool_definitions(enabled_toolsets=["hermes-suite"], quiet_mode=True)
+    assert len(schemas) == 3
+    found["tokens"] = len(json.dumps(schemas, separators=(",", ":"))) / CHARACTERS_PER_TOKEN
+    print(json.dumps(found))
+
+
+if __name__ == "__main__":
+    _inside_hermes()
