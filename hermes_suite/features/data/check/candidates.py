@@ -21,6 +21,7 @@ class Candidate:
     facts: tuple[Fact, ...]
     signed: bool = False
     """Whether its sign is the direction of a change."""
+    of_one_measure: bool = True
 
     @property
     def labels(self) -> frozenset[Label]:
@@ -40,6 +41,8 @@ def as_stated(fact: Fact, claim: Claim) -> Iterator[float]:
             yield value
         if series.scale != 1:
             yield value * series.scale
+        if series.factor == 100 and claim.value < 1 and not claim.money:
+            yield value / 100
     elif series.factor in (100, 1000):
         yield value * 100 / series.factor
     elif series.kind != "count" and not series.named(_AMOUNTS):

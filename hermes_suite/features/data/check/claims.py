@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -38,6 +38,13 @@ class Claim:
     def admits(self, value: float) -> bool:
         return any(r.low * (1 - 1e-12) <= abs(value) <= r.high * (1 + 1e-12) for r in self.readings)
 
+    def or_in(self, scale: float) -> "Claim":
+        """As it may be meant under a heading such as "in thousands"."""
+        if self.scale != 1 or self.unit != "plain":
+            return self
+        scaled = (reading.scaled(scale) for reading in self.readings)
+        return replace(self, readings=(*self.readings, *scaled), scale=scale)
+
     @cached_property
     def bounds(self) -> tuple[float, float]:
         """Around all the readings."""
@@ -60,8 +67,8 @@ _NOT_CLAIMS = re.compile(
             r"(?s:```(?:[a-z]+\n|\s*(?i:select|with)\b).*?(?:```|\Z))",
             r"`(?![-+$€£\d.,% ]+[kM]?`)[^`\n]+`(?!`)",
             r"\b(?:https?://|www\.)\S+|(?<![\w./\\-])[\w./\\-]+\.(?:[ct]sv|xlsx?|ods|jsonl?|parquet|db|gz)\b",
-            r"(?m:^[ \t>]*(?:#+ +|[-*] +)?\**\d{1,3}[.)]\** )|(?<=[:;,] )\(?\d\) |\[\^?\d+\]",
-            r"\b\d{4}[-/]\d\d(?:[-/]\d\d?)?(?![\d,%]|\.\d)|\b\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)(?!\d)",
+            r"(?m:^[ \t>]*(?:#+ +|[-*] +)?\**\(?\d{1,3}[.)]\** )|(?<=[:;,] )\(?\d\) |\[\^?\d+\]",
+            r"\b(?:19|20)\d\d[-–/]\d\d(?:[-/]\d\d?)?(?![\d%]|[.,]\d)|\b\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)(?!\d)",
             r"(?<![\d.])\b\d\d?:\d\d(?::\d\d)?|\b\d\d? ?[ap]\.?m\b|\b24/7\b",
             rf"\b(?:{MONTH})\.? \d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th)?\b(?![.,]\d|%| (?!(?:was|is"
             rf"|has)\b)[a-z]{{3,}}s\b)",
@@ -82,7 +89,8 @@ _NUMBER = re.compile(
     rf"(?<![A-Za-z\d_])(?<!\d[.,])(?P<sign>(?<![%)])[-−+–](?=\S))?(?:(?P<money>{CURRENCY}){_SPACE}?(?P<late>[-−])?)?"
     rf"(?P<digits>\d{{1,3}}(?:[\u00a0\u202f\u2009'’]\d{{3}})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)"
     rf"(?:{_SPACE}?(?P<scale>(?i:{'|'.join(SCALES)}))(?![A-Za-zÀ-ÿ]))?"
-    r"(?:[ \u00a0\u202f-]?(?:(?P<percent>[%％]|(?i:percentage points?|per ?cent|pct|pp|pts"
+    r"(?:[ \u00a0\u202f-]?(?:(?P<percent>[%％]|(?i:percentage points?|per ?cent|basis points?"
+    r"|bps|pct|pp|pts"
     r"|prozent\w*|pour cent|por ciento)\b)"
     r"|(?P<times>×|(?:to[ -]1|:1)(?![.,]?\d)|(?i:x|times|fold|fach\w*|mal|fois|veces)\b)"
     rf"|(?P<after>{CURRENCY}|(?i:dollars|euros?|pounds)\b)))?"
@@ -157,6 +165,7 @@ def _written(text: str, comma_decimals: bool) -> Iterator[Claim]:
         )
         units = following if following and in_range and bare else found
         scale = scale_of(units["scale"] or "")
+        scale /= 100 if (units["percent"] or "").lower().startswith("b") else 1
         money = bool(found["money"] or units["after"])
         hedge = (
             "over" if text[found.end() : found.end() + 1] == "+" else _hedge(text, found.start())
@@ -229,9 +238,13 @@ def _phrases(text: str) -> Iterator[Claim]:
             )
         elif found["multiple"]:
             value = _MULTIPLES[found["multiple"].lower()[:5]]
+            if value < 1:  # "nearly halved" is still more than half
+                hedge = {"under": "over", "over": "under"}.get(hedge, hedge)
             unit, readings = (
                 "times",
-                _loosely(value, 0.25 if hedge == "over" else value * 0.08, hedge),
+                _loosely(
+                    value, value / 8 if hedge == "over" and value > 1 else value * 0.08, hedge
+                ),
             )
         elif re.search(r"(?:first|second|last|latter|other|each|per|back|top|bottom)[ -]$", before):
             continue

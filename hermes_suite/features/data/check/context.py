@@ -130,11 +130,8 @@ class _Row:
         column = self._column(claim.start)
         heading, name = header.cell(column), self.cell(0) or self.cell(1)
         unit = re.search(rf"(?i)[($€£ ]({'|'.join(SCALES)})\b|(000s?)", f" {heading} {name}")
-        if unit and claim.scale == 1 and claim.unit == "plain":
-            by = 1e3 if unit[2] else scale_of(unit[1])
-            claim = replace(
-                claim, readings=(*(r.scaled(by) for r in claim.readings), *claim.readings), scale=by
-            )
+        if unit:
+            claim = claim.or_in(1e3 if unit[2] else scale_of(unit[1]))
         if (
             claim.unit == "plain"
             and not claim.money

@@ -6,6 +6,7 @@ the words around the number call for, between the groups that the text is speaki
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, permutations
 from typing import Literal
 
@@ -126,9 +127,11 @@ class Derivation:
             for whole in dict.fromkeys(self._operands.total(part.series, s) for s in scopes):
                 if whole and whole.value:
                     yield from self._share(part, 100 * part.value / whole.value)
-            if part.series.kind == "quotient":
-                for rate in as_stated(part, self._claim):
-                    yield from islice(self._share(part, rate), 1, None)
+            if part.series.kind == "quotient" and (self._rest or part in self._quoted):
+                rests = (100 - rate for rate in as_stated(part, self._claim) if 0 < rate < 100)
+                yield from (
+                    Candidate(rest, "remaining share", (part.unlabelled(),)) for rest in rests
+                )
 
     def _share(self, part: Fact, percent: float) -> Iterator[Candidate]:
         """The share and, if the text speaks of the rest, the rest's."""
@@ -192,7 +195,8 @@ class Derivation:
             and relation != "whole"
             and (both_named or b.labels <= a.labels)
         ):
-            yield from self._share(a, 100 * a.value / b.value)
+            shares = self._share(a, 100 * a.value / b.value)
+            yield from (replace(share, of_one_measure=a.series is b.series) for share in shares)
 
     def _amounts(self, a: Fact, b: Fact, relation: Relation, oriented: bool) -> Iterator[Candidate]:
         context, precise, gap = self._context, self._claim.precise, a.value - b.value

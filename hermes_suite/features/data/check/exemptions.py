@@ -38,6 +38,8 @@ class Exemptions:
         }
         self._years |= {x for fact in evidence.facts for x in fact.labels if x.dimension == YEAR}
         names = " ".join([question, *evidence.column_names, "order row record customer"])
+        counts = (s for s in evidence.series if all(fact.value % 1 == 0 for fact in s.facts))
+        self._measures = {word for series in counts for word in series.words}
         self._nouns = {stem(word) for word in re.findall(r"[^\W\d_]{3,}", names)}
 
     def never_a_claim(self, context: Context) -> bool:
@@ -82,6 +84,8 @@ class Exemptions:
         claim = context.claim
         if claim.end - claim.start != 4 or not 1900 <= claim.value <= 2100 or claim.value % 1:
             return False
+        if claim.money:
+            return False
         if context.in_table:
             return context.before == f"{claim.value:.0f}"
         if Label(YEAR, f"{claim.value:.0f}") in self._years:
@@ -96,7 +100,10 @@ class Exemptions:
             r"\b(?:total|count|sum|number)\b[\w ]{0,25}(?:is|was|of|:)[\s*]+$", context.before
         )
         dated = says("in|for|of|the|since|from|to|and", context.before[-6:]) and not stated
-        return dated or not (stated or (verb and counted))
+        measured = (
+            counted and stem(counted[0].split()[-1]) in self._measures and context.before.strip()
+        )
+        return dated or not (stated or measured or (verb and counted))
 
     def _is_users(self, context: Context) -> bool:
         """The user's number is left alone, unless the answer passes it off as a finding."""

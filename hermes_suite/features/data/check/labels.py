@@ -1,8 +1,9 @@
 """The groups that results speak of, such as South or 2024, and where a text names them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from ....core.words import listed, shortened
@@ -108,7 +109,11 @@ class Vocabulary:
         words, key = _WORD.findall(text), _key(text)
         if words and all(map(_period, words)):
             return [label for label in map(_period, words) if label]
-        if not key or len(key) > _LONGEST:
+        if (
+            not key
+            or len(key) > _LONGEST
+            or re.fullmatch(r"(?i)\(?(?:grand )?(?:all|total|overall)\)?", text)
+        ):
             return []
         if text.isdecimal():  # alone, it could be any number
             key, text = _key(f"{dimension} {text}"), f"{dimension} {text}"
@@ -142,7 +147,16 @@ class Vocabulary:
                             Mention(word.start(), word.end() + 3, month(int(numbered[1])))
                         )
             at += length
-        return mentions
+        return sorted([*mentions, *_months_between(text, mentions)], key=lambda m: m.start)
+
+
+def _months_between(text: str, mentions: list[Mention]) -> Iterator[Mention]:
+    """ "January through March" names February too."""
+    months = [mention for mention in mentions if mention.label.dimension == MONTH]
+    for first, last in pairwise(months):
+        if re.fullmatch(r" ?(?:to|through|until|[-–]) ?", text[first.end : last.start]):
+            numbers = range(MONTHS.index(first.label.name) + 2, MONTHS.index(last.label.name) + 1)
+            yield from (Mention(last.start, last.end, month(number)) for number in numbers)
 
 
 def _key(text: str) -> tuple[str, ...]:

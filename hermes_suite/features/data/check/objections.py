@@ -9,6 +9,7 @@ from .facts import Evidence, Fact
 from .labels import TIME, agrees, names, when
 from .language import GAP, LESS, NEGATIVE, REST, WHOLE, says, stem
 
+_PLAIN_NOUN = r"^\w*(?:s|quantity|qty|revenue|amount)$"
 _EXCLUDING = r"other than|outside|excluding|except|besides|apart from|non|not|after"
 
 
@@ -25,6 +26,8 @@ def objection(
         return f"{source} the figure for all groups"
     if candidate.how in ("share", "change") and _is_too_broad(candidate, context, evidence):
         return f"{source} the {candidate.how} for {names(candidate.labels) or 'all groups'}"
+    if candidate.how in ("share", "change") and _is_of_another_column(candidate, context, evidence):
+        return f"{source} the {candidate.how} in {fact.series.name}"
     if not candidate.how and _is_another_column(fact, context, evidence):
         return f"{source} {fact.series.name}"
     way = _true_way(candidate, context, evidence, quoted)
@@ -62,17 +65,30 @@ def _is_too_broad(candidate: Candidate, context: Context, evidence: Evidence) ->
 def _is_another_column(fact: Fact, context: Context, evidence: Evidence) -> bool:
     """ "835 orders", where 835 is in `units` and the result also has `orders`."""
     noun, own = re.match(r"[*_]* ([^\W\d]+)", context.after), fact.series.words
-    if (
-        not noun
-        or not fact.series.named(r"^\w+s$|quantity|qty|revenue|amount")
-        or "(" in fact.series.name
-    ):
+    if not noun or not fact.series.named(_PLAIN_NOUN):
         return False
     words = re.findall(r"\w+", context.after if context.in_table else context.clause)
     if own & set(map(stem, words)) or (context.in_table and len(words) > 1):
         return False
     siblings = (series for series in evidence.series if series.receipt == fact.series.receipt)
     return any(series.words == {stem(noun[1])} for series in siblings)
+
+
+def _is_of_another_column(candidate: Candidate, context: Context, evidence: Evidence) -> bool:
+    """ "31% of revenue", where that is the share of `orders`."""
+    own = candidate.facts[0].series
+    words = set(map(stem, re.findall(r"\w+", context.clause)))
+    if (
+        context.in_table
+        or not own.named(_PLAIN_NOUN)
+        or own.words & words
+        or not candidate.of_one_measure
+    ):
+        return False
+    siblings = (series for series in evidence.series if series.receipt == own.receipt)
+    return any(
+        series.named(_PLAIN_NOUN) and series.words and series.words <= words for series in siblings
+    )
 
 
 def _true_way(

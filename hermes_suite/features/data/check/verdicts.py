@@ -15,6 +15,7 @@ from .derived import Derivation
 from .exemptions import Exemptions
 from .facts import Evidence, Fact, Series
 from .labels import TIME, Label, Mention
+from .language import scale_of
 from .objections import objection
 from .operands import Operands
 
@@ -46,7 +47,10 @@ def check(text: str, receipts: Sequence[Receipt], questions: Sequence[str]) -> l
     mentions = evidence.vocabulary.find(text)
     question = "".join(questions[-1:])
     exemptions = Exemptions(evidence, question, users)
-    found = contexts(text, claims_in(text, _names(text, mentions, evidence)), mentions)
+    claims = claims_in(text, _names(text, mentions, evidence))
+    if unit := re.search(r"(?i)\bin (thousands|millions|billions)\b", text):
+        claims = [claim.or_in(scale_of(unit[1])) for claim in claims]
+    found = contexts(text, claims, mentions)
     found = [context for context in found if not exemptions.never_a_claim(context)]
     topic = frozenset(mention.label for mention in evidence.vocabulary.find(question))
     if len(found) == 1 and not found[0].near:  # "It sold 250" answers "What did South sell?"
@@ -84,7 +88,7 @@ class _Tracer:
         self._by_size = sorted(evidence.facts, key=lambda fact: abs(fact.value))
         self._sizes = [abs(fact.value) for fact in self._by_size]
         self._rank = {series: rank for rank, series in enumerate(evidence.series)}
-        self._factors = {1.0, 100.0, 0.1, *(series.scale for series in evidence.series)}
+        self._factors = {1.0, 100.0, 0.1, 0.01, *(series.scale for series in evidence.series)}
         self._stated = {context: self._cells_matching(context) for context in found}
         self._quoted: dict[int, list[Fact]] = {}
         for context, matches in self._stated.items():

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from ....core.words import did_you_mean, listed
-from ..reading.report import Column
+from ..reading.report import EMPTY, Column
 from ..reading.sql import Connection
 
 _LONGEST_CELL = 1000
@@ -75,6 +75,10 @@ def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> s
             f'There is no column "{unknown[1]}".{did_you_mean(unknown[1], names)} '
             f"The columns are: {listed(names, 40)}. Names take double quotes, and text single ones."
         )
-    doubts = [f'"{c.name}" is {c.note}.' for c in columns if c.doubt and c.spellings & named]
+    doubts = [
+        f'"{c.name}" is {c.note}.'
+        for c in columns
+        if (c.doubt or c.note == EMPTY) and c.spellings & named
+    ]
     suggestion = re.findall(r"Did you mean .*", str(error))[:1]
     return " ".join([message[:600].strip(), *(doubts or suggestion)])

@@ -125,7 +125,7 @@ class Session:
                 risky = parsed.columns if column.doubt == "ambiguous" else parsed.ordered_columns
                 if column.doubt and column.spellings & risky:
                     raise SuiteError(f'"{column.name}" is {column.note}.')
-        connection = self._connect(bound, parsed.columns, limits)
+        connection = self._connect(bound, parsed.columns - parsed.defined, limits)
         self._progress(QUERYING, None)
         with watched(connection, QUERYING, self._progress):
             result = results.fetch(connection.execute(sql), limit)
@@ -192,7 +192,7 @@ def _provenance(
         if b.guessed and len(b.opened.tables) > 1:
             others = listed(table.part for table in b.opened.tables if table is not b.table)
             notes.append(f"This is {b.table.part}, the largest table. The file also has: {others}.")
-    notes += [f'"{c.name}": {c.note}.' for c in used if c.doubt or "empty" in c.note]
+    notes += [f'"{c.name}": {c.note}.' for c in used if c.doubt or c.caution]
     return {
         "origins": [origin.to_json() for origin in lineage.origins(parsed.query, names, width)],
         "parameters": sorted(lineage.parameters(parsed.query)),

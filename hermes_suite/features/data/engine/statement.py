@@ -51,6 +51,8 @@ class Statement:
     tables: set[str] = field(default_factory=set)
     """In lower case, like the columns."""
     columns: set[str] = field(default_factory=set)
+    defined: set[str] = field(default_factory=set)
+    """The names that it gives with AS."""
     ordered_columns: set[str] = field(default_factory=set)
     """Those sorted or compared by size, where text would silently give another answer."""
 
@@ -133,6 +135,7 @@ def _admit_expression(node: Node, statement: Statement) -> None:
     function = node.get("function_name", "").lower()
     if node["class"] not in _EXPRESSIONS or _ENGINE_FUNCTION(function):
         raise SuiteError(f"{function or node['class'].title()} is not available. {_READ_ONLY}")
+    statement.defined.add(node.get("alias", "").lower())
     if node["class"] == "COLUMN_REF":
         statement.columns.add(node["column_names"][-1].lower())
     if _ORDERING_FUNCTION(function) or re.search("THAN|BETWEEN", node["type"]):

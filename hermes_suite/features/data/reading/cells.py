@@ -30,8 +30,8 @@ TOTAL_LABEL = rf"(?i)(?:{_TOTAL_WORDS}|average|mean|overall|all)[ :*]*"
 _STATISTICS = r"(?:min(?:imum)?|max(?:imum)?|median|count|s(?:t[d.]? ?dev|d))\.?:?"
 STATISTIC = f"(?i){_STATISTICS}"
 LIKE_TOTAL = (
-    rf"{TOTAL_LABEL}|{_STATISTICS}|(?:{_TOTAL_WORDS}|all)[ :(,].*"
-    r"|.* (?:(?:sub)?total|gesamt|ergebnis):?"
+    f"{TOTAL_LABEL}|{_STATISTICS}|(?:{_TOTAL_WORDS}|all)[ \u00a0:(,].*"
+    "|.*[ \u00a0](?:(?:sub)?total|gesamt|ergebnis):?"
 )
 
 

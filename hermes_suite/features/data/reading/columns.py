@@ -1,6 +1,7 @@
 """Gives each column its name and type. Where the values leave the type open, they stay text."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +12,8 @@ from ....core.words import counted, listed, shortened
 from ..formats import ReadOptions
 from . import cells, dates
 from .census import Census, take
-from .numbers import NumberFormat, Numbers, decimal_mark, numbers_in
-from .report import Column
+from .numbers import NumberFormat, Numbers, decimal_mark, numbers_in, proven_mark
+from .report import EMPTY, Column
 from .sql import Connection, literal
 from .staging import Staging
 
@@ -61,20 +62,20 @@ class Typist:
 
     def casts(self) -> list[Cast]:
         """Leaves out a column that has neither a name nor a value."""
-        uses = Counter(
-            name.lower() for names in (*self._staging.aliases, self._names) for name in names
-        )
+        spellings = [
+            {name.lower(), re.sub(r"\W+", "_", name.lower()).strip("_"), *map(str.lower, stacked)}
+            for name, stacked in zip(self._names, self._staging.aliases, strict=True)
+        ]
+        uses = Counter(name for names in spellings for name in names)
         casts = []
         for index, census in enumerate(self._census):
             if self._staging.names[index] or census.filled:
-                aliases = [name for name in self._staging.aliases[index] if uses[name.lower()] == 1]
-                column = Column(self._names[index], aliases=aliases)
-                text = f"c{index}"
+                column, text = Column(self._names[index]), f"c{index}"
+                others = spellings[index] - {column.name.lower(), ""}
+                column.aliases = sorted(name for name in others if uses[name] == 1)
                 sql = self._typed(index, column, text) or f"nfc_normalize({text})"
-                if column.type == "VARCHAR" and len(census.shapes) <= _MOST_GROUPS:
-                    column.groups = [
-                        s.text for s in census.shapes if s.text == s.lowest == s.highest
-                    ]
+                if column.type == "VARCHAR" and not column.doubt:
+                    _describe_text(column, census)
                 cast = Cast(column, index, sql, census.filled)
                 if form := self._formats.get(index):
                     cast.amount, cast.shortcut = form.any_amount(text), form.shortcut(text)
@@ -106,12 +107,14 @@ class Typist:
             return None
         neighbours = [
             found
-            for found, census in zip(self._numbers, self._census, strict=True)
-            if _count(found) * 2 >= _present(census)
+            for at, (found, census) in enumerate(zip(self._numbers, self._census, strict=True))
+            if _count(found) * 2 >= _present(census) and at not in self._staging.stored_fractions
         ]
         mark = decimal_mark(
             numbers, neighbours, self._staging.separator, self._options.get("decimal")
         )
+        if index in self._staging.stored_fractions:
+            mark = proven_mark(numbers) or "."
         if mark is None:
             example = next(s.highest for s, found in numbers if not found.digits.isdecimal())
             column.doubt = "ambiguous"
@@ -130,17 +133,22 @@ class Typist:
                 f"{column.name}=number"
             )
             return None
-        sql_type = self._exact_type(form.sql(text, "DOUBLE")) if form.exponent else form.type
+        sql_type = (
+            self._exact_type(form.sql(text, "DOUBLE")) if form.type == "DOUBLE" else form.type
+        )
         remarks = [f"in {form.unit}"] * bool(form.unit) + ["decimal comma"] * (mark == ",")
         sql = form.sql(text, sql_type)
         self._formats[index] = form
         return self._settle(index, column, sql, sql_type, present - _count(fitting), asked, remarks)
 
     def _exact_type(self, value: str) -> str:
-        """1.5425E+2 is money too."""
+        """1.5425E+2 and 0.30000000000000004 are money too."""
         scales = (0, 2, 4)
         exact = self._ask(
-            [f"bool_and(round({value}, {n}) = {value} AND abs({value}) < 1e11)" for n in scales]
+            [
+                f"bool_and(abs(round({value}, {n}) - {value}) <= abs({value}) / 1e15 AND abs({value}) < 1e11)"
+                for n in scales
+            ]
         )
         scale = next((n for n, holds in zip(scales, exact, strict=True) if holds), None)
         return "DOUBLE" if scale is None else f"DECIMAL(18,{scale})"
@@ -206,6 +214,7 @@ class Typist:
                 return None
             remarks.append(f"empty in place of {problem}")
         column.type, column.note = sql_type, "; ".join(remarks)
+        column.caution = bool(marks or misfits)
         return sql
 
     def _date_readings(self, index: int) -> list[dates.DateFormat]:
@@ -220,6 +229,26 @@ class Typist:
         return self._connection.execute(
             f"SELECT {', '.join(aggregates)} FROM {self._rows}"
         ).fetchall()[0]
+
+
+def _describe_text(column: Column, census: Census) -> None:
+    """Lists its groups, and points out any that differ only in how they were typed."""
+    values = [
+        unicodedata.normalize("NFC", s.text)
+        for s in census.shapes
+        if s.text == s.lowest == s.highest
+    ]
+    if len(census.shapes) <= _MOST_GROUPS:
+        column.groups = list(dict.fromkeys(values))
+    first_spelling: dict[str, str] = {}
+    for value in values:
+        plain = " ".join(unicodedata.normalize("NFKC", value).casefold().rstrip(".").split())
+        if plain and (other := first_spelling.setdefault(plain, value)) != value:
+            column.note = f'"{other}" and "{value}" are spelled differently, so they count apart'
+            column.caution = True
+            break
+    if not census.filled:
+        column.note = EMPTY
 
 
 def _present(census: Census) -> int:
@@ -237,7 +266,9 @@ def _needs_order(form: dates.DateFormat) -> bool:
 def _is_code(name: str, numbers: Numbers, present: int) -> bool:
     """Postcodes, phone and account numbers: digits that are not a quantity."""
     shapes = [shape.text for shape, _ in numbers]
-    whole = _count(numbers) == present and all(re.fullmatch(r"-?\d+", shape) for shape in shapes)
+    whole = _count(numbers) == present and all(
+        re.fullmatch(r"-?\d+|\d{3,}\.\d", shape) for shape in shapes
+    )
     if _ID_NAME.search(name) and not whole:
         return True
     if any(re.fullmatch(r"0[\d ]+|\d{19,}", shape) for shape in shapes):

@@ -6,6 +6,7 @@ that a full reading would have treated otherwise, so a wrong guess costs time an
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from ....core.errors import SuiteError
 from ..formats import ReadOptions
 from . import cells, delimited
 from .columns import Cast
-from .report import Table
+from .report import EMPTY, Table
 from .rows import LABEL_COLUMNS
 from .sql import Connection, identifier, literal, literals, text_columns
 from .staging import Staging
@@ -71,8 +72,11 @@ def plan(connection: Connection, path: Path, options: ReadOptions, scratch: Path
         f"WHERE CASE WHEN {_regular(casts, anchors[0], labels, unnamed)} THEN true ELSE "
         f"{_SURPRISE} END"
     )
-    for column in table.columns:  # counts of missing values hold only for the sample
-        column.note = "; ".join(part for part in column.note.split("; ") if "as empty" not in part)
+    for column in table.columns:
+        if column.type != "VARCHAR" and column.caution:  # its count holds only for the sample
+            column.note = re.sub(r"[\d,]+ values? read", "some values are read", column.note)
+        elif column.note == EMPTY:
+            column.note = ""
     table.skipped.pop("blank", None)
     return table
 

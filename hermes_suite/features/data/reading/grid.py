@@ -20,3 +20,5 @@ class Grid:
     merged: Mapping[tuple[int, int], int] = field(default_factory=dict)
     """For a cell merged sideways, by line and column: its last column."""
     hidden: bool = False
+    stored_fractions: set[int] = field(default_factory=set)
+    """Columns where the file stores numbers with a fraction, whose decimal mark is no guess."""

@@ -37,7 +37,7 @@ def decimal_mark(
     signs = {sign for _, found in numbers for sign in ".," if sign in found.digits}
     if proven := proven_mark(numbers):
         return proven
-    if not signs or (separator is None and "." in signs):  # a number that a program stored
+    if not signs:
         return "."
     elsewhere = {mark for column in neighbours if (mark := proven_mark(column))}
     if given or len(elsewhere) == 1:
@@ -69,6 +69,8 @@ class NumberFormat:
     """None admits any."""
     plain: bool
     exponent: bool
+    noisy: bool
+    """Whether some value has a float's sixteen digits, as in 0.30000000000000004."""
 
     @classmethod
     def of(cls, numbers: Numbers, mark: str) -> "NumberFormat":
@@ -80,13 +82,16 @@ class NumberFormat:
             whole_digits=max((sum(map(str.isdecimal, whole)) for whole, _, _ in parts), default=1),
             unit=None if len(units) > 1 else "".join(units),
             plain=mark == "." and all(_PLAIN(shape.text) for shape, _ in numbers),
+            noisy=any(
+                len(fraction) > 6 and len(whole + fraction) > 15 for whole, _, fraction in parts
+            ),
             exponent=any(found.exponent for _, found in numbers),
         )
 
     @property
     def type(self) -> str:
         """Money and other short fractions are exact. Long ones were floats to begin with."""
-        if self.exponent or self.scale > _FINEST_SCALE or self.whole_digits > 24:
+        if self.exponent or self.noisy or self.scale > _FINEST_SCALE or self.whole_digits > 24:
             return "DOUBLE"
         if self.scale == 0 and self.whole_digits <= 18:
             return "BIGINT"

@@ -65,8 +65,9 @@ def read_sqlite(path: Path, options: ReadOptions, progress: Progress) -> Iterato
             for number, (table,) in enumerate(tables):
                 progress("Reading", number / len(tables))
                 cursor = db.execute(f"SELECT * FROM {identifier(table)}")
+                names = [column[0] for column in cursor.description]
                 rows = ((line, list(map(_text, row))) for line, row in enumerate(cursor, 1))
-                yield Grid(rows, {}, table, [column[0] for column in cursor.description])
+                yield Grid(rows, {}, table, names, stored_fractions=set(range(len(names))))
     except sqlite3.Error as error:
         raise SuiteError(f"SQLite cannot read it ({error}). Export its tables as CSV.") from error
 
@@ -83,6 +84,7 @@ def _arrays(value: Any, key: str = "", depth: int = 0) -> Iterator[tuple[str, li
 def _grid(records: Iterable[tuple[int, Any]], how: dict[str, str], part: str = "") -> Grid:
     names: list[str] = []
     places: dict[str, int] = {}
+    fractions: set[int] = set()
 
     def rows() -> Iterator[Row]:
         for line, record in records:
@@ -93,9 +95,11 @@ def _grid(records: Iterable[tuple[int, Any]], how: dict[str, str], part: str = "
                     names.append(name)
                     cells.append("")
                 cells[place] = _text(value)
+                if isinstance(value, Decimal):
+                    fractions.add(place)
             yield line, cells
 
-    return Grid(rows(), how, part, names)
+    return Grid(rows(), how, part, names, stored_fractions=fractions)
 
 
 def _fields(record: Any, prefix: str = "", depth: int = 1) -> Iterator[tuple[str, Any]]:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from ....core.words import counted, shortened
 
+EMPTY = "empty in every row"
 _LINES_SHOWN = 8
 
 
@@ -13,8 +14,10 @@ class Column:
     name: str
     type: str = "VARCHAR"
     aliases: list[str] = field(default_factory=list)
-    """Single rows of a stacked header that name this column and no other."""
+    """Other names that a query may use: one row of a stacked header, or the name in snake_case."""
     note: str = ""
+    caution: bool = False
+    """Whether the note is repeated with each result that uses the column."""
     doubt: Literal["", "mixed", "ambiguous"] = ""
     """Why values are still text: some are not numbers or dates, or they read in two ways."""
     groups: list[str] = field(default_factory=list)

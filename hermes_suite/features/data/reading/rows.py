@@ -18,11 +18,16 @@ _like_note = re.compile(
     r"(?:(?:foot)?notes?|sources?|nb|quellen?|hinweis|anmerkung(?:en)?|fuente|fonte|bron) ?\d? ?:",
     re.IGNORECASE,
 ).match
+_is_rule = re.compile("[-–=_]+").fullmatch
 _SENTENCE = 6
 _MOST_HELD = 1000
 
 _Held = list[tuple[int, list[str], bool]]
 """Rows without values, each with whether a gap lies above it. What follows decides their kind."""
+
+
+def total_label(cells: list[str]) -> str:
+    return next(filter(_like_total, cells), "")
 
 
 class RowFilter:
@@ -58,7 +63,7 @@ class RowFilter:
                 if held:
                     yield from self._between_rows(held)
                     held = []
-                label = next(filter(_like_total, cells[:LABEL_COLUMNS] if cells[0] else cells), "")
+                label = total_label(cells[:LABEL_COLUMNS] if cells[0] else cells)
                 for column, heading in self._section.items():
                     cells[column] = cells[column] or ("" if label else heading)
                 yield line, cells, label
@@ -83,7 +88,16 @@ class RowFilter:
         first, *others = filter(None, cells)
         if _like_note(first) or first in self._header.titles:
             return True
-        return not others and self._header.usual_fill > 1 and self._misplaced_words(cells)
+        if all(map(_is_rule, (first, *others))):
+            return self._header.usual_fill > 1
+        sentence = (
+            len(first.split()) >= _SENTENCE
+            and self._header.usual_fill > 2
+            and bool(self._header.valued)
+        )
+        return not others and (
+            sentence or (self._header.usual_fill > 1 and self._misplaced_words(cells))
+        )
 
     def _other_table(self, held: _Held) -> Row | None:
         """Column names: words over value columns, set off by a gap, with rows below them."""

@@ -15,7 +15,7 @@ from . import header as headers
 from .delimited import LONGEST_LINE
 from .grid import Grid, Row
 from .report import Table
-from .rows import RAGGED, RowFilter
+from .rows import RAGGED, RowFilter, total_label
 from .sql import text_columns
 
 MOST_COLUMNS = 2000
@@ -47,6 +47,7 @@ class Staging:
         self.suspects: list[list[Suspect]] = []
         """For each grid."""
         self.separator: str | None = None
+        self.stored_fractions: set[int] = set()
         self._places: dict[tuple[str, int], int] = {}
         self._block, self._narrowest = 0, MOST_COLUMNS
         path.touch()
@@ -74,13 +75,17 @@ class Staging:
                     by_place = dict(zip(places, cells, strict=False))
                     cells = [by_place.get(place, "") for place in range(width)]
                 if not typed and (is_last or not count or (odd and len(suspects) < MOST_SUSPECTS)):
-                    suspects.append(Suspect(self._block + 1, line, cells, label, file, not odd))
+                    label = label or total_label(cells)
+                    suspects.append(
+                        Suspect(self._block + 1, line, cells, label, file, not (odd or label))
+                    )
                     write((self._block + 1, line, file, *cells))
                     self._block += 2
                 else:
                     write((self._block, line, file, *cells))
                 count += 1
-        self._place(names, aliases, len(places))
+        places = self._place(names, aliases, len(places))
+        self.stored_fractions |= {places[at] for at in grid.stored_fractions if at < len(places)}
         self._block += 2
         self._judge_ragged(count)
 

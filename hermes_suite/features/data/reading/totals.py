@@ -83,6 +83,8 @@ class Judge:
             spans = [so_far.plus(mark, -1) for mark in (marks[0], *marks[-_NESTING:])]
             if not so_far.rows or len(marks) > 1:  # a total may stand above its rows
                 spans += [self._below(suspect, suspects[-1]), others]
+            if others.rows > 7 and not so_far.rows:  # groups listed with their parts count twice
+                spans.append(_Sums(others.rows, tuple(value / 2 for value in others.values)))
             at_edge = not so_far.rows or so_far.rows >= others.rows
             after_total = (
                 any(self._adds_up(suspect, own, span) for span in spans)

@@ -42,11 +42,15 @@ def _grid(sheet: calamine.CalamineSheet, ranges: list[Range]) -> Grid:
     for (top, left), (bottom, _) in ranges:
         if bottom > top:
             downwards.setdefault(top, []).append((left, bottom))
-    return Grid(_rows(sheet, downwards), {"sheet": sheet.name}, sheet.name, merged=sideways)
+    fractions: set[int] = set()
+    rows = _rows(sheet, downwards, fractions)
+    return Grid(
+        rows, {"sheet": sheet.name}, sheet.name, merged=sideways, stored_fractions=fractions
+    )
 
 
 def _rows(
-    sheet: calamine.CalamineSheet, downwards: dict[int, list[tuple[int, int]]]
+    sheet: calamine.CalamineSheet, downwards: dict[int, list[tuple[int, int]]], fractions: set[int]
 ) -> Iterator[Row]:
     if sheet.start is None:
         return
@@ -54,6 +58,9 @@ def _rows(
     carried: dict[int, tuple[str, int]] = {}
     for index, values in enumerate(sheet.iter_rows()):
         cells = margin + [_text(value) for value in values]
+        fractions.update(
+            at for at, v in enumerate(values, len(margin)) if isinstance(v, float) and v % 1
+        )
         for column, (label, bottom) in carried.items():
             if index <= bottom:
                 cells[column] = label
