@@ -39,7 +39,7 @@ def open_(
 
 @command(
     show=views.result,
-    example='data query sales.csv "SELECT region, sum(amount) FROM t GROUP BY 1"',
+    example='data query sales.csv "SELECT sum(amount) FROM t"',
     tool=Tool(
         "data_query",
         "Run one read-only DuckDB SELECT on opened tables. Compute every number you report "

@@ -55,6 +55,10 @@ class Claim:
         return self.readings[0].value
 
     @property
+    def like_a_year(self) -> bool:
+        return self.end - self.start == 4 and self.value in range(1900, 2101) and not self.worded
+
+    @property
     def precise(self) -> bool:
         """Whether it has enough digits that a match is no accident."""
         first = self.readings[0]
@@ -76,8 +80,9 @@ _NOT_CLAIMS = re.compile(
             r"\b\d+(?:st|nd|rd|th)\b|\b(?:19|20)\d0s\b|[#№'’]\d[\w-]*",
             r"\b\d+\.\d\d?\.\d+\b|(?i:\b(?:version|duckdb|python|excel|iso|rfc|windows) )\d[\d.]*",
             r"\b(?!(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR)\d)[A-Za-z][A-Za-z_]*\d[\w.-]*\w?|\b[A-Z][A-Za-z]*-\d[\w-]*",
-            r"(?i:\b(?:order|invoice|id|no\.|number|ticket|line|row|page|step|table|figure|week|day|store"
-            r"|sku|zip|code|postcode|account|customer|product|item|tier|rank|top|bottom|per"
+            r"(?i:\b(?:(?:order|invoice|ticket|account)(?: number)?|id|no\.|line|row|page|step"
+            r"|table|figure|week|day|store"
+            r"|sku|zip|code|postcode|customer|product|item|tier|rank|top|bottom|per"
             r"|option) )"
             r"(?:\d+|1,000|100,000)\b(?![.,]\d| ?%)",
             r"(?<![\d.,][ \u00a0\u202f])(?<![\d.,'’])\b0\d+\b",
@@ -133,14 +138,20 @@ def claims_in(text: str, names: Sequence[tuple[int, int]] = ()) -> list[Claim]:
     comma_decimals = language != "en" or bool(re.search(r"\d\.\d{3},\d|\d,\d\d? ?[%€]", text))
     masked = _masked(text, [*names, *(found.span() for found in _NOT_CLAIMS.finditer(text))])
     masked = _SPACED_THOUSANDS.sub(
-        lambda m: m[0].replace(" ", "\u00a0") if comma_decimals or m[0].count(" ") > 1 else m[0],
+        lambda m: (
+            m[0].replace(" ", "\u00a0")
+            if (comma_decimals and language) or m[0].count(" ") > 1
+            else m[0]
+        ),
         masked,
     )
     claims = list(_phrases(masked))
     masked = _masked(masked, [(claim.start, claim.end) for claim in claims])
-    written = list(_written(masked, comma_decimals))
+    written = list(_written(masked, text, comma_decimals))
     masked = _masked(masked, [(claim.start, claim.end) for claim in written])
-    return sorted([*claims, *written, *_spelled(masked, language)], key=lambda claim: claim.start)
+    return sorted(
+        [*claims, *written, *_spelled(masked, language or "en")], key=lambda claim: claim.start
+    )
 
 
 def _masked(text: str, spans: Sequence[tuple[int, int]]) -> str:
@@ -155,7 +166,7 @@ def _hedge(text: str, start: int) -> str:
     return found.lastgroup or "" if found else ""
 
 
-def _written(text: str, comma_decimals: bool) -> Iterator[Claim]:
+def _written(text: str, original: str, comma_decimals: bool) -> Iterator[Claim]:
     matches = list(_NUMBER.finditer(text))
     for found, following in zip(matches, [*matches[1:], None], strict=False):
         # In 10-12% and $2 to 3M, the first number borrows the second's unit.
@@ -178,6 +189,11 @@ def _written(text: str, comma_decimals: bool) -> Iterator[Claim]:
             units["scale"] in ("m", "mm", "B", "K") and not money
         ):  # or metres
             readings += sizes
+        if per := re.match(
+            r"(?: \w+)? (?:per|in every) (1,000|100,000|thousand)",
+            original[found.end() : found.end() + 40],
+        ):
+            readings += [size.scaled(1e-5 if per[1] == "100,000" else 1e-3) for size in sizes]
         sign = found["sign"] or found["late"] or ""
         if readings:
             yield Claim(
@@ -200,7 +216,7 @@ def _spellings(written: str, comma_decimals: bool) -> list[str]:
     if (comma_decimals or not options) and re.fullmatch(
         r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?", digits
     ):
-        options.insert(0, digits.replace(".", "").replace(",", "."))
+        options.append(digits.replace(".", "").replace(",", "."))
     return [option for option in dict.fromkeys(options) if len(option) < 40]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from .claims import Claim
-from .labels import Label, Mention, filled_in
+from .labels import TIME, Label, Mention, besides, filled_in
 from .language import FALL, GAP, LESS, MORE, RISE, SCALES, scale_of
 
 _SENTENCE_END = re.compile(
@@ -21,7 +21,7 @@ _CLAUSE_END = re.compile(
 _COMPARING = re.compile(rf"(?:{_AGAINST})\b", re.IGNORECASE)
 _JOINER = re.compile(r"[*_]*(?:,|,? and|,? or| &| \+| und| et|/)[ *_]*(?:the )?")
 _TURNS_AWAY = re.compile(
-    r"[;]|\b(?:next|runner|second|third|last|others?|rest|remaining|followed|previous|prior|earlier|before"
+    r"[;]|\b(?:next|then|runner|second|third|last|others?|rest|remaining|followed|previous|prior|earlier|before"
     r"|than|lowest|smallest|latter|former|while|whereas)\b",
     re.IGNORECASE,
 )
@@ -260,7 +260,21 @@ class _Sentence:
         text, start = self._text, self._clauses[at]
         aside = text[start] == "(" or text[start : start + 4].lower() == "with"
         if earlier and earlier[0].start < start and not aside:
-            return frozenset()
+            # "South has 144 orders, averaging 15": only if the sentence has no other group.
+            named, first = self._within(self._start, self._end), earlier[0].start
+            only = (
+                x for x in self._within(self._start, first) if len(named - besides(named, x)) == 1
+            )
+            turns = _TURNS_AWAY.search(text, first, self._clauses[at + 1]) or re.match(
+                r"(?:to|and|but|so|[→—(]) ", text[start:]
+            )
+            return frozenset(() if turns else (x for x in only if x.dimension not in TIME))
+        if (
+            at == 0
+            and re.match(r"(?:At|With)\b", text[start : start + 5])
+            and len(self._claims) == 1
+        ):
+            return self._first_of_each(start, self._end)  # "At 250, South leads"
         inherited: frozenset[Label] = frozenset()
         end = self._clauses[at + 1]
         for opening in reversed(self._clauses[max(0, at - (1 if earlier else 6)) : at]):

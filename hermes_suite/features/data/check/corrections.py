@@ -51,7 +51,11 @@ def correction(
 def _cells(context: Context, evidence: Evidence, quoted: Set[Fact]) -> Iterator[Candidate]:
     for series in evidence.series:
         is_rate = series.kind == "quotient" or series.named("rate|pct|percent|share")
-        if not series.receipt.startswith("p") and (context.claim.unit == "plain" or is_rate):
+        if (
+            series.kind != "key"
+            and not series.receipt.startswith("p")
+            and (context.claim.unit == "plain" or is_rate)
+        ):
             for fact in series.within(context.subject)[:_MOST_ROWS]:
                 if fact not in quoted:
                     yield from (

@@ -24,7 +24,7 @@ holds it, another measure of the same group, or one of them is the user's number
 _MOST_OPERANDS, _LIKELIEST_OPERANDS = 40, 8
 _RANKS = (
     "next|second|runner|top|bottom|highest|lowest|best|worst|largest|smallest|biggest"
-    "|range|spread|peak|first|last"
+    "|range|spread|leads?|margin|trails?|peak|first|last"
 )
 _PER = (
     r"per|each|average\w*|avg|aov|mean|apiece|ratio|pro|par|je|(?:durch)?schnitt\w*|moyen\w*"
@@ -52,7 +52,7 @@ class Derivation:
         self._spoken_of = context.near | operands.topic
         self._quoted = operands.quoted(context, *range(-2, 3))
         self._rest = says(REST, context.sentence)
-        self._per = says(_PER, context.sentence)
+        self._per = says(_PER, context.sentence) or says(_PER, operands.question)
 
     def matching(self) -> Iterator[Candidate]:
         """Every candidate that the number fits, among others."""
@@ -94,9 +94,9 @@ class Derivation:
         of_a_gap = context.compares and says("gap|difference", context.sentence)
         for total in self._sums:
             adds_up = plain or (not context.compares and total.series.named("share|pct|percent"))
-            if adds_up and (not of_a_gap or total.series.kind == "difference"):
+            if adds_up and (not of_a_gap or total.series.kind in ("difference", "change")):
                 yield from (Candidate(v, "sum", (total,)) for v in as_stated(total, self._claim))
-        if plain and self._per:
+        if plain and says(_PER, context.sentence):
             yield from self._means()
         if plain:
             yield from self._per_period()
@@ -214,11 +214,13 @@ class Derivation:
             yield Candidate(a.value / b.value, "ratio", (a, b))
         if of_one_group and precise and not context.compares:
             yield Candidate(a.value + b.value, "sum", (a, b))
-        if of_one_group and precise:
+        if of_one_group and (precise or (relation == "given" and self._claim.value > 100)):
             rate = abs(b.value) / 100
             of_a_rate = (rate, 1 + rate, 1 - rate, 1 / (1 + rate))
             factors = of_a_rate if b.series.kind == "percent" else (b.value,)
-            yield from (Candidate(a.value * factor, "product", (a, b)) for factor in factors)
+            yield from (
+                Candidate(a.value * factor, "product", (a.unlabelled(), b)) for factor in factors
+            )
 
     def _relation(self, a: Fact, b: Fact) -> Relation | None:
         if a in self._given or b in self._given:

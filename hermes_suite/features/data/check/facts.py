@@ -121,9 +121,10 @@ class Evidence:
         self.column_names.update(result["columns"])
         columns = list(zip(*result["rows"], strict=True)) or [()] * len(result["columns"])
         labels: list[frozenset[Label]] = [frozenset()] * len(result["rows"])
-        counts, added = {len(labels)}, []
+        counts, keys, added = {len(labels)}, set(), []
         for name, values in zip(result["columns"], columns, strict=True):
             if not receipt.startswith("p") and _is_key(name, values):
+                keys.add(name)
                 dimension = self.vocabulary.dimension_of(values[:20], name)
                 labels = [
                     own if value is None else own | self.vocabulary.of(dimension, value)
@@ -134,7 +135,12 @@ class Evidence:
         for name, values, origin in zip(result["columns"], columns, result["origins"], strict=True):
             scale = _scale(name, result["titles"], origin["factor"])
             series = Series(
-                receipt, name, origin["kind"], origin["factor"], scale, not result["cut"]
+                receipt,
+                name,
+                "key" if name in keys else origin["kind"],
+                origin["factor"],
+                scale,
+                not result["cut"],
             )
             own = self._column_labels(name, origin)
             invented = [n for n in origin["added"] if n not in _ROUND and not self._is_known(n)]
@@ -205,4 +211,4 @@ def _scale(name: str, titles: str, factor: float) -> float:
         r"(?i)thousand|million|billion|000s|(?<=_)(?:k|m|mn|bn)$", f"{titles} {name}"
     ):
         return 1e3 if unit[0] == "000s" else scale_of(unit[0])
-    return round(1 / factor) if factor in (1e-3, 1e-6, 1e-9) and "/" in name else 1.0
+    return round(1 / factor) if factor in (1e-3, 1e-6, 1e-9) else 1.0

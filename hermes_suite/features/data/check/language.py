@@ -15,7 +15,7 @@ MONTH = (
 CURRENCY = r"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₽₩]|(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR)(?![a-zA-Z])"
 
 SCALES = {
-    r"k|thousands?|tsd\.?|tausend|mille|mil": 1e3,
+    r"k|grand|thousands?|tsd\.?|tausend|mille|mil": 1e3,
     r"m|mm|mn|mio\.?|mln|mill(?:ions?|ionen|ones|ón)|milion[ei]|milh(?:ão|ões)|miljoen": 1e6,
     r"b|bn|billions?|mrd\.?|mds?|milliard(?:en?|s)?|miliard[io]|miljard": 1e9,
     r"tn|trillions?": 1e12,
@@ -75,12 +75,13 @@ _TELLING_WORDS = {
 
 
 def language_of(text: str) -> str:
+    """Empty for a text too short to tell."""
     words = re.findall(r"[^\W\d]+", text.lower()[:3000])
     scores = {
         code: sum(map(set(told.split()).__contains__, words))
         for code, told in _TELLING_WORDS.items()
     }
-    return max(scores, key=scores.__getitem__)
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ""
 
 
 def scale_of(word: str) -> float:
@@ -100,4 +101,4 @@ def says(words: str, text: str) -> bool:
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """Enough to take `returns` for `returned`."""
-    return re.sub(r"(?<=\w{4})(?:ations?|ed|ing|ies|es|[eys])$|(?<=\w{3})s$", "", word.lower())
+    return re.sub(r"(?<=\w{4})(?:ations?|ern|ed|ing|ies|es|[eys])$|(?<=\w{3})s$", "", word.lower())

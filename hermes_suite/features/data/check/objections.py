@@ -104,7 +104,9 @@ def _true_way(
         return 0
     moves = context.way and context.over_time
     if context.compares:
-        is_change = fact.series.named("chang|growth|delta|yoy|increase")
+        is_change = fact.series.kind == "change" or fact.series.named(
+            "chang|growth|delta|yoy|increase"
+        )
         return sign if moves and (sign < 0 or is_change) else 0
     if sign < 0:
         softened = says(f"{NEGATIVE}|{LESS}|{GAP}", context.sentence) or context.before.endswith(

@@ -20,16 +20,21 @@ _RANKED = re.compile(
 
 class Operands:
     def __init__(
-        self, evidence: Evidence, quoted: Mapping[int, Sequence[Fact]], topic: frozenset[Label]
+        self, evidence: Evidence, quoted: Mapping[int, Sequence[Fact]], question: str
     ) -> None:
-        """`quoted` is what the text cites, by sentence; `topic`, the question's groups."""
-        self._quoted, self.topic = quoted, topic
+        """`quoted` is what the text cites, by sentence."""
+        self._quoted, self.question = quoted, question
+        self.topic = frozenset(mention.label for mention in evidence.vocabulary.find(question))
         cited = {fact.series.receipt for facts in quoted.values() for fact in facts}
         latest = islice(
             dict.fromkeys(series.receipt for series in evidence.series), _LATEST_RECEIPTS
         )
         in_use = cited.union(latest)
-        self._series = [series for series in evidence.series if series.receipt in in_use]
+        self._series = [
+            series
+            for series in evidence.series
+            if series.receipt in in_use and series.kind != "key"
+        ]
         self._totals: dict[tuple[Series, frozenset[Label]], Fact | None] = {}
 
     def quoted(self, context: Context, *offsets: int) -> list[Fact]:

@@ -14,8 +14,8 @@ from .corrections import correction
 from .derived import Derivation
 from .exemptions import Exemptions
 from .facts import Evidence, Fact, Series
-from .labels import TIME, Label, Mention
-from .language import scale_of
+from .labels import TIME, Mention, filled_in
+from .language import REST, says, scale_of
 from .objections import objection
 from .operands import Operands
 
@@ -40,7 +40,9 @@ class Verdict:
 def check(text: str, receipts: Sequence[Receipt], questions: Sequence[str]) -> list[Verdict]:
     """One verdict for each number that the text asserts. `questions` end with the latest."""
     questions = [question[-_LONGEST_QUESTION:] for question in questions]
-    users = [claim for question in questions for claim in claims_in(question)]
+    users = [
+        claim for question in questions for claim in claims_in(question) if not claim.like_a_year
+    ]
     evidence = Evidence(
         receipts, {r.value / by for c in users for r in c.readings for by in (1, 100)}
     )
@@ -48,17 +50,24 @@ def check(text: str, receipts: Sequence[Receipt], questions: Sequence[str]) -> l
     question = "".join(questions[-1:])
     exemptions = Exemptions(evidence, question, users)
     claims = claims_in(text, _names(text, mentions, evidence))
-    if unit := re.search(r"(?i)\bin (thousands|millions|billions)\b", text):
+    if unit := re.search(
+        r"(?i)(?:\bin |\(\W{0,3}|\b(?:USD|EUR|GBP) )(thousands|millions|billions|k(?=\))|m(?=\)))",
+        text,
+    ):
         claims = [claim.or_in(scale_of(unit[1])) for claim in claims]
     found = contexts(text, claims, mentions)
     found = [context for context in found if not exemptions.never_a_claim(context)]
-    topic = frozenset(mention.label for mention in evidence.vocabulary.find(question))
-    if len(found) == 1 and not found[0].near:  # "It sold 250" answers "What did South sell?"
-        found = [replace(found[0], subject=frozenset(x for x in topic if x.dimension not in TIME))]
-    tracer = _Tracer(evidence, found, topic, users)
+    if found and not says(rf"{REST}|next|top|lead\w*|best", found[0].sentence):
+        # "It sold 250" answers "What did South sell?"
+        named = {mention.label.dimension for mention in mentions}.union(TIME)
+        asked = frozenset(
+            m.label for m in evidence.vocabulary.find(question) if m.label.dimension not in named
+        )
+        found[0] = replace(found[0], subject=filled_in(found[0].subject, asked))
+    tracer = _Tracer(evidence, found, question, users)
     verdicts = []
     for context in found:
-        receipt, reason = tracer.trace(context, exemptions.excuses(context))
+        receipt, reason = tracer.trace(context, exemptions.excuses(context, tracer.cited))
         start, end = context.claim.start, context.claim.end
         grouped = any(label.dimension not in TIME for label in context.subject)
         verdicts += [Verdict(text[start:end], start, end, receipt, reason, grouped)] * bool(reason)
@@ -81,7 +90,7 @@ class _Tracer:
         self,
         evidence: Evidence,
         found: Sequence[Context],
-        topic: frozenset[Label],
+        question: str,
         users: Sequence[Claim],
     ) -> None:
         self._evidence = evidence
@@ -94,12 +103,9 @@ class _Tracer:
         for context, matches in self._stated.items():
             sound = (c.facts[0] for c in matches[:50] if not objection(c, context, evidence))
             self._quoted.setdefault(context.line, []).extend(list(sound)[:2])
-        self._given = [
-            Fact(claim.value, Series("", "", claim.unit))
-            for claim in users[-6:]
-            if not (1900 < claim.value < 2100 and claim.end - claim.start == 4)
-        ]
-        self._operands = Operands(evidence, self._quoted, topic)
+        self.cited = {fact for facts in self._quoted.values() for fact in facts}
+        self._given = [Fact(claim.value, Series("", "", claim.unit)) for claim in users[-6:]]
+        self._operands = Operands(evidence, self._quoted, question)
 
     def trace(self, context: Context, excused: bool) -> tuple[str, str]:
         """The receipt and how the number follows from it; or no receipt, and what is wrong."""
@@ -123,9 +129,8 @@ class _Tracer:
                 claim.unit == "percent" and claim.admits(fact.value * 100)
             ):
                 return "", f"typed into the SQL of {fact.series.receipt}, not taken from the data"
-        quoted = {fact for facts in self._quoted.values() for fact in facts}
         likeliest = list(Derivation(context, self._operands, self._given).likeliest())
-        better = correction(context, self._evidence, likeliest, quoted)
+        better = correction(context, self._evidence, likeliest, self.cited)
         return "", "; ".join(filter(None, [*objections[:1], better])) or "not in any result"
 
     def _cells_matching(self, context: Context) -> list[Candidate]:

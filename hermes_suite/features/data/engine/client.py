@@ -16,6 +16,7 @@ from ....core.errors import SuiteError
 from .protocol import QUERYING, Limits
 
 _IDLE_SECONDS = 300
+_MOST_IDLE = 3
 _READING_SECONDS = 3600
 _POLL_SECONDS = 0.02
 _LESS = "Filter or aggregate more, or raise the {} setting."
@@ -62,8 +63,13 @@ def _rest(key: str, worker: "_Worker") -> None:
     timer = threading.Timer(_IDLE_SECONDS, retire)
     timer.daemon = True
     with _idle_lock:
-        spare = _idle.setdefault(key, (worker, timer))[0] is not worker
-    worker.stop() if spare else timer.start()
+        spare = [_idle.pop(key)] if key in _idle else []
+        spare += [_idle.pop(oldest) for oldest in list(_idle)[: 1 - _MOST_IDLE]]
+        _idle[key] = worker, timer
+    timer.start()
+    for other, its_timer in spare:
+        its_timer.cancel()
+        other.stop()
 
 
 def _spawn(*arguments: str, stdin: int, stdout: int) -> "subprocess.Popen[bytes]":

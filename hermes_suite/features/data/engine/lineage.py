@@ -18,7 +18,8 @@ class Origin:
     """Literals that went into the value other than as a factor of something measured."""
     factor: float = 1.0
     kind: str = ""
-    """`count`, `quotient`, `difference`, `statistic` (an average, which has no sum), or empty."""
+    """`count`, `quotient`, `difference`, `change` (later minus earlier), `statistic` (an
+    average, which has no sum), or empty."""
     filters: frozenset[tuple[str, str]] = frozenset()
     """A column, and a value that the rows were narrowed to."""
 
@@ -207,6 +208,11 @@ class _Scope:
         if name in ("+", "-") and len(values) == 2:
             lead = values[0] if values[0].measured else values[1]
             kind = lead.kind if lead.kind == "quotient" or name == "+" else "difference"
+            years = [
+                [text for _, text in v.filters if re.fullmatch(r"\d{4}", text)] for v in values
+            ]
+            if kind == "difference" and years[1] and years[0] > years[1]:
+                kind = "change"
             return replace(_computed(values), factor=lead.factor, kind=kind)
         if _FIRST_ARGUMENT(name):
             return values[0]

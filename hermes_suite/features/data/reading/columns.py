@@ -146,7 +146,8 @@ class Typist:
         scales = (0, 2, 4)
         exact = self._ask(
             [
-                f"bool_and(abs(round({value}, {n}) - {value}) <= abs({value}) / 1e15 AND abs({value}) < 1e11)"
+                f"bool_and(abs(round({value}, {n}) - {value}) <= abs({value}) / 1e15) "
+                f"AND max(abs({value})) < 1e11"
                 for n in scales
             ]
         )

@@ -7,7 +7,7 @@ from typing import Any
 
 from .cells import ORDERS, date_formats
 from .census import Census
-from .sql import literals
+from .sql import literal
 
 _DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|datum|fecha)(?:$|[\W_])|[a-z]Date$", re.IGNORECASE)
 
@@ -27,7 +27,9 @@ class DateFormat:
         return any("%z" in form for form in self.formats)
 
     def sql(self, text: str) -> str:
-        moment = f"try_strptime({text}, {literals(self.formats)})::{self.type}"
+        # One call a format: given a list, DuckDB carries an offset over to the next value.
+        tries = (f"try_strptime({text}, {literal(form)})::{self.type}" for form in self.formats)
+        moment = f"coalesce({', '.join(tries)})"
         return f"CASE WHEN {moment} >= DATE '1000-01-01' THEN {moment} END"  # %Y takes 24 too
 
 

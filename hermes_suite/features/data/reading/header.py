@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from statistics import median_low
 
-from .cells import CURRENCY, Kind, kind
+from .cells import CURRENCY, Kind, is_missing, kind
 from .grid import Grid, Row
 
 _YEAR = re.compile(r"(?:19|20)\d\d").fullmatch
@@ -41,7 +40,9 @@ class _Body:
         several = [cells for cells in rows if _filled(cells) > 1]
         rows = several if len(several) * 5 >= len(rows) else rows
         rows = rows[max(1, len(rows) // 3) :] or rows
-        self.fill = median_low(map(_filled, rows)) if rows else 0
+        # Notes and totals fill fewer cells than data does.
+        self.fill = sorted(map(_filled, rows))[len(rows) * 3 // 4] if rows else 0
+        fullest = [cells for cells in rows if _filled(cells) >= self.fill][:60]
         self.columns: dict[int, list[str]] = {}
         for cells in rows[:60]:
             for index, cell in enumerate(cells):
@@ -51,7 +52,9 @@ class _Body:
         self.key = min(usual, default=0)
         self.valued: dict[int, Kind] = {}
         for index, values in self.columns.items():
-            kinds = Counter(found for found in map(kind, values) if found is not Kind.EMPTY)
+            typical = [cells[index] for cells in fullest if any(cells[index : index + 1])]
+            judged = typical if len(rows) < 12 and typical else values
+            kinds = Counter(found for found in map(kind, judged) if found is not Kind.EMPTY)
             for found, count in kinds.most_common(1):
                 if found is not Kind.TEXT and count * 2 > kinds.total():
                     self.valued[index] = found
@@ -62,8 +65,11 @@ class _Body:
     def names_columns(self, cells: list[str]) -> bool:
         """Whether the row has words, or years, where the data has values."""
         over_values = {i: cells[i] for i in self.valued if i < len(cells) and cells[i]}
+        over_values = {
+            i: cell for i, cell in over_values.items() if cell in "xX" or not is_missing(cell)
+        }
         labels = sum(
-            kind(cell) not in (Kind.EMPTY, self.valued[index])
+            kind(cell) is not self.valued[index]
             or bool(_YEAR(cell) and not any(map(_YEAR, self.columns[index][-3:])))
             for index, cell in over_values.items()
         )

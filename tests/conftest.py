@@ -1,0 +1,106 @@
+import json
+import os
+import sys
+
+import pytest
+
+from hermes_suite.catalog import SUITE
+from hermes_suite.demo.hermes import Hermes
+from hermes_suite.surfaces import cli
+
+SALES = "region,amount\nSouth,100\nNorth,50\nSouth,150\nNorth,100\n"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="a missing program fails the test")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has a Hermes home and a working folder of its own."""
+    for name in ("profile", "cwd"):
+        (tmp_path / name).mkdir()
+    monkeypatch.setenv("HERMES_HOME", str(tmp_path / "profile"))
+    monkeypatch.delenv("TERMINAL_ENV", raising=False)
+    monkeypatch.chdir(tmp_path / "cwd")
+    return tmp_path / "profile"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content, encoding="utf-8"):
+        path = tmp_path / "cwd" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def sales(write):
+    return write("sales.csv", SALES)
+
+
+@pytest.fixture
+def typed(capsys):
+    """What the user sees after typing `hermes-suite WORDS`, and the exit code."""
+
+    def typed(*words):
+        code = cli.run(SUITE, "hermes-suite", [str(word) for word in words])
+        printed = capsys.readouterr()
+        return printed.out + printed.err, code
+
+    return typed
+
+
+@pytest.fixture
+def suite(typed):
+    return lambda *words: json.loads(typed(*words, "--json")[0])
+
+
+@pytest.fixture
+def settings(home):
+    def settings(**values):
+        plugins = {"enabled": ["hermes-suite"], "entries": {"hermes-suite": {"settings": values}}}
+        (home / "config.yaml").write_text(json.dumps({"plugins": plugins}))
+
+    return settings
+
+
+@pytest.fixture
+def newer_python():
+    if not (python := os.environ.get("NEWER_HERMES_PYTHON")):
+        pytest.skip("needs the newer Hermes, which `make test` sets up")
+    return python
+
+
+@pytest.fixture(params=["hermes-0.19", "newer-hermes"])
+def hermes_python(request):
+    newer = request.param == "newer-hermes"
+    return request.getfixturevalue("newer_python") if newer else sys.executable
+
+
+@pytest.fixture
+def start_hermes(tmp_path):
+    started = []
+
+    def start(python=sys.executable, *, install=True, **config):
+        hermes = Hermes(tmp_path / f"hermes{len(started)}", python, config).__enter__()
+        started.append(hermes)
+        if install:
+            hermes.install_plugin()
+        (hermes.workdir / "sales.csv").write_text(SALES)
+        return hermes
+
+    yield start
+    for hermes in started:
+        hermes.__exit__()

@@ -1,0 +1,130 @@
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Call, Caller
+from hermes_suite.core.database import transaction
+from hermes_suite.core.errors import SuiteError
+from hermes_suite.core.events import TurnStarted
+from hermes_suite.core.feature import Feature
+from hermes_suite.core.profile import Profile
+
+CONFIG = """\
+# My agent
+model:
+  default: "big"   # the good one
+toolsets:
+{dash}- web
+{dash}- files
+
+approvals:
+  mode: off
+plugins:
+  enabled: [hermes-suite]  # keep
+"""
+
+
+def failures(result):
+    return {check["name"]: check["detail"] for check in result["checks"] if not check["ok"]}
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("dash", ["", "  "])
+def test_off_adds_to_config_yaml_and_changes_nothing_else(suite, home, newline, dash):
+    before = CONFIG.format(dash=dash).replace("\n", newline)
+    (home / "config.yaml").write_bytes(before.encode())
+    assert suite("off", "data")["on"] is False
+    added = "  entries:\n    hermes-suite:\n      settings:\n        data: false\n"
+    assert (home / "config.yaml").read_bytes().decode() == before + added.replace("\n", newline)
+    assert suite("status")["features"][0]["on"] is False
+    suite("on", "data")
+    assert suite("status")["features"][0]["on"] is True
+
+
+@pytest.mark.parametrize("before", ["", "# only a comment", "plugins:\n", "plugins: {}\n"])
+def test_off_works_on_a_bare_config(suite, home, before):
+    (home / "config.yaml").write_text(before)
+    suite("off", "data")
+    assert suite("status")["features"][0]["on"] is False
+    assert ("# only a comment" in (home / "config.yaml").read_text()) == ("#" in before)
+
+
+def test_a_linked_config_stays_linked(suite, home, write):
+    real = write("dotfiles/config.yaml", "a: 1\n")
+    (home / "config.yaml").symlink_to(real)
+    suite("off", "data")
+    assert (home / "config.yaml").is_symlink()
+    assert "data: false" in real.read_text()
+
+
+def test_a_broken_config_is_named_and_left_alone(suite, home):
+    (home / "config.yaml").write_text("a: 1\nb: [\n")
+    assert "not valid YAML at line 3" in suite("off", "data")["error"]
+    assert (home / "config.yaml").read_text() == "a: 1\nb: [\n"
+    assert "not valid YAML" in failures(suite("doctor"))["settings"]
+
+
+@pytest.mark.parametrize("word", ["off", "No", "false", False])
+def test_a_feature_that_is_off_refuses_and_creates_no_file(suite, settings, home, sales, word):
+    settings(data=word)
+    assert "hermes suite on data" in suite("data", "query", sales, "FROM t")["error"]
+    assert suite("doctor")["status"] == "ok"
+    assert [path.name for path in home.iterdir()] == ["config.yaml"]
+
+
+def test_doctor_passes_on_a_sound_install(suite, settings):
+    settings()
+    result = suite("doctor")
+    assert failures(result) == {}
+    assert "data engine" in [check["name"] for check in result["checks"]]
+
+
+def test_doctor_names_each_fix(suite, settings, home, sales):
+    assert "hermes plugins enable hermes-suite" in failures(suite("doctor"))["plugin"]
+    settings(data_seconds="soon")
+    assert "data_seconds is 'soon'" in failures(suite("doctor"))["settings"]
+    settings()
+    suite("data", "query", sales, "FROM t")
+    state = Profile(home).state
+    (state / "data.db").write_bytes(b"not a database" * 100)
+    state.chmod(0o755)
+    found = failures(suite("doctor"))
+    assert "Move it aside" in found["data receipts"]
+    assert "chmod 700" in found["state folder"]
+
+
+def test_a_failing_handler_costs_only_its_own_words(suite, settings, home):
+    settings()
+    broken = Feature("broken", "", True, handlers={TurnStarted: lambda event: {}[event.message]})
+    sound = Feature("sound", "", True, handlers={TurnStarted: lambda event: "still here"})
+    both = replace(SUITE, features=(broken, sound))
+    event = TurnStarted(Call(both, Profile(home), Path.cwd(), Caller.AGENT), "private words")
+    assert both.announce(event) == ["still here"]
+    shown = failures(suite("doctor"))["hooks"]
+    assert "broken on TurnStarted (KeyError" in shown
+    assert "private words" not in shown
+
+
+def test_state_is_private_to_its_owner(suite, home, sales):
+    suite("data", "query", sales, "FROM t")
+    paths = [Profile(home).state, *Profile(home).state.rglob("*")]
+    assert len(paths) > 4
+    assert [path for path in paths if path.stat().st_mode & 0o077] == []
+
+
+def test_migrations_keep_data_and_a_newer_format_is_refused(home):
+    path, first = home / "a.db", ("CREATE TABLE a (x)",)
+    with transaction(path, [first]) as db:
+        db.execute("INSERT INTO a VALUES (1)")
+    with pytest.raises(SuiteError), transaction(path, [first, ("DROP TABLE a", "nonsense")]):
+        pass
+    with transaction(path, [first, ("ALTER TABLE a ADD y DEFAULT 2",)]) as db:
+        assert tuple(db.execute("SELECT * FROM a").fetchone()) == (1, 2)
+    with pytest.raises(SuiteError, match="newer Hermes Suite"), transaction(path, [first]):
+        pass
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)

@@ -1,0 +1,246 @@
+"""Each kind of file, and a seeded check that any ordinary way of saving a table reads back."""
+
+import bz2
+import csv
+import datetime
+import gzip
+import io
+import json
+import lzma
+import random
+import sqlite3
+import zipfile
+from contextlib import closing
+from decimal import Decimal
+from pathlib import Path
+
+import duckdb
+import openpyxl
+import pytest
+import xlwt
+from odf import opendocument, table, text
+
+from hermes_suite.features.data.reading.unpack import zstd
+
+pytestmark = pytest.mark.usefixtures("shared_home")
+
+NAMES = ["zip", "day", "amount"]
+ROWS = [["01067", "2024-01-15", 0.1], ["80331", "2024-02-03", 0.2], ["01067", "2024-03-20", 1.234]]
+RECORDS = [dict(zip(NAMES, row, strict=True)) for row in ROWS]
+CSV = "".join(",".join(map(str, row)) + "\n" for row in [NAMES, *ROWS]).encode()
+SUMMARY = "SELECT min(zip), max(day)::VARCHAR, sum(amount)::VARCHAR FROM t"
+
+
+def xlsx(path, sheets, merged=()):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    for top, left, bottom, right in merged:
+        sheet.merge_cells(None, top + 1, left + 1, bottom + 1, right + 1)
+    book.save(path)
+
+
+def xls(path, sheets, merged=()):
+    book = xlwt.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.add_sheet(name, cell_overwrite_ok=True)
+        for top, left, bottom, right in merged:
+            sheet.merge(top, bottom, left, right)
+        for y, row in enumerate(rows):
+            for x, value in enumerate(row):
+                sheet.write(y, x, value)
+    book.save(path)
+
+
+def ods(path, sheets, merged=()):
+    book = opendocument.OpenDocumentSpreadsheet()
+    spans = {
+        (t, x): {"numberrowsspanned": b - t + 1, "numbercolumnsspanned": r - x + 1}
+        for t, x, b, r in merged
+    }
+    for name, rows in sheets.items():
+        book.spreadsheet.addElement(sheet := table.Table(name=name))
+        for y, row in enumerate(rows):
+            sheet.addElement(line := table.TableRow())
+            for x, value in enumerate(row):
+                kind = (
+                    {"valuetype": "float", "value": value}
+                    if isinstance(value, int | float)
+                    else {"valuetype": "string"}
+                )
+                line.addElement(cell := table.TableCell(**kind, **spans.get((y, x), {})))
+                cell.addElement(text.P(text=value or ""))
+    book.save(path)
+
+
+def sqlite(path, tables):
+    with closing(sqlite3.connect(path)) as db, db:
+        for name, (names, *rows) in tables.items():
+            db.execute(f"CREATE TABLE {name} ({', '.join(names)})")
+            db.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(names))})", rows)
+
+
+def zipped(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("README.txt", "About this export")
+        archive.writestr("../export/a.csv", CSV)
+
+
+def parquet(path):
+    values = ", ".join(map(str, map(tuple, ROWS)))
+    duckdb.sql(f"FROM (VALUES {values}) v(zip, day, amount)").write_parquet(str(path))
+
+
+def containing(content):
+    return lambda path: path.write_bytes(
+        content if isinstance(content, bytes) else content.encode()
+    )
+
+
+WRITERS = {
+    "a.xlsx": lambda path: xlsx(path, {"About": [["Notes"]], "Data": [NAMES, *ROWS]}),
+    "a.xls": lambda path: xls(path, {"Data": [NAMES, *ROWS]}),
+    "a.ods": lambda path: ods(path, {"Data": [NAMES, *ROWS]}),
+    "a.sqlite": lambda path: sqlite(path, {"data": [NAMES, *ROWS]}),
+    "a.parquet": parquet,
+    "a.json": containing(json.dumps(RECORDS)),
+    "wrapped.json": containing(json.dumps({"count": 3, "result": {"items": RECORDS}})),
+    "a.jsonl": containing("\n".join(map(json.dumps, RECORDS))),
+    "lines.json": containing("\n".join(map(json.dumps, RECORDS))),
+    "A.TSV": containing(CSV.replace(b",", b"\t")),
+    "a.csv.gz": containing(gzip.compress(CSV)),
+    "a.csv.bz2": containing(bz2.compress(CSV)),
+    "a.csv.xz": containing(lzma.compress(CSV)),
+    "a.csv.zst": containing(zstd.compress(CSV)),
+    "a.zip": zipped,
+    "it's [1] 東京.csv": containing(CSV),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_gives_the_same_answer(rows, name):
+    WRITERS[name](Path(name))
+    assert rows(name, SUMMARY) == [["01067", "2024-03-20", "1.534"]]
+
+
+def test_a_name_that_looks_like_a_glob_means_that_file(rows):
+    parquet(Path("a.parquet"))
+    Path("a.parquet").rename("a[1].parquet")
+    duckdb.sql("SELECT 'other' AS zip").write_parquet("a1.parquet")
+    assert rows("a[1].parquet", "SELECT min(zip) FROM t") == [["01067"]]
+
+
+@pytest.mark.parametrize(
+    "name", ["a.xlsx", "a.ods", "a.parquet", "a.json", "a.jsonl", "a.db", "a.csv.gz", "a.zip"]
+)
+def test_a_damaged_file_is_named(suite, write, name):
+    error = suite("data", "open", write(name, "this is not what the name says " * 9))["error"]
+    assert name in error
+    assert "Could not do that" not in error
+
+
+@pytest.mark.parametrize("save", [xlsx, xls, ods])
+def test_merged_cells(suite, save):
+    cells = [
+        ["Site", "Visits", None, "Staff"],
+        [None, "Booked", "Seen", None],
+        ["North", 10, 9, 4],
+        [None, 20, 17, None],
+        ["South", 5, 5, 1],
+    ]
+    merged = [(0, 0, 1, 0), (0, 1, 0, 2), (0, 3, 1, 3), (2, 0, 3, 0), (2, 3, 3, 3)]
+    save(name := f"a.{save.__name__}", {"Data": cells}, merged)
+    result = suite("data", "query", name, "FROM t")
+    assert result["columns"] == ["Site", "Visits Booked", "Visits Seen", "Staff"]
+    assert result["rows"] == [["North", 10, 9, 4], ["North", 20, 17, None], ["South", 5, 5, 1]]
+
+
+@pytest.mark.parametrize(("save", "name"), [(xlsx, "shop.xlsx"), (sqlite, "shop.db")])
+def test_sheets_and_tables_can_be_joined(suite, rows, home, monkeypatch, save, name):
+    monkeypatch.setenv("HERMES_HOME", str(home))  # opened tables are state
+    save(name, {"Towns": [["zip", "town"], ["01067", "Dresden"]], "Orders": [NAMES, *ROWS]})
+    report = suite("data", "open", name)
+    assert [report["table"], report["other_tables"][0]["table"]] == ["orders", "towns"]
+    joined = suite(
+        "data", "query", "SELECT town, sum(amount) FROM orders JOIN towns USING (zip) GROUP BY 1"
+    )
+    assert joined["rows"] == [["Dresden", 1.334]]
+    assert "also has: Towns" in suite("data", "query", name, "FROM t")["notes"][0]
+    assert rows(name, "SELECT town FROM t", "--sheet", "towns") == [["Dresden"]]
+    assert 'Did you mean "Towns"' in suite("data", "open", name, "--sheet", "Town")["error"]
+
+
+def test_a_glob_is_one_table_matched_by_column_name(rows, write):
+    write("m/jan.csv", "January\nshop,amount\nA,1.50\nB,2\nTotal,3.50\n")
+    write("m/feb.csv", "Amount;note;Shop\n4;late;A\n")
+    write("m/README.txt", "not a table")
+    sql = "SELECT filename, count(note), sum(amount) FROM t GROUP BY 1 ORDER BY 1"
+    assert rows("m/*.csv", sql) == rows("m", sql) == [["feb.csv", 1, 4], ["jan.csv", 0, 3.5]]
+    write("m/mar.csv", "shop,amount\nA,9\n")
+    assert rows("m", "SELECT sum(amount) FROM t") == [[16.5]]
+
+
+def test_a_glob_of_parquet_files(rows):
+    parquet(Path("a.parquet")), parquet(Path("b.parquet"))
+    assert rows("*.parquet", "SELECT max(filename), count(*) FROM t") == [["b.parquet", 6]]
+
+
+def test_json_keys_may_nest_and_turn_up_late(rows, write):
+    file = write(
+        "a.jsonl", '{"id": 1, "who": {"name": "Al"}}\n\n{"id": 2, "tags": ["x"], "ok": true}\n'
+    )
+    assert rows(file, "SELECT who_name, tags, ok FROM t") == [
+        ["Al", None, None],
+        [None, '["x"]', True],
+    ]
+
+
+def test_a_database_in_use_is_never_stale(rows):
+    with closing(sqlite3.connect("live.db", isolation_level=None)) as db:
+        db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE a (n)")
+        for count in (1, 2, 3):
+            db.execute("INSERT INTO a VALUES (1)")
+            assert rows("live.db", "SELECT sum(n) FROM t") == [[count]]
+
+
+def test_an_archive_that_swells_is_refused(suite, write):
+    file = write("a.csv.zst", zstd.compress(b"a,1\n" * 40_000_000))
+    assert "unpacks to more than" in suite("data", "open", file)["error"]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_random_table_saved_in_a_random_way_reads_back(rows, write, seed):
+    pick = random.Random(seed)
+    point, group = pick.choice([(".", ""), (".", ","), (",", "."), (",", "\u00a0"), (".", "'")])
+    money = pick.choice(["{}", "€{}", "{} €", "{} CHF"])
+    negative = pick.choice(["-{}", "({})", "−{}"])
+    date = pick.choice(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%b %d, %Y"])
+    words = ["Zoë", 'the "big" one', "a, b; c", "two\nlines", "Total Gas", "O'Neil", "x|y"]
+    data = [
+        [
+            f"{pick.randrange(1000):05}",
+            pick.choice(words),
+            datetime.date(2024, pick.randint(1, 12), 28 if n == 0 else pick.randint(1, 28)),
+            Decimal(pick.randint(-(10**8), 10**9)) / 100,
+        ]
+        for n in range(pick.randint(3, 40))
+    ]
+
+    def written(amount):
+        digits = f"{abs(amount):,.2f}".translate({ord(","): group, ord("."): point})
+        return (negative if amount < 0 else "{}").format(money.format(digits))
+
+    lines = [[code, name, day.strftime(date), written(amount)] for code, name, day, amount in data]
+    lines.insert(pick.randint(0, len(lines)), [])
+    lines[:0] = [*[["Ledger 2024"], []][: pick.randint(0, 2)], ["account", "name", "day", "amount"]]
+    lines += pick.choice([[], [["Total", "", "", written(sum(row[3] for row in data))]]])
+    lines += pick.choice([[], [[], ["Source: the ledger"]]])
+    out = io.StringIO()
+    style = {"lineterminator": pick.choice(["\n", "\r\n"]), "quoting": pick.choice([0, 1])}
+    csv.writer(out, delimiter=pick.choice(",;\t|"), **style).writerows(lines)
+    encoding = pick.choice(["utf-8", "utf-8-sig", "utf-16", *["cp1252"] * ("−" not in negative)])
+    expected = [[code, name, str(day), float(amount)] for code, name, day, amount in data]
+    assert rows(write("a.csv", out.getvalue(), encoding), "FROM t") == expected

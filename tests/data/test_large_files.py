@@ -1,0 +1,85 @@
+"""A large file is answered in place, from a sample's guess that the scan then has to bear out."""
+
+import os
+import time
+
+import pytest
+
+from hermes_suite.core.profile import Profile
+from hermes_suite.features.data.settings import cache_folder
+
+PADDING = "x" * 140
+COUNT = 100_000
+LINES = [
+    f"{n},2024-01-{n % 28 + 1:02},{'AB'[n % 2]},2,0.25,{PADDING}\n" for n in range(1, COUNT + 1)
+]
+HEAD = "id,day,shop,n,amount,remark\n"
+TOTALS = "SELECT count(*), sum(n), sum(amount), count(DISTINCT shop) FROM t"
+UNSAMPLED = 52_000
+
+
+def large(write, line="", head=HEAD):
+    return write("a.csv", head + "".join([*LINES[:UNSAMPLED], line, *LINES[UNSAMPLED:]]))
+
+
+def wait_for_cache(home):
+    deadline = time.monotonic() + 120
+    while not (reports := list(cache_folder(Profile(home)).glob("*.json"))):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return reports
+
+
+@pytest.mark.parametrize("head", [HEAD, f"\ufeffLedger\n\n{HEAD}"], ids=["plain", "title"])
+def test_the_first_answer_needs_no_cache_and_then_one_is_built(suite, rows, write, home, head):
+    file = large(write, head=head)
+    assert "not counted yet" in suite("data", "open", file)["rows"]
+    first = rows(file, TOTALS)
+    wait_for_cache(home)
+    assert first == rows(file, TOTALS) == [[COUNT, 2 * COUNT, COUNT / 4, 2]]
+    assert suite("data", "open", file)["rows"] == COUNT
+
+
+@pytest.mark.parametrize(
+    ("line", "more"),
+    [
+        ("7,2024-01-01,A,2.6,0.25,x\n", [1, 2.6, 0.25, 0]),
+        ("7,2024-01-01,A,2,0.125,x\n", [1, 2, 0.125, 0]),
+        ('7,2024-01-01,A,"1,000",$5.00,x\n', [1, 1000, 5, 0]),
+        ("7,2024-01-01, A\t,n/a,,x\n", [1, 0, 0, 0]),
+        ("7,2024-01-01,A\n", [1, 0, 0, 0]),
+        ("7,2024-01-01,Köln,2,0.25,x\n".encode("cp1252"), [1, 2, 0.25, 1]),
+        (f"Subtotal,,,{2 * UNSAMPLED},{UNSAMPLED / 4},\n", [0, 0, 0, 0]),
+        (f",,,{2 * UNSAMPLED},{UNSAMPLED / 4},\n", [0, 0, 0, 0]),
+        (HEAD, [0, 0, 0, 0]),
+        (",,,,,\n", [0, 0, 0, 0]),
+    ],
+    ids=range(10),
+)
+def test_a_row_that_the_sample_missed_never_spoils_the_first_answer(suite, rows, write, line, more):
+    file = large(write, "@@\n")
+    file.write_bytes(
+        file.read_bytes().replace(b"@@\n", line if isinstance(line, bytes) else line.encode())
+    )
+    assert "not counted yet" in suite("data", "open", file)["rows"]
+    assert rows(file, TOTALS) == [
+        [a + b for a, b in zip([COUNT, 2 * COUNT, COUNT / 4, 2], more, strict=True)]
+    ]
+
+
+def test_a_last_row_that_sums_the_rest_is_noticed(rows, write):
+    file = large(write)
+    with file.open("a") as out:
+        out.write(f"Total,,,{2 * COUNT},{COUNT / 4},\n")
+    assert rows(file, "SELECT sum(amount) FROM t", "--totals", "keep") == [[COUNT / 2]]
+    assert rows(file, "SELECT sum(amount) FROM t") == [[COUNT / 4]]
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen(rows, write, home):
+    file = large(write)
+    rows(file, TOTALS)
+    wait_for_cache(home)
+    before = file.stat()
+    file.write_bytes(file.read_bytes().replace(b"\n500,2024-01-25,A,2,", b"\n500,2024-01-25,A,9,"))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert rows(file, "SELECT sum(n) FROM t") == [[2 * COUNT + 7]]

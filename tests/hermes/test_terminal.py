@@ -1,0 +1,101 @@
+"""What a person at a terminal sees, through a pseudo-terminal and a terminal emulator."""
+
+import sys
+import time
+from pathlib import Path
+
+import pexpect
+import pyte
+import pytest
+
+STEPS = [
+    {"tool": "data_query", "args": {"sql": "SELECT region, sum(amount) FROM sales GROUP BY 1"}},
+    "South sold 250 and North 999.",
+]
+QUESTION = "What did each region sell in sales.csv?"
+
+
+class Terminal:
+    def __init__(self, command, **options):
+        self.screen = pyte.Screen(120, 300)
+        self._stream = pyte.ByteStream(self.screen)
+        self.process = pexpect.spawn(command[0], command[1:], dimensions=(300, 120), **options)
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self.screen.display).strip()
+
+    def wait_for(self, text=None):
+        """Without a text, until the program ends."""
+        deadline = time.monotonic() + 90
+        while text is None or text not in self.text:
+            assert time.monotonic() < deadline, self.text
+            try:
+                self._stream.feed(self.process.read_nonblocking(1 << 16, 0.2))
+            except pexpect.TIMEOUT:
+                continue
+            except pexpect.EOF:
+                assert text is None, self.text
+                return
+
+    def type(self, line):
+        self.process.send(line)
+        self.wait_for(line)
+        time.sleep(0.3)  # Hermes takes an Enter that follows at once for part of a paste
+        self.process.send("\r")
+
+
+@pytest.fixture
+def open_terminal():
+    terminals = []
+
+    def open_terminal(command, **options):
+        terminals.append(Terminal(command, **options))
+        return terminals[-1]
+
+    yield open_terminal
+    for terminal in terminals:
+        terminal.process.close(force=True)
+
+
+def chat(open_terminal, hermes, *words):
+    hermes.model.steps.extend(STEPS)
+    environment = hermes.environment | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    return open_terminal(hermes.command(*words), cwd=hermes.workdir, env=environment)
+
+
+def assert_footer_once(text):
+    assert text.count("North 999.") == text.count("Number check: 1 of 2 numbers traced") == 1, text
+    assert text.count("999: q1 has 150 for North") == 1
+    assert text.index("North 999.") < text.index("Number check")
+
+
+@pytest.mark.parametrize("streaming", [True, False], ids=["streaming", "not streaming"])
+def test_the_interactive_prompt_shows_the_footer_once(
+    open_terminal, start_hermes, hermes_python, streaming
+):
+    hermes = start_hermes(hermes_python, display={"streaming": streaming})
+    terminal = chat(open_terminal, hermes, "chat", "--cli")
+    terminal.wait_for("❯")
+    terminal.type(QUESTION)
+    terminal.wait_for("for North")
+    terminal.type("/suite data rerun q1")
+    terminal.wait_for("q1 still holds")
+    assert_footer_once(terminal.text)
+
+
+@pytest.mark.parametrize("words", [("chat", "-q"), ("chat", "-Q", "-q"), ("-z",)], ids=" ".join)
+def test_a_single_question_shows_the_footer_once(open_terminal, start_hermes, words):
+    terminal = chat(open_terminal, start_hermes(display={"streaming": True}), *words, QUESTION)
+    terminal.wait_for()
+    assert_footer_once(terminal.text)
+
+
+def test_long_work_shows_progress_and_clears_it(open_terminal, settings):
+    settings(data_seconds=2)
+    sql = "SELECT count(*) FROM range(100000000000) r(i) WHERE hash(i) = 1"
+    terminal = open_terminal([sys.executable, str(Path(__file__).parents[2]), "data", "query", sql])
+    terminal.wait_for("% |")
+    assert "Running the query" in terminal.text
+    terminal.wait_for()
+    assert terminal.text.startswith("Error: Stopped after 2 s.")
