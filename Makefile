@@ -38,5 +38,5 @@ $(VENV)/hermes/ready: pyproject.toml | $(UV)
 
 $(VENV)/newer/ready: pyproject.toml | $(UV)
 	$(UV) venv --quiet --clear --no-project --python '$(NEWER_PYTHON)' $(@D)
-	$(UV) pip install --quiet --compile-bytecode --python $(@D) -r pyproject.toml $(NEWER_HERMES)
+	$(UV) pip install --quiet --compile-bytecode --python $(@D) -r pyproject.toml $(NEWER_HERMES) aiohttp
 	touch $@

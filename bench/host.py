@@ -41,6 +41,7 @@ def measure():
 
 def _inside_hermes():
     plugins = import_module("hermes_cli.plugins")
+    import_module("hermes_cli.commands")  # Hermes loads this anyway; here the first plugin would
     load, loading = plugins.PluginManager._load_plugin, {}
 
     def timed_load(manager, manifest):

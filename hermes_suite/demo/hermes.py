@@ -29,6 +29,7 @@ _QUIET: Json = {
     "plugins": {"enabled": [PLUGIN_ID], "auto_update_check_hours": 0},
     "security": {"allow_lazy_installs": False, "tirith_enabled": False},
     "skills": {"creation_nudge_interval": 0},
+    "telemetry": {"shared_metrics": {"enabled": False, "offer_version": 2}},
     "tools": {"tool_search": {"enabled": "off"}},
     "updates": {"check": False},
 }

@@ -84,7 +84,7 @@ class Hooks:
         if not footers:
             return None
         suffix = "\n\n" + "\n".join(footers)
-        finish_streamed_answer(session_id, suffix)
+        finish_streamed_answer(suffix)
         return response_text + suffix
 
     def _prompt(self, _session: object) -> str:

@@ -1,15 +1,21 @@
-"""Hermes 0.19's terminal streams an answer, then drops whatever a plugin appended to it."""
+"""Hermes 0.19's terminal and API server stream an answer, then drop what a plugin appends to it."""
 
-from .internals import loaded
+import sys
+from traceback import walk_stack
 
 
-def finish_streamed_answer(session: str, suffix: str) -> None:
-    """Send `suffix` down the same stream, in exactly the case where Hermes would drop it."""
-    if loaded("cli", "_post_stream_transform_output"):
-        return  # this Hermes prints the suffix itself
-    agent = loaded("cli", "_active_agent_ref")
-    if getattr(agent, "session_id", None) != session:
+def finish_streamed_answer(suffix: str) -> None:
+    """Send `suffix` down the same stream, in exactly the cases where Hermes would drop it.
+
+    No hook is given the agent, so it is taken from the frame that called this one. A Hermes that
+    delivers the suffix itself keeps the untransformed answer there, or calls from another thread.
+    """
+    callers = (frame for frame, _ in walk_stack(sys._getframe()))
+    turn = next((frame for frame in callers if frame.f_code.co_name == "finalize_turn"), None)
+    if turn is None or "_pre_transform_response" in turn.f_code.co_varnames:
         return
+    agent = turn.f_locals["agent"]
     stream = agent.stream_delta_callback
-    if getattr(getattr(stream, "__self__", None), "_stream_box_opened", False):
+    in_terminal = getattr(getattr(stream, "__self__", None), "_stream_box_opened", False)
+    if stream and (in_terminal or agent.platform == "api_server"):
         stream(suffix)

@@ -1,6 +1,5 @@
 """Lays a result out as plain text that fits a given width."""
 
-import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -11,8 +10,17 @@ from ..core.command import Command, Result, Table
 WIDTH = 80
 _GAP = "  "
 _NARROWEST = 14
-# Text from a user's file must not steer the terminal.
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Text from a user's file must not steer the terminal, or reverse the writing direction.
+_CONTROLS = dict.fromkeys(
+    [
+        *range(0x0A),
+        *range(0x0B, 0x20),
+        *range(0x7F, 0xA0),
+        *range(0x202A, 0x202F),
+        *range(0x2066, 0x206A),
+    ],
+    " ",
+)
 
 
 def render(command: Command | None, result: Result, width: int = WIDTH) -> str:
@@ -34,7 +42,7 @@ def render(command: Command | None, result: Result, width: int = WIDTH) -> str:
 
 
 def _paragraph(text: str, width: int) -> Iterator[str]:
-    for line in _CONTROLS.sub(" ", text).split("\n"):
+    for line in text.translate(_CONTROLS).split("\n"):
         if line.startswith("  "):  # something to copy, which a line break would spoil
             yield line
         else:
@@ -95,7 +103,7 @@ def _cell(value: object) -> str:
     if value is None:
         return ""
     text = f"{value:f}" if isinstance(value, Decimal) else str(value)
-    return _CONTROLS.sub(" ", text).replace("\n", " ")
+    return text.translate(_CONTROLS).replace("\n", " ")
 
 
 def _is_number(value: object) -> bool:

@@ -1,6 +1,8 @@
-"""Who may use /suite from a chat, through the message handler of Hermes's real gateway."""
+"""Hermes's real gateway: who may use /suite from a chat, and what its API server sends."""
 
 import json
+
+import pytest
 
 SEND = """
 import asyncio, json, sys
@@ -50,3 +52,37 @@ def test_only_a_direct_message_from_an_owner_reaches_files(start_hermes, hermes_
     assert "receipt" not in status
     assert "rerun" in help_text
     assert "hermes suite demo" in demo
+
+
+ASK_API = """
+import asyncio, json, socket, sys, aiohttp
+from gateway.config import PlatformConfig
+from gateway.platforms.api_server import APIServerAdapter
+from hermes_cli.plugins import discover_plugins
+
+async def main():
+    discover_plugins()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    key = "0123456789abcdef" * 4
+    extra = {"host": "127.0.0.1", "port": port, "key": key}
+    server = APIServerAdapter(PlatformConfig(enabled=True, extra=extra))
+    assert await server.connect()
+    async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {key}"}) as client:
+        url = f"http://127.0.0.1:{port}/v1/chat/completions"
+        print(await (await client.post(url, json=json.load(sys.stdin))).text())
+    await server.disconnect()
+
+asyncio.run(main())
+"""
+
+
+@pytest.mark.parametrize("stream", [True, False], ids=["streaming", "not streaming"])
+def test_the_api_server_sends_the_footer_once(start_hermes, hermes_python, stream):
+    hermes = start_hermes(hermes_python)
+    query = {"tool": "data_query", "args": {"sql": "SELECT sum(amount) FROM sales"}}
+    hermes.model.steps.extend([query, "It is 400."])
+    request = {"messages": [{"role": "user", "content": "Total of sales.csv?"}], "stream": stream}
+    done = hermes.run([hermes.python, "-c", ASK_API], json.dumps(request))
+    assert done.stdout.count("It is 400.") == 1, done.stdout + done.stderr
+    assert done.stdout.count("Number check: 1 of 1 number traced") == 1

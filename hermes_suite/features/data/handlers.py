@@ -96,8 +96,10 @@ def _is_table(call: Call, path: Path) -> bool:
             ensure_readable(call, path)
             if format_of(path) != "json":
                 return True
-            with path.open("rb") as file:  # most JSON is configuration, not a list of records
-                return bool(re.match(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{", file.read(200)))
+            with path.open(
+                encoding="utf-8-sig"
+            ) as file:  # most JSON is configuration, not a list of records
+                return bool(re.match(r"\s*\[\s*\{", file.read(200)))
     return False
 
 

@@ -21,7 +21,6 @@ class Candidate:
     facts: tuple[Fact, ...]
     signed: bool = False
     """Whether its sign is the direction of a change."""
-    of_one_measure: bool = True
 
     @property
     def labels(self) -> frozenset[Label]:

@@ -8,7 +8,8 @@ from typing import Literal
 
 from text_to_num import Token, find_numbers
 
-from .language import COUNTS, CURRENCY, MONTH, SCALES, count_of, language_of, scale_of
+from ..notation import CURRENCY, CURRENCY_CODES, SPACE, THIN_SPACES
+from .language import COUNTS, MONTH, SCALES, count_of, language_of, scale_of
 
 Unit = Literal["plain", "percent", "times"]
 
@@ -79,7 +80,7 @@ _NOT_CLAIMS = re.compile(
             rf"(?<![\d.,$€£])\b(?:\d\d?[-–])?\d\d?(?:st|nd|rd|th|er|\.)? (?:of |de )?(?:{MONTH})\b",
             r"\b\d+(?:st|nd|rd|th)\b|\b(?:19|20)\d0s\b|[#№'’]\d[\w-]*",
             r"\b\d+\.\d\d?\.\d+\b|(?i:\b(?:version|duckdb|python|excel|iso|rfc|windows) )\d[\d.]*",
-            r"\b(?!(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR)\d)[A-Za-z][A-Za-z_]*\d[\w.-]*\w?|\b[A-Z][A-Za-z]*-\d[\w-]*",
+            rf"\b(?!(?:{CURRENCY_CODES})\d)[A-Za-z][A-Za-z_]*\d[\w.-]*\w?|\b[A-Z][A-Za-z]*-\d[\w-]*",
             r"(?i:\b(?:(?:order|invoice|ticket|account)(?: number)?|id|no\.|line|row|page|step"
             r"|table|figure|week|day|store"
             r"|sku|zip|code|postcode|customer|product|item|tier|rank|top|bottom|per"
@@ -89,16 +90,15 @@ _NOT_CLAIMS = re.compile(
         )
     )
 )
-_SPACE = "[ \u00a0\u202f\u2009]"
 _NUMBER = re.compile(
-    rf"(?<![A-Za-z\d_])(?<!\d[.,])(?P<sign>(?<![%)])[-−+–](?=\S))?(?:(?P<money>{CURRENCY}){_SPACE}?(?P<late>[-−])?)?"
-    rf"(?P<digits>\d{{1,3}}(?:[\u00a0\u202f\u2009'’]\d{{3}})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)"
-    rf"(?:{_SPACE}?(?P<scale>(?i:{'|'.join(SCALES)}))(?![A-Za-zÀ-ÿ]))?"
+    rf"(?<![A-Za-z\d_])(?<!\d[.,])(?P<sign>(?<![%)])[-−+–](?=\S))?(?:(?P<money>{CURRENCY}){SPACE}?(?P<late>[-−])?)?"
+    rf"(?P<digits>\d{{1,3}}(?:[{THIN_SPACES}'’]\d{{3}})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)"
+    rf"(?:{SPACE}?(?P<scale>(?i:{'|'.join(SCALES)}))(?![A-Za-zÀ-ÿ]))?"
     r"(?:[ \u00a0\u202f-]?(?:(?P<percent>[%％]|(?i:percentage points?|per ?cent|basis points?"
     r"|bps|pct|pp|pts"
     r"|prozent\w*|pour cent|por ciento)\b)"
     r"|(?P<times>×|(?:to[ -]1|:1)(?![.,]?\d)|(?i:x|times|fold|fach\w*|mal|fois|veces)\b)"
-    rf"|(?P<after>{CURRENCY}|(?i:dollars|euros?|pounds)\b)))?"
+    rf"|(?P<after>(?:{CURRENCY})(?![A-Za-z])|(?i:dollars|euros?|pounds)\b)))?"
 )
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?!\d)")
 _PARTS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}

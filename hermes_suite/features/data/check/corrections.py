@@ -1,5 +1,6 @@
 """For a number that does not trace, the value that most likely belonged in its place."""
 
+import re
 from collections.abc import Iterator, Sequence, Set
 from math import log
 
@@ -28,7 +29,7 @@ def correction(
     if not (context.compares and fitting):
         fitting += _cells(context, evidence, quoted)
     options = [option for option in fitting if not claim.admits(option.value)]
-    noun = set(map(stem, context.after.split()[:1]))
+    noun = set(map(stem, re.findall(r"\w+", context.after)[:1]))
 
     def cues(option: Candidate) -> int:
         return len(option.labels & subject) + (option.facts[0].series.words == noun)

@@ -195,8 +195,8 @@ class Derivation:
             and relation != "whole"
             and (both_named or b.labels <= a.labels)
         ):
-            shares = self._share(a, 100 * a.value / b.value)
-            yield from (replace(share, of_one_measure=a.series is b.series) for share in shares)
+            for share in self._share(a, 100 * a.value / b.value):
+                yield replace(share, facts=(*share.facts, b.unlabelled()))
 
     def _amounts(self, a: Fact, b: Fact, relation: Relation, oriented: bool) -> Iterator[Candidate]:
         context, precise, gap = self._context, self._claim.precise, a.value - b.value

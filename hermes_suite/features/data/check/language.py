@@ -12,7 +12,6 @@ MONTH = (
     "|janvier|février|mars|avril|mai|juin|juillet|août|(?:septem|octo|novem|noviem|décem|diciem)bre"
     "|enero|febrero|marzo|abril|mayo|ju[nl]io|agosto|septiembre|octubre"
 )
-CURRENCY = r"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₽₩]|(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR)(?![a-zA-Z])"
 
 SCALES = {
     r"k|grand|thousands?|tsd\.?|tausend|mille|mil": 1e3,

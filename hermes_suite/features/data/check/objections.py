@@ -82,7 +82,7 @@ def _is_of_another_column(candidate: Candidate, context: Context, evidence: Evid
         context.in_table
         or not own.named(_PLAIN_NOUN)
         or own.words & words
-        or not candidate.of_one_measure
+        or any(fact.series is not own for fact in candidate.facts)
     ):
         return False
     siblings = (series for series in evidence.series if series.receipt == own.receipt)

@@ -7,16 +7,15 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
-_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|RUB"
-CURRENCY = rf"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥￥₹₽₩₺₪₫฿]|{_CODES}"
+from ..notation import CURRENCY, SPACE, THIN_SPACES
+
 _AFTER = rf"{CURRENCY}|kr|zł|Kč|Ft|円|元|%|[km]?g|[kcm]?m|m?l|ms|s|min|h|kWh|[kMG]B|°C|°F"
-_SPACE = "[ \u00a0\u202f\u2009]"
-_GROUP = " \u00a0\u202f\u2009'’"
+_GROUP = f" {THIN_SPACES}'’"
 MINUS = "-−–"
 _FLAG = r"(?:[*†‡]+| [bdepru]{1,2}| ?\[[a-z]\])?"  # estimated, provisional and so on
 
 MISSING = (
-    rf"(?i)(?:{CURRENCY})?{_SPACE}*[-–—]+{_SPACE}*€?|[*.?…:x#]+|n[./]?[adp]\.?|k\.a\.|nan|null|none"
+    rf"(?i)(?:{CURRENCY})?{SPACE}*[-–—]+{SPACE}*€?|[*.?…:x#]+|n[./]?[adp]\.?|k\.a\.|nan|null|none"
     r"|: [a-z]|\\n|[(\[](?:[a-z]{1,2}|n/a|low)[)\]]|tb[acd]|#(?:n/a|nv|div/0!|value!|ref!"
     r"|name\?|num!|null!)"
 )
@@ -47,8 +46,8 @@ def digits_pattern(decimal: str, fraction: str = "*") -> str:
 def number_pattern(digits: str, unit: str | None = None) -> str:
     """Digits with a sign, brackets, a unit or a footnote mark. Groups: unit, digits, unit."""
     before, after = (CURRENCY, _AFTER) if unit is None else (re.escape(unit),) * 2
-    sign = f"[{MINUS}+(]?{_SPACE}*"
-    return f"{sign}({before})?{_SPACE}*{sign}({digits})[)]?{_SPACE}*({after})?[-)]?{_FLAG}"
+    sign = f"[{MINUS}+(]?{SPACE}*"
+    return f"{sign}({before})?{SPACE}*{sign}({digits})[)]?{SPACE}*({after})?[-)]?{_FLAG}"
 
 
 _ANY_NUMBER = re.compile(number_pattern(f"[0-9.,{_GROUP}]*[0-9][.,]?(?:[eE][-+]?[0-9]+)?"))

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from .cells import CURRENCY, Kind, is_missing, kind
+from ..notation import CURRENCY
+from .cells import Kind, is_missing, kind
 from .grid import Grid, Row
 
 _YEAR = re.compile(r"(?:19|20)\d\d").fullmatch
