@@ -16,6 +16,7 @@ class Turn:
     """The user's latest messages, ending with this turn's."""
     started: float = 0.0
     previous_started: float = 0.0
+    """0 if this process did not see that turn."""
 
 
 @dataclass(frozen=True)

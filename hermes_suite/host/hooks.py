@@ -60,7 +60,7 @@ class Hooks:
         key = call.profile, speaker_of(call.profile, session_id)
         with self._lock:
             now = time.time()
-            previous = self._turns.pop(key, Turn(started=now))
+            previous = self._turns.pop(key, Turn())
             self._turns[key] = Turn((*earlier, message), now, previous.started)
             if len(self._turns) > _CONVERSATIONS_KEPT:
                 del self._turns[next(iter(self._turns))]

@@ -183,6 +183,20 @@ def test_a_glob_is_one_table_matched_by_column_name(rows, write):
     assert rows("m", "SELECT sum(amount) FROM t") == [[16.5]]
 
 
+def test_one_countrys_file_does_not_settle_anothers(suite, write):
+    write("g/us.csv", 'd,v\n01/02/2024,"1,234"\n01/25/2024,"2,000.50"\n')
+    write("g/de.csv", "d;v\n01/02/2024;1.234\n03/01/2024;500\n")
+    for column in "dv":
+        assert "ambiguous" in suite("data", "query", "g", f"SELECT max({column}) FROM t")["error"]
+
+
+def test_json_keys_that_look_alike_stay_apart(suite, rows, write):
+    file = write("a.json", '[{"id": 1, "ID": 2, "a": {"b": 3}, "a_b": 4}]')
+    assert rows(file, "FROM t") == [[1, 2, 3, 4]]
+    file = write("b.json", '{"2023": {"rows": [{"n": 1}]}, "2024": {"rows": [{"n": 2}]}}')
+    assert rows(file, "FROM t", "--sheet", "2024 rows") == [[2]]
+
+
 def test_a_glob_of_parquet_files(rows):
     parquet(Path("a.parquet")), parquet(Path("b.parquet"))
     assert rows("*.parquet", "SELECT max(filename), count(*) FROM t") == [["b.parquet", 6]]

@@ -67,6 +67,13 @@ def test_a_row_that_the_sample_missed_never_spoils_the_first_answer(suite, rows,
     ]
 
 
+def test_a_filter_does_not_spare_a_row_its_test(suite, write):
+    file = large(write, "7,2024-01-01,A,#DIV/0!,0.125,x\n")
+    result = suite("data", "query", file, "SELECT sum(amount), sum(n) FROM t WHERE shop = 'B'")
+    assert result["types"][0] == "DECIMAL(38,3)"
+    assert "1 value read as empty (#DIV/0!)" in result["notes"][0]
+
+
 def test_a_last_row_that_sums_the_rest_is_noticed(rows, write):
     file = large(write)
     with file.open("a") as out:

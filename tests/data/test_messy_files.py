@@ -129,6 +129,19 @@ def test_a_column_answers_to_its_plain_name(rows, write):
         "firm,sales,staff\nA,100,1\nGuam,,\nC,150,2\n",
         "firm,sales\nA,unknown\nB,50\nC,150\n",
         "#,sales\n#1,100\n#2,50\n#3,7\n",
+        "title,rating\nUp,8.3\nThe Good the Bad and the Ugly,\nCars,\n",
+        "sku,name,price\nA1,Pen,2\nA2,Large blue box with a lid,\nA3,Cup,\n",
+        "ticket,title,hours\n#A1,Login,3\n#A2,Logout,\n#A3,Crash,4\n",
+        "name,email,age\nAl,a@x,3\nBo,b@x,4\n\nDi,d@x,\n",
+        "name,age,income\nAnn,unknown,unknown\nBob,30,100\nCy,40,200\n",
+        "site,lead,zinc\nA,<0.1,<0.5\nB,0.3,1.2\nC,0.4,2.2\n",
+        "name,team,\nAnn,Red,new\nBob,Blue,left\nCy,Red,new\n",
+        ",name,city\n0,Lee,Oslo\n1,Ray,Paris\n2,Fox,Rome\n",
+        "x,y\n1,2\n3,5\n4,1\n",
+        "rep,rating,sales\nAnn,Good,500\nDi,Average,480\nEd,Average,900\n",
+        "product,channel,units\nA,Web,10\nB,Store,12\nC,All,15\n",
+        "company,revenue\nShell,380\nBP,210\nTotal,400\n",
+        "product,kind,price\nSoap,bath,2\nColgate Total,,4\nComb,hair,3\n",
     ],
 )
 def test_rows_that_only_look_like_totals_or_notes_are_kept(rows, write, content):
@@ -142,6 +155,41 @@ def test_a_total_is_known_by_its_sums_whatever_its_name(suite, rows, write):
     assert rows(file, "SELECT sum(people) FROM t") == [[10419]]
     assert "line 2: England" in suite("data", "query", file, "FROM t")["notes"][0]
     assert rows(file, "SELECT count(*) FROM t", "--totals", "keep") == [[5]]
+
+
+def test_a_salary_that_comes_twice_is_no_total(suite, write):
+    rows = [
+        "Salary,0,2843.17",
+        "Rent,900,0",
+        "Food,82,0",
+        "Fuel,55,0",
+        "Gym,30,0",
+        "Salary,0,2843.17",
+    ]
+    file = write("a.csv", "\n".join(["payee,debit,credit", *rows]))
+    result = suite("data", "query", file, "SELECT sum(credit) FROM t")
+    assert (result["rows"], result.get("notes")) == ([[5686.34]], None)
+
+
+def test_a_round_sum_under_an_unknown_label_is_pointed_out(suite, rows, write):
+    content = "region,sales\nN,1000\nS,2000\nE,3500\nW,1500\n{},8000\n"
+    assert rows(write("a.csv", content.format("**Total**")), "SELECT sum(sales) FROM t") == [[8000]]
+    file = write("b.csv", content.format("Us"))
+    assert "Line 6 may be a total" in suite("data", "query", file, "FROM t")["notes"][0]
+    assert rows(file, "SELECT sum(sales) FROM t", "--totals", "drop") == [[8000]]
+
+
+def test_a_row_left_out_as_a_note_is_named_in_each_result(suite, rows, write):
+    file = write("a.csv", "title,rating\nUp,8.3\nHeat,8.1\n\nCars,\n")
+    assert "line 5: Cars" in suite("data", "query", file, "SELECT count(*) FROM t")["notes"][0]
+    assert rows(file, "SELECT count(*) FROM t", "--rows", "all") == [[3]]
+
+
+@pytest.mark.parametrize("order", ["2 DESC", "ALL", "c"])
+def test_text_is_not_sorted_as_if_it_were_numbers(suite, write, order):
+    file = write("a.csv", "a,b\nx,9\ny,100\nz,oops\n")
+    result = suite("data", "query", file, f"SELECT a, b AS c FROM t ORDER BY {order}")
+    assert "types b=number" in result["error"]
 
 
 def test_a_doubtful_total_is_pointed_out(suite, rows, write):
@@ -215,6 +263,7 @@ def test_one_column_settles_another(rows, write):
     ("values", "latest"),
     [
         (["45306", "45371"], "2024-03-20"),
+        (["25/03/55", "30/01/85"], "1985-01-30"),
         (["20240115", "20240320"], "2024-03-20"),
         (["2024-03-20T23:30:00-02:00", "2024-03-21T01:00:00Z"], "2024-03-21 01:30:00"),
         (["3/20/2024 1:05 PM", "3/20/2024 11:05 AM"], "2024-03-20 13:05:00"),
@@ -234,7 +283,7 @@ def test_rows_left_out_make_the_result_partial(suite, rows, write):
     result = suite("data", "query", file, "SELECT sum(amount) FROM t")
     assert (result["status"], result["rows"]) == ("partial", [[12]])
     assert "line 3: b | 1 | 200" in result["notes"][0]
-    assert rows(file, "SELECT count(*) FROM t", "--ragged", "keep") == [[3]]
+    assert rows(file, "SELECT count(*) FROM t", "--rows", "all") == [[3]]
 
 
 def test_a_second_table_is_not_mixed_in(suite, rows, write):
@@ -254,8 +303,11 @@ def test_a_second_table_is_not_mixed_in(suite, rows, write):
         ("k,n\na,1\n".encode("utf-16-le"), "encoding=utf-16-le"),
         (",".join(f"c{n}" for n in range(2500)), "over 2,000 columns"),
         ("k,n\na,$1\nb,€2\n", "mixes the units $, €"),
+        ('k,n\na,"£1,000"\nb,"£2,000"\nc,£3m\n', "line 4: £3m"),
+        ("k,n\na,12%\nb,0.15\nc,9%\n", "mixes the units %, none"),
+        ("k,n\na,100 CR\nb,50 DR\n", 'These are text: "n"'),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_what_cannot_be_read_says_why(suite, write, content, said):
     assert said in suite("data", "query", write("a.csv", content), "SELECT sum(n) FROM t")["error"]

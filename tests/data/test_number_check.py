@@ -54,6 +54,9 @@ CASES = {
         "1. As of 2 March 2025 (2025-03-02, 14:30), Q1 of 2024/25 has 3 regions.\n"
         "2. See order #100072, customer C-1051, `LIMIT 50`, sales_2.csv and DuckDB 2.0.1.\n"
         "Two things stand out. Shall I list the 20 largest orders?",
+        "South sold «1999» and North «2050».",
+        "The total is «$538,421».",
+        "South sold 58 units.\n\nNumber check: 1 of 1 number traced (q3).",
         "In 2024 and 2025 you sold «2019» units.",
     ],
     YEARS: [

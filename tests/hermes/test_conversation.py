@@ -53,6 +53,27 @@ def test_numbers_are_traced_or_flagged_and_nothing_is_written(start_hermes, herm
     assert len(prefixes) == 1
 
 
+def test_a_turn_without_a_query_gets_a_footer_only_if_it_is_about_the_data(start_hermes):
+    query = turn("Sales in sales.csv?", call("data_query", sql=BY_REGION), RIGHT)
+    said = {
+        "The total is 900.": True,
+        "You are welcome.": False,
+        "The function returned 3 rows, in total.": False,
+        "In q1 we hire 12 people.": False,
+        "North sold 999.": True,
+    }
+    korea = "South Korea has about 52 million people."
+    turns = [
+        query,
+        *(turn(f"Go on ({n})", text) for n, text in enumerate(said)),
+        query,
+        turn("Korea?", korea),
+    ]
+    _, *outcomes, _, last = start_hermes().converse(turns)["turns"]
+    assert ["Not traced" in outcome["answer"] for outcome in outcomes] == list(said.values())
+    assert last["answer"] == korea
+
+
 def test_a_named_file_needs_no_call_and_is_opened_only_when_queried(start_hermes, hermes_python):
     hermes = start_hermes(hermes_python)
     (hermes.workdir / "package.json").write_text('{"name": "a", "files": [{"a": 1}]}')

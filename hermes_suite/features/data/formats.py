@@ -35,7 +35,7 @@ class ReadOptions(TypedDict, total=False):
         "Column types, as COLUMN=text, number or date. A value that does not fit becomes empty.",
     ]
     totals: Annotated[Literal["keep", "drop"], "What to do with every row labelled as a total."]
-    ragged: Annotated[Literal["keep"], "Read rows that have more cells than the header."]
+    rows: Annotated[Literal["all"], "Read notes, headings and overlong rows as data too."]
 
 
 class Source(TypedDict):

@@ -61,21 +61,26 @@ def check_answer(event: AnswerReady) -> str | None:
         return None
     from .check import footer, verdicts
 
-    cited = set(re.findall(r"\b[qp]\d+\b", event.answer))
+    cited = set(re.findall(r"(?i:[(\[]|\b(?:receipts?|query|by|per) )([qp]\d+)\b", event.answer))
     receipts, room = [], _CELLS_CHECKED
     for receipt in store.latest(_RECEIPTS_CHECKED, event.call.conversation):
         cells = len(receipt.result["rows"]) * len(receipt.result["columns"])
         if cells <= room or receipt.at >= turn.previous_started or receipt.id in cited:
             receipts.append(receipt)
             room -= cells
-    # Without a query of its own, an answer used data if it cites a receipt or goes on about one.
-    if last_used >= turn.started or any(receipt.id in cited for receipt in receipts):
-        return footer.footer(verdicts.check(event.answer, receipts, turn.questions))
     found = verdicts.check(event.answer, receipts, turn.questions)
-    just_before = last_used >= turn.previous_started
-    if any(verdict.about_a_group and (verdict.receipt or just_before) for verdict in found):
-        return footer.footer(found)
-    return None
+    # Without a query of its own, an answer used data if it cites a receipt or goes on about one.
+    used = last_used >= turn.started or any(receipt.id in cited for receipt in receipts)
+    needed = 1 if last_used >= turn.previous_started else 2
+    if not (used or any(verdict.relevance >= needed for verdict in found)):
+        return None
+    text = footer.footer(found)
+    imitated = "Number check:" in event.answer  # newer Hermes shows the model earlier footers
+    return (
+        f"The check above is the model's own text. This is the real one.\n{text}"
+        if text and imitated
+        else text
+    )
 
 
 def _named_files(call: Call, message: str) -> Iterator[Path]:

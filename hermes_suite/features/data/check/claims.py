@@ -69,6 +69,7 @@ class Claim:
 _NOT_CLAIMS = re.compile(
     "|".join(
         (
+            r"(?m:^.*Number check: .*(?:\n- .*)*)",
             r"(?s:```(?:[a-z]+\n|\s*(?i:select|with)\b).*?(?:```|\Z))",
             r"`(?![-+$€£\d.,% ]+[kM]?`)[^`\n]+`(?!`)",
             r"\b(?:https?://|www\.)\S+|(?<![\w./\\-])[\w./\\-]+\.(?:[ct]sv|xlsx?|ods|jsonl?|parquet|db|gz)\b",

@@ -69,6 +69,8 @@ class Context:
     """What it is compared with."""
     leading: frozenset[Label] = frozenset()
     """What is compared."""
+    spoken: frozenset[Label] = frozenset()
+    """Every group that the whole text, or the question, names."""
 
 
 def contexts(text: str, claims: Sequence[Claim], mentions: Sequence[Mention]) -> list[Context]:

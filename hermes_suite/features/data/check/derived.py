@@ -14,7 +14,7 @@ from .candidates import Candidate, as_stated
 from .context import Context
 from .facts import Fact
 from .labels import TIME, agrees, besides, when
-from .language import REST, says, stem
+from .language import RANKS, REST, says, stem
 from .operands import Operands, added
 
 Relation = Literal["peers", "part", "whole", "row", "given"]
@@ -22,10 +22,6 @@ Relation = Literal["peers", "part", "whole", "row", "given"]
 holds it, another measure of the same group, or one of them is the user's number."""
 
 _MOST_OPERANDS, _LIKELIEST_OPERANDS = 40, 8
-_RANKS = (
-    "next|second|runner|top|bottom|highest|lowest|best|worst|largest|smallest|biggest"
-    "|range|spread|leads?|margin|trails?|peak|first|last"
-)
 _PER = (
     r"per|each|average\w*|avg|aov|mean|apiece|ratio|pro|par|je|(?:durch)?schnitt\w*|moyen\w*"
     "|promedio"
@@ -243,7 +239,7 @@ class Derivation:
             or all(f in self._quoted or f.labels & differing <= self._context.near for f in (a, b))
             or len(a.series.facts) <= 2
             or self._claim.precise
-            or says(_RANKS, self._context.sentence)
+            or says(RANKS, self._context.sentence)
         )
         return "peers" if in_play else None
 

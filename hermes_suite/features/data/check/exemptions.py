@@ -7,7 +7,7 @@ from .candidates import as_stated
 from .claims import Claim
 from .context import Context
 from .facts import Evidence, Fact
-from .labels import YEAR, Label
+from .labels import TIME, YEAR, Label
 from .language import says, stem
 
 _SOMEONES = (
@@ -85,8 +85,14 @@ class Exemptions:
         plural = re.match(
             r"[*_]* (?!was|is|has|as\b|vs|versus|across)(?:\w+[ -])?(\w+s)\b", context.after
         )
-        if not plural or not before.strip() or says("in|for|of|the|since|from|to|and", before[-6:]):
+        if not before.strip() or says(
+            "in|for|of|the|since|from|to|and|by|during|until", before[-7:]
+        ):
             return True
+        if not plural:  # "South sold 1999, and North 2050"
+            groups = [label.name for label in context.subject if label.dimension not in TIME]
+            ends = re.match(r"[*_]*(?:[.,;]|\s*$| and )", context.after)
+            return not (groups and ends and not says("year|since|founded|opened", context.clause))
         verb = re.search(r"\b(?:sold|ha[dsv]e?|are|were|\w+ed|about|with|[a-z]+s)[:\s*]+$", before)
         return not verb and stem(plural[1]) not in self._counted
 

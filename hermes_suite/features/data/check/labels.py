@@ -120,6 +120,16 @@ class Vocabulary:
         self._lengths.add(len(key))
         return [self._labels.setdefault(key, Label(dimension, text))]
 
+    def _starts_a_name(self, text: str, word: re.Match[str]) -> bool:
+        """South Korea is not South."""
+        following = re.match(r" ([A-Z][a-z]+) [a-z]", text[word.end() : word.end() + 30])
+        return bool(
+            following
+            and not _period(following[1])
+            and _key(following[1]) not in self._labels
+            and word[0].istitle()
+        )
+
     def find(self, text: str) -> list[Mention]:
         words = list(_WORD.finditer(text))
         stems = [stem(word[0]) for word in words]
@@ -132,7 +142,10 @@ class Vocabulary:
                     if at + size <= len(words)
                     else None
                 )
-                if label and (size > 1 or _stands_out(word[0], label)):
+                if label and (
+                    size > 1
+                    or (_stands_out(word[0], label) and not self._starts_a_name(text, word))
+                ):
                     mentions.append(Mention(word.start(), words[at + size - 1].end(), label))
                     length = size
                     break

@@ -53,6 +53,10 @@ NEGATIVE = (
     r"los[est]\w*|losing|red|hit|worst|drag\w*|deficit|negative|minus|refund\w*|credit\w*"
     r"|owe\w*|out\w+|spen[dt]\w*|verlust"
 )
+RANKS = (
+    "next|second|runner|top|bottom|highest|lowest|best|worst|largest|smallest|biggest"
+    "|range|spread|leads?|margin|trails?|peak|first|last"
+)
 WHOLE = (
     r"totals?\w*|all|overall|together|combined|across|altogether|company\w*|entire|whole|sum|both"
     r"|every\w*|average|mean|than|of|versus|vs|against|insgesamt|gesamt\w*|zusammen"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from .candidates import Candidate
 from .context import Context
 from .facts import Evidence, Fact
-from .labels import TIME, agrees, names, when
-from .language import GAP, LESS, NEGATIVE, REST, WHOLE, says, stem
+from .labels import TIME, Label, agrees, names, when
+from .language import GAP, LESS, NEGATIVE, RANKS, REST, WHOLE, says, stem
 
 _PLAIN_NOUN = r"^\w*(?:s|quantity|qty|revenue|amount)$"
 _EXCLUDING = r"other than|outside|excluding|except|besides|apart from|non|not|after"
@@ -24,6 +24,8 @@ def objection(
         return f"{source} {names(x for x in candidate.labels if x.dimension in named)}"
     if len(candidate.facts) == 1 and candidate.how in ("", "sum") and _is_everyones(fact, context):
         return f"{source} the figure for all groups"
+    if not candidate.how and (part := _passes_for_the_total(fact, context)):
+        return f"{source} {names(part)}"
     if candidate.how in ("share", "change") and _is_too_broad(candidate, context, evidence):
         return f"{source} the {candidate.how} for {names(candidate.labels) or 'all groups'}"
     if candidate.how in ("share", "change") and _is_of_another_column(candidate, context, evidence):
@@ -49,6 +51,17 @@ def _is_everyones(fact: Fact, context: Context) -> bool:
     if len(narrower) != 1 or not context.alone or says(f"{WHOLE}|{REST}", context.sentence):
         return False
     return any(narrower <= other.labels for other in fact.series.facts)
+
+
+def _passes_for_the_total(fact: Fact, context: Context) -> set[Label]:
+    """The groups whose figure this is, if the text names none of them and calls it the total."""
+    says_total = says("totals?|overall|altogether|combined", context.clause)
+    if not says_total or not context.alone or says(RANKS, context.sentence) or context.in_table:
+        return set()
+    varying = {
+        label for label in fact.labels if not all(label in f.labels for f in fact.series.facts)
+    }
+    return set() if varying & context.spoken else varying
 
 
 def _is_too_broad(candidate: Candidate, context: Context, evidence: Evidence) -> bool:

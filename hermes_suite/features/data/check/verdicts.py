@@ -15,7 +15,7 @@ from .derived import Derivation
 from .exemptions import Exemptions
 from .facts import Evidence, Fact, Series
 from .labels import TIME, Mention, filled_in
-from .language import REST, says, scale_of
+from .language import REST, says, scale_of, stem
 from .objections import objection
 from .operands import Operands
 
@@ -30,7 +30,9 @@ class Verdict:
     receipt: str
     """Empty if the number does not trace."""
     reason: str
-    about_a_group: bool
+    relevance: int
+    """How surely it is about the data: 2 if its sentence names a group as the data spells it, 1
+    if it traces or has any word of the results near it, else 0."""
 
     def to_json(self) -> dict[str, Any]:
         place = {"text": self.text, "start": self.start, "end": self.end, "reason": self.reason}
@@ -56,7 +58,8 @@ def check(text: str, receipts: Sequence[Receipt], questions: Sequence[str]) -> l
     ):
         claims = [claim.or_in(scale_of(unit[1])) for claim in claims]
     found = contexts(text, claims, mentions)
-    found = [context for context in found if not exemptions.never_a_claim(context)]
+    spoken = frozenset(m.label for m in (*mentions, *evidence.vocabulary.find(question)))
+    found = [replace(c, spoken=spoken) for c in found if not exemptions.never_a_claim(c)]
     if found and not says(rf"{REST}|next|top|lead\w*|best", found[0].sentence):
         # "It sold 250" answers "What did South sell?"
         named = {mention.label.dimension for mention in mentions}.union(TIME)
@@ -69,9 +72,20 @@ def check(text: str, receipts: Sequence[Receipt], questions: Sequence[str]) -> l
     for context in found:
         receipt, reason = tracer.trace(context, exemptions.excuses(context, tracer.cited))
         start, end = context.claim.start, context.claim.end
-        grouped = any(label.dimension not in TIME for label in context.subject)
-        verdicts += [Verdict(text[start:end], start, end, receipt, reason, grouped)] * bool(reason)
+        relevance = _relevance(context, evidence, bool(receipt))
+        verdicts += [Verdict(text[start:end], start, end, receipt, reason, relevance)] * bool(
+            reason
+        )
     return verdicts
+
+
+def _relevance(context: Context, evidence: Evidence, traced: bool) -> int:
+    groups = [label.name for label in context.subject if label.dimension not in TIME]
+    if any(traced or (name in context.sentence and not name.islower()) for name in groups):
+        return 2
+    words = set(map(stem, re.findall(r"\w+", context.sentence)))
+    measures = {"total", "averag"}.union(*(series.words for series in evidence.series))
+    return int(bool(groups or words & measures or (traced and context.claim.value > 10)))
 
 
 def _names(text: str, mentions: Sequence[Mention], evidence: Evidence) -> list[tuple[int, int]]:

@@ -80,5 +80,12 @@ def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> s
         for c in columns
         if (c.doubt or c.note == EMPTY) and c.spellings & named
     ]
+    if not doubts and "VARCHAR" in message:
+        texts = listed(
+            f'"{c.name}"' for c in columns if c.type == "VARCHAR" and c.spellings & named
+        )
+        doubts = [
+            f"These are text: {texts}. Look at their values, and convert them in SQL."
+        ] * bool(texts)
     suggestion = re.findall(r"Did you mean .*", str(error))[:1]
     return " ".join([message[:600].strip(), *(doubts or suggestion)])

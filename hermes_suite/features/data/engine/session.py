@@ -185,7 +185,7 @@ def _provenance(
         column
         for b in bound.values()
         for column in b.table.columns
-        if column.spellings & parsed.columns
+        if column.spellings & parsed.columns or (parsed.has_star and column.doubt)
     ]
     notes = [note for b in bound.values() for note in b.table.notes]
     for b in bound.values():

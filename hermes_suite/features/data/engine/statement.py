@@ -55,6 +55,7 @@ class Statement:
     """The names that it gives with AS."""
     ordered_columns: set[str] = field(default_factory=set)
     """Those sorted or compared by size, where text would silently give another answer."""
+    has_star: bool = False
 
 
 def parse(connection: Connection, sql: str) -> Statement:
@@ -129,12 +130,30 @@ def _admit_clause(node: Node, kind: str, ctes: frozenset[str], statement: Statem
         raise SuiteError("SHOW is not available. Use DESCRIBE with a table's name.")
     elif "expression" in node:  # an item of ORDER BY
         statement.ordered_columns |= _named(node)
+    elif kind == "SELECT_NODE":
+        statement.ordered_columns |= _ordered_by_place(node)
+
+
+def _ordered_by_place(node: Node) -> set[str]:
+    """ORDER BY 2, ORDER BY ALL, or by a name given with AS."""
+    keys = [o["expression"] for m in node.get("modifiers", ()) for o in m.get("orders", ())]
+    names = {
+        key.get("literal", {}).get("text") or key.get("column_names", ["*"])[-1]
+        for key in keys
+        if key["class"] in ("CONSTANT", "STAR", "COLUMN_REF")
+    }
+    return {
+        item["column_names"][-1].lower()
+        for place, item in enumerate(node["select_list"], 1)
+        if item["class"] == "COLUMN_REF" and names & {"*", str(place), item.get("alias")}
+    }
 
 
 def _admit_expression(node: Node, statement: Statement) -> None:
     function = node.get("function_name", "").lower()
     if node["class"] not in _EXPRESSIONS or _ENGINE_FUNCTION(function):
         raise SuiteError(f"{function or node['class'].title()} is not available. {_READ_ONLY}")
+    statement.has_star |= node["class"] == "STAR"
     statement.defined.add(node.get("alias", "").lower())
     if node["class"] == "COLUMN_REF":
         statement.columns.add(node["column_names"][-1].lower())

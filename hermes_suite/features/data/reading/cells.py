@@ -20,16 +20,18 @@ MISSING = (
     r"|name\?|num!|null!)"
 )
 _TOTAL_WORDS = (
-    "(?:grand |sub-? ?|overall )?totals?|sum|gesamt(?:summe|ergebnis)?|insgesamt|(?:zwischen)?summe"
+    "(?:grand |sub-? ?|overall )?totals?|sum|ytd|totalsumme|gesamt(?:summe|ergebnis)?"
+    "|insgesamt|(?:zwischen)?summe"
     "|(?:sous-)?total général|sous-total|ensemble|total general|total geral|totale|totaal"
     "|totalt|summa"
     "|i alt|yhteensä|razem|celkem|toplam|итого|всего|合計|合计|総計|总计|小計|小计|합계"
 )
-TOTAL_LABEL = rf"(?i)(?:{_TOTAL_WORDS}|average|mean|overall|all)[ :*]*"
+TOTAL_LABEL = f"(?i)[*_=]* ?(?:{_TOTAL_WORDS})[ :*_=]*"
+LED_BY_TOTAL = f"{TOTAL_LABEL}|(?:{_TOTAL_WORDS})[ \u00a0:(,].*"
 _STATISTICS = r"(?:min(?:imum)?|max(?:imum)?|median|count|s(?:t[d.]? ?dev|d))\.?:?"
 STATISTIC = f"(?i){_STATISTICS}"
 LIKE_TOTAL = (
-    f"{TOTAL_LABEL}|{_STATISTICS}|(?:{_TOTAL_WORDS}|all)[ \u00a0:(,].*"
+    f"{LED_BY_TOTAL}|{_STATISTICS}|(?:average|mean|overall):?|all(?:[ \u00a0:(,].*)?"
     "|.*[ \u00a0](?:(?:sub)?total|gesamt|ergebnis):?"
 )
 
@@ -66,6 +68,8 @@ class Number:
 def number(text: str) -> Number | None:
     found = _ANY_NUMBER.fullmatch(text)
     if not found or text.count("(") != text.count(")"):
+        return None
+    if found[1] and found[3] and found[1] != found[3]:  # such as £3m
         return None
     digits, exponent, _ = found[2].strip().lower().partition("e")
     marks = "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits))

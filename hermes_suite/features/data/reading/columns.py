@@ -10,6 +10,7 @@ from typing import Any
 from ....core.errors import SuiteError
 from ....core.words import counted, listed, shortened
 from ..formats import ReadOptions
+from ..notation import CURRENCY
 from . import cells, dates
 from .census import Census, take
 from .numbers import NumberFormat, Numbers, decimal_mark, numbers_in, proven_mark
@@ -37,6 +38,8 @@ class Cast:
     """For a column of numbers: its value however it is written, as in a totals row."""
     shortcut: str = ""
     """Quicker SQL that gives the same as `sql` for most values, and NULL for the rest."""
+    marks: Sequence[str] = ()
+    """How its missing values are written."""
 
     @property
     def source(self) -> str:
@@ -79,6 +82,7 @@ class Typist:
                 cast = Cast(column, index, sql, census.filled)
                 if form := self._formats.get(index):
                     cast.amount, cast.shortcut = form.any_amount(text), form.shortcut(text)
+                cast.marks = [s.text for s in census.shapes if cells.is_missing(s.text)]
                 casts.append(cast)
         return casts
 
@@ -111,10 +115,13 @@ class Typist:
             if _count(found) * 2 >= _present(census) and at not in self._staging.stored_fractions
         ]
         mark = decimal_mark(
-            numbers, neighbours, self._staging.separator, self._options.get("decimal")
+            numbers, neighbours, next(iter(self._staging.separators)), self._options.get("decimal")
         )
         if index in self._staging.stored_fractions:
             mark = proven_mark(numbers) or "."
+        two_ways = any(len(f.marks) == 2 and re.search("[.,]", f.digits) for _, f in numbers)
+        if two_ways and len(self._staging.separators) > 1:  # files of different countries
+            mark = self._options.get("decimal")
         if mark is None:
             example = next(s.highest for s, found in numbers if not found.digits.isdecimal())
             column.doubt = "ambiguous"
@@ -125,11 +132,14 @@ class Typist:
             return None
         fitting = [(shape, found) for shape, found in numbers if mark in found.marks]
         form = NumberFormat.of(fitting, mark)
-        if form.unit is None and not asked:
-            units = listed(sorted({found.unit for _, found in fitting} - {""}))
+        units = {found.unit or "none" for _, found in fitting if found.unit or found.digits != "0"}
+        measure = bool(form.unit) and not re.fullmatch(CURRENCY, form.unit or "")
+        # A ledger gives the currency sign now and then. 12% beside 0.15 is another matter.
+        if (form.unit is None or (measure and len(units) > 1)) and not asked:
             column.doubt = "mixed"
             column.note = (
-                f"text, because it mixes the units {units}. To ignore them, set types "
+                f"text, because it mixes the units {listed(sorted(units))}. To ignore them, "
+                "set types "
                 f"{column.name}=number"
             )
             return None
@@ -139,7 +149,9 @@ class Typist:
         remarks = [f"in {form.unit}"] * bool(form.unit) + ["decimal comma"] * (mark == ",")
         sql = form.sql(text, sql_type)
         self._formats[index] = form
-        return self._settle(index, column, sql, sql_type, present - _count(fitting), asked, remarks)
+        read = _count(fitting) if form.plain else self._ask([f"count({sql})"])[0]
+        column.caution = measure
+        return self._settle(index, column, sql, sql_type, present - read, asked, remarks)
 
     def _exact_type(self, value: str) -> str:
         """1.5425E+2 and 0.30000000000000004 are money too."""
@@ -175,9 +187,16 @@ class Typist:
             )
             return None
         (form,) = options
+        if _needs_order(form) and len(self._staging.separators) > 1 and not given:
+            column.doubt = "ambiguous"
+            column.note = "ambiguous: the files differ in style, and so may their dates. Set dates"
+            return None
         remarks = [_ORDER_NAMES[form.order]] * _needs_order(form) + [
             "converted to UTC"
         ] * form.zoned
+        if any("%y" in text for text in form.formats):
+            remarks.append("two-digit years are read as 1950 to 2049")
+            column.caution = True
         misfits = _present(self._census[index]) - form.fitting
         return self._settle(index, column, form.sql(text), form.type, misfits, asked, remarks)
 
@@ -215,7 +234,7 @@ class Typist:
                 return None
             remarks.append(f"empty in place of {problem}")
         column.type, column.note = sql_type, "; ".join(remarks)
-        column.caution = bool(marks or misfits)
+        column.caution |= bool(marks or misfits)
         return sql
 
     def _date_readings(self, index: int) -> list[dates.DateFormat]:

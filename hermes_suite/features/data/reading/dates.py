@@ -28,9 +28,16 @@ class DateFormat:
 
     def sql(self, text: str) -> str:
         # One call a format: given a list, DuckDB carries an offset over to the next value.
-        tries = (f"try_strptime({text}, {literal(form)})::{self.type}" for form in self.formats)
+        tries = (f"{_parsed(text, form)}::{self.type}" for form in self.formats)
         moment = f"coalesce({', '.join(tries)})"
         return f"CASE WHEN {moment} >= DATE '1000-01-01' THEN {moment} END"  # %Y takes 24 too
+
+
+def _parsed(text: str, form: str) -> str:
+    moment = f"try_strptime({text}, {literal(form)})"
+    if "%y" in form:  # strptime would put a birthday in 55 in the future
+        return f"({moment} - to_years(if(year({moment}) >= 2050, 100, 0)))"
+    return moment
 
 
 def readings(

@@ -53,6 +53,7 @@ def encoding_of(path: Path, options: ReadOptions) -> str:
 def encoding_of_sample(sample: bytes, options: ReadOptions) -> str:
     if "encoding" in options:
         try:
+            "".encode(options["encoding"])  # refuses codecs such as hex too
             return codecs.lookup(options["encoding"]).name
         except LookupError:
             raise SuiteError(

@@ -7,7 +7,7 @@ that a full reading would have treated otherwise, so a wrong guess costs time an
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from . import cells, delimited
 from .columns import Cast
 from .report import EMPTY, Table
 from .rows import LABEL_COLUMNS
-from .sql import Connection, identifier, literal, literals, text_columns
+from .sql import Connection, identifier, literal, text_columns
 from .staging import Staging
 from .tables import typed_table
 from .totals import Judge
@@ -112,19 +112,28 @@ def _checked(cast: Cast) -> str:
     if cast.column.type == "VARCHAR":
         stripped = f"regexp_replace({text}, '^[\\s\\pZ]+|[\\s\\pZ]+$', '', 'g')"
         clean = _seen(cast) or f"regexp_full_match({text}, '[!-~](?:[ -~]*[!-~])?')"
-        return f"CASE WHEN {clean} THEN {text} ELSE nfc_normalize(nullif({stripped}, '')) END"
+        # Never true. DuckDB moves no filter below an error(), so none spares a row its tests.
+        barrier = f"WHEN strlen({text}) < 0 THEN {_SURPRISE}"
+        tidied = f"nfc_normalize(nullif({stripped}, ''))"
+        return f"CASE WHEN {clean} THEN {text} {barrier} ELSE {tidied} END"
     value = cast.sql
     if cast.column.type == "BIGINT":  # a leading zero would make the column text
         value = f"CASE WHEN {text} NOT LIKE '0_%' THEN {value} END"
-    missing = f"{text} IS NULL OR regexp_full_match(trim({text}), {literal(cells.MISSING + '|')})"
+    missing = _one_of(f"coalesce(trim({text}), '')", ["", *cast.marks])
     values = [cast.shortcut, value, f"CASE WHEN {missing} THEN NULL ELSE {_SURPRISE} END"]
     return f"coalesce({', '.join(filter(None, values))})"
 
 
 def _seen(cast: Cast) -> str:
-    """Not with IN, which DuckDB turns into a join that every query would pay for."""
+    """Whether the sample had this value too."""
     groups = [group for group in cast.column.groups if group.isascii()]
-    return f"list_contains({literals(groups)}, {cast.source})" if 0 < len(groups) <= 12 else ""
+    return _one_of(cast.source, groups) if 0 < len(groups) <= 12 else ""
+
+
+def _one_of(text: str, values: Sequence[str]) -> str:
+    """Not with IN or a list, which DuckDB turns into a join that every query would pay for."""
+    tests = " ".join(f"WHEN {text} = {literal(value)} THEN true" for value in values)
+    return f"CASE {tests} ELSE false END"
 
 
 def _regular(casts: list[Cast], anchor: Cast, labels: int, unnamed: list[str]) -> str:

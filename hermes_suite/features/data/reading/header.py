@@ -108,7 +108,7 @@ def _locate(sample: Sequence[Row], body: _Body) -> int | None:
     if not wide:
         return next((at for at, (_, cells) in enumerate(sample) if _filled(cells) > 1), None)
     if not body.valued:
-        return next((at for at in wide[:10] if _filled(sample[at][1]) >= body.fill), wide[0])
+        return next((at for at in wide[:10] if _filled(sample[at][1]) >= body.fill - 1), wide[0])
     best, data_rows = None, 0
     for at in wide:
         cells = sample[at][1]
@@ -122,7 +122,9 @@ def _locate(sample: Sequence[Row], body: _Body) -> int | None:
             best, data_rows = at, 0
         else:
             break
-    if best is None and _counts_up(sample[wide[0]][1], body):
+    first = sample[wide[0]][1]
+    unnamed_index = not any(cell for at, cell in enumerate(first) if at in body.valued)
+    if best is None and (unnamed_index or _counts_up(first, body)):
         return wide[0]
     return best
 
@@ -135,7 +137,8 @@ def _supersedes(sample: Sequence[Row], earlier: int, later: int, body: _Body) ->
         return True  # a title above a single column
     if not all(map(any, between)):  # export details, a gap, then the table
         return len(between) < 8 and body.named_by(cells) and len(sample) - later > len(between)
-    wrapped = len(body.valued) > 1 and all(kind(cell) is Kind.TEXT for cell in cells if cell)
+    words = [cell for cell in cells if cell and not re.search(r"\d", cell)]
+    wrapped = len(body.valued) > 2 and len(set(words)) == len(words) >= body.fill
     return not between and (wrapped or not body.named_by(sample[earlier][1]))
 
 

@@ -78,19 +78,22 @@ def _arrays(value: Any, key: str = "", depth: int = 0) -> Iterator[tuple[str, li
         yield key, value
     elif isinstance(value, dict) and depth < _DEEPEST:
         for name, inner in value.items():
-            yield from _arrays(inner, name, depth + 1)
+            yield from _arrays(inner, f"{key} {name}".strip(), depth + 1)
 
 
 def _grid(records: Iterable[tuple[int, Any]], how: dict[str, str], part: str = "") -> Grid:
     names: list[str] = []
-    places: dict[str, int] = {}
+    places: dict[tuple[str, int], int] = {}
     fractions: set[int] = set()
 
     def rows() -> Iterator[Row]:
         for line, record in records:
             cells = [""] * len(names)
+            seen: dict[str, int] = {}
             for name, value in _fields(record):
-                place = places.setdefault(name.strip().lower(), len(names))
+                key = name.strip().lower()
+                seen[key] = seen.get(key, 0) + 1  # `id` beside `ID` is another column
+                place = places.setdefault((key, seen[key]), len(names))
                 if place == len(names):
                     names.append(name)
                     cells.append("")

@@ -13,13 +13,15 @@ LABEL_COLUMNS = 3
 """A total's label is looked for this far into a row, and further only if the row starts empty."""
 
 _like_total = re.compile(LIKE_TOTAL).fullmatch
-_like_note = re.compile(
-    r"[#*†‡©]+ ?[^\d\s]|```|\(?\[?[\da-z]\)?[)\]] |"
+_names_a_note = re.compile(
     r"(?:(?:foot)?notes?|sources?|nb|quellen?|hinweis|anmerkung(?:en)?|fuente|fonte|bron) ?\d? ?:",
     re.IGNORECASE,
 ).match
+_has_note_mark = re.compile(r"[#*†‡©]+ ?[^\d\s]|```|\(?\[?[\da-z]\)?[)\]] ").match
 _is_rule = re.compile("[-–=_]+").fullmatch
-_SENTENCE = 6
+_is_sentence = re.compile(
+    r"(?:\S+\s+){5}.*[.:]|.*[.:;] (?:\S+\s+){4}.*|.{100,}", re.DOTALL
+).fullmatch
 _MOST_HELD = 1000
 
 _Held = list[tuple[int, list[str], bool]]
@@ -31,10 +33,11 @@ def total_label(cells: list[str]) -> str:
 
 
 class RowFilter:
-    def __init__(self, header: Header, table: Table, file: str, keep_ragged: bool) -> None:
+    def __init__(self, header: Header, table: Table, file: str, keep_all: bool) -> None:
         self._header, self._table, self._file = header, table, file
+        self._keep_all = keep_all
         lengths = [len(cells) for _, cells in header.rows]
-        self._width = None if keep_ragged or not lengths else max(lengths)
+        self._width = max(lengths, default=None)
         self._section: dict[int, str] = {}
 
     def data(self, rows: Iterator[Row]) -> Iterator[tuple[int, list[str], str]]:
@@ -48,6 +51,8 @@ class RowFilter:
             if not filled:
                 self._table.skip("blank", line, cells)
                 gap = True
+            elif self._keep_all:
+                yield line, cells, total_label(cells[:LABEL_COLUMNS])
             elif cells in repeats:
                 self._skip("repeated header", line, cells)
             elif (gap or filled < usual or held) and self._is_wordy(cells, filled, held):
@@ -86,17 +91,19 @@ class RowFilter:
 
     def _is_note(self, cells: list[str]) -> bool:
         first, *others = filter(None, cells)
-        if _like_note(first) or first in self._header.titles:
+        if self._header.usual_fill == 1:
+            return bool(_names_a_note(first))
+        if (
+            _names_a_note(first)
+            or first in self._header.titles
+            or all(map(_is_rule, (first, *others)))
+        ):
             return True
-        if all(map(_is_rule, (first, *others))):
-            return self._header.usual_fill > 1
-        sentence = (
-            len(first.split()) >= _SENTENCE
-            and self._header.usual_fill > 2
-            and bool(self._header.valued)
-        )
-        return not others and (
-            sentence or (self._header.usual_fill > 1 and self._misplaced_words(cells))
+        misplaced = self._misplaced_words(cells)
+        if others:
+            return misplaced and bool(_has_note_mark(first))
+        return misplaced or bool(
+            _has_note_mark(first) or (self._header.usual_fill > 2 and _is_sentence(first))
         )
 
     def _other_table(self, held: _Held) -> Row | None:
@@ -123,11 +130,14 @@ class RowFilter:
     def _below_rows(self, held: _Held) -> Iterator[tuple[int, list[str], str]]:
         ended = False
         for line, cells, gap in held:
-            filled = len(cells) - cells.count("")
-            sentence = filled < 3 and max(len(cell.split()) for cell in cells) >= _SENTENCE
-            sparse = filled < min(3, self._header.usual_fill)
-            ended |= self._is_note(cells) or (sparse and (gap or sentence))
-            if ended:
+            first, *others = filter(None, cells)
+            # Words in text columns are a record with no values, unless there is only one.
+            unlike_data = self._misplaced_words(cells) if others else self._header.usual_fill > 1
+            note = self._is_note(cells) or (
+                unlike_data and (ended or gap or bool(_is_sentence(first)))
+            )
+            ended |= note
+            if note:
                 self._skip("note", line, cells)
             else:
                 yield line, cells, ""

@@ -46,14 +46,14 @@ class Staging:
         self.aliases: list[list[str]] = []
         self.suspects: list[list[Suspect]] = []
         """For each grid."""
-        self.separator: str | None = None
+        self.separators: set[str | None] = set()
         self.stored_fractions: set[int] = set()
         self._places: dict[tuple[str, int], int] = {}
         self._block, self._narrowest = 0, MOST_COLUMNS
         path.touch()
 
     def add(self, grid: Grid, file: str = "") -> None:
-        self.separator = grid.separator
+        self.separators.add(grid.separator)
         header, rows = self._layout(grid, file)
         names, aliases = header.names, [cells for _, cells in header.rows]
         suspects: list[Suspect] = []
@@ -138,7 +138,7 @@ class Staging:
                 "If one holds them, set header to its line."
             )
         rows = chain((row for row in sample if row[0] >= header.start), grid.rows)
-        data = RowFilter(header, self.table, file, "ragged" in self._options).data(rows)
+        data = RowFilter(header, self.table, file, "rows" in self._options).data(rows)
         return header, _marking_last(data)
 
     def _place(self, names: list[str], aliases: list[list[str]], at_least: int) -> list[int]:
@@ -164,7 +164,7 @@ class Staging:
             raise SuiteError(
                 "Most rows have more cells than the header: "
                 f"{self.table.describe_skipped(RAGGED)}. "
-                "Set separator or header, or ragged=keep to read the extra cells as columns."
+                "Set separator or header, or rows=all to read the extra cells as columns."
             )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
-from ....core.words import counted, did_you_mean, listed
+from ....core.words import did_you_mean, listed
 from ..formats import ReadOptions, format_of
 from . import delimited, records, totals, workbook
 from .columns import Cast, Typist
@@ -103,13 +103,14 @@ def typed_table(
     verdict = totals.Judge(connection, staging, staged, casts).verdict()
     dropped = verdict.totals
     if "totals" in options:
-        labelled = [s for s in suspects if s.label or s in dropped]
+        labelled = [s for s in suspects if s.label or s in (*dropped, *verdict.doubtful)]
         dropped = labelled if options["totals"] == "drop" else []
     elif verdict.doubtful:
         first = verdict.doubtful[0]
+        why = f'is labelled "{first.label}", but is not' if first.label else "may be a total, being"
+        more = f" So are {len(verdict.doubtful) - 1:,} more." * (len(verdict.doubtful) > 1)
         table.notes.append(
-            f'{counted(len(verdict.doubtful), "row")} labelled "{first.label}" (line '
-            f"{first.line:,}) counted as data, since the other rows do not add up to it. "
+            f"Line {first.line:,} {why} the sum of the other rows. It is counted as data.{more} "
             "To leave such rows out, set totals=drop."
         )
     if dropped != odd:
@@ -120,11 +121,17 @@ def typed_table(
         table.notes.append(
             f"Left out as totals: {table.describe_skipped('total')}. To keep them, set totals=keep."
         )
+    for reason in (reason for reason in ("note", "heading") if reason in table.skipped):
+        table.notes.append(
+            f"Left out as {reason}s: {table.describe_skipped(reason)}. To keep them, set rows=all."
+        )
+    if "encoding" not in options and not table.how.get("encoding", "utf").startswith("utf"):
+        table.notes.append(f"Read as {table.how['encoding']}. If letters look wrong, set encoding.")
     if RAGGED in table.skipped:
         table.partial = True
         table.notes.append(
             f"Left out for having {RAGGED}: {table.describe_skipped(RAGGED)}. "
-            "Correct the file, or set ragged=keep to read them as they are."
+            "Correct the file, or set rows=all to read them as they are."
         )
     if with_filename:
         taken = any(cast.column.name.lower() == "filename" for cast in casts)

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from .cells import STATISTIC, TOTAL_LABEL
+from .cells import LED_BY_TOTAL, STATISTIC, TOTAL_LABEL
 from .columns import Cast
 from .sql import Connection
 from .staging import Staging, Suspect
 
 _is_plain_label = re.compile(TOTAL_LABEL).fullmatch
+_is_led_by_total = re.compile(LED_BY_TOTAL).fullmatch
 _is_statistic = re.compile(STATISTIC).fullmatch
+_CONVINCING = 4  # digits that agree, beyond which a sum is no accident
 _NESTING = 12  # how many subtotals back a total may reach, besides the start of its file
 
 
@@ -19,6 +21,15 @@ _NESTING = 12  # how many subtotals back a total may reach, besides the start of
 class _Sums:
     rows: int
     values: tuple[float, ...]
+    """Each column's sum, then how many of each column's values are not zero."""
+
+    @property
+    def sums(self) -> tuple[float, ...]:
+        return self.values[: len(self.values) // 2]
+
+    @property
+    def terms(self) -> tuple[float, ...]:
+        return self.values[len(self.values) // 2 :]
 
     def plus(self, other: "_Sums", times: int = 1) -> "_Sums":
         pairs = zip(self.values, other.values, strict=True)
@@ -29,7 +40,7 @@ class _Sums:
 class Verdict:
     totals: list[Suspect] = field(default_factory=list)
     doubtful: list[Suspect] = field(default_factory=list)
-    """Kept as data, though labelled as a total."""
+    """Kept as data, though labelled as a total or equal to the sum."""
 
 
 class Judge:
@@ -38,14 +49,15 @@ class Judge:
     ) -> None:
         self._staging, self._casts = staging, casts
         numeric = [cast for cast in casts if cast.amount]
-        sums = ", ".join(f"coalesce(sum({cast.amount}), 0)" for cast in numeric)
+        templates = ("coalesce(sum({}), 0)", "count(nullif({}, 0))")
+        sums = ", ".join(t.format(cast.amount) for t in templates for cast in numeric)
         found = connection.execute(
             f"SELECT block::BIGINT, count(*), [{sums}] FROM {rows} GROUP BY 1"
         )
         self._blocks = {
             block: _Sums(count, tuple(values)) for block, count, values in found.fetchall()
         }
-        self._nothing = _Sums(0, (0.0,) * len(numeric))
+        self._nothing = _Sums(0, (0.0,) * 2 * len(numeric))
         self._scales = [int((re.findall(r",(\d+)", c.column.type) or ["0"])[0]) for c in numeric]
         self._plain_rows = sum(block.rows for n, block in self._blocks.items() if n % 2 == 0)
 
@@ -58,7 +70,7 @@ class Judge:
     def dwarfs_the_rest(self, suspect: Suspect) -> bool:
         """For a sample of a file, where sums cannot be compared."""
         own, rest = self._block(suspect.block), self._sum(range(0, max(self._blocks) + 1, 2))
-        return any(abs(a) > abs(b) / 2 for a, b in zip(own.values, rest.values, strict=True))
+        return any(abs(a) > abs(b) / 2 for a, b in zip(own.sums, rest.sums, strict=True))
 
     def _block(self, number: int) -> _Sums:
         return self._blocks.get(number, self._nothing)
@@ -86,43 +98,46 @@ class Judge:
             if others.rows > 7 and not so_far.rows:  # groups listed with their parts count twice
                 spans.append(_Sums(others.rows, tuple(value / 2 for value in others.values)))
             at_edge = not so_far.rows or so_far.rows >= others.rows
+            digits = max(self._agreeing_digits(suspect, own, span) for span in spans)
             after_total = (
-                any(self._adds_up(suspect, own, span) for span in spans)
+                digits >= _CONVINCING
                 or (after_total and not before.rows and bool(_is_statistic(suspect.label)))
                 or self._holds_only_sums(suspect)
-                or (at_edge and _roughly_all(suspect, own, others, last=bool(so_far.rows)))
+                or (at_edge and _roughly_all(suspect, own, others))
             )
             if after_total:
                 verdict.totals.append(suspect)
                 marks.append(so_far)
             else:
                 so_far = so_far.plus(own)
-                verdict.doubtful += [suspect] * bool(_is_plain_label(suspect.label))
+                verdict.doubtful += [suspect] * bool(
+                    _is_plain_label(suspect.label) or (digits and suspect.ordinary)
+                )
 
     def _below(self, suspect: Suspect, last: Suspect) -> _Sums:
         """The rows down to the next likely total."""
         reaches_end = last.ordinary and last.block == suspect.block + 2
         return self._sum([suspect.block + 1, *([last.block] if reaches_end else [])])
 
-    def _adds_up(self, suspect: Suspect, own: _Sums, span: _Sums) -> bool:
-        """Within the rounding of the rows. Not every column need agree: some hold rates."""
+    def _agreeing_digits(self, suspect: Suspect, own: _Sums, span: _Sums) -> int:
+        """How far the row equals the span's sums, within rounding. Some columns hold rates."""
         label = suspect.label.lower()
-        if span.rows < (4 if suspect.ordinary else 1 if "total" in label else 2) or _is_statistic(
-            label
-        ):
-            return False
+        fewest = 3 if suspect.ordinary else 1 if "total" in label else 2
+        dated = any(c.column.type in ("DATE", "TIMESTAMP") for c in self._casts)
+        if span.rows < fewest or _is_statistic(label) or (suspect.ordinary and dated):
+            return 0
         divisor = span.rows if label.startswith(("average", "mean")) else 1
-        figures = [
+        columns = zip(own.sums, span.sums, span.terms, self._scales, strict=True)
+        digits = [
             len(str(round(abs(value) * 10**scale)).strip("0"))
-            for value, total, scale in zip(own.values, span.values, self._scales, strict=True)
+            for value, total, terms, scale in columns
             if value
+            and (terms >= fewest or label)
             and abs(value - total / divisor) <= min(span.rows / 2 / 10**scale, abs(value) / 1000)
         ]
-        stated = sum(map(bool, own.values))
-        # The less a row looks like a total, the more digits must agree to rule out chance.
-        if suspect.ordinary:
-            return sum(figures) >= 4
-        return sum(figures) >= 4 or len(figures) * (3 if label else 1) >= stated > 0
+        # A row that looks like a total needs only a fair part of its columns to agree.
+        enough = len(digits) * (3 if label else 1) >= sum(map(bool, own.sums)) > 0
+        return _CONVINCING if enough and not suspect.ordinary else sum(digits)
 
     def _holds_only_sums(self, suspect: Suspect) -> bool:
         """Its label stands where a number or date belongs, or nothing else describes the row."""
@@ -134,15 +149,18 @@ class Judge:
                 return True
             if cast.place != at and not cast.amount and cast.filled >= 0.9 * self._plain_rows > 0:
                 describing.append("".join(suspect.cells[cast.place : cast.place + 1]))
-        return bool(describing) and not any(describing)
+        named_total = _is_led_by_total(suspect.label) or " " not in suspect.label
+        return len(describing) >= (1 if named_total else 2) and not any(describing)
 
 
-def _roughly_all(suspect: Suspect, own: _Sums, others: _Sums, last: bool) -> bool:
+def _roughly_all(suspect: Suspect, own: _Sums, others: _Sums) -> bool:
     """Nearly the sum, as when small values are withheld; or half, where groups list their parts."""
-    shares = [a / b for a, b in zip(own.values, others.values, strict=True) if a and b]
+    shares = [a / b for a, b in zip(own.sums, others.sums, strict=True) if a and b]
     if not suspect.label or _is_statistic(suspect.label) or not shares or others.rows < 2:
         return False
-    if last and _is_plain_label(suspect.label) and median(shares) > 0.6:
+    if others.rows > 7 and abs(median(shares) - 0.5) < 0.02:
         return True
+    if _is_plain_label(suspect.label):
+        return any(0.9 < share < 1.1 for share in shares)
     nearly = others.rows > 3 and any(0.97 < share < 1.1 for share in shares)
-    return nearly or (others.rows > 7 and abs(median(shares) - 0.5) < 0.02)
+    return nearly and bool(_is_led_by_total(suspect.label))
