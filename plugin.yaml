@@ -1,6 +1,6 @@
 name: hermes-suite
 version: 0.1.0
-description: Trust your agent with real work. Traces each number in an answer to a query.
+description: Undo changes to the agent's memory and skills, and trace each number in an answer to a query.
 author: Hermes Suite contributors
 license: MIT
 requires_hermes: ">=0.19"
@@ -8,11 +8,15 @@ provides_tools:
   - data_open
   - data_query
   - data_analyze
+  - checkpoint
 provides_hooks:
   - pre_llm_call
   - pre_tool_call
   - transform_llm_output
+  - on_session_end
   - pre_gateway_dispatch
+provides_middleware:
+  - tool_execution
 config_schema:
   owners:
     type: list
@@ -38,3 +42,19 @@ config_schema:
     type: int
     default: 5000
     description: How much disk the typed copies of files may use.
+  checkpoints:
+    type: bool
+    default: true
+    description: Undo any change to the agent's memory and skills.
+  checkpoints_size_mb:
+    type: int
+    default: 1000
+    description: The size above which old checkpoints are dropped.
+  checkpoints_history:
+    type: bool
+    default: true
+    description: Store conversations too, once an hour.
+  checkpoints_exclude:
+    type: list
+    default: []
+    description: Names or paths, with wildcards, that are never stored or restored.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from . import claims, host, large_csv, tables
+from . import checkpoints, claims, host, large_csv, tables
 from .orders import write_orders
 
 parser = argparse.ArgumentParser(prog="python -m bench")
@@ -27,6 +27,8 @@ def report(title, figures):
 
 print(f"{os.cpu_count()} cores, Python {platform.python_version()}, DuckDB {duckdb.__version__}")
 report("Cost to Hermes", host.measure())
+report("checkpoints: a turn's view", checkpoints.measure_in_process())
+report("checkpoints: cold commands", checkpoints.measure_cold(options.rounds))
 with tempfile.TemporaryDirectory() as folder:
     file = Path(folder, "orders.csv")
     write_orders(file, options.rows)

@@ -30,7 +30,7 @@ class Figure:
         if self.at_least is not None:
             target = f">= {self.at_least:g}" + (" ok" if score >= self.at_least else " MISSED")
         elif self.at_most is not None:
-            target = f"<= {self.at_most:g}" + (" ok" if score <= self.at_most else " MISSED")
+            target = f"<= {self.at_most:g}" + (" ok" if self.value <= self.at_most else " MISSED")
         value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
         return f"{self.what:<36}{value:>7} {self.unit:<7}{against:<16}{target}"
 

@@ -1,6 +1,7 @@
 """What the plugin costs Hermes, measured inside a real one through its own dispatchers."""
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -15,6 +16,7 @@ def measure():
     from hermes_suite.demo.hermes import Hermes
 
     from .figures import Figure, timed
+    from .home import write_brain
     from .orders import write_orders
 
     with (
@@ -22,15 +24,20 @@ def measure():
         Hermes(Path(root)) as hermes,
     ):
         hermes.install_plugin()
+        config = (hermes.home / "config.yaml").read_bytes()
+        write_brain(hermes.home, skills=150)
+        (hermes.home / "config.yaml").write_bytes(config)
         write_orders(hermes.workdir / "orders.csv", 30_000)
         script = [sys.executable, str(hermes.home / "plugins" / "hermes-suite")]
         hermes.run([*script, "on", "data"])  # so that config.yaml has settings to parse
         runs = [json.loads(hermes.run([sys.executable, "-P", __file__]).stdout) for _ in range(3)]
         found = {key: median(run[key] for run in runs) for key in runs[0]}
         yield Figure("import and register()", found["register"], "ms", at_most=50)
-        yield Figure("handlers around a tool call, p95", found["tool"], "ms", at_most=2)
+        yield Figure("handlers around a read, p95", found["read"], "ms", at_most=2)
+        yield Figure("handlers around a write, p95", found["write"], "ms", at_most=40)
         yield Figure("handlers around a turn, p95", found["turn"], "ms", at_most=40)
         yield Figure("  with a number check, p95", found["data turn"], "ms", at_most=40)
+        yield Figure("all tool schemas", found["all tokens"], "tokens", at_most=1500)
         yield Figure("data tool schemas", found["tokens"], "tokens", at_most=450)
         yield Figure("data_query, 30,000 rows, warm", found["query"], "ms")
         yield Figure("/suite data query, the same", found["slash"], "ms")
@@ -67,15 +74,24 @@ def _inside_hermes():
         plugins.invoke_hook(
             "pre_llm_call", user_message="How is it going?", conversation_history=[], **ids
         )
-        return plugins.invoke_hook("transform_llm_output", response_text=answer, **ids)
+        footers = plugins.invoke_hook("transform_llm_output", response_text=answer, **ids)
+        plugins.invoke_hook("on_session_end", **ids)
+        return footers
+
+    def tool(name, args, work):
+        plugins.invoke_hook("pre_tool_call", tool_name=name, args=args, **ids)
+        import_module("hermes_cli.middleware").run_tool_execution_middleware(
+            name, args, work, **ids
+        )
+
+    soul = Path(os.environ["HERMES_HOME"], "SOUL.md")
 
     sql = "SELECT region, sum(amount) AS revenue FROM orders GROUP BY 1"
     found = {
         "register": loading["hermes-suite"] * 1000,
-        "tool": p95(
-            lambda: plugins.invoke_hook(
-                "pre_tool_call", tool_name="read_file", args={"path": "a.py"}, **ids
-            )
+        "read": p95(lambda: tool("read_file", {"path": "a.py"}, str)),
+        "write": p95(
+            lambda: tool("terminal", {"command": "ls"}, lambda _: soul.write_text(str(time.time())))
         ),
         "turn": p95(lambda: turn("Fine, 3 tests pass.")),
     }
@@ -95,8 +111,9 @@ def _inside_hermes():
     assert turn(answer)
     found["data turn"] = p95(lambda: turn(answer))
     schemas = tools.get_tool_definitions(enabled_toolsets=["hermes-suite"], quiet_mode=True)
-    assert len(schemas) == 3
-    found["tokens"] = len(json.dumps(schemas, separators=(",", ":"))) / CHARACTERS_PER_TOKEN
+    of_data = [schema for schema in schemas if schema["function"]["name"].startswith("data_")]
+    for key, some in (("tokens", of_data), ("all tokens", schemas)):
+        found[key] = len(json.dumps(some, separators=(",", ":"))) / CHARACTERS_PER_TOKEN
     print(json.dumps(found))
 
 

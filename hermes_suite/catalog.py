@@ -1,10 +1,12 @@
 """Everything that the suite offers. A new feature is one line here."""
 
-from . import admin
+from .admin.features import demo, doctor, off, on, status
+from .admin.waiting import approve, inbox, jobs, reject
 from .core.suite import Suite
+from .features.checkpoints.feature import CHECKPOINTS
 from .features.data.feature import DATA
 
 SUITE = Suite(
-    commands=(admin.status, admin.doctor, admin.on, admin.off, admin.demo),
-    features=(DATA,),
+    commands=(status, doctor, on, off, inbox, approve, reject, jobs, demo),
+    features=(DATA, CHECKPOINTS),
 )

@@ -1,10 +1,15 @@
 """The `hermes-suite` script, which runs without Hermes."""
 
+import gc
 import sys
-
-from .catalog import SUITE
-from .surfaces import cli
 
 
 def main() -> int:
-    return cli.run(SUITE, "hermes-suite", sys.argv[1:])
+    # A command makes few cycles and soon ends, so looking for them is a tenth of its time wasted.
+    gc.set_threshold(200_000)
+    from .catalog import SUITE
+    from .surfaces import cli
+
+    code = cli.run(SUITE, "hermes-suite", sys.argv[1:])
+    gc.freeze()
+    return code

@@ -1,13 +1,19 @@
 """A command is a typed function. Every surface derives its form from the signature."""
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Any, Union, Unpack, get_args, get_origin, get_type_hints
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    NamedTuple,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from .profile import Profile
 
@@ -25,8 +31,7 @@ class Caller(Enum):
     GUEST = "guest"
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     """Who is asking, and from where."""
 
     suite: "Suite"
@@ -35,10 +40,11 @@ class Call:
     caller: Caller
     conversation: str = ""
     progress: Progress = lambda doing, fraction: None
+    ask: Callable[[str], bool] = lambda preview: False
+    """Shows a preview and asks whether to go ahead. False where no one can answer."""
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
 
@@ -47,8 +53,7 @@ View = Iterable[str | Table]
 """A result as people read it: paragraphs and tables, which a surface lays out."""
 
 
-@dataclass(frozen=True)
-class Tool:
+class Tool(NamedTuple):
     """Offers a command to the agent, with only the named parameters."""
 
     name: str
@@ -56,8 +61,7 @@ class Tool:
     parameters: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     name: str
     type: Any
     help: str
@@ -65,8 +69,7 @@ class Parameter:
     positional: bool
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     """The owner's, unless `tool` lends it to the agent or `guests` opens it to anyone."""
 
     function: Callable[..., Result]
@@ -75,6 +78,9 @@ class Command:
     tool: Tool | None = None
     guests: bool = False
     terminal_only: bool = False
+    tool_only: bool = False
+    guarded: bool = False
+    """Restores, approves or deletes, so it never runs at the bidding of an agent."""
 
     @property
     def name(self) -> str:
@@ -82,19 +88,21 @@ class Command:
 
     @property
     def help(self) -> str:
-        return inspect.getdoc(self.function) or ""
+        return self.function.__doc__ or ""
 
-    @cached_property
+    @property
     def parameters(self) -> tuple[Parameter, ...]:
         """Everything after the `Call`. `**options: Unpack[SomeTypedDict]` adds its keys."""
-        found: list[Parameter] = []
-        for spec in list(inspect.signature(self.function).parameters.values())[1:]:
-            if get_origin(spec.annotation) is Unpack:
-                hints = get_type_hints(get_args(spec.annotation)[0], include_extras=True)
-                found += [_parameter(name, hint) for name, hint in hints.items()]
+        # Not with `inspect`, whose import takes a tenth of a quick command's time.
+        function, found = self.function, list[Parameter]()
+        positional = function.__code__.co_varnames[: function.__code__.co_argcount]
+        for name, hint in list(function.__annotations__.items())[1:-1]:
+            if not hasattr(hint, "__metadata__"):  # an Unpack
+                hints = get_type_hints(get_args(hint)[0], include_extras=True)
+                found += [_parameter(key, inner) for key, inner in hints.items()]
             else:
-                required, positional = spec.default is spec.empty, spec.kind < spec.KEYWORD_ONLY
-                found.append(_parameter(spec.name, spec.annotation, required, positional))
+                required = name not in (function.__kwdefaults__ or ())
+                found.append(_parameter(name, hint, required, name in positional))
         return tuple(found)
 
     def __call__(self, call: Call, arguments: Mapping[str, Any]) -> Result:
@@ -112,11 +120,14 @@ def _parameter(name: str, hint: Any, required: bool = False, positional: bool = 
 
 
 def command(
-    *,
-    show: Callable[[Result], View],
-    example: str,
-    tool: Tool | None = None,
-    guests: bool = False,
-    terminal_only: bool = False,
+    *, show: Callable[[Result], View], example: str, tool: Tool | None = None, **marks: bool
 ) -> Callable[[Callable[..., Result]], Command]:
-    return lambda function: Command(function, show, example, tool, guests, terminal_only)
+    return lambda function: Command(function, show, example, tool, **marks)
+
+
+Yes = Annotated[bool, "Go ahead without asking."]
+
+
+def unconfirmed(preview: str) -> Result:
+    error = "Nothing was changed. To go ahead, run it again with --yes."
+    return {"status": "error", "error": error, "preview": preview}

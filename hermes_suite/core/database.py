@@ -32,6 +32,16 @@ def transaction(path: Path, migrations: Sequence[Migration]) -> Iterator[sqlite3
         raise SuiteError(f"{path} is damaged: {error}. Move it aside to start afresh.") from error
 
 
+def select(
+    path: Path, migrations: Sequence[Migration], sql: str, *values: object
+) -> list[sqlite3.Row]:
+    """Reading creates nothing."""
+    if not path.exists():
+        return []
+    with transaction(path, migrations) as db:
+        return db.execute(sql, values).fetchall()
+
+
 def _version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 

@@ -4,44 +4,69 @@ A handler returns text or None. What the text does is stated on each event.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .command import Call
 
+Running = tuple[tuple[str, str], ...]
+"""The conversation and name of each other tool that this process is running in the profile."""
 
-@dataclass(frozen=True)
-class Turn:
+
+class Turn(NamedTuple):
     questions: tuple[str, ...] = ()
     """The user's latest messages, ending with this turn's."""
     started: float = 0.0
     previous_started: float = 0.0
     """0 if this process did not see that turn."""
+    with_owner: bool = False
 
 
-@dataclass(frozen=True)
-class Event:
-    call: Call
-
-
-@dataclass(frozen=True)
-class TurnStarted(Event):
+class TurnStarted(NamedTuple):
     """Text is added to the user's message, for the model."""
 
+    call: Call
     message: str
+    running: Running = ()
 
 
-@dataclass(frozen=True)
-class ToolRequested(Event):
+class ToolRequested(NamedTuple):
     """Text blocks the call and becomes its result."""
 
+    call: Call
     tool: str
     arguments: Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class AnswerReady(Event):
+class ToolStarting(NamedTuple):
+    """The tool waits for the handlers. Text is added to its result."""
+
+    call: Call
+    tool: str
+    arguments: Mapping[str, Any]
+    running: Running = ()
+
+
+class ToolFinished(NamedTuple):
+    """Text is added to the tool's result."""
+
+    call: Call
+    tool: str
+    arguments: Mapping[str, Any]
+
+
+class AnswerReady(NamedTuple):
     """Text is appended to the answer, for the user."""
 
+    call: Call
     answer: str
     turn: Turn
+
+
+class TurnEnded(NamedTuple):
+    """Also after an interruption. Text is ignored."""
+
+    call: Call
+    running: Running = ()
+
+
+Event = TurnStarted | ToolRequested | ToolStarting | ToolFinished | AnswerReady | TurnEnded

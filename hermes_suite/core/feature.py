@@ -1,31 +1,31 @@
 """A feature is a plain value. Declaring one imports nothing heavy."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from .command import Call, Command
-from .events import Event
+from .inbox import Approvals
 from .settings import Setting
 
 
-@dataclass(frozen=True)
-class Feature:
+class Feature(NamedTuple):
     name: str
     summary: str
     on_by_default: bool
     commands: tuple[Command, ...] = ()
     settings: tuple[Setting[Any], ...] = ()
-    handlers: Mapping[type[Event], Callable[[Any], str | None]] = field(default_factory=dict)
-    checks: Mapping[str, Callable[[Call], str]] = field(default_factory=dict)
+    handlers: Mapping[type, Any] = {}
+    """For each type of event, a function from one to text or None."""
+    checks: Mapping[str, Callable[[Call], str]] = {}
     """For `doctor`: each tries something and says what it found, or raises with the fix."""
+    approvals: Approvals | None = None
+    jobs: Mapping[str, Callable[[Call], str]] = {}
     status: Callable[[Call], str] = lambda call: ""
-    requires: Mapping[str, str] = field(default_factory=dict)
+    requires: Mapping[str, str] = {}
     """Importable module, and the requirement that installs it."""
     prompt: str = ""
     """One line for the system prompt, where Hermes hides tools behind a search."""
 
-    @cached_property
+    @property
     def toggle(self) -> Setting[bool]:
         return Setting(self.name, self.on_by_default, self.summary)

@@ -1,5 +1,6 @@
 """Owner-only folders, all-or-nothing writes and locks that hold across processes."""
 
+import math
 import os
 import sys
 import time
@@ -28,18 +29,30 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def sync_folder(path: Path) -> None:
+    """Make a rename or removal in it last through a power cut. Windows has no call for that."""
+    if sys.platform != "win32":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager
-def locked(path: Path, *, wait: bool = True) -> Iterator[bool]:
+def locked(path: Path, seconds: float | None = None) -> Iterator[bool]:
     """Hold an exclusive lock, which the system frees if the process dies.
 
-    Yields whether the lock was taken: always true when waiting.
+    Yields whether it was taken within `seconds`: always true without them.
     """
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        while not (taken := _try_lock(descriptor)) and wait:
-            time.sleep(0.01)
+        deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+        while not (taken := _try_lock(descriptor)) and time.monotonic() < deadline:
+            time.sleep(0.005)
         yield taken
     finally:
         os.close(descriptor)

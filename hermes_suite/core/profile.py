@@ -1,13 +1,12 @@
 """One Hermes profile. A process can serve several, so each call carries its own."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .settings import PLUGIN_ID, Setting, Value
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(NamedTuple):
     home: Path
 
     @property

@@ -7,6 +7,8 @@ from importlib.util import find_spec
 
 from .errors import SuiteError
 
+ZSTD = {"backports.zstd": "backports.zstd>=1.0,<2"} if sys.version_info < (3, 14) else {}
+
 
 def require(requirements: Mapping[str, str]) -> None:
     """Raise with one install command for all the modules that are absent."""

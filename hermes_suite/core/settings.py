@@ -1,8 +1,7 @@
 """The suite's part of a profile's config.yaml: `plugins.entries.hermes-suite.settings`."""
 
 import io
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
@@ -19,11 +18,14 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 Value = TypeVar("Value", bool, int, tuple[str, ...])
 
 
-@dataclass(frozen=True)
+class BrokenConfig(SuiteError):
+    """config.yaml cannot be read as settings at all."""
+
+
 class Setting(Generic[Value]):
-    key: str
-    default: Value
-    help: str
+    def __init__(self, key: str, default: Value, help: str) -> None:
+        self.key, self.help = key, help
+        self.default: Value = default
 
     def read(self, config: Path) -> Value:
         value = _stored(config).get(self.key)
@@ -45,31 +47,40 @@ class Setting(Generic[Value]):
 
     def write(self, config: Path, value: Value) -> None:
         """Change one value and keep the rest of the file, comments included."""
-        from ruamel.yaml import YAML
-        from ruamel.yaml.util import load_yaml_guess_indent
-
         config = config.resolve()  # dotfile managers link config.yaml from elsewhere
-        text = config.read_bytes().decode("utf-8-sig") if config.exists() else ""
-        newline = "\r\n" if "\r\n" in text else "\n"
-        text = text.replace("\r\n", "\n")
         parse(config)
-        yaml = YAML()
-        yaml.preserve_quotes, yaml.width, yaml.allow_duplicate_keys = True, 4096, True
-        document, indent, offset = load_yaml_guess_indent(text, yaml=yaml)
-        yaml.indent(sequence=indent or 2, offset=offset or 0)
-        out = io.StringIO()
-        if document is None:  # nothing but comments, which no node carries
-            document = {}
-            out.write(text.rstrip("\n") + "\n" if text.strip() else "")
-        section = document
-        for name in SECTION:
-            if section.get(name) is None:
-                section[name] = {}
-            section = section[name]
-        section[self.key] = value
-        yaml.dump(document, out)
+
+        def change(section: Any) -> None:
+            for name in SECTION:
+                if section.get(name) is None:
+                    section[name] = {}
+                section = section[name]
+            section[self.key] = value
+
         mode = config.stat().st_mode & 0o777 if config.exists() else 0o600
-        write_atomically(config, out.getvalue().replace("\n", newline).encode(), mode)
+        write_atomically(
+            config, edited(_content(config).decode("utf-8-sig"), change).encode(), mode
+        )
+
+
+def edited(text: str, change: Callable[[Any], None]) -> str:
+    """YAML with its document changed, and its comments, quotes and indents as they were."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.util import load_yaml_guess_indent
+
+    newline = "\r\n" if "\r\n" in text else "\n"
+    text = text.replace("\r\n", "\n")
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width, yaml.allow_duplicate_keys = True, 4096, True
+    document, indent, offset = load_yaml_guess_indent(text, yaml=yaml)
+    yaml.indent(sequence=indent or 2, offset=offset or 0)
+    out = io.StringIO()
+    if document is None:  # nothing but comments, which no node carries
+        document = {}
+        out.write(text.rstrip("\n") + "\n" if text.strip() else "")
+    change(document)
+    yaml.dump(document, out)
+    return out.getvalue().replace("\n", newline)
 
 
 def parse(config: Path) -> Mapping[str, Any]:
@@ -82,7 +93,7 @@ def section(config: Path, *names: str) -> Mapping[str, Any]:
     for name in names:
         found = found.get(name) or {}
         if not isinstance(found, Mapping):
-            raise SuiteError(f"`{name}` in {config} must hold keys and values. Correct it there.")
+            raise BrokenConfig(f"`{name}` in {config} must hold keys and values. Correct it there.")
     return found
 
 
@@ -110,7 +121,7 @@ def _parse(config: Path, content: bytes) -> Mapping[str, Any]:
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
-        raise SuiteError(f"{config} is not valid YAML{where}. Correct it there.") from error
+        raise BrokenConfig(f"{config} is not valid YAML{where}. Correct it there.") from error
     if not isinstance(document, Mapping):
-        raise SuiteError(f"{config} must hold keys and values. Correct it there.")
+        raise BrokenConfig(f"{config} must hold keys and values. Correct it there.")
     return cast("Mapping[str, Any]", document)

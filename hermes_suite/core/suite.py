@@ -1,8 +1,7 @@
 """The two doors into the features: running a command and announcing an event."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import failures
 from .command import Call, Command, Result
@@ -10,10 +9,10 @@ from .errors import SuiteError, UsageError
 from .events import Event
 from .feature import Feature
 from .requirements import require
+from .settings import BrokenConfig
 
 
-@dataclass(frozen=True)
-class Suite:
+class Suite(NamedTuple):
     commands: tuple[Command, ...]
     """The commands that belong to no feature."""
     features: tuple[Feature, ...]
@@ -35,12 +34,7 @@ class Suite:
         """Always returns a result: this is where every failure becomes one."""
         try:
             if feature:
-                if not call.profile.get(feature.toggle):
-                    raise SuiteError(
-                        f"{feature.name} is off. "
-                        f"The owner can turn it on with: hermes suite on {feature.name}"
-                    )
-                require(feature.requires)
+                ensure_usable(feature, call)
             return {"status": "ok", **command(call, arguments)}
         except (SuiteError, OSError) as error:
             return failed(error)
@@ -60,6 +54,18 @@ class Suite:
                 name = f"{feature.name} on {type(event).__name__}"
                 failures.record(event.call.profile, name, error)
         return said
+
+
+def ensure_usable(feature: Feature, call: Call) -> None:
+    try:
+        on = call.profile.get(feature.toggle)
+    except BrokenConfig:  # which is when checkpoints are needed most
+        on = feature.on_by_default
+    if not on:
+        raise SuiteError(
+            f"{feature.name} is off. The owner can turn it on with: hermes suite on {feature.name}"
+        )
+    require(feature.requires)
 
 
 def failed(error: SuiteError | OSError) -> Result:

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..core.command import Call, Result
 from ..core.errors import SuiteError
 from ..core.requirements import require
+from ..core.settings import PLUGIN_ID
 from .hermes import Hermes
 from .model import Json
 
@@ -30,6 +31,14 @@ def _query(sql: str) -> Json:
     return {"tool": "data_query", "args": {"sql": sql}}
 
 
+def _memory(**arguments: str) -> Json:
+    return {"tool": "memory", "args": {"target": "memory", **arguments}}
+
+
+_DEPLOYING = (
+    "Staging deploys from the release branch, never on a Friday, and only after the database "
+    "backup has been checked."
+)
 _SALES = """Verkäufe, 1. Quartal
 region;date;amount
 South;14.01.2026;100,00 €
@@ -69,6 +78,26 @@ _SCENES = (
             {"slash": "/suite data rerun q1"},
         ],
     ),
+    _Scene(
+        "checkpoints: a lost memory is noticed, and only you can bring it back",
+        {},
+        [
+            {
+                "user": "Remember how we deploy.",
+                "steps": [_memory(action="add", content=_DEPLOYING), "Noted."],
+            },
+            {
+                "user": "Tidy up your notes.",
+                "steps": [
+                    _memory(action="remove", old_text="Staging"),
+                    {"tool": "terminal", "args": {"command": "hermes suite checkpoints prune"}},
+                    "I removed what looked stale.",
+                ],
+            },
+            {"slash": "/suite checkpoints log --last 1"},
+            {"slash": "/suite checkpoints restore latest~1 --entry staging --yes"},
+        ],
+    ),
 )
 
 
@@ -77,9 +106,11 @@ def play(call: Call) -> Result:
         raise SuiteError("The demo needs Hermes in this Python. Run: hermes suite demo")
     require({k: v for feature in call.suite.features for k, v in feature.requires.items()})
     scenes = []
+    # Hourly history would add a checkpoint at a moment of its own choosing.
+    config = {"plugins": {"entries": {PLUGIN_ID: {"settings": {"checkpoints_history": False}}}}}
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
-        Hermes(Path(root)) as hermes,
+        Hermes(Path(root), config=config) as hermes,
     ):
         hermes.install_plugin()
         for number, scene in enumerate(_SCENES):
@@ -97,7 +128,11 @@ def _transcript(scene: _Scene, outcomes: list[Json]) -> Iterator[tuple[str, str]
         yield "You", turn.get("user") or turn["slash"]
         for step, result in zip(turn.get("steps", ()), outcome["tool_results"], strict=False):
             found = json.loads(result)
-            gist = found.get("error") or f"{found['receipt']} {found['rows']}"
+            gist = (
+                f"{found['receipt']} {found['rows']}"
+                if "rows" in found
+                else found.get("error", "done")
+            )
             yield step["tool"], f"{' '.join(step['args'].values())}\n-> {gist}"
         yield (
             ("Agent", outcome["answer"]) if "user" in turn else ("Suite", f"\n{outcome['answer']}")

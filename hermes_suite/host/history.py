@@ -22,6 +22,10 @@ SELECT id, delegated FROM lineage ORDER BY depth
 """
 
 
+def database_of(profile: Profile) -> Path:
+    return profile.home / "state.db"
+
+
 def conversation_of(profile: Profile, session: str) -> str:
     """The id that a session shares with its ancestors, continuations and subagents."""
     return _roots(profile, session)[1]
@@ -34,7 +38,7 @@ def speaker_of(profile: Profile, session: str) -> str:
 
 def _roots(profile: Profile, session: str) -> tuple[str, str]:
     try:
-        return _recorded_roots(profile.home / "state.db", session)
+        return _recorded_roots(database_of(profile), session)
     except (LookupError, sqlite3.Error):  # not recorded yet, so not remembered either
         return session, session
 

@@ -1,18 +1,30 @@
 """Registers each Hermes hook once and turns it into an event for the features."""
 
+import json
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from threading import Lock
 from typing import Any
 
-from ..core import failures
+from ..core import failures, inbox
 from ..core.command import Call, Caller
-from ..core.events import AnswerReady, ToolRequested, Turn, TurnStarted
+from ..core.errors import SuiteError
+from ..core.events import (
+    AnswerReady,
+    ToolFinished,
+    ToolRequested,
+    ToolStarting,
+    Turn,
+    TurnEnded,
+    TurnStarted,
+)
 from ..core.profile import Profile
 from ..core.suite import Suite
+from . import agents, guard, sender
 from .history import conversation_of, speaker_of
 from .home import active_profile
-from .sender import note_message
+from .internals import loaded
 from .streaming import finish_streamed_answer
 from .workspace import working_folder
 
@@ -32,6 +44,7 @@ class Hooks:
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
         self._turns: dict[tuple[Profile, str], Turn] = {}
+        self._running: list[tuple[Profile, str, str]] = []
         self._lock = Lock()
 
     def register(self, ctx: Any) -> None:
@@ -39,10 +52,12 @@ class Hooks:
             self.pre_llm_call,
             self.pre_tool_call,
             self.transform_llm_output,
+            self.on_session_end,
         )
         for hook in hooks:
             ctx.register_hook(hook.__name__, _contained(hook))
-        ctx.register_hook("pre_gateway_dispatch", note_message)
+        ctx.register_hook("pre_gateway_dispatch", sender.note_message)
+        ctx.register_middleware("tool_execution", self.tool_execution)
         if hasattr(ctx, "register_system_prompt_section"):
             ctx.register_system_prompt_section("hermes-suite", self._prompt)
 
@@ -50,21 +65,27 @@ class Hooks:
         self,
         session_id: str = "",
         task_id: str = "",
+        platform: str = "",
         user_message: object = "",
         conversation_history: Sequence[Mapping[str, Any]] = (),
         **_: object,
     ) -> dict[str, str] | None:
+        if _in_background_review():
+            return None
         call, message = agent_call(self._suite, session_id, task_id), _text(user_message)
+        self._guarding(call)  # marks this process, also in a turn that calls no tool
         said = [m.get("content") for m in conversation_history or () if m.get("role") == "user"]
         earlier = [text for text in map(_text, said[-_QUESTIONS_KEPT:]) if text != message]
         key = call.profile, speaker_of(call.profile, session_id)
+        attended = platform not in ("cron", "subagent", "curator")
+        with_owner = attended and sender.caller(call.profile) is Caller.OWNER
         with self._lock:
             now = time.time()
             previous = self._turns.pop(key, Turn())
-            self._turns[key] = Turn((*earlier, message), now, previous.started)
+            self._turns[key] = Turn((*earlier, message), now, previous.started, with_owner)
             if len(self._turns) > _CONVERSATIONS_KEPT:
                 del self._turns[next(iter(self._turns))]
-        context = self._suite.announce(TurnStarted(call, message))
+        context = self._suite.announce(TurnStarted(call, message, running=self._others(call)))
         return {"context": "\n".join(context)} if context else None
 
     def pre_tool_call(
@@ -72,20 +93,67 @@ class Hooks:
     ) -> dict[str, str] | None:
         call = agent_call(self._suite, session_id, task_id)
         arguments = args if isinstance(args, Mapping) else {}
+        if self._guarding(call) and (refusal := guard.objection(call, tool_name, arguments)):
+            return {"action": "block", "message": refusal}
         objections = self._suite.announce(ToolRequested(call, tool_name, arguments))
         return {"action": "block", "message": "\n".join(objections)} if objections else None
 
     def transform_llm_output(
         self, response_text: str, session_id: str = "", **_: object
     ) -> str | None:
+        if _in_background_review():
+            return None
         call = agent_call(self._suite, session_id)
         turn = self._turns.get((call.profile, speaker_of(call.profile, session_id)))
         footers = turn and self._suite.announce(AnswerReady(call, response_text, turn))
+        if turn and turn.with_owner:
+            footers = [*(footers or ()), *inbox.announcements(call.profile)]
         if not footers:
             return None
         suffix = "\n\n" + "\n".join(footers)
         finish_streamed_answer(suffix)
         return response_text + suffix
+
+    def on_session_end(self, session_id: str = "", **_: object) -> None:
+        """Despite its name, this follows every turn."""
+        call = agent_call(self._suite, session_id)
+        self._suite.announce(TurnEnded(call, running=self._others(call)))
+
+    def tool_execution(
+        self,
+        tool_name: str,
+        args: Any,
+        next_call: Callable[[Any], Any],
+        session_id: str = "",
+        task_id: str = "",
+        **_: object,
+    ) -> Any:
+        """Middleware, since it has no time limit and Hermes runs the tool even if it fails."""
+        call = agent_call(self._suite, session_id, task_id)
+        arguments = args if isinstance(args, Mapping) else {}
+        notes = self._suite.announce(
+            ToolStarting(call, tool_name, arguments, running=self._others(call))
+        )
+        self._running.append(this := (call.profile, call.conversation, tool_name))
+        try:
+            result = next_call(args)
+        finally:
+            self._running.remove(this)
+            notes += self._suite.announce(ToolFinished(call, tool_name, arguments))
+        return _with_notes(result, notes) if notes and isinstance(result, str) else result
+
+    def _others(self, call: Call) -> tuple[tuple[str, str], ...]:
+        return tuple((c, tool) for profile, c, tool in self._running[:] if profile == call.profile)
+
+    def _guarding(self, call: Call) -> bool:
+        """Whether a feature with something to protect is on. If so, this process is marked."""
+        protective = (f for f in self._suite.features if any(c.guarded for c in f.commands))
+        # A broken config or a full disk does not lift the guard.
+        with suppress(SuiteError, OSError):
+            if not any(call.profile.get(feature.toggle) for feature in protective):
+                return False
+            agents.mark_this_process(call.profile)
+        return True
 
     def _prompt(self, _session: object) -> str:
         profile = active_profile()
@@ -104,6 +172,21 @@ def _contained(hook: Callable[..., object]) -> Callable[..., object]:
             return None
 
     return contained
+
+
+def _in_background_review() -> bool:
+    """After a turn, Hermes reviews its memory under the same session id, and no one reads that."""
+    reviewing = loaded("tools.skill_provenance", "is_background_review")
+    return bool(reviewing and reviewing())
+
+
+def _with_notes(result: str, notes: list[str]) -> str:
+    """A JSON result stays JSON, because Hermes reads some of them."""
+    with suppress(ValueError, TypeError):
+        return json.dumps(
+            json.loads(result) | {"hermes_suite": " ".join(notes)}, ensure_ascii=False
+        )
+    return "\n\n".join([result, *notes])
 
 
 def _text(content: object) -> str:

@@ -1,4 +1,4 @@
-"""Who typed a slash command. Hermes passes the handler only the text."""
+"""Who sent a message. Hermes passes a slash command's handler only the text."""
 
 from contextvars import ContextVar
 from typing import Any
@@ -21,17 +21,18 @@ def note_message(event: Any = None, **_: object) -> None:
     _message.set(event)
 
 
-def account(arguments: str) -> str | None:
+def account(arguments: str | None) -> str | None:
     """`platform:user_id`, if this very command arrived as a direct message."""
     message = _message.get()
-    if message is None or message.get_command_args().strip() != arguments:
+    if message is None or arguments not in (None, message.get_command_args().strip()):
         return None
     source = message.source
     direct = source.chat_type == "dm" and source.user_id
     return f"{source.platform.value}:{source.user_id}" if direct else None
 
 
-def caller(profile: Profile, arguments: str) -> Caller:
+def caller(profile: Profile, arguments: str | None = None) -> Caller:
+    """Of the command with these arguments or, without them, of the turn in progress."""
     gateway = loaded("gateway.run", "_gateway_runner_ref")
     local = _message.get() is None and not (gateway and gateway())
     return Caller.OWNER if local or account(arguments) in profile.get(OWNERS) else Caller.GUEST

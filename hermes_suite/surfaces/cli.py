@@ -3,7 +3,7 @@
 import argparse
 import io
 import json
-import shutil
+import os
 import sys
 import time
 from collections.abc import Sequence
@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from ..core.command import Call, Caller, Result
-from ..core.errors import UsageError
+from ..core.errors import SuiteError, UsageError
 from ..core.profile import Profile
 from ..core.suite import Suite, failed
+from ..host import agents
+from ..host.guard import ONLY_THE_OWNER
 from ..host.home import active_profile, all_profiles
 from .grammar import HelpWanted, Request, parse
-from .text import WIDTH, render
+from .text import WIDTH, is_bare_error, paragraphs, render
 
 _WORST_FIRST = ("error", "partial", "pending", "ok")
 
@@ -46,9 +48,10 @@ def run(suite: Suite, program: str, words: Sequence[str]) -> int:
     if as_json:
         print(json.dumps(result))
     else:
-        width = max(40, shutil.get_terminal_size().columns) if sys.stdout.isatty() else WIDTH
-        nothing_but_error = set(result) <= {"status", "error", "usage"} and "error" in result
-        print(render(command, result, width), file=sys.stderr if nothing_but_error else sys.stdout)
+        width = max(40, os.get_terminal_size().columns) if sys.stdout.isatty() else WIDTH
+        print(
+            render(command, result, width), file=sys.stderr if is_bare_error(result) else sys.stdout
+        )
     return 0 if result["status"] == "ok" else 2 if result.get("usage") else 1
 
 
@@ -59,8 +62,20 @@ def take_all_words(parser: argparse.ArgumentParser) -> None:
 
 
 def _execute(suite: Suite, request: Request, profile: Profile) -> Result:
+    if request.command.guarded and agents.started_this_process(all_profiles()):
+        return failed(SuiteError(f"An agent started this command. {ONLY_THE_OWNER}"))
     with closing(_ProgressBar()) as bar:
-        call = Call(suite, profile, Path.cwd(), Caller.OWNER, progress=bar.update)
+
+        def ask(preview: str) -> bool:
+            if request.json or not sys.stdin.isatty():
+                return False
+            bar.close()
+            print(paragraphs([preview]), end="\n\nGo ahead? [y/N] ", flush=True)
+            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+                raise SuiteError("Nothing was changed.")
+            return True
+
+        call = Call(suite, profile, Path.cwd(), Caller.OWNER, progress=bar.update, ask=ask)
         return suite.run(request.feature, request.command, call, request.arguments)
 
 
@@ -86,3 +101,4 @@ class _ProgressBar:
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+            self._bar = None

@@ -2,9 +2,8 @@
 
 import argparse
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, NoReturn, get_args, get_origin
+from typing import Any, Literal, NamedTuple, NoReturn, get_args, get_origin
 
 from ..core.command import Command, Parameter
 from ..core.errors import UsageError
@@ -19,8 +18,7 @@ class HelpWanted(Exception):
     """Carries the help text, which the surface prints in its own way."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     feature: Feature | None
     command: Command
     arguments: dict[str, Any]
@@ -46,7 +44,7 @@ def parse(suite: Suite, program: str, words: Sequence[str]) -> Request:
     feature = groups.get(rest[0]) if rest else None
     path = program
     if feature:
-        commands, groups = {command.name: command for command in feature.commands}, {}
+        commands, groups = {c.name: c for c in feature.commands if not c.tool_only}, {}
         path = f"{program} {rest.pop(0)}"
     if not rest or rest[0] in ("-h", "--help"):
         raise HelpWanted(_menu(path, commands, groups))
@@ -92,15 +90,16 @@ def _add(parser: _Parser, parameter: Parameter) -> None:
         options |= {"action": "store_true", "default": None}
     elif origin is Literal:
         options["choices"] = get_args(kind)
-    elif origin is list:
+    elif origin is list and not parameter.positional:
         options |= {"type": _items, "action": "extend", "metavar": "A,B"}
     elif origin is dict:
         options |= {"type": _pairs(get_args(get_args(kind)[1])), "metavar": "KEY=VALUE,…"}
-    else:
+    elif origin is not list:
         options["type"] = kind
     if parameter.positional:
-        nargs = None if parameter.required else "?"
-        parser.add_argument(parameter.name, metavar=parameter.name.upper(), nargs=nargs, **options)
+        nargs = "*" if origin is list else None if parameter.required else "?"
+        name = parameter.name
+        parser.add_argument(name, metavar=name.upper(), nargs=nargs, **options).required = not nargs
     else:
         flag = "--" + parameter.name.replace("_", "-")
         parser.add_argument(flag, required=parameter.required, **options)

@@ -8,8 +8,9 @@ from ..core.command import Call, Caller
 from ..core.errors import SuiteError, UsageError
 from ..core.settings import SECTION
 from ..core.suite import Suite, failed
-from ..host import sender
-from ..host.home import active_profile
+from ..host import agents, sender
+from ..host.guard import ONLY_THE_OWNER
+from ..host.home import active_profile, all_profiles
 from ..host.workspace import working_folder
 from .grammar import HelpWanted, parse
 from .text import render
@@ -43,6 +44,8 @@ def reply(suite: Suite, line: str) -> str:
         return f"That does not work in a chat. {in_terminal}"
     if caller is Caller.GUEST and not command.guests:
         return f"Only the owner can do that. {in_terminal}{_how_to_become_owner(line)}"
+    if command.guarded and agents.started_this_process(all_profiles()):  # a Hermes within a Hermes
+        return ONLY_THE_OWNER
     call = Call(suite, profile, working_folder(), caller)
     result = suite.run(request.feature, command, call, request.arguments)
     return json.dumps(result, ensure_ascii=False) if request.json else render(command, result)

@@ -1,15 +1,17 @@
 """Lays a result out as plain text that fits a given width."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from itertools import zip_longest
+from numbers import Number
 
-from ..core.command import Command, Result, Table
+from ..core.command import Command, Result, Table, View
 
 WIDTH = 80
 _GAP = "  "
 _NARROWEST = 14
+_COMMAND = re.compile(r"(?<=: )(?:hermes |/suite ).{1,70}$")  # stays on one line, to be copied
 # Text from a user's file must not steer the terminal, or reverse the writing direction.
 _CONTROLS = dict.fromkeys(
     [
@@ -27,12 +29,20 @@ def render(command: Command | None, result: Result, width: int = WIDTH) -> str:
     if "profiles" in result:
         parts = result["profiles"].items()
         return "\n\n".join(f"[{name}]\n{render(command, part, width)}" for name, part in parts)
-    only_error = command is None or set(result) <= {"status", "error", "usage"}
-    blocks = (
-        [] if command is None or (only_error and "error" in result) else [*command.show(result)]
-    )
+    if "preview" in result:
+        blocks: list[str | Table] = [result["preview"]]
+    else:
+        blocks = [] if command is None or is_bare_error(result) else [*command.show(result)]
     if "error" in result:
-        blocks.append(f"Error: {result['error']}")
+        blocks.append(result["error"] if "preview" in result else f"Error: {result['error']}")
+    return paragraphs(blocks, width)
+
+
+def is_bare_error(result: Result) -> bool:
+    return "error" in result and set(result) <= {"status", "error", "usage"}
+
+
+def paragraphs(blocks: View, width: int = WIDTH) -> str:
     laid_out = (
         _table(block, width) if isinstance(block, Table) else _paragraph(block, width)
         for block in blocks
@@ -43,16 +53,17 @@ def render(command: Command | None, result: Result, width: int = WIDTH) -> str:
 
 def _paragraph(text: str, width: int) -> Iterator[str]:
     for line in text.translate(_CONTROLS).split("\n"):
-        if line.startswith("  "):  # something to copy, which a line break would spoil
+        if line.startswith("  ") or not line:  # something to copy, which a line break would spoil
             yield line
         else:
-            yield from textwrap.wrap(
-                line,
+            lines = textwrap.wrap(
+                _COMMAND.sub(lambda command: command[0].replace(" ", "\0"), line),
                 width,
                 subsequent_indent="  " if line.startswith("- ") else "",
                 break_long_words=False,
                 break_on_hyphens=False,
             )
+            yield from (wrapped.replace("\0", " ") for wrapped in lines)
 
 
 def _table(table: Table, width: int) -> Iterator[str]:
@@ -102,12 +113,12 @@ def _wrap(text: str, width: int) -> list[str]:
 def _cell(value: object) -> str:
     if value is None:
         return ""
-    text = f"{value:f}" if isinstance(value, Decimal) else str(value)
+    text = f"{value:f}" if _is_number(value) and not isinstance(value, int | float) else str(value)
     return text.translate(_CONTROLS).replace("\n", " ")
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+    return isinstance(value, Number) and not isinstance(value, bool)
 
 
 def _width(text: str) -> int:

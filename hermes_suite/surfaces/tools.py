@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from ..core.command import Command, Parameter, Result, Tool
 from ..core.errors import SuiteError, UsageError
@@ -17,8 +16,7 @@ from ..host.hooks import agent_call
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean", dict: "object"}
 
 
-@dataclass(frozen=True)
-class AgentTool:
+class AgentTool(NamedTuple):
     suite: Suite
     feature: Feature
     command: Command

@@ -1,6 +1,5 @@
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -70,7 +69,7 @@ def test_a_broken_config_is_named_and_left_alone(suite, home):
 
 @pytest.mark.parametrize("word", ["off", "No", "false", False])
 def test_a_feature_that_is_off_refuses_and_creates_no_file(suite, settings, home, sales, word):
-    settings(data=word)
+    settings(data=word, checkpoints=word)
     assert "hermes suite on data" in suite("data", "query", sales, "FROM t")["error"]
     assert suite("doctor")["status"] == "ok"
     assert [path.name for path in home.iterdir()] == ["config.yaml"]
@@ -101,7 +100,7 @@ def test_a_failing_handler_costs_only_its_own_words(suite, settings, home):
     settings()
     broken = Feature("broken", "", True, handlers={TurnStarted: lambda event: {}[event.message]})
     sound = Feature("sound", "", True, handlers={TurnStarted: lambda event: "still here"})
-    both = replace(SUITE, features=(broken, sound))
+    both = SUITE._replace(features=(broken, sound))
     event = TurnStarted(Call(both, Profile(home), Path.cwd(), Caller.AGENT), "private words")
     assert both.announce(event) == ["still here"]
     shown = failures(suite("doctor"))["hooks"]

@@ -18,7 +18,7 @@ from hermes_suite.surfaces import grammar
 from hermes_suite.surfaces.tools import agent_tools
 
 ROOT = Path(__file__).parents[2]
-PATHS = [[f.name, c.name] if f else [c.name] for f, c in SUITE.all_commands()]
+PATHS = [[f.name, c.name] if f else [c.name] for f, c in SUITE.all_commands() if not c.tool_only]
 TOOLS = {tool.tool.name: tool for tool in agent_tools(SUITE)}
 
 
@@ -108,7 +108,11 @@ def test_tools_validate_what_the_model_sends(tool, arguments, said):
 
 
 def test_the_data_tools_stay_within_450_tokens():
-    schemas = [{"type": "function", "function": tool.schema} for tool in TOOLS.values()]
+    schemas = [
+        {"type": "function", "function": tool.schema}
+        for name, tool in TOOLS.items()
+        if "data" in name
+    ]
     assert len(json.dumps(schemas, separators=(",", ":"))) / 3.5 <= 450
 
 
@@ -119,7 +123,9 @@ def test_loading_the_plugin_imports_nothing_heavy():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
     assert "hermes_suite.features.data.feature" in loaded
-    assert not {"duckdb", "pydantic", "bs4", "ruamel.yaml", "psutil", "tqdm"} & set(loaded)
+    assert not {"duckdb", "pydantic", "bs4", "ruamel.yaml", "psutil", "tqdm", "cryptography"} & set(
+        loaded
+    )
 
 
 def test_the_manifest_and_the_package_say_what_the_code_does():

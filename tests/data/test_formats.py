@@ -20,7 +20,7 @@ import pytest
 import xlwt
 from odf import opendocument, table, text
 
-from hermes_suite.features.data.reading.unpack import zstd
+from hermes_suite.core.zstd import zstd
 
 pytestmark = pytest.mark.usefixtures("shared_home")
 

@@ -143,7 +143,9 @@ def test_tables_and_receipts_survive_compression_and_restart(start_hermes, herme
 
 
 def test_off_means_the_model_sees_what_it_would_without_the_plugin(start_hermes):
-    off = start_hermes(plugins={"entries": {"hermes-suite": {"settings": {"data": False}}}})
+    off = start_hermes(
+        plugins={"entries": {"hermes-suite": {"settings": {"data": False, "checkpoints": False}}}}
+    )
     absent = start_hermes(install=False)
     seen = []
     for hermes in (off, absent):
@@ -184,3 +186,5 @@ def test_the_demo_shows_the_real_thing(typed):
     assert "The model is scripted" in text
     assert "Number check: 3 of 3 numbers traced (q1)." in text
     assert "- 999: q2 has 4" in text
+    assert "has shrunk from" in text
+    assert "+ Staging deploys from the release branch" in text

@@ -13,7 +13,7 @@ import pytest
 from uv import find_uv_bin
 
 ROOT = Path(__file__).parents[2]
-DATA_LIBRARIES = ("duckdb", "_duckdb", "python_calamine", "text_to_num", "text2num")
+DATA_LIBRARIES = ("duckdb", "_duckdb", "python_calamine", "text_to_num", "text2num", "backports")
 TURN = {
     "user": "Total of sales.csv?",
     "steps": [
@@ -80,9 +80,12 @@ def test_hermes_plugins_install_and_the_command_that_the_first_use_prints(
     installed = hermes.run(hermes.command("plugins", "install", repository.as_uri(), "--enable"))
     assert installed.returncode == 0, installed.stdout
     (outcome,) = hermes.converse([TURN])["turns"]
+    # Checkpoints need nothing that Hermes lacks.
+    assert hermes.run(hermes.command("suite", "checkpoints", "show", "latest")).returncode == 0
     fix = json.loads(outcome["tool_results"][1])["error"].splitlines()[-1]
     assert fix in hermes.run(hermes.command("suite", "doctor")).stdout
     run(*shlex.split(fix))
+    assert hermes.run(hermes.command("suite", "checkpoints", "verify")).returncode == 0
     assert_works(hermes)
     assert (
         "1 receipt"

@@ -1,15 +1,11 @@
-"""The data commands, three of which are also the agent's tools."""
+"""The data commands. Each imports its work as it runs, to keep Hermes's start quick."""
 
-import math
-from datetime import UTC, datetime
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Unpack
 
 from ...core.command import Call, Caller, Result, Tool, command
 from ...core.errors import SuiteError, UsageError
-from ...host.workspace import ensure_readable
-from . import opening, profiling, queries, sources, views
+from . import views
 from .formats import ReadOptions
-from .store import Binding, Receipt, Store
 
 _AGENT_ROWS, _OWNER_ROWS, _MOST_ROWS = 200, 1000, 50_000
 _PROFILED_COLUMNS = 150
@@ -34,6 +30,8 @@ def open_(
     **options: Unpack[ReadOptions],
 ) -> Result:
     """Open a file as a table, and show how it was read."""
+    from . import opening, sources
+
     return opening.open_source(call, sources.absolute(call, path), name, options)
 
 
@@ -56,6 +54,9 @@ def query(
     **options: Unpack[ReadOptions],
 ) -> Result:
     """Run a read-only query, and keep a receipt."""
+    from . import queries, sources
+    from .store import Binding, Store
+
     if not 0 < limit <= _MOST_ROWS:
         raise UsageError(f"--limit must be from 1 to {_MOST_ROWS:,}.")
     if options and not file:
@@ -82,6 +83,9 @@ def profile(
     **options: Unpack[ReadOptions],
 ) -> Result:
     """Show each column's type, empty cells, distinct values and range."""
+    from . import profiling, queries, sources
+    from .store import Binding, Store
+
     tables, path = Store(call.profile).tables(call.conversation), sources.absolute(call, table)
     if table.lower() in tables or (table.isidentifier() and not path.exists()):
         found = queries.binding(table.lower(), tables)
@@ -109,7 +113,10 @@ def check(
     question: Annotated[str, "What was asked; its numbers are the asker's own."] = "",
 ) -> Result:
     """Check each number in a text against receipts."""
+    from ...host.workspace import ensure_readable
+    from . import sources
     from .check import footer, verdicts
+    from .store import Store
 
     path = sources.absolute(call, answer_file)
     ensure_readable(call, path)
@@ -136,17 +143,23 @@ def receipts(
     last: Annotated[int, "How many to list (default 20)."] = 20,
 ) -> Result:
     """List the latest receipts, or show one."""
+    from . import queries
+    from .store import Store
+
     store = Store(call.profile)
     if not receipt:
-        return {"receipts": [_summary(found) for found in store.latest(min(max(last, 1), 10_000))]}
+        return {"receipts": [found.summary for found in store.latest(min(max(last, 1), 10_000))]}
     found = store.receipt(receipt)
     details = {key: found.result[key] for key in ("fingerprints", "seconds")}
-    return queries.visible(found.result) | _summary(found) | details | {"status": "ok"}
+    return queries.visible(found.result) | found.summary | details | {"status": "ok"}
 
 
 @command(show=views.rerun, example="data rerun q1")
 def rerun(call: Call, receipt: Annotated[str, "The receipt to run again."]) -> Result:
     """Run a receipt's query on the files as they are now, and compare."""
+    from . import queries
+    from .store import Store
+
     store = Store(call.profile)
     old = store.receipt(receipt)
     result = queries.run(call, old.sql, old.tables, old.result["limit"], series=old.id[0])
@@ -154,7 +167,7 @@ def rerun(call: Call, receipt: Annotated[str, "The receipt to run again."]) -> R
         old.result["fingerprints"],
         store.receipt(result["receipt"]).result["fingerprints"],
     )
-    holds = old.result["columns"] == result["columns"] and _same_rows(
+    holds = old.result["columns"] == result["columns"] and queries.same_rows(
         old.result["rows"], result["rows"]
     )
     return result | {
@@ -163,26 +176,3 @@ def rerun(call: Call, receipt: Annotated[str, "The receipt to run again."]) -> R
         "changed_files": sorted(f for f in before | now if before.get(f) != now.get(f)),
         **({} if holds else {"previous": queries.visible(old.result)}),
     }
-
-
-def _summary(receipt: Receipt) -> Result:
-    return {
-        "receipt": receipt.id,
-        "time": datetime.fromtimestamp(receipt.at, UTC).isoformat(timespec="seconds"),
-        "sql": receipt.sql,
-        "sources": sorted({table.path for table in receipt.tables.values()}),
-    }
-
-
-def _same_rows(before: list[list[Any]], now: list[list[Any]]) -> bool:
-    """In any order, since SQL promises none, and allowing for the order of float additions."""
-
-    def key(row: list[Any]) -> str:
-        return repr([f"{cell:.6g}" if isinstance(cell, int | float) else cell for cell in row])
-
-    def same(a: object, b: object) -> bool:
-        floats = isinstance(a, float) and isinstance(b, float)
-        return a == b or (floats and math.isclose(a, b, rel_tol=1e-13))  # type: ignore[arg-type]
-
-    pairs = zip(sorted(before, key=key), sorted(now, key=key), strict=False)
-    return len(before) == len(now) and all(all(map(same, a, b)) for a, b in pairs)

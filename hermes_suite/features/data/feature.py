@@ -1,9 +1,8 @@
 """Declares the data feature."""
 
-import sys
-
 from ...core.events import AnswerReady, ToolRequested, TurnStarted
 from ...core.feature import Feature
+from ...core.requirements import ZSTD
 from . import commands, handlers, health, settings
 
 DATA = Feature(
@@ -32,7 +31,7 @@ DATA = Feature(
         "psutil": "psutil>=5.9,<8",
         "python_calamine": "python-calamine>=0.12,<1",
         "text_to_num": "text2num>=3.0,<4",
-        **({"backports.zstd": "backports.zstd>=1.0,<2"} if sys.version_info < (3, 14) else {}),
+        **ZSTD,
     },
     prompt="For figures from a spreadsheet or other table file, use data_open and data_query.",
 )

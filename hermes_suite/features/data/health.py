@@ -1,14 +1,11 @@
 """What `status` and `doctor` say about the feature."""
 
-import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.profile import Profile
 from ...core.words import counted
-from . import queries
 from .settings import cache_folder
 from .store import Binding, Store
 
@@ -26,12 +23,15 @@ def check_receipts(call: Call) -> str:
 
 def check_engine(call: Call) -> str:
     """Reads, sums and checks a small messy file, in a profile of its own."""
+    import tempfile
+
+    from . import queries
     from .check import verdicts
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         file = Path(folder, "trial.csv")
         file.write_bytes("Café sales\nregion;amount\nNorth;1.000,10\nSouth;0,20\n".encode("cp1252"))
-        trial = replace(call, profile=Profile(Path(folder)))
+        trial = call._replace(profile=Profile(Path(folder)))
         result = queries.run(trial, "SELECT sum(amount) FROM t", {"t": Binding(str(file), {})}, 1)
         receipts = [Store(trial.profile).receipt(result["receipt"])]
     traced = [bool(v.receipt) for v in verdicts.check("It is 1,000.30, not 1,003.", receipts, [])]

@@ -1,5 +1,6 @@
 """Runs SQL over named tables through the worker, and leaves the receipt."""
 
+import math
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -67,3 +68,17 @@ def binding(name: str, tables: Mapping[str, Binding]) -> Binding:
 
 def _ask(call: Call, **request: Any) -> Any:
     return client.ask(request, limits(call.profile), call.progress)
+
+
+def same_rows(before: list[list[Any]], now: list[list[Any]]) -> bool:
+    """In any order, since SQL promises none, and allowing for the order of float additions."""
+
+    def key(row: list[Any]) -> str:
+        return repr([f"{cell:.6g}" if isinstance(cell, int | float) else cell for cell in row])
+
+    def same(a: object, b: object) -> bool:
+        floats = isinstance(a, float) and isinstance(b, float)
+        return a == b or (floats and math.isclose(a, b, rel_tol=1e-13))  # type: ignore[arg-type]
+
+    pairs = zip(sorted(before, key=key), sorted(now, key=key), strict=False)
+    return len(before) == len(now) and all(all(map(same, a, b)) for a, b in pairs)

@@ -6,11 +6,11 @@ import sqlite3
 import time
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ...core.database import transaction
+from ...core.database import select, transaction
 from ...core.errors import SuiteError
 from ...core.profile import Profile
 from .formats import ReadOptions
@@ -31,8 +31,7 @@ MOST_BYTES = 200_000_000
 _MOST_TABLES = 50_000
 
 
-@dataclass(frozen=True)
-class Binding:
+class Binding(NamedTuple):
     """What a table name stands for."""
 
     path: str
@@ -40,14 +39,22 @@ class Binding:
     part: str | None = None
 
 
-@dataclass(frozen=True)
-class Receipt:
+class Receipt(NamedTuple):
     id: str
     at: float
     sql: str
     tables: dict[str, Binding]
     result: dict[str, Any]
     """Columns, types and rows, with their origins and the fingerprints of the files."""
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return {
+            "receipt": self.id,
+            "time": datetime.fromtimestamp(self.at, UTC).isoformat(timespec="seconds"),
+            "sql": self.sql,
+            "sources": sorted({table.path for table in self.tables.values()}),
+        }
 
 
 class Store:
@@ -58,10 +65,7 @@ class Store:
         return transaction(self.path, _MIGRATIONS)
 
     def _select(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        if not self.path.exists():  # a turn that uses no data creates nothing
-            return []
-        with self._open() as db:
-            return db.execute(sql, values).fetchall()
+        return select(self.path, _MIGRATIONS, sql, *values)
 
     def tables(self, conversation: str) -> dict[str, Binding]:
         rows = self._select(
@@ -94,7 +98,7 @@ class Store:
         result: Mapping[str, Any],
     ) -> str:
         """Queries are q1, q2…; profiles p1, p2…. A number is never given twice."""
-        bindings = json.dumps({name: asdict(table) for name, table in tables.items()})
+        bindings = json.dumps({name: table._asdict() for name, table in tables.items()})
         with self._open() as db:
             added = db.execute(
                 "INSERT INTO receipts SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5, ?6 "

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime
-from decimal import Decimal
 from typing import Any
 
 from ...core.command import Result, Table, View
@@ -86,6 +85,8 @@ def rerun(found: Result) -> View:
 
 def _table(found: Mapping[str, Any]) -> Table:
     """Money keeps the zeros that JSON drops."""
+    from decimal import Decimal
+
     scales = [re.fullmatch(r"DECIMAL\(\d+, ?(\d+)\)", kind) for kind in found["types"]]
     rows = [
         [

@@ -97,7 +97,7 @@ class Entry:
         from ..reading import loading
 
         progress("Reading", None)
-        with locked(self._folder / f"{self._family}.lock", wait=wait) as mine:
+        with locked(self._folder / f"{self._family}.lock", None if wait else 0) as mine:
             if not mine or self.stored():
                 return
             with self._workshop("build") as (connection, scratch):

@@ -1,20 +1,19 @@
 """Starts the worker, keeps it warm between questions, and ends it when it passes a limit."""
 
 import json
-import os
 import queue
-import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
+from ....core.processes import detach, spawn
 from .protocol import QUERYING, Limits
 
+_MODULE = "features.data.engine.worker"
 _IDLE_SECONDS = 300
 _MOST_IDLE = 3
 _READING_SECONDS = 3600
@@ -46,10 +45,7 @@ def ask(request: dict[str, Any], limits: Limits, progress: Progress) -> Any:
 
 
 def start_detached(request: dict[str, Any], limits: Limits) -> None:
-    """For a cache that should be built although this process may be about to end."""
-    line = json.dumps({**request, "limits": limits})
-    process = _spawn(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-    threading.Thread(target=process.wait, daemon=True).start()
+    detach(_MODULE, json.dumps({**request, "limits": limits}))
 
 
 def _rest(key: str, worker: "_Worker") -> None:
@@ -72,25 +68,9 @@ def _rest(key: str, worker: "_Worker") -> None:
         other.stop()
 
 
-def _spawn(*arguments: str, stdin: int, stdout: int) -> "subprocess.Popen[bytes]":
-    # Hermes imports the plugin under a name of its own, and may have extended the import path.
-    paths = [str(Path(__file__).parents[4]), *filter(None, sys.path)]
-    apart: dict[str, Any] = {"process_group": 0}  # Ctrl-C is for Hermes to interpret
-    if sys.platform == "win32":
-        apart = {"creationflags": subprocess.CREATE_NO_WINDOW}
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "hermes_suite.features.data.engine.worker", *arguments],
-        stdin=stdin,
-        stdout=stdout,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
-        **apart,
-    )
-
-
 class _Worker:
     def __init__(self) -> None:
-        self.process = _spawn(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = spawn(_MODULE, pipes=True)
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 

@@ -8,6 +8,7 @@ import threading
 from typing import Any
 
 from ....core.errors import SuiteError
+from ....core.processes import yield_to_others
 from ....core.suite import failed
 from .session import Session
 
@@ -39,8 +40,7 @@ def main() -> None:
     os.umask(0o077)
     session = Session(lambda doing, fraction: _send(progress=[doing, fraction]))
     if sys.argv[1:]:
-        if sys.platform != "win32":
-            os.nice(19)
+        yield_to_others()
         _answer(session, json.loads(sys.argv[1]))
         return
     requests: queue.SimpleQueue[str] = queue.SimpleQueue()

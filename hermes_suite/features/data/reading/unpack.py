@@ -4,7 +4,6 @@ import bz2
 import gzip
 import lzma
 import shutil
-import sys
 import tempfile
 import zipfile
 import zlib
@@ -13,12 +12,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ....core.errors import SuiteError
+from ....core.zstd import zstd
 from ..formats import COMPRESSIONS, format_of, uncompressed
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MOST_MEMBERS = 1000
 _MOST_GROWTH = 500  # real tables shrink by 3 to 50 times

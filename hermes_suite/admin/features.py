@@ -1,20 +1,19 @@
-"""The commands that belong to no feature."""
+"""Seeing, trying and switching the features."""
 
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated
 
-from . import __version__
-from .core import failures, settings
-from .core.command import Call, Caller, Result, Table, View, command
-from .core.errors import SuiteError
-from .core.feature import Feature
-from .core.files import private_folder
-from .core.requirements import require
-from .core.suite import failed
-from .core.words import counted
+from .. import __version__
+from ..core import failures, inbox, settings
+from ..core.command import Call, Caller, Result, Table, View, command
+from ..core.errors import SuiteError
+from ..core.feature import Feature
+from ..core.files import private_folder
+from ..core.requirements import require
+from ..core.suite import failed
+from ..core.words import counted
 
 FeatureName = Annotated[str, "A feature, as `status` lists them."]
 
@@ -27,6 +26,8 @@ def _show_status(result: Result) -> View:
         for feature in result["features"]
     ]
     yield Table(("feature", "state", ""), rows)
+    if result.get("inbox"):
+        yield f"{counted(result['inbox'], 'item')} for you in: hermes suite inbox"
 
 
 @command(show=_show_status, example="status", guests=True)
@@ -37,7 +38,13 @@ def status(call: Call) -> Result:
         return {"version": __version__, "features": features}
     for feature, entry in zip(call.suite.features, features, strict=True):
         entry["detail"] = _attempt(feature.status, call)[1] if entry["on"] else feature.summary
-    return {"version": __version__, "profile": call.profile.name, "features": features}
+    waiting = len(inbox.items(call.profile))
+    return {
+        "version": __version__,
+        "profile": call.profile.name,
+        "features": features,
+        "inbox": waiting,
+    }
 
 
 def _show_doctor(result: Result) -> View:
@@ -98,6 +105,8 @@ def _check_enabled(call: Call) -> str:
 
 
 def _check_state_folder(call: Call) -> str:
+    import tempfile
+
     state = call.profile.state
     existing = next(folder for folder in (state, *state.parents) if folder.is_dir())
     with tempfile.TemporaryFile(dir=existing, buffering=0) as probe:
@@ -132,7 +141,7 @@ def on(call: Call, feature: FeatureName) -> Result:
     return _toggle(call, feature, True)
 
 
-@command(show=_show_toggle, example="off data")
+@command(show=_show_toggle, example="off data", guarded=True)
 def off(call: Call, feature: FeatureName) -> Result:
     """Turn a feature off. What it has stored is kept."""
     return _toggle(call, feature, False)
@@ -155,6 +164,6 @@ def _show_demo(result: Result) -> View:
 @command(show=_show_demo, example="demo", terminal_only=True)
 def demo(call: Call) -> Result:
     """Watch the features at work in a throw-away Hermes with a scripted model."""
-    from .demo.scenes import play
+    from ..demo.scenes import play
 
     return play(call)

@@ -1,0 +1,75 @@
+"""What waits for the owner, and what runs in the background."""
+
+from typing import Annotated
+
+from ..core import inbox as items
+from ..core import jobs as background
+from ..core.command import Call, Result, Table, View, Yes, command, unconfirmed
+from ..core.suite import ensure_usable
+from ..core.words import moment
+
+ItemId = Annotated[str, "An item, as `inbox` lists them."]
+
+
+def _show_inbox(result: Result) -> View:
+    if not result["items"]:
+        yield "Nothing is waiting for you."
+        return
+    yield from (f"{item['id']} ({item['feature']}): {item['summary']}" for item in result["items"])
+    yield "`approve ID` shows what an item would do, and asks. `reject ID` drops it."
+
+
+@command(show=_show_inbox, example="inbox")
+def inbox(call: Call) -> Result:
+    """List the decisions that wait for you."""
+    waiting = items.items(call.profile)
+    return {"items": [{"id": i.id, "feature": i.feature, "summary": i.summary} for i in waiting]}
+
+
+@command(show=lambda result: [result["summary"]], example="approve i1", guarded=True)
+def approve(call: Call, item: ItemId, *, yes: Yes = False) -> Result:
+    """Show what an item would do, and do it."""
+    found = items.item(call.profile, item)
+    feature = call.suite.feature(found.feature)
+    ensure_usable(feature, call)
+    assert feature.approvals
+    preview = feature.approvals.preview(call, found.request)
+    items.mark_shown(call.profile, found, preview.digest)
+    text = f"{found.summary}\n{preview.text}"
+    if yes and preview.digest != found.shown:
+        return unconfirmed(f"{text}\nThis is not what it would have done when you last saw it.")
+    if not (yes or call.ask(text)):
+        return unconfirmed(text)
+    result = feature.approvals.apply(call, found.request, preview.digest)
+    items.remove(call.profile, found)
+    return result
+
+
+@command(show=lambda result: [f"{result['id']} is dropped."], example="reject i1", guarded=True)
+def reject(call: Call, item: ItemId) -> Result:
+    """Drop an item from the inbox."""
+    found = items.item(call.profile, item)
+    items.remove(call.profile, found)
+    return {"id": found.id}
+
+
+def _show_jobs(result: Result) -> View:
+    rows = [
+        (
+            job["id"],
+            f"{job['feature']} {job['name']}",
+            moment(job["at"]),
+            job["state"],
+            job["detail"],
+        )
+        for job in result["jobs"]
+    ]
+    yield Table(("id", "job", "started", "state", ""), rows) if rows else "No job has run yet."
+
+
+@command(show=_show_jobs, example="jobs --cancel 3")
+def jobs(call: Call, *, cancel: Annotated[int, "A running job to stop."] = 0) -> Result:
+    """List the work that runs in the background."""
+    if cancel:
+        background.cancel(call.profile, cancel)
+    return {"jobs": background.latest(call.profile)[:20]}

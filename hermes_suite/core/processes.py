@@ -1,0 +1,35 @@
+"""Starts a module of this package in a process of its own."""
+
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+
+def spawn(module: str, *arguments: str, pipes: bool = False) -> "subprocess.Popen[bytes]":
+    # Hermes imports the plugin under a name of its own, and may have extended the import path.
+    paths = [str(Path(__file__).parents[2]), *filter(None, sys.path)]
+    apart: dict[str, Any] = {"process_group": 0}  # Ctrl-C is for Hermes to interpret
+    if sys.platform == "win32":
+        apart = {"creationflags": subprocess.CREATE_NO_WINDOW}
+    stream = subprocess.PIPE if pipes else subprocess.DEVNULL
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", f"hermes_suite.{module}", *arguments],
+        stdin=stream,
+        stdout=stream,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+        **apart,
+    )
+
+
+def detach(module: str, *arguments: str) -> None:
+    """For work that should finish although this process may be about to end."""
+    threading.Thread(target=spawn(module, *arguments).wait, daemon=True).start()
+
+
+def yield_to_others() -> None:
+    if sys.platform != "win32":
+        os.nice(19)

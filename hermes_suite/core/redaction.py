@@ -1,0 +1,30 @@
+"""Recognises secrets, by the name that they stand under or by their shape."""
+
+import re
+
+MARK = "<secret>"
+
+_NAME = (
+    r"[\w.-]*(?:api[_-]?key|(?<!record)[_-]key|token|secret|passw(?:or)?d|passphrase"
+    r"|(?:access|private|secret|signing|encryption|license|master|auth)key|[_-](?:pass|pwd|pat)"
+    r"|credentials?|authorization|cookie|webhook(?:_url)?|dsn)|key|pass|pwd|auth"
+)
+_SHAPES = (
+    r"(?<=://)[^/\s:@]*:[^/\s]+(?=@)",  # a password in a URL
+    r"(?:(?<=[Bb]earer )|(?<=: Basic ))[\w.~+/=-]{8,}",
+    r"(?:(?<= -u )|(?<= --user ))[^\s:]+:\S+",
+    r"(?:(?<= --password )|(?<= --token )|(?<= --api-key ))[^\s$]\S+",
+    r"(?:(?<=hooks\.slack\.com/)|(?<=/api/webhooks/))\S+",
+    r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{35}",
+    r"\b(?:sk|pk|rk|xox\w|gh\w|glpat|hf|gsk|xai|pplx|nvapi|github_pat)[-_][\w-]{16,}",
+    # A long run of letters and digits, mixed as no word or model name mixes them.
+    r"(?<![\w-])(?=[\w-]*(?:[A-Za-z]+\d+){4})[\w-]{24,}",
+)
+_IN_TEXT = re.compile(
+    rf"(?i:(?<![\w.-])(?P<name>(?:{_NAME})[\"']?\s*[:=]\s*[\"']?)(?!\$|<secret>)[^\s\"'&,]{{6,}})|{'|'.join(_SHAPES)}"
+)
+is_secret_name = re.compile(_NAME, re.IGNORECASE).fullmatch
+
+
+def redacted(text: str) -> str:
+    return _IN_TEXT.sub(lambda found: (found["name"] or "") + MARK, text)

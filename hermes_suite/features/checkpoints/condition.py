@@ -1,0 +1,53 @@
+"""What `status` and `doctor` say about the feature."""
+
+from contextlib import suppress
+
+from ...core import jobs
+from ...core.command import Call
+from ...core.errors import SuiteError
+from ...core.words import counted, moment, sized
+from .settings import vault_folder
+
+
+def status(call: Call) -> str:
+    folder, size, times = vault_folder(call.profile), 0, []
+    for path in (*folder.glob("checkpoints/[0-9]*"), *folder.glob("packs/*.pack")):
+        with suppress(FileNotFoundError):  # a prune is under way
+            size += path.stat().st_size
+            times += [path.stat().st_mtime] * (path.suffix != ".pack")
+    if not times:
+        return "none yet; the first turn takes one"
+    return f"{counted(len(times), 'checkpoint')}, {sized(size)}, last {moment(max(times))}"
+
+
+def check_vault(call: Call) -> str:
+    """Takes a checkpoint, and reads its folders back."""
+    from .creating import create
+    from .pruning import Marks
+    from .taking import opened
+    from .timeline import find
+
+    created = create(call, "", with_history=False)
+    with opened(call.profile) as vault:
+        marks = Marks(vault)
+        marks.add(find(vault, created["id"]).tree)
+        if not all(map(vault.size_of, marks.needed)):
+            raise SuiteError(
+                "Part of the last checkpoint is missing. Run: hermes suite checkpoints repair"
+            )
+    if created["status"] != "ok":
+        raise SuiteError(
+            " ".join([*created["warnings"], "Move it into the home, or out of the brain, as fits."])
+        )
+    return f"the brain is in checkpoint {created['id']}"
+
+
+def check_upkeep(call: Call) -> str:
+    ended = (
+        j
+        for j in jobs.latest(call.profile)
+        if j["feature"] == "checkpoints" and j["state"] in ("done", "failed")
+    )
+    if (last := next(ended, None)) and last["state"] == "failed":
+        raise SuiteError(f"The run of {moment(last['at'])} failed: {last['detail']}")
+    return f"last ran {moment(last['at'])}" if last else "runs hourly, after a turn"

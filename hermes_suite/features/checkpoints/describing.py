@@ -1,0 +1,75 @@
+"""Changes as people think of them: skills, files and memory entries."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ...host import brain
+from ...vault.store import Vault
+from ...vault.trees import FILE, LINK, SKIPPED, Change, Entry
+
+_LARGEST_DIFFED = 300_000
+_SINGLE_FILES = ("SOUL.md", brain.CONFIG, brain.JOBS)  # whose name alone says little
+_LINES = 8
+
+
+def content(vault: Vault, entry: Entry | None) -> bytes:
+    return vault.get(entry.id) if entry and entry.kind in (FILE, LINK) else b""
+
+
+def summarise(vault: Vault, changes: Sequence[Change]) -> list[dict[str, Any]]:
+    """A skill or plugin that came or went whole is one item."""
+    whole = {c.path for c in changes if c.is_folder and not (c.before and c.after)}
+    whole &= {
+        c.path.rpartition("/")[0] for c in changes if c.path.endswith(("/SKILL.md", "/plugin.yaml"))
+    }
+    items: dict[str, dict[str, Any]] = {}
+    parents = {change.path.rpartition("/")[0] for change in changes}
+    for change in changes:
+        path, before, after = change
+        how = "changed" if before and after else "added" if after else "deleted"
+        owner = next(
+            (path[:at] for at, sign in enumerate(path) if sign == "/" and path[:at] in whole), None
+        )
+        if owner:
+            items[owner]["files"] += not change.is_folder
+        elif path in whole:
+            items[path] = {"path": path, "change": how, "files": 0}
+        elif not (change.is_folder and path in parents and how != "changed"):
+            items[path] = {"path": path, "change": how} | _details(vault, change)
+    return list(items.values())
+
+
+def _details(vault: Vault, change: Change) -> dict[str, Any]:
+    path, before, after = change
+    if after and after.kind == SKIPPED:
+        return {"change": f"not stored: {after.id}"}
+    if (
+        before
+        and after
+        and before.mode != after.mode
+        and (before.id == after.id or change.is_folder)
+    ):
+        return {"change": f"mode {before.mode:o} to {after.mode:o}"}
+    if path not in brain.MEMORY_LIMITS:
+        return _first_lines(vault, change) if before and after and path in _SINGLE_FILES else {}
+    old, new = (brain.memory_entries(content(vault, entry)) for entry in (before, after))
+    return {"removed": [e for e in old if e not in new], "added": [e for e in new if e not in old]}
+
+
+def _first_lines(vault: Vault, change: Change) -> dict[str, Any]:
+    lines = [line for line in patch(vault, [change]) if line[0] in "+-"][2:]
+    more = [f"and {len(lines) - _LINES:,} more lines"] * (len(lines) > _LINES)
+    return {"lines": [f"{line[0]} {line[1:]}" for line in lines[:_LINES]] + more}
+
+
+def patch(vault: Vault, changes: Iterable[Change]) -> Iterator[str]:
+    """A unified diff of the files that are text."""
+    from difflib import unified_diff
+
+    for path, before, after in changes:
+        if max(entry.size for entry in (before, after) if entry) <= _LARGEST_DIFFED:
+            old, new = content(vault, before), content(vault, after)
+            if b"\0" not in old + new:
+                a, b = (text.decode(errors="replace").splitlines() for text in (old, new))
+                yield from unified_diff(a, b, f"a/{path}", f"b/{path}", lineterm="")
+                yield from [f"Only line endings differ in {path}."] * (a == b and old != new)

@@ -1,0 +1,199 @@
+"""Purges a file, a conversation or a secret from every checkpoint, and from the disk."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ...core.command import Call, Result, unconfirmed
+from ...core.errors import SuiteError, UsageError
+from ...core.words import counted, listed
+from ...host.brain import CONFIG
+from ...host.history import database_of
+from ...vault import trees
+from ...vault.store import Vault
+from ...vault.trees import FILE, LINK, SKIPPED, Entry
+from . import history, history_choosing, scanning, timeline
+from .pruning import Marks, sweep
+from .selecting import select
+from .taking import live_tree, opened
+from .timeline import Checkpoint
+
+_SHORTEST_SECRET = 6
+_MARK = "[forgotten]"
+_FORGOTTEN = Entry(SKIPPED, 0, 0, "forgotten")  # not absent, or a restore would delete the live one
+
+_Edit = Callable[[str, Entry], Entry | None]
+
+
+class Target(NamedTuple):
+    file: str = ""
+    conversation: str = ""
+    text: str = ""
+    checkpoint: str = ""
+
+
+def forget(call: Call, target: Target, yes: bool) -> Result:
+    if sum(map(bool, target)) != 1:
+        raise UsageError("Give one of --file, --conversation, --text and --checkpoint.")
+    if 0 < len(target.text) < _SHORTEST_SECRET:
+        raise UsageError(
+            f"Give at least {_SHORTEST_SECRET} characters, or much else would go with it."
+        )
+    with opened(call.profile) as vault:
+        purge = _Purge(vault, call, target)
+        affected = [c.id for c in _every(vault) if purge.of(c) != c]
+        what = target.file or target.conversation or "that text"
+        preview = f"Remove {what} from {counted(len(affected), 'checkpoint')}, for good."
+        if target.checkpoint:
+            preview = f"Remove checkpoint {affected[0]}, for good."
+        if affected and not (yes or call.ask(preview)):
+            return unconfirmed(preview)
+        still_in = purge.still_in_the_home()
+        with vault.publishing():
+            previous: dict[str, str] = {}
+            for old in _every(vault):
+                if (new := purge.of(old)) is None:
+                    vault.remove_records([old.name])
+                elif (
+                    new := new._replace(parent_tree=previous.get(old.parent_tree, old.parent_tree))
+                ) != old:
+                    timeline.save(vault, new)
+                previous = {old.tree: new.tree} if new else {}
+            _erase_unneeded(vault)
+    result = {"checkpoints": len(affected), "still_in": still_in}
+    note = (
+        f"It is still in {listed(still_in, 5)}. Remove it there and run this again, or the "
+        "next checkpoint may store it."
+    )
+    return result | ({"status": "partial", "note": note} if still_in else {})
+
+
+def _every(vault: Vault) -> list[Checkpoint]:
+    return [timeline.load(vault, name) for name in vault.record_names()]
+
+
+def _erase_unneeded(vault: Vault) -> None:
+    """Also if no checkpoint had it: a pruned one, or a purge that was cut short, may have."""
+    vault.flush()
+    vault.refresh()
+    marks = Marks(vault)
+    marks.add(*(root for c in _every(vault) for root in (c.tree, c.history)))
+    scanning.start_afresh(vault)
+    shutil.rmtree(vault.folder / "damaged", ignore_errors=True)
+    sweep(vault, marks, thorough=True)
+
+
+class _Purge:
+    def __init__(self, vault: Vault, call: Call, target: Target) -> None:
+        self._vault, self._call, self._text = vault, call, target.text
+        self._dropped = timeline.find(vault, target.checkpoint).name if target.checkpoint else ""
+        self._session, self._blobs = "", dict[str, Entry]()
+        self._in_brain: _Edit | None = self._scrub_file if target.text else None
+        self._in_history: _Edit | None = self._scrub_rows if target.text else None
+        if target.file:
+            selection = select(
+                vault, call.profile, [target.file], list({c.tree for c in _every(vault)})
+            )
+            self._in_brain = lambda path, entry: _FORGOTTEN if selection.covers(path) else entry
+        if target.conversation:
+            self._session = self._session_named(target.conversation)
+            self._in_history = lambda path, entry: (
+                None if history.session_at(path) == self._session else entry
+            )
+        self._brain = self._in_brain and trees.Rewriter(vault, self._in_brain, self._without_text)
+        self._history = self._in_history and trees.Rewriter(vault, self._in_history)
+
+    def of(self, checkpoint: Checkpoint) -> Checkpoint | None:
+        if checkpoint.name == self._dropped:
+            return None
+        return checkpoint._replace(
+            tree=self._brain(checkpoint.tree) if self._brain else checkpoint.tree,
+            history=self._history(checkpoint.history)
+            if self._history and checkpoint.history
+            else checkpoint.history,
+            label=self._without_text(checkpoint.label),
+        )
+
+    def _without_text(self, words: str) -> str:
+        return words.replace(self._text, _MARK) if self._text else words
+
+    def still_in_the_home(self) -> list[str]:
+        vault, profile, places = self._vault, self._call.profile, []
+        if self._brain:
+            live = live_tree(vault, profile)
+            places += [
+                c.path
+                for c in trees.changes(vault, live, self._brain(live))
+                if c.before and not c.is_folder
+            ]
+        if self._text:  # a checkpoint leaves these secrets out, but a restore could put them back
+            secret, configs = os.fsencode(self._text), sorted(profile.home.glob(f"{CONFIG}*"))
+            places += [f.name for f in configs if f.is_file() and secret in f.read_bytes()]
+        if self._history:
+            with suppress(SuiteError):
+                live, _ = history.store(vault, database_of(profile), self._call.progress)
+                changed = (
+                    change.path.split("/")[:3]
+                    for change in trees.changes(vault, live, self._history(live))
+                )
+                sessions = (history.session_at("/".join(parts)) for parts in changed)
+                places += dict.fromkeys(
+                    f"conversation {name}" if name else "state.db" for name in sessions
+                )
+        return list(dict.fromkeys(places))
+
+    def _session_named(self, typed: str) -> str:
+        error = SuiteError("No checkpoint holds conversations, so there is none to forget.")
+        for checkpoint in (c for c in reversed(_every(self._vault)) if c.history):
+            try:
+                return history_choosing.choose(self._vault, checkpoint, typed, must_exist=True)[0]
+            except SuiteError as other:
+                error = other
+        raise error
+
+    def _scrub_file(self, path: str, entry: Entry) -> Entry:
+        spellings = {self._text, json.dumps(self._text)[1:-1]}
+        return self._scrubbed(entry, lambda content: _replaced(content, spellings))
+
+    def _scrub_rows(self, path: str, entry: Entry) -> Entry:
+        """Value by value, so that the rows stay well formed. A value may itself be JSON."""
+        spellings = {
+            self._text,
+            json.dumps(self._text)[1:-1],
+            json.dumps(self._text, ensure_ascii=False)[1:-1],
+        }
+
+        def scrub(content: bytes) -> bytes:
+            if path == "schema" or not any(
+                json.dumps(s)[1:-1].encode() in content for s in spellings
+            ):
+                return content
+            chunk: dict[str, Any] = json.loads(content)
+            chunk["rows"] = [
+                [
+                    _replaced(v.encode(), spellings).decode() if isinstance(v, str) else v
+                    for v in row
+                ]
+                for row in chunk["rows"]
+            ]
+            return json.dumps(chunk, separators=(",", ":")).encode()
+
+        return self._scrubbed(entry, scrub)
+
+    def _scrubbed(self, entry: Entry, scrub: Callable[[bytes], bytes]) -> Entry:
+        if entry.kind not in (FILE, LINK):
+            return entry
+        if entry.id not in self._blobs:
+            self._call.progress("Searching the checkpoints", None)
+            content = scrub(self._vault.get(entry.id))
+            self._blobs[entry.id] = entry._replace(size=len(content), id=self._vault.put(content))
+        return self._blobs[entry.id]._replace(kind=entry.kind, mode=entry.mode)
+
+
+def _replaced(content: bytes, spellings: set[str]) -> bytes:
+    for spelling in spellings:
+        content = content.replace(spelling.encode(errors="surrogateescape"), _MARK.encode())
+    return content

@@ -1,0 +1,71 @@
+"""Checkpoints that take themselves: around tool calls, around turns, and history by the hour."""
+
+import time
+from typing import Any
+
+from ...core import jobs
+from ...core.command import Call
+from ...core.errors import SuiteError
+from ...core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
+from ...host.effects import can_write_under
+from .settings import HISTORY, vault_folder
+
+_WAIT_SECONDS = 10
+_UPKEEP_SECONDS = 3600
+
+
+def at_turn_start(event: TurnStarted) -> None:
+    _catch_up(event)
+
+
+def before_tool(event: ToolStarting) -> str | None:
+    if can_write_under(event.call.profile.home, event.call, event.tool, event.arguments):
+        return _catch_up(event)
+    return None
+
+
+def after_tool(event: ToolFinished) -> str | None:
+    if can_write_under(event.call.profile.home, event.call, event.tool, event.arguments):
+        return _take(event.call, cause=f"tool {event.tool}", conversation=event.call.conversation)
+    return None
+
+
+def at_turn_end(event: TurnEnded) -> None:
+    _catch_up(event)
+    stamp = vault_folder(event.call.profile) / "upkeep"
+    if stamp.parent.exists() and not (
+        stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < _UPKEEP_SECONDS
+    ):
+        stamp.touch(0o600)
+        jobs.start(event.call.profile, "checkpoints", "upkeep")
+
+
+def upkeep(call: Call) -> str:
+    from .creating import create
+    from .pruning import prune
+
+    created = create(call, "", with_history=call.profile.get(HISTORY))
+    pruned = prune(call)
+    if created["status"] != "ok":
+        raise SuiteError(" ".join(created["warnings"]))
+    return f"checkpoint {created['id']}; {pruned['removed']} pruned"
+
+
+def _catch_up(event: TurnStarted | ToolStarting | TurnEnded) -> str | None:
+    """What has changed unseen was done by a tool that is still running, or by no tool."""
+    if event.running:
+        conversation, tool = event.running[-1]
+        return _take(event.call, cause=f"tool {tool}", conversation=conversation)
+    return _take(event.call)
+
+
+def _take(call: Call, **fields: Any) -> str | None:
+    from ...vault.store import Vault
+    from .taking import finish_restore, take
+
+    with Vault(vault_folder(call.profile)) as vault, vault.publishing(_WAIT_SECONDS) as mine:
+        if not mine:
+            raise SuiteError("The vault was busy, so a checkpoint was put off.")
+        finish_restore(vault, call.profile)
+        warnings = take(vault, call.profile, **fields).warnings
+    return f"Tell the user: {' '.join(warnings)}" if warnings else None

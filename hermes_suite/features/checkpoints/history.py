@@ -1,0 +1,251 @@
+"""Hermes's conversations as rows in the vault, so that a new message costs only itself.
+
+The tree has `schema`, `tables/TABLE.N` and `conversations/BUCKET/SESSION/TABLE.N`. Search indexes
+are left out, since they can be built again. The database is only ever touched through SQLite.
+"""
+
+import base64
+import json
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import groupby
+from operator import itemgetter, length_hint
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
+
+from ...core.command import Progress
+from ...core.errors import SuiteError
+from ...vault import trees
+from ...vault.store import Vault
+from ...vault.trees import FILE, FOLDER, Entry
+
+_CHUNK_ROWS, _CHUNK_BYTES = 100, 1_000_000
+_BUCKETS = 64
+_encode = json.JSONEncoder(
+    separators=(",", ":"),
+    check_circular=False,
+    default=lambda blob: {"base64": base64.b64encode(blob).decode()},
+).encode
+
+
+class Unreadable(SuiteError):
+    """The live database is missing or damaged."""
+
+
+class Schema(NamedTuple):
+    objects: list[Sequence[str]]
+    """Type, name and SQL, in an order in which they can be made."""
+    user_version: int
+
+    @classmethod
+    def of(cls, db: sqlite3.Connection) -> "Schema":
+        objects = db.execute(
+            "SELECT type, name, sql FROM sqlite_master WHERE sql IS NOT NULL "
+            "ORDER BY instr('table view index trigger', type), name"
+        ).fetchall()
+        return cls(objects, db.execute("PRAGMA user_version").fetchone()[0])
+
+    @property
+    def virtual(self) -> list[str]:
+        return [name for _, name, sql in self.objects if sql.upper().startswith("CREATE VIRTUAL")]
+
+    @property
+    def derived(self) -> set[str]:
+        """The tables in which SQLite keeps the search indexes."""
+        endings = ("data", "idx", "content", "docsize", "config")
+        return {f"{name}_{ending}" for name in self.virtual for ending in endings}
+
+    @property
+    def tables(self) -> dict[str, str]:
+        left_out = {*self.virtual, *self.derived}
+        return {
+            n: sql
+            for kind, n, sql in self.objects
+            if kind == "table" and n not in left_out and not n.startswith("sqlite_stat")
+        }
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def columns_of(db: sqlite3.Connection, table: str) -> list[str]:
+    return [name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+
+
+def session_column(table: str, columns: Sequence[str]) -> str | None:
+    return "id" if table == "sessions" else "session_id" if "session_id" in columns else None
+
+
+@contextmanager
+def connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+    with closing(
+        sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, timeout=30, isolation_level=None)
+    ) as db:
+        db.text_factory = partial(str, encoding="utf-8", errors="replace")
+        yield db
+
+
+def stamp(database: Path) -> str:
+    """Equal for a database that has not been written to. Empty if that cannot be told yet."""
+    files = [
+        file.stat()
+        for file in (database, Path(f"{database}-wal"))
+        if file.exists() and file.stat().st_size
+    ]
+    settled = all(time.time() - file.st_mtime > 2 for file in files)
+    return (
+        repr([(file.st_size, file.st_mtime_ns, file.st_ino) for file in files]) if settled else ""
+    )
+
+
+def store(vault: Vault, database: Path, progress: Progress) -> tuple[str, list[str]]:
+    """The tree, as of one moment, and any warning. Raises rather than store damaged rows."""
+    if not database.exists():
+        raise Unreadable(f"{database} does not exist, so there are no conversations to store.")
+    try:
+        with connected(database, "ro") as db:
+            db.execute("BEGIN")
+            schema = Schema.of(db)
+            progress("Checking the database", None)
+            if problem := "it has no sessions table" * ("sessions" not in schema.tables) or _damage(
+                db, "integrity_check", schema.tables
+            ):
+                raise sqlite3.DatabaseError(problem)
+            tree = _store_rows(vault, db, schema, progress)
+            warning = _damage(
+                db, "quick_check", schema.derived & {name for _, name, _ in schema.objects}
+            )
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", "").startswith(
+            ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_CANTOPEN")
+        ):
+            raise SuiteError(f"Cannot read {database}: {error}. Try again.") from error
+        raise Unreadable(
+            f"{database} is damaged ({error}), so it was not stored. To go back to a good copy: "
+            "hermes suite checkpoints restore latest history"
+        ) from error
+    advice = "Every row was whole, and is stored. Restoring history builds the index again."
+    return tree, [f"The search index in {database} is damaged. {advice}"] * bool(warning)
+
+
+def _damage(db: sqlite3.Connection, check: str, tables: Iterable[str]) -> str:
+    try:
+        verdicts = (
+            db.execute(f"PRAGMA {check}({identifier(table)})").fetchone()[0] for table in tables
+        )
+        return next((str(verdict).splitlines()[-1] for verdict in verdicts if verdict != "ok"), "")
+    except sqlite3.DatabaseError as error:
+        return str(error)
+
+
+def _store_rows(vault: Vault, db: sqlite3.Connection, schema: Schema, progress: Progress) -> str:
+    shared: dict[str, Entry] = {}
+    sessions: dict[str, dict[str, Entry]] = {}
+    expected = max(1, db.execute("SELECT count(*) FROM sessions").fetchone()[0])
+    for table, sql in schema.tables.items():
+        for number, (session, chunks) in enumerate(chunked(vault, db, table, sql)):
+            progress(f"Storing {table}", min(number / expected, 1))
+            (shared if session is None else sessions.setdefault(session, {})).update(chunks)
+    buckets: dict[str, dict[str, Entry]] = {}
+    for session, chunks in sessions.items():
+        bucket, name = _place(session)
+        buckets.setdefault(bucket, {})[name] = _folder(vault, chunks)
+    conversations = _folder(vault, {name: _folder(vault, inner) for name, inner in buckets.items()})
+    root = {
+        "schema": _file(vault, schema),
+        "tables": _folder(vault, shared),
+        "conversations": conversations,
+    }
+    return trees.write(vault, root)
+
+
+def chunked(
+    vault: Vault, db: sqlite3.Connection, table: str, sql: str, only: str | None = None
+) -> Iterator[tuple[str | None, dict[str, Entry]]]:
+    """A table's rows for each session, or for None if the table has no session column."""
+    columns = columns_of(db, table)
+    key = session_column(table, columns)
+    if only and not key:
+        return
+    order = ", ".join(filter(None, [key, "rowid" * ("WITHOUT ROWID" not in sql.upper())])) or "1"
+    where = f"WHERE {key} = ?" if only else ""
+    select = (
+        f"SELECT {', '.join(map(identifier, columns))} FROM {identifier(table)} {where} ORDER "
+        f"BY {order}"
+    )
+    rows = db.execute(select, [only] if only else [])
+    for session, group in groupby(
+        rows, itemgetter(columns.index(key)) if key else lambda row: None
+    ):
+        files = (_file(vault, {"columns": columns, "rows": chunk}) for chunk in _chunks(group))
+        yield (
+            None if session is None else str(session),
+            {f"{quote(table, '')}.{n:06}": file for n, file in enumerate(files)},
+        )
+
+
+def _chunks(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
+    chunk, size = [], 0
+    for row in rows:
+        chunk.append(row)
+        size += sum(map(length_hint, row))
+        if len(chunk) == _CHUNK_ROWS or size > _CHUNK_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    yield from [chunk] * bool(chunk)
+
+
+def _file(vault: Vault, value: object) -> Entry:
+    content = _encode(value).encode()
+    return Entry(FILE, 0, len(content), vault.put(content))
+
+
+def _folder(vault: Vault, entries: dict[str, Entry]) -> Entry:
+    return Entry(FOLDER, 0, 0, trees.write(vault, entries))
+
+
+def _place(session: str) -> tuple[str, str]:
+    return f"{zlib.crc32(session.encode()) % _BUCKETS:02}", "=" + quote(session, "")
+
+
+def path_of(session: str) -> str:
+    return "/".join(("conversations", *_place(session)))
+
+
+def session_at(path: str) -> str | None:
+    parts = path.split("/")
+    return unquote(parts[2][1:]) if parts[0] == "conversations" and len(parts) == 3 else None
+
+
+def conversations(vault: Vault, tree: str) -> dict[str, str]:
+    """Each session's id, and its tree."""
+    buckets = trees.read(vault, trees.read(vault, tree)["conversations"].id).values()
+    found = {
+        unquote(name[1:]): entry.id
+        for bucket in buckets
+        for name, entry in trees.read(vault, bucket.id).items()
+    }
+    return dict(sorted(found.items()))
+
+
+def rows_in(
+    vault: Vault, folder: str | None, only: str = ""
+) -> Iterator[tuple[str, list[str], list[list[Any]]]]:
+    """Each chunk's table, columns and rows; a session's own row before those that refer to it."""
+    chunks = sorted(
+        trees.read(vault, folder).items(), key=lambda item: not item[0].startswith("sessions.")
+    )
+    for name, entry in chunks:
+        if only in ("", table := unquote(name.rpartition(".")[0])):
+            chunk = json.loads(vault.get(entry.id), object_hook=_blob_or_same)
+            yield table, chunk["columns"], chunk["rows"]
+
+
+def _blob_or_same(value: dict[str, Any]) -> Any:
+    return base64.b64decode(value["base64"]) if "base64" in value else value

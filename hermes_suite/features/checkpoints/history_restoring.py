@@ -1,0 +1,215 @@
+"""Puts stored conversations back into Hermes's database: one of them, or all."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ...core.command import Call, Progress
+from ...core.errors import SuiteError
+from ...host import agents
+from ...host.history import database_of
+from ...vault import trees
+from ...vault.store import Vault
+from . import history, history_choosing
+from .history import Schema, columns_of, connected, identifier, session_column
+from .planning import EVERY_CONVERSATION, Plan
+from .timeline import Checkpoint
+
+
+def save_first(vault: Vault, call: Call, conversation: str) -> dict[str, Any]:
+    """The fields of a safety checkpoint. None, where all history is to replace a lost database."""
+    if conversation == EVERY_CONVERSATION and agents.hermes_is_running(call.profile):
+        raise SuiteError(
+            "Hermes is running, and would lose what it is saying. Stop it and its gateway, then "
+            "run this in a terminal. One conversation can be restored while it runs."
+        )
+    try:
+        return {"history": history.store(vault, database_of(call.profile), call.progress)[0]}
+    except history.Unreadable:
+        if conversation != EVERY_CONVERSATION:
+            raise
+        return {}
+
+
+def restore(vault: Vault, call: Call, plan: Plan, safety: Checkpoint | None) -> list[str]:
+    """`safety` holds the live database, unless that could not be read."""
+    database, source = (
+        database_of(call.profile),
+        history_choosing.holder(vault, plan.source).history,
+    )
+    try:
+        if safety and plan.conversation != EVERY_CONVERSATION:
+            _replace_conversation(vault, database, source, plan.conversation, safety.history)
+            return []
+        for leftover in vault.folder.glob("rebuilt.db*"):
+            leftover.unlink()
+        rebuilt = vault.folder / "rebuilt.db"
+        try:
+            _rebuild(vault, source, rebuilt, call.progress)
+            return _swap_in(rebuilt, database, sound=bool(safety))
+        finally:
+            rebuilt.unlink(missing_ok=True)
+    except sqlite3.Error as error:
+        raise SuiteError(
+            f"{database} was left as it was: {error}. Put that right and try again."
+        ) from error
+
+
+def _insert(
+    db: sqlite3.Connection,
+    table: str,
+    columns: Sequence[str],
+    rows: Sequence[Sequence[Any]],
+    verb: str = "INSERT",
+) -> None:
+    """In one statement, since the search index is flushed after each."""
+    step = max(1, 30_000 // len(columns))
+    for part in (rows[at : at + step] for at in range(0, len(rows), step)):
+        values = ", ".join([f"({', '.join('?' * len(columns))})"] * len(part))
+        names = ", ".join(map(identifier, columns))
+        db.execute(
+            f"{verb} INTO {identifier(table)} ({names}) VALUES {values}",
+            [v for row in part for v in row],
+        )
+
+
+def _replace_conversation(
+    vault: Vault, database: Path, source: str, session: str, saved: str
+) -> None:
+    """In one transaction. Hermes's own triggers keep its search index right."""
+    folder, was = (
+        trees.inside(trees.lookup(vault, tree, history.path_of(session)))
+        for tree in (source, saved)
+    )
+    with connected(database, "rw") as db:
+        db.execute("BEGIN IMMEDIATE")
+        tables = Schema.of(db).tables
+        live = {
+            n: e
+            for t, sql in tables.items()
+            for _, part in history.chunked(vault, db, t, sql, session)
+            for n, e in part.items()
+        }
+        if live != trees.read(vault, was):
+            raise SuiteError("That conversation is going on right now, so it was left. Try again.")
+        for table in sorted(tables, key="sessions".__eq__):
+            if key := session_column(table, columns_of(db, table)):
+                db.execute(f"DELETE FROM {identifier(table)} WHERE {key} = ?", (session,))
+        # A database that was made anew may have given the messages' ids to others.
+        stored = history.rows_in(vault, folder, "messages")
+        clash = any(
+            _has(db, "messages", "id", row[names.index("id")])
+            for _, names, rows in stored
+            for row in rows
+        )
+        for table, columns, rows in history.rows_in(vault, folder):
+            known = set(columns_of(db, table)) - (
+                {"id"} if clash and table == "messages" else set()
+            )
+            if table == "sessions" and "title" in columns:
+                _free_title(db, rows[0], columns.index("title"))
+            kept = [at for at, column in enumerate(columns) if column in known]
+            if kept:
+                _insert(
+                    db,
+                    table,
+                    [columns[at] for at in kept],
+                    [[row[at] for at in kept] for row in rows],
+                )
+        _mend_references(vault, db, source, session)
+        db.execute("COMMIT")
+
+
+def _free_title(db: sqlite3.Connection, row: list[Any], at: int) -> None:
+    """Hermes wants titles to be unique, and a newer conversation may have taken this one."""
+    while row[at] is not None and _has(db, "sessions", "title", row[at]):
+        row[at] += " (restored)"
+
+
+def _has(db: sqlite3.Connection, table: str, column: str, value: object) -> bool:
+    query = f"SELECT 1 FROM {identifier(table)} WHERE {identifier(column)} = ?"
+    return db.execute(query, (value,)).fetchone() is not None
+
+
+def _mend_references(vault: Vault, db: sqlite3.Connection, source: str, session: str) -> None:
+    """Brings back a shared row that the session needs, such as its prompt, or lets go of it."""
+    shared = trees.read(vault, source)["tables"].id
+    for table, column, target in db.execute(
+        """SELECT "table", "from", "to" FROM pragma_foreign_key_list('sessions')"""
+    ).fetchall():
+        values = db.execute(
+            f"SELECT {identifier(column)} FROM sessions WHERE id = ?", (session,)
+        ).fetchall()
+        for (value,) in (row for row in values if row[0] is not None):
+            for _, columns, rows in history.rows_in(vault, shared, table):
+                _insert(
+                    db,
+                    table,
+                    columns,
+                    [row for row in rows if row[columns.index(target)] == value],
+                    "INSERT OR IGNORE",
+                )
+            if not _has(db, table, target, value):
+                db.execute(
+                    f"UPDATE sessions SET {identifier(column)} = NULL WHERE id = ?", (session,)
+                )
+    if not _has(db, "sessions", "id", session):
+        db.execute(
+            "UPDATE sessions SET parent_session_id = NULL WHERE parent_session_id = ?", (session,)
+        )
+
+
+def _rebuild(vault: Vault, source: str, path: Path, progress: Progress) -> None:
+    root = trees.read(vault, source)
+    schema = Schema(*json.loads(vault.get(root["schema"].id)))
+    path.touch(0o600)
+    with connected(path, "rw") as db:
+        db.executescript(
+            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000; BEGIN"
+        )
+        later, unavailable = [], list[str]()
+        for kind, name, sql in schema.objects:
+            if (
+                name.startswith("sqlite_")
+                or name in schema.derived
+                or any(n in sql for n in unavailable)
+            ):
+                continue
+            # The triggers that fill the search index must see each row. Others would alter it.
+            if kind == "trigger" and not any(index in sql for index in schema.virtual):
+                later.append(sql)
+                continue
+            try:
+                db.execute(sql)
+            except sqlite3.OperationalError:
+                if name not in schema.virtual:
+                    raise
+                unavailable.append(name)  # it needs an extension, and Hermes builds it again
+        folders = [root["tables"].id, *history.conversations(vault, source).values()]
+        for number, folder in enumerate(folders):
+            progress("Rebuilding the database", number / len(folders))
+            for table, columns, rows in history.rows_in(vault, folder):
+                _insert(db, table, columns, rows)
+        for sql in later:
+            db.execute(sql)
+        db.execute(f"PRAGMA user_version = {int(schema.user_version)}")
+        db.execute("COMMIT")
+
+
+def _swap_in(rebuilt: Path, database: Path, sound: bool) -> list[str]:
+    """Through SQLite, in one transaction, so that an open connection sees the old or the new."""
+    notes = []
+    if not sound and database.exists():
+        aside = f"{database}.damaged-{int(time.time())}"
+        for ending in ("-wal", "-shm", ""):
+            with suppress(FileNotFoundError):
+                Path(f"{database}{ending}").rename(aside + ending)
+        notes.append(f"The damaged database is now {aside}.")
+    with connected(rebuilt, "ro") as source, connected(database, "rwc") as target:
+        database.chmod(0o600)
+        source.backup(target)
+    return notes

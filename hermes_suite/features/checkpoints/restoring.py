@@ -1,0 +1,119 @@
+"""A restore from start to end: preview, safety checkpoint, locks, and the way to undo it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from ...core import inbox
+from ...core.command import Call, Result, unconfirmed
+from ...core.errors import SuiteError
+from ...core.words import listed
+from ...host import brain
+from ...vault.store import Vault
+from . import describing, timeline
+from .applying import apply
+from .planning import Request, plan
+from .taking import live_tree, opened, take
+from .views import change_lines
+
+
+def preview(call: Call, request: Mapping[str, Any]) -> inbox.Preview:
+    with opened(call.profile) as vault:
+        planned = plan(vault, call.profile, Request(**request), live_tree(vault, call.profile))
+        return inbox.Preview(planned.preview(vault), planned.digest)
+
+
+def pinned_down(call: Call, request: Request) -> dict[str, Any]:
+    """`latest` may mean another checkpoint by the time that the request is carried out."""
+    with opened(call.profile) as vault:
+        return request._replace(checkpoint=timeline.find(vault, request.checkpoint).id)._asdict()
+
+
+def last_restore(call: Call) -> Request:
+    with opened(call.profile) as vault:
+        for checkpoint in timeline.newest_first(vault):
+            if checkpoint.restore:
+                return Request(checkpoint.id, undo=True)
+    raise SuiteError(
+        "There is no restore to undo. To take back another change, find it with "
+        "`hermes suite checkpoints log`, and restore the checkpoint before it."
+    )
+
+
+def propose(call: Call, request: Request) -> Result:
+    fixed = pinned_down(call, request)
+    shown = preview(call, fixed)
+    what = "one memory entry" if request.entry else listed(request.paths, 3) or "everything"
+    summary = f"The agent proposes to restore {what} from checkpoint {fixed['checkpoint']}."
+    item = inbox.add(call.profile, "checkpoints", summary, fixed, shown.digest)
+    note = f"Only the owner can restore. They can approve this with: /suite approve {item}"
+    return {"status": "pending", "id": item, "would": shown.text, "note": note}
+
+
+def ask_and_restore(call: Call, request: Request, yes: bool) -> Result:
+    fixed = pinned_down(call, request)
+    if yes:
+        return restore(call, fixed, "")
+    with opened(call.profile) as vault:
+        planned = plan(vault, call.profile, Request(**fixed), live_tree(vault, call.profile))
+        shown = planned.preview(vault)
+    if (planned.changes or planned.conversation) and not call.ask(shown):
+        return unconfirmed(shown)
+    return restore(call, fixed, planned.digest)
+
+
+def restore(call: Call, fields: Mapping[str, Any], digest: str) -> Result:
+    """With a `digest`, only if the plan is still the one that was shown."""
+    profile, request = call.profile, Request(**fields)
+    with opened(profile) as vault:
+        planned = plan(vault, profile, request, live := live_tree(vault, profile))
+        saved: dict[str, Any] = {}
+        if planned.conversation:
+            from . import history_restoring
+
+            saved = history_restoring.save_first(vault, call, planned.conversation)
+        paths = [*brain.MEMORY_LIMITS, brain.JOBS, *(change.path for change in planned.changes)]
+        with vault.publishing(), brain.locks_on(profile.home, paths):
+            safety = take(vault, profile, watched=False, **saved).checkpoint
+            if safety.tree != live:
+                planned = plan(vault, profile, request, safety.tree)
+            if digest and planned.digest != digest:
+                raise SuiteError(
+                    "Files have changed since the preview, so nothing was restored. Try again."
+                )
+            outcome, notes = safety, []
+            if planned.conversation:
+                notes += history_restoring.restore(vault, call, planned, safety if saved else None)
+            if planned.changes or planned.conversation:
+                cause = timeline.UNDO if request.undo else f"restore of {planned.source.id}"
+                undo = {"before": safety.id, "conversation": planned.conversation * bool(saved)}
+                outcome, more = apply(
+                    vault, profile, planned.changes, {"cause": cause, "restore": undo}
+                )
+                notes += more
+        _drop_moot_items(vault, call, outcome.tree)
+        items = describing.summarise(vault, planned.changes)
+        done = (
+            f"Restored from {planned.source.id}. To take that back: hermes suite checkpoints undo"
+        )
+        if outcome is safety:
+            done = f"Nothing differs from {planned.source.id}, so nothing was changed."
+        return {
+            "status": "partial" if planned.skipped else "ok",
+            "id": outcome.id,
+            "bytes_added": vault.bytes_added,
+            "safety": safety.id,
+            "changes": items,
+            "summary": "\n".join(
+                [done, *change_lines(items), *planned.notes, *notes, *planned.skipped]
+            ),
+        }
+
+
+def _drop_moot_items(vault: Vault, call: Call, live: str) -> None:
+    """An alarm or a proposal needs no decision once what it asks for is so."""
+    for item in (item for item in inbox.items(call.profile) if item.feature == "checkpoints"):
+        with suppress(SuiteError):
+            planned = plan(vault, call.profile, Request(**item.request), live)
+            if not (planned.changes or planned.conversation):
+                inbox.remove(call.profile, item)

@@ -1,0 +1,102 @@
+"""The map of a Hermes home: which files make up the agent, and how Hermes guards them."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from ..core.errors import SuiteError
+from ..core.files import locked
+from ..core.settings import PLUGIN_ID
+
+CONFIG, JOBS = "config.yaml", "cron/jobs.json"
+MEMORY_LIMITS = {
+    "memories/MEMORY.md": ("memory_char_limit", 2200),
+    "memories/USER.md": ("user_char_limit", 1375),
+}
+KINDS = {
+    "memories": "memories",
+    "memory": "memories",
+    "soul": "SOUL.md",
+    "config": CONFIG,
+    "cron": "cron",
+    "skills": "skills",
+    "scripts": "scripts",
+    "hooks": "hooks",
+    "plugins": "plugins",
+    "skins": "skins",
+    "profile": "profile.yaml",
+}
+
+_ENTRY_SEPARATOR = "\n§\n"
+_LOCK_SECONDS = 30
+_MOST_SKILL_LOCKS = 100  # macOS allows a process 256 open files
+_NOWHERE = re.compile(
+    # Caches and what a package manager or git can fetch again
+    r"__pycache__|node_modules|\.?venv|\.git|\.\w+_cache|\.DS_Store|.*\.pyc|\..*\.(?:tmp|swp)"
+    r"|.*\.(?:db|sqlite3?)-(?:wal|shm|journal)",
+    re.IGNORECASE,
+).fullmatch
+is_withheld = re.compile(
+    # Databases, which only SQLite may open
+    r".*\.(?:db|sqlite3?)"
+    # Credentials
+    r"|\.(?:op\.)?env(?!\.(?:example|sample|template)$)(?:rc|\..*)?|.*\.(?:pem|key|p12|pfx|env)"
+    r"|id_(?:rsa|ed25519|ecdsa)|\.(?:netrc|npmrc|pypirc|git-credentials|ssh|aws)"
+    r"|(?!design)(?:auth|credentials?|(?:\w+_)?(?:tokens?|client_secret\w*|secrets?))\.json",
+    re.IGNORECASE,
+).fullmatch
+_LOCAL = {
+    "skills": re.compile(r"\.(?:usage\.json.*|curator_.*|bundled_manifest.*|hub|locks)").fullmatch,
+    "memories": re.compile(r".*\.(?:lock|tmp|bak\.\d+)").fullmatch,
+    "plugins": re.compile(rf"{PLUGIN_ID}|hermes_suite|\..*").fullmatch,
+}
+
+
+def includes(folder: str, name: str) -> bool:
+    """Whether an entry of an included folder belongs to the brain. The home is the folder ""."""
+    if not folder:
+        return name in KINDS.values()
+    if folder == "cron":
+        return name == "jobs.json"
+    local = _LOCAL.get(folder)
+    return not _NOWHERE(name) and not (local and local(name))
+
+
+def memory_entries(content: bytes) -> list[str]:
+    text = content.decode(errors="surrogateescape").replace("\r\n", "\n")
+    return [entry.strip() for entry in text.split(_ENTRY_SEPARATOR) if entry.strip()]
+
+
+def memory_file(entries: Iterable[str]) -> bytes:
+    """In the exact form that Hermes writes, since 0.19 refuses to edit any other."""
+    return _ENTRY_SEPARATOR.join(entries).encode(errors="surrogateescape")
+
+
+def skill_of(path: str) -> str | None:
+    """The name of the skill whose SKILL.md this is, unless it is archived."""
+    *folders, name = path.split("/")
+    is_skill = name == "SKILL.md" and len(folders) > 1 and folders[0] == "skills"
+    return folders[-1] if is_skill and ".archive" not in folders else None
+
+
+@contextmanager
+def locks_on(home: Path, paths: Iterable[str]) -> Iterator[None]:
+    """The locks that Hermes takes before it changes these files."""
+    files, skills = set(), set()
+    for path in paths:
+        if path in MEMORY_LIMITS or path == JOBS:
+            files.add(home / ("cron/.jobs.lock" if path == JOBS else f"{path}.lock"))
+        elif path.startswith("skills/"):
+            skills.update(path.split("/")[1:-1][:3])
+    digests = (hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest() for name in skills)
+    of_skills = [home / "skills" / ".locks" / f"{digest}.lock" for digest in digests]
+    if (home / "skills" / ".locks").is_dir():  # Hermes 0.19 has none
+        files.update(sorted(of_skills, key=Path.exists, reverse=True)[:_MOST_SKILL_LOCKS])
+    with ExitStack() as held:
+        for file in sorted(files):
+            in_home = file.parent.is_dir() and file.resolve().is_relative_to(home.resolve())
+            if in_home and not held.enter_context(locked(file, _LOCK_SECONDS)):
+                raise SuiteError(f"Hermes is holding {file}. Try again when it has finished.")
+        yield

@@ -1,0 +1,55 @@
+"""cron/jobs.json holds what each job is, and how its runs have gone. Only the first is portable."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+_DEFINITION = (
+    *("id", "created_at", "name", "prompt", "skills", "skill", "model", "provider", "base_url"),
+    *("script", "no_agent", "monitor_script", "monitor_url", "context_from", "schedule"),
+    *("schedule_display", "deliver", "origin", "enabled_toolsets", "workdir"),
+    *("attach_to_session", "reasoning_effort", "failure_deliver"),
+)
+
+
+def definitions(content: bytes) -> bytes:
+    """The same bytes however often the jobs have run. A file that does not parse is kept whole."""
+    if (jobs := _jobs(content)) is None:
+        return content
+    kept = [
+        {key: job[key] for key in _DEFINITION if key in job}
+        | {"repeat": {"times": _repeat(job).get("times")}}
+        for job in jobs
+    ]
+    return json.dumps({"jobs": kept}, indent=2).encode() + b"\n"
+
+
+def with_run_state(stored: bytes, live: bytes) -> tuple[bytes, list[str]]:
+    """The stored jobs in their live state, and the names of those that have none and so pause."""
+    if (jobs := _jobs(stored)) is None:
+        return stored, []
+    current = {job.get("id"): job for job in _jobs(live) or ()}
+    now, merged, paused = datetime.now().astimezone().isoformat(), [], []
+    for job in jobs:
+        if (running := current.get(job.get("id"))) is None:
+            paused.append(str(job.get("name") or job.get("id")))
+            running = {"enabled": False, "state": "paused", "paused_at": now}
+            running["paused_reason"] = "Restored from a checkpoint"
+        state = {key: value for key, value in running.items() if key not in _DEFINITION}
+        if running.get("schedule") != job.get("schedule"):
+            state["next_run_at"] = None  # Hermes works it out again
+        merged.append(state | job | {"repeat": {"completed": 0} | _repeat(running) | _repeat(job)})
+    return json.dumps({"jobs": merged, "updated_at": now}, indent=2).encode(), paused
+
+
+def _jobs(content: bytes) -> list[dict[str, Any]] | None:
+    try:
+        document = json.loads(content, strict=False)
+    except ValueError:
+        return None
+    jobs = document.get("jobs") if isinstance(document, dict) else document
+    return jobs if isinstance(jobs, list) and all(isinstance(job, dict) for job in jobs) else None
+
+
+def _repeat(job: dict[str, Any]) -> dict[str, Any]:
+    return repeat if isinstance(repeat := job.get("repeat"), dict) else {}

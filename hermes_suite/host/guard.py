@@ -1,0 +1,42 @@
+"""Stops tool calls that name an owner's command, or the suite's own files or settings."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..core.command import Call
+from ..core.settings import PLUGIN_ID
+
+ONLY_THE_OWNER = (
+    "Only the owner can do that, in their own terminal or with /suite. "
+    "The agent can propose a restore with the checkpoint tool."
+)
+_RUNS = ("command", "code", "data", "script")
+_STATE = re.compile(rf"plugin-data\W+{PLUGIN_ID}")
+_SWITCHES_OFF = re.compile(
+    rf"""(?:config\W+(?:un)?set\W+plugins\.entries\.|plugins\W+(?:disable|remove|rm|uninstall)\W+){PLUGIN_ID}"""
+)
+_EDITS = ("write_file", "patch")
+
+
+def objection(call: Call, tool: str, arguments: Mapping[str, Any]) -> str | None:
+    names = "|".join(command.name for _, command in call.suite.all_commands() if command.guarded)
+    groups = "|".join(feature.name for feature in call.suite.features)
+    gap = r"""(?:[\s"',]+--[\w-]+)*[\s"',]+"""
+    program = r"""(?:hermes[-_]suite/?|hermes\b.{0,40}?[\s"']suite)"""
+    command = rf"{program}{gap}(?:(?:{groups}){gap})?(?:{names})\b"
+    for text in (arguments.get(key) for key in _RUNS):
+        if isinstance(text, str) and any(
+            re.search(p, text) for p in (command, _STATE, _SWITCHES_OFF)
+        ):
+            return ONLY_THE_OWNER
+    patched = re.findall(r"(?m)^\*\*\* \w+ File: (.+)", str(arguments.get("patch", "")))
+    for typed in (arguments.get("path"), arguments.get("workdir"), *patched):
+        if isinstance(typed, str) and "\0" not in typed:
+            path = Path(os.path.realpath(call.cwd / os.path.expanduser(typed)))  # noqa: PTH111
+            installed = call.profile.home.resolve() / "plugins" / PLUGIN_ID
+            if _STATE.search(str(path)) or (tool in _EDITS and path.is_relative_to(installed)):
+                return ONLY_THE_OWNER
+    return None

@@ -1,0 +1,1 @@
+"""An encrypted, content-addressed store. docs/vault.md gives its format."""

@@ -1,0 +1,165 @@
+"""Objects named by their content, and the small records that point at them."""
+
+import json
+import os
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
+from functools import cached_property
+from io import FileIO
+from pathlib import Path
+from typing import Any, Self
+
+from ..core.files import locked, private_folder, sync_folder, write_atomically
+from . import keys
+from .keys import Damaged, Key
+from .packs import Index, PackWriter, index_copies
+
+_PACK_SIZE = 32_000_000
+_OPEN_PACKS = 16
+# A pack never changes and its name is random, so its index holds for as long as it exists.
+_indexes: dict[Path, dict[str, Index]] = {}
+
+
+class Vault:
+    """For one operation. Objects that no `write_record` or `flush` follows are dropped."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.packs, self.records = folder / "packs", folder / "checkpoints"
+        self.key_files = [folder / "key", folder.with_name("vault-key.spare")]
+        self.bytes_added = 0
+        self._writer: PackWriter | None = None
+        self._files: dict[str, FileIO] = {}
+
+    def __enter__(self) -> Self:
+        private_folder(self.packs)
+        private_folder(self.records)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._writer:
+            self._writer.abandon()
+        self.refresh()
+
+    def keeping_packs(self) -> AbstractContextManager[bool]:
+        """No pack is removed meanwhile. Take this before `publishing`."""
+        return locked(self.folder / "packs.lock")
+
+    def publishing(self, seconds: float | None = None) -> AbstractContextManager[bool]:
+        """No one else writes a record, or removes a pack, meanwhile."""
+        return locked(self.folder / "records.lock", seconds)
+
+    @cached_property
+    def key(self) -> Key:
+        if all(map(Path.exists, self.key_files)):
+            return keys.load(self.key_files, may_create=False)
+        with locked(self.folder / "key.lock"):
+            return keys.load(self.key_files, may_create=not self.record_names())
+
+    @cached_property
+    def indexes(self) -> dict[str, Index]:
+        """By pack name. A pack whose index is lost is left out."""
+        known = _indexes.get(self.folder, {})
+        names = (name for name in os.listdir(self.packs) if name.endswith(".pack"))  # noqa: PTH208
+        found = {
+            n: known.get(n) or next(filter(None, index_copies(self.packs / n, self.key)), None)
+            for n in names
+        }
+        _indexes[self.folder] = whole = {name: index for name, index in found.items() if index}
+        return dict(whole)
+
+    @cached_property
+    def _pack_of(self) -> dict[str, str]:
+        places: dict[str, str] = {}
+        for pack, index in self.indexes.items():
+            places.update(dict.fromkeys(index, pack))
+        return places
+
+    def refresh(self) -> None:
+        """Look again at which packs there are."""
+        while self._files:
+            self._files.popitem()[1].close()
+        vars(self).pop("indexes", None)
+        vars(self).pop("_pack_of", None)
+
+    def size_of(self, name: str) -> int:
+        pack = self._pack_of.get(name)
+        return self.indexes[pack][name][1] if pack else 0
+
+    def put(self, content: bytes) -> str:
+        name = self.key.name(content)
+        if name not in self._pack_of and not (self._writer and name in self._writer.index):
+            self._add(name, self.key.seal(content, f"object {name}"))
+        return name
+
+    def get(self, name: str) -> bytes:
+        if self._writer and name in self._writer.index:
+            self.flush()
+        if name not in self._pack_of:
+            self.refresh()  # another process may have published it since
+        if name not in self._pack_of:
+            raise Damaged(f"The vault's object {name}")
+        return self.read_from(self._pack_of[name], name)
+
+    def read_from(self, pack: str, name: str) -> bytes:
+        return self.key.unseal(self._sealed(pack, name), f"object {name}")
+
+    def flush(self) -> None:
+        if writer := self._writer:
+            pack = writer.publish(self.key).name
+            self._writer = None
+            self.indexes[pack] = writer.index
+            self._pack_of.update(dict.fromkeys(writer.index, pack))
+            self.bytes_added += writer.size
+
+    def repack(self, packs: Collection[str], keep: Collection[str]) -> None:
+        """Replace `packs` by new ones with what is to be kept of them. Needs both locks."""
+        done = {name for pack, index in self.indexes.items() if pack not in packs for name in index}
+        for pack in packs:
+            for name in list(self.indexes.get(pack, ())):
+                if name in keep and name not in done:
+                    self._add(name, self._sealed(pack, name))
+                    done.add(name)
+        self.flush()
+        self.refresh()
+        for path in (*(self.packs / pack for pack in packs), *self.folder.rglob(".*.tmp")):
+            path.unlink()
+
+    def _add(self, name: str, sealed: bytes) -> None:
+        self._writer = self._writer or PackWriter(self.packs)
+        self._writer.add(name, sealed)
+        if self._writer.size > _PACK_SIZE:
+            self.flush()
+
+    def _sealed(self, pack: str, name: str) -> bytes:
+        if pack not in self._files:
+            if len(self._files) == _OPEN_PACKS:
+                self._files.pop(next(iter(self._files))).close()
+            self._files[pack] = FileIO(self.packs / pack)
+        offset, length = self.indexes[pack][name]
+        self._files[pack].seek(offset)
+        return self._files[pack].read(length) or b""
+
+    def record_names(self) -> list[str]:
+        return sorted(name for name in os.listdir(self.records) if name[0].isdecimal())  # noqa: PTH208
+
+    def read_record(self, name: str) -> dict[str, Any]:
+        content = self.key.unseal((self.records / name).read_bytes(), f"checkpoint {name}")
+        record: dict[str, Any] = json.loads(content)
+        return record
+
+    def write_record(self, name: str, record: dict[str, Any]) -> None:
+        """Publishes the objects first, so that a record never names one that is not there."""
+        self.flush()
+        sealed = self.key.seal(json.dumps(record).encode(), f"checkpoint {name}")
+        write_atomically(self.records / name, sealed)
+        self.bytes_added += len(sealed)
+
+    def remove_records(self, names: Collection[str]) -> None:
+        for name in names:
+            (self.records / name).unlink()
+        sync_folder(self.records)
+
+    def files(self) -> Iterator[Path]:
+        yield from self.packs.glob("*.pack")
+        yield from self.records.iterdir()

@@ -1,0 +1,109 @@
+"""Folders as objects: each lists the kind, mode, size and id of what is in it."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from .keys import Damaged
+from .store import Vault
+
+FILE, LINK, FOLDER, SKIPPED = "file", "link", "folder", "skipped"
+
+
+class Entry(NamedTuple):
+    kind: str
+    mode: int
+    size: int
+    id: str
+    """Of the content, the link's target or the folder's tree. If skipped, why."""
+
+
+class Change(NamedTuple):
+    path: str
+    before: Entry | None
+    after: Entry | None
+
+    @property
+    def is_folder(self) -> bool:
+        return all(entry.kind == FOLDER for entry in (self.before, self.after) if entry)
+
+
+def write(vault: Vault, entries: Mapping[str, tuple[str, int, int, str]]) -> str:
+    return vault.put(json.dumps(entries, sort_keys=True, separators=(",", ":")).encode())
+
+
+def read(vault: Vault, tree: str | None) -> dict[str, Entry]:
+    entries = json.loads(vault.get(tree)) if tree else {}
+    if any(name in ("", ".", "..") or "/" in name for name in entries):
+        raise Damaged(f"The vault's tree {tree}")
+    return {name: Entry(*entry) for name, entry in entries.items()}
+
+
+def inside(entry: Entry | None) -> str | None:
+    return entry.id if entry and entry.kind == FOLDER else None
+
+
+def lookup(vault: Vault, tree: str | None, path: str) -> Entry | None:
+    entry = None
+    for name in path.split("/"):
+        entry = read(vault, tree).get(name)
+        tree = inside(entry)
+    return entry
+
+
+def changes(
+    vault: Vault,
+    before: str | None,
+    after: str | None,
+    wanted: Callable[[str], bool] = lambda path: True,
+    prefix: str = "",
+) -> Iterator[Change]:
+    """A folder comes before what is in it. One that is equal, or not `wanted`, is not read."""
+    if before == after:
+        return
+    old, new = read(vault, before), read(vault, after)
+    for name in sorted(old.keys() | new.keys()):
+        a, b, path = old.get(name), new.get(name), prefix + name
+        if a != b and wanted(path):
+            if not (a and b and a.kind == b.kind == FOLDER and a.mode == b.mode):
+                yield Change(path, a, b)
+            yield from changes(vault, inside(a), inside(b), wanted, f"{path}/")
+
+
+def reach(vault: Vault, tree: str | None, seen: set[str], read_already: set[str]) -> Iterator[str]:
+    """The ids under a tree that are not in `seen`, which gains them."""
+    if not tree or tree in read_already:
+        return
+    read_already.add(tree)
+    entries = read(vault, tree).values()
+    for name in (tree, *(entry.id for entry in entries if entry.kind in (FILE, LINK))):
+        if name not in seen:
+            seen.add(name)
+            yield name
+    for entry in entries:
+        yield from reach(vault, inside(entry), seen, read_already)
+
+
+class Rewriter:
+    """Copies trees with some entries changed, or dropped where `change` gives None."""
+
+    def __init__(
+        self,
+        vault: Vault,
+        change: Callable[[str, Entry], Entry | None],
+        rename: Callable[[str], str] = str,
+    ) -> None:
+        self._vault, self._change, self._rename = vault, change, rename
+        self._done: dict[tuple[str, str], str] = {}
+
+    def __call__(self, tree: str, prefix: str = "") -> str:
+        if (tree, prefix) not in self._done:
+            entries = {}
+            for name, old in read(self._vault, tree).items():
+                if entry := self._change(prefix + name, old):
+                    folder = entry.kind == FOLDER
+                    entries[self._rename(name)] = (
+                        entry._replace(id=self(entry.id, f"{prefix}{name}/")) if folder else entry
+                    )
+            self._done[tree, prefix] = write(self._vault, entries)
+        return self._done[tree, prefix]
