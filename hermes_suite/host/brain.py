@@ -65,7 +65,7 @@ def includes(folder: str, name: str) -> bool:
 
 
 def memory_entries(content: bytes) -> list[str]:
-    text = content.decode(errors="surrogateescape").replace("\r\n", "\n")
+    text = re.sub(r"\r\n?", "\n", content.decode(errors="surrogateescape"))
     return [entry.strip() for entry in text.split(_ENTRY_SEPARATOR) if entry.strip()]
 
 

@@ -13,7 +13,7 @@ from ..core.redaction import MARK, is_secret_name, redacted
 
 KeyPath = tuple[str | int, ...]
 
-COMMENT = re.compile(r"(?<!\S)#.*")
+COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
 UNREADABLE = "# (the file was not valid YAML)\n"
 
 _SECRET_SECTIONS = re.compile(

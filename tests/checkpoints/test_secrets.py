@@ -158,7 +158,7 @@ def test_any_config_loses_exactly_its_secrets_and_gets_them_back(seed):
     lines = pick.sample(SECRET_LINES, 5) + pick.sample(PLAIN_LINES, 3)
     pick.shuffle(lines)
     text = "# Mine\n" + "".join(f"part{n}:\n  {line}\n" for n, line in enumerate(lines))
-    live = text.replace("\n", pick.choice(["\n", "\r\n"])).encode()
+    live = text.replace("\n", pick.choice(["\n", "\r\n", "\r"])).encode()
     stored = without_secrets(live)
     assert b"HIDDEN" not in stored
     assert b"4711" not in stored
