@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from bench.home import add_messages
-from hermes_suite.features.checkpoints.history import Schema
+from hermes_suite.snapshots.history import Schema
 
 MAKE = """
 from hermes_state import SessionDB

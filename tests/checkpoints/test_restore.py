@@ -8,7 +8,7 @@ import time
 import pytest
 
 from hermes_suite.core.files import locked
-from hermes_suite.features.checkpoints import scanning
+from hermes_suite.snapshots import scanning
 
 SKILL = "skills/writing/field-notes"
 MEMORY = "memories/MEMORY.md"

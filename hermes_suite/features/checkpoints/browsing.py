@@ -7,12 +7,12 @@ from typing import Any
 from ...core.command import Result
 from ...core.errors import SuiteError
 from ...core.profile import Profile
+from ...snapshots import describing, timeline
+from ...snapshots.selecting import Selection, select
+from ...snapshots.taking import live_tree
+from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault
-from . import describing, timeline
-from .selecting import Selection, select
-from .taking import live_tree
-from .timeline import Checkpoint
 
 _LONGEST_PATCH = 2000
 
@@ -103,7 +103,7 @@ def show(vault: Vault, profile: Profile, typed: str, path: str | None) -> Result
     """A file's text, what a folder holds, or the conversations."""
     checkpoint = timeline.find(vault, typed)
     if path == "history":
-        from . import history_choosing
+        from ...snapshots import history_choosing
 
         return {
             "id": checkpoint.id,

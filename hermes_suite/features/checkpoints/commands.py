@@ -34,7 +34,8 @@ def create(
 @command(show=views.listed, example="checkpoints list")
 def list_(call: Call, *, last: Last = 20) -> Result:
     """List the checkpoints, newest first."""
-    from . import browsing, taking, timeline
+    from ...snapshots import taking, timeline
+    from . import browsing
 
     with taking.opened(call.profile) as vault:
         shown = map(browsing.about, islice(timeline.newest_first(vault), max(last, 1)))
@@ -50,7 +51,8 @@ def log(
     last: Last = 20,
 ) -> Result:
     """Show each change with its cause, newest first."""
-    from . import browsing, taking
+    from ...snapshots import taking
+    from . import browsing
 
     with taking.opened(call.profile) as vault:
         with vault.publishing():
@@ -64,7 +66,8 @@ def diff(
     call: Call, checkpoint: Id, paths: Paths, *, to: Annotated[str, "Another checkpoint."] = ""
 ) -> Result:
     """Show what has changed since a checkpoint."""
-    from . import browsing, taking
+    from ...snapshots import taking
+    from . import browsing
 
     with taking.opened(call.profile) as vault:
         return browsing.diff(vault, call.profile, checkpoint, to, paths or ())
@@ -75,7 +78,8 @@ def show(
     call: Call, checkpoint: Id, path: Annotated[str | None, "A file, a folder or `history`."]
 ) -> Result:
     """Show a file, a folder or the conversations, as they were."""
-    from . import browsing, taking
+    from ...snapshots import taking
+    from . import browsing
 
     with taking.opened(call.profile) as vault:
         return browsing.show(vault, call.profile, checkpoint, path)
@@ -96,8 +100,8 @@ def restore(
     yes: Yes = False,
 ) -> Result:
     """Put things back as they were. Shows what it would do, and asks."""
-    from .planning import Request
-    from .restoring import ask_and_restore
+    from ...snapshots.planning import Request
+    from ...snapshots.restoring import ask_and_restore
 
     return ask_and_restore(call, Request(checkpoint, paths or (), entry, conversation), yes)
 
@@ -105,7 +109,7 @@ def restore(
 @command(show=views.summary, example="checkpoints undo", guarded=True)
 def undo(call: Call, *, yes: Yes = False) -> Result:
     """Take back the last restore. Run it again to redo that."""
-    from .restoring import ask_and_restore, last_restore
+    from ...snapshots.restoring import ask_and_restore, last_restore
 
     return ask_and_restore(call, last_restore(call), yes)
 
@@ -119,7 +123,8 @@ def pin(
     off: Annotated[bool, "Unpin it."] = False,
 ) -> Result:
     """Keep a checkpoint however old it gets."""
-    from . import browsing, creating, taking, timeline
+    from ...snapshots import taking, timeline
+    from . import browsing, creating
 
     with taking.opened(call.profile) as vault, vault.publishing():
         found = timeline.find(vault, checkpoint)
@@ -208,8 +213,8 @@ def checkpoint(
     text: Annotated[str, "Words to look for, or a label."] = "",
 ) -> Result:
     """What the agent may do."""
-    from .planning import Request
-    from .restoring import propose
+    from ...snapshots.planning import Request
+    from ...snapshots.restoring import propose
 
     paths: Sequence[str] = [path] if path else []
     if action == "create":

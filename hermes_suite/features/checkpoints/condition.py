@@ -6,7 +6,7 @@ from ...core import jobs
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.words import counted, moment, sized
-from .settings import vault_folder
+from ...snapshots.settings import vault_folder
 
 
 def status(call: Call) -> str:
@@ -22,10 +22,10 @@ def status(call: Call) -> str:
 
 def check_vault(call: Call) -> str:
     """Takes a checkpoint, and reads its folders back."""
+    from ...snapshots.taking import opened
+    from ...snapshots.timeline import find
     from .creating import create
     from .pruning import Marks
-    from .taking import opened
-    from .timeline import find
 
     created = create(call, "", with_history=False)
     with opened(call.profile) as vault:

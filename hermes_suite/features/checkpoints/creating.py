@@ -7,10 +7,10 @@ from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.words import shortened
 from ...host.history import database_of
+from ...snapshots import timeline
+from ...snapshots.taking import opened, take
 from ...vault import trees
 from ...vault.store import Vault
-from . import timeline
-from .taking import opened, take
 
 _MOST_AGENT_PINS = 20
 
@@ -66,7 +66,7 @@ def gaps(vault: Vault, checkpoint: timeline.Checkpoint) -> Iterator[str]:
 
 
 def _history(vault: Vault, call: Call) -> tuple[dict[str, Any], list[str]]:
-    from . import history
+    from ...snapshots import history
 
     database, last = database_of(call.profile), timeline.with_history(vault)
     stamp = history.stamp(database)

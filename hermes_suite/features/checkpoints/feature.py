@@ -7,17 +7,18 @@ from ...core.command import Call, Result
 from ...core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
 from ...core.feature import Feature
 from ...core.inbox import Approvals, Preview
+from ...snapshots.settings import EXCLUDE
 from . import commands, condition, handlers, settings
 
 
 def _preview(call: Call, request: Mapping[str, Any]) -> Preview:
-    from .restoring import preview
+    from ...snapshots.restoring import preview
 
     return preview(call, request)
 
 
 def _restore(call: Call, request: Mapping[str, Any], digest: str) -> Result:
-    from .restoring import restore
+    from ...snapshots.restoring import restore
 
     return restore(call, request, digest)
 
@@ -41,7 +42,7 @@ CHECKPOINTS = Feature(
         commands.forget,
         commands.checkpoint,
     ),
-    settings=(settings.SIZE_MB, settings.HISTORY, settings.EXCLUDE),
+    settings=(settings.SIZE_MB, settings.HISTORY, EXCLUDE),
     handlers={
         TurnStarted: handlers.at_turn_start,
         ToolStarting: handlers.before_tool,

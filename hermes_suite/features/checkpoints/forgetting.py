@@ -12,14 +12,14 @@ from ...core.errors import SuiteError, UsageError
 from ...core.words import counted, listed
 from ...host.brain import CONFIG
 from ...host.history import database_of
+from ...snapshots import history, history_choosing, scanning, timeline
+from ...snapshots.selecting import select
+from ...snapshots.taking import live_tree, opened
+from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import FILE, LINK, SKIPPED, Entry
-from . import history, history_choosing, scanning, timeline
 from .pruning import Marks, sweep
-from .selecting import select
-from .taking import live_tree, opened
-from .timeline import Checkpoint
 
 _SHORTEST_SECRET = 6
 _MARK = "[forgotten]"

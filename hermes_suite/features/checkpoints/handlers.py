@@ -8,7 +8,8 @@ from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
 from ...host.effects import can_write_under
-from .settings import HISTORY, vault_folder
+from ...snapshots.settings import vault_folder
+from .settings import HISTORY
 
 _WAIT_SECONDS = 10
 _UPKEEP_SECONDS = 3600
@@ -60,8 +61,8 @@ def _catch_up(event: TurnStarted | ToolStarting | TurnEnded) -> str | None:
 
 
 def _take(call: Call, **fields: Any) -> str | None:
+    from ...snapshots.taking import finish_restore, take
     from ...vault.store import Vault
-    from .taking import finish_restore, take
 
     with Vault(vault_folder(call.profile)) as vault, vault.publishing(_WAIT_SECONDS) as mine:
         if not mine:

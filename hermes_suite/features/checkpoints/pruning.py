@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from ...core.command import Call, Result
 from ...host.history import database_of
+from ...snapshots import history, timeline
+from ...snapshots.taking import finish_restore, opened
+from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault
-from . import history, timeline
 from .settings import SIZE_MB
-from .taking import finish_restore, opened
-from .timeline import Checkpoint
 
 _HOUR, _DAY = 3600, 86_400
 # Up to this age, the last checkpoint of each such period is kept; 0 keeps them all.

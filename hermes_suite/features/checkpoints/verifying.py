@@ -8,13 +8,13 @@ from ...core.errors import SuiteError
 from ...core.files import private_folder
 from ...core.words import counted, listed
 from ...host.history import database_of
+from ...snapshots import history, scanning, timeline
+from ...snapshots.settings import vault_folder
+from ...snapshots.taking import JOURNAL, opened, take
 from ...vault import keys, trees
 from ...vault.keys import Damaged
 from ...vault.packs import index_copies
 from ...vault.store import Vault
-from . import history, scanning, timeline
-from .settings import vault_folder
-from .taking import JOURNAL, opened, take
 
 
 class _Findings(NamedTuple):

@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...core.command import Call, Progress
-from ...core.errors import SuiteError
-from ...host import agents
-from ...host.history import database_of
-from ...vault import trees
-from ...vault.store import Vault
+from ..core.command import Call, Progress
+from ..core.errors import SuiteError
+from ..host import agents
+from ..host.history import database_of
+from ..vault import trees
+from ..vault.store import Vault
 from . import history, history_choosing
 from .history import Schema, columns_of, connected, identifier, session_column
 from .planning import EVERY_CONVERSATION, Plan

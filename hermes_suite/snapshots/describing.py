@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ...host import brain
-from ...vault.store import Vault
-from ...vault.trees import FILE, LINK, SKIPPED, Change, Entry
+from ..host import brain
+from ..vault.store import Vault
+from ..vault.trees import FILE, LINK, SKIPPED, Change, Entry
 
 _LARGEST_DIFFED = 300_000
 _SINGLE_FILES = ("SOUL.md", brain.CONFIG, brain.JOBS)  # whose name alone says little

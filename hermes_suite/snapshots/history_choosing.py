@@ -4,12 +4,12 @@ import sqlite3
 from contextlib import suppress
 from typing import Any
 
-from ...core.errors import SuiteError
-from ...core.profile import Profile
-from ...core.words import counted, moment
-from ...host.history import database_of
-from ...vault import trees
-from ...vault.store import Vault
+from ..core.errors import SuiteError
+from ..core.profile import Profile
+from ..core.words import counted, moment
+from ..host.history import database_of
+from ..vault import trees
+from ..vault.store import Vault
 from . import timeline
 from .history import connected, conversations, path_of, rows_in
 from .planning import EVERY_CONVERSATION

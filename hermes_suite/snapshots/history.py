@@ -18,11 +18,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
-from ...core.command import Progress
-from ...core.errors import SuiteError
-from ...vault import trees
-from ...vault.store import Vault
-from ...vault.trees import FILE, FOLDER, Entry
+from ..core.command import Progress
+from ..core.errors import SuiteError
+from ..vault import trees
+from ..vault.store import Vault
+from ..vault.trees import FILE, FOLDER, Entry
 
 _CHUNK_ROWS, _CHUNK_BYTES = 100, 1_000_000
 _BUCKETS = 64

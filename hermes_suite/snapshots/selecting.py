@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...core.errors import SuiteError
-from ...core.profile import Profile
-from ...core.words import did_you_mean
-from ...host import brain
-from ...vault import trees
-from ...vault.store import Vault
+from ..core.errors import SuiteError
+from ..core.profile import Profile
+from ..core.words import did_you_mean
+from ..host import brain
+from ..vault import trees
+from ..vault.store import Vault
 
 _HOLDERS = ("skills", "plugins", "hooks", "scripts", "memories")
 

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ...core import inbox
-from ...core.command import Call, Result, unconfirmed
-from ...core.errors import SuiteError
-from ...core.words import listed
-from ...host import brain
-from ...vault.store import Vault
+from ..core import inbox
+from ..core.command import Call, Result, unconfirmed
+from ..core.errors import SuiteError
+from ..core.words import listed
+from ..host import brain
+from ..vault.store import Vault
 from . import describing, timeline
 from .applying import apply
+from .lines import change_lines
 from .planning import Request, plan
 from .taking import live_tree, opened, take
-from .views import change_lines
 
 
 def preview(call: Call, request: Mapping[str, Any]) -> inbox.Preview:

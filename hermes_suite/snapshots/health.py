@@ -4,14 +4,14 @@ import shlex
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...core import inbox
-from ...core.errors import SuiteError
-from ...core.profile import Profile
-from ...core.words import counted, listed, printable
-from ...host import brain
-from ...vault import trees
-from ...vault.keys import Damaged
-from ...vault.store import Vault
+from ..core import inbox
+from ..core.errors import SuiteError
+from ..core.profile import Profile
+from ..core.words import counted, listed, printable
+from ..host import brain
+from ..vault import trees
+from ..vault.keys import Damaged
+from ..vault.store import Vault
 from . import timeline
 from .timeline import Checkpoint
 

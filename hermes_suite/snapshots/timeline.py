@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...core.errors import SuiteError
-from ...vault.keys import Damaged
-from ...vault.store import Vault
+from ..core.errors import SuiteError
+from ..vault.keys import Damaged
+from ..vault.store import Vault
 
 FOREVER = 1e18
 LATEST = re.compile(r"latest(?:~(\d{1,9}))?")

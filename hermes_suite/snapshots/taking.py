@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ...core.profile import Profile
-from ...vault.store import Vault
+from ..core.profile import Profile
+from ..vault.store import Vault
 from . import health, timeline
 from .scanning import Identity, Scan
 from .settings import vault_folder

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core import settings
-from ...core.errors import SuiteError
-from ...core.profile import Profile
-from ...core.words import listed
-from ...host import brain
-from ...vault import trees
-from ...vault.store import Vault
-from ...vault.trees import Change
+from ..core import settings
+from ..core.errors import SuiteError
+from ..core.profile import Profile
+from ..core.words import listed
+from ..host import brain
+from ..vault import trees
+from ..vault.store import Vault
+from ..vault.trees import Change
 from . import describing
 from .timeline import Checkpoint
 

@@ -9,13 +9,13 @@ from contextlib import suppress
 from fnmatch import fnmatch
 from typing import Any
 
-from ...core.errors import SuiteError
-from ...core.profile import Profile
-from ...core.settings import BrokenConfig
-from ...host import brain
-from ...vault import trees
-from ...vault.store import Vault
-from ...vault.trees import FILE, FOLDER, LINK, SKIPPED
+from ..core.errors import SuiteError
+from ..core.profile import Profile
+from ..core.settings import BrokenConfig
+from ..host import brain
+from ..vault import trees
+from ..vault.store import Vault
+from ..vault.trees import FILE, FOLDER, LINK, SKIPPED
 from .settings import EXCLUDE
 from .timeline import Checkpoint
 
@@ -167,11 +167,11 @@ def identity_of(found: os.stat_result) -> Identity:
 def portable(path: str, content: bytes) -> bytes:
     """What is kept of a file: no secrets, and no state of a run."""
     if path == brain.CONFIG:
-        from ...host.config_masking import without_secrets
+        from ..host.config_masking import without_secrets
 
         return without_secrets(content)
     if path == brain.JOBS:
-        from ...host.cron import definitions
+        from ..host.cron import definitions
 
         return definitions(content)
     return content

@@ -1,0 +1,1 @@
+"""Taking and restoring checkpoints, which the checkpoints and sync features both do."""
