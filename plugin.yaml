@@ -1,6 +1,6 @@
 name: hermes-suite
 version: 0.1.0
-description: Undo changes to the agent's memory and skills, and trace each number in an answer to a query.
+description: Undo changes to the agent's memory and skills, sync them, and trace each number in an answer to a query.
 author: Hermes Suite contributors
 license: MIT
 requires_hermes: ">=0.19"
@@ -9,6 +9,7 @@ provides_tools:
   - data_query
   - data_analyze
   - checkpoint
+  - sync
 provides_hooks:
   - pre_llm_call
   - pre_tool_call
@@ -58,3 +59,19 @@ config_schema:
     type: list
     default: []
     description: Names or paths, with wildcards, that are never stored or restored.
+  sync:
+    type: bool
+    default: true
+    description: Keep the agent the same on every machine, encrypted.
+  sync_auto:
+    type: bool
+    default: false
+    description: Sync in the background after a turn, at most once a minute.
+  sync_backup:
+    type: bool
+    default: false
+    description: Also send this device's checkpoints and conversations.
+  sync_exclude:
+    type: list
+    default: []
+    description: Names or paths, with wildcards, that this device neither sends nor takes.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from . import checkpoints, claims, host, large_csv, tables
+from . import checkpoints, claims, host, large_csv, sync, tables
 from .orders import write_orders
 
 parser = argparse.ArgumentParser(prog="python -m bench")
@@ -29,6 +29,7 @@ print(f"{os.cpu_count()} cores, Python {platform.python_version()}, DuckDB {duck
 report("Cost to Hermes", host.measure())
 report("checkpoints: a turn's view", checkpoints.measure_in_process())
 report("checkpoints: cold commands", checkpoints.measure_cold(options.rounds))
+report("sync", sync.measure(options.rounds))
 with tempfile.TemporaryDirectory() as folder:
     file = Path(folder, "orders.csv")
     write_orders(file, options.rows)

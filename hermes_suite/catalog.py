@@ -5,8 +5,9 @@ from .admin.waiting import approve, inbox, jobs, reject
 from .core.suite import Suite
 from .features.checkpoints.feature import CHECKPOINTS
 from .features.data.feature import DATA
+from .features.sync.feature import SYNC
 
 SUITE = Suite(
     commands=(status, doctor, on, off, inbox, approve, reject, jobs, demo),
-    features=(DATA, CHECKPOINTS),
+    features=(DATA, CHECKPOINTS, SYNC),
 )

@@ -1,9 +1,12 @@
 import json
 import os
+import shutil
+import subprocess
 import sys
 
 import pytest
 
+from bench.minio import CREDENTIALS, minio
 from hermes_suite.catalog import SUITE
 from hermes_suite.demo.hermes import Hermes
 from hermes_suite.surfaces import cli
@@ -74,6 +77,28 @@ def settings(home):
         (home / "config.yaml").write_text(json.dumps({"plugins": plugins}))
 
     return settings
+
+
+@pytest.fixture(scope="session")
+def s3_port():
+    if not shutil.which("minio"):
+        pytest.skip("needs minio")
+    with minio() as port:
+        yield port
+
+
+@pytest.fixture(params=["folder", "git", "s3"])
+def any_remote(request, tmp_path, monkeypatch):
+    """The URL of an empty one. The environment has what it takes to join."""
+    for name, value in (CREDENTIALS | {"HERMES_SUITE_PASSPHRASE": "correct horse"}).items():
+        monkeypatch.setenv(name, value)
+    if request.param == "s3":
+        port = request.getfixturevalue("s3_port")
+        return f"s3://brains/{os.urandom(4).hex()}?endpoint=http://127.0.0.1:{port}"
+    (place := tmp_path / "remote").mkdir()
+    if request.param == "git":
+        subprocess.run(["git", "init", "--quiet", "--bare", place], check=True)
+    return f"git+{place}" if request.param == "git" else str(place)
 
 
 @pytest.fixture

@@ -49,6 +49,8 @@ def approve(call: Call, item: ItemId, *, yes: Yes = False) -> Result:
 def reject(call: Call, item: ItemId) -> Result:
     """Drop an item from the inbox."""
     found = items.item(call.profile, item)
+    if approvals := call.suite.feature(found.feature).approvals:
+        approvals.reject(call, found.request)
     items.remove(call.profile, found)
     return {"id": found.id}
 

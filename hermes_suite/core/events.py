@@ -3,7 +3,7 @@
 A handler returns text or None. What the text does is stated on each event.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from .command import Call
@@ -69,4 +69,20 @@ class TurnEnded(NamedTuple):
     running: Running = ()
 
 
-Event = TurnStarted | ToolRequested | ToolStarting | ToolFinished | AnswerReady | TurnEnded
+class VaultDamaged(NamedTuple):
+    """A repair has found damage, and looks again after this. Text is added to its report."""
+
+    call: Call
+    packs: Collection[str]
+    records: Collection[str]
+
+
+Event = (
+    TurnStarted
+    | ToolRequested
+    | ToolStarting
+    | ToolFinished
+    | AnswerReady
+    | TurnEnded
+    | VaultDamaged
+)

@@ -34,6 +34,7 @@ class Approvals(NamedTuple):
     preview: Callable[[Call, Mapping[str, Any]], Preview]
     apply: Callable[[Call, Mapping[str, Any], str], Result]
     """Must refuse if what it would do no longer has the given digest."""
+    reject: Callable[[Call, Mapping[str, Any]], None] = lambda call, request: None
 
 
 def add(

@@ -118,7 +118,7 @@ def _parse(config: Path, content: bytes) -> Mapping[str, Any]:
     yaml.allow_duplicate_keys = True
     try:
         document = yaml.load(content) or {}
-    except YAMLError as error:
+    except (YAMLError, ValueError) as error:  # such as a date in month 13
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
         raise BrokenConfig(f"{config} is not valid YAML{where}. Correct it there.") from error

@@ -1,8 +1,9 @@
 """The demo: a scene for each feature."""
 
 import json
+import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,6 +26,7 @@ class _Scene:
     title: str
     files: dict[str, bytes]
     turns: list[Json]
+    prepare: Callable[[Hermes], None] = lambda hermes: None
 
 
 def _query(sql: str) -> Json:
@@ -33,6 +35,22 @@ def _query(sql: str) -> Json:
 
 def _memory(**arguments: str) -> Json:
     return {"tool": "memory", "args": {"target": "memory", **arguments}}
+
+
+def _join_a_server(hermes: Hermes) -> None:
+    """A second home, which has learnt something and sent it to a shared folder."""
+    server = hermes.workdir / "server"
+    (server / "memories").mkdir(parents=True)
+    (server / "scripts").mkdir()
+    (server / "memories" / "MEMORY.md").write_text("The nightly report goes out at six.")
+    (server / "scripts" / "report.sh").write_text("df -h")
+    program = [str(hermes.python), str(hermes.home / "plugins" / PLUGIN_ID), "sync"]
+    init = ["init", str(hermes.workdir / "shared")]
+    for home, words in ((server, init), (server, ["push"]), (hermes.home, init)):
+        own = {"HERMES_HOME": str(home), "HERMES_SUITE_PASSPHRASE": "for the demo"}
+        subprocess.run(
+            program + words, env=hermes.environment | own, capture_output=True, check=True
+        )
 
 
 _DEPLOYING = (
@@ -98,6 +116,12 @@ _SCENES = (
             {"slash": "/suite checkpoints restore latest~1 --entry staging --yes"},
         ],
     ),
+    _Scene(
+        "sync: a server's memory merges in, and its script waits for you",
+        {},
+        [{"slash": "/suite sync now --yes"}],
+        _join_a_server,
+    ),
 )
 
 
@@ -117,6 +141,7 @@ def play(call: Call) -> Result:
             call.progress("Running Hermes", number / len(_SCENES))
             for name, content in scene.files.items():
                 (hermes.workdir / name).write_bytes(content)
+            scene.prepare(hermes)
             outcomes = hermes.converse(scene.turns)["turns"]
             lines = [{"who": who, "text": text} for who, text in _transcript(scene, outcomes)]
             scenes.append({"title": scene.title, "lines": lines})

@@ -30,6 +30,7 @@ KINDS = {
 }
 
 _ENTRY_SEPARATOR = "\n§\n"
+_DEFAULT_SOULS = ("2765a846e1bb371d", "36c1f5a2e92cd1d0")  # of Hermes 0.19 and 0.22
 _LOCK_SECONDS = 30
 _MOST_SKILL_LOCKS = 100  # macOS allows a process 256 open files
 _NOWHERE = re.compile(
@@ -79,6 +80,17 @@ def skill_of(path: str) -> str | None:
     *folders, name = path.split("/")
     is_skill = name == "SKILL.md" and len(folders) > 1 and folders[0] == "skills"
     return folders[-1] if is_skill and ".archive" not in folders else None
+
+
+def bundled_skills(home: Path) -> set[str]:
+    """The checksum of each skill as Hermes shipped it."""
+    manifest = home / "skills" / ".bundled_manifest"
+    lines = manifest.read_text("utf-8", "replace").splitlines() if manifest.is_file() else []
+    return {line.rpartition(":")[2].strip() for line in lines}
+
+
+def is_default_soul(content: bytes) -> bool:
+    return hashlib.sha256(content.strip()).hexdigest()[:16] in _DEFAULT_SOULS
 
 
 @contextmanager

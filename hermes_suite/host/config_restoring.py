@@ -169,7 +169,7 @@ def _loaded(text: str) -> dict[str, Any]:
     yaml.allow_duplicate_keys = True
     try:
         document = yaml.load(text)
-    except YAMLError:
+    except (YAMLError, ValueError):
         return {}
     return document if isinstance(document, dict) else {}
 

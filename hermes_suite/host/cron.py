@@ -14,27 +14,28 @@ _DEFINITION = (
 
 def definitions(content: bytes) -> bytes:
     """The same bytes however often the jobs have run. A file that does not parse is kept whole."""
-    if (jobs := _jobs(content)) is None:
+    if (jobs := jobs_in(content)) is None:
         return content
-    kept = [
-        {key: job[key] for key in _DEFINITION if key in job}
-        | {"repeat": {"times": _repeat(job).get("times")}}
-        for job in jobs
-    ]
-    return json.dumps({"jobs": kept}, indent=2).encode() + b"\n"
+    return json.dumps({"jobs": list(map(_definition, jobs))}, indent=2).encode() + b"\n"
 
 
-def with_run_state(stored: bytes, live: bytes) -> tuple[bytes, list[str]]:
-    """The stored jobs in their live state, and the names of those that have none and so pause."""
-    if (jobs := _jobs(stored)) is None:
+def _definition(job: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: job[key] for key in _DEFINITION if key in job}
+    return kept | {"repeat": {"times": _repeat(job).get("times")}}
+
+
+def with_run_state(stored: bytes, live: bytes, pause_changed: bool) -> tuple[bytes, list[str]]:
+    """The stored jobs in their live state, and the names of those that are new and so pause."""
+    if (jobs := jobs_in(stored)) is None:
         return stored, []
-    current = {job.get("id"): job for job in _jobs(live) or ()}
+    current = {job.get("id"): job for job in jobs_in(live) or ()}
     now, merged, paused = datetime.now().astimezone().isoformat(), [], []
     for job in jobs:
-        if (running := current.get(job.get("id"))) is None:
+        running = current.get(job.get("id"), {})
+        if not running or (pause_changed and _definition(running) != job):
             paused.append(str(job.get("name") or job.get("id")))
-            running = {"enabled": False, "state": "paused", "paused_at": now}
-            running["paused_reason"] = "Restored from a checkpoint"
+            running = running | {"enabled": False, "state": "paused", "paused_at": now}
+            running |= {"paused_reason": "Restored or synced by Hermes Suite", "next_run_at": None}
         state = {key: value for key, value in running.items() if key not in _DEFINITION}
         if running.get("schedule") != job.get("schedule"):
             state["next_run_at"] = None  # Hermes works it out again
@@ -42,7 +43,7 @@ def with_run_state(stored: bytes, live: bytes) -> tuple[bytes, list[str]]:
     return json.dumps({"jobs": merged, "updated_at": now}, indent=2).encode(), paused
 
 
-def _jobs(content: bytes) -> list[dict[str, Any]] | None:
+def jobs_in(content: bytes) -> list[dict[str, Any]] | None:
     try:
         document = json.loads(content, strict=False)
     except ValueError:

@@ -25,7 +25,7 @@ from ..vault.trees import FOLDER, LINK, Change, Entry
 from . import describing
 from .scanning import Identity, identity_of
 from .taking import JOURNAL, take
-from .timeline import UNDO, Checkpoint
+from .timeline import SYNC, UNDO, Checkpoint
 
 _FLUSHED_UP_TO = 64  # files; flushing thousands one by one takes seconds
 
@@ -49,9 +49,7 @@ def apply(
                 )
             if after and after.kind != FOLDER:
                 stored = describing.content(vault, after)
-                content = _for_this_home(
-                    profile.home, change, stored, notes, record["cause"] == UNDO
-                )
+                content = _for_this_home(profile.home, change, stored, notes, record["cause"])
                 identity = _stage(
                     f"{staging}/{path}", after, content, len(changes) <= _FLUSHED_UP_TO
                 )
@@ -112,7 +110,7 @@ def _check_way_is_clear(home: Path, changes: Sequence[Change]) -> None:
 
 
 def _for_this_home(
-    home: Path, change: Change, content: bytes, notes: list[str], undoing: bool
+    home: Path, change: Change, content: bytes, notes: list[str], cause: str
 ) -> bytes:
     """Puts back what a checkpoint leaves out of a file, from the live one."""
     if change.path not in (brain.CONFIG, brain.JOBS) or (
@@ -124,14 +122,18 @@ def _for_this_home(
     if change.path == brain.JOBS:
         from ..host.cron import with_run_state
 
-        content, paused = with_run_state(content, live)
-        notes += [f"Back, but paused: {listed(paused)}. See: hermes cron resume"] * bool(paused)
+        content, paused = with_run_state(content, live, pause_changed=cause == SYNC)
+        notes += [
+            f"Paused, so as not to run unasked: {listed(paused)}. See: hermes cron resume"
+        ] * bool(paused)
         return content
     from ..host.config_restoring import as_it_was, restored
 
     backups = sorted(home.glob(f"{brain.CONFIG}.bak.[0-9]*"), reverse=True)
     earlier = [backup.read_bytes() for backup in backups[:5]]
-    result = (undoing and as_it_was(content, live, earlier)) or restored(content, live, earlier)
+    result = (cause == UNDO and as_it_was(content, live, earlier)) or restored(
+        content, live, earlier
+    )
     if result.displaces:
         backup = home / f"{brain.CONFIG}.bak.{time.time_ns()}"
         write_atomically(backup, live)

@@ -40,10 +40,11 @@ class Key:
         return nonce + self._cipher.encrypt(nonce, packed, label.encode())
 
     def unseal(self, sealed: bytes, label: str) -> bytes:
+        return compression.decompress(self.decrypt(sealed, label))
+
+    def decrypt(self, sealed: bytes, label: str) -> bytes:
         try:
-            return compression.decompress(
-                self._cipher.decrypt(sealed[:_NONCE], sealed[_NONCE:], label.encode())
-            )
+            return self._cipher.decrypt(sealed[:_NONCE], sealed[_NONCE:], label.encode())
         except (InvalidTag, ValueError):
             raise Damaged(f"The vault's {label}") from None
 

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from ..core.files import sync_folder
 from .keys import Damaged, Key
@@ -12,6 +13,7 @@ from .keys import Damaged, Key
 Index = dict[str, tuple[int, int]]
 """An object's id, and the offset and length of its sealed form."""
 
+PACK_NAME = r"[0-9a-f]{24}-\d+\.pack"
 _ENTRY = struct.Struct(">16sI")
 
 
@@ -22,7 +24,7 @@ class PackWriter:
         self._stem = os.urandom(12).hex()
         self._draft = folder / f".{self._stem}.tmp"
         self._draft.touch(0o600)
-        self._file = self._draft.open("wb")
+        self._file = self._draft.open("w+b")
         self.index: Index = {}
         self.size = 0
 
@@ -30,6 +32,13 @@ class PackWriter:
         self._file.write(sealed)
         self.index[name] = self.size, len(sealed)
         self.size += len(sealed)
+
+    def sealed(self, name: str) -> bytes:
+        offset, length = self.index[name]
+        self._file.seek(offset)
+        content = self._file.read(length)
+        self._file.seek(self.size)
+        return content
 
     def publish(self, key: Key) -> Path:
         entries = (_ENTRY.pack(bytes.fromhex(name), size) for name, (_, size) in self.index.items())
@@ -50,12 +59,16 @@ class PackWriter:
 
 
 def index_copies(path: Path, key: Key) -> Iterator[Index | None]:
-    """Each of the two, or None for one that is damaged."""
-    stem, _, length = path.stem.partition("-")
-    size = int(length) if length.isdecimal() else 0
     with path.open("rb") as file:
-        file.seek(max(0, os.fstat(file.fileno()).st_size - 2 * size))
-        both = file.read(2 * size)
+        yield from indexes_in(path.name, file, key)
+
+
+def indexes_in(pack: str, file: BinaryIO, key: Key) -> Iterator[Index | None]:
+    """Each of the two, or None for one that is damaged."""
+    stem, _, length = pack.removesuffix(".pack").partition("-")
+    size = int(length) if length.isdecimal() else 0
+    file.seek(max(0, file.seek(0, os.SEEK_END) - 2 * size))
+    both = file.read(2 * size)
     for sealed in (both[:size], both[size:]):
         try:
             entries = _ENTRY.iter_unpack(key.unseal(sealed, f"index {stem}"))

@@ -5,14 +5,14 @@ import os
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from functools import cached_property
-from io import FileIO
+from io import BytesIO, FileIO
 from pathlib import Path
 from typing import Any, Self
 
 from ..core.files import locked, private_folder, sync_folder, write_atomically
 from . import keys
 from .keys import Damaged, Key
-from .packs import Index, PackWriter, index_copies
+from .packs import Index, PackWriter, index_copies, indexes_in
 
 _PACK_SIZE = 32_000_000
 _OPEN_PACKS = 16
@@ -28,6 +28,8 @@ class Vault:
         self.packs, self.records = folder / "packs", folder / "checkpoints"
         self.key_files = [folder / "key", folder.with_name("vault-key.spare")]
         self.bytes_added = 0
+        self.trees: dict[str, dict[str, Any]] = {}
+        """Those that this operation has read, by id."""
         self._writer: PackWriter | None = None
         self._files: dict[str, FileIO] = {}
 
@@ -86,15 +88,18 @@ class Vault:
         pack = self._pack_of.get(name)
         return self.indexes[pack][name][1] if pack else 0
 
+    def has(self, name: str) -> bool:
+        return name in self._pack_of or bool(self._writer and name in self._writer.index)
+
     def put(self, content: bytes) -> str:
         name = self.key.name(content)
-        if name not in self._pack_of and not (self._writer and name in self._writer.index):
+        if not self.has(name):
             self._add(name, self.key.seal(content, f"object {name}"))
         return name
 
     def get(self, name: str) -> bytes:
         if self._writer and name in self._writer.index:
-            self.flush()
+            return self.key.unseal(self._writer.sealed(name), f"object {name}")
         if name not in self._pack_of:
             self.refresh()  # another process may have published it since
         if name not in self._pack_of:
@@ -111,6 +116,27 @@ class Vault:
             self.indexes[pack] = writer.index
             self._pack_of.update(dict.fromkeys(writer.index, pack))
             self.bytes_added += writer.size
+
+    def copy(self, names: Collection[str]) -> list[str]:
+        """New packs that hold only these objects, as far as they are here."""
+        self.flush()
+        known = set(self.indexes)
+        for name, pack in [(name, self._pack_of[name]) for name in names if self.has(name)]:
+            self._add(name, self._sealed(pack, name))
+        self.flush()
+        return [pack for pack in self.indexes if pack not in known]
+
+    def receive(self, pack: str, content: bytes) -> None:
+        """Takes in a pack from elsewhere, if all of it is authentic."""
+        if not (index := next(filter(None, indexes_in(pack, BytesIO(content), self.key)), None)):
+            raise Damaged(f"The pack {pack}")
+        for name, (offset, length) in index.items():
+            self.key.decrypt(content[offset : offset + length], f"object {name}")
+        write_atomically(self.packs / pack, content)
+        if stale := self._files.pop(pack, None):
+            stale.close()
+        self.indexes[pack] = index
+        self._pack_of.update(dict.fromkeys(index, pack))
 
     def repack(self, packs: Collection[str], keep: Collection[str]) -> None:
         """Replace `packs` by new ones with what is to be kept of them. Needs both locks."""

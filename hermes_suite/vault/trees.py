@@ -8,6 +8,7 @@ from .keys import Damaged
 from .store import Vault
 
 FILE, LINK, FOLDER, SKIPPED = "file", "link", "folder", "skipped"
+_MOST_REMEMBERED = 20_000
 
 
 class Entry(NamedTuple):
@@ -33,10 +34,16 @@ def write(vault: Vault, entries: Mapping[str, tuple[str, int, int, str]]) -> str
 
 
 def read(vault: Vault, tree: str | None) -> dict[str, Entry]:
-    entries = json.loads(vault.get(tree)) if tree else {}
-    if any(name in ("", ".", "..") or "/" in name for name in entries):
-        raise Damaged(f"The vault's tree {tree}")
-    return {name: Entry(*entry) for name, entry in entries.items()}
+    if not tree:
+        return {}
+    if tree not in vault.trees:
+        entries = json.loads(vault.get(tree))
+        if any(name in ("", ".", "..") or "/" in name for name in entries):
+            raise Damaged(f"The vault's tree {tree}")
+        if len(vault.trees) == _MOST_REMEMBERED:
+            vault.trees.clear()
+        vault.trees[tree] = {name: Entry(*entry) for name, entry in entries.items()}
+    return vault.trees[tree].copy()
 
 
 def inside(entry: Entry | None) -> str | None:
@@ -107,3 +114,54 @@ class Rewriter:
                     )
             self._done[tree, prefix] = write(self._vault, entries)
         return self._done[tree, prefix]
+
+
+def file_changes(
+    vault: Vault, before: str, after: str, wanted: Callable[[str], bool] = lambda path: True
+) -> Iterator[Change]:
+    """Of files and links alone, and none at or under a skipped entry of either tree."""
+    skipped = "//"
+    for path, old, new in changes(vault, before, after, wanted):
+        if (old and old.kind == SKIPPED) or (new and new.kind == SKIPPED):
+            skipped = f"{path}/"
+        elif not path.startswith(skipped):
+            old = None if old and old.kind == FOLDER else old
+            new = None if new and new.kind == FOLDER else new
+            if old or new:
+                yield Change(path, old, new)
+
+
+def edited(vault: Vault, tree: str, edits: Mapping[str, Entry | None]) -> str:
+    """With each path set, or removed for None. Folders come as needed, and go once emptied."""
+    if tree and not edits:
+        return tree
+    entries, below = read(vault, tree), dict[str, dict[str, Entry | None]]()
+    for path, entry in edits.items():
+        name, _, rest = path.partition("/")
+        if rest:
+            below.setdefault(name, {})[rest] = entry
+        elif entry:
+            entries[name] = entry
+        else:
+            entries.pop(name, None)
+    for name, inner in below.items():
+        old = entries.get(name)
+        if inside(old) or any(inner.values()):
+            mode = old.mode if old and inside(old) else 0o755
+            entries[name] = Entry(FOLDER, mode, 0, edited(vault, inside(old) or "", inner))
+            if not any(inner.values()) and entries[name].id == write(vault, {}):
+                del entries[name]
+    return write(vault, entries)
+
+
+def copied(source: Vault, target: Vault, tree: str, ids: dict[str, str]) -> str:
+    """Into a vault with another key. `ids` remembers the new id of each tree."""
+    if tree not in ids:
+        entries = read(source, tree)
+        for name, entry in entries.items():
+            if entry.kind == FOLDER:
+                entries[name] = entry._replace(id=copied(source, target, entry.id, ids))
+            elif entry.kind != SKIPPED:
+                entries[name] = entry._replace(id=target.put(source.get(entry.id)))
+        ids[tree] = write(target, entries)
+    return ids[tree]

@@ -209,7 +209,7 @@ def test_cron_keeps_its_run_state_and_a_job_that_returns_is_paused(brain, checkp
     checkpoints("restore", first, "cron", "--yes")
     assert json.loads(file.read_text())["jobs"] == [job | running]
     file.write_text('{"jobs": []}')
-    assert "paused: digest" in checkpoints("restore", first, "cron", "--yes")["summary"]
+    assert "unasked: digest" in checkpoints("restore", first, "cron", "--yes")["summary"]
     (back,) = json.loads(file.read_text())["jobs"]
     assert (back["prompt"], back["enabled"], back["state"]) == ("Sum up.", False, "paused")
 

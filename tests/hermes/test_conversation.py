@@ -144,7 +144,11 @@ def test_tables_and_receipts_survive_compression_and_restart(start_hermes, herme
 
 def test_off_means_the_model_sees_what_it_would_without_the_plugin(start_hermes):
     off = start_hermes(
-        plugins={"entries": {"hermes-suite": {"settings": {"data": False, "checkpoints": False}}}}
+        plugins={
+            "entries": {
+                "hermes-suite": {"settings": {"data": False, "checkpoints": False, "sync": False}}
+            }
+        }
     )
     absent = start_hermes(install=False)
     seen = []

@@ -143,7 +143,7 @@ def verify(call: Call) -> Result:
 
 @command(show=views.verified, example="checkpoints repair", guarded=True)
 def repair(call: Call) -> Result:
-    """Mend the vault from the live files."""
+    """Mend the vault from sync's remote and the live files."""
     from . import verifying
 
     return verifying.repair(call)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...core.command import Call, Progress, Result
 from ...core.errors import SuiteError
+from ...core.events import VaultDamaged
 from ...core.files import private_folder
 from ...core.words import counted, listed
 from ...host.history import database_of
@@ -33,7 +34,12 @@ def verify(call: Call) -> Result:
 
 
 def repair(call: Call) -> Result:
-    """A damaged object is stored again from the live file, which heals every checkpoint with it."""
+    """From the remote, or else from the live file, which heals every checkpoint that has it."""
+    with Vault(vault_folder(call.profile)) as vault, vault.keeping_packs():
+        first = _examine(vault, call.progress)
+    notes = (
+        call.suite.announce(VaultDamaged(call, first.packs, first.records)) if first.damage else []
+    )
     with Vault(vault_folder(call.profile)) as vault, vault.keeping_packs(), vault.publishing():
         found = _examine(vault, call.progress)
         for path in vault.key_files:
@@ -60,9 +66,11 @@ def repair(call: Call) -> Result:
         "The home no longer has it. To drop a checkpoint: hermes suite checkpoints forget "
         "--checkpoint ID"
     )
-    mended = [line for line in found.damage if line not in left.damage]
+    mended = [line for line in first.damage if line not in left.damage]
     return (
-        _report(left, advice) | {"mended": mended} | ({"status": "partial"} if left.damage else {})
+        _report(left, " ".join([*notes, advice]))
+        | {"mended": mended}
+        | ({"status": "partial"} if left.damage else {})
     )
 
 

@@ -1,0 +1,1 @@
+"""Sync: the same agent on every machine, encrypted, with nothing lost."""

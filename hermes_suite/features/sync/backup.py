@@ -1,0 +1,121 @@
+"""An off-site copy of a device's checkpoints: PROFILE.copy.VAULT.PACK, and a list of its records.
+
+The packs go as they are. The list holds their key, sealed with the remote's.
+"""
+
+import json
+import platform
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from ...core.errors import SuiteError
+from ...snapshots import taking
+from ...vault import keys, trees
+from ...vault.keys import Damaged
+from ...vault.packs import PACK_NAME
+from ...vault.store import Vault
+from .passphrase import fingerprint
+from .replica import Replica
+from .settings import sync_folder
+from .transfer import Transfer
+
+
+class Copy:
+    def __init__(self, replica: Replica, transfer: Transfer, vault: str) -> None:
+        self.vault, self._key, self._remote = vault, replica.vault.key, transfer.remote
+        self.prefix = f"{replica.prefix}.copy.{vault}"
+        self.packs = {m[1]: m[0] for m in transfer.matching(rf"copy\.{vault}\.({PACK_NAME})")}
+        self.lists = [m[0] for m in transfer.matching(rf"copy\.{vault}\.list\.\d+\.[0-9a-f]+")]
+
+    def listed(self) -> dict[str, Any]:
+        (sealed,) = self._remote.read(self.lists[-1:])
+        return dict(json.loads(self._unsealed(sealed)))
+
+    def download(self, into: Vault, packs: Collection[str]) -> None:
+        for pack in packs:
+            with suppress(Damaged):  # what is then missing is named by whoever needs it
+                into.receive(pack, self._remote.read([self.packs[pack]])[0])
+
+    def _unsealed(self, sealed: bytes) -> bytes:
+        try:
+            return self._key.unseal(sealed, self.lists[-1])
+        except Damaged:
+            raise SuiteError(
+                f"{self.lists[-1]} on the remote is altered. Delete it there."
+            ) from None
+
+
+def send(replica: Replica, transfer: Transfer) -> int:
+    """What `prune` and `forget` removed here goes from the copy too."""
+    with taking.opened(replica.profile) as local:
+        if not (names := local.record_names()):
+            return 0
+        copy = Copy(replica, transfer, fingerprint(local.key))
+        records = {name: local.read_record(name) for name in names}
+        local.refresh()
+        state = local.key.name(json.dumps([records, sorted(local.indexes)]).encode())
+        if (
+            copy.lists
+            and copy.lists[-1].endswith(state)
+            and copy.packs.keys() == local.indexes.keys()
+        ):
+            return 0
+        gone = [name for pack, name in copy.packs.items() if pack not in local.indexes]
+        if gone:
+            _ensure_whole(local, records.values())
+        number = int(copy.lists[-1].split(".")[-2]) + 1 if copy.lists else 1
+        name = f"{copy.prefix}.list.{number:010}.{state}"
+        listed = {"device": platform.node(), "time": time.time(), "key": local.key.master.hex()}
+        sealed = replica.vault.key.seal(json.dumps(listed | {"records": records}).encode(), name)
+        new = {f"{copy.prefix}.{p}": local.packs / p for p in local.indexes if p not in copy.packs}
+        transfer.remote.write(new, {name: sealed}, delete=gone + copy.lists)
+        return len(sealed) + sum(path.stat().st_size for path in new.values())
+
+
+def _ensure_whole(local: Vault, records: Collection[dict[str, Any]]) -> None:
+    """Damage here must not cost the copy that can mend it."""
+    seen, read = set[str](), set[str]()
+    for root in (record.get(key) for record in records for key in ("tree", "history")):
+        if not all(map(local.has, trees.reach(local, root, seen, read))):
+            raise SuiteError("A checkpoint is damaged. Run: hermes suite checkpoints repair")
+
+
+def heal(
+    replica: Replica,
+    transfer: Transfer,
+    local: Vault,
+    packs: Collection[str],
+    records: Collection[str],
+) -> None:
+    copy = Copy(replica, transfer, fingerprint(local.key))
+    copy.download(local, [p for p in copy.packs if p in packs or p not in local.indexes])
+    for name, record in (copy.listed()["records"] if records and copy.lists else {}).items():
+        if name in records:
+            local.write_record(name, record)
+
+
+def of_others(replica: Replica, transfer: Transfer) -> list[tuple[Copy, dict[str, Any]]]:
+    """Each copy but this device's own, with its list."""
+    with taking.opened(replica.profile) as local:
+        own = fingerprint(local.key)
+    vaults = {match[1] for match in transfer.matching(r"copy\.([0-9a-f]{12})\.list\..+")} - {own}
+    if not vaults:
+        raise SuiteError(
+            "No other device has sent a copy. That takes sync_backup, a checkpoint and a sync."
+        )
+    copies = (Copy(replica, transfer, vault) for vault in sorted(vaults))
+    return [(copy, copy.listed()) for copy in copies if copy.lists]
+
+
+@contextmanager
+def downloaded(replica: Replica, copy: Copy, listed: dict[str, Any]) -> Iterator[Vault]:
+    with Vault(sync_folder(replica.profile) / "copies" / copy.vault / "vault") as vault:
+        for path in vault.key_files:
+            keys.write(path, bytes.fromhex(listed["key"]))
+        for pack in vault.indexes.keys() - copy.packs.keys():
+            (vault.packs / pack).unlink()
+        vault.refresh()
+        copy.download(vault, copy.packs.keys() - vault.indexes.keys())
+        yield vault

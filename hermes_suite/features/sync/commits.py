@@ -1,0 +1,102 @@
+"""Each device's line of commits. The shared state is a function of which commits are known.
+
+So devices that have seen the same commits agree, in whatever order those came, and none has to
+publish a merge or win a race.
+"""
+
+import json
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...vault import trees
+from ...vault.keys import Damaged
+from ...vault.store import Vault
+from .merging import merged
+
+Clock = dict[str, tuple[int, str]]
+"""For each device, the number and id of its latest known commit."""
+
+KEPT_SECONDS = 30 * 86_400
+
+
+class Commit(NamedTuple):
+    device: str
+    time: float
+    tree: str
+    clock: Clock
+
+
+def joined(*clocks: Clock) -> Clock:
+    devices = {device for clock in clocks for device in clock}
+    return {d: max((c[d][0], c[d][1]) for c in clocks if d in c) for d in sorted(devices)}
+
+
+def _common(one: Clock, other: Clock) -> Clock:
+    return {d: min(one[d], other[d]) for d in one if d in other}
+
+
+class Commits:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._states: dict[tuple[tuple[int, str], ...], str] = {}
+
+    def add(self, device: str, tree: str, clock: Clock) -> Clock:
+        name = self._vault.put(json.dumps([device, time.time(), tree, clock]).encode())
+        return joined(clock, {device: (clock.get(device, (0,))[0] + 1, name)})
+
+    def load(self, name: str) -> Commit:
+        device, at, tree, before = json.loads(self._vault.get(name))
+        number = before.get(device, (0,))[0] + 1
+        return Commit(device, at, tree, joined(before, {device: (number, name)}))
+
+    def state(self, clock: Clock) -> str:
+        """The tree that these commits come to. Raises `Damaged` if some has not arrived."""
+        key = tuple(joined(clock).values())
+        if key not in self._states:
+            self._states[key] = self._merge(self._newest(name for _, name in key))
+        return self._states[key]
+
+    def _newest(self, names: Iterable[str]) -> list[Commit]:
+        """Those that no other one builds on."""
+        commits = [self.load(name) for name in names]
+        return [
+            c
+            for c in commits
+            if not any(o is not c and o.clock.get(c.device) == c.clock[c.device] for o in commits)
+        ]
+
+    def _merge(self, commits: list[Commit]) -> str:
+        tree, clock = (commits[0].tree, commits[0].clock) if commits else ("", {})
+        for commit in commits[1:]:
+            try:
+                tree = merged(
+                    self._vault, self.state(_common(clock, commit.clock)), tree, commit.tree
+                )
+            except Damaged:
+                if time.time() - min(c.time for c in commits) < KEPT_SECONDS:
+                    raise
+                # What they started from has been pruned. Without it, a merge keeps all of both.
+                tree = merged(self._vault, "", tree, commit.tree)
+            clock = joined(clock, commit.clock)
+        return tree
+
+    def needed(self, clock: Clock, *roots: str) -> set[str]:
+        """The objects of recent commits and of `roots`, as far as this device has them."""
+        found, read = set[str](), set[str]()
+        recent = dict(self._recent(clock))
+        for root in (*roots, *(commit.tree for commit in recent.values())):
+            with suppress(Damaged):
+                list(trees.reach(self._vault, root, found, read))
+        return found | recent.keys()
+
+    def _recent(self, clock: Clock) -> Iterator[tuple[str, Commit]]:
+        """And each device's last one before those, which they may have started from."""
+        for device, (_, name) in clock.items():
+            with suppress(Damaged):
+                while name:
+                    _, at, _, before = json.loads(self._vault.get(name))
+                    yield name, self.load(name)
+                    is_recent = time.time() - at < KEPT_SECONDS
+                    name = before[device][1] if is_recent and device in before else ""

@@ -1,0 +1,146 @@
+"""Sync's inbox items: one for each kind of held change, and one for each conflict."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from ...core import inbox
+from ...core.command import Call, Result
+from ...core.errors import SuiteError
+from ...core.words import counted, listed
+from ...vault import trees
+from ...vault.trees import Change
+from . import applying, reporting
+from .merging import CONFLICTS, DELETED, folders_of, settled
+from .planning import KINDS, Plan, digest, plan
+from .replica import Replica, opened, write_status
+from .travelling import shown
+
+_MOST_OFFERED = 20  # the inbox is shared, and more follow as these are decided
+_CHANGED = "Things have changed since the preview, so nothing was done. Try again."
+_NEXT = "Other devices learn of it with the next sync."
+
+
+def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str, str]]:
+    """Makes the inbox agree with the plan, and lists the conflicts. `again`: also if rejected."""
+    profile, offered = replica.profile, replica.state.offered
+    conflicts = _conflicts(replica, planned.shared)
+    held = {kind: changes for kind in KINDS if (changes := planned.only(kind).held)}
+    for kind in [kind for kind in offered if offered[kind] != digest(held.get(kind, ()))]:
+        del offered[kind]
+    for item in (item for item in inbox.items(profile) if item.feature == "sync"):
+        if (
+            item.request.get("conflict") not in conflicts
+            and item.request.get("held") not in offered
+        ):
+            inbox.remove(profile, item)
+    with suppress(SuiteError):  # the inbox is full
+        for kind in (kind for kind in held if again or kind not in offered):
+            names = listed((shown(change.path) for change in held[kind]), 3)
+            summary = f"Sync holds {counted(len(held[kind]), 'change')} ({kind}): {names}."
+            inbox.add(profile, "sync", summary, {"held": kind}, digest(held[kind]))
+            offered[kind] = digest(held[kind])
+        for name, change in list(conflicts.items())[:_MOST_OFFERED]:
+            summary = (
+                f"Two devices changed {shown(change.path)}. Approve to take the version shown "
+                "with +, or reject to keep the one shown with -."
+                if change.after
+                else f"One device deleted {shown(change.path)}, and another changed it. "
+                "Approve to delete it, or reject to keep it."
+            )
+            inbox.add(profile, "sync", summary, {"conflict": name}, digest([change]))
+    return [{"path": shown(change.path)} for change in conflicts.values()]
+
+
+def _conflicts(replica: Replica, shared: str) -> dict[str, Change]:
+    """By where each is kept, the change from the version in use to the other."""
+    vault, found = replica.vault, {}
+    folder = trees.inside(trees.lookup(vault, shared, CONFLICTS))
+    for name, _, other in trees.file_changes(vault, "", folder or ""):
+        kind, _, path = name.partition("/")
+        if other != settled(vault):
+            in_use = trees.lookup(vault, shared, path)
+            found[name] = Change(path, in_use, None if kind.startswith(DELETED) else other)
+    return found
+
+
+def _conflict(replica: Replica, name: str) -> Change:
+    if not (change := _conflicts(replica, plan(replica).shared).get(name)):
+        raise SuiteError("That conflict has been settled. To clear it: hermes suite sync now")
+    return change
+
+
+def preview(call: Call, request: Mapping[str, Any]) -> inbox.Preview:
+    with opened(call.profile) as replica:
+        applying.settle(replica)
+        if name := request.get("conflict"):
+            change = _conflict(replica, name)
+            lines = reporting.diff(replica, [change]) if change.after else ["It was deleted."]
+            return inbox.Preview("\n".join(lines), digest([change]))
+        planned = plan(replica).only(request["held"])
+        text = reporting.held_preview(replica, planned) or "Nothing is held any more."
+        return inbox.Preview(text, digest(planned.held))
+
+
+def approve(call: Call, request: Mapping[str, Any], shown_digest: str) -> Result:
+    with opened(call.profile) as replica:
+        applying.settle(replica)
+        if name := request.get("conflict"):
+            change = _conflict(replica, name)
+            if digest([change]) != shown_digest:
+                raise SuiteError(_CHANGED)
+            _settle(replica, name, change)
+            first = plan(replica)
+            released = {c for c in (*first.incoming, *first.held_in) if c.path == change.path}
+        elif (
+            digest(released := set((first := plan(replica)).only(request["held"]).held))
+            != shown_digest
+        ):
+            raise SuiteError(_CHANGED)
+        planned = plan(replica, released) if released & first.held_out.keys() else first
+        planned = planned._replace(
+            incoming=[c for c in (*planned.incoming, *planned.held_in) if c in released],
+            held_in={c: why for c, why in planned.held_in.items() if c not in released},
+        )
+        applying.commit(replica, planned)
+        notes = applying.write_incoming(replica, planned) if planned.incoming else []
+        _note_what_waits(replica, planned)
+        changed = (
+            f"Changed {counted(len(planned.incoming), 'item')} here. To undo: hermes suite "
+            "sync undo"
+        )
+        lines = [changed] * bool(planned.incoming) + [_NEXT] * bool(name or planned.outgoing)
+        return {"summary": "\n".join(lines + notes) or "Nothing was left to do."}
+
+
+def reject(call: Call, request: Mapping[str, Any]) -> None:
+    """Held changes just stay held, and the owner's next sync offers them again."""
+    if name := request.get("conflict"):
+        with opened(call.profile) as replica:
+            applying.settle(replica)
+            _settle(replica, name, None)
+            _note_what_waits(replica, plan(replica))
+
+
+def _settle(replica: Replica, name: str, taken: Change | None) -> None:
+    planned = plan(replica)
+    if taken and taken.after:
+        above = (trees.lookup(replica.vault, planned.shared, p) for p in folders_of([taken.path]))
+        if trees.inside(taken.before) or any(e and not trees.inside(e) for e in above):
+            raise SuiteError(f"Another file or folder is in the way of {taken.path}. Rename that.")
+    applying.commit(replica, planned)
+    edits = {
+        f"{CONFLICTS}/{name}": settled(replica.vault),
+        **({taken.path: taken.after} if taken else {}),
+    }
+    if (tree := trees.edited(replica.vault, planned.shared, edits)) != planned.shared:
+        replica.state.clock = replica.commits.add(replica.state.device, tree, replica.state.clock)
+        replica.save()
+
+
+def _note_what_waits(replica: Replica, planned: Plan) -> None:
+    conflicts = offer(replica, planned)
+    replica.save()
+    write_status(
+        replica.profile, held=reporting.report(replica, planned)["held"], conflicts=conflicts
+    )

@@ -1,0 +1,89 @@
+"""What sync does unasked, and what `status` and `doctor` say about it."""
+
+import json
+import time
+
+from ...core import jobs
+from ...core.command import Call
+from ...core.errors import SuiteError
+from ...core.events import TurnEnded, VaultDamaged
+from ...core.files import locked
+from ...core.words import counted, moment
+from .settings import AUTO, status_file, sync_folder
+
+_PAUSE_SECONDS = 60
+_IDLE = "idle until `sync init URL`"
+
+
+def at_turn_end(event: TurnEnded) -> None:
+    profile = event.call.profile
+    if status_file(profile).exists() and profile.get(AUTO):
+        with locked(sync_folder(profile) / "next.lock", 0) as none_is_due:
+            pass
+        if none_is_due:
+            jobs.start(profile, "sync", "auto")
+
+
+def auto(call: Call) -> str:
+    """Waits out the pause rather than skip it, so that the last turn's edits go too."""
+    from .syncing import sync
+
+    with locked(sync_folder(call.profile) / "next.lock", 1) as mine:
+        if not mine:
+            return "another was due"
+        since = time.time() - json.loads(status_file(call.profile).read_bytes()).get("auto", 0)
+        time.sleep(min(max(_PAUSE_SECONDS - since, 0), _PAUSE_SECONDS))
+    from .replica import write_status
+
+    write_status(call.profile, auto=time.time())
+    call.progress("Syncing", None)
+    result = sync(call, send=True, take=True, yes=True, automatic=True)
+    return (
+        f"{len(result['outgoing'])} out, {len(result['incoming'])} in, {len(result['held'])} held"
+    )
+
+
+def heal(event: VaultDamaged) -> str | None:
+    if not status_file(event.call.profile).exists():
+        return None
+    from ...snapshots.settings import vault_folder
+    from ...vault.store import Vault
+    from . import backup
+    from .replica import opened
+    from .transfer import Transfer
+
+    try:
+        with (
+            opened(event.call.profile) as replica,
+            Vault(vault_folder(event.call.profile)) as local,
+            local.keeping_packs(),
+            local.publishing(),
+        ):
+            backup.heal(replica, Transfer(replica), local, event.packs, event.records)
+    except (SuiteError, OSError) as error:
+        return f"The remote was no help. {error}"
+    return None
+
+
+def status(call: Call) -> str:
+    if not status_file(call.profile).exists():
+        return _IDLE
+    known = json.loads(status_file(call.profile).read_bytes())
+    last = f"last {moment(known['last_success'])}" if "last_success" in known else "never run"
+    waiting = len(known.get("held", ())) + len(known.get("conflicts", ()))
+    return (
+        last
+        + ", then failed" * bool(known.get("failure"))
+        + f", {counted(waiting, 'change')} for you" * bool(waiting)
+    )
+
+
+def check_remote(call: Call) -> str:
+    if not status_file(call.profile).exists():
+        return _IDLE
+    from .replica import opened
+    from .transfer import Transfer
+
+    with opened(call.profile) as replica:
+        Transfer(replica).fetch()
+        return f"{replica.state.url} answers, with {counted(len(replica.state.heads), 'device')}"

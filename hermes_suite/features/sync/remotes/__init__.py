@@ -1,0 +1,60 @@
+"""Places that hold files. A name is never given other content, so none needs a lock."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from ....core.errors import UsageError
+from ....core.profile import Profile
+from ..settings import sync_folder
+
+Uploads = Mapping[str, bytes | Path]
+Secrets = Callable[[str], str]
+
+
+class Remote(Protocol):
+    def names(self) -> set[str]: ...
+
+    def read(self, names: Sequence[str]) -> list[bytes]: ...
+
+    def write(self, *stages: Uploads, delete: Collection[str] = ()) -> None:
+        """Each stage is stored before the next begins, and deleting comes last."""
+
+
+def normalised(url: str, cwd: Path) -> str:
+    """`s3://…`, `git+…` or a folder's absolute path."""
+    if re.match(r"[\w+]+://[^/]*:[^/]*@|(?:git\+)?https?://[^/]*@", url):
+        raise UsageError("Leave credentials out of the URL, and put them in Hermes's .env file.")
+    if url.startswith("s3://"):
+        return url
+    is_git = re.fullmatch(r"git\+.+|ssh://.+|[\w.-]+@[\w.-]+:.+|.+\.git/?", url)
+    place = url.removeprefix("git+").removeprefix("file://")
+    if not re.match(r"\w+://|[\w.-]+@[\w.-]+:", place):
+        place = os.path.abspath(cwd / os.path.expanduser(place))  # noqa: PTH100, PTH111
+    elif not is_git:
+        raise UsageError(
+            f"{url} is not a folder, s3://BUCKET/PREFIX or git+URL. Give one of those."
+        )
+    return f"git+{place}" if is_git else place
+
+
+def connect(url: str, profile: Profile) -> Remote:
+    from ....host.secrets import secret
+
+    if url.startswith("s3://"):
+        from .s3 import Bucket
+
+        return Bucket(url, lambda name: secret(profile, name))
+    if url.startswith("git+"):
+        from .git import Repository
+
+        return Repository(url[4:], sync_folder(profile) / "git", lambda name: secret(profile, name))
+    from .folder import Folder
+
+    return Folder(Path(url))
+
+
+def content_of(upload: bytes | Path) -> bytes:
+    return upload.read_bytes() if isinstance(upload, Path) else upload

@@ -1,0 +1,82 @@
+"""An S3-compatible store: s3://BUCKET/PREFIX?endpoint=URL&region=NAME."""
+
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from ....core.errors import SuiteError, UsageError
+from ....core.requirements import require
+from ....core.words import shortened
+from . import Secrets, Uploads, content_of
+
+_KEY_ID, _KEY = "HERMES_SUITE_S3_ACCESS_KEY_ID", "HERMES_SUITE_S3_SECRET_ACCESS_KEY"
+_AT_ONCE = 8
+
+
+class Bucket:
+    def __init__(self, url: str, secret: Secrets) -> None:
+        require({"obstore": "obstore>=0.12,<1"})
+        self._url = urlsplit(url)
+        self._options = dict(parse_qsl(self._url.query))
+        if not self._url.netloc or self._options.keys() - {"endpoint", "region"}:
+            raise UsageError("Write it as s3://BUCKET/PREFIX?endpoint=URL&region=NAME.")
+        self._keys = {"access_key_id": secret(_KEY_ID), "secret_access_key": secret(_KEY)}
+        if not all(self._keys.values()):
+            raise SuiteError(f"Set {_KEY_ID} and {_KEY} in Hermes's .env file.")
+
+    def names(self) -> set[str]:
+        with self._store(seconds=4, retries=0) as store:  # comes first, so a dead one fails fast
+            return {item["path"] for item in store.list_with_delimiter()["objects"]}
+
+    def read(self, names: Sequence[str]) -> list[bytes]:
+        if not names:
+            return []
+        with self._store() as store, ThreadPoolExecutor(_AT_ONCE) as pool:
+            return list(pool.map(lambda name: bytes(store.get(name).bytes()), names))
+
+    def write(self, *stages: Uploads, delete: Collection[str] = ()) -> None:
+        with self._store() as store, ThreadPoolExecutor(_AT_ONCE) as pool:
+
+            def put(name: str, upload: Any) -> None:
+                store.put(name, content_of(upload), use_multipart=False)
+
+            for stage in stages:
+                list(pool.map(put, stage, stage.values()))
+            if delete:
+                store.delete(list(delete))
+
+    @contextmanager
+    def _store(self, seconds: int = 900, retries: int = 2) -> Iterator[Any]:
+        from obstore.exceptions import BaseError
+        from obstore.store import S3Store
+
+        region = self._options.get("region", "us-east-1")
+        endpoint = self._options.get("endpoint", f"https://s3.{region}.amazonaws.com")
+        # These two shut out AWS_* variables, which would win over a plain endpoint and keys.
+        fixed: Any = {
+            "aws_endpoint_url_s3": endpoint,
+            "credential_provider": lambda: self._keys | {"token": None, "expires_at": None},
+        }
+        try:
+            yield S3Store(
+                self._url.netloc,
+                prefix=self._url.path.strip("/") or None,
+                region=region,
+                virtual_hosted_style_request=False,
+                client_options={
+                    "allow_http": endpoint.startswith("http://"),
+                    "connect_timeout": timedelta(seconds=4),
+                    "timeout": timedelta(seconds=seconds),
+                },
+                retry_config={"max_retries": retries},
+                **fixed,
+            )
+        except BaseError as error:
+            cause = shortened(str(error).partition("\n\nDebug")[0].rpartition(" - ")[2], 240)
+            raise SuiteError(
+                f"Cannot use the bucket {self._url.netloc} at {endpoint}: {cause}. "
+                "Check the network, the URL and the keys."
+            ) from error

@@ -1,0 +1,81 @@
+"""A plan as results and previews show it."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from ...core.command import Result
+from ...core.words import printable
+from ...host import brain
+from ...snapshots import describing
+from ...snapshots.lines import change_lines
+from ...vault.trees import FOLDER, Change, Entry
+from .planning import Plan
+from .replica import Replica
+from .travelling import shown
+
+_DIFF_LINES = 200
+
+
+def report(replica: Replica, plan: Plan) -> Result:
+    held = [
+        {"path": shown(change.path), "direction": direction, "reason": why}
+        for direction, reasons in (("out", plan.held_out), ("in", plan.held_in | plan.clashes))
+        for change, why in reasons.items()
+    ]
+    return {
+        "outgoing": _items(replica, plan.outgoing),
+        "incoming": _items(replica, plan.incoming),
+        "held": held,
+    }
+
+
+def preview(replica: Replica, plan: Plan) -> str:
+    sections = (
+        ("To send:", change_lines(_items(replica, plan.outgoing))),
+        ("To change here:", change_lines(_items(replica, plan.incoming))),
+        ("Held for you:", _reasons(plan.held | plan.clashes, 10)),
+    )
+    lines = [line for title, lines in sections if lines for line in (title, *lines)]
+    return printable("\n".join(lines)) or "This device and the remote agree."
+
+
+def held_preview(replica: Replica, plan: Plan) -> str:
+    lines = ["Passed on to every device:", *_reasons(plan.held_out, 200)] * bool(plan.held_out)
+    lines += ["Changed here:", *_reasons(plan.held_in, 200)] * bool(plan.held_in)
+    return "\n".join([*lines, *diff(replica, [change for change in plan.held_in if change.after])])
+
+
+def diff(replica: Replica, changes: Sequence[Change]) -> list[str]:
+    lines = list(islice(describing.patch(replica.vault, changes), _DIFF_LINES + 1))
+    cut = [f"The diff stops at {_DIFF_LINES} lines."] * (len(lines) > _DIFF_LINES)
+    return [f"  {line}" for line in lines[:_DIFF_LINES]] + cut
+
+
+def devices(replica: Replica) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": device,
+            "name": head["name"],
+            "sent": head["time"],
+            "this": device == replica.state.device,
+        }
+        for device, head in replica.state.heads.items()
+    ]
+
+
+def _items(replica: Replica, changes: Sequence[Change]) -> list[dict[str, Any]]:
+    """A skill that comes or goes is one item, which `summarise` knows by its folder's change."""
+    folder = Entry(FOLDER, 0, 0, "")
+    skills = [
+        Change(path.rpartition("/")[0], before and folder, after and folder)
+        for path, before, after in changes
+        if brain.skill_of(path) and not (before and after)
+    ]
+    items = describing.summarise(replica.vault, sorted([*skills, *changes], key=lambda c: c.path))
+    return [item | {"path": shown(item["path"])} for item in items]
+
+
+def _reasons(held: Mapping[Change, str], most: int) -> list[str]:
+    lines = [f"  {'' if c.after else 'DELETE '}{shown(c.path)}: {why}" for c, why in held.items()]
+    return lines[:most] + [f"  and {len(lines) - most:,} more"] * (len(lines) > most)

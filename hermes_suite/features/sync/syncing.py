@@ -1,0 +1,76 @@
+"""A sync from start to end."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ...core.command import Call, Result, unconfirmed
+from ...core.errors import SuiteError
+from . import applying, decisions, reporting
+from .planning import plan
+from .replica import Replica, opened, write_status
+from .settings import BACKUP
+from .transfer import Transfer
+
+
+@contextmanager
+def visiting(call: Call) -> Iterator[tuple[Replica, Transfer, list[str]]]:
+    """The replica, brought up to date, and the devices that it waits for."""
+    with opened(call.profile) as replica:
+        try:
+            applying.settle(replica)
+            call.progress("Fetching", None)
+            transfer = Transfer(replica)
+            yield replica, transfer, transfer.fetch()
+        except (SuiteError, OSError) as error:
+            write_status(call.profile, failure=str(error))
+            raise
+
+
+def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = False) -> Result:
+    with visiting(call) as (replica, transfer, waiting):
+        planned = plan(replica, take_back=not send)
+        if take and planned.incoming and not yes:
+            preview = reporting.preview(replica, planned)
+            if not call.ask(preview):
+                replica.save()
+                return unconfirmed(preview)
+        result = reporting.report(replica, planned)
+        applying.commit(replica, planned)
+        call.progress("Sending", None)
+        sent = transfer.send() if send else 0
+        notes = applying.write_incoming(replica, planned) if take and planned.incoming else []
+        result["conflicts"] = decisions.offer(replica, planned, again=take and not automatic)
+        replica.save()
+        if send and call.profile.get(BACKUP):
+            from . import backup
+
+            sent += backup.send(replica, transfer)
+        waits = {
+            "waiting_for": waiting,
+            "to_apply": 0 if take else len(planned.incoming),
+            "held": result["held"],
+            "conflicts": result["conflicts"],
+        }
+        devices = reporting.devices(replica)
+        write_status(call.profile, last_success=time.time(), failure="", devices=devices, **waits)
+        status = "partial" if waiting or planned.clashes else "ok"
+        done = {"status": status, "sent": send, "applied": take, "bytes_sent": sent, "notes": notes}
+        return result | waits | done
+
+
+def preview(call: Call) -> Result:
+    with visiting(call) as (replica, _, waiting):
+        planned = plan(replica)
+        replica.save()
+        return {"summary": reporting.preview(replica, planned), "waiting_for": waiting}
+
+
+def prune(call: Call) -> Result:
+    with visiting(call) as (replica, transfer, waiting):
+        if waiting:
+            raise SuiteError(f"Files from {waiting[0]} are still on their way. Try again later.")
+        before = len(transfer.names)
+        transfer.send(prune=True)
+        replica.save()
+        return {"files_before": before, "files_after": len(transfer.remote.names())}

@@ -1,0 +1,158 @@
+"""Moves packs and heads. On the remote: PROFILE.pack.NAME and PROFILE.head.DEVICE.NUMBER."""
+
+import json
+import platform
+import re
+import time
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import SuiteError
+from ...vault import trees
+from ...vault.keys import Damaged
+from ...vault.packs import PACK_NAME
+from . import passphrase
+from .commits import Clock, joined
+from .remotes import Remote, connect
+from .replica import Replica
+
+_MOST_FILES = 200
+_SMALL_PACK = 4_000_000
+_AT_ONCE = 8
+
+
+class Transfer:
+    """One visit to the remote, which starts by listing it."""
+
+    def __init__(
+        self, replica: Replica, remote: Remote | None = None, names: set[str] | None = None
+    ) -> None:
+        self._replica, self._vault, self._state = replica, replica.vault, replica.state
+        self.remote = remote or connect(replica.state.url, replica.profile)
+        self.names = self.remote.names() if names is None else names
+        self.key_files = passphrase.key_files(self.names)
+        if not any(passphrase.fingerprint(self._vault.key) in name for name in self.key_files):
+            raise SuiteError(
+                "The remote has been emptied, or another device began it first. Nothing was "
+                "changed. To join it "
+                f"as it is, which loses nothing here: hermes suite sync init {self._state.url}"
+            )
+        self._packs = {m[1] for m in self.matching(rf"pack\.({PACK_NAME})")}
+        self._heads: dict[str, list[str]] = {}
+        for match in self.matching(r"head\.([0-9a-f]{12})\.\d{10}"):
+            self._heads.setdefault(match[1], []).append(match[0])
+
+    def matching(self, pattern: str) -> list[re.Match[str]]:
+        """Whatever else lies there, such as a cloud folder's half-made copy, is passed over."""
+        matches = map(
+            re.compile(rf"{self._replica.prefix}\.{pattern}").fullmatch, sorted(self.names)
+        )
+        return list(filter(None, matches))
+
+    def fetch(self) -> list[str]:
+        """Takes in what other devices have sent. Names those whose files are still on their way."""
+        state = self._state
+        for device, head in state.heads.items():
+            if max(self._heads.get(device, [""])) < head["file"]:
+                raise SuiteError(
+                    f"The remote has lost what {head['name']} sent: it was rolled back. "
+                    "Nothing was "
+                    "changed. To join it as it is, which loses nothing here: hermes suite "
+                    f"sync init {state.url}"
+                )
+        new = {
+            d: f[-1] for d, f in self._heads.items() if f[-1] != state.heads.get(d, {}).get("file")
+        }
+        heads, waiting = self._download(list(new.values())), []
+        for device, name in new.items():
+            clock = joined(state.clock, heads[name]["clock"])
+            if self._has_arrived(clock):
+                state.clock, state.heads[device] = clock, heads[name] | {"file": name}
+            else:
+                waiting.append(heads[name]["name"])
+        return waiting
+
+    def _download(self, heads: list[str]) -> dict[str, Any]:
+        packs = {self._on_remote(pack): pack for pack in self._packs - self._vault.indexes.keys()}
+        names, found = [*heads, *packs], {}
+        for batch in (names[at : at + _AT_ONCE] for at in range(0, len(names), _AT_ONCE)):
+            for name, content in zip(batch, self.remote.read(batch), strict=True):
+                try:
+                    if name in packs:
+                        self._vault.receive(packs[name], content)
+                    else:
+                        found[name] = json.loads(self._vault.key.unseal(content, name))
+                except Damaged:
+                    raise SuiteError(
+                        f"{name} on the remote is altered or incomplete, so nothing was changed. "
+                        "If it is still being copied, try later. Otherwise delete it there, and a "
+                        "device that has it sends it again."
+                    ) from None
+        return found
+
+    def _has_arrived(self, clock: Clock) -> bool:
+        commits, vault = self._replica.commits, self._vault
+        try:
+            old, new = commits.state(self._state.clock), commits.state(clock)
+            changes = list(trees.file_changes(vault, old, new))
+        except Damaged:
+            return False
+        return all(vault.has(change.after.id) for change in changes if change.after)
+
+    def send(self, prune: bool = False) -> int:
+        """Sends what the remote lacks of all that this device knows. Returns the bytes sent."""
+        vault, state = self._vault, self._state
+        known = joined(*(head["clock"] for head in state.heads.values()))
+        is_new = joined(state.clock) != known or state.device not in state.heads
+        old_heads = self._heads.get(state.device, [])[:-1]
+        crowded = len(self._packs) > _MOST_FILES
+        if not (is_new or prune or crowded) and self._packs.issuperset(state.on_remote):
+            state.on_remote = sorted(self._packs)
+            return 0
+        needed = self._replica.commits.needed(state.clock)
+        stale = self._stale(needed) if prune or crowded else set()
+        there = {name for pack in self._packs - stale for name in vault.indexes[pack]}
+        packs = vault.copy(sorted(needed - there))
+        uploads: dict[str, Path] = {self._on_remote(pack): vault.packs / pack for pack in packs}
+        head = {"name": platform.node(), "time": time.time(), "clock": state.clock}
+        number = sum(number for number, _ in state.clock.values())
+        name = f"{self._replica.prefix}.head.{state.device}.{number:010}"
+        sealed = (
+            {name: vault.key.seal(json.dumps(head).encode(), name)}
+            if is_new and name not in self.names
+            else {}
+        )
+        # A cloud folder may carry a deletion faster than a new file, so the last head stays too.
+        old_heads = old_heads * (len(old_heads) > 20 or prune)
+        self.remote.write(uploads, sealed, delete=[*map(self._on_remote, stale), *old_heads])
+        state.heads |= {state.device: head | {"file": name}} if sealed else {}
+        self._packs = self._packs - stale | set(packs)
+        state.on_remote = sorted(self._packs)
+        self._replica.save()
+        self._tidy(needed, always=bool(stale))
+        return sum(path.stat().st_size for path in uploads.values()) + sum(
+            map(len, sealed.values())
+        )
+
+    def _stale(self, needed: Collection[str]) -> set[str]:
+        """The packs to replace. Whoever still needs more of them sees them gone, and sends that."""
+        stale = set()
+        for pack in self._packs:
+            sizes = {name: size for name, (_, size) in self._vault.indexes[pack].items()}
+            waste, size = sum(sizes[n] for n in sizes if n not in needed), sum(sizes.values())
+            if size < _SMALL_PACK or waste > size / 5:
+                stale.add(pack)
+        return stale
+
+    def _tidy(self, needed: set[str], always: bool) -> None:
+        """Gathers the packs that only this device has into one."""
+        state, local = self._state, self._vault.indexes.keys() - self._packs
+        if always or len(local) > 32:
+            state.views = {}
+            self._replica.save()
+            needed |= self._replica.commits.needed({}, state.base, state.scanned)
+            self._vault.repack(local, needed)
+
+    def _on_remote(self, pack: str) -> str:
+        return f"{self._replica.prefix}.pack.{pack}"

@@ -1,0 +1,143 @@
+"""The brain as it travels: config.yaml as config/KEY/…, and each cron job as cron/ID.
+
+With a file for each key and job, the merge of files serves for those too. What must stay on this
+machine is a skipped entry, which is neither sent nor overwritten.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from urllib.parse import quote, unquote
+
+from ...core import settings
+from ...core.errors import SuiteError
+from ...host import brain, config_keys, cron
+from ...snapshots.describing import content
+from ...snapshots.scanning import Scan
+from ...snapshots.timeline import Checkpoint
+from ...vault import trees
+from ...vault.store import Vault
+from ...vault.trees import FILE, FOLDER, LINK, SKIPPED, Change, Entry
+from .replica import Replica
+
+CONFIG, CRON = "config", "cron"
+_STAYS = Entry(SKIPPED, 0, 0, "stays here")
+
+
+def scan(replica: Replica) -> str:
+    """The tree of the home as it is."""
+    state = replica.state
+    found = Scan(replica.vault, replica.profile, Checkpoint("", 0, state.scanned))
+    state.scanned = found.tree
+    found.remember()
+    return found.tree
+
+
+def view(replica: Replica, home: str) -> str:
+    vault, state, views = replica.vault, replica.state, dict[str, str]()
+
+    def remembered(name: str, compute: Callable[[], str]) -> str:
+        views[name] = state.views.get(name) or compute()
+        return views[name]
+
+    top = {n: _STAYS if e.kind == LINK else e for n, e in trees.read(vault, home).items()}
+    config, jobs = top.pop(brain.CONFIG, None), trees.lookup(vault, home, brain.JOBS)
+    if brain.is_default_soul(content(vault, top.get("SOUL.md"))):  # which is no one's edit
+        del top["SOUL.md"]
+    if (file := config) and file.kind == FILE:
+        keys = remembered(f"config {file.id}", lambda: _config_tree(replica, file))
+        config = Entry(FOLDER, 0o755, 0, keys)
+    if jobs:
+        top[CRON] = (
+            Entry(FOLDER, 0o755, 0, _cron_tree(replica, jobs)) if jobs.kind == FILE else _STAYS
+        )
+    tree = trees.write(vault, top | ({CONFIG: config} if config else {}))
+    stock = brain.bundled_skills(replica.profile.home)
+    unedited = [
+        path
+        for path, folder in (_skills(vault, top.get("skills"), "skills") if stock else ())
+        if remembered(folder, lambda: _checksum(vault, folder)) in stock  # noqa: B023
+        and not trees.lookup(vault, state.base, path)
+    ]
+    state.views = views
+    return trees.edited(vault, tree, dict.fromkeys(unedited))
+
+
+def files_for(
+    replica: Replica, home: str, changes: Sequence[Change]
+) -> Iterator[tuple[str, Entry | None, bytes]]:
+    """What to write in the home: each path, with its entry and content, or None to delete it."""
+    vault = replica.vault
+    parts: dict[str, dict[tuple[str, ...], bytes | None]] = {CONFIG: {}, CRON: {}}
+    for path, _, after in changes:
+        kind, *keys = path.split("/")
+        if kind in parts:
+            parts[kind][tuple(map(unquote, keys))] = content(vault, after) if after else None
+        else:
+            yield path, after, content(vault, after)
+    for path, edits, rewrite in (
+        (brain.CONFIG, parts[CONFIG], config_keys.with_values),
+        (brain.JOBS, parts[CRON], _with_jobs),
+    ):
+        if edits:
+            old = trees.lookup(vault, home, path)
+            yield path, old or Entry(FILE, 0o600, 0, ""), rewrite(content(vault, old), edits)
+
+
+def shown(path: str) -> str:
+    kind, *keys = map(unquote, path.split("/"))
+    names = {CONFIG: f"setting {'.'.join(keys)}", CRON: f"cron job {''.join(keys)}"}
+    return names.get(kind, path)
+
+
+def _name(key: str) -> str:
+    return quote(key, safe="").replace(".", "%2E")
+
+
+def _small_file(vault: Vault, text: str) -> Entry:
+    return Entry(FILE, 0o600, len(text), vault.put(text.encode()))
+
+
+def _config_tree(replica: Replica, config: Entry) -> str:
+    settings.parse(replica.profile.config)  # the lost lines of a broken one would go as deletions
+    entries = {
+        "/".join(map(_name, keys)): _small_file(replica.vault, text) if text else _STAYS
+        for keys, text in config_keys.values(content(replica.vault, config))
+    }
+    return trees.edited(replica.vault, "", entries)
+
+
+def _cron_tree(replica: Replica, file: Entry) -> str:
+    if (jobs := cron.jobs_in(content(replica.vault, file))) is None:
+        raise SuiteError(
+            f"{replica.profile.home / brain.JOBS} is not valid. Correct or restore it."
+        )
+    entries = {
+        _name(str(job["id"])): _small_file(replica.vault, json.dumps(job, sort_keys=True))
+        for job in jobs
+        if job.get("id")
+    }
+    return trees.write(replica.vault, entries)
+
+
+def _with_jobs(stored: bytes, edits: Mapping[tuple[str, ...], bytes | None]) -> bytes:
+    jobs = {str(job.get("id") or n): job for n, job in enumerate(cron.jobs_in(stored) or ())}
+    jobs |= {keys[0]: json.loads(job) if job else {} for keys, job in edits.items()}
+    return cron.definitions(json.dumps([job for job in jobs.values() if job]).encode())
+
+
+def _skills(vault: Vault, entry: Entry | None, path: str) -> Iterator[tuple[str, str]]:
+    inside = trees.read(vault, trees.inside(entry))
+    if entry and "SKILL.md" in inside:
+        yield path, entry.id
+    else:
+        for name, inner in inside.items():
+            yield from _skills(vault, inner, f"{path}/{name}")
+
+
+def _checksum(vault: Vault, folder: str) -> str:
+    """As Hermes notes it for each skill that it ships."""
+    checksum = hashlib.md5(usedforsecurity=False)
+    for path, _, entry in trees.file_changes(vault, "", folder):
+        checksum.update(path.encode(errors="surrogateescape") + content(vault, entry))
+    return checksum.hexdigest()

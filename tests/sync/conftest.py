@@ -1,0 +1,81 @@
+import pytest
+
+from bench.home import write_brain
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Call, Caller
+from hermes_suite.core.profile import Profile
+from hermes_suite.surfaces.grammar import parse
+from hermes_suite.surfaces.text import render
+
+
+class Device:
+    def __init__(self, home):
+        self.home = home
+        home.mkdir()
+
+    def __call__(self, *words, status="ok"):
+        request = parse(SUITE, "", [str(word) for word in words])
+        call = Call(SUITE, Profile(self.home), self.home.parent, Caller.OWNER)
+        result = SUITE.run(request.feature, request.command, call, request.arguments)
+        assert status in (None, result["status"]), result
+        assert "Internal error" not in result.get("error", ""), result
+        return result | {"text": render(request.command, result)}
+
+    def sync(self, status="ok"):
+        return self("sync", "now", "--yes", status=status)
+
+    def approve_all(self):
+        for item in self("inbox")["items"]:
+            self("approve", item["id"], status="error")
+            self("approve", item["id"], "--yes")
+
+    def read(self, path):
+        return (self.home / path).read_text()
+
+    def write(self, path, text):
+        (self.home / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.home / path).write_text(text)
+
+    def change(self, path, old, new):
+        assert old in self.read(path)
+        self.write(path, self.read(path).replace(old, new, 1))
+
+    def files(self, *kinds):
+        found = (path for kind in kinds for path in (self.home / kind).rglob("*"))
+        local = ("__pycache__", ".lock", "/.")
+        named = {str(p.relative_to(self.home)): p for p in found if p.is_file()}
+        return {n: p.read_bytes() for n, p in named.items() if not any(s in n for s in local)}
+
+
+@pytest.fixture
+def device(tmp_path, monkeypatch):
+    monkeypatch.setenv("HERMES_SUITE_PASSPHRASE", "correct horse")
+
+    def device(name, url=None):
+        made = Device(tmp_path / name)
+        if url:
+            made("sync", "init", url)
+        return made
+
+    return device
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "shared"
+
+
+@pytest.fixture
+def pair(device):
+    """Two devices that agree on a brain."""
+
+    def pair(url):
+        laptop = device("laptop", url)
+        write_brain(laptop.home, skills=4)
+        laptop.sync()
+        server = device("server", url)
+        server.sync()
+        server.approve_all()
+        return laptop, server
+
+    return pair

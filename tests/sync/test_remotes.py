@@ -1,0 +1,132 @@
+"""What holds over every kind of remote."""
+
+import shutil
+import socket
+
+import pytest
+
+from bench.home import SECRET, add_messages
+from bench.minio import CREDENTIALS, Relay
+from hermes_suite.core.profile import Profile
+from hermes_suite.features.sync.remotes import connect
+
+MEMORY = "memories/MEMORY.md"
+KINDS = ("memories", "skills", "scripts")
+
+
+def test_a_remote_keeps_what_two_writers_send_at_once(any_remote, tmp_path):
+    one, other = (connect(any_remote, Profile(tmp_path / name)) for name in "ab")
+    assert one.names() == other.names() == set()
+    one.write({"a": b"\n\0first\n", "b": b""})
+    other.write({"c": b"x" * 100_000}, {"d": b"."})
+    one.write(delete=["b"])
+    assert other.names() == {"a", "c", "d"}
+    assert other.read(["c", "a"]) == [b"x" * 100_000, b"\n\0first\n"]
+
+
+def test_the_remote_sees_nothing_and_a_wiped_home_recovers(any_remote, pair, tmp_path):
+    laptop, server = pair(any_remote)
+    brain = laptop.files(*KINDS)
+    assert server.files(*KINDS) == brain
+    assert SECRET not in server.read("config.yaml")
+    remote = connect(any_remote, Profile(tmp_path / "onlooker"))
+    names = sorted(remote.names())
+    seen = b"".join([*remote.read(names), *map(str.encode, names)])
+    assert not any(word in seen for word in (b"default", b"field-notes", b"Staging", b"MEMORY"))
+    for kind in KINDS:
+        shutil.rmtree(laptop.home / kind)
+    assert laptop.sync()["outgoing"] == server.sync()["incoming"] == []
+    laptop.approve_all()
+    assert laptop.files(*KINDS) == server.files(*KINDS) == brain
+
+
+def test_the_passphrase_is_checked_and_can_be_changed(any_remote, pair, device, monkeypatch):
+    laptop, server = pair(any_remote)
+    monkeypatch.setenv("HERMES_SUITE_NEW_PASSPHRASE", "battery staple")
+    laptop("sync", "passphrase")
+    assert "passphrase" in server("sync", "init", any_remote, status="error")["error"]
+    server.sync()
+    monkeypatch.setenv("HERMES_SUITE_PASSPHRASE", "battery staple")
+    (new := device("new", any_remote)).sync()
+    assert new.read(MEMORY) == laptop.read(MEMORY)
+
+
+def test_tampering_a_rollback_and_a_newer_format_are_refused(any_remote, pair, tmp_path):
+    laptop, server = pair(any_remote)
+    remote, before = connect(any_remote, Profile(tmp_path / "meddler")), server.read(MEMORY)
+    old = remote.names()
+    laptop.change(MEMORY, "Staging", "Production")
+    laptop.sync()
+    new = sorted(remote.names() - old)
+    assert len(new) == 2
+    for name, content in zip(new, remote.read(new), strict=True):
+        remote.write({name: content[:20] + bytes([content[20] ^ 1]) + content[21:]})
+        assert "altered" in server.sync("error")["error"]
+        remote.write({name: content})
+    remote.write({"key.2.abc.000001": b""})
+    assert "newer Hermes Suite" in server.sync("error")["error"]
+    remote.write(delete=["key.2.abc.000001", *new])
+    assert "rolled back" in laptop.sync("error")["error"]
+    assert "rolled back" in laptop("sync", "status")["text"]
+    assert server.read(MEMORY) == before
+    laptop("sync", "init", any_remote)
+    laptop.sync()
+    server.sync()
+    assert "Production" in server.read(MEMORY)
+
+
+def test_checkpoints_and_conversations_survive_their_machine(any_remote, device):
+    laptop = device("laptop", any_remote)
+    settings = "plugins: {entries: {hermes-suite: {settings: {sync_backup: true}}}}"
+    laptop.write("config.yaml", settings)
+    laptop.write("SOUL.md", "The old soul.")
+    add_messages(laptop.home, 50)
+    laptop("checkpoints", "create", "--history", "--label", "old")
+    laptop.write("SOUL.md", "The new soul.")
+    laptop("checkpoints", "create")
+    laptop.sync()
+    assert laptop.sync()["bytes_sent"] == 0
+    vault = laptop.home / "plugin-data" / "hermes-suite" / "vault"
+    max(vault.glob("packs/*"), key=lambda pack: pack.stat().st_size).unlink()
+    min(vault.glob("checkpoints/*")).write_bytes(b"damaged")
+    laptop("checkpoints", "repair")
+    assert laptop("checkpoints", "show", "old", "SOUL.md")["text"].strip() == "The old soul."
+    (new := device("new", any_remote)).sync()
+    assert new("sync", "search", "a")["hits"][0]["conversation"] == "s0-00000"
+    assert (new("sync", "recover")["added"], new("sync", "recover")["added"]) == (2, 0)
+    assert new.read("SOUL.md") == "The new soul."
+    new("checkpoints", "restore", "old", "soul", "history", "--yes")
+    assert new.read("SOUL.md") == "The old soul."
+    assert (new.home / "state.db").exists()
+    new("checkpoints", "verify")
+
+
+def test_an_edit_is_a_few_small_requests_whatever_aws_variables_say(s3_port, pair, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        elsewhere = f"http://127.0.0.1:{closed.getsockname()[1]}"
+    ambient = {"AWS_ENDPOINT_URL_S3": elsewhere, "AWS_SESSION_TOKEN": "not ours"}
+    for name, value in (CREDENTIALS | ambient).items():
+        monkeypatch.setenv(name, value)
+    with Relay(s3_port) as relay:
+        laptop, server = pair(f"s3://brains/few?endpoint=http://127.0.0.1:{relay.port}")
+        laptop.sync()
+        laptop.change(MEMORY, "Staging", "Production")
+        for device, requests in ((laptop, 3), (server, 3), (laptop, 1), (server, 1)):
+            relay.requests = relay.bytes = 0
+            device.sync()
+            assert relay.requests == requests
+            assert relay.bytes < 20_000
+    monkeypatch.delenv("HERMES_SUITE_S3_ACCESS_KEY_ID")
+    assert "Set HERMES_SUITE_S3_ACCESS_KEY_ID" in laptop.sync("error")["error"]
+
+
+@pytest.mark.parametrize("url", ["s3://b?endpoint=http://{}", "git+http://{}/b.git", "absent/b"])
+def test_a_remote_that_does_not_answer_is_named(url, device, monkeypatch):
+    for name, value in CREDENTIALS.items():
+        monkeypatch.setenv(name, value)
+    laptop = device("laptop")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        error = laptop("sync", "init", url.format(address), status="error")["error"]
+    assert address in error or "absent/b is not there" in error
+    assert "not set up" in laptop("sync", "status")["text"]
