@@ -79,3 +79,8 @@ def pair(device):
         return laptop, server
 
     return pair
+
+
+@pytest.fixture
+def both(pair, folder):
+    return pair(folder)

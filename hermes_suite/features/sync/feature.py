@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core.command import Call, Result
-from ...core.events import TurnEnded, VaultDamaged
+from ...core.events import AnswerReady, TurnEnded, VaultDamaged
 from ...core.feature import Feature
 from ...core.inbox import Approvals, Preview
 from . import commands, handlers, settings
@@ -38,7 +38,11 @@ SYNC = Feature(
         *(commands.recover, commands.search, commands.sync),
     ),
     settings=(settings.AUTO, settings.BACKUP, settings.EXCLUDE),
-    handlers={TurnEnded: handlers.at_turn_end, VaultDamaged: handlers.heal},
+    handlers={
+        AnswerReady: handlers.tell_of_failure,
+        TurnEnded: handlers.at_turn_end,
+        VaultDamaged: handlers.heal,
+    },
     checks={"remote": handlers.check_remote},
     approvals=Approvals(_preview, _approve, _reject),
     jobs={"auto": handlers.auto},

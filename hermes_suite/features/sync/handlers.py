@@ -6,7 +6,7 @@ import time
 from ...core import jobs
 from ...core.command import Call
 from ...core.errors import SuiteError
-from ...core.events import TurnEnded, VaultDamaged
+from ...core.events import AnswerReady, TurnEnded, VaultDamaged
 from ...core.files import locked
 from ...core.words import counted, moment
 from .settings import AUTO, status_file, sync_folder
@@ -41,6 +41,20 @@ def auto(call: Call) -> str:
     return (
         f"{len(result['outgoing'])} out, {len(result['incoming'])} in, {len(result['held'])} held"
     )
+
+
+def tell_of_failure(event: AnswerReady) -> str | None:
+    """Once until a sync succeeds again, since no one watches the automatic one."""
+    profile = event.call.profile
+    if not (event.turn.with_owner and status_file(profile).exists() and profile.get(AUTO)):
+        return None
+    known = json.loads(status_file(profile).read_bytes())
+    if not known.get("failure") or known.get("told"):
+        return None
+    from .replica import write_status
+
+    write_status(profile, told=True)
+    return f"Sync has failed, and tries again after each turn. {known['failure']}"
 
 
 def heal(event: VaultDamaged) -> str | None:

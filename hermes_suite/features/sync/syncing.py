@@ -53,7 +53,9 @@ def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = Fal
             "conflicts": result["conflicts"],
         }
         devices = reporting.devices(replica)
-        write_status(call.profile, last_success=time.time(), failure="", devices=devices, **waits)
+        write_status(
+            call.profile, last_success=time.time(), failure="", told=False, devices=devices, **waits
+        )
         status = "partial" if waiting or planned.clashes else "ok"
         done = {"status": status, "sent": send, "applied": take, "bytes_sent": sent, "notes": notes}
         return result | waits | done

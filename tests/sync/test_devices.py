@@ -1,0 +1,120 @@
+import hashlib
+import random
+import shutil
+import time
+
+from hermes_cli.default_soul import DEFAULT_SOUL_MD
+
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Call, Caller
+from hermes_suite.core.events import AnswerReady, Turn
+from hermes_suite.core.profile import Profile
+
+from .steps import MEMORY, settle
+
+
+def test_a_preview_comes_first_and_undo_works_with_checkpoints_off(both):
+    laptop, server = both
+    server("off", "checkpoints")
+    before = server.read(MEMORY)
+    laptop.change(MEMORY, "Staging", "Production")
+    laptop("sync", "push")
+    assert "+ Production deploys" in server("sync", "now", status="error")["preview"]
+    assert server("sync", "push")["to_apply"] == 1
+    assert server.read(MEMORY) == before
+    server("sync", "pull", "--yes")
+    assert server.read(MEMORY) == laptop.read(MEMORY)
+    server("sync", "undo", "--yes")
+    assert server.read(MEMORY) == before
+
+
+def test_init_again_loses_no_edit_and_the_first_of_two_keys_stands(both, device, folder, tmp_path):
+    laptop, _ = both
+    laptop.write("SOUL.md", "Edited.")
+    laptop("sync", "init", folder)
+    (hasty := device("hasty", tmp_path / "late")).write("skins/a", "new")
+    hasty.sync()
+    shutil.copytree(tmp_path / "late", folder, dirs_exist_ok=True)
+    assert laptop.sync()["conflicts"] == []
+    shutil.copytree(folder, tmp_path / "late", dirs_exist_ok=True)
+    assert "began it first" in hasty.sync("error")["error"]
+    hasty("sync", "init", folder)
+    settle(hasty, laptop)
+    assert (hasty.read("SOUL.md"), laptop.read("skins/a")) == ("Edited.", "new")
+
+
+def test_an_edit_after_an_interrupted_apply_does_not_undo_what_was_arriving(both, monkeypatch):
+    laptop, server = both
+    laptop.change(MEMORY, "Staging", "Production")
+    laptop.sync()
+
+    def cut_short(*_):
+        raise OSError("cut short")
+
+    with monkeypatch.context() as fault:
+        fault.setattr("hermes_suite.snapshots.applying._move_in", cut_short)
+        server.sync("error")
+    server.write(MEMORY, server.read(MEMORY) + "\n§\nNew.")
+    settle(server, laptop)
+    assert all(word in laptop.read(MEMORY) for word in ("Production", "New."))
+
+
+def test_the_owner_hears_once_that_automatic_sync_fails(device, folder):
+    laptop = device("laptop", folder)
+    laptop.write("config.yaml", "plugins: {entries: {hermes-suite: {settings: {sync_auto: true}}}}")
+    shutil.rmtree(folder)
+    laptop.sync("error")
+    call = Call(SUITE, Profile(laptop.home), laptop.home, Caller.AGENT)
+    to_guest, first, second = (
+        SUITE.announce(AnswerReady(call, "Hello.", Turn(with_owner=owner)))
+        for owner in (False, True, True)
+    )
+    assert "is not there" in first[0]
+    assert to_guest == second == []
+
+
+def test_a_new_install_adds_its_own_and_not_what_hermes_shipped(both, device, folder):
+    new = device("new", folder)
+    new.write("SOUL.md", DEFAULT_SOUL_MD)
+    new.write(MEMORY, "Learnt here.")
+    new.write("skills/stock/SKILL.md", "Shipped.")
+    new.write("skills/.bundled_manifest", f"stock:{hashlib.md5(b'SKILL.mdShipped.').hexdigest()}")
+    new("checkpoints", "create", "--label", "mine")
+    result = new.sync()
+    assert ([item["path"] for item in result["outgoing"]], result["conflicts"]) == ([MEMORY], [])
+    assert new.read("SOUL.md") == both[0].read("SOUL.md")
+    assert new.read(MEMORY) == both[0].read(MEMORY) + "\n§\nLearnt here."
+    assert new.read("skills/stock/SKILL.md") == "Shipped."
+    new("checkpoints", "restore", "mine", "--yes")
+
+
+def test_a_copied_home_becomes_a_device_of_its_own(both, device):
+    laptop, copy = both[0], device("copy")
+    shutil.copytree(laptop.home, copy.home, symlinks=True, dirs_exist_ok=True)
+    for each in (laptop, copy):
+        each.write(f"skins/{each.home.name}", "new")
+    settle(laptop, copy)
+    assert len(copy("sync", "devices")["devices"]) == 3
+    assert len(laptop.files("skins")) == 2
+
+
+def test_pruning_spares_a_device_that_was_away(both, device, folder, monkeypatch):
+    laptop, server = both
+    server.write("skins/away", "made long ago")
+    server("sync", "pull", "--yes")
+    start = time.time()
+    for day in range(0, 100, 10):
+        monkeypatch.setattr(time, "time", lambda day=day: start + day * 86_400)
+        laptop.write("skins/large", random.Random(day).randbytes(300_000).hex())
+        laptop.sync()
+    size = sum(path.stat().st_size for path in folder.iterdir())
+    laptop("sync", "prune")
+    assert sum(path.stat().st_size for path in folder.iterdir()) < size / 2
+    settle(server, laptop)
+    (new := device("new", folder)).sync()
+    assert (
+        new.files("skins", "memories")
+        == laptop.files("skins", "memories")
+        == server.files("skins", "memories")
+    )
+    assert len(new.files("skins")) == 2

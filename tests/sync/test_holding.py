@@ -1,0 +1,110 @@
+import shutil
+
+import pytest
+
+from bench.home import CONFIG
+
+from .steps import MEMORY, SKILL, held, settle
+
+
+def test_code_waits_for_approval_of_exactly_what_was_shown(both):
+    laptop, server = both
+    code = {
+        "hooks/a/handler.py": "1",
+        "plugins/p/x.md": "2",
+        "skills/s/run": "3",
+        "skills/s/SKILL.md": "!`id`",
+    }
+    for path, text in code.items():
+        laptop.write(path, text)
+    assert held(settle(laptop, server)) == set(code)
+    (item,) = server("inbox")["items"]
+    laptop.write("hooks/a/handler.py", "other")
+    settle(laptop, server)
+    server("approve", item["id"], "--yes", status="error")
+    assert not any((server.home / path).exists() for path in code)
+    server.approve_all()
+    assert server.read("hooks/a/handler.py") == "other"
+    assert server.sync()["held"] == server("inbox")["items"] == []
+
+
+@pytest.mark.parametrize("meant", [True, False])
+def test_a_mass_deletion_is_held_at_both_ends(both, meant):
+    laptop, server = both
+    brain = server.files("skills", "memories")
+    shutil.rmtree(laptop.home / "skills")
+    laptop.write(MEMORY, "")
+    assert {MEMORY, SKILL} <= held(laptop.sync())
+    assert server.sync()["held"] == []
+    laptop.approve_all() if meant else laptop("sync", "pull", "--yes")
+    assert bool(settle(laptop, server)["held"]) is meant
+    assert server.files("skills", "memories") == brain
+    laptop.approve_all()
+    server.approve_all()
+    assert laptop.files("skills", "memories") == server.files("skills", "memories")
+    assert (server.home / SKILL).exists() is not meant
+
+
+def test_a_memory_over_the_limit_asks_and_drops_nothing(both):
+    for device in both:
+        device.write(MEMORY, f"{device.read(MEMORY)}\n§\n{device.home.name * 130}")
+    assert held(settle(*both)) == {MEMORY}
+    both[1].approve_all()
+    assert all(device.home.name * 130 in both[1].read(MEMORY) for device in both)
+
+
+@pytest.mark.parametrize("names", [("Notes.md", "notes.md"), ("caf\u00e9/a.md", "cafe\u0301/b.md")])
+def test_names_that_differ_only_in_case_or_form_are_not_written(both, names):
+    for device, name in zip(both, names, strict=True):
+        device.write(f"skins/{name}", name)
+    both[0].sync()
+    assert held(both[1].sync("partial")) == {f"skins/{names[0]}"}
+    assert list(both[1].files("skins")) == [f"skins/{names[1]}"]
+
+
+def test_a_short_model_setting_leaves_the_section_and_waits_for_its_provider(both):
+    laptop, server = both
+    server.write(
+        "config.yaml", "model: short\nmemory: {memory_char_limit: 2200}\ndisplay: {skin: y}"
+    )
+    settle(server, laptop)
+    expected = CONFIG.replace("example/model-large", "short") + 'display:\n  skin: "y"\n'
+    assert laptop.read("config.yaml").split() == expected.split()
+    laptop.change("config.yaml", "default: short", "provider: other\n  default: theirs")
+    assert held(settle(laptop, server)) == {"setting model.default", "setting model.provider"}
+    server.approve_all()
+    assert "model:\n  default: theirs\n  provider: other" in server.read("config.yaml")
+    assert "mcp_servers" not in server.read("config.yaml")
+
+
+@pytest.mark.parametrize("path", ["config.yaml", "SOUL.md", MEMORY])
+def test_an_emptied_file_is_held_and_pull_brings_it_back(both, path):
+    laptop, server = both
+    before = server.read(path)
+    server.write(path, "")
+    assert server.sync()["held"]
+    assert laptop.sync()["incoming"] == []
+    server.write(path, since := "Learnt since." * (path == MEMORY))
+    server("sync", "pull", "--yes")
+    assert server.read(path) == before + "\n§\n" * bool(since) + since
+
+
+def test_code_and_settings_are_decided_apart_and_a_rejection_can_be_reopened(both):
+    laptop, server = both
+    laptop.write("scripts/new.sh", "true")
+    laptop.write("config.yaml", CONFIG + "approvals: {mode: smart}")
+    settle(laptop, server)
+    code, settings = server("inbox")["items"]
+    server("reject", settings["id"])
+    server("approve", code["id"], "--yes")
+    assert (server.read("scripts/new.sh"), server("inbox")["items"]) == ("true", [])
+    assert held(server.sync()) == {"setting approvals.mode"}
+    assert len(server("inbox")["items"]) == 1
+
+
+def test_a_rename_that_only_changes_case_goes_through(both):
+    laptop, server = both
+    (laptop.home / SKILL).parent.rename(laptop.home / "skills" / "writing" / "Field-Notes")
+    settle(laptop, server)
+    server.approve_all()
+    assert server.files("skills") == laptop.files("skills")
