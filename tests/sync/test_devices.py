@@ -1,13 +1,17 @@
 import hashlib
 import random
 import shutil
+import sys
 import time
+from pathlib import Path
 
+import pexpect
+import pytest
 from hermes_cli.default_soul import DEFAULT_SOUL_MD
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
-from hermes_suite.core.events import AnswerReady, Turn
+from hermes_suite.core.events import AnswerReady, Turn, TurnStarted
 from hermes_suite.core.profile import Profile
 
 from .steps import MEMORY, settle
@@ -57,6 +61,28 @@ def test_an_edit_after_an_interrupted_apply_does_not_undo_what_was_arriving(both
     server.write(MEMORY, server.read(MEMORY) + "\n§\nNew.")
     settle(server, laptop)
     assert all(word in laptop.read(MEMORY) for word in ("Production", "New."))
+
+
+@pytest.mark.parametrize(("minutes", "started"), [(1, []), (20, [("sync", "auto")])])
+def test_a_turn_after_a_break_starts_a_sync(device, folder, monkeypatch, minutes, started):
+    laptop, jobs, later = device("laptop", folder), [], time.time() + minutes * 60
+    laptop.write("config.yaml", "plugins: {entries: {hermes-suite: {settings: {sync_auto: true}}}}")
+    monkeypatch.setattr("hermes_suite.core.jobs.start", lambda _, *job: jobs.append(job))
+    monkeypatch.setattr(time, "time", lambda: later)
+    SUITE.announce(TurnStarted(Call(SUITE, Profile(laptop.home), laptop.home, Caller.AGENT), "Hi."))
+    assert jobs == started
+
+
+@pytest.mark.parametrize(("again", "said"), [("correct horse", "Created"), ("other", "two differ")])
+def test_a_terminal_asks_for_a_new_passphrase_twice_unseen(folder, again, said):
+    words = [str(Path(__file__).parents[2]), "sync", "init", str(folder)]
+    terminal = pexpect.spawn(sys.executable, words, encoding="utf-8")
+    for prompt, typed in (("Choose a passphrase: ", "correct horse"), ("Again: ", again)):
+        terminal.expect(prompt)
+        terminal.sendline(typed)
+    shown = terminal.read()
+    assert said in shown
+    assert again not in shown
 
 
 def test_the_owner_hears_once_that_automatic_sync_fails(device, folder):

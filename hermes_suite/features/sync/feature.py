@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core.command import Call, Result
-from ...core.events import AnswerReady, TurnEnded, VaultDamaged
+from ...core.events import AnswerReady, TurnEnded, TurnStarted, VaultDamaged
 from ...core.feature import Feature
 from ...core.inbox import Approvals, Preview
 from . import commands, handlers, settings
@@ -40,7 +40,8 @@ SYNC = Feature(
     settings=(settings.AUTO, settings.BACKUP, settings.EXCLUDE),
     handlers={
         AnswerReady: handlers.tell_of_failure,
-        TurnEnded: handlers.at_turn_end,
+        TurnStarted: handlers.at_turn_start,
+        TurnEnded: handlers.start_soon,
         VaultDamaged: handlers.heal,
     },
     checks={"remote": handlers.check_remote},

@@ -6,16 +6,23 @@ import time
 from ...core import jobs
 from ...core.command import Call
 from ...core.errors import SuiteError
-from ...core.events import AnswerReady, TurnEnded, VaultDamaged
+from ...core.events import AnswerReady, TurnEnded, TurnStarted, VaultDamaged
 from ...core.files import locked
 from ...core.words import counted, moment
 from .settings import AUTO, status_file, sync_folder
 
-_PAUSE_SECONDS = 60
+_PAUSE_SECONDS, _BREAK_SECONDS = 60, 900
 _IDLE = "idle until `sync init URL`"
 
 
-def at_turn_end(event: TurnEnded) -> None:
+def at_turn_start(event: TurnStarted) -> None:
+    """After a break, the other devices may have moved on."""
+    file = status_file(event.call.profile)
+    if file.exists() and time.time() - file.stat().st_mtime > _BREAK_SECONDS:
+        start_soon(event)
+
+
+def start_soon(event: TurnStarted | TurnEnded) -> None:
     profile = event.call.profile
     if status_file(profile).exists() and profile.get(AUTO):
         with locked(sync_folder(profile) / "next.lock", 0) as none_is_due:
