@@ -175,7 +175,7 @@ def _reversal(vault: Vault, before: str, after: str, live: str) -> list[Change]:
     found = _towards(vault, before, Selection(tops), live) if tops else []
     # What has since been added to a folder that the restore made is not the restore's.
     others = {c.path for c in found if c.path not in exact and not c.after}.union(merged)
-    holding = {path[:at] for path in others for at, sign in enumerate(path) if sign == "/"}
+    holding = trees.folders_of(others)
     changes = [c for c in found if c.path not in others and (c.after or c.path not in holding)]
     for path in merged:
         old, restored = set(_entries(vault, before, path)), set(_entries(vault, after, path))

@@ -19,7 +19,7 @@ class Selection:
         """No roots means everything."""
         self.roots = roots
         self._prefixes = tuple(f"{root}/" for root in roots) or ("",)
-        self._above = {root[:at] for root in roots for at, sign in enumerate(root) if sign == "/"}
+        self._above = trees.folders_of(roots)
 
     def covers(self, path: str) -> bool:
         return f"{path}/".startswith(self._prefixes)

@@ -1,7 +1,7 @@
 """Folders as objects: each lists the kind, mode, size and id of what is in it."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from .keys import Damaged
@@ -48,6 +48,10 @@ def read(vault: Vault, tree: str | None) -> dict[str, Entry]:
 
 def inside(entry: Entry | None) -> str | None:
     return entry.id if entry and entry.kind == FOLDER else None
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    return {path[:at] for path in paths for at, sign in enumerate(path) if sign == "/"}
 
 
 def lookup(vault: Vault, tree: str | None, path: str) -> Entry | None:

@@ -11,7 +11,7 @@ import signal
 import pytest
 
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.sync import replica
+from hermes_suite.features.sync import replica, status
 from hermes_suite.features.sync.remotes.folder import Folder
 from hermes_suite.vault import trees
 
@@ -70,7 +70,7 @@ def test_all_converge_and_no_edit_is_lost(device, folder, monkeypatch, seed):
         arrived = seen[running[-1]]
         by_age = sorted(names(self), key=lambda name: (folder / name).stat().st_mtime_ns)
         arrived.update(name for name in by_age if name.startswith("key") or pick.random() < 0.7)
-        own = replica.read_status(Profile(running[-1].home)).get("devices", ())
+        own = status.read_status(Profile(running[-1].home)).get("devices", ())
         arrived.update(name for name in by_age for d in own if d["this"] and d["id"] in name)
         return arrived & set(by_age)
 

@@ -68,7 +68,7 @@ def undo(call: Call, *, yes: Yes = False) -> Result:
 @command(show=views.status, example="sync status")
 def status(call: Call) -> Result:
     """Show the devices, the last success and what waits, as of the last sync."""
-    from .replica import read_status
+    from .status import read_status
 
     nothing: Result = {"devices": [], "held": [], "conflicts": []}
     return nothing | read_status(call.profile) | {"automatic": call.profile.get(AUTO)}

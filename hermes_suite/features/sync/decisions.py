@@ -9,11 +9,12 @@ from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...core.words import counted, listed
 from ...vault import trees
-from ...vault.trees import Change
+from ...vault.trees import Change, folders_of
 from . import applying, reporting
-from .merging import CONFLICTS, DELETED, folders_of, settled
+from .merging import CONFLICTS, DELETED, settled
 from .planning import KINDS, Plan, digest, plan
-from .replica import Replica, opened, write_status
+from .replica import Replica, opened
+from .status import write_status
 from .travelling import shown
 
 _MOST_OFFERED = 20  # the inbox is shared, and more follow as these are decided

@@ -1,6 +1,5 @@
 """What sync does unasked, and what `status` and `doctor` say about it."""
 
-import json
 import time
 
 from ...core import jobs
@@ -10,6 +9,7 @@ from ...core.events import AnswerReady, TurnEnded, TurnStarted, VaultDamaged
 from ...core.files import locked
 from ...core.words import counted, moment
 from .settings import AUTO, status_file, sync_folder
+from .status import read_status, write_status
 
 _PAUSE_SECONDS, _BREAK_SECONDS = 60, 900
 _IDLE = "idle until `sync init URL`"
@@ -38,10 +38,8 @@ def auto(call: Call) -> str:
     with locked(sync_folder(call.profile) / "next.lock", 1) as mine:
         if not mine:
             return "another was due"
-        since = time.time() - json.loads(status_file(call.profile).read_bytes()).get("auto", 0)
+        since = time.time() - read_status(call.profile).get("auto", 0)
         time.sleep(min(max(_PAUSE_SECONDS - since, 0), _PAUSE_SECONDS))
-    from .replica import write_status
-
     write_status(call.profile, auto=time.time())
     call.progress("Syncing", None)
     result = sync(call, send=True, take=True, yes=True, automatic=True)
@@ -55,11 +53,9 @@ def tell_of_failure(event: AnswerReady) -> str | None:
     profile = event.call.profile
     if not (event.turn.with_owner and status_file(profile).exists() and profile.get(AUTO)):
         return None
-    known = json.loads(status_file(profile).read_bytes())
+    known = read_status(profile)
     if not known.get("failure") or known.get("told"):
         return None
-    from .replica import write_status
-
     write_status(profile, told=True)
     return f"Sync has failed, and tries again after each turn. {known['failure']}"
 
@@ -89,7 +85,7 @@ def heal(event: VaultDamaged) -> str | None:
 def status(call: Call) -> str:
     if not status_file(call.profile).exists():
         return _IDLE
-    known = json.loads(status_file(call.profile).read_bytes())
+    known = read_status(call.profile)
     last = f"last {moment(known['last_success'])}" if "last_success" in known else "never run"
     waiting = len(known.get("held", ())) + len(known.get("conflicts", ()))
     return (

@@ -12,8 +12,7 @@ from ...snapshots import cautions
 from ...snapshots.describing import content
 from ...vault import trees
 from ...vault.store import Vault
-from ...vault.trees import LINK, Change
-from .merging import folders_of
+from ...vault.trees import LINK, Change, folders_of
 from .replica import Replica
 from .travelling import CONFIG
 

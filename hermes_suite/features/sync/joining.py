@@ -16,8 +16,9 @@ from ...vault.keys import Key
 from ...vault.store import Vault
 from . import passphrase, remotes
 from .commits import Commits
-from .replica import Replica, State, alone, opened, stored_state, vault_path, write_status
+from .replica import Replica, State, alone, opened, stored_state, vault_path
 from .settings import status_file
+from .status import write_status
 from .transfer import Transfer
 
 _CURRENT, _NEW = "HERMES_SUITE_PASSPHRASE", "HERMES_SUITE_NEW_PASSPHRASE"

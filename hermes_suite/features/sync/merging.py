@@ -1,12 +1,12 @@
 """The three-way merge of trees. A version that loses is kept, at conflicts/ID/PATH."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from ...host import brain
 from ...snapshots.describing import content
 from ...vault import trees
 from ...vault.store import Vault
-from ...vault.trees import FILE, Entry
+from ...vault.trees import FILE, Entry, folders_of
 from . import text_merge
 
 CONFLICTS = "conflicts"
@@ -56,10 +56,6 @@ def with_edits(vault: Vault, base: str, ours: str, theirs: Mapping[str, Entry | 
             else:
                 edits[path] = edits[f"{CONFLICTS}/{DELETED}{kept.id}/{path}"] = kept
     return trees.edited(vault, ours, edits)
-
-
-def folders_of(paths: Iterable[str]) -> set[str]:
-    return {path[:at] for path in paths for at, sign in enumerate(path) if sign == "/"}
 
 
 def _merged_file(

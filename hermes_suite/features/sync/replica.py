@@ -1,6 +1,5 @@
 """What this device knows of the remote: a vault under the remote's key, and one state record."""
 
-import json
 import os
 import platform
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import SuiteError
-from ...core.files import locked, private_folder, write_atomically
+from ...core.files import locked, private_folder
 from ...core.profile import Profile
 from ...vault.keys import Damaged
 from ...vault.store import Vault
@@ -90,14 +89,3 @@ def opened(profile: Profile) -> Iterator[Replica]:
                 f"{error} If that finds nothing, it is in sync's own copy. "
                 "To start that anew: hermes suite sync init URL"
             ) from error
-
-
-def read_status(profile: Profile) -> dict[str, Any]:
-    """Kept apart from the vault, so that looking never waits for a sync."""
-    file = status_file(profile)
-    return dict(json.loads(file.read_bytes())) if file.exists() else {}
-
-
-def write_status(profile: Profile, **fields: Any) -> None:
-    status = read_status(profile) | {"format": 1, **fields}
-    write_atomically(status_file(profile), json.dumps(status).encode())

@@ -8,8 +8,9 @@ from ...core.command import Call, Result, unconfirmed
 from ...core.errors import SuiteError
 from . import applying, decisions, reporting
 from .planning import plan
-from .replica import Replica, opened, write_status
+from .replica import Replica, opened
 from .settings import BACKUP
+from .status import write_status
 from .transfer import Transfer
 
 
