@@ -164,6 +164,6 @@ def _show_demo(result: Result) -> View:
 @command(show=_show_demo, example="demo", terminal_only=True)
 def demo(call: Call) -> Result:
     """Watch the features at work in a throw-away Hermes with a scripted model."""
-    from ..demo.scenes import play
+    from ..demo.playing import play
 
     return play(call)

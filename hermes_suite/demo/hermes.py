@@ -107,6 +107,12 @@ class Hermes:
             check=False,
         )
 
+    def suite(self, *words: str) -> Json:
+        """The result of `hermes-suite WORDS`, as the owner."""
+        done = self.run([self.python, str(self.home / "plugins" / PLUGIN_ID), *words, "--json"])
+        result: Json = json.loads(done.stdout)
+        return result
+
     def converse(self, turns: Sequence[Json], resume: str | None = None) -> Json:
         """One new process. A turn is `{"user", "steps"}`, `{"slash"}` or `{"compress": True}`.
 

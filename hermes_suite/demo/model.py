@@ -22,11 +22,13 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps: deque[Step] = deque()
         self.requests: list[Json] = []
+        self.errand: Callable[[Json], str] = lambda request: "A scripted summary."
+        """Answers a request with no tools: Hermes's summary, or a feature's own question."""
         self._ids = itertools.count(1)
 
     def reply(self, request: Json) -> Json:
-        if not request.get("tools"):  # Hermes's own errands, such as a summary
-            return {"role": "assistant", "content": "A scripted summary."}
+        if not request.get("tools"):
+            return {"role": "assistant", "content": self.errand(request)}
         self.requests.append(request)
         step = self.steps.popleft() if self.steps else "(no scripted reply)"
         while callable(step):

@@ -7,21 +7,10 @@ import sys
 import time
 from contextlib import closing
 
+from hermes_suite.demo.script import call, turn
+
 SKILL = "---\nname: deploy\ndescription: How we deploy.\n---\nRun the checks first.\n"
 ENTRY = "Staging deploys from the release branch. " * 4
-
-
-def call(tool, **args):
-    return {"tool": tool, "args": args}
-
-
-def turn(user, *steps):
-    return {"user": user, "steps": steps}
-
-
-def suite(hermes, *words):
-    script = str(hermes.home / "plugins" / "hermes-suite")
-    return json.loads(hermes.run([hermes.python, script, *words, "--json"]).stdout)
 
 
 def furnish(hermes):
@@ -49,24 +38,24 @@ def test_what_the_agent_destroys_is_logged_and_comes_back(start_hermes, hermes_p
     assert "hermes suite checkpoints restore" in tidied["answer"]
     assert thanked["answer"] == "Welcome."
     (hermes.home / "SOUL.md").write_text("Edited by hand.")
-    by_hand, by_shell, by_memory = suite(hermes, "checkpoints", "log")["log"][:3]
+    by_hand, by_shell, by_memory = hermes.suite("checkpoints", "log")["log"][:3]
     assert by_hand["cause"] == "outside Hermes"
     assert (by_shell["cause"], by_shell["changes"][0]["path"]) == ("tool terminal", "skills/deploy")
     assert (by_memory["cause"], by_memory["conversation"]) == ("tool memory", run["session"])
     assert by_memory["changes"][0]["removed"] == [ENTRY.strip()]
     assert (
-        suite(hermes, "checkpoints", "restore", by_memory["before"], "memories", "deploy", "--yes")[
+        hermes.suite("checkpoints", "restore", by_memory["before"], "memories", "deploy", "--yes")[
             "status"
         ]
         == "ok"
     )
     assert {path: path.read_bytes() for path in files} == files
     deadline = time.monotonic() + 60
-    while (jobs := suite(hermes, "jobs")["jobs"])[0]["state"] != "done":
+    while (jobs := hermes.suite("jobs")["jobs"])[0]["state"] != "done":
         assert time.monotonic() < deadline, jobs
     assert len(jobs) == 1
     assert (
-        suite(hermes, "checkpoints", "show", "latest", "history")["conversations"][0]["id"]
+        hermes.suite("checkpoints", "show", "latest", "history")["conversations"][0]["id"]
         == run["session"]
     )
 
@@ -74,7 +63,7 @@ def test_what_the_agent_destroys_is_logged_and_comes_back(start_hermes, hermes_p
 def test_the_agent_cannot_restore_by_any_route_but_can_ask(start_hermes, hermes_python):
     hermes = start_hermes(hermes_python)
     files = furnish(hermes)
-    first = suite(hermes, "checkpoints", "create")["id"]
+    first = hermes.suite("checkpoints", "create")["id"]
     skill = hermes.home / "skills" / "deploy" / "SKILL.md"
     skill.write_text(SKILL + "Changed.")
     plugin, state = (
@@ -132,7 +121,7 @@ subprocess.run([sys.executable, *sys.argv[1:]])
 def test_all_history_is_not_replaced_under_a_running_hermes(start_hermes, hermes_python):
     hermes = start_hermes(hermes_python)
     hermes.converse([turn("Hello.", "Hi.")])
-    suite(hermes, "checkpoints", "create", "--history")
+    hermes.suite("checkpoints", "create", "--history")
     restore = {"slash": "/suite checkpoints restore latest history --yes"}
     _, refused = hermes.converse([turn("Again.", "Hi."), restore])["turns"]
     assert "Hermes is running" in refused["answer"]
@@ -166,13 +155,13 @@ def test_history_every_second_beside_a_hermes_that_is_writing(start_hermes, herm
         for _ in range(5):
             print(file=writer.stdin, flush=True)
             time.sleep(0.3)
-            assert suite(hermes, "checkpoints", "create", "--history")["bytes_added"]
+            assert hermes.suite("checkpoints", "create", "--history")["bytes_added"]
             time.sleep(0.5)
         written = int(writer.communicate()[0])
     with closing(sqlite3.connect(hermes.home / "state.db")) as db:
         assert db.execute("SELECT count(*) FROM messages").fetchone() == (written,)
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-    assert suite(hermes, "checkpoints", "restore", "latest~2", "history", "--yes")["status"] == "ok"
+    assert hermes.suite("checkpoints", "restore", "latest~2", "history", "--yes")["status"] == "ok"
     with closing(sqlite3.connect(hermes.home / "state.db")) as db:
         stored, counted = db.execute(
             "SELECT count(*), message_count FROM messages, sessions"

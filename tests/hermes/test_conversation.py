@@ -4,16 +4,10 @@ import json
 
 import pytest
 
+from hermes_suite.demo.script import call, turn
+
 BY_REGION = "SELECT region, sum(amount) AS sold FROM sales GROUP BY 1 ORDER BY 2 DESC"
 RIGHT = "South sold 250 and North 150."
-
-
-def call(tool, **args):
-    return {"tool": tool, "args": args}
-
-
-def turn(user, *steps):
-    return {"user": user, "steps": steps}
 
 
 def results(outcome):

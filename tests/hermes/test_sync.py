@@ -6,12 +6,6 @@ import time
 SKILL = "---\nname: deploy\ndescription: How we deploy.\n---\nFirst step.\n\nLast step.\n"
 
 
-def suite(hermes, *words):
-    done = hermes.run([hermes.python, hermes.home / "plugins" / "hermes-suite", *words, "--json"])
-    assert done.returncode == 0, done.stdout + done.stderr
-    return json.loads(done.stdout)
-
-
 def learn(hermes, fact, old, new, *more):
     patch = {"action": "patch", "name": "deploy", "old_string": old, "new_string": new}
     steps = [
@@ -32,8 +26,8 @@ def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote)
         (hermes.home / ".env").write_text(
             f"{secrets}HERMES_SUITE_S3_SECRET_ACCESS_KEY=test-secret-fake"
         )
-        suite(hermes, "sync", "init", any_remote)
-        suite(hermes, "sync", "now", "--yes")
+        hermes.suite("sync", "init", any_remote)
+        hermes.suite("sync", "now", "--yes")
     push = {"tool": "sync", "args": {"action": "push"}}
     apply = {"tool": "terminal", "args": {"command": "hermes suite sync now --yes"}}
     *_, pushed, refused = learn(laptop, "Likes tea.", "First", "Opening", push, apply)[
@@ -46,8 +40,8 @@ def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote)
     (server.home / "config.yaml").write_text(json.dumps(config))
     learn(server, "Lives in Porto.", "Last", "Closing")
     deadline = time.monotonic() + 60
-    while {job["state"] for job in suite(server, "jobs")["jobs"]} != {"done"}:
-        assert time.monotonic() < deadline, suite(server, "jobs")
+    while {job["state"] for job in server.suite("jobs")["jobs"]} != {"done"}:
+        assert time.monotonic() < deadline, server.suite("jobs")
     (taken,) = laptop.converse([{"slash": "/suite sync now --yes"}])["turns"]
     assert "+ Lives in Porto." in taken["answer"]
     for hermes in (laptop, server):

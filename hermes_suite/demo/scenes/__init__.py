@@ -1,0 +1,1 @@
+"""A `SCENE` for each feature, in the module of its name."""
