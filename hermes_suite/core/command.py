@@ -42,6 +42,9 @@ class Call(NamedTuple):
     progress: Progress = lambda doing, fraction: None
     ask: Callable[[str], bool] = lambda preview: False
     """Shows a preview and asks whether to go ahead. False where no one can answer."""
+    session: str = ""
+    task: str = ""
+    """Hermes's own ids, for `host/`. Unlike `conversation`, a subagent has its own."""
 
 
 class Table(NamedTuple):

@@ -27,6 +27,8 @@ class TurnStarted(NamedTuple):
     call: Call
     message: str
     running: Running = ()
+    attended: bool = True
+    """False in a cron run or a subagent."""
 
 
 class ToolRequested(NamedTuple):
@@ -52,6 +54,8 @@ class ToolFinished(NamedTuple):
     call: Call
     tool: str
     arguments: Mapping[str, Any]
+    result: str = ""
+    """Empty if the tool raised."""
 
 
 class AnswerReady(NamedTuple):

@@ -35,7 +35,8 @@ _CONVERSATIONS_KEPT = 512
 def agent_call(suite: Suite, session: str | None, task: str | None = "") -> Call:
     profile = active_profile()
     conversation = conversation_of(profile, session or task or "agent")
-    return Call(suite, profile, working_folder(task or ""), Caller.AGENT, conversation)
+    call = Call(suite, profile, working_folder(task or ""), Caller.AGENT, conversation)
+    return call._replace(session=session or "", task=task or "")
 
 
 class Hooks:
@@ -85,7 +86,7 @@ class Hooks:
             self._turns[key] = Turn((*earlier, message), now, previous.started, with_owner)
             if len(self._turns) > _CONVERSATIONS_KEPT:
                 del self._turns[next(iter(self._turns))]
-        context = self._suite.announce(TurnStarted(call, message, running=self._others(call)))
+        context = self._suite.announce(TurnStarted(call, message, self._others(call), attended))
         return {"context": "\n".join(context)} if context else None
 
     def pre_tool_call(
@@ -135,11 +136,13 @@ class Hooks:
             ToolStarting(call, tool_name, arguments, running=self._others(call))
         )
         self._running.append(this := (call.profile, call.conversation, tool_name))
+        result = None
         try:
             result = next_call(args)
         finally:
             self._running.remove(this)
-            notes += self._suite.announce(ToolFinished(call, tool_name, arguments))
+            text = result if isinstance(result, str) else ""
+            notes += self._suite.announce(ToolFinished(call, tool_name, arguments, text))
         return _with_notes(result, notes) if notes and isinstance(result, str) else result
 
     def _others(self, call: Call) -> tuple[tuple[str, str], ...]:

@@ -13,7 +13,7 @@ from ..core.words import did_you_mean
 from ..host.home import active_profile
 from ..host.hooks import agent_call
 
-_JSON_TYPES = {str: "string", int: "integer", bool: "boolean", dict: "object"}
+_JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}
 
 
 class AgentTool(NamedTuple):
@@ -74,8 +74,9 @@ class AgentTool(NamedTuple):
             try:
                 arguments[name] = _validator(parameters[name].type).validate_python(value)
             except ValidationError as error:
-                problem = error.errors()[0]["msg"]
-                raise UsageError(f"{name}: {problem}. {parameters[name].help}") from error
+                problem = error.errors()[0]
+                place = ".".join(map(str, (name, *problem["loc"])))
+                raise UsageError(f"{place}: {problem['msg']}. {parameters[name].help}") from error
         for name, parameter in parameters.items():
             if parameter.required and name not in arguments:
                 raise UsageError(f"{name} is missing. {usage}")
@@ -101,6 +102,15 @@ def _schema(kind: Any) -> dict[str, Any]:
     """Written here because Pydantic's takes its import at start-up and twice the tokens."""
     if get_origin(kind) is Literal:
         return {"type": "string", "enum": list(get_args(kind))}
+    if get_origin(kind) is list:
+        return {"type": "array", "items": _schema(get_args(kind)[0])}
     if get_origin(kind) is dict:
-        return {"type": "object", "additionalProperties": _schema(get_args(kind)[1])}
+        values = get_args(kind)[1]
+        return {"type": "object", "additionalProperties": values is Any or _schema(values)}
+    if hasattr(kind, "_fields"):  # a NamedTuple
+        return {
+            "type": "object",
+            "properties": {name: _schema(inner) for name, inner in kind.__annotations__.items()},
+            "required": [name for name in kind._fields if name not in kind._field_defaults],
+        }
     return {"type": _JSON_TYPES[kind]}
