@@ -1,0 +1,1 @@
+"""Charts as plain values, their pictures, and the page that reports put them on."""
