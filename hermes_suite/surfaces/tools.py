@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from functools import lru_cache
+from types import UnionType
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from ..core.command import Command, Parameter, Result, Tool
@@ -102,6 +103,8 @@ def _schema(kind: Any) -> dict[str, Any]:
     """Written here because Pydantic's takes its import at start-up and twice the tokens."""
     if get_origin(kind) is Literal:
         return {"type": "string", "enum": list(get_args(kind))}
+    if get_origin(kind) is UnionType:  # with None, which some models send for what they leave out
+        return _schema(get_args(kind)[0])
     if get_origin(kind) is list:
         return {"type": "array", "items": _schema(get_args(kind)[0])}
     if get_origin(kind) is dict:
