@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from .catalog import SUITE
+from .core import jobs
+from .host import models
+from .host.home import active_profile
 from .host.hooks import Hooks
 from .surfaces import cli, slash
 from .surfaces.tools import agent_tools
@@ -14,6 +17,7 @@ _SUMMARY = "Hermes Suite: status, toggles and each feature's commands"
 
 
 def register(ctx: Any) -> None:
+    models.attach(ctx)
     for tool in agent_tools(SUITE):
         ctx.register_tool(
             name=tool.tool.name,
@@ -30,6 +34,9 @@ def register(ctx: Any) -> None:
 
 
 def _run_in_terminal(arguments: Namespace) -> None:
+    if arguments.words[:1] == [jobs.IN_HERMES]:
+        jobs.carry_out(SUITE, active_profile(), arguments.words[1:])
+        return
     raise SystemExit(cli.run(SUITE, "hermes suite", arguments.words))  # 0.19 drops a return value
 
 

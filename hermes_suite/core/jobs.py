@@ -1,17 +1,25 @@
 """Work that outlives a turn. A job holds a lock while it lives, so a crash cannot hide."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import state
-from .command import Progress
+from .command import Call, Caller, Progress
 from .errors import SuiteError
 from .files import locked, private_folder
 from .profile import Profile
 
+if TYPE_CHECKING:
+    from .suite import Suite
+
+IN_HERMES = "--job"
+"""`hermes suite --job WORDS` carries out a job that needs the model."""
+
+_NOT_LOADED = "Hermes ended before the job began. To find the cause: hermes suite doctor"
 _KEPT = 50
 _START_SECONDS = 60
 _REPORT_SECONDS = 0.5
@@ -21,7 +29,10 @@ class _Cancelled(BaseException):
     """Not an Exception, so that no handler on the way takes it for a failure."""
 
 
-def start(profile: Profile, feature: str, name: str) -> None:
+def start(
+    profile: Profile, feature: str, name: str, *arguments: str, needs_model: bool = False
+) -> int:
+    """Returns the job's number. The feature's function gets `arguments` after its `Call`."""
     from .processes import detach
 
     with state.transaction(profile) as db:
@@ -29,22 +40,46 @@ def start(profile: Profile, feature: str, name: str) -> None:
         number = db.execute(
             "INSERT INTO jobs (feature, name, state, at) VALUES (?, ?, 'starting', ?)", row
         ).lastrowid
-        db.execute("DELETE FROM jobs WHERE id <= ? - ?", (number, _KEPT))
-    detach("job", str(profile.home), str(number), feature, name)
+        db.execute("DELETE FROM jobs WHERE id <= ? - ? AND state != 'running'", (number, _KEPT))
+    assert number
+    words = str(number), feature, name, *arguments
+    if needs_model:
+        _start_in_hermes(profile, number, words)
+    else:
+        detach("job", str(profile.home), *words)
+    return number
+
+
+def _start_in_hermes(profile: Profile, number: int, words: Sequence[str]) -> None:
+    """Only a process that has loaded the plugin can reach the model."""
+    from threading import Thread
+
+    from .processes import spawn_hermes
+
+    def watch() -> None:
+        hermes.wait()
+        _become(profile, number, "failed", _NOT_LOADED, old="starting")
+
+    try:
+        hermes = spawn_hermes(profile, "suite", IN_HERMES, *words)
+    except (SuiteError, OSError) as error:
+        _become(profile, number, "failed", str(error), old="starting")
+        raise
+    Thread(target=watch, daemon=True).start()
+
+
+def carry_out(suite: "Suite", profile: Profile, words: Sequence[str]) -> None:
+    """In the job's own process, with the words that `start` gave it."""
+    number, feature, name, *arguments = words
+    work: Callable[..., str] = suite.feature(feature).jobs[name]
+    call = Call(suite, profile, profile.home, Caller.OWNER)
+    run(profile, int(number), lambda progress: work(call._replace(progress=progress), *arguments))
 
 
 def run(profile: Profile, number: int, work: Callable[[Progress], str]) -> None:
-    """In the job's own process. `work` returns what it did; it is cancelled when it reports."""
+    """`work` returns what it did; it is cancelled when it reports."""
     reported = 0.0
-
-    def become(new: str, detail: str, old: str = "running") -> bool:
-        with state.transaction(profile) as db:
-            values = new, detail, number, old
-            return bool(
-                db.execute(
-                    "UPDATE jobs SET state = ?, detail = ? WHERE id = ? AND state = ?", values
-                ).rowcount
-            )
+    become = partial(_become, profile, number)
 
     def progress(doing: str, fraction: float | None) -> None:
         nonlocal reported
@@ -80,6 +115,12 @@ def latest(profile: Profile) -> list[dict[str, Any]]:
 def cancel(profile: Profile, number: int) -> None:
     if not _end(profile, number, "cancelled"):
         raise SuiteError(f"Job {number} is not running. To list the jobs: hermes suite jobs")
+
+
+def _become(profile: Profile, number: int, new: str, detail: str, old: str = "running") -> bool:
+    with state.transaction(profile) as db:
+        query = "UPDATE jobs SET state = ?, detail = ? WHERE id = ? AND state = ?"
+        return bool(db.execute(query, (new, detail, number, old)).rowcount)
 
 
 def _end(profile: Profile, number: int, ending: str) -> bool:
