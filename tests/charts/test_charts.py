@@ -39,7 +39,8 @@ def test_every_kind_draws_and_text_stays_text(kind):
 
 
 def test_bars_show_their_values_their_series_and_a_reference_beyond_them():
-    assert {"−1,500", "2.4M", "_sold", "goal (9M)", "北", "8M"} <= set(texts(chart_of("bar")))
+    assert {"−1,500", "2.4M", "_sold", "goal (9M)", "北"} <= set(texts(chart_of("bar")))
+    assert "8M" in texts(chart_of("column"))
 
 
 def test_a_png_is_wide_enough_to_read():
