@@ -14,6 +14,8 @@ from ..core.files import private_folder
 from ..core.requirements import require
 from ..core.suite import failed
 from ..core.words import counted
+from ..host.installation import ensure_enabled
+from . import interface
 
 FeatureName = Annotated[str, "A feature, as `status` lists them."]
 
@@ -31,13 +33,18 @@ def _show_status(result: Result) -> View:
 
 
 @command(show=_show_status, example="status", guests=True)
-def status(call: Call) -> Result:
+def status(
+    call: Call, *, brief: Annotated[bool, "Leave out what each feature holds."] = False
+) -> Result:
     """Show which features are on, and what each holds."""
     features = [{"name": f.name, "on": call.profile.get(f.toggle)} for f in call.suite.features]
     if call.caller is Caller.GUEST:
         return {"version": __version__, "features": features}
     for feature, entry in zip(call.suite.features, features, strict=True):
-        entry["detail"] = _attempt(feature.status, call)[1] if entry["on"] else feature.summary
+        entry["summary"] = feature.summary
+        if not brief:
+            ok, detail = _attempt(feature.status, call) if entry["on"] else (True, feature.summary)
+            entry |= {"ok": ok, "detail": detail}
     waiting = len(inbox.items(call.profile))
     return {
         "version": __version__,
@@ -62,6 +69,7 @@ def doctor(call: Call) -> Result:
         "plugin": _check_enabled,
         "state folder": _check_state_folder,
         "hooks": _check_hooks,
+        "dashboard and Desktop": interface.check,
     }
     outcomes = {name: _attempt(check, call) for name, check in checks.items()}
     for feature in call.suite.features:
@@ -93,14 +101,7 @@ def _check_settings(call: Call) -> str:
 
 
 def _check_enabled(call: Call) -> str:
-    plugins = settings.section(call.profile.config, "plugins")
-    listed_in = [
-        key for key in ("enabled", "disabled") if settings.PLUGIN_ID in (plugins.get(key) or ())
-    ]
-    if listed_in != ["enabled"]:
-        raise SuiteError(
-            f"Hermes does not load it. Run:\n  hermes plugins enable {settings.PLUGIN_ID}"
-        )
+    ensure_enabled(call.profile)
     return f"enabled in profile {call.profile.name}"
 
 
@@ -162,8 +163,10 @@ def _show_demo(result: Result) -> View:
 
 
 @command(show=_show_demo, example="demo", terminal_only=True)
-def demo(call: Call) -> Result:
+def demo(
+    call: Call, *, ui: Annotated[bool, "Then open the dashboard on it, until Ctrl-C."] = False
+) -> Result:
     """Watch the features at work in a throw-away Hermes with a scripted model."""
     from ..demo.playing import play
 
-    return play(call)
+    return play(call, ui)

@@ -23,11 +23,18 @@ def _show_inbox(result: Result) -> View:
 def inbox(call: Call) -> Result:
     """List the decisions that wait for you."""
     waiting = items.items(call.profile)
-    return {"items": [{"id": i.id, "feature": i.feature, "summary": i.summary} for i in waiting]}
+    fields = ("id", "feature", "summary", "request")
+    return {"items": [{field: getattr(item, field) for field in fields} for item in waiting]}
 
 
 @command(show=lambda result: [result["summary"]], example="approve i1", guarded=True)
-def approve(call: Call, item: ItemId, *, yes: Yes = False) -> Result:
+def approve(
+    call: Call,
+    item: ItemId,
+    *,
+    yes: Yes = False,
+    digest: Annotated[str, "Go ahead only if this is still the preview's digest."] = "",
+) -> Result:
     """Show what an item would do, and do it."""
     found = items.item(call.profile, item)
     feature = call.suite.feature(found.feature)
@@ -36,10 +43,11 @@ def approve(call: Call, item: ItemId, *, yes: Yes = False) -> Result:
     preview = feature.approvals.preview(call, found.request)
     items.mark_shown(call.profile, found, preview.digest)
     text = f"{found.summary}\n{preview.text}"
-    if yes and preview.digest != found.shown:
-        return unconfirmed(f"{text}\nThis is not what it would have done when you last saw it.")
-    if not (yes or call.ask(text)):
-        return unconfirmed(text)
+    if (yes or digest) and preview.digest != (digest or found.shown):
+        changed = f"{text}\nThis is not what it would have done when you last saw it."
+        return unconfirmed(changed) | {"digest": preview.digest}
+    if not (yes or digest or call.ask(text)):
+        return unconfirmed(text) | {"digest": preview.digest}
     result = feature.approvals.apply(call, found.request, preview.digest)
     items.remove(call.profile, found)
     return result

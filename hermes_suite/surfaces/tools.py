@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from functools import lru_cache
 from types import UnionType
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
@@ -10,9 +9,9 @@ from ..core.command import Command, Parameter, Result, Tool
 from ..core.errors import SuiteError, UsageError
 from ..core.feature import Feature
 from ..core.suite import Suite, failed
-from ..core.words import did_you_mean
 from ..host.home import active_profile
 from ..host.hooks import agent_call
+from .arguments import validated
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}
 
@@ -50,38 +49,13 @@ class AgentTool(NamedTuple):
     ) -> str:
         result: Result
         try:
-            arguments = self._validated(args)
+            arguments = validated(self.tool.name, self.parameters, args)
         except UsageError as error:
             result = failed(error)
         else:
             call = agent_call(self.suite, session_id, task_id)
             result = self.suite.run(self.feature, self.command, call, arguments)
         return json.dumps(result, ensure_ascii=False, separators=(",", ":"))
-
-    def _validated(self, args: Mapping[str, Any]) -> dict[str, Any]:
-        """Strict about names, since Hermes reroutes a call to any tool with a similar one."""
-        from pydantic import ValidationError
-
-        parameters = self.parameters
-        usage = f"{self.tool.name} takes: {', '.join(parameters)}."
-        arguments = {}
-        for name, value in args.items():
-            if name not in parameters:
-                raise UsageError(
-                    f"Unknown argument {name!r}.{did_you_mean(name, parameters)} {usage}"
-                )
-            if value is None or value == "":  # some models fill in every optional argument
-                continue
-            try:
-                arguments[name] = _validator(parameters[name].type).validate_python(value)
-            except ValidationError as error:
-                problem = error.errors()[0]
-                place = ".".join(map(str, (name, *problem["loc"])))
-                raise UsageError(f"{place}: {problem['msg']}. {parameters[name].help}") from error
-        for name, parameter in parameters.items():
-            if parameter.required and name not in arguments:
-                raise UsageError(f"{name} is missing. {usage}")
-        return arguments
 
 
 def agent_tools(suite: Suite) -> list[AgentTool]:
@@ -90,13 +64,6 @@ def agent_tools(suite: Suite) -> list[AgentTool]:
         for feature, command in suite.all_commands()
         if feature and command.tool
     ]
-
-
-@lru_cache
-def _validator(kind: Any) -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)
 
 
 def _schema(kind: Any) -> dict[str, Any]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, pairwise
-from typing import Any
 
 from ...core.command import Result
 from ...core.errors import SuiteError
 from ...core.profile import Profile
+from ...host.brain import KINDS
 from ...snapshots import describing, timeline
 from ...snapshots.selecting import Selection, select
 from ...snapshots.taking import live_tree
@@ -26,12 +26,11 @@ def about(checkpoint: Checkpoint) -> Result:
 
 def log(vault: Vault, profile: Profile, paths: Sequence[str], text: str, last: int) -> list[Result]:
     """Newest first. With `text`, only where that came or went."""
-    checkpoints: Any = timeline.newest_first(vault)
-    selection = Selection(())
-    if paths:
-        checkpoints = list(checkpoints)
-        selection = select(vault, profile, paths, list(dict.fromkeys(c.tree for c in checkpoints)))
-    return list(islice(_entries(vault, iter(checkpoints), selection, text), last))
+    among: list[str] = []
+    if not all(path.lower() in KINDS for path in paths):  # a name may be from any time
+        among = list(dict.fromkeys(c.tree for c in timeline.newest_first(vault)))
+    selection = select(vault, profile, paths, among)
+    return list(islice(_entries(vault, timeline.newest_first(vault), selection, text), last))
 
 
 def _entries(

@@ -49,14 +49,17 @@ def log(
     *,
     text: Annotated[str, "Only changes in which these words came or went."] = "",
     last: Last = 20,
+    stored: Annotated[bool, "Take no checkpoint of the latest changes first."] = False,
 ) -> Result:
     """Show each change with its cause, newest first."""
     from ...snapshots import taking
     from . import browsing
 
     with taking.opened(call.profile) as vault:
-        with vault.publishing():
-            warnings = taking.take(vault, call.profile).warnings
+        warnings = []
+        if not stored:
+            with vault.publishing():
+                warnings = taking.take(vault, call.profile).warnings
         entries = browsing.log(vault, call.profile, paths or (), text, max(last, 1))
         return {"log": entries, "warnings": warnings}
 

@@ -1,0 +1,59 @@
+"""Whether Hermes loads the plugin, and where it looks for a plugin's user interface."""
+
+from pathlib import Path
+
+from ..core import settings
+from ..core.errors import SuiteError
+from ..core.files import private_folder, write_atomically
+from ..core.profile import Profile
+
+_UI_FILES = (
+    "dashboard/index.js",
+    "dashboard/plugin_api.py",
+    "dashboard/manifest.json",
+    "desktop/plugin.js",
+)
+
+
+def ensure_enabled(profile: Profile) -> None:
+    plugins = settings.section(profile.config, "plugins")
+    listed_in = [
+        key for key in ("enabled", "disabled") if settings.PLUGIN_ID in (plugins.get(key) or ())
+    ]
+    if listed_in != ["enabled"]:
+        hermes = "hermes" if profile.name == "default" else f"hermes -p {profile.name}"
+        raise SuiteError(
+            f"Hermes does not load the suite in profile {profile.name}. Run:\n"
+            f"  {hermes} plugins enable {settings.PLUGIN_ID}"
+        )
+
+
+def folder(profile: Profile) -> Path:
+    return profile.home / "plugins" / settings.PLUGIN_ID
+
+
+def has_ui(profile: Profile) -> bool:
+    return any((folder(profile) / name).exists() for name in _UI_FILES)
+
+
+def ui_to_place(profile: Profile) -> dict[Path, bytes]:
+    """Nothing where the whole plugin is in that folder, since it then brings its own."""
+    if (folder(profile) / "plugin.yaml").exists():
+        return {}
+    package = Path(__file__).parents[1]
+    source = package if (package / _UI_FILES[0]).exists() else package.parent  # a wheel, a clone
+    wanted = {folder(profile) / name: (source / name).read_bytes() for name in _UI_FILES}
+    return {
+        path: content
+        for path, content in wanted.items()
+        if not (path.exists() and path.read_bytes() == content)
+    }
+
+
+def place_ui(profile: Profile) -> bool:
+    """Whether anything had to be written."""
+    files = ui_to_place(profile)
+    for path, content in files.items():
+        private_folder(path.parent)
+        write_atomically(path, content)
+    return bool(files)

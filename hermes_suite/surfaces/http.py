@@ -1,0 +1,135 @@
+"""Commands over HTTP, for the dashboard and Desktop. Hermes has authenticated each request."""
+
+import base64
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from pydantic import BaseModel, Field
+
+from ..core.command import Call, Caller, Command, Result
+from ..core.errors import SuiteError, UsageError
+from ..core.feature import Feature
+from ..core.profile import Profile
+from ..core.settings import BrokenConfig
+from ..core.suite import Suite, failed
+from ..host import clients, installation
+from ..host.guard import ONLY_THE_OWNER
+from ..host.home import active_profile, all_profiles
+from ..host.workspace import working_folder
+from .arguments import validated
+
+_LARGEST_DOWNLOAD = 100_000_000
+# Only `confirm` goes ahead, so that nothing is changed unseen. And a request has to end.
+_WITHHELD = ("yes", "digest", "watch")
+
+
+class Order(BaseModel, extra="forbid"):
+    arguments: dict[str, Any] = {}
+    confirm: str = ""
+    """The `digest` of the preview that the owner has agreed to."""
+    download: Annotated[str, Field(pattern=r"^(\w[\w.-]{0,99})?$")] = ""
+    """A name for the file that the command writes to `out`, which then comes back as `file`."""
+
+
+def _profile(profile: str = "") -> Profile:
+    """Hermes 0.19 does not scope a plugin's routes, and later ones serve any profile."""
+    named = {found.name: found for found in all_profiles()}
+    chosen = active_profile() if profile in ("", "current") else named.get(profile)
+    if not chosen:
+        raise HTTPException(404, f"There is no profile named {profile!r}.")
+    try:
+        installation.ensure_enabled(chosen)
+    except BrokenConfig:  # which is when checkpoints are needed most
+        pass
+    except SuiteError as error:
+        raise HTTPException(403, str(error)) from error
+    return chosen
+
+
+Selected = Annotated[Profile, Depends(_profile)]
+
+
+def routes(suite: Suite) -> APIRouter:
+    router = APIRouter()
+    offered = {
+        f"{feature.name}/{command.name}" if feature else command.name: (feature, command)
+        for feature, command in suite.all_commands()
+        if not (command.terminal_only or command.tool_only)
+    }
+
+    @router.post("/run/{name:path}")
+    def run(name: str, order: Order, profile: Selected, request: Request) -> Response:
+        if name not in offered:
+            raise HTTPException(404, f"There is no command {name!r} outside a terminal.")
+        feature, command = offered[name]
+        if command.guarded and clients.is_an_agents(request.client, all_profiles()):
+            raise HTTPException(403, f"An agent is behind this request. {ONLY_THE_OWNER}")
+        call = Call(suite, profile, working_folder(), Caller.OWNER)
+        try:
+            result = _run(feature, command, call, order)
+        except (SuiteError, OSError) as error:
+            result = failed(error)
+        # Not FastAPI's encoder: it is slow on long results, and fails on a name that is not UTF-8.
+        return Response(json.dumps(result), media_type="application/json")
+
+    @router.get("/stamp")
+    def stamp(profile: Selected) -> dict[str, str]:
+        """Changes whenever anything that the suite keeps does, and costs next to nothing."""
+        return {"stamp": _digest(repr(sorted(_changes(profile))))}
+
+    # Without this, some versions of Hermes answer an unknown path with a server error.
+    @router.api_route("/{rest:path}", methods=["GET", "POST"], include_in_schema=False)
+    def unknown(rest: str) -> None:
+        raise HTTPException(404, "There is no such route.")
+
+    return router
+
+
+def _run(feature: Feature | None, command: Command, call: Call, order: Order) -> Result:
+    parameters = {parameter.name: parameter for parameter in command.parameters}
+    open_to_requests = {name: p for name, p in parameters.items() if name not in _WITHHELD}
+
+    def run(**more: str) -> Result:
+        arguments = validated(command.name, open_to_requests, order.arguments | more)
+        if "digest" in parameters:  # it knows more of what it would do than its preview says
+            arguments["digest"] = order.confirm
+        asking = call._replace(ask=lambda preview: _digest(preview) == order.confirm)
+        result = call.suite.run(feature, command, asking, arguments)
+        return {"digest": _digest(result["preview"]), **result} if "preview" in result else result
+
+    if not order.download:
+        return run()
+    if "out" not in parameters:
+        raise UsageError(f"{command.name} writes no file, so there is nothing to download.")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, order.download)
+        result = run(out=str(file))
+        return result if result["status"] == "error" else result | {"file": _encoded(file)}
+
+
+def _encoded(file: Path) -> str:
+    """Desktop's requests carry only JSON."""
+    if file.stat().st_size > _LARGEST_DOWNLOAD:
+        raise SuiteError(
+            f"The file is over {_LARGEST_DOWNLOAD // 10**6} MB. Write it from a terminal instead."
+        )
+    return base64.b64encode(file.read_bytes()).decode()
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def _changes(profile: Profile) -> Iterator[tuple[str, int, int]]:
+    """Two levels are enough, as a folder's time moves when a file in it comes or goes."""
+    for path in (profile.config, *profile.state.glob("*"), *profile.state.glob("*/*")):
+        with suppress(OSError):
+            status = path.stat()
+            yield os.fspath(path), status.st_mtime_ns, status.st_size
