@@ -11,11 +11,16 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..core.errors import SuiteError
+from ..core.profile import Profile
 from ..core.settings import PLUGIN_ID
+from ..host.installation import place_ui
 from .model import NAME, Json, ScriptedModel
 
 _INHERITED = ("PATH", "LANG", "TZ", "TMPDIR", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP")
-_PLUGIN_FILES = ("plugin.yaml", "__init__.py", "__main__.py", "hermes_suite", "skills")
+_PLUGIN_FILES = (
+    *("plugin.yaml", "__init__.py", "__main__.py"),
+    *("hermes_suite", "skills", "dashboard", "desktop"),
+)
 # Whatever would call the model or the network unasked is off.
 _QUIET: Json = {
     "agent": {"api_max_retries": 1, "environment_probe": False, "verify_on_stop": False},
@@ -71,6 +76,8 @@ class Hermes:
             for name in _PLUGIN_FILES:
                 copy = shutil.copytree if (source / name).is_dir() else shutil.copy2
                 copy(source / name, target / name)
+        else:
+            place_ui(Profile(self.home))
 
     @property
     def environment(self) -> dict[str, str]:

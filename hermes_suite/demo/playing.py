@@ -1,8 +1,13 @@
 """The demo: a scene for each feature."""
 
 import json
+import os
+import sys
 import tempfile
+import time
+import webbrowser
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,38 +16,55 @@ from ..core.command import Call, Result
 from ..core.errors import SuiteError
 from ..core.requirements import require
 from ..core.settings import PLUGIN_ID
+from .dashboard import dashboard
 from .hermes import Hermes
 from .model import Json
 from .script import Scene
 
+# Hourly history would add a checkpoint at a moment of its own choosing.
+CONFIG = {"plugins": {"entries": {PLUGIN_ID: {"settings": {"checkpoints_history": False}}}}}
 _NOTICE = (
     "This is a real Hermes in a throw-away home. The model is scripted, mistakes included; "
     "the tool results and footers are the suite's own."
 )
 
 
-def play(call: Call) -> Result:
+def play(call: Call, with_ui: bool) -> Result:
     if not find_spec("run_agent"):
         raise SuiteError("The demo needs Hermes in this Python. Run: hermes suite demo")
     require({k: v for feature in call.suite.features for k, v in feature.requires.items()})
     scenes = []
-    # Hourly history would add a checkpoint at a moment of its own choosing.
-    config = {"plugins": {"entries": {PLUGIN_ID: {"settings": {"checkpoints_history": False}}}}}
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
-        Hermes(Path(root), config=config) as hermes,
+        Hermes(Path(root), config=CONFIG) as hermes,
     ):
         hermes.install_plugin()
         for number, feature in enumerate(call.suite.features):
             call.progress("Running Hermes", number / len(call.suite.features))
-            scene: Scene = import_module(f".scenes.{feature.name}", __package__).SCENE
-            for name, content in scene.files.items():
-                (hermes.workdir / name).write_bytes(content)
-            scene.prepare(hermes)
-            outcomes = hermes.converse(scene.turns)["turns"]
-            lines = [{"who": who, "text": text} for who, text in _transcript(scene, outcomes)]
-            scenes.append({"title": scene.title, "lines": lines})
+            scenes.append(perform(hermes, feature.name))
+        if with_ui:
+            _open_dashboard(hermes)
     return {"notice": _NOTICE, "scenes": scenes}
+
+
+def perform(hermes: Hermes, feature: str) -> Result:
+    scene: Scene = import_module(f".scenes.{feature}", __package__).SCENE
+    for name, content in scene.files.items():
+        (hermes.workdir / name).write_bytes(content)
+    scene.prepare(hermes)
+    outcomes = hermes.converse(scene.turns)["turns"]
+    lines = [{"who": who, "text": text} for who, text in _transcript(scene, outcomes)]
+    return {"title": scene.title, "lines": lines}
+
+
+def _open_dashboard(hermes: Hermes) -> None:
+    with dashboard(hermes) as address, suppress(KeyboardInterrupt):
+        print(f"\nThe dashboard is at {address}/suite until you press Ctrl-C.", file=sys.stderr)
+        # Without a display, Python would start a text browser in this terminal.
+        if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
+            webbrowser.open(f"{address}/suite")
+        while True:
+            time.sleep(60)
 
 
 def _transcript(scene: Scene, outcomes: list[Json]) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,136 @@
+"""Home, and what the shell does for every view."""
+
+import pytest
+from playwright.sync_api import expect
+
+from .steps import MARKUP, memory, propose_restore
+
+
+def test_approve_what_the_agent_proposed(app, home, remember):
+    app.load()
+    expect(app.root).to_contain_text("Nothing is waiting for you")
+    propose_restore(home, remember, MARKUP)
+    expect(app.root.get_by_role("article", name="proposes to restore")).to_contain_text(MARKUP)
+    expect(app.root.get_by_role("tab", name="Home 1")).to_be_visible()
+    assert app.flaws() == []
+
+    remember("Kept.", "Learnt meanwhile.")
+    app.button("Approve").click()
+    dialog = app.root.get_by_role("dialog")
+    expect(dialog).to_contain_text("- Learnt meanwhile.")
+    assert memory(home) == ["Kept.", "Learnt meanwhile."]
+    app.button("Approve", dialog).click()
+    expect(app.root).to_contain_text("Nothing is waiting for you")
+    assert memory(home) == ["Kept.", MARKUP]
+
+
+def test_reject_and_run_the_checks(app, home, remember):
+    propose_restore(home, remember)
+    app.load("light").button("Reject").click()
+    expect(app.root).to_contain_text("Nothing is waiting for you")
+    assert memory(home) == ["Kept."]
+    app.button("Run checks").click()
+    expect(app.root).to_contain_text("checkpoints vault")
+    assert app.flaws() == []
+
+
+def test_turn_a_feature_off_and_on_by_keyboard(app, suite):
+    def is_on():
+        return next(f["on"] for f in suite("status")["features"] if f["name"] == "checkpoints")
+
+    switch = app.load().root.get_by_role("switch", name="Checkpoints")
+    switch.press("Space")
+    expect(switch).not_to_be_checked()
+    assert not is_on()
+    tabs = app.root.get_by_role("tab")
+    tabs.first.focus()
+    for _ in range(tabs.all_text_contents().index("Checkpoints")):
+        app.page.keyboard.press("ArrowRight")
+    expect(app.root).to_contain_text("Checkpoints is off")
+    app.page.keyboard.press("Tab")
+    app.page.keyboard.press("Enter")
+    expect(app.root).to_contain_text("No changes yet")
+    assert is_on()
+
+
+def test_every_view_says_what_to_expect_while_it_is_empty(app):
+    app.load("light").settle()
+    for title in app.root.get_by_role("tab").all_text_contents():
+        expect(app.open(title).root.locator(".empty p").first).to_be_visible()
+        assert app.flaws() == []
+
+
+def test_a_lost_connection_shows_and_passes(app):
+    app.load().settle()
+    app.page.route("**/api/plugins/**", lambda route: route.abort())
+    expect(app.root.get_by_role("alert").first).to_contain_text("Hermes did not answer")
+    expect(app.root).to_contain_text("Nothing is waiting for you")
+    app.page.unroute("**/api/plugins/**")
+    expect(app.root.get_by_role("alert")).to_have_count(0)
+    app.problems[:] = [problem for problem in app.problems if "net::ERR_FAILED" not in problem]
+
+
+def test_a_view_that_breaks_leaves_the_rest(app):
+    app.page.route("**/run/sync/status*", lambda route: route.fulfill(json={"url": {"a": 1}}))
+    expect(app.load().open("Sync").root.get_by_role("alert")).to_contain_text("could not be shown")
+    expect(app.open("Home").root).to_contain_text("Nothing is waiting for you")
+    app.problems.clear()  # React logs what it caught
+
+
+def requests_while(app, script):
+    """The suite's requests in the second after a script has taken effect."""
+    app.page.evaluate(script)
+    app.page.wait_for_timeout(1000)
+    app.page.evaluate("performance.clearResourceTimings()")
+    app.page.wait_for_timeout(1000)
+    names = app.page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
+    return [name for name in names if "hermes-suite" in name]
+
+
+def test_nothing_is_asked_while_hidden(app, home, remember):
+    hide = """() => {
+        Object.defineProperty(document, 'hidden', {value: %s, configurable: true})
+        document.dispatchEvent(new Event('visibilitychange'))
+    }"""
+    app.load().settle()
+    assert requests_while(app, hide % "true") == []
+    propose_restore(home, remember)
+    assert requests_while(app, hide % "false") != []
+    expect(app.button("Approve")).to_be_visible()
+    panes = "document.querySelectorAll('.hermes-suite').forEach(one => one.style.display = 'none')"
+    assert requests_while(app, panes) == []
+
+
+def test_the_view_follows_the_selected_profile(app, home, new_profile, remember):
+    other = new_profile().home.name
+    propose_restore(home, remember)
+    expect(app.load().button("Approve")).to_be_visible()
+    if app.host == "desktop":
+        app.page.evaluate("name => standIn.profile.set(name)", other)
+    else:
+        app.page.locator("#hermes-profile-switcher").get_by_role("combobox").click()
+        app.page.get_by_role("option", name=other).click()
+    expect(app.root).to_contain_text(f"profile {other}")
+    expect(app.root).to_contain_text("Nothing is waiting for you")
+
+
+@pytest.mark.parametrize("app", ["dashboard"], indirect=True)
+def test_a_click_in_the_sidebar_never_asks_for_another_profile(app, home):
+    app.load().settle()
+    app.page.get_by_role("link", name="Logs").click()
+    asked = []
+    app.page.on("request", lambda request: asked.append(request.url))
+    app.page.get_by_role("link", name="Suite").click()
+    expect(app.root).to_contain_text(f"profile {home.name}")
+    assert all(url.endswith(home.name) for url in asked if "/api/plugins/hermes-suite" in url)
+
+
+@pytest.mark.parametrize("app", ["desktop"], indirect=True)
+def test_desktops_status_item_counts_the_inbox_and_opens_the_page(app, home, remember):
+    propose_restore(home, remember)
+    item = app.load().page.get_by_role("contentinfo").get_by_role("button")
+    expect(item).to_contain_text("1 waiting")
+    item.click()
+    assert app.page.evaluate("standIn.front.get()") == "/suite"
+    expect(app.button("Approve")).to_be_visible()
+    assert [one["area"] for one in app.registered].count("panes") >= 2

@@ -1,0 +1,47 @@
+from playwright.sync_api import expect
+
+
+def test_sync_release_a_script_and_settle_a_conflict(app, home, suite, tmp_path, monkeypatch):
+    def on(device, files, *words):
+        for name, text in files.items():
+            (device / name).parent.mkdir(parents=True, exist_ok=True)
+            (device / name).write_text(text)
+        monkeypatch.setenv("HERMES_HOME", str(device))
+        assert suite("sync", *words)["status"] == "ok"
+
+    server, remote = tmp_path / "server" / "profiles" / home.name, tmp_path / "remote"
+    monkeypatch.setenv("HERMES_SUITE_PASSPHRASE", "correct horse")
+    on(home, {"SOUL.md": "Be brief.\n"}, "init", remote)
+    on(home, {}, "now", "--yes")
+    server.mkdir(parents=True)
+    on(server, {}, "init", remote)
+    on(server, {}, "now", "--yes")
+    learnt = {"memories/MEMORY.md": "Reports go out at six.", "scripts/report.sh": "df -h\n"}
+    on(server, {"SOUL.md": "Be formal.\n", **learnt}, "push")
+    (home / "SOUL.md").write_text("Be playful.\n")
+
+    app.load().open("Sync")
+    expect(app.root.get_by_role("article", name="Incoming")).to_contain_text("Reports go out")
+    expect(app.root.get_by_role("article", name="Outgoing")).to_contain_text("SOUL.md")
+    app.button("Sync now").click()
+    app.button("Sync", app.root.get_by_role("dialog")).click()
+    expect(app.root.get_by_role("region", name="Devices").get_by_role("listitem")).to_have_count(2)
+    assert (home / "memories" / "MEMORY.md").exists()
+
+    held = app.root.get_by_role("region", name="Held for you")
+    expect(held).to_contain_text("df -h")
+    conflict = app.root.get_by_role("region", name="Conflicts")
+    in_use, other = (conflict.locator(side) for side in (".removed", ".added"))
+    expect(other).to_be_visible()
+    assert in_use.bounding_box()["y"] == other.bounding_box()["y"]
+    assert app.flaws() == []
+    assert not (home / "scripts" / "report.sh").exists()
+    app.button("Approve", held).click()
+    expect(held).to_have_count(0)
+    assert (home / "scripts" / "report.sh").read_text() == "df -h\n"
+
+    wanted = other.locator("span").last.text_content()
+    assert wanted != (home / "SOUL.md").read_text().strip()
+    app.button("Take the other").click()
+    expect(conflict).to_have_count(0)
+    assert (home / "SOUL.md").read_text().strip() == wanted

@@ -1,0 +1,127 @@
+// Commands that do something: their preview, the owner's answer, and word of the outcome.
+import { createContext, type ReactNode, useContext, useEffect, useRef, useState } from "react"
+import { Button, Preview, Text } from "../kit"
+import type { Arguments, Outcome } from "./client"
+import { Connection } from "./useCommand"
+
+interface How<Data> {
+  /** The button that goes ahead, if the command asks. */
+  verb?: string
+  /** The digest of a preview that is already on screen. */
+  confirm?: string
+  /** A name for the file that the command writes, which is then saved. */
+  download?: string
+  /** What to say afterwards. By default, the result's summary if it has one. */
+  done?: string | ((result: Data & Outcome) => string | undefined)
+  undo?: () => unknown
+}
+
+/** Resolves to the result, or to nothing if it failed or the owner said no. */
+type Act = <Data>(
+  command: string,
+  given?: Arguments,
+  how?: How<Data>,
+) => Promise<(Data & Outcome) | undefined>
+
+interface Question {
+  preview: string
+  verb: string
+  again: boolean
+  answer(yes: boolean): void
+}
+
+interface Notice {
+  text: string
+  tone: "good" | "warn" | "bad"
+  undo?: () => unknown
+}
+
+const NOTICE_MS = 8000
+const Acting = createContext<Act>(undefined as never)
+export const useAct = () => useContext(Acting)
+
+export function Actions({ children }: { children: ReactNode }) {
+  const { client } = useContext(Connection)
+  const [question, setQuestion] = useState<Question>()
+  const [notice, setNotice] = useState<Notice>()
+
+  async function act<Data>(command: string, given: Arguments = {}, how: How<Data> = {}) {
+    const { verb = "Go ahead", download, done, undo } = how
+    let confirm = how.confirm
+    let result = await client.run(command, given, { confirm, download })
+    while (result.preview !== undefined) {
+      const asked = { preview: result.preview, verb, again: Boolean(confirm) }
+      const yes = await new Promise<boolean>((answer) => setQuestion({ ...asked, answer }))
+      setQuestion(undefined)
+      if (!yes) return
+      confirm = result.digest
+      result = await client.run(command, given, { confirm, download })
+    }
+    client.changed()
+    if (result.status === "error") return void setNotice({ text: result.error ?? "", tone: "bad" })
+    if (download && result.file !== undefined) save(download, result.file)
+    const own = typeof done === "function" ? done(result as Data & Outcome) : done
+    const whole = result.status !== "partial"
+    const text = whole ? (own ?? result.summary) : (result.summary ?? own)
+    setNotice(text ? { text, tone: whole ? "good" : "warn", undo } : undefined)
+    return result as Data & Outcome
+  }
+
+  useEffect(() => {
+    if (notice?.tone !== "good" || notice.undo) return
+    const timer = setTimeout(setNotice, NOTICE_MS, undefined)
+    return () => clearTimeout(timer)
+  }, [notice])
+
+  return (
+    <Acting.Provider value={act}>
+      {children}
+      {question && <Confirmation {...question} />}
+      <div role="status" className="notices">
+        {notice && (
+          <div className={`notice ${notice.tone}`}>
+            <Text>{notice.text}</Text>
+            {notice.undo && <Button onClick={notice.undo}>Undo</Button>}
+            <Button quiet label="Dismiss" onClick={() => setNotice(undefined)}>
+              ✕
+            </Button>
+          </div>
+        )}
+      </div>
+    </Acting.Provider>
+  )
+}
+
+function Confirmation({ preview, verb, again, answer }: Question) {
+  const dialog = useRef<HTMLDialogElement>(null)
+  useEffect(() => dialog.current?.showModal(), [])
+  // Closing, rather than removing it, hands the focus back.
+  const close = (value: string) => dialog.current?.close(value)
+  return (
+    <dialog
+      ref={dialog}
+      aria-label={verb}
+      onClose={(event) => answer(event.currentTarget.returnValue === "yes")}
+    >
+      <div className="stack">
+        <h2>{again ? "This has changed since you saw it" : "Nothing has changed yet"}</h2>
+        <Preview text={preview} />
+        <div className="row end">
+          <Button onClick={() => close("no")}>Cancel</Button>
+          <Button primary onClick={() => close("yes")}>
+            {verb}
+          </Button>
+        </div>
+      </div>
+    </dialog>
+  )
+}
+
+function save(name: string, base64: string) {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))
+  const link = document.createElement("a")
+  link.href = URL.createObjectURL(new Blob([bytes]))
+  link.download = name
+  link.click()
+  setTimeout(URL.revokeObjectURL, 60_000, link.href)
+}

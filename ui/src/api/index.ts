@@ -1,0 +1,3 @@
+export { useAct } from "./actions"
+export type { Outcome } from "./client"
+export { type Query, useCommand } from "./useCommand"

@@ -1,0 +1,2 @@
+// The dashboard lends its React through a global.
+module.exports = window.__HERMES_PLUGIN_SDK__.React

@@ -1,0 +1,57 @@
+// Loading, empty and failed: the same in every view.
+import { Component, type ReactNode } from "react"
+import type { Outcome, Query } from "../api"
+import { Button } from "./controls"
+import { Text } from "./parts"
+
+export function Loading() {
+  return (
+    <p className="loading" aria-busy="true">
+      Loading…
+    </p>
+  )
+}
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <h3>{title}</h3>
+      {children}
+    </div>
+  )
+}
+
+export function Failure({ message, retry }: { message: string; retry?(): unknown }) {
+  return (
+    <div role="alert" className="notice bad">
+      <Text>{message}</Text>
+      {retry && <Button onClick={retry}>Try again</Button>}
+    </div>
+  )
+}
+
+export function Loaded<Data>(props: {
+  query: Query<Data>
+  children(data: Data & Outcome): ReactNode
+}) {
+  const { data, error, reload } = props.query
+  return (
+    <>
+      {error && <Failure message={error} retry={reload} />}
+      {data ? props.children(data) : !error && <Loading />}
+    </>
+  )
+}
+
+/** An error while rendering would otherwise blank the whole dashboard. */
+export class Boundary extends Component<{ children: ReactNode }, { error?: unknown }> {
+  state: { error?: unknown } = {}
+
+  static getDerivedStateFromError = (error: unknown) => ({ error })
+
+  render() {
+    if (!this.state.error) return this.props.children
+    const message = `This could not be shown (${this.state.error}). If the suite was updated, restart Hermes.`
+    return <Failure message={message} retry={() => this.setState({ error: undefined })} />
+  }
+}

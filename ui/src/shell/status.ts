@@ -1,0 +1,18 @@
+import { useCommand } from "../api"
+
+export interface Feature {
+  name: string
+  on: boolean
+  summary: string
+  ok?: boolean
+  detail?: string
+}
+
+export interface Status {
+  version: string
+  profile: string
+  features: Feature[]
+  inbox: number
+}
+
+export const useStatus = () => useCommand<Status>("status", { brief: true })

@@ -1,0 +1,81 @@
+import { useState } from "react"
+import { useAct, useCommand } from "../../api"
+import { Badge, Button, Card, Loaded, Section, Switch, sentence, Text } from "../../kit"
+import type { Feature, Status } from "../../shell/status"
+
+interface Check {
+  name: string
+  ok: boolean
+  detail: string
+}
+
+export function Features() {
+  const status = useCommand<Status>("status")
+  // Only when asked: the checks start processes, and reach the sync remote.
+  const [asked, setAsked] = useState(0)
+  return (
+    <Section
+      title="Features"
+      aside={<Button onClick={() => setAsked(asked + 1)}>Run checks</Button>}
+    >
+      {asked > 0 && <Checks key={asked} />}
+      <Loaded query={status}>
+        {({ features, version, profile }) => (
+          <>
+            <div className="cards">
+              {features.map((feature) => (
+                <FeatureCard key={feature.name} {...feature} />
+              ))}
+            </div>
+            <p className="muted small">
+              Hermes Suite {version}, profile {profile}
+            </p>
+          </>
+        )}
+      </Loaded>
+    </Section>
+  )
+}
+
+function FeatureCard({ name, on, summary, ok, detail }: Feature) {
+  const act = useAct()
+  const title = sentence(name)
+  const toggle = (on: boolean) => {
+    const tools = on ? "appear in" : "are gone from"
+    const done = `${title} is ${on ? "on" : "off"}. Its tools ${tools} new conversations.`
+    return act(on ? "on" : "off", { feature: name }, { done })
+  }
+  return (
+    <Card title={title} aside={<Switch label={title} on={on} onChange={toggle} />}>
+      <p className="muted">{summary}</p>
+      {on && detail && <p className={ok ? "" : "bad toned"}>{sentence(detail)}</p>}
+    </Card>
+  )
+}
+
+function Checks() {
+  return (
+    <Loaded query={useCommand<{ checks: Check[] }>("doctor", {}, { once: true })}>
+      {({ checks, error }) => (
+        <Card title={error ?? "Every check passed"}>
+          {checks
+            .filter(({ ok }) => !ok)
+            .map(({ name, detail }) => (
+              <div key={name} className="notice bad">
+                <Text>{`${sentence(name)}: ${detail}`}</Text>
+              </div>
+            ))}
+          <ul className="row">
+            {checks.map(({ name, ok, detail }) => (
+              <li key={name} title={detail}>
+                <Badge tone={ok ? "good" : "bad"}>
+                  {ok ? "✓" : "✕"} {name}
+                </Badge>
+              </li>
+            ))}
+          </ul>
+        </Card>
+      )}
+    </Loaded>
+  )
+}

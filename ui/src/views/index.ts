@@ -1,0 +1,7 @@
+// The tabs, in order. A new view is a folder, and its entry here.
+import { checkpoints } from "./checkpoints"
+import { home } from "./home"
+import { sync } from "./sync"
+import type { View } from "./view"
+
+export const VIEWS: [View, ...View[]] = [home, checkpoints, sync]
