@@ -52,6 +52,10 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[object]]
 
 
+class Verbatim(str):
+    """Lines that must not be wrapped, such as a diff's."""
+
+
 View = Iterable[str | Table]
 """A result as people read it: paragraphs and tables, which a surface lays out."""
 

@@ -58,6 +58,14 @@ class ToolFinished(NamedTuple):
     """Empty if the tool raised."""
 
 
+class Finishing(NamedTuple):
+    """Text sends the agent back to work. Hermes asks only after its file tools changed a file."""
+
+    call: Call
+    attempt: int
+    """How often it has been sent back in this turn."""
+
+
 class AnswerReady(NamedTuple):
     """Text is appended to the answer, for the user."""
 
@@ -86,6 +94,7 @@ Event = (
     | ToolRequested
     | ToolStarting
     | ToolFinished
+    | Finishing
     | AnswerReady
     | TurnEnded
     | VaultDamaged

@@ -42,6 +42,13 @@ def sync_folder(path: Path) -> None:
             os.close(descriptor)
 
 
+def may_change_unseen(found: os.stat_result, now_ns: int) -> bool:
+    """Another write within the same tick of the file system's clock leaves no trace."""
+    coarse = found.st_mtime_ns % 10_000_000 == found.st_ctime_ns % 10_000_000 == 0
+    tick = 2_100_000_000 if coarse else 20_000_000
+    return -600e9 < now_ns - found.st_mtime_ns < tick or -600e9 < now_ns - found.st_ctime_ns < tick
+
+
 @contextmanager
 def locked(path: Path, seconds: float | None = None) -> Iterator[bool]:
     """Hold an exclusive lock, which the system frees if the process dies.

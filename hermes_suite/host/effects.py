@@ -1,4 +1,4 @@
-"""What Hermes's tools can write."""
+"""What Hermes's tools can write, and what becomes of their results."""
 
 import os
 import re
@@ -8,16 +8,51 @@ from typing import Any
 
 from ..core.command import Call
 
-_ONLY_READS = re.compile(
+EDITS = ("write_file", "patch")
+DELEGATES = "delegate_task"
+only_reads = re.compile(
     r"read_file|search_files|web_\w+|x_search|vision_analyze|session_search|skill_view|skills_list"
-    r"|todo(?:_list)?|clarify|tool_(?:search|describe|call)|data_\w+|checkpoint"
+    r"|todo(?:_list)?|clarify|tool_(?:search|describe|call)|data_\w+|canvas_\w+|checkpoint"
 ).fullmatch
+
+_LONGEST_RESULT = 50_000
+_PATCHED = re.compile(r"(?m)^\*\*\* ?\w+ File: *(.+?)(?: -> (.+?))?\s*$")
+_WORD = r"""["']?([^\s"';|&<>()]+)"""
+_REDIRECTED = re.compile(rf">>?\s*{_WORD}")
+_CHANGED = re.compile(r"(?:^|[;&|(]\s*)(?:tee|touch|rm|mv|sed -i\S*) ([^;&|<>\n]+)", re.MULTILINE)
+_OPENED = re.compile(
+    r"""["']([^"'\n]+)["'](?:\s*,\s*(?:mode=)?["'][wax]b?\+?["']|\)\.(?:write_|unlink))"""
+)
 
 
 def can_write_under(folder: Path, call: Call, tool: str, arguments: Mapping[str, Any]) -> bool:
     """True unless it is known not to: a shell command or another plugin's tool can do anything."""
-    path = arguments.get("path")
-    if tool in ("write_file", "patch") and isinstance(path, str) and not arguments.get("patch"):
-        target = os.path.realpath(call.cwd / os.path.expanduser(path.replace("\0", "")))  # noqa: PTH111
-        return Path(target.lower()).is_relative_to(str(folder.resolve()).lower())
-    return not _ONLY_READS(tool)
+    if tool in EDITS and not arguments.get("patch") and (paths := named_paths(call, arguments)):
+        return Path(str(paths[0]).lower()).is_relative_to(str(folder.resolve()).lower())
+    return not only_reads(tool)
+
+
+def named_paths(call: Call, arguments: Mapping[str, Any]) -> list[Path]:
+    patched = (path for pair in _PATCHED.findall(str(arguments.get("patch", ""))) for path in pair)
+    named = (arguments.get("path"), arguments.get("workdir"), *patched)
+    return [real_path(call.cwd, typed) for typed in named if typed and isinstance(typed, str)]
+
+
+def evident_writes(call: Call, tool: str, arguments: Mapping[str, Any], shell: Path) -> list[Path]:
+    """What the arguments give away, which for a command or a script may be little."""
+    if tool in EDITS:
+        return named_paths(call, arguments)
+    command, code = str(arguments.get("command", "")), str(arguments.get("code", ""))
+    changed = (word for words in _CHANGED.findall(command) for word in re.findall(_WORD, words))
+    typed = (*_REDIRECTED.findall(command), *changed, *_OPENED.findall(code))
+    return [real_path(shell, path) for path in typed]
+
+
+def real_path(folder: Path, typed: str) -> Path:
+    return Path(os.path.realpath(folder / os.path.expanduser(typed.replace("\0", ""))))  # noqa: PTH111
+
+
+def is_read_as_trusted(tool: str, result: str) -> bool:
+    """Hermes tells the model to distrust some results, and moves long ones to a file."""
+    outside = tool.startswith(("web_", "browser_", "mcp_"))
+    return 0 < len(result) <= _LONGEST_RESULT and not outside

@@ -1,13 +1,12 @@
 """Stops tool calls that name an owner's command, or the suite's own files or settings."""
 
-import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from ..core.command import Call
 from ..core.settings import PLUGIN_ID
+from .effects import EDITS, named_paths
 
 ONLY_THE_OWNER = (
     "Only the owner can do that, in their own terminal or with /suite. "
@@ -18,7 +17,6 @@ _STATE = re.compile(rf"plugin-data\W+{PLUGIN_ID}")
 _SWITCHES_OFF = re.compile(
     rf"""(?:config\W+(?:un)?set\W+plugins\.entries\.|plugins\W+(?:disable|remove|rm|uninstall)\W+){PLUGIN_ID}"""
 )
-_EDITS = ("write_file", "patch")
 
 
 def objection(call: Call, tool: str, arguments: Mapping[str, Any]) -> str | None:
@@ -32,11 +30,8 @@ def objection(call: Call, tool: str, arguments: Mapping[str, Any]) -> str | None
             re.search(p, text) for p in (command, _STATE, _SWITCHES_OFF)
         ):
             return ONLY_THE_OWNER
-    patched = re.findall(r"(?m)^\*\*\* \w+ File: (.+)", str(arguments.get("patch", "")))
-    for typed in (arguments.get("path"), arguments.get("workdir"), *patched):
-        if isinstance(typed, str) and "\0" not in typed:
-            path = Path(os.path.realpath(call.cwd / os.path.expanduser(typed)))  # noqa: PTH111
-            installed = call.profile.home.resolve() / "plugins" / PLUGIN_ID
-            if _STATE.search(str(path)) or (tool in _EDITS and path.is_relative_to(installed)):
-                return ONLY_THE_OWNER
+    for path in named_paths(call, arguments):
+        installed = call.profile.home.resolve() / "plugins" / PLUGIN_ID
+        if _STATE.search(str(path)) or (tool in EDITS and path.is_relative_to(installed)):
+            return ONLY_THE_OWNER
     return None

@@ -12,6 +12,7 @@ from ..core.command import Call, Caller
 from ..core.errors import SuiteError
 from ..core.events import (
     AnswerReady,
+    Finishing,
     ToolFinished,
     ToolRequested,
     ToolStarting,
@@ -52,6 +53,7 @@ class Hooks:
         hooks: tuple[Callable[..., object], ...] = (
             self.pre_llm_call,
             self.pre_tool_call,
+            self.pre_verify,
             self.transform_llm_output,
             self.on_session_end,
         )
@@ -98,6 +100,14 @@ class Hooks:
             return {"action": "block", "message": refusal}
         objections = self._suite.announce(ToolRequested(call, tool_name, arguments))
         return {"action": "block", "message": "\n".join(objections)} if objections else None
+
+    def pre_verify(
+        self, session_id: str = "", attempt: int = 0, **_: object
+    ) -> dict[str, str] | None:
+        if _in_background_review():
+            return None
+        reasons = self._suite.announce(Finishing(agent_call(self._suite, session_id), attempt))
+        return {"action": "continue", "message": "\n".join(reasons)} if reasons else None
 
     def transform_llm_output(
         self, response_text: str, session_id: str = "", **_: object

@@ -31,6 +31,12 @@ def account(arguments: str | None) -> str | None:
     return f"{source.platform.value}:{source.user_id}" if direct else None
 
 
+def chat() -> str:
+    """Which chat the message came from, or nothing outside a gateway."""
+    source = getattr(_message.get(), "source", None)
+    return f"{source.platform.value}:{source.chat_id}:{source.thread_id or ''}" if source else ""
+
+
 def caller(profile: Profile, arguments: str | None = None) -> Caller:
     """Of the command with these arguments or, without them, of the turn in progress."""
     gateway = loaded("gateway.run", "_gateway_runner_ref")

@@ -1,11 +1,11 @@
 """Where the agent works, and which files Hermes would let it read."""
 
-import os
 from pathlib import Path
 
 from ..core.command import Call, Caller
 from ..core.errors import SuiteError
 from ..core.settings import Setting
+from . import terminal
 from .internals import loaded
 
 SHARED_FOLDERS: Setting[tuple[str, ...]] = Setting(
@@ -44,7 +44,7 @@ def ensure_readable(call: Call, path: Path) -> None:
     real = path.resolve()
     if _holds_secrets(call, real) or (hermes_refuses and hermes_refuses(str(path))):
         raise SuiteError(f"{path} holds credentials or Hermes's private state, so it is not read.")
-    if call.caller is Caller.AGENT and (sandbox := _terminal()) != "local":
+    if call.caller is Caller.AGENT and (sandbox := terminal.kind()) != "local":
         allowed = [call.profile.home / name for name in _UPLOADS]
         allowed += [Path(folder).expanduser() for folder in call.profile.get(SHARED_FOLDERS)]
         if not any(real.is_relative_to(folder.resolve()) for folder in allowed):
@@ -67,8 +67,3 @@ def _holds_secrets(call: Call, real: Path) -> bool:
     homes = (root, *root.glob("profiles/*"))
     private = (*_CREDENTIALS_IN_HOME, call.profile.state.relative_to(call.profile.home))
     return any(within(home / name) for home in homes for name in private)
-
-
-def _terminal() -> str:
-    scoped = loaded("tools.terminal_scope", "terminal_env") or os.environ.get
-    return str(scoped("TERMINAL_ENV", "local")).strip().lower() or "local"

@@ -10,6 +10,7 @@ from fnmatch import fnmatch
 from typing import Any
 
 from ..core.errors import SuiteError
+from ..core.files import may_change_unseen
 from ..core.profile import Profile
 from ..core.settings import BrokenConfig
 from ..host import brain
@@ -88,7 +89,7 @@ class Scan:
                 return _UNKNOWN
             if self.excluded and self._is_excluded(path):
                 return None, (SKIPPED, 0, 0, "excluded in the settings"), None
-            if status != known[0] and self._may_change_unseen(found):
+            if status != known[0] and may_change_unseen(found, self._started):
                 status = None  # type: ignore[assignment]
             if found.st_size > LARGEST_FILE and stat.S_ISREG(found.st_mode):
                 return self._skip(path, f"over {LARGEST_FILE // 10**6} MB")
@@ -108,18 +109,6 @@ class Scan:
     def _skip(self, path: str, why: str) -> Node:
         self.skipped[path] = why
         return None, (SKIPPED, 0, 0, why), None
-
-    def _may_change_unseen(self, found: os.stat_result) -> bool:
-        """Another write within the same tick of the file system's clock leaves no trace."""
-        tick = (
-            2_100_000_000
-            if found.st_mtime_ns % 10_000_000 == found.st_ctime_ns % 10_000_000 == 0
-            else 20_000_000
-        )
-        return any(
-            abs(self._started - at) < tick or 0 < at - self._started < 600e9
-            for at in (found.st_mtime_ns, found.st_ctime_ns)
-        )
 
     def _folder(self, path: str, status: Any, known: Node, mode: int) -> Node:
         old, visit, prefix = known[2] or {}, self._visit, f"{path}/" if path else ""

@@ -7,7 +7,7 @@ import os
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,8 @@ def run(suite: Suite, program: str, words: Sequence[str]) -> int:
             result = {"status": status, "profiles": results}
         else:
             result = _execute(suite, request, active_profile())
+            if result.pop("live", False):
+                return _keep_showing(suite, request)
     except HelpWanted as wanted:
         print(wanted)
         return 0
@@ -48,10 +50,8 @@ def run(suite: Suite, program: str, words: Sequence[str]) -> int:
     if as_json:
         print(json.dumps(result))
     else:
-        width = max(40, os.get_terminal_size().columns) if sys.stdout.isatty() else WIDTH
-        print(
-            render(command, result, width), file=sys.stderr if is_bare_error(result) else sys.stdout
-        )
+        stream = sys.stderr if is_bare_error(result) else sys.stdout
+        print(render(command, result, _width()), file=stream)
     return 0 if result["status"] == "ok" else 2 if result.get("usage") else 1
 
 
@@ -59,6 +59,23 @@ def take_all_words(parser: argparse.ArgumentParser) -> None:
     """Make Hermes's parser for `hermes suite` hand everything over, options included."""
     parser.prefix_chars = "\0"
     parser.add_argument("words", nargs=argparse.REMAINDER)
+
+
+def _keep_showing(suite: Suite, request: Request) -> int:
+    """For a result marked `live`: shows it anew whenever it changes, until Ctrl-C."""
+    shown, on_screen = "", sys.stdout.isatty() and not request.json
+    with suppress(KeyboardInterrupt):
+        while True:
+            result = _execute(suite, request, active_profile())
+            text = json.dumps(result) if request.json else render(request.command, result, _width())
+            if text != shown:
+                print("\x1b[H\x1b[2J" * on_screen + (shown := text), flush=True)
+            time.sleep(0.5)
+    return 0
+
+
+def _width() -> int:
+    return max(40, os.get_terminal_size().columns) if sys.stdout.isatty() else WIDTH
 
 
 def _execute(suite: Suite, request: Request, profile: Profile) -> Result:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from numbers import Number
 
-from ..core.command import Command, Result, Table, View
+from ..core.command import Command, Result, Table, Verbatim, View
 
 WIDTH = 80
 _GAP = "  "
@@ -53,7 +53,8 @@ def paragraphs(blocks: View, width: int = WIDTH) -> str:
 
 def _paragraph(text: str, width: int) -> Iterator[str]:
     for line in text.translate(_CONTROLS).split("\n"):
-        if line.startswith("  ") or not line:  # something to copy, which a line break would spoil
+        # An indented line is something to copy, which a line break would spoil.
+        if isinstance(text, Verbatim) or line.startswith("  ") or not line:
             yield line
         else:
             lines = textwrap.wrap(

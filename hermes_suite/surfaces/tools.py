@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from types import UnionType
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from ..core.command import Command, Parameter, Result, Tool
 from ..core.errors import SuiteError, UsageError
@@ -70,7 +70,7 @@ def _schema(kind: Any) -> dict[str, Any]:
     """Written here because Pydantic's takes its import at start-up and twice the tokens."""
     if get_origin(kind) is Literal:
         return {"type": "string", "enum": list(get_args(kind))}
-    if get_origin(kind) is UnionType:  # with None, which some models send for what they leave out
+    if get_origin(kind) in (Union, UnionType):  # with None, which some models send for "not given"
         return _schema(get_args(kind)[0])
     if get_origin(kind) is list:
         return {"type": "array", "items": _schema(get_args(kind)[0])}
