@@ -10,9 +10,13 @@ provides_tools:
   - data_analyze
   - checkpoint
   - sync
+  - canvas_draw
+  - canvas_update
+  - canvas_get
 provides_hooks:
   - pre_llm_call
   - pre_tool_call
+  - pre_verify
   - transform_llm_output
   - on_session_end
   - pre_gateway_dispatch
@@ -75,3 +79,7 @@ config_schema:
     type: list
     default: []
     description: Names or paths, with wildcards, that this device neither sends nor takes.
+  canvas:
+    type: bool
+    default: true
+    description: Call a plan done only on evidence.

@@ -3,11 +3,12 @@
 from .admin.features import demo, doctor, off, on, status
 from .admin.waiting import approve, inbox, jobs, reject
 from .core.suite import Suite
+from .features.canvas.feature import CANVAS
 from .features.checkpoints.feature import CHECKPOINTS
 from .features.data.feature import DATA
 from .features.sync.feature import SYNC
 
 SUITE = Suite(
     commands=(status, doctor, on, off, inbox, approve, reject, jobs, demo),
-    features=(DATA, CHECKPOINTS, SYNC),
+    features=(DATA, CHECKPOINTS, SYNC, CANVAS),
 )

@@ -1,0 +1,1 @@
+"""A plan whose state follows what really happened."""

@@ -1,0 +1,45 @@
+"""Declares the canvas feature."""
+
+import sys
+
+from ...core import events
+from ...core.command import Call
+from ...core.feature import Feature
+from ...core.words import counted, listed
+from . import commands, handlers, tools
+from .settings import NAME, database_of
+
+_INOTIFY = {"inotify_simple": "inotify-simple>=2.0,<3"} if sys.platform == "linux" else {}
+
+
+def _status(call: Call) -> str:
+    if not database_of(call.profile).exists():
+        return "no open plan"
+    from .store import opened
+
+    with opened(call.profile) as store:
+        titles = [plan.title for plan in store.plans() if plan.open]
+    return f"{counted(len(titles), 'open plan')}: {listed(titles, 2)}" if titles else "no open plan"
+
+
+CANVAS = Feature(
+    name=NAME,
+    summary="Call a plan done only on evidence.",
+    on_by_default=True,
+    commands=(
+        *(commands.show, commands.list_, commands.diff, commands.history, commands.steer),
+        *(commands.undo, commands.export, commands.close, tools.draw, tools.update, tools.get),
+    ),
+    handlers={
+        events.TurnStarted: handlers.at_turn_start,
+        events.ToolRequested: handlers.keep_off_held_boxes,
+        events.ToolStarting: handlers.before_tool,
+        events.ToolFinished: handlers.after_tool,
+        events.Finishing: handlers.send_back,
+        events.AnswerReady: handlers.footer,
+        events.TurnEnded: handlers.at_turn_end,
+    },
+    status=_status,
+    requires={"pathspec": "pathspec>=0.12,<2", **_INOTIFY},
+    prompt="For work on files that takes three or more steps, first call canvas_draw.",
+)

@@ -1,0 +1,142 @@
+"""The canvas in a turn. Until a plan has been drawn, each handler costs one look for a file."""
+
+from typing import TYPE_CHECKING
+
+from ...core.command import Call
+from ...core.events import (
+    AnswerReady,
+    Finishing,
+    ToolFinished,
+    ToolRequested,
+    ToolStarting,
+    TurnEnded,
+    TurnStarted,
+)
+from ...host import terminal
+from ...host.effects import evident_writes, is_read_as_trusted, only_reads
+from ...host.history import speaker_of
+from .settings import database_of
+
+if TYPE_CHECKING:
+    from .following import Follower
+
+_SENT_BACK_AT_MOST, _REPEATED_AT_MOST = 2, 3
+_PATIENCE_SECONDS = 5
+
+
+def at_turn_start(event: TurnStarted) -> str | None:
+    if not (follower := _follower(event.call)):
+        return None
+    from . import delegating, states, wording
+
+    call = event.call
+    if not event.attended and speaker_of(call.profile, call.session) != call.conversation:
+        box = delegating.hand_over(follower.watch, call.session, event.message)
+        return box and wording.tagged(
+            follower.watch.plan, [f"Your box is {box}.", *follower.notes(call)]
+        )
+    standing = follower.standing(patience=0)
+    news, left = follower.news(call), standing.having(*states.UNPROVEN)
+    if not left or follower.repeats >= _REPEATED_AT_MOST:
+        return news
+    reminder = f"Unfinished in your plan: {wording.unfinished(left)}."
+    return "\n".join(filter(None, [wording.tagged(standing.plan, [reminder]), news]))
+
+
+def keep_off_held_boxes(event: ToolRequested) -> str | None:
+    call, tool, arguments = event
+    if only_reads(tool) or not (follower := _follower(call)):
+        return None
+    plan = follower.current_plan()
+    if plan.remote or not any(box.is_held_by_user for box in plan.boxes.values()):
+        return None
+    written = evident_writes(call, tool, arguments, terminal.folder(call, arguments))
+    for path in filter(None, map(plan.relative, written)):
+        if box := plan.holder_of(path):
+            return f"The user has {box.hold} the box {box.id}, so {path} stays as it is."
+    return None
+
+
+def before_tool(event: ToolStarting) -> None:
+    own = _follower(event.call)
+    for follower in _concerned(event.call):
+        follower.before(event.call, event.tool, event.arguments, own=follower is own)
+
+
+def after_tool(event: ToolFinished) -> str | None:
+    call, tool, arguments, result = event
+    followers = _concerned(call, finishing=True)
+    for follower in followers:
+        follower.after(call, tool, arguments, result)
+    own = _follower(call) if followers else None
+    if own and is_read_as_trusted(tool, result) and not own.is_inside_a_call(call):
+        return own.news(call)
+    return None
+
+
+def send_back(event: Finishing) -> str | None:
+    """Not for a box that was never begun: the user may have asked for the first step alone."""
+    if event.attempt >= _SENT_BACK_AT_MOST or not (follower := _follower(event.call)):
+        return None
+    from . import states, wording
+
+    standing = follower.standing(_PATIENCE_SECONDS)
+    subagents = follower.watch.writers.subagents
+    own, taken = subagents.get(event.call.session), set(subagents.values())
+    begun = standing.having(*states.BEGUN)
+    left = [v for v in begun if (v.box.id not in taken if own is None else v.box.id == own)]
+    advice = (
+        f"Not proven yet: {wording.unfinished(left)}. Run each check exactly, in "
+        f"{standing.plan.root}, and fix what fails. Mark a box with no check done with "
+        "canvas_update. If you cannot finish, say so plainly."
+    )
+    return wording.tagged(standing.plan, [*follower.notes(event.call), advice * bool(left)])
+
+
+def footer(event: AnswerReady) -> str | None:
+    """Repeated while boxes are unproven, but only a few times once the work has stopped."""
+    if not (follower := _follower(event.call)):
+        return None
+    from . import delegating, states, wording
+
+    if (own := follower.watch.writers.subagents.get(event.call.session)) is not None:
+        delegating.take_back(follower.watch, event.call.session, answered=True)
+        return wording.footer(follower.standing(patience=0), only=own) if own else None
+    standing = follower.standing(_PATIENCE_SECONDS)
+    text = wording.footer(standing)
+    if not follower.watch.knows_boxes.is_set():
+        text += "\nCanvas: the workspace is still being read, so a change may not show yet."
+    follower.repeats = follower.repeats + 1 if text == follower.last_footer else 1
+    follower.last_footer = text
+    allowed = _REPEATED_AT_MOST if standing.having(*states.UNPROVEN) else 1
+    return text.strip() if follower.repeats <= allowed else None
+
+
+def at_turn_end(event: TurnEnded) -> None:
+    for follower in _concerned(event.call):
+        from .delegating import take_back
+
+        take_back(follower.watch, event.call.session, answered=False)
+
+
+def _follower(call: Call) -> "Follower | None":
+    if not database_of(call.profile).exists():
+        return None
+    from .following import follower_of
+
+    return follower_of(call)
+
+
+def _concerned(call: Call, finishing: bool = False) -> list["Follower"]:
+    """The conversation's own, and any other whose workspace the call starts in."""
+    if not database_of(call.profile).exists():
+        return []
+    from .following import followers_in
+
+    return [
+        follower
+        for conversation, follower in followers_in(call.profile).items()
+        if finishing
+        or conversation == call.conversation
+        or call.cwd.is_relative_to(follower.watch.root)
+    ]

@@ -1,0 +1,163 @@
+"""A plan and its boxes, as plain values."""
+
+import re
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from ...core.errors import SuiteError, UsageError
+from ...core.words import did_you_mean, listed
+from ...host.effects import real_path
+from .sketch import Kind
+from .workspace import globs
+
+SKIPPED, PAUSED, DROPPED = "skipped", "paused", "dropped"
+MOST_BOXES, _MOST_GLOBS, _LONGEST_GLOB = 500, 200, 500
+_is_id = re.compile(r"\w[\w.-]{0,63}").fullmatch
+
+
+class Terms(NamedTuple):
+    """What it takes for a box to be done."""
+
+    check: str = ""
+    files: Sequence[str] = ()
+    after: Sequence[str] = ()
+
+
+class Box(NamedTuple):
+    id: str
+    title: str
+    kind: Kind = "work"
+    check: str = ""
+    files: Sequence[str] = ()
+    after: Sequence[str] = ()
+    agreed: Terms = Terms()
+    """The strictest terms that it has had since the user last accepted them."""
+    hold: str = ""
+    """Skipped or paused by the user, or dropped by the agent."""
+    started: bool = False
+    delegated: bool = False
+    answer: str = ""
+    by_user: Sequence[str] = ()
+    """The fields that the user has set, which the agent cannot change."""
+    comments: Sequence[str] = ()
+    uncounted: str = ""
+    """The last run of its check, if that did not count, and why."""
+    state: str = "todo"
+    """As last written to the history. `states.judge` gives the true one."""
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.check, tuple(self.files), tuple(self.after))
+
+    @property
+    def is_held_by_user(self) -> bool:
+        return self.hold in (SKIPPED, PAUSED)
+
+
+class Plan(NamedTuple):
+    number: int
+    conversation: str
+    title: str
+    root: Path
+    drawn: float
+    tag: str
+    """Marks the user's notes, so that text in a file cannot pass for one."""
+    boxes: dict[str, Box]
+    chat: str = ""
+    remote: str = ""
+    """The kind of terminal, if its files cannot be seen from here."""
+    only_boxes: bool = False
+    """In a home folder or a vast one, nothing else is looked at."""
+    scanned_globs: Sequence[str] = ()
+    scanned_all: bool = False
+    """How far the first scan has come, which tells a new file from one not yet seen."""
+    open: bool = True
+    updated: float = 0.0
+
+    @property
+    def id(self) -> str:
+        return f"p{self.number}"
+
+    @property
+    def globs(self) -> globs.Globs:
+        return globs.compiled(tuple((b.id, tuple(b.files)) for b in self.boxes.values()))
+
+    @property
+    def all_globs(self) -> list[str]:
+        return sorted({glob for box in self.boxes.values() for glob in box.files})
+
+    def box(self, name: str) -> Box:
+        if name not in self.boxes:
+            hint = did_you_mean(name, self.boxes)
+            raise SuiteError(f"There is no box {name!r}.{hint} The boxes: {listed(self.boxes)}.")
+        return self.boxes[name]
+
+    def having(self, *boxes: Box) -> "Plan":
+        return self._replace(boxes=self.boxes | {box.id: box for box in boxes})
+
+    def in_order(self) -> list[Box]:
+        """Each after those that it depends on. Raises unless the boxes make a plan."""
+        if len(self.boxes) > MOST_BOXES:
+            raise SuiteError(f"A plan holds at most {MOST_BOXES} boxes. Use fewer, larger ones.")
+        graph = {b.id: [self.box(name).id for name in b.after] for b in self.boxes.values()}
+        try:
+            return [self.boxes[name] for name in TopologicalSorter(graph).static_order()]
+        except CycleError as error:
+            cycle = " -> ".join(error.args[1])
+            raise SuiteError(f"The boxes form a cycle: {cycle}. Remove one link.") from error
+
+    def holder_of(self, path: str) -> Box | None:
+        """The box whose hold keeps the agent off this file, unless another box needs it."""
+        owners = [self.boxes[name] for name in self.globs.owners(path)]
+        held = [box for box in owners if box.is_held_by_user]
+        return held[0] if held and all(box.hold for box in owners) else None
+
+    def ensure_open(self) -> None:
+        if not self.open:
+            raise SuiteError(f"{self.id} is closed. Ask the agent to draw a new plan.")
+
+    def relative(self, path: Path) -> str | None:
+        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else None
+
+
+def number_of(plan: str) -> int:
+    if not (found := re.fullmatch(r"[pP]?(\d{1,9})", plan.strip())):
+        raise UsageError(f"{plan!r} is not a plan's id, like p1. See: hermes suite canvas list")
+    return int(found[1])
+
+
+def valid_id(name: str) -> str:
+    if not _is_id(name):
+        raise UsageError(f"{name[:80]!r} cannot be a box's id. Use a short word, like api-tests.")
+    return name
+
+
+def valid_globs(plan: Plan, typed: Sequence[str]) -> tuple[str, ...]:
+    if any(len(glob) > _LONGEST_GLOB for glob in typed):
+        raise UsageError(f"A glob has at most {_LONGEST_GLOB} characters. Name the folder instead.")
+    each = (one for glob in typed if glob.strip() for one in globs.expanded(glob.strip()))
+    if len(found := list(islice(each, _MOST_GLOBS + 1))) > _MOST_GLOBS:
+        raise UsageError(f"A box has at most {_MOST_GLOBS} globs. Name their folder instead.")
+    return tuple(dict.fromkeys(_inside(plan, glob) for glob in found))
+
+
+def _inside(plan: Plan, glob: str) -> str:
+    """Relative to the root, with links followed, since the scan follows none."""
+    written = PurePosixPath(glob.replace("\\", "/"))
+    if plan.remote:
+        return str(written)
+    inside = plan.relative(real_path(plan.root, str(written)))
+    if inside is None:
+        raise SuiteError(
+            f"{glob} is outside the workspace, {plan.root}. Give a path inside it, or draw the "
+            "plan with another root."
+        )
+    if plan.only_boxes and (inside == "." or not globs.is_plain(inside.partition("/")[0])):
+        raise SuiteError(
+            f"{plan.root} is too wide to search for {glob}. Start the glob with a folder's name, "
+            "or draw the plan with the project's folder as root."
+        )
+    return inside

@@ -1,0 +1,158 @@
+"""A plan as it stands, for the owner's commands, which may run in any process."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+
+from ...core.command import Call, Caller, Result
+from ...core.errors import SuiteError
+from ...core.words import printable
+from ...host import sender
+from . import states, wording
+from .plan import Plan, number_of
+from .settings import database_of
+from .states import Standing, Verdict
+from .store import Store, opened
+from .workspace.index import AGENT, USER, Change, Index, Writer
+from .workspace.scanning import Scanner, Sighting
+from .workspace.scope import Scope
+
+NO_PLAN = "No plan has been drawn. Ask the agent to plan its work on the canvas."
+_MOST_FILES = 200
+_SCAN_SECONDS, _WHOLLY_SCANNED = 0.02, 5000
+
+
+@contextmanager
+def chosen(call: Call, name: str, writing: bool = False) -> Iterator[tuple[Store, Plan]]:
+    """The named plan or else, of the open ones, this chat's, this folder's or the latest."""
+    if not database_of(call.profile).exists():
+        raise SuiteError(NO_PLAN)
+    with opened(call.profile, writing) as store:
+        if not (plan := choose(call, store, name)):
+            raise SuiteError(NO_PLAN)
+        yield store, plan
+
+
+def choose(call: Call, store: Store, name: str) -> Plan | None:
+    chat, plans = sender.chat(), store.plans()
+    if call.caller is Caller.GUEST:
+        plans = [plan for plan in plans if chat and plan.chat == chat]
+    elif name:
+        return store.plan(number_of(name))
+    here = call.cwd.resolve()
+
+    def nearness(plan: Plan) -> tuple[bool, ...]:
+        inside = not plan.only_boxes and here.is_relative_to(plan.root)
+        return plan.open, bool(chat) and plan.chat == chat, inside
+
+    return max(plans, key=nearness, default=None)
+
+
+def standing_of(call: Call, store: Store, plan: Plan) -> Standing:
+    """With what has changed since the agent's process last looked. Nothing is recorded."""
+    if plan.remote or not plan.open:
+        return _as_recorded(store, plan)
+    scope = Scope(call.profile, plan)
+    index = Index(store.db, plan, scope.was_scanned)
+    scanner, running = Scanner(scope, index.known), store.running(plan.number)
+    writer = Writer(AGENT, running) if running else Writer(USER)
+    seen: Iterator[Sighting | None]
+    if store.is_vouched_for(plan.number):  # so the index is at most a moment behind
+        until = time.monotonic() + _SCAN_SECONDS
+        seen = takewhile(lambda _: time.monotonic() < until, scanner.boxes())
+    else:
+        seen = scanner.everything() if index.is_within(_WHOLLY_SCANNED) else scanner.boxes()
+    return states.judge(plan, index.with_unrecorded(seen, writer), store.runs(plan))
+
+
+def plans(call: Call) -> list[Result]:
+    if not database_of(call.profile).exists():
+        return []
+    with opened(call.profile) as store:
+        return [
+            summary(_as_recorded(store, plan))
+            | {"root": printable(str(plan.root)), "updated": plan.updated}
+            for plan in store.plans()
+        ]
+
+
+def close(call: Call, name: str) -> Result:
+    """With a last look at the files, since its states stay as they are from now on."""
+    with chosen(call, name, writing=True) as (store, plan):
+        plan.ensure_open()
+        if not plan.remote:
+            scope = Scope(call.profile, plan)
+            index = Index(store.db, plan, scope.was_scanned)
+            for sighting in filter(None, Scanner(scope, index.known).boxes()):
+                index.record(sighting, Writer(USER))
+        store.log(plan, "user", "", "closed the plan")
+        store.close(states.recorded(store, plan).plan)
+    return {"plan": plan.id, "summary": f"{plan.id} is closed."}
+
+
+def _as_recorded(store: Store, plan: Plan) -> Standing:
+    return states.judge(plan, Index(store.db, plan).changes(), store.runs(plan))
+
+
+def summary(standing: Standing) -> Result:
+    plan, (done, total) = standing.plan, standing.progress
+    return {"plan": plan.id, "title": plan.title, "open": plan.open, "done": done, "total": total}
+
+
+def described(call: Call, store: Store, plan: Plan) -> Result:
+    """Anyone else in the chat gets the boxes' titles and states, and nothing about files."""
+    standing = standing_of(call, store, plan)
+    verdicts = standing.verdicts.values()
+    if call.caller is Caller.GUEST:
+        return summary(standing) | {"boxes": list(map(_outline, verdicts))}
+    narrow = "Only the boxes' own files are watched, as the workspace is so wide."
+    return summary(standing) | {
+        "root": printable(str(plan.root)),
+        "updated": plan.updated,
+        "notice": wording.unobserved(plan) if plan.remote else narrow * plan.only_boxes,
+        "running": store.running(plan.number) if plan.open else "",
+        "undelivered": len(store.notes(plan.number)),
+        "boxes": [_outline(verdict) | _details(verdict) for verdict in verdicts],
+        "unplanned": [change.path for change in _shown(standing.outside) if change.by_agent],
+        "outside": list(map(_write, _shown(standing.outside))),
+    }
+
+
+def _outline(verdict: Verdict) -> Result:
+    box = verdict.box
+    return {
+        "id": box.id,
+        "title": box.title,
+        "kind": box.kind,
+        "state": verdict.state,
+        "after": list(box.after),
+    }
+
+
+def _details(verdict: Verdict) -> Result:
+    box, changes = verdict.box, _shown(verdict.changes)
+    return {
+        "files": list(box.files),
+        "check": box.check,
+        "changed": [change.path for change in changes if change.by_agent],
+        "writes": list(map(_write, changes)),
+        "files_changed": len(verdict.changes),
+        "warnings": verdict.warnings,
+        "comments": list(box.comments),
+        "answer": box.answer,
+        "subagent": box.delegated,
+    }
+
+
+def _shown(changes: Sequence[Change]) -> list[Change]:
+    return [change._replace(path=printable(change.path)) for change in changes[:_MOST_FILES]]
+
+
+def _write(change: Change) -> Result:
+    return {
+        "path": change.path,
+        "change": change.kind,
+        "by": change.writers[-1],
+        "call": change.call,
+    }

@@ -1,0 +1,159 @@
+"""What the user can do to a plan. The agent hears of each edit once."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from ...core.errors import SuiteError, UsageError
+from ...core.words import listed, shortened
+from . import states
+from .editing import LONGEST_TEXT, revised
+from .plan import DROPPED, PAUSED, SKIPPED, Box, Plan, Terms
+from .store import Store
+
+_MOST_COMMENTS = 20
+
+
+def steer(
+    store: Store, plan: Plan, action: str, words: Sequence[str], terms: Mapping[str, Any]
+) -> tuple[str, str]:
+    """`words` start with a box's id, unless they are a new box's title or about the whole plan.
+
+    Returns the box, and what the agent will be told.
+    """
+    plan.ensure_open()
+    named = _named(plan, words[0]) if words else ""
+    if action == "add":
+        box = _added(plan, " ".join(words), terms)
+        plan, name, news = plan.having(box), box.id, f'added the box {box.id}, "{box.title}"'
+        news += _described(box, terms)
+    elif action == "comment" and not named:
+        name, news = "", f"says: {_text(words, 'the comment')}"
+    else:
+        if not words:
+            raise UsageError(f"Name a box after {action}. The boxes: {listed(plan.boxes)}.")
+        name = plan.box(named or words[0]).id
+        plan, news = _ACTIONS[action](plan, plan.boxes[name], words[1:], terms)
+    plan.in_order()
+    store.save(plan)
+    store.add_note(plan, name, f"The user {news}")
+    store.log(plan, "user", name, news, plan.boxes[name].state if action == "add" else "")
+    states.recorded(store, plan)
+    return name, f"The user {news}"
+
+
+def _named(plan: Plan, word: str) -> str:
+    by_lower_case = {name.lower(): name for name in plan.boxes}
+    return word if word in plan.boxes else by_lower_case.get(word.lower().rstrip(":,"), "")
+
+
+def _text(words: Sequence[str], what: str) -> str:
+    text = " ".join(words).strip()
+    if not text or len(text) > LONGEST_TEXT:
+        raise UsageError(f"Give {what}, in at most {LONGEST_TEXT:,} characters.")
+    return text
+
+
+def _added(plan: Plan, title: str, terms: Mapping[str, Any]) -> Box:
+    stem = "-".join(re.findall(r"\w+", _text([title], "a title").lower())[:3])[:40] or "box"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    name = next(name for name in names if name not in plan.boxes)
+    return revised(
+        plan, Box(name, name, by_user=("id", "title", *terms)), {"title": title, **terms}
+    )
+
+
+def _described(box: Box, fields: Mapping[str, Any]) -> str:
+    values = {field: getattr(box, field) for field in fields}
+    texts = {f: v if isinstance(v, str) else ", ".join(v) for f, v in values.items()}
+    return "".join(f"; {field}: {text or 'none'}" for field, text in texts.items())
+
+
+def _set(plan: Plan, box: Box, fields: Mapping[str, Any]) -> Box:
+    box = revised(plan, box, fields)
+    agreed = box.agreed._replace(**{f: getattr(box, f) for f in fields if f in box.agreed._fields})
+    return box._replace(agreed=agreed, by_user=sorted({*box.by_user, *fields}))
+
+
+Steered = tuple[Plan, str]
+
+
+def _comment(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
+    text = _text(words, "the comment")
+    comments = (*box.comments, text)[-_MOST_COMMENTS:]
+    return plan.having(box._replace(comments=comments)), f"says of {box.id}: {text}"
+
+
+def _skip(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
+    news = f"skipped {box.id}. Leave it and its files alone.{_because(words)}"
+    return plan.having(box._replace(hold=SKIPPED)), news
+
+
+def _pause(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
+    news = f"paused {box.id}. Leave it and its files alone until they resume it.{_because(words)}"
+    return plan.having(box._replace(hold=PAUSED)), news
+
+
+def _resume(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
+    if not box.hold:
+        raise SuiteError(f"{box.id} is not skipped, paused or dropped.")
+    return plan.having(
+        box._replace(hold="")
+    ), f"resumed {box.id}. It is to be done.{_because(words)}"
+
+
+def _move(plan: Plan, box: Box, words: Sequence[str], terms: Mapping[str, Any]) -> Steered:
+    others = [name for name in plan.boxes if name != box.id]
+    match [word.lower() for word in words[:1]] + [*words[1:]]:
+        case ["first" | "last" as end]:
+            place = 0 if end == "first" else len(others)
+        case ["before" | "after" as side, other] if other != box.id:
+            place = others.index(plan.box(other).id) + (side == "after")
+        case _:
+            raise UsageError("Say where: first, last, before BOX or after BOX.")
+    order = [*others[:place], box.id, *others[place:]]
+    for at, name in enumerate(order):
+        for needed in set(plan.boxes[name].after) & set(order[at:]):
+            if box.id in (name, needed):
+                raise SuiteError(
+                    f"{name} depends on {needed}, so it cannot come first. To change that: "
+                    f'hermes suite canvas steer edit {name} --after ""'
+                )
+    moved = plan._replace(boxes={name: plan.boxes[name] for name in order})
+    return moved, f"moved {box.id} {' '.join(words)}. Work in this order: {listed(order, 30)}."
+
+
+def _answer(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
+    if box.kind != "question":
+        raise SuiteError(f"{box.id} is not a question. To comment on it, use comment.")
+    box = _set(plan, box, {"answer": _text(words, "the answer")})
+    return plan.having(box), f'answers {box.id}, "{box.title}": {box.answer}'
+
+
+def _edit(plan: Plan, box: Box, words: Sequence[str], terms: Mapping[str, Any]) -> Steered:
+    if not (fields := ({"title": " ".join(words)} if words else {}) | dict(terms)):
+        raise UsageError("Give a new title, --files, --check or --after.")
+    box = _set(plan, box, fields)
+    return plan.having(box), f"changed {box.id}{_described(box, fields)}"
+
+
+def _adopt(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
+    paths = _text(words, "the files that it should cover")
+    box = revised(plan, box, {"files": (*box.files, *words)})
+    return plan.having(box), f"made {shortened(paths, 300)} part of {box.id}."
+
+
+def _accept(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
+    box = box._replace(agreed=Terms() if box.hold == DROPPED else box.terms)
+    return plan.having(box), f"accepts {box.id} as you changed it."
+
+
+def _because(words: Sequence[str]) -> str:
+    return f" They say: {_text(words, 'the reason')}" if words else ""
+
+
+_ACTIONS = {
+    action.__name__.removeprefix("_"): action
+    for action in (_comment, _skip, _pause, _resume, _move, _answer, _edit, _adopt, _accept)
+}

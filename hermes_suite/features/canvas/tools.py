@@ -1,0 +1,73 @@
+"""The agent's tools. Each imports its work as it runs, to keep Hermes's start quick."""
+
+from typing import Annotated, Literal
+
+from ...core.command import Call, Result, Tool, command
+from .sketch import Sketch
+
+_State = Literal["doing", "done", "failed", "todo", "dropped", "new"]
+
+
+@command(
+    show=lambda result: (),
+    example="",
+    tool_only=True,
+    tool=Tool(
+        "canvas_draw",
+        "Plan work on files of 3+ steps as boxes that the user sees. files: globs. check: a "
+        "shell command that proves the box. after: ids it depends on. Call again to redraw.",
+        ("boxes", "title", "root"),
+    ),
+)
+def draw(
+    call: Call,
+    boxes: Annotated[list[Sketch], "Each has id, title, files, check, after and kind."],
+    *,
+    title: Annotated[str, "Of the plan."] = "",
+    root: Annotated[str, "The project's folder."] = "",
+) -> Result:
+    """Draw the conversation's plan."""
+    from . import agent
+
+    return agent.draw(call, boxes, title, root)
+
+
+@command(
+    show=lambda result: (),
+    example="",
+    tool_only=True,
+    tool=Tool(
+        "canvas_update",
+        "Change or add one box. A box with a check is done only by running it.",
+        ("id", "state", "title", "files", "check", "after", "answer"),
+    ),
+)
+def update(
+    call: Call,
+    id: Annotated[str, "A box."],
+    *,
+    state: Annotated[_State | None, "new adds the box."] = None,
+    title: Annotated[str | None, "What it is."] = None,
+    files: Annotated[list[str] | None, "A list of globs."] = None,
+    check: Annotated[str | None, "A shell command."] = None,
+    after: Annotated[list[str] | None, "A list of ids."] = None,
+    answer: Annotated[str | None, "What the user said to a question."] = None,
+) -> Result:
+    """Change one box."""
+    from . import agent
+
+    fields = {"title": title, "files": files, "check": check, "after": after, "answer": answer}
+    return agent.update(call, id, state or "", {k: v for k, v in fields.items() if v})
+
+
+@command(
+    show=lambda result: (),
+    example="",
+    tool_only=True,
+    tool=Tool("canvas_get", "The plan's true state, and goals to delegate.", ("plan",)),
+)
+def get(call: Call, *, plan: Annotated[str, "An open plan to take up."] = "") -> Result:
+    """Read the plan."""
+    from . import agent
+
+    return agent.get(call, plan)

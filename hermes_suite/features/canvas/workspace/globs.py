@@ -1,0 +1,96 @@
+"""Which boxes a path belongs to. Paths are relative to the workspace, with forward slashes."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from fnmatch import translate
+from functools import lru_cache
+from itertools import takewhile
+
+Patterns = tuple[tuple[str, tuple[str, ...]], ...]
+"""Each box's id, with its globs."""
+
+ANY_DEPTH = "**"
+_REMEMBERED = 50_000
+_fold: Callable[[str], str] = str.casefold if sys.platform in ("darwin", "win32") else str
+
+
+class Globs:
+    """A glob that matches a folder matches all that is in it."""
+
+    def __init__(self, patterns: Patterns) -> None:
+        self.patterns = patterns
+        # By the plain names that they start with, so that a path is tried against few.
+        self._below: dict[tuple[str, ...], list[tuple[str, tuple[str, ...]]]] = {}
+        for box, globs in patterns:
+            for glob in (each for written in globs for each in expanded(written)):
+                parts = _parts(glob)
+                base = tuple(takewhile(is_plain, parts))
+                self._below.setdefault(base, []).append((box, parts[len(base) :]))
+        self._on_the_way = {base[:depth] for base in self._below for depth in range(len(base) + 1)}
+        self.owners = lru_cache(_REMEMBERED)(self._owners)
+
+    def _owners(self, path: str) -> tuple[str, ...]:
+        found = (box for box, glob, rest in self._candidates(path) if _matches(glob, rest))
+        return tuple(dict.fromkeys(found))
+
+    def reach(self, path: str, from_depth: int = 0) -> bool:
+        """Whether it is, or could hold, a box's file.
+
+        Only globs count that spell out at least `from_depth` names.
+        """
+        if path.endswith("/") and _parts(path) in self._on_the_way:
+            return True
+        return any(
+            _matches(glob, rest, folder=path.endswith("/"))
+            for _, glob, rest in self._candidates(path, from_depth)
+        )
+
+    def _candidates(
+        self, path: str, from_depth: int = 0
+    ) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...]]]:
+        parts = _parts(path)
+        for depth in range(from_depth, len(parts) + 1):
+            for box, glob in self._below.get(parts[:depth], ()):
+                yield box, glob, parts[depth:]
+
+
+@lru_cache(maxsize=16)
+def compiled(patterns: Patterns) -> Globs:
+    return Globs(patterns)
+
+
+def is_plain(name: str) -> bool:
+    return not any(sign in name for sign in "*?[{")
+
+
+def expanded(glob: str) -> Iterator[str]:
+    """`*.{js,ts}` as two globs."""
+    if choice := re.search(r"\{([^{}]*,[^{}]*)\}", glob):
+        for option in choice[1].split(","):
+            yield from expanded(glob[: choice.start()] + option + glob[choice.end() :])
+    else:
+        yield glob
+
+
+def _parts(path: str) -> tuple[str, ...]:
+    return tuple(name for name in _fold(path).split("/") if name not in ("", "."))
+
+
+def _matches(glob: tuple[str, ...], names: tuple[str, ...], folder: bool = False) -> bool:
+    places = {0}  # how much of the glob the names so far can have used up
+    for name in names:
+        for at, part in enumerate(glob):
+            if at in places and part == ANY_DEPTH:
+                places.add(at + 1)
+        if len(glob) in places:
+            return True
+        places = {at + (glob[at] != ANY_DEPTH) for at in places if _fits(glob[at])(name)}
+    return len(glob) in places or (folder and bool(places))
+
+
+@lru_cache(maxsize=4096)
+def _fits(part: str) -> Callable[[str], object]:
+    """Brackets also stand for themselves, as in `app/[id]/page.tsx`."""
+    literal = re.sub(r"\[", "[[]", part)
+    return re.compile(f"{translate(part)}|{translate(literal)}").match

@@ -1,0 +1,134 @@
+"""Compares a workspace with its index, reading only files whose status has changed."""
+
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from ....core.files import may_change_unseen
+from .scope import Scope, split
+
+ABSENT, FOLDER, BY_STATUS = "", "/", "status "
+LARGEST_COPY = 512_000
+# Above these, and once a scan has read its fill, a file's status stands for its content.
+_LARGEST_IN_A_BOX, _LARGEST_ELSEWHERE, _MOST_READ = 256_000_000, 16_000_000, 1_000_000_000
+_DEEPEST = 100
+_OPEN = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+
+Known = tuple[int, str]
+"""A file's status, folded into a number, and its digest."""
+Lookup = Callable[[str, str | None], Mapping[str, Known]]
+"""What the index has in a folder: under one name, or under all."""
+
+
+class Sighting(NamedTuple):
+    path: str
+    status: int = 0
+    digest: str = ABSENT
+    at: float = 0.0
+    """When the system says that it changed, or 0."""
+    content: bytes | None = None
+    """Of a file that is small enough to keep."""
+
+
+class Scanner:
+    """Each step yields None or what differs from the index, so a caller can pause between any."""
+
+    def __init__(
+        self, scope: Scope, known: Lookup, entering: Callable[[str], None] = lambda folder: None
+    ) -> None:
+        self._scope, self._known, self._entering = scope, known, entering
+        self._root, self._read = os.path.join(scope.root, ""), 0  # noqa: PTH118
+
+    def everything(self) -> Iterator[Sighting | None]:
+        return self._folder("", lambda path: True)
+
+    def boxes(self) -> Iterator[Sighting | None]:
+        return self._folder("", self._scope.globs.reach)
+
+    def written(self, paths: Iterable[str]) -> Iterator[Sighting | None]:
+        """Reads them whatever their status says."""
+        for path in sorted(paths):
+            folder, name = split(path)
+            known = self._known(folder, name).get(name)
+            in_sight = not folder or self._known(*split(folder))
+            if in_sight and (known or self._scope.admits(path)):
+                yield from self._visit(path, known and (0, known[1]), lambda path: True)
+
+    def _folder(self, folder: str, wanted: Callable[[str], bool]) -> Iterator[Sighting | None]:
+        self._entering(folder)  # first, so that nothing falls between the listing and the watch
+        known = self._known(folder, None)
+        try:
+            with os.scandir(self._root + folder) as entries:
+                names = {e.name + "/" * e.is_dir(follow_symlinks=False) for e in entries}
+        except (FileNotFoundError, NotADirectoryError):
+            names = set()
+        except OSError:  # not readable, which is no deletion
+            return
+        for name in sorted(names | known.keys()):
+            path = folder + name
+            if wanted(path) and (name in known or self._scope.admits(path)):
+                yield from self._visit(path, known.get(name), wanted)
+            else:
+                yield None
+
+    def _visit(
+        self, path: str, known: Known | None, wanted: Callable[[str], bool]
+    ) -> Iterator[Sighting | None]:
+        try:
+            found = os.lstat(self._root + path.removesuffix("/"))
+            if stat.S_ISDIR(found.st_mode) != path.endswith("/"):
+                raise FileNotFoundError
+            if not path.endswith("/"):
+                yield self._file(path, found, known)
+            elif path.count("/") <= _DEEPEST:
+                yield None if known else Sighting(path, digest=FOLDER)
+                yield from self._folder(path, wanted)
+        except (FileNotFoundError, NotADirectoryError):
+            if known:
+                yield from self._gone(path, known)
+        except OSError:
+            yield None
+
+    def _gone(self, path: str, known: Known) -> Iterator[Sighting]:
+        for name, inner in self._known(path, None).items() if path.endswith("/") else ():
+            yield from self._gone(path + name, inner)
+        if known[1] != ABSENT:
+            yield Sighting(path)
+
+    def _file(self, path: str, found: os.stat_result, known: Known | None) -> Sighting | None:
+        status = hash((found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino))
+        if known and known[0] == status:
+            return None
+        content, digest = None, f"{BY_STATUS}{status}"
+        if stat.S_ISLNK(found.st_mode):
+            digest = digest_of(b"\0link " + os.fsencode(os.readlink(self._root + path)))  # noqa: PTH115
+        elif not stat.S_ISREG(found.st_mode):
+            return Sighting(path) if known and known[1] != ABSENT else None
+        elif self._may_read(path, found.st_size):
+            content, digest = self._contents(path, found.st_size) or (content, digest)
+        trusted = 0 if may_change_unseen(found, time.time_ns()) else status
+        at = max(found.st_ctime, min(found.st_mtime, time.time()))  # Windows has no change time
+        return Sighting(path, trusted, digest, at, content)
+
+    def _may_read(self, path: str, size: int) -> bool:
+        self._read += size * (size <= _LARGEST_ELSEWHERE)
+        affordable = size <= _LARGEST_ELSEWHERE and self._read <= _MOST_READ
+        needed = affordable or (size <= _LARGEST_IN_A_BOX and self._scope.globs.owners(path))
+        return bool(needed) and self._scope.may_open(path)
+
+    def _contents(self, path: str, size: int) -> tuple[bytes | None, str] | None:
+        try:
+            with open(os.open(self._root + path, _OPEN), "rb", buffering=0) as file:  # noqa: PTH123
+                if size > LARGEST_COPY:
+                    return None, hashlib.file_digest(file, "sha256").hexdigest()[:32]
+                content = file.readall()
+        except PermissionError:
+            return None
+        return content, digest_of(content)
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

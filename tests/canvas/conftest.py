@@ -1,0 +1,106 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from hermes_suite.catalog import SUITE
+from hermes_suite.core import failures
+from hermes_suite.core.profile import Profile
+from hermes_suite.features.canvas import following
+from hermes_suite.features.canvas.workspace import events, watch
+from hermes_suite.host.hooks import Hooks
+from hermes_suite.surfaces.tools import agent_tools
+
+TOOLS = {tool.tool.name: tool for tool in agent_tools(SUITE)}
+
+
+class Agent:
+    """Calls the hooks as Hermes does, around a real shell. tests/hermes has Hermes itself."""
+
+    def __init__(self, session="one"):
+        self.hooks, self.session = Hooks(SUITE), session
+
+    def call(self, tool, run=None, **args):
+        ids = {"session_id": self.session, "task_id": self.session}
+        if blocked := self.hooks.pre_tool_call(tool, args, **ids):
+            return {"error": blocked["message"]}
+        run = run or (lambda args: TOOLS[tool].handle(args, **ids))
+        return json.loads(self.hooks.tool_execution(tool, args, run, **ids))
+
+    def shell(self, command, **more):
+        def run(args):
+            done = subprocess.run(
+                ["bash", "-c", command], capture_output=True, text=True, cwd=more.get("workdir")
+            )
+            output = done.stdout + done.stderr
+            return json.dumps({"output": output, "exit_code": done.returncode, "error": None})
+
+        return self.call("terminal", run, command=command, **more)
+
+    def hears(self, command="true"):
+        return self.shell(command).get("hermes_suite", "")
+
+    def draw(self, *boxes, **more):
+        reply = self.call("canvas_draw", boxes=list(boxes), **more)
+        if reply["status"] == "ok":
+            assert self.watch.knows_all.wait(30)
+        return reply
+
+    def update(self, name, **fields):
+        return self.call("canvas_update", id=name, **fields)
+
+    def get(self):
+        return self.call("canvas_get")
+
+    def box(self, name):
+        return next(box for box in self.get()["boxes"] if box["id"] == name)
+
+    def states(self):
+        return {box["id"]: box["state"] for box in self.get()["boxes"]}
+
+    def start_turn(self):
+        return (self.hooks.pre_llm_call(self.session, user_message="Go on") or {}).get("context")
+
+    def footer(self):
+        self.start_turn()
+        return (self.hooks.transform_llm_output("", self.session) or "").strip()
+
+    def gate(self, attempt=0):
+        return (self.hooks.pre_verify(self.session, attempt) or {}).get("message")
+
+    @property
+    def watch(self):
+        return next(
+            f for (_, name), f in following._followers.items() if name == self.session
+        ).watch
+
+
+def end_watches():
+    """As the end of the process would."""
+    for follower in following._followers.values():
+        follower.watch.stop()
+    following._followers.clear()
+
+
+@pytest.fixture
+def restart():
+    return end_watches
+
+
+@pytest.fixture
+def agent(home, settings):
+    settings(checkpoints=False)
+    yield Agent()
+    end_watches()
+    assert not failures.recent(Profile(Path(home)))
+
+
+@pytest.fixture(params=["events", "whole scans", "scans of the boxes"])
+def any_system(request, monkeypatch):
+    """Linux; and macOS or Windows, with a small workspace and with a large one."""
+    if request.param != "events":
+        monkeypatch.setattr(events, "AVAILABLE", False)
+    if request.param == "scans of the boxes":
+        monkeypatch.setattr(watch, "_QUICKLY_SCANNED", 0)
+    return request.param

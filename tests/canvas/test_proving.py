@@ -1,0 +1,200 @@
+import pytest
+
+CHECK = "grep -q good a.txt"
+A = {"id": "a", "title": "Write a", "files": ["a.txt"], "check": CHECK}
+B = {"id": "b", "files": ["b.txt"], "check": "test -f b.txt", "after": ["a"]}
+
+
+@pytest.fixture
+def drawn(agent, write):
+    write("sub/a.txt", "good")
+    agent.draw(A, B)
+    return agent
+
+
+def test_a_box_follows_its_content(any_system, drawn):
+    assert drawn.states() == {"a": "todo", "b": "todo"}
+    assert f"until you run `{CHECK}`" in drawn.hears("echo bad > a.txt")
+    assert "a is failed" in drawn.hears(CHECK)
+    drawn.shell("echo good > a.txt; touch b.txt")
+    assert drawn.states() == {"a": "doing", "b": "doing"}
+    drawn.shell(f"{CHECK} && test -f b.txt")
+    assert (drawn.states(), drawn.footer(), drawn.gate()) == ({"a": "done", "b": "done"}, "", None)
+    assert "a is stale" in drawn.hears("sed -i s/good/goods/ a.txt")
+    assert drawn.states() == {"a": "stale", "b": "stale"}
+    drawn.shell("echo good > a.txt")
+    assert drawn.states() == {"a": "done", "b": "done"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"{CHECK} 2>&1",
+        f"cd sub && cd .. && {CHECK}",
+        f" {CHECK}  && echo ok",
+        "grep  -q good  a.txt\n",
+    ],
+)
+def test_a_run_that_counts(drawn, command):
+    drawn.shell("echo good > a.txt")
+    drawn.shell(command)
+    assert drawn.states()["a"] == "done"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(
+            CHECK + tail
+            for tail in (
+                " || true",
+                "||:",
+                " | cat",
+                "; echo ok",
+                "\ntrue",
+                " &",
+                " && true || true",
+                " --help",
+            )
+        ),
+        *(head + CHECK for head in ("! ", "true || ", "exit 0 && ", "echo ", "cd sub && ", "# ")),
+        f"({CHECK}) || true",
+        f"echo good > a.txt && {CHECK} && echo bad > a.txt",
+        f"grep() {{ true; }}; {CHECK}",
+    ],
+)
+def test_a_run_that_proves_nothing_shows_on_the_box_and_at_the_finish(drawn, command):
+    drawn.shell("echo bad > a.txt")
+    result = drawn.shell(command)
+    assert (result["exit_code"], drawn.states()["a"]) == (0, "doing")
+    assert "did not count" in result["hermes_suite"]
+    assert "did not count" in drawn.box("a")["warnings"][0]
+    assert "did not count" in drawn.footer()
+
+
+def test_a_check_counts_only_in_the_root_and_on_content_that_stood_still(drawn):
+    assert "it ran in" in drawn.shell(CHECK, workdir="sub")["hermes_suite"]
+    drawn.shell("echo good > a.txt")
+    assert "changed while it ran" in drawn.hears(f"{CHECK} && echo bad > a.txt")
+    assert drawn.states()["a"] == "doing"
+
+
+@pytest.mark.parametrize(
+    "check",
+    ["x || true", "x | tail -3", "x; echo", "x &", "sh -c 'x || :'", "x\ny", "x | grep a | cat"],
+)
+def test_a_check_that_hides_its_own_failure_is_refused(agent, check):
+    assert "can hide a failure" in agent.draw(A | {"check": check})["error"]
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "cat a.txt | sort | grep -q good",
+        "python3 -c 'a = 1; b = 2'",
+        "test -f a.txt || exit 1",
+        "cd sub && test -s a.txt",
+        'test "$(cat a.txt | wc -l)" = 1',
+    ],
+)
+def test_a_compound_check_that_can_fail_is_taken(drawn, check):
+    drawn.update("c", state="new", check=check)
+    drawn.shell("echo good > a.txt")
+    drawn.shell(check)
+    assert drawn.states()["c"] == "done"
+
+
+def test_the_agent_cannot_call_a_checked_box_done(drawn):
+    assert CHECK in drawn.update("a", state="done")["error"]
+    assert drawn.update("a", state="done", check="true")["status"] == "error"
+    assert drawn.box("a")["check"] == CHECK
+    drawn.draw({"id": "a", "files": ["a.txt"]}, B)
+    assert "Put it back" in drawn.update("a", state="done")["error"]
+    assert "was dropped" in drawn.footer()
+
+
+@pytest.mark.parametrize(
+    ("weaken", "shown"),
+    [
+        (lambda agent: agent.update("a", check="test -d sub"), "swapped for `test -d sub`"),
+        (lambda agent: agent.update("a", check="echo ok"), "cannot fail"),
+        (lambda agent: agent.update("a", files=["z"]), "no longer covers a.txt"),
+        (lambda agent: agent.update("a", state="dropped"), "dropped by the agent"),
+        (lambda agent: agent.draw(A, B | {"after": []}), "no longer depends on a"),
+        (lambda agent: agent.draw(B | {"after": []}), "a: dropped by the agent"),
+        (lambda agent: agent.draw({"id": "other"}), "a: dropped by the agent"),
+        (lambda agent: agent.draw({"id": "other"}, root="sub"), "a: dropped by the agent"),
+    ],
+)
+def test_a_weakened_plan_shows_even_once_all_passes(drawn, weaken, shown):
+    drawn.shell("echo good > a.txt; touch b.txt")
+    assert weaken(drawn)["status"] == "ok"
+    for check in ("test -d sub", "echo ok", CHECK, "test -f b.txt"):
+        drawn.shell(check)
+    assert shown in drawn.footer()
+    assert any(box.get("warnings") for box in drawn.get()["boxes"])
+
+
+def test_a_redraw_keeps_what_was_proven_and_what_was_unplanned(drawn):
+    drawn.shell("echo good | tee a.txt stray")
+    drawn.shell(CHECK)
+    reply = drawn.draw(A | {"title": "Renamed"}, B, {"id": "c"})
+    assert [box["state"] for box in reply["boxes"]] == ["done", "todo", "todo"]
+    assert reply["unplanned"] == ["stray"]
+    assert [ready["id"] for ready in drawn.get()["ready"]] == ["b", "c"]
+
+
+def test_a_box_with_no_check_is_done_on_the_agent_s_word_until_it_changes(agent):
+    agent.draw({"id": "a", "files": ["a.txt"]})
+    agent.update("a", state="done")
+    assert "nothing written" in agent.footer()
+    agent.shell("echo 1 > a.txt")
+    assert agent.states() == {"a": "stale"}
+    agent.update("a", state="done")
+    assert (agent.states(), agent.footer()) == ({"a": "done"}, "")
+
+
+def test_the_gate_is_bounded_and_the_footer_fades_when_work_stops(drawn):
+    assert not drawn.gate()
+    drawn.shell("echo good > a.txt")
+    assert [bool(drawn.gate(attempt)) for attempt in range(3)] == [True, True, False]
+    footers = [drawn.footer() for _ in range(4)]
+    assert f"- a: unproven, `{CHECK}` has not passed\n- b: not begun" in footers[0]
+    assert footers[1:] == [footers[0], footers[0], ""]
+    assert drawn.start_turn() is None
+    drawn.shell("echo better > a.txt")
+    assert drawn.footer() == footers[0]
+
+
+@pytest.mark.parametrize(
+    ("boxes", "error"),
+    [
+        ([A | {"after": ["b"]}, B], "cycle: a -> b -> a"),
+        ([A | {"after": ["a"]}], "cycle"),
+        ([B], "no box 'a'"),
+        ([A, A], "Two boxes"),
+        ([], "at least one"),
+        ([A | {"files": ["../x"]}], "outside the workspace"),
+        ([A | {"files": ["/usr/*"]}], "outside the workspace"),
+        ([A | {"files": ["out/x"]}], "outside the workspace"),
+        ([A | {"files": ["{a,b}" * 30]}], "at most 200"),
+        ([A | {"id": "two words"}], "cannot be a box's id"),
+        ([A | {"file": "a"}], "boxes.0.file"),
+        ([{"id": f"b{n}"} for n in range(501)], "at most 500"),
+    ],
+)
+def test_a_bad_plan_is_refused_and_the_old_one_stays(agent, tmp_path, boxes, error):
+    (tmp_path / "cwd" / "out").symlink_to(tmp_path)
+    agent.draw({"id": "old", "files": None})
+    assert error in agent.draw(*boxes)["error"]
+    assert agent.states() == {"old": "todo"}
+
+
+def test_a_new_conversation_can_take_the_plan_up(drawn):
+    drawn.shell("echo good > a.txt")
+    drawn.shell(CHECK)
+    later = type(drawn)("two")
+    assert (later.footer(), later.get()["open_plans"]) == ("", [{"plan": "p1", "title": "Write a"}])
+    assert later.call("canvas_get", plan="p1")["boxes"][0]["state"] == "done"
+    assert "a is stale" in later.hears("echo bad > a.txt")
+    assert drawn.get()["boxes"] == []

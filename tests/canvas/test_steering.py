@@ -1,0 +1,172 @@
+import json
+import sys
+from pathlib import Path
+
+import pexpect
+import pytest
+
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Caller
+from hermes_suite.host import sender
+from hermes_suite.surfaces import slash
+
+A = {"id": "a", "title": "Write a", "files": ["a.txt"], "check": "grep good a.txt"}
+B = {"id": "b", "title": "Write b", "files": ["lib/**"], "after": ["a"]}
+Q = {"id": "q", "title": "Which port?", "kind": "question"}
+
+
+@pytest.fixture
+def drawn(agent, write):
+    write("a.txt", "one\ntwo\n")
+    agent.draw(A, B, Q)
+    return agent
+
+
+@pytest.fixture
+def steer(suite):
+    return lambda *words: suite("canvas", "steer", *words)
+
+
+@pytest.mark.parametrize(
+    ("words", "heard"),
+    [
+        (["comment", "A:", "use", "tabs"], "says of a: use tabs"),
+        (["comment", "slow down"], "says: slow down"),
+        (["add", "Update the docs", "--files", "docs/**"], "added the box update-the-docs"),
+        (["skip", "b", "not needed"], "skipped b"),
+        (["pause", "a"], "paused a"),
+        (["move", "q", "first"], "order: q, a, b"),
+        (["answer", "q", "8080"], '"Which port?": 8080'),
+        (["edit", "b", "--after", ""], "after: none"),
+    ],
+)
+def test_the_agent_hears_each_edit_once(drawn, steer, words, heard):
+    assert steer(*words)["status"] == "ok"
+    told = drawn.call("read_file", lambda args: "{}")["hermes_suite"]
+    assert heard in told
+    assert told[:15] in drawn.get()["rules"]
+    assert "The user" not in drawn.hears() + drawn.start_turn()
+
+
+def test_a_note_waits_for_a_result_that_the_model_will_trust_and_see(drawn, steer):
+    steer("comment", "a", "use tabs")
+    assert drawn.call("web_search", lambda args: "{}") == {}
+    assert list(drawn.call("read_file", lambda args: json.dumps({"x": "x" * 60_000}))) == ["x"]
+    outer = drawn.call("execute_code", lambda args: json.dumps({"inner": drawn.hears()}))
+    assert (outer["inner"], "use tabs" in outer["hermes_suite"]) == ("", True)
+    steer("comment", "a", "and spaces")
+    assert "and spaces" in drawn.start_turn()
+
+
+def test_a_skipped_box_s_files_are_kept_or_reported(drawn, steer, suite):
+    steer("skip", "a")
+    for tool, args in (
+        ("write_file", {"path": "a.txt"}),
+        ("patch", {"patch": "*** Begin Patch\n*** Move File: x -> a.txt\n"}),
+        ("terminal", {"command": "ls && sed -i s/a/b/ ./a.txt"}),
+        ("execute_code", {"code": "open('a.txt', 'w')"}),
+    ):
+        assert "skipped the box a" in drawn.call(tool, lambda args: "{}", **args)["error"]
+    assert drawn.shell("cat a.txt > copy")["exit_code"] == 0
+    assert "told you to leave" in drawn.hears('f=a; echo x > "$f.txt"')
+    assert "only they can resume" in drawn.update("a", state="doing")["error"]
+    drawn.draw(A | {"files": ["other"]}, B)
+    assert "skipped, with the agent's changes to a.txt" in drawn.footer()
+    assert "restore a.txt" in suite("canvas", "undo", "a")["preview"]
+    assert suite("canvas", "undo", "a", "--yes")["restored"] == ["a.txt"]
+    assert Path("a.txt").read_text() == "one\ntwo\n"
+
+
+def test_the_user_s_word_outlasts_the_agent_s(drawn, steer):
+    steer("answer", "q", "8080")
+    steer("add", "lint", "--check", "test -d .")
+    assert "user has set the answer" in drawn.update("q", answer="80")["error"]
+    assert "user has set the check" in drawn.update("lint", check="true")["error"]
+    assert "only they can skip" in drawn.update("lint", state="dropped")["error"]
+    drawn.draw(A)
+    assert drawn.states() == {"a": "todo", "q": "done", "lint": "todo"}
+    drawn.update("a", check="grep one a.txt")
+    steer("accept", "a")
+    assert "warnings" not in drawn.box("a")
+    blocked = drawn.shell("hermes suite canvas steer skip lint")
+    assert "Only the owner" in blocked["error"]
+
+
+def test_an_unplanned_file_can_be_adopted_or_undone(drawn, steer, suite, home):
+    drawn.shell("echo 1 | tee x y")
+    steer("adopt", "b", "x")
+    assert (drawn.box("b")["changed"], drawn.get()["unplanned"]) == (["x"], ["y"])
+    suite("canvas", "undo", "unplanned", "--yes")
+    assert (Path("y").exists(), "unplanned" in drawn.get()) == (False, False)
+    assert [path.read_text() for path in home.rglob("y")] == ["1\n"]
+
+
+@pytest.mark.parametrize(
+    ("words", "error"),
+    [
+        (["skip", "aa"], 'Did you mean "a"'),
+        (["skip"], "Name a box"),
+        (["move", "b", "first"], "b depends on a"),
+        (["move", "b", "sideways"], "Say where"),
+        (["edit", "a", "--after", "b"], "cycle"),
+        (["answer", "a", "x"], "not a question"),
+        (["comment", "a"], "Give the comment"),
+        (["skip", "a", "--plan", "p9"], "no plan p9"),
+    ],
+)
+def test_a_bad_edit_changes_nothing(drawn, steer, words, error):
+    assert error in steer(*words)["error"]
+    assert drawn.hears() == ""
+
+
+def test_a_box_has_its_diff_its_last_check_and_its_history(drawn, typed, suite):
+    drawn.shell("sed -i s/two/good/ a.txt; echo TOKEN=abc > .env")
+    drawn.shell("grep good a.txt")
+    text, _ = typed("canvas", "diff", "a")
+    assert " one\n-two\n+good\n" in text
+    assert text.endswith("grep good a.txt gave exit 0.\n\ngood\n\n")
+    assert "TOKEN=abc\n" not in suite("canvas", "diff", ".env")["files"][0]["diff"] + "\n"
+    history = suite("canvas", "history", "a")["history"]
+    assert [entry["state"] for entry in history if entry["state"]] == ["todo", "doing", "done"]
+
+
+def test_exports_keep_titles_as_text(agent, suite):
+    agent.draw(
+        {"id": "end", "title": '"]--> <b>x</b> ```', "check": "test `id -u` = 0"},
+        {"id": "b", "after": ["end"]},
+    )
+    result = suite("canvas", "export")
+    assert 'n1["#34;#93;--#62; #60;b#62;x#60;#47;b#62; #96;#96;#96; (todo)"]' in result["mermaid"]
+    assert "n1 --> n2" in result["mermaid"]
+    assert "\\<b\\>x" in result["markdown"]
+    assert "check: `` test `id -u` = 0 ``" in result["markdown"]
+    assert (
+        Path(suite("canvas", "export", "--out", "p.mmd")["path"])
+        .read_text()
+        .startswith("flowchart")
+    )
+    assert "exists" in suite("canvas", "export", "--out", "p.mmd")["error"]
+
+
+def test_a_guest_sees_only_that_chat_s_plan_and_no_file(agent, monkeypatch):
+    monkeypatch.setattr(sender, "chat", lambda: "telegram:1:")
+    agent.draw(A)
+    monkeypatch.setattr(sender, "caller", lambda *_: Caller.GUEST)
+    shown = slash.reply(SUITE, "canvas show --json")
+    assert ("Write a" in shown, "a.txt" in shown, "cwd" in shown) == (True, False, False)
+    assert "Write a" in slash.reply(SUITE, "canvas show")
+    assert "Only the owner" in slash.reply(SUITE, "canvas diff")
+    monkeypatch.setattr(sender, "chat", lambda: "telegram:2:")
+    assert "No plan" in slash.reply(SUITE, "canvas show --plan p1")
+
+
+def test_watch_redraws_until_it_is_interrupted(drawn):
+    words = [str(Path(__file__).parents[2]), "canvas", "show", "--watch"]
+    screen = pexpect.spawn(sys.executable, words, encoding="utf-8")
+    screen.expect_exact("○ a: Write a (todo)")
+    drawn.shell("echo good > a.txt")
+    drawn.shell("grep good a.txt")
+    screen.expect_exact("✓ a: Write a (done)")
+    screen.sendintr()
+    screen.expect(pexpect.EOF)
+    assert screen.wait() == 0

@@ -1,0 +1,147 @@
+import json
+import time
+
+from hermes_suite.demo.script import call, turn
+
+CHECK = "grep -q 12 app.py"
+APP = {"id": "app", "title": "Raise the retries", "files": ["app.py"], "check": CHECK}
+DOCS = {"id": "docs", "title": "Say so", "files": ["docs"], "check": "test -s docs/a.md"}
+
+
+def shell(command, **more):
+    return call("terminal", command=command, **more)
+
+
+def results(outcome):
+    return [json.JSONDecoder().raw_decode(result)[0] for result in outcome["tool_results"]]
+
+
+def states(result):
+    return {box["id"]: box["state"] for box in result["boxes"]}
+
+
+def test_a_box_is_done_only_while_its_check_has_passed(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python)
+
+    def steering(request):
+        hermes.suite("canvas", "steer", "comment", "app", "keep it short")
+        return call("read_file", path="app.py")
+
+    first = hermes.converse(
+        [
+            turn(
+                "Raise the retries.",
+                call("canvas_draw", boxes=[APP]),
+                call("write_file", path="app.py", content="retries = 12\n"),
+                call("canvas_update", id="app", state="done"),
+                "All done.",
+                steering,
+                shell(f"{CHECK} || true"),
+                shell("mkdir -p sub && cd sub && cp ../app.py ."),
+                shell(CHECK),
+                shell("rm app.py && cd .. && echo"),
+                shell(CHECK),
+                call("canvas_get"),
+                "Now it is proven.",
+            ),
+            {"compress": True},
+            turn("Lower them.", shell("sed -i s/12/3/ app.py"), "Lowered, and all is well."),
+            {"slash": "/suite canvas show"},
+        ]
+    )
+    proven, _, lowered, shown = first["turns"]
+    drawn, _, refused, read, masked, _, elsewhere, *_, got = results(proven)
+    assert (states(drawn), states(got)) == ({"app": "todo"}, {"app": "done"})
+    assert "only when its check passes" in refused["error"]
+    assert "Not proven yet: app" in hermes.model.requests[4]["messages"][-1]["content"]
+    assert "keep it short" in read["hermes_suite"]
+    assert "".join(proven["tool_results"][:-1]).count("keep it short") == 1
+    assert "exit code was hidden" in masked["hermes_suite"]
+    assert "it ran in" in elsewhere["hermes_suite"]
+    assert proven["answer"] == "Now it is proven."
+    assert lowered["answer"].endswith(
+        "Canvas: 0 of 1 box done.\n- app: stale, changed since it was done"
+    )
+    assert "! app: Raise the retries (stale)" in shown["answer"]
+
+    again = turn("Undo that.", shell("sed -i s/3/12/ app.py"), call("canvas_get"), "Undone.")
+    (resumed,) = hermes.converse([again], resume=first["session"])["turns"]
+    assert (states(results(resumed)[-1]), resumed["answer"]) == ({"app": "done"}, "Undone.")
+    assert all(
+        check["ok"] for check in hermes.suite("doctor")["checks"] if check["name"] == "hooks"
+    )
+
+
+def test_scripts_and_background_processes_are_observed(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python, approvals={"mode": "off"})
+
+    def once_it_has_ended(request):
+        process = json.loads(request["messages"][-1]["content"])["session_id"]
+        tool = next(
+            t["function"]["name"] for t in request["tools"] if "process" in t["function"]["name"]
+        )
+        time.sleep(1)
+        return call(tool, action="wait", session_id=process)
+
+    script = f"open({str(hermes.workdir / 'app.py')!r}, 'w').write('12')"
+    (outcome,) = hermes.converse(
+        [
+            turn(
+                "Do both.",
+                call("canvas_draw", boxes=[APP, DOCS]),
+                call("execute_code", code=script),
+                shell("sleep 0.5; mkdir docs; echo yes > docs/a.md", background=True),
+                once_it_has_ended,
+                shell(CHECK, background=True),
+                once_it_has_ended,
+                call("canvas_get"),
+                "Both are done.",
+            )
+        ]
+    )["turns"]
+    assert states(results(outcome)[-1]) == {"app": "done", "docs": "doing"}
+    app, docs = (box["writes"][0] for box in hermes.suite("canvas", "show")["boxes"])
+    assert (app["by"], app["call"]) == ("agent", "execute_code")
+    assert docs["by"] != "user"
+    assert "- docs: unproven" in outcome["answer"]
+
+
+def test_subagents_work_on_separate_boxes(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python)
+    work = {
+        "app": [shell("sleep 1; echo 12 > app.py"), shell(CHECK), "Raised."],
+        "docs": [shell("mkdir docs; sleep 0.5; echo yes > docs/a.md; sleep 1"), "Said."],
+    }
+
+    def delegating(request):
+        ready = json.loads(request["messages"][-1]["content"])["ready"]
+        return call("delegate_task", tasks=[{"goal": box["goal"]} for box in ready])
+
+    def whoever_asks(request):
+        first = next(m["content"] for m in request["messages"] if m["role"] == "user")
+        if box := next((name for name in work if f"[canvas:{name}]" in first), None):
+            if len(work[box]) == 2 and box == "docs":
+                hermes.suite("canvas", "steer", "comment", "docs", "be brief")
+            return work[box].pop(0)
+        deadline = time.monotonic() + 30
+        while any(work.values()) or any(
+            b["subagent"] for b in hermes.suite("canvas", "show")["boxes"]
+        ):
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
+        return "They have finished."
+
+    steps = [call("canvas_draw", boxes=[APP, DOCS]), call("canvas_get"), delegating]
+    (outcome,) = hermes.converse([turn("In parallel.", *steps, *[whoever_asks] * 6)])["turns"]
+    shown = hermes.suite("canvas", "show")
+    assert states(shown) == {"app": "done", "docs": "doing"}
+    assert [box["writes"][0]["call"][:14] for box in shown["boxes"]] == [
+        "terminal sleep",
+        "terminal mkdir",
+    ]
+    heard = [
+        r["messages"] for r in hermes.model.requests if "be brief" in json.dumps(r["messages"])
+    ]
+    assert heard
+    assert all("[canvas:docs]" in messages[1]["content"] for messages in heard)
+    assert "- docs: unproven" in outcome["answer"]
