@@ -1,5 +1,6 @@
 """The app in Chromium: in Hermes's real dashboard, or under the stand-in for Desktop."""
 
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -78,7 +79,7 @@ class App:
         return self
 
     def open(self, tab):
-        self.root.get_by_role("tab", name=tab).first.click()
+        self.root.get_by_role("tab", name=re.compile(f"^{tab}")).first.click()
         return self
 
     def button(self, name, within=None):

@@ -37,7 +37,7 @@
   });
 
   // src/hosts/dashboard.tsx
-  var import_react18 = __toESM(require_dashboard_react(), 1);
+  var import_react28 = __toESM(require_dashboard_react(), 1);
 
   // src/api/client.ts
   var Client = class {
@@ -94,20 +94,92 @@
   }
 
   // src/shell/App.tsx
-  var import_react17 = __toESM(require_dashboard_react(), 1);
+  var import_react27 = __toESM(require_dashboard_react(), 1);
 
   // src/api/actions.tsx
-  var import_react11 = __toESM(require_dashboard_react(), 1);
+  var import_react16 = __toESM(require_dashboard_react(), 1);
 
-  // src/kit/controls.tsx
-  var import_react3 = __toESM(require_dashboard_react(), 1);
+  // src/kit/chart/Chart.tsx
+  var import_react7 = __toESM(require_dashboard_react(), 1);
+
+  // src/kit/useWidth.ts
+  var import_react = __toESM(require_dashboard_react(), 1);
+  function useWidth() {
+    let ref = (0, import_react.useRef)(null), [width, setWidth] = (0, import_react.useState)(0);
+    return (0, import_react.useLayoutEffect)(() => {
+      let measure = () => setWidth((old) => ref.current?.clientWidth || old), observer = new ResizeObserver(measure);
+      return ref.current && observer.observe(ref.current), measure(), () => observer.disconnect();
+    }, []), [ref, width];
+  }
 
   // src/hosts/dashboard-jsx.js
-  var import_react = __toESM(require_dashboard_react(), 1), import_react2 = __toESM(require_dashboard_react(), 1), jsx = (type, props, key) => (0, import_react.createElement)(type, key === void 0 ? props : { ...props, key }), jsxs = jsx;
+  var import_react2 = __toESM(require_dashboard_react(), 1), import_react3 = __toESM(require_dashboard_react(), 1), jsx = (type, props, key) => (0, import_react2.createElement)(type, key === void 0 ? props : { ...props, key }), jsxs = jsx;
+
+  // src/kit/chart/values.ts
+  var FULL = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }), SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }), TINY = new Intl.NumberFormat("en", { notation: "scientific", maximumSignificantDigits: 4 }), COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 }), EXACT = new Intl.NumberFormat("en", { maximumSignificantDigits: 12 });
+
+  // src/kit/chart/Donut.tsx
+  var import_react4 = __toESM(require_dashboard_react(), 1);
+
+  // src/kit/parts.tsx
+  var import_react5 = __toESM(require_dashboard_react(), 1);
+  function Badge({ tone = "plain", children }) {
+    return /* @__PURE__ */ jsx("span", { className: `badge ${tone}`, children });
+  }
+  function Section({ title, aside, children }) {
+    return /* @__PURE__ */ jsxs("section", { className: "stack", "aria-label": title, children: [
+      /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+        /* @__PURE__ */ jsx("h2", { children: title }),
+        aside && /* @__PURE__ */ jsx("div", { className: "row", children: aside })
+      ] }),
+      children
+    ] });
+  }
+  function Card({ title, aside, children }) {
+    return /* @__PURE__ */ jsxs("article", { className: "card stack", "aria-label": title, children: [
+      /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+        /* @__PURE__ */ jsx("h3", { dir: "auto", children: title }),
+        aside && /* @__PURE__ */ jsx("div", { className: "row", children: aside })
+      ] }),
+      children
+    ] });
+  }
+  function Text({ children }) {
+    return /* @__PURE__ */ jsx("p", { className: "words", dir: "auto", children });
+  }
+  function Scroller(props) {
+    return (
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: for the arrow keys
+      /* @__PURE__ */ jsx("div", { className: `scroller ${props.className}`, tabIndex: 0, children: props.children })
+    );
+  }
+  function Code({ children }) {
+    return /* @__PURE__ */ jsx(Scroller, { className: "code", children: /* @__PURE__ */ jsx("pre", { children }) });
+  }
+  function Facts({ of }) {
+    return /* @__PURE__ */ jsx("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs(import_react5.Fragment, { children: [
+      /* @__PURE__ */ jsx("dt", { children: label }),
+      /* @__PURE__ */ jsx("dd", { children: value })
+    ] }, label)) });
+  }
+  function Meter(props) {
+    return /* @__PURE__ */ jsx("span", { className: "meter", role: "img", "aria-label": props.label, children: props.parts.map(([tone, size], index) => /* @__PURE__ */ jsx(
+      "span",
+      {
+        className: tone,
+        style: { width: `${100 * size / (props.of || 1)}%` }
+      },
+      index
+    )) });
+  }
+
+  // src/kit/chart/Plane.tsx
+  var import_react6 = __toESM(require_dashboard_react(), 1);
 
   // src/kit/controls.tsx
+  var import_react8 = __toESM(require_dashboard_react(), 1);
   function useBusy() {
-    let [busy, setBusy] = (0, import_react3.useState)(!1);
+    let [busy, setBusy] = (0, import_react8.useState)(!1);
     async function run(work) {
       if (!busy) {
         setBusy(!0);
@@ -154,7 +226,7 @@
     return /* @__PURE__ */ jsx("select", { "aria-label": label, value, onChange: (event) => onChange(event.target.value), children: options.map(([value2, title]) => /* @__PURE__ */ jsx("option", { value: value2, children: title }, value2)) });
   }
   function Entry({ label, verb, onSubmit, search }) {
-    let [text, setText] = (0, import_react3.useState)(""), [busy, run] = useBusy();
+    let [text, setText] = (0, import_react8.useState)(""), [busy, run] = useBusy();
     return /* @__PURE__ */ jsxs(
       "form",
       {
@@ -183,49 +255,7 @@
   }
 
   // src/kit/Diff.tsx
-  var import_react5 = __toESM(require_dashboard_react(), 1);
-
-  // src/kit/parts.tsx
-  var import_react4 = __toESM(require_dashboard_react(), 1);
-  function Badge({ tone = "plain", children }) {
-    return /* @__PURE__ */ jsx("span", { className: `badge ${tone}`, children });
-  }
-  function Section({ title, aside, children }) {
-    return /* @__PURE__ */ jsxs("section", { className: "stack", "aria-label": title, children: [
-      /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
-        /* @__PURE__ */ jsx("h2", { children: title }),
-        aside && /* @__PURE__ */ jsx("div", { className: "row", children: aside })
-      ] }),
-      children
-    ] });
-  }
-  function Card({ title, aside, children }) {
-    return /* @__PURE__ */ jsxs("article", { className: "card stack", "aria-label": title, children: [
-      /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
-        /* @__PURE__ */ jsx("h3", { dir: "auto", children: title }),
-        aside && /* @__PURE__ */ jsx("div", { className: "row", children: aside })
-      ] }),
-      children
-    ] });
-  }
-  function Text({ children }) {
-    return /* @__PURE__ */ jsx("p", { className: "words", dir: "auto", children });
-  }
-  function Scroller(props) {
-    return (
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: for the arrow keys
-      /* @__PURE__ */ jsx("div", { className: `scroller ${props.className}`, tabIndex: 0, children: props.children })
-    );
-  }
-  function Code({ children }) {
-    return /* @__PURE__ */ jsx(Scroller, { className: "code", children: /* @__PURE__ */ jsx("pre", { children }) });
-  }
-  function Facts({ of }) {
-    return /* @__PURE__ */ jsx("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs(import_react4.Fragment, { children: [
-      /* @__PURE__ */ jsx("dt", { children: label }),
-      /* @__PURE__ */ jsx("dd", { children: value })
-    ] }, label)) });
-  }
+  var import_react9 = __toESM(require_dashboard_react(), 1);
 
   // src/kit/patch.ts
   var HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
@@ -258,11 +288,11 @@
   // src/kit/Diff.tsx
   var SIGNS = { removed: "−", added: "+", same: " " };
   function Diff({ patch, sides }) {
-    let lines = (0, import_react5.useMemo)(() => parse(patch), [patch]);
+    let lines = (0, import_react9.useMemo)(() => parse(patch), [patch]);
     return sides ? /* @__PURE__ */ jsxs(Scroller, { className: "diff sides", children: [
       /* @__PURE__ */ jsx("div", { className: "side", children: sides[0] }),
       /* @__PURE__ */ jsx("div", { className: "side", children: sides[1] }),
-      paired(lines.filter(({ kind }) => kind !== "file")).map(([left, right], index) => /* @__PURE__ */ jsxs(import_react5.Fragment, { children: [
+      paired(lines.filter(({ kind }) => kind !== "file")).map(([left, right], index) => /* @__PURE__ */ jsxs(import_react9.Fragment, { children: [
         left ? /* @__PURE__ */ jsx(Row, { line: left, number: left.old }) : /* @__PURE__ */ jsx("div", {}),
         right ? right.kind in SIGNS && /* @__PURE__ */ jsx(Row, { line: right, number: right.new }) : /* @__PURE__ */ jsx("div", {})
       ] }, index))
@@ -296,8 +326,163 @@
     }) });
   }
 
+  // src/kit/Form.tsx
+  function Form({ verb, fields, onSubmit }) {
+    let [busy, run] = useBusy();
+    return /* @__PURE__ */ jsxs(
+      "form",
+      {
+        className: "fields",
+        onSubmit: (event) => {
+          event.preventDefault();
+          let values = Object.fromEntries(new FormData(event.currentTarget));
+          run(() => onSubmit(values));
+        },
+        children: [
+          Object.entries(fields).map(([name, { label, value, required, options, code }]) => {
+            let shared = { name, required, defaultValue: value, "aria-label": label };
+            return (
+              // biome-ignore lint/a11y/noLabelWithoutControl: each branch is a control
+              /* @__PURE__ */ jsxs("label", { className: code ? "long" : void 0, children: [
+                /* @__PURE__ */ jsx("span", { className: "muted small", children: label }),
+                options ? /* @__PURE__ */ jsx("select", { ...shared, children: options.map((option) => /* @__PURE__ */ jsx("option", { children: option }, option)) }) : code ? /* @__PURE__ */ jsx("textarea", { ...shared, rows: 4, spellCheck: !1 }) : /* @__PURE__ */ jsx("input", { ...shared })
+              ] }, name)
+            );
+          }),
+          /* @__PURE__ */ jsx("div", { className: "long", children: /* @__PURE__ */ jsx("button", { type: "submit", className: "button primary", "aria-busy": busy, children: verb }) })
+        ]
+      }
+    );
+  }
+
+  // src/kit/graph/Graph.tsx
+  var import_react10 = __toESM(require_dashboard_react(), 1);
+
+  // src/kit/graph/layout.ts
+  var [NARROWEST, WIDEST] = [128, 230], [GAP, ROW_GAP, MARGIN] = [18, 34, 8], top = (row) => 2 + row * (62 + ROW_GAP);
+  function layout(nodes, width) {
+    let layers = layered(nodes), room = width - 2 * MARGIN + GAP, widest = Math.max(1, ...layers.map((layer) => layer.length)), columns = Math.max(1, Math.min(widest, Math.floor(room / (NARROWEST + GAP)))), step = Math.min(WIDEST + GAP, room / columns), edge = MARGIN + (step - GAP) / 2, places = /* @__PURE__ */ new Map(), rows = [];
+    for (let layer of layers) {
+      let wishes = layer.map(({ id, after }) => ({
+        id,
+        x: mean(
+          after.flatMap((a) => places.get(a)?.x ?? []),
+          width / 2
+        )
+      })).sort((a, b) => a.x - b.x), count = Math.ceil(wishes.length / columns), dealt = layer.some(({ after }) => after.length);
+      for (let part = 0; part < count; part++) {
+        let row = wishes.filter((_, at) => (dealt ? at % count : Math.floor(at / columns)) === part), xs = spread(
+          row.map(({ x }) => x),
+          step,
+          edge,
+          width - edge
+        );
+        for (let [at, { id }] of row.entries()) places.set(id, { x: xs[at] ?? 0, row: rows.length });
+        rows.push(xs);
+      }
+    }
+    let edges = nodes.flatMap(
+      ({ id, after }) => after.flatMap((source) => {
+        let [start, end] = [places.get(source), places.get(id)];
+        return start && end ? { source, target: id, path: route(start, end, rows, step) } : [];
+      })
+    );
+    return { places, edges, size: step - GAP, height: top(rows.length) - ROW_GAP + 2 };
+  }
+  var mean = (values, otherwise) => values.length ? values.reduce((sum, value) => sum + value) / values.length : otherwise;
+  function layered(nodes) {
+    let byId = new Map(nodes.map((node2) => [node2.id, node2])), depths = /* @__PURE__ */ new Map();
+    function depth(id) {
+      if (!depths.has(id)) {
+        depths.set(id, 0);
+        let before = byId.get(id)?.after.filter((other) => byId.has(other)) ?? [];
+        depths.set(id, 1 + Math.max(-1, ...before.map(depth)));
+      }
+      return depths.get(id) ?? 0;
+    }
+    let layers = [];
+    for (let node2 of nodes) layers[depth(node2.id)] = [...layers[depth(node2.id)] ?? [], node2];
+    return layers.filter(Boolean);
+  }
+  function spread(wishes, step, low, high) {
+    let last = -1 / 0, apart = wishes.map((wish) => (last = Math.max(wish, last + step), last)), drift = mean(apart, 0) - mean(wishes, 0);
+    return apart.map(
+      (x, at) => Math.max(low + at * step, Math.min(x - drift, high - (apart.length - 1 - at) * step))
+    );
+  }
+  function route(start, end, rows, step) {
+    let x = start.x, path = `M${x} ${top(start.row) + 62}`;
+    for (let row = start.row + 1; row <= end.row; row++) {
+      let blocking = rows[row]?.find((centre) => Math.abs(centre - x) < step / 2 - 1), side = blocking === void 0 ? 0 : Math.sign(end.x - blocking || x - blocking || 1), next2 = row === end.row ? end.x : side ? (blocking ?? 0) + side * (step - 2) / 2 : x, [y, bend] = [top(row) - (row === end.row ? 6 : 0), top(row) - ROW_GAP / 2];
+      next2 !== x && (path += `V${top(row) - ROW_GAP}C${x} ${bend} ${next2} ${bend - 3} ${next2} ${y}`), x = next2;
+    }
+    let tip = top(end.row) - 1;
+    return `${path}V${tip}m-4 -5l4 5l4 -5`;
+  }
+
+  // src/kit/graph/Graph.tsx
+  function Graph({ label, nodes, current, onOpen }) {
+    let [frame, width] = useWidth(), [pointed, setPointed] = (0, import_react10.useState)(), shape = JSON.stringify(nodes.map(({ id, after }) => ({ id, after }))), { places, edges, size, height } = (0, import_react10.useMemo)(
+      () => layout(width ? JSON.parse(shape) : [], width),
+      [shape, width]
+    ), ids = [...places.keys()], byId = new Map(nodes.map((node2) => [node2.id, node2])), stop = current && places.has(current) ? current : ids[0], lit = edges.filter((edge) => [edge.source, edge.target].includes(pointed ?? current ?? ""));
+    (0, import_react10.useEffect)(() => {
+      current && frame.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+    }, [current, frame]);
+    function move(event, at) {
+      let next2 = neighbour([...places.values()], at, event.key);
+      next2 !== void 0 && (event.preventDefault(), frame.current?.querySelectorAll("button")[next2]?.focus());
+    }
+    return (
+      // biome-ignore lint/a11y/useSemanticElements: it is no part of a form
+      /* @__PURE__ */ jsxs("div", { ref: frame, role: "group", "aria-label": label, className: "graph", style: { height }, children: [
+        /* @__PURE__ */ jsxs("svg", { "aria-hidden": "true", children: [
+          /* @__PURE__ */ jsx("path", { d: edges.map(({ path }) => path).join("") }),
+          /* @__PURE__ */ jsx("path", { className: "lit", d: lit.map(({ path }) => path).join("") })
+        ] }),
+        [...places].map(([id, { x, row }], at) => {
+          let { title, note, tone, dashed } = byId.get(id);
+          return /* @__PURE__ */ jsxs(
+            "button",
+            {
+              type: "button",
+              className: `${tone} ${dashed ? "dashed" : ""}`,
+              style: { left: x - size / 2, top: top(row), width: size, height: 62 },
+              title,
+              "aria-current": id === current,
+              tabIndex: id === stop ? 0 : -1,
+              onClick: () => onOpen(id),
+              onKeyDown: (event) => move(event, at),
+              onPointerEnter: () => setPointed(id),
+              onPointerLeave: () => setPointed(void 0),
+              onFocus: () => setPointed(id),
+              onBlur: () => setPointed(void 0),
+              children: [
+                /* @__PURE__ */ jsx("b", { dir: "auto", children: title }),
+                " ",
+                /* @__PURE__ */ jsx("span", { className: "clipped toned", children: note })
+              ]
+            },
+            id
+          );
+        })
+      ] })
+    );
+  }
+  function neighbour(places, at, key) {
+    let { x, row } = places[at], nearestIn = (wanted) => places.map((place, index) => ({ index, far: place.row === wanted ? Math.abs(place.x - x) : NaN })).filter(({ far }) => far >= 0).sort((a, b) => a.far - b.far)[0]?.index;
+    return {
+      ArrowLeft: at - 1,
+      ArrowRight: at + 1,
+      ArrowUp: nearestIn(row - 1),
+      ArrowDown: nearestIn(row + 1),
+      Home: 0,
+      End: places.length - 1
+    }[key];
+  }
+
   // src/kit/Split.tsx
-  var import_react7 = __toESM(require_dashboard_react(), 1);
+  var import_react12 = __toESM(require_dashboard_react(), 1);
 
   // src/kit/keys.ts
   var STEPS = {
@@ -317,7 +502,7 @@
   }
 
   // src/kit/states.tsx
-  var import_react6 = __toESM(require_dashboard_react(), 1);
+  var import_react11 = __toESM(require_dashboard_react(), 1);
   function Loading() {
     return /* @__PURE__ */ jsx("p", { className: "loading", "aria-busy": "true", children: "Loading…" });
   }
@@ -335,12 +520,12 @@
   }
   function Loaded(props) {
     let { data, error, reload } = props.query;
-    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
       error && /* @__PURE__ */ jsx(Failure, { message: error, retry: reload }),
       data ? props.children(data) : !error && /* @__PURE__ */ jsx(Loading, {})
     ] });
   }
-  var Boundary = class extends import_react6.Component {
+  var Boundary = class extends import_react11.Component {
     state = {};
     static getDerivedStateFromError = (error) => ({ error });
     render() {
@@ -352,8 +537,8 @@
 
   // src/kit/Split.tsx
   function Split({ children, open, onClose, detail, broad }) {
-    let list = (0, import_react7.useRef)(null), pane = (0, import_react7.useRef)(null), opener = (0, import_react7.useRef)(null);
-    return (0, import_react7.useLayoutEffect)(() => {
+    let list = (0, import_react12.useRef)(null), pane = (0, import_react12.useRef)(null), opener = (0, import_react12.useRef)(null);
+    return (0, import_react12.useLayoutEffect)(() => {
       if (!open) return opener.current?.focus();
       pane.current?.scrollTo(0, 0), !list.current?.offsetParent && (pane.current?.focus({ preventScroll: !0 }), pane.current?.firstElementChild?.scrollIntoView({ block: "nearest" }));
     }, [open]), /* @__PURE__ */ jsxs("div", { className: `split ${open ? "opened" : ""} ${broad ? "broad" : ""}`, children: [
@@ -394,7 +579,7 @@
     children
   }) {
     let stop = items.find((item) => id(item) === current) ?? items[0], groups = items.map((item) => group?.(item));
-    return /* @__PURE__ */ jsx("ul", { "aria-label": label, className: "items", onKeyDown: (event) => moveFocus(event, "button"), children: items.map((item, index) => /* @__PURE__ */ jsxs(import_react7.Fragment, { children: [
+    return /* @__PURE__ */ jsx("ul", { "aria-label": label, className: "items", onKeyDown: (event) => moveFocus(event, "button"), children: items.map((item, index) => /* @__PURE__ */ jsxs(import_react12.Fragment, { children: [
       groups[index] !== groups[index - 1] && /* @__PURE__ */ jsx("li", { className: "heading", children: groups[index] }),
       /* @__PURE__ */ jsx("li", { children: /* @__PURE__ */ jsx(
         "button",
@@ -410,14 +595,14 @@
   }
 
   // src/kit/Table.tsx
-  var import_react9 = __toESM(require_dashboard_react(), 1);
+  var import_react14 = __toESM(require_dashboard_react(), 1);
 
   // src/kit/words.tsx
-  var import_react8 = __toESM(require_dashboard_react(), 1);
+  var import_react13 = __toESM(require_dashboard_react(), 1);
   var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
   function Ago({ time }) {
-    let [, tick] = (0, import_react8.useState)(0);
-    (0, import_react8.useEffect)(() => {
+    let [, tick] = (0, import_react13.useState)(0);
+    (0, import_react13.useEffect)(() => {
       let timer = setInterval(() => tick(Date.now()), 6e4);
       return () => clearInterval(timer);
     }, []);
@@ -428,8 +613,8 @@
   // src/kit/Table.tsx
   var PAGE = 50;
   function Table({ label, columns, rows, sortable }) {
-    let [shown, setShown] = (0, import_react9.useState)(PAGE), [order, setOrder] = (0, import_react9.useState)(), kinds = columns.map((_, at) => kindOf(rows.map((row) => row[at]))), sorted = order ? rows.toSorted((a, b) => compare(a[order.by], b[order.by], order.sign)) : rows, direction = order?.sign === 1 ? "ascending" : "descending", sort = (by) => setOrder({ by, sign: order?.by === by ? -order.sign : 1 }), align = (at) => kinds[at] === "text" ? void 0 : "figure";
-    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+    let [shown, setShown] = (0, import_react14.useState)(PAGE), [order, setOrder] = (0, import_react14.useState)(), kinds = columns.map((_, at) => kindOf(rows.map((row) => row[at]))), sorted = order ? rows.toSorted((a, b) => compare(a[order.by], b[order.by], order.sign)) : rows, direction = order?.sign === 1 ? "ascending" : "descending", sort = (by) => setOrder({ by, sign: order?.by === by ? -order.sign : 1 }), align = (at) => kinds[at] === "text" ? void 0 : "figure";
+    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
       /* @__PURE__ */ jsx(Scroller, { className: "rows", children: /* @__PURE__ */ jsxs("table", { "aria-label": label, children: [
         /* @__PURE__ */ jsx("thead", { children: /* @__PURE__ */ jsx("tr", { children: columns.map((column, at) => /* @__PURE__ */ jsx(
           "th",
@@ -456,7 +641,7 @@
     return !numbers.length || !numbers.every((value) => typeof value == "number") ? "text" : numbers.some((value) => Math.abs(value) >= 1e4) ? "amount" : "number";
   }
   function cell(value, grouped) {
-    return value === null ? /* @__PURE__ */ jsx("span", { className: "muted", children: "–" }) : (0, import_react9.isValidElement)(value) ? value : typeof value == "number" && grouped ? number(value) : typeof value == "object" ? JSON.stringify(value) : String(value);
+    return value === null ? /* @__PURE__ */ jsx("span", { className: "muted", children: "–" }) : (0, import_react14.isValidElement)(value) ? value : typeof value == "number" && grouped ? number(value) : typeof value == "object" ? JSON.stringify(value) : String(value);
   }
   function compare(a, b, sign) {
     return a === null || b === null ? +(a === null) - +(b === null) : typeof a == "number" && typeof b == "number" ? sign * (a - b) : sign * String(a).localeCompare(String(b));
@@ -482,7 +667,7 @@
               onClick: () => onSelect(name),
               children: [
                 title,
-                count ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+                count ? /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
                   " ",
                   /* @__PURE__ */ jsx("span", { className: "count", children: count })
                 ] }) : null
@@ -505,10 +690,10 @@
   }
 
   // src/api/useCommand.ts
-  var import_react10 = __toESM(require_dashboard_react(), 1), Connection = (0, import_react10.createContext)(void 0);
+  var import_react15 = __toESM(require_dashboard_react(), 1), Connection = (0, import_react15.createContext)(void 0);
   function useCommand(command, given = {}, { once = !1, every = 1e4, keep = !1 } = {}) {
-    let { client, visible } = (0, import_react10.useContext)(Connection), [state, setState] = (0, import_react10.useState)({ key: "" }), [attempt, setAttempt] = (0, import_react10.useState)(0), key = command ? JSON.stringify([command, given]) : "", active = visible || once;
-    (0, import_react10.useEffect)(() => {
+    let { client, visible } = (0, import_react15.useContext)(Connection), [state, setState] = (0, import_react15.useState)({ key: "" }), [attempt, setAttempt] = (0, import_react15.useState)(0), key = command ? JSON.stringify([command, given]) : "", active = visible || once;
+    (0, import_react15.useEffect)(() => {
       if (!key || !active) return;
       let wanted = !0, load = oneAtATime(async () => {
         let result = wanted && await client.run(...JSON.parse(key));
@@ -545,9 +730,9 @@
   }
 
   // src/api/actions.tsx
-  var NOTICE_MS = 8e3, Acting = (0, import_react11.createContext)(void 0), useAct = () => (0, import_react11.useContext)(Acting);
+  var NOTICE_MS = 8e3, Acting = (0, import_react16.createContext)(void 0), useAct = () => (0, import_react16.useContext)(Acting);
   function Actions({ children }) {
-    let { client } = (0, import_react11.useContext)(Connection), [question, setQuestion] = (0, import_react11.useState)(), [notice, setNotice] = (0, import_react11.useState)();
+    let { client } = (0, import_react16.useContext)(Connection), [question, setQuestion] = (0, import_react16.useState)(), [notice, setNotice] = (0, import_react16.useState)();
     async function act(command, given = {}, how = {}) {
       let { verb = "Go ahead", download, done, undo } = how, confirm = how.confirm, result = await client.run(command, given, { confirm, download });
       for (; result.preview !== void 0; ) {
@@ -560,7 +745,7 @@
       let own = typeof done == "function" ? done(result) : done, whole = result.status !== "partial", text = whole ? own ?? result.summary : result.summary ?? own;
       return setNotice(text ? { text, tone: whole ? "good" : "warn", undo } : void 0), result;
     }
-    return (0, import_react11.useEffect)(() => {
+    return (0, import_react16.useEffect)(() => {
       if (notice?.tone !== "good" || notice.undo) return;
       let timer = setTimeout(setNotice, NOTICE_MS, void 0);
       return () => clearTimeout(timer);
@@ -575,8 +760,8 @@
     ] });
   }
   function Confirmation({ preview, verb, again, answer }) {
-    let dialog = (0, import_react11.useRef)(null);
-    (0, import_react11.useEffect)(() => dialog.current?.showModal(), []);
+    let dialog = (0, import_react16.useRef)(null);
+    (0, import_react16.useEffect)(() => dialog.current?.showModal(), []);
     let close = (value) => dialog.current?.close(value);
     return /* @__PURE__ */ jsx(
       "dialog",
@@ -600,8 +785,14 @@
     link.href = URL.createObjectURL(new Blob([bytes])), link.download = name, link.click(), setTimeout(URL.revokeObjectURL, 6e4, link.href);
   }
 
-  // src/views/checkpoints/index.tsx
-  var import_react12 = __toESM(require_dashboard_react(), 1);
+  // src/views/canvas/index.tsx
+  var import_react21 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/canvas/Board.tsx
+  var import_react20 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/canvas/BoxDetail.tsx
+  var import_react18 = __toESM(require_dashboard_react(), 1);
 
   // src/views/changes.tsx
   var TONES = {
@@ -624,7 +815,7 @@
   }
   function Entries(props) {
     let { removed = [], added = [] } = props.of;
-    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
       removed.map((entry, index) => /* @__PURE__ */ jsxs("div", { className: "notice removed", children: [
         /* @__PURE__ */ jsxs("p", { className: "words", children: [
           "− ",
@@ -638,6 +829,373 @@
       ] }) }, `+${index}`))
     ] });
   }
+
+  // src/views/canvas/Files.tsx
+  var WHO = { agent: "the agent", user: "you", background: "a background process, or you" };
+  function Files({ plan, target, changes }) {
+    let act = useAct(), { files, files_changed } = changes;
+    if (!files.length) return /* @__PURE__ */ jsx("p", { className: "muted", children: "No file has changed." });
+    let undo = () => act("canvas undo", { plan: plan.plan, target }, { verb: "Put back" });
+    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+      files.map(({ path, change, by, call, diff, note }) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
+        /* @__PURE__ */ jsx(Changed, { path, change }),
+        /* @__PURE__ */ jsxs("p", { className: "muted small", children: [
+          "By ",
+          WHO[by],
+          call && /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+            ", with ",
+            /* @__PURE__ */ jsx("code", { children: call })
+          ] })
+        ] }),
+        diff && /* @__PURE__ */ jsx(Diff, { patch: diff }),
+        note && /* @__PURE__ */ jsx("p", { className: "muted small", children: note })
+      ] }, path)),
+      files_changed > files.length && /* @__PURE__ */ jsxs("p", { className: "muted", children: [
+        "And ",
+        files_changed - files.length,
+        " more."
+      ] }),
+      plan.open && /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsx(Button, { onClick: undo, children: "Undo these changes" }) })
+    ] });
+  }
+
+  // src/views/canvas/History.tsx
+  var import_react17 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/canvas/plan.ts
+  var LIVE = { every: 700 }, LOOKS = {
+    done: ["good", "✓"],
+    doing: ["busy", "▸"],
+    failed: ["bad", "✕"],
+    stale: ["warn", "!"],
+    asking: ["warn", "?"],
+    paused: ["plain", "‖"],
+    todo: ["plain", "○"]
+  };
+  function look(state) {
+    let [tone, mark] = LOOKS[state] ?? ["plain", "–"];
+    return { tone, label: `${mark} ${state === "todo" ? "to do" : state}` };
+  }
+  var isHeld = (state) => ["skipped", "paused", "dropped"].includes(state);
+  function useSteer({ plan }) {
+    let act = useAct();
+    return (action, words, terms = {}) => act("canvas steer", { plan, action, words, ...terms });
+  }
+
+  // src/views/canvas/History.tsx
+  var useHistory = (given, once = !1) => useCommand("canvas history", { ...given }, { once }), WHO2 = {
+    agent: "the agent ",
+    user: "the user ",
+    background: "a background process "
+  };
+  function told({ who: who2, box, text }) {
+    let what = (WHO2[who2] ?? "") + text;
+    return box ? `${box}${who2 in WHO2 ? ":" : ""} ${what}` : sentence(what);
+  }
+  function History({ plan, box }) {
+    return /* @__PURE__ */ jsx(Loaded, { query: useHistory({ plan: plan.plan, box }), children: ({ history }) => /* @__PURE__ */ jsxs("ol", { className: "log", "aria-label": "History", children: [
+      history.toReversed().map((entry, index) => /* @__PURE__ */ jsxs("li", { children: [
+        /* @__PURE__ */ jsx("span", { className: "muted", children: clock(entry.at) }),
+        /* @__PURE__ */ jsx(
+          "span",
+          {
+            className: entry.who === "suite" && entry.state ? `toned ${look(entry.state).tone}` : "",
+            children: told(entry)
+          }
+        )
+      ] }, index)),
+      history.length === 0 && /* @__PURE__ */ jsx("li", { className: "muted", children: "Nothing yet." })
+    ] }) });
+  }
+  function Replay({
+    plan,
+    onChange
+  }) {
+    let query = useHistory({ plan: plan.plan, last: 2e3 }, !0), [at, setAt] = (0, import_react17.useState)(0), history = query.data?.history, now = history?.[at];
+    return (0, import_react17.useEffect)(() => {
+      let changes = history?.slice(0, at + 1).filter(({ state }) => state);
+      onChange(new Map(changes?.map(({ box, state }) => [box, state])));
+    }, [history, at, onChange]), /* @__PURE__ */ jsx(Loaded, { query, children: ({ history: history2 }) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx(
+        "input",
+        {
+          type: "range",
+          "aria-label": "Moment",
+          "aria-valuetext": now && told(now),
+          max: history2.length - 1,
+          value: at,
+          onChange: (event) => setAt(event.target.valueAsNumber)
+        }
+      ),
+      /* @__PURE__ */ jsx("p", { className: "clipped muted", children: now && `${clock(now.at)} ${told(now)}` })
+    ] }) });
+  }
+
+  // src/views/canvas/BoxDetail.tsx
+  function BoxDetail({ plan, box }) {
+    let steer = useSteer(plan), [tab, setTab] = (0, import_react18.useState)(box.state === "failed" ? "check" : "diff"), query = useCommand(
+      "canvas diff",
+      { plan: plan.plan, target: box.id },
+      { every: 2e3 }
+    ), { tone, label } = look(box.state), tabs = [
+      { name: "diff", title: "Diff", count: box.files_changed },
+      { name: "check", title: "Check" },
+      { name: "history", title: "History" },
+      ...plan.open ? [{ name: "edit", title: "Edit" }] : []
+    ], unchecked = box.kind === "work" && box.state === "done" && !box.check;
+    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+      /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+        /* @__PURE__ */ jsx("h3", { dir: "auto", children: box.title }),
+        /* @__PURE__ */ jsx(Badge, { tone, children: label })
+      ] }),
+      box.warnings.length > 0 && /* @__PURE__ */ jsxs("div", { className: "notice warn", children: [
+        /* @__PURE__ */ jsx(Text, { children: box.warnings.join(`
+`) }),
+        plan.open && /* @__PURE__ */ jsx(Button, { onClick: () => steer("accept", [box.id]), children: "Accept" })
+      ] }),
+      /* @__PURE__ */ jsx(
+        Facts,
+        {
+          of: {
+            Id: /* @__PURE__ */ jsx("code", { children: box.id }),
+            Files: box.files.length > 0 && /* @__PURE__ */ jsx("code", { children: box.files.join(", ") }),
+            Check: box.check ? /* @__PURE__ */ jsx("code", { children: box.check }) : unchecked && "none, so this is the agent's word",
+            After: box.after.join(", "),
+            Answer: box.answer,
+            "You said": box.comments.length > 0 && /* @__PURE__ */ jsx(Text, { children: box.comments.join(`
+`) })
+          }
+        }
+      ),
+      plan.open && /* @__PURE__ */ jsx(Steering, { plan, box }),
+      /* @__PURE__ */ jsxs(Tabs, { label: "About this box", tabs, current: tab, onSelect: setTab, children: [
+        tab === "diff" && /* @__PURE__ */ jsx(Loaded, { query, children: (changes) => /* @__PURE__ */ jsx(Files, { plan, target: box.id, changes }) }),
+        tab === "check" && /* @__PURE__ */ jsx(Loaded, { query, children: ({ check }) => /* @__PURE__ */ jsx(LastCheck, { run: check }) }),
+        tab === "history" && /* @__PURE__ */ jsx(History, { plan, box: box.id }),
+        tab === "edit" && /* @__PURE__ */ jsx(
+          BoxForm,
+          {
+            verb: "Save",
+            box,
+            onSubmit: (title, terms) => steer("edit", title ? [box.id, title] : [box.id], terms)
+          }
+        )
+      ] })
+    ] });
+  }
+  function Steering({ plan, box }) {
+    let steer = useSteer(plan), place = plan.boxes.indexOf(box), [before, after] = [plan.boxes[place - 1], plan.boxes[place + 1]], [action, label] = box.kind === "question" ? ["answer", "Your answer"] : ["comment", "Comment on this box"], held = isHeld(box.state);
+    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+      /* @__PURE__ */ jsx(Entry, { label, verb: "Send", onSubmit: (text) => steer(action, [box.id, text]) }),
+      /* @__PURE__ */ jsxs("div", { className: "row", children: [
+        /* @__PURE__ */ jsx(Button, { onClick: () => steer(held ? "resume" : "pause", [box.id]), children: held ? "Resume" : "Pause" }),
+        !held && /* @__PURE__ */ jsx(Button, { onClick: () => steer("skip", [box.id]), children: "Skip" }),
+        /* @__PURE__ */ jsx(
+          Button,
+          {
+            disabled: !before || box.after.includes(before.id),
+            onClick: () => steer("move", [box.id, "before", before?.id ?? ""]),
+            children: "Sooner"
+          }
+        ),
+        /* @__PURE__ */ jsx(
+          Button,
+          {
+            disabled: !after || after.after.includes(box.id),
+            onClick: () => steer("move", [box.id, "after", after?.id ?? ""]),
+            children: "Later"
+          }
+        )
+      ] })
+    ] });
+  }
+  function LastCheck({ run }) {
+    return run ? /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+      /* @__PURE__ */ jsxs("p", { children: [
+        /* @__PURE__ */ jsxs(Badge, { tone: run.code ? "bad" : "good", children: [
+          "exit ",
+          run.code
+        ] }),
+        " ",
+        /* @__PURE__ */ jsx("code", { children: run.command }),
+        " ",
+        /* @__PURE__ */ jsx("span", { className: "muted", children: /* @__PURE__ */ jsx(Ago, { time: run.at }) })
+      ] }),
+      run.output.trim() ? /* @__PURE__ */ jsx(Code, { children: run.output }) : /* @__PURE__ */ jsx("p", { className: "muted", children: "It printed nothing." })
+    ] }) : /* @__PURE__ */ jsx("p", { className: "muted", children: "No check has run." });
+  }
+  function BoxForm(props) {
+    let { title = "", check = "", files = [], after = [] } = props.box ?? {}, items = (text) => text.split(/,(?![^{]*\})/).map((item) => item.trim()).filter(Boolean), ifNew = (now, was) => String(now) === String(was) ? void 0 : now;
+    return /* @__PURE__ */ jsx(
+      Form,
+      {
+        verb: props.verb,
+        fields: {
+          title: { label: "Title", value: title, required: !0 },
+          files: { label: "Files, with commas between", value: files.join(", ") },
+          check: { label: "The command that proves it", value: check },
+          after: { label: "After these boxes", value: after.join(", ") }
+        },
+        onSubmit: (now) => props.onSubmit(ifNew(now.title, title) ?? "", {
+          check: ifNew(now.check, check),
+          files: ifNew(items(now.files), files),
+          after: ifNew(items(now.after), after)
+        })
+      }
+    );
+  }
+
+  // src/views/canvas/Unplanned.tsx
+  var import_react19 = __toESM(require_dashboard_react(), 1);
+  function Unplanned({ plan }) {
+    let steer = useSteer(plan), [chosen, setChosen] = (0, import_react19.useState)(""), paths = plan.outside.map(({ path: path2 }) => path2), path = paths.includes(chosen) ? chosen : plan.unplanned[0] ?? paths[0], query = useCommand(
+      path && "canvas diff",
+      { plan: plan.plan, target: path },
+      { every: 2e3 }
+    );
+    return /* @__PURE__ */ jsxs(Section, { title: "Outside every box", children: [
+      !path && /* @__PURE__ */ jsx("p", { className: "muted", children: "Every change now belongs to a box." }),
+      path && paths.length > 1 && /* @__PURE__ */ jsx(
+        Choice,
+        {
+          label: "File",
+          value: path,
+          options: paths.map((path2) => [path2, path2]),
+          onChange: setChosen
+        }
+      ),
+      path && /* @__PURE__ */ jsx(Loaded, { query, children: (changes) => /* @__PURE__ */ jsx(Files, { plan, target: path, changes }) }),
+      path && plan.open && /* @__PURE__ */ jsx(
+        Form,
+        {
+          verb: "Adopt",
+          fields: {
+            box: { label: "Or make it part of a box", options: plan.boxes.map(({ id }) => id) }
+          },
+          onSubmit: ({ box }) => steer("adopt", [box, path])
+        }
+      )
+    ] });
+  }
+
+  // src/views/canvas/Board.tsx
+  var [ADD, OUTSIDE, MORE] = ["#add", "#outside", "#more"], MOST_URGENT = 6;
+  function Board({ plan, picker, onUse }) {
+    let steer = useSteer(plan), [open, setOpen] = (0, import_react20.useState)(), [replaying, setReplaying] = (0, import_react20.useState)(!1), [past, setPast] = (0, import_react20.useState)(), box = plan.boxes.find(({ id }) => id === open), urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state)), nodes = plan.boxes.map((box2) => replaying && past ? asItWas(box2, past) : box2).map(node), show = (id) => {
+      onUse(), setOpen(id);
+    };
+    return /* @__PURE__ */ jsxs(Split, { broad: !0, open, onClose: () => setOpen(void 0), detail: box ? /* @__PURE__ */ jsx(BoxDetail, { plan, box }) : open === ADD ? /* @__PURE__ */ jsx(Section, { title: "A new box", children: /* @__PURE__ */ jsx(
+      BoxForm,
+      {
+        verb: "Add",
+        onSubmit: async (title, terms) => show((await steer("add", [title], terms))?.box ?? ADD)
+      }
+    ) }) : open === OUTSIDE ? /* @__PURE__ */ jsx(Unplanned, { plan }) : /* @__PURE__ */ jsx(Activity, { plan }), children: [
+      /* @__PURE__ */ jsx(Heading, { plan, picker }),
+      /* @__PURE__ */ jsx("div", { className: "row", onFocusCapture: onUse, children: plan.open && /* @__PURE__ */ jsx(Entry, { label: "Tell the agent", verb: "Send", onSubmit: (text) => steer("comment", [text]) }) }),
+      /* @__PURE__ */ jsxs("div", { className: "row", children: [
+        plan.open && /* @__PURE__ */ jsx(Button, { onClick: () => show(ADD), children: "Add a box" }),
+        /* @__PURE__ */ jsx(Button, { onClick: () => setReplaying(!replaying), children: replaying ? "Live" : "Replay" }),
+        /* @__PURE__ */ jsx(Button, { onClick: () => show(MORE), children: "Activity" })
+      ] }),
+      plan.outside.length > 0 && /* @__PURE__ */ jsxs("div", { className: `notice ${plan.unplanned.length ? "warn" : "plain"}`, children: [
+        /* @__PURE__ */ jsxs("p", { children: [
+          counted(plan.outside.length, "file"),
+          " changed outside every box"
+        ] }),
+        /* @__PURE__ */ jsx(Button, { onClick: () => show(OUTSIDE), children: "Review" })
+      ] }),
+      plan.boxes.length > 12 && urgent.length > 0 && /* @__PURE__ */ jsx("div", { className: "row", children: urgent.slice(0, MOST_URGENT).map(({ id, state }) => /* @__PURE__ */ jsx("button", { type: "button", className: "chip", onClick: () => show(id), children: /* @__PURE__ */ jsx(Badge, { tone: look(state).tone, children: `${look(state).label}: ${id}` }) }, id)) }),
+      replaying && /* @__PURE__ */ jsx(Replay, { plan, onChange: setPast }),
+      /* @__PURE__ */ jsx(Graph, { label: "Boxes", nodes, current: open, onOpen: show })
+    ] });
+  }
+  function Heading({ plan, picker }) {
+    let count = (state) => plan.boxes.filter((box) => box.state === state).length, progress = `${plan.done} of ${plan.total} done`, parts = ["done", "doing", "stale", "failed"].map(
+      (state) => [look(state).tone, count(state)]
+    ), waiting = plan.undelivered > 0 && `The agent has yet to hear ${counted(plan.undelivered, "note")}`, now = plan.open ? plan.running ? `Running ${plan.running}` : waiting : "Closed";
+    return /* @__PURE__ */ jsxs(Section, { title: plan.title, aside: picker, children: [
+      /* @__PURE__ */ jsx(Meter, { label: progress, of: plan.total, parts }),
+      /* @__PURE__ */ jsxs("p", { className: "clipped", children: [
+        /* @__PURE__ */ jsx("b", { children: progress }),
+        " ",
+        now && /* @__PURE__ */ jsxs("span", { className: "muted", children: [
+          "· ",
+          now
+        ] })
+      ] }),
+      plan.notice && /* @__PURE__ */ jsx("p", { className: "notice warn", children: plan.notice })
+    ] });
+  }
+  function Activity({ plan }) {
+    let act = useAct(), given = { plan: plan.plan }, save2 = (suffix) => act("canvas export", given, { download: `${plan.plan}.${suffix}` });
+    return /* @__PURE__ */ jsxs(Section, { title: "Activity", children: [
+      /* @__PURE__ */ jsxs("p", { className: "muted", children: [
+        "In ",
+        /* @__PURE__ */ jsx("code", { children: plan.root })
+      ] }),
+      /* @__PURE__ */ jsxs("div", { className: "row", children: [
+        /* @__PURE__ */ jsx(Button, { onClick: () => save2("md"), children: "↓ Markdown" }),
+        /* @__PURE__ */ jsx(Button, { onClick: () => save2("mmd"), children: "↓ Mermaid" }),
+        plan.open && /* @__PURE__ */ jsx(CloseButton, { onClose: () => act("canvas close", given) })
+      ] }),
+      /* @__PURE__ */ jsx(History, { plan })
+    ] });
+  }
+  function CloseButton({ onClose }) {
+    let [asked, setAsked] = (0, import_react20.useState)(!1);
+    return /* @__PURE__ */ jsx(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" });
+  }
+  function asItWas(box, past) {
+    return {
+      ...box,
+      state: past.get(box.id) ?? "todo",
+      files_changed: 0,
+      warnings: [],
+      subagent: !1
+    };
+  }
+  function node({ id, after, title, state, kind, files_changed, warnings, subagent }) {
+    let { tone, label } = look(state), notes = [
+      label,
+      warnings.length && "⚠",
+      subagent && "subagent",
+      files_changed && counted(files_changed, "file")
+    ];
+    return {
+      id,
+      after,
+      title,
+      tone,
+      note: notes.filter(Boolean).join(" · "),
+      dashed: isHeld(state) || kind === "note"
+    };
+  }
+
+  // src/views/canvas/index.tsx
+  var usePlans = () => useCommand("canvas list");
+  function Canvas() {
+    let [chosen, setChosen] = (0, import_react21.useState)(""), list = usePlans(), plans = list.data?.plans ?? [], id = (plans.find(({ plan }) => plan === chosen) ?? plans[0])?.plan, query = useCommand(id && "canvas show", { plan: id }, LIVE), options = plans.map(
+      ({ plan, title, open }) => [plan, open ? title : `${title} (closed)`]
+    );
+    return id ? /* @__PURE__ */ jsx(Loaded, { query, children: (plan) => /* @__PURE__ */ jsx(
+      Board,
+      {
+        plan,
+        onUse: () => setChosen(plan.plan),
+        picker: plans.length > 1 && /* @__PURE__ */ jsx(Choice, { label: "Plan", value: id, options, onChange: setChosen })
+      },
+      plan.plan
+    ) }) : /* @__PURE__ */ jsx(Loaded, { query: list, children: () => /* @__PURE__ */ jsx(Empty, { title: "No plan yet", children: /* @__PURE__ */ jsx("p", { children: "Ask the agent to plan its work on the canvas. Each box then shows what was really written, and whether its check passed." }) }) });
+  }
+  function Glance() {
+    let plan = usePlans().data?.plans[0];
+    return plan?.open && /* @__PURE__ */ jsx("span", { title: plan.title, children: `plan ${plan.done}/${plan.total}` });
+  }
+  var canvas = { name: "canvas", title: "Canvas", Body: Canvas, Glance };
+
+  // src/views/checkpoints/index.tsx
+  var import_react22 = __toESM(require_dashboard_react(), 1);
 
   // src/views/checkpoints/log.ts
   function who({ cause }) {
@@ -706,7 +1264,7 @@ ${cut}` : diff2 }) }),
     ["cron", "Cron"]
   ];
   function Checkpoints() {
-    let [kind, setKind] = (0, import_react12.useState)(""), [text, setText] = (0, import_react12.useState)(""), [last, setLast] = (0, import_react12.useState)(PAGE2), [open, setOpen] = (0, import_react12.useState)(), query = useCommand("checkpoints log", { paths: kind ? [kind] : [], text, last, stored: !0 }, {
+    let [kind, setKind] = (0, import_react22.useState)(""), [text, setText] = (0, import_react22.useState)(""), [last, setLast] = (0, import_react22.useState)(PAGE2), [open, setOpen] = (0, import_react22.useState)(), query = useCommand("checkpoints log", { paths: kind ? [kind] : [], text, last, stored: !0 }, {
       keep: last > PAGE2,
       once: !!text
     }), log = query.data?.log ?? [], opened = log.find(({ id }) => id === open), shown = opened ?? log[0];
@@ -752,7 +1310,7 @@ ${cut}` : diff2 }) }),
   }
   function Summary({ entry }) {
     let [first, ...others] = entry.changes, [went, came] = [first?.removed?.[0], first?.added?.[0]];
-    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
       /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
         /* @__PURE__ */ jsx("b", { children: who(entry) }),
         /* @__PURE__ */ jsx("span", { className: "muted small", children: clock(entry.time) })
@@ -771,7 +1329,7 @@ ${cut}` : diff2 }) }),
   var checkpoints = { name: "checkpoints", title: "Checkpoints", Body: Checkpoints };
 
   // src/views/home/index.tsx
-  var import_react14 = __toESM(require_dashboard_react(), 1);
+  var import_react24 = __toESM(require_dashboard_react(), 1);
 
   // src/views/inbox.tsx
   var useInbox = () => useCommand("inbox");
@@ -799,9 +1357,9 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/home/Features.tsx
-  var import_react13 = __toESM(require_dashboard_react(), 1);
+  var import_react23 = __toESM(require_dashboard_react(), 1);
   function Features() {
-    let status = useCommand("status"), [asked, setAsked] = (0, import_react13.useState)(0);
+    let status = useCommand("status"), [asked, setAsked] = (0, import_react23.useState)(0);
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -809,7 +1367,7 @@ ${cut}` : diff2 }) }),
         aside: /* @__PURE__ */ jsx(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
         children: [
           asked > 0 && /* @__PURE__ */ jsx(Checks, {}, asked),
-          /* @__PURE__ */ jsx(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+          /* @__PURE__ */ jsx(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
             /* @__PURE__ */ jsx("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx(FeatureCard, { ...feature }, feature.name)) }),
             /* @__PURE__ */ jsxs("p", { className: "muted small", children: [
               "Hermes Suite ",
@@ -863,8 +1421,8 @@ ${cut}` : diff2 }) }),
   // src/views/home/index.tsx
   var AT_FIRST = 5;
   function Inbox() {
-    let [all, setAll] = (0, import_react14.useState)(!1);
-    return /* @__PURE__ */ jsx(Section, { title: "Inbox", children: /* @__PURE__ */ jsx(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+    let [all, setAll] = (0, import_react24.useState)(!1);
+    return /* @__PURE__ */ jsx(Section, { title: "Inbox", children: /* @__PURE__ */ jsx(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
       items.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
       items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx(Decision, { item, aside: /* @__PURE__ */ jsx(Badge, { children: item.feature }) }, item.id)),
       !all && items.length > AT_FIRST && /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsxs(Button, { onClick: () => setAll(!0), children: [
@@ -877,7 +1435,7 @@ ${cut}` : diff2 }) }),
   var home = {
     name: "home",
     title: "Home",
-    Body: () => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+    Body: () => /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
       /* @__PURE__ */ jsx(Inbox, {}),
       /* @__PURE__ */ jsx(Features, {}),
       /* @__PURE__ */ jsx(Jobs, {})
@@ -911,7 +1469,7 @@ ${cut}` : diff2 }) }),
     ]);
     return /* @__PURE__ */ jsxs(Section, { title: "Held for you", children: [
       items.map((item) => /* @__PURE__ */ jsx(Decision, { item }, item.id)),
-      items.length === 0 && /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      items.length === 0 && /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
         /* @__PURE__ */ jsx(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
         /* @__PURE__ */ jsx("p", { className: "muted", children: "The next sync offers these again." })
       ] }),
@@ -952,7 +1510,7 @@ ${cut}` : diff2 }) }),
 
   // src/views/sync/index.tsx
   function Sync() {
-    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
       /* @__PURE__ */ jsx(Remote, { ...status }),
       /* @__PURE__ */ jsx(Conflicts, {}),
       /* @__PURE__ */ jsx(Held, { changes: status.held }),
@@ -972,7 +1530,7 @@ ${cut}` : diff2 }) }),
       Section,
       {
         title: "Remote",
-        aside: /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+        aside: /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
           /* @__PURE__ */ jsx(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
           /* @__PURE__ */ jsx(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
         ] }),
@@ -1009,17 +1567,17 @@ ${cut}` : diff2 }) }),
   var sync = { name: "sync", title: "Sync", Body: Sync };
 
   // src/views/index.ts
-  var VIEWS = [home, checkpoints, sync];
+  var VIEWS = [home, canvas, checkpoints, sync];
 
   // src/views/view.ts
-  var import_react15 = __toESM(require_dashboard_react(), 1), Navigation = (0, import_react15.createContext)(() => {
+  var import_react25 = __toESM(require_dashboard_react(), 1), Navigation = (0, import_react25.createContext)(() => {
   });
 
   // src/shell/Frame.tsx
-  var import_react16 = __toESM(require_dashboard_react(), 1);
+  var import_react26 = __toESM(require_dashboard_react(), 1);
   function Frame({ client, className, children }) {
-    let element = (0, import_react16.useRef)(null), [visible, setVisible] = (0, import_react16.useState)(!document.hidden);
-    (0, import_react16.useEffect)(() => {
+    let element = (0, import_react26.useRef)(null), [visible, setVisible] = (0, import_react26.useState)(!document.hidden);
+    (0, import_react26.useEffect)(() => {
       let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
         onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
       });
@@ -1027,9 +1585,9 @@ ${cut}` : diff2 }) }),
         observer.disconnect(), document.removeEventListener("visibilitychange", update);
       };
     }, []);
-    let connection = (0, import_react16.useMemo)(() => ({ client, visible }), [client, visible]);
+    let connection = (0, import_react26.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
-      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--tone) 10%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--tone);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.tabs{display:flex;flex-wrap:wrap;gap:0 1.2em;box-shadow:inset 0 -1px var(--line);button{padding:.45em 0;border-bottom:2px solid transparent;color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}[aria-selected=true]{border-color:var(--accent)}&.main{margin-bottom:.4em;column-gap:clamp(1.1em,2.6cqi,2em);font-size:.92em;font-weight:600}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--tone) 11%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,15em),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:0 1.2em;box-shadow:inset 0 -1px var(--line);button{padding:.45em 0;border-bottom:2px solid transparent;color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}[aria-selected=true]{border-color:var(--accent)}&.main{margin-bottom:.4em;column-gap:clamp(1.1em,2.6cqi,2em);font-size:.92em;font-weight:600}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(8.5em,1fr));gap:.6em;div{padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
     ] });
   }
@@ -1043,7 +1601,7 @@ ${cut}` : diff2 }) }),
     return /* @__PURE__ */ jsx(Frame, { client, className: `app in-${host}`, children: /* @__PURE__ */ jsx(Actions, { children: /* @__PURE__ */ jsx(Views, { only }) }) });
   }
   function Views({ only }) {
-    let status = useStatus(), [name, setName] = (0, import_react17.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+    let status = useStatus(), [name, setName] = (0, import_react27.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
     function open(name2) {
       sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
     }
@@ -1081,14 +1639,14 @@ ${cut}` : diff2 }) }),
     );
   }
   function useProfile() {
-    let [profile, setProfile] = (0, import_react18.useState)();
-    return (0, import_react18.useEffect)(() => {
+    let [profile, setProfile] = (0, import_react28.useState)();
+    return (0, import_react28.useEffect)(() => {
       let timer = setInterval(() => setProfile(new URLSearchParams(location.search).get("profile") ?? ""), 50);
       return () => clearInterval(timer);
     }, []), profile;
   }
   function Tab() {
-    let profile = useProfile(), client = (0, import_react18.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
+    let profile = useProfile(), client = (0, import_react28.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
     return client && /* @__PURE__ */ jsx(App, { client, host: "dashboard" }, profile);
   }
   window.__HERMES_PLUGINS__.register("hermes-suite", Tab);

@@ -20,7 +20,7 @@ def validated(
     for name, value in given.items():
         if name not in parameters:
             raise UsageError(f"Unknown argument {name!r}.{did_you_mean(name, parameters)} {usage}")
-        if value is None or value == "":  # some models fill in every optional argument
+        if value is None:
             continue
         try:
             arguments[name] = _validator(parameters[name].type).validate_python(value)

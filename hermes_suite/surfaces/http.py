@@ -132,4 +132,6 @@ def _changes(profile: Profile) -> Iterator[tuple[str, int, int]]:
     for path in (profile.config, *profile.state.glob("*"), *profile.state.glob("*/*")):
         with suppress(OSError):
             status = path.stat()
-            yield os.fspath(path), status.st_mtime_ns, status.st_size
+            # Merely reading a database can make and remove SQLite's two files beside it.
+            if not path.name.endswith(("-shm",) if status.st_size else ("-shm", "-wal")):
+                yield os.fspath(path), status.st_mtime_ns, status.st_size

@@ -49,7 +49,9 @@ class AgentTool(NamedTuple):
     ) -> str:
         result: Result
         try:
-            arguments = validated(self.tool.name, self.parameters, args)
+            # Some models fill in every optional argument.
+            given = {name: None if value == "" else value for name, value in args.items()}
+            arguments = validated(self.tool.name, self.parameters, given)
         except UsageError as error:
             result = failed(error)
         else:

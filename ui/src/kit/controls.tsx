@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react"
 
 /** While work that was started is under way, another press does nothing. */
-function useBusy() {
+export function useBusy() {
   const [busy, setBusy] = useState(false)
   async function run(work: () => unknown) {
     if (busy) return

@@ -1,8 +1,12 @@
 // What every view is made of.
 import "./kit.css"
 
+export { Chart, Tiles } from "./chart/Chart"
+export type { ChartValue } from "./chart/values"
 export { Button, Choice, Entry, Switch } from "./controls"
 export { Diff, Preview } from "./Diff"
+export { Form } from "./Form"
+export { Graph, type Node } from "./graph/Graph"
 export { Badge, Card, Code, Facts, Meter, Section, Text, type Tone } from "./parts"
 export { List, Split } from "./Split"
 export { Boundary, Empty, Failure, Loaded, Loading } from "./states"

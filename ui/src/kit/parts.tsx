@@ -81,7 +81,7 @@ export function Facts({ of }: { of: Record<string, ReactNode> }) {
 }
 
 /** Shares of a whole, as one bar. */
-export function Meter(props: { label: string; of: number; parts: [Tone, number][] }) {
+export function Meter(props: { label: string; of: number; parts: (readonly [Tone, number])[] }) {
   return (
     <span className="meter" role="img" aria-label={props.label}>
       {props.parts.map(([tone, size], index) => (

@@ -1,7 +1,8 @@
 // The tabs, in order. A new view is a folder, and its entry here.
+import { canvas } from "./canvas"
 import { checkpoints } from "./checkpoints"
 import { home } from "./home"
 import { sync } from "./sync"
 import type { View } from "./view"
 
-export const VIEWS: [View, ...View[]] = [home, checkpoints, sync]
+export const VIEWS: [View, ...View[]] = [home, canvas, checkpoints, sync]

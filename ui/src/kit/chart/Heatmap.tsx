@@ -1,0 +1,45 @@
+import { Scroller } from "../parts"
+import { colour, extent, figure, type PlotProps, short } from "./values"
+
+/** A pivot table, shaded by size. */
+export function Heatmap(props: PlotProps) {
+  const { chart, x, series } = props
+  const [low, high] = extent(props)
+  function shade(value: number) {
+    const strength = low < 0 ? Math.abs(value) / Math.max(-low, high) : (value - low) / (high - low)
+    return `color-mix(in srgb, ${colour(value < 0 ? 1 : 0)} ${4 + 44 * strength}%, transparent)`
+  }
+  return (
+    <Scroller className="rows heatmap">
+      <table aria-label={chart.y_label}>
+        <thead>
+          <tr>
+            <th className="muted">{chart.x_label && `${chart.x_label} →`}</th>
+            {x.map((label, at) => (
+              <th key={at} className="figure">
+                {label}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {series.map(({ name, values }, row) => (
+            <tr key={row}>
+              <td>{name}</td>
+              {values.map((value, at) => (
+                <td
+                  key={at}
+                  className="figure"
+                  title={figure(value)}
+                  style={{ background: value === null ? undefined : shade(value) }}
+                >
+                  {value === null ? "–" : short(value)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scroller>
+  )
+}
