@@ -1,0 +1,76 @@
+"""A paper with a true claim, a false one and a wrong p-value."""
+
+import json
+
+from ..hermes import Hermes
+from ..model import Json
+from ..script import Scene
+
+_SPREAD = "The mean of 25 standard normal values has a standard deviation of 0.2."
+_COVERAGE = "One standard error either side of it covers the true mean in over 90% of samples."
+_STUDENTS = "Students found the rule easier to apply, t(28) = 1.70, p = .01."
+_PAPER = f"A note on small samples\n\n{_SPREAD} {_COVERAGE}\n{_STUDENTS}\n"
+
+_CLAIMS = [
+    {"quote": _SPREAD, "statement": _SPREAD, "testable": True},
+    {"quote": _COVERAGE, "statement": _COVERAGE, "testable": True},
+    {"quote": _STUDENTS, "statement": "", "testable": False, "reason": "It needs people."},
+    {"quote": "The rule never fails in practice.", "statement": "", "testable": True},
+]
+_SAMPLES = {"setup": "25 standard normal values.", "arrays": {"x": "4,000 samples of 25"}}
+_DESIGNS: dict[str, Json] = {
+    _SPREAD: {
+        "measurement": "The standard deviation of the samples' means.",
+        "criterion": {"comparator": "within", "number": 0.2, "tolerance": 0.02},
+        "positive": "Means drawn with a spread of 0.2.",
+    },
+    _COVERAGE: {
+        "measurement": "The share of samples whose mean is within a standard error of 0.",
+        "criterion": {"comparator": ">", "number": 0.9},
+        "positive": "Means drawn with a spread of 0.02.",
+    },
+}
+_GENERATE = """import numpy as np
+def generate(seed, condition):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(4000, 25))
+    if condition != "claim":
+        spread = {} if condition == "positive" else 1
+        x += rng.normal(0, spread, (4000, 1)) - x.mean(1, keepdims=True)
+    return {{"x": x}}
+"""
+_MEASURES = {
+    "The standard": "x.mean(1).std()",
+    "The share": "(abs(x.mean(1)) < x.std(1, ddof=1) / 5).mean()",
+}
+
+
+def _answer(asked: Json) -> str:
+    if asked["task"] == "claims":
+        return json.dumps({"claims": _CLAIMS})
+    if asked["task"] == "design":
+        negative = {"negative": "Means drawn with a spread of 1."}
+        return json.dumps(_SAMPLES | _DESIGNS[asked["claim"]["quote"]] | negative)
+    if asked["task"] == "generate":
+        return _GENERATE.format(asked["positive"].split()[-1].rstrip("."))
+    value = next(v for start, v in _MEASURES.items() if asked["measurement"].startswith(start))
+    return f"def measure(data):\n    x = data['x']\n    return {value}\n"
+
+
+def _script_the_model(hermes: Hermes) -> None:
+    otherwise = hermes.model.errand
+
+    def errand(request: Json) -> str:
+        question = request["messages"][-1]["content"]
+        is_ours = isinstance(question, str) and question.startswith('{"task"')
+        return _answer(json.loads(question)) if is_ours else otherwise(request)
+
+    hermes.model.errand = errand
+
+
+SCENE = Scene(
+    "audit: the model writes the experiments, and the harness gives the verdicts",
+    {"note.txt": _PAPER.encode()},
+    [{"slash": "/suite audit quick note.txt"}],
+    _script_the_model,
+)

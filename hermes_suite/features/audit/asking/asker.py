@@ -1,0 +1,80 @@
+"""Puts one task to the model, inside the budget, and notes the cost in the trail."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
+from contextvars import copy_context
+from threading import Thread
+from typing import Any, NamedTuple, TypeVar
+
+from ....core.errors import SuiteError
+from ....core.words import shortened
+from ....host import models
+from .budget import Budget
+from .prompts import INSTRUCTIONS
+
+T = TypeVar("T")
+
+_MOST_TOKENS = 8000
+_SECONDS = 300
+
+
+class Unusable(SuiteError):
+    """The model twice gave an answer in the wrong form."""
+
+
+class Asker(NamedTuple):
+    budget: Budget
+    record: Callable[..., None]
+
+    def text(self, task: str, material: Mapping[str, Any]) -> str:
+        question = json.dumps({"task": task, **material}, ensure_ascii=False)
+        with self.budget.call(models.estimate_tokens(INSTRUCTIONS[task] + question) + _MOST_TOKENS):
+            reply = self._interruptibly(task, question)
+            self.budget.spend(reply.tokens)
+        self.record("asked", task=task, tokens=reply.tokens, model=reply.model)
+        return re.sub(r"(?s)\A\s*<think>.*?</think>", "", reply.text)
+
+    def script(self, task: str, material: Mapping[str, Any]) -> str:
+        answer = self.text(task, material)
+        blocks = re.findall(r"(?ms)^```[^\n]*\n(.*?)(?:^```|\Z)", answer)
+        return str(next((b for b in reversed(blocks) if f"def {task}" in b), answer)).strip() + "\n"
+
+    def parsed(self, task: str, material: Mapping[str, Any], parse: Callable[[Any], T]) -> T:
+        """`parse` raises ValueError for JSON of the wrong form, and the model gets one more try."""
+        fault = ""
+        for _ in range(2):
+            answer = self.text(
+                task, {**material, "fault_of_last_answer": fault} if fault else material
+            )
+            try:
+                return parse(_first_object(answer))
+            except (ValueError, RecursionError) as error:
+                fault = shortened(str(error), 300)
+        raise Unusable(f"The model's answer for the {task} was twice unusable ({fault}).")
+
+    def _interruptibly(self, task: str, question: str) -> models.Reply:
+        """Hermes retries past a timeout, and a cancelled run should not wait for that."""
+        reply: Future[models.Reply] = Future()
+
+        def ask() -> None:
+            limits: dict[str, Any] = {"most_tokens": _MOST_TOKENS, "seconds": _SECONDS}
+            try:
+                reply.set_result(
+                    models.ask(INSTRUCTIONS[task], question, purpose="audit", **limits)
+                )
+            except Exception as error:
+                reply.set_exception(error)
+
+        Thread(target=copy_context().run, args=(ask,), daemon=True).start()
+        while not wait([reply], 0.1).done:
+            self.budget.check()
+        return reply.result()
+
+
+def _first_object(answer: str) -> Any:
+    start = re.search(r'\{\s*"', answer)
+    if not start:
+        raise ValueError("it holds no JSON object")
+    return json.JSONDecoder(strict=False).raw_decode(answer, start.start())[0]

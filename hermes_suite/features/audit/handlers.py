@@ -1,0 +1,54 @@
+"""What the feature does unasked: it offers an audit, and answers `status` and `doctor`."""
+
+from ...core.command import Call
+from ...core.events import AnswerReady, TurnStarted
+from ...core.words import counted
+from . import store
+
+
+def offer_for_message(event: TurnStarted) -> str | None:
+    if event.attended and (link := _new_paper(event.call, event.message)):
+        return (
+            f"[The audit tool can test the claims of {link}. Unless the user asks for that, "
+            "offer it in one short sentence, and do not run it.]"
+        )
+    return None
+
+
+def offer_for_answer(event: AnswerReady) -> str | None:
+    if event.turn.with_owner and (link := _new_paper(event.call, event.answer)):
+        return f"To test this paper's claims: /suite audit run {link}"
+    return None
+
+
+def job(call: Call, audit: str | None = None) -> str:
+    from .auditing import carry_out
+    from .trail.folder import find
+
+    return carry_out(call, find(call.profile, audit))
+
+
+def status(call: Call) -> str:
+    rows = store.select(call.profile, "SELECT count(*) FROM audits WHERE entries")
+    return counted(rows[0][0], "audit") if rows and rows[0][0] else "no audit yet"
+
+
+def check_sandbox(call: Call) -> str:
+    from .sandbox.choosing import libraries, working_sandbox
+
+    kind = working_sandbox(call.profile).kind
+    if kind == "none":
+        return "none works, and audit_host_exec runs scripts without one"
+    return f"{kind} runs scripts with {' and '.join(libraries())}"
+
+
+def _new_paper(call: Call, text: str) -> str | None:
+    """The first in `text` that this conversation has not heard of. The others count as heard."""
+    lower = text.lower()
+    if "arxiv" not in lower and "openreview" not in lower:
+        return None
+    from .papers.links import mentioned
+
+    links = mentioned(text)[:50]
+    heard = store.first_mentions(call.profile, call.conversation, [link.paper for link in links])
+    return next((str(link) for link in links if link.paper in heard), None)

@@ -1,0 +1,1 @@
+"""An audit as a document to pass on."""

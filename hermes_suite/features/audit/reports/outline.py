@@ -1,0 +1,117 @@
+"""What a report says, in blocks that HTML and Markdown each lay out."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from ....charts.chart import Chart
+from ....core.command import Result, Table
+from ....core.words import counted, listed, moment
+from .. import views
+
+
+class Text(NamedTuple):
+    text: str
+    style: Literal["", "h2", "h3", "quote", "code", "muted", "good", "warning", "bad"] = ""
+
+
+class Plot(NamedTuple):
+    chart: Chart
+
+
+class Folded(NamedTuple):
+    title: str
+    blocks: "list[Block]"
+
+
+Block = Text | Table | Plot | Folded
+
+_LIMITS = (
+    "The harness cannot catch a setup that differs from the paper's, a misread criterion, or two "
+    "scripts that work together, so read the setup and the scripts before you rely on a verdict."
+)
+
+
+def outline(audit: Result, judged: Result) -> Iterator[Block]:
+    claims = audit["claims"]
+    yield Text(f"{audit['source']}, audited on {moment(audit['at'])}.", "muted")
+    yield Text(f"{audit['caveat']} {_LIMITS}", "warning")
+    if audit["state"] != "done":
+        yield Text(f"This audit is unfinished. {audit['reason'] or 'It is still running.'}", "bad")
+    yield Text(
+        f"Claims: {views.tally(audit['counts']) or 'none tested'}. "
+        f"{views.statistics_summary(audit['statistics'])} Trust in the evidence: {judged['trust']}."
+    )
+    if claims:
+        rows = [(c["id"], c["statement"], c["page"], views.verdict_of(c)) for c in claims]
+        yield Text("Claims", "h2")
+        yield Table(("claim", "statement", "page", "verdict"), rows)
+    for claim in claims:
+        yield from _claim(claim)
+    if dropped := audit["dropped"]:
+        rows_dropped = [(each["quote"], each["reason"]) for each in dropped]
+        yield Folded(
+            counted(len(dropped), "dropped claim"), [Table(("quote", "why"), rows_dropped)]
+        )
+    yield from _statistics(audit["statistics"])
+    yield from _evidence(audit, judged)
+
+
+def _claim(claim: Result) -> Iterator[Block]:
+    yield Text(f"{claim['id']}: {views.verdict_of(claim)}", "h3")
+    yield Text(f"“{claim['quote']}” (page {claim['page']})", "quote")
+    if claim["verdict"] in ("supported", "falsified"):
+        yield Text(claim["reason"], "good" if claim["verdict"] == "supported" else "bad")
+    elif claim["reason"]:
+        yield Text(claim["reason"])
+    yield from (Text(f["text"], "warning" if f["serious"] else "muted") for f in claim["flags"])
+    yield from _round(claim)
+    for number, earlier in enumerate(claim["before"], 1):
+        blocks = [Text(earlier["reason"]), *_round(earlier)]
+        yield Folded(f"Before, round {number}: {earlier['verdict']}", blocks)
+
+
+def _round(tested: Result) -> Iterator[Block]:
+    if tested["notes"]:
+        yield Text(f"Notes from the {tested['notes_by']}: {tested['notes']}")
+    if tested["plot"]:
+        yield Plot(tested["plot"])
+        controls = (f"{c['name']} {c['right']} of {len(c['values'])}" for c in tested["controls"])
+        yield Text(f"Blinded controls that came out right: {', '.join(controls)}.")
+    if design := tested["design"]:
+        rows = [(name, design[name]) for name in ("setup", "measurement", "positive", "negative")]
+        rows += [(f"array {name}", text) for name, text in design["arrays"].items()]
+        rows += [("criterion", tested["criterion"])]
+        yield Folded("Design, fixed before any script", [Table(("part", "as fixed"), rows)])
+    if runs := tested["runs"]:
+        values = [
+            (run["condition"], str(run["seed"]), float(f"{run['value']:.6g}")) for run in runs
+        ]
+        yield Folded("Measurements", [Table(("condition", "seed", "value"), values)])
+    for number, attempt in enumerate(tested["attempts"], 1):
+        scripts = (Text(attempt[role], "code") for role in ("generate", "measure"))
+        yield Folded(
+            f"Scripts, attempt {number}", [*scripts, Text(attempt["reason"] or "Not run.")]
+        )
+
+
+def _statistics(checked: Result) -> Iterator[Block]:
+    yield Text("Reported statistics", "h2")
+    yield Text(views.statistics_summary(checked))
+    worst_first = sorted(checked["results"], key=lambda result: result["verdict"] == "consistent")
+    rows = [(r["page"], r["text"], r["verdict"], views.recomputed(r)) for r in worst_first]
+    rows += [(r["page"], r["text"], "not checked", r["reason"]) for r in checked["unchecked"]]
+    if rows:
+        yield Table(("page", "reported", "verdict", "recomputed"), rows)
+
+
+def _evidence(audit: Result, judged: Result) -> Iterator[Block]:
+    yield Text("Evidence", "h2")
+    spent = audit["spent"]
+    yield Text(
+        f"{views.pages_read(audit['paper'])} Model: {listed(audit['models']) or 'none'}, in "
+        f"{counted(spent['calls'], 'call')} and {counted(spent['tokens'], 'token')}."
+    )
+    points = [(p["name"], "yes" if p["ok"] else "no", p["detail"]) for p in judged["points"]]
+    yield Table(("point", "met", "detail"), points)
+    yield Text("To check the trail against this report, with the audit's id or its folder:")
+    yield Text(f"hermes suite audit verify {audit['id']} --head {audit['head']}", "code")

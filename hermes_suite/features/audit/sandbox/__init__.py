@@ -1,0 +1,1 @@
+"""Runs a Python program that is not trusted."""

@@ -1,0 +1,100 @@
+"""The bubblewrap command."""
+
+import os
+import shutil
+import struct
+from collections.abc import Iterable
+from pathlib import Path
+
+from .interpreter import Interpreter
+
+_NOBODY = "65534"
+_LIBRARIES = ("/usr/lib", "/usr/lib64", "/lib", "/lib64", "/nix/store")
+_LINKER = ("/etc/ld.so.cache", "/etc/alternatives")
+_APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+# The calls that get around a namespace or the memory limit, by their number on x86-64 and ARM64.
+_REFUSED = {
+    "socket": (41, 198),
+    "shmget": (29, 194),
+    "semget": (64, 190),
+    "msgget": (68, 186),
+    "add_key": (248, 217),
+    "request_key": (249, 218),
+    "keyctl": (250, 219),
+    "memfd_create": (319, 279),
+    "io_uring_setup": (425, 425),
+    "memfd_secret": (447, 447),
+}
+_MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
+
+
+def command(python: Interpreter, disk: int, call_filter: int) -> list[str]:
+    """`call_filter` is an open file that holds `system_call_filter()`."""
+    bwrap = os.path.realpath(shutil.which("bwrap") or "bwrap")
+    visible = _read_only([*_LIBRARIES, *_LINKER, *python.readable])
+    sandbox = [
+        *(bwrap, "--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent"),
+        *("--new-session", "--cap-drop", "ALL", "--uid", _NOBODY, "--gid", _NOBODY),
+        *("--hostname", "sandbox", "--seccomp", str(call_filter), "--proc", "/proc"),
+        *("--dev", "/dev", "--size", str(disk), "--tmpfs", "/tmp"),
+        *visible,  # after /tmp, which would hide an environment that lies there
+        *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp"),
+    ]
+    return sandbox if os.getuid() else [*_as_nobody(bwrap, visible), *sandbox]
+
+
+def _as_nobody(bwrap: str, visible: list[str]) -> list[str]:
+    """The process limit does not bind root. But Python may lie where only root can go, so an
+    outer bubblewrap brings it within reach first."""
+    setpriv = os.path.realpath(shutil.which("setpriv") or "setpriv")
+    return [
+        *(bwrap, "--die-with-parent", "--bind", "/proc", "/proc", "--dev", "/dev", "--dir", "/tmp"),
+        *visible,
+        *_read_only([bwrap, setpriv]),
+        *(setpriv, "--reuid", _NOBODY, "--regid", _NOBODY, "--clear-groups"),
+    ]
+
+
+def _read_only(paths: Iterable[str | Path]) -> list[str]:
+    # Left to itself, bubblewrap would make the folders above each one private.
+    present = [Path(path) for path in paths if Path(path).exists()]
+    above = sorted({parent for path in present for parent in path.parents[:-1]})
+    return [
+        *(word for folder in above for word in ("--dir", str(folder))),
+        *(word for path in present for word in ("--ro-bind", str(path), str(path))),
+    ]
+
+
+def system_call_filter() -> bytes:
+    """A classic BPF program, as seccomp(2) describes it."""
+    load, if_equal, if_at_least, answer = 0x20, 0x15, 0x35, 0x06
+    allow, refuse = (answer, 0, 0, 0x7FFF0000), (answer, 0, 0, 0x00050001)
+    program = []
+    if machine := _MACHINES.get(os.uname().machine):
+        column, architecture = machine
+        program += [(load, 0, 0, 4), (if_equal, 1, 0, architecture), refuse]
+        program += [(load, 0, 0, 0), (if_at_least, 0, 1, 0x40000000), refuse]  # the x32 calls
+        for numbers in _REFUSED.values():
+            program += [(if_equal, 0, 1, numbers[column]), refuse]
+    return b"".join(struct.pack("=HBBI", *step) for step in (*program, allow))
+
+
+def cause(said: str) -> str:
+    """Why bubblewrap did not start, and the fix."""
+    if not shutil.which("bwrap"):
+        return "bubblewrap is not installed. Install your system's `bubblewrap` package."
+    if os.getuid() == 0 and not shutil.which("setpriv"):
+        return "Hermes runs as root, and setpriv is missing. Install the `util-linux` package."
+    if "Unknown option" in said:
+        return f"This bubblewrap is too old ({said}). Install version 0.8 or later."
+    if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
+        return (
+            f"AppArmor keeps bubblewrap from making a user namespace ({said}). Give "
+            f"{shutil.which('bwrap')} a profile with `userns,`, as docs/audit.md shows."
+        )
+    if any(word in said for word in ("namespace", "uid map", "mount proc", "not permitted")):
+        return (
+            f"This kernel or container allows bubblewrap no user namespace ({said}). "
+            "Allow them, or run Hermes outside the container."
+        )
+    return f"bubblewrap could not start Python ({said})."

@@ -1,0 +1,1 @@
+"""Checks a paper's reported statistics, with no model and no script."""

@@ -1,0 +1,81 @@
+"""The many spellings of a sign or a number, reduced to one."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+LOST = "\ufffd"
+"""Stands for a sign that the PDF's font does not name."""
+
+_SIGNS = {
+    "-": "−‐‑‒–—﹣－⁻\ufffe\uf02d",
+    " ": "\u200b\u200c\u200d\u2060\u2061\ufeff\xad\r\n\t\f$`{}_",
+    "=": "\uf03d",
+    "<": "\uf03c‹˂〈",
+    ">": "\uf03e›˃〉",
+    "≤": "⩽≦\uf0a3",
+    "≥": "⩾≧\uf0b3",
+    "χ": "Χꭓ\uf063",
+    "(": "ð",
+    ")": "Þ",
+    "'": "’′",
+    "·": "⋅∙",
+}
+_PLAIN = {variant: sign for sign, variants in _SIGNS.items() for variant in variants}
+_MARKUP = {
+    "": r"</?(?:i|b|em|strong|su[bp]|span)>|&(?:nbsp|thinsp|\#160);|\\[,;!()]"
+    r"|\\(?:text\w*|math\w+|emph|left|right)\b|\*++(?!\s?10)",
+    "<": r"&lt;|\\lt\b",
+    ">": r"&gt;|\\gt\b",
+    "≤": r"&le;|\\leq?\b|<=",
+    "≥": r"&ge;|\\geq?\b|>=",
+    "χ": r"&chi;|\\chi",
+    "×": r"&times;|\\times|\\cdot",
+    "-": r"&minus;",
+    "η": r"\\eta",
+    LOST: r"\(cid:\d+\)",
+}
+_ANY_MARKUP = re.compile(
+    "(?=[<>&\\\\*(])(?:" + "|".join(f"({pattern})" for pattern in _MARKUP.values()) + ")"
+)
+_UNUSUAL = re.compile(r"[^ -#%-^a-z]")
+
+
+class Rounded(NamedTuple):
+    """A printed number, and how far the true one can be from it."""
+
+    value: float
+    margin: float
+
+    @property
+    def low(self) -> float:
+        return self.value - self.margin
+
+    @property
+    def high(self) -> float:
+        return self.value + self.margin
+
+
+def plain(text: str) -> str:
+    """Each character keeps its place, so a match in the result is a span of `text`."""
+    signs = list(_MARKUP)
+    text = _ANY_MARKUP.sub(lambda m: signs[(m.lastindex or 1) - 1].ljust(len(m[0])), text)
+    return text.translate({ord(sign): _plain_sign(sign) for sign in set(_UNUSUAL.findall(text))})
+
+
+def _plain_sign(sign: str) -> str:
+    usual = unicodedata.normalize("NFKC", sign)
+    if known := _PLAIN.get(sign) or _PLAIN.get(usual):
+        return known
+    if unicodedata.category(sign) in ("Cc", "Co"):
+        return LOST
+    return usual if len(usual) == 1 else sign
+
+
+def rounded(digits: str, exponent: int = 0) -> Rounded:
+    """`digits` has no sign and at most one decimal mark, of any kind."""
+    whole, *rest = re.split(r"[.,·:]", digits.replace(" ", ""))
+    decimals = "".join(rest)
+    return Rounded(
+        float(f"0{whole}.{decimals}e{exponent}"), float(f"5e{exponent - len(decimals) - 1}")
+    )

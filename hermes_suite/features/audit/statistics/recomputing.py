@@ -1,0 +1,105 @@
+"""Recomputes each reported p over all the values that round to the printed statistic."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+from .distributions import p_value
+from .notation import rounded
+from .reported import Reported, reported_tests
+from .sentences import Sentences
+from .tails import Tails, TailsInText
+
+Range = tuple[float, float]
+
+_ALPHA = 0.05
+_SLACK = 1 + 1e-9
+_ADJUSTED = re.compile(
+    r"(?i)bonferroni|tukey|holm\b|scheff|[sš]id[aá]k|dunnett|hochberg|games.howell|\bFDR|\bFWE"
+    r"|multiple comparisons|false discovery"
+)
+_SPHERICITY = re.compile(r"(?i)greenhouse|huynh|sphericity")
+
+
+def recomputed(text: str, sentences: Sentences) -> Iterator[dict[str, Any]]:
+    tests = list(reported_tests(text))
+    tails = TailsInText(text, sentences, tests)
+    # The font that turns < into a comma also turns a minus into a 2.
+    minus_is_two = any(test.repairs and test.repairs[-1][1] in ",.5" for test in tests)
+    for test in tests:
+        finding = _finding(test, tails.of(test))
+        if not finding["holds"] and minus_is_two and (negative := _as_negative(test)):
+            second = _finding(negative, tails.of(test))
+            finding = second if second["holds"] else finding
+        if not finding["holds"] and _is_adjusted(test, text[sentences.around(test.start)]):
+            finding["unchecked"] = "The text says that its p is adjusted."
+        yield finding
+
+
+def _finding(test: Reported, tails: Tails) -> dict[str, Any]:
+    low, high = _p_range(test)
+    options = [(low, high)] * (tails != "one") + [(low / 2, high / 2)] * (tails != "two")
+    if tails != "two" and test.p_sign == "=":  # an effect against the prediction
+        options.append((1 - high / 2, 1 - low / 2))
+    impossible = test.test == "r" and rounded(test.digits).low > 1
+    fitting = [option for option in options if _agrees(test, option) and not impossible]
+    shown = (fitting or options)[0]
+    one_tailed = shown != (low, high)
+    ends = dict.fromkeys(f"{end:.3g}" for end in shown)
+    computed = f"p is {' to '.join(ends)}{', one-tailed' * one_tailed}"
+    return {
+        "span": (test.start, test.end),
+        "holds": bool(fitting),
+        "test": test.test,
+        "computed": "r cannot be above 1" if impossible else computed,
+        "p_range": list(shown),
+        "one_tailed": one_tailed,
+        "changes_conclusion": not fitting and all(_crosses_alpha(test, o) for o in options[:2]),
+        "repaired": "; ".join(test.repairs),
+    }
+
+
+def _p_range(test: Reported) -> Range:
+    statistic = rounded(test.digits)
+    values = {"<": (0, statistic.value), ">": (statistic.value, math.inf)}.get(
+        test.sign, (max(statistic.low, 0), statistic.high)
+    )
+    corners = product(values, *({df.low, df.high} for df in test.df))
+    found = [p_value(test.test, value, tuple(df)) for value, *df in corners]
+    return min(found), max(found)
+
+
+def _agrees(test: Reported, computed: Range) -> bool:
+    (low, high), p = computed, test.p
+    fits = {
+        "=": low <= p.high * _SLACK and high * _SLACK >= p.low,
+        "<": low < p.value,
+        ">": high > p.value,
+    }
+    if test.p_sign == "?":  # only a round number is ever given as a lower bound
+        return fits["="] or fits["<"] or (p.value >= _ALPHA and p.margin >= 0.005)
+    return fits[test.p_sign]
+
+
+def _crosses_alpha(test: Reported, computed: Range) -> bool:
+    p = test.p.value
+    if test.p_sign == ">":
+        return p >= _ALPHA > computed[1]
+    if p < _ALPHA or (p == _ALPHA and test.p_sign == "<"):
+        return computed[0] > _ALPHA
+    return p > _ALPHA > computed[1]
+
+
+def _as_negative(test: Reported) -> Reported | None:
+    if test.test not in ("t", "r", "z") or not re.match(r"2\d*\.\d", test.digits):
+        return None
+    return test._replace(digits=test.digits[1:], repairs=(*test.repairs, "“2” read as “−”"))
+
+
+def _is_adjusted(test: Reported, sentence: str) -> bool:
+    """An adjustment only ever raises p. Corrected degrees of freedom already hold theirs."""
+    whole = not any(df.margin for df in test.df)
+    said = _ADJUSTED.search(sentence) or (whole and _SPHERICITY.search(sentence))
+    return bool(said) and test.p.value > _p_range(test)[1]

@@ -1,0 +1,129 @@
+"""An audit on disk: a folder with the paper and the trail, whose end is sealed in audit.db."""
+
+import json
+import os
+import shutil
+import sqlite3
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ....core.errors import SuiteError
+from ....core.files import private_folder, write_atomically
+from ....core.profile import Profile
+from ....core.words import sized
+from .. import store
+from . import chain
+from .chain import Broken, Entry
+
+PAGES = "pages.json"
+_MOST_BYTES = 2_000_000_000
+
+
+class Trail(NamedTuple):
+    profile: Profile
+    number: int
+
+    @property
+    def id(self) -> str:
+        return f"a{self.number}"
+
+    @property
+    def folder(self) -> Path:
+        return store.audits_folder(self.profile) / self.id
+
+    @property
+    def lock(self) -> Path:
+        """Held by whoever adds to the trail."""
+        return self.folder / ".lock"
+
+    @property
+    def row(self) -> sqlite3.Row:
+        return store.select(self.profile, "SELECT * FROM audits WHERE id = ?", self.number)[0]
+
+    def entries(self) -> list[Entry]:
+        return entries_in(self.folder, self.row["head"])
+
+    def append(self, kind: str, /, **fields: Any) -> Entry:
+        with store.transaction(self.profile) as db:
+            db.execute("BEGIN IMMEDIATE")
+            query = "SELECT entries, head, size FROM audits WHERE id = ?"
+            count, head, size = db.execute(query, (self.number,)).fetchone()
+            entry = chain.following(count + 1, head, kind, fields)
+            with (self.folder / chain.FILE).open("ab") as file:
+                if file.tell() > size:  # a crash came between a line and its seal
+                    file.truncate(size)
+                size += file.write(chain.line(entry))
+                file.flush()
+                os.fsync(file.fileno())
+            query = "UPDATE audits SET entries = ?, head = ?, size = ? WHERE id = ?"
+            db.execute(query, (count + 1, entry["hash"], size, self.number))
+        return entry
+
+    def set_job(self, job: int) -> None:
+        with store.transaction(self.profile) as db:
+            db.execute("UPDATE audits SET job = ? WHERE id = ?", (job, self.number))
+
+    def remove(self) -> None:
+        with store.transaction(self.profile) as db:
+            db.execute("DELETE FROM audits WHERE id = ?", (self.number,))
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def create(profile: Profile, files: Mapping[str, bytes], **fields: Any) -> Trail:
+    """The first entry seals `files`."""
+    if sum(path.stat().st_size for path in store.audits_folder(profile).glob("*/*")) > _MOST_BYTES:
+        raise SuiteError(
+            f"The stored audits take over {sized(_MOST_BYTES)}. "
+            "Make room with: hermes suite audit forget ID"
+        )
+    digests = {name: chain.digest(content) for name, content in files.items()}
+    with store.transaction(profile) as db:
+        query = "SELECT id FROM audits WHERE paper = ? AND entries"
+        earlier = [f"a{row[0]}" for row in db.execute(query, (digests[PAGES],))]
+        number = db.execute("INSERT INTO audits (paper) VALUES (?)", (digests[PAGES],)).lastrowid
+    trail = Trail(profile, number or 0)
+    if trail.folder.exists():  # audit.db was lost, and this is older evidence
+        trail.folder.rename(trail.folder.with_name(f"{trail.id}-{os.urandom(4).hex()}"))
+    private_folder(trail.folder)
+    for name, content in {**files, chain.FILE: b""}.items():
+        write_atomically(trail.folder / name, content)
+    trail.append("opened", format=chain.FORMAT, files=digests, earlier=earlier, **fields)
+    return trail
+
+
+def newest_first(profile: Profile) -> list[Trail]:
+    rows = store.select(profile, "SELECT id FROM audits WHERE entries ORDER BY id DESC")
+    return [Trail(profile, row[0]) for row in rows]
+
+
+def find(profile: Profile, name: str | None) -> Trail:
+    """The newest, without a name."""
+    for trail in newest_first(profile):
+        if (name or "latest").strip().lower() in ("latest", trail.id, str(trail.number)):
+            return trail
+    if name:
+        raise SuiteError(f"There is no audit {name}. To list them: hermes suite audit status")
+    raise SuiteError("No paper has been audited yet. To begin: hermes suite audit run PAPER")
+
+
+def entries_in(folder: Path, head: str) -> list[Entry]:
+    return chain.entries_of(_content(folder, chain.FILE), head)
+
+
+def sealed_file(folder: Path, opened: Entry, name: str) -> bytes:
+    content = _content(folder, name)
+    if chain.digest(content) != opened["files"][name]:
+        raise Broken(f"The audit's {name} was changed.")
+    return content
+
+
+def pages_in(folder: Path, opened: Entry) -> list[str]:
+    pages: list[str] = json.loads(sealed_file(folder, opened, PAGES))
+    return pages
+
+
+def _content(folder: Path, name: str) -> bytes:
+    if Path(name).name != name or not (folder / name).is_file():
+        raise Broken(f"The audit's {name} is missing.")
+    return (folder / name).read_bytes()
