@@ -17,6 +17,7 @@ from .files import private_folder, write_atomically
 from .profile import Profile
 
 FOLDER = "records"
+SUFFIX = ".record.json"  # so that none is taken for a credential file, as token.json is
 # The same file name on every system, whatever it makes of letter case.
 _is_id = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,79}").fullmatch
 
@@ -27,8 +28,10 @@ class Records(NamedTuple):
     """Of the format. A record of a newer one is left alone, for the release that can read it."""
 
     def all(self, profile: Profile) -> dict[str, dict[str, Any]]:
-        paths = sorted(self._folder(profile).glob("*.json"))
-        found = {path.stem: self.get(profile, path.stem) for path in paths}
+        names = (
+            path.name.removesuffix(SUFFIX) for path in self._folder(profile).glob(f"*{SUFFIX}")
+        )
+        found = {name: self.get(profile, name) for name in sorted(names)}
         return {name: record for name, record in found.items() if record is not None}
 
     def get(self, profile: Profile, name: str) -> dict[str, Any] | None:
@@ -61,4 +64,4 @@ class Records(NamedTuple):
             raise UsageError(
                 f"{name!r} cannot be a name here. Use up to 80 small letters, digits, - and _."
             )
-        return self._folder(profile) / f"{name}.json"
+        return self._folder(profile) / f"{name}{SUFFIX}"

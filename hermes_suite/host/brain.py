@@ -6,11 +6,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from ..core import records
 from ..core.errors import SuiteError
 from ..core.files import locked
 from ..core.settings import PLUGIN_ID
 
 CONFIG, JOBS = "config.yaml", "cron/jobs.json"
+RECORDS = f"plugin-data/{PLUGIN_ID}/{records.FOLDER}"
+PASSAGES = ("plugin-data", f"plugin-data/{PLUGIN_ID}")
+"""Folders that only lead to a part of the brain. They are never changed, and may be links."""
 MEMORY_LIMITS = {
     "memories/MEMORY.md": ("memory_char_limit", 2200),
     "memories/USER.md": ("user_char_limit", 1375),
@@ -27,6 +31,7 @@ KINDS = {
     "plugins": "plugins",
     "skins": "skins",
     "profile": "profile.yaml",
+    "records": RECORDS,
 }
 
 _ENTRY_SEPARATOR = "\n§\n"
@@ -57,8 +62,8 @@ _LOCAL = {
 
 def includes(folder: str, name: str) -> bool:
     """Whether an entry of an included folder belongs to the brain. The home is the folder ""."""
-    if not folder:
-        return name in KINDS.values()
+    if not folder or folder in PASSAGES:
+        return f"{folder}/{name}".lstrip("/") in (*KINDS.values(), *PASSAGES)
     if folder == "cron":
         return name == "jobs.json"
     local = _LOCAL.get(folder)
@@ -80,6 +85,12 @@ def skill_of(path: str) -> str | None:
     *folders, name = path.split("/")
     is_skill = name == "SKILL.md" and len(folders) > 1 and folders[0] == "skills"
     return folders[-1] if is_skill and ".archive" not in folders else None
+
+
+def record_of(path: str) -> str | None:
+    """Such as "kata deploy", if this is one of the features' records."""
+    inside = path.removeprefix(f"{RECORDS}/")
+    return inside.removesuffix(records.SUFFIX).replace("/", " ") if inside != path else None
 
 
 def bundled_skills(home: Path) -> set[str]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from ..core.redaction import MARK
@@ -99,3 +100,10 @@ def _quoted(value: Any) -> Any:
         return {key: _quoted(item) for key, item in value.items()}
     risky = isinstance(value, str) and re.fullmatch(r"(?i)y|n|yes|no|on|off|[\d:_.+-]+", value)
     return DoubleQuotedScalarString(value) if risky else value
+
+
+def version(config: Path) -> int:
+    """Of the file's format, which Hermes raises when it migrates settings. 0 if not stated."""
+    content = config.read_bytes() if config.is_file() else b""
+    stated = re.search(rb"(?m)^_config_version: *(\d+)", content)  # parsing would double a sync
+    return int(stated[1]) if stated else 0

@@ -34,6 +34,7 @@ def apply(
     vault: Vault, profile: Profile, changes: Sequence[Change], record: dict[str, Any]
 ) -> tuple[Checkpoint, list[str]]:
     """Needs `vault.publishing`, and Hermes's locks. `record` is for the outcome's checkpoint."""
+    changes = [change for change in changes if change.path not in brain.PASSAGES]
     staging, notes = vault.folder / "staging", list[str]()
     shutil.rmtree(staging, ignore_errors=True)
     private_folder(staging)
@@ -170,7 +171,7 @@ def _move_in(home: Path, staging: Path, changes: Sequence[Change]) -> None:
             # A folder stays while it holds files that are no part of the brain.
             with suppress(OSError if before.kind == FOLDER else FileNotFoundError):
                 (home / path).rmdir() if before.kind == FOLDER else (home / path).unlink()
-    real, moved = {""}, "//"
+    real, moved = {"", *brain.PASSAGES}, "//"
     for path, _, after in changes:
         if after and not path.startswith(moved):  # a new folder arrives whole, in one step
             _ensure_folder(home, path.rpartition("/")[0], real)

@@ -74,6 +74,8 @@ class Scan:
 
     def _visit(self, path: str, known: Node) -> Node:
         try:
+            if path in brain.PASSAGES:
+                return self._folder(path, None, known, mode=0o700)
             found = os.lstat(self._home + path)
             status = (
                 found.st_ctime_ns,
@@ -121,12 +123,12 @@ class Scan:
             names = os.listdir(self._home + path)  # noqa: PTH208
             included = (name for name in names if brain.includes(path, name))
             children = {name: visit(prefix + name, old.get(name, _UNKNOWN)) for name in included}
-            if not path and known[1] and children == old:
+            if (path in brain.PASSAGES or (not path and known[1])) and children == old:
                 return known
             listed = bool(names)
         entries = {name: node[1] for name, node in children.items() if node[1]}
         # A folder that Hermes makes by itself, or that holds only what is left out, is no change.
-        if path and not entries and (listed or "/" not in path):
+        if path and not entries and (listed or "/" not in path or path.startswith(brain.PASSAGES)):
             return status, None, children
         same = (
             known[1]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hermes_suite.catalog import SUITE
 from hermes_suite.demo.script import call, turn
 
 BY_REGION = "SELECT region, sum(amount) AS sold FROM sales GROUP BY 1 ORDER BY 2 DESC"
@@ -137,13 +138,8 @@ def test_tables_and_receipts_survive_compression_and_restart(start_hermes, herme
 
 
 def test_off_means_the_model_sees_what_it_would_without_the_plugin(start_hermes):
-    off = start_hermes(
-        plugins={
-            "entries": {
-                "hermes-suite": {"settings": {"data": False, "checkpoints": False, "sync": False}}
-            }
-        }
-    )
+    settings = {feature.name: False for feature in SUITE.features}
+    off = start_hermes(plugins={"entries": {"hermes-suite": {"settings": settings}}})
     absent = start_hermes(install=False)
     seen = []
     for hermes in (off, absent):

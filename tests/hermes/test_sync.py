@@ -1,7 +1,10 @@
 """Sync between two real Hermes homes."""
 
 import json
+import shutil
 import time
+
+from hermes_suite.demo.script import call, turn
 
 SKILL = "---\nname: deploy\ndescription: How we deploy.\n---\nFirst step.\n\nLast step.\n"
 
@@ -9,14 +12,14 @@ SKILL = "---\nname: deploy\ndescription: How we deploy.\n---\nFirst step.\n\nLas
 def learn(hermes, fact, old, new, *more):
     patch = {"action": "patch", "name": "deploy", "old_string": old, "new_string": new}
     steps = [
-        {"tool": "memory", "args": {"action": "add", "target": "memory", "content": fact}},
-        {"tool": "skill_manage", "args": patch},
+        call("memory", action="add", target="memory", content=fact),
+        call("skill_manage", **patch),
     ]
-    return hermes.converse([{"user": "Learn.", "steps": [*steps, *more, "Done."]}])["turns"][0]
+    return hermes.converse([turn("Learn.", *steps, *more, "Done.")])["turns"][0]
 
 
-def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote):
-    laptop, server = start_hermes(), start_hermes()
+def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote, newer_python):
+    laptop, server = start_hermes(), start_hermes(newer_python)
     (laptop.home / "skills" / "deploy").mkdir(parents=True)
     (laptop.home / "skills" / "deploy" / "SKILL.md").write_text(SKILL)
     for hermes in (laptop, server):
@@ -26,8 +29,8 @@ def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote)
         (hermes.home / ".env").write_text(
             f"{secrets}HERMES_SUITE_S3_SECRET_ACCESS_KEY=test-secret-fake"
         )
-        hermes.suite("sync", "init", any_remote)
-        hermes.suite("sync", "now", "--yes")
+        assert hermes.suite("sync", "init", any_remote)["status"] == "ok"
+        assert hermes.suite("sync", "now", "--yes")["status"] == "ok"
     push = {"tool": "sync", "args": {"action": "push"}}
     apply = {"tool": "terminal", "args": {"command": "hermes suite sync now --yes"}}
     *_, pushed, refused = learn(laptop, "Likes tea.", "First", "Opening", push, apply)[
@@ -42,8 +45,20 @@ def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote)
     deadline = time.monotonic() + 60
     while {job["state"] for job in server.suite("jobs")["jobs"]} != {"done"}:
         assert time.monotonic() < deadline, server.suite("jobs")
-    (taken,) = laptop.converse([{"slash": "/suite sync now --yes"}])["turns"]
-    assert "+ Lives in Porto." in taken["answer"]
+    commands = ("diff", "now --yes", "status", "devices", "prune")
+    said = laptop.converse([{"slash": f"/suite sync {words}"} for words in commands])["turns"]
+    previewed, taken, status, devices, pruned = (outcome["answer"] for outcome in said)
+    assert "+ Lives in Porto." in previewed
+    assert "+ Lives in Porto." in taken
+    assert ("Last success: 2" in status, devices.count("\n"), pruned[:5]) == (True, 3, "Files")
+
+    for wiped in ("memories", "skills", "plugin-data"):
+        shutil.rmtree(laptop.home / wiped)
+    assert laptop.run(laptop.command("suite", "sync", "init", any_remote)).returncode == 0
+    laptop.converse([{"slash": "/suite sync now --yes"}])
+    laptop.converse([turn("Where do I live?", "In Porto.")])
+    assert "Lives in Porto." in laptop.model.requests[-1]["messages"][0]["content"]
+    assert server.suite("sync", "now", "--yes")["incoming"] == []
     for hermes in (laptop, server):
         assert (
             hermes.home / "memories" / "MEMORY.md"

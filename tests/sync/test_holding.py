@@ -108,3 +108,31 @@ def test_a_rename_that_only_changes_case_goes_through(both):
     settle(laptop, server)
     server.approve_all()
     assert server.files("skills") == laptop.files("skills")
+
+
+def test_a_new_skill_waits_whole_for_its_script(both):
+    laptop, server = both
+    skill = {"skills/ship/SKILL.md": "Run go.sh.", "skills/ship/scripts/go.sh": "make"}
+    for path, text in (skill | {"skills/plain/SKILL.md": "Think."}).items():
+        laptop.write(path, text)
+    assert held(settle(laptop, server)) == set(skill)
+    assert server.read("skills/plain/SKILL.md") == "Think."
+
+
+def test_settings_wait_while_another_device_has_a_newer_hermes(device, folder):
+    laptop, server = device("laptop", folder), device("server", folder)
+    laptop.write("config.yaml", "_config_version: 40\ndisplay:\n  skin: mono\n")
+    server.write("config.yaml", "_config_version: 33\ndisplay:\n  compact: true\n")
+    assert held(settle(laptop, server)) == {"setting display.skin"}
+    assert "compact: true" in laptop.read("config.yaml")
+
+
+def test_undo_then_push_makes_the_others_follow_this_device(both):
+    laptop, server = both
+    mine = laptop.read(SKILL)
+    server.write(SKILL, "Something else.")
+    settle(server, laptop)
+    laptop("sync", "undo", "--yes")
+    laptop("sync", "push")
+    server.sync()
+    assert server.read(SKILL) == mine

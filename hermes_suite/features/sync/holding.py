@@ -61,9 +61,15 @@ def incoming(replica: Replica, changes: Sequence[Change], here: str, after: str)
         if why := _risk(replica, change):
             held.setdefault(change.path, why)
     above = folders_of(held)
+    new_skills = {
+        c.path.rpartition("/")[0] for c in changes if brain.skill_of(c.path) and not c.before
+    }
+    incomplete = new_skills & above
     for path, before, _ in (change for change in changes if change.path not in held):
         if path in above or (held and held.keys() & folders_of([path])):
             held[path] = "takes the place of something held"
+        elif incomplete and incomplete & folders_of([path]):
+            held[path] = "is of no use without the skill's held files"
         elif path == f"{CONFIG}/model/default" and f"{CONFIG}/model" in above:
             held[path] = "goes with the other model settings"
         elif (
@@ -78,7 +84,13 @@ def _risk(replica: Replica, change: Change) -> str:
     kind, *keys = path.split("/")
     if kind == CONFIG:
         harmless = config_keys.is_harmless(".".join(map(unquote, keys)))
-        return "" if harmless else "may run code, weaken a guard or redirect data"
+        if not harmless:
+            return "may run code, weaken a guard or redirect data"
+        newest = max(
+            (head.get("config_version", 0) for head in replica.state.heads.values()), default=0
+        )
+        is_behind = 0 < config_keys.version(replica.profile.config) < newest
+        return "may be for a newer Hermes than this" * is_behind
     if kind in ("scripts", "hooks", "plugins"):
         return "runs code"
     if not after:

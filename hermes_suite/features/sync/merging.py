@@ -68,7 +68,7 @@ def _merged_file(
     texts = [content(vault, entry) for entry in (old, one, other)]
     if path in brain.MEMORY_LIMITS:
         text = text_merge.entries(*texts)
-    elif not old or (by_line := text_merge.lines(*texts)) is None:
+    elif not old or brain.record_of(path) or (by_line := text_merge.lines(*texts)) is None:
         return None
     else:
         text = by_line

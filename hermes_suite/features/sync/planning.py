@@ -11,7 +11,7 @@ from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import FILE, Change, Entry
 from . import holding, text_merge, travelling
-from .merging import CONFLICTS, with_edits
+from .merging import with_edits
 from .replica import Replica
 from .settings import EXCLUDE
 
@@ -117,4 +117,8 @@ def _holds(
 
 def _travels(replica: Replica) -> Callable[[str], bool]:
     patterns = [f"*/{pattern.strip('/')}" for pattern in replica.profile.get(EXCLUDE)]
-    return lambda path: path != CONFLICTS and not any(fnmatch(f"/{path}", p) for p in patterns)
+    # A part that only a later release knows stays on the remote, as do conflicts.
+    known = {path.partition("/")[0] for path in (*brain.KINDS.values(), travelling.CONFIG)}
+    return lambda path: (
+        path.partition("/")[0] in known and not any(fnmatch(f"/{path}", p) for p in patterns)
+    )

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import SuiteError
+from ...host import config_keys
 from ...vault import trees
 from ...vault.keys import Damaged
 from ...vault.packs import PACK_NAME
@@ -116,6 +117,7 @@ class Transfer:
         packs = vault.copy(sorted(needed - there))
         uploads: dict[str, Path] = {self._on_remote(pack): vault.packs / pack for pack in packs}
         head = {"name": platform.node(), "time": time.time(), "clock": state.clock}
+        head["config_version"] = config_keys.version(self._replica.profile.config)
         number = sum(number for number, _ in state.clock.values())
         name = f"{self._replica.prefix}.head.{state.device}.{number:010}"
         sealed = (

@@ -87,7 +87,7 @@ def files_for(
 def shown(path: str) -> str:
     kind, *keys = map(unquote, path.split("/"))
     names = {CONFIG: f"setting {'.'.join(keys)}", CRON: f"cron job {''.join(keys)}"}
-    return names.get(kind, path)
+    return names.get(kind) or brain.record_of(path) or path
 
 
 def _name(key: str) -> str:
