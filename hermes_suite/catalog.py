@@ -1,6 +1,7 @@
 """Everything that the suite offers. A new feature is one line here."""
 
 from .admin.features import demo, doctor, off, on, status
+from .admin.interface import ui
 from .admin.waiting import approve, inbox, jobs, reject
 from .core.suite import Suite
 from .features.canvas.feature import CANVAS
@@ -9,6 +10,6 @@ from .features.data.feature import DATA
 from .features.sync.feature import SYNC
 
 SUITE = Suite(
-    commands=(status, doctor, on, off, inbox, approve, reject, jobs, demo),
+    commands=(status, doctor, on, off, inbox, approve, reject, jobs, ui, demo),
     features=(DATA, CHECKPOINTS, SYNC, CANVAS),
 )

@@ -19,7 +19,8 @@ class Feature(NamedTuple):
     checks: Mapping[str, Callable[[Call], str]] = {}
     """For `doctor`: each tries something and says what it found, or raises with the fix."""
     approvals: Approvals | None = None
-    jobs: Mapping[str, Callable[[Call], str]] = {}
+    jobs: Mapping[str, Callable[..., str]] = {}
+    """Each gets a `Call`, then the arguments that it was started with."""
     status: Callable[[Call], str] = lambda call: ""
     requires: Mapping[str, str] = {}
     """Importable module, and the requirement that installs it."""

@@ -14,6 +14,7 @@ ONLY_THE_OWNER = (
 )
 _RUNS = ("command", "code", "data", "script")
 _STATE = re.compile(rf"plugin-data\W+{PLUGIN_ID}")
+_ROUTES = re.compile(rf"api/plugins/{PLUGIN_ID}")
 _SWITCHES_OFF = re.compile(
     rf"""(?:config\W+(?:un)?set\W+plugins\.entries\.|plugins\W+(?:disable|remove|rm|uninstall)\W+){PLUGIN_ID}"""
 )
@@ -27,7 +28,7 @@ def objection(call: Call, tool: str, arguments: Mapping[str, Any]) -> str | None
     command = rf"{program}{gap}(?:(?:{groups}){gap})?(?:{names})\b"
     for text in (arguments.get(key) for key in _RUNS):
         if isinstance(text, str) and any(
-            re.search(p, text) for p in (command, _STATE, _SWITCHES_OFF)
+            re.search(p, text) for p in (command, _STATE, _ROUTES, _SWITCHES_OFF)
         ):
             return ONLY_THE_OWNER
     for path in named_paths(call, arguments):

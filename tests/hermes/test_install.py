@@ -38,7 +38,9 @@ def repository(tmp_path):
     shutil.copytree(
         ROOT,
         copy,
-        ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache", "__pycache__", "dist"),
+        ignore=shutil.ignore_patterns(
+            ".git", ".venv", ".*_cache", "__pycache__", "dist", "node_modules"
+        ),
     )
     run("git", "init", "-q", copy)
     run("git", "add", "-A", cwd=copy)

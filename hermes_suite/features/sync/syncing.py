@@ -66,7 +66,8 @@ def preview(call: Call) -> Result:
     with visiting(call) as (replica, _, waiting):
         planned = plan(replica)
         replica.save()
-        return {"summary": reporting.preview(replica, planned), "waiting_for": waiting}
+        summary = {"summary": reporting.preview(replica, planned), "waiting_for": waiting}
+        return summary | reporting.report(replica, planned)
 
 
 def prune(call: Call) -> Result:
