@@ -37,7 +37,7 @@
   });
 
   // src/hosts/dashboard.tsx
-  var import_react28 = __toESM(require_dashboard_react(), 1);
+  var import_react31 = __toESM(require_dashboard_react(), 1);
 
   // src/api/client.ts
   var Client = class {
@@ -94,35 +94,18 @@
   }
 
   // src/shell/App.tsx
-  var import_react27 = __toESM(require_dashboard_react(), 1);
+  var import_react30 = __toESM(require_dashboard_react(), 1);
 
   // src/api/actions.tsx
   var import_react16 = __toESM(require_dashboard_react(), 1);
 
-  // src/kit/chart/Chart.tsx
-  var import_react7 = __toESM(require_dashboard_react(), 1);
-
-  // src/kit/useWidth.ts
-  var import_react = __toESM(require_dashboard_react(), 1);
-  function useWidth() {
-    let ref = (0, import_react.useRef)(null), [width, setWidth] = (0, import_react.useState)(0);
-    return (0, import_react.useLayoutEffect)(() => {
-      let measure = () => setWidth((old) => ref.current?.clientWidth || old), observer = new ResizeObserver(measure);
-      return ref.current && observer.observe(ref.current), measure(), () => observer.disconnect();
-    }, []), [ref, width];
-  }
+  // src/kit/parts.tsx
+  var import_react3 = __toESM(require_dashboard_react(), 1);
 
   // src/hosts/dashboard-jsx.js
-  var import_react2 = __toESM(require_dashboard_react(), 1), import_react3 = __toESM(require_dashboard_react(), 1), jsx = (type, props, key) => (0, import_react2.createElement)(type, key === void 0 ? props : { ...props, key }), jsxs = jsx;
-
-  // src/kit/chart/values.ts
-  var FULL = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }), SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }), TINY = new Intl.NumberFormat("en", { notation: "scientific", maximumSignificantDigits: 4 }), COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 }), EXACT = new Intl.NumberFormat("en", { maximumSignificantDigits: 12 });
-
-  // src/kit/chart/Donut.tsx
-  var import_react4 = __toESM(require_dashboard_react(), 1);
+  var import_react = __toESM(require_dashboard_react(), 1), import_react2 = __toESM(require_dashboard_react(), 1), jsx = (type, props, key) => (0, import_react.createElement)(type, key === void 0 ? props : { ...props, key }), jsxs = jsx;
 
   // src/kit/parts.tsx
-  var import_react5 = __toESM(require_dashboard_react(), 1);
   function Badge({ tone = "plain", children }) {
     return /* @__PURE__ */ jsx("span", { className: `badge ${tone}`, children });
   }
@@ -157,7 +140,7 @@
     return /* @__PURE__ */ jsx(Scroller, { className: "code", children: /* @__PURE__ */ jsx("pre", { children }) });
   }
   function Facts({ of }) {
-    return /* @__PURE__ */ jsx("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs(import_react5.Fragment, { children: [
+    return /* @__PURE__ */ jsx("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
       /* @__PURE__ */ jsx("dt", { children: label }),
       /* @__PURE__ */ jsx("dd", { children: value })
     ] }, label)) });
@@ -173,13 +156,365 @@
     )) });
   }
 
-  // src/kit/chart/Plane.tsx
+  // src/kit/words.tsx
+  var import_react4 = __toESM(require_dashboard_react(), 1);
+  var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+  function Ago({ time }) {
+    let [, tick] = (0, import_react4.useState)(0);
+    (0, import_react4.useEffect)(() => {
+      let timer = setInterval(() => tick(Date.now()), 6e4);
+      return () => clearInterval(timer);
+    }, []);
+    let seconds = (Date.now() - date(time).getTime()) / 1e3, [unit, size] = Object.entries(UNITS).find(([, size2]) => seconds >= size2) ?? [];
+    return /* @__PURE__ */ jsx("time", { dateTime: date(time).toISOString(), title: `${day(time)}, ${clock(time)}`, children: size ? RELATIVE.format(-Math.floor(seconds / size), unit) : "just now" });
+  }
+
+  // src/kit/Checks.tsx
+  function Checks({ checks }) {
+    let passed = checks.filter(({ ok }) => ok);
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      checks.filter(({ ok }) => !ok).map(({ name, ok, detail }) => /* @__PURE__ */ jsx("div", { className: `notice ${ok === null ? "warn" : "bad"}`, children: /* @__PURE__ */ jsx(Text, { children: `${sentence(name)}${ok === null ? " was not tried" : ""}: ${detail}` }) }, name)),
+      /* @__PURE__ */ jsxs("details", { children: [
+        /* @__PURE__ */ jsx("summary", { children: /* @__PURE__ */ jsxs(Badge, { tone: passed.length === checks.length ? "good" : "warn", children: [
+          passed.length,
+          " of ",
+          checks.length,
+          " checks passed"
+        ] }) }),
+        /* @__PURE__ */ jsx("ul", { className: "log", children: passed.map(({ name, detail }) => /* @__PURE__ */ jsxs("li", { children: [
+          /* @__PURE__ */ jsx("span", { className: "good toned", children: "✓" }),
+          /* @__PURE__ */ jsxs("span", { children: [
+            sentence(name),
+            ": ",
+            /* @__PURE__ */ jsx("span", { className: "muted", children: detail })
+          ] })
+        ] }, name)) })
+      ] })
+    ] });
+  }
+
+  // src/kit/chart/Chart.tsx
+  var import_react8 = __toESM(require_dashboard_react(), 1);
+
+  // src/kit/useWidth.ts
+  var import_react5 = __toESM(require_dashboard_react(), 1);
+  function useWidth() {
+    let ref = (0, import_react5.useRef)(null), [width, setWidth] = (0, import_react5.useState)(0);
+    return (0, import_react5.useLayoutEffect)(() => {
+      let measure = () => setWidth((old) => ref.current?.clientWidth || old), observer = new ResizeObserver(measure);
+      return ref.current && observer.observe(ref.current), measure(), () => observer.disconnect();
+    }, []), [ref, width];
+  }
+
+  // src/kit/chart/Label.tsx
+  function Label({ at, x, onPick }) {
+    return onPick ? /* @__PURE__ */ jsx("button", { type: "button", className: "pick", dir: "auto", onClick: () => onPick(at), children: x[at] }) : /* @__PURE__ */ jsx("span", { dir: "auto", children: x[at] });
+  }
+
+  // src/kit/chart/values.ts
+  var HUES = [250, 58, 160, 335, 205, 100, 22, 295], colour = (index) => `oklch(from var(--ink) calc(${index % 16 < 8 ? 0.57 : 0.44} + 0.18 * var(--dark)) 0.135 ${HUES[index % 8]})`, FULL = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }), SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }), TINY = new Intl.NumberFormat("en", { notation: "scientific", maximumSignificantDigits: 4 }), COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 }), EXACT = new Intl.NumberFormat("en", { maximumSignificantDigits: 12 });
+  function figure(value) {
+    if (typeof value != "number") return "–";
+    let size = Math.abs(value);
+    return (size >= 10 ? FULL : size && size < 1e-5 ? TINY : SMALL).format(value);
+  }
+  var short = (value) => Math.abs(value) >= 1e5 ? COMPACT.format(value) : figure(value), isYear = (value) => Number.isInteger(value) && value >= 1e3 && value < 3e3;
+  function extent({ chart, series }, ...also) {
+    let all = [
+      also,
+      chart.references?.map(({ value }) => value) ?? [],
+      ...series.map((s) => s.values)
+    ];
+    return range(all.flat().filter((value) => value !== null));
+  }
+  function range(values) {
+    if (!values.length) return [0, 1];
+    let low = values.reduce((a, b) => Math.min(a, b)), high = values.reduce((a, b) => Math.max(a, b)), room = low < high ? 0 : Math.abs(low) / 10 || 1;
+    return [low && low - room, high + room];
+  }
+  function ticks([low, high], count, least = 0) {
+    let rough = Math.max((high - low) / count, least), power = 10 ** Math.floor(Math.log10(rough)), step = power * ([1, 2, 5].find((times) => times * power >= rough) ?? 10), first = Math.floor(low / step + 1e-9), length = Math.ceil(high / step - 1e-9) - first + 1, values = Array.from({ length }, (_, at) => (first + at) * step || 0), largest = Math.max(-low, high), close = step < largest / 500, format = largest >= 1e4 && !close ? COMPACT : largest < 1e-5 && !close ? TINY : EXACT;
+    return values.map((value) => ({ value, label: (value ? format : EXACT).format(value) }));
+  }
+  var textWidth = (text) => [...text].reduce((sum, letter) => sum + (letter >= "⺀" ? 12 : 7), 0);
+  function clipped(text, width) {
+    let letters = [...text].slice(0, 100);
+    if (textWidth(text) <= width) return text;
+    for (; letters.length > 1 && textWidth(letters.join("")) > width - 8; ) letters.pop();
+    return `${letters.join("")}…`;
+  }
+
+  // src/kit/chart/Bars.tsx
+  function Bars(props) {
+    let { chart, x, series } = props, [low, high] = extent(props, 0), at = (value) => `${100 * (value - low) / (high - low)}%`, signed = chart.series?.length === 1 && high > 0;
+    return /* @__PURE__ */ jsxs("div", { className: "bars", children: [
+      /* @__PURE__ */ jsxs("div", { className: "muted small", children: [
+        /* @__PURE__ */ jsx("span", { children: chart.x_label }),
+        /* @__PURE__ */ jsx("span", { className: "unit", children: chart.y_label })
+      ] }),
+      x.map((_, index) => /* @__PURE__ */ jsxs("div", { children: [
+        /* @__PURE__ */ jsx(Label, { ...props, at: index }),
+        /* @__PURE__ */ jsxs("span", { className: "track", children: [
+          series.map(({ values, colour: own }, key) => {
+            let value = values[index] ?? 0, background = signed && value < 0 ? colour(1) : own, size = { left: at(Math.min(value, 0)), width: at(low + Math.abs(value)) };
+            return /* @__PURE__ */ jsx("i", { style: { ...size, background } }, key);
+          }),
+          /* @__PURE__ */ jsx("b", { style: { left: at(0) } }),
+          chart.references?.map(({ value }, key) => /* @__PURE__ */ jsx("b", { className: `rule-${key % 2}`, style: { left: at(value) } }, key))
+        ] }),
+        /* @__PURE__ */ jsx("span", { className: "amounts", children: series.map(({ name, values }, key) => /* @__PURE__ */ jsx("span", { title: name, children: figure(values[index]) }, key)) })
+      ] }, index))
+    ] });
+  }
+
+  // src/kit/chart/Donut.tsx
   var import_react6 = __toESM(require_dashboard_react(), 1);
+  function Donut(props) {
+    let [pointed, setPointed] = (0, import_react6.useState)(), values = props.series[0]?.values.map((value) => value ?? 0) ?? [], sum = (some) => some.reduce((a, b) => a + b, 0), share = (value) => 100 * value / (sum(values) || 1), point = (at) => ({
+      onPointerEnter: () => setPointed(at),
+      onPointerLeave: () => setPointed(void 0)
+    });
+    return /* @__PURE__ */ jsxs("div", { className: "donut", children: [
+      /* @__PURE__ */ jsxs("svg", { viewBox: "-50 -50 100 100", "aria-hidden": "true", children: [
+        values.map((value, at) => /* @__PURE__ */ jsx(
+          "circle",
+          {
+            r: 38,
+            pathLength: 100,
+            transform: `rotate(${3.6 * share(sum(values.slice(0, at))) - 90})`,
+            strokeDasharray: `${share(value)} 100`,
+            strokeWidth: at === pointed ? 23 : 18,
+            style: { stroke: colour(at) },
+            ...point(at)
+          },
+          at
+        )),
+        /* @__PURE__ */ jsx("text", { dy: "0.35em", children: short(values[pointed ?? -1] ?? sum(values)) })
+      ] }),
+      /* @__PURE__ */ jsx("ul", { children: values.map((value, at) => /* @__PURE__ */ jsxs("li", { ...point(at), children: [
+        /* @__PURE__ */ jsx("i", { style: { "--mark": colour(at) } }),
+        /* @__PURE__ */ jsx(Label, { ...props, at }),
+        /* @__PURE__ */ jsx("span", { className: "amounts", children: figure(value) }),
+        /* @__PURE__ */ jsxs("span", { className: "amounts muted", children: [
+          share(value).toFixed(1),
+          "%"
+        ] })
+      ] }, at)) })
+    ] });
+  }
+
+  // src/kit/chart/Heatmap.tsx
+  function Heatmap(props) {
+    let { chart, x, series } = props, [low, high] = extent(props);
+    function shade(value) {
+      let strength = low < 0 ? Math.abs(value) / Math.max(-low, high) : (value - low) / (high - low);
+      return `color-mix(in srgb, ${colour(value < 0 ? 1 : 0)} ${4 + 44 * strength}%, transparent)`;
+    }
+    return /* @__PURE__ */ jsx(Scroller, { className: "rows heatmap", children: /* @__PURE__ */ jsxs("table", { "aria-label": chart.y_label, children: [
+      /* @__PURE__ */ jsx("thead", { children: /* @__PURE__ */ jsxs("tr", { children: [
+        /* @__PURE__ */ jsx("th", { className: "muted", children: chart.x_label && `${chart.x_label} →` }),
+        x.map((label, at) => /* @__PURE__ */ jsx("th", { className: "figure", children: label }, at))
+      ] }) }),
+      /* @__PURE__ */ jsx("tbody", { children: series.map(({ name, values }, row) => /* @__PURE__ */ jsxs("tr", { children: [
+        /* @__PURE__ */ jsx("td", { children: name }),
+        values.map((value, at) => /* @__PURE__ */ jsx(
+          "td",
+          {
+            className: "figure",
+            title: figure(value),
+            style: { background: value === null ? void 0 : shade(value) },
+            children: value === null ? "–" : short(value)
+          },
+          at
+        ))
+      ] }, row)) })
+    ] }) });
+  }
+
+  // src/kit/chart/Plane.tsx
+  var import_react7 = __toESM(require_dashboard_react(), 1);
+
+  // src/kit/chart/across.ts
+  var ISO_DATE = /^\d{4}-\d\d(-\d\d([T ]\d\d:\d\d.*)?)?$/;
+  function across({ chart: { kind }, x }, left, right) {
+    let banded = kind === "column" || kind === "dots";
+    if (!banded && x.every((value) => typeof value == "number"))
+      return numeric(x, kind === "histogram", left, right);
+    let texts = x.map((label) => String(label).replace(/[T ]00:00:00$/, "")), band = (right - left) / x.length, times = texts.map((text) => !banded && ISO_DATE.test(text) ? Date.parse(text) : NaN), [first, last] = range(times), share = (at) => x.length > 1 && times.every(Number.isFinite) ? ((times[at] ?? 0) - first) / (last - first) * (x.length - 1) : at, centres = texts.map((_, at) => left + band * (share(at) + 0.5)), room = Math.max(band - 6, Math.min(120, Math.max(...texts.map(textWidth)))), labels = [];
+    for (let [index, centre] of centres.entries()) {
+      let at = Math.max(room / 2, Math.min(centre, right + 12 - room / 2));
+      (Math.abs(at - centre) < 1 || index === 0) && at - (labels.at(-1)?.at ?? -1 / 0) >= room + 5.9 && labels.push({ at, text: clipped(texts[index] ?? "", room) });
+    }
+    return { centres, band: () => band, labels, name: (index) => texts[index] ?? "" };
+  }
+  function numeric(x, binned, left, right) {
+    let [low, high] = range(x), years = x.every(isYear), at = (value) => left + 8 + (value - low) / (high - low) * (right - left - 22), written = (value = 0) => years ? String(value) : figure(value), next2 = (index) => x[index + 1] ?? 0, marks = ticks([low, high], (right - left) / 75, Number(x.every(Number.isInteger)));
+    return {
+      centres: binned ? x.slice(0, -1).map((edge, i) => at((edge + next2(i)) / 2)) : x.map(at),
+      band: (index) => at(next2(index)) - at(x[index] ?? 0),
+      labels: marks.filter(({ value }) => value >= low && value <= high).map(({ value, label }) => ({ at: at(value), text: years ? String(value) : label })),
+      name: (index) => written(x[index]) + (binned ? ` to ${written(next2(index))}` : "")
+    };
+  }
+
+  // src/kit/chart/Plane.tsx
+  var [TOP, BOTTOM, HEIGHT] = [10, 216, 240];
+  function Plane(props) {
+    let { chart, series, width, onPick } = props, [pointed, setPointed] = (0, import_react7.useState)(), fromZero = ["column", "histogram", "area"].includes(chart.kind), levels = ticks(extent(props, ...fromZero ? [0] : []), 5), [low, high] = [levels[0]?.value ?? 0, levels.at(-1)?.value ?? 1], y = (value) => BOTTOM - (value - low) / (high - low) * (BOTTOM - TOP), left = Math.max(...levels.map(({ label }) => textWidth(label))) + 10, axis = across(props, left, width - 12), centre = axis.centres[pointed ?? -1];
+    function point(event) {
+      let frame = event.currentTarget.getBoundingClientRect(), [px, py] = [event.clientX - frame.left, event.clientY - frame.top], rise = (at2) => Math.min(...series.map((s) => Math.abs(y(s.values[at2] ?? low) - py))), far = axis.centres.map(
+        (x, at2) => Math.hypot(x - px, chart.kind === "scatter" ? rise(at2) : 0)
+      );
+      setPointed(far.indexOf(far.reduce((a, b) => Math.min(a, b))));
+    }
+    function press(event) {
+      let step = { ArrowLeft: -1, ArrowRight: 1, Home: -1 / 0, End: 1 / 0 }[event.key];
+      event.key === "Enter" && pointed !== void 0 && onPick?.(pointed), step && (event.preventDefault(), setPointed(Math.max(0, Math.min((pointed ?? 0) + step, axis.centres.length - 1))));
+    }
+    let at = pointed ?? 0, readings = series.map(({ name, values }) => `${name} ${figure(values[at])}`);
+    return /* @__PURE__ */ jsxs("div", { className: "plane", children: [
+      /* @__PURE__ */ jsx("p", { className: "muted small", children: chart.y_label }),
+      /* @__PURE__ */ jsxs(
+        "div",
+        {
+          role: "slider",
+          "aria-label": chart.title,
+          "aria-valuemin": 0,
+          "aria-valuemax": axis.centres.length - 1,
+          "aria-valuenow": at,
+          "aria-valuetext": `${axis.name(at)}: ${readings.join(", ")}`,
+          tabIndex: 0,
+          style: { cursor: onPick && "pointer" },
+          onPointerMove: point,
+          onPointerDown: point,
+          onPointerLeave: () => setPointed(void 0),
+          onFocus: () => setPointed(at),
+          onBlur: () => setPointed(void 0),
+          onKeyDown: press,
+          onClick: () => onPick?.(at),
+          children: [
+            /* @__PURE__ */ jsxs("svg", { width, height: HEIGHT, "aria-hidden": "true", children: [
+              levels.map(({ value, label }) => /* @__PURE__ */ jsxs("g", { transform: `translate(0 ${y(value)})`, children: [
+                /* @__PURE__ */ jsx("line", { className: value ? "level" : "zero", x1: left, x2: width - 12 }),
+                /* @__PURE__ */ jsx("text", { x: left - 6, dy: "0.35em", textAnchor: "end", children: label })
+              ] }, value)),
+              axis.labels.map(({ at: at2, text }) => /* @__PURE__ */ jsx("text", { x: at2, y: BOTTOM + 17, textAnchor: "middle", children: text }, at2)),
+              centre !== void 0 && /* @__PURE__ */ jsx("line", { className: "zero", x1: centre, x2: centre, y1: TOP, y2: BOTTOM }),
+              series.map((one, index) => /* @__PURE__ */ jsx("g", { style: { color: one.colour }, children: /* @__PURE__ */ jsx(Marks, { ...props, axis, y, index, pointed }) }, index)),
+              chart.references?.map(({ value }, key) => /* @__PURE__ */ jsx(
+                "line",
+                {
+                  className: `rule-${key % 2}`,
+                  x1: left,
+                  x2: width - 12,
+                  y1: y(value),
+                  y2: y(value)
+                },
+                key
+              ))
+            ] }),
+            centre !== void 0 && /* @__PURE__ */ jsxs(
+              "div",
+              {
+                className: "readout",
+                style: centre > width / 2 ? { right: width - centre + 12 } : { left: centre + 12 },
+                children: [
+                  /* @__PURE__ */ jsx("b", { children: axis.name(at) }),
+                  series.map(({ name, values, colour: colour2 }, key) => /* @__PURE__ */ jsxs("p", { children: [
+                    /* @__PURE__ */ jsx("i", { style: { "--mark": colour2 } }),
+                    name,
+                    " ",
+                    /* @__PURE__ */ jsx("b", { children: figure(values[at]) })
+                  ] }, key))
+                ]
+              }
+            )
+          ]
+        }
+      ),
+      /* @__PURE__ */ jsx("p", { className: "muted small x-name", children: chart.x_label })
+    ] });
+  }
+  function Marks({ chart, series, axis, y, index, pointed }) {
+    let { kind } = chart, values = series[index]?.values ?? [], side = (index + 0.5) / series.length - 0.5, points = axis.centres.flatMap((x, at) => {
+      let value = values[at];
+      return typeof value == "number" ? { x, at, value } : [];
+    });
+    if (kind === "column" || kind === "histogram") {
+      let signed = chart.series?.length === 1 && points.some(({ value }) => value > 0);
+      return points.map(({ x, at, value }) => {
+        let room = kind === "column" ? Math.min(axis.band(at) * 0.76, 72 * series.length) : axis.band(at), size = room / series.length;
+        return /* @__PURE__ */ jsx(
+          "rect",
+          {
+            x: x + side * room - size / 2,
+            y: y(Math.max(value, 0)),
+            width: Math.max(size - 1, 0.5),
+            height: Math.abs(y(value) - y(0)),
+            style: { fill: signed && value < 0 ? colour(1) : "currentColor" }
+          },
+          at
+        );
+      });
+    }
+    let runs = [];
+    for (let point of kind === "line" || kind === "area" ? points : [])
+      runs.at(-1)?.at(-1)?.at === point.at - 1 ? runs.at(-1)?.push(point) : runs.push([point]);
+    let trace = (run) => `M${run.map(({ x, value }) => `${x} ${y(value)}`).join("L")}`, under = (run) => `${trace(run)}V${y(0)}H${run[0]?.x}Z`, radius = points.length > 60 ? runs.length ? 1.2 : 2.5 : runs.length ? 3 : 4.5, aside = kind === "dots" ? side * Math.min(0.4 * axis.band(0), 40) : 0;
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      kind === "area" && /* @__PURE__ */ jsx("path", { className: "under", d: runs.map(under).join("") }),
+      /* @__PURE__ */ jsx("path", { className: "trace", d: runs.map(trace).join("") }),
+      points.map(({ x, at, value }) => /* @__PURE__ */ jsx("circle", { cx: x + aside, cy: y(value), r: at === pointed ? 5.5 : radius }, at))
+    ] });
+  }
+
+  // src/kit/chart/Chart.tsx
+  function Chart({ chart, onPick }) {
+    let [frame, width] = useWidth(), [off, setOff] = (0, import_react8.useState)([]), { kind, title, x = [], tiles, references = [], caption } = chart, all = (chart.series ?? []).map((series2, at) => ({ ...series2, colour: colour(at) })), series = all.filter((_, at) => !off.includes(at)), Plot = plotFor(chart, width), toggle = (at) => setOff(off.includes(at) ? off.filter((o) => o !== at) : [...off, at]), named = all.length > 1 && kind !== "heatmap" ? all : [];
+    return /* @__PURE__ */ jsxs("figure", { className: "chart stack", "aria-label": title, children: [
+      /* @__PURE__ */ jsx("h3", { dir: "auto", children: title }),
+      tiles && /* @__PURE__ */ jsx(Tiles, { tiles }),
+      /* @__PURE__ */ jsx("div", { ref: frame, children: width > 0 && x.length > 0 && /* @__PURE__ */ jsx(Plot, { chart, x, series, width, onPick }) }),
+      named.length + references.length > 0 && /* @__PURE__ */ jsxs("div", { className: "legend row", children: [
+        named.map(({ name, colour: colour2 }, at) => /* @__PURE__ */ jsxs(
+          "button",
+          {
+            type: "button",
+            "aria-pressed": !off.includes(at),
+            onClick: () => toggle(at),
+            children: [
+              /* @__PURE__ */ jsx("i", { style: { "--mark": colour2 } }),
+              name
+            ]
+          },
+          at
+        )),
+        references.map(({ label, value }, at) => /* @__PURE__ */ jsxs("span", { children: [
+          /* @__PURE__ */ jsx("i", { className: `rule rule-${at % 2}` }),
+          label,
+          " (",
+          figure(value),
+          ")"
+        ] }, at))
+      ] }),
+      caption && /* @__PURE__ */ jsx("figcaption", { className: "muted small", children: caption })
+    ] });
+  }
+  function Tiles({ tiles }) {
+    return /* @__PURE__ */ jsx("dl", { className: "tiles", children: tiles.map(({ label, value }, at) => /* @__PURE__ */ jsxs("div", { children: [
+      /* @__PURE__ */ jsx("dt", { children: label }),
+      /* @__PURE__ */ jsx("dd", { children: value })
+    ] }, at)) });
+  }
+  function plotFor({ kind, x = [] }, width) {
+    let cramped = x.some((label) => textWidth(String(label)) + 6 > (width - 50) / x.length), named = x.some((label) => !/^\d{4}/.test(String(label)));
+    return kind === "bar" || kind === "column" && cramped && named && x.length <= 40 ? Bars : kind === "donut" ? Donut : kind === "heatmap" ? Heatmap : Plane;
+  }
 
   // src/kit/controls.tsx
-  var import_react8 = __toESM(require_dashboard_react(), 1);
+  var import_react9 = __toESM(require_dashboard_react(), 1);
   function useBusy() {
-    let [busy, setBusy] = (0, import_react8.useState)(!1);
+    let [busy, setBusy] = (0, import_react9.useState)(!1);
     async function run(work) {
       if (!busy) {
         setBusy(!0);
@@ -226,7 +561,7 @@
     return /* @__PURE__ */ jsx("select", { "aria-label": label, value, onChange: (event) => onChange(event.target.value), children: options.map(([value2, title]) => /* @__PURE__ */ jsx("option", { value: value2, children: title }, value2)) });
   }
   function Entry({ label, verb, onSubmit, search }) {
-    let [text, setText] = (0, import_react8.useState)(""), [busy, run] = useBusy();
+    let [text, setText] = (0, import_react9.useState)(""), [busy, run] = useBusy();
     return /* @__PURE__ */ jsxs(
       "form",
       {
@@ -255,7 +590,7 @@
   }
 
   // src/kit/Diff.tsx
-  var import_react9 = __toESM(require_dashboard_react(), 1);
+  var import_react10 = __toESM(require_dashboard_react(), 1);
 
   // src/kit/patch.ts
   var HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
@@ -288,11 +623,11 @@
   // src/kit/Diff.tsx
   var SIGNS = { removed: "−", added: "+", same: " " };
   function Diff({ patch, sides }) {
-    let lines = (0, import_react9.useMemo)(() => parse(patch), [patch]);
+    let lines = (0, import_react10.useMemo)(() => parse(patch), [patch]);
     return sides ? /* @__PURE__ */ jsxs(Scroller, { className: "diff sides", children: [
       /* @__PURE__ */ jsx("div", { className: "side", children: sides[0] }),
       /* @__PURE__ */ jsx("div", { className: "side", children: sides[1] }),
-      paired(lines.filter(({ kind }) => kind !== "file")).map(([left, right], index) => /* @__PURE__ */ jsxs(import_react9.Fragment, { children: [
+      paired(lines.filter(({ kind }) => kind !== "file")).map(([left, right], index) => /* @__PURE__ */ jsxs(import_react10.Fragment, { children: [
         left ? /* @__PURE__ */ jsx(Row, { line: left, number: left.old }) : /* @__PURE__ */ jsx("div", {}),
         right ? right.kind in SIGNS && /* @__PURE__ */ jsx(Row, { line: right, number: right.new }) : /* @__PURE__ */ jsx("div", {})
       ] }, index))
@@ -356,7 +691,7 @@
   }
 
   // src/kit/graph/Graph.tsx
-  var import_react10 = __toESM(require_dashboard_react(), 1);
+  var import_react11 = __toESM(require_dashboard_react(), 1);
 
   // src/kit/graph/layout.ts
   var [NARROWEST, WIDEST] = [128, 230], [GAP, ROW_GAP, MARGIN] = [18, 34, 8], top = (row) => 2 + row * (62 + ROW_GAP);
@@ -422,11 +757,11 @@
 
   // src/kit/graph/Graph.tsx
   function Graph({ label, nodes, current, onOpen }) {
-    let [frame, width] = useWidth(), [pointed, setPointed] = (0, import_react10.useState)(), shape = JSON.stringify(nodes.map(({ id, after }) => ({ id, after }))), { places, edges, size, height } = (0, import_react10.useMemo)(
+    let [frame, width] = useWidth(), [pointed, setPointed] = (0, import_react11.useState)(), shape = JSON.stringify(nodes.map(({ id, after }) => ({ id, after }))), { places, edges, size, height } = (0, import_react11.useMemo)(
       () => layout(width ? JSON.parse(shape) : [], width),
       [shape, width]
     ), ids = [...places.keys()], byId = new Map(nodes.map((node2) => [node2.id, node2])), stop = current && places.has(current) ? current : ids[0], lit = edges.filter((edge) => [edge.source, edge.target].includes(pointed ?? current ?? ""));
-    (0, import_react10.useEffect)(() => {
+    (0, import_react11.useEffect)(() => {
       current && frame.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
     }, [current, frame]);
     function move(event, at) {
@@ -482,7 +817,7 @@
   }
 
   // src/kit/Split.tsx
-  var import_react12 = __toESM(require_dashboard_react(), 1);
+  var import_react13 = __toESM(require_dashboard_react(), 1);
 
   // src/kit/keys.ts
   var STEPS = {
@@ -502,7 +837,7 @@
   }
 
   // src/kit/states.tsx
-  var import_react11 = __toESM(require_dashboard_react(), 1);
+  var import_react12 = __toESM(require_dashboard_react(), 1);
   function Loading() {
     return /* @__PURE__ */ jsx("p", { className: "loading", "aria-busy": "true", children: "Loading…" });
   }
@@ -520,12 +855,12 @@
   }
   function Loaded(props) {
     let { data, error, reload } = props.query;
-    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       error && /* @__PURE__ */ jsx(Failure, { message: error, retry: reload }),
       data ? props.children(data) : !error && /* @__PURE__ */ jsx(Loading, {})
     ] });
   }
-  var Boundary = class extends import_react11.Component {
+  var Boundary = class extends import_react12.Component {
     state = {};
     static getDerivedStateFromError = (error) => ({ error });
     render() {
@@ -537,8 +872,8 @@
 
   // src/kit/Split.tsx
   function Split({ children, open, onClose, detail, broad }) {
-    let list = (0, import_react12.useRef)(null), pane = (0, import_react12.useRef)(null), opener = (0, import_react12.useRef)(null);
-    return (0, import_react12.useLayoutEffect)(() => {
+    let list = (0, import_react13.useRef)(null), pane = (0, import_react13.useRef)(null), opener = (0, import_react13.useRef)(null);
+    return (0, import_react13.useLayoutEffect)(() => {
       if (!open) return opener.current?.focus();
       pane.current?.scrollTo(0, 0), !list.current?.offsetParent && (pane.current?.focus({ preventScroll: !0 }), pane.current?.firstElementChild?.scrollIntoView({ block: "nearest" }));
     }, [open]), /* @__PURE__ */ jsxs("div", { className: `split ${open ? "opened" : ""} ${broad ? "broad" : ""}`, children: [
@@ -579,7 +914,7 @@
     children
   }) {
     let stop = items.find((item) => id(item) === current) ?? items[0], groups = items.map((item) => group?.(item));
-    return /* @__PURE__ */ jsx("ul", { "aria-label": label, className: "items", onKeyDown: (event) => moveFocus(event, "button"), children: items.map((item, index) => /* @__PURE__ */ jsxs(import_react12.Fragment, { children: [
+    return /* @__PURE__ */ jsx("ul", { "aria-label": label, className: "items", onKeyDown: (event) => moveFocus(event, "button"), children: items.map((item, index) => /* @__PURE__ */ jsxs(import_react13.Fragment, { children: [
       groups[index] !== groups[index - 1] && /* @__PURE__ */ jsx("li", { className: "heading", children: groups[index] }),
       /* @__PURE__ */ jsx("li", { children: /* @__PURE__ */ jsx(
         "button",
@@ -596,25 +931,10 @@
 
   // src/kit/Table.tsx
   var import_react14 = __toESM(require_dashboard_react(), 1);
-
-  // src/kit/words.tsx
-  var import_react13 = __toESM(require_dashboard_react(), 1);
-  var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-  function Ago({ time }) {
-    let [, tick] = (0, import_react13.useState)(0);
-    (0, import_react13.useEffect)(() => {
-      let timer = setInterval(() => tick(Date.now()), 6e4);
-      return () => clearInterval(timer);
-    }, []);
-    let seconds = (Date.now() - date(time).getTime()) / 1e3, [unit, size] = Object.entries(UNITS).find(([, size2]) => seconds >= size2) ?? [];
-    return /* @__PURE__ */ jsx("time", { dateTime: date(time).toISOString(), title: `${day(time)}, ${clock(time)}`, children: size ? RELATIVE.format(-Math.floor(seconds / size), unit) : "just now" });
-  }
-
-  // src/kit/Table.tsx
   var PAGE = 50;
   function Table({ label, columns, rows, sortable }) {
     let [shown, setShown] = (0, import_react14.useState)(PAGE), [order, setOrder] = (0, import_react14.useState)(), kinds = columns.map((_, at) => kindOf(rows.map((row) => row[at]))), sorted = order ? rows.toSorted((a, b) => compare(a[order.by], b[order.by], order.sign)) : rows, direction = order?.sign === 1 ? "ascending" : "descending", sort = (by) => setOrder({ by, sign: order?.by === by ? -order.sign : 1 }), align = (at) => kinds[at] === "text" ? void 0 : "figure";
-    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Scroller, { className: "rows", children: /* @__PURE__ */ jsxs("table", { "aria-label": label, children: [
         /* @__PURE__ */ jsx("thead", { children: /* @__PURE__ */ jsx("tr", { children: columns.map((column, at) => /* @__PURE__ */ jsx(
           "th",
@@ -667,7 +987,7 @@
               onClick: () => onSelect(name),
               children: [
                 title,
-                count ? /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+                count ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
                   " ",
                   /* @__PURE__ */ jsx("span", { className: "count", children: count })
                 ] }) : null
@@ -785,17 +1105,266 @@
     link.href = URL.createObjectURL(new Blob([bytes])), link.download = name, link.click(), setTimeout(URL.revokeObjectURL, 6e4, link.href);
   }
 
-  // src/views/canvas/index.tsx
-  var import_react21 = __toESM(require_dashboard_react(), 1);
+  // src/views/audit/index.tsx
+  var import_react19 = __toESM(require_dashboard_react(), 1);
 
-  // src/views/canvas/Board.tsx
-  var import_react20 = __toESM(require_dashboard_react(), 1);
-
-  // src/views/canvas/BoxDetail.tsx
+  // src/views/audit/Room.tsx
   var import_react18 = __toESM(require_dashboard_react(), 1);
 
-  // src/views/changes.tsx
+  // src/views/audit/audit.ts
   var TONES = {
+    supported: "good",
+    falsified: "bad",
+    inconclusive: "warn",
+    testing: "busy"
+  };
+  function standing({ verdict, state }) {
+    let word = verdict ?? state;
+    return { word, tone: TONES[word] ?? "plain" };
+  }
+
+  // src/views/audit/ClaimDetail.tsx
+  function ClaimDetail({ audit: audit2, claim }) {
+    let act = useAct(), { word, tone } = standing(claim), given = { audit: audit2.id, claims: [claim.id] }, idle = audit2.state !== "running";
+    return /* @__PURE__ */ jsxs(
+      Section,
+      {
+        title: `Claim ${claim.id}`,
+        aside: /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+          /* @__PURE__ */ jsx(Badge, { tone, children: claim.trust ? `${word} in simulation` : word }),
+          claim.trust && /* @__PURE__ */ jsxs(Badge, { tone: claim.trust === "high" ? "plain" : "warn", children: [
+            claim.trust,
+            " trust"
+          ] })
+        ] }),
+        children: [
+          /* @__PURE__ */ jsxs("blockquote", { className: "part", dir: "auto", children: [
+            "“",
+            claim.quote,
+            "” ",
+            /* @__PURE__ */ jsxs("span", { className: "muted", children: [
+              "page ",
+              claim.page
+            ] })
+          ] }),
+          claim.flags.map(({ text, serious }, index) => /* @__PURE__ */ jsx("p", { className: `notice ${serious ? "warn" : "plain"}`, children: text }, index)),
+          /* @__PURE__ */ jsx(Tested, { ...claim }),
+          claim.before.map((round, index) => /* @__PURE__ */ jsxs("details", { children: [
+            /* @__PURE__ */ jsx("summary", { children: `Before, round ${index + 1}: ${round.verdict}` }),
+            /* @__PURE__ */ jsx("div", { className: "part stack", children: /* @__PURE__ */ jsx(Tested, { ...round }) })
+          ] }, index)),
+          idle && claim.state === "skipped" && /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsx(Button, { onClick: () => act("audit resume", given), children: "Test it" }) }),
+          idle && claim.state === "done" && claim.verdict !== "untestable" && /* @__PURE__ */ jsx(
+            Entry,
+            {
+              label: "What to do otherwise",
+              verb: "Test again",
+              onSubmit: (notes) => act("audit improve", { ...given, notes })
+            }
+          ),
+          claim.plot && /* @__PURE__ */ jsx("p", { className: "muted small", children: audit2.caveat })
+        ]
+      }
+    );
+  }
+  function Tested({ reason, notes, notes_by, plot, controls, design, criterion, attempts }) {
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      reason && /* @__PURE__ */ jsx(Text, { children: reason }),
+      notes && /* @__PURE__ */ jsx(Text, { children: `Notes by the ${notes_by}: ${notes}` }),
+      controls.length > 0 && /* @__PURE__ */ jsx("p", { className: "row", children: controls.map(({ name, right, values, ok }) => /* @__PURE__ */ jsx(Badge, { tone: ok ? "good" : "bad", children: `${sentence(name)} control: ${right} of ${values.length} right` }, name)) }),
+      plot && /* @__PURE__ */ jsx(Chart, { chart: plot }),
+      design && /* @__PURE__ */ jsxs("details", { children: [
+        /* @__PURE__ */ jsx("summary", { children: "Design, fixed before any script" }),
+        /* @__PURE__ */ jsx(
+          Facts,
+          {
+            of: {
+              Setup: design.setup,
+              Measured: design.measurement,
+              Criterion: criterion,
+              Positive: design.positive,
+              Negative: design.negative
+            }
+          }
+        )
+      ] }),
+      attempts.map(({ generate, measure, verdict, reason: reason2 }, index) => /* @__PURE__ */ jsxs("details", { children: [
+        /* @__PURE__ */ jsx("summary", { children: `Attempt ${index + 1}: ${verdict ?? "no result yet"}` }),
+        /* @__PURE__ */ jsxs("div", { className: "stack", children: [
+          reason2 && /* @__PURE__ */ jsx(Text, { children: reason2 }),
+          /* @__PURE__ */ jsx(Code, { children: generate }),
+          /* @__PURE__ */ jsx(Code, { children: measure })
+        ] })
+      ] }, index))
+    ] });
+  }
+
+  // src/views/audit/Evidence.tsx
+  var import_react17 = __toESM(require_dashboard_react(), 1);
+  function Statistics({ results, unchecked }) {
+    let worstFirst = results.toSorted((a, b) => b.verdict.localeCompare(a.verdict));
+    return /* @__PURE__ */ jsxs(Section, { title: "Reported statistics", children: [
+      results.length + unchecked.length === 0 && /* @__PURE__ */ jsx("p", { className: "muted", children: "No test with its p-value, and no mean of whole numbers, was found." }),
+      worstFirst.map(({ text, page, verdict, computed, changes_conclusion }, index) => /* @__PURE__ */ jsxs("div", { className: "part stack close", children: [
+        /* @__PURE__ */ jsxs("p", { className: "row spread", children: [
+          /* @__PURE__ */ jsx("code", { children: text }),
+          " ",
+          /* @__PURE__ */ jsx(Badge, { tone: verdict === "consistent" ? "good" : "bad", children: verdict })
+        ] }),
+        /* @__PURE__ */ jsx("p", { className: "muted small", children: `Page ${page}: ${computed}${changes_conclusion ? ", which changes the conclusion" : ""}` })
+      ] }, index)),
+      unchecked.map(({ text, page, reason }, index) => /* @__PURE__ */ jsxs("div", { className: "part stack close", children: [
+        /* @__PURE__ */ jsx("code", { children: text }),
+        /* @__PURE__ */ jsx("p", { className: "muted small", children: `Page ${page}, not checked. ${reason}` })
+      ] }, index))
+    ] });
+  }
+  function Evidence({ audit: audit2 }) {
+    let [asked, setAsked] = (0, import_react17.useState)(0);
+    return /* @__PURE__ */ jsx(
+      Loaded,
+      {
+        query: useCommand("audit judge", { audit: audit2.id }),
+        children: ({ trust, points }) => /* @__PURE__ */ jsxs(
+          Section,
+          {
+            title: "Trust in the evidence",
+            aside: /* @__PURE__ */ jsx(Badge, { tone: trust === "high" ? "good" : "warn", children: trust }),
+            children: [
+              /* @__PURE__ */ jsx(Checks, { checks: points }),
+              /* @__PURE__ */ jsx("p", { className: "muted", children: audit2.caveat }),
+              /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsx(Button, { onClick: () => setAsked(asked + 1), children: "Verify and rerun" }) }),
+              asked > 0 && /* @__PURE__ */ jsx(Verified, { audit: audit2.id }, asked)
+            ]
+          }
+        )
+      }
+    );
+  }
+  function Verified({ audit: audit2 }) {
+    let query = useCommand(
+      "audit verify",
+      { audit: audit2 },
+      { once: !0 }
+    );
+    return /* @__PURE__ */ jsx(Loaded, { query, children: ({ problems, entries, reruns }) => problems.length ? /* @__PURE__ */ jsx(Failure, { message: problems.join(`
+`) }) : /* @__PURE__ */ jsx("p", { className: "notice good", children: `All ${entries} entries are intact, and ${counted(reruns, "experiment")} came out the same again.` }) });
+  }
+
+  // src/views/audit/Room.tsx
+  var [STATISTICS, EVIDENCE] = ["statistics", "evidence"], TAIL = 8;
+  function Room({ audit: audit2 }) {
+    let [open, setOpen] = (0, import_react18.useState)(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [...claims.keys(), STATISTICS, EVIDENCE], shown = open ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
+    function line(id) {
+      if (id === EVIDENCE) return /* @__PURE__ */ jsx("b", { children: "Trust in the evidence" });
+      if (id !== STATISTICS) return /* @__PURE__ */ jsx(Line, { ...claims.get(id) });
+      let all = audit2.statistics.results.length;
+      return /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
+        /* @__PURE__ */ jsx("b", { children: "Reported statistics" }),
+        " ",
+        /* @__PURE__ */ jsx(Badge, { tone: wrong ? "bad" : "plain", children: wrong ? `${wrong} of ${all} inconsistent` : `${all} checked` })
+      ] });
+    }
+    let detail = claim ? /* @__PURE__ */ jsx(ClaimDetail, { audit: audit2, claim }, claim.id) : shown === EVIDENCE ? /* @__PURE__ */ jsx(Evidence, { audit: audit2 }) : /* @__PURE__ */ jsx(Statistics, { ...audit2.statistics });
+    return /* @__PURE__ */ jsxs(Split, { open, onClose: () => setOpen(void 0), detail, children: [
+      /* @__PURE__ */ jsx(Progress, { audit: audit2 }),
+      /* @__PURE__ */ jsx(
+        List,
+        {
+          label: "Findings",
+          items: ids,
+          id: (id) => id,
+          group: (id) => claims.has(id) ? "Claims" : "The whole paper",
+          current: shown,
+          onOpen: setOpen,
+          children: line
+        }
+      ),
+      /* @__PURE__ */ jsxs("details", { open: audit2.state === "running", children: [
+        /* @__PURE__ */ jsx("summary", { children: "Latest steps" }),
+        /* @__PURE__ */ jsx("ol", { className: "log", "aria-label": "Trace", children: audit2.trace.slice(-TAIL).toReversed().map(({ n, at, claim: claim2, text }) => /* @__PURE__ */ jsxs("li", { children: [
+          /* @__PURE__ */ jsx("span", { className: "muted", children: clock(at) }),
+          /* @__PURE__ */ jsx("span", { children: claim2 ? `${claim2}: ${text}` : text })
+        ] }, n)) })
+      ] })
+    ] });
+  }
+  function Progress({
+    audit: { id, title, at, state, stage, stages, doing, reason, spent }
+  }) {
+    let act = useAct(), given = { audit: id }, reached = stages.indexOf(stage), tone = (index) => index < reached || state === "done" ? "good" : index > reached ? "plain" : state === "running" ? "busy" : "warn", save2 = (suffix) => act("audit report", given, { download: `${id}.${suffix}` });
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx("h3", { dir: "auto", children: title }),
+      /* @__PURE__ */ jsxs("p", { className: "muted small", children: [
+        "Started ",
+        /* @__PURE__ */ jsx(Ago, { time: at }),
+        ". ",
+        counted(spent.calls, "model call"),
+        ",",
+        " ",
+        counted(spent.tokens, "token"),
+        "."
+      ] }),
+      /* @__PURE__ */ jsx("ol", { className: "stages", "aria-label": "Stages", children: stages.map((name, index) => /* @__PURE__ */ jsx("li", { className: tone(index), "aria-current": name === stage ? "step" : void 0, children: name }, name)) }),
+      state !== "done" && /* @__PURE__ */ jsxs("div", { className: `notice ${state === "running" ? "busy" : "warn"}`, children: [
+        /* @__PURE__ */ jsx("p", { children: doing || reason }),
+        state === "running" ? /* @__PURE__ */ jsx(Button, { onClick: () => act("audit cancel", given), children: "Cancel" }) : /* @__PURE__ */ jsx(Button, { onClick: () => act("audit resume", given), children: "Resume" })
+      ] }),
+      /* @__PURE__ */ jsxs("div", { className: "row", children: [
+        /* @__PURE__ */ jsx(Button, { onClick: () => save2("html"), children: "↓ Report" }),
+        /* @__PURE__ */ jsx(Button, { onClick: () => save2("md"), children: "↓ Markdown" })
+      ] })
+    ] });
+  }
+  function Line(claim) {
+    let { word, tone } = standing(claim), attempt = claim.state === "testing" && claim.attempts.length ? `, attempt ${claim.attempts.length}` : "";
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsxs("span", { className: "row", children: [
+        /* @__PURE__ */ jsx("b", { children: claim.id }),
+        " ",
+        /* @__PURE__ */ jsx(Badge, { tone, children: word + attempt }),
+        claim.flags.some(({ serious }) => serious) && /* @__PURE__ */ jsx(Badge, { tone: "warn", children: "⚠ low trust" })
+      ] }),
+      /* @__PURE__ */ jsx("span", { dir: "auto", children: claim.statement || claim.quote })
+    ] });
+  }
+
+  // src/views/audit/index.tsx
+  function Audits() {
+    let act = useAct(), [chosen, setChosen] = (0, import_react19.useState)(""), list = useCommand("audit status"), audits = list.data?.audits ?? [], shown = audits.find(({ id }) => id === chosen) ?? audits[0], every = shown?.state === "running" ? 700 : void 0, query = useCommand(shown && "audit status", { audit: shown?.id }, { every });
+    async function start(paper) {
+      let begun = await act("audit run", { paper });
+      return begun && setChosen(begun.id), begun;
+    }
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsxs("div", { className: "row", children: [
+        shown && audits.length > 1 && /* @__PURE__ */ jsx(
+          Choice,
+          {
+            label: "Audit",
+            value: shown.id,
+            options: audits.map(({ id, title }) => [id, `${id}: ${title.slice(0, 60)}`]),
+            onChange: setChosen
+          }
+        ),
+        /* @__PURE__ */ jsx(Entry, { label: "A paper's link or path", verb: "Audit", onSubmit: start })
+      ] }),
+      shown ? /* @__PURE__ */ jsx(Loaded, { query, children: (audit2) => /* @__PURE__ */ jsx(Room, { audit: audit2 }, audit2.id) }) : /* @__PURE__ */ jsx(Loaded, { query: list, children: () => /* @__PURE__ */ jsx(Empty, { title: "No paper has been audited yet", children: /* @__PURE__ */ jsx("p", { children: "Give an arXiv or OpenReview link, or a PDF. Your model writes experiments for its claims, they run in a sandbox, and the suite computes each verdict." }) }) })
+    ] });
+  }
+  var audit = { name: "audit", title: "Audit", Body: Audits };
+
+  // src/views/canvas/index.tsx
+  var import_react24 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/canvas/Board.tsx
+  var import_react23 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/canvas/BoxDetail.tsx
+  var import_react21 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/changes.tsx
+  var TONES2 = {
     added: "good",
     appeared: "good",
     deleted: "bad",
@@ -803,7 +1372,7 @@
   };
   function Changed({ change, path, files }) {
     return /* @__PURE__ */ jsxs("span", { children: [
-      /* @__PURE__ */ jsx(Badge, { tone: TONES[change.replace(/ .*/, "")], children: change }),
+      /* @__PURE__ */ jsx(Badge, { tone: TONES2[change.replace(/ .*/, "")], children: change }),
       " ",
       /* @__PURE__ */ jsx("code", { children: path }),
       files ? /* @__PURE__ */ jsxs("span", { className: "muted", children: [
@@ -815,7 +1384,7 @@
   }
   function Entries(props) {
     let { removed = [], added = [] } = props.of;
-    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       removed.map((entry, index) => /* @__PURE__ */ jsxs("div", { className: "notice removed", children: [
         /* @__PURE__ */ jsxs("p", { className: "words", children: [
           "− ",
@@ -836,13 +1405,13 @@
     let act = useAct(), { files, files_changed } = changes;
     if (!files.length) return /* @__PURE__ */ jsx("p", { className: "muted", children: "No file has changed." });
     let undo = () => act("canvas undo", { plan: plan.plan, target }, { verb: "Put back" });
-    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       files.map(({ path, change, by, call, diff, note }) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
         /* @__PURE__ */ jsx(Changed, { path, change }),
         /* @__PURE__ */ jsxs("p", { className: "muted small", children: [
           "By ",
           WHO[by],
-          call && /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+          call && /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
             ", with ",
             /* @__PURE__ */ jsx("code", { children: call })
           ] })
@@ -860,7 +1429,7 @@
   }
 
   // src/views/canvas/History.tsx
-  var import_react17 = __toESM(require_dashboard_react(), 1);
+  var import_react20 = __toESM(require_dashboard_react(), 1);
 
   // src/views/canvas/plan.ts
   var LIVE = { every: 700 }, LOOKS = {
@@ -911,8 +1480,8 @@
     plan,
     onChange
   }) {
-    let query = useHistory({ plan: plan.plan, last: 2e3 }, !0), [at, setAt] = (0, import_react17.useState)(0), history = query.data?.history, now = history?.[at];
-    return (0, import_react17.useEffect)(() => {
+    let query = useHistory({ plan: plan.plan, last: 2e3 }, !0), [at, setAt] = (0, import_react20.useState)(0), history = query.data?.history, now = history?.[at];
+    return (0, import_react20.useEffect)(() => {
       let changes = history?.slice(0, at + 1).filter(({ state }) => state);
       onChange(new Map(changes?.map(({ box, state }) => [box, state])));
     }, [history, at, onChange]), /* @__PURE__ */ jsx(Loaded, { query, children: ({ history: history2 }) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
@@ -933,7 +1502,7 @@
 
   // src/views/canvas/BoxDetail.tsx
   function BoxDetail({ plan, box }) {
-    let steer = useSteer(plan), [tab, setTab] = (0, import_react18.useState)(box.state === "failed" ? "check" : "diff"), query = useCommand(
+    let steer = useSteer(plan), [tab, setTab] = (0, import_react21.useState)(box.state === "failed" ? "check" : "diff"), query = useCommand(
       "canvas diff",
       { plan: plan.plan, target: box.id },
       { every: 2e3 }
@@ -943,7 +1512,7 @@
       { name: "history", title: "History" },
       ...plan.open ? [{ name: "edit", title: "Edit" }] : []
     ], unchecked = box.kind === "work" && box.state === "done" && !box.check;
-    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
         /* @__PURE__ */ jsx("h3", { dir: "auto", children: box.title }),
         /* @__PURE__ */ jsx(Badge, { tone, children: label })
@@ -985,7 +1554,7 @@
   }
   function Steering({ plan, box }) {
     let steer = useSteer(plan), place = plan.boxes.indexOf(box), [before, after] = [plan.boxes[place - 1], plan.boxes[place + 1]], [action, label] = box.kind === "question" ? ["answer", "Your answer"] : ["comment", "Comment on this box"], held = isHeld(box.state);
-    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Entry, { label, verb: "Send", onSubmit: (text) => steer(action, [box.id, text]) }),
       /* @__PURE__ */ jsxs("div", { className: "row", children: [
         /* @__PURE__ */ jsx(Button, { onClick: () => steer(held ? "resume" : "pause", [box.id]), children: held ? "Resume" : "Pause" }),
@@ -1010,7 +1579,7 @@
     ] });
   }
   function LastCheck({ run }) {
-    return run ? /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    return run ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("p", { children: [
         /* @__PURE__ */ jsxs(Badge, { tone: run.code ? "bad" : "good", children: [
           "exit ",
@@ -1046,9 +1615,9 @@
   }
 
   // src/views/canvas/Unplanned.tsx
-  var import_react19 = __toESM(require_dashboard_react(), 1);
+  var import_react22 = __toESM(require_dashboard_react(), 1);
   function Unplanned({ plan }) {
-    let steer = useSteer(plan), [chosen, setChosen] = (0, import_react19.useState)(""), paths = plan.outside.map(({ path: path2 }) => path2), path = paths.includes(chosen) ? chosen : plan.unplanned[0] ?? paths[0], query = useCommand(
+    let steer = useSteer(plan), [chosen, setChosen] = (0, import_react22.useState)(""), paths = plan.outside.map(({ path: path2 }) => path2), path = paths.includes(chosen) ? chosen : plan.unplanned[0] ?? paths[0], query = useCommand(
       path && "canvas diff",
       { plan: plan.plan, target: path },
       { every: 2e3 }
@@ -1081,7 +1650,7 @@
   // src/views/canvas/Board.tsx
   var [ADD, OUTSIDE, MORE] = ["#add", "#outside", "#more"], MOST_URGENT = 6;
   function Board({ plan, picker, onUse }) {
-    let steer = useSteer(plan), [open, setOpen] = (0, import_react20.useState)(), [replaying, setReplaying] = (0, import_react20.useState)(!1), [past, setPast] = (0, import_react20.useState)(), box = plan.boxes.find(({ id }) => id === open), urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state)), nodes = plan.boxes.map((box2) => replaying && past ? asItWas(box2, past) : box2).map(node), show = (id) => {
+    let steer = useSteer(plan), [open, setOpen] = (0, import_react23.useState)(), [replaying, setReplaying] = (0, import_react23.useState)(!1), [past, setPast] = (0, import_react23.useState)(), box = plan.boxes.find(({ id }) => id === open), urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state)), nodes = plan.boxes.map((box2) => replaying && past ? asItWas(box2, past) : box2).map(node), show = (id) => {
       onUse(), setOpen(id);
     };
     return /* @__PURE__ */ jsxs(Split, { broad: !0, open, onClose: () => setOpen(void 0), detail: box ? /* @__PURE__ */ jsx(BoxDetail, { plan, box }) : open === ADD ? /* @__PURE__ */ jsx(Section, { title: "A new box", children: /* @__PURE__ */ jsx(
@@ -1143,7 +1712,7 @@
     ] });
   }
   function CloseButton({ onClose }) {
-    let [asked, setAsked] = (0, import_react20.useState)(!1);
+    let [asked, setAsked] = (0, import_react23.useState)(!1);
     return /* @__PURE__ */ jsx(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" });
   }
   function asItWas(box, past) {
@@ -1175,7 +1744,7 @@
   // src/views/canvas/index.tsx
   var usePlans = () => useCommand("canvas list");
   function Canvas() {
-    let [chosen, setChosen] = (0, import_react21.useState)(""), list = usePlans(), plans = list.data?.plans ?? [], id = (plans.find(({ plan }) => plan === chosen) ?? plans[0])?.plan, query = useCommand(id && "canvas show", { plan: id }, LIVE), options = plans.map(
+    let [chosen, setChosen] = (0, import_react24.useState)(""), list = usePlans(), plans = list.data?.plans ?? [], id = (plans.find(({ plan }) => plan === chosen) ?? plans[0])?.plan, query = useCommand(id && "canvas show", { plan: id }, LIVE), options = plans.map(
       ({ plan, title, open }) => [plan, open ? title : `${title} (closed)`]
     );
     return id ? /* @__PURE__ */ jsx(Loaded, { query, children: (plan) => /* @__PURE__ */ jsx(
@@ -1195,7 +1764,7 @@
   var canvas = { name: "canvas", title: "Canvas", Body: Canvas, Glance };
 
   // src/views/checkpoints/index.tsx
-  var import_react22 = __toESM(require_dashboard_react(), 1);
+  var import_react25 = __toESM(require_dashboard_react(), 1);
 
   // src/views/checkpoints/log.ts
   function who({ cause }) {
@@ -1264,7 +1833,7 @@ ${cut}` : diff2 }) }),
     ["cron", "Cron"]
   ];
   function Checkpoints() {
-    let [kind, setKind] = (0, import_react22.useState)(""), [text, setText] = (0, import_react22.useState)(""), [last, setLast] = (0, import_react22.useState)(PAGE2), [open, setOpen] = (0, import_react22.useState)(), query = useCommand("checkpoints log", { paths: kind ? [kind] : [], text, last, stored: !0 }, {
+    let [kind, setKind] = (0, import_react25.useState)(""), [text, setText] = (0, import_react25.useState)(""), [last, setLast] = (0, import_react25.useState)(PAGE2), [open, setOpen] = (0, import_react25.useState)(), query = useCommand("checkpoints log", { paths: kind ? [kind] : [], text, last, stored: !0 }, {
       keep: last > PAGE2,
       once: !!text
     }), log = query.data?.log ?? [], opened = log.find(({ id }) => id === open), shown = opened ?? log[0];
@@ -1310,7 +1879,7 @@ ${cut}` : diff2 }) }),
   }
   function Summary({ entry }) {
     let [first, ...others] = entry.changes, [went, came] = [first?.removed?.[0], first?.added?.[0]];
-    return /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
         /* @__PURE__ */ jsx("b", { children: who(entry) }),
         /* @__PURE__ */ jsx("span", { className: "muted small", children: clock(entry.time) })
@@ -1329,7 +1898,7 @@ ${cut}` : diff2 }) }),
   var checkpoints = { name: "checkpoints", title: "Checkpoints", Body: Checkpoints };
 
   // src/views/home/index.tsx
-  var import_react24 = __toESM(require_dashboard_react(), 1);
+  var import_react27 = __toESM(require_dashboard_react(), 1);
 
   // src/views/inbox.tsx
   var useInbox = () => useCommand("inbox");
@@ -1357,17 +1926,17 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/home/Features.tsx
-  var import_react23 = __toESM(require_dashboard_react(), 1);
+  var import_react26 = __toESM(require_dashboard_react(), 1);
   function Features() {
-    let status = useCommand("status"), [asked, setAsked] = (0, import_react23.useState)(0);
+    let status = useCommand("status"), [asked, setAsked] = (0, import_react26.useState)(0);
     return /* @__PURE__ */ jsxs(
       Section,
       {
         title: "Features",
         aside: /* @__PURE__ */ jsx(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
         children: [
-          asked > 0 && /* @__PURE__ */ jsx(Checks, {}, asked),
-          /* @__PURE__ */ jsx(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+          asked > 0 && /* @__PURE__ */ jsx(Doctor, {}, asked),
+          /* @__PURE__ */ jsx(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
             /* @__PURE__ */ jsx("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx(FeatureCard, { ...feature }, feature.name)) }),
             /* @__PURE__ */ jsxs("p", { className: "muted small", children: [
               "Hermes Suite ",
@@ -1390,15 +1959,9 @@ ${cut}` : diff2 }) }),
       on && detail && /* @__PURE__ */ jsx("p", { className: ok ? "" : "bad toned", children: sentence(detail) })
     ] });
   }
-  function Checks() {
-    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("doctor", {}, { once: !0 }), children: ({ checks, error }) => /* @__PURE__ */ jsxs(Card, { title: error ?? "Every check passed", children: [
-      checks.filter(({ ok }) => !ok).map(({ name, detail }) => /* @__PURE__ */ jsx("div", { className: "notice bad", children: /* @__PURE__ */ jsx(Text, { children: `${sentence(name)}: ${detail}` }) }, name)),
-      /* @__PURE__ */ jsx("ul", { className: "row", children: checks.map(({ name, ok, detail }) => /* @__PURE__ */ jsx("li", { title: detail, children: /* @__PURE__ */ jsxs(Badge, { tone: ok ? "good" : "bad", children: [
-        ok ? "✓" : "✕",
-        " ",
-        name
-      ] }) }, name)) })
-    ] }) });
+  function Doctor() {
+    let query = useCommand("doctor", {}, { once: !0 });
+    return /* @__PURE__ */ jsx(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx(Checks, { checks }) });
   }
 
   // src/views/home/Jobs.tsx
@@ -1421,8 +1984,8 @@ ${cut}` : diff2 }) }),
   // src/views/home/index.tsx
   var AT_FIRST = 5;
   function Inbox() {
-    let [all, setAll] = (0, import_react24.useState)(!1);
-    return /* @__PURE__ */ jsx(Section, { title: "Inbox", children: /* @__PURE__ */ jsx(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    let [all, setAll] = (0, import_react27.useState)(!1);
+    return /* @__PURE__ */ jsx(Section, { title: "Inbox", children: /* @__PURE__ */ jsx(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       items.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
       items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx(Decision, { item, aside: /* @__PURE__ */ jsx(Badge, { children: item.feature }) }, item.id)),
       !all && items.length > AT_FIRST && /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsxs(Button, { onClick: () => setAll(!0), children: [
@@ -1435,7 +1998,7 @@ ${cut}` : diff2 }) }),
   var home = {
     name: "home",
     title: "Home",
-    Body: () => /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    Body: () => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Inbox, {}),
       /* @__PURE__ */ jsx(Features, {}),
       /* @__PURE__ */ jsx(Jobs, {})
@@ -1469,7 +2032,7 @@ ${cut}` : diff2 }) }),
     ]);
     return /* @__PURE__ */ jsxs(Section, { title: "Held for you", children: [
       items.map((item) => /* @__PURE__ */ jsx(Decision, { item }, item.id)),
-      items.length === 0 && /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+      items.length === 0 && /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
         /* @__PURE__ */ jsx(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
         /* @__PURE__ */ jsx("p", { className: "muted", children: "The next sync offers these again." })
       ] }),
@@ -1510,7 +2073,7 @@ ${cut}` : diff2 }) }),
 
   // src/views/sync/index.tsx
   function Sync() {
-    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Remote, { ...status }),
       /* @__PURE__ */ jsx(Conflicts, {}),
       /* @__PURE__ */ jsx(Held, { changes: status.held }),
@@ -1530,7 +2093,7 @@ ${cut}` : diff2 }) }),
       Section,
       {
         title: "Remote",
-        aside: /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+        aside: /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
           /* @__PURE__ */ jsx(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
           /* @__PURE__ */ jsx(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
         ] }),
@@ -1567,17 +2130,17 @@ ${cut}` : diff2 }) }),
   var sync = { name: "sync", title: "Sync", Body: Sync };
 
   // src/views/index.ts
-  var VIEWS = [home, canvas, checkpoints, sync];
+  var VIEWS = [home, canvas, checkpoints, sync, audit];
 
   // src/views/view.ts
-  var import_react25 = __toESM(require_dashboard_react(), 1), Navigation = (0, import_react25.createContext)(() => {
+  var import_react28 = __toESM(require_dashboard_react(), 1), Navigation = (0, import_react28.createContext)(() => {
   });
 
   // src/shell/Frame.tsx
-  var import_react26 = __toESM(require_dashboard_react(), 1);
+  var import_react29 = __toESM(require_dashboard_react(), 1);
   function Frame({ client, className, children }) {
-    let element = (0, import_react26.useRef)(null), [visible, setVisible] = (0, import_react26.useState)(!document.hidden);
-    (0, import_react26.useEffect)(() => {
+    let element = (0, import_react29.useRef)(null), [visible, setVisible] = (0, import_react29.useState)(!document.hidden);
+    (0, import_react29.useEffect)(() => {
       let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
         onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
       });
@@ -1585,9 +2148,9 @@ ${cut}` : diff2 }) }),
         observer.disconnect(), document.removeEventListener("visibilitychange", update);
       };
     }, []);
-    let connection = (0, import_react26.useMemo)(() => ({ client, visible }), [client, visible]);
+    let connection = (0, import_react29.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
-      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,15em),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:0 1.2em;box-shadow:inset 0 -1px var(--line);button{padding:.45em 0;border-bottom:2px solid transparent;color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}[aria-selected=true]{border-color:var(--accent)}&.main{margin-bottom:.4em;column-gap:clamp(1.1em,2.6cqi,2em);font-size:.92em;font-weight:600}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(8.5em,1fr));gap:.6em;div{padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,15em),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:0 1.2em;box-shadow:inset 0 -1px var(--line);button{padding:.45em 0;border-bottom:2px solid transparent;color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}[aria-selected=true]{border-color:var(--accent)}&.main{margin-bottom:.4em;column-gap:clamp(1.1em,2.6cqi,2em);font-size:.92em;font-weight:600}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(7.5em,1fr));gap:.6em;div{padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
     ] });
   }
@@ -1601,7 +2164,7 @@ ${cut}` : diff2 }) }),
     return /* @__PURE__ */ jsx(Frame, { client, className: `app in-${host}`, children: /* @__PURE__ */ jsx(Actions, { children: /* @__PURE__ */ jsx(Views, { only }) }) });
   }
   function Views({ only }) {
-    let status = useStatus(), [name, setName] = (0, import_react27.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+    let status = useStatus(), [name, setName] = (0, import_react30.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
     function open(name2) {
       sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
     }
@@ -1639,14 +2202,14 @@ ${cut}` : diff2 }) }),
     );
   }
   function useProfile() {
-    let [profile, setProfile] = (0, import_react28.useState)();
-    return (0, import_react28.useEffect)(() => {
+    let [profile, setProfile] = (0, import_react31.useState)();
+    return (0, import_react31.useEffect)(() => {
       let timer = setInterval(() => setProfile(new URLSearchParams(location.search).get("profile") ?? ""), 50);
       return () => clearInterval(timer);
     }, []), profile;
   }
   function Tab() {
-    let profile = useProfile(), client = (0, import_react28.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
+    let profile = useProfile(), client = (0, import_react31.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
     return client && /* @__PURE__ */ jsx(App, { client, host: "dashboard" }, profile);
   }
   window.__HERMES_PLUGINS__.register("hermes-suite", Tab);

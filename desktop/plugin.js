@@ -65,81 +65,55 @@ function explain(error) {
 }
 
 // src/shell/App.tsx
-import { useState as useState20 } from "react";
+import { useState as useState23 } from "react";
 
 // src/api/actions.tsx
 import { createContext as createContext2, useContext as useContext2, useEffect as useEffect4, useRef as useRef3, useState as useState10 } from "react";
 
-// src/kit/chart/Chart.tsx
-import { useState as useState4 } from "react";
-
-// src/kit/useWidth.ts
-import { useLayoutEffect, useRef, useState } from "react";
-function useWidth() {
-  let ref = useRef(null), [width, setWidth] = useState(0);
-  return useLayoutEffect(() => {
-    let measure = () => setWidth((old) => ref.current?.clientWidth || old), observer = new ResizeObserver(measure);
-    return ref.current && observer.observe(ref.current), measure(), () => observer.disconnect();
-  }, []), [ref, width];
-}
-
-// src/kit/chart/Label.tsx
-import { jsx } from "react/jsx-runtime";
-
-// src/kit/chart/values.ts
-var FULL = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }), SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }), TINY = new Intl.NumberFormat("en", { notation: "scientific", maximumSignificantDigits: 4 }), COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 }), EXACT = new Intl.NumberFormat("en", { maximumSignificantDigits: 12 });
-
-// src/kit/chart/Bars.tsx
-import { jsx as jsx2, jsxs } from "react/jsx-runtime";
-
-// src/kit/chart/Donut.tsx
-import { useState as useState2 } from "react";
-import { jsx as jsx3, jsxs as jsxs2 } from "react/jsx-runtime";
-
 // src/kit/parts.tsx
 import { Fragment } from "react";
-import { jsx as jsx4, jsxs as jsxs3 } from "react/jsx-runtime";
+import { jsx, jsxs } from "react/jsx-runtime";
 function Badge({ tone = "plain", children }) {
-  return /* @__PURE__ */ jsx4("span", { className: `badge ${tone}`, children });
+  return /* @__PURE__ */ jsx("span", { className: `badge ${tone}`, children });
 }
 function Section({ title, aside, children }) {
-  return /* @__PURE__ */ jsxs3("section", { className: "stack", "aria-label": title, children: [
-    /* @__PURE__ */ jsxs3("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsx4("h2", { children: title }),
-      aside && /* @__PURE__ */ jsx4("div", { className: "row", children: aside })
+  return /* @__PURE__ */ jsxs("section", { className: "stack", "aria-label": title, children: [
+    /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsx("h2", { children: title }),
+      aside && /* @__PURE__ */ jsx("div", { className: "row", children: aside })
     ] }),
     children
   ] });
 }
 function Card({ title, aside, children }) {
-  return /* @__PURE__ */ jsxs3("article", { className: "card stack", "aria-label": title, children: [
-    /* @__PURE__ */ jsxs3("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsx4("h3", { dir: "auto", children: title }),
-      aside && /* @__PURE__ */ jsx4("div", { className: "row", children: aside })
+  return /* @__PURE__ */ jsxs("article", { className: "card stack", "aria-label": title, children: [
+    /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsx("h3", { dir: "auto", children: title }),
+      aside && /* @__PURE__ */ jsx("div", { className: "row", children: aside })
     ] }),
     children
   ] });
 }
 function Text({ children }) {
-  return /* @__PURE__ */ jsx4("p", { className: "words", dir: "auto", children });
+  return /* @__PURE__ */ jsx("p", { className: "words", dir: "auto", children });
 }
 function Scroller(props) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: for the arrow keys
-    /* @__PURE__ */ jsx4("div", { className: `scroller ${props.className}`, tabIndex: 0, children: props.children })
+    /* @__PURE__ */ jsx("div", { className: `scroller ${props.className}`, tabIndex: 0, children: props.children })
   );
 }
 function Code({ children }) {
-  return /* @__PURE__ */ jsx4(Scroller, { className: "code", children: /* @__PURE__ */ jsx4("pre", { children }) });
+  return /* @__PURE__ */ jsx(Scroller, { className: "code", children: /* @__PURE__ */ jsx("pre", { children }) });
 }
 function Facts({ of }) {
-  return /* @__PURE__ */ jsx4("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs3(Fragment, { children: [
-    /* @__PURE__ */ jsx4("dt", { children: label }),
-    /* @__PURE__ */ jsx4("dd", { children: value })
+  return /* @__PURE__ */ jsx("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs(Fragment, { children: [
+    /* @__PURE__ */ jsx("dt", { children: label }),
+    /* @__PURE__ */ jsx("dd", { children: value })
   ] }, label)) });
 }
 function Meter(props) {
-  return /* @__PURE__ */ jsx4("span", { className: "meter", role: "img", "aria-label": props.label, children: props.parts.map(([tone, size], index) => /* @__PURE__ */ jsx4(
+  return /* @__PURE__ */ jsx("span", { className: "meter", role: "img", "aria-label": props.label, children: props.parts.map(([tone, size], index) => /* @__PURE__ */ jsx(
     "span",
     {
       className: tone,
@@ -149,21 +123,374 @@ function Meter(props) {
   )) });
 }
 
-// src/kit/chart/Heatmap.tsx
-import { jsx as jsx5, jsxs as jsxs4 } from "react/jsx-runtime";
+// src/kit/words.tsx
+import { useEffect, useState } from "react";
+import { jsx as jsx2 } from "react/jsx-runtime";
+var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+function Ago({ time }) {
+  let [, tick] = useState(0);
+  useEffect(() => {
+    let timer = setInterval(() => tick(Date.now()), 6e4);
+    return () => clearInterval(timer);
+  }, []);
+  let seconds = (Date.now() - date(time).getTime()) / 1e3, [unit, size] = Object.entries(UNITS).find(([, size2]) => seconds >= size2) ?? [];
+  return /* @__PURE__ */ jsx2("time", { dateTime: date(time).toISOString(), title: `${day(time)}, ${clock(time)}`, children: size ? RELATIVE.format(-Math.floor(seconds / size), unit) : "just now" });
+}
 
-// src/kit/chart/Plane.tsx
-import { useState as useState3 } from "react";
-import { Fragment as Fragment2, jsx as jsx6, jsxs as jsxs5 } from "react/jsx-runtime";
+// src/kit/Checks.tsx
+import { Fragment as Fragment2, jsx as jsx3, jsxs as jsxs2 } from "react/jsx-runtime";
+function Checks({ checks }) {
+  let passed = checks.filter(({ ok }) => ok);
+  return /* @__PURE__ */ jsxs2(Fragment2, { children: [
+    checks.filter(({ ok }) => !ok).map(({ name, ok, detail }) => /* @__PURE__ */ jsx3("div", { className: `notice ${ok === null ? "warn" : "bad"}`, children: /* @__PURE__ */ jsx3(Text, { children: `${sentence(name)}${ok === null ? " was not tried" : ""}: ${detail}` }) }, name)),
+    /* @__PURE__ */ jsxs2("details", { children: [
+      /* @__PURE__ */ jsx3("summary", { children: /* @__PURE__ */ jsxs2(Badge, { tone: passed.length === checks.length ? "good" : "warn", children: [
+        passed.length,
+        " of ",
+        checks.length,
+        " checks passed"
+      ] }) }),
+      /* @__PURE__ */ jsx3("ul", { className: "log", children: passed.map(({ name, detail }) => /* @__PURE__ */ jsxs2("li", { children: [
+        /* @__PURE__ */ jsx3("span", { className: "good toned", children: "✓" }),
+        /* @__PURE__ */ jsxs2("span", { children: [
+          sentence(name),
+          ": ",
+          /* @__PURE__ */ jsx3("span", { className: "muted", children: detail })
+        ] })
+      ] }, name)) })
+    ] })
+  ] });
+}
 
 // src/kit/chart/Chart.tsx
-import { jsx as jsx7, jsxs as jsxs6 } from "react/jsx-runtime";
+import { useState as useState5 } from "react";
+
+// src/kit/useWidth.ts
+import { useLayoutEffect, useRef, useState as useState2 } from "react";
+function useWidth() {
+  let ref = useRef(null), [width, setWidth] = useState2(0);
+  return useLayoutEffect(() => {
+    let measure = () => setWidth((old) => ref.current?.clientWidth || old), observer = new ResizeObserver(measure);
+    return ref.current && observer.observe(ref.current), measure(), () => observer.disconnect();
+  }, []), [ref, width];
+}
+
+// src/kit/chart/Label.tsx
+import { jsx as jsx4 } from "react/jsx-runtime";
+function Label({ at, x, onPick }) {
+  return onPick ? /* @__PURE__ */ jsx4("button", { type: "button", className: "pick", dir: "auto", onClick: () => onPick(at), children: x[at] }) : /* @__PURE__ */ jsx4("span", { dir: "auto", children: x[at] });
+}
+
+// src/kit/chart/values.ts
+var HUES = [250, 58, 160, 335, 205, 100, 22, 295], colour = (index) => `oklch(from var(--ink) calc(${index % 16 < 8 ? 0.57 : 0.44} + 0.18 * var(--dark)) 0.135 ${HUES[index % 8]})`, FULL = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }), SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }), TINY = new Intl.NumberFormat("en", { notation: "scientific", maximumSignificantDigits: 4 }), COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 }), EXACT = new Intl.NumberFormat("en", { maximumSignificantDigits: 12 });
+function figure(value) {
+  if (typeof value != "number") return "–";
+  let size = Math.abs(value);
+  return (size >= 10 ? FULL : size && size < 1e-5 ? TINY : SMALL).format(value);
+}
+var short = (value) => Math.abs(value) >= 1e5 ? COMPACT.format(value) : figure(value), isYear = (value) => Number.isInteger(value) && value >= 1e3 && value < 3e3;
+function extent({ chart, series }, ...also) {
+  let all = [
+    also,
+    chart.references?.map(({ value }) => value) ?? [],
+    ...series.map((s) => s.values)
+  ];
+  return range(all.flat().filter((value) => value !== null));
+}
+function range(values) {
+  if (!values.length) return [0, 1];
+  let low = values.reduce((a, b) => Math.min(a, b)), high = values.reduce((a, b) => Math.max(a, b)), room = low < high ? 0 : Math.abs(low) / 10 || 1;
+  return [low && low - room, high + room];
+}
+function ticks([low, high], count, least = 0) {
+  let rough = Math.max((high - low) / count, least), power = 10 ** Math.floor(Math.log10(rough)), step = power * ([1, 2, 5].find((times) => times * power >= rough) ?? 10), first = Math.floor(low / step + 1e-9), length = Math.ceil(high / step - 1e-9) - first + 1, values = Array.from({ length }, (_, at) => (first + at) * step || 0), largest = Math.max(-low, high), close = step < largest / 500, format = largest >= 1e4 && !close ? COMPACT : largest < 1e-5 && !close ? TINY : EXACT;
+  return values.map((value) => ({ value, label: (value ? format : EXACT).format(value) }));
+}
+var textWidth = (text) => [...text].reduce((sum, letter) => sum + (letter >= "⺀" ? 12 : 7), 0);
+function clipped(text, width) {
+  let letters = [...text].slice(0, 100);
+  if (textWidth(text) <= width) return text;
+  for (; letters.length > 1 && textWidth(letters.join("")) > width - 8; ) letters.pop();
+  return `${letters.join("")}…`;
+}
+
+// src/kit/chart/Bars.tsx
+import { jsx as jsx5, jsxs as jsxs3 } from "react/jsx-runtime";
+function Bars(props) {
+  let { chart, x, series } = props, [low, high] = extent(props, 0), at = (value) => `${100 * (value - low) / (high - low)}%`, signed = chart.series?.length === 1 && high > 0;
+  return /* @__PURE__ */ jsxs3("div", { className: "bars", children: [
+    /* @__PURE__ */ jsxs3("div", { className: "muted small", children: [
+      /* @__PURE__ */ jsx5("span", { children: chart.x_label }),
+      /* @__PURE__ */ jsx5("span", { className: "unit", children: chart.y_label })
+    ] }),
+    x.map((_, index) => /* @__PURE__ */ jsxs3("div", { children: [
+      /* @__PURE__ */ jsx5(Label, { ...props, at: index }),
+      /* @__PURE__ */ jsxs3("span", { className: "track", children: [
+        series.map(({ values, colour: own }, key) => {
+          let value = values[index] ?? 0, background = signed && value < 0 ? colour(1) : own, size = { left: at(Math.min(value, 0)), width: at(low + Math.abs(value)) };
+          return /* @__PURE__ */ jsx5("i", { style: { ...size, background } }, key);
+        }),
+        /* @__PURE__ */ jsx5("b", { style: { left: at(0) } }),
+        chart.references?.map(({ value }, key) => /* @__PURE__ */ jsx5("b", { className: `rule-${key % 2}`, style: { left: at(value) } }, key))
+      ] }),
+      /* @__PURE__ */ jsx5("span", { className: "amounts", children: series.map(({ name, values }, key) => /* @__PURE__ */ jsx5("span", { title: name, children: figure(values[index]) }, key)) })
+    ] }, index))
+  ] });
+}
+
+// src/kit/chart/Donut.tsx
+import { useState as useState3 } from "react";
+import { jsx as jsx6, jsxs as jsxs4 } from "react/jsx-runtime";
+function Donut(props) {
+  let [pointed, setPointed] = useState3(), values = props.series[0]?.values.map((value) => value ?? 0) ?? [], sum = (some) => some.reduce((a, b) => a + b, 0), share = (value) => 100 * value / (sum(values) || 1), point = (at) => ({
+    onPointerEnter: () => setPointed(at),
+    onPointerLeave: () => setPointed(void 0)
+  });
+  return /* @__PURE__ */ jsxs4("div", { className: "donut", children: [
+    /* @__PURE__ */ jsxs4("svg", { viewBox: "-50 -50 100 100", "aria-hidden": "true", children: [
+      values.map((value, at) => /* @__PURE__ */ jsx6(
+        "circle",
+        {
+          r: 38,
+          pathLength: 100,
+          transform: `rotate(${3.6 * share(sum(values.slice(0, at))) - 90})`,
+          strokeDasharray: `${share(value)} 100`,
+          strokeWidth: at === pointed ? 23 : 18,
+          style: { stroke: colour(at) },
+          ...point(at)
+        },
+        at
+      )),
+      /* @__PURE__ */ jsx6("text", { dy: "0.35em", children: short(values[pointed ?? -1] ?? sum(values)) })
+    ] }),
+    /* @__PURE__ */ jsx6("ul", { children: values.map((value, at) => /* @__PURE__ */ jsxs4("li", { ...point(at), children: [
+      /* @__PURE__ */ jsx6("i", { style: { "--mark": colour(at) } }),
+      /* @__PURE__ */ jsx6(Label, { ...props, at }),
+      /* @__PURE__ */ jsx6("span", { className: "amounts", children: figure(value) }),
+      /* @__PURE__ */ jsxs4("span", { className: "amounts muted", children: [
+        share(value).toFixed(1),
+        "%"
+      ] })
+    ] }, at)) })
+  ] });
+}
+
+// src/kit/chart/Heatmap.tsx
+import { jsx as jsx7, jsxs as jsxs5 } from "react/jsx-runtime";
+function Heatmap(props) {
+  let { chart, x, series } = props, [low, high] = extent(props);
+  function shade(value) {
+    let strength = low < 0 ? Math.abs(value) / Math.max(-low, high) : (value - low) / (high - low);
+    return `color-mix(in srgb, ${colour(value < 0 ? 1 : 0)} ${4 + 44 * strength}%, transparent)`;
+  }
+  return /* @__PURE__ */ jsx7(Scroller, { className: "rows heatmap", children: /* @__PURE__ */ jsxs5("table", { "aria-label": chart.y_label, children: [
+    /* @__PURE__ */ jsx7("thead", { children: /* @__PURE__ */ jsxs5("tr", { children: [
+      /* @__PURE__ */ jsx7("th", { className: "muted", children: chart.x_label && `${chart.x_label} →` }),
+      x.map((label, at) => /* @__PURE__ */ jsx7("th", { className: "figure", children: label }, at))
+    ] }) }),
+    /* @__PURE__ */ jsx7("tbody", { children: series.map(({ name, values }, row) => /* @__PURE__ */ jsxs5("tr", { children: [
+      /* @__PURE__ */ jsx7("td", { children: name }),
+      values.map((value, at) => /* @__PURE__ */ jsx7(
+        "td",
+        {
+          className: "figure",
+          title: figure(value),
+          style: { background: value === null ? void 0 : shade(value) },
+          children: value === null ? "–" : short(value)
+        },
+        at
+      ))
+    ] }, row)) })
+  ] }) });
+}
+
+// src/kit/chart/Plane.tsx
+import { useState as useState4 } from "react";
+
+// src/kit/chart/across.ts
+var ISO_DATE = /^\d{4}-\d\d(-\d\d([T ]\d\d:\d\d.*)?)?$/;
+function across({ chart: { kind }, x }, left, right) {
+  let banded = kind === "column" || kind === "dots";
+  if (!banded && x.every((value) => typeof value == "number"))
+    return numeric(x, kind === "histogram", left, right);
+  let texts = x.map((label) => String(label).replace(/[T ]00:00:00$/, "")), band = (right - left) / x.length, times = texts.map((text) => !banded && ISO_DATE.test(text) ? Date.parse(text) : NaN), [first, last] = range(times), share = (at) => x.length > 1 && times.every(Number.isFinite) ? ((times[at] ?? 0) - first) / (last - first) * (x.length - 1) : at, centres = texts.map((_, at) => left + band * (share(at) + 0.5)), room = Math.max(band - 6, Math.min(120, Math.max(...texts.map(textWidth)))), labels = [];
+  for (let [index, centre] of centres.entries()) {
+    let at = Math.max(room / 2, Math.min(centre, right + 12 - room / 2));
+    (Math.abs(at - centre) < 1 || index === 0) && at - (labels.at(-1)?.at ?? -1 / 0) >= room + 5.9 && labels.push({ at, text: clipped(texts[index] ?? "", room) });
+  }
+  return { centres, band: () => band, labels, name: (index) => texts[index] ?? "" };
+}
+function numeric(x, binned, left, right) {
+  let [low, high] = range(x), years = x.every(isYear), at = (value) => left + 8 + (value - low) / (high - low) * (right - left - 22), written = (value = 0) => years ? String(value) : figure(value), next2 = (index) => x[index + 1] ?? 0, marks = ticks([low, high], (right - left) / 75, Number(x.every(Number.isInteger)));
+  return {
+    centres: binned ? x.slice(0, -1).map((edge, i) => at((edge + next2(i)) / 2)) : x.map(at),
+    band: (index) => at(next2(index)) - at(x[index] ?? 0),
+    labels: marks.filter(({ value }) => value >= low && value <= high).map(({ value, label }) => ({ at: at(value), text: years ? String(value) : label })),
+    name: (index) => written(x[index]) + (binned ? ` to ${written(next2(index))}` : "")
+  };
+}
+
+// src/kit/chart/Plane.tsx
+import { Fragment as Fragment3, jsx as jsx8, jsxs as jsxs6 } from "react/jsx-runtime";
+var [TOP, BOTTOM, HEIGHT] = [10, 216, 240];
+function Plane(props) {
+  let { chart, series, width, onPick } = props, [pointed, setPointed] = useState4(), fromZero = ["column", "histogram", "area"].includes(chart.kind), levels = ticks(extent(props, ...fromZero ? [0] : []), 5), [low, high] = [levels[0]?.value ?? 0, levels.at(-1)?.value ?? 1], y = (value) => BOTTOM - (value - low) / (high - low) * (BOTTOM - TOP), left = Math.max(...levels.map(({ label }) => textWidth(label))) + 10, axis = across(props, left, width - 12), centre = axis.centres[pointed ?? -1];
+  function point(event) {
+    let frame = event.currentTarget.getBoundingClientRect(), [px, py] = [event.clientX - frame.left, event.clientY - frame.top], rise = (at2) => Math.min(...series.map((s) => Math.abs(y(s.values[at2] ?? low) - py))), far = axis.centres.map(
+      (x, at2) => Math.hypot(x - px, chart.kind === "scatter" ? rise(at2) : 0)
+    );
+    setPointed(far.indexOf(far.reduce((a, b) => Math.min(a, b))));
+  }
+  function press(event) {
+    let step = { ArrowLeft: -1, ArrowRight: 1, Home: -1 / 0, End: 1 / 0 }[event.key];
+    event.key === "Enter" && pointed !== void 0 && onPick?.(pointed), step && (event.preventDefault(), setPointed(Math.max(0, Math.min((pointed ?? 0) + step, axis.centres.length - 1))));
+  }
+  let at = pointed ?? 0, readings = series.map(({ name, values }) => `${name} ${figure(values[at])}`);
+  return /* @__PURE__ */ jsxs6("div", { className: "plane", children: [
+    /* @__PURE__ */ jsx8("p", { className: "muted small", children: chart.y_label }),
+    /* @__PURE__ */ jsxs6(
+      "div",
+      {
+        role: "slider",
+        "aria-label": chart.title,
+        "aria-valuemin": 0,
+        "aria-valuemax": axis.centres.length - 1,
+        "aria-valuenow": at,
+        "aria-valuetext": `${axis.name(at)}: ${readings.join(", ")}`,
+        tabIndex: 0,
+        style: { cursor: onPick && "pointer" },
+        onPointerMove: point,
+        onPointerDown: point,
+        onPointerLeave: () => setPointed(void 0),
+        onFocus: () => setPointed(at),
+        onBlur: () => setPointed(void 0),
+        onKeyDown: press,
+        onClick: () => onPick?.(at),
+        children: [
+          /* @__PURE__ */ jsxs6("svg", { width, height: HEIGHT, "aria-hidden": "true", children: [
+            levels.map(({ value, label }) => /* @__PURE__ */ jsxs6("g", { transform: `translate(0 ${y(value)})`, children: [
+              /* @__PURE__ */ jsx8("line", { className: value ? "level" : "zero", x1: left, x2: width - 12 }),
+              /* @__PURE__ */ jsx8("text", { x: left - 6, dy: "0.35em", textAnchor: "end", children: label })
+            ] }, value)),
+            axis.labels.map(({ at: at2, text }) => /* @__PURE__ */ jsx8("text", { x: at2, y: BOTTOM + 17, textAnchor: "middle", children: text }, at2)),
+            centre !== void 0 && /* @__PURE__ */ jsx8("line", { className: "zero", x1: centre, x2: centre, y1: TOP, y2: BOTTOM }),
+            series.map((one, index) => /* @__PURE__ */ jsx8("g", { style: { color: one.colour }, children: /* @__PURE__ */ jsx8(Marks, { ...props, axis, y, index, pointed }) }, index)),
+            chart.references?.map(({ value }, key) => /* @__PURE__ */ jsx8(
+              "line",
+              {
+                className: `rule-${key % 2}`,
+                x1: left,
+                x2: width - 12,
+                y1: y(value),
+                y2: y(value)
+              },
+              key
+            ))
+          ] }),
+          centre !== void 0 && /* @__PURE__ */ jsxs6(
+            "div",
+            {
+              className: "readout",
+              style: centre > width / 2 ? { right: width - centre + 12 } : { left: centre + 12 },
+              children: [
+                /* @__PURE__ */ jsx8("b", { children: axis.name(at) }),
+                series.map(({ name, values, colour: colour2 }, key) => /* @__PURE__ */ jsxs6("p", { children: [
+                  /* @__PURE__ */ jsx8("i", { style: { "--mark": colour2 } }),
+                  name,
+                  " ",
+                  /* @__PURE__ */ jsx8("b", { children: figure(values[at]) })
+                ] }, key))
+              ]
+            }
+          )
+        ]
+      }
+    ),
+    /* @__PURE__ */ jsx8("p", { className: "muted small x-name", children: chart.x_label })
+  ] });
+}
+function Marks({ chart, series, axis, y, index, pointed }) {
+  let { kind } = chart, values = series[index]?.values ?? [], side = (index + 0.5) / series.length - 0.5, points = axis.centres.flatMap((x, at) => {
+    let value = values[at];
+    return typeof value == "number" ? { x, at, value } : [];
+  });
+  if (kind === "column" || kind === "histogram") {
+    let signed = chart.series?.length === 1 && points.some(({ value }) => value > 0);
+    return points.map(({ x, at, value }) => {
+      let room = kind === "column" ? Math.min(axis.band(at) * 0.76, 72 * series.length) : axis.band(at), size = room / series.length;
+      return /* @__PURE__ */ jsx8(
+        "rect",
+        {
+          x: x + side * room - size / 2,
+          y: y(Math.max(value, 0)),
+          width: Math.max(size - 1, 0.5),
+          height: Math.abs(y(value) - y(0)),
+          style: { fill: signed && value < 0 ? colour(1) : "currentColor" }
+        },
+        at
+      );
+    });
+  }
+  let runs = [];
+  for (let point of kind === "line" || kind === "area" ? points : [])
+    runs.at(-1)?.at(-1)?.at === point.at - 1 ? runs.at(-1)?.push(point) : runs.push([point]);
+  let trace = (run) => `M${run.map(({ x, value }) => `${x} ${y(value)}`).join("L")}`, under = (run) => `${trace(run)}V${y(0)}H${run[0]?.x}Z`, radius = points.length > 60 ? runs.length ? 1.2 : 2.5 : runs.length ? 3 : 4.5, aside = kind === "dots" ? side * Math.min(0.4 * axis.band(0), 40) : 0;
+  return /* @__PURE__ */ jsxs6(Fragment3, { children: [
+    kind === "area" && /* @__PURE__ */ jsx8("path", { className: "under", d: runs.map(under).join("") }),
+    /* @__PURE__ */ jsx8("path", { className: "trace", d: runs.map(trace).join("") }),
+    points.map(({ x, at, value }) => /* @__PURE__ */ jsx8("circle", { cx: x + aside, cy: y(value), r: at === pointed ? 5.5 : radius }, at))
+  ] });
+}
+
+// src/kit/chart/Chart.tsx
+import { jsx as jsx9, jsxs as jsxs7 } from "react/jsx-runtime";
+function Chart({ chart, onPick }) {
+  let [frame, width] = useWidth(), [off, setOff] = useState5([]), { kind, title, x = [], tiles, references = [], caption } = chart, all = (chart.series ?? []).map((series2, at) => ({ ...series2, colour: colour(at) })), series = all.filter((_, at) => !off.includes(at)), Plot = plotFor(chart, width), toggle = (at) => setOff(off.includes(at) ? off.filter((o) => o !== at) : [...off, at]), named = all.length > 1 && kind !== "heatmap" ? all : [];
+  return /* @__PURE__ */ jsxs7("figure", { className: "chart stack", "aria-label": title, children: [
+    /* @__PURE__ */ jsx9("h3", { dir: "auto", children: title }),
+    tiles && /* @__PURE__ */ jsx9(Tiles, { tiles }),
+    /* @__PURE__ */ jsx9("div", { ref: frame, children: width > 0 && x.length > 0 && /* @__PURE__ */ jsx9(Plot, { chart, x, series, width, onPick }) }),
+    named.length + references.length > 0 && /* @__PURE__ */ jsxs7("div", { className: "legend row", children: [
+      named.map(({ name, colour: colour2 }, at) => /* @__PURE__ */ jsxs7(
+        "button",
+        {
+          type: "button",
+          "aria-pressed": !off.includes(at),
+          onClick: () => toggle(at),
+          children: [
+            /* @__PURE__ */ jsx9("i", { style: { "--mark": colour2 } }),
+            name
+          ]
+        },
+        at
+      )),
+      references.map(({ label, value }, at) => /* @__PURE__ */ jsxs7("span", { children: [
+        /* @__PURE__ */ jsx9("i", { className: `rule rule-${at % 2}` }),
+        label,
+        " (",
+        figure(value),
+        ")"
+      ] }, at))
+    ] }),
+    caption && /* @__PURE__ */ jsx9("figcaption", { className: "muted small", children: caption })
+  ] });
+}
+function Tiles({ tiles }) {
+  return /* @__PURE__ */ jsx9("dl", { className: "tiles", children: tiles.map(({ label, value }, at) => /* @__PURE__ */ jsxs7("div", { children: [
+    /* @__PURE__ */ jsx9("dt", { children: label }),
+    /* @__PURE__ */ jsx9("dd", { children: value })
+  ] }, at)) });
+}
+function plotFor({ kind, x = [] }, width) {
+  let cramped = x.some((label) => textWidth(String(label)) + 6 > (width - 50) / x.length), named = x.some((label) => !/^\d{4}/.test(String(label)));
+  return kind === "bar" || kind === "column" && cramped && named && x.length <= 40 ? Bars : kind === "donut" ? Donut : kind === "heatmap" ? Heatmap : Plane;
+}
 
 // src/kit/controls.tsx
-import { useState as useState5 } from "react";
-import { jsx as jsx8, jsxs as jsxs7 } from "react/jsx-runtime";
+import { useState as useState6 } from "react";
+import { jsx as jsx10, jsxs as jsxs8 } from "react/jsx-runtime";
 function useBusy() {
-  let [busy, setBusy] = useState5(!1);
+  let [busy, setBusy] = useState6(!1);
   async function run(work) {
     if (!busy) {
       setBusy(!0);
@@ -178,7 +505,7 @@ function useBusy() {
 }
 function Button({ onClick, children, primary, quiet, disabled, label }) {
   let [busy, run] = useBusy();
-  return /* @__PURE__ */ jsx8(
+  return /* @__PURE__ */ jsx10(
     "button",
     {
       type: "button",
@@ -193,7 +520,7 @@ function Button({ onClick, children, primary, quiet, disabled, label }) {
 }
 function Switch(props) {
   let [busy, run] = useBusy();
-  return /* @__PURE__ */ jsx8(
+  return /* @__PURE__ */ jsx10(
     "button",
     {
       type: "button",
@@ -207,11 +534,11 @@ function Switch(props) {
   );
 }
 function Choice({ label, value, options, onChange }) {
-  return /* @__PURE__ */ jsx8("select", { "aria-label": label, value, onChange: (event) => onChange(event.target.value), children: options.map(([value2, title]) => /* @__PURE__ */ jsx8("option", { value: value2, children: title }, value2)) });
+  return /* @__PURE__ */ jsx10("select", { "aria-label": label, value, onChange: (event) => onChange(event.target.value), children: options.map(([value2, title]) => /* @__PURE__ */ jsx10("option", { value: value2, children: title }, value2)) });
 }
 function Entry({ label, verb, onSubmit, search }) {
-  let [text, setText] = useState5(""), [busy, run] = useBusy();
-  return /* @__PURE__ */ jsxs7(
+  let [text, setText] = useState6(""), [busy, run] = useBusy();
+  return /* @__PURE__ */ jsxs8(
     "form",
     {
       className: "entry",
@@ -219,7 +546,7 @@ function Entry({ label, verb, onSubmit, search }) {
         event.preventDefault(), run(async () => await onSubmit(text.trim()) && setText(""));
       },
       children: [
-        /* @__PURE__ */ jsx8(
+        /* @__PURE__ */ jsx10(
           "input",
           {
             type: search ? "search" : "text",
@@ -232,14 +559,14 @@ function Entry({ label, verb, onSubmit, search }) {
             }
           }
         ),
-        /* @__PURE__ */ jsx8("button", { type: "submit", className: "button", "aria-busy": busy, children: verb })
+        /* @__PURE__ */ jsx10("button", { type: "submit", className: "button", "aria-busy": busy, children: verb })
       ]
     }
   );
 }
 
 // src/kit/Diff.tsx
-import { Fragment as Fragment3, useMemo } from "react";
+import { Fragment as Fragment4, useMemo } from "react";
 
 // src/kit/patch.ts
 var HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
@@ -270,36 +597,36 @@ function paired(lines) {
 }
 
 // src/kit/Diff.tsx
-import { jsx as jsx9, jsxs as jsxs8 } from "react/jsx-runtime";
+import { jsx as jsx11, jsxs as jsxs9 } from "react/jsx-runtime";
 var SIGNS = { removed: "−", added: "+", same: " " };
 function Diff({ patch, sides }) {
   let lines = useMemo(() => parse(patch), [patch]);
-  return sides ? /* @__PURE__ */ jsxs8(Scroller, { className: "diff sides", children: [
-    /* @__PURE__ */ jsx9("div", { className: "side", children: sides[0] }),
-    /* @__PURE__ */ jsx9("div", { className: "side", children: sides[1] }),
-    paired(lines.filter(({ kind }) => kind !== "file")).map(([left, right], index) => /* @__PURE__ */ jsxs8(Fragment3, { children: [
-      left ? /* @__PURE__ */ jsx9(Row, { line: left, number: left.old }) : /* @__PURE__ */ jsx9("div", {}),
-      right ? right.kind in SIGNS && /* @__PURE__ */ jsx9(Row, { line: right, number: right.new }) : /* @__PURE__ */ jsx9("div", {})
+  return sides ? /* @__PURE__ */ jsxs9(Scroller, { className: "diff sides", children: [
+    /* @__PURE__ */ jsx11("div", { className: "side", children: sides[0] }),
+    /* @__PURE__ */ jsx11("div", { className: "side", children: sides[1] }),
+    paired(lines.filter(({ kind }) => kind !== "file")).map(([left, right], index) => /* @__PURE__ */ jsxs9(Fragment4, { children: [
+      left ? /* @__PURE__ */ jsx11(Row, { line: left, number: left.old }) : /* @__PURE__ */ jsx11("div", {}),
+      right ? right.kind in SIGNS && /* @__PURE__ */ jsx11(Row, { line: right, number: right.new }) : /* @__PURE__ */ jsx11("div", {})
     ] }, index))
-  ] }) : /* @__PURE__ */ jsx9(Scroller, { className: "diff", children: lines.map((line, index) => /* @__PURE__ */ jsx9(Row, { line, number: line.new ?? line.old }, index)) });
+  ] }) : /* @__PURE__ */ jsx11(Scroller, { className: "diff", children: lines.map((line, index) => /* @__PURE__ */ jsx11(Row, { line, number: line.new ?? line.old }, index)) });
 }
 function Row({ line: { kind, text }, number: number2 }) {
-  return kind in SIGNS ? /* @__PURE__ */ jsxs8("div", { className: `line ${kind}`, children: [
-    /* @__PURE__ */ jsx9("span", { className: "at", children: number2 }),
-    /* @__PURE__ */ jsx9("span", { className: "sign", children: SIGNS[kind] }),
-    /* @__PURE__ */ jsx9("span", { children: text })
-  ] }) : /* @__PURE__ */ jsx9("div", { className: `whole ${kind}`, children: text });
+  return kind in SIGNS ? /* @__PURE__ */ jsxs9("div", { className: `line ${kind}`, children: [
+    /* @__PURE__ */ jsx11("span", { className: "at", children: number2 }),
+    /* @__PURE__ */ jsx11("span", { className: "sign", children: SIGNS[kind] }),
+    /* @__PURE__ */ jsx11("span", { children: text })
+  ] }) : /* @__PURE__ */ jsx11("div", { className: `whole ${kind}`, children: text });
 }
 function Preview({ text, sides }) {
-  return /* @__PURE__ */ jsx9("div", { className: "preview", children: text.split(/^( {2}--- .*\n {2}\+\+\+ .*(?:\n {2}.*)*)\n?/m).map(
-    (part, index) => index % 2 ? /* @__PURE__ */ jsx9(Diff, { patch: part.replace(/^ {2}/gm, ""), sides }, index) : part && /* @__PURE__ */ jsx9(Prose, { text: part.trimEnd() }, index)
+  return /* @__PURE__ */ jsx11("div", { className: "preview", children: text.split(/^( {2}--- .*\n {2}\+\+\+ .*(?:\n {2}.*)*)\n?/m).map(
+    (part, index) => index % 2 ? /* @__PURE__ */ jsx11(Diff, { patch: part.replace(/^ {2}/gm, ""), sides }, index) : part && /* @__PURE__ */ jsx11(Prose, { text: part.trimEnd() }, index)
   ) });
 }
 function Prose({ text }) {
-  return /* @__PURE__ */ jsx9("div", { children: text.split(`
+  return /* @__PURE__ */ jsx11("div", { children: text.split(`
 `).map((line, index) => {
     let words = line.trimStart(), indent = line.length - words.length, kind = indent < 4 ? "" : { "+": "added", "-": "removed" }[words.charAt(0)];
-    return /* @__PURE__ */ jsx9(
+    return /* @__PURE__ */ jsx11(
       "p",
       {
         className: `${indent ? "quoted" : ""} ${kind ?? ""}`,
@@ -312,10 +639,10 @@ function Prose({ text }) {
 }
 
 // src/kit/Form.tsx
-import { jsx as jsx10, jsxs as jsxs9 } from "react/jsx-runtime";
+import { jsx as jsx12, jsxs as jsxs10 } from "react/jsx-runtime";
 function Form({ verb, fields, onSubmit }) {
   let [busy, run] = useBusy();
-  return /* @__PURE__ */ jsxs9(
+  return /* @__PURE__ */ jsxs10(
     "form",
     {
       className: "fields",
@@ -329,20 +656,20 @@ function Form({ verb, fields, onSubmit }) {
           let shared = { name, required, defaultValue: value, "aria-label": label };
           return (
             // biome-ignore lint/a11y/noLabelWithoutControl: each branch is a control
-            /* @__PURE__ */ jsxs9("label", { className: code ? "long" : void 0, children: [
-              /* @__PURE__ */ jsx10("span", { className: "muted small", children: label }),
-              options ? /* @__PURE__ */ jsx10("select", { ...shared, children: options.map((option) => /* @__PURE__ */ jsx10("option", { children: option }, option)) }) : code ? /* @__PURE__ */ jsx10("textarea", { ...shared, rows: 4, spellCheck: !1 }) : /* @__PURE__ */ jsx10("input", { ...shared })
+            /* @__PURE__ */ jsxs10("label", { className: code ? "long" : void 0, children: [
+              /* @__PURE__ */ jsx12("span", { className: "muted small", children: label }),
+              options ? /* @__PURE__ */ jsx12("select", { ...shared, children: options.map((option) => /* @__PURE__ */ jsx12("option", { children: option }, option)) }) : code ? /* @__PURE__ */ jsx12("textarea", { ...shared, rows: 4, spellCheck: !1 }) : /* @__PURE__ */ jsx12("input", { ...shared })
             ] }, name)
           );
         }),
-        /* @__PURE__ */ jsx10("div", { className: "long", children: /* @__PURE__ */ jsx10("button", { type: "submit", className: "button primary", "aria-busy": busy, children: verb }) })
+        /* @__PURE__ */ jsx12("div", { className: "long", children: /* @__PURE__ */ jsx12("button", { type: "submit", className: "button primary", "aria-busy": busy, children: verb }) })
       ]
     }
   );
 }
 
 // src/kit/graph/Graph.tsx
-import { useEffect, useMemo as useMemo2, useState as useState6 } from "react";
+import { useEffect as useEffect2, useMemo as useMemo2, useState as useState7 } from "react";
 
 // src/kit/graph/layout.ts
 var [NARROWEST, WIDEST] = [128, 230], [GAP, ROW_GAP, MARGIN] = [18, 34, 8], top = (row) => 2 + row * (62 + ROW_GAP);
@@ -407,13 +734,13 @@ function route(start, end, rows, step) {
 }
 
 // src/kit/graph/Graph.tsx
-import { jsx as jsx11, jsxs as jsxs10 } from "react/jsx-runtime";
+import { jsx as jsx13, jsxs as jsxs11 } from "react/jsx-runtime";
 function Graph({ label, nodes, current, onOpen }) {
-  let [frame, width] = useWidth(), [pointed, setPointed] = useState6(), shape = JSON.stringify(nodes.map(({ id, after }) => ({ id, after }))), { places, edges, size, height } = useMemo2(
+  let [frame, width] = useWidth(), [pointed, setPointed] = useState7(), shape = JSON.stringify(nodes.map(({ id, after }) => ({ id, after }))), { places, edges, size, height } = useMemo2(
     () => layout(width ? JSON.parse(shape) : [], width),
     [shape, width]
   ), ids = [...places.keys()], byId = new Map(nodes.map((node2) => [node2.id, node2])), stop = current && places.has(current) ? current : ids[0], lit = edges.filter((edge) => [edge.source, edge.target].includes(pointed ?? current ?? ""));
-  useEffect(() => {
+  useEffect2(() => {
     current && frame.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
   }, [current, frame]);
   function move(event, at) {
@@ -422,14 +749,14 @@ function Graph({ label, nodes, current, onOpen }) {
   }
   return (
     // biome-ignore lint/a11y/useSemanticElements: it is no part of a form
-    /* @__PURE__ */ jsxs10("div", { ref: frame, role: "group", "aria-label": label, className: "graph", style: { height }, children: [
-      /* @__PURE__ */ jsxs10("svg", { "aria-hidden": "true", children: [
-        /* @__PURE__ */ jsx11("path", { d: edges.map(({ path }) => path).join("") }),
-        /* @__PURE__ */ jsx11("path", { className: "lit", d: lit.map(({ path }) => path).join("") })
+    /* @__PURE__ */ jsxs11("div", { ref: frame, role: "group", "aria-label": label, className: "graph", style: { height }, children: [
+      /* @__PURE__ */ jsxs11("svg", { "aria-hidden": "true", children: [
+        /* @__PURE__ */ jsx13("path", { d: edges.map(({ path }) => path).join("") }),
+        /* @__PURE__ */ jsx13("path", { className: "lit", d: lit.map(({ path }) => path).join("") })
       ] }),
       [...places].map(([id, { x, row }], at) => {
         let { title, note, tone, dashed } = byId.get(id);
-        return /* @__PURE__ */ jsxs10(
+        return /* @__PURE__ */ jsxs11(
           "button",
           {
             type: "button",
@@ -445,9 +772,9 @@ function Graph({ label, nodes, current, onOpen }) {
             onFocus: () => setPointed(id),
             onBlur: () => setPointed(void 0),
             children: [
-              /* @__PURE__ */ jsx11("b", { dir: "auto", children: title }),
+              /* @__PURE__ */ jsx13("b", { dir: "auto", children: title }),
               " ",
-              /* @__PURE__ */ jsx11("span", { className: "clipped toned", children: note })
+              /* @__PURE__ */ jsx13("span", { className: "clipped toned", children: note })
             ]
           },
           id
@@ -469,7 +796,7 @@ function neighbour(places, at, key) {
 }
 
 // src/kit/Split.tsx
-import { Fragment as Fragment5, useLayoutEffect as useLayoutEffect2, useRef as useRef2 } from "react";
+import { Fragment as Fragment6, useLayoutEffect as useLayoutEffect2, useRef as useRef2 } from "react";
 
 // src/kit/keys.ts
 var STEPS = {
@@ -490,27 +817,27 @@ function moveFocus(event, selector) {
 
 // src/kit/states.tsx
 import { Component } from "react";
-import { Fragment as Fragment4, jsx as jsx12, jsxs as jsxs11 } from "react/jsx-runtime";
+import { Fragment as Fragment5, jsx as jsx14, jsxs as jsxs12 } from "react/jsx-runtime";
 function Loading() {
-  return /* @__PURE__ */ jsx12("p", { className: "loading", "aria-busy": "true", children: "Loading…" });
+  return /* @__PURE__ */ jsx14("p", { className: "loading", "aria-busy": "true", children: "Loading…" });
 }
 function Empty({ title, children }) {
-  return /* @__PURE__ */ jsxs11("div", { className: "empty", children: [
-    /* @__PURE__ */ jsx12("h3", { children: title }),
+  return /* @__PURE__ */ jsxs12("div", { className: "empty", children: [
+    /* @__PURE__ */ jsx14("h3", { children: title }),
     children
   ] });
 }
 function Failure({ message, retry }) {
-  return /* @__PURE__ */ jsxs11("div", { role: "alert", className: "notice bad", children: [
-    /* @__PURE__ */ jsx12(Text, { children: message }),
-    retry && /* @__PURE__ */ jsx12(Button, { onClick: retry, children: "Try again" })
+  return /* @__PURE__ */ jsxs12("div", { role: "alert", className: "notice bad", children: [
+    /* @__PURE__ */ jsx14(Text, { children: message }),
+    retry && /* @__PURE__ */ jsx14(Button, { onClick: retry, children: "Try again" })
   ] });
 }
 function Loaded(props) {
   let { data, error, reload } = props.query;
-  return /* @__PURE__ */ jsxs11(Fragment4, { children: [
-    error && /* @__PURE__ */ jsx12(Failure, { message: error, retry: reload }),
-    data ? props.children(data) : !error && /* @__PURE__ */ jsx12(Loading, {})
+  return /* @__PURE__ */ jsxs12(Fragment5, { children: [
+    error && /* @__PURE__ */ jsx14(Failure, { message: error, retry: reload }),
+    data ? props.children(data) : !error && /* @__PURE__ */ jsx14(Loading, {})
   ] });
 }
 var Boundary = class extends Component {
@@ -519,19 +846,19 @@ var Boundary = class extends Component {
   render() {
     if (!this.state.error) return this.props.children;
     let message = `This could not be shown (${this.state.error}). If the suite was updated, restart Hermes.`;
-    return /* @__PURE__ */ jsx12(Failure, { message, retry: () => this.setState({ error: void 0 }) });
+    return /* @__PURE__ */ jsx14(Failure, { message, retry: () => this.setState({ error: void 0 }) });
   }
 };
 
 // src/kit/Split.tsx
-import { jsx as jsx13, jsxs as jsxs12 } from "react/jsx-runtime";
+import { jsx as jsx15, jsxs as jsxs13 } from "react/jsx-runtime";
 function Split({ children, open: open2, onClose, detail, broad }) {
   let list = useRef2(null), pane = useRef2(null), opener = useRef2(null);
   return useLayoutEffect2(() => {
     if (!open2) return opener.current?.focus();
     pane.current?.scrollTo(0, 0), !list.current?.offsetParent && (pane.current?.focus({ preventScroll: !0 }), pane.current?.firstElementChild?.scrollIntoView({ block: "nearest" }));
-  }, [open2]), /* @__PURE__ */ jsxs12("div", { className: `split ${open2 ? "opened" : ""} ${broad ? "broad" : ""}`, children: [
-    /* @__PURE__ */ jsx13(
+  }, [open2]), /* @__PURE__ */ jsxs13("div", { className: `split ${open2 ? "opened" : ""} ${broad ? "broad" : ""}`, children: [
+    /* @__PURE__ */ jsx15(
       "div",
       {
         ref: list,
@@ -542,7 +869,7 @@ function Split({ children, open: open2, onClose, detail, broad }) {
         children
       }
     ),
-    detail && /* @__PURE__ */ jsxs12(
+    detail && /* @__PURE__ */ jsxs13(
       "section",
       {
         ref: pane,
@@ -551,8 +878,8 @@ function Split({ children, open: open2, onClose, detail, broad }) {
         tabIndex: -1,
         onKeyDown: ({ key }) => key === "Escape" && onClose(),
         children: [
-          /* @__PURE__ */ jsx13("div", { className: "back", children: /* @__PURE__ */ jsx13(Button, { quiet: !0, onClick: onClose, children: "← Back" }) }),
-          /* @__PURE__ */ jsx13(Boundary, { children: detail }, open2)
+          /* @__PURE__ */ jsx15("div", { className: "back", children: /* @__PURE__ */ jsx15(Button, { quiet: !0, onClick: onClose, children: "← Back" }) }),
+          /* @__PURE__ */ jsx15(Boundary, { children: detail }, open2)
         ]
       }
     )
@@ -568,9 +895,9 @@ function List({
   children
 }) {
   let stop = items.find((item) => id(item) === current) ?? items[0], groups = items.map((item) => group?.(item));
-  return /* @__PURE__ */ jsx13("ul", { "aria-label": label, className: "items", onKeyDown: (event) => moveFocus(event, "button"), children: items.map((item, index) => /* @__PURE__ */ jsxs12(Fragment5, { children: [
-    groups[index] !== groups[index - 1] && /* @__PURE__ */ jsx13("li", { className: "heading", children: groups[index] }),
-    /* @__PURE__ */ jsx13("li", { children: /* @__PURE__ */ jsx13(
+  return /* @__PURE__ */ jsx15("ul", { "aria-label": label, className: "items", onKeyDown: (event) => moveFocus(event, "button"), children: items.map((item, index) => /* @__PURE__ */ jsxs13(Fragment6, { children: [
+    groups[index] !== groups[index - 1] && /* @__PURE__ */ jsx15("li", { className: "heading", children: groups[index] }),
+    /* @__PURE__ */ jsx15("li", { children: /* @__PURE__ */ jsx15(
       "button",
       {
         type: "button",
@@ -585,45 +912,29 @@ function List({
 
 // src/kit/Table.tsx
 import { isValidElement, useState as useState8 } from "react";
-
-// src/kit/words.tsx
-import { useEffect as useEffect2, useState as useState7 } from "react";
-import { jsx as jsx14 } from "react/jsx-runtime";
-var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-function Ago({ time }) {
-  let [, tick] = useState7(0);
-  useEffect2(() => {
-    let timer = setInterval(() => tick(Date.now()), 6e4);
-    return () => clearInterval(timer);
-  }, []);
-  let seconds = (Date.now() - date(time).getTime()) / 1e3, [unit, size] = Object.entries(UNITS).find(([, size2]) => seconds >= size2) ?? [];
-  return /* @__PURE__ */ jsx14("time", { dateTime: date(time).toISOString(), title: `${day(time)}, ${clock(time)}`, children: size ? RELATIVE.format(-Math.floor(seconds / size), unit) : "just now" });
-}
-
-// src/kit/Table.tsx
-import { Fragment as Fragment6, jsx as jsx15, jsxs as jsxs13 } from "react/jsx-runtime";
+import { Fragment as Fragment7, jsx as jsx16, jsxs as jsxs14 } from "react/jsx-runtime";
 var PAGE = 50;
 function Table({ label, columns, rows, sortable }) {
   let [shown, setShown] = useState8(PAGE), [order, setOrder] = useState8(), kinds = columns.map((_, at) => kindOf(rows.map((row) => row[at]))), sorted = order ? rows.toSorted((a, b) => compare(a[order.by], b[order.by], order.sign)) : rows, direction = order?.sign === 1 ? "ascending" : "descending", sort = (by) => setOrder({ by, sign: order?.by === by ? -order.sign : 1 }), align = (at) => kinds[at] === "text" ? void 0 : "figure";
-  return /* @__PURE__ */ jsxs13(Fragment6, { children: [
-    /* @__PURE__ */ jsx15(Scroller, { className: "rows", children: /* @__PURE__ */ jsxs13("table", { "aria-label": label, children: [
-      /* @__PURE__ */ jsx15("thead", { children: /* @__PURE__ */ jsx15("tr", { children: columns.map((column, at) => /* @__PURE__ */ jsx15(
+  return /* @__PURE__ */ jsxs14(Fragment7, { children: [
+    /* @__PURE__ */ jsx16(Scroller, { className: "rows", children: /* @__PURE__ */ jsxs14("table", { "aria-label": label, children: [
+      /* @__PURE__ */ jsx16("thead", { children: /* @__PURE__ */ jsx16("tr", { children: columns.map((column, at) => /* @__PURE__ */ jsx16(
         "th",
         {
           className: align(at),
           "aria-sort": order?.by === at ? direction : void 0,
-          children: sortable && column ? /* @__PURE__ */ jsx15("button", { type: "button", onClick: () => sort(at), children: column }) : column
+          children: sortable && column ? /* @__PURE__ */ jsx16("button", { type: "button", onClick: () => sort(at), children: column }) : column
         },
         at
       )) }) }),
-      /* @__PURE__ */ jsx15("tbody", { children: sorted.slice(0, shown).map((row, index) => /* @__PURE__ */ jsx15("tr", { children: row.map((value, at) => /* @__PURE__ */ jsx15("td", { className: align(at), children: cell(value, kinds[at] === "amount") }, at)) }, index)) })
+      /* @__PURE__ */ jsx16("tbody", { children: sorted.slice(0, shown).map((row, index) => /* @__PURE__ */ jsx16("tr", { children: row.map((value, at) => /* @__PURE__ */ jsx16("td", { className: align(at), children: cell(value, kinds[at] === "amount") }, at)) }, index)) })
     ] }) }),
-    rows.length > shown && /* @__PURE__ */ jsxs13("div", { className: "row spread muted", children: [
+    rows.length > shown && /* @__PURE__ */ jsxs14("div", { className: "row spread muted", children: [
       number(shown),
       " of ",
       number(rows.length),
       " rows",
-      /* @__PURE__ */ jsx15(Button, { onClick: () => setShown(shown * 4), children: "Show more" })
+      /* @__PURE__ */ jsx16(Button, { onClick: () => setShown(shown * 4), children: "Show more" })
     ] })
   ] });
 }
@@ -632,24 +943,24 @@ function kindOf(values) {
   return !numbers.length || !numbers.every((value) => typeof value == "number") ? "text" : numbers.some((value) => Math.abs(value) >= 1e4) ? "amount" : "number";
 }
 function cell(value, grouped) {
-  return value === null ? /* @__PURE__ */ jsx15("span", { className: "muted", children: "–" }) : isValidElement(value) ? value : typeof value == "number" && grouped ? number(value) : typeof value == "object" ? JSON.stringify(value) : String(value);
+  return value === null ? /* @__PURE__ */ jsx16("span", { className: "muted", children: "–" }) : isValidElement(value) ? value : typeof value == "number" && grouped ? number(value) : typeof value == "object" ? JSON.stringify(value) : String(value);
 }
 function compare(a, b, sign) {
   return a === null || b === null ? +(a === null) - +(b === null) : typeof a == "number" && typeof b == "number" ? sign * (a - b) : sign * String(a).localeCompare(String(b));
 }
 
 // src/kit/Tabs.tsx
-import { Fragment as Fragment7, jsx as jsx16, jsxs as jsxs14 } from "react/jsx-runtime";
+import { Fragment as Fragment8, jsx as jsx17, jsxs as jsxs15 } from "react/jsx-runtime";
 function Tabs({ label, tabs, current, onSelect, children, main }) {
-  return /* @__PURE__ */ jsxs14("div", { className: "stack", children: [
-    /* @__PURE__ */ jsx16(
+  return /* @__PURE__ */ jsxs15("div", { className: "stack", children: [
+    /* @__PURE__ */ jsx17(
       "div",
       {
         role: "tablist",
         "aria-label": label,
         className: main ? "tabs main" : "tabs",
         onKeyDown: (event) => moveFocus(event, "[role=tab]")?.click(),
-        children: tabs.map(({ name, title, count }) => /* @__PURE__ */ jsxs14(
+        children: tabs.map(({ name, title, count }) => /* @__PURE__ */ jsxs15(
           "button",
           {
             type: "button",
@@ -659,9 +970,9 @@ function Tabs({ label, tabs, current, onSelect, children, main }) {
             onClick: () => onSelect(name),
             children: [
               title,
-              count ? /* @__PURE__ */ jsxs14(Fragment7, { children: [
+              count ? /* @__PURE__ */ jsxs15(Fragment8, { children: [
                 " ",
-                /* @__PURE__ */ jsx16("span", { className: "count", children: count })
+                /* @__PURE__ */ jsx17("span", { className: "count", children: count })
               ] }) : null
             ]
           },
@@ -669,7 +980,7 @@ function Tabs({ label, tabs, current, onSelect, children, main }) {
         ))
       }
     ),
-    /* @__PURE__ */ jsx16(
+    /* @__PURE__ */ jsx17(
       "div",
       {
         role: "tabpanel",
@@ -723,7 +1034,7 @@ function oneAtATime(work) {
 }
 
 // src/api/actions.tsx
-import { jsx as jsx17, jsxs as jsxs15 } from "react/jsx-runtime";
+import { jsx as jsx18, jsxs as jsxs16 } from "react/jsx-runtime";
 var NOTICE_MS = 8e3, Acting = createContext2(void 0), useAct = () => useContext2(Acting);
 function Actions({ children }) {
   let { client } = useContext2(Connection), [question, setQuestion] = useState10(), [notice, setNotice] = useState10();
@@ -743,13 +1054,13 @@ function Actions({ children }) {
     if (notice?.tone !== "good" || notice.undo) return;
     let timer = setTimeout(setNotice, NOTICE_MS, void 0);
     return () => clearTimeout(timer);
-  }, [notice]), /* @__PURE__ */ jsxs15(Acting.Provider, { value: act, children: [
+  }, [notice]), /* @__PURE__ */ jsxs16(Acting.Provider, { value: act, children: [
     children,
-    question && /* @__PURE__ */ jsx17(Confirmation, { ...question }),
-    /* @__PURE__ */ jsx17("div", { role: "status", className: "notices", children: notice && /* @__PURE__ */ jsxs15("div", { className: `notice ${notice.tone}`, children: [
-      /* @__PURE__ */ jsx17(Text, { children: notice.text }),
-      notice.undo && /* @__PURE__ */ jsx17(Button, { onClick: notice.undo, children: "Undo" }),
-      /* @__PURE__ */ jsx17(Button, { quiet: !0, label: "Dismiss", onClick: () => setNotice(void 0), children: "✕" })
+    question && /* @__PURE__ */ jsx18(Confirmation, { ...question }),
+    /* @__PURE__ */ jsx18("div", { role: "status", className: "notices", children: notice && /* @__PURE__ */ jsxs16("div", { className: `notice ${notice.tone}`, children: [
+      /* @__PURE__ */ jsx18(Text, { children: notice.text }),
+      notice.undo && /* @__PURE__ */ jsx18(Button, { onClick: notice.undo, children: "Undo" }),
+      /* @__PURE__ */ jsx18(Button, { quiet: !0, label: "Dismiss", onClick: () => setNotice(void 0), children: "✕" })
     ] }) })
   ] });
 }
@@ -757,18 +1068,18 @@ function Confirmation({ preview, verb, again, answer }) {
   let dialog = useRef3(null);
   useEffect4(() => dialog.current?.showModal(), []);
   let close = (value) => dialog.current?.close(value);
-  return /* @__PURE__ */ jsx17(
+  return /* @__PURE__ */ jsx18(
     "dialog",
     {
       ref: dialog,
       "aria-label": verb,
       onClose: (event) => answer(event.currentTarget.returnValue === "yes"),
-      children: /* @__PURE__ */ jsxs15("div", { className: "stack", children: [
-        /* @__PURE__ */ jsx17("h2", { children: again ? "This has changed since you saw it" : "Nothing has changed yet" }),
-        /* @__PURE__ */ jsx17(Preview, { text: preview }),
-        /* @__PURE__ */ jsxs15("div", { className: "row end", children: [
-          /* @__PURE__ */ jsx17(Button, { onClick: () => close("no"), children: "Cancel" }),
-          /* @__PURE__ */ jsx17(Button, { primary: !0, onClick: () => close("yes"), children: verb })
+      children: /* @__PURE__ */ jsxs16("div", { className: "stack", children: [
+        /* @__PURE__ */ jsx18("h2", { children: again ? "This has changed since you saw it" : "Nothing has changed yet" }),
+        /* @__PURE__ */ jsx18(Preview, { text: preview }),
+        /* @__PURE__ */ jsxs16("div", { className: "row end", children: [
+          /* @__PURE__ */ jsx18(Button, { onClick: () => close("no"), children: "Cancel" }),
+          /* @__PURE__ */ jsx18(Button, { primary: !0, onClick: () => close("yes"), children: verb })
         ] })
       ] })
     }
@@ -779,29 +1090,282 @@ function save(name, base64) {
   link.href = URL.createObjectURL(new Blob([bytes])), link.download = name, link.click(), setTimeout(URL.revokeObjectURL, 6e4, link.href);
 }
 
-// src/views/canvas/index.tsx
-import { useState as useState15 } from "react";
+// src/views/audit/index.tsx
+import { useState as useState13 } from "react";
 
-// src/views/canvas/Board.tsx
-import { useState as useState14 } from "react";
-
-// src/views/canvas/BoxDetail.tsx
+// src/views/audit/Room.tsx
 import { useState as useState12 } from "react";
 
-// src/views/changes.tsx
-import { Fragment as Fragment8, jsx as jsx18, jsxs as jsxs16 } from "react/jsx-runtime";
+// src/views/audit/audit.ts
 var TONES = {
+  supported: "good",
+  falsified: "bad",
+  inconclusive: "warn",
+  testing: "busy"
+};
+function standing({ verdict, state }) {
+  let word = verdict ?? state;
+  return { word, tone: TONES[word] ?? "plain" };
+}
+
+// src/views/audit/ClaimDetail.tsx
+import { Fragment as Fragment9, jsx as jsx19, jsxs as jsxs17 } from "react/jsx-runtime";
+function ClaimDetail({ audit: audit2, claim }) {
+  let act = useAct(), { word, tone } = standing(claim), given = { audit: audit2.id, claims: [claim.id] }, idle = audit2.state !== "running";
+  return /* @__PURE__ */ jsxs17(
+    Section,
+    {
+      title: `Claim ${claim.id}`,
+      aside: /* @__PURE__ */ jsxs17(Fragment9, { children: [
+        /* @__PURE__ */ jsx19(Badge, { tone, children: claim.trust ? `${word} in simulation` : word }),
+        claim.trust && /* @__PURE__ */ jsxs17(Badge, { tone: claim.trust === "high" ? "plain" : "warn", children: [
+          claim.trust,
+          " trust"
+        ] })
+      ] }),
+      children: [
+        /* @__PURE__ */ jsxs17("blockquote", { className: "part", dir: "auto", children: [
+          "“",
+          claim.quote,
+          "” ",
+          /* @__PURE__ */ jsxs17("span", { className: "muted", children: [
+            "page ",
+            claim.page
+          ] })
+        ] }),
+        claim.flags.map(({ text, serious }, index) => /* @__PURE__ */ jsx19("p", { className: `notice ${serious ? "warn" : "plain"}`, children: text }, index)),
+        /* @__PURE__ */ jsx19(Tested, { ...claim }),
+        claim.before.map((round, index) => /* @__PURE__ */ jsxs17("details", { children: [
+          /* @__PURE__ */ jsx19("summary", { children: `Before, round ${index + 1}: ${round.verdict}` }),
+          /* @__PURE__ */ jsx19("div", { className: "part stack", children: /* @__PURE__ */ jsx19(Tested, { ...round }) })
+        ] }, index)),
+        idle && claim.state === "skipped" && /* @__PURE__ */ jsx19("div", { className: "row", children: /* @__PURE__ */ jsx19(Button, { onClick: () => act("audit resume", given), children: "Test it" }) }),
+        idle && claim.state === "done" && claim.verdict !== "untestable" && /* @__PURE__ */ jsx19(
+          Entry,
+          {
+            label: "What to do otherwise",
+            verb: "Test again",
+            onSubmit: (notes) => act("audit improve", { ...given, notes })
+          }
+        ),
+        claim.plot && /* @__PURE__ */ jsx19("p", { className: "muted small", children: audit2.caveat })
+      ]
+    }
+  );
+}
+function Tested({ reason, notes, notes_by, plot, controls, design, criterion, attempts }) {
+  return /* @__PURE__ */ jsxs17(Fragment9, { children: [
+    reason && /* @__PURE__ */ jsx19(Text, { children: reason }),
+    notes && /* @__PURE__ */ jsx19(Text, { children: `Notes by the ${notes_by}: ${notes}` }),
+    controls.length > 0 && /* @__PURE__ */ jsx19("p", { className: "row", children: controls.map(({ name, right, values, ok }) => /* @__PURE__ */ jsx19(Badge, { tone: ok ? "good" : "bad", children: `${sentence(name)} control: ${right} of ${values.length} right` }, name)) }),
+    plot && /* @__PURE__ */ jsx19(Chart, { chart: plot }),
+    design && /* @__PURE__ */ jsxs17("details", { children: [
+      /* @__PURE__ */ jsx19("summary", { children: "Design, fixed before any script" }),
+      /* @__PURE__ */ jsx19(
+        Facts,
+        {
+          of: {
+            Setup: design.setup,
+            Measured: design.measurement,
+            Criterion: criterion,
+            Positive: design.positive,
+            Negative: design.negative
+          }
+        }
+      )
+    ] }),
+    attempts.map(({ generate, measure, verdict, reason: reason2 }, index) => /* @__PURE__ */ jsxs17("details", { children: [
+      /* @__PURE__ */ jsx19("summary", { children: `Attempt ${index + 1}: ${verdict ?? "no result yet"}` }),
+      /* @__PURE__ */ jsxs17("div", { className: "stack", children: [
+        reason2 && /* @__PURE__ */ jsx19(Text, { children: reason2 }),
+        /* @__PURE__ */ jsx19(Code, { children: generate }),
+        /* @__PURE__ */ jsx19(Code, { children: measure })
+      ] })
+    ] }, index))
+  ] });
+}
+
+// src/views/audit/Evidence.tsx
+import { useState as useState11 } from "react";
+import { jsx as jsx20, jsxs as jsxs18 } from "react/jsx-runtime";
+function Statistics({ results, unchecked }) {
+  let worstFirst = results.toSorted((a, b) => b.verdict.localeCompare(a.verdict));
+  return /* @__PURE__ */ jsxs18(Section, { title: "Reported statistics", children: [
+    results.length + unchecked.length === 0 && /* @__PURE__ */ jsx20("p", { className: "muted", children: "No test with its p-value, and no mean of whole numbers, was found." }),
+    worstFirst.map(({ text, page, verdict, computed, changes_conclusion }, index) => /* @__PURE__ */ jsxs18("div", { className: "part stack close", children: [
+      /* @__PURE__ */ jsxs18("p", { className: "row spread", children: [
+        /* @__PURE__ */ jsx20("code", { children: text }),
+        " ",
+        /* @__PURE__ */ jsx20(Badge, { tone: verdict === "consistent" ? "good" : "bad", children: verdict })
+      ] }),
+      /* @__PURE__ */ jsx20("p", { className: "muted small", children: `Page ${page}: ${computed}${changes_conclusion ? ", which changes the conclusion" : ""}` })
+    ] }, index)),
+    unchecked.map(({ text, page, reason }, index) => /* @__PURE__ */ jsxs18("div", { className: "part stack close", children: [
+      /* @__PURE__ */ jsx20("code", { children: text }),
+      /* @__PURE__ */ jsx20("p", { className: "muted small", children: `Page ${page}, not checked. ${reason}` })
+    ] }, index))
+  ] });
+}
+function Evidence({ audit: audit2 }) {
+  let [asked, setAsked] = useState11(0);
+  return /* @__PURE__ */ jsx20(
+    Loaded,
+    {
+      query: useCommand("audit judge", { audit: audit2.id }),
+      children: ({ trust, points }) => /* @__PURE__ */ jsxs18(
+        Section,
+        {
+          title: "Trust in the evidence",
+          aside: /* @__PURE__ */ jsx20(Badge, { tone: trust === "high" ? "good" : "warn", children: trust }),
+          children: [
+            /* @__PURE__ */ jsx20(Checks, { checks: points }),
+            /* @__PURE__ */ jsx20("p", { className: "muted", children: audit2.caveat }),
+            /* @__PURE__ */ jsx20("div", { className: "row", children: /* @__PURE__ */ jsx20(Button, { onClick: () => setAsked(asked + 1), children: "Verify and rerun" }) }),
+            asked > 0 && /* @__PURE__ */ jsx20(Verified, { audit: audit2.id }, asked)
+          ]
+        }
+      )
+    }
+  );
+}
+function Verified({ audit: audit2 }) {
+  let query = useCommand(
+    "audit verify",
+    { audit: audit2 },
+    { once: !0 }
+  );
+  return /* @__PURE__ */ jsx20(Loaded, { query, children: ({ problems, entries, reruns }) => problems.length ? /* @__PURE__ */ jsx20(Failure, { message: problems.join(`
+`) }) : /* @__PURE__ */ jsx20("p", { className: "notice good", children: `All ${entries} entries are intact, and ${counted(reruns, "experiment")} came out the same again.` }) });
+}
+
+// src/views/audit/Room.tsx
+import { Fragment as Fragment10, jsx as jsx21, jsxs as jsxs19 } from "react/jsx-runtime";
+var [STATISTICS, EVIDENCE] = ["statistics", "evidence"], TAIL = 8;
+function Room({ audit: audit2 }) {
+  let [open2, setOpen] = useState12(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [...claims.keys(), STATISTICS, EVIDENCE], shown = open2 ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
+  function line(id) {
+    if (id === EVIDENCE) return /* @__PURE__ */ jsx21("b", { children: "Trust in the evidence" });
+    if (id !== STATISTICS) return /* @__PURE__ */ jsx21(Line, { ...claims.get(id) });
+    let all = audit2.statistics.results.length;
+    return /* @__PURE__ */ jsxs19("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx21("b", { children: "Reported statistics" }),
+      " ",
+      /* @__PURE__ */ jsx21(Badge, { tone: wrong ? "bad" : "plain", children: wrong ? `${wrong} of ${all} inconsistent` : `${all} checked` })
+    ] });
+  }
+  let detail = claim ? /* @__PURE__ */ jsx21(ClaimDetail, { audit: audit2, claim }, claim.id) : shown === EVIDENCE ? /* @__PURE__ */ jsx21(Evidence, { audit: audit2 }) : /* @__PURE__ */ jsx21(Statistics, { ...audit2.statistics });
+  return /* @__PURE__ */ jsxs19(Split, { open: open2, onClose: () => setOpen(void 0), detail, children: [
+    /* @__PURE__ */ jsx21(Progress, { audit: audit2 }),
+    /* @__PURE__ */ jsx21(
+      List,
+      {
+        label: "Findings",
+        items: ids,
+        id: (id) => id,
+        group: (id) => claims.has(id) ? "Claims" : "The whole paper",
+        current: shown,
+        onOpen: setOpen,
+        children: line
+      }
+    ),
+    /* @__PURE__ */ jsxs19("details", { open: audit2.state === "running", children: [
+      /* @__PURE__ */ jsx21("summary", { children: "Latest steps" }),
+      /* @__PURE__ */ jsx21("ol", { className: "log", "aria-label": "Trace", children: audit2.trace.slice(-TAIL).toReversed().map(({ n, at, claim: claim2, text }) => /* @__PURE__ */ jsxs19("li", { children: [
+        /* @__PURE__ */ jsx21("span", { className: "muted", children: clock(at) }),
+        /* @__PURE__ */ jsx21("span", { children: claim2 ? `${claim2}: ${text}` : text })
+      ] }, n)) })
+    ] })
+  ] });
+}
+function Progress({
+  audit: { id, title, at, state, stage, stages, doing, reason, spent }
+}) {
+  let act = useAct(), given = { audit: id }, reached = stages.indexOf(stage), tone = (index) => index < reached || state === "done" ? "good" : index > reached ? "plain" : state === "running" ? "busy" : "warn", save2 = (suffix) => act("audit report", given, { download: `${id}.${suffix}` });
+  return /* @__PURE__ */ jsxs19(Fragment10, { children: [
+    /* @__PURE__ */ jsx21("h3", { dir: "auto", children: title }),
+    /* @__PURE__ */ jsxs19("p", { className: "muted small", children: [
+      "Started ",
+      /* @__PURE__ */ jsx21(Ago, { time: at }),
+      ". ",
+      counted(spent.calls, "model call"),
+      ",",
+      " ",
+      counted(spent.tokens, "token"),
+      "."
+    ] }),
+    /* @__PURE__ */ jsx21("ol", { className: "stages", "aria-label": "Stages", children: stages.map((name, index) => /* @__PURE__ */ jsx21("li", { className: tone(index), "aria-current": name === stage ? "step" : void 0, children: name }, name)) }),
+    state !== "done" && /* @__PURE__ */ jsxs19("div", { className: `notice ${state === "running" ? "busy" : "warn"}`, children: [
+      /* @__PURE__ */ jsx21("p", { children: doing || reason }),
+      state === "running" ? /* @__PURE__ */ jsx21(Button, { onClick: () => act("audit cancel", given), children: "Cancel" }) : /* @__PURE__ */ jsx21(Button, { onClick: () => act("audit resume", given), children: "Resume" })
+    ] }),
+    /* @__PURE__ */ jsxs19("div", { className: "row", children: [
+      /* @__PURE__ */ jsx21(Button, { onClick: () => save2("html"), children: "↓ Report" }),
+      /* @__PURE__ */ jsx21(Button, { onClick: () => save2("md"), children: "↓ Markdown" })
+    ] })
+  ] });
+}
+function Line(claim) {
+  let { word, tone } = standing(claim), attempt = claim.state === "testing" && claim.attempts.length ? `, attempt ${claim.attempts.length}` : "";
+  return /* @__PURE__ */ jsxs19(Fragment10, { children: [
+    /* @__PURE__ */ jsxs19("span", { className: "row", children: [
+      /* @__PURE__ */ jsx21("b", { children: claim.id }),
+      " ",
+      /* @__PURE__ */ jsx21(Badge, { tone, children: word + attempt }),
+      claim.flags.some(({ serious }) => serious) && /* @__PURE__ */ jsx21(Badge, { tone: "warn", children: "⚠ low trust" })
+    ] }),
+    /* @__PURE__ */ jsx21("span", { dir: "auto", children: claim.statement || claim.quote })
+  ] });
+}
+
+// src/views/audit/index.tsx
+import { Fragment as Fragment11, jsx as jsx22, jsxs as jsxs20 } from "react/jsx-runtime";
+function Audits() {
+  let act = useAct(), [chosen, setChosen] = useState13(""), list = useCommand("audit status"), audits = list.data?.audits ?? [], shown = audits.find(({ id }) => id === chosen) ?? audits[0], every = shown?.state === "running" ? 700 : void 0, query = useCommand(shown && "audit status", { audit: shown?.id }, { every });
+  async function start(paper) {
+    let begun = await act("audit run", { paper });
+    return begun && setChosen(begun.id), begun;
+  }
+  return /* @__PURE__ */ jsxs20(Fragment11, { children: [
+    /* @__PURE__ */ jsxs20("div", { className: "row", children: [
+      shown && audits.length > 1 && /* @__PURE__ */ jsx22(
+        Choice,
+        {
+          label: "Audit",
+          value: shown.id,
+          options: audits.map(({ id, title }) => [id, `${id}: ${title.slice(0, 60)}`]),
+          onChange: setChosen
+        }
+      ),
+      /* @__PURE__ */ jsx22(Entry, { label: "A paper's link or path", verb: "Audit", onSubmit: start })
+    ] }),
+    shown ? /* @__PURE__ */ jsx22(Loaded, { query, children: (audit2) => /* @__PURE__ */ jsx22(Room, { audit: audit2 }, audit2.id) }) : /* @__PURE__ */ jsx22(Loaded, { query: list, children: () => /* @__PURE__ */ jsx22(Empty, { title: "No paper has been audited yet", children: /* @__PURE__ */ jsx22("p", { children: "Give an arXiv or OpenReview link, or a PDF. Your model writes experiments for its claims, they run in a sandbox, and the suite computes each verdict." }) }) })
+  ] });
+}
+var audit = { name: "audit", title: "Audit", Body: Audits };
+
+// src/views/canvas/index.tsx
+import { useState as useState18 } from "react";
+
+// src/views/canvas/Board.tsx
+import { useState as useState17 } from "react";
+
+// src/views/canvas/BoxDetail.tsx
+import { useState as useState15 } from "react";
+
+// src/views/changes.tsx
+import { Fragment as Fragment12, jsx as jsx23, jsxs as jsxs21 } from "react/jsx-runtime";
+var TONES2 = {
   added: "good",
   appeared: "good",
   deleted: "bad",
   disappeared: "bad"
 };
 function Changed({ change, path, files }) {
-  return /* @__PURE__ */ jsxs16("span", { children: [
-    /* @__PURE__ */ jsx18(Badge, { tone: TONES[change.replace(/ .*/, "")], children: change }),
+  return /* @__PURE__ */ jsxs21("span", { children: [
+    /* @__PURE__ */ jsx23(Badge, { tone: TONES2[change.replace(/ .*/, "")], children: change }),
     " ",
-    /* @__PURE__ */ jsx18("code", { children: path }),
-    files ? /* @__PURE__ */ jsxs16("span", { className: "muted", children: [
+    /* @__PURE__ */ jsx23("code", { children: path }),
+    files ? /* @__PURE__ */ jsxs21("span", { className: "muted", children: [
       " (",
       counted(files, "file"),
       ")"
@@ -810,15 +1374,15 @@ function Changed({ change, path, files }) {
 }
 function Entries(props) {
   let { removed = [], added = [] } = props.of;
-  return /* @__PURE__ */ jsxs16(Fragment8, { children: [
-    removed.map((entry, index) => /* @__PURE__ */ jsxs16("div", { className: "notice removed", children: [
-      /* @__PURE__ */ jsxs16("p", { className: "words", children: [
+  return /* @__PURE__ */ jsxs21(Fragment12, { children: [
+    removed.map((entry, index) => /* @__PURE__ */ jsxs21("div", { className: "notice removed", children: [
+      /* @__PURE__ */ jsxs21("p", { className: "words", children: [
         "− ",
         entry
       ] }),
       props.aside?.(entry)
     ] }, `-${index}`)),
-    added.map((entry, index) => /* @__PURE__ */ jsx18("div", { className: "notice added", children: /* @__PURE__ */ jsxs16("p", { className: "words", children: [
+    added.map((entry, index) => /* @__PURE__ */ jsx23("div", { className: "notice added", children: /* @__PURE__ */ jsxs21("p", { className: "words", children: [
       "+ ",
       entry
     ] }) }, `+${index}`))
@@ -826,37 +1390,37 @@ function Entries(props) {
 }
 
 // src/views/canvas/Files.tsx
-import { Fragment as Fragment9, jsx as jsx19, jsxs as jsxs17 } from "react/jsx-runtime";
+import { Fragment as Fragment13, jsx as jsx24, jsxs as jsxs22 } from "react/jsx-runtime";
 var WHO = { agent: "the agent", user: "you", background: "a background process, or you" };
 function Files({ plan, target, changes }) {
   let act = useAct(), { files, files_changed } = changes;
-  if (!files.length) return /* @__PURE__ */ jsx19("p", { className: "muted", children: "No file has changed." });
+  if (!files.length) return /* @__PURE__ */ jsx24("p", { className: "muted", children: "No file has changed." });
   let undo = () => act("canvas undo", { plan: plan.plan, target }, { verb: "Put back" });
-  return /* @__PURE__ */ jsxs17(Fragment9, { children: [
-    files.map(({ path, change, by, call, diff, note }) => /* @__PURE__ */ jsxs17("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx19(Changed, { path, change }),
-      /* @__PURE__ */ jsxs17("p", { className: "muted small", children: [
+  return /* @__PURE__ */ jsxs22(Fragment13, { children: [
+    files.map(({ path, change, by, call, diff, note }) => /* @__PURE__ */ jsxs22("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx24(Changed, { path, change }),
+      /* @__PURE__ */ jsxs22("p", { className: "muted small", children: [
         "By ",
         WHO[by],
-        call && /* @__PURE__ */ jsxs17(Fragment9, { children: [
+        call && /* @__PURE__ */ jsxs22(Fragment13, { children: [
           ", with ",
-          /* @__PURE__ */ jsx19("code", { children: call })
+          /* @__PURE__ */ jsx24("code", { children: call })
         ] })
       ] }),
-      diff && /* @__PURE__ */ jsx19(Diff, { patch: diff }),
-      note && /* @__PURE__ */ jsx19("p", { className: "muted small", children: note })
+      diff && /* @__PURE__ */ jsx24(Diff, { patch: diff }),
+      note && /* @__PURE__ */ jsx24("p", { className: "muted small", children: note })
     ] }, path)),
-    files_changed > files.length && /* @__PURE__ */ jsxs17("p", { className: "muted", children: [
+    files_changed > files.length && /* @__PURE__ */ jsxs22("p", { className: "muted", children: [
       "And ",
       files_changed - files.length,
       " more."
     ] }),
-    plan.open && /* @__PURE__ */ jsx19("div", { className: "row", children: /* @__PURE__ */ jsx19(Button, { onClick: undo, children: "Undo these changes" }) })
+    plan.open && /* @__PURE__ */ jsx24("div", { className: "row", children: /* @__PURE__ */ jsx24(Button, { onClick: undo, children: "Undo these changes" }) })
   ] });
 }
 
 // src/views/canvas/History.tsx
-import { useEffect as useEffect5, useState as useState11 } from "react";
+import { useEffect as useEffect5, useState as useState14 } from "react";
 
 // src/views/canvas/plan.ts
 var LIVE = { every: 700 }, LOOKS = {
@@ -879,7 +1443,7 @@ function useSteer({ plan }) {
 }
 
 // src/views/canvas/History.tsx
-import { jsx as jsx20, jsxs as jsxs18 } from "react/jsx-runtime";
+import { jsx as jsx25, jsxs as jsxs23 } from "react/jsx-runtime";
 var useHistory = (given, once = !1) => useCommand("canvas history", { ...given }, { once }), WHO2 = {
   agent: "the agent ",
   user: "the user ",
@@ -890,10 +1454,10 @@ function told({ who: who2, box, text }) {
   return box ? `${box}${who2 in WHO2 ? ":" : ""} ${what}` : sentence(what);
 }
 function History({ plan, box }) {
-  return /* @__PURE__ */ jsx20(Loaded, { query: useHistory({ plan: plan.plan, box }), children: ({ history }) => /* @__PURE__ */ jsxs18("ol", { className: "log", "aria-label": "History", children: [
-    history.toReversed().map((entry, index) => /* @__PURE__ */ jsxs18("li", { children: [
-      /* @__PURE__ */ jsx20("span", { className: "muted", children: clock(entry.at) }),
-      /* @__PURE__ */ jsx20(
+  return /* @__PURE__ */ jsx25(Loaded, { query: useHistory({ plan: plan.plan, box }), children: ({ history }) => /* @__PURE__ */ jsxs23("ol", { className: "log", "aria-label": "History", children: [
+    history.toReversed().map((entry, index) => /* @__PURE__ */ jsxs23("li", { children: [
+      /* @__PURE__ */ jsx25("span", { className: "muted", children: clock(entry.at) }),
+      /* @__PURE__ */ jsx25(
         "span",
         {
           className: entry.who === "suite" && entry.state ? `toned ${look(entry.state).tone}` : "",
@@ -901,19 +1465,19 @@ function History({ plan, box }) {
         }
       )
     ] }, index)),
-    history.length === 0 && /* @__PURE__ */ jsx20("li", { className: "muted", children: "Nothing yet." })
+    history.length === 0 && /* @__PURE__ */ jsx25("li", { className: "muted", children: "Nothing yet." })
   ] }) });
 }
 function Replay({
   plan,
   onChange
 }) {
-  let query = useHistory({ plan: plan.plan, last: 2e3 }, !0), [at, setAt] = useState11(0), history = query.data?.history, now = history?.[at];
+  let query = useHistory({ plan: plan.plan, last: 2e3 }, !0), [at, setAt] = useState14(0), history = query.data?.history, now = history?.[at];
   return useEffect5(() => {
     let changes = history?.slice(0, at + 1).filter(({ state }) => state);
     onChange(new Map(changes?.map(({ box, state }) => [box, state])));
-  }, [history, at, onChange]), /* @__PURE__ */ jsx20(Loaded, { query, children: ({ history: history2 }) => /* @__PURE__ */ jsxs18("div", { className: "stack close", children: [
-    /* @__PURE__ */ jsx20(
+  }, [history, at, onChange]), /* @__PURE__ */ jsx25(Loaded, { query, children: ({ history: history2 }) => /* @__PURE__ */ jsxs23("div", { className: "stack close", children: [
+    /* @__PURE__ */ jsx25(
       "input",
       {
         type: "range",
@@ -924,14 +1488,14 @@ function Replay({
         onChange: (event) => setAt(event.target.valueAsNumber)
       }
     ),
-    /* @__PURE__ */ jsx20("p", { className: "clipped muted", children: now && `${clock(now.at)} ${told(now)}` })
+    /* @__PURE__ */ jsx25("p", { className: "clipped muted", children: now && `${clock(now.at)} ${told(now)}` })
   ] }) });
 }
 
 // src/views/canvas/BoxDetail.tsx
-import { Fragment as Fragment10, jsx as jsx21, jsxs as jsxs19 } from "react/jsx-runtime";
+import { Fragment as Fragment14, jsx as jsx26, jsxs as jsxs24 } from "react/jsx-runtime";
 function BoxDetail({ plan, box }) {
-  let steer = useSteer(plan), [tab, setTab] = useState12(box.state === "failed" ? "check" : "diff"), query = useCommand(
+  let steer = useSteer(plan), [tab, setTab] = useState15(box.state === "failed" ? "check" : "diff"), query = useCommand(
     "canvas diff",
     { plan: plan.plan, target: box.id },
     { every: 2e3 }
@@ -941,36 +1505,36 @@ function BoxDetail({ plan, box }) {
     { name: "history", title: "History" },
     ...plan.open ? [{ name: "edit", title: "Edit" }] : []
   ], unchecked = box.kind === "work" && box.state === "done" && !box.check;
-  return /* @__PURE__ */ jsxs19(Fragment10, { children: [
-    /* @__PURE__ */ jsxs19("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsx21("h3", { dir: "auto", children: box.title }),
-      /* @__PURE__ */ jsx21(Badge, { tone, children: label })
+  return /* @__PURE__ */ jsxs24(Fragment14, { children: [
+    /* @__PURE__ */ jsxs24("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsx26("h3", { dir: "auto", children: box.title }),
+      /* @__PURE__ */ jsx26(Badge, { tone, children: label })
     ] }),
-    box.warnings.length > 0 && /* @__PURE__ */ jsxs19("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx21(Text, { children: box.warnings.join(`
+    box.warnings.length > 0 && /* @__PURE__ */ jsxs24("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx26(Text, { children: box.warnings.join(`
 `) }),
-      plan.open && /* @__PURE__ */ jsx21(Button, { onClick: () => steer("accept", [box.id]), children: "Accept" })
+      plan.open && /* @__PURE__ */ jsx26(Button, { onClick: () => steer("accept", [box.id]), children: "Accept" })
     ] }),
-    /* @__PURE__ */ jsx21(
+    /* @__PURE__ */ jsx26(
       Facts,
       {
         of: {
-          Id: /* @__PURE__ */ jsx21("code", { children: box.id }),
-          Files: box.files.length > 0 && /* @__PURE__ */ jsx21("code", { children: box.files.join(", ") }),
-          Check: box.check ? /* @__PURE__ */ jsx21("code", { children: box.check }) : unchecked && "none, so this is the agent's word",
+          Id: /* @__PURE__ */ jsx26("code", { children: box.id }),
+          Files: box.files.length > 0 && /* @__PURE__ */ jsx26("code", { children: box.files.join(", ") }),
+          Check: box.check ? /* @__PURE__ */ jsx26("code", { children: box.check }) : unchecked && "none, so this is the agent's word",
           After: box.after.join(", "),
           Answer: box.answer,
-          "You said": box.comments.length > 0 && /* @__PURE__ */ jsx21(Text, { children: box.comments.join(`
+          "You said": box.comments.length > 0 && /* @__PURE__ */ jsx26(Text, { children: box.comments.join(`
 `) })
         }
       }
     ),
-    plan.open && /* @__PURE__ */ jsx21(Steering, { plan, box }),
-    /* @__PURE__ */ jsxs19(Tabs, { label: "About this box", tabs, current: tab, onSelect: setTab, children: [
-      tab === "diff" && /* @__PURE__ */ jsx21(Loaded, { query, children: (changes) => /* @__PURE__ */ jsx21(Files, { plan, target: box.id, changes }) }),
-      tab === "check" && /* @__PURE__ */ jsx21(Loaded, { query, children: ({ check }) => /* @__PURE__ */ jsx21(LastCheck, { run: check }) }),
-      tab === "history" && /* @__PURE__ */ jsx21(History, { plan, box: box.id }),
-      tab === "edit" && /* @__PURE__ */ jsx21(
+    plan.open && /* @__PURE__ */ jsx26(Steering, { plan, box }),
+    /* @__PURE__ */ jsxs24(Tabs, { label: "About this box", tabs, current: tab, onSelect: setTab, children: [
+      tab === "diff" && /* @__PURE__ */ jsx26(Loaded, { query, children: (changes) => /* @__PURE__ */ jsx26(Files, { plan, target: box.id, changes }) }),
+      tab === "check" && /* @__PURE__ */ jsx26(Loaded, { query, children: ({ check }) => /* @__PURE__ */ jsx26(LastCheck, { run: check }) }),
+      tab === "history" && /* @__PURE__ */ jsx26(History, { plan, box: box.id }),
+      tab === "edit" && /* @__PURE__ */ jsx26(
         BoxForm,
         {
           verb: "Save",
@@ -983,12 +1547,12 @@ function BoxDetail({ plan, box }) {
 }
 function Steering({ plan, box }) {
   let steer = useSteer(plan), place = plan.boxes.indexOf(box), [before, after] = [plan.boxes[place - 1], plan.boxes[place + 1]], [action, label] = box.kind === "question" ? ["answer", "Your answer"] : ["comment", "Comment on this box"], held = isHeld(box.state);
-  return /* @__PURE__ */ jsxs19(Fragment10, { children: [
-    /* @__PURE__ */ jsx21(Entry, { label, verb: "Send", onSubmit: (text) => steer(action, [box.id, text]) }),
-    /* @__PURE__ */ jsxs19("div", { className: "row", children: [
-      /* @__PURE__ */ jsx21(Button, { onClick: () => steer(held ? "resume" : "pause", [box.id]), children: held ? "Resume" : "Pause" }),
-      !held && /* @__PURE__ */ jsx21(Button, { onClick: () => steer("skip", [box.id]), children: "Skip" }),
-      /* @__PURE__ */ jsx21(
+  return /* @__PURE__ */ jsxs24(Fragment14, { children: [
+    /* @__PURE__ */ jsx26(Entry, { label, verb: "Send", onSubmit: (text) => steer(action, [box.id, text]) }),
+    /* @__PURE__ */ jsxs24("div", { className: "row", children: [
+      /* @__PURE__ */ jsx26(Button, { onClick: () => steer(held ? "resume" : "pause", [box.id]), children: held ? "Resume" : "Pause" }),
+      !held && /* @__PURE__ */ jsx26(Button, { onClick: () => steer("skip", [box.id]), children: "Skip" }),
+      /* @__PURE__ */ jsx26(
         Button,
         {
           disabled: !before || box.after.includes(before.id),
@@ -996,7 +1560,7 @@ function Steering({ plan, box }) {
           children: "Sooner"
         }
       ),
-      /* @__PURE__ */ jsx21(
+      /* @__PURE__ */ jsx26(
         Button,
         {
           disabled: !after || after.after.includes(box.id),
@@ -1008,23 +1572,23 @@ function Steering({ plan, box }) {
   ] });
 }
 function LastCheck({ run }) {
-  return run ? /* @__PURE__ */ jsxs19(Fragment10, { children: [
-    /* @__PURE__ */ jsxs19("p", { children: [
-      /* @__PURE__ */ jsxs19(Badge, { tone: run.code ? "bad" : "good", children: [
+  return run ? /* @__PURE__ */ jsxs24(Fragment14, { children: [
+    /* @__PURE__ */ jsxs24("p", { children: [
+      /* @__PURE__ */ jsxs24(Badge, { tone: run.code ? "bad" : "good", children: [
         "exit ",
         run.code
       ] }),
       " ",
-      /* @__PURE__ */ jsx21("code", { children: run.command }),
+      /* @__PURE__ */ jsx26("code", { children: run.command }),
       " ",
-      /* @__PURE__ */ jsx21("span", { className: "muted", children: /* @__PURE__ */ jsx21(Ago, { time: run.at }) })
+      /* @__PURE__ */ jsx26("span", { className: "muted", children: /* @__PURE__ */ jsx26(Ago, { time: run.at }) })
     ] }),
-    run.output.trim() ? /* @__PURE__ */ jsx21(Code, { children: run.output }) : /* @__PURE__ */ jsx21("p", { className: "muted", children: "It printed nothing." })
-  ] }) : /* @__PURE__ */ jsx21("p", { className: "muted", children: "No check has run." });
+    run.output.trim() ? /* @__PURE__ */ jsx26(Code, { children: run.output }) : /* @__PURE__ */ jsx26("p", { className: "muted", children: "It printed nothing." })
+  ] }) : /* @__PURE__ */ jsx26("p", { className: "muted", children: "No check has run." });
 }
 function BoxForm(props) {
   let { title = "", check = "", files = [], after = [] } = props.box ?? {}, items = (text) => text.split(/,(?![^{]*\})/).map((item) => item.trim()).filter(Boolean), ifNew = (now, was) => String(now) === String(was) ? void 0 : now;
-  return /* @__PURE__ */ jsx21(
+  return /* @__PURE__ */ jsx26(
     Form,
     {
       verb: props.verb,
@@ -1044,17 +1608,17 @@ function BoxForm(props) {
 }
 
 // src/views/canvas/Unplanned.tsx
-import { useState as useState13 } from "react";
-import { jsx as jsx22, jsxs as jsxs20 } from "react/jsx-runtime";
+import { useState as useState16 } from "react";
+import { jsx as jsx27, jsxs as jsxs25 } from "react/jsx-runtime";
 function Unplanned({ plan }) {
-  let steer = useSteer(plan), [chosen, setChosen] = useState13(""), paths = plan.outside.map(({ path: path2 }) => path2), path = paths.includes(chosen) ? chosen : plan.unplanned[0] ?? paths[0], query = useCommand(
+  let steer = useSteer(plan), [chosen, setChosen] = useState16(""), paths = plan.outside.map(({ path: path2 }) => path2), path = paths.includes(chosen) ? chosen : plan.unplanned[0] ?? paths[0], query = useCommand(
     path && "canvas diff",
     { plan: plan.plan, target: path },
     { every: 2e3 }
   );
-  return /* @__PURE__ */ jsxs20(Section, { title: "Outside every box", children: [
-    !path && /* @__PURE__ */ jsx22("p", { className: "muted", children: "Every change now belongs to a box." }),
-    path && paths.length > 1 && /* @__PURE__ */ jsx22(
+  return /* @__PURE__ */ jsxs25(Section, { title: "Outside every box", children: [
+    !path && /* @__PURE__ */ jsx27("p", { className: "muted", children: "Every change now belongs to a box." }),
+    path && paths.length > 1 && /* @__PURE__ */ jsx27(
       Choice,
       {
         label: "File",
@@ -1063,8 +1627,8 @@ function Unplanned({ plan }) {
         onChange: setChosen
       }
     ),
-    path && /* @__PURE__ */ jsx22(Loaded, { query, children: (changes) => /* @__PURE__ */ jsx22(Files, { plan, target: path, changes }) }),
-    path && plan.open && /* @__PURE__ */ jsx22(
+    path && /* @__PURE__ */ jsx27(Loaded, { query, children: (changes) => /* @__PURE__ */ jsx27(Files, { plan, target: path, changes }) }),
+    path && plan.open && /* @__PURE__ */ jsx27(
       Form,
       {
         verb: "Adopt",
@@ -1078,73 +1642,73 @@ function Unplanned({ plan }) {
 }
 
 // src/views/canvas/Board.tsx
-import { jsx as jsx23, jsxs as jsxs21 } from "react/jsx-runtime";
+import { jsx as jsx28, jsxs as jsxs26 } from "react/jsx-runtime";
 var [ADD, OUTSIDE, MORE] = ["#add", "#outside", "#more"], MOST_URGENT = 6;
 function Board({ plan, picker, onUse }) {
-  let steer = useSteer(plan), [open2, setOpen] = useState14(), [replaying, setReplaying] = useState14(!1), [past, setPast] = useState14(), box = plan.boxes.find(({ id }) => id === open2), urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state)), nodes = plan.boxes.map((box2) => replaying && past ? asItWas(box2, past) : box2).map(node), show = (id) => {
+  let steer = useSteer(plan), [open2, setOpen] = useState17(), [replaying, setReplaying] = useState17(!1), [past, setPast] = useState17(), box = plan.boxes.find(({ id }) => id === open2), urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state)), nodes = plan.boxes.map((box2) => replaying && past ? asItWas(box2, past) : box2).map(node), show = (id) => {
     onUse(), setOpen(id);
   };
-  return /* @__PURE__ */ jsxs21(Split, { broad: !0, open: open2, onClose: () => setOpen(void 0), detail: box ? /* @__PURE__ */ jsx23(BoxDetail, { plan, box }) : open2 === ADD ? /* @__PURE__ */ jsx23(Section, { title: "A new box", children: /* @__PURE__ */ jsx23(
+  return /* @__PURE__ */ jsxs26(Split, { broad: !0, open: open2, onClose: () => setOpen(void 0), detail: box ? /* @__PURE__ */ jsx28(BoxDetail, { plan, box }) : open2 === ADD ? /* @__PURE__ */ jsx28(Section, { title: "A new box", children: /* @__PURE__ */ jsx28(
     BoxForm,
     {
       verb: "Add",
       onSubmit: async (title, terms) => show((await steer("add", [title], terms))?.box ?? ADD)
     }
-  ) }) : open2 === OUTSIDE ? /* @__PURE__ */ jsx23(Unplanned, { plan }) : /* @__PURE__ */ jsx23(Activity, { plan }), children: [
-    /* @__PURE__ */ jsx23(Heading, { plan, picker }),
-    /* @__PURE__ */ jsx23("div", { className: "row", onFocusCapture: onUse, children: plan.open && /* @__PURE__ */ jsx23(Entry, { label: "Tell the agent", verb: "Send", onSubmit: (text) => steer("comment", [text]) }) }),
-    /* @__PURE__ */ jsxs21("div", { className: "row", children: [
-      plan.open && /* @__PURE__ */ jsx23(Button, { onClick: () => show(ADD), children: "Add a box" }),
-      /* @__PURE__ */ jsx23(Button, { onClick: () => setReplaying(!replaying), children: replaying ? "Live" : "Replay" }),
-      /* @__PURE__ */ jsx23(Button, { onClick: () => show(MORE), children: "Activity" })
+  ) }) : open2 === OUTSIDE ? /* @__PURE__ */ jsx28(Unplanned, { plan }) : /* @__PURE__ */ jsx28(Activity, { plan }), children: [
+    /* @__PURE__ */ jsx28(Heading, { plan, picker }),
+    /* @__PURE__ */ jsx28("div", { className: "row", onFocusCapture: onUse, children: plan.open && /* @__PURE__ */ jsx28(Entry, { label: "Tell the agent", verb: "Send", onSubmit: (text) => steer("comment", [text]) }) }),
+    /* @__PURE__ */ jsxs26("div", { className: "row", children: [
+      plan.open && /* @__PURE__ */ jsx28(Button, { onClick: () => show(ADD), children: "Add a box" }),
+      /* @__PURE__ */ jsx28(Button, { onClick: () => setReplaying(!replaying), children: replaying ? "Live" : "Replay" }),
+      /* @__PURE__ */ jsx28(Button, { onClick: () => show(MORE), children: "Activity" })
     ] }),
-    plan.outside.length > 0 && /* @__PURE__ */ jsxs21("div", { className: `notice ${plan.unplanned.length ? "warn" : "plain"}`, children: [
-      /* @__PURE__ */ jsxs21("p", { children: [
+    plan.outside.length > 0 && /* @__PURE__ */ jsxs26("div", { className: `notice ${plan.unplanned.length ? "warn" : "plain"}`, children: [
+      /* @__PURE__ */ jsxs26("p", { children: [
         counted(plan.outside.length, "file"),
         " changed outside every box"
       ] }),
-      /* @__PURE__ */ jsx23(Button, { onClick: () => show(OUTSIDE), children: "Review" })
+      /* @__PURE__ */ jsx28(Button, { onClick: () => show(OUTSIDE), children: "Review" })
     ] }),
-    plan.boxes.length > 12 && urgent.length > 0 && /* @__PURE__ */ jsx23("div", { className: "row", children: urgent.slice(0, MOST_URGENT).map(({ id, state }) => /* @__PURE__ */ jsx23("button", { type: "button", className: "chip", onClick: () => show(id), children: /* @__PURE__ */ jsx23(Badge, { tone: look(state).tone, children: `${look(state).label}: ${id}` }) }, id)) }),
-    replaying && /* @__PURE__ */ jsx23(Replay, { plan, onChange: setPast }),
-    /* @__PURE__ */ jsx23(Graph, { label: "Boxes", nodes, current: open2, onOpen: show })
+    plan.boxes.length > 12 && urgent.length > 0 && /* @__PURE__ */ jsx28("div", { className: "row", children: urgent.slice(0, MOST_URGENT).map(({ id, state }) => /* @__PURE__ */ jsx28("button", { type: "button", className: "chip", onClick: () => show(id), children: /* @__PURE__ */ jsx28(Badge, { tone: look(state).tone, children: `${look(state).label}: ${id}` }) }, id)) }),
+    replaying && /* @__PURE__ */ jsx28(Replay, { plan, onChange: setPast }),
+    /* @__PURE__ */ jsx28(Graph, { label: "Boxes", nodes, current: open2, onOpen: show })
   ] });
 }
 function Heading({ plan, picker }) {
   let count = (state) => plan.boxes.filter((box) => box.state === state).length, progress = `${plan.done} of ${plan.total} done`, parts = ["done", "doing", "stale", "failed"].map(
     (state) => [look(state).tone, count(state)]
   ), waiting = plan.undelivered > 0 && `The agent has yet to hear ${counted(plan.undelivered, "note")}`, now = plan.open ? plan.running ? `Running ${plan.running}` : waiting : "Closed";
-  return /* @__PURE__ */ jsxs21(Section, { title: plan.title, aside: picker, children: [
-    /* @__PURE__ */ jsx23(Meter, { label: progress, of: plan.total, parts }),
-    /* @__PURE__ */ jsxs21("p", { className: "clipped", children: [
-      /* @__PURE__ */ jsx23("b", { children: progress }),
+  return /* @__PURE__ */ jsxs26(Section, { title: plan.title, aside: picker, children: [
+    /* @__PURE__ */ jsx28(Meter, { label: progress, of: plan.total, parts }),
+    /* @__PURE__ */ jsxs26("p", { className: "clipped", children: [
+      /* @__PURE__ */ jsx28("b", { children: progress }),
       " ",
-      now && /* @__PURE__ */ jsxs21("span", { className: "muted", children: [
+      now && /* @__PURE__ */ jsxs26("span", { className: "muted", children: [
         "· ",
         now
       ] })
     ] }),
-    plan.notice && /* @__PURE__ */ jsx23("p", { className: "notice warn", children: plan.notice })
+    plan.notice && /* @__PURE__ */ jsx28("p", { className: "notice warn", children: plan.notice })
   ] });
 }
 function Activity({ plan }) {
   let act = useAct(), given = { plan: plan.plan }, save2 = (suffix) => act("canvas export", given, { download: `${plan.plan}.${suffix}` });
-  return /* @__PURE__ */ jsxs21(Section, { title: "Activity", children: [
-    /* @__PURE__ */ jsxs21("p", { className: "muted", children: [
+  return /* @__PURE__ */ jsxs26(Section, { title: "Activity", children: [
+    /* @__PURE__ */ jsxs26("p", { className: "muted", children: [
       "In ",
-      /* @__PURE__ */ jsx23("code", { children: plan.root })
+      /* @__PURE__ */ jsx28("code", { children: plan.root })
     ] }),
-    /* @__PURE__ */ jsxs21("div", { className: "row", children: [
-      /* @__PURE__ */ jsx23(Button, { onClick: () => save2("md"), children: "↓ Markdown" }),
-      /* @__PURE__ */ jsx23(Button, { onClick: () => save2("mmd"), children: "↓ Mermaid" }),
-      plan.open && /* @__PURE__ */ jsx23(CloseButton, { onClose: () => act("canvas close", given) })
+    /* @__PURE__ */ jsxs26("div", { className: "row", children: [
+      /* @__PURE__ */ jsx28(Button, { onClick: () => save2("md"), children: "↓ Markdown" }),
+      /* @__PURE__ */ jsx28(Button, { onClick: () => save2("mmd"), children: "↓ Mermaid" }),
+      plan.open && /* @__PURE__ */ jsx28(CloseButton, { onClose: () => act("canvas close", given) })
     ] }),
-    /* @__PURE__ */ jsx23(History, { plan })
+    /* @__PURE__ */ jsx28(History, { plan })
   ] });
 }
 function CloseButton({ onClose }) {
-  let [asked, setAsked] = useState14(!1);
-  return /* @__PURE__ */ jsx23(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" });
+  let [asked, setAsked] = useState17(!1);
+  return /* @__PURE__ */ jsx28(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" });
 }
 function asItWas(box, past) {
   return {
@@ -1173,30 +1737,30 @@ function node({ id, after, title, state, kind, files_changed, warnings, subagent
 }
 
 // src/views/canvas/index.tsx
-import { jsx as jsx24 } from "react/jsx-runtime";
+import { jsx as jsx29 } from "react/jsx-runtime";
 var usePlans = () => useCommand("canvas list");
 function Canvas() {
-  let [chosen, setChosen] = useState15(""), list = usePlans(), plans = list.data?.plans ?? [], id = (plans.find(({ plan }) => plan === chosen) ?? plans[0])?.plan, query = useCommand(id && "canvas show", { plan: id }, LIVE), options = plans.map(
+  let [chosen, setChosen] = useState18(""), list = usePlans(), plans = list.data?.plans ?? [], id = (plans.find(({ plan }) => plan === chosen) ?? plans[0])?.plan, query = useCommand(id && "canvas show", { plan: id }, LIVE), options = plans.map(
     ({ plan, title, open: open2 }) => [plan, open2 ? title : `${title} (closed)`]
   );
-  return id ? /* @__PURE__ */ jsx24(Loaded, { query, children: (plan) => /* @__PURE__ */ jsx24(
+  return id ? /* @__PURE__ */ jsx29(Loaded, { query, children: (plan) => /* @__PURE__ */ jsx29(
     Board,
     {
       plan,
       onUse: () => setChosen(plan.plan),
-      picker: plans.length > 1 && /* @__PURE__ */ jsx24(Choice, { label: "Plan", value: id, options, onChange: setChosen })
+      picker: plans.length > 1 && /* @__PURE__ */ jsx29(Choice, { label: "Plan", value: id, options, onChange: setChosen })
     },
     plan.plan
-  ) }) : /* @__PURE__ */ jsx24(Loaded, { query: list, children: () => /* @__PURE__ */ jsx24(Empty, { title: "No plan yet", children: /* @__PURE__ */ jsx24("p", { children: "Ask the agent to plan its work on the canvas. Each box then shows what was really written, and whether its check passed." }) }) });
+  ) }) : /* @__PURE__ */ jsx29(Loaded, { query: list, children: () => /* @__PURE__ */ jsx29(Empty, { title: "No plan yet", children: /* @__PURE__ */ jsx29("p", { children: "Ask the agent to plan its work on the canvas. Each box then shows what was really written, and whether its check passed." }) }) });
 }
 function Glance() {
   let plan = usePlans().data?.plans[0];
-  return plan?.open && /* @__PURE__ */ jsx24("span", { title: plan.title, children: `plan ${plan.done}/${plan.total}` });
+  return plan?.open && /* @__PURE__ */ jsx29("span", { title: plan.title, children: `plan ${plan.done}/${plan.total}` });
 }
 var canvas = { name: "canvas", title: "Canvas", Body: Canvas, Glance };
 
 // src/views/checkpoints/index.tsx
-import { useState as useState16 } from "react";
+import { useState as useState19 } from "react";
 
 // src/views/checkpoints/log.ts
 function who({ cause }) {
@@ -1204,7 +1768,7 @@ function who({ cause }) {
 }
 
 // src/views/checkpoints/Detail.tsx
-import { jsx as jsx25, jsxs as jsxs22 } from "react/jsx-runtime";
+import { jsx as jsx30, jsxs as jsxs27 } from "react/jsx-runtime";
 var MOST_CHANGES = 100;
 function useUndo() {
   let act = useAct();
@@ -1220,44 +1784,44 @@ function Detail({ entry }) {
     return act("checkpoints restore", { checkpoint: before, paths, entry: entry2 }, { verb: "Restore", done: ({ changes: changes2 }) => changes2.length ? "Restored." : "It is already as it was, so nothing was changed.", undo });
   }
   let pin = () => act("checkpoints pin", { checkpoint: id, off: pinned });
-  return /* @__PURE__ */ jsxs22(Section, { title: who(entry), aside: /* @__PURE__ */ jsx25(Button, { onClick: pin, children: pinned ? "Unpin" : "Pin" }), children: [
-    /* @__PURE__ */ jsx25(
+  return /* @__PURE__ */ jsxs27(Section, { title: who(entry), aside: /* @__PURE__ */ jsx30(Button, { onClick: pin, children: pinned ? "Unpin" : "Pin" }), children: [
+    /* @__PURE__ */ jsx30(
       Facts,
       {
         of: {
           When: `${day(time)}, ${clock(time)}`,
-          Conversation: conversation && /* @__PURE__ */ jsx25("code", { children: conversation }),
-          Checkpoint: /* @__PURE__ */ jsx25("code", { children: id }),
+          Conversation: conversation && /* @__PURE__ */ jsx30("code", { children: conversation }),
+          Checkpoint: /* @__PURE__ */ jsx30("code", { children: id }),
           Label: label
         }
       }
     ),
-    changes.slice(0, MOST_CHANGES).map((change) => /* @__PURE__ */ jsxs22("div", { className: "card stack", children: [
-      /* @__PURE__ */ jsxs22("div", { className: "row spread", children: [
-        /* @__PURE__ */ jsx25(Changed, { ...change }),
-        /* @__PURE__ */ jsx25(Button, { label: `Restore ${change.path}`, onClick: () => restore([change.path]), children: "Restore" })
+    changes.slice(0, MOST_CHANGES).map((change) => /* @__PURE__ */ jsxs27("div", { className: "card stack", children: [
+      /* @__PURE__ */ jsxs27("div", { className: "row spread", children: [
+        /* @__PURE__ */ jsx30(Changed, { ...change }),
+        /* @__PURE__ */ jsx30(Button, { label: `Restore ${change.path}`, onClick: () => restore([change.path]), children: "Restore" })
       ] }),
-      /* @__PURE__ */ jsx25(
+      /* @__PURE__ */ jsx30(
         Entries,
         {
           of: change,
-          aside: (text) => /* @__PURE__ */ jsx25(Button, { onClick: () => restore([change.path], text), children: "Bring back" })
+          aside: (text) => /* @__PURE__ */ jsx30(Button, { onClick: () => restore([change.path], text), children: "Bring back" })
         }
       )
     ] }, change.path)),
-    changes.length > MOST_CHANGES && /* @__PURE__ */ jsxs22("p", { children: [
+    changes.length > MOST_CHANGES && /* @__PURE__ */ jsxs27("p", { children: [
       "And ",
       changes.length - MOST_CHANGES,
       " more."
     ] }),
-    /* @__PURE__ */ jsx25(Loaded, { query: diff, children: ({ diff: diff2, cut }) => diff2 && /* @__PURE__ */ jsx25(Diff, { patch: cut ? `${diff2}
+    /* @__PURE__ */ jsx30(Loaded, { query: diff, children: ({ diff: diff2, cut }) => diff2 && /* @__PURE__ */ jsx30(Diff, { patch: cut ? `${diff2}
 ${cut}` : diff2 }) }),
-    /* @__PURE__ */ jsx25("div", { className: "row", children: /* @__PURE__ */ jsx25(Button, { onClick: () => restore([]), children: "Restore everything to before this" }) })
+    /* @__PURE__ */ jsx30("div", { className: "row", children: /* @__PURE__ */ jsx30(Button, { onClick: () => restore([]), children: "Restore everything to before this" }) })
   ] });
 }
 
 // src/views/checkpoints/index.tsx
-import { Fragment as Fragment11, jsx as jsx26, jsxs as jsxs23 } from "react/jsx-runtime";
+import { Fragment as Fragment15, jsx as jsx31, jsxs as jsxs28 } from "react/jsx-runtime";
 var PAGE2 = 25, KINDS = [
   ["", "Everything"],
   ["memories", "Memory"],
@@ -1267,23 +1831,23 @@ var PAGE2 = 25, KINDS = [
   ["cron", "Cron"]
 ];
 function Checkpoints() {
-  let [kind, setKind] = useState16(""), [text, setText] = useState16(""), [last, setLast] = useState16(PAGE2), [open2, setOpen] = useState16(), query = useCommand("checkpoints log", { paths: kind ? [kind] : [], text, last, stored: !0 }, {
+  let [kind, setKind] = useState19(""), [text, setText] = useState19(""), [last, setLast] = useState19(PAGE2), [open2, setOpen] = useState19(), query = useCommand("checkpoints log", { paths: kind ? [kind] : [], text, last, stored: !0 }, {
     keep: last > PAGE2,
     once: !!text
   }), log = query.data?.log ?? [], opened = log.find(({ id }) => id === open2), shown = opened ?? log[0];
-  return /* @__PURE__ */ jsxs23(
+  return /* @__PURE__ */ jsxs28(
     Split,
     {
       open: opened?.id,
       onClose: () => setOpen(void 0),
-      detail: shown && /* @__PURE__ */ jsx26(Detail, { entry: shown }, shown.id),
+      detail: shown && /* @__PURE__ */ jsx31(Detail, { entry: shown }, shown.id),
       children: [
-        /* @__PURE__ */ jsx26(Commands, {}),
-        /* @__PURE__ */ jsxs23("div", { className: "row", children: [
-          /* @__PURE__ */ jsx26(Choice, { label: "What to show", value: kind, options: KINDS, onChange: setKind }),
-          /* @__PURE__ */ jsx26(Entry, { search: !0, label: "Search", verb: "Find", onSubmit: setText })
+        /* @__PURE__ */ jsx31(Commands, {}),
+        /* @__PURE__ */ jsxs28("div", { className: "row", children: [
+          /* @__PURE__ */ jsx31(Choice, { label: "What to show", value: kind, options: KINDS, onChange: setKind }),
+          /* @__PURE__ */ jsx31(Entry, { search: !0, label: "Search", verb: "Find", onSubmit: setText })
         ] }),
-        /* @__PURE__ */ jsx26(Loaded, { query, children: () => log.length ? /* @__PURE__ */ jsx26(
+        /* @__PURE__ */ jsx31(Loaded, { query, children: () => log.length ? /* @__PURE__ */ jsx31(
           List,
           {
             label: "Changes",
@@ -1292,10 +1856,10 @@ function Checkpoints() {
             group: ({ time }) => day(time),
             current: shown?.id,
             onOpen: setOpen,
-            children: (entry) => /* @__PURE__ */ jsx26(Summary, { entry })
+            children: (entry) => /* @__PURE__ */ jsx31(Summary, { entry })
           }
-        ) : /* @__PURE__ */ jsx26(Empty, { title: kind || text ? "No such change is on record" : "No changes yet", children: /* @__PURE__ */ jsx26("p", { children: "Each change to the agent's memory and skills shows here, with the way back." }) }) }),
-        log.length >= last && /* @__PURE__ */ jsx26("div", { className: "row", children: /* @__PURE__ */ jsx26(Button, { onClick: () => setLast(last * 2), children: "Show older" }) })
+        ) : /* @__PURE__ */ jsx31(Empty, { title: kind || text ? "No such change is on record" : "No changes yet", children: /* @__PURE__ */ jsx31("p", { children: "Each change to the agent's memory and skills shows here, with the way back." }) }) }),
+        log.length >= last && /* @__PURE__ */ jsx31("div", { className: "row", children: /* @__PURE__ */ jsx31(Button, { onClick: () => setLast(last * 2), children: "Show older" }) })
       ]
     }
   );
@@ -1306,47 +1870,47 @@ function Commands() {
     ...result.warnings
   ].join(`
 `);
-  return /* @__PURE__ */ jsxs23("div", { className: "row", children: [
-    /* @__PURE__ */ jsx26(Button, { onClick: () => act("checkpoints create", {}, { done }), children: "Checkpoint now" }),
-    /* @__PURE__ */ jsx26(Button, { onClick: useUndo(), children: "Undo last restore" })
+  return /* @__PURE__ */ jsxs28("div", { className: "row", children: [
+    /* @__PURE__ */ jsx31(Button, { onClick: () => act("checkpoints create", {}, { done }), children: "Checkpoint now" }),
+    /* @__PURE__ */ jsx31(Button, { onClick: useUndo(), children: "Undo last restore" })
   ] });
 }
 function Summary({ entry }) {
   let [first, ...others] = entry.changes, [went, came] = [first?.removed?.[0], first?.added?.[0]];
-  return /* @__PURE__ */ jsxs23(Fragment11, { children: [
-    /* @__PURE__ */ jsxs23("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx26("b", { children: who(entry) }),
-      /* @__PURE__ */ jsx26("span", { className: "muted small", children: clock(entry.time) })
+  return /* @__PURE__ */ jsxs28(Fragment15, { children: [
+    /* @__PURE__ */ jsxs28("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx31("b", { children: who(entry) }),
+      /* @__PURE__ */ jsx31("span", { className: "muted small", children: clock(entry.time) })
     ] }),
-    /* @__PURE__ */ jsxs23("span", { children: [
-      first && /* @__PURE__ */ jsx26(Changed, { ...first }),
-      others.length > 0 && /* @__PURE__ */ jsxs23("span", { className: "muted", children: [
+    /* @__PURE__ */ jsxs28("span", { children: [
+      first && /* @__PURE__ */ jsx31(Changed, { ...first }),
+      others.length > 0 && /* @__PURE__ */ jsxs28("span", { className: "muted", children: [
         " and ",
         others.length,
         " more"
       ] })
     ] }),
-    (went ?? came) && /* @__PURE__ */ jsx26("span", { className: "clipped muted", children: went ? `− ${went}` : `+ ${came}` })
+    (went ?? came) && /* @__PURE__ */ jsx31("span", { className: "clipped muted", children: went ? `− ${went}` : `+ ${came}` })
   ] });
 }
 var checkpoints = { name: "checkpoints", title: "Checkpoints", Body: Checkpoints };
 
 // src/views/home/index.tsx
-import { useState as useState18 } from "react";
+import { useState as useState21 } from "react";
 
 // src/views/inbox.tsx
-import { jsx as jsx27, jsxs as jsxs24 } from "react/jsx-runtime";
+import { jsx as jsx32, jsxs as jsxs29 } from "react/jsx-runtime";
 var useInbox = () => useCommand("inbox");
 function Decision({ item, title = item.summary, aside, verbs, sides, children }) {
-  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx27(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx27(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
-  return /* @__PURE__ */ jsxs24(Card, { title, aside, children: [
+  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx32(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx32(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
+  return /* @__PURE__ */ jsxs29(Card, { title, aside, children: [
     children,
-    children && !query.error ? /* @__PURE__ */ jsxs24("details", { children: [
-      /* @__PURE__ */ jsx27("summary", { children: "In full" }),
+    children && !query.error ? /* @__PURE__ */ jsxs29("details", { children: [
+      /* @__PURE__ */ jsx32("summary", { children: "In full" }),
       preview
     ] }) : preview,
-    /* @__PURE__ */ jsxs24("div", { className: "row", children: [
-      /* @__PURE__ */ jsx27(
+    /* @__PURE__ */ jsxs29("div", { className: "row", children: [
+      /* @__PURE__ */ jsx32(
         Button,
         {
           primary: !0,
@@ -1355,26 +1919,26 @@ function Decision({ item, title = item.summary, aside, verbs, sides, children })
           children: approve
         }
       ),
-      /* @__PURE__ */ jsx27(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
+      /* @__PURE__ */ jsx32(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
     ] })
   ] });
 }
 
 // src/views/home/Features.tsx
-import { useState as useState17 } from "react";
-import { Fragment as Fragment12, jsx as jsx28, jsxs as jsxs25 } from "react/jsx-runtime";
+import { useState as useState20 } from "react";
+import { Fragment as Fragment16, jsx as jsx33, jsxs as jsxs30 } from "react/jsx-runtime";
 function Features() {
-  let status = useCommand("status"), [asked, setAsked] = useState17(0);
-  return /* @__PURE__ */ jsxs25(
+  let status = useCommand("status"), [asked, setAsked] = useState20(0);
+  return /* @__PURE__ */ jsxs30(
     Section,
     {
       title: "Features",
-      aside: /* @__PURE__ */ jsx28(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
+      aside: /* @__PURE__ */ jsx33(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
       children: [
-        asked > 0 && /* @__PURE__ */ jsx28(Checks, {}, asked),
-        /* @__PURE__ */ jsx28(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs25(Fragment12, { children: [
-          /* @__PURE__ */ jsx28("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx28(FeatureCard, { ...feature }, feature.name)) }),
-          /* @__PURE__ */ jsxs25("p", { className: "muted small", children: [
+        asked > 0 && /* @__PURE__ */ jsx33(Doctor, {}, asked),
+        /* @__PURE__ */ jsx33(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs30(Fragment16, { children: [
+          /* @__PURE__ */ jsx33("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx33(FeatureCard, { ...feature }, feature.name)) }),
+          /* @__PURE__ */ jsxs30("p", { className: "muted small", children: [
             "Hermes Suite ",
             version,
             ", profile ",
@@ -1387,52 +1951,46 @@ function Features() {
 }
 function FeatureCard({ name, on, summary, ok, detail }) {
   let act = useAct(), title = sentence(name);
-  return /* @__PURE__ */ jsxs25(Card, { title, aside: /* @__PURE__ */ jsx28(Switch, { label: title, on, onChange: (on2) => {
+  return /* @__PURE__ */ jsxs30(Card, { title, aside: /* @__PURE__ */ jsx33(Switch, { label: title, on, onChange: (on2) => {
     let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`;
     return act(on2 ? "on" : "off", { feature: name }, { done });
   } }), children: [
-    /* @__PURE__ */ jsx28("p", { className: "muted", children: summary }),
-    on && detail && /* @__PURE__ */ jsx28("p", { className: ok ? "" : "bad toned", children: sentence(detail) })
+    /* @__PURE__ */ jsx33("p", { className: "muted", children: summary }),
+    on && detail && /* @__PURE__ */ jsx33("p", { className: ok ? "" : "bad toned", children: sentence(detail) })
   ] });
 }
-function Checks() {
-  return /* @__PURE__ */ jsx28(Loaded, { query: useCommand("doctor", {}, { once: !0 }), children: ({ checks, error }) => /* @__PURE__ */ jsxs25(Card, { title: error ?? "Every check passed", children: [
-    checks.filter(({ ok }) => !ok).map(({ name, detail }) => /* @__PURE__ */ jsx28("div", { className: "notice bad", children: /* @__PURE__ */ jsx28(Text, { children: `${sentence(name)}: ${detail}` }) }, name)),
-    /* @__PURE__ */ jsx28("ul", { className: "row", children: checks.map(({ name, ok, detail }) => /* @__PURE__ */ jsx28("li", { title: detail, children: /* @__PURE__ */ jsxs25(Badge, { tone: ok ? "good" : "bad", children: [
-      ok ? "✓" : "✕",
-      " ",
-      name
-    ] }) }, name)) })
-  ] }) });
+function Doctor() {
+  let query = useCommand("doctor", {}, { once: !0 });
+  return /* @__PURE__ */ jsx33(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx33(Checks, { checks }) });
 }
 
 // src/views/home/Jobs.tsx
-import { jsx as jsx29, jsxs as jsxs26 } from "react/jsx-runtime";
+import { jsx as jsx34, jsxs as jsxs31 } from "react/jsx-runtime";
 var isRunning = ({ state }) => state === "starting" || state === "running";
 function Jobs() {
   let act = useAct(), all = useCommand("jobs").data?.jobs ?? [], isLast = (job) => job === all.find((j) => j.feature === job.feature && j.name === job.name), jobs = all.filter(
     (job) => isRunning(job) || ["failed", "crashed"].includes(job.state) && isLast(job)
   );
-  return jobs.length ? /* @__PURE__ */ jsx29(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs26("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
-    /* @__PURE__ */ jsxs26("p", { children: [
-      /* @__PURE__ */ jsx29("b", { children: sentence(`${job.feature} ${job.name}`) }),
+  return jobs.length ? /* @__PURE__ */ jsx34(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs31("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
+    /* @__PURE__ */ jsxs31("p", { children: [
+      /* @__PURE__ */ jsx34("b", { children: sentence(`${job.feature} ${job.name}`) }),
       ", started ",
-      /* @__PURE__ */ jsx29(Ago, { time: job.at }),
+      /* @__PURE__ */ jsx34(Ago, { time: job.at }),
       job.detail && `: ${job.detail}`
     ] }),
-    isRunning(job) ? /* @__PURE__ */ jsx29(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx29(Badge, { children: job.state })
+    isRunning(job) ? /* @__PURE__ */ jsx34(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx34(Badge, { children: job.state })
   ] }, job.id)) }) : null;
 }
 
 // src/views/home/index.tsx
-import { Fragment as Fragment13, jsx as jsx30, jsxs as jsxs27 } from "react/jsx-runtime";
+import { Fragment as Fragment17, jsx as jsx35, jsxs as jsxs32 } from "react/jsx-runtime";
 var AT_FIRST = 5;
 function Inbox() {
-  let [all, setAll] = useState18(!1);
-  return /* @__PURE__ */ jsx30(Section, { title: "Inbox", children: /* @__PURE__ */ jsx30(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs27(Fragment13, { children: [
-    items.length === 0 && /* @__PURE__ */ jsx30(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx30("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
-    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx30(Decision, { item, aside: /* @__PURE__ */ jsx30(Badge, { children: item.feature }) }, item.id)),
-    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx30("div", { className: "row", children: /* @__PURE__ */ jsxs27(Button, { onClick: () => setAll(!0), children: [
+  let [all, setAll] = useState21(!1);
+  return /* @__PURE__ */ jsx35(Section, { title: "Inbox", children: /* @__PURE__ */ jsx35(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs32(Fragment17, { children: [
+    items.length === 0 && /* @__PURE__ */ jsx35(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx35("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
+    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx35(Decision, { item, aside: /* @__PURE__ */ jsx35(Badge, { children: item.feature }) }, item.id)),
+    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx35("div", { className: "row", children: /* @__PURE__ */ jsxs32(Button, { onClick: () => setAll(!0), children: [
       "Show ",
       items.length - AT_FIRST,
       " more"
@@ -1442,21 +2000,21 @@ function Inbox() {
 var home = {
   name: "home",
   title: "Home",
-  Body: () => /* @__PURE__ */ jsxs27(Fragment13, { children: [
-    /* @__PURE__ */ jsx30(Inbox, {}),
-    /* @__PURE__ */ jsx30(Features, {}),
-    /* @__PURE__ */ jsx30(Jobs, {})
+  Body: () => /* @__PURE__ */ jsxs32(Fragment17, { children: [
+    /* @__PURE__ */ jsx35(Inbox, {}),
+    /* @__PURE__ */ jsx35(Features, {}),
+    /* @__PURE__ */ jsx35(Jobs, {})
   ] })
 };
 
 // src/views/sync/Decisions.tsx
-import { Fragment as Fragment14, jsx as jsx31, jsxs as jsxs28 } from "react/jsx-runtime";
+import { Fragment as Fragment18, jsx as jsx36, jsxs as jsxs33 } from "react/jsx-runtime";
 function useItems(kind) {
   return (useInbox().data?.items ?? []).filter(({ feature, request }) => feature === "sync" && kind in request);
 }
 function Conflicts() {
   let items = useItems("conflict");
-  return items.length ? /* @__PURE__ */ jsx31(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx31(
+  return items.length ? /* @__PURE__ */ jsx36(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx36(
     Decision,
     {
       item,
@@ -1475,21 +2033,21 @@ function Held({ changes }) {
     direction === "in" ? "incoming" : "outgoing",
     reason
   ]);
-  return /* @__PURE__ */ jsxs28(Section, { title: "Held for you", children: [
-    items.map((item) => /* @__PURE__ */ jsx31(Decision, { item }, item.id)),
-    items.length === 0 && /* @__PURE__ */ jsxs28(Fragment14, { children: [
-      /* @__PURE__ */ jsx31(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
-      /* @__PURE__ */ jsx31("p", { className: "muted", children: "The next sync offers these again." })
+  return /* @__PURE__ */ jsxs33(Section, { title: "Held for you", children: [
+    items.map((item) => /* @__PURE__ */ jsx36(Decision, { item }, item.id)),
+    items.length === 0 && /* @__PURE__ */ jsxs33(Fragment18, { children: [
+      /* @__PURE__ */ jsx36(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
+      /* @__PURE__ */ jsx36("p", { className: "muted", children: "The next sync offers these again." })
     ] }),
-    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs28("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx31("p", { children: "If this device lost that by mistake, the remote still has it." }),
-      /* @__PURE__ */ jsx31(Button, { onClick: pull, children: "Get it back" })
+    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs33("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx36("p", { children: "If this device lost that by mistake, the remote still has it." }),
+      /* @__PURE__ */ jsx36(Button, { onClick: pull, children: "Get it back" })
     ] })
   ] });
 }
 
 // src/views/sync/Moving.tsx
-import { jsx as jsx32, jsxs as jsxs29 } from "react/jsx-runtime";
+import { jsx as jsx37, jsxs as jsxs34 } from "react/jsx-runtime";
 var MOST = 30;
 function Moving() {
   let query = useCommand(
@@ -1497,19 +2055,19 @@ function Moving() {
     {},
     { once: !0 }
   );
-  return /* @__PURE__ */ jsx32(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx32(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx32(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs29("div", { className: "cards filling", children: [
-    /* @__PURE__ */ jsx32(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
-    /* @__PURE__ */ jsx32(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
+  return /* @__PURE__ */ jsx37(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx37(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx37(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs34("div", { className: "cards filling", children: [
+    /* @__PURE__ */ jsx37(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
+    /* @__PURE__ */ jsx37(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
   ] }) }) });
 }
 function Changes({ title, changes, none }) {
-  return /* @__PURE__ */ jsxs29(Card, { title, children: [
-    changes.length === 0 && /* @__PURE__ */ jsx32("p", { className: "muted", children: none }),
-    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs29("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx32(Changed, { ...change }),
-      /* @__PURE__ */ jsx32(Entries, { of: change })
+  return /* @__PURE__ */ jsxs34(Card, { title, children: [
+    changes.length === 0 && /* @__PURE__ */ jsx37("p", { className: "muted", children: none }),
+    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs34("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx37(Changed, { ...change }),
+      /* @__PURE__ */ jsx37(Entries, { of: change })
     ] }, change.path)),
-    changes.length > MOST && /* @__PURE__ */ jsxs29("p", { className: "muted", children: [
+    changes.length > MOST && /* @__PURE__ */ jsxs34("p", { className: "muted", children: [
       "And ",
       changes.length - MOST,
       " more."
@@ -1518,17 +2076,17 @@ function Changes({ title, changes, none }) {
 }
 
 // src/views/sync/index.tsx
-import { Fragment as Fragment15, jsx as jsx33, jsxs as jsxs30 } from "react/jsx-runtime";
+import { Fragment as Fragment19, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
 function Sync() {
-  return /* @__PURE__ */ jsx33(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs30(Fragment15, { children: [
-    /* @__PURE__ */ jsx33(Remote, { ...status }),
-    /* @__PURE__ */ jsx33(Conflicts, {}),
-    /* @__PURE__ */ jsx33(Held, { changes: status.held }),
-    /* @__PURE__ */ jsx33(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
-    status.devices.length > 0 && /* @__PURE__ */ jsx33(Devices, { ...status })
-  ] }) : /* @__PURE__ */ jsxs30(Empty, { title: "Sync is not set up", children: [
-    /* @__PURE__ */ jsx33("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
-    /* @__PURE__ */ jsx33(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
+  return /* @__PURE__ */ jsx38(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs35(Fragment19, { children: [
+    /* @__PURE__ */ jsx38(Remote, { ...status }),
+    /* @__PURE__ */ jsx38(Conflicts, {}),
+    /* @__PURE__ */ jsx38(Held, { changes: status.held }),
+    /* @__PURE__ */ jsx38(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
+    status.devices.length > 0 && /* @__PURE__ */ jsx38(Devices, { ...status })
+  ] }) : /* @__PURE__ */ jsxs35(Empty, { title: "Sync is not set up", children: [
+    /* @__PURE__ */ jsx38("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
+    /* @__PURE__ */ jsx38(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
   ] }) });
 }
 function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
@@ -1536,22 +2094,22 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
     `
 `
   );
-  return /* @__PURE__ */ jsxs30(
+  return /* @__PURE__ */ jsxs35(
     Section,
     {
       title: "Remote",
-      aside: /* @__PURE__ */ jsxs30(Fragment15, { children: [
-        /* @__PURE__ */ jsx33(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
-        /* @__PURE__ */ jsx33(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
+      aside: /* @__PURE__ */ jsxs35(Fragment19, { children: [
+        /* @__PURE__ */ jsx38(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
+        /* @__PURE__ */ jsx38(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
       ] }),
       children: [
-        failure && /* @__PURE__ */ jsx33(Failure, { message: `The last try failed. ${failure}` }),
-        /* @__PURE__ */ jsx33(
+        failure && /* @__PURE__ */ jsx38(Failure, { message: `The last try failed. ${failure}` }),
+        /* @__PURE__ */ jsx38(
           Facts,
           {
             of: {
-              Address: /* @__PURE__ */ jsx33("code", { children: url }),
-              "Last success": last_success ? /* @__PURE__ */ jsx33(Ago, { time: last_success }) : "never",
+              Address: /* @__PURE__ */ jsx38("code", { children: url }),
+              "Last success": last_success ? /* @__PURE__ */ jsx38(Ago, { time: last_success }) : "never",
               Automatic: automatic ? "on" : "off",
               "On their way": waiting_for.length > 0 && `files of ${waiting_for.join(", ")}`
             }
@@ -1562,22 +2120,22 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
   );
 }
 function Devices({ devices }) {
-  return /* @__PURE__ */ jsx33(Section, { title: "Devices", children: /* @__PURE__ */ jsx33("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs30("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsxs30("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx33("b", { children: device.name }),
-      device.this && /* @__PURE__ */ jsx33(Badge, { tone: "busy", children: "this device" })
+  return /* @__PURE__ */ jsx38(Section, { title: "Devices", children: /* @__PURE__ */ jsx38("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs35("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsxs35("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx38("b", { children: device.name }),
+      device.this && /* @__PURE__ */ jsx38(Badge, { tone: "busy", children: "this device" })
     ] }),
-    /* @__PURE__ */ jsxs30("span", { className: "muted", children: [
-      /* @__PURE__ */ jsx33("code", { children: device.id }),
+    /* @__PURE__ */ jsxs35("span", { className: "muted", children: [
+      /* @__PURE__ */ jsx38("code", { children: device.id }),
       ", last sent ",
-      /* @__PURE__ */ jsx33(Ago, { time: device.sent })
+      /* @__PURE__ */ jsx38(Ago, { time: device.sent })
     ] })
   ] }, device.id)) }) });
 }
 var sync = { name: "sync", title: "Sync", Body: Sync };
 
 // src/views/index.ts
-var VIEWS = [home, canvas, checkpoints, sync];
+var VIEWS = [home, canvas, checkpoints, sync, audit];
 
 // src/views/view.ts
 import { createContext as createContext3, useContext as useContext3 } from "react";
@@ -1585,10 +2143,10 @@ var Navigation = createContext3(() => {
 });
 
 // src/shell/Frame.tsx
-import { useEffect as useEffect6, useMemo as useMemo3, useRef as useRef4, useState as useState19 } from "react";
-import { jsx as jsx34, jsxs as jsxs31 } from "react/jsx-runtime";
+import { useEffect as useEffect6, useMemo as useMemo3, useRef as useRef4, useState as useState22 } from "react";
+import { jsx as jsx39, jsxs as jsxs36 } from "react/jsx-runtime";
 function Frame({ client, className, children }) {
-  let element = useRef4(null), [visible, setVisible] = useState19(!document.hidden);
+  let element = useRef4(null), [visible, setVisible] = useState22(!document.hidden);
   useEffect6(() => {
     let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
       onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
@@ -1598,9 +2156,9 @@ function Frame({ client, className, children }) {
     };
   }, []);
   let connection = useMemo3(() => ({ client, visible }), [client, visible]);
-  return /* @__PURE__ */ jsxs31("div", { ref: element, className: `hermes-suite ${className}`, children: [
-    /* @__PURE__ */ jsx34("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,15em),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:0 1.2em;box-shadow:inset 0 -1px var(--line);button{padding:.45em 0;border-bottom:2px solid transparent;color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}[aria-selected=true]{border-color:var(--accent)}&.main{margin-bottom:.4em;column-gap:clamp(1.1em,2.6cqi,2em);font-size:.92em;font-weight:600}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(8.5em,1fr));gap:.6em;div{padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
-    /* @__PURE__ */ jsx34(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx34(Boundary, { children }) })
+  return /* @__PURE__ */ jsxs36("div", { ref: element, className: `hermes-suite ${className}`, children: [
+    /* @__PURE__ */ jsx39("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,15em),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:0 1.2em;box-shadow:inset 0 -1px var(--line);button{padding:.45em 0;border-bottom:2px solid transparent;color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}[aria-selected=true]{border-color:var(--accent)}&.main{margin-bottom:.4em;column-gap:clamp(1.1em,2.6cqi,2em);font-size:.92em;font-weight:600}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(7.5em,1fr));gap:.6em;div{padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+    /* @__PURE__ */ jsx39(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx39(Boundary, { children }) })
   ] });
 }
 
@@ -1608,67 +2166,67 @@ function Frame({ client, className, children }) {
 var useStatus = () => useCommand("status", { brief: !0 });
 
 // src/shell/App.tsx
-import { jsx as jsx35, jsxs as jsxs32 } from "react/jsx-runtime";
+import { jsx as jsx40, jsxs as jsxs37 } from "react/jsx-runtime";
 var LAST_VIEW = "hermes-suite.view";
 function App({ client, host: host2, only }) {
-  return /* @__PURE__ */ jsx35(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx35(Actions, { children: /* @__PURE__ */ jsx35(Views, { only }) }) });
+  return /* @__PURE__ */ jsx40(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx40(Actions, { children: /* @__PURE__ */ jsx40(Views, { only }) }) });
 }
 function Views({ only }) {
-  let status = useStatus(), [name, setName] = useState20(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+  let status = useStatus(), [name, setName] = useState23(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
   function open2(name2) {
     sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
   }
-  let ready = status.data || status.error, body = /* @__PURE__ */ jsxs32(Boundary, { children: [
-    status.error && /* @__PURE__ */ jsx35(Failure, { message: status.error, retry: status.reload }),
-    ready ? feature?.on === !1 ? /* @__PURE__ */ jsx35(Off, { view, feature }) : /* @__PURE__ */ jsx35(view.Body, {}) : /* @__PURE__ */ jsx35(Loading, {})
+  let ready = status.data || status.error, body = /* @__PURE__ */ jsxs37(Boundary, { children: [
+    status.error && /* @__PURE__ */ jsx40(Failure, { message: status.error, retry: status.reload }),
+    ready ? feature?.on === !1 ? /* @__PURE__ */ jsx40(Off, { view, feature }) : /* @__PURE__ */ jsx40(view.Body, {}) : /* @__PURE__ */ jsx40(Loading, {})
   ] }, view.name);
-  if (only) return /* @__PURE__ */ jsx35("div", { className: "stack", children: body });
+  if (only) return /* @__PURE__ */ jsx40("div", { className: "stack", children: body });
   let tabs = VIEWS.map(({ name: name2, title }) => ({
     name: name2,
     title,
     count: name2 === "home" ? status.data?.inbox : 0
   }));
-  return /* @__PURE__ */ jsx35(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx35(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
+  return /* @__PURE__ */ jsx40(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx40(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
 }
 function Off({ view, feature }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs32(Empty, { title: `${view.title} is off`, children: [
-    /* @__PURE__ */ jsx35("p", { children: feature.summary }),
-    /* @__PURE__ */ jsx35(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
+  return /* @__PURE__ */ jsxs37(Empty, { title: `${view.title} is off`, children: [
+    /* @__PURE__ */ jsx40("p", { children: feature.summary }),
+    /* @__PURE__ */ jsx40(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
   ] });
 }
 
 // src/shell/StatusItem.tsx
-import { Fragment as Fragment16, jsx as jsx36, jsxs as jsxs33 } from "react/jsx-runtime";
+import { Fragment as Fragment20, jsx as jsx41, jsxs as jsxs38 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
-  return /* @__PURE__ */ jsx36(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsxs33("button", { type: "button", title: "Open Suite", onClick: onOpen, children: [
+  return /* @__PURE__ */ jsx41(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsxs38("button", { type: "button", title: "Open Suite", onClick: onOpen, children: [
     "Suite",
-    /* @__PURE__ */ jsx36(Glances, {})
+    /* @__PURE__ */ jsx41(Glances, {})
   ] }) });
 }
 function Glances() {
   let { data, error } = useStatus();
   if (!data || error) return null;
   let isOn = (name) => data.features.some((f) => f.name === name && f.on);
-  return /* @__PURE__ */ jsxs33(Fragment16, { children: [
-    data.inbox > 0 && /* @__PURE__ */ jsxs33("span", { className: "waiting", children: [
+  return /* @__PURE__ */ jsxs38(Fragment20, { children: [
+    data.inbox > 0 && /* @__PURE__ */ jsxs38("span", { className: "waiting", children: [
       data.inbox,
       " waiting"
     ] }),
-    VIEWS.map(({ name, Glance: Glance2 }) => Glance2 && isOn(name) && /* @__PURE__ */ jsx36(Glance2, {}, name))
+    VIEWS.map(({ name, Glance: Glance2 }) => Glance2 && isOn(name) && /* @__PURE__ */ jsx41(Glance2, {}, name))
   ] });
 }
 
 // src/hosts/desktop.tsx
-import { jsx as jsx37 } from "react/jsx-runtime";
+import { jsx as jsx42 } from "react/jsx-runtime";
 var PATH = "/suite", LONGEST_COMMAND = 6e5, open = () => host.navigate(PATH);
 function Pane({ connect, only }) {
   let profile = useValue(host.state.profile);
-  return /* @__PURE__ */ jsx37(App, { client: connect(profile), host: "desktop", only }, profile);
+  return /* @__PURE__ */ jsx42(App, { client: connect(profile), host: "desktop", only }, profile);
 }
 function Status({ connect }) {
   let profile = useValue(host.state.profile);
-  return /* @__PURE__ */ jsx37(StatusItem, { client: connect(profile), onOpen: open }, profile);
+  return /* @__PURE__ */ jsx42(StatusItem, { client: connect(profile), onOpen: open }, profile);
 }
 function connector(ctx) {
   let clients = /* @__PURE__ */ Object.create(null);
@@ -1683,18 +2241,18 @@ function register(ctx) {
     area: PANES_AREA,
     title: "Suite",
     data,
-    render: () => /* @__PURE__ */ jsx37(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx42(Pane, { connect })
   }), ctx.register({
     id: "plan",
     area: PANES_AREA,
     title: "Plan",
     data,
-    render: () => /* @__PURE__ */ jsx37(Pane, { connect, only: "canvas" })
+    render: () => /* @__PURE__ */ jsx42(Pane, { connect, only: "canvas" })
   }), ctx.register({
     id: "page",
     area: ROUTES_AREA,
     data: { path: PATH },
-    render: () => /* @__PURE__ */ jsx37(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx42(Pane, { connect })
   }), ctx.register({
     id: "link",
     area: SIDEBAR_NAV_AREA,
@@ -1702,7 +2260,7 @@ function register(ctx) {
   }), ctx.register({
     id: "status",
     area: STATUSBAR_AREAS.right,
-    render: () => /* @__PURE__ */ jsx37(Status, { connect })
+    render: () => /* @__PURE__ */ jsx42(Status, { connect })
   }), ctx.register({
     id: "open",
     area: PALETTE_AREA,

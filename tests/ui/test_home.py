@@ -30,7 +30,7 @@ def test_reject_and_run_the_checks(app, home, remember):
     expect(app.root).to_contain_text("Nothing is waiting for you")
     assert memory(home) == ["Kept."]
     app.button("Run checks").click()
-    expect(app.root).to_contain_text("checkpoints vault")
+    expect(app.root).to_contain_text("Checkpoints vault")
     assert app.flaws() == []
 
 

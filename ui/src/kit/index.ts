@@ -1,6 +1,7 @@
 // What every view is made of.
 import "./kit.css"
 
+export { type Check, Checks } from "./Checks"
 export { Chart, Tiles } from "./chart/Chart"
 export type { ChartValue } from "./chart/values"
 export { Button, Choice, Entry, Switch } from "./controls"

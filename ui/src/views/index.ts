@@ -1,8 +1,10 @@
 // The tabs, in order. A new view is a folder, and its entry here.
+
+import { audit } from "./audit"
 import { canvas } from "./canvas"
 import { checkpoints } from "./checkpoints"
 import { home } from "./home"
 import { sync } from "./sync"
 import type { View } from "./view"
 
-export const VIEWS: [View, ...View[]] = [home, canvas, checkpoints, sync]
+export const VIEWS: [View, ...View[]] = [home, canvas, checkpoints, sync, audit]

@@ -1,13 +1,7 @@
 import { useState } from "react"
 import { useAct, useCommand } from "../../api"
-import { Badge, Button, Card, Loaded, Section, Switch, sentence, Text } from "../../kit"
+import { Button, Card, type Check, Checks, Loaded, Section, Switch, sentence } from "../../kit"
 import type { Feature, Status } from "../../shell/status"
-
-interface Check {
-  name: string
-  ok: boolean
-  detail: string
-}
 
 export function Features() {
   const status = useCommand<Status>("status")
@@ -18,7 +12,7 @@ export function Features() {
       title="Features"
       aside={<Button onClick={() => setAsked(asked + 1)}>Run checks</Button>}
     >
-      {asked > 0 && <Checks key={asked} />}
+      {asked > 0 && <Doctor key={asked} />}
       <Loaded query={status}>
         {({ features, version, profile }) => (
           <>
@@ -53,29 +47,7 @@ function FeatureCard({ name, on, summary, ok, detail }: Feature) {
   )
 }
 
-function Checks() {
-  return (
-    <Loaded query={useCommand<{ checks: Check[] }>("doctor", {}, { once: true })}>
-      {({ checks, error }) => (
-        <Card title={error ?? "Every check passed"}>
-          {checks
-            .filter(({ ok }) => !ok)
-            .map(({ name, detail }) => (
-              <div key={name} className="notice bad">
-                <Text>{`${sentence(name)}: ${detail}`}</Text>
-              </div>
-            ))}
-          <ul className="row">
-            {checks.map(({ name, ok, detail }) => (
-              <li key={name} title={detail}>
-                <Badge tone={ok ? "good" : "bad"}>
-                  {ok ? "✓" : "✕"} {name}
-                </Badge>
-              </li>
-            ))}
-          </ul>
-        </Card>
-      )}
-    </Loaded>
-  )
+function Doctor() {
+  const query = useCommand<{ checks: Check[] }>("doctor", {}, { once: true })
+  return <Loaded query={query}>{({ checks }) => <Checks checks={checks} />}</Loaded>
 }
