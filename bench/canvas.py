@@ -90,8 +90,8 @@ def _write_repository(root, size):
 def _inside_hermes(mode):
     plugins = import_module("hermes_cli.plugins")
     plugins.discover_plugins()
-    canvas = "hermes_plugins.hermes_suite.hermes_suite.features.canvas"
-    import_module(f"{canvas}.workspace.events").AVAILABLE = mode == "events"
+    suite = "hermes_plugins.hermes_suite.hermes_suite"
+    import_module(f"{suite}.core.watching").AVAILABLE = mode == "events"
     session = f"bench-{time.time()}"
     import_module("hermes_state").SessionDB().create_session(session, "cli")
     ids = {"session_id": session, "task_id": session}
@@ -131,7 +131,7 @@ def _inside_hermes(mode):
     started = time.perf_counter()
     (draw,) = timings(lambda _: call("canvas_draw", {"boxes": boxes}, **ids), 1)
     found = {"draw": draw, "early": p95(write)}
-    (follower,) = import_module(f"{canvas}.following")._followers.values()
+    (follower,) = import_module(f"{suite}.features.canvas.following")._followers.values()
     follower.watch.knows_all.wait()
     found["scan"] = (time.perf_counter() - started) * 1000
     slash = plugins.get_plugin_command_handler("suite")

@@ -6,12 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import psutil
 
-from hermes_suite.core.events import ToolFinished
+from hermes_suite.core.events import ToolFinished, TurnStarted
 from hermes_suite.features.checkpoints import handlers
 
 from .figures import Figure, throwaway_call, timed
@@ -25,15 +26,20 @@ def measure_in_process():
     for skills in (150, 1500):
         with throwaway_call() as call:
             write_brain(call.profile.home, skills)
-            event = ToolFinished(call, "terminal", {})
+            tool = partial(handlers.after_tool, ToolFinished(call, "terminal", {}))
+            turn = partial(handlers.at_turn_start, TurnStarted(call, ""))
 
-            def checkpoint(edit, call=call, event=event):
+            def checkpoint(handler, edit, home=call.profile.home):
                 if edit:
-                    _edit(call.profile.home)
-                return timed(lambda: handlers.after_tool(event)) * 1000
+                    _edit(home)
+                return timed(handler) * 1000
 
-            for name, edit in (("unchanged", False), ("one edit", True)):
-                figure = median(checkpoint(edit) for _ in range(21))
+            for name, *step in (
+                ("unchanged", tool, False),
+                ("one edit", tool, True),
+                ("turn start", turn, False),
+            ):
+                figure = median(checkpoint(*step) for _ in range(21))
                 yield Figure(f"{skills * 10:,} files, {name}", figure, "ms", at_most=skills / 6)
 
 

@@ -4,7 +4,7 @@ import marshal
 import os
 import stat
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatch
 from typing import Any
@@ -38,12 +38,13 @@ class Scan:
         profile: Profile,
         last: Checkpoint | None,
         written: Mapping[Identity, str] = {},
+        entering: Callable[[str], None] = lambda folder: None,
     ) -> None:
         """What was seen before is trusted only if it gave the `last` tree, which is still stored.
 
         `written` gives the content ids of files that the caller has just made.
         """
-        self._written = written
+        self._written, self._entering = written, entering
         self._vault, self._home, self._started = vault, f"{profile.home}/", time.time_ns()
         self.skipped: dict[str, str] = {}
         self.withheld: list[str] = []
@@ -114,6 +115,7 @@ class Scan:
 
     def _folder(self, path: str, status: Any, known: Node, mode: int) -> Node:
         old, visit, prefix = known[2] or {}, self._visit, f"{path}/" if path else ""
+        self._entering(prefix)
         if status is not None and status == known[0]:
             children = {name: visit(prefix + name, node) for name, node in old.items()}
             if children == old:

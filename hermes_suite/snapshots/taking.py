@@ -1,7 +1,7 @@
 """Takes a checkpoint, if anything has changed."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -45,11 +45,12 @@ def take(
     *,
     watched: bool = True,
     written: Mapping[Identity, str] = {},
+    entering: Callable[[str], None] = lambda folder: None,
     **fields: Any,
 ) -> Taken:
     """Needs `vault.publishing`. `fields` are the checkpoint's, such as its cause."""
     last = timeline.head(vault)
-    scan = Scan(vault, profile, last, written)
+    scan = Scan(vault, profile, last, written, entering)
     if last and last.tree == scan.tree and not fields.get("history") and not fields.get("restore"):
         scan.remember()
         return Taken(last, False, [])

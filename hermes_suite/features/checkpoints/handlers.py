@@ -54,19 +54,27 @@ def upkeep(call: Call) -> str:
 
 def _catch_up(event: TurnStarted | ToolStarting | TurnEnded) -> str | None:
     """What has changed unseen was done by a tool that is still running, or by no tool."""
+    # Each turn starts with a real scan, as a write from another machine raises no event.
+    trusting = not isinstance(event, TurnStarted)
     if event.running:
         conversation, tool = event.running[-1]
-        return _take(event.call, cause=f"tool {tool}", conversation=conversation)
-    return _take(event.call)
+        return _take(event.call, trusting, cause=f"tool {tool}", conversation=conversation)
+    return _take(event.call, trusting)
 
 
-def _take(call: Call, **fields: Any) -> str | None:
+def _take(call: Call, trusting: bool = True, **fields: Any) -> str | None:
     from ...snapshots.taking import finish_restore, take
     from ...vault.store import Vault
+    from .stillness import stillness_of
 
-    with Vault(vault_folder(call.profile)) as vault, vault.publishing(_WAIT_SECONDS) as mine:
-        if not mine:
-            raise SuiteError("The vault was busy, so a checkpoint was put off.")
-        finish_restore(vault, call.profile)
-        warnings = take(vault, call.profile, **fields).warnings
+    stillness = stillness_of(call.profile)
+    with stillness.lock:
+        if trusting and stillness.holds():
+            return None
+        with Vault(vault_folder(call.profile)) as vault, vault.publishing(_WAIT_SECONDS) as mine:
+            if not mine:
+                raise SuiteError("The vault was busy, so a checkpoint was put off.")
+            finish_restore(vault, call.profile)
+            with stillness.scanning() as watch:
+                warnings = take(vault, call.profile, entering=watch, **fields).warnings
     return f"Tell the user: {' '.join(warnings)}" if warnings else None

@@ -9,11 +9,11 @@ from threading import Event, RLock, Thread
 
 from ....core import failures
 from ....core.profile import Profile
+from ....core.watching import FileEvents
 from ....core.words import listed
 from .. import states
 from ..plan import Plan
 from ..store import VOUCH_SECONDS, Store, opened
-from .events import Events
 from .index import Change, Index, Writer
 from .scanning import Scanner, Sighting
 from .scope import IGNORE_FILES, Scope, split
@@ -32,7 +32,7 @@ class Watch:
         self.knows_boxes, self.knows_all = Event(), Event()
         self.stopped = False
         self._is_on, self._token, self._used = is_on, os.urandom(8).hex(), time.monotonic()
-        self._scope, self._events = Scope(profile, plan), Events(plan.root)
+        self._scope, self._events = Scope(profile, plan), FileEvents(plan.root)
         self._globs, self._entries = plan.all_globs, {"boxes": 0, "all": 0}
         self._scan_due, self._next_scan, self._wake = True, 0.0, Event()
         self._vouched = 0.0

@@ -2,33 +2,34 @@
 
 import errno
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 AVAILABLE = sys.platform == "linux"
 
 
-class Events:
-    def __init__(self, root: Path) -> None:
-        self._root, self._folders = root, dict[int, str]()
+class FileEvents:
+    """Paths are relative to `root`. A folder's ends with a slash, and the root's is empty."""
+
+    def __init__(self, root: Path, modes: bool = False) -> None:
+        self._root, self._modes, self._folders = root, modes, dict[int, str]()
         self.working = False
         """False on other systems and past the system's limits, where files must be scanned."""
         if AVAILABLE:
-            from inotify_simple import INotify
+            with suppress(OSError, ImportError):
+                from inotify_simple import INotify
 
-            try:
                 self._queue = INotify()
                 self.working = True
-            except OSError:
-                pass
 
     def watch(self, folder: str) -> None:
         if not self.working:
             return
         from inotify_simple import flags
 
-        content = flags.MODIFY | flags.CLOSE_WRITE | flags.EXCL_UNLINK
+        content = flags.MODIFY | flags.CLOSE_WRITE | flags.EXCL_UNLINK | flags.ATTRIB * self._modes
         names = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO
-        itself = flags.DELETE_SELF | flags.MOVE_SELF | flags.ONLYDIR | flags.DONT_FOLLOW
+        itself = flags.DELETE_SELF | flags.MOVE_SELF | flags.ONLYDIR
         try:
             number = self._queue.add_watch(self._root / folder, content | names | itself)
             self._folders[number] = folder  # a folder that has moved keeps its number
@@ -49,7 +50,9 @@ class Events:
                 missed = True
             elif folder is not None and event.name:
                 found.add(folder + event.name + "/" * bool(event.mask & flags.ISDIR))
-            elif folder == "":  # the workspace itself has gone, and may be made anew
+            elif event.mask & flags.ATTRIB:  # its parent reports that too
+                continue
+            elif folder == "":  # the root itself has gone, and may be made anew
                 self.close()
                 return None
             elif event.mask & flags.IGNORED:

@@ -1,0 +1,56 @@
+import random
+import shutil
+import subprocess
+
+import pytest
+
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Call, Caller
+from hermes_suite.core.events import ToolFinished
+from hermes_suite.core.profile import Profile
+from hermes_suite.snapshots import taking, timeline
+
+COMMANDS = [
+    *("echo {n} > {a}", "mkdir -p {a}", "mv {a} {b}", "rm -rf {a}", "cp -r {a} {b}"),
+    *("chmod 7{n}0 {a}", "ln -s {n} {a}", "echo {n} >> state.db", "true", "true"),
+]
+
+
+@pytest.fixture
+def after_tool(home):
+    call = Call(SUITE, Profile(home), home, Caller.AGENT)
+    return lambda: SUITE.announce(ToolFinished(call, "terminal", {}))
+
+
+def is_all_stored(home):
+    with taking.opened(Profile(home)) as vault:
+        return timeline.head(vault).tree == taking.live_tree(vault, Profile(home))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_change_slips_past_the_skipped_scans(home, after_tool, seed):
+    def path():
+        inner = pick.choices(["a", "b"], k=pick.randint(0, 2))
+        return "/".join([pick.choice(["skills", "scripts", "outside"]), *inner])
+
+    pick = random.Random(seed)
+    for _ in range(150):
+        command = pick.choice(COMMANDS).format(a=path(), b=path(), n=pick.randint(0, 7))
+        subprocess.run(command, shell=True, cwd=home, capture_output=True, check=False)
+        for _ in range(pick.randint(1, 3)):
+            after_tool()
+        assert is_all_stored(home), command
+
+
+def test_a_still_brain_is_not_scanned_unless_the_vault_has_gone(home, after_tool, monkeypatch):
+    (home / "SOUL.md").write_text("Be brief.")
+    for _ in range(3):
+        after_tool()
+    scans, scan = [], taking.Scan
+    monkeypatch.setattr(taking, "Scan", lambda *given: scans.append(1) or scan(*given))
+    (home / "state.db").write_text("more messages")
+    after_tool()
+    assert not scans
+    shutil.rmtree(Profile(home).state / "vault")
+    after_tool()
+    assert is_all_stored(home)
