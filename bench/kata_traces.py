@@ -1,0 +1,143 @@
+"""Mines recorded conversations in four folds of tasks, and replays the katas on the fifth.
+
+The folder holds NAME.jsonl.gz, a conversation a line, and tools.json with each tool's effect.
+
+A kata is replayed wherever the recorded agent called its tools in its order, and its inputs had
+come up before. That choice sees no later argument. The real executor then runs on the recorded
+results, and departs if it stops or makes any call that the agent did not, even one more read.
+"""
+
+import gzip
+import json
+import re
+from collections import Counter
+from itertools import pairwise
+
+from hermes_suite.features.kata.executor import Tools, execute
+from hermes_suite.features.kata.mining.choosing import Coverage, findings
+from hermes_suite.features.kata.mining.growing import Grower, History
+from hermes_suite.features.kata.proposing import best
+from hermes_suite.features.kata.rules import Rules
+from hermes_suite.host.past_calls import PastCall, PastTurn
+from hermes_suite.host.tool_traits import Effects
+
+from .figures import Figure
+
+FOLDS = 5
+
+
+def measure(folder, verbose=False):
+    tools = json.loads((folder / "tools.json").read_bytes())
+    total = Counter()
+    for file in sorted(folder.glob("*.jsonl.gz")):
+        name = file.name.removesuffix(".jsonl.gz")
+        with gzip.open(file) as lines:
+            counts = _across_folds([json.loads(line) for line in lines], tools[name], verbose)
+        yield Figure(f"requests removed, {name}", _share(counts, "removed", "requests"), "%")
+        total += counts
+    yield Figure("requests removed", _share(total, "removed", "requests"), "%", at_least=6)
+    yield Figure("  by loops over an input alone", _share(total, "by lists", "requests"), "%")
+    yield Figure("by straight chains alone", _share(total, "by chains", "requests"), "%")
+    ratio = total["removed"] / max(total["by chains"], 1)
+    yield Figure("times what chains remove", ratio, "x", at_least=2)
+    yield Figure("replays that depart", _share(total, "departed", "replays"), "%", at_most=10)
+    yield Figure("  without loops over an input", _share(total, "departed", "inferring"), "%")
+
+
+def _share(counts, part, whole):
+    return 100 * counts[part] / max(counts[whole], 1)
+
+
+def _across_folds(conversations, tools, verbose):
+    named = {e: [name for name, t in tools.items() if t["effect"] == e] for e in ("read", "write")}
+    schemas = {name: tool["parameters"] for name, tool in tools.items()}
+    rules = Rules(Effects(named["read"], named["write"]), schemas=schemas)
+    turns = [[] for _ in range(FOLDS)]
+    for conversation in conversations:
+        turns[int(re.search(r"\d+$", conversation["task"])[0]) % FOLDS] += _turns(conversation)
+    counts = Counter(requests=sum(conversation["requests"] for conversation in conversations))
+    for fold, unseen in enumerate(turns):
+        history = History([t for other in turns if other is not unseen for t in other], rules)
+        katas, held_out = _approved(history, rules), History(unseen, rules)
+        counts += _replayed(katas, held_out, rules, verbose and f"fold {fold}")
+        chains = [r for r in Grower(history, rules, loops=False).routines() if _is_straight(r)]
+        katas = [f.kata for f in findings(history, rules, Coverage(), chains) if f.passes]
+        counts["by chains"] += _replayed(katas, held_out, rules, False)["removed"]
+    return counts
+
+
+def _approved(history, rules):
+    """The owner approves each proposal and mines again, until none is left."""
+    katas, coverage = [], Coverage()
+    while found := best(history, rules, coverage)[0]:
+        katas += [finding.kata for finding in found]
+    return katas
+
+
+def _is_straight(routine):
+    """No loop, written out or not. It may take values from results in every way."""
+    return all(one.tool != other.tool for one, other in pairwise(routine.steps))
+
+
+def _turns(conversation):
+    """A task counts as one conversation, so that its repeats add no support."""
+    turns, texts, heard = [], [], {}
+    for event in conversation["events"]:
+        if event["role"] == "user" or not turns:
+            turns.append(PastTurn(conversation["task"], event.get("text", ""), texts))
+        before = heard.setdefault(event.get("request"), len(texts))
+        if event["role"] == "tool":
+            call = PastCall(event["tool"], event["args"], event["request"], before)
+            call.result, call.failed = event["result"], bool(event.get("error"))
+            turns[-1].calls.append(call)
+        texts.append(event.get("result") or event.get("text") or "")
+    return [turn for turn in turns if turn.calls]
+
+
+def _replayed(katas, history, rules, label):
+    """At each call, the kata with the most steps; of equals, the one that was ranked higher."""
+    choices = {}
+    for kata in sorted(katas, key=lambda kata: -len(kata.steps)):
+        for run in history.runs_of(kata):
+            if not _matches_by_luck(kata, run):
+                choices.setdefault(run.calls[0], (kata, run))
+    counts, each = Counter(), {id(kata): Counter() for kata in katas}
+    for track in history.tracks:
+        done = set()
+        for kata, run in (choices[call] for call in track.calls if call in choices):
+            if done.isdisjoint(run.calls):
+                made, whole = _executed(kata, run, rules, done)
+                done.update(made)
+                requests = sorted({call.request for call in made})[1:] if whole else []
+                left = {call.request for call in track.calls if call not in made}
+                removed = len(set(requests) - left)
+                only_lists = len(kata.steps) == 1
+                found = {"replays": 1, "departed": not whole, "removed": removed}
+                found |= {"by lists": removed * only_lists, "inferring": not only_lists}
+                counts.update(found)
+                each[id(kata)].update(found)
+    for kata in katas if label else ():
+        shown = [each[id(kata)][key] for key in ("replays", "departed", "removed")]
+        print(label, shown, [(s.tool, s.for_each, s.args) for s in kata.steps])
+    return counts
+
+
+def _matches_by_luck(kata, run):
+    """One read is not taken for a loop when it would depart, so neither is it when it would not."""
+    pairs = zip(kata.steps, run.steps, strict=True)
+    return any(s.for_each and s.effect == "read" and len(calls) == 1 for s, calls in pairs)
+
+
+def _executed(kata, run, rules, done):
+    waiting, made = [c for c in run.track.calls[run.start :] if c not in done], []
+
+    def perform(tool, arguments, seconds):
+        for call in waiting:
+            if (call.tool, call.arguments) == (tool, arguments) and not call.failed:
+                waiting.remove(call)
+                made.append(call)
+                return call.result
+        return "Error: the agent made no such call"
+
+    inputs = {name: run.scope[name] for name in kata.inputs}
+    return made, not execute(kata, inputs, Tools(perform), rules).stop and run.exact

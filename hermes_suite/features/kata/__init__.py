@@ -1,0 +1,1 @@
+"""Finds the routines that the agent repeats, and runs an approved one as a single call."""

@@ -1,0 +1,229 @@
+"""The twelve checks. None calls a tool: the executor is tried on recorded results."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ...core.errors import UsageError
+from ...core.redaction import redacted
+from ...core.words import counted
+from ...host.nested_calls import Abandoned
+from ...host.tool_traits import CODE_ARGUMENTS, NEEDS_THE_AGENT, RISK, shell_command, value_of
+from .definition import MOST_ITEMS, Kata, Step, step_id
+from .executor import Outcome, Tools, execute, seconds_for
+from .judging import effect_of, misfit_in
+from .mining.growing import conversations, spread
+from .mining.replay import Run, same
+from .references import references, sole
+from .rules import Rules
+from .shapes import checked_inputs, surprise_in
+from .templates import danger_in
+
+_EXAMPLES, _LATEST = 5, 10
+_HIDES_FAILURE = re.compile(r"(?:\|\||;)\s*(?:true|:|exit 0)\s*$")
+_STAYS_RUNNING = re.compile(r"(?<![&>|])&(?![&>])\s*(?:$|\w)|\b(?:nohup|setsid|disown)\b")
+
+
+class Check(NamedTuple):
+    name: str
+    passed: bool | None
+    """None where it needs a past run, and this machine has none."""
+    detail: str
+
+
+@dataclass
+class _Subject:
+    kata: Kata
+    runs: Sequence[Run]
+    rules: Rules
+    has_worked: bool
+
+    @cached_property
+    def good(self) -> list[Run]:
+        return [run for run in self.runs if run.succeeded]
+
+    @cached_property
+    def examples(self) -> list[Run]:
+        return spread(self.good, _EXAMPLES)
+
+    @property
+    def steps(self) -> list[tuple[str, Step]]:
+        return [(step_id(index), step) for index, step in enumerate(self.kata.steps)]
+
+    def inputs(self, run: Run) -> dict[str, Any]:
+        return {name: run.scope.get(name) for name in self.kata.inputs}
+
+    def replayed(self, run: Run, fault_at: int = -1, fault: Callable[[], str] = str) -> Outcome:
+        """The executor's run on the recorded results, with a fault from one call on."""
+        waiting = run.calls
+
+        def perform(tool: str, arguments: Mapping[str, Any], seconds: float) -> str:
+            if len(run.calls) - len(waiting) == fault_at:
+                return fault()
+            twins = (c for c in waiting if c.tool == tool and same(tool, arguments, c.arguments))
+            if (twin := next(twins, None)) is None:
+                return "Error: the agent made no such call"
+            waiting.remove(twin)
+            return twin.result
+
+        return execute(self.kata, self.inputs(run), Tools(perform), self.rules)
+
+    def faults(self, fault: Callable[[], str], cause: str) -> Iterator[str]:
+        """Puts the fault into each step in turn."""
+        for run in self.examples[:1]:
+            for index, (name, step) in enumerate(self.steps):
+                outcome = self.replayed(run, sum(map(len, run.steps[:index])), fault)
+                stop, most = outcome.stop, self.rules.tries if step.effect == "read" else 1
+                if not stop or (stop.step, stop.cause) != (index, cause):
+                    yield f"the run does not stop at a fault in {name}"
+                elif outcome.made[-1].tries > (most if cause == "error" else 1):
+                    yield f"{name} would be tried again"
+
+
+def compilable_tools(it: _Subject) -> Iterator[str]:
+    """Each step can run outside the agent's loop, and no value becomes code."""
+    for name, step in it.steps:
+        if step.tool in NEEDS_THE_AGENT:
+            yield f"{step.tool} in {name} needs the agent itself"
+        if danger := danger_in(shell_command(step.tool, step.args) or ""):
+            yield f"in the command of {name}, {danger}"
+        for key, template in step.args.items():
+            if (step.tool, key) in CODE_ARGUMENTS and any(references(template)):
+                yield f"{name} puts a value into code"
+
+
+def recorded_examples(it: _Subject) -> Iterator[str]:
+    """It succeeded in enough conversations."""
+    if (count := conversations(run.track for run in it.good)) < it.rules.conversations:
+        yield f"it succeeded in {counted(count, 'conversation')}, not {it.rules.conversations}"
+
+
+def replay_matches_recorded(it: _Subject) -> Iterator[str]:
+    """Its templates give the recorded calls, argument for argument, in the latest runs too."""
+    latest = sorted(it.runs, key=lambda run: -run.calls[0].at)[:_LATEST]
+    if not any(run.exact for run in latest):
+        yield f"it reproduces none of the latest {counted(len(latest), 'run')} of these tools"
+
+
+def holdout_fit(it: _Subject) -> Iterator[str]:
+    """Apart from the run that its templates were drawn from, it fits nearly all."""
+    exact = sum(run.exact for run in it.runs)
+    if exact - 1 < it.rules.fit * (len(it.runs) - 1) - 1e-9:
+        yield f"it reproduces {exact:,} of {counted(len(it.runs), 'run')} of these tools"
+
+
+def input_schema(it: _Subject) -> Iterator[str]:
+    """Each input is used, and the past values have its type."""
+    used = {reference.root for step in it.kata.steps for reference in step.references}
+    yield from (f"no step uses the input {name}" for name in it.kata.inputs if name not in used)
+    for run in it.examples:
+        try:
+            checked_inputs(it.kata, it.inputs(run))
+        except UsageError as error:
+            yield f"a past run would be refused: {error}"
+
+
+def executor_replay(it: _Subject) -> Iterator[str]:
+    """The executor repeats past runs, and copes with an empty and an oversized list."""
+    for run in it.examples:
+        if stop := it.replayed(run).stop:
+            yield f"a past run stops at {step_id(stop.step)} ({stop.cause})"
+    first = it.kata.steps[0]
+    for run in it.examples[:1] if (source := sole(first.for_each)) else ():
+        assert source
+        for items in ([], [*run.scope[source.root][:1]] * (MOST_ITEMS + 1)):
+            outcome = it.replayed(run._replace(scope={**run.scope, source.root: items}))
+            if any(made.step == 0 for made in outcome.made):
+                yield f"step1 makes a call for a list of {counted(len(items), 'item')}"
+
+
+def failure_handling(it: _Subject) -> Iterator[str]:
+    """A failure in any step shows and stops the run, and no step with effects is tried again."""
+    for name, step in it.steps[:-1]:
+        command = shell_command(step.tool, step.args) or ""
+        if step.effect != "read" and _HIDES_FAILURE.search(command):
+            yield f"the command of {name} hides its failure, so the run would go on"
+    yield from it.faults(lambda: '{"error": "temporarily unavailable"}', "error")
+
+
+def timeout_handling(it: _Subject) -> Iterator[str]:
+    """Each step ends within its time limit, and one that does not stops the run."""
+
+    def hang() -> str:
+        raise Abandoned
+
+    for name, step in it.steps:
+        command = re.sub(r"""'[^']*'|"[^"]*\"""", "", shell_command(step.tool, step.args) or "")
+        asked = step.args.get("timeout")
+        if step.args.get("background") or _STAYS_RUNNING.search(command):
+            yield f"{name} runs in the background, beyond any time limit"
+        elif isinstance(asked, int | float) and asked > seconds_for(step.args, it.rules):
+            yield f"{name} asks for {asked:g} s, which is more than a step may take"
+    yield from it.faults(hang, "timeout")
+
+
+def output_schema(it: _Subject) -> Iterator[str]:
+    """The past results have the shape that each step expects."""
+    for run in it.examples:
+        for (name, step), positions in zip(it.steps, run.steps, strict=True):
+            for position in positions:
+                result = value_of(run.track.calls[position].result)
+                if surprise := surprise_in(result, step.returns):
+                    yield f"in a past run of {name}, {surprise}"
+
+
+def no_secrets(it: _Subject) -> Iterator[str]:
+    """Nothing in it looks like a key or a password."""
+    parts = [(name, step.args) for name, step in it.steps]
+    for name, part in (*parts, ("the description", [it.kata.description, it.kata.cues])):
+        text = json.dumps(part, ensure_ascii=False).replace('\\"', '"').replace("\\n", " ")
+        text = re.sub(r"\{\{.*?\}\}", "$", text)
+        if redacted(text) != text:
+            yield f"{name} holds what looks like a secret"
+
+
+def tools_available(it: _Subject) -> Iterator[str]:
+    """Each tool was there when Hermes last ran, and takes these arguments."""
+    for name, step in it.steps if it.rules.schemas else ():
+        if step.tool not in it.rules.schemas:
+            yield f"Hermes has no tool {step.tool}"
+        elif misfit := misfit_in(step, it.rules.schemas[step.tool], it.has_worked):
+            yield f"in {name}, {misfit}"
+
+
+def side_effects(it: _Subject) -> Iterator[str]:
+    """No step does more than its effect class says, as written or with past values."""
+    for index, (name, step) in enumerate(it.steps):
+        past = (run.track.calls[run.steps[index][0]] for run in it.examples)
+        judgements = [it.rules.effects.of(call.tool, call.arguments) for call in past]
+        for effect, reason in (effect_of(step, it.rules), *judgements):
+            if RISK[effect] > RISK[step.effect]:
+                yield f"{name} is marked {step.effect}, but {reason}"
+
+
+_ALL = (
+    *(compilable_tools, recorded_examples, replay_matches_recorded, holdout_fit, input_schema),
+    *(executor_replay, failure_handling, timeout_handling, output_schema, no_secrets),
+    *(tools_available, side_effects),
+)
+OF_HISTORY = ("recorded_examples", "replay_matches_recorded", "holdout_fit")
+"""These say how well the history supports a kata. The others say whether it is safe to run."""
+_NEED_A_RUN = (*OF_HISTORY, "executor_replay", "output_schema")
+
+
+def all_checks(
+    kata: Kata, runs: Sequence[Run], rules: Rules, has_worked: bool = False
+) -> list[Check]:
+    has_worked = has_worked or any(run.succeeded for run in runs)
+    subject, checks = _Subject(kata, runs, rules, has_worked), []
+    for check in _ALL:
+        if problem := next(check(subject), "") if runs or check.__name__ not in _NEED_A_RUN else "":
+            checks.append(Check(check.__name__, False, f"{problem[0].upper()}{problem[1:]}."))
+        elif check.__name__ in _NEED_A_RUN and not subject.good:
+            checks.append(Check(check.__name__, None, "This machine has no run of it to try."))
+        else:
+            checks.append(Check(check.__name__, True, check.__doc__ or ""))
+    return checks

@@ -1,0 +1,176 @@
+"""The kata commands. Each imports its work as it runs, to keep Hermes's start quick."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from ...core.command import Call, Result, Tool, Yes, command, unconfirmed
+from ...core.errors import SuiteError
+from . import views
+
+if TYPE_CHECKING:
+    from .library import Library
+
+Name = Annotated[str, "A kata, as `kata list` shows them."]
+AnyName = Annotated[str | None, "Only this kata."]
+Last = Annotated[int, "How many to show."]
+
+
+@command(show=views.mined, example="kata mine")
+def mine(call: Call) -> Result:
+    """Look for routines in the history, and propose the best."""
+    from . import proposing
+
+    return proposing.mine(call)
+
+
+@command(show=views.katas, example="kata list")
+def list_(call: Call) -> Result:
+    """List the katas with what they have saved, and the proposals."""
+    from .presenting import summary_of
+
+    library = _library(call)
+    katas = (version for version in library.current().values() if version.state != "proposed")
+    proposals = [summary_of(library, version) for version in library.waiting().values()]
+    return {
+        "katas": [summary_of(library, version) for version in katas],
+        "proposals": sorted(proposals, key=lambda proposal: -proposal["expected"]["requests"]),
+    }
+
+
+@command(show=views.details, example="kata show read-file-wc")
+def show(call: Call, name: Annotated[str, "A kata, or a proposal's inbox id."]) -> Result:
+    """Show the steps, data flow, effects, evidence and checks."""
+    from .presenting import details_of
+    from .rules import rules_of
+
+    library = _library(call)
+    return details_of(library, library.find(name), rules_of(call.profile))
+
+
+@command(show=views.runs, example="kata runs read-file-wc --last 5")
+def runs(
+    call: Call, name: AnyName, *, id: Annotated[int, "One run."] = 0, last: Last = 20
+) -> Result:
+    """Show the traces of recent runs."""
+    library = _library(call)
+    wanted = _about(library, library.store.runs(), name)
+    found = [run for run in wanted if id in (0, run["id"])][: max(last, 0)]
+    if id and not found:
+        raise SuiteError(f"There is no run {id}. To list them: hermes suite kata runs")
+    return {"runs": found}
+
+
+@command(show=views.log, example="kata log")
+def log(call: Call, name: AnyName, *, last: Last = 20) -> Result:
+    """Show who proposed, approved or stopped what."""
+    library = _library(call)
+    return {"events": _about(library, library.store.log(), name)[: max(last, 0)]}
+
+
+@command(show=views.summary, example="kata disable read-file-wc", guarded=True)
+def disable(call: Call, name: Name) -> Result:
+    """Stop the agent from running a kata."""
+    from . import deciding
+
+    return deciding.disable(call, name)
+
+
+@command(show=views.summary, example="kata enable read-file-wc", guarded=True)
+def enable(call: Call, name: Name) -> Result:
+    """Check a disabled, suspended or stale kata, and let it run again."""
+    from . import deciding
+
+    return deciding.enable(call, name)
+
+
+@command(show=views.summary, example="kata rename read-file-wc count-lines", guarded=True)
+def rename(call: Call, name: Name, new: Annotated[str, "Its new name."]) -> Result:
+    """Rename a kata or a proposal."""
+    from . import deciding
+
+    return deciding.rename(call, name, new)
+
+
+@command(show=views.summary, example="kata rollback count-lines --to 1", guarded=True)
+def rollback(
+    call: Call,
+    name: Name,
+    *,
+    to: Annotated[int, "A version. By default, the one before."] = 0,
+    yes: Annotated[bool, "Not needed: another rollback undoes this one."] = False,
+) -> Result:
+    """Check an earlier version, and go back to it."""
+    from . import deciding
+
+    return deciding.roll_back(call, name, to)
+
+
+@command(show=views.summary, example="kata remove count-lines", guarded=True)
+def remove(call: Call, name: Name, *, yes: Yes = False) -> Result:
+    """Delete a kata and its versions."""
+    from . import deciding
+
+    question = f"{_library(call).find(name).name} would be deleted, on synced machines too."
+    return deciding.remove(call, name) if yes or call.ask(question) else unconfirmed(question)
+
+
+@command(show=views.summary, example="kata export count-lines --out count-lines.yaml")
+def export(
+    call: Call, name: Name, *, out: Annotated[str, "By default NAME.yaml."] = "", yes: Yes = False
+) -> Result:
+    """Write a kata or a proposal to one YAML file."""
+    from . import exchanging
+
+    return exchanging.export(call, name, out, yes)
+
+
+@command(show=views.summary, example="kata import count-lines.yaml")
+def import_(
+    call: Call,
+    file: Annotated[str, "A YAML file, as `kata export` writes."],
+    *,
+    name: Annotated[str, "Instead of the name in the file."] = "",
+) -> Result:
+    """Put a kata from a file into the inbox."""
+    from . import exchanging
+
+    return exchanging.import_(call, file, name)
+
+
+@command(
+    show=lambda result: (),
+    example="",
+    tool_only=True,
+    tool=Tool(
+        "kata_run",
+        "Run a routine that the owner approved, as one call. Gives each step's result.",
+        ("name", "inputs"),
+    ),
+)
+def run(
+    call: Call,
+    name: Annotated[str, "The kata."],
+    inputs: Annotated[dict[str, Any] | None, "An object with a value for each input."],
+) -> Result:
+    """What the agent may do."""
+    from . import running
+
+    return running.run(call, name, inputs or {})
+
+
+def _library(call: Call) -> "Library":
+    """With whatever sync or a restore has brought."""
+    from .library import Library
+
+    if (library := Library(call.profile)).arrivals():
+        from .proposing import take_arrivals
+
+        take_arrivals(call)
+        return Library(call.profile)
+    return library
+
+
+def _about(library: "Library", rows: list[Result], name: str | None) -> list[Result]:
+    if not name:
+        return rows
+    wanted = name if any(row["name"] == name for row in rows) else library.find(name).name
+    return [row for row in rows if row["name"] == wanted]

@@ -1,0 +1,24 @@
+"""The little of a value that is kept: redacted first, so that no cut hides a secret's shape."""
+
+from itertools import islice
+from typing import Any
+
+from ...core.redaction import MARK, is_secret_name, redacted
+
+_CHARACTERS, _ITEMS, _DEPTH = 200, 10, 2
+
+
+def excerpt(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, str):
+        text = redacted(value[: 10 * _CHARACTERS])
+        return text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…"
+    if not isinstance(value, dict | list):
+        return value
+    if depth > _DEPTH:
+        return "…"
+    if isinstance(value, list):
+        return [excerpt(item, depth + 1) for item in value[:_ITEMS]] + ["…"] * (len(value) > _ITEMS)
+    return {
+        key: MARK if is_secret_name(key) else excerpt(inner, depth + 1)
+        for key, inner in islice(value.items(), _ITEMS)
+    }

@@ -1,0 +1,92 @@
+"""A kata as one YAML file."""
+
+import io
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.events import AliasEvent
+
+from ...core.command import Call, Result, unconfirmed
+from ...core.errors import SuiteError
+from ...core.files import write_atomically
+from ...host.workspace import ensure_readable
+from .definition import MOST_CHARACTERS, Kata, validated
+from .judging import effect_of
+from .library import Library, checked_name, editing
+from .presenting import summary_of
+from .proposing import propose
+from .reviewing import history_of, review
+from .rules import Rules, rules_of
+from .store import APPROVED, digest_of
+
+_FORMAT = 1
+
+
+def export(call: Call, name: str, out: str, yes: bool) -> Result:
+    version = Library(call.profile).find(name)
+    if not version.definition:
+        raise SuiteError(f"{version.name} is invalid. {version.why}")
+    path = call.cwd / Path(out or f"{version.name}.yaml").expanduser()
+    question = f"{path} would be overwritten."
+    if path.exists() and not (yes or call.ask(question)):
+        return unconfirmed(question)
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 4096
+    yaml.dump({"kata": _FORMAT, "name": version.name, **version.definition}, text)
+    write_atomically(path, text.getvalue().encode(), 0o644)
+    return {"name": version.name, "path": str(path), "summary": f"Wrote {path}"}
+
+
+def import_(call: Call, file: str, name: str) -> Result:
+    path, rules = call.cwd / Path(file).expanduser(), rules_of(call.profile)
+    ensure_readable(call, path)
+    try:
+        document = _document(path)
+        wish = document.pop("name", None)
+        kata = _with_effects(validated(document), document, rules)
+    except SuiteError as error:
+        raise SuiteError(f"{path.name} is not a valid kata. {error}") from error
+    name = checked_name(name or str(wish or path.stem))
+    reviewed = review(kata, history_of(call.profile, rules), rules)
+    with editing(call.profile) as library:
+        digest = digest_of(kata.as_data())
+        twins = (v for v in library.current().values() if v.digest == digest)
+        if (version := next(twins, None)) and version.state in APPROVED:
+            summary = f"This is {version.name}, as you have already approved it."
+            return summary_of(library, version) | {"summary": summary}
+        found = summary_of(
+            library, propose(library, name, kata, reviewed, "imported", call.caller.value)
+        )
+    summary = f"{name} waits, unapproved. To review it: hermes suite approve {found['id']}"
+    return found | {"status": "pending", "summary": summary}
+
+
+def _document(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > 2 * MOST_CHARACTERS:
+        raise SuiteError(f"It is longer than {MOST_CHARACTERS:,} characters.")
+    content, yaml = path.read_bytes(), YAML(typ="safe", pure=True)
+    try:
+        if any(isinstance(event, AliasEvent) for event in yaml.parse(content)):
+            raise SuiteError("It has a YAML alias. Write the value out.")
+        document = yaml.load(content)
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 1}" if mark else ""
+        raise SuiteError(f"Its YAML is broken{where}. Put quotes around each {{{{…}}}}.") from error
+    if not isinstance(document, dict) or "kata" not in document:
+        raise SuiteError(f"It must have the line `kata: {_FORMAT}`.")
+    if document.pop("kata") != _FORMAT:
+        raise SuiteError("It was written by a newer Hermes Suite. Update the plugin.")
+    return document
+
+
+def _with_effects(kata: Kata, document: dict[str, Any], rules: Rules) -> Kata:
+    """A file written by hand may leave them out."""
+    steps = [
+        step if "effect" in written else replace(step, effect=effect_of(step, rules).effect)
+        for step, written in zip(kata.steps, document["steps"], strict=True)
+    ]
+    return replace(kata, steps=steps)

@@ -1,0 +1,138 @@
+"""What kata does unasked: names a fitting kata, and starts mining now and then."""
+
+import time
+from collections import Counter
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ...core import jobs
+from ...core.command import Call
+from ...core.events import ToolFinished, TurnEnded, TurnStarted
+from ...core.files import private_folder
+from ...core.profile import Profile
+from ...core.records import FOLDER
+from ...core.words import counted, shortened
+from .settings import AUTO
+
+_MOST_OFFERED = 3
+_BUSY_TURNS, _HOUR, _DAY = 3, 3600, 86400
+
+_calls: Counter[tuple[Profile, str]] = Counter()
+"""In each turn that is under way."""
+
+
+class _Offer(NamedTuple):
+    name: str
+    cues: set[str]
+    line: str
+
+
+def offer_fitting(event: TurnStarted) -> str | None:
+    profile = event.call.profile
+    if not (folder := _changed(profile.state / FOLDER / "katas")):
+        return None
+    from .cues import is_cued, words_of
+
+    offers = _offers(profile, folder, _changed(profile.state / "kata.db"))
+    words, message = words_of(event.message) if offers else set(), event.message.lower()
+    fitting = [offer for offer in offers if offer.name in message or is_cued(offer.cues, words)]
+    fitting.sort(key=lambda offer: -len(offer.cues & words))
+    if not fitting:
+        return None
+    lines = "\n".join(offer.line for offer in fitting[:_MOST_OFFERED])
+    return f"[If one of these routines fits, kata_run makes all its calls at once:\n{lines}]"
+
+
+def count_call(event: ToolFinished) -> None:
+    _calls[event.call.profile, event.call.session] += 1
+
+
+def mine_when_due(event: TurnEnded) -> None:
+    """Only a turn with several calls can hold a routine. Each adds a byte to a tally."""
+    profile = event.call.profile
+    if _calls.pop((profile, event.call.session), 0) < 2:
+        return
+    _note_schemas(profile, int(time.time() // _HOUR))
+    if not profile.get(AUTO):
+        return
+    tally, stamp = private_folder(profile.state) / "kata.turns", profile.state / "kata.mined"
+    with tally.open("ab") as file:
+        file.write(b".")
+        turns = file.tell()
+    last = _changed(stamp) / 1e9
+    since = abs(time.time() - last)
+    if (turns >= _BUSY_TURNS and since > _HOUR) or (last and since > _DAY):
+        stamp.touch(0o600)
+        tally.unlink(missing_ok=True)
+        jobs.start(profile, "kata", "mine")
+
+
+def mine(call: Call) -> str:
+    from .proposing import mine
+
+    found = mine(call)
+    return f"{counted(found['calls'], 'call')} read; {counted(len(found['proposals']), 'proposal')}"
+
+
+def take_arrivals(call: Call) -> str:
+    from .proposing import take_arrivals
+
+    return f"{counted(take_arrivals(call), 'kata')} arrived"
+
+
+def status(call: Call) -> str:
+    if not _changed(call.profile.state / "kata.db"):
+        return "no katas yet; try `kata mine`"
+    from .library import Library
+
+    library = Library(call.profile)
+    current = library.current()
+    states = Counter[str](v.state for v in current.values() if v.state != "proposed")
+    states["proposed"] = len(library.waiting())
+    saved = sum(library.store.savings(name)["requests"] for name in current)
+    found = ", ".join(f"{count} {state}" for state, count in states.items() if count)
+    return (found or "no katas yet") + f"; {counted(saved, 'request')} saved" * bool(saved)
+
+
+def check_store(call: Call) -> str:
+    from .store import Store
+
+    return f"{counted(len(Store(call.profile).versions()), 'version')} on record"
+
+
+@lru_cache(maxsize=32)
+def _offers(profile: Profile, *stamps: int) -> list[_Offer]:
+    """Read again only when the records or the store have changed."""
+    from .cues import words_of
+    from .definition import stored
+    from .library import Library
+    from .shapes import signature
+    from .views import call_line
+
+    library, offers = Library(profile), []
+    if library.arrivals():
+        jobs.start(profile, "kata", "arrivals")
+    for name, version in library.current().items():
+        if version.state == "active":
+            kata = stored(version.definition)
+            calls = "; ".join(shortened(call_line(vars(step)), 160) for step in kata.steps)
+            line = f"- {name}, with inputs {signature(kata) or '{}'}: {calls}"
+            offers.append(_Offer(name, words_of(" ".join(kata.cues or [name])), line))
+    return offers
+
+
+@lru_cache(maxsize=32)
+def _note_schemas(profile: Profile, hour: int) -> None:
+    """The history lacks them, and neither a job nor the script loads Hermes."""
+    from ...host.nested_calls import tool_schemas
+    from .store import Store
+
+    Store(profile).note_schemas(tool_schemas())
+
+
+def _changed(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except FileNotFoundError:
+        return 0

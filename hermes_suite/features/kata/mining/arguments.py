@@ -1,0 +1,220 @@
+"""Explains one argument across several runs: a constant, a reference, a template or an input."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ....host import shell_words
+from ....host.tool_traits import CODE_ARGUMENTS, is_shell
+from ..definition import is_reserved
+from ..extractors import as_text
+from ..references import Reference, Unfillable, literal, parts
+from ..templates import danger_in, filled
+from .replay import Run, whole_places
+from .sources import holding_any, sources, tokens
+
+_SEEDS = 3
+_LONGEST_TEMPLATE = 20_000
+
+
+class Unexplained(Exception):
+    """The model composed the value, so no kata can."""
+
+
+class Case(NamedTuple):
+    """One recorded call, and what a kata would have had at hand for it."""
+
+    run: Run
+    position: int
+    scope: dict[str, Any]
+
+
+class Learner:
+    """Learns the arguments of one step. Each new input joins the scopes, for the next argument."""
+
+    def __init__(self, cases: Sequence[Case], fit: float) -> None:
+        self.cases, self.new_inputs = cases, list[str]()
+        self._opening = not cases[0].run.steps
+        # A first step that differs is no departure but another input.
+        self._misses = 0 if self._opening else int(len(cases) * (1 - fit) * 1.5)
+
+    def arguments(self) -> dict[str, Any]:
+        calls = [case.run.track.calls[case.position] for case in self.cases]
+        tool, found = calls[0].tool, {}
+        # Short values first, since the long ones may be made of them.
+        for name in sorted(calls[0].arguments, key=lambda n: len(as_text(calls[0].arguments[n]))):
+            values = [call.arguments[name] for call in calls]
+            if (tool, name) in CODE_ARGUMENTS:
+                found[name] = self._constant(values)
+            elif is_shell(tool, name):
+                found[name] = self._command(list(map(str, values)))
+            else:
+                found[name] = self._template(name, values)
+        return {name: found[name] for name in calls[0].arguments}
+
+    def _constant(self, values: Sequence[Any]) -> Any:
+        for value in values[:_SEEDS]:
+            if len(values) - values.count(value) <= self._misses:
+                return literal(value)
+        raise Unexplained
+
+    def _template(self, name: str, values: Sequence[Any]) -> Any:
+        with suppress(Unexplained):
+            constant = self._constant(values)
+            return self._looked_up(values) or constant
+        if derived := self._derived(values):
+            return derived
+        first = values[0]
+        if not self._opening and all(_built_alike(first, value) for value in values):
+            with suppress(Unexplained):
+                if isinstance(first, dict):
+                    return {key: self._template(key, [v[key] for v in values]) for key in first}
+                if not self._were_known(values):
+                    return [self._template(name, each) for each in zip(*values, strict=True)]
+        return self._input(name, values)
+
+    def _looked_up(self, values: Sequence[Any]) -> str | None:
+        """A value that never changed may all the same have been read from a result."""
+        value, (run, _, scope) = values[0], self.cases[0]
+        if self._opening or len(text := as_text(value)) < 6 or run.track.knew(value, run.start):
+            return None
+        if any(text in as_text(call.arguments) for call in run.calls):
+            return None
+        needed = tokens(text)[:3]
+        for reference, found in sources(scope, lambda within: all(t in within for t in needed)):
+            by_position = re.search(r"\[-?\d", reference.links)
+            if found == value and not by_position and self._holds(str(reference), values):
+                return str(reference)
+        return None
+
+    def _derived(self, values: Sequence[Any]) -> str | None:
+        texts = [as_text(value)[:_LONGEST_TEMPLATE] for value in values[: 2 * _SEEDS]]
+        usual = Counter(token for text in texts for token in set(tokens(text)))
+        for seed in range(min(_SEEDS, len(values)) if self.cases[0].scope else 0):
+            own = tokens(texts[seed])
+            telling = {token for token in own if 2 * usual[token] <= len(texts)}
+            at_hand = as_text(self.cases[seed].scope)
+            if all(token in at_hand for token in telling):
+                for template in self._guesses(values, seed, telling or set(own)):
+                    if self._holds(template, values):
+                        return template
+            elif not self._misses:
+                break
+        return None
+
+    def _guesses(self, values: Sequence[Any], seed: int, telling: set[str]) -> Iterator[str]:
+        value, pieces = values[seed], []
+        text = as_text(value)
+        for reference, found in sources(self.cases[seed].scope, holding_any(telling)):
+            if found == value:
+                yield str(reference)
+            elif isinstance(found, dict | list | bool | None):
+                continue
+            elif as_text(found) == text:
+                yield str(reference.then(".text()" if isinstance(value, str) else ".number()"))
+            elif isinstance(value, str) and as_text(found).strip() and as_text(found) in value:
+                pieces.append((reference, as_text(found)))
+        if steady := [piece for piece in pieces if self._is_always_inside(piece[0], values)]:
+            yield _woven(value, steady)
+
+    def _is_always_inside(self, reference: Reference, values: Sequence[Any]) -> bool:
+        """And varies, or it would be a coincidence with the fixed text."""
+        seen = set()
+
+        def inside(case: Case, value: Any) -> bool:
+            seen.add(piece := as_text(reference.value(case.scope)))
+            return piece in as_text(value)
+
+        return self._mostly(inside, values) and len(seen) > 1
+
+    def _holds(self, template: str, values: Sequence[Any]) -> bool:
+        return self._mostly(lambda case, value: filled(template, case.scope) == value, values)
+
+    def _were_known(self, values: Sequence[Any]) -> bool:
+        """Where it was not known the agent would not use the kata, so a majority will do."""
+        pairs = list(zip(self.cases, values, strict=True))[:8]
+        return 2 * sum(c.run.could_give(value, c.position) for c, value in pairs) > len(pairs)
+
+    def _mostly(self, test: Callable[[Case, Any], bool], values: Sequence[Any]) -> bool:
+        misses = 0
+        for case, value in zip(self.cases, values, strict=True):
+            try:
+                misses += not test(case, value)
+            except Unfillable:
+                misses += 1
+            if misses > self._misses:
+                return False
+        return True
+
+    def _input(self, name: str, values: Sequence[Any]) -> str:
+        if not self._were_known(values):
+            raise Unexplained
+        name = free_name(name, self.cases[0].scope.__contains__)
+        self.new_inputs.append(name)
+        for case, value in zip(self.cases, values, strict=True):
+            case.scope[name] = value
+        return str(Reference(name))
+
+    def _command(self, commands: Sequence[str]) -> str:
+        """Word by word: the commands share a skeleton, so their words line up."""
+        first, template, end = commands[0], "", 0
+        skeleton = shell_words.skeleton(first)
+        for number, words in enumerate(zip(*map(shell_words.words, commands), strict=True)):
+            word, fixed = words[0], skeleton[number]
+            template += first[end : word.start]
+            end = word.start + len(word.raw)
+            if fixed == word.raw:
+                template += str(literal(word.raw))
+            else:
+                template += self._word(words, fixed, skeleton[number - 1])
+        template += str(literal(first[end:]))
+        if danger_in(template):
+            raise Unexplained
+        return template
+
+    def _word(self, words: Sequence[shell_words.Word], flag: str, before: str) -> str:
+        texts = [word.text for word in words]
+        if None in texts:
+            return str(self._constant([word.raw for word in words]))
+        values = [str(text).removeprefix(flag) for text in texts]
+        option = flag or before * before.startswith("--")
+        name = option or ("url" if "://" in values[0] else "path" * bool(set(values[0]) & {*"./"}))
+        template = self._template(name or "argument", values)
+        if template == literal(values[0]):
+            return str(literal(words[0].raw))
+        pieces = (
+            str(part)
+            if isinstance(part, Reference)
+            else literal(shlex.quote(part) if number else shell_words.quoted(part))
+            for number, part in enumerate(parts(template))
+        )
+        return flag + "".join(pieces)
+
+
+def free_name(wish: str, is_taken: Callable[[str], bool]) -> str:
+    stem = re.sub(r"[^a-z0-9]+", "_", wish.lower()).strip("_").lstrip("0123456789") or "value"
+    names = (f"{stem}_{number}" if number > 1 else stem for number in range(1, 999))
+    return next(name for name in names if not is_taken(name) and not is_reserved(name))
+
+
+def _built_alike(one: Any, other: Any) -> bool:
+    if isinstance(one, dict):
+        return isinstance(other, dict) and one.keys() == other.keys()
+    return isinstance(one, list) and isinstance(other, list) and len(one) == len(other)
+
+
+def _woven(text: str, pieces: Sequence[tuple[Reference, str]]) -> str:
+    """The text with each piece replaced by its reference, the longest first."""
+    taken: dict[int, tuple[int, Reference]] = {}
+    for reference, piece in sorted(pieces, key=lambda pair: -len(pair[1])):
+        for start in whole_places(piece, text):
+            end = start + len(piece)
+            if all(end <= other or stop <= start for other, (stop, _) in taken.items()):
+                taken[start] = end, reference
+    template, done = "", 0
+    for start, (end, reference) in sorted(taken.items()):
+        template, done = f"{template}{literal(text[done:start])}{reference}", end
+    return template + str(literal(text[done:]))

@@ -1,0 +1,249 @@
+"""Grows routines a step at a time, from each kind of call that several conversations share.
+
+Counting comes first and is cheap. Arguments are studied only where the count allows a routine,
+and then on a sample; a rule that the sample suggests is tried on every run.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+from ....host.past_calls import PastCall, PastTurn
+from ....host.tool_traits import NEEDS_THE_AGENT
+from ..definition import Kata, Step
+from ..extractors import as_text
+from ..references import references, sole
+from ..rules import Rules
+from . import steps
+from .arguments import Unexplained
+from .replay import MOST_SKIPPED, Form, Pattern, Run, Track, form_of_step, runs_of
+from .sources import tokens
+
+_SAMPLE, _PROBES = 20, 5
+_CHANCE = 1e-4
+_UNSEEN_CALLS = 200
+"""Added to the history's size, or in a short one every call would look common."""
+
+Place = tuple[Track, int]
+Item = TypeVar("Item")
+
+
+class Routine(NamedTuple):
+    steps: tuple[Step, ...]
+    inputs: tuple[str, ...]
+    runs: list[Run]
+
+
+class History:
+    def __init__(self, turns: Iterable[PastTurn], rules: Rules) -> None:
+        self.tracks = [Track(turn, rules) for turn in turns]
+        self.places: dict[Form, list[Place]] = defaultdict(list)
+        for track in self.tracks:
+            for position, (form, call) in enumerate(zip(track.forms, track.calls, strict=True)):
+                if not call.failed and call.tool not in NEEDS_THE_AGENT:
+                    self.places[form].append((track, position))
+        self.size = sum(len(track.calls) for track in self.tracks)
+
+    def runs_of(self, kata: Kata) -> list[Run]:
+        return list(runs_of(kata, self.places.get(form_of_step(kata.steps[0]), ())))
+
+
+def conversations(tracks: Iterable[Track]) -> int:
+    return len({track.turn.conversation for track in tracks})
+
+
+class Grower:
+    def __init__(self, history: History, rules: Rules, loops: bool = True) -> None:
+        self._history, self._rules, self._loops = history, rules, loops
+        self._alike: dict[Hashable, list[Place]] = defaultdict(list)
+        for form, places in history.places.items():
+            for track, position in places if len(places) >= rules.conversations else ():
+                self._alike[_identity(form, track.calls[position])].append((track, position))
+
+    def routines(self) -> Iterator[Routine]:
+        """A routine starts with any call of one form, or with one call exactly."""
+        for form, places in list(self._history.places.items()):
+            yield from self._from(places)
+            yield from self._from_a_loop(form, places) if self._loops else ()
+        for places in self._alike.values():
+            track, position = places[0]
+            if len(places) < len(self._history.places[track.forms[position]]):
+                yield from self._from(places)
+
+    def _from(self, places: Sequence[Place]) -> Iterator[Routine]:
+        if len(places) < self._rules.conversations:
+            return
+        taken: set[Place] = set()
+        for form, followed in self._followers(places):
+            followed = [(n, later) for n, later in followed if places[n] not in taken]
+            if not self._is_promising(places, form, followed):
+                continue
+            starts = [Run(*places[number]) for number, _ in followed]
+            try:
+                first = steps.single([(run, run.start) for run in spread(starts)], self._rules)
+            except Unexplained:
+                continue
+            pattern = Pattern(first.step, first.new_inputs)
+            sample = list(filter(None, map(pattern.advanced, spread(starts))))
+            runs = filter(None, map(pattern.advanced, starts))  # only if the sample holds
+            opening = Routine((first.step,), tuple(first.new_inputs), sample)
+            for longer in self._extended(opening, runs, form, len(places)):
+                taken.update((run.track, run.start) for run in longer.runs)
+                yield from self._grown(longer)
+
+    def _from_a_loop(self, form: Form, places: Sequence[Place]) -> Iterator[Routine]:
+        repeats = [(t, p) for t, p in places if t.forms[p + 1 : p + 2] == [form]]
+        if not self._is_shared(t for t, _ in repeats):
+            return
+        if not self._is_no_accident([0] * len(repeats), len(places), len(places)):
+            return
+        starts = [Run(t, p) for t, p in repeats if t.forms[p - 1 : p] != [form]]
+        loops = [(run, run.all_next(form)) for run in spread(starts)]
+        with suppress(Unexplained):
+            step, inputs = steps.over_an_input([x for x in loops if x[1]], self._rules)
+            runs = list(filter(None, map(Pattern(step, inputs).advanced, starts)))
+            if self._is_shared(run.track for run in runs):
+                yield from self._grown(Routine((step,), tuple(inputs), runs))
+
+    def _grown(self, routine: Routine) -> Iterator[Routine]:
+        yield routine
+        if len(routine.steps) >= self._rules.steps:
+            return
+        taken: set[Place] = set()
+        for form, followed in self._followers([(run.track, run.end) for run in routine.runs]):
+            runs = [routine.runs[number] for number, _ in followed]
+            runs = [run for run in runs if (run.track, run.start) not in taken]
+            if self._is_shared(run.track for run in runs):
+                sampled = routine._replace(runs=spread(runs))
+                for longer in self._extended(sampled, runs, form, len(routine.runs)):
+                    # Or every subset of a routine's steps would be grown too.
+                    taken.update((run.track, run.start) for run in longer.runs)
+                    yield from self._grown(longer)
+
+    def _followers(self, ends: Sequence[Place]) -> list[tuple[Form, list[tuple[int, int]]]]:
+        """For each form, which of the ends it follows and where. The nearest forms come first."""
+        found: dict[Form, list[tuple[int, int]]] = defaultdict(list)
+        nearness: dict[Form, float] = defaultdict(float)
+        for number, (track, end) in enumerate(ends):
+            for later in track.ahead(end):
+                followed = found[form := track.forms[later]]
+                if not followed or followed[-1][0] != number:
+                    followed.append((number, later))
+                    nearness[form] -= 1 / (later - end)
+        enough = (form for form in found if len(found[form]) >= self._rules.conversations)
+        usable = (form for form in enough if form[0] not in NEEDS_THE_AGENT)
+        return [(form, found[form]) for form in sorted(usable, key=nearness.__getitem__)]
+
+    def _is_promising(
+        self, places: Sequence[Place], form: Form, followed: list[tuple[int, int]]
+    ) -> bool:
+        """A quick look: the second call takes something from the first, or is no accident."""
+        if not self._is_shared(places[number][0] for number, _ in followed):
+            return False
+        gaps = [later - places[number][1] - 1 for number, later in followed]
+        pairs = [
+            (places[number][0].calls[places[number][1]], places[number][0].calls[later])
+            for number, later in spread(followed, _PROBES)
+        ]
+        same_call = all(a.arguments == b.arguments for (_, a), (_, b) in pairwise(pairs))
+        frequency = self._frequency(form, pairs[0][1] if same_call else None)
+        return self._is_no_accident(gaps, len(places), frequency) or _seem_linked(pairs)
+
+    def _extended(
+        self, sampled: Routine, every: Iterable[Run], form: Form, population: int
+    ) -> Iterator[Routine]:
+        runs = None
+        for step, new_inputs in steps.guesses(sampled.runs, form, self._rules, self._loops):
+            inputs = (*sampled.inputs, *new_inputs)
+            pattern = Pattern(step, inputs)
+            if not self._fitting(pattern, sampled.runs, slack=2):
+                continue
+            runs = list(every) if runs is None else runs
+            exact = self._fitting(pattern, runs)
+            if self._is_shared(r.track for r in exact) and self._belongs(
+                step, new_inputs, exact, population
+            ):
+                yield Routine((*sampled.steps, step), inputs, exact)
+                return
+
+    def _fitting(self, pattern: Pattern, runs: Sequence[Run], slack: int = 1) -> list[Run]:
+        """The runs that the step reproduces, or none if it departs from too many."""
+        tried = list(filter(None, map(pattern.advanced, runs)))
+        exact = [run for run in tried if run.exact]
+        allowed = (1 - self._rules.fit) * slack * len(tried) + 1e-9
+        return exact if len(tried) - len(exact) <= allowed else []
+
+    def _belongs(self, step: Step, new: list[str], runs: list[Run], population: int) -> bool:
+        """Whether the step is a part of the routine, and not merely a call that came next."""
+        between = Counter(
+            tool
+            for run in runs
+            for tool in {
+                call.tool
+                for call in run.track.calls[run.steps[-2][-1] + 1 : run.steps[-1][0]]
+                if call.tool not in NEEDS_THE_AGENT and not run.track.reads(call)
+            }
+        )
+        if 2 * max(between.values(), default=0) > len(runs):
+            return False  # a step with effects that could not be explained, but cannot be left out
+        if any(r.root not in new and r.root != "item" for r in step.references):
+            return True
+        if not step.for_each and step.args and all(map(sole, step.args.values())):
+            return False  # nothing but new inputs
+        track, position = runs[0].track, runs[0].steps[-1][0]
+        form, varies = track.forms[position], any(references(step.args))
+        if step.for_each and form == track.forms[runs[0].steps[-2][0]]:
+            return False  # the rest of a loop that starts a step earlier
+        frequency = self._frequency(form, None if varies else track.calls[position])
+        gaps = [run.steps[-1][0] - run.steps[-2][-1] - 1 for run in runs]
+        return self._is_no_accident(gaps, population, frequency)
+
+    def _frequency(self, form: Form, call: PastCall | None) -> int:
+        """Of that very call, or else of its form."""
+        return len(
+            self._alike.get(_identity(form, call), ()) if call else self._history.places[form]
+        )
+
+    def _is_shared(self, tracks: Iterable[Track]) -> bool:
+        return conversations(tracks) >= self._rules.conversations
+
+    def _is_no_accident(self, gaps: Sequence[int], chances: int, frequency: int) -> bool:
+        """Whether a call that common would hardly follow so often, by Chernoff's bound."""
+        usual, counts, hits = frequency / (self._history.size + _UNSEEN_CALLS), Counter(gaps), 0
+        for gap in range(MOST_SKIPPED + 1):
+            hits += counts[gap]
+            expected, seen = max(1 - (1 - usual) ** (gap + 1), 1e-9), min(hits / chances, 1 - 1e-9)
+            if seen > max(expected, 0.1):
+                surprise = seen * math.log(seen / expected)
+                surprise += (1 - seen) * math.log((1 - seen) / (1 - expected))
+                if chances * surprise > -math.log(_CHANCE):
+                    return True
+        return False
+
+
+def _identity(form: Form, call: PastCall) -> Hashable:
+    return form, repr(sorted(call.arguments.items()))
+
+
+def _seem_linked(pairs: Sequence[tuple[PastCall, PastCall]]) -> bool:
+    """Whether, in most pairs, what is particular to an argument stands in the call before."""
+    for name in pairs[0][1].arguments:
+        own = [set(tokens(as_text(second.arguments[name])[:300])) for _, second in pairs]
+        common, hits = set.intersection(*own), 0
+        for (first, _), words in zip(pairs, own, strict=True):
+            text = f"{first.arguments}{first.result}"
+            telling = words - common
+            found = sum(token in text for token in telling)
+            hits += found == len(telling) > 0 or found > 1
+        if hits >= 0.6 * len(pairs):
+            return True
+    return False
+
+
+def spread(items: Sequence[Item], count: int = _SAMPLE) -> list[Item]:
+    """Evenly, and mixed so that the first few come from far apart."""
+    chosen = [items[n * len(items) // count] for n in range(count)] if len(items) > count else items
+    return [item for start in range(3) for item in chosen[start::3]]

@@ -1,0 +1,285 @@
+"""Lays a kata over a past turn: would it have made the calls that the agent made?"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ....host import shell_words
+from ....host.past_calls import PastCall, PastTurn
+from ....host.tool_traits import CONVERSES, is_shell, shell_command, value_of
+from ..definition import MOST_ITEMS, MOST_STEPS, Kata, Step, step_id
+from ..extractors import as_text
+from ..references import Reference, Unfillable, references, sole
+from ..rules import Rules
+from ..templates import HOLE, calls_of, filled, with_holes
+
+MOST_SKIPPED = 3
+_PAUSE_SECONDS = 300
+_TEXTS_REMEMBERED = 60
+_stems = re.compile(r"\b([\w-]++)\.[a-z]").findall
+
+Form = tuple[str, ...]
+"""What calls must share to be the same step: tool, argument names and a command's skeleton."""
+
+
+def form_of(tool: str, arguments: Mapping[str, Any]) -> Form:
+    command = shell_command(tool, arguments)
+    return (tool, *sorted(arguments), *(shell_words.skeleton(command) if command else ()))
+
+
+def form_of_step(step: Step) -> Form:
+    command = shell_command(step.tool, step.args)
+    return form_of(step.tool, step.args | ({"command": with_holes(command)} if command else {}))
+
+
+class Track:
+    """A turn's calls, ready to be searched."""
+
+    def __init__(self, turn: PastTurn, rules: Rules) -> None:
+        self.turn, self.calls, self._effects = turn, turn.calls, rules.effects
+        if len({call.request for call in self.calls}) < len(self.calls):
+            self.calls = sorted(self.calls, key=self._order)
+        self.forms = [form_of(call.tool, call.arguments) for call in self.calls]
+
+    def _order(self, call: PastCall) -> tuple[int, str]:
+        """Parallel reads come in any order, so they are given one."""
+        return call.request, "" if call.request in self._requests_that_write else call.tool
+
+    @cached_property
+    def _requests_that_write(self) -> set[int]:
+        return {call.request for call in self.turn.calls if not self.reads(call)}
+
+    @cached_property
+    def calls_in_request(self) -> Counter[int]:
+        return Counter(call.request for call in self.calls)
+
+    def reads(self, call: PastCall) -> bool:
+        return self._effects.of(call.tool, call.arguments).effect == "read"
+
+    def ahead(self, position: int) -> Iterator[int]:
+        """The calls that could be the next step after the one at `position`."""
+        calls = self.calls
+        for later in range(position + 1, min(position + 2 + MOST_SKIPPED, len(calls))):
+            call = calls[later]
+            paused = call.at - calls[later - 1].at > _PAUSE_SECONDS
+            if call.failed or paused or call.tool in CONVERSES:
+                return
+            yield later
+
+    def knew(self, value: Any, position: int) -> bool:
+        """Whether the value had come up in the conversation before that call was asked for."""
+        if isinstance(value, dict | list):
+            inner = value.values() if isinstance(value, dict) else value
+            return all(self.knew(item, position) for item in inner)
+        text, heard = as_text(value), self.calls[position].heard
+        earlier = self.turn.texts[max(heard - _TEXTS_REMEMBERED, 0) : heard]
+        return isinstance(value, bool) or any(
+            text in said and next(whole_places(text, said), None) is not None
+            for said in (self.turn.prompt, *reversed(earlier))
+        )
+
+
+def whole_places(part: str, text: str) -> Iterator[int]:
+    """Where `part` stands in `text` other than inside a longer word or number."""
+    start = text.find(part)
+    while part and start >= 0:
+        before, after = text[start - 1 : start], text[start + len(part) :][:1]
+        escape = text[start - 2 : start] == "\\n"
+        if not (_joins(before, part[0]) and not escape) and not _joins(part[-1], after):
+            yield start
+        start = text.find(part, start + 1)
+
+
+def _joins(left: str, right: str) -> bool:
+    pair = left + right
+    return len(pair) == 2 and pair.isascii() and pair.isalnum()
+
+
+class Run(NamedTuple):
+    """How far a kata has got in a turn."""
+
+    track: Track
+    start: int
+    steps: tuple[tuple[int, ...], ...] = ()
+    """The positions of each step's calls."""
+    scope: Mapping[str, Any] = {}
+    exact: bool = True
+
+    @property
+    def positions(self) -> list[int]:
+        return [position for step in self.steps for position in step]
+
+    @property
+    def calls(self) -> list[PastCall]:
+        return [self.track.calls[position] for position in self.positions]
+
+    @property
+    def end(self) -> int:
+        return self.steps[-1][-1]
+
+    @property
+    def saved(self) -> list[int]:
+        """The requests that it makes needless: those after its first that hold no other call."""
+        made = Counter(call.request for call in self.calls)
+        return [r for r in list(made)[1:] if made[r] == self.track.calls_in_request[r]]
+
+    @property
+    def succeeded(self) -> bool:
+        """A failure right before or after may have been a part of it."""
+        around = self.track.calls[max(self.start - 1, 0) : self.end + 2]
+        return self.exact and not any(call.failed for call in around)
+
+    def next_of(self, form: Form, after: int | None = None) -> int | None:
+        """The next call of that form, past calls that have nothing to do with the routine."""
+        track = self.track
+        if after is None and not self.steps:
+            return self.start if track.forms[self.start] == form else None
+        after = self.end if after is None else after
+        for position in track.ahead(after):
+            if track.forms[position] == form:
+                skipped = track.calls[after + 1 : position]
+                writes = [call for call in skipped if not track.reads(call)]
+                related = writes and _names(writes) & _names([*self.calls, track.calls[position]])
+                return None if related else position
+            if any(track.forms[position] == track.forms[step[0]] for step in self.steps[:1]):
+                return None  # the routine starts again
+        return None
+
+    def all_next(self, form: Form) -> list[int]:
+        found, position = list[int](), self.next_of(form)
+        while position is not None and len(found) < MOST_ITEMS:
+            found.append(position)
+            position = self.next_of(form, position)
+        return found
+
+    def could_give(self, value: Any, position: int) -> bool:
+        """Whether the agent could have passed this call's value as an input at the start."""
+        calls = self.track.calls
+        together = calls[position].request == calls[self.start].request
+        return value is not None and (together or self.track.knew(value, self.start))
+
+
+def _names(calls: Iterable[PastCall]) -> set[str]:
+    """Whole values, and the stems of files, by which two calls would concern the same thing."""
+    texts = [v for call in calls for v in call.arguments.values() if isinstance(v, str)]
+    return {*texts, *(stem for text in texts for stem in _stems(text[:1000]))}
+
+
+def runs_of(kata: Kata, starts: Iterable[tuple[Track, int]]) -> Iterator[Run]:
+    """Each place where the agent called the kata's tools in its order, and knew its inputs."""
+    busy_until: dict[Track, int] = {}
+    steps = [Pattern(step, kata.inputs.keys()) for step in kata.steps]
+    for track, start in starts:
+        if start <= busy_until.get(track, -1) or steps[-1].form not in track.forms:
+            continue
+        run: Run | None = Run(track, start)
+        for step in steps:
+            run = run and step.advanced(run)
+        if run:
+            busy_until[track] = run.end
+            yield run
+
+
+class Pattern:
+    """One step, ready to be laid over many turns."""
+
+    def __init__(self, step: Step, inputs: Iterable[str]) -> None:
+        self.step, self.form, self._inputs = step, form_of_step(step), set(inputs)
+        self._list = sole(step.for_each)
+        roots = {reference.root for reference in step.references}
+        self._needs = [index for index in range(MOST_STEPS) if step_id(index) in roots]
+        self._fixed = [
+            (name, filled(template, {}))
+            for name, template in step.args.items()
+            if not any(references(template)) and not is_shell(step.tool, name)
+        ]
+
+    def advanced(self, run: Run) -> Run | None:
+        """None where the agent would not have chosen the kata. Else exact, or a departure."""
+        step, track, scope = self.step, run.track, dict(run.scope)
+        first = run.next_of(self.form)
+        if first is None or track.calls[first].failed:
+            return None
+        if not run.steps and any(track.calls[first].arguments[n] != v for n, v in self._fixed):
+            return None
+        request = track.calls[first].request
+        if any(track.calls[run.steps[index][-1]].request == request for index in self._needs):
+            return None  # the agent cannot have used a result that it did not have yet
+        positions = run.all_next(self.form) if self._list else [first]
+        for reference, value in _bound(step, track.calls[first].arguments):
+            if reference.root in self._inputs - scope.keys() and not reference.links:
+                if not run.could_give(value, first):
+                    return None
+                scope[reference.root] = value
+        if self._list and self._list.root in self._inputs and self._list.root not in scope:
+            items = scope[self._list.root] = list(self._items(run, positions))
+            if len(items) < 2:
+                return None
+        matched = self._matched(track, positions, scope)
+        # One read where the kata makes several is another routine: a look-up, not a survey.
+        other_routine = self._list and len(positions) == 1 and step.effect == "read"
+        if not matched and (other_routine or not run.steps):
+            return None
+        values = [value_of(track.calls[position].result) for position in matched or positions]
+        scope[step_id(len(run.steps))] = values if self._list else values[0]
+        steps = (*run.steps, tuple(sorted(matched or positions)))
+        return Run(track, run.start, steps, scope, run.exact and bool(matched))
+
+    def _items(self, run: Run, positions: Sequence[int]) -> Iterator[Any]:
+        """For a list that is an input: the items, for as long as the agent knew them."""
+        for position in positions:
+            bound = _bound(self.step, run.track.calls[position].arguments)
+            fields = {ref.links[1:]: value for ref, value in bound if ref.root == "item"}
+            if not run.could_give(fields, position):
+                return
+            yield fields.get("", fields)
+
+    def _matched(self, track: Track, positions: list[int], scope: dict[str, Any]) -> list[int]:
+        """The recorded call for each of the step's, in any order. Empty if one has none."""
+        try:
+            planned = calls_of(self.step, scope)
+        except Unfillable:
+            return []
+        free, matched, tool = positions[: len(planned)], [], self.step.tool
+        for arguments in planned:
+            twin = next((p for p in free if same(tool, arguments, track.calls[p].arguments)), None)
+            if twin is None:
+                return []
+            free.remove(twin)
+            matched.append(twin)
+        return matched
+
+
+def same(tool: str, one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    def meaning(arguments: Mapping[str, Any]) -> object:
+        return {**arguments, "command": shell_words.meaning(str(arguments.get("command")))}
+
+    return one == other or (tool == "terminal" and meaning(one) == meaning(other))
+
+
+def _bound(step: Step, recorded: Mapping[str, Any]) -> Iterator[tuple[Reference, Any]]:
+    """The recorded value of each reference that stands alone in an argument or a word."""
+    for name, template in step.args.items():
+        if not is_shell(step.tool, name):
+            yield from _bound_within(template, recorded[name])
+            continue
+        holes = references(template)
+        words = shell_words.words(with_holes(template)), shell_words.words(str(recorded[name]))
+        for word, actual in zip(*words, strict=False):
+            within = [next(holes) for _ in range(word.raw.count(HOLE))]
+            if len(within) == 1 and (text := actual.text) is not None:
+                before, _, after = (word.text or "").partition(HOLE)
+                yield within[0], text.removeprefix(before).removesuffix(after)
+
+
+def _bound_within(template: Any, recorded: Any) -> Iterator[tuple[Reference, Any]]:
+    if reference := sole(template):
+        yield reference, recorded
+    elif isinstance(template, dict) and isinstance(recorded, dict):
+        for key in template.keys() & recorded.keys():
+            yield from _bound_within(template[key], recorded[key])
+    elif isinstance(template, list) and isinstance(recorded, list):
+        for pair in zip(template, recorded, strict=False):
+            yield from _bound_within(*pair)

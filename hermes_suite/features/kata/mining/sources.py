@@ -1,0 +1,105 @@
+"""Everything that a reference could take from a value, the sturdiest ways first."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from ..definition import is_reserved
+from ..extractors import FUNCTIONS, as_text, looks_like_yaml
+from ..references import Reference, Scope, key_link
+
+Source = tuple[Reference, Any]
+Wanted = Callable[[str], bool]
+"""Whether a text holds anything that is looked for. The rest is not taken apart."""
+
+_MOST_SOURCES, _MOST_KEYS, _DEEPEST, _FIRST_ITEMS, _LONGEST_LINE = 1500, 60, 8, 6, 400
+_LABEL = re.compile(r"^[ \t-]*([^\W\d][\w -]{0,29}?) *[:=] *(\S.*)", re.MULTILINE)
+_is_numbered = re.compile(r" *\d+\|").match
+tokens = re.compile(r"[A-Za-z0-9]+|[^\W_]").findall
+
+
+def holding_any(telling: Collection[str]) -> Wanted:
+    return lambda text: any(token in text for token in telling)
+
+
+def sources(scope: Scope, wanted: Wanted) -> Iterator[Source]:
+    """A loop's item comes first, then the inputs, then the results from the latest back."""
+    given = [name for name in scope if not is_reserved(name)]
+    for name in dict.fromkeys([*scope.keys() & {"item"}, *given, *reversed(list(scope))]):
+        root, value = Reference(name), scope[name]
+        if wanted(text := as_text(value)):
+            yield from islice(_within(root, value, wanted, 0), _MOST_SOURCES)
+            for function, mark in (("urls", "://"), ("urls", "www."), ("emails", "@")):
+                if mark in text:
+                    yield from _applied(root, value, function, wanted, _DEEPEST - 1)
+
+
+def _within(reference: Reference, value: Any, wanted: Wanted, depth: int) -> Iterator[Source]:
+    yield reference, value
+    if depth >= _DEEPEST:
+        return
+    if isinstance(value, dict):
+        yield reference.then(".keys()"), list(value)
+        for key, inner in islice(value.items(), _MOST_KEYS):
+            yield from _within(reference.then(key_link(str(key))), inner, wanted, depth + 1)
+    elif isinstance(value, list) and value:
+        for key in islice(value[0], _MOST_KEYS) if isinstance(value[0], dict) else ():
+            if all(isinstance(item, dict) and key in item for item in value):
+                yield reference.then(f"[*]{key_link(str(key))}"), [item[key] for item in value]
+        for index in (*range(min(len(value), _FIRST_ITEMS)), -1):
+            yield from _within(reference.then(f"[{index}]"), value[index], wanted, depth + 1)
+    elif isinstance(value, str) and wanted(value):
+        for function, *given in _ways_into(value, reference, wanted):
+            yield from _applied(reference, value, function, wanted, depth + 1, *given)
+
+
+def _ways_into(text: str, reference: Reference, wanted: Wanted) -> Iterator[tuple[str, ...]]:
+    done = reference.functions
+    if _is_numbered(text) and "unnumbered" not in done:
+        yield ("unnumbered",)
+        return
+    if (text[:1] in "[{" or looks_like_yaml(text)) and "parse" not in done:
+        yield ("parse",)
+    line = text.strip()
+    if "field" not in done and "after" not in done:
+        labels = (label for label, value in _LABEL.findall(text[:20_000]) if wanted(value))
+        yield from (("field", label) for label in islice(dict.fromkeys(labels), 4))
+    if "\n" in line or line.startswith("- "):
+        yield ("lines",)
+        if ": " in line.partition("\n")[0] and "after" not in done:
+            yield "after", ": "
+    elif "lines" not in done and reference.root.startswith("step"):
+        yield ("lines",)
+    if line != text:
+        yield ("trim",)
+    elif "\n" not in line and len(line) <= _LONGEST_LINE:
+        yield from (way for way in _ways_into_line(line) if way[0] not in done)
+        return
+    if "numbers" not in done and len(line) <= _LONGEST_LINE:
+        yield ("numbers",)
+
+
+def _ways_into_line(line: str) -> Iterator[tuple[str, ...]]:
+    if "/" in line or "." in line:
+        yield from (("name",), ("stem",), ("folder",), ("without_suffix",))
+    if len(line.split()) > 1:
+        yield ("words",)
+    yield from (("split", mark) for mark in ",\t|:/" if mark in line)
+    if not line.isdigit():
+        yield ("numbers",)
+
+
+def _applied(
+    reference: Reference, value: Any, function: str, wanted: Wanted, depth: int, *given: str
+) -> Iterator[Source]:
+    with suppress(LookupError, TypeError, ValueError, RecursionError):
+        result = FUNCTIONS[function](value, *given)
+        if function in ("name", "stem", "folder", "without_suffix"):
+            depth = _DEEPEST
+        elif function in ("numbers", "split"):
+            depth = max(depth, _DEEPEST - 1)
+        link = f".{function}({''.join(json.dumps(text, ensure_ascii=False) for text in given)})"
+        yield from _within(reference.then(link), result, wanted, depth)

@@ -1,0 +1,190 @@
+"""Puts katas before the owner: those mined here, those imported and those that have arrived."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
+
+from ...core import inbox
+from ...core.command import Call, Result
+from ...core.errors import SuiteError
+from ...core.words import counted, shortened
+from .definition import Kata, stored, validated
+from .library import Library, editing
+from .mining.choosing import Coverage, Finding, findings
+from .mining.describing import name_of
+from .mining.growing import History
+from .mining.replay import Run
+from .presenting import summary_of
+from .reviewing import history_of, review, review_of
+from .rules import Rules, rules_of
+from .store import APPROVED, Origin, Version, digest_of
+
+MOST_PROPOSALS = 8
+
+Known = list[tuple[Version, list[Run]]]
+
+
+def mine(call: Call) -> Result:
+    rules = rules_of(call.profile)
+    with _without_collection():
+        call.progress("Reading the history", None)
+        history = history_of(call.profile, rules)
+        call.progress("Looking for routines", None)
+        take_arrivals(call, history)
+        versions = Library(call.profile).versions.values()
+        known = [(v, history.runs_of(stored(v.definition))) for v in versions if _is_settled(v)]
+        drifted = [(version, runs) for version, runs in known if _has_drifted(version, runs, rules)]
+        revisions = [found for pair in drifted for found in _revision(*pair, history, rules)]
+        found, declined = best(history, rules, _coverage(known, revisions))
+    with editing(call.profile) as library:
+        for version, _ in drifted:
+            if (now := library.versions.get(version.digest)) and now.state == "active":
+                why = "the agent has come to do it differently"
+                library.put(now._replace(state="stale", why=why), "suite", f"stale: {why}")
+        _replace_proposals(library, [*revisions, *found], known)
+        proposals = [summary_of(library, version) for version in library.waiting().values()]
+    return {
+        "calls": history.size,
+        "conversations": len({track.turn.conversation for track in history.tracks}),
+        "proposals": sorted(proposals, key=lambda proposal: -proposal["expected"]["requests"]),
+        "declined": [_declined(finding) for finding in declined],
+    }
+
+
+def best(history: History, rules: Rules, coverage: Coverage) -> tuple[list[Finding], list[Finding]]:
+    """Those that pass every check, and those that were dropped on the way."""
+    found, declined = list[Finding](), list[Finding]()
+    for finding in findings(history, rules, coverage):
+        (found if finding.passes else declined).append(finding)
+        if len(found) == MOST_PROPOSALS:
+            break
+    return found, declined
+
+
+def take_arrivals(call: Call, history: History | None = None) -> int:
+    """A record that this machine's owner has not approved goes to the inbox."""
+    if not Library(call.profile).arrivals():
+        return 0
+    rules = rules_of(call.profile)
+    history = history or history_of(call.profile, rules)
+    with editing(call.profile) as library:
+        for entry in (arrivals := library.arrivals()):
+            try:
+                kata = validated(entry.definitions[entry.number - 1])
+            except SuiteError as error:
+                version = Version(entry.digest, entry.name, "invalid", "arrived", {}, {}, {})
+                library.put(version._replace(why=str(error)), "suite", "arrived, and is invalid")
+                continue
+            reviewed = review(kata, history, rules)
+            propose(library, entry.name, kata, reviewed, "arrived", "suite", entry.digest)
+    return len(arrivals)
+
+
+def propose(
+    library: Library,
+    name: str,
+    kata: Kata,
+    reviewed: dict[str, Any],
+    origin: Origin,
+    actor: str,
+    digest: str = "",
+) -> Version:
+    data = kata.as_data()
+    version = Version(digest or digest_of(data), name, "proposed", origin, data, reviewed, {})
+    source = {
+        "mined": f"seen in {counted(reviewed['evidence']['conversations'], 'conversation')}",
+        "imported": "imported from a file",
+        "arrived": "brought by sync or a restore",
+    }[origin]
+    is_revision = name in library.entries and origin != "arrived"
+    what = f"{'A new version of kata' if is_revision else 'Kata'} {name}, {source}"
+    summary = f"{what}: {shortened(kata.description, 120)}" if kata.description else what
+    inbox.add(library.profile, "kata", summary, {"digest": version.digest}, version.digest)
+    library.put(version, actor, f"proposed: {source}")
+    return version
+
+
+def _is_settled(version: Version) -> bool:
+    """The miner proposes afresh only what it has itself left waiting."""
+    waits_from_elsewhere = version.state == "proposed" and version.origin != "mined"
+    decided = version.state in (*APPROVED, "rejected", "retired")
+    return waits_from_elsewhere or decided
+
+
+def _coverage(known: Known, revisions: Sequence[Finding]) -> Coverage:
+    coverage = Coverage()
+    for version, runs in known:
+        (coverage.close if version.state in ("rejected", "disabled") else coverage.add)(runs)
+    coverage.add(chain.from_iterable(finding.runs for finding in revisions))
+    return coverage
+
+
+def _has_drifted(version: Version, runs: Sequence[Run], rules: Rules) -> bool:
+    """Since its approval the agent has done it by hand, and mostly with other arguments."""
+    later = [run for run in runs if run.calls[0].at > version.since]
+    departed = {run.track.turn.conversation for run in later if not run.exact}
+    outnumbered = 2 * sum(run.exact for run in later) < len(later)
+    in_use = version.state in ("active", "stale")
+    return in_use and len(departed) >= rules.conversations and outnumbered
+
+
+def _revision(old: Version, runs: list[Run], history: History, rules: Rules) -> list[Finding]:
+    """Mined from the turns that departed, since the older ones would outvote them."""
+    turns = {run.track.turn: None for run in runs if run.calls[0].at > old.since and not run.exact}
+    return best(History(turns, rules), rules, Coverage())[0][:1]
+
+
+def _replace_proposals(library: Library, found: Sequence[Finding], known: Known) -> None:
+    """One that still stands keeps its id and wording, as the owner may be about to approve it."""
+    earlier = [v for v in library.waiting().values() if v.origin == "mined"]
+    new = []
+    for finding in found:
+        reviewed = review_of(finding.kata, finding.runs, finding.checks)
+        if same := next((v for v in earlier if _same_calls(v, finding.kata)), None):
+            earlier.remove(same)
+            library.put(same._replace(review=reviewed))
+        elif digest_of(finding.kata.as_data()) not in library.versions:
+            new.append((finding, reviewed))
+    for version in earlier:
+        library.withdraw(version.digest)
+    for finding, reviewed in new:
+        name = _revised(library, finding, known) or library.free_name(name_of(finding.kata))
+        propose(library, name, finding.kata, reviewed, "mined", "suite")
+
+
+def _same_calls(version: Version, kata: Kata) -> bool:
+    def calls(of: Kata) -> object:
+        return [(step.tool, step.args, step.for_each, step.effect) for step in of.steps]
+
+    return calls(stored(version.definition)) == calls(kata)
+
+
+def _revised(library: Library, finding: Finding, known: Known) -> str:
+    """The kata that a finding would replace: it starts where that one did, and mostly so."""
+    starts = {run.calls[0] for run in finding.runs if run.exact}
+    names = {version.digest: name for name, version in library.current().items()}
+    for version, runs in known:
+        shared = sum(run.calls[0] in starts for run in runs)
+        later = [run for run in runs if run.calls[0].at > version.since] or runs
+        if version.digest in names and 2 * shared > max(len(starts), len(later)):
+            return names[version.digest]
+    return ""
+
+
+def _declined(finding: Finding) -> Result:
+    failed = [check._asdict() for check in finding.checks if not check.passed]
+    return {"name": name_of(finding.kata), "checks": failed}
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A history is millions of objects without cycles, which the collector would keep visiting."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,0 +1,108 @@
+"""A reference names an input or a part of an earlier result: `{{step1.files[0].stem()}}`."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from .extractors import FUNCTIONS
+
+Scope = Mapping[str, Any]
+"""The inputs, each finished step as `stepN`, and a loop's `item`."""
+
+BRACES = "braces"
+"""`{{braces}}` is two opening braces, for text that only looks like a reference."""
+
+_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
+_LINK = re.compile(
+    rf"\.(?P<function>\w+)\((?P<given>{_STRING})?\)|\.(?P<key>\w+)"
+    rf"|\[(?:(?P<index>0|-?[1-9]\d{{0,8}}|{_STRING})|\*)\]"
+)
+_REFERENCE = re.compile(rf"\{{\{{ *(?P<root>[A-Za-z_]\w*)(?P<links>(?:{_LINK.pattern})*) *\}}\}}")
+
+
+class Unfillable(Exception):
+    """A step's arguments cannot be made from the values at hand."""
+
+
+class Reference(NamedTuple):
+    root: str
+    links: str = ""
+
+    def __str__(self) -> str:
+        return f"{{{{{self.root}{self.links}}}}}"
+
+    def then(self, link: str) -> "Reference":
+        return Reference(self.root, self.links + link)
+
+    @property
+    def functions(self) -> list[str]:
+        return [link["function"] for link in _links(self.links) if link["function"]]
+
+    def value(self, scope: Scope) -> Any:
+        try:
+            return _follow(scope[self.root], _links(self.links))
+        except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+            raise Unfillable(f"{self} is not there") from error
+
+
+def key_link(key: str) -> str:
+    return f".{key}" if re.fullmatch(r"\w+", key) else f"[{json.dumps(key, ensure_ascii=False)}]"
+
+
+@lru_cache(maxsize=4096)
+def parts(template: str) -> tuple[str | Reference, ...]:
+    found: list[str | Reference] = []
+    end = 0
+    for match in _REFERENCE.finditer(template):
+        reference = "{{" if match["root"] == BRACES else Reference(match["root"], match["links"])
+        found += [template[end : match.start()], reference]
+        end = match.end()
+    return tuple(part for part in (*found, template[end:]) if part != "")
+
+
+def sole(template: Any) -> Reference | None:
+    """A template that is one reference and nothing else keeps the type of its value."""
+    found = parts(template) if isinstance(template, str) else ()
+    return found[0] if len(found) == 1 and isinstance(found[0], Reference) else None
+
+
+def literal(value: Any) -> Any:
+    """The template that gives exactly `value`."""
+    if isinstance(value, dict):
+        return {key: literal(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [literal(inner) for inner in value]
+    if isinstance(value, str) and "{{" in value:
+        return _REFERENCE.sub(lambda found: str(Reference(BRACES)) + found[0][2:], value)
+    return value
+
+
+def references(template: Any) -> Iterator[Reference]:
+    if isinstance(template, str):
+        yield from (part for part in parts(template) if isinstance(part, Reference))
+    elif isinstance(template, dict | list):
+        for inner in template.values() if isinstance(template, dict) else template:
+            yield from references(inner)
+
+
+@lru_cache(maxsize=4096)
+def _links(text: str) -> Sequence[re.Match[str]]:
+    return list(_LINK.finditer(text))
+
+
+def _follow(value: Any, links: Sequence[re.Match[str]]) -> Any:
+    for number, link in enumerate(links):
+        if link["function"]:
+            given = [json.loads(link["given"])] if link["given"] else []
+            value = FUNCTIONS[link["function"]](value, *given)
+        elif not isinstance(value, dict | list):
+            raise TypeError(link[0])
+        elif link["key"] or link["index"]:
+            key: Any = link["key"] or json.loads(link["index"])
+            value = value[key]
+        else:
+            items = value.values() if isinstance(value, dict) else value
+            return [_follow(item, links[number + 1 :]) for item in items]
+    return value

@@ -1,0 +1,147 @@
+"""kata.db: what this machine's owner has decided, and what Hermes's history lacks."""
+
+import hashlib
+import json
+import sqlite3
+import time
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, Literal, NamedTuple
+
+from ...core import database
+from ...core.profile import Profile
+from .settings import DAYS
+
+_MIGRATIONS = (
+    (
+        """CREATE TABLE versions (
+            digest TEXT PRIMARY KEY, name TEXT NOT NULL, state TEXT NOT NULL, origin TEXT NOT NULL,
+            definition TEXT NOT NULL, review TEXT NOT NULL, pins TEXT NOT NULL,
+            why TEXT NOT NULL, failures INTEGER NOT NULL, since REAL NOT NULL)""",
+        """CREATE TABLE runs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, at REAL NOT NULL,
+            trace TEXT NOT NULL)""",
+        """CREATE TABLE savings (
+            name TEXT PRIMARY KEY, runs INTEGER NOT NULL, completed INTEGER NOT NULL,
+            requests REAL NOT NULL, tokens REAL NOT NULL)""",
+        """CREATE TABLE log (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, actor TEXT NOT NULL,
+            name TEXT NOT NULL, event TEXT NOT NULL)""",
+        "CREATE TABLE tools (name TEXT PRIMARY KEY, schema TEXT NOT NULL, seen REAL NOT NULL)",
+    ),
+)
+_MOST_RUNS, _MOST_LOGGED = 2000, 5000
+
+State = Literal[
+    "proposed", "active", "disabled", "suspended", "stale", "rejected", "retired", "invalid"
+]
+APPROVED = ("active", "disabled", "suspended", "stale")
+Origin = Literal["mined", "imported", "arrived"]
+
+
+class Version(NamedTuple):
+    """One definition, and where it stands on this machine."""
+
+    digest: str
+    name: str
+    state: State
+    origin: Origin
+    definition: dict[str, Any]
+    review: dict[str, Any]
+    """The checks and the evidence."""
+    pins: dict[str, str]
+    """The fingerprint of each tool's schema, from the approval or else the first run."""
+    why: str = ""
+    failures: int = 0
+    since: float = 0.0
+    """When the owner last put it to use."""
+
+
+def digest_of(definition: Any) -> str:
+    return hashlib.sha256(json.dumps(definition, sort_keys=True).encode()).hexdigest()
+
+
+class Store:
+    def __init__(self, profile: Profile) -> None:
+        self._profile, self.path = profile, profile.state / "kata.db"
+
+    def versions(self) -> dict[str, Version]:
+        found = {}
+        for row in self._select("SELECT * FROM versions ORDER BY rowid"):
+            parsed = {key: json.loads(row[key]) for key in ("definition", "review", "pins")}
+            found[row["digest"]] = Version(**dict(row) | parsed)
+        return found
+
+    def put(self, version: Version, actor: str = "", event: str = "") -> None:
+        values = [json.dumps(value) if isinstance(value, dict) else value for value in version]
+        with self._transaction() as db:
+            db.execute("REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+            if event:
+                row = time.time(), actor, version.name, event
+                last = db.execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+                db.execute("DELETE FROM log WHERE id <= ? - ?", (last, _MOST_LOGGED))
+
+    def drop(self, digest: str) -> None:
+        with self._transaction() as db:
+            db.execute("DELETE FROM versions WHERE digest = ?", (digest,))
+
+    def rename(self, old: str, new: str) -> None:
+        with self._transaction() as db:
+            for table in ("versions", "runs", "savings", "log"):
+                db.execute(f"UPDATE OR REPLACE {table} SET name = ? WHERE name = ?", (new, old))
+
+    def add_run(self, name: str, trace: Mapping[str, Any], tokens: float) -> int:
+        saved = name, trace["completed"], trace["requests_saved"], tokens
+        with self._transaction() as db:
+            db.execute(
+                """INSERT INTO savings VALUES (?, 1, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET
+                runs = runs + 1, completed = completed + excluded.completed,
+                requests = requests + excluded.requests, tokens = tokens + excluded.tokens""",
+                saved,
+            )
+            row = name, time.time(), json.dumps(trace)
+            number = db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
+            self._expire(db)
+        return number
+
+    def runs(self) -> list[dict[str, Any]]:
+        """Newest first."""
+        rows = self._select("SELECT * FROM runs WHERE at > ? ORDER BY id DESC", self._oldest())
+        return [
+            {"id": row["id"], "name": row["name"], "at": row["at"], **json.loads(row["trace"])}
+            for row in rows
+        ]
+
+    def savings(self, name: str) -> dict[str, Any]:
+        rows = self._select("SELECT * FROM savings WHERE name = ?", name)
+        keys = ("runs", "completed", "requests", "tokens")
+        return {key: round(rows[0][key]) if rows else 0 for key in keys}
+
+    def log(self) -> list[dict[str, Any]]:
+        return [dict(row) for row in self._select("SELECT * FROM log ORDER BY id DESC")]
+
+    def schemas(self) -> dict[str, Any]:
+        rows = self._select("SELECT * FROM tools WHERE seen > ?", self._oldest())
+        return {row["name"]: json.loads(row["schema"]) for row in rows}
+
+    def note_schemas(self, schemas: Mapping[str, Any]) -> None:
+        rows = [(name, json.dumps(schema), time.time()) for name, schema in schemas.items()]
+        with self._transaction() as db:
+            db.executemany("REPLACE INTO tools VALUES (?, ?, ?)", rows)
+            self._expire(db)
+
+    def _expire(self, db: sqlite3.Connection) -> None:
+        db.execute("DELETE FROM tools WHERE seen < ?", (self._oldest(),))
+        db.execute(
+            "DELETE FROM runs WHERE at < ? OR id <= (SELECT max(id) FROM runs) - ?",
+            (self._oldest(), _MOST_RUNS),
+        )
+
+    def _oldest(self) -> float:
+        return time.time() - self._profile.get(DAYS) * 86400
+
+    def _transaction(self) -> AbstractContextManager[sqlite3.Connection]:
+        return database.transaction(self.path, _MIGRATIONS)
+
+    def _select(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        return database.select(self.path, _MIGRATIONS, sql, *values)

@@ -1,0 +1,143 @@
+"""The kata commands' results as people read them."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ...core.command import Result, Table, View
+from ...core.words import counted, listed, moment, shortened
+
+_MARKS = {True: "ok", False: "FAILED", None: "not tried"}
+
+
+def summary(result: Result) -> View:
+    yield result["summary"]
+
+
+def mined(result: Result) -> View:
+    read = f"{counted(result['calls'], 'tool call')} in "
+    yield f"Read {read}{counted(result['conversations'], 'conversation')}."
+    yield from _proposals(result["proposals"]) if result["proposals"] else ["No new routine."]
+    for found in result["declined"]:
+        yield f"Not proposed: {found['name']}. {found['checks'][0]['detail']}"
+
+
+def katas(result: Result) -> View:
+    rows = [
+        (
+            *(k["name"], k["state"], k["version"]),
+            *(k["saved"][key] for key in ("runs", "completed", "requests", "tokens")),
+        )
+        for k in result["katas"]
+    ]
+    if rows:
+        columns = ("kata", "state", "version", "runs", "whole", "requests saved", "tokens")
+        yield Table(columns, rows)
+    yield from (f"{k['name']} is {k['state']}: {k['why']}" for k in result["katas"] if k["why"])
+    yield from _proposals(result["proposals"]) if result["proposals"] else ()
+    if not rows and not result["proposals"]:
+        yield "No katas yet. To look for routines: hermes suite kata mine"
+
+
+def details(result: Result) -> View:
+    state = f"{result['state']}{': ' * bool(result['why'])}{result['why']}"
+    yield f"{result['name']}, version {result['version']} ({state})\n{result['description']}"
+    if not result["steps"]:
+        return
+    yield _inputs(result["input_schema"]["properties"])
+    yield "\n".join(["Steps:", *(line for step in result["steps"] for line in _step(step))])
+    yield f"Offered for requests with: {listed(result['cues'])}." * bool(result["cues"])
+    yield _evidence(result["evidence"], result["expected"])
+    if result["saved"]["runs"]:
+        runs, saved = result["saved"]["runs"], result["saved"]["requests"]
+        yield f"Measured: {counted(saved, 'request')} saved in {counted(runs, 'run')}."
+    passed = [check["name"] for check in result["checks"] if check["passed"]]
+    others = (c for c in result["checks"] if not c["passed"])
+    lines = [f"- {c['name']}: {_MARKS[c['passed']]}. {c['detail']}" for c in others]
+    yield "\n".join([f"Checks passed, {len(passed)} of 12: {', '.join(passed)}.", *lines])
+
+
+def as_text(result: Result) -> str:
+    return "\n\n".join(str(block) for block in details(result) if block)
+
+
+def runs(result: Result) -> View:
+    rows = [
+        (run["id"], run["name"], moment(run["at"]), len(run["calls"]), _ending(run))
+        for run in result["runs"]
+    ]
+    yield Table(("run", "kata", "when", "calls", "ending"), rows) if rows else "No run yet."
+    if len(rows) != 1:
+        yield "For the calls of one: hermes suite kata runs --id RUN" * bool(rows)
+        return
+    (run,) = result["runs"]
+    for call in run["calls"]:
+        took = f"{call['seconds']:.2f} s" + f", {call['tries']} tries" * (call["tries"] > 1)
+        answer = shortened(call["result"] or "no result", 200)
+        yield f"  {call['step']}: {call_line(call)}\n    {took}: {answer}"
+    yield f"Stopped: {run['stopped']['reason']}" if run["stopped"] else ""
+
+
+def log(result: Result) -> View:
+    rows = [(moment(e["at"]), e["actor"], e["name"], e["event"]) for e in result["events"]]
+    yield Table(("when", "who", "kata", "what"), rows) if rows else "Nothing has happened yet."
+
+
+def call_line(step: Mapping[str, Any]) -> str:
+    """As JSON, so that no line break or control character in a value can pass for another step."""
+    arguments = ", ".join(f"{name}={_shown(value)}" for name, value in step["args"].items())
+    loop = f"for each item of {step['for_each']}: " if step.get("for_each") else ""
+    return f"{loop}{step['tool']}({arguments})".replace("\n", " ")
+
+
+def _shown(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _proposals(proposals: list[Result]) -> View:
+    rows = [
+        (p["id"], p["name"], ", ".join(p["inputs"]), p["effect"], p["expected"]["requests"])
+        for p in proposals
+    ]
+    yield Table(("id", "proposal", "inputs", "effect", "would have saved"), rows)
+    yield f"To review one: hermes suite approve {proposals[0]['id']}"
+
+
+def _inputs(properties: Mapping[str, Any]) -> str:
+    lines = [
+        f"- {name} ({schema.get('type', 'any')})"
+        + f", such as {shortened(', '.join(map(_shown, past)), 100)}" * bool(past)
+        for name, schema in properties.items()
+        for past in [schema["examples"][:3]]
+    ]
+    return "\n".join(["Inputs:", *lines]) if lines else "No inputs."
+
+
+def _step(step: Result) -> list[str]:
+    asks = "; asks on every run" * step["asks"]
+    returns = step["returns"].get("items", step["returns"])
+    gives = listed(returns.get("properties", ()), 6) or returns.get("type", "anything")
+    return [
+        f"  {step['id']}: {call_line(step)}",
+        f"    {step['effect']}: {step['reason']}{asks}. Gives {gives}",
+    ]
+
+
+def _evidence(evidence: Result, expected: Result) -> str:
+    if not evidence["runs"]:
+        return "The agent has never done exactly this on this machine."
+    tokens = round(expected["requests_per_run"] * expected["tokens_per_request"])
+    return "\n".join(
+        [
+            f"Seen {counted(evidence['runs'], 'time')} in "
+            f"{counted(evidence['conversations'], 'conversation')}, which is {evidence['fit']:.0%} "
+            f"of the runs of these tools. Model requests saved a run: "
+            f"{expected['requests_per_run']:g}{f', about {tokens:,} tokens' * bool(tokens)}.",
+            *(f"- {moment(run['at'])}, {run['conversation']}" for run in evidence["examples"]),
+        ]
+    )
+
+
+def _ending(run: Result) -> str:
+    stop = run["stopped"]
+    return f"{stop['cause']} at {stop['step']}" if stop else "whole"
