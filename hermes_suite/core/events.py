@@ -1,12 +1,13 @@
 """What happens in a conversation, as features see it.
 
-A handler returns text or None. What the text does is stated on each event.
+A handler returns text or None, unless its event says otherwise. Each says what the text does.
 """
 
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from .command import Call
+from .exchange import Answer, Request, Usage
 
 Running = tuple[tuple[str, str], ...]
 """The conversation and name of each other tool that this process is running in the profile."""
@@ -89,6 +90,36 @@ class VaultDamaged(NamedTuple):
     records: Collection[str]
 
 
+class ModelRequested(NamedTuple):
+    """The request waits for the handlers, which return an `Answer`, a `Reroute` or None.
+
+    The first answer stands in for the model's. Without one, the first reroute holds.
+    """
+
+    call: Call
+    request: Request
+
+
+class ModelAnswered(NamedTuple):
+    """Comes before Hermes acts on the answer. Text is ignored."""
+
+    call: Call
+    request: Request
+    answer: Answer
+    usage: Usage
+    model: str
+    """The one that was asked, after any reroute. Empty if a feature answered."""
+    seconds: float
+
+
+class RerouteFailed(NamedTuple):
+    """The other model gave an error, and Hermes is about to try again. Text is ignored."""
+
+    call: Call
+    request: Request
+    model: str
+
+
 Event = (
     TurnStarted
     | ToolRequested
@@ -98,4 +129,7 @@ Event = (
     | AnswerReady
     | TurnEnded
     | VaultDamaged
+    | ModelRequested
+    | ModelAnswered
+    | RerouteFailed
 )

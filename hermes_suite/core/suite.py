@@ -8,6 +8,7 @@ from .command import Call, Command, Result
 from .errors import SuiteError, UsageError
 from .events import Event
 from .feature import Feature
+from .profile import Profile
 from .requirements import require
 from .settings import BrokenConfig
 
@@ -44,16 +45,25 @@ class Suite(NamedTuple):
 
     def announce(self, event: Event) -> list[str]:
         """What the features that are on have to say. One that fails says nothing."""
-        said = []
+        return list(self.consult(event))
+
+    def consult(self, event: Event) -> Iterator[Any]:
+        """Like `announce`, but a feature is asked only once its reply is wanted."""
         for feature in self.features:
             handler = feature.handlers.get(type(event))
             try:
-                if handler and event.call.profile.get(feature.toggle) and (text := handler(event)):
-                    said.append(text)
+                if handler and event.call.profile.get(feature.toggle) and (reply := handler(event)):
+                    yield reply
             except Exception as error:
                 name = f"{feature.name} on {type(event).__name__}"
                 failures.record(event.call.profile, name, error)
-        return said
+
+    def listens(self, profile: Profile, *events: type) -> bool:
+        """Whether any feature that is on handles one of these, for events that are dear to make."""
+        return any(
+            not feature.handlers.keys().isdisjoint(events) and profile.get(feature.toggle)
+            for feature in self.features
+        )
 
 
 def ensure_usable(feature: Feature, call: Call) -> None:

@@ -24,6 +24,8 @@ class ScriptedModel(ThreadingHTTPServer):
         self.requests: list[Json] = []
         self.errand: Callable[[Json], str] = lambda request: "A scripted summary."
         """Answers a request with no tools: Hermes's summary, or a feature's own question."""
+        self.refused: set[str] = set()
+        """Models that this provider does not have."""
         self._ids = itertools.count(1)
 
     def reply(self, request: Json) -> Json:
@@ -63,6 +65,9 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_CONNECT = do_POST
 
     def _complete(self, request: Json) -> None:
+        if request.get("model") in self.server.refused:
+            self._send(404, json.dumps({"error": {"message": "The model does not exist."}}))
+            return
         message = self.server.reply(request)
         end = {"index": 0, "finish_reason": "tool_calls" if "tool_calls" in message else "stop"}
         head = {"id": "reply", "created": 0, "model": NAME}

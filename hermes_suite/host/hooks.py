@@ -23,21 +23,15 @@ from ..core.events import (
 from ..core.profile import Profile
 from ..core.suite import Suite
 from . import agents, guard, sender
-from .history import conversation_of, speaker_of
+from .calls import UNATTENDED, in_background_review
+from .calls import agent_call as agent_call
+from .history import speaker_of
 from .home import active_profile
-from .internals import loaded
+from .model_requests import ModelRequests
 from .streaming import finish_streamed_answer
-from .workspace import working_folder
 
 _QUESTIONS_KEPT = 5
 _CONVERSATIONS_KEPT = 512
-
-
-def agent_call(suite: Suite, session: str | None, task: str | None = "") -> Call:
-    profile = active_profile()
-    conversation = conversation_of(profile, session or task or "agent")
-    call = Call(suite, profile, working_folder(task or ""), Caller.AGENT, conversation)
-    return call._replace(session=session or "", task=task or "")
 
 
 class Hooks:
@@ -61,6 +55,7 @@ class Hooks:
             ctx.register_hook(hook.__name__, _contained(hook))
         ctx.register_hook("pre_gateway_dispatch", sender.note_message)
         ctx.register_middleware("tool_execution", self.tool_execution)
+        ctx.register_middleware("llm_execution", ModelRequests(self._suite).llm_execution)
         if hasattr(ctx, "register_system_prompt_section"):
             ctx.register_system_prompt_section("hermes-suite", self._prompt)
 
@@ -73,14 +68,14 @@ class Hooks:
         conversation_history: Sequence[Mapping[str, Any]] = (),
         **_: object,
     ) -> dict[str, str] | None:
-        if _in_background_review():
+        if in_background_review():
             return None
         call, message = agent_call(self._suite, session_id, task_id), _text(user_message)
         self._guarding(call)  # marks this process, also in a turn that calls no tool
         said = [m.get("content") for m in conversation_history or () if m.get("role") == "user"]
         earlier = [text for text in map(_text, said[-_QUESTIONS_KEPT:]) if text != message]
         key = call.profile, speaker_of(call.profile, session_id)
-        attended = platform not in ("cron", "subagent", "curator")
+        attended = platform not in UNATTENDED
         with_owner = attended and sender.caller(call.profile) is Caller.OWNER
         with self._lock:
             now = time.time()
@@ -104,7 +99,7 @@ class Hooks:
     def pre_verify(
         self, session_id: str = "", attempt: int = 0, **_: object
     ) -> dict[str, str] | None:
-        if _in_background_review():
+        if in_background_review():
             return None
         reasons = self._suite.announce(Finishing(agent_call(self._suite, session_id), attempt))
         return {"action": "continue", "message": "\n".join(reasons)} if reasons else None
@@ -112,7 +107,7 @@ class Hooks:
     def transform_llm_output(
         self, response_text: str, session_id: str = "", **_: object
     ) -> str | None:
-        if _in_background_review():
+        if in_background_review():
             return None
         call = agent_call(self._suite, session_id)
         turn = self._turns.get((call.profile, speaker_of(call.profile, session_id)))
@@ -185,12 +180,6 @@ def _contained(hook: Callable[..., object]) -> Callable[..., object]:
             return None
 
     return contained
-
-
-def _in_background_review() -> bool:
-    """After a turn, Hermes reviews its memory under the same session id, and no one reads that."""
-    reviewing = loaded("tools.skill_provenance", "is_background_review")
-    return bool(reviewing and reviewing())
 
 
 def _with_notes(result: str, notes: list[str]) -> str:

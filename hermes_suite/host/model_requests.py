@@ -1,0 +1,108 @@
+"""Turns each request to the model into events, and carries out what the features reply."""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from traceback import walk_stack
+from typing import TYPE_CHECKING, Any
+
+from ..core import failures
+from ..core.command import Call
+from ..core.errors import SuiteError
+from ..core.events import ModelAnswered, ModelRequested, RerouteFailed
+from ..core.exchange import Answer, Request, Reroute, Usage
+from ..core.suite import Suite
+from .calls import UNATTENDED, agent_call, in_background_review
+from .home import active_profile
+
+if TYPE_CHECKING:
+    from .wire import Wire
+
+
+class ModelRequests:
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+
+    def llm_execution(
+        self, request: Any, next_call: Callable[[Any], Any], api_mode: str = "", **context: Any
+    ) -> Any:
+        """If this raises before `next_call`, Hermes sends the request as it was."""
+        if not (wire := self._wire(api_mode)):
+            return next_call(request)
+        started = time.monotonic()
+        call = agent_call(self._suite, context.get("session_id"), context.get("task_id"))
+        if not (asked := _read(call, wire, request, context)):
+            return next_call(request)
+        reply, model = self._reply(call, asked), ""
+        if isinstance(reply, Answer):
+            response, answered = wire.response(reply, asked.model), (reply, Usage())
+            _stream(reply)
+        else:
+            model = reply.model if reply else asked.model
+            response = self._send(call, asked, model, request, next_call)
+            try:
+                answered = wire.answer(response), wire.usage(response)
+            except (AttributeError, LookupError, TypeError):  # Hermes rejects it, and tries again
+                return response
+        seconds = time.monotonic() - started
+        self._suite.announce(ModelAnswered(call, asked, *answered, model, seconds))
+        return response
+
+    def _wire(self, api_mode: str) -> "Wire | None":
+        """None where the request is no feature's business."""
+        with suppress(SuiteError):  # a broken config
+            wanted = self._suite.listens(active_profile(), ModelRequested, ModelAnswered)
+            if wanted and not in_background_review():
+                from .wire import WIRES
+
+                return WIRES.get(api_mode)
+        return None
+
+    def _reply(self, call: Call, asked: Request) -> Answer | Reroute | None:
+        reroute, offered = None, {tool.name for tool in asked.tools}
+        for reply in self._suite.consult(ModelRequested(call, asked)):
+            if isinstance(reply, Reroute):
+                reroute = reroute or reply
+            elif isinstance(reply, Answer):
+                called = {tool_call.name for tool_call in reply.tool_calls}
+                if (called or reply.text.strip()) and called <= offered:
+                    return reply
+        return reroute
+
+    def _send(
+        self, call: Call, asked: Request, model: str, request: Any, send: Callable[[Any], Any]
+    ) -> Any:
+        if model == asked.model:
+            return send(request)
+        try:
+            return send({**request, "model": model})
+        except Exception as error:
+            if isinstance(getattr(error, "original", error), InterruptedError):
+                raise
+        # `send` works once. Hermes would take the error for its own model's and give up, or shrink
+        # the context; after a lost connection it just asks again.
+        self._suite.announce(RerouteFailed(call, asked, model))
+        raise ConnectionError("The model that Hermes Suite chose for this turn did not answer.")
+
+
+def _read(call: Call, wire: "Wire", request: Any, context: dict[str, Any]) -> Request | None:
+    try:
+        return wire.request(request)._replace(
+            turn=context.get("turn_id") or "",
+            step=context.get("api_call_count") or 1,
+            attended=context.get("platform") not in UNATTENDED,
+        )
+    except (AttributeError, LookupError, TypeError) as error:
+        failures.record(call.profile, "reading a request to the model", error)
+        return None
+
+
+def _stream(answer: Answer) -> None:
+    """Some of Hermes's clients show only what was streamed. The agent is in a calling frame."""
+    if answer.tool_calls:
+        return
+    for frame, _ in walk_stack(sys._getframe()):
+        if stream := getattr(frame.f_locals.get("agent"), "_fire_stream_delta", None):
+            stream(answer.text)
+            return
