@@ -55,10 +55,10 @@ def measure():
 
 def fill(hermes):
     """The demo's scenes, and then the bulk."""
+    hermes.install_plugin()
     config = (hermes.home / "config.yaml").read_bytes()
     write_brain(hermes.home, 150)
     (hermes.home / "config.yaml").write_bytes(config)
-    hermes.install_plugin()
     for feature in SUITE.features:
         perform(hermes, feature.name)
     hermes.converse([turn("Plan.", call("canvas_draw", title="Large", boxes=_boxes()), "Drawn.")])

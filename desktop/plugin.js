@@ -65,7 +65,7 @@ function explain(error) {
 }
 
 // src/shell/App.tsx
-import { useState as useState23 } from "react";
+import { useState as useState26 } from "react";
 
 // src/api/actions.tsx
 import { createContext as createContext2, useContext as useContext2, useEffect as useEffect4, useRef as useRef3, useState as useState10 } from "react";
@@ -672,29 +672,21 @@ function Form({ verb, fields, onSubmit }) {
 import { useEffect as useEffect2, useMemo as useMemo2, useState as useState7 } from "react";
 
 // src/kit/graph/layout.ts
-var [NARROWEST, WIDEST] = [128, 230], [GAP, ROW_GAP, MARGIN] = [18, 34, 8], top = (row) => 2 + row * (62 + ROW_GAP);
+var [NARROWEST, WIDEST] = [128, 230], [GAP, ROW_GAP, MARGIN] = [18, 34, 10], REACH = 4, top = (row) => 2 + row * (62 + ROW_GAP);
 function layout(nodes, width) {
-  let layers = layered(nodes), room = width - 2 * MARGIN + GAP, widest = Math.max(1, ...layers.map((layer) => layer.length)), columns = Math.max(1, Math.min(widest, Math.floor(room / (NARROWEST + GAP)))), step = Math.min(WIDEST + GAP, room / columns), edge = MARGIN + (step - GAP) / 2, places = /* @__PURE__ */ new Map(), rows = [];
-  for (let layer of layers) {
-    let wishes = layer.map(({ id, after }) => ({
-      id,
-      x: mean(
-        after.flatMap((a) => places.get(a)?.x ?? []),
-        width / 2
-      )
-    })).sort((a, b) => a.x - b.x), count = Math.ceil(wishes.length / columns), dealt = layer.some(({ after }) => after.length);
-    for (let part = 0; part < count; part++) {
-      let row = wishes.filter((_, at) => (dealt ? at % count : Math.floor(at / columns)) === part), xs = spread(
-        row.map(({ x }) => x),
-        step,
-        edge,
-        width - edge
-      );
-      for (let [at, { id }] of row.entries()) places.set(id, { x: xs[at] ?? 0, row: rows.length });
-      rows.push(xs);
-    }
-  }
-  let edges = nodes.flatMap(
+  let room = width - 2 * MARGIN + GAP, filled = inRows(nodes, Math.max(1, Math.floor(room / (NARROWEST + GAP)))), step = Math.min(WIDEST + GAP, room / Math.max(1, ...filled.map((row) => row.length))), edge = MARGIN + (step - GAP) / 2, places = /* @__PURE__ */ new Map(), below = (after) => mean(
+    after.flatMap((id) => places.get(id)?.x ?? []),
+    width / 2
+  ), rows = filled.map((members, row) => {
+    let wishes = members.map(({ id, after }) => ({ id, x: below(after) })).sort((a, b) => a.x - b.x), xs = spread(
+      wishes.map(({ x }) => x),
+      step,
+      edge,
+      width - edge
+    );
+    for (let [at, { id }] of wishes.entries()) places.set(id, { x: xs[at] ?? 0, row });
+    return xs;
+  }), edges = nodes.flatMap(
     ({ id, after }) => after.flatMap((source) => {
       let [start, end] = [places.get(source), places.get(id)];
       return start && end ? { source, target: id, path: route(start, end, rows, step) } : [];
@@ -703,19 +695,20 @@ function layout(nodes, width) {
   return { places, edges, size: step - GAP, height: top(rows.length) - ROW_GAP + 2 };
 }
 var mean = (values, otherwise) => values.length ? values.reduce((sum, value) => sum + value) / values.length : otherwise;
-function layered(nodes) {
-  let byId = new Map(nodes.map((node2) => [node2.id, node2])), depths = /* @__PURE__ */ new Map();
-  function depth(id) {
-    if (!depths.has(id)) {
-      depths.set(id, 0);
-      let before = byId.get(id)?.after.filter((other) => byId.has(other)) ?? [];
-      depths.set(id, 1 + Math.max(-1, ...before.map(depth)));
+function inRows(nodes, columns) {
+  let byId = new Map(nodes.map((node2) => [node2.id, node2])), placed = /* @__PURE__ */ new Map(), rows = [];
+  function place(id) {
+    let node2 = byId.get(id);
+    if (node2 && !placed.has(id)) {
+      placed.set(id, -1);
+      let row = Math.max(0, ...node2.after.map((other) => place(other) + 1), rows.length - REACH);
+      for (; rows[row]?.length === columns; ) row++;
+      rows[row] = [...rows[row] ?? [], node2], placed.set(id, row);
     }
-    return depths.get(id) ?? 0;
+    return placed.get(id) ?? -1;
   }
-  let layers = [];
-  for (let node2 of nodes) layers[depth(node2.id)] = [...layers[depth(node2.id)] ?? [], node2];
-  return layers.filter(Boolean);
+  for (let { id } of nodes) place(id);
+  return rows;
 }
 function spread(wishes, step, low, high) {
   let last = -1 / 0, apart = wishes.map((wish) => (last = Math.max(wish, last + step), last)), drift = mean(apart, 0) - mean(wishes, 0);
@@ -1924,6 +1917,11 @@ function Decision({ item, title = item.summary, aside, verbs, sides, children })
   ] });
 }
 
+// src/views/view.ts
+import { createContext as createContext3, useContext as useContext3 } from "react";
+var Navigation = createContext3(() => {
+}), useOpenView = () => useContext3(Navigation);
+
 // src/views/home/Features.tsx
 import { useState as useState20 } from "react";
 import { Fragment as Fragment16, jsx as jsx33, jsxs as jsxs30 } from "react/jsx-runtime";
@@ -1986,10 +1984,20 @@ function Jobs() {
 import { Fragment as Fragment17, jsx as jsx35, jsxs as jsxs32 } from "react/jsx-runtime";
 var AT_FIRST = 5;
 function Inbox() {
-  let [all, setAll] = useState21(!1);
+  let openView = useOpenView(), [all, setAll] = useState21(!1);
   return /* @__PURE__ */ jsx35(Section, { title: "Inbox", children: /* @__PURE__ */ jsx35(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs32(Fragment17, { children: [
     items.length === 0 && /* @__PURE__ */ jsx35(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx35("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
-    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx35(Decision, { item, aside: /* @__PURE__ */ jsx35(Badge, { children: item.feature }) }, item.id)),
+    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx35(
+      Decision,
+      {
+        item,
+        aside: /* @__PURE__ */ jsxs32(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
+          sentence(item.feature),
+          " →"
+        ] })
+      },
+      item.id
+    )),
     !all && items.length > AT_FIRST && /* @__PURE__ */ jsx35("div", { className: "row", children: /* @__PURE__ */ jsxs32(Button, { onClick: () => setAll(!0), children: [
       "Show ",
       items.length - AT_FIRST,
@@ -2007,14 +2015,258 @@ var home = {
   ] })
 };
 
-// src/views/sync/Decisions.tsx
+// src/views/kata/index.tsx
+import { useState as useState24 } from "react";
+
+// src/views/kata/Detail.tsx
+import { useState as useState23 } from "react";
+
+// src/views/kata/Flow.tsx
+import { useRef as useRef4, useState as useState22 } from "react";
+
+// src/views/kata/kata.ts
+var EFFECTS = {
+  read: ["good", "only reads"],
+  write: ["warn", "writes"],
+  external: ["bad", "reaches outside"],
+  unknown: ["bad", "unknown effect"]
+}, STATES = { active: "good", proposed: "busy", disabled: "plain" }, toneOf = (state) => STATES[state] ?? "warn";
+
+// src/views/kata/Flow.tsx
 import { Fragment as Fragment18, jsx as jsx36, jsxs as jsxs33 } from "react/jsx-runtime";
+function Flow({ kata: { steps, edges, input_schema } }) {
+  let list = useRef4(null), [current, setCurrent] = useState22(), nodes = [
+    ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
+      let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
+      return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
+    }),
+    ...steps.map(({ id, tool, effect, for_each }, at) => ({
+      id,
+      after: [...new Set(edges.filter(({ to }) => to === id).map((edge) => edge.from))],
+      title: `${at + 1}. ${tool}`,
+      note: (for_each ? "for each · " : "") + EFFECTS[effect][1],
+      tone: EFFECTS[effect][0]
+    }))
+  ];
+  function open2(id) {
+    setCurrent(id), list.current?.children[steps.findIndex((step) => step.id === id)]?.scrollIntoView({
+      block: "nearest"
+    });
+  }
+  return /* @__PURE__ */ jsxs33(Fragment18, { children: [
+    /* @__PURE__ */ jsx36(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
+    /* @__PURE__ */ jsx36("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx36("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx36(StepInFull, { number: at + 1, ...step }) }, step.id)) })
+  ] });
+}
+function StepInFull({
+  number: number2,
+  tool,
+  args,
+  for_each,
+  effect,
+  reason,
+  asks
+}) {
+  let [tone, words] = EFFECTS[effect];
+  return /* @__PURE__ */ jsxs33(Fragment18, { children: [
+    /* @__PURE__ */ jsxs33("p", { className: "row spread", children: [
+      /* @__PURE__ */ jsx36("b", { children: `${number2}. ${tool}` }),
+      " ",
+      /* @__PURE__ */ jsx36(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
+    ] }),
+    for_each && /* @__PURE__ */ jsxs33("p", { children: [
+      "For each item of ",
+      /* @__PURE__ */ jsx36("code", { children: for_each })
+    ] }),
+    /* @__PURE__ */ jsx36(Arguments, { args }),
+    /* @__PURE__ */ jsx36("p", { className: "muted small", children: reason })
+  ] });
+}
+function Arguments({ args }) {
+  let shown = Object.entries(args).map(([name, value]) => [
+    name,
+    /* @__PURE__ */ jsx36("code", { className: "words", children: JSON.stringify(value) }, name)
+  ]);
+  return /* @__PURE__ */ jsx36(Facts, { of: Object.fromEntries(shown) });
+}
+
+// src/views/kata/Runs.tsx
+import { jsx as jsx37, jsxs as jsxs34 } from "react/jsx-runtime";
+function Runs({ name }) {
+  return /* @__PURE__ */ jsx37(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx37(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx37("p", { className: "muted", children: "No run yet." }) });
+}
+function Trace({ at, seconds, requests_saved, stopped, calls }) {
+  return /* @__PURE__ */ jsxs34("details", { children: [
+    /* @__PURE__ */ jsxs34("summary", { children: [
+      /* @__PURE__ */ jsx37(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
+      " ",
+      /* @__PURE__ */ jsx37(Ago, { time: at }),
+      ", ",
+      seconds.toFixed(1),
+      " s, saved",
+      " ",
+      counted(Math.max(requests_saved, 0), "request")
+    ] }),
+    /* @__PURE__ */ jsxs34("ol", { className: "stack", children: [
+      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs34("li", { className: "part stack close", children: [
+        /* @__PURE__ */ jsx37("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
+        /* @__PURE__ */ jsx37(Arguments, { args }),
+        result && /* @__PURE__ */ jsx37(Code, { children: result })
+      ] }, index)),
+      stopped && /* @__PURE__ */ jsx37("li", { className: "notice warn", children: stopped.reason })
+    ] })
+  ] });
+}
+
+// src/views/kata/Detail.tsx
+import { Fragment as Fragment19, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
+function Detail2({ name, onRenamed }) {
+  let item = useInbox().data?.items.find(({ id }) => id === name);
+  return /* @__PURE__ */ jsx38(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs35(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx38(Badge, { tone: "busy", children: "proposed" }), children: [
+    /* @__PURE__ */ jsx38(Text, { children: kata2.description }),
+    /* @__PURE__ */ jsx38(Evidence2, { ...kata2 }),
+    /* @__PURE__ */ jsx38(Flow, { kata: kata2 }),
+    /* @__PURE__ */ jsx38(Review, { ...kata2 })
+  ] }) : /* @__PURE__ */ jsx38(Approved, { kata: kata2, onRenamed }) });
+}
+function Approved({ kata: kata2, onRenamed }) {
+  let [tab, setTab] = useState23("steps"), tabs = [
+    { name: "steps", title: "Steps" },
+    { name: "runs", title: "Runs", count: kata2.saved.runs },
+    { name: "checks", title: "Checks" },
+    { name: "manage", title: "Manage" }
+  ];
+  return /* @__PURE__ */ jsxs35(
+    Section,
+    {
+      title: kata2.name,
+      aside: /* @__PURE__ */ jsx38(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
+      children: [
+        /* @__PURE__ */ jsx38(Text, { children: kata2.description }),
+        kata2.why && /* @__PURE__ */ jsx38("p", { className: "notice warn", children: kata2.why }),
+        /* @__PURE__ */ jsxs35(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
+          tab === "steps" && /* @__PURE__ */ jsx38(Flow, { kata: kata2 }),
+          tab === "runs" && /* @__PURE__ */ jsx38(Runs, { name: kata2.name }),
+          tab === "checks" && /* @__PURE__ */ jsx38(Evidence2, { ...kata2 }),
+          tab === "checks" && /* @__PURE__ */ jsx38(Review, { ...kata2 }),
+          tab === "manage" && /* @__PURE__ */ jsx38(Manage, { kata: kata2, onRenamed })
+        ] })
+      ]
+    }
+  );
+}
+function Evidence2({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
+  return /* @__PURE__ */ jsx38("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
+}
+function Review({ checks }) {
+  return /* @__PURE__ */ jsx38(
+    Checks,
+    {
+      checks: checks.map(({ name, passed, detail }) => ({
+        name: name.replaceAll("_", " "),
+        ok: passed,
+        detail
+      }))
+    }
+  );
+}
+function Manage({
+  kata: { name, state, version },
+  onRenamed
+}) {
+  let act = useAct(), active = state === "active";
+  return /* @__PURE__ */ jsxs35(Fragment19, { children: [
+    /* @__PURE__ */ jsx38(
+      Entry,
+      {
+        label: "A new name",
+        verb: "Rename",
+        onSubmit: async (to) => await act("kata rename", { name, new: to }) && onRenamed(to)
+      }
+    ),
+    /* @__PURE__ */ jsxs35("div", { className: "row", children: [
+      /* @__PURE__ */ jsx38(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
+      version > 1 && /* @__PURE__ */ jsx38(Button, { onClick: () => act("kata rollback", { name }), children: "Roll back" }),
+      /* @__PURE__ */ jsx38(
+        Button,
+        {
+          onClick: () => act("kata export", { name }, { download: `${name}.yaml`, done: "" }),
+          children: "↓ YAML"
+        }
+      ),
+      /* @__PURE__ */ jsx38(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
+    ] })
+  ] });
+}
+
+// src/views/kata/index.tsx
+import { Fragment as Fragment20, jsx as jsx39, jsxs as jsxs36 } from "react/jsx-runtime";
+var idOf = ({ id, name }) => id ?? name;
+function Katas() {
+  let act = useAct(), [open2, setOpen] = useState24(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx39(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+  return /* @__PURE__ */ jsx39(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs36(
+    Split,
+    {
+      open: opened && open2,
+      onClose: () => setOpen(void 0),
+      detail: /* @__PURE__ */ jsx39(Detail2, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
+      children: [
+        katas.length > 0 && /* @__PURE__ */ jsx39(
+          Tiles,
+          {
+            tiles: [
+              { label: "Runs", value: total("runs") },
+              { label: "Requests saved", value: total("requests") },
+              { label: "Tokens saved", value: total("tokens") }
+            ]
+          }
+        ),
+        /* @__PURE__ */ jsx39(
+          List,
+          {
+            label: "Katas",
+            items: all,
+            id: idOf,
+            group: ({ id }) => id ? "Proposed" : "Approved",
+            current: idOf(shown),
+            onOpen: setOpen,
+            children: (kata2) => /* @__PURE__ */ jsx39(Line2, { ...kata2 })
+          }
+        ),
+        /* @__PURE__ */ jsx39("div", { className: "row", children: mine })
+      ]
+    }
+  ) : /* @__PURE__ */ jsxs36(Empty, { title: "No routines yet", children: [
+    /* @__PURE__ */ jsx39("p", { children: "When the agent has repeated the same tool calls in three conversations, they are proposed here, to be run as one call." }),
+    mine
+  ] }) });
+}
+function Line2({ id, name, state, tools, effect, expected, saved }) {
+  let gain = id ? `would have saved ${counted(expected.requests ?? 0, "request")}` : `saved ${counted(saved.requests, "request")} in ${counted(saved.runs, "run")}`;
+  return /* @__PURE__ */ jsxs36(Fragment20, { children: [
+    /* @__PURE__ */ jsxs36("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx39("b", { children: name }),
+      " ",
+      /* @__PURE__ */ jsx39(Badge, { tone: toneOf(state), children: state })
+    ] }),
+    /* @__PURE__ */ jsx39("code", { className: "clipped", children: tools.join(" → ") }),
+    /* @__PURE__ */ jsxs36("span", { className: "muted small", children: [
+      EFFECTS[effect][1],
+      " · ",
+      gain
+    ] })
+  ] });
+}
+var kata = { name: "kata", title: "Kata", Body: Katas };
+
+// src/views/sync/Decisions.tsx
+import { Fragment as Fragment21, jsx as jsx40, jsxs as jsxs37 } from "react/jsx-runtime";
 function useItems(kind) {
   return (useInbox().data?.items ?? []).filter(({ feature, request }) => feature === "sync" && kind in request);
 }
 function Conflicts() {
   let items = useItems("conflict");
-  return items.length ? /* @__PURE__ */ jsx36(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx36(
+  return items.length ? /* @__PURE__ */ jsx40(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx40(
     Decision,
     {
       item,
@@ -2033,21 +2285,21 @@ function Held({ changes }) {
     direction === "in" ? "incoming" : "outgoing",
     reason
   ]);
-  return /* @__PURE__ */ jsxs33(Section, { title: "Held for you", children: [
-    items.map((item) => /* @__PURE__ */ jsx36(Decision, { item }, item.id)),
-    items.length === 0 && /* @__PURE__ */ jsxs33(Fragment18, { children: [
-      /* @__PURE__ */ jsx36(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
-      /* @__PURE__ */ jsx36("p", { className: "muted", children: "The next sync offers these again." })
+  return /* @__PURE__ */ jsxs37(Section, { title: "Held for you", children: [
+    items.map((item) => /* @__PURE__ */ jsx40(Decision, { item }, item.id)),
+    items.length === 0 && /* @__PURE__ */ jsxs37(Fragment21, { children: [
+      /* @__PURE__ */ jsx40(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
+      /* @__PURE__ */ jsx40("p", { className: "muted", children: "The next sync offers these again." })
     ] }),
-    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs33("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx36("p", { children: "If this device lost that by mistake, the remote still has it." }),
-      /* @__PURE__ */ jsx36(Button, { onClick: pull, children: "Get it back" })
+    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs37("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx40("p", { children: "If this device lost that by mistake, the remote still has it." }),
+      /* @__PURE__ */ jsx40(Button, { onClick: pull, children: "Get it back" })
     ] })
   ] });
 }
 
 // src/views/sync/Moving.tsx
-import { jsx as jsx37, jsxs as jsxs34 } from "react/jsx-runtime";
+import { jsx as jsx41, jsxs as jsxs38 } from "react/jsx-runtime";
 var MOST = 30;
 function Moving() {
   let query = useCommand(
@@ -2055,19 +2307,19 @@ function Moving() {
     {},
     { once: !0 }
   );
-  return /* @__PURE__ */ jsx37(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx37(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx37(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs34("div", { className: "cards filling", children: [
-    /* @__PURE__ */ jsx37(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
-    /* @__PURE__ */ jsx37(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
+  return /* @__PURE__ */ jsx41(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx41(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx41(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs38("div", { className: "cards filling", children: [
+    /* @__PURE__ */ jsx41(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
+    /* @__PURE__ */ jsx41(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
   ] }) }) });
 }
 function Changes({ title, changes, none }) {
-  return /* @__PURE__ */ jsxs34(Card, { title, children: [
-    changes.length === 0 && /* @__PURE__ */ jsx37("p", { className: "muted", children: none }),
-    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs34("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx37(Changed, { ...change }),
-      /* @__PURE__ */ jsx37(Entries, { of: change })
+  return /* @__PURE__ */ jsxs38(Card, { title, children: [
+    changes.length === 0 && /* @__PURE__ */ jsx41("p", { className: "muted", children: none }),
+    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs38("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx41(Changed, { ...change }),
+      /* @__PURE__ */ jsx41(Entries, { of: change })
     ] }, change.path)),
-    changes.length > MOST && /* @__PURE__ */ jsxs34("p", { className: "muted", children: [
+    changes.length > MOST && /* @__PURE__ */ jsxs38("p", { className: "muted", children: [
       "And ",
       changes.length - MOST,
       " more."
@@ -2076,17 +2328,17 @@ function Changes({ title, changes, none }) {
 }
 
 // src/views/sync/index.tsx
-import { Fragment as Fragment19, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
+import { Fragment as Fragment22, jsx as jsx42, jsxs as jsxs39 } from "react/jsx-runtime";
 function Sync() {
-  return /* @__PURE__ */ jsx38(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs35(Fragment19, { children: [
-    /* @__PURE__ */ jsx38(Remote, { ...status }),
-    /* @__PURE__ */ jsx38(Conflicts, {}),
-    /* @__PURE__ */ jsx38(Held, { changes: status.held }),
-    /* @__PURE__ */ jsx38(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
-    status.devices.length > 0 && /* @__PURE__ */ jsx38(Devices, { ...status })
-  ] }) : /* @__PURE__ */ jsxs35(Empty, { title: "Sync is not set up", children: [
-    /* @__PURE__ */ jsx38("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
-    /* @__PURE__ */ jsx38(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
+  return /* @__PURE__ */ jsx42(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs39(Fragment22, { children: [
+    /* @__PURE__ */ jsx42(Remote, { ...status }),
+    /* @__PURE__ */ jsx42(Conflicts, {}),
+    /* @__PURE__ */ jsx42(Held, { changes: status.held }),
+    /* @__PURE__ */ jsx42(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
+    status.devices.length > 0 && /* @__PURE__ */ jsx42(Devices, { ...status })
+  ] }) : /* @__PURE__ */ jsxs39(Empty, { title: "Sync is not set up", children: [
+    /* @__PURE__ */ jsx42("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
+    /* @__PURE__ */ jsx42(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
   ] }) });
 }
 function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
@@ -2094,22 +2346,22 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
     `
 `
   );
-  return /* @__PURE__ */ jsxs35(
+  return /* @__PURE__ */ jsxs39(
     Section,
     {
       title: "Remote",
-      aside: /* @__PURE__ */ jsxs35(Fragment19, { children: [
-        /* @__PURE__ */ jsx38(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
-        /* @__PURE__ */ jsx38(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
+      aside: /* @__PURE__ */ jsxs39(Fragment22, { children: [
+        /* @__PURE__ */ jsx42(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
+        /* @__PURE__ */ jsx42(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
       ] }),
       children: [
-        failure && /* @__PURE__ */ jsx38(Failure, { message: `The last try failed. ${failure}` }),
-        /* @__PURE__ */ jsx38(
+        failure && /* @__PURE__ */ jsx42(Failure, { message: `The last try failed. ${failure}` }),
+        /* @__PURE__ */ jsx42(
           Facts,
           {
             of: {
-              Address: /* @__PURE__ */ jsx38("code", { children: url }),
-              "Last success": last_success ? /* @__PURE__ */ jsx38(Ago, { time: last_success }) : "never",
+              Address: /* @__PURE__ */ jsx42("code", { children: url }),
+              "Last success": last_success ? /* @__PURE__ */ jsx42(Ago, { time: last_success }) : "never",
               Automatic: automatic ? "on" : "off",
               "On their way": waiting_for.length > 0 && `files of ${waiting_for.join(", ")}`
             }
@@ -2120,33 +2372,28 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
   );
 }
 function Devices({ devices }) {
-  return /* @__PURE__ */ jsx38(Section, { title: "Devices", children: /* @__PURE__ */ jsx38("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs35("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsxs35("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx38("b", { children: device.name }),
-      device.this && /* @__PURE__ */ jsx38(Badge, { tone: "busy", children: "this device" })
+  return /* @__PURE__ */ jsx42(Section, { title: "Devices", children: /* @__PURE__ */ jsx42("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs39("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsxs39("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx42("b", { children: device.name }),
+      device.this && /* @__PURE__ */ jsx42(Badge, { tone: "busy", children: "this device" })
     ] }),
-    /* @__PURE__ */ jsxs35("span", { className: "muted", children: [
-      /* @__PURE__ */ jsx38("code", { children: device.id }),
+    /* @__PURE__ */ jsxs39("span", { className: "muted", children: [
+      /* @__PURE__ */ jsx42("code", { children: device.id }),
       ", last sent ",
-      /* @__PURE__ */ jsx38(Ago, { time: device.sent })
+      /* @__PURE__ */ jsx42(Ago, { time: device.sent })
     ] })
   ] }, device.id)) }) });
 }
 var sync = { name: "sync", title: "Sync", Body: Sync };
 
 // src/views/index.ts
-var VIEWS = [home, canvas, checkpoints, sync, audit];
-
-// src/views/view.ts
-import { createContext as createContext3, useContext as useContext3 } from "react";
-var Navigation = createContext3(() => {
-});
+var VIEWS = [home, canvas, checkpoints, sync, kata, audit];
 
 // src/shell/Frame.tsx
-import { useEffect as useEffect6, useMemo as useMemo3, useRef as useRef4, useState as useState22 } from "react";
-import { jsx as jsx39, jsxs as jsxs36 } from "react/jsx-runtime";
+import { useEffect as useEffect6, useMemo as useMemo3, useRef as useRef5, useState as useState25 } from "react";
+import { jsx as jsx43, jsxs as jsxs40 } from "react/jsx-runtime";
 function Frame({ client, className, children }) {
-  let element = useRef4(null), [visible, setVisible] = useState22(!document.hidden);
+  let element = useRef5(null), [visible, setVisible] = useState25(!document.hidden);
   useEffect6(() => {
     let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
       onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
@@ -2156,9 +2403,9 @@ function Frame({ client, className, children }) {
     };
   }, []);
   let connection = useMemo3(() => ({ client, visible }), [client, visible]);
-  return /* @__PURE__ */ jsxs36("div", { ref: element, className: `hermes-suite ${className}`, children: [
-    /* @__PURE__ */ jsx39("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,15em),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:0 1.2em;box-shadow:inset 0 -1px var(--line);button{padding:.45em 0;border-bottom:2px solid transparent;color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}[aria-selected=true]{border-color:var(--accent)}&.main{margin-bottom:.4em;column-gap:clamp(1.1em,2.6cqi,2em);font-size:.92em;font-weight:600}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(7.5em,1fr));gap:.6em;div{padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
-    /* @__PURE__ */ jsx39(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx39(Boundary, { children }) })
+  return /* @__PURE__ */ jsxs40("div", { ref: element, className: `hermes-suite ${className}`, children: [
+    /* @__PURE__ */ jsx43("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,15em),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:0 1.2em;box-shadow:inset 0 -1px var(--line);button{padding:.45em 0;border-bottom:2px solid transparent;color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}[aria-selected=true]{border-color:var(--accent)}&.main{margin-bottom:.4em;column-gap:clamp(1.1em,2.6cqi,2em);font-size:.92em;font-weight:600}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(7.5em,1fr));gap:.6em;div{padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+    /* @__PURE__ */ jsx43(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx43(Boundary, { children }) })
   ] });
 }
 
@@ -2166,67 +2413,67 @@ function Frame({ client, className, children }) {
 var useStatus = () => useCommand("status", { brief: !0 });
 
 // src/shell/App.tsx
-import { jsx as jsx40, jsxs as jsxs37 } from "react/jsx-runtime";
+import { jsx as jsx44, jsxs as jsxs41 } from "react/jsx-runtime";
 var LAST_VIEW = "hermes-suite.view";
 function App({ client, host: host2, only }) {
-  return /* @__PURE__ */ jsx40(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx40(Actions, { children: /* @__PURE__ */ jsx40(Views, { only }) }) });
+  return /* @__PURE__ */ jsx44(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx44(Actions, { children: /* @__PURE__ */ jsx44(Views, { only }) }) });
 }
 function Views({ only }) {
-  let status = useStatus(), [name, setName] = useState23(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+  let status = useStatus(), [name, setName] = useState26(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
   function open2(name2) {
     sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
   }
-  let ready = status.data || status.error, body = /* @__PURE__ */ jsxs37(Boundary, { children: [
-    status.error && /* @__PURE__ */ jsx40(Failure, { message: status.error, retry: status.reload }),
-    ready ? feature?.on === !1 ? /* @__PURE__ */ jsx40(Off, { view, feature }) : /* @__PURE__ */ jsx40(view.Body, {}) : /* @__PURE__ */ jsx40(Loading, {})
+  let ready = status.data || status.error, body = /* @__PURE__ */ jsxs41(Boundary, { children: [
+    status.error && /* @__PURE__ */ jsx44(Failure, { message: status.error, retry: status.reload }),
+    ready ? feature?.on === !1 ? /* @__PURE__ */ jsx44(Off, { view, feature }) : /* @__PURE__ */ jsx44(view.Body, {}) : /* @__PURE__ */ jsx44(Loading, {})
   ] }, view.name);
-  if (only) return /* @__PURE__ */ jsx40("div", { className: "stack", children: body });
+  if (only) return /* @__PURE__ */ jsx44("div", { className: "stack", children: body });
   let tabs = VIEWS.map(({ name: name2, title }) => ({
     name: name2,
     title,
     count: name2 === "home" ? status.data?.inbox : 0
   }));
-  return /* @__PURE__ */ jsx40(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx40(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
+  return /* @__PURE__ */ jsx44(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx44(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
 }
 function Off({ view, feature }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs37(Empty, { title: `${view.title} is off`, children: [
-    /* @__PURE__ */ jsx40("p", { children: feature.summary }),
-    /* @__PURE__ */ jsx40(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
+  return /* @__PURE__ */ jsxs41(Empty, { title: `${view.title} is off`, children: [
+    /* @__PURE__ */ jsx44("p", { children: feature.summary }),
+    /* @__PURE__ */ jsx44(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
   ] });
 }
 
 // src/shell/StatusItem.tsx
-import { Fragment as Fragment20, jsx as jsx41, jsxs as jsxs38 } from "react/jsx-runtime";
+import { Fragment as Fragment23, jsx as jsx45, jsxs as jsxs42 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
-  return /* @__PURE__ */ jsx41(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsxs38("button", { type: "button", title: "Open Suite", onClick: onOpen, children: [
+  return /* @__PURE__ */ jsx45(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsxs42("button", { type: "button", title: "Open Suite", onClick: onOpen, children: [
     "Suite",
-    /* @__PURE__ */ jsx41(Glances, {})
+    /* @__PURE__ */ jsx45(Glances, {})
   ] }) });
 }
 function Glances() {
   let { data, error } = useStatus();
   if (!data || error) return null;
   let isOn = (name) => data.features.some((f) => f.name === name && f.on);
-  return /* @__PURE__ */ jsxs38(Fragment20, { children: [
-    data.inbox > 0 && /* @__PURE__ */ jsxs38("span", { className: "waiting", children: [
+  return /* @__PURE__ */ jsxs42(Fragment23, { children: [
+    data.inbox > 0 && /* @__PURE__ */ jsxs42("span", { className: "waiting", children: [
       data.inbox,
       " waiting"
     ] }),
-    VIEWS.map(({ name, Glance: Glance2 }) => Glance2 && isOn(name) && /* @__PURE__ */ jsx41(Glance2, {}, name))
+    VIEWS.map(({ name, Glance: Glance2 }) => Glance2 && isOn(name) && /* @__PURE__ */ jsx45(Glance2, {}, name))
   ] });
 }
 
 // src/hosts/desktop.tsx
-import { jsx as jsx42 } from "react/jsx-runtime";
+import { jsx as jsx46 } from "react/jsx-runtime";
 var PATH = "/suite", LONGEST_COMMAND = 6e5, open = () => host.navigate(PATH);
 function Pane({ connect, only }) {
   let profile = useValue(host.state.profile);
-  return /* @__PURE__ */ jsx42(App, { client: connect(profile), host: "desktop", only }, profile);
+  return /* @__PURE__ */ jsx46(App, { client: connect(profile), host: "desktop", only }, profile);
 }
 function Status({ connect }) {
   let profile = useValue(host.state.profile);
-  return /* @__PURE__ */ jsx42(StatusItem, { client: connect(profile), onOpen: open }, profile);
+  return /* @__PURE__ */ jsx46(StatusItem, { client: connect(profile), onOpen: open }, profile);
 }
 function connector(ctx) {
   let clients = /* @__PURE__ */ Object.create(null);
@@ -2241,18 +2488,18 @@ function register(ctx) {
     area: PANES_AREA,
     title: "Suite",
     data,
-    render: () => /* @__PURE__ */ jsx42(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx46(Pane, { connect })
   }), ctx.register({
     id: "plan",
     area: PANES_AREA,
     title: "Plan",
     data,
-    render: () => /* @__PURE__ */ jsx42(Pane, { connect, only: "canvas" })
+    render: () => /* @__PURE__ */ jsx46(Pane, { connect, only: "canvas" })
   }), ctx.register({
     id: "page",
     area: ROUTES_AREA,
     data: { path: PATH },
-    render: () => /* @__PURE__ */ jsx42(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx46(Pane, { connect })
   }), ctx.register({
     id: "link",
     area: SIDEBAR_NAV_AREA,
@@ -2260,7 +2507,7 @@ function register(ctx) {
   }), ctx.register({
     id: "status",
     area: STATUSBAR_AREAS.right,
-    render: () => /* @__PURE__ */ jsx42(Status, { connect })
+    render: () => /* @__PURE__ */ jsx46(Status, { connect })
   }), ctx.register({
     id: "open",
     area: PALETTE_AREA,

@@ -4,7 +4,8 @@ import { audit } from "./audit"
 import { canvas } from "./canvas"
 import { checkpoints } from "./checkpoints"
 import { home } from "./home"
+import { kata } from "./kata"
 import { sync } from "./sync"
 import type { View } from "./view"
 
-export const VIEWS: [View, ...View[]] = [home, canvas, checkpoints, sync, audit]
+export const VIEWS: [View, ...View[]] = [home, canvas, checkpoints, sync, kata, audit]

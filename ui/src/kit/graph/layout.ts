@@ -1,5 +1,5 @@
-// Lays a graph out in rows, each node below those that it follows. A row that is too long for the
-// width wraps, so that even a narrow pane scrolls only downwards.
+// Lays a graph out in rows, in the order given, each node below those that it follows. No row is
+// longer than the width allows, so that even a narrow pane scrolls only downwards.
 
 export interface Linked {
   id: string
@@ -14,44 +14,36 @@ export interface Place {
 
 export const HEIGHT = 62
 const [NARROWEST, WIDEST] = [128, 230]
-const [GAP, ROW_GAP, MARGIN] = [18, 34, 8]
+const [GAP, ROW_GAP, MARGIN] = [18, 34, 10]
+/** How many rows back a node may go to fill a gap. Any further, and its edges get long. */
+const REACH = 4
 
 export const top = (row: number) => 2 + row * (HEIGHT + ROW_GAP)
 
 export function layout(nodes: Linked[], width: number) {
-  const layers = layered(nodes)
   const room = width - 2 * MARGIN + GAP
-  const widest = Math.max(1, ...layers.map((layer) => layer.length))
-  const columns = Math.max(1, Math.min(widest, Math.floor(room / (NARROWEST + GAP))))
-  const step = Math.min(WIDEST + GAP, room / columns)
+  const filled = inRows(nodes, Math.max(1, Math.floor(room / (NARROWEST + GAP))))
+  const step = Math.min(WIDEST + GAP, room / Math.max(1, ...filled.map((row) => row.length)))
   const edge = MARGIN + (step - GAP) / 2
   const places = new Map<string, Place>()
-  const rows: number[][] = []
-  for (const layer of layers) {
-    const wishes = layer
-      .map(({ id, after }) => ({
-        id,
-        x: mean(
-          after.flatMap((a) => places.get(a)?.x ?? []),
-          width / 2,
-        ),
-      }))
+  const below = (after: string[]) =>
+    mean(
+      after.flatMap((id) => places.get(id)?.x ?? []),
+      width / 2,
+    )
+  const rows = filled.map((members, row) => {
+    const wishes = members
+      .map(({ id, after }) => ({ id, x: below(after) }))
       .sort((a, b) => a.x - b.x)
-    // Dealt out like cards, so that each row of a wrapped layer has some from every side.
-    const count = Math.ceil(wishes.length / columns)
-    const dealt = layer.some(({ after }) => after.length)
-    for (let part = 0; part < count; part++) {
-      const row = wishes.filter((_, at) => (dealt ? at % count : Math.floor(at / columns)) === part)
-      const xs = spread(
-        row.map(({ x }) => x),
-        step,
-        edge,
-        width - edge,
-      )
-      for (const [at, { id }] of row.entries()) places.set(id, { x: xs[at] ?? 0, row: rows.length })
-      rows.push(xs)
-    }
-  }
+    const xs = spread(
+      wishes.map(({ x }) => x),
+      step,
+      edge,
+      width - edge,
+    )
+    for (const [at, { id }] of wishes.entries()) places.set(id, { x: xs[at] ?? 0, row })
+    return xs
+  })
   const edges = nodes.flatMap(({ id, after }) =>
     after.flatMap((source) => {
       const [start, end] = [places.get(source), places.get(id)]
@@ -64,21 +56,23 @@ export function layout(nodes: Linked[], width: number) {
 const mean = (values: number[], otherwise: number) =>
   values.length ? values.reduce((sum, value) => sum + value) / values.length : otherwise
 
-/** By the length of the longest chain that leads to each. */
-function layered(nodes: Linked[]) {
+function inRows(nodes: Linked[], columns: number) {
   const byId = new Map(nodes.map((node) => [node.id, node]))
-  const depths = new Map<string, number>()
-  function depth(id: string): number {
-    if (!depths.has(id)) {
-      depths.set(id, 0)
-      const before = byId.get(id)?.after.filter((other) => byId.has(other)) ?? []
-      depths.set(id, 1 + Math.max(-1, ...before.map(depth)))
+  const placed = new Map<string, number>()
+  const rows: Linked[][] = []
+  function place(id: string): number {
+    const node = byId.get(id)
+    if (node && !placed.has(id)) {
+      placed.set(id, -1)
+      let row = Math.max(0, ...node.after.map((other) => place(other) + 1), rows.length - REACH)
+      while (rows[row]?.length === columns) row++
+      rows[row] = [...(rows[row] ?? []), node]
+      placed.set(id, row)
     }
-    return depths.get(id) ?? 0
+    return placed.get(id) ?? -1
   }
-  const layers: Linked[][] = []
-  for (const node of nodes) layers[depth(node.id)] = [...(layers[depth(node.id)] ?? []), node]
-  return layers.filter(Boolean)
+  for (const { id } of nodes) place(id)
+  return rows
 }
 
 /** As near to each wish as keeping a step apart, and between `low` and `high`, allows. */

@@ -1,7 +1,7 @@
 import { useState } from "react"
-import { Badge, Button, Empty, Loaded, Section } from "../../kit"
+import { Button, Empty, Loaded, Section, sentence } from "../../kit"
 import { Decision, useInbox } from "../inbox"
-import type { View } from "../view"
+import { useOpenView, type View } from "../view"
 import { Features } from "./Features"
 import { Jobs } from "./Jobs"
 
@@ -9,6 +9,7 @@ import { Jobs } from "./Jobs"
 const AT_FIRST = 5
 
 function Inbox() {
+  const openView = useOpenView()
   const [all, setAll] = useState(false)
   return (
     <Section title="Inbox">
@@ -21,7 +22,15 @@ function Inbox() {
               </Empty>
             )}
             {items.slice(0, all ? undefined : AT_FIRST).map((item) => (
-              <Decision key={item.id} item={item} aside={<Badge>{item.feature}</Badge>} />
+              <Decision
+                key={item.id}
+                item={item}
+                aside={
+                  <Button quiet onClick={() => openView(item.feature)}>
+                    {sentence(item.feature)} →
+                  </Button>
+                }
+              />
             ))}
             {!all && items.length > AT_FIRST && (
               <div className="row">

@@ -36,7 +36,7 @@ function Trace({ at, seconds, requests_saved, stopped, calls }: Run) {
     <details>
       <summary>
         <Badge tone={stopped ? "warn" : "good"}>
-          {stopped ? `${stopped.cause} at ${stopped.step}` : "whole"}
+          {stopped ? `${stopped.cause} at ${stopped.step}` : "completed"}
         </Badge>{" "}
         <Ago time={at} />, {seconds.toFixed(1)} s, saved{" "}
         {counted(Math.max(requests_saved, 0), "request")}

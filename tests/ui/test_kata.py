@@ -1,0 +1,39 @@
+import json
+import re
+
+from playwright.sync_api import expect
+
+from hermes_suite.demo.scenes.kata import SCENE, by_hand
+from hermes_suite.demo.script import call, turn
+
+
+def test_review_a_proposal_approve_it_and_see_what_it_saves(app, hermes, suite):
+    hermes.install_plugin()
+    for name, content in SCENE.files.items():
+        (hermes.workdir / name).write_bytes(content)
+    for lines, name in enumerate(list(SCENE.files)[:3], 2):
+        hermes.converse([by_hand(name, lines)])
+
+    app.load().open("Kata").button("Look for routines").click()
+    app.button(re.compile("proposed")).click()
+    flow = app.root.get_by_role("group", name="Data flow").get_by_role("button")
+    expect(flow).to_contain_text(["path", "1. read_file", "2. terminal", "3. write_file"])
+    expect(flow.last).to_contain_text("writes")
+    expect(app.root).to_contain_text("of 12 checks passed")
+    assert app.flaws() == []
+    assert suite("kata", "list")["katas"] == []
+    app.button("Approve").click()
+    app.button(re.compile("active")).click()
+    app.open("Manage").root.get_by_label("A new name").fill("file-log")
+    app.button("Rename").click()
+    expect(app.root.get_by_role("heading", name="file-log")).to_be_visible()
+
+    run = call("kata_run", name="file-log", inputs={"path": "thursday.log"})
+    (outcome,) = hermes.converse([turn("File the log thursday.log", run, "Filed.")])["turns"]
+    assert json.loads(outcome["tool_results"][0])["status"] == "ok"
+    app.open("Runs").root.locator("summary", has_text="saved 2 requests").click()
+    expect(app.root.get_by_text('"wc -l thursday.log"')).to_be_visible()
+    assert app.flaws() == []
+    app.open("Manage").button("Disable").click()
+    expect(app.button("Enable")).to_be_visible()
+    assert suite("kata", "list")["katas"][0]["state"] == "disabled"
