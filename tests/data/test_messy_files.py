@@ -317,4 +317,4 @@ def test_spellings_that_count_apart_are_pointed_out(suite, write):
     file = write("a.csv", "k,n\nSouth,1\nsouth,2\n Caf\u00e9,3\nCafe\u0301 ,4\n")
     result = suite("data", "query", file, "SELECT count(DISTINCT k) FROM t")
     assert result["rows"] == [[3]]
-    assert "spelled differently" in result["notes"][0]
+    assert result["warnings"][0]["kind"] == "spellings"

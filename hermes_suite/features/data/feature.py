@@ -3,27 +3,28 @@
 from ...core.events import AnswerReady, ToolRequested, TurnStarted
 from ...core.feature import Feature
 from ...core.requirements import ZSTD
-from . import commands, handlers, health, settings
+from . import commands, handlers, health, merging, settings
 
 DATA = Feature(
     name="data",
     summary="Query files with SQL, and trace each number in an answer.",
     on_by_default=True,
-    commands=(
-        commands.open_,
-        commands.query,
-        commands.profile,
-        commands.check,
-        commands.receipts,
-        commands.rerun,
+    commands=commands.ALL,
+    settings=(
+        *(settings.SECONDS, settings.MEMORY_MB, settings.CACHE_MB),
+        *(settings.LEARN, settings.LEARN_SQL, settings.GUESS),
     ),
-    settings=(settings.SECONDS, settings.MEMORY_MB, settings.CACHE_MB),
     handlers={
         TurnStarted: handlers.offer_named_files,
         ToolRequested: handlers.steer_away_from_reading,
         AnswerReady: handlers.check_answer,
     },
-    checks={"receipts": health.check_receipts, "engine": health.check_engine},
+    checks={
+        "receipts": health.check_receipts,
+        "engine": health.check_engine,
+        "output": health.check_output,
+    },
+    approvals=merging.APPROVALS,
     status=health.status,
     requires={
         "bs4": "beautifulsoup4>=4.13,<5",

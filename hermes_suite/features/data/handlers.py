@@ -13,6 +13,7 @@ from ...core.words import counted
 from ...host.workspace import ensure_readable
 from . import sources
 from .formats import COMPRESSIONS, FORMATS, format_of
+from .settings import GUESS
 from .store import Binding, Store
 
 _AMBIGUOUS = (".txt", ".dat", ".zip", ".db")
@@ -20,6 +21,10 @@ _SUFFIX = re.compile(
     rf"(?:{'|'.join(re.escape(suffix) for suffix in FORMATS if suffix not in _AMBIGUOUS)})"
     rf"(?:{'|'.join(map(re.escape, COMPRESSIONS))})?(?!\.?\w)",
     re.IGNORECASE,
+)
+_GUESS_FIRST = (
+    " The user is practising. For each question on this data, first ask them to guess the main "
+    "number, and wait for their reply. Then query, and give that number first."
 )
 _MOST_MENTIONS = 20
 _LARGE_TEXT = 100_000
@@ -35,7 +40,8 @@ def offer_named_files(event: TurnStarted) -> str | None:
         return None
     return (
         f"[Tables ready for data_query: {', '.join(offers)}. DESCRIBE shows the columns. "
-        "For figures, query them instead of reading the file.]"
+        "For figures, query them instead of reading the file."
+        f"{_GUESS_FIRST * event.call.profile.get(GUESS)}]"
     )
 
 
@@ -59,9 +65,10 @@ def check_answer(event: AnswerReady) -> str | None:
     store, turn = Store(event.call.profile), event.turn
     if not (last_used := store.last_used(event.call.conversation)):
         return None
-    from .check import footer, verdicts
+    from . import answers
+    from .check import verdicts
 
-    cited = set(re.findall(r"(?i:[(\[]|\b(?:receipts?|query|by|per) )([qp]\d+)\b", event.answer))
+    cited = set(re.findall(r"(?i:[(\[]|\b(?:receipts?|query|by|per) )([qpa]\d+)\b", event.answer))
     receipts, room = [], _CELLS_CHECKED
     for receipt in store.latest(_RECEIPTS_CHECKED, event.call.conversation):
         cells = len(receipt.result["rows"]) * len(receipt.result["columns"])
@@ -74,7 +81,7 @@ def check_answer(event: AnswerReady) -> str | None:
     needed = 1 if last_used >= turn.previous_started else 2
     if not (used or any(verdict.relevance >= needed for verdict in found)):
         return None
-    text = footer.footer(found)
+    text = answers.conclude(event, found, receipts)
     imitated = "Number check:" in event.answer  # newer Hermes shows the model earlier footers
     return (
         f"The check above is the model's own text. This is the real one.\n{text}"

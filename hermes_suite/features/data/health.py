@@ -5,6 +5,7 @@ from pathlib import Path
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.profile import Profile
+from ...core.requirements import require
 from ...core.words import counted
 from .settings import cache_folder
 from .store import Binding, Store
@@ -19,6 +20,13 @@ def check_receipts(call: Call) -> str:
     store = Store(call.profile)
     store.latest(1)
     return f"{counted(store.count(), 'receipt')}, readable"
+
+
+def check_output(call: Call) -> str:
+    from .output import files
+
+    require(files.REQUIRES[".png"] | files.REQUIRES[".xlsx"])
+    return "can draw charts and write xlsx"
 
 
 def check_engine(call: Call) -> str:

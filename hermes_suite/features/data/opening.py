@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.command import Call, Result
-from . import profiling, queries, sources
+from . import profiling, queries, saved, sources
 from .formats import ReadOptions
 from .store import Binding, Store
 
@@ -55,6 +55,7 @@ def open_source(call: Call, path: Path, name: str | None, options: ReadOptions) 
             if "examples" in column:
                 column.pop("min", None), column.pop("max", None)
         result["receipt"] = found["receipt"]
+    result |= saved.about(call.profile, [column["name"] for column in reports[main]["columns"]])
     if others := [table for number, table in enumerate(described) if number != main]:
         result["other_tables"] = others + [{"table": n} for n in names[_DESCRIBED_TABLES:]]
     return {"status": "partial" if reports[main]["partial"] else "ok", **result}

@@ -1,10 +1,11 @@
-"""A table's profile is an ordinary query, so its figures have a receipt like any others."""
+"""The short profile that opening gives. It is a query, so its figures have a receipt."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from ...core.command import Call, Result
 from . import queries
+from .quoting import literals
 from .store import Binding
 
 _EXACT_CELLS = 3_000_000  # beyond this, distinct values are estimated
@@ -26,7 +27,7 @@ def profile(call: Call, name: str, table: Binding, report: Mapping[str, Any], mo
         return f"unnest([{', '.join(values)}])"
 
     def texts(key: str) -> str:
-        return "unnest([" + ", ".join("'" + c[key].replace("'", "''") + "'" for c in columns) + "])"
+        return f"unnest({literals(column[key] for column in columns)})"
 
     distinct = "count(DISTINCT {0})" if exact else "least(approx_count_distinct({0}), count({0}))"
     sql = (
@@ -37,4 +38,4 @@ def profile(call: Call, name: str, table: Binding, report: Mapping[str, Any], mo
         f"{each('(max({})::VARCHAR)[:40]', True)} AS max "
         f'FROM "{name}"'
     )
-    return queries.run(call, sql, {name: table}, len(columns), series="p")
+    return queries.run(call, sql, {name: table}, len(columns), series="p", title="Columns")

@@ -1,55 +1,101 @@
 """Runs SQL over named tables through the worker, and leaves the receipt."""
 
 import math
+import re
 import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...core.command import Call, Result
+from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
 from ...core.words import did_you_mean, listed
-from . import sources
+from ...host.workspace import ensure_readable
+from . import saved, sources
 from .engine import client
 from .engine.protocol import TableRef
-from .formats import Source
+from .formats import ReadOptions, Source
 from .settings import limits
-from .store import Binding, Store
+from .store import RECEIPT_ID, Binding, Receipt, Store
+from .wording import ASSUMPTIONS, warnings
 
 
 def read(call: Call, source: Source, *, whole: bool) -> tuple[list[dict[str, Any]], int]:
     """The report on each table in a source, and which of them is the main one."""
-    opened = _ask(call, do="open", source=source, whole=whole)
+    merges = Store(call.profile).merges().get(source["path"], [])
+    opened = ask(call, do="open", source=source, whole=whole, merges=merges)
     return opened["tables"], opened["main"]
 
 
+def report(call: Call, table: Binding) -> dict[str, Any]:
+    source = sources.locate(call, Path(table.path), table.options)
+    reports, main = read(call, source, whole=False)
+    return next((found for found in reports if found["part"] == table.part), reports[main])
+
+
 def run(
-    call: Call, sql: str, tables: Mapping[str, Binding], limit: int, series: str = "q"
+    call: Call, sql: str, tables: Mapping[str, Binding], limit: int, series: str = "q", **more: Any
 ) -> Result:
-    started = time.perf_counter()
-    used = {name: binding(name, tables) for name in _ask(call, do="tables_in", sql=sql)}
-    refs = {
-        name: TableRef(
-            source=sources.locate(call, Path(table.path), table.options), part=table.part
-        )
-        for name, table in used.items()
-    }
-    result = _ask(call, do="query", sql=sql, tables=refs, limit=limit)
-    uncached = result.pop("uncached")
-    result |= {"limit": limit, "seconds": round(time.perf_counter() - started, 3)}
-    receipt = Store(call.profile).add(series, call.conversation, sql, used, result)
+    """`more` is kept with the result."""
+    started, store = time.perf_counter(), Store(call.profile)
+    used = {name: binding(name, tables) for name in ask(call, do="tables_in", sql=sql)}
+    metrics = saved.metrics(call.profile)
+    result = ask(call, do="query", sql=sql, tables=refs(call, used), limit=limit, saved=metrics)
+    uncached, known = result.pop("uncached"), saved.bearing_on(call, used, result)
+    result |= {"limit": limit, "seconds": round(time.perf_counter() - started, 3), **more}
+    (receipt,) = store.add(series, call.conversation, sql, used, [result])
     for source in uncached:
         client.start_detached({"do": "build", "source": source}, limits(call.profile))
-    return {"receipt": receipt, **visible(result)}
+    return {"receipt": receipt, **visible(result), **known}
+
+
+def refs(call: Call, tables: Mapping[str, Binding]) -> dict[str, TableRef]:
+    merges = Store(call.profile).merges()
+    return {
+        name: TableRef(
+            source=sources.locate(call, Path(table.path), table.options),
+            part=table.part,
+            merges=merges.get(table.path, []),
+        )
+        for name, table in tables.items()
+    }
 
 
 def visible(result: Mapping[str, Any]) -> Result:
     """The part of a stored result that its reader needs."""
+    remarks = result.get("remarks", ())
+    said = {
+        "warnings": warnings(result),
+        "assumes": [remark["text"] for remark in remarks if remark["kind"] in ASSUMPTIONS],
+    }
     return {
         "status": "partial" if result["cut"] or result["partial"] else "ok",
         **{key: result[key] for key in ("columns", "types", "rows")},
-        **{key: result[key] for key in ("cut", "notes") if result[key]},
+        **{key: result[key] for key in ("cut", "notes", "merges") if result.get(key)},
+        **{key: value for key, value in said.items() if value},
     }
+
+
+def table_named(call: Call, typed: str, options: ReadOptions | None = None) -> Binding:
+    """An opened table, a file, an id that `tables` lists, or a receipt that rests on one table."""
+    store, name, path = Store(call.profile), typed.lower(), sources.absolute(call, typed)
+    tables, found = store.tables(call.conversation), None
+    if re.fullmatch(r"@\d{1,15}", name):
+        found = store.table_numbered(int(name[1:]))
+    elif name not in tables and re.fullmatch(RECEIPT_ID, name):
+        found = next(iter(store.receipt(name).tables.values()), None)
+    if not found and (name in tables or (typed.isidentifier() and not path.exists())):
+        found = binding(name, tables)
+    found = found or Binding(str(path), {})
+    return found._replace(options=found.options | (options or {}))
+
+
+def receipt_named(call: Call, name: str) -> Receipt:
+    """The agent gets only those whose files it may read."""
+    receipt = Store(call.profile).receipt(name)
+    for table in receipt.tables.values() if call.caller is Caller.AGENT else ():
+        ensure_readable(call, Path(table.path))
+    return receipt
 
 
 def binding(name: str, tables: Mapping[str, Binding]) -> Binding:
@@ -66,7 +112,7 @@ def binding(name: str, tables: Mapping[str, Binding]) -> Binding:
     )
 
 
-def _ask(call: Call, **request: Any) -> Any:
+def ask(call: Call, **request: Any) -> Any:
     return client.ask(request, limits(call.profile), call.progress)
 
 

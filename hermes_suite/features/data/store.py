@@ -1,10 +1,10 @@
-"""data.db: each conversation's tables, and the receipts."""
+"""data.db: each conversation's tables, the receipts, the checked answers and approved merges."""
 
 import json
 import re
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,7 +13,9 @@ from typing import Any, NamedTuple
 from ...core.database import select, transaction
 from ...core.errors import SuiteError
 from ...core.profile import Profile
+from .engine.protocol import Merge
 from .formats import ReadOptions
+from .wording import warnings
 
 _MIGRATIONS = (
     (
@@ -26,9 +28,22 @@ _MIGRATIONS = (
             PRIMARY KEY (series, number))""",
         "CREATE INDEX receipts_by_conversation ON receipts (conversation, at)",
     ),
+    (
+        "ALTER TABLE receipts ADD COLUMN outline TEXT NOT NULL DEFAULT '{}'",
+        "CREATE TABLE forgotten (series TEXT PRIMARY KEY, number INTEGER NOT NULL)",
+        """CREATE TABLE answers (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT NOT NULL, at REAL NOT NULL,
+            answer TEXT NOT NULL)""",
+        """CREATE TABLE merges (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, merge TEXT NOT NULL)""",
+        "CREATE TABLE scores (path TEXT NOT NULL, part TEXT NOT NULL, score TEXT NOT NULL, "
+        "PRIMARY KEY (path, part))",
+    ),
 )
 MOST_BYTES = 200_000_000
-_MOST_TABLES = 50_000
+_MOST_TABLES, _MOST_ANSWERS = 50_000, 500
+RECEIPT_ID = r"[qpa]\d{1,15}"
+"""Queries, profiles and other analyses."""
 
 
 class Binding(NamedTuple):
@@ -46,14 +61,16 @@ class Receipt(NamedTuple):
     tables: dict[str, Binding]
     result: dict[str, Any]
     """Columns, types and rows, with their origins and the fingerprints of the files."""
+    conversation: str = ""
 
     @property
     def summary(self) -> dict[str, Any]:
         return {
             "receipt": self.id,
-            "time": datetime.fromtimestamp(self.at, UTC).isoformat(timespec="seconds"),
+            "time": _time(self.at),
             "sql": self.sql,
             "sources": sorted({table.path for table in self.tables.values()}),
+            "conversation": self.conversation,
         }
 
 
@@ -71,10 +88,33 @@ class Store:
         rows = self._select(
             "SELECT * FROM tables WHERE conversation = ? ORDER BY rowid", conversation
         )
-        return {
-            r["name"]: Binding(json.loads(r["path"]), json.loads(r["options"]), r["part"])
+        return {row["name"]: _binding(row) for row in rows}
+
+    def recent_tables(self, count: int) -> list[dict[str, Any]]:
+        """From all conversations, each table of a file once, with its latest health score."""
+        rows = self._select(
+            "SELECT max(t.rowid) AS id, t.*, score FROM (SELECT rowid, * FROM tables ORDER BY "
+            "rowid DESC LIMIT 2000) t LEFT JOIN scores s ON s.path = t.path AND "
+            "s.part = coalesce(t.part, '') GROUP BY t.path, t.part ORDER BY id DESC LIMIT ?",
+            count,
+        )
+        return [
+            {"id": f"@{r['id']}", "name": r["name"], "conversation": r["conversation"]}
+            | _binding(r)._asdict()
+            | json.loads(r["score"] or "{}")
             for r in rows
-        }
+        ]
+
+    def table_numbered(self, number: int) -> Binding | None:
+        return next(
+            map(_binding, self._select("SELECT * FROM tables WHERE rowid = ?", number)), None
+        )
+
+    def keep_score(self, table: Binding, score: Mapping[str, Any]) -> None:
+        with self._open() as db:
+            row = json.dumps(table.path), table.part or "", json.dumps(score)
+            newest = db.execute("REPLACE INTO scores VALUES (?, ?, ?)", row).lastrowid
+            db.execute("DELETE FROM scores WHERE rowid <= ? - ?", (newest, _MOST_TABLES))
 
     def bind(self, conversation: str, tables: Mapping[str, Binding]) -> None:
         with self._open() as db:
@@ -95,19 +135,25 @@ class Store:
         conversation: str,
         sql: str,
         tables: Mapping[str, Binding],
-        result: Mapping[str, Any],
-    ) -> str:
-        """Queries are q1, q2…; profiles p1, p2…. A number is never given twice."""
+        results: Sequence[Mapping[str, Any]],
+    ) -> list[str]:
+        """A receipt for each result. A number is never given twice."""
         bindings = json.dumps({name: table._asdict() for name, table in tables.items()})
         with self._open() as db:
-            added = db.execute(
-                "INSERT INTO receipts SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5, ?6 "
-                "FROM receipts WHERE series = ?1",
-                (series, conversation, time.time(), sql, bindings, json.dumps(result)),
-            )
-            number = db.execute(
-                "SELECT number FROM receipts WHERE rowid = ?", (added.lastrowid,)
-            ).fetchone()[0]
+            db.execute("BEGIN IMMEDIATE")
+            (last,) = db.execute(
+                "SELECT max(coalesce((SELECT max(number) FROM receipts WHERE series = ?1), 0), "
+                "coalesce((SELECT number FROM forgotten WHERE series = ?1), 0))",
+                (series,),
+            ).fetchone()
+            for number, result in enumerate(results, last + 1):
+                text = (
+                    sql if number == last + 1 else f"-- From the statements of {series}{last + 1}"
+                )
+                row = series, number, conversation, time.time(), text, bindings, json.dumps(result)
+                db.execute(
+                    "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, _outline(result))
+                )
             used = db.execute(
                 "SELECT (page_count - freelist_count) * page_size "
                 "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
@@ -120,16 +166,29 @@ class Store:
                     "AND (series, number) NOT IN (SELECT series, max(number) FROM receipts "
                     "GROUP BY 1)"
                 )
-        return f"{series}{number}"
+        return [f"{series}{last + 1 + n}" for n in range(len(results))]
 
     def receipt(self, name: str) -> Receipt:
-        found = re.fullmatch(r"([qp])(\d{1,15})", name.strip().lower())
-        query = "SELECT * FROM receipts WHERE series = ? AND number = ?"
-        if not found or not (rows := self._select(query, found[1], int(found[2]))):
+        return _receipt(self._row(name, "*"))
+
+    def page(self, count: int, before: str = "") -> list[dict[str, Any]]:
+        """Summaries, newest first. It reads no result, so it is quick however large those are."""
+        rows = self._select(
+            "SELECT series, number, conversation, at, substr(sql, 1, 2000) AS sql, tables, "
+            "'{}' AS result, outline FROM receipts WHERE rowid < ? ORDER BY rowid DESC LIMIT ?",
+            self._row(before, "rowid")[0] if before else 2**62,
+            count,
+        )
+        return [_receipt(row).summary | json.loads(row["outline"]) for row in rows]
+
+    def _row(self, name: str, columns: str) -> sqlite3.Row:
+        found = re.fullmatch(RECEIPT_ID, name.strip().lower())
+        query = f"SELECT {columns} FROM receipts WHERE series = ? AND number = ?"
+        if not found or not (rows := self._select(query, found[0][0], int(found[0][1:]))):
             raise SuiteError(
                 f"There is no receipt {name}. To list them: hermes suite data receipts"
             )
-        return _receipt(rows[0])
+        return rows[0]
 
     def latest(self, count: int, conversation: str | None = None) -> list[Receipt]:
         """Newest first, from one conversation or from all."""
@@ -147,9 +206,79 @@ class Store:
     def count(self) -> int:
         return sum(row[0] for row in self._select("SELECT count(*) FROM receipts"))
 
+    def has_used(self, conversation: str, path: str) -> bool:
+        query = "SELECT 1 FROM receipts WHERE conversation = ? AND instr(tables, ?) LIMIT 1"
+        return bool(self._select(query, conversation, json.dumps(path)))
+
+    def add_answer(self, conversation: str, answer: Mapping[str, Any]) -> None:
+        with self._open() as db:
+            row = conversation, time.time(), json.dumps(answer)
+            newest = db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?)", row).lastrowid
+            db.execute("DELETE FROM answers WHERE id <= ? - ?", (newest, _MOST_ANSWERS))
+
+    def answers(self, count: int = _MOST_ANSWERS, before: int = 0) -> list[dict[str, Any]]:
+        """Newest first."""
+        query = "SELECT * FROM answers WHERE id < ? ORDER BY id DESC LIMIT ?"
+        return [
+            {"id": r["id"], "time": _time(r["at"]), "conversation": r["conversation"]}
+            | json.loads(r["answer"])
+            for r in self._select(query, before or 2**62, count)
+        ]
+
+    def merges(self) -> dict[str, list[Merge]]:
+        """By file, in the order that they were approved."""
+        found: dict[str, list[Merge]] = {}
+        for row in self._select("SELECT * FROM merges ORDER BY id"):
+            merge = json.loads(row["merge"]) | {"id": f"m{row['id']}"}
+            found.setdefault(json.loads(row["path"]), []).append(merge)
+        return found
+
+    def add_merge(self, path: str, merge: Mapping[str, Any]) -> str:
+        with self._open() as db:
+            row = json.dumps(path), json.dumps(merge)
+            return f"m{db.execute('INSERT INTO merges VALUES (NULL, ?, ?)', row).lastrowid}"
+
+    def remove_merge(self, name: str) -> None:
+        with self._open() as db:
+            db.execute("DELETE FROM merges WHERE 'm' || id = ?", (name,))
+
+    def receipts_of(self, path: str | None) -> list[str]:
+        """Those that rest on a file, or all."""
+        query = "SELECT series || number FROM receipts WHERE instr(tables, ?) ORDER BY rowid"
+        return [row[0] for row in self._select(query, json.dumps(path) if path else "")]
+
+    def forget(
+        self, receipts: Collection[str], answers: Collection[int], paths: Collection[str] | None
+    ) -> None:
+        """With the tables, merges and scores of `paths`, or of all files for None."""
+        with self._open() as db:
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute(
+                "REPLACE INTO forgotten SELECT series, max(number) FROM (SELECT series, number "
+                "FROM receipts UNION ALL SELECT * FROM forgotten) GROUP BY 1"
+            )
+            query = "DELETE FROM receipts WHERE series = ? AND number = ?"
+            db.executemany(query, ((name[0], int(name[1:])) for name in receipts))
+            db.executemany("DELETE FROM answers WHERE id = ?", zip(answers))
+            for table in ("tables", "merges", "scores"):
+                files = [None] if paths is None else list(map(json.dumps, paths))
+                db.executemany(f"DELETE FROM {table} WHERE path = coalesce(?, path)", zip(files))
+
+
+def _binding(row: sqlite3.Row) -> Binding:
+    return Binding(json.loads(row["path"]), json.loads(row["options"]), row["part"])
+
 
 def _receipt(row: sqlite3.Row) -> Receipt:
     tables = {name: Binding(**table) for name, table in json.loads(row["tables"]).items()}
-    return Receipt(
-        f"{row['series']}{row['number']}", row["at"], row["sql"], tables, json.loads(row["result"])
-    )
+    name, result = f"{row['series']}{row['number']}", json.loads(row["result"])
+    return Receipt(name, row["at"], row["sql"], tables, result, row["conversation"])
+
+
+def _outline(result: Mapping[str, Any]) -> str:
+    sizes = {"row_count": len(result["rows"]), "warning_count": len(warnings(result))}
+    return json.dumps({"title": result.get("title", "")} | sizes)
+
+
+def _time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")

@@ -93,7 +93,7 @@ class Evidence:
         self.vocabulary = Vocabulary()
         self.series: list[Series] = []
         self.sizes: list[Fact] = []
-        """How many rows and groups each result has."""
+        """How many rows and groups each result has, and the counts in its warnings."""
         self.typed: list[Fact] = []
         """Values that the SQL supplied itself."""
         self.parameters: set[float] = set()
@@ -106,7 +106,7 @@ class Evidence:
         self._users_numbers = users_numbers
         in_order = sorted(receipts, key=lambda receipt: receipt.at)
         latest = {
-            (receipt.sql, str(receipt.result["fingerprints"])): receipt for receipt in in_order
+            (r.sql, r.result.get("title"), str(r.result["fingerprints"])): r for r in in_order
         }
         for receipt in latest.values():
             self._add(receipt.id, receipt.result)
@@ -159,6 +159,8 @@ class Evidence:
         if not result["cut"] and any(origin["measured"] for origin in result["origins"]):
             rows = Series(receipt, "rows", "count")
             self.sizes += [Fact(count, rows) for count in counts]
+        for remark in result.get("remarks", ()):
+            self.sizes += [Fact(n, Series(receipt, "rows", "count")) for n in remark["figures"]]
 
     def _column_labels(self, name: str, origin: Mapping[str, Any]) -> frozenset[Label]:
         """From the column's filters, and from a name such as `y2024`."""

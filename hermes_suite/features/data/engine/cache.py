@@ -20,11 +20,12 @@ from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.files import locked, private_folder, write_atomically
 from ..formats import LARGE, Source, format_of, uncompressed
+from ..quoting import literal
 from ..reading.report import Table
-from ..reading.sql import Connection, connect, literal
-from .protocol import Limits
+from ..reading.sql import Connection, connect
+from .protocol import Limits, family
 
-VERSION = 1
+VERSION = 2
 """Part of every name: raise it when reading changes, and older entries are never used again."""
 _UNUSED_FOR = 30 * 86_400
 _CLOCK_TICK = 0.03
@@ -61,7 +62,7 @@ class Entry:
         self.files = [Path(file) for file in source["files"]]
         self.fingerprints = {str(file): fingerprint(file) for file in self.files}
         self._folder = private_folder(Path(limits["cache"]))
-        self._family = _digest([source["path"], source["options"]])
+        self._family = family(source["path"]) + _digest(source["options"])[:8]
         self.name = f"{self._family}-{_digest([VERSION, duckdb.__version__, self.fingerprints])}"
 
     def _path(self, suffix: str) -> Path:

@@ -19,7 +19,31 @@ class Limits(TypedDict):
     seconds: int
 
 
+class Merge(TypedDict):
+    """Spellings that the owner has approved to be read as others."""
+
+    id: str
+    part: str
+    column: str
+    spellings: dict[str, str]
+
+
+class Metric(TypedDict):
+    name: str
+    expression: str
+    columns: list[str]
+    """Those of the data set that it was saved for."""
+
+
 class TableRef(TypedDict):
     source: Source
     part: str | None
     """None for the largest table in the source."""
+    merges: list[Merge]
+
+
+def family(path: str) -> str:
+    """How the names of a file's typed copies start."""
+    import hashlib
+
+    return hashlib.sha256(path.encode(errors="surrogatepass")).hexdigest()[:16]

@@ -24,7 +24,7 @@ def fetch(result: Connection, limit: int) -> dict[str, Any]:
     rows: list[list[Any]] = []
     room, cut = max(limit, 200) * _CHARACTERS_PER_ROW, ""
     while fetched := result.fetchone():
-        row = [_plain(value) for value in fetched]
+        row = [plain(value) for value in fetched]
         for index, cell in enumerate(row):
             text = json.dumps(cell) if isinstance(cell, list | dict) else cell
             if isinstance(text, str) and len(text) > _LONGEST_CELL:
@@ -46,7 +46,7 @@ def fetch(result: Connection, limit: int) -> dict[str, Any]:
     }
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, Decimal):
         return float(value) if Decimal(repr(float(value))) == value else f"{value:f}"
     if isinstance(value, float):
@@ -54,9 +54,9 @@ def _plain(value: Any) -> Any:
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value[: _LONGEST_CELL + 1]]
+        return [plain(item) for item in value[: _LONGEST_CELL + 1]]
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, bytes):
         return f"<{len(value)} bytes>"
     return value if value is None or isinstance(value, int) else str(value)

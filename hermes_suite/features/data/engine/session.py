@@ -2,43 +2,39 @@
 
 import glob
 import os
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import duckdb
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
-from ....core.words import listed
+from .. import pitfalls
 from ..formats import Source
+from ..quoting import identifier, literal, literals
 from ..reading.report import Table
-from ..reading.sql import Connection, connect, identifier, literal, literals, watched
-from . import lineage, results, statement
+from ..reading.sql import Connection, connect, watched
+from . import lineage, metrics, results, statement
+from .binding import Bound, merged, provenance
 from .cache import Entry, Opened
-from .protocol import QUERYING, Limits, TableRef
+from .protocol import QUERYING, Limits, Merge, Metric, TableRef
 
 _PLANS_KEPT = 16
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class _Bound:
-    """A table name's meaning for one query."""
+class _Ready(NamedTuple):
+    """A statement that may run, with its metrics written out, and where to run it."""
 
-    entry: Entry
-    opened: Opened
-    number: int
-    guessed: bool
-    """Whether the file was named, and not one of its sheets."""
-
-    @property
-    def table(self) -> Table:
-        return self.opened.tables[self.number]
-
-    @property
-    def unchecked(self) -> bool:
-        return self.table.rows is None
+    connection: Connection
+    parsed: statement.Statement
+    bound: Mapping[str, Bound]
+    metrics: dict[str, str]
+    """All that its tables have."""
+    used: dict[str, str]
 
 
 class Session:
@@ -47,30 +43,137 @@ class Session:
         self._plans: dict[str, Opened] = {}
         self._connection: Connection | None = None
         self._views: object = None
+        self._probed: pitfalls.Answers = {}
 
-    def open(self, source: Source, whole: bool, limits: Limits) -> dict[str, Any]:
+    def open(
+        self, source: Source, whole: bool, merges: Sequence[Merge], limits: Limits
+    ) -> dict[str, Any]:
         """With `whole`, waits until every row has been read."""
-        opened = self._open(Entry(source, limits), whole)
-        return {"tables": list(map(asdict, opened.tables)), "main": _largest(opened.tables)}
+        tables = self._open(Entry(source, limits), whole).tables
+        return {"tables": [asdict(merged(t, merges)) for t in tables], "main": _largest(tables)}
 
     def build(self, source: Source, limits: Limits) -> None:
         Entry(source, limits).build(self._progress, wait=False)
 
     def tables_in(self, sql: str, limits: Limits) -> list[str]:
-        return sorted(
-            statement.parse(self._connection or self._connect({}, set(), limits), sql).tables
-        )
+        return sorted(statement.parse(self._parser(limits), sql).tables)
 
     def query(
-        self, sql: str, tables: Mapping[str, TableRef], limit: int, limits: Limits
+        self,
+        sql: str,
+        tables: Mapping[str, TableRef],
+        limit: int,
+        limits: Limits,
+        saved: Sequence[Metric] = (),
     ) -> dict[str, Any]:
-        parsed = statement.parse(self._connection or self._connect({}, set(), limits), sql)
+        def run(ready: _Ready) -> dict[str, Any]:
+            connection, parsed, bound = ready[:3]
+            self._progress(QUERYING, None)
+            with watched(connection, QUERYING, self._progress):
+                result = results.fetch(connection.execute(parsed.sql), limit)
+            self._progress("Checking the result", None)
+            reports = {name: b.table for name, b in bound.items()}
+            remarks = pitfalls.find(connection, parsed.query, reports, result, self._probed)
+            names = {name: b.names for name, b in bound.items()}
+            origins = lineage.origins(parsed.query, names, len(result["columns"]))
+            return result | {
+                "origins": [origin.to_json() for origin in origins],
+                "parameters": sorted(lineage.parameters(parsed.query)),
+                "remarks": [remark._asdict() for remark in remarks],
+                **provenance(bound, parsed.columns, parsed.has_star, ready.used),
+            }
+
+        return self._attempt(run, sql, tables, saved, limits)
+
+    def analyze(
+        self,
+        name: str,
+        arguments: Mapping[str, Any],
+        tables: Mapping[str, TableRef],
+        saved: Sequence[Metric],
+        limits: Limits,
+    ) -> dict[str, Any]:
+        """An analysis of a query has that as its argument `sql`."""
+        from ..analyses.catalog import ANALYSES
+        from ..analyses.workbench import Workbench
+
+        def run(ready: _Ready) -> dict[str, Any]:
+            reports = {name: b.table for name, b in ready.bound.items()}
+            bench = Workbench(ready.connection, reports, ready.metrics, self._progress)
+            outcome = ANALYSES[name](bench, **arguments).to_json()
+            about = provenance(ready.bound, bench.named, False, bench.used)
+            return outcome | {"sql": ";\n".join(bench.statements), "about": about}
+
+        return self._attempt(
+            run, arguments.get("sql", "SELECT 1"), tables, saved, limits, whole=True
+        )
+
+    def export(self, result: Mapping[str, Any], path: str, limits: Limits) -> int:
+        """The rows that a receipt holds."""
+        from . import exporting
+
+        with closing(connect(limits["memory_mb"] // 2, _spill(limits))) as connection:
+            exporting.write(exporting.kept_rows(connection, result), Path(path))
+        return len(result["rows"])
+
+    def export_whole(
+        self,
+        sql: str,
+        tables: Mapping[str, TableRef],
+        saved: Sequence[Metric],
+        expected: Mapping[str, Any],
+        path: str,
+        limits: Limits,
+    ) -> int:
+        """All the rows of a result that was cut, if what it rests on is as `expected`."""
+        from . import exporting
+
+        def run(ready: _Ready) -> int:
+            now = provenance(ready.bound, ready.parsed.columns, ready.parsed.has_star, ready.used)
+            if any(now[key] != value for key, value in expected.items()):
+                raise SuiteError(
+                    "The receipt holds only the first rows, and its files, merges or metrics have "
+                    "changed since. Run the query again, and export the new receipt."
+                )
+            self._progress(QUERYING, None)
+            rows = ready.connection.sql(ready.parsed.sql)
+            count = len(rows)
+            if path.endswith(".xlsx"):  # slow, but bounded by what a sheet holds
+                self._progress("Writing", None)
+            exporting.write(rows, Path(path))
+            return count
+
+        return self._attempt(run, sql, tables, saved, limits, whole=True, writable=[path])
+
+    def _attempt(
+        self,
+        work: Callable[[_Ready], T],
+        sql: str,
+        tables: Mapping[str, TableRef],
+        saved: Sequence[Metric],
+        limits: Limits,
+        whole: bool = False,
+        writable: Sequence[str] = (),
+    ) -> T:
+        parsed = statement.parse(self._parser(limits), sql)
         if parsed.tables - set(tables):
             raise SuiteError("The query names a table that is not open.")
-        bound = {name: self._bind(ref, limits, whole=False) for name, ref in tables.items()}
+
+        def run(bound: Mapping[str, Bound]) -> T:
+            known = metrics.for_tables(saved, (b.names for b in bound.values()))
+            expanded, used = metrics.expand(self._parser(limits), parsed, known)
+            statement.refuse_doubts(expanded, (b.table for b in bound.values()))
+            connection = self._connect(bound, expanded.columns - parsed.defined, limits, writable)
+            done = work(_Ready(connection, expanded, bound, known, used))
+            for b in bound.values():
+                if b.opened.database is None:
+                    b.entry.ensure_unchanged()
+            return done
+
+        bound = {name: self._bind(ref, limits, whole) for name, ref in tables.items()}
         try:
             try:
-                result = self._run(sql, parsed, bound, limit, limits)
+                return run(bound)
             except duckdb.Error as error:
                 # The guess from a sample may be the cause, or a cache file may be damaged.
                 broken = isinstance(error, duckdb.IOException | duckdb.FatalException)
@@ -81,11 +184,13 @@ class Session:
                 for b in bound.values() if broken else ():
                     b.entry.discard()
                 bound = {name: self._bind(ref, limits, whole=True) for name, ref in tables.items()}
-                result = self._run(sql, parsed, bound, limit, limits)
+                return run(bound)
         except duckdb.Error as error:
             columns = [column for b in bound.values() for column in b.table.columns]
             raise SuiteError(results.advice(error, columns, parsed.columns)) from error
-        return result | _provenance(parsed, bound, len(result["columns"]))
+
+    def _parser(self, limits: Limits) -> Connection:
+        return self._connection or self._connect({}, set(), limits)
 
     def _open(self, entry: Entry, whole: bool) -> Opened:
         if stored := entry.stored():
@@ -101,7 +206,7 @@ class Session:
             return stored
         raise SuiteError("The cache was cleared while the file was read. Try again.")
 
-    def _bind(self, ref: TableRef, limits: Limits, whole: bool) -> _Bound:
+    def _bind(self, ref: TableRef, limits: Limits, whole: bool) -> Bound:
         entry = Entry(ref["source"], limits)
         opened = self._open(entry, whole)
         parts = [table.part for table in opened.tables]
@@ -110,31 +215,15 @@ class Session:
                 f"{ref['source']['path']} no longer has {ref['part']!r}. Open it again."
             )
         number = _largest(opened.tables) if ref["part"] is None else parts.index(ref["part"])
-        return _Bound(entry, opened, number, guessed=ref["part"] is None)
+        return Bound(entry, opened, number, ref["part"] is None, ref["merges"])
 
-    def _run(
+    def _connect(
         self,
-        sql: str,
-        parsed: statement.Statement,
-        bound: Mapping[str, _Bound],
-        limit: int,
+        bound: Mapping[str, Bound],
+        named: set[str],
         limits: Limits,
-    ) -> dict[str, Any]:
-        for b in bound.values():
-            for column in b.table.columns:
-                risky = parsed.columns if column.doubt == "ambiguous" else parsed.ordered_columns
-                if column.doubt and column.spellings & risky:
-                    raise SuiteError(f'"{column.name}" is {column.note}.')
-        connection = self._connect(bound, parsed.columns - parsed.defined, limits)
-        self._progress(QUERYING, None)
-        with watched(connection, QUERYING, self._progress):
-            result = results.fetch(connection.execute(sql), limit)
-        for b in bound.values():
-            if b.opened.database is None:
-                b.entry.ensure_unchanged()
-        return result
-
-    def _connect(self, bound: Mapping[str, _Bound], named: set[str], limits: Limits) -> Connection:
+        writable: Sequence[str] = (),
+    ) -> Connection:
         """Can reach these tables and nothing else. Kept while they stay the same."""
         databases = sorted({b.opened.database for b in bound.values() if b.opened.database})
         views = {}
@@ -145,25 +234,22 @@ class Session:
                 if database
                 else f"({b.table.relation})"
             )
-            aliased = [
-                (c.name, a) for c in b.table.columns for a in c.aliases if a.lower() in named
-            ]
-            aliases = "".join(f", {identifier(own)} AS {identifier(a)}" for own, a in aliased)
-            views[name] = f"SELECT *{aliases} FROM {rows}"
-        key = views, [b.entry.name for b in bound.values()], limits
+            views[name] = b.view(rows, named)
+        key = views, [b.entry.name for b in bound.values()], limits, writable
         if self._connection and key == self._views:
             return self._connection
         if self._connection:
             self._connection.close()
         self._connection = self._views = None
-        connection = connect(limits["memory_mb"] // 2, Path(limits["cache"], f"spill{os.getpid()}"))
+        self._probed.clear()
+        connection = connect(limits["memory_mb"] // 2, _spill(limits))
         for number, database in enumerate(databases):
             connection.execute(f"ATTACH {literal(str(database))} AS cache{number} (READ_ONLY)")
         for name, select in views.items():
             connection.execute(f"CREATE VIEW {identifier(name)} AS {select}")
         in_place = [str(f) for b in bound.values() if not b.opened.database for f in b.entry.files]
         connection.execute(
-            f"SET allowed_paths = {literals([*in_place, *map(glob.escape, in_place)])};"
+            f"SET allowed_paths = {literals([*in_place, *map(glob.escape, in_place), *writable])};"
             "SET enable_external_access = false; SET lock_configuration = true"
         )
         self._connection, self._views = connection, key
@@ -176,30 +262,5 @@ def _largest(tables: list[Table]) -> int:
     return -max(sizes)[2]
 
 
-def _provenance(
-    parsed: statement.Statement, bound: Mapping[str, _Bound], width: int
-) -> dict[str, Any]:
-    """What a receipt keeps besides the result, and what the reader should be told with it."""
-    names = {name: [c.name for c in b.table.columns] for name, b in bound.items()}
-    used = [
-        column
-        for b in bound.values()
-        for column in b.table.columns
-        if column.spellings & parsed.columns or (parsed.has_star and column.doubt)
-    ]
-    notes = [note for b in bound.values() for note in b.table.notes]
-    for b in bound.values():
-        if b.guessed and len(b.opened.tables) > 1:
-            others = listed(table.part for table in b.opened.tables if table is not b.table)
-            notes.append(f"This is {b.table.part}, the largest table. The file also has: {others}.")
-    notes += [f'"{c.name}": {c.note}.' for c in used if c.doubt or c.caution]
-    return {
-        "origins": [origin.to_json() for origin in lineage.origins(parsed.query, names, width)],
-        "parameters": sorted(lineage.parameters(parsed.query)),
-        "groups": {column.name.lower(): column.groups for column in used if column.groups},
-        "titles": " ".join(b.table.titles for b in bound.values()).strip(),
-        "fingerprints": {k: v for b in bound.values() for k, v in b.opened.fingerprints.items()},
-        "notes": list(dict.fromkeys(notes)),
-        "partial": any(b.table.partial for b in bound.values()),
-        "uncached": [b.entry.source for b in bound.values() if b.unchecked],
-    }
+def _spill(limits: Limits) -> Path:
+    return Path(limits["cache"], f"spill{os.getpid()}")

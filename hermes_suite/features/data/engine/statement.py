@@ -5,11 +5,12 @@ Its type is no guard: `WITH x AS (COPY … TO 'f') SELECT …` counts as a SELEC
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from ....core.errors import SuiteError
+from ..reading.report import Table
 from ..reading.sql import Connection
 
 Node = dict[str, Any]
@@ -47,6 +48,7 @@ _READ_ONLY = "Only one read-only SELECT is allowed, and your files are never cha
 
 @dataclass
 class Statement:
+    sql: str
     query: Node
     tables: set[str] = field(default_factory=set)
     """In lower case, like the columns."""
@@ -76,11 +78,19 @@ def parse(connection: Connection, sql: str) -> Statement:
             raise SuiteError(
                 _READ_ONLY + " PIVOT needs its values listed with IN (…)." * bool(pivot)
             )
-        statement = Statement(tree["statements"][0]["node"])
+        statement = Statement(sql, tree["statements"][0]["node"])
         _admit(statement.query, frozenset(), statement)
     except RecursionError:
         raise SuiteError("The SQL is nested too deeply. Write a simpler query.") from None
     return statement
+
+
+def refuse_doubts(statement: Statement, tables: Iterable[Table]) -> None:
+    """A column that is still text must not silently give another answer than its values would."""
+    for column in (column for table in tables for column in table.columns):
+        risky = statement.columns if column.doubt == "ambiguous" else statement.ordered_columns
+        if column.doubt and column.spellings & risky:
+            raise SuiteError(f'"{column.name}" is {column.note}.')
 
 
 def children(node: Node) -> Iterator[Node]:

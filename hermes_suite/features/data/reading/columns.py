@@ -11,11 +11,12 @@ from ....core.errors import SuiteError
 from ....core.words import counted, listed, shortened
 from ..formats import ReadOptions
 from ..notation import CURRENCY
+from ..quoting import literal
 from . import cells, dates
 from .census import Census, take
 from .numbers import NumberFormat, Numbers, decimal_mark, numbers_in, proven_mark
 from .report import EMPTY, Column
-from .sql import Connection, literal
+from .sql import Connection
 from .staging import Staging
 
 _ID_NAME = re.compile(
@@ -265,7 +266,6 @@ def _describe_text(column: Column, census: Census) -> None:
         plain = " ".join(unicodedata.normalize("NFKC", value).casefold().rstrip(".").split())
         if plain and (other := first_spelling.setdefault(plain, value)) != value:
             column.note = f'"{other}" and "{value}" are spelled differently, so they count apart'
-            column.caution = True
             break
     if not census.filled:
         column.note = EMPTY

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..quoting import literal
 from .cells import ORDERS, date_formats
 from .census import Census
-from .sql import literal
 
 _DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|datum|fecha)(?:$|[\W_])|[a-z]Date$", re.IGNORECASE)
 

@@ -13,11 +13,12 @@ from pathlib import Path
 
 from ....core.errors import SuiteError
 from ..formats import ReadOptions
+from ..quoting import identifier, literal
 from . import cells, delimited
 from .columns import Cast
 from .report import EMPTY, Table
 from .rows import LABEL_COLUMNS
-from .sql import Connection, identifier, literal, text_columns
+from .sql import Connection, text_columns
 from .staging import Staging
 from .tables import typed_table
 from .totals import Judge

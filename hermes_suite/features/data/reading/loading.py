@@ -10,9 +10,10 @@ import duckdb
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ..formats import LARGE, Source, format_of
+from ..quoting import literals
 from . import direct, tables
 from .report import Column, Table
-from .sql import Connection, literals, watched
+from .sql import Connection, watched
 from .unpack import unpacked
 
 

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ..quoting import literal
 from . import cells
 from .census import Census, Shape
-from .sql import literal
 
 Numbers = list[tuple[Shape, cells.Number]]
 

@@ -11,9 +11,9 @@ from typing import Any
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ..formats import ReadOptions
+from ..quoting import identifier
 from .delimited import encoding_of, text_lines
 from .grid import Grid, Row
-from .sql import identifier
 
 _LARGEST_JSON = 100_000_000  # parsed whole, at about seven times its size
 _DEEPEST = 4  # objects nested further stay JSON text

@@ -1,5 +1,6 @@
 """What reading a file found and decided. Stored beside the cache, and shown to the user."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -7,6 +8,10 @@ from ....core.words import counted, shortened
 
 EMPTY = "empty in every row"
 _LINES_SHOWN = 8
+_NUMBER_TYPE = re.compile(r"U?(?:\w*INT|INTEGER)|DOUBLE|FLOAT|DECIMAL\(.*\)").fullmatch
+_ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|key|code|no|nr|number|ref|sku|zip|postcode|year)\W*$|^id[\W_])|[a-z]I[Dd]$"
+).search
 
 
 @dataclass
@@ -22,6 +27,23 @@ class Column:
     """Why values are still text: some are not numbers or dates, or they read in two ways."""
     groups: list[str] = field(default_factory=list)
     """The values of a text column that has few, commonest first."""
+
+    @property
+    def is_number(self) -> bool:
+        return bool(_NUMBER_TYPE(self.type))
+
+    @property
+    def is_whole(self) -> bool:
+        return self.is_number and "INT" in self.type
+
+    @property
+    def is_time(self) -> bool:
+        return self.type.startswith(("DATE", "TIMESTAMP")) and not self.type.endswith("]")
+
+    @property
+    def is_id(self) -> bool:
+        """By its name: digits that stand for something, and measure nothing."""
+        return bool(_ID_NAME(self.name))
 
     @property
     def spellings(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""DuckDB connections that download nothing, and the quoting that keeps text as text."""
+"""DuckDB connections that download nothing."""
 
 import glob
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 
 from ....core.command import Progress
+from ..quoting import literal
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -51,18 +52,6 @@ def watched(connection: Connection, doing: str, progress: Progress) -> Iterator[
     finally:
         done.set()
         watcher.join()
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
-def literals(texts: Iterable[str]) -> str:
-    return "[" + ", ".join(map(literal, texts)) + "]"
 
 
 def text_columns(path: Path, names: Iterable[str], settings: str = "") -> str:

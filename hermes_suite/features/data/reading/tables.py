@@ -8,12 +8,13 @@ from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.words import did_you_mean, listed
 from ..formats import ReadOptions, format_of
+from ..quoting import identifier
 from . import delimited, records, totals, workbook
 from .columns import Cast, Typist
 from .grid import Grid
 from .report import Column, Table
 from .rows import RAGGED
-from .sql import Connection, identifier
+from .sql import Connection
 from .staging import Staging, Suspect
 
 _READERS: dict[str | None, Callable[[Path, ReadOptions, Progress], Iterator[Grid]]] = {

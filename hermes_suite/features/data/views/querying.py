@@ -1,25 +1,18 @@
-"""The data commands' results as people read them."""
+"""Tables, queries and receipts."""
 
-import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from ...core.command import Result, Table, View
-from ...core.words import counted, listed, shortened
+from ....core.command import Result, Table, View
+from ....core.words import counted, listed, shortened
+from .parts import remarks, table_of
 
 
 def result(found: Result) -> View:
-    yield _table(found)
-    yield _remarks(found)
+    yield table_of(found)
+    yield remarks(found)
     yield f"{counted(len(found['rows']), 'row')}, receipt {found['receipt']}"
-
-
-def profile(found: Result) -> View:
-    rows = [row[:2] + row[3:] for row in found["rows"]]
-    yield Table(found["columns"][:2] + found["columns"][3:], rows)
-    yield _remarks(found)
-    yield f"{counted(found['rows'][0][2], 'row')}, receipt {found['receipt']}"
 
 
 def opened(found: Result) -> View:
@@ -40,7 +33,7 @@ def opened(found: Result) -> View:
         for reason, entry in table.get("skipped", {}).items():
             lines.append(f"- Skipped {counted(entry['count'], 'line')} ({reason})")
             lines += [f"    {shortened(line, 76)}" for line in entry["lines"]]
-        yield "\n".join([*lines, _remarks(table)]).strip()
+        yield "\n".join([*lines, remarks(table)]).strip()
 
 
 def checked(found: Result) -> View:
@@ -50,17 +43,15 @@ def checked(found: Result) -> View:
 def receipts(found: Result) -> View:
     if "receipts" not in found:
         yield f"Receipt {found['receipt']}, {_local(found['time'])}, took {found['seconds']} s"
-        yield found["sql"]
-        yield _table(found)
-        yield _remarks(found)
+        yield from (found.get("title", ""), found.get("summary", ""), found["sql"])
+        yield table_of(found)
+        yield remarks(found)
         yield Table(
             ("file", "fingerprint"), [(f, p[:19]) for f, p in found["fingerprints"].items()]
         )
     elif found["receipts"]:
         rows = [
-            (r["receipt"], _local(r["time"]), shortened(r["sql"], 100))
-            if r["receipt"].startswith("q")
-            else (r["receipt"], _local(r["time"]), f"profile of {listed(r['sources'])}")
+            (r["receipt"], _local(r["time"]), shortened(_subject(r), 100))
             for r in found["receipts"]
         ]
         yield Table(("receipt", "time", "query"), rows)
@@ -79,28 +70,21 @@ def rerun(found: Result) -> View:
         yield f"{found['original']} still holds{extent}. {files}"
     else:
         yield f"{found['original']} no longer holds. {files}"
-        yield from ("Then:", _table(found["previous"]), "Now:")
+        yield from ("Then:", table_of(found["previous"]), "Now:")
     yield from result(found)
 
 
-def _table(found: Mapping[str, Any]) -> Table:
-    """Money keeps the zeros that JSON drops."""
-    from decimal import Decimal
-
-    scales = [re.fullmatch(r"DECIMAL\(\d+, ?(\d+)\)", kind) for kind in found["types"]]
-    rows = [
-        [
-            Decimal(f"{Decimal(str(cell)):.{scale[1]}f}") if scale and cell is not None else cell
-            for cell, scale in zip(row, scales, strict=True)
-        ]
-        for row in found["rows"]
-    ]
-    return Table(found["columns"], rows)
+def answers(found: Result) -> View:
+    for answer in found["answers"]:
+        yield f"{_local(answer['time'])}: {shortened(answer['question'], 200)}"
+        yield f"{shortened(answer['text'], 600)}\n{answer['footer']}"
+    yield "" if found["answers"] else "The agent has given no answer from data yet."
 
 
-def _remarks(found: Mapping[str, Any]) -> str:
-    remarks = [*([found["cut"]] if "cut" in found else []), *found.get("notes", ())]
-    return "\n".join(f"- {remark}" for remark in remarks)
+def _subject(receipt: Mapping[str, Any]) -> str:
+    if receipt["receipt"].startswith("q"):
+        return str(receipt["sql"])
+    return f"{receipt.get('title') or 'Columns'}: {listed(receipt['sources'])}"
 
 
 def _values(column: Mapping[str, Any]) -> str:

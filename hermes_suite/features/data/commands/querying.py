@@ -1,14 +1,13 @@
-"""The data commands. Each imports its work as it runs, to keep Hermes's start quick."""
+"""Opening, querying, and the receipts that queries leave."""
 
 from typing import Annotated, Unpack
 
-from ...core.command import Call, Caller, Result, Tool, command
-from ...core.errors import SuiteError, UsageError
-from . import views
-from .formats import ReadOptions
+from ....core.command import Call, Caller, Result, Tool, command
+from ....core.errors import SuiteError, UsageError
+from ..formats import ReadOptions
+from ..views import querying as views
 
 _AGENT_ROWS, _OWNER_ROWS, _MOST_ROWS = 200, 1000, 50_000
-_PROFILED_COLUMNS = 150
 _LONGEST_ANSWER = 200_000
 
 
@@ -30,7 +29,7 @@ def open_(
     **options: Unpack[ReadOptions],
 ) -> Result:
     """Open a file as a table, and show how it was read."""
-    from . import opening, sources
+    from .. import opening, sources
 
     return opening.open_source(call, sources.absolute(call, path), name, options)
 
@@ -54,8 +53,8 @@ def query(
     **options: Unpack[ReadOptions],
 ) -> Result:
     """Run a read-only query, and keep a receipt."""
-    from . import queries, sources
-    from .store import Binding, Store
+    from .. import learning, queries, sources
+    from ..store import Binding, Store
 
     if not 0 < limit <= _MOST_ROWS:
         raise UsageError(f"--limit must be from 1 to {_MOST_ROWS:,}.")
@@ -65,42 +64,10 @@ def query(
     if file:
         path = sources.absolute(call, file)
         tables |= dict.fromkeys(("t", sources.name_for(path)), Binding(str(path), options))
-    return queries.run(call, sql, tables, _AGENT_ROWS if call.caller is Caller.AGENT else limit)
-
-
-@command(
-    show=views.profile,
-    example="data profile sales.csv",
-    tool=Tool(
-        "data_analyze",
-        "Profile an opened table: each column's type, empties, distinct values and range.",
-        ("table",),
-    ),
-)
-def profile(
-    call: Call,
-    table: Annotated[str, "An opened table, or a file."],
-    **options: Unpack[ReadOptions],
-) -> Result:
-    """Show each column's type, empty cells, distinct values and range."""
-    from . import profiling, queries, sources
-    from .store import Binding, Store
-
-    tables, path = Store(call.profile).tables(call.conversation), sources.absolute(call, table)
-    if table.lower() in tables or (table.isidentifier() and not path.exists()):
-        found = queries.binding(table.lower(), tables)
-        bound = Binding(found.path, found.options | options, found.part)
-    else:
-        bound = Binding(str(path), options)
-    source = sources.locate(call, sources.absolute(call, bound.path), bound.options)
-    reports, main = queries.read(call, source, whole=True)
-    report = next((report for report in reports if report["part"] == bound.part), reports[main])
-    result = profiling.profile(call, "t", bound, report, _PROFILED_COLUMNS)
-    notes = [f'"{c["name"]}": {c["note"]}.' for c in report["columns"] if c["note"]]
-    result["notes"] = [*result.get("notes", ()), *notes]
-    if len(report["columns"]) > _PROFILED_COLUMNS:
-        cut = f"Only the first {_PROFILED_COLUMNS} of {len(report['columns']):,} columns are shown."
-        result |= {"status": "partial", "cut": cut}
+    if call.caller is not Caller.AGENT:
+        return queries.run(call, sql, tables, limit)
+    result = queries.run(call, sql, tables, _AGENT_ROWS)
+    learning.prepare(call, result["receipt"])
     return result
 
 
@@ -113,10 +80,10 @@ def check(
     question: Annotated[str, "What was asked; its numbers are the asker's own."] = "",
 ) -> Result:
     """Check each number in a text against receipts."""
-    from ...host.workspace import ensure_readable
-    from . import sources
-    from .check import footer, verdicts
-    from .store import Store
+    from ....host.workspace import ensure_readable
+    from .. import sources
+    from ..check import footer, verdicts
+    from ..store import Store
 
     path = sources.absolute(call, answer_file)
     ensure_readable(call, path)
@@ -141,28 +108,33 @@ def receipts(
     receipt: Annotated[str | None, "One to show in full."],
     *,
     last: Annotated[int, "How many to list (default 20)."] = 20,
+    before: Annotated[str, "List those older than this receipt."] = "",
 ) -> Result:
     """List the latest receipts, or show one."""
-    from . import queries
-    from .store import Store
+    from .. import queries
+    from ..store import Store
 
     store = Store(call.profile)
     if not receipt:
-        return {"receipts": [found.summary for found in store.latest(min(max(last, 1), 10_000))]}
+        return {"receipts": store.page(min(max(last, 1), 10_000), before), "total": store.count()}
     found = store.receipt(receipt)
-    details = {key: found.result[key] for key in ("fingerprints", "seconds")}
+    kept = ("title", "summary", "fingerprints", "seconds", "metrics", "read", "breakdown")
+    details = {key: found.result[key] for key in kept if key in found.result}
     return queries.visible(found.result) | found.summary | details | {"status": "ok"}
 
 
 @command(show=views.rerun, example="data rerun q1")
 def rerun(call: Call, receipt: Annotated[str, "The receipt to run again."]) -> Result:
     """Run a receipt's query on the files as they are now, and compare."""
-    from . import queries
-    from .store import Store
+    from .. import analysing, queries
+    from ..store import Store
 
     store = Store(call.profile)
     old = store.receipt(receipt)
-    result = queries.run(call, old.sql, old.tables, old.result["limit"], series=old.id[0])
+    if "analysis" in old.result:
+        result = analysing.again(call, old)
+    else:
+        result = queries.run(call, old.sql, old.tables, old.result["limit"], series=old.id[0])
     before, now = (
         old.result["fingerprints"],
         store.receipt(result["receipt"]).result["fingerprints"],
@@ -176,3 +148,16 @@ def rerun(call: Call, receipt: Annotated[str, "The receipt to run again."]) -> R
         "changed_files": sorted(f for f in before | now if before.get(f) != now.get(f)),
         **({} if holds else {"previous": queries.visible(old.result)}),
     }
+
+
+@command(show=views.answers, example="data answers --last 5")
+def answers(
+    call: Call,
+    *,
+    last: Annotated[int, "How many to list (default 10)."] = 10,
+    before: Annotated[int, "List those older than this id."] = 0,
+) -> Result:
+    """List the agent's latest answers, with the receipt or flag of each number."""
+    from ..store import Store
+
+    return {"answers": Store(call.profile).answers(min(max(last, 1), 500), min(before, 2**62))}

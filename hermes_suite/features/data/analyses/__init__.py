@@ -1,0 +1,1 @@
+"""Analyses. Each runs in the worker, on a `Workbench`, and gives findings that become receipts."""

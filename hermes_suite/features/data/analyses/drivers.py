@@ -1,0 +1,154 @@
+"""Why a metric moved between two periods or groups."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from ....core.errors import SuiteError
+from ....core.words import listed
+from .. import spellings
+from ..quoting import identifier, literal
+from ..reading.report import Column
+from ..wording import Remark, figure, percent
+from . import metric as metrics
+from .findings import Finding, Heading, Outcome, percentage
+from .sides import choose
+from .splitting import EMPTY, Question, Split
+from .workbench import Workbench
+
+_MOST_COLUMNS, _MOST_GROUPS, _FIRST_ROWS = 20, 1000, 20_000
+_COLUMNS_SHOWN = 3
+
+
+def drivers(
+    bench: Workbench,
+    metric: str = "",
+    by: str = "",
+    a: str = "",
+    b: str = "",
+    split: Sequence[str] = (),
+    where: str = "",
+) -> Outcome:
+    question = Question(bench, metrics.of(bench, metric), choose(bench, by, a, b, where))
+    columns = list(map(bench.column, split)) or _candidates(bench, question.sides.column)
+    overall, (splits, unfit) = _overall(question), _splits(question, columns)
+    if unfit and not splits:
+        raise SuiteError(
+            f"The parts of {question.metric.name} do not add up to the whole, as with a median or "
+            "a "
+            "count of distinct values. Use a sum, a count, an average or a ratio of sums."
+        )
+    if not splits:
+        raise SuiteError("No column has groups on both sides. Set split to one that has.")
+    best, cause = splits[0], {}
+    findings = [
+        overall,
+        _ranking(question, splits),
+        *(s.finding() for s in splits[:_COLUMNS_SHOWN]),
+    ]
+    sentences = [_movement(question, overall), _cause(best)]
+    if best.stands_out:
+        cause = {best.column.name: best.lead.group}
+        if (inner := _within(best, splits[1:])) is not None:
+            findings.append(inner.finding(f" where {best.column.name} is {best.lead.group}"))
+            cause[inner.column.name] = inner.lead.group
+            sentences.append(f"Within {best.lead.group}, most of it is {_part(inner)}.")
+    remarks = question.sides.remarks + _remarks(splits[:_COLUMNS_SHOWN], unfit)
+    return Outcome(" ".join(sentences), findings, remarks, {"cause": cause})
+
+
+def _candidates(bench: Workbench, but: Column) -> list[Column]:
+    """Labels and codes that repeat. Those with the fewest values first."""
+    columns = [
+        c
+        for c in bench.table.columns
+        if c is not but
+        and not c.doubt
+        and (c.type in ("VARCHAR", "BOOLEAN") or (c.is_whole and c.is_id))
+    ]
+    counts = "".join(f", count(DISTINCT {identifier(column.name)})" for column in columns)
+    rows, *distinct = bench.one(f"SELECT count(*){counts} FROM (FROM t LIMIT {_FIRST_ROWS})")
+    few = [
+        (n, c)
+        for n, c in zip(distinct, columns, strict=True)
+        if n <= min(_MOST_GROUPS, rows * 0.75)
+    ]
+    return [bench.column(c.name) for _, c in sorted(few, key=lambda pair: pair[0])[:_MOST_COLUMNS]]
+
+
+def _splits(question: Question, columns: Sequence[Column]) -> tuple[list[Split], list[str]]:
+    """The most telling first, and the columns over which the metric does not add up."""
+    every = [Split(question, c, question.groups(identifier(c.name))) for c in columns]
+    # A column such as a month's name only repeats which side a row is on.
+    every = [
+        s
+        for s in every
+        if len(s.groups) > 1 and any(a.weight and b.weight for a, b in s.groups.values())
+    ]
+    fit = sorted((s for s in every if s.adds_up), key=lambda split: -split.strength)
+    return fit, [split.column.name for split in every if not split.adds_up]
+
+
+def _within(best: Split, others: Sequence[Split]) -> Split | None:
+    """The part of the leading group that holds most of its change, if one does."""
+    question, name = best.question, identifier(best.column.name)
+    if not others or not all(cell.weight for cell in best.groups[best.lead.group]):
+        return None
+    test = "IS NULL" if best.lead.group == EMPTY else f"= {literal(best.lead.group)}"
+    sides = replace(question.sides, where=f"{question.sides.where} AND {name} {test}")
+    narrower = replace(question, sides=sides)
+    found, _ = _splits(narrower, [split.column for split in others[:_COLUMNS_SHOWN]])
+    most = (s for s in found[:1] if s.stands_out and 3 * s.lead.change / (narrower.change or 1) > 2)
+    return next(most, None)
+
+
+def _overall(q: Question) -> Finding:
+    row = [*map(q.shown, q.ends), q.shown_change, percent(float(q.change), float(abs(q.ends[0])))]
+    columns = [*q.side_headings, Heading("change", "change"), percentage("change %", "change")]
+    return Finding(q.title, columns, [row], plot=("", *(heading.name for heading in columns)))
+
+
+def _ranking(question: Question, splits: Sequence[Split]) -> Finding:
+    rows = [[split.column.name, *split.effects] for split in splits]
+    return Finding(
+        "Effects by column, the most telling first", ["column", *question.effect_headings], rows
+    )
+
+
+def _said(value: object) -> str:
+    return figure(value).removesuffix(".00") if isinstance(value, Decimal | float) else str(value)
+
+
+def _movement(question: Question, overall: Finding) -> str:
+    (before, after, change, growth), sides = overall.rows[0], question.sides
+    relative = f" ({growth:+.1f}%)" if growth is not None else ""
+    return (
+        f"{question.metric.name} is {_said(before)} for {sides.a.label} and {_said(after)} for "
+        f"{sides.b.label}, a change of {_said(change)}{relative}."
+    )
+
+
+def _part(split: Split) -> str:
+    group, _, _, change, share, *_ = split.lead_row
+    part = f", a share of {share:.1f}%" if share is not None else ""
+    return f"{group} ({split.column.name}), which contributes {_said(change)}{part}"
+
+
+def _cause(split: Split) -> str:
+    effects = zip(split.question.effect_headings, split.effects, strict=True)
+    parts = ", ".join(f"{heading.name} {_said(value)}" for heading, value in effects)
+    lead = f"What stands out is {_part(split)}" if split.stands_out else "No group stands out"
+    return f"By {split.column.name}: {parts}. {lead}."
+
+
+def _remarks(shown: Sequence[Split], unfit: Sequence[str]) -> list[Remark]:
+    remarks = [Remark("unsplit", f"The metric does not add up over {listed(unfit)}.")] * bool(unfit)
+    for split in shown:
+        sizes = {group: int(a.weight + b.weight) for group, (a, b) in split.groups.items()}
+        for odd, usual in list(spellings.variants(sizes).items())[:1]:
+            text = (
+                f'In "{split.column.name}", "{odd}" and "{usual}" look like one value, but count '
+                "apart."
+            )
+            remarks.append(Remark("spellings", text))
+    return remarks

@@ -1,0 +1,145 @@
+"""The two periods or groups that an analysis sets against each other."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from ....core.errors import SuiteError
+from ....core.words import did_you_mean, listed
+from .. import periods, spellings
+from ..periods import Period
+from ..quoting import identifier, literal
+from ..reading.report import Column
+from ..wording import Remark
+from .findings import Heading
+from .workbench import Workbench
+
+_UNEQUAL = 1.05
+
+
+class Side(NamedTuple):
+    label: str
+    condition: str
+
+
+@dataclass
+class Sides:
+    column: Column
+    a: Side
+    b: Side
+    where: str = "true"
+    remarks: list[Remark] = field(default_factory=list)
+
+    @property
+    def rows(self) -> str:
+        """For FROM. `is_b` tells the two apart."""
+        return f"t WHERE (({self.a.condition}) OR ({self.b.condition})) AND {self.where}"
+
+    @property
+    def is_b(self) -> str:
+        return f"({self.b.condition})"
+
+    def heading(self, side: Side, kind: str = "", prefix: str = "") -> Heading:
+        return Heading(prefix + side.label, kind, filters=((self.column.name, side.label),))
+
+    def ensure_rows(self, a: object, b: object) -> None:
+        for side in (side for side, found in ((self.a, a), (self.b, b)) if not found):
+            raise SuiteError(
+                f'No row with a value has {side.label} in "{self.column.name}". '
+                "Choose another a or b, or a wider where."
+            )
+
+
+def choose(bench: Workbench, by: str, a: str, b: str, where: str) -> Sides:
+    """By default the first date column, and its last two whole months."""
+    dates = [column.name for column in bench.table.columns if column.is_time]
+    if not by and not dates:
+        raise SuiteError(
+            "The table has no column of dates. Set by to a column, and a and b to two of its "
+            "values."
+        )
+    column = bench.column(by or dates[0])
+    if column.doubt == "ambiguous":
+        raise SuiteError(f'"{column.name}" is {column.note}.')
+    sides = (_periods if column.is_time else _groups)(bench, column, a.strip(), b.strip())
+    sides.where = bench.sql(where) if where else "true"
+    return sides
+
+
+def _periods(bench: Workbench, column: Column, a: str, b: str) -> Sides:
+    name = identifier(column.name)
+    found = bench.rows(f"SELECT DISTINCT {name}::DATE FROM t WHERE isfinite({name}) ORDER BY 1")
+    days = [day for (day,) in found]
+    if not days:
+        raise SuiteError(f'"{column.name}" is empty. Set by to another column.')
+    if a or b:
+        second = periods.parse(b or a)
+        first = periods.parse(a) if a and b else second.previous
+    else:
+        first, second = _latest(days)
+    if first.first <= second.last and second.first <= first.last:
+        raise SuiteError(f"{first.label} and {second.label} overlap. Choose two that do not.")
+    for period in (first, second):
+        if not any(period.first <= day <= period.last for day in days):
+            raise SuiteError(
+                f'"{column.name}" has no date in {period.label}. It runs from {days[0]} to '
+                f"{days[-1]}: set a and b within that."
+            )
+    remarks = [
+        Remark("period", f"{period.label} is unfinished: its rows end on {days[-1]}.")
+        for period in (first, second)
+        if periods.is_unfinished(period, days)
+    ]
+    daily = sum(second.first <= day <= second.last for day in days) > 1
+    if daily and max(first.days, second.days) > _UNEQUAL * min(first.days, second.days):
+        text = f"{first.label} has {first.days} days and {second.label} has {second.days}."
+        remarks.append(Remark("uneven", text, (first.days, second.days)))
+    one, other = (Side(p.label, p.condition(column.name)) for p in (first, second))
+    return Sides(column, one, other, remarks=remarks)
+
+
+def _latest(days: list[date]) -> tuple[Period, Period]:
+    """Months or, where the dates are further apart, quarters or years."""
+    for unit in ("month", "quarter", "year"):
+        last = periods.around(days[-1], unit)
+        for period in [last.previous] * periods.is_unfinished(last, days) + [last]:
+            pair = period.previous, period
+            if all(any(p.first <= day <= p.last for day in days) for p in pair):
+                return pair
+    raise SuiteError(
+        f"The dates run only from {days[0]} to {days[-1]}. Set a and b to two periods."
+    )
+
+
+def _groups(bench: Workbench, column: Column, a: str, b: str) -> Sides:
+    """One value alone is set against all the others."""
+    name = identifier(column.name)
+    tally = f"SELECT {name} AS v, count(*) AS n FROM t WHERE {name} IS NOT NULL GROUP BY 1"
+    asked = f"lower(v::VARCHAR) IN ({literal(a.lower())}, {literal(b.lower())})"
+    order = f"ORDER BY {asked} DESC, n DESC, v LIMIT {spellings.MOST_VALUES}"
+    counts = dict(bench.rows(f"SELECT v::VARCHAR, n FROM ({tally}) {order}"))
+
+    def side(typed: str) -> Side:
+        alike = [typed] if typed in counts else [v for v in counts if v.lower() == typed.lower()]
+        if not alike:
+            hint = f"{did_you_mean(typed, counts)} It has: {listed(counts)}."
+            raise SuiteError(f'"{column.name}" has no value "{typed}".{hint}')
+        return Side(alike[0], f"{name} = {literal(alike[0])}")
+
+    if not (a or b) and len(counts) != 2:
+        raise SuiteError(f'Set a and b to two values of "{column.name}": {listed(counts)}.')
+    if bool(a) == bool(b):
+        one, other = map(side, (a, b) if a else sorted(counts))
+    else:
+        given = side(a or b)
+        rest = Side("the rest", f"NOT ({given.condition})")
+        one, other = (given, rest) if a else (rest, given)
+    if one == other:
+        raise SuiteError(f"a and b are both {one.label}. Choose two different values.")
+    variants = spellings.variants(counts) if column.type == "VARCHAR" else {}
+    remarks = [
+        Remark("spellings", f'"{odd}" and "{usual}" look like one value, but count apart.')
+        for odd, usual in variants.items()
+        if {odd, usual} & {one.label, other.label}
+    ]
+    return Sides(column, one, other, remarks=remarks[:3])

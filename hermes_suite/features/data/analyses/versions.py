@@ -1,0 +1,168 @@
+"""What differs between two versions of a table, `old` and `t`, row by row."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations, islice
+from typing import Any, NamedTuple
+
+from ....core.errors import SuiteError
+from ....core.words import counted, listed
+from ..quoting import identifier
+from ..reading.report import Column
+from .findings import Finding, Heading, Headings, Outcome, counts
+from .keys import repeats
+from .workbench import Workbench
+
+_EXAMPLES, _KEYS_TRIED = 15, 20
+_STATES = ("added", "removed", "changed")
+
+
+class _Shared(NamedTuple):
+    old: Column
+    new: Column
+
+    @property
+    def is_number(self) -> bool:
+        return self.old.is_number and self.new.is_number
+
+    @property
+    def values(self) -> tuple[str, str]:
+        """As text where the two types cannot be compared, so that nothing is rounded to fit."""
+        alike = (
+            self.old.type == self.new.type
+            or self.is_number
+            or (self.old.is_time and self.new.is_time)
+        )
+        cast = "" if alike else "::VARCHAR"
+        return f"o.{identifier(self.old.name)}{cast}", f"n.{identifier(self.new.name)}{cast}"
+
+    @property
+    def differs(self) -> str:
+        return "{} IS DISTINCT FROM {}".format(*self.values)
+
+
+def diff(bench: Workbench, key: Sequence[str] = ()) -> Outcome:
+    pairs = ((bench.find(column.name, "old"), column) for column in bench.table.columns)
+    shared = [_Shared(old, new) for old, new in pairs if old]
+    bench.named |= {pair.new.name.lower() for pair in shared}
+    keys = _given(bench, key) if key else _guessed(bench, shared)
+    values = [pair for pair in shared if pair not in keys]
+    differing = bench.one(_statement(keys, values))
+    (added, removed, changed), examples = differing[:3], differing[3:6]
+    same, names = bench.size - added - changed, [pair.new.name for pair in keys]
+    sizes = [added, removed, changed, same, bench.tables["old"].rows, bench.size]
+    headings = counts(*_STATES, "unchanged", "old rows", "new rows")
+    findings = [
+        Finding(
+            f"Rows, matched by {listed(names)}", headings, [sizes], plot=("", *_STATES, "unchanged")
+        ),
+        _by_column(bench, values, differing[6:]),
+        _examples(names, values, examples),
+    ]
+    columns = {
+        "added_columns": [c.name for c in bench.table.columns if not bench.find(c.name, "old")],
+        "removed_columns": [c.name for c in bench.tables["old"].columns if not bench.find(c.name)],
+    }
+    summary = (
+        f"Matched by {listed(names)}: {counted(added, 'row')} added, {removed:,} removed, "
+        f"{changed:,} changed and {same:,} unchanged."
+    )
+    summary += "".join(
+        f" {k.replace('_', ' ').capitalize()}: {listed(v)}." for k, v in columns.items() if v
+    )
+    return Outcome(summary, findings, details={"key": names, **columns})
+
+
+def _given(bench: Workbench, key: Sequence[str]) -> list[_Shared]:
+    keys = [_Shared(bench.column(name, "old"), bench.column(name)) for name in key]
+    for table, version, columns in zip(
+        ("old", "t"), ("old", "new"), zip(*keys, strict=True), strict=True
+    ):
+        if count := repeats(bench, columns, table):
+            raise SuiteError(
+                f"In the {version} version, {listed(key)} repeats in {counted(count, 'row')}, so "
+                "rows cannot be matched by it. Add a column to the key."
+            )
+    return keys
+
+
+def _guessed(bench: Workbench, shared: Sequence[_Shared]) -> list[_Shared]:
+    """Never an amount, which is unique only by chance, and would hide its own changes."""
+    labels = [
+        p for p in shared if not p.is_number or (p.new.is_whole and (p.new.is_id or p is shared[0]))
+    ]
+    labels.sort(key=lambda pair: not pair.new.is_id)
+    for keys in islice(
+        (k for size in (1, 2, 3) for k in combinations(labels[:6], size)), _KEYS_TRIED
+    ):
+        old, new = zip(*keys, strict=True)
+        if not repeats(bench, new) and not repeats(bench, old, "old"):
+            return list(keys)
+    names = listed(pair.new.name for pair in shared) or "none"
+    raise SuiteError(
+        f"No key was found. Set key to the columns that name a row. Both have: {names}."
+    )
+
+
+def _statement(keys: Sequence[_Shared], values: Sequence[_Shared]) -> str:
+    """Counts for each state, examples of each, then the changes in each column."""
+    key = ", ".join("coalesce({1}, {0})".format(*pair.values) for pair in keys)
+    cells = "".join(", [{}::VARCHAR, {}::VARCHAR]".format(*pair.values) for pair in values)
+    match = " AND ".join("{} IS NOT DISTINCT FROM {}".format(*pair.values) for pair in keys)
+    tests = ['o."is old" IS NULL', 'n."is new" IS NULL', 'o."is old" AND n."is new"']
+    flags = "".join(f", {pair.differs}" for pair in values)
+    figures = [f"count(*) FILTER ({test})" for test in tests]
+    figures += [f"min(row({key}), {_EXAMPLES}) FILTER ({test})" for test in tests[:2]]
+    figures += [
+        f"min_by(row(row({key}), [true{flags}][2:]{cells}), row({key}), {_EXAMPLES}) FILTER "
+        f"({tests[2]})"
+    ]
+    figures += [f"count(*) FILTER ({tests[2]} AND {pair.differs})" for pair in values]
+    return (
+        f"SELECT {', '.join(figures)} "
+        'FROM (SELECT *, true AS "is old" FROM old) o FULL JOIN (SELECT *, true AS "is new" FROM '
+        "t) n "
+        f"ON {match} WHERE {' OR '.join([*tests[:2], *(pair.differs for pair in values)])}"
+    )
+
+
+def _by_column(bench: Workbench, values: Sequence[_Shared], changed: Sequence[int]) -> Finding:
+    amounts = [pair for pair in values if pair.is_number and not pair.new.is_id]
+    old, new = (
+        bench.one(
+            f"SELECT 0{''.join(f', sum({identifier(p[n].name)})' for p in amounts)} FROM {table}"
+        )[1:]
+        for n, table in enumerate(("old", "t"))
+    )
+    rows: list[list[object]] = []
+    for pair, count in zip(values, changed, strict=True):
+        if pair not in amounts:
+            rows += [[pair.new.name, count, None, None, None]] * bool(count)
+            continue
+        before, after = (sums[amounts.index(pair)] or 0 for sums in (old, new))
+        if isinstance(before, float) or isinstance(after, float):
+            before, after = float(before), float(after)
+        if count or not math.isclose(before, after, rel_tol=1e-13):
+            rows.append([pair.new.name, count, before, after, after - before])
+    columns: Headings = [
+        "column",
+        *counts("changed rows"),
+        "old sum",
+        "new sum",
+        Heading("change", "change"),
+    ]
+    return Finding("Changes by column", columns, rows, plot=("column", "changed rows"))
+
+
+def _examples(
+    names: Sequence[str], values: Sequence[_Shared], found: Sequence[list[tuple[Any, ...]] | None]
+) -> Finding:
+    rows = [
+        [*key, "changed", pair.new.name, *(text and text[:200] for text in texts)]
+        for key, flags, *cells in found[2] or ()
+        for pair, differs, texts in zip(values, flags, cells, strict=True)
+        if differs
+    ][: 3 * _EXAMPLES]
+    for state, keys in zip(_STATES[:2], found, strict=False):
+        rows += [[*key, state, None, None, None] for key in keys or ()]
+    return Finding("The first rows that differ", [*names, "state", "column", "old", "new"], rows)

@@ -1,0 +1,79 @@
+"""One tool for many commands. Its schema stays short, and a wrong call is told the right one."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, get_origin
+
+from ....core.command import Call, Command, Parameter, Result, Tool, command
+from ....core.errors import UsageError
+from ..formats import ReadOptions
+from ..views import analysing as views
+from . import analysing, keeping, presenting
+
+Action = Literal[
+    "profile", "drivers", "compare", "diff", "merge", "explain",
+    "chart", "report", "export", "define", "note", "catalog",
+]  # fmt: skip
+_WITHHELD = {"out", "yes", *ReadOptions.__annotations__}  # the agent writes no file of its choosing
+
+
+@command(
+    show=views.analysis,
+    example="",
+    tool=Tool(
+        "data_analyze",
+        "Analyse a table or receipt. args: drivers, compare {metric,by,a,b}; chart, export, "
+        "explain {receipt}. For more, pass {help:1}.",
+        ("action", "table", "args"),
+    ),
+    tool_only=True,
+)
+def analyze(
+    call: Call,
+    *,
+    action: Annotated[Action, "What to do."] = "profile",
+    table: Annotated[str, "An opened table, or a file."] = "",
+    args: Annotated[dict[str, Any] | None, "The action's own arguments."] = None,
+) -> Result:
+    """Run one of the commands for the agent."""
+    chosen: Command = next(
+        vars(m)[action] for m in (analysing, keeping, presenting) if action in vars(m)
+    )
+    parameters = {p.name: p for p in chosen.parameters if p.name not in _WITHHELD}
+    given = {name: value for name, value in (args or {}).items() if value not in (None, "", [])}
+    if given.pop("help", False):
+        return {"help": _usage(chosen, parameters)}
+    if table and "table" in parameters:
+        given["table"] = table
+    try:
+        arguments = _validated(parameters, given)
+    except ValueError as error:
+        raise UsageError(f"{error} {_usage(chosen, parameters)}") from error
+    return chosen(call, arguments)
+
+
+def _validated(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A model may write a year as a number, or a list of one as that one."""
+    from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+    if unknown := given.keys() - parameters.keys():
+        raise ValueError(f"Unknown argument {min(unknown)!r}.")
+    if missing := [name for name, p in parameters.items() if p.required and name not in given]:
+        raise ValueError(f"{missing[0]} is missing.")
+    arguments = {}
+    for name, value in given.items():
+        kind = parameters[name].type
+        if get_origin(kind) is list and isinstance(value, str):
+            value = value.replace(",", " ").split() if name == "receipts" else [value]
+        adapter = TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True))
+        try:
+            arguments[name] = adapter.validate_python(value)
+        except ValidationError as error:
+            raise ValueError(f"{name}: {error.errors()[0]['msg']}.") from error
+    return arguments
+
+
+def _usage(chosen: Command, parameters: Mapping[str, Parameter]) -> str:
+    lines = (
+        f"{name}{'' if p.required else ' (optional)'}: {p.help}" for name, p in parameters.items()
+    )
+    return " ".join([f"{chosen.name}: {chosen.help}", *lines])

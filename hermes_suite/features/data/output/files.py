@@ -1,0 +1,61 @@
+"""Puts an output where it was asked for, and never over a file by surprise."""
+
+import filecmp
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ....charts import chart
+from ....core.command import Call, Caller, Result, unconfirmed
+from ....core.errors import SuiteError, UsageError
+from ....core.requirements import require
+from ....core.words import listed
+from ....host import deliveries
+from .. import sources
+from ..store import Receipt
+
+REQUIRES = dict.fromkeys((".png", ".svg", ".html"), chart.REQUIRES)
+REQUIRES[".xlsx"] = {"xlsxwriter": "xlsxwriter>=3.2,<4"}
+_PREFIX, _DELIVERIES_KEPT = "data-receipt-", 100
+
+
+def save(
+    call: Call,
+    out: str,
+    endings: Sequence[str],
+    receipts: Sequence[Receipt],
+    write: Callable[[Path], Result],
+    yes: bool,
+) -> Result:
+    """Without `out`, it goes where Hermes can send it from, with the first of the `endings`."""
+    path = sources.absolute(call, out).resolve() if out else _delivery(call, receipts, endings[0])
+    if (ending := path.suffix.lower()) not in endings:
+        raise UsageError(f"{path.name} must end in one of {listed(endings)}.")
+    if not path.parent.is_dir() or path.is_dir():
+        raise SuiteError(f"{path} is not a file in a folder that exists. Choose another --out.")
+    files = {Path(file) for receipt in receipts for file in receipt.result["fingerprints"]}
+    if path.exists() and any(file.exists() and file.samefile(path) for file in files):
+        raise SuiteError(
+            f"{path} is the data itself, which is never changed. Choose another --out."
+        )
+    require(REQUIRES.get(ending, {}))
+    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
+        draft = Path(folder, f"draft{ending}")
+        result = write(draft)
+        if out and path.exists() and path.stat().st_size and not filecmp.cmp(draft, path, False):
+            if not (yes or call.ask(preview := f"This replaces {path}.")):
+                return unconfirmed(preview)
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    attach = {"attach": deliveries.tag(path)} if call.caller is Caller.AGENT else {}
+    return {"path": str(path), **attach, **result}
+
+
+def _delivery(call: Call, receipts: Sequence[Receipt], ending: str) -> Path:
+    folder = deliveries.folder(call.profile)
+    earlier = sorted(folder.glob(f"{_PREFIX}*"), key=lambda path: path.stat().st_mtime)
+    for path in earlier[: 1 - _DELIVERIES_KEPT]:
+        path.unlink(missing_ok=True)
+    taken = {path.stem for path in earlier}
+    return folder / (sources.free(_PREFIX + receipts[0].id, taken) + ending)

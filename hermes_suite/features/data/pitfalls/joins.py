@@ -1,0 +1,92 @@
+"""A join that counts rows twice, or loses them."""
+
+from collections.abc import Iterator
+
+from ....core.words import counted
+from ..engine import statement, tree
+from ..engine.statement import Node
+from ..quoting import identifier
+from ..wording import Remark
+from .probe import Probe
+
+
+def repeated_rows(probe: Probe, select: tree.Select) -> Iterator[Remark]:
+    """Each order repeats its customer, which is a fault only if a customer's column is summed."""
+    leaves = tree.leaves(select.source)
+    if len(leaves) < 2 or not probe.aggregates or not all(map(_is_plain, leaves)):
+        return
+    sizes = [probe.one(select.over_rows("count(*)", leaf))[0] for leaf in leaves]
+    tallies = ", ".join(
+        f'count("row {n}"), bit_count(bitstring_agg("row {n}", 1, {size + 1}))'
+        for n, size in enumerate(sizes)
+    )
+    numbered = _numbered(probe, select, select.source, iter(range(len(leaves))))
+    counts = probe.one(select.over_rows(tallies, numbered, select.where))
+    uses, rows = counts[::2], [count or 0 for count in counts[1::2]]
+    for measured in _measured(probe, select, leaves):
+        n = max(measured, key=sizes.__getitem__)
+        name = leaves[n].get("table_name") or tree.alias(leaves[n]) or "a subquery"
+        if all(uses[side] > rows[side] for side in measured):
+            text = (
+                f"The join turns {counted(rows[n], 'row')} of {name} into {uses[n]:,}, so some "
+                "count more than once. Make the other side unique on the key, or aggregate first."
+            )
+            yield Remark("join", text, (rows[n], uses[n]))
+        elif not select.where and (lost := sizes[n] - rows[n]) and _is_inner(select):
+            text = (
+                f"The join leaves out {lost:,} of {counted(sizes[n], 'row')} of {name}: no match."
+            )
+            yield Remark("dropped", text, (lost, sizes[n]))
+
+
+def _is_plain(leaf: Node) -> bool:
+    return leaf["type"] in ("BASE_TABLE", "SUBQUERY")
+
+
+def _is_inner(select: tree.Select) -> bool:
+    """With an outer join, one has chosen which side may lose rows."""
+    return all(
+        n["join_type"] == "INNER" for n in tree.everything(select.source) if "join_type" in n
+    )
+
+
+def _numbered(probe: Probe, select: tree.Select, source: Node, numbers: Iterator[int]) -> Node:
+    """The same join, with a number for each row of each table."""
+    if source["type"] == "JOIN":
+        sides = {s: _numbered(probe, select, source[s], numbers) for s in ("left", "right")}
+        return source | sides
+    n = next(numbers)
+    rows = f'SELECT *, row_number() OVER () AS "row {n}" FROM {select.printer.source(source)}'
+    sql = f"FROM ({rows}) AS {identifier(tree.alias(source) or f'side {n}')}"
+    return dict(statement.parse(probe.connection, sql).query["from_table"])
+
+
+def _measured(probe: Probe, select: tree.Select, leaves: list[Node]) -> Iterator[set[int]]:
+    """For each sum, count or average, the tables that it draws on: all, for a count of rows."""
+    names = [
+        {row[0].lower() for row in probe.rows(f"DESCRIBE {select.over_rows('*', leaf)}")}
+        for leaf in leaves
+    ]
+    aliases = [tree.alias(leaf).lower() for leaf in leaves]
+    passed_on = {item.get("alias", "").lower() or tree.column(item): item for item in select.items}
+    for aggregate in select.aggregates or probe.aggregates:
+        if tree.function(aggregate) not in tree.SUMS | tree.AVERAGES or aggregate.get("distinct"):
+            continue
+        values = list(filter(tree.column, tree.terms(*tree.arguments(aggregate))))
+        if not select.aggregates:  # a later SELECT adds up what this one selects
+            values = list(tree.terms(*(passed_on.get(tree.column(v), v) for v in values)))
+        sides = {
+            n
+            for value in filter(tree.column, values)
+            for n in range(len(leaves))
+            if tree.column(value) in names[n]
+            and _may_be(value["column_names"][:-1], aliases[n], aliases)
+        }
+        if sides or not values:
+            yield sides or set(range(len(leaves)))
+
+
+def _may_be(qualifiers: list[str], alias: str, aliases: list[str]) -> bool:
+    return (
+        not qualifiers or qualifiers[-1].lower() == alias or qualifiers[-1].lower() not in aliases
+    )

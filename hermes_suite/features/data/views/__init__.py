@@ -1,0 +1,1 @@
+"""The results of the data commands, as people read them."""

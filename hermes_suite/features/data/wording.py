@@ -1,0 +1,40 @@
+"""Figures in sentences, and what a result says about itself."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from decimal import Decimal
+
+
+class Remark(NamedTuple):
+    """A way in which a right number can mislead, or what it takes for granted."""
+
+    kind: str
+    text: str
+    figures: tuple[int, ...] = ()
+    """The counts in the text, which an answer may repeat."""
+
+
+ASSUMPTIONS = ("filter", "top", "clock")
+"""The kinds of remark that are no fault."""
+
+
+def warnings(result: Mapping[str, Any]) -> list[dict[str, str]]:
+    remarks = (r for r in result.get("remarks", ()) if r["kind"] not in ASSUMPTIONS)
+    return [{"kind": remark["kind"], "text": remark["text"]} for remark in remarks]
+
+
+def figure(value: "float | Decimal") -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    if not isinstance(value, float):
+        return f"{value:,f}"
+    if not value or not math.isfinite(value):
+        return f"{value:g}"
+    return f"{value:,.{max(2, 3 - math.floor(math.log10(abs(value))))}f}".rstrip("0").rstrip(".")
+
+
+def percent(part: "float | Decimal", whole: "float | Decimal") -> float | None:
+    return round(100 * float(part) / float(whole), 2) + 0 if whole else None
