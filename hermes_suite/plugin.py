@@ -27,6 +27,7 @@ def register(ctx: Any) -> None:
             check_fn=tool.visible,
         )
     Hooks(SUITE).register(ctx)
+    ctx.register_hook("pre_gateway_dispatch", partial(slash.note_message, SUITE))
     ctx.register_command("suite", partial(slash.handle, SUITE), _SUMMARY, args_hint="[command]")
     ctx.register_cli_command("suite", _SUMMARY, cli.take_all_words, _run_in_terminal)
     for feature in SUITE.features:

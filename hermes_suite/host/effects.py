@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.command import Call
+from . import shell
 
 EDITS = ("write_file", "patch")
 DELEGATES = "delegate_task"
@@ -17,9 +18,6 @@ only_reads = re.compile(
 
 _LONGEST_RESULT = 50_000
 _PATCHED = re.compile(r"(?m)^\*\*\* ?\w+ File: *(.+?)(?: -> (.+?))?\s*$")
-_WORD = r"""["']?([^\s"';|&<>()]+)"""
-_REDIRECTED = re.compile(rf">>?\s*{_WORD}")
-_CHANGED = re.compile(r"(?:^|[;&|(]\s*)(?:tee|touch|rm|mv|sed -i\S*) ([^;&|<>\n]+)", re.MULTILINE)
 _OPENED = re.compile(
     r"""["']([^"'\n]+)["'](?:\s*,\s*(?:mode=)?["'][wax]b?\+?["']|\)\.(?:write_|unlink))"""
 )
@@ -38,14 +36,16 @@ def named_paths(call: Call, arguments: Mapping[str, Any]) -> list[Path]:
     return [real_path(call.cwd, typed) for typed in named if typed and isinstance(typed, str)]
 
 
-def evident_writes(call: Call, tool: str, arguments: Mapping[str, Any], shell: Path) -> list[Path]:
+def evident_writes(call: Call, tool: str, arguments: Mapping[str, Any], folder: Path) -> list[Path]:
     """What the arguments give away, which for a command or a script may be little."""
     if tool in EDITS:
         return named_paths(call, arguments)
-    command, code = str(arguments.get("command", "")), str(arguments.get("code", ""))
-    changed = (word for words in _CHANGED.findall(command) for word in re.findall(_WORD, words))
-    typed = (*_REDIRECTED.findall(command), *changed, *_OPENED.findall(code))
-    return [real_path(shell, path) for path in typed]
+    found = [real_path(folder, path) for path in _OPENED.findall(str(arguments.get("code", "")))]
+    for step, _ in shell.steps_of(shell.words_of(str(arguments.get("command", "")))):
+        if step[0] == "cd" and step[1:]:
+            folder = real_path(folder, shell.unquoted(step[1]))
+        found += [real_path(folder, path) for path in shell.written_by(step)]
+    return found
 
 
 def real_path(folder: Path, typed: str) -> Path:

@@ -53,7 +53,6 @@ class Hooks:
         )
         for hook in hooks:
             ctx.register_hook(hook.__name__, _contained(hook))
-        ctx.register_hook("pre_gateway_dispatch", sender.note_message)
         ctx.register_middleware("tool_execution", self.tool_execution)
         ctx.register_middleware("llm_execution", ModelRequests(self._suite).llm_execution)
         if hasattr(ctx, "register_system_prompt_section"):

@@ -16,8 +16,7 @@ OWNERS: Setting[tuple[str, ...]] = Setting(
 _message: ContextVar[Any] = ContextVar("hermes_suite_message", default=None)
 
 
-def note_message(event: Any = None, **_: object) -> None:
-    """The `pre_gateway_dispatch` hook."""
+def note_message(event: Any) -> None:
     _message.set(event)
 
 

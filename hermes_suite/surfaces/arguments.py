@@ -38,4 +38,4 @@ def validated(
 def _validator(kind: Any) -> Any:
     from pydantic import TypeAdapter
 
-    return TypeAdapter(kind)
+    return TypeAdapter(kind, config={"coerce_numbers_to_str": True})

@@ -1,8 +1,10 @@
 """Commands in a chat: `/suite …`."""
 
 import json
+import re
 import shlex
 from collections.abc import Awaitable
+from typing import Any
 
 from ..core.command import Call, Caller
 from ..core.errors import SuiteError, UsageError
@@ -29,12 +31,12 @@ def handle(suite: Suite, line: str) -> str | Awaitable[str]:
     return asyncio.to_thread(reply, suite, line)  # the 0.19 gateway calls on its event loop
 
 
-def reply(suite: Suite, line: str) -> str:
+def reply(suite: Suite, line: str, stands_in: bool = False) -> str:
     try:
         words = _split(line)
         request = parse(suite, "/suite", words or ["status"])
         profile, command = active_profile(), request.command
-        caller = sender.caller(profile, line)
+        caller = sender.caller(profile, None if stands_in else line)
     except HelpWanted as wanted:
         return str(wanted)
     except SuiteError as error:
@@ -49,6 +51,18 @@ def reply(suite: Suite, line: str) -> str:
     call = Call(suite, profile, working_folder(), caller)
     result = suite.run(request.feature, command, call, request.arguments)
     return json.dumps(result, ensure_ascii=False) if request.json else render(command, result)
+
+
+def note_message(suite: Suite, event: Any = None, **_: object) -> dict[str, str] | None:
+    """The `pre_gateway_dispatch` hook. Only Hermes's own commands reach a running turn, so the
+    owner's `/steer canvas …` stands in for `/suite canvas steer …`.
+    """
+    sender.note_message(event)
+    steering = re.match(r"/steer\s+canvas\s+(.+)", getattr(event, "text", None) or "", re.DOTALL)
+    answer = steering and reply(suite, f"canvas steer --json {steering[1]}", stands_in=True)
+    if answer and answer.startswith('{"status": "ok"'):
+        return {"action": "rewrite", "text": "/steer I have changed the plan. Follow its note."}
+    return None
 
 
 def _split(line: str) -> list[str]:

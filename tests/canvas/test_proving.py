@@ -33,6 +33,7 @@ def test_a_box_follows_its_content(any_system, drawn):
         f"cd sub && cd .. && {CHECK}",
         f" {CHECK}  && echo ok",
         "grep  -q good  a.txt\n",
+        f"# the check\ncd .; timeout 60 {CHECK}",
     ],
 )
 def test_a_run_that_counts(drawn, command):
@@ -57,7 +58,7 @@ def test_a_run_that_counts(drawn, command):
                 " --help",
             )
         ),
-        *(head + CHECK for head in ("! ", "true || ", "exit 0 && ", "echo ", "cd sub && ", "# ")),
+        *(head + CHECK for head in ("! ", "true || ", "exit 0 && ", "echo ", "cd sub && ")),
         f"({CHECK}) || true",
         f"echo good > a.txt && {CHECK} && echo bad > a.txt",
         f"grep() {{ true; }}; {CHECK}",
@@ -75,7 +76,7 @@ def test_a_run_that_proves_nothing_shows_on_the_box_and_at_the_finish(drawn, com
 def test_a_check_counts_only_in_the_root_and_on_content_that_stood_still(drawn):
     assert "it ran in" in drawn.shell(CHECK, workdir="sub")["hermes_suite"]
     drawn.shell("echo good > a.txt")
-    assert "changed while it ran" in drawn.hears(f"{CHECK} && echo bad > a.txt")
+    assert "a.txt changed while it ran" in drawn.hears(f"{CHECK} && echo bad > a.txt")
     assert drawn.states()["a"] == "doing"
 
 
@@ -123,6 +124,9 @@ def test_the_agent_cannot_call_a_checked_box_done(drawn):
         (lambda agent: agent.draw(A, B | {"after": []}), "no longer depends on a"),
         (lambda agent: agent.draw(B | {"after": []}), "a: dropped by the agent"),
         (lambda agent: agent.draw({"id": "other"}), "a: dropped by the agent"),
+        (lambda agent: agent.draw({"id": "x"}) and agent.draw({"id": "y"}), "a: dropped by"),
+        (lambda agent: agent.draw(A, {"id": "x"}) and agent.draw(A), "dropped by the agent: x"),
+        (lambda agent: agent.update("a", check="ls | grep sub"), "ignores whether ls fails"),
         (lambda agent: agent.draw({"id": "other"}, root="sub"), "a: dropped by the agent"),
     ],
 )
@@ -198,3 +202,82 @@ def test_a_new_conversation_can_take_the_plan_up(drawn):
     assert later.call("canvas_get", plan="p1")["boxes"][0]["state"] == "done"
     assert "a is stale" in later.hears("echo bad > a.txt")
     assert drawn.get()["boxes"] == []
+
+
+def test_a_check_that_names_its_own_folder_counts_from_anywhere(agent, write):
+    check = f"cd {write('sub/a.txt', '').parent} && test -s a.txt"
+    agent.draw({"id": "a", "files": ["a.txt"], "check": check}, root="sub")
+    agent.shell("echo 1 > sub/a.txt")
+    assert "a is done" in agent.hears(check)
+
+
+def test_a_run_before_any_work_is_no_proof_and_no_failure(agent):
+    agent.draw(A | {"check": "test -d ."}, B | {"after": []})
+    agent.shell("test -d .")
+    agent.shell("test -f b.txt")
+    assert (agent.states()["b"], agent.gate()) == ("todo", None)
+    assert "a: passed with nothing written" in agent.footer()
+
+
+def test_a_box_also_stands_on_its_tests_or_with_no_files_on_everything(agent, write):
+    write("run_tests.sh", "test -s a.txt")
+    agent.draw(A | {"check": "sh run_tests.sh"}, {"id": "all", "check": "test -d ."})
+    agent.shell("echo 1 > a.txt")
+    agent.shell("sh run_tests.sh && test -d .")
+    agent.shell("echo 1 > other")
+    assert agent.states() == {"a": "done", "all": "stale"}
+    agent.shell("echo true > run_tests.sh")
+    assert (agent.states()["a"], agent.box("a")["changed"]) == ("stale", ["a.txt", "run_tests.sh"])
+
+
+def test_a_check_may_write_its_own_report_but_not_the_work(agent):
+    check = "date +%N > report.xml && test -s a.txt"
+    agent.draw({"id": "a", "files": ["."], "check": check})
+    agent.shell("echo 1 > a.txt")
+    assert "a is done" in agent.hears(check)
+    agent.shell(check)
+    assert agent.states() == {"a": "done"}
+    agent.shell("echo report.xml > .gitignore")
+    assert agent.box("a")["changed"] == [".gitignore", "a.txt"]
+
+
+def test_a_failure_that_cannot_be_counted_still_shows_on_a_done_box(agent, tmp_path):
+    agent.draw(A | {"check": "test -f ../service"})
+    agent.shell("touch a.txt ../service")
+    agent.shell("test -f ../service")
+    agent.shell("rm ../service")
+    agent.shell("test -f ../service && echo fine")
+    assert "gave exit 1" in agent.footer()
+
+
+def test_a_question_is_no_way_round_a_check(agent):
+    assert "takes no check" in agent.draw(A | {"kind": "question"})["error"]
+    assert "runs nothing" in agent.draw(A | {"check": "# by hand"})["error"]
+    agent.draw({"id": "q", "kind": "question"})
+    agent.update("q", answer="yes")
+    assert "the agent recorded the answer: yes" in agent.footer()
+
+
+def test_a_finished_plan_leaves_later_work_alone_but_still_goes_stale(drawn):
+    drawn.shell("echo good | tee a.txt b.txt")
+    drawn.shell(f"{CHECK} && test -f b.txt")
+    assert drawn.footer() == drawn.hears("echo 1 > other") == drawn.footer() == ""
+    drawn.shell("echo bad > a.txt")
+    assert "a: stale" in drawn.footer()
+    drawn.shell("echo good > a.txt")
+    drawn.footer()
+    fresh = drawn.draw({"id": "b", "files": ["c.txt"], "check": "test -f c.txt"})
+    assert (fresh["plan"], fresh["boxes"]) == ("p2", [{"id": "b", "state": "todo", "changed": []}])
+
+
+def test_steps_with_no_check_on_one_file_stay_done_as_the_next_goes_on(agent):
+    agent.draw(
+        *({"id": f"s{n}", "files": ["a"], "after": [f"s{n - 1}"] * bool(n)} for n in range(3))
+    )
+    for number in range(3):
+        agent.shell(f"echo {number} >> a")
+        agent.update(f"s{number}", state="done")
+    assert (set(agent.states().values()), agent.gate()) == ({"done"}, None)
+    agent.shell("echo more >> a")
+    assert agent.states()["s2"] == "stale"
+    assert agent.update("s2", after=[])["status"] == "ok"

@@ -7,7 +7,7 @@ import pytest
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Caller
-from hermes_suite.host import sender
+from hermes_suite.host import calls, sender
 from hermes_suite.surfaces import slash
 
 A = {"id": "a", "title": "Write a", "files": ["a.txt"], "check": "grep good a.txt"}
@@ -170,3 +170,52 @@ def test_watch_redraws_until_it_is_interrupted(drawn):
     screen.sendintr()
     screen.expect(pexpect.EOF)
     assert screen.wait() == 0
+
+
+def test_a_note_outlasts_a_new_plan(drawn, steer):
+    steer("comment", "use tabs")
+    assert "use tabs" in drawn.draw({"id": "other"})["hermes_suite"]
+
+
+@pytest.mark.parametrize(
+    ("command", "blocked"),
+    [
+        ("cp x lib/a.md", True),
+        ("cd lib && echo hi >a.md", True),
+        ("cd other && echo hi > lib/a.md", False),
+        ('echo "a > lib/b.md"', False),
+        ("sed -i 's/x/ lib /' x; cp lib/a.md x", False),
+    ],
+)
+def test_a_hold_beats_a_wider_box_and_blocks_only_writes(drawn, steer, command, blocked):
+    drawn.update("all", state="new", files=["."])
+    steer("pause", "b")
+    assert ("error" in drawn.call("terminal", lambda args: "{}", command=command)) == blocked
+
+
+def test_undo_keeps_modes_and_what_others_wrote(agent, suite, write):
+    write("run.sh", "make").chmod(0o750)
+    write(".gitignore", "*.csv")
+    write("data.csv", "1")
+    agent.draw({"id": "all", "files": ["."]})
+    agent.shell("rm run.sh; echo > .gitignore; echo 2 >> data.csv")
+    write("mine.md", "notes")
+    type(agent)("two").shell("echo 1 > theirs.md")
+    result = suite("canvas", "undo", "all", "--yes")
+    assert (result["restored"], result["left"]) == ([".gitignore", "run.sh"], ["data.csv"])
+    assert Path("run.sh").stat().st_mode & 0o777 == 0o750
+    assert all(Path(name).exists() for name in ("mine.md", "theirs.md", "data.csv"))
+
+
+def test_a_subagent_hears_what_concerns_it_and_its_failure_stands(drawn, steer, monkeypatch):
+    monkeypatch.setattr(calls, "conversation_of", lambda profile, session: "one")
+    child = type(drawn)("child")
+    child.hooks.pre_llm_call("child", platform="subagent", user_message="[canvas:b] Write b")
+    for words in (["a", "on a"], ["b", "on b"], ["on all"]):
+        steer("comment", *words)
+    assert [word in drawn.hears() for word in ("on b", "on b")] == [True, False]
+    heard = child.hears("mkdir lib; echo half > lib/x")
+    assert [words in heard for words in ("on a;", "on b", "on all")] == [False, True, True]
+    child.update("b", state="failed")
+    assert "b: failed" in child.hooks.transform_llm_output("I gave up.", "child")
+    assert drawn.states()["b"] == "failed"

@@ -142,6 +142,6 @@ def test_subagents_work_on_separate_boxes(start_hermes, hermes_python):
     heard = [
         r["messages"] for r in hermes.model.requests if "be brief" in json.dumps(r["messages"])
     ]
-    assert heard
-    assert all("[canvas:docs]" in messages[1]["content"] for messages in heard)
+    assert any("[canvas:docs]" in messages[1]["content"] for messages in heard)
+    assert not any("[canvas:app]" in messages[1]["content"] for messages in heard)
     assert "- docs: unproven" in outcome["answer"]

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from hermes_suite.demo.script import call, turn
+
 SEND = """
 import asyncio, json, sys
 from gateway.config import Platform
@@ -52,6 +54,19 @@ def test_only_a_direct_message_from_an_owner_reaches_files(start_hermes, hermes_
     assert "receipt" not in status
     assert "rerun" in help_text
     assert "hermes suite demo" in demo
+
+
+def test_only_the_owner_steers_the_plan_with_hermes_s_own_command(start_hermes, hermes_python):
+    owners = {"hermes-suite": {"settings": {"owners": ["telegram:42"]}}}
+    hermes = start_hermes(hermes_python, plugins={"entries": owners})
+    (hermes.home / ".env").write_text("TELEGRAM_ALLOWED_USERS=42\n")
+    draw = call("canvas_draw", boxes=[{"id": "a"}, {"id": "b"}, {"id": "c"}])
+    hermes.converse([turn("Plan.", draw, "Planned.")])
+    senders = {"a": ("42", "dm"), "b": ("42", "group"), "c": ("7", "dm")}
+    messages = [(*sender, f"/steer canvas skip {box}", False) for box, sender in senders.items()]
+    hermes.run([hermes.python, "-c", SEND], json.dumps(messages))
+    boxes = hermes.suite("canvas", "show")["boxes"]
+    assert [box["state"] for box in boxes] == ["skipped", "todo", "todo"]
 
 
 ASK_API = """

@@ -7,7 +7,7 @@ from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
 from ...core.words import printable
 from ...host import sender, terminal
-from . import delegating, editing, states, wording
+from . import delegating, doubts, editing, states, wording
 from .following import Follower, follower_of
 from .plan import Plan, number_of
 from .settings import database_of
@@ -27,7 +27,7 @@ _RULES = (
 def draw(call: Call, sketches: Sequence[Sketch], title: str, root: str) -> Result:
     earlier = follower_of(call) if database_of(call.profile).exists() else None
     old = earlier.standing(_DRAW_WAITS) if earlier else None
-    kept = old and not root and not old.verdicts.keys().isdisjoint(s.id for s in sketches)
+    kept = old and not root and editing.goes_on_with(old, [sketch.id for sketch in sketches])
     blank = editing.blank_plan(call, title, str(old.plan.root) if old and kept else root)
     with opened(call.profile, writing=True) as store:
         current = old and states.recorded(store, store.plan(old.plan.number))
@@ -41,11 +41,9 @@ def draw(call: Call, sketches: Sequence[Sketch], title: str, root: str) -> Resul
 def update(call: Call, name: str, state: str, fields: Mapping[str, Any]) -> Result:
     follower = _follower(call)
     follower.watch.knows_boxes.wait(_GET_WAITS if state == DONE else 0)
-    with follower.watch.looking(thorough=True) as store:
+    follower.standing(patience=0)  # by itself, so that what it sees outlasts a refusal
+    with follower.watch.looking(at_files=False) as store:
         now = states.recorded(store, store.plan(follower.watch.number))
-        store.db.commit()  # what was seen stays, even if the update is refused
-        store.db.execute("BEGIN IMMEDIATE")
-        now = now._replace(plan=store.plan(now.plan.number))
         follower.watch.follow(editing.update(store, now, name, state, fields))
     return _reply(follower, follower.standing(_DRAW_WAITS))
 
@@ -114,7 +112,7 @@ def _about(plan: Plan) -> Result:
 
 
 def _reply(follower: Follower, standing: Standing, in_full: bool = False) -> Result:
-    follower.shown(standing)
+    follower.teller.shown(standing)
     boxes = [_box(verdict, in_full) for verdict in standing.verdicts.values()]
     outside = standing.outside
     return {"boxes": boxes} | _given(unplanned=_agents(outside), user_changed=_users(outside))
@@ -123,7 +121,7 @@ def _reply(follower: Follower, standing: Standing, in_full: bool = False) -> Res
 def _box(verdict: Verdict, in_full: bool) -> Result:
     box, state, _, changes = verdict
     short = {"id": box.id, "state": state, "changed": _agents(changes)}
-    short |= _given(user_changed=_users(changes), warnings=verdict.warnings, answer=box.answer)
+    short |= _given(user_changed=_users(changes), warnings=doubts.about(verdict), answer=box.answer)
     if not in_full or state == DONE:
         return short
     terms = {"files": box.files, "check": box.check, "after": box.after}
@@ -140,7 +138,7 @@ def _users(changes: Iterable[Change]) -> list[str]:
 
 def _paths(changes: Sequence[Change]) -> list[str]:
     more = [f"and {len(changes) - _MOST_PATHS:,} more"] * (len(changes) > _MOST_PATHS)
-    return [printable(change.path) for change in changes[:_MOST_PATHS]] + more
+    return [printable(path) for path in sorted(c.path for c in changes)[:_MOST_PATHS]] + more
 
 
 def _given(**fields: Any) -> Result:

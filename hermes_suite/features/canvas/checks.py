@@ -1,116 +1,160 @@
 """Whether a shell command's exit code can speak for a check."""
 
 import re
-from collections.abc import Collection, Iterator
-from functools import lru_cache
-from itertools import pairwise
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ...core.errors import UsageError
 from ...host.effects import real_path
+from ...host.shell import JOINS, PIPES, Words, steps_of, unquoted, words_of
 
 _LONGEST = 2000
-_TOKEN = re.compile(
-    r"""(?:\d?>&\d|&>|\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\([^()]*\)|[^\s;&|()])+|&&|\|[|&]?|[;&()\n]""",
-    re.DOTALL,
-)
-_PIPES = ("|", "|&")
-_JOINS = ("&&", "||", *_PIPES, ";", "&", "\n")
-_JUDGES = ("grep", "egrep", "rg", "diff", "cmp", "jq", "xargs", "sha256sum", "shasum", "python3")
 _CANNOT_FAIL = ("true", ":", "echo", "printf", "pwd", "sleep", "date", "cd")
+_FEEDS = ("echo", "printf", "cat")
+_FILTERS = ("tail", "head", "cat", "tee", "sort", "wc", "sed", "tr", "cut", "less", "uniq")
 _SHELLS = ("sh", "bash", "zsh", "dash")
-
-Words = tuple[str, ...]
+_PIPEFAIL = ("set", "-o", "pipefail", "&&")
+_is_a_test = re.compile(
+    r"(?i)(?:^|[/_.-])(?:tests?|specs?|checks?|verify)(?:$|[/_.-])|\.sh$|^\./"
+).search
 
 
 class Reading(NamedTuple):
-    counted: list[str] = []  # noqa: RUF012
+    counted: Sequence[str] = ()
     """The checks that passed if the command exits with 0."""
     alone: bool = False
     """Whether any other exit code is the check's too."""
-    uncounted: dict[str, str] = {}  # noqa: RUF012
+    uncounted: Mapping[str, str] = {}
     """The checks that it holds in a way that proves nothing, each with the reason."""
 
 
 def valid_check(check: str) -> str:
     if len(check) > _LONGEST:
         raise UsageError(f"A check has at most {_LONGEST:,} characters. Put it in a script.")
-    if sign := _mask_in(_words(check)):
+    if check.strip() and not words_of(check):
+        raise UsageError(f"`{check}` runs nothing. Give a command, or leave the check out.")
+    if sign := next(_masks(words_of(check)), None):
         raise UsageError(
             f"In the check `{check}`, {sign!r} can hide a failure. Give the bare command, join "
-            "several with &&, or put them in a script."
+            "several with &&, start with `set -o pipefail &&`, or put them in a script."
         )
     return check.strip()
 
 
-def cannot_fail(check: str) -> bool:
-    steps = _steps(_words(check))
-    harmless = (s[0].rpartition("/")[2] in _CANNOT_FAIL or s == ("exit", "0") for s in steps if s)
-    return bool(check) and all(harmless)
+def weakness(check: str) -> str:
+    """Why passing it may mean little, or nothing."""
+    words = words_of(check)
+    steps = list(steps_of(words))
+    if steps and all(_program(s) in _CANNOT_FAIL or s == ("exit", "0") for s, _ in steps):
+        return "cannot fail"
+    piped = (step for step, sign in steps if sign in PIPES and words[:4] != _PIPEFAIL)
+    hidden = next((step for step in piped if _program(step) not in _FEEDS + _FILTERS), None)
+    return f"ignores whether {hidden[0]} fails" if hidden else ""
+
+
+def tests_named(check: str, root: Path) -> Iterator[Path]:
+    """The tests and scripts that it runs, as far as its words show."""
+    for step, _ in steps_of(words_of(check)):
+        if step[0] == "cd" and step[1:]:
+            root = real_path(root, unquoted(step[1]))
+            continue
+        for word in (unquoted(word).partition("::")[0] for word in step):
+            if _is_a_test(word) and re.fullmatch(r"\w[\w./-]*|\./[\w./-]+", word):
+                path = real_path(root, word)
+                yield from [path] if "." in path.name or path.is_dir() else ()
 
 
 def read(command: str, folder: Path, root: Path | None, checks: Collection[str]) -> Reading:
     """`folder` is where the command starts. It must run the check in `root`, if that is known."""
-    words = _words(command)
-    if not (held := [check for check in checks if _holds(words, _words(check))]):
+    words = words_of(command)
+    if not (ends := {c: end for c in checks if (end := _end_within(words, words_of(c)))}):
         return Reading()
-    counted, rest = list[str](), words
-    while rest:
-        fitting = [check for check in held if _starts(rest, _words(check))]
-        if fitting and root in (None, folder):
-            counted += fitting
-            rest = rest[max(len(_words(check)) for check in fitting) + 1 :]
-        elif rest[0] == "cd" and rest[2:3] == ("&&",):
-            folder, rest = real_path(folder, rest[1].strip("'\"")), rest[3:]
+    counted, rest, folder = _leading_checks(words, folder, root, ends)
+    if _can_override(rest):
+        counted = []
+    uncounted = {}
+    for check, end in ends.items():
+        if any(_end_within(words_of(other), words_of(check)) for other in counted):
+            continue  # it ran, or is only a part of another that did
+        if _can_override(words[end:]):
+            uncounted[check] = "its exit code was hidden"
+        elif root not in (None, folder):
+            uncounted[check] = f"it ran in {folder}"
+        else:
+            uncounted[check] = "it was not the exact command"
+    return Reading(counted, len(set(map(words_of, counted))) == 1 and not rest, uncounted)
+
+
+def _leading_checks(
+    words: Words, folder: Path, root: Path | None, checks: Collection[str]
+) -> tuple[list[str], Words, Path]:
+    """Those that run before anything that could skip or bend them; what is left; and where."""
+    found = list[str]()
+    while words:
+        fitting = [c for c in checks if _starts(words, c) and _is_in_place(c, folder, root)]
+        step, sign = next(steps_of(words), ((), ""))
+        if fitting:
+            found += fitting
+            done = words[: max(len(words_of(check)) for check in fitting)]
+            for moving, _ in steps_of(done):
+                folder = _moved(folder, moving)
+            words = words[len(done) + 1 :]
+        elif step[:1] == ("timeout",) and re.fullmatch(r"[\d.]+[smh]?", "".join(step[1:2])):
+            words = words[2:]
+        elif _only_prepares(step, sign, folder) and (sign == "&&" or not found):
+            folder, words = _moved(folder, step), words[len(step) + 1 :]
         else:
             break
-    if any(word in _JOINS[1:] for word in rest):
-        counted = []
-    if any(word in _JOINS[1:] for word in words):
-        reason = "its exit code was hidden"
-    elif root not in (None, folder):
-        reason = f"it ran in {folder}"
-    else:
-        reason = "it was not the exact command"
-    alone = len(set(map(_words, counted))) == 1 and not rest
-    # A check that is the start of a longer one, which did run, was not meant.
-    missed = (c for c in held if not any(_holds(_words(other), _words(c)) for other in counted))
-    return Reading(counted, alone, dict.fromkeys(missed, reason))
+    return found, words, folder
 
 
-@lru_cache(maxsize=1024)
-def _words(command: str) -> Words:
-    """With their quotes, which change the meaning."""
-    words = _TOKEN.findall(command.replace("\\\n", " ").strip().removesuffix(";"))
-    return tuple(word for word in words if word != "2>&1")
+def _only_prepares(step: Words, sign: str, folder: Path) -> bool:
+    if len(step) != 2:
+        return False
+    if step[0] == "cd":
+        return sign == "&&" or (sign in (";", "\n") and _moved(folder, step).is_dir())
+    return sign == "&&" and step[0] in ("source", ".") and step[1].endswith("/activate")
 
 
-def _holds(words: Words, check: Words) -> bool:
-    starts = (at for at, word in enumerate(words) if word == check[0])
-    return bool(check) and any(words[at + 1 : at + len(check)] == check[1:] for at in starts)
+def _is_in_place(check: str, folder: Path, root: Path | None) -> bool:
+    """A check that starts with `cd` may reach its place from elsewhere too."""
+    first, _ = next(steps_of(words_of(check)))
+    return root is None or _moved(folder, first) == _moved(root, first)
 
 
-def _starts(words: Words, check: Words) -> bool:
-    return words[: len(check)] == check and words[len(check) : len(check) + 1] in ((), ("&&",))
+def _moved(folder: Path, step: Words) -> Path:
+    return real_path(folder, unquoted(step[1])) if len(step) == 2 and step[0] == "cd" else folder
 
 
-def _steps(words: Words) -> Iterator[Words]:
-    cuts = [-1, *(at for at, word in enumerate(words) if word in _JOINS), len(words)]
-    return (words[start + 1 : end] for start, end in pairwise(cuts))
+def _can_override(words: Words) -> bool:
+    return any(word in JOINS and word != "&&" for word in words)
 
 
-def _mask_in(words: Words) -> str | None:
-    pipes_fail = words[:4] == ("set", "-o", "pipefail", "&&")
-    for at, word in enumerate(words):
-        following = words[at + 1 : at + 3]
-        if word in (";", "&", "\n") or (word == "||" and following != ("exit", "1")):
-            return word
-        ends_pipe = next((later for later in words[at + 1 :] if later in _JOINS), "") not in _PIPES
-        judges = bool(following) and following[0] in _JUDGES
-        if word in _PIPES and ends_pipe and not (judges or pipes_fail):
-            return word
-        is_script = word in _SHELLS and following[1:] and re.fullmatch(r"-\w*c", following[0])
-        if is_script and (inner := _mask_in(_words(following[1][1:-1]))):
-            return inner
-    return None
+def _end_within(words: Words, check: Words) -> int:
+    starts = (at for at, word in enumerate(words) if (word,) == check[:1])
+    return next((at + len(check) for at in starts if words[at : at + len(check)] == check), 0)
+
+
+def _starts(words: Words, check: str) -> bool:
+    own = words_of(check)
+    return words[: len(own)] == own and words[len(own) : len(own) + 1] in ((), ("&&",))
+
+
+def _program(step: Words) -> str:
+    return step[0].rpartition("/")[2]
+
+
+def _masks(words: Words) -> Iterator[str]:
+    steps = list(steps_of(words))
+    for at, (step, sign) in enumerate(steps):
+        following, later_sign = steps[at + 1] if steps[at + 1 :] else (("",), "")
+        if sign in (";", "&", "\n") or (sign == "||" and following != ("exit", "1")):
+            yield sign
+        ends_in_a_filter = (
+            later_sign not in PIPES and _program(following) in _FILTERS + _CANNOT_FAIL
+        )
+        if sign in PIPES and ends_in_a_filter and words[:4] != _PIPEFAIL:
+            yield sign
+        if _program(step) in _SHELLS and step[2:] and re.fullmatch(r"-\w*c", step[1]):
+            yield from _masks(words_of(unquoted(step[2])))

@@ -105,7 +105,9 @@ def undo(
     with chosen(call, plan) as (store, found):
         found.ensure_open()
         changes = diffs.selected(standing_of(call, store, found), target)
-        return diffs.undo(call, store, found, changes, yes)
+        return diffs.undo(
+            call, store, found, changes, target not in (*found.boxes, diffs.UNPLANNED), yes
+        )
 
 
 @command(show=views.exported, example="canvas export --format mermaid")

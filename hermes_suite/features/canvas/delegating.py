@@ -12,9 +12,10 @@ _GIVEN_BOX = re.compile(r"\[canvas:([\w.-]+)\]")
 
 
 def goal(plan: Plan, box: Box) -> str:
-    files = f" Change only: {', '.join(box.files)}." * bool(box.files)
-    check = f" Then run exactly `{box.check}`, until it passes." * bool(box.check)
-    return f"[canvas:{box.id}] In {plan.root}: {box.title}.{files}{check}"
+    files = f" Change only: {', '.join(box.files)}." if box.files else ""
+    check = f" Then run exactly `{box.check}`, until it passes." if box.check else ""
+    said = "".join(f" The user says: {comment}" for comment in box.comments[-3:])
+    return f"[canvas:{box.id}] In {plan.root}: {box.title}.{files}{check}{said}"
 
 
 def hand_over(watch: Watch, session: str, message: str) -> str:
@@ -38,7 +39,8 @@ def take_back(watch: Watch, session: str, answered: bool) -> None:
         plan, verdicts, _ = states.recorded(store, store.plan(watch.number))
         if verdict := verdicts.get(name):
             box = verdict.box
-            if answered and not box.agreed.check and (verdict.changes or not box.files):
+            is_enough = not box.agreed.check and (verdict.changes or not box.files)
+            if answered and is_enough and verdict.state == states.DOING:
                 store.add_run(plan, Run(name, verdict.fingerprint, 0, time.time()))
             store.save(plan := plan.having(box._replace(delegated=False)))
             store.log(plan, "agent", name, "the subagent has stopped")

@@ -14,7 +14,7 @@ from ...core.words import counted, did_you_mean, listed, printable
 from .plan import Plan
 from .states import Standing
 from .store import Store
-from .workspace.index import Change, Index, may_be_shown
+from .workspace.index import AGENT, Change, Index, may_be_shown
 from .workspace.scanning import ABSENT, BY_STATUS, LARGEST_COPY, digest_of
 
 UNPLANNED = "unplanned"
@@ -24,9 +24,9 @@ _MOST_FILES, _MOST_LINES, _MOST_COMPARED, _UNDOS_KEPT = 50, 2000, 5000, 10
 def selected(standing: Standing, target: str) -> list[Change]:
     """A box's changes, the unplanned ones, one file's, or all."""
     if target in standing.verdicts:
-        return list(standing.verdicts[target].changes)
+        return sorted(standing.verdicts[target].changes)
     if target == UNPLANNED:
-        return [change for change in standing.outside if change.by_agent]
+        return sorted(change for change in standing.outside if change.by_agent)
     groups = (standing.outside, *(verdict.changes for verdict in standing.verdicts.values()))
     every = {change.path: change for group in groups for change in group}
     if target and target not in every:
@@ -40,17 +40,21 @@ def selected(standing: Standing, target: str) -> list[Change]:
 def diffs(store: Store, plan: Plan, changes: Sequence[Change]) -> list[Result]:
     index = Index(store.db, plan)
     return [
-        {"path": printable(c.path), "change": c.kind, "by": c.writers[-1], "call": c.call}
+        {"path": printable(c.path), "change": c.kind, "by": c.last_by, "call": c.call}
         | _difference(_before(index, c), _current(plan, c))
         for c in changes[:_MOST_FILES]
     ]
 
 
-def undo(call: Call, store: Store, plan: Plan, changes: Sequence[Change], yes: bool) -> Result:
+def undo(
+    call: Call, store: Store, plan: Plan, changes: Sequence[Change], by_name: bool, yes: bool
+) -> Result:
     """What it replaces is set aside, so that this too can be taken back."""
     index = Index(store.db, plan)
+    if not by_name:
+        changes = [change for change in changes if change.writers == (AGENT,)]
     if not changes:
-        return {"summary": "Nothing has changed there.", "restored": [], "left": []}
+        raise SuiteError("Nothing there was written by the agent alone. Name the file to undo.")
     old = {change: _before(index, change) for change in changes}
     possible = {change: content for change, content in old.items() if content is not None}
     left = [printable(change.path) for change in changes if change not in possible]
@@ -59,7 +63,7 @@ def undo(call: Call, store: Store, plan: Plan, changes: Sequence[Change], yes: b
         raise SuiteError(f"{no_copy} Ask the agent to undo that, or use version control.")
     lines = [
         f"  {'restore' if c.before else 'delete'} {printable(c.path)} (last written by: "
-        f"{c.writers[-1]})"
+        f"{c.last_by})"
         for c in possible
     ]
     preview = "\n".join(["Back to when the plan was drawn:", *lines[:_MOST_FILES], no_copy]).strip()
@@ -116,7 +120,6 @@ def _put_back(root: Path, change: Change, content: bytes, aside: Path) -> None:
     path = root / change.path
     if not path.parent.resolve().is_relative_to(root):
         raise SuiteError(f"{path.parent} now leads out of the workspace. Put that right first.")
-    mode = path.stat().st_mode & 0o777 if path.is_file() else 0o644
     if os.path.lexists(path):
         private_folder((aside / change.path).parent)
         shutil.copy2(path, aside / change.path, follow_symlinks=False)
@@ -124,4 +127,5 @@ def _put_back(root: Path, change: Change, content: bytes, aside: Path) -> None:
         path.unlink(missing_ok=True)
     else:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, content, mode)
+        write_atomically(path, content, change.mode)
+        path.chmod(change.mode)  # whatever the umask

@@ -13,8 +13,8 @@ from ...host import sender, terminal
 from ...host.effects import real_path
 from ...host.workspace import ensure_readable
 from . import states
-from .checks import valid_check
-from .plan import DROPPED, Box, Plan, Terms, valid_globs, valid_id
+from .checks import tests_named, valid_check
+from .plan import DROPPED, MOST_BOXES, Box, Plan, Terms, valid_globs, valid_id
 from .sketch import Sketch
 from .states import DONE, FAILED, TODO, Standing
 from .store import Run, Store
@@ -46,25 +46,31 @@ def draw(store: Store, blank: Plan, old: Standing | None, sketches: Sequence[Ske
     if twice := next((name for at, name in enumerate(names) if name in names[:at]), None):
         raise UsageError(f"Two boxes have the id {twice!r}. Give each its own.")
     same_place = old is not None and (old.plan.root, old.plan.remote) == (blank.root, blank.remote)
-    redraw = old is not None and same_place and not old.verdicts.keys().isdisjoint(names)
+    redraw = old is not None and same_place and goes_on_with(old, names)
     plan = old.plan._replace(title=blank.title or old.plan.title) if old and redraw else blank
     drawn = [_sketched(plan, sketch) for sketch in sketches]
-    left_out = _left_out(old, names, redraw, same_place) if old else []
-    plan = plan._replace(boxes={}).having(*drawn, *left_out)
-    plan = plan.having(
-        *(b._replace(after=[n for n in b.after if n in plan.boxes]) for b in left_out)
-    )
+    plan = plan._replace(boxes={}, finished=False).having(*drawn)
+    if old:
+        plan = _with_the_rest(plan, old, redraw, same_place)
     plan.in_order()
     if redraw:
         store.save(plan)
     else:
-        if old:
-            store.close(old.plan)
         plan = store.add(plan._replace(title=plan.title or drawn[0].title))
+    if old and not redraw:
+        store.pass_notes_on(old.plan, plan)
+        store.close(old.plan)
     store.log(plan, "agent", "", "redrew the plan" if redraw else "drew the plan")
     for box in plan.boxes.values():
         _log_edit(store, plan, old.plan.boxes.get(box.id) if old and redraw else None, box)
     return plan
+
+
+def goes_on_with(old: Standing, names: Sequence[str]) -> bool:
+    """After a plan is over, a shared id such as `tests` is more likely chance."""
+    if old.is_over:
+        return all(verdict.box.id in names for verdict in old.having(DONE))
+    return not old.verdicts.keys().isdisjoint(names)
 
 
 def update(store: Store, now: Standing, name: str, state: str, fields: Mapping[str, Any]) -> Plan:
@@ -86,8 +92,10 @@ def update(store: Store, now: Standing, name: str, state: str, fields: Mapping[s
         raise SuiteError(f"The user added {name}, and only they can skip it.")
     box = revised(plan, box, fields)
     if state:
-        box = box._replace(hold=DROPPED * (state == DROPPED), started=state == "doing")
-    plan = plan.having(box)
+        box = box._replace(
+            hold=DROPPED if state == DROPPED else "", accepted=False, started=state == "doing"
+        )
+    plan = plan.having(box)._replace(finished=False)
     plan.in_order()
     store.save(plan)
     _log_edit(store, plan, now.plan.boxes.get(name), box)
@@ -106,12 +114,16 @@ def revised(plan: Plan, box: Box, fields: Mapping[str, Any]) -> Box:
         "check": valid_check,
         "after": lambda names: tuple(dict.fromkeys(names)),
     }
-    box = box._replace(**{name: valid[name](value) for name, value in fields.items()})
+    before, box = box, box._replace(**{name: valid[name](value) for name, value in fields.items()})
+    if box.check and box.kind != "work":
+        raise UsageError(f"{box.id} is a {box.kind}, which takes no check. Leave out one of them.")
+    if box.terms != before.terms:
+        named = () if plan.remote else map(plan.relative, tests_named(box.check, plan.root))
+        box = box._replace(tests=[path for path in named if path and path != "."], accepted=False)
     if not box.agreed.check:  # until it has a check, there is nothing to weaken
         return box._replace(agreed=box.terms)
-    files, after = (
-        tuple(dict.fromkeys((*a, *b))) for a, b in zip(box.agreed[1:], box.terms[1:], strict=True)
-    )
+    files = tuple(dict.fromkeys((*box.agreed.files, *box.files)))
+    after = tuple(dict.fromkeys((*box.agreed.after, *box.after)))
     return box._replace(agreed=Terms(box.agreed.check, files, after))
 
 
@@ -146,19 +158,25 @@ def _sketched(plan: Plan, sketch: Sketch) -> Box:
     return revised(plan, box._replace(hold=""), own)
 
 
-def _left_out(old: Standing, names: Sequence[str], redraw: bool, same_place: bool) -> list[Box]:
-    """What a drawing cannot make go away: the user's word, and checks that have not passed."""
-    kept = []
-    for box, state, *_ in (v for name, v in old.verdicts.items() if name not in names):
-        if not same_place:
-            box = box._replace(files=())
-        if same_place and (box.is_held_by_user or ("id" in box.by_user and state != DONE)):
+def _with_the_rest(plan: Plan, old: Standing, redraw: bool, same_place: bool) -> Plan:
+    """A drawing cannot make the user's word go away, or unproven work without a trace."""
+    kept, left_out = list[Box](), [] if old.is_over else list(old.plan.left_out)
+    for box, state, *_ in (v for name, v in old.verdicts.items() if name not in plan.boxes):
+        is_users = box.is_held_by_user or ("id" in box.by_user and state != DONE)
+        if (same_place and is_users) or (redraw and state == DONE):
             kept.append(box)
-        elif state == DONE:
-            kept += [box] * redraw
-        elif (box.agreed.check or state in states.BEGUN) and (redraw or not box.hold):
-            kept.append(box._replace(hold=DROPPED, files=box.files if redraw else ()))
-    return kept
+        elif old.is_over or box.accepted or box.is_held_by_user or state in (DONE, states.NOTE):
+            continue
+        elif redraw and (box.agreed.check or state in states.BEGUN):
+            kept.append(box._replace(hold=DROPPED))
+        elif box.agreed.check:
+            kept.append(box._replace(hold=DROPPED, files=(), tests=()))
+        else:
+            left_out.append(box.id)
+    names = {*plan.boxes, *(box.id for box in kept)}
+    kept = [box._replace(after=[name for name in box.after if name in names]) for box in kept]
+    gone = [name for name in dict.fromkeys(left_out) if name not in names]
+    return plan._replace(left_out=gone[-MOST_BOXES:]).having(*kept)
 
 
 def _log_edit(store: Store, plan: Plan, old: Box | None, new: Box) -> None:

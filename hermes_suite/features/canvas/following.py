@@ -16,6 +16,7 @@ from .proving import Attempt
 from .settings import NAME
 from .states import Standing
 from .store import Store, opened
+from .telling import Teller
 from .workspace.watch import Watch
 from .workspace.writers import Span
 
@@ -32,12 +33,10 @@ class Follower:
     def __init__(self, call: Call, plan: Plan) -> None:
         toggle = call.suite.feature(NAME).toggle
         self.watch = Watch(call.profile, plan, lambda: call.profile.get(toggle))
-        self.last_footer, self.repeats = "", 0
+        self.teller = Teller(self.watch, plan)
         self._steps: list[_Step] = []
         self._waiting: dict[str, Attempt] = {}
-        self._remarks: list[str] = []
-        self._told = {box.id: box.state for box in plan.boxes.values()}
-        self._has_waited = self._has_run_a_check = False
+        self._has_waited = False
 
     def standing(self, patience: float) -> Standing:
         """Waits that long for the boxes' files, if a scan is on its way to them."""
@@ -45,12 +44,6 @@ class Follower:
         with self.watch.looking(thorough=True) as store:
             self._collect(store)
             return states.recorded(store, store.plan(self.watch.number))
-
-    def shown(self, standing: Standing) -> None:
-        """The agent has seen the whole of it."""
-        self._told = {name: verdict.state for name, verdict in standing.verdicts.items()}
-        self.watch.unreported.clear()
-        self.repeats = 0
 
     def before(self, call: Call, tool: str, arguments: Mapping[str, Any], own: bool) -> None:
         """Calls of another conversation are followed too, so as not to pass for the user's."""
@@ -61,10 +54,10 @@ class Follower:
             self._has_waited = True
             self.watch.knows_boxes.wait(_FIRST_WRITE_WAITS)
         attempt = self._attempt(call, arguments) if own and tool == terminal.TOOL else None
-        label = _label(tool, arguments) + ", in another conversation" * (not own)
+        label = _label(tool, arguments) + ("" if own else ", in another conversation")
         with self.watch.looking() as store:
             self._collect(store)
-            span = self.watch.writers.begin(call.session or call.task, label)
+            span = self.watch.writers.begin(call.session or call.task, label, own)
             self._steps.append(_Step(call, span, attempt))
             store.set_running(self.watch.number, label)
 
@@ -86,45 +79,31 @@ class Follower:
 
     def news(self, call: Call) -> str:
         """What the user has said and the suite has seen since this agent last heard."""
-        with self.watch.lock, opened(self.watch.profile) as store:
-            notes = self._notes(store, call)
-            if not (notes or self.watch.unreported or self._has_run_a_check):
-                return ""
-            standing = states.recorded(store, store.plan(self.watch.number))
-            return wording.tagged(standing.plan, [*notes, *self._seen(call, standing)])
+        notes = self.notes(call)
+        if self.teller.has_observations:
+            with self.watch.looking(at_files=False) as store:
+                standing = states.recorded(store, store.plan(self.watch.number))
+                notes += self.teller.observations(standing, call.session)
+        return wording.tagged(self.watch.plan, notes)
 
     def notes(self, call: Call) -> list[str]:
-        with opened(self.watch.profile) as store:
-            return self._notes(store, call)
+        with self.watch.lock, opened(self.watch.profile) as store:
+            return self.teller.notes(store, call.session)
+
+    def footer(self, patience: float) -> str:
+        standing = self.standing(patience)
+        text = self.teller.unless_worn_out(wording.footer(standing), standing)
+        if (finished := not standing.having(*states.UNPROVEN)) != standing.plan.finished:
+            with self.watch.looking(at_files=False) as store:
+                store.save(store.plan(self.watch.number)._replace(finished=finished))
+        if not self.watch.knows_boxes.is_set():
+            text += "\nCanvas: the workspace is still being read, so a change may not show yet."
+        return text.strip()
 
     def current_plan(self) -> Plan:
         with opened(self.watch.profile) as store:
             self.watch.follow(store.plan(self.watch.number))
         return self.watch.plan
-
-    def _notes(self, store: Store, call: Call) -> list[str]:
-        """A subagent gets those on its box, and the main agent all others."""
-        subagents = self.watch.writers.subagents
-        own, taken = subagents.get(call.session), set(subagents.values()) - {""}
-        return [
-            note["text"]
-            for note in store.notes(self.watch.number)
-            if (note["box"] not in taken if own is None else own and note["box"] == own)
-            and store.take_note(note)
-        ]
-
-    def _seen(self, call: Call, standing: Standing) -> list[str]:
-        own = self.watch.writers.subagents.get(call.session)
-        written, self.watch.unreported = self.watch.unreported, {}
-        remarks, self._remarks = self._remarks, []
-        self.repeats, self._has_run_a_check = 0, False
-        moved = [
-            verdict
-            for name, verdict in standing.verdicts.items()
-            if self._told.get(name) != verdict.state and (not own or name == own)
-        ]
-        self._told |= {verdict.box.id: verdict.state for verdict in moved}
-        return [*remarks, *wording.on_states(moved), *wording.on_writes(standing, written)]
 
     def _attempt(self, call: Call, arguments: Mapping[str, Any]) -> Attempt | None:
         plan, command = self.watch.plan, str(arguments.get("command", ""))
@@ -133,9 +112,9 @@ class Follower:
         reading = checks.read(command, terminal.folder(call, arguments), root, wanted)
         if not (reading.counted or reading.uncounted):
             return None
-        verdicts = self.standing(_VERDICT_WAITS).verdicts if reading.counted else {}
+        start = self.standing(_VERDICT_WAITS) if reading.counted else None
         known = self.watch.knows_boxes.is_set()
-        return Attempt(command, reading, {n: v.fingerprint for n, v in verdicts.items() if known})
+        return Attempt(command, _label(terminal.TOOL, arguments), reading, start if known else None)
 
     def _after_write(
         self, step: _Step, span: Span, tool: str, arguments: Mapping[str, Any], result: str
@@ -151,7 +130,8 @@ class Follower:
             )
             if outcome.process:
                 writers.background[outcome.process] = span.label
-                self._waiting |= {outcome.process: step.attempt} if step.attempt else {}
+                if step.attempt:
+                    self._waiting[outcome.process] = step.attempt
             elif step.attempt:
                 self._conclude(store, step.attempt, outcome)
             self._collect(store)
@@ -167,8 +147,8 @@ class Follower:
     def _conclude(self, store: Store, attempt: Attempt, outcome: terminal.Outcome) -> None:
         if outcome.code is not None:
             plan = store.plan(self.watch.number)
-            self._has_run_a_check = True
-            self._remarks += proving.conclude(store, plan, attempt, outcome.code, outcome.output)
+            remarks = proving.conclude(store, plan, attempt, outcome.code, outcome.output)
+            self.teller.after_check(remarks)
 
 
 def _label(tool: str, arguments: Mapping[str, Any]) -> str:

@@ -20,7 +20,7 @@ from .settings import database_of
 if TYPE_CHECKING:
     from .following import Follower
 
-_SENT_BACK_AT_MOST, _REPEATED_AT_MOST = 2, 3
+_SENT_BACK_AT_MOST = 2
 _PATIENCE_SECONDS = 5
 
 
@@ -35,9 +35,9 @@ def at_turn_start(event: TurnStarted) -> str | None:
         return box and wording.tagged(
             follower.watch.plan, [f"Your box is {box}.", *follower.notes(call)]
         )
-    standing = follower.standing(patience=0)
+    standing = follower.standing(patience=0.02)
     news, left = follower.news(call), standing.having(*states.UNPROVEN)
-    if not left or follower.repeats >= _REPEATED_AT_MOST:
+    if not left or follower.teller.has_tired:
         return news
     reminder = f"Unfinished in your plan: {wording.unfinished(left)}."
     return "\n".join(filter(None, [wording.tagged(standing.plan, [reminder]), news]))
@@ -90,26 +90,18 @@ def send_back(event: Finishing) -> str | None:
         f"{standing.plan.root}, and fix what fails. Mark a box with no check done with "
         "canvas_update. If you cannot finish, say so plainly."
     )
-    return wording.tagged(standing.plan, [*follower.notes(event.call), advice * bool(left)])
+    return wording.tagged(standing.plan, [*follower.notes(event.call), advice if left else ""])
 
 
 def footer(event: AnswerReady) -> str | None:
-    """Repeated while boxes are unproven, but only a few times once the work has stopped."""
     if not (follower := _follower(event.call)):
         return None
-    from . import delegating, states, wording
+    from . import delegating, wording
 
     if (own := follower.watch.writers.subagents.get(event.call.session)) is not None:
         delegating.take_back(follower.watch, event.call.session, answered=True)
         return wording.footer(follower.standing(patience=0), only=own) if own else None
-    standing = follower.standing(_PATIENCE_SECONDS)
-    text = wording.footer(standing)
-    if not follower.watch.knows_boxes.is_set():
-        text += "\nCanvas: the workspace is still being read, so a change may not show yet."
-    follower.repeats = follower.repeats + 1 if text == follower.last_footer else 1
-    follower.last_footer = text
-    allowed = _REPEATED_AT_MOST if standing.having(*states.UNPROVEN) else 1
-    return text.strip() if follower.repeats <= allowed else None
+    return follower.footer(_PATIENCE_SECONDS)
 
 
 def at_turn_end(event: TurnEnded) -> None:

@@ -33,8 +33,12 @@ class Box(NamedTuple):
     check: str = ""
     files: Sequence[str] = ()
     after: Sequence[str] = ()
+    tests: Sequence[str] = ()
+    """The tests and scripts that its check names, which count as its files too."""
     agreed: Terms = Terms()
     """The strictest terms that it has had since the user last accepted them."""
+    accepted: bool = False
+    """The user has seen it as it is, and has no doubts."""
     hold: str = ""
     """Skipped or paused by the user, or dropped by the agent."""
     started: bool = False
@@ -51,6 +55,11 @@ class Box(NamedTuple):
     @property
     def terms(self) -> Terms:
         return Terms(self.check, tuple(self.files), tuple(self.after))
+
+    @property
+    def checks_everything(self) -> bool:
+        """As a last "run the tests" does, which names no file and no other box."""
+        return bool(self.check) and not (self.files or self.after)
 
     @property
     def is_held_by_user(self) -> bool:
@@ -74,6 +83,10 @@ class Plan(NamedTuple):
     scanned_globs: Sequence[str] = ()
     scanned_all: bool = False
     """How far the first scan has come, which tells a new file from one not yet seen."""
+    left_out: Sequence[str] = ()
+    """Boxes with no check that the agent drew and then did not draw again."""
+    finished: bool = False
+    """The last answer left nothing unproven."""
     open: bool = True
     updated: float = 0.0
 
@@ -82,12 +95,21 @@ class Plan(NamedTuple):
         return f"p{self.number}"
 
     @property
-    def globs(self) -> globs.Globs:
-        return globs.compiled(tuple((b.id, tuple(b.files)) for b in self.boxes.values()))
+    def patterns(self) -> tuple[globs.Patterns, globs.Patterns]:
+        """Of the boxes' files, without and with their tests."""
+        boxes = self.boxes.values()
+        return (
+            tuple((box.id, tuple(box.files)) for box in boxes),
+            tuple((box.id, (*box.files, *box.tests)) for box in boxes),
+        )
+
+    @property
+    def globs(self) -> globs.Ownership:
+        return globs.ownership(*self.patterns)
 
     @property
     def all_globs(self) -> list[str]:
-        return sorted({glob for box in self.boxes.values() for glob in box.files})
+        return sorted({glob for box in self.boxes.values() for glob in (*box.files, *box.tests)})
 
     def box(self, name: str) -> Box:
         if name not in self.boxes:
@@ -110,10 +132,11 @@ class Plan(NamedTuple):
             raise SuiteError(f"The boxes form a cycle: {cycle}. Remove one link.") from error
 
     def holder_of(self, path: str) -> Box | None:
-        """The box whose hold keeps the agent off this file, unless another box needs it."""
-        owners = [self.boxes[name] for name in self.globs.owners(path)]
-        held = [box for box in owners if box.is_held_by_user]
-        return held[0] if held and all(box.hold for box in owners) else None
+        """The box whose hold keeps the agent off a file, unless a live one names it as closely."""
+        closeness = self.globs.files.closeness(path)
+        owners = [self.boxes[name] for name in closeness if self.boxes[name].hold != DROPPED]
+        closest = max(owners, key=lambda box: (closeness[box.id], not box.hold), default=None)
+        return closest if closest and closest.is_held_by_user else None
 
     def ensure_open(self) -> None:
         if not self.open:

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from heapq import nsmallest
 from itertools import takewhile
 
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
 from ...core.words import printable
 from ...host import sender
-from . import states, wording
+from . import doubts, states, wording
 from .plan import Plan, number_of
 from .settings import database_of
 from .states import Standing, Verdict
@@ -17,6 +18,7 @@ from .store import Store, opened
 from .workspace.index import AGENT, USER, Change, Index, Writer
 from .workspace.scanning import Scanner, Sighting
 from .workspace.scope import Scope
+from .workspace.tally import Tally
 
 NO_PLAN = "No plan has been drawn. Ask the agent to plan its work on the canvas."
 _MOST_FILES = 200
@@ -55,15 +57,16 @@ def standing_of(call: Call, store: Store, plan: Plan) -> Standing:
         return _as_recorded(store, plan)
     scope = Scope(call.profile, plan)
     index = Index(store.db, plan, scope.was_scanned)
-    scanner, running = Scanner(scope, index.known), store.running(plan.number)
-    writer = Writer(AGENT, running) if running else Writer(USER)
+    scanner, writer = Scanner(scope, index.known), _unseen_writer(store, plan)
     seen: Iterator[Sighting | None]
     if store.is_vouched_for(plan.number):  # so the index is at most a moment behind
         until = time.monotonic() + _SCAN_SECONDS
         seen = takewhile(lambda _: time.monotonic() < until, scanner.boxes())
     else:
         seen = scanner.everything() if index.is_within(_WHOLLY_SCANNED) else scanner.boxes()
-    return states.judge(plan, index.with_unrecorded(seen, writer), store.runs(plan))
+    return states.judge(
+        plan, Tally(plan, index.with_unrecorded(seen, writer).values()), store.runs(plan)
+    )
 
 
 def plans(call: Call) -> list[Result]:
@@ -85,14 +88,19 @@ def close(call: Call, name: str) -> Result:
             scope = Scope(call.profile, plan)
             index = Index(store.db, plan, scope.was_scanned)
             for sighting in filter(None, Scanner(scope, index.known).boxes()):
-                index.record(sighting, Writer(USER))
+                index.record(sighting, _unseen_writer(store, plan))
         store.log(plan, "user", "", "closed the plan")
         store.close(states.recorded(store, plan).plan)
     return {"plan": plan.id, "summary": f"{plan.id} is closed."}
 
 
+def _unseen_writer(store: Store, plan: Plan) -> Writer:
+    running = store.running(plan.number)
+    return Writer(AGENT, running) if running else Writer(USER)
+
+
 def _as_recorded(store: Store, plan: Plan) -> Standing:
-    return states.judge(plan, Index(store.db, plan).changes(), store.runs(plan))
+    return states.judge(plan, store.tally(plan), store.runs(plan))
 
 
 def summary(standing: Standing) -> Result:
@@ -110,7 +118,7 @@ def described(call: Call, store: Store, plan: Plan) -> Result:
     return summary(standing) | {
         "root": printable(str(plan.root)),
         "updated": plan.updated,
-        "notice": wording.unobserved(plan) if plan.remote else narrow * plan.only_boxes,
+        "notice": wording.unobserved(plan) if plan.remote else narrow if plan.only_boxes else "",
         "running": store.running(plan.number) if plan.open else "",
         "undelivered": len(store.notes(plan.number)),
         "boxes": [_outline(verdict) | _details(verdict) for verdict in verdicts],
@@ -138,7 +146,7 @@ def _details(verdict: Verdict) -> Result:
         "changed": [change.path for change in changes if change.by_agent],
         "writes": list(map(_write, changes)),
         "files_changed": len(verdict.changes),
-        "warnings": verdict.warnings,
+        "warnings": doubts.about(verdict),
         "comments": list(box.comments),
         "answer": box.answer,
         "subagent": box.delegated,
@@ -146,13 +154,15 @@ def _details(verdict: Verdict) -> Result:
 
 
 def _shown(changes: Sequence[Change]) -> list[Change]:
-    return [change._replace(path=printable(change.path)) for change in changes[:_MOST_FILES]]
+    return [
+        change._replace(path=printable(change.path)) for change in nsmallest(_MOST_FILES, changes)
+    ]
 
 
 def _write(change: Change) -> Result:
     return {
         "path": change.path,
         "change": change.kind,
-        "by": change.writers[-1],
+        "by": change.last_by,
         "call": change.call,
     }

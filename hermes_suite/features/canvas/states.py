@@ -1,14 +1,13 @@
 """A box's state is no event but a fact: what has been seen to pass on the content as it is."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...core.words import listed
-from .checks import cannot_fail
-from .plan import DROPPED, PAUSED, Box, Plan
+from .plan import PAUSED, Box, Plan
 from .store import Run, Store
-from .workspace.index import Change, Index
+from .workspace.index import Change
+from .workspace.tally import EVERYTHING, OUTSIDE, Tally
 
 TODO, DOING, DONE, FAILED, STALE = "todo", "doing", "done", "failed", "stale"
 ASKING, NOTE, UNOBSERVED = "asking", "note", "unobserved"
@@ -23,36 +22,11 @@ class Verdict(NamedTuple):
     """Of its check, its files and those of all the boxes that it depends on."""
     changes: Sequence[Change]
 
-    @property
-    def warnings(self) -> list[str]:
-        """What the user should know before they trust the state."""
-        box, agreed, found = self.box, self.box.agreed, list[str]()
-        if box.is_held_by_user:
-            paths = listed((change.path for change in self.changes if change.by_agent), 5)
-            return [f"{box.hold}, with the agent's changes to {paths} in place"] * bool(paths)
-        if box.hold == DROPPED:
-            return [f"dropped by the agent with its check `{agreed.check}`"] * bool(agreed.check)
-        if agreed.check and box.check != agreed.check:
-            now = f"swapped for `{box.check}`" if box.check else "dropped"
-            found.append(f"its check `{agreed.check}` was {now}")
-        for lost, of in (
-            (set(agreed.files) - set(box.files), "covers"),
-            (set(agreed.after) - set(box.after), "depends on"),
-        ):
-            found += [f"no longer {of} {', '.join(sorted(lost))}"] * bool(lost and agreed.check)
-        if cannot_fail(box.check):
-            found.append(f"its check `{box.check}` cannot fail")
-        if box.uncounted and self.state != DONE:
-            found.append(box.uncounted)
-        if self.state == DONE and box.files and not box.check and not self.changes:
-            found.append("called done with nothing written")
-        return found
-
 
 class Standing(NamedTuple):
     plan: Plan
     verdicts: dict[str, Verdict]
-    outside: list[Change]
+    outside: Sequence[Change]
     """The changes that belong to no box."""
 
     def having(self, *states: str) -> list[Verdict]:
@@ -69,33 +43,37 @@ class Standing(NamedTuple):
         waiting = {v.box.id for v in self.having(*UNPROVEN, ASKING, PAUSED)}
         return [v.box for v in self.having(TODO) if waiting.isdisjoint(v.box.after)]
 
+    @property
+    def is_over(self) -> bool:
+        """The user has been told that it is done, and it still is. Later work is other work."""
+        return self.plan.finished and not self.having(*UNPROVEN)
 
-def judge(plan: Plan, changes: Mapping[str, Change], runs: Sequence[Run]) -> Standing:
-    """The files that have not changed since the plan was drawn need no part in a fingerprint."""
-    own: dict[str, list[Change]] = {name: [] for name in plan.boxes}
-    outside, owners = list[Change](), plan.globs.owners
-    for path in sorted(changes):
-        for group in [own[name] for name in owners(path)] or [outside]:
-            group.append(changes[path])
+
+def judge(plan: Plan, tally: Tally, runs: Sequence[Run]) -> Standing:
     runs_of: dict[str, list[Run]] = {}
     for run in runs:
         runs_of.setdefault(run.box, []).append(run)
-    contents, verdicts = dict[str, str](), dict[str, Verdict]()
-    for box in plan.in_order():
-        files = [(change.path, change.digest) for change in own[box.id]]
-        contents[box.id] = _digest(sorted(box.files), files, sorted(contents[n] for n in box.after))
+    contents, verdicts, order = dict[str, str](), dict[str, Verdict](), plan.in_order()
+    for box in order:
+        own = tally.sums[EVERYTHING if box.checks_everything else box.id]
+        contents[box.id] = _digest(sorted(box.files), own, sorted(contents[n] for n in box.after))
         fingerprint = _digest(box.check, contents[box.id])
-        state = _state(plan, box, fingerprint, own[box.id], runs_of.get(box.id, ()))
-        verdicts[box.id] = Verdict(box, state, fingerprint, own[box.id])
+        changes = list(tally.changes[box.id].values())
+        state = _state(plan, box, fingerprint, changes, runs_of.get(box.id, ()))
+        verdicts[box.id] = Verdict(box, state, fingerprint, changes)
+    for later in order:
+        for earlier in (verdicts[name] for name in later.after):
+            if _is_carried_on(earlier, later, tally):
+                verdicts[earlier.box.id] = earlier._replace(state=DONE)
+    outside = list(tally.changes[OUTSIDE].values())
     return Standing(plan, {name: verdicts[name] for name in plan.boxes}, outside)
 
 
 def recorded(store: Store, plan: Plan) -> Standing:
     """By the index, with each change of state written to the history."""
-    standing = judge(plan, Index(store.db, plan).changes(), store.runs(plan))
-    moved = [
-        v.box._replace(state=v.state) for v in standing.verdicts.values() if v.state != v.box.state
-    ]
+    standing = judge(plan, store.tally(plan), store.runs(plan))
+    verdicts = standing.verdicts.values()
+    moved = [v.box._replace(state=v.state) for v in verdicts if v.state != v.box.state]
     for box in moved:
         store.log(plan, "suite", box.id, f"is now {box.state}", box.state)
     if moved:
@@ -112,14 +90,22 @@ def _state(
         return NOTE if box.kind == "note" else DONE if box.answer else ASKING
     if plan.remote:
         return UNOBSERVED
-    for run in runs:
-        if run.fingerprint == fingerprint:
-            return FAILED if run.code else DONE
-    if any(run.code == 0 for run in runs):
-        return STALE
-    return (
-        DOING if runs or box.started or box.delegated or any(c.by_agent for c in changes) else TODO
-    )
+    has_passed = any(run.code == 0 for run in runs)
+    begun = box.started or box.delegated or any(change.by_agent for change in changes)
+    run = next((run for run in runs if run.fingerprint == fingerprint), None)
+    if run and run.code == 0:
+        return DONE
+    is_baseline = run and run.command and box.files and not (changes or begun or has_passed)
+    if run and not is_baseline:
+        return FAILED
+    return STALE if has_passed else DOING if begun else TODO
+
+
+def _is_carried_on(earlier: Verdict, later: Box, tally: Tally) -> bool:
+    """A step with no check is not undone by the next step's work on the same files."""
+    if earlier.state != STALE or earlier.box.agreed.check or not earlier.changes:
+        return False
+    return not tally.changes[earlier.box.id].keys().isdisjoint(tally.changes[later.id])
 
 
 def _digest(*parts: object) -> str:

@@ -9,8 +9,9 @@ from ...core.errors import SuiteError, UsageError
 from ...core.words import listed, shortened
 from . import states
 from .editing import LONGEST_TEXT, revised
-from .plan import DROPPED, PAUSED, SKIPPED, Box, Plan, Terms
+from .plan import PAUSED, SKIPPED, Box, Plan
 from .store import Store
+from .workspace.globs import literal
 
 _MOST_COMMENTS = 20
 
@@ -140,12 +141,12 @@ def _edit(plan: Plan, box: Box, words: Sequence[str], terms: Mapping[str, Any]) 
 
 def _adopt(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
     paths = _text(words, "the files that it should cover")
-    box = revised(plan, box, {"files": (*box.files, *words)})
+    box = revised(plan, box, {"files": (*box.files, *map(literal, words))})
     return plan.having(box), f"made {shortened(paths, 300)} part of {box.id}."
 
 
 def _accept(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
-    box = box._replace(agreed=Terms() if box.hold == DROPPED else box.terms)
+    box = box._replace(agreed=box.terms, accepted=True)
     return plan.having(box), f"accepts {box.id} as you changed it."
 
 
@@ -154,6 +155,13 @@ def _because(words: Sequence[str]) -> str:
 
 
 _ACTIONS = {
-    action.__name__.removeprefix("_"): action
-    for action in (_comment, _skip, _pause, _resume, _move, _answer, _edit, _adopt, _accept)
+    "comment": _comment,
+    "skip": _skip,
+    "pause": _pause,
+    "resume": _resume,
+    "move": _move,
+    "answer": _answer,
+    "edit": _edit,
+    "adopt": _adopt,
+    "accept": _accept,
 }

@@ -14,6 +14,8 @@ from ...core.profile import Profile
 from ...core.words import printable
 from .plan import Box, Plan, Terms
 from .settings import database_of
+from .workspace.index import Index
+from .workspace.tally import Tally
 
 VOUCH_SECONDS = 2
 _MOST_OPEN, _MOST_CLOSED, _OPEN_SECONDS = 20, 50, 30 * 86400
@@ -24,8 +26,8 @@ _MIGRATIONS = (
             open INTEGER, updated REAL, plan TEXT, watcher TEXT,
             running TEXT DEFAULT '', vouched REAL DEFAULT 0)""",
         """CREATE TABLE files (plan INTEGER, folder BLOB, name BLOB, status INTEGER, digest TEXT,
-            before TEXT, writers TEXT, call TEXT, PRIMARY KEY (plan, folder, name))
-            WITHOUT ROWID""",
+            before TEXT, writers TEXT, call TEXT, mode INTEGER,
+            PRIMARY KEY (plan, folder, name)) WITHOUT ROWID""",
         "CREATE INDEX changed ON files (plan) WHERE digest != before",
         "CREATE TABLE copies (digest TEXT PRIMARY KEY, content BLOB)",
         """CREATE TABLE runs (plan INTEGER, box TEXT, fingerprint TEXT, code INTEGER, at REAL,
@@ -64,10 +66,19 @@ def opened(profile: Profile, writing: bool = False) -> Iterator["Store"]:
 class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
+        self.kept: Tally | None = None
+        """A watch lends its own, to save reading every change again."""
+
+    def tally(self, plan: Plan) -> Tally:
+        if not (self.kept and self.kept.fits(plan)):
+            self.kept = Tally(plan, Index(self.db, plan).changes().values())
+        return self.kept
 
     def plans(self) -> list[Plan]:
         """Open ones first, and of those the latest."""
-        return list(map(_plan, self.db.execute("SELECT * FROM plans ORDER BY open DESC, 4 DESC")))
+        return list(
+            map(_plan, self.db.execute("SELECT * FROM plans ORDER BY open DESC, updated DESC"))
+        )
 
     def plan(self, number: int) -> Plan:
         row = self.db.execute("SELECT * FROM plans WHERE number = ?", (number,)).fetchone()
@@ -89,7 +100,7 @@ class Store:
                 self.close(old)
         for old in [old for old in plans if not old.open][_MOST_CLOSED:]:
             self.db.execute("DELETE FROM plans WHERE number = ?", (old.number,))
-            for table in ("files", "runs", "history"):
+            for table in ("files", "runs", "history", "notes"):
                 self.db.execute(f"DELETE FROM {table} WHERE plan = ?", (old.number,))
         return plan
 
@@ -105,7 +116,6 @@ class Store:
         """Keeps what changed, and drops the rest of the index."""
         self.save(plan._replace(open=False))
         self.db.execute("DELETE FROM files WHERE plan = ? AND digest = before", (plan.number,))
-        self.db.execute("DELETE FROM notes WHERE plan = ?", (plan.number,))
         self.db.execute("DELETE FROM copies WHERE digest NOT IN (SELECT before FROM files)")
 
     def claim(self, number: int, watcher: str) -> None:
@@ -176,6 +186,9 @@ class Store:
     def notes(self, number: int) -> list[sqlite3.Row]:
         query = "SELECT rowid, box, text FROM notes WHERE plan = ? ORDER BY rowid"
         return self.db.execute(query, (number,)).fetchall()
+
+    def pass_notes_on(self, old: Plan, new: Plan) -> None:
+        self.db.execute("UPDATE notes SET plan = ? WHERE plan = ?", (new.number, old.number))
 
     def take_note(self, note: sqlite3.Row) -> bool:
         """False if someone else has just taken it."""

@@ -57,7 +57,11 @@ def update(
     from . import agent
 
     fields = {"title": title, "files": files, "check": check, "after": after, "answer": answer}
-    return agent.update(call, id, state or "", {k: v for k, v in fields.items() if v})
+    given = {name: value for name, value in fields.items() if value}
+    # Some models fill in every optional list, so an empty one counts only by itself.
+    emptied = {name: value for name, value in fields.items() if value == []}
+    alone = not (given or state) and len(emptied) == 1
+    return agent.update(call, id, state or "", emptied if alone else given)
 
 
 @command(

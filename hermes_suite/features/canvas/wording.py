@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...core.words import counted, listed, printable
-from .plan import DROPPED, Plan
+from . import doubts
+from .plan import Plan
 from .states import ASKING, BEGUN, DOING, DONE, FAILED, STALE, TODO, UNPROVEN, Standing, Verdict
-from .workspace.index import USER, Change
+from .workspace.index import AGENT, USER, Change
 
 _MOST_LINES = 8
 _MEANING = {
@@ -37,15 +38,19 @@ def on_states(verdicts: Sequence[Verdict]) -> Iterator[str]:
 
 
 def on_writes(standing: Standing, written: Mapping[str, Change]) -> Iterator[str]:
-    plan = standing.plan
+    """No undoing is asked for outright: the user may have saved the file during the call."""
+    plan, owners = standing.plan, standing.plan.globs.owners
     lasting = [change for change in written.values() if change.digest != change.before]
-    if theirs := [change.path for change in lasting if change.writers[-1] == USER]:
+    theirs = [c.path for c in lasting if c.writers[-1] == USER and owners(c.path)]
+    own = [change.path for change in lasting if change.writers[-1] == AGENT]
+    if theirs:
         yield f"The user changed {listed(theirs, 5)} themselves."
-    own = [change.path for change in lasting if change.writers[-1] != USER]
-    if outside := [path for path in own if not plan.globs.owners(path)]:
-        yield f"Not in any box: {listed(outside, 5)} (undo that, or add it to a box's files)."
-    if held := [path for path in own if plan.holder_of(path)]:
-        yield f"You changed {listed(held, 5)}, which the user told you to leave. Undo that."
+    if not standing.is_over and (outside := [path for path in own if not owners(path)]):
+        yield f"Changed, but in no box: {listed(outside, 5)}. If that is your work, add it to one."
+    if any(box.is_held_by_user for box in plan.boxes.values()) and (
+        held := [path for path in own if plan.holder_of(path)]
+    ):
+        yield f"{listed(held, 5)} changed, which the user told you to leave. If you did it, say so."
 
 
 def unfinished(verdicts: Sequence[Verdict]) -> str:
@@ -61,6 +66,8 @@ def footer(standing: Standing, only: str = "") -> str:
     """Nothing if all is proven, and nothing was weakened or written outside the plan."""
     plan = standing.plan
     verdicts = [v for name, v in standing.verdicts.items() if only in ("", name)]
+    if standing.is_over:
+        return ""
     if plan.remote:
         names = listed((v.box.id for v in verdicts if v.state in UNPROVEN), _MOST_LINES)
         return f"Canvas: unproven: {names}. {unobserved(plan)}" if names else ""
@@ -68,11 +75,11 @@ def footer(standing: Standing, only: str = "") -> str:
     if len(lines) > _MOST_LINES:
         rest = (line[2:].partition(":")[0] for line in lines[_MOST_LINES:])
         lines[_MOST_LINES:] = [f"- also: {listed(rest, 30)}"]
+    if not only and plan.left_out:
+        lines.append(f"- dropped by the agent: {listed(plan.left_out, _MOST_LINES)}")
     if not only and (outside := [change.path for change in standing.outside if change.by_agent]):
-        lines.append(f"- unplanned: {listed(outside, 5)}")
-    if not lines:
-        return ""
-    return printable("\n".join([f"Canvas: {progress(standing)}.", *lines]))
+        lines.append(f"- unplanned: {listed(sorted(outside), 5)}")
+    return printable("\n".join([f"Canvas: {progress(standing)}.", *lines])) if lines else ""
 
 
 def progress(standing: Standing) -> str:
@@ -85,6 +92,4 @@ def _doubts(verdict: Verdict) -> list[str]:
     meaning = [_MEANING[state]] if state in _MEANING else []
     if state == DOING and box.check:
         meaning = [f"unproven, `{box.check}` has not passed"]
-    elif state == DROPPED and not box.agreed.check and verdict.changes:
-        meaning = ["dropped by the agent, half done"]
-    return meaning + verdict.warnings
+    return meaning + doubts.about(verdict)

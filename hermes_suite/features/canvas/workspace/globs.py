@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from fnmatch import translate
 from functools import lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 Patterns = tuple[tuple[str, tuple[str, ...]], ...]
 """Each box's id, with its globs."""
@@ -31,8 +32,12 @@ class Globs:
         self.owners = lru_cache(_REMEMBERED)(self._owners)
 
     def _owners(self, path: str) -> tuple[str, ...]:
-        found = (box for box, glob, rest in self._candidates(path) if _matches(glob, rest))
-        return tuple(dict.fromkeys(found))
+        return tuple(self.closeness(path))
+
+    def closeness(self, path: str) -> dict[str, int]:
+        """For each owner, how many of the path's names it spells out."""
+        size, candidates = len(_parts(path)), self._candidates(path)
+        return {box: size - len(rest) for box, glob, rest in candidates if _matches(glob, rest)}
 
     def reach(self, path: str, from_depth: int = 0) -> bool:
         """Whether it is, or could hold, a box's file.
@@ -60,8 +65,26 @@ def compiled(patterns: Patterns) -> Globs:
     return Globs(patterns)
 
 
+class Ownership(NamedTuple):
+    files: Globs
+    with_tests: Globs
+
+    def owners(self, path: str) -> tuple[str, ...]:
+        """A test belongs to the box whose check names it, unless one lists it as its file."""
+        return self.files.owners(path) or self.with_tests.owners(path)
+
+
+def ownership(files: Patterns, with_tests: Patterns) -> Ownership:
+    return Ownership(compiled(files), compiled(with_tests))
+
+
 def is_plain(name: str) -> bool:
     return not any(sign in name for sign in "*?[{")
+
+
+def literal(path: str) -> str:
+    """A glob for just this file. Brackets already stand for themselves."""
+    return re.sub(r"[*?{}]", "?", path)
 
 
 def expanded(glob: str) -> Iterator[str]:
@@ -94,3 +117,9 @@ def _fits(part: str) -> Callable[[str], object]:
     """Brackets also stand for themselves, as in `app/[id]/page.tsx`."""
     literal = re.sub(r"\[", "[[]", part)
     return re.compile(f"{translate(part)}|{translate(literal)}").match
+
+
+def split(path: str) -> tuple[str, str]:
+    """The folder and the name, each with its slash if it has one."""
+    cut = path.rfind("/", 0, -1) + 1
+    return path[:cut], path[cut:]

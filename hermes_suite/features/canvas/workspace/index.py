@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from ....host.brain import is_withheld
 from ..plan import Plan
+from .globs import split
 from .scanning import ABSENT, FOLDER, Known, Sighting
-from .scope import split
 
 UNKNOWN = "?"
 """The earlier content of a file that was written before the first scan had reached it."""
-AGENT, BACKGROUND, USER = "agent", "background", "user"
+AGENT, BACKGROUND, USER, OTHER_AGENT = "agent", "background", "user", "other"
 _MOST_COPIED = 20_000_000
 _AT = "WHERE plan = ? AND folder = ? AND name = ?"
 
@@ -21,6 +21,10 @@ _AT = "WHERE plan = ? AND folder = ? AND name = ?"
 class Writer(NamedTuple):
     by: str
     call: str = ""
+
+    @property
+    def shown(self) -> str:
+        return AGENT if self.by == OTHER_AGENT else self.by
 
 
 class Change(NamedTuple):
@@ -30,6 +34,8 @@ class Change(NamedTuple):
     writers: tuple[str, ...]
     """Everyone who has changed it, ending with the last."""
     call: str
+    mode: int = 0
+    """As it was before."""
 
     @property
     def kind(self) -> str:
@@ -37,7 +43,11 @@ class Change(NamedTuple):
 
     @property
     def by_agent(self) -> bool:
-        return self.writers != (USER,)
+        return AGENT in self.writers or BACKGROUND in self.writers
+
+    @property
+    def last_by(self) -> str:
+        return Writer(self.writers[-1]).shown
 
     def then(self, digest: str, writer: Writer) -> "Change":
         earlier = self.writers if self.digest != self.before else ()
@@ -83,12 +93,14 @@ class Index:
 
     def record(self, sighting: Sighting, writer: Writer) -> Change | None:
         """The change, if the content is not what it was."""
-        path, status, digest, _, content = sighting
+        path, status, digest, _, content, *_ = sighting
         if path.endswith("/"):
             self._store(Change(path, FOLDER if digest else ABSENT, digest, (), ""), 0)
             return None
         old = self._stored(path) or self._unseen(sighting)
         new = old if old.digest == digest else old.then(digest, writer)
+        if (new.before, new.digest) == (UNKNOWN, ABSENT):  # as likely a passing file as a loss
+            new = new._replace(before=ABSENT)
         self._store(new, status)
         if content is not None and digest == new.before:
             self._keep(path, digest, content)
@@ -107,15 +119,15 @@ class Index:
             before = ABSENT
         else:
             before = sighting.digest if sighting.at < self._drawn else UNKNOWN
-        return Change(sighting.path, before, before, (), "")
+        return Change(sighting.path, before, before, (), "", sighting.mode)
 
     def _store(self, file: Change, status: int) -> None:
         if file.digest == file.before == ABSENT:
             self._db.execute(f"DELETE FROM files {_AT}", self._key(file.path))
         else:
-            values = status, file.digest, file.before, " ".join(file.writers), file.call
+            values = status, file.digest, file.before, " ".join(file.writers), file.call, file.mode
             self._db.execute(
-                "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (*self._key(file.path), *values),
             )
 
@@ -138,4 +150,5 @@ def may_be_shown(path: str, content: bytes) -> bool:
 
 def _change(row: sqlite3.Row) -> Change:
     path = os.fsdecode(row["folder"] + row["name"])
-    return Change(path, row["before"], row["digest"], tuple(row["writers"].split()), row["call"])
+    writers = tuple(row["writers"].split())
+    return Change(path, row["before"], row["digest"], writers, row["call"], row["mode"])

@@ -5,10 +5,12 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from ....core.files import may_change_unseen
-from .scope import Scope, split
+from .globs import split
+from .scope import Scope
 
 ABSENT, FOLDER, BY_STATUS = "", "/", "status "
 LARGEST_COPY = 512_000
@@ -31,6 +33,9 @@ class Sighting(NamedTuple):
     """When the system says that it changed, or 0."""
     content: bytes | None = None
     """Of a file that is small enough to keep."""
+    mode: int = 0
+    folder_came: float = 0.0
+    """When a new folder above it did. The files in one that was moved keep their times."""
 
 
 class Scanner:
@@ -78,25 +83,32 @@ class Scanner:
         self, path: str, known: Known | None, wanted: Callable[[str], bool]
     ) -> Iterator[Sighting | None]:
         try:
-            found = os.lstat(self._root + path.removesuffix("/"))
-            if stat.S_ISDIR(found.st_mode) != path.endswith("/"):
-                raise FileNotFoundError
-            if not path.endswith("/"):
+            if not (found := self._status(path)):
+                yield from self._gone(path, known) if known else ()
+            elif not path.endswith("/"):
                 yield self._file(path, found, known)
             elif path.count("/") <= _DEEPEST:
                 yield None if known else Sighting(path, digest=FOLDER)
-                yield from self._folder(path, wanted)
-        except (FileNotFoundError, NotADirectoryError):
-            if known:
-                yield from self._gone(path, known)
-        except OSError:
+                came = 0.0 if known else found.st_ctime
+                for inner in self._folder(path, wanted):
+                    is_later = inner and inner.digest and came > inner.folder_came
+                    yield inner._replace(folder_came=came) if inner and is_later else inner
+        except OSError:  # it went meanwhile, or cannot be read
             yield None
 
-    def _gone(self, path: str, known: Known) -> Iterator[Sighting]:
+    def _gone(self, path: str, known: Known, within: str = "") -> Iterator[Sighting]:
+        within = within or path
         for name, inner in self._known(path, None).items() if path.endswith("/") else ():
-            yield from self._gone(path + name, inner)
-        if known[1] != ABSENT:
+            yield from self._gone(path + name, inner, within)
+        if known[1] != ABSENT and not self._status(within):  # it may be back after a pause
             yield Sighting(path)
+
+    def _status(self, path: str) -> os.stat_result | None:
+        """None unless there is a file, or for a folder's path a folder."""
+        with suppress(FileNotFoundError, NotADirectoryError):
+            found = os.lstat(self._root + path.removesuffix("/"))
+            return found if stat.S_ISDIR(found.st_mode) == path.endswith("/") else None
+        return None
 
     def _file(self, path: str, found: os.stat_result, known: Known | None) -> Sighting | None:
         status = hash((found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino))
@@ -111,7 +123,7 @@ class Scanner:
             content, digest = self._contents(path, found.st_size) or (content, digest)
         trusted = 0 if may_change_unseen(found, time.time_ns()) else status
         at = max(found.st_ctime, min(found.st_mtime, time.time()))  # Windows has no change time
-        return Sighting(path, trusted, digest, at, content)
+        return Sighting(path, trusted, digest, at, content, stat.S_IMODE(found.st_mode))
 
     def _may_read(self, path: str, size: int) -> bool:
         self._read += size * (size <= _LARGEST_ELSEWHERE)

@@ -1,11 +1,13 @@
 """Keeps one plan's index up to date: on demand around tool calls, and in a thread between."""
 
+import itertools
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from threading import Event, RLock, Thread
+from typing import Any
 
 from ....core import failures
 from ....core.profile import Profile
@@ -14,14 +16,21 @@ from ....core.words import listed
 from .. import states
 from ..plan import Plan
 from ..store import VOUCH_SECONDS, Store, opened
-from .index import Change, Index, Writer
+from .globs import split
+from .ignoring import IGNORE_FILES
+from .index import USER, Change, Index, Writer
 from .scanning import Scanner, Sighting
-from .scope import IGNORE_FILES, Scope, split
+from .scope import Scope
+from .tally import EVERYTHING, Tally
 from .writers import Writers
 
 MOST_ENTRIES = 500_000
 _QUICKLY_SCANNED = 1000
 _SLICE_SECONDS, _REST_SECONDS, _IDLE_SECONDS = 0.002, 0.5, 3600
+
+
+class _Outdated(Exception):
+    """The plan has changed under a scan, which must start again."""
 
 
 class Watch:
@@ -31,6 +40,7 @@ class Watch:
         self.unreported: dict[str, Change] = {}
         self.knows_boxes, self.knows_all = Event(), Event()
         self.stopped = False
+        self._tally: Tally | None = None
         self._is_on, self._token, self._used = is_on, os.urandom(8).hex(), time.monotonic()
         self._scope, self._events = Scope(profile, plan), FileEvents(plan.root)
         self._globs, self._entries = plan.all_globs, {"boxes": 0, "all": 0}
@@ -41,15 +51,17 @@ class Watch:
         Thread(target=self._run, name="hermes-suite canvas", daemon=True).start()
 
     @contextmanager
-    def looking(self, thorough: bool = False, named: Iterable[str] = ()) -> Iterator[Store]:
-        """The store, with all that has happened until now in it.
+    def looking(
+        self, thorough: bool = False, named: Iterable[str] = (), at_files: bool = True
+    ) -> Iterator[Store]:
+        """The store, with all that has happened until now in it, unless `at_files` is false.
 
         `thorough` also scans the boxes' files, for what raises no event: a write through another
         hard link, or from another machine.
         """
         self._used = time.monotonic()
-        with self.lock, opened(self.profile, writing=True) as store:
-            if self.holds(store, self.number):
+        with self.lock, opened(self.profile) as store, self._writing(store):
+            if at_files and self.holds(store, self.number):
                 self._look(store, self._events.paths(), thorough, named)
             yield store
 
@@ -64,8 +76,8 @@ class Watch:
     def follow(self, plan: Plan) -> None:
         with self.lock:
             self._scope.follow(plan)
-            if plan.all_globs != self._globs:
-                self._globs = plan.all_globs
+            if (globs := plan.all_globs) != self._globs:
+                self._globs = globs
                 self.knows_boxes.clear()
                 self._scan_soon()
 
@@ -75,6 +87,15 @@ class Watch:
             self._events.close()
         for waited_for in (self.knows_boxes, self.knows_all, self._wake):
             waited_for.set()
+
+    @contextmanager
+    def _writing(self, store: Store) -> Iterator[None]:
+        """Needs the lock. The tally is kept only if what went into it is."""
+        store.kept, self._tally = self._tally, None
+        with store.db:
+            store.db.execute("BEGIN IMMEDIATE")
+            yield
+        self._tally = store.kept
 
     def _scan_soon(self) -> None:
         self._scan_due, self._next_scan = True, 0.0
@@ -86,15 +107,6 @@ class Watch:
         plan = store.plan(self.number)
         if plan.remote:
             return
-        if written is None:
-            self._scope.reread_rules()
-        elif any(split(path)[1] in IGNORE_FILES for path in written):
-            self._scope.reread_rules()
-            self.follow(plan)
-            self._record(store, plan, self._scanner(store, plan).written(written))
-            plan = store.plan(self.number)._replace(scanned_globs=(), scanned_all=False)
-            store.save(plan)  # what is no longer ignored is not therefore new
-            self._scan_soon()
         self.follow(plan)
         scanner = self._scanner(store, plan)
         seen = scanner.written(named if written is None else written)
@@ -121,19 +133,33 @@ class Watch:
         self, store: Store, plan: Plan, seen: Iterable[Sighting | None], late: Index | None = None
     ) -> None:
         index = late or Index(store.db, plan, self._scope.was_scanned)
+        tally, owners = store.tally(plan), plan.globs.owners
         written: dict[tuple[str, Writer], list[str]] = {}
         for sighting in filter(None, seen):
-            boxes = self._scope.globs.owners(sighting.path)
-            by_time = late and (sighting.at or not self._events.working)
-            writer = self.writers.at(sighting.at, boxes) if by_time else self.writers.now(boxes)
+            boxes = owners(sighting.path)
+            moment = max(sighting.at, sighting.folder_came)
+            by_time = late and (moment or not self._events.working)
+            writer = self.writers.at(moment, boxes) if by_time else self.writers.now(boxes)
             if change := index.record(sighting, writer):
+                tally.apply(change)
                 self.unreported[change.path] = change
                 for box in boxes or ("",):
                     written.setdefault((box, writer), []).append(change.path)
-        for (box, (by, call)), paths in written.items():
-            store.log(plan, by, box, f"wrote {listed(paths, 5)}" + f" ({call})" * bool(call))
+                if split(change.path)[1] in IGNORE_FILES:
+                    self._follow_ignores(index, tally)
+        for (box, writer), paths in written.items():
+            call = f" ({writer.call})" if writer.call else ""
+            store.log(plan, writer.shown, box, f"wrote {listed(paths, 5)}{call}")
         if written:
             states.recorded(store, store.plan(self.number))
+
+    def _follow_ignores(self, index: Index, tally: Tally) -> None:
+        """As with git, a file that was there from the start stays in sight."""
+        self._scope.reread_ignores()
+        self._scan_soon()
+        for change in list(tally.changes[EVERYTHING].values()):
+            if not (change.before or self._scope.admits(change.path)):
+                tally.apply(index.record(Sighting(change.path), Writer(USER)) or change)
 
     def _run(self) -> None:
         try:
@@ -165,64 +191,69 @@ class Watch:
             written = set() if self.writers.running else self._events.paths()
             if written != set() or time.monotonic() - self._vouched > VOUCH_SECONDS:
                 self._vouched = time.monotonic()
-                with store.db:
+                with self._writing(store):
                     store.vouch(self.number)
                     self._look(store, written, False, ())
 
     def _scan_everything(self, store: Store) -> None:
         started, self._scan_due = time.monotonic(), False
-        plan = store.plan(self.number)
-        self.follow(plan)
+        self.follow(plan := store.plan(self.number))
         index, scanner = Index(store.db, plan, self._scope.was_scanned), self._scanner(store, plan)
-        if plan.remote:
-            self.knows_boxes.set()
-        elif self._in_slices(store, index, scanner.boxes(), "boxes", scanned_globs=plan.all_globs):
-            self.knows_boxes.set()
-            if not self._in_slices(store, index, scanner.everything(), "all", scanned_all=True):
-                return
-        else:
-            return
-        self.knows_all.set()
-        self._next_scan = time.monotonic() + 4 * (time.monotonic() - started)
+        with suppress(_Outdated):
+            if plan.remote:
+                self.knows_boxes.set()
+            else:
+                self._entries["boxes"] = self._in_slices(store, index, scanner.boxes(), plan)
+                self._note_progress(store, plan, scanned_globs=plan.all_globs)
+                steps = islice(scanner.everything(), MOST_ENTRIES)
+                self._entries["all"] = count = self._in_slices(store, index, steps, plan)
+                too_many = plan.only_boxes or count == MOST_ENTRIES
+                self._note_progress(store, plan, scanned_all=True, only_boxes=too_many)
+            if not self._scan_due:
+                self._scope.note_full_scan()
+                self._next_scan = time.monotonic() + 4 * (time.monotonic() - started)
+            self.knows_all.set()
 
     def _in_slices(
-        self,
-        store: Store,
-        index: Index,
-        steps: Iterator[Sighting | None],
-        part: str,
-        **done: object,
-    ) -> bool:
-        """Lets tool calls in between. False if the plan changed, and the scan must start again."""
-        count, slices, globs, finished = 0, 0, self._globs, False
+        self, store: Store, index: Index, steps: Iterator[Sighting | None], plan: Plan
+    ) -> int:
+        """Lets tool calls in between. Returns the number of steps."""
+        count = 0
 
         def for_a_moment() -> Iterator[Sighting | None]:
-            nonlocal count, finished
+            nonlocal count
             until = time.monotonic() + _SLICE_SECONDS
             for step in steps:
                 count += 1
                 yield step
                 if time.monotonic() > until:
                     return
-            finished = True
 
-        while not finished:
-            with self.lock, store.db:
-                store.db.execute("BEGIN IMMEDIATE")
-                if globs != self._globs or not self.holds(store, self.number):
-                    return False
+        for number in itertools.count(1):
+            with self._still_scanning(store, plan):
+                before = count
                 self._record(store, self.plan, for_a_moment(), late=index)
-                if count > MOST_ENTRIES and part == "all":
-                    finished, done = True, {"only_boxes": True}
-                if finished:
-                    plan = store.plan(self.number)
-                    if (scanned := plan._replace(**done)) != plan:  # type: ignore[arg-type]
-                        store.save(scanned)
-                    self.follow(scanned)
-            slices += 1
-            if slices % 100 == 0:
+            if count == before:
+                break
+            if number % 100 == 0:
                 store.flush()
             # The lock is not fair, and a call that has just looked is about to look again.
             time.sleep(0.01 if time.monotonic() - self._used < 0.02 else 0.0002)
-        self._entries[part] = count
-        return True
+        return count
+
+    def _note_progress(self, store: Store, plan: Plan, **progress: Any) -> None:
+        with self._still_scanning(store, plan):
+            current = store.plan(self.number)
+            if (further := current._replace(**progress)) != current:
+                store.save(further)
+            self.follow(further)
+            if further.all_globs == plan.all_globs:
+                self.knows_boxes.set()
+
+    @contextmanager
+    def _still_scanning(self, store: Store, plan: Plan) -> Iterator[None]:
+        with self.lock:
+            if plan.all_globs != self._globs or not self.holds(store, self.number):
+                raise _Outdated
+            with self._writing(store):
+                yield

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Collection
 from typing import NamedTuple
 
-from .index import AGENT, BACKGROUND, USER, Writer
+from .index import AGENT, BACKGROUND, OTHER_AGENT, USER, Writer
 
 _CLOCK_LAG = 0.01  # a file's time can be a tick behind
 
@@ -17,6 +17,7 @@ class Span(NamedTuple):
     session: str
     label: str
     start: float
+    by: str
     end: float = math.inf
 
 
@@ -29,8 +30,9 @@ class Writers:
         """For each one's session, the box that it was given, if any."""
         self._ended: deque[Span] = deque(maxlen=500)
 
-    def begin(self, session: str, label: str) -> Span:
-        self.running.append(span := Span(session, label, time.time()))
+    def begin(self, session: str, label: str, own: bool) -> Span:
+        span = Span(session, label, time.time(), AGENT if own else OTHER_AGENT)
+        self.running.append(span)
         return span
 
     def end(self, span: Span) -> None:
@@ -59,4 +61,5 @@ class Writers:
         """The box's own subagent if it is one of them, and each session's innermost call."""
         own = [span for span in spans if self.subagents.get(span.session) in boxes]
         innermost = {span.session: span.label for span in own or spans}
-        return Writer(AGENT, " or ".join(innermost.values()))
+        by = AGENT if any(span.by == AGENT for span in spans) else OTHER_AGENT
+        return Writer(by, " or ".join(innermost.values()))
