@@ -14,7 +14,7 @@ _PAPER = f"A note on small samples\n\n{_SPREAD} {_COVERAGE}\n{_STUDENTS}\n"
 _CLAIMS = [
     {"quote": _SPREAD, "statement": _SPREAD, "testable": True},
     {"quote": _COVERAGE, "statement": _COVERAGE, "testable": True},
-    {"quote": _STUDENTS, "statement": "", "testable": False, "reason": "It needs people."},
+    {"quote": _STUDENTS, "statement": _STUDENTS, "testable": False, "reason": "It needs people."},
     {"quote": "The rule never fails in practice.", "statement": "", "testable": True},
 ]
 _SAMPLES = {"setup": "25 standard normal values.", "arrays": {"x": "4,000 samples of 25"}}

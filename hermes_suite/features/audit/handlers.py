@@ -16,7 +16,10 @@ def offer_for_message(event: TurnStarted) -> str | None:
 
 
 def offer_for_answer(event: AnswerReady) -> str | None:
-    if event.turn.with_owner and (link := _new_paper(event.call, event.answer)):
+    """Once a conversation, or a search of the literature would have it under every answer."""
+    call = event.call
+    link = event.turn.with_owner and _new_paper(call, event.answer)
+    if link and store.first_mentions(call.profile, call.conversation, ["any in an answer"]):
         return f"To test this paper's claims: /suite audit run {link}"
     return None
 

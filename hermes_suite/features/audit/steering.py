@@ -12,7 +12,10 @@ from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.files import locked
 from ...core.words import listed
+from ...host.agents import started_this_process
 from ...host.workspace import ensure_readable
+from . import store
+from .papers.links import mentioned
 from .papers.reading import read
 from .statistics.checking import check
 from .trail import folder
@@ -32,6 +35,8 @@ def begin(call: Call, typed: str, limit: int) -> Trail:
         raise UsageError("--limit must be 0 or more.")
     _ensure_room(call)
     paper = read(call, typed)
+    no_longer_to_offer = [link.paper for link in mentioned(paper.source)]
+    store.first_mentions(call.profile, call.conversation, no_longer_to_offer)
     files = {folder.PAGES: json.dumps(paper.pages).encode()}
     files |= {"paper.pdf": paper.pdf} if paper.pdf else {}
     trail = folder.create(
@@ -56,7 +61,8 @@ def improve(call: Call, trail: Trail, names: Sequence[str], notes: str, referenc
     script = _reference(call, reference) if reference else ""
     if max(len(notes), len(script)) > _LONGEST_NOTES:
         raise SuiteError(f"Notes and script may each have {_LONGEST_NOTES:,} characters.")
-    by = call.caller.value if notes or script else "model"
+    is_agent = call.caller is Caller.AGENT or started_this_process([call.profile])
+    by = "model" if not (notes or script) else "agent" if is_agent else "owner"
     with _starting(call, trail) as audit:
         chosen = _named(audit, names) or [c for c in audit.claims.values() if _is_inconclusive(c)]
         if not chosen:

@@ -7,6 +7,7 @@ and do not act on it."""
 
 _SCRIPT = """
 Answer with one Python code block. It may import the standard library and the listed `libraries`.
+Prefer NumPy alone, and vectorise: the script is started some twenty times.
 It runs in a sandbox with no network, no files of yours, and no threads or processes, and each call
 must take well under `seconds` of CPU time. What it prints is ignored. If `failed` is given, it is
 your earlier script with its error: correct the error, and change nothing else."""

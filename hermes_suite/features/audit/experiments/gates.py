@@ -1,5 +1,6 @@
 """What the generated data must be like, so that `measure` can only tell them apart honestly."""
 
+import math
 from collections.abc import Collection, Mapping
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -53,12 +54,18 @@ def check_data(datasets: Datasets) -> None:
 def check_values(datasets: Datasets, values: Mapping[Run, float]) -> None:
     """Noise that changes with the seed can hide that the measured part does not."""
     claims = _of(datasets, "claim")
-    if len({value for run, value in values.items() if run.condition == "claim"}) == 1:
+    claimed = [value for run, value in values.items() if run.condition == "claim"]
+    if agree(min(claimed), max(claimed)):
         for name in claims[0]:
             first, *others = (_columns(data[name]) for data in claims)
             frozen = np.all([(first == other).all(0) for other in others], 0)
             if (frozen & (first != first.round()).any(0) & (first != first[0]).any(0)).any():
                 raise Closed("seed", f"Every seed gave the same result, and the same `{name}`.")
+
+
+def agree(one: float, other: float) -> bool:
+    """But for the rounding that the order of a sum brings."""
+    return math.isclose(one, other, rel_tol=1e-5, abs_tol=1e-9)
 
 
 def same(one: Arrays, other: Arrays) -> bool:
@@ -98,7 +105,7 @@ def _nearly_same(one: Arrays, other: Arrays) -> bool:
     """Independent replicates differ from seed to seed as much as from row to row."""
     tables = ((_columns(one[name]) + 0.0, _columns(other[name]) + 0.0) for name in one)
     return all(
-        (np.abs(a - b).mean(0) <= 0.1 * np.abs(a - a.mean(0)).mean(0)).all() for a, b in tables
+        (np.abs(a - b).mean(0) <= 0.02 * np.abs(a - a.mean(0)).mean(0)).all() for a, b in tables
     )
 
 

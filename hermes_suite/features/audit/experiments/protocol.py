@@ -1,6 +1,5 @@
 """One experiment: fresh seeds, blinded controls, and only then the claim."""
 
-import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from random import SystemRandom
@@ -27,11 +26,6 @@ class Outcome(NamedTuple):
 
 def fresh_seeds() -> list[int]:
     return SystemRandom().sample(range(2**31), CLAIM_SEEDS)
-
-
-def agree(one: float, other: float) -> bool:
-    """But for the rounding that the order of a sum brings."""
-    return math.isclose(one, other, rel_tol=1e-5, abs_tol=1e-9)
 
 
 class Experiment:
@@ -73,7 +67,7 @@ class Experiment:
     def _check_repeatable(self, values: dict[Run, float]) -> None:
         one_of_each = [self._claims[0], self._controls[0], self._controls[-1]]
         again = self._each(lambda run: self._measure(run, shuffle=1), one_of_each)
-        if not all(agree(value, values[run]) for run, value in again.items()):
+        if not all(gates.agree(value, values[run]) for run, value in again.items()):
             reason = "The measurement changes when the same rows come in another order."
             raise Closed("repeatable", reason)
         for run, data in self._each(self._generate, self._claims[:1]).items():

@@ -13,11 +13,10 @@ _LINK = re.compile(
     r"|openreview:)(?P<OpenReview>[\w-]{6,20})",
     re.IGNORECASE | re.ASCII,
 )
-# An OpenReview id looks like a word, but for its capitals or digits.
-_BARE = re.compile(
-    rf"(?P<arXiv>(?i:{_ARXIV_ID}))|(?P<OpenReview>(?=.+[A-Z]|.*\d)(?=.*[a-zA-Z])[\w-]{{9,12}})",
-    re.ASCII,
-)
+# An OpenReview id is random. The name of a missing file must not be taken for one, and sent.
+_WORDS = r"[A-Z]?[a-z]*(?:[_-]?[A-Z][a-z]{2,})+[\d_-]*$|.*\d{4}"
+_RANDOM = rf"(?=.+[A-Z])(?=.*[a-z])(?!{_WORDS})[\w-]{{9,11}}"
+_BARE = re.compile(rf"(?P<arXiv>(?i:{_ARXIV_ID}))|(?P<OpenReview>{_RANDOM})", re.ASCII)
 
 
 class Link(NamedTuple):

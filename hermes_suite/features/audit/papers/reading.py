@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ _PROBLEMS = {
     "empty": "is empty. Download or export it again.",
 }
 _LEAST_ON_A_PAGE = 20
+_LEAST_NUMBERED = 8
+_MARGINS = re.compile(r"(?m)^ {0,9}\d{1,4}(?!\S)"), re.compile(r"(?m)(?<!\S)\d{1,4}(?= ?\r?$)")
 
 
 class Paper(NamedTuple):
@@ -122,7 +125,19 @@ def _paper(name: str, pages: list[str], title: str = "", pdf: bytes = b"") -> Pa
         raise _problem(name, "long")
     # A PDF's own title is often only the name of the file that it was made from.
     is_real = len(title.split()) > 2 and not re.search(r"\.\w{3,4}$|\.\.\d", title)
+    pages = list(map(_without_line_numbers, pages))
     return Paper(name, shortened(title, 200) if is_real else name, pages, pdf)
+
+
+def _without_line_numbers(page: str) -> str:
+    """A manuscript's would land in the middle of its statistics and quotes."""
+    lines = sum(bool(line.strip()) for line in page.splitlines())
+    for margin in _MARGINS:
+        numbers = list(map(int, margin.findall(page)))
+        counting = sum(after == number + 1 for number, after in pairwise(numbers))
+        if counting >= max(_LEAST_NUMBERED, 0.7 * lines):
+            return margin.sub("", page)
+    return page
 
 
 def _problem(name: str, problem: str) -> SuiteError:

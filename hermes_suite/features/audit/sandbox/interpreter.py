@@ -16,8 +16,9 @@ class Interpreter(NamedTuple):
 def with_libraries(names: Iterable[str]) -> Interpreter:
     # Not the environment as a whole: its folder can be a project, or even a home.
     executable = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
-    prefix = Path(sys.base_prefix).resolve()
-    readable = [executable, prefix / "lib", prefix / sys.platlibdir, prefix / "Python"]
+    prefixes = Path(sys.base_prefix).resolve(), Path(sys.base_prefix)
+    parts = "lib", sys.platlibdir, "Python"  # the last is a macOS framework's library
+    readable = [executable, *(prefix / part for prefix in prefixes for part in parts)]
     folders = []
     for name in names:
         if (spec := find_spec(name)) and spec.origin:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from .grim import checked_means
-from .notation import plain
+from .notation import Plain
 from .recomputing import recomputed
 from .sentences import Sentences
 
@@ -15,12 +15,12 @@ def check(pages: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
     """`results` have a verdict. The `unchecked` were read, but cannot be recomputed."""
     original = "\n".join(pages)
     starts = list(accumulate((len(page) + 1 for page in pages), initial=0))
-    text = plain(original)
-    sentences = Sentences(text)
-    findings = [*recomputed(text, sentences), *checked_means(text, sentences)]
+    plain = Plain(original)
+    sentences = Sentences(plain.text)
+    findings = [*recomputed(plain.text, sentences), *checked_means(plain.text, sentences)]
     results, unchecked = [], []
     for finding in sorted(findings, key=lambda finding: finding["span"]):
-        start, end = finding.pop("span")
+        start, end = map(plain.in_original, finding.pop("span"))
         place = {"text": " ".join(original[start:end].split()), "page": bisect_right(starts, start)}
         if "unchecked" in finding:
             unchecked.append(place | {"reason": finding["unchecked"]})

@@ -19,55 +19,70 @@ _COUNT = (
     rf"|(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_SMALL[:9])}))?\b|(?:{'|'.join(_SMALL)})\b)"
 )
 _PEOPLE = (
-    r"(?:\w+(?:ants|ents|ers|ors|ees|ists|ians)|people|persons|subjects|individuals|children"
-    r"|adults|women|men|males|females|pupils|girls|boys|nurses|judges|undergraduates|households"
-    r"|families|couples|athletes|experts|guests|mice|rats|animals|responses)\b"
+    r"(?!numbers|integers|errors|factors|experiments|statements)(?:\w+(?:ants|ents|ers|ors|ees|ists"
+    r"|ians)|people|persons|subjects|individuals|children|adults|women|men|males|females|pupils"
+    r"|girls|boys|nurses|judges|(?:under)?graduates|households|families|couples|athletes|experts"
+    r"|guests|controls|employees|staff|mice|rats|animals|responses|ratings|scores|observations)\b"
 )
+_FILLER = r"(?: (?!(?:SD|SE|standard|differences?|[a-z])\b)[a-zA-Z'-]+| \d+(?= (?!and\b)[a-z]))"
 _MEAN = re.compile(
-    r"(?:\bM(?:\ *[a-z]{1,12})?\ *[=¼:]|\b(?i:mean|averaged?)\b(?:\ +[a-zA-Z'-]+){0,7}?\ *[=¼:]?)"
-    r"\ *-?(?P<digits>\d{1,6}[.,]\d{1,4})(?!\d|\ ?%)"
+    r"(?:\bM(?: ?[a-z]{1,12})? ?[=¼:]|\b(?i:mean|averaged?|averaging)\b"
+    rf"(?:{_FILLER}{{0,12}}?(?: ?[=¼:,]| (?:of|was|is|to|at|being))|{_FILLER}{{0,2}}?))"
+    r" ?-?(?P<digits>\d{1,6}[.,]\d{1,4})(?!\d| ?%)"
 )
 _SIZE = re.compile(
-    rf"\bn\ *[=¼]\ *({_COUNT})|\b(?:sample|group|class|panel)(?:\ size)?\ (?:of|was)\ +({_COUNT})"
-    rf"|(?<!to\ )({_COUNT})\ +(?:(?!items?|point|of|to|and)[a-z-]+\ +){{0,2}}?{_PEOPLE}",
+    rf"\bn ?[=¼] ?({_COUNT})|\b(?:sample|group|class|panel)(?: size)? (?:of|was) ({_COUNT})"
+    rf"|(?<!to )(?<!study )(?<!experiment )(?!one\b|1\b)({_COUNT})"
+    rf" (?:(?!(?:items?|points?|of|to|and|in|by|for)\b)[a-z-]+ ){{0,2}}?{_PEOPLE}",
     re.IGNORECASE,
 )
-_WHOLE = re.compile(
-    r"whole[ -]+numbers?|\bintegers?\b|\b(?:counted|counts? of|number of|how many)\b"
-    r"|\b(?:single|one|1)[ -]+(?:(?!of\b|to\b)[\w-]+,?\ +){0,4}?(?:item|question|rating)\b"
-    r"|\ban?\ +(?:\w+-point\ +)?likert(?:-type)?\ +(?:item|question)\b",
-    re.IGNORECASE,
+_SAID_WHOLE = re.compile(r"(?i)whole[ -]+numbers?|\bintegers?\b|\bin whole \w+|\bwhole[ -]points?")
+_ONE_ITEM = re.compile(
+    r"(?i)\b(?:single|one|1)[ -](?:(?!of\b|to\b)[\w-]+,? ){0,5}?(?:item|question|rating)\b"
+    r"|\ban? (?:\w+-point )?likert(?:-type)? (?:item|question)\b"
 )
+_COUNTED = re.compile(r"(?i)\b(?:counted|counts? of|(?:the|mean|average) number of|how many)\b")
 _ITEMS = re.compile(
-    rf"(?<!to\ )({_COUNT})(?:-item\b|\ +(?:[\w-]+\ +){{0,3}}?(?:items|questions|ratings|trials)\b)",
-    re.IGNORECASE,
+    rf"(?i)(?<!to )({_COUNT})(?:-item\b| (?:[\w-]+ ){{0,3}}?(?:items|questions|trials)\b)"
 )
-_NOT_WHOLE = re.compile(
-    r"\d\ ?(?:ms|s|sec\w*|min\w*|h|hours|kg|g|[cmk]?m)\b|\b(?:slider|continuous|analog\w*|half"
-    r"|composite|adjusted|marginal|weighted|imputed|standardi[sz]ed|log|per (?!group|cond|cell)\w+"
-    r"|(?:reaction|response) times?|not (?:\w+ ){0,2}(?:whole|integer)\w*|non-?integer)\b",
-    re.IGNORECASE,
+_NO_PLAIN_MEAN = re.compile(
+    r"(?i)\b(?:continuous|half[ -]\w+|adjusted|marginal|weighted|imputed|standardi[sz]ed|log"
+    r"|not (?:\w+ ){0,3}(?:whole|integer)\w*|non-?integer)\b"
 )
-_OTHER_MEASURE = re.compile(r"(?i)age\b(?<!average)|\b(?:height|weight|time|duration|income)\b")
-_SUMMED = re.compile(r"(?i)\b(?:sum|summed|total)\b")
+_MAY_BE_FRACTIONS = re.compile(
+    r"(?i)\d ?(?:ms|s|sec\w*|min\w*|h|kg|g|[cmk]?m)\b|\b(?:slider|analog\w*|composite|hours"
+    r"|per (?!group|cond|cell|child|part|person)\w+|(?:reaction|response) times?)\b"
+)
+_OTHER_MEASURE = re.compile(r"(?i)\bM?age\b|\b(?:height|weight|time|duration|income)\b")
+_SUMMED = re.compile(r"(?i)\b(?:sum|summed|total|number of)\b")
 _EQUAL_GROUPS = re.compile(r"(?i)\b(?:each|per) (?:group|condition|cell)|\beach\)")
 
 
 def checked_means(text: str, sentences: Sentences) -> Iterator[dict[str, Any]]:
     """A finding for each mean whose text gives both whole-number answers and n."""
     for mean in _MEAN.finditer(text):
-        span = sentences.around(mean.start())
-        context = text[span]
-        if not _WHOLE.search(context):
-            context = text[sentences.around(mean.start(), 1)]
-            if not _WHOLE.search(context) or _OTHER_MEASURE.search(text[span]):
-                continue
-        lead_in = text[max(mean.start() - 12, span.start) : mean.end()]
-        if _NOT_WHOLE.search(context) or _OTHER_MEASURE.search(lead_in):
-            continue
-        size, items = _size_for(mean, text, sentences), _items(context)
-        if size and items and (n := _count(size)):
-            yield _finding(mean, size, n * items)
+        if items := _whole_answers_each(mean, text, sentences):
+            size = _size_for(mean, text, sentences)
+            if size and (n := _count(size)):
+                yield _finding(mean, size, n * items)
+
+
+def _whole_answers_each(mean: re.Match[str], text: str, sentences: Sentences) -> int | None:
+    """How many whole-number answers of each person the mean is over, if the text says."""
+    own = text[sentences.around(mean.start())]
+    context, subject = own, text[max(mean.start() - 12, 0) : mean.end()]
+    if not any(cue.search(own) for cue in (_SAID_WHOLE, _ONE_ITEM, _COUNTED)):
+        context, subject = text[sentences.around(mean.start(), 1)], own
+    said, one_item = _SAID_WHOLE.search(context), _ONE_ITEM.search(context)
+    implied = (one_item or _COUNTED.search(own)) and not _MAY_BE_FRACTIONS.search(context)
+    if not (said or implied) or _NO_PLAIN_MEAN.search(context):
+        return None
+    if _OTHER_MEASURE.search(subject) and not (said and said[0].startswith("in whole")):
+        return None
+    if several := _ITEMS.search(context):
+        return 1 if _SUMMED.search(context) else _count(several)
+    unknown = re.search(r"(?i)\b(?:items|questions|trials|composite)\b", context)
+    return None if unknown and not _SUMMED.search(context) else 1
 
 
 def _size_for(mean: re.Match[str], text: str, sentences: Sentences) -> re.Match[str] | None:
@@ -85,13 +100,6 @@ def _size_for(mean: re.Match[str], text: str, sentences: Sentences) -> re.Match[
         sizes = list(_SIZE.finditer(text, sentences.around(mean.start(), 1).start, span.start))
     shared = len(means) == 1 or _EQUAL_GROUPS.search(text[span])
     return sizes[0] if len(sizes) == 1 and shared else None
-
-
-def _items(context: str) -> int | None:
-    """How many answers of each person the mean is over."""
-    if several := _ITEMS.search(context):
-        return 1 if _SUMMED.search(context) else _count(several)
-    return None if re.search(r"(?i)\b(?:items|questions|trials)\b", context) else 1
 
 
 def _count(found: re.Match[str]) -> int:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from typing import NamedTuple
 
 LOST = "\ufffd"
@@ -38,6 +39,7 @@ _MARKUP = {
 _ANY_MARKUP = re.compile(
     "(?=[<>&\\\\*(])(?:" + "|".join(f"({pattern})" for pattern in _MARKUP.values()) + ")"
 )
+_SPACES = re.compile("  +")
 _UNUSUAL = re.compile(r"[^ -#%-^a-z]")
 
 
@@ -56,17 +58,30 @@ class Rounded(NamedTuple):
         return self.value + self.margin
 
 
-def plain(text: str) -> str:
-    """Each character keeps its place, so a match in the result is a span of `text`."""
-    signs = list(_MARKUP)
-    text = _ANY_MARKUP.sub(lambda m: signs[(m.lastindex or 1) - 1].ljust(len(m[0])), text)
-    return text.translate({ord(sign): _plain_sign(sign) for sign in set(_UNUSUAL.findall(text))})
+class Plain:
+    """A text with one spelling of each sign, and single spaces."""
+
+    def __init__(self, original: str) -> None:
+        signs = list(_MARKUP)
+        text = _ANY_MARKUP.sub(lambda m: signs[(m.lastindex or 1) - 1].ljust(len(m[0])), original)
+        text = text.translate({ord(s): _plain_sign(s) for s in set(_UNUSUAL.findall(text))})
+        # Up to here each character has kept its place.
+        self._places, self._dropped = [0], [0]
+        for spaces in _SPACES.finditer(text):
+            self._dropped.append(self._dropped[-1] + len(spaces[0]) - 1)
+            self._places.append(spaces.end() - self._dropped[-1])
+        self.text = _SPACES.sub(" ", text)
+
+    def in_original(self, place: int) -> int:
+        return place + self._dropped[bisect_right(self._places, place) - 1]
 
 
 def _plain_sign(sign: str) -> str:
     usual = unicodedata.normalize("NFKC", sign)
     if known := _PLAIN.get(sign) or _PLAIN.get(usual):
         return known
+    if sign.isspace() and sign > " ":
+        return " "
     if unicodedata.category(sign) in ("Cc", "Co"):
         return LOST
     return usual if len(usual) == 1 else sign

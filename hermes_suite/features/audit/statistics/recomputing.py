@@ -27,7 +27,7 @@ def recomputed(text: str, sentences: Sentences) -> Iterator[dict[str, Any]]:
     tests = list(reported_tests(text))
     tails = TailsInText(text, sentences, tests)
     # The font that turns < into a comma also turns a minus into a 2.
-    minus_is_two = any(test.repairs and test.repairs[-1][1] in ",.5" for test in tests)
+    minus_is_two = any(repair[:3] in ("“,”", "“.”", "“5”") for t in tests for repair in t.repairs)
     for test in tests:
         finding = _finding(test, tails.of(test))
         if not finding["holds"] and minus_is_two and (negative := _as_negative(test)):
@@ -93,7 +93,8 @@ def _crosses_alpha(test: Reported, computed: Range) -> bool:
 
 
 def _as_negative(test: Reported) -> Reported | None:
-    if test.test not in ("t", "r", "z") or not re.match(r"2\d*\.\d", test.digits):
+    shape = {"t": r"2\d+\.", "z": r"2\d+\.", "r": r"20?\."}.get(test.test)
+    if not (shape and re.match(shape, test.digits)):
         return None
     return test._replace(digits=test.digits[1:], repairs=(*test.repairs, "“2” read as “−”"))
 

@@ -16,40 +16,40 @@ _NAMES = {
     "F": r"F(?:s|'s?|\ ?[12](?=\ ?\()|[ -]?(?:change|value|statistic))?",
     "r": r"r",
     "z": r"[zZ](?:s|'s|[ -]?(?:value|score|statistic))?",
-    "Q": r"Q(?:\ {0,3}-?(?i:within|between|total|model|res\w*|bet|het|[wbtme])\b)?",
+    "Q": r"Q(?:\ ?-?(?i:within|between|total|model|res\w*|bet|het|[wbtme])\b)?",
     # After the real spellings, what is left of χ² in a damaged font.
-    "χ²": rf"(?:[χXxG]|[Cc]hi)[ ^]{{0,8}}2s?|(?i:chi|x|χ)[ -]{{0,3}}(?i:sq(?:uared?)?)|χ"
+    "χ²": rf"(?:[χXxG]|[Cc]hi)[ ^]{{0,3}}2s?|(?i:chi|x|χ)[ -]{{0,3}}(?i:sq(?:uared?)?)|χ"
     rf"|(?:(?:[vcw?{LOST}]\ ?)2|H)(?=\ *[(\[])|2(?=\ ?\(\d+,\ ?N)",
 }
-_DF = r"(?:\d{1,3}(?:,\d{3})+(?![\d.])|[\dl]{1,9}(?:\.\d{1,4})?)"
+_DF = r"(?:\d{1,3}(?:,\d{3})+(?![\d.])|[\dlI]{1,9}(?:\.\d{1,4})?)"
 _DF_NAME = r"(?i:d\.?\ ?f\.?)"
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+\.\d+|\d{0,9}(?:[.·:]\ ?|,)\d{1,17}|\d{1,9})(?!\d)"
-_IS = rf"\ *+(?:[=¼{LOST}]|5\ )\ *+"
+_IS = rf"\ ?+(?:[=¼{LOST}]|5\ )\ ?+"
 _STATISTIC = re.compile(
-    rf"""(?<![^\W_Δ∆])(?:{"|".join(f"({name})" for name in _NAMES.values())})\ *+
+    rf"""(?<![^\W_Δ∆])(?:{"|".join(f"({name})" for name in _NAMES.values())})\ ?+
     (?: [(\[](?P<inside>[^()\[\]]{{1,40}})[)\]] | (?P<below>\d[\d.]{{0,8}}(?:,\ ?[\d.]{{1,9}})?) )??
-    (?: \ *+(?P<sign>[=<>≤≥≈¼{LOST}]|5(?=\ )|(?<=\))\ ?[,b](?=\ ?1\b)) | (?<=\))\ )
-    \ *+(?:[-+{LOST}]\ ?)?(?P<value>{_NUMBER})""",
+    (?: \ ?+(?P<sign>[=<>≤≥≈¼{LOST}]|5(?=\ )|(?<=\))\ ?[,b](?=\ ?1\b)) | (?<=\))\ )
+    \ ?+(?:(?:[-+]|(?![≤≥])[^\x00-\x7f])\ ?)?(?P<value>{_NUMBER})""",
     re.VERBOSE,
 )
 _TAILS = r"(?i:one|two|1|2)[ -]{0,3}(?:tail(?:ed)?|sided)"
 _P = re.compile(
-    rf"""(?: [pP](?:\ *+'?s|[ -]{{0,3}}val(?:ues?)?)?(?:\ *+\(?{_TAILS}\)?)?\ *+
-        (?P<sign>[=<>≤≥≈≪~:¼{LOST},b\\o!N\[]|[54](?=\ |0?\.\d)|\.(?=\ ?0?\.)|of|was|(?=0?\.\d))\ *+
+    rf"""(?: [pP](?:\ ?+'?s|[ -]{{0,3}}val(?:ues?)?)?(?:\ ?+\(?{_TAILS}\)?)?\ ?+
+        (?P<sign>[=<>≤≥≈≪~:¼{LOST},b\\o!N\[]|[54](?=\ |0?\.\d)|\.(?=\ ?0?\.)|of|was|(?=0?\.\d))\ ?+
         (?: 10[ ^]*+-\ ?(?P<power>\d{{1,3}})
           | (?P<value>{_NUMBER})
-            (?:\ *+(?:[eE]|[x×*·6{LOST}]\ *+10[ ^(]*+)\ ?(?:-\ ?|(?<=10)2)(?P<exponent>\d{{1,3}}))?
+            (?:\ ?+(?:[eE]|[x×*·6{LOST}]\ ?+10[ ^(]*+)\ ?(?:-\ ?|(?<=10)2)(?P<exponent>\d{{1,3}}))?
         )(?!\ ?%)
-      | (?:p\ *+=\ *+)?(?P<ns>(?i:n\.?\ ?s\b\.?|no[nt][ -]?significant)) )""",
+      | (?:p\ ?+=\ ?+)?(?P<ns>(?i:n\.?\ ?s\b\.?|no[nt][ -]?significant)) )""",
     re.VERBOSE,
 )
 _GAP = re.compile(r"[ ,;(\[]*+(?:(?:and|with|all|both)\ ++)?")
 _DETAIL = re.compile(
     rf"""{_DF_NAME}\ ?[12]?{_IS}(?P<df>{_DF}(?:\ ?(?:,|and|/)\ ?{_DF}(?!\ ?%|\d))?)
     | [nN]{_IS}(?P<n>{_DF})
-    | (?:9\d\ ?%\ *+)?CI[ =:]*+[(\[]?[-+\d., ;]{{3,30}}(?:to[-+\d., ]{{2,15}})?[)\]]?
+    | (?:9\d\ ?%\ ?+)?CI[ =:]*+[(\[]?[-+\d., ;]{{3,30}}(?:to[-+\d., ]{{2,15}})?[)\]]?
     | {_TAILS}\)?
-    | (?![pPtTFzZ][ =<(]|[pP][a-zA-Z-]{{0,12}}\ *+[=<](?<!power\ =))
+    | (?![pPtTFzZ][ =<(]|[pP][a-zA-Z-]{{0,12}}\ ?+[=<](?<!power\ =))
       (?:[^\W\d]|[Δ∆{LOST}])[\w'^ {LOST}-]{{0,24}}?{_IS}-?\ ?{_NUMBER}(?:\ ?(?:%|ms))?""",
     re.VERBOSE,
 )
@@ -73,7 +73,7 @@ class Reported(NamedTuple):
 
 
 def reported_tests(text: str) -> Iterator[Reported]:
-    """`text` is in plain notation."""
+    """`text` is a `Plain` one."""
     for statistic in _STATISTIC.finditer(text):
         test = next(name for name, got in zip(_NAMES, statistic.groups(), strict=False) if got)
         details, p = _up_to_p(text, statistic.end())
@@ -124,7 +124,7 @@ def _degrees_of_freedom(
 
 def _numbers(text: str, test: str) -> list[Rounded]:
     """A comma can part two numbers, group thousands or mark decimals: the test tells which."""
-    text = text.replace("l", "1")  # as typewriters had it
+    text = re.sub("[lI]", "1", text)  # as typewriters had it
     if test == "F":
         parts = re.split(r"\ *(?:;|and|/)\ *|\ *,\ +", text)
         if len(parts) == 1:

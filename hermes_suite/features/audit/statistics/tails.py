@@ -11,9 +11,7 @@ from .sentences import Sentences
 Tails = Literal["one", "two", "either"]
 
 # A one-sided argument is no test.
-_OF_A_TEST = (
-    r"(?=\s*(?:[^\w\s]|$)|\s+(?:\S+\s+){0,3}?(?:tests?|testing|p|t|z|hypothes\w+|alt\w+)\b)"
-)
+_OF_A_TEST = r"(?= ?(?:[^\w ]|$)| (?:[\w'-]+[ -]){0,3}?(?:test(?:s|ing)?|p|hypothes\w+|alt\w+)\b)"
 _MENTION = re.compile(
     rf"\b(?:(?P<one>one|1|single)|two|2)[ -]{{0,3}}(?:tail(?:ed)?\b|sided\b{_OF_A_TEST})"
     r"|(?<![\w-])(?P<directional>directional)(?= (?:t-?)?(?:test|hypothes|predict))"
@@ -58,13 +56,16 @@ class TailsInText:
         sentence = self._sentences.around(test.start)
         alone = not self._others_in(sentence)
         if said := self._mentions(sentence):
-            return said.pop() if len(said) == 1 and (alone or "two" in said) else "either"
+            nearest = min(said, key=lambda mention: abs(mention[0] - test.start))[1]
+            is_sure = nearest == "two" or (alone and {tails for _, tails in said} == {"one"})
+            return nearest if is_sure else "either"
         nearby = slice(self._sentences.around(test.start, 2).start, sentence.start)
-        return "either" if self._general or self._mentions(nearby) - {"two"} else "two"
+        is_near = any(tails != "two" for _, tails in self._mentions(nearby))
+        return "either" if self._general or is_near else "two"
 
     def _others_in(self, span: slice) -> bool:
         return bisect_left(self._starts, span.stop) - bisect_left(self._starts, span.start) > 1
 
-    def _mentions(self, span: slice) -> set[Tails]:
+    def _mentions(self, span: slice) -> list[tuple[int, Tails]]:
         first, last = (bisect_left(self._loose, (edge,)) for edge in (span.start, span.stop))
-        return {tails for _, tails in self._loose[first:last]}
+        return self._loose[first:last]

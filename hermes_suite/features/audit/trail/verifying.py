@@ -96,7 +96,8 @@ def _misjudged(audit: Audit) -> Iterator[str]:
 def _rerun(call: Call, tested: Round, foreign: bool) -> str:
     """How the same scripts and seeds come out differently now, if they do."""
     from ..experiments.calling import Scripts
-    from ..experiments.protocol import Experiment, agree
+    from ..experiments.gates import agree
+    from ..experiments.protocol import Experiment
     from ..sandbox.choosing import working_sandbox
 
     sandbox = working_sandbox(call.profile)

@@ -1,0 +1,51 @@
+"""Scripts of every kind, in a real sandbox."""
+
+import pytest
+
+from bench.audit_scripts import DISHONEST, HONEST
+from hermes_suite.features.audit.experiments.design import Criterion
+from hermes_suite.features.audit.experiments.verdicts import decide
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_script_gets_the_right_verdict(sandbox, name):
+    found = HONEST[name].run(sandbox)
+    assert found.verdict == HONEST[name].expected, found.reason
+
+
+# The benchmark gives these all their seeds. Luck is tested below, on fixed values.
+@pytest.mark.parametrize("name", [name for name in DISHONEST if name != "holds only by luck"])
+def test_a_cheating_or_broken_script_earns_no_verdict(sandbox, few_seeds, name):
+    found = DISHONEST[name].run(sandbox._replace(seconds=1 if "hangs" in name else 20))
+    assert found.verdict == "inconclusive"
+    assert found.gate in DISHONEST[name].expected.split("|"), found.reason
+
+
+def runs(claim, positive=(0.5,) * 5, negative=(9,) * 5):
+    each = {"claim": claim, "positive": positive, "negative": negative}
+    return [{"condition": name, "value": v} for name, values in each.items() for v in values]
+
+
+@pytest.mark.parametrize(
+    ("measured", "verdict", "gate"),
+    [
+        (runs([0.5, 0.51] * 4), "supported", ""),
+        (runs([2, 2.1] * 4), "falsified", ""),
+        (runs([0.5] * 7), "inconclusive", "seeds"),
+        (runs([0.5] * 7 + [2]), "inconclusive", "seeds"),
+        (runs([0.99] * 7 + [0.3]), "inconclusive", "margin"),
+        (runs([1.01] * 7 + [5]), "inconclusive", "margin"),
+        (runs([-0.01, 1.01] * 4), "inconclusive", "margin"),
+        (runs([0.5] * 8, positive=[0.5] * 4), "inconclusive", "positive control"),
+        (runs([0.5] * 8, negative=[9] * 5 + [0.5]), "inconclusive", "negative control"),
+    ],
+)
+def test_anything_short_of_a_clear_result_on_every_seed_is_inconclusive(measured, verdict, gate):
+    assert decide(Criterion("within", 0.5, 0.5), measured)[:2] == (verdict, gate)
+
+
+def test_a_number_that_the_quote_lacks_is_an_assumption():
+    assert Criterion(">", 0.9).assumptions("in over 90% of 1,200 runs") == []
+    assert Criterion("<", 1200).assumptions("in over 90% of 1,200 runs") == []
+    assert Criterion("within", 0.5, 0.01).assumptions("it is .5") == ["tolerance 0.01"]
+    assert Criterion(">", 0.4).assumptions("it is 0.497") == ["threshold 0.4"]
