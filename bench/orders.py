@@ -33,3 +33,14 @@ def write_orders(path, rows, seed=7):
     with duckdb.connect() as connection:
         connection.execute("SET enable_progress_bar = false")
         connection.sql(select).write_csv(str(path))
+
+
+def plant_cause(source, path):
+    """In the last month, servers sell for a fifth in the South. North is at times misspelt."""
+    fallen = "region = 'South' AND category = 'Servers' AND order_date >= '2025-12-01'"
+    with duckdb.connect() as connection:
+        connection.execute("SET enable_progress_bar = false")
+        connection.read_csv(str(source), dtype={"amount": "DECIMAL(12,2)"}).select(
+            f"* REPLACE (if({fallen}, amount / 5, amount)::DECIMAL(12, 2) AS amount, "
+            "if(region = 'North' AND order_id % 97 = 0, 'Nroth', region) AS region)"
+        ).write_csv(str(path))

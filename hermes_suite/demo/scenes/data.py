@@ -33,6 +33,17 @@ SCENE = Scene(
             call("data_query", sql="DELETE FROM sales WHERE region = 'North'"),
             "I can only read the file, so it is unchanged.",
         ),
+        turn(
+            "Why did sales move from January to February? Draw it.",
+            call(
+                "data_analyze",
+                action="drivers",
+                table="sales",
+                args={"metric": "amount", "a": "2026-01", "b": "2026-02"},
+            ),
+            call("data_analyze", action="chart", args={"receipt": "a3"}),
+            "Sales rose by €100. North added €50, and South €50.",
+        ),
         {"slash": "/suite data rerun q1"},
     ],
 )

@@ -38,6 +38,7 @@ def run(call: Call, name: str, tables: Mapping[str, Binding], /, **arguments: An
     about |= {"cut": "", "seconds": round(time.perf_counter() - started, 3), "analysis": analysis}
     first, *others = (about | finding for finding in found["findings"])
     first |= {"summary": found["summary"], "remarks": found["remarks"], "details": details}
+    first["following"] = len(others)
     results = [first, *(other | {"remarks": found["remarks"]} for other in others)]
     series = "p" if name in _PROFILES else "a"
     ids = Store(call.profile).add(series, call.conversation, found["sql"], tables, results)

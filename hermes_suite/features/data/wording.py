@@ -36,5 +36,10 @@ def figure(value: "float | Decimal") -> str:
     return f"{value:,.{max(2, 3 - math.floor(math.log10(abs(value))))}f}".rstrip("0").rstrip(".")
 
 
+def coded(name: str) -> str:
+    """SQL goes in backticks, where the number check leaves its digits alone."""
+    return name if name.replace(" ", "_").isidentifier() else f"`{name}`"
+
+
 def percent(part: "float | Decimal", whole: "float | Decimal") -> float | None:
     return round(100 * float(part) / float(whole), 2) + 0 if whole else None

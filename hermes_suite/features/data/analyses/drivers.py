@@ -9,7 +9,7 @@ from ....core.words import listed
 from .. import spellings
 from ..quoting import identifier, literal
 from ..reading.report import Column
-from ..wording import Remark, figure, percent
+from ..wording import Remark, coded, figure, percent
 from . import metric as metrics
 from .findings import Finding, Heading, Outcome, percentage
 from .sides import choose
@@ -50,7 +50,7 @@ def drivers(
     if best.stands_out:
         cause = {best.column.name: best.lead.group}
         if (inner := _within(best, splits[1:])) is not None:
-            findings.append(inner.finding(f" where {best.column.name} is {best.lead.group}"))
+            findings.append(inner.finding((best.column.name, best.lead.group)))
             cause[inner.column.name] = inner.lead.group
             sentences.append(f"Within {best.lead.group}, most of it is {_part(inner)}.")
     remarks = question.sides.remarks + _remarks(splits[:_COLUMNS_SHOWN], unfit)
@@ -123,7 +123,8 @@ def _movement(question: Question, overall: Finding) -> str:
     (before, after, change, growth), sides = overall.rows[0], question.sides
     relative = f" ({growth:+.1f}%)" if growth is not None else ""
     return (
-        f"{question.metric.name} is {_said(before)} for {sides.a.label} and {_said(after)} for "
+        f"{coded(question.metric.name)} is {_said(before)} for {sides.a.label} and {_said(after)} "
+        "for "
         f"{sides.b.label}, a change of {_said(change)}{relative}."
     )
 

@@ -8,7 +8,7 @@ from ....core.errors import SuiteError
 from ....core.words import counted
 from ..engine import tree
 from ..reading.report import Column
-from ..wording import Remark, figure, percent
+from ..wording import Remark, coded, figure, percent
 from . import significance
 from .findings import Finding, Heading, Headings, Outcome, counts, percentage
 from .sides import Sides, choose
@@ -80,7 +80,7 @@ def _means(bench: Workbench, name: str, value: str, sides: Sides) -> Outcome:
             columns.append(Heading("median", "statistic"))
             table = [[*row, median] for row, (median, _) in zip(table, shapes, strict=True)]
     lead = (
-        f"The mean of {name} is {figure(first.mean)} for {sides.a.label} and "
+        f"The mean of {coded(name)} is {figure(first.mean)} for {sides.a.label} and "
         f"{figure(second.mean)} for {sides.b.label}."
     )
     groups = Finding(f"Mean of {name}", columns, table, plot=(sides.column.name, "mean"))
@@ -112,7 +112,7 @@ def _labels(bench: Workbench, name: str, value: str, sides: Sides) -> Outcome:
     columns: Headings = [sides.column.name, *counts("rows", "matching"), percentage("share %")]
     groups = Finding(f"Share with {subject}", columns, rows, plot=(sides.column.name, "share %"))
     lead = (
-        f"The share with {subject} is {rows[0][3]}% for {sides.a.label} and "
+        f"The share with {coded(subject)} is {rows[0][3]}% for {sides.a.label} and "
         f"{rows[1][3]}% for {sides.b.label}."
     )
     verdict = significance.proportions(hits_a, a, hits_b, b)

@@ -116,5 +116,5 @@ def score(
         parts.append([part, count, percent(count, whole), -points, most])
         left -= points
     parts += [["problems", len(found), None, -for_problems, 30], ["score", None, None, left, 100]]
-    columns: Headings = ["part", *counts("count"), percentage("share %"), "points", "out of"]
+    columns: Headings = ["part", *counts("count"), percentage("share %"), "points", "maximum"]
     return Finding("Health", columns, parts)

@@ -23,7 +23,8 @@ def profile(bench: Workbench) -> Outcome:
     unique = [t for t in tallies if t.distinct == rows > 1]
     duplicates = 0 if unique else repeats(bench, columns)
     roles = {tally.column.name: _role(tally, rows, tally is tallies[0]) for tally in tallies}
-    keys = [[name] for name, role in roles.items() if role == "key"]
+    keys = [[t.column.name] for t in unique if roles[t.column.name] != "measure"]
+    keys.sort(key=lambda key: not bench.column(key[0]).is_id)
     if not keys and not duplicates and 1 < rows <= LARGE:
         keys = _key_pairs(bench, [t for t in tallies if roles[t.column.name] != "measure"])
     measures = [tally for tally in tallies if roles[tally.column.name] == "measure"]
@@ -58,10 +59,10 @@ def _role(tally: Tally, rows: int, is_first: bool) -> str:
         and not (is_first and column.is_whole and tally.distinct == rows)
     ):
         return "measure"
-    if tally.distinct == rows > 1:
-        return "key"
     if column.is_time:
         return "time"
+    if tally.distinct == rows > 1:
+        return "key"
     return (
         "group"
         if tally.distinct <= max(50, tally.filled // 20) and tally.distinct <= 1000

@@ -11,7 +11,7 @@ from ..reading.report import Column
 from ..wording import percent
 from . import metric as metrics
 from . import shares
-from .findings import Finding, Heading, Headings, percentage
+from .findings import Finding, Heading, percentage
 from .shares import ZERO, Cell, Pair, Share, rounded
 from .sides import Sides
 from .workbench import Workbench
@@ -164,9 +164,11 @@ class Split:
     def lead_row(self) -> list[object]:
         return next(row for row in self.rows if row[0] == self.lead.group)
 
-    def finding(self, within: str = "") -> Finding:
-        q = self.question
-        columns: Headings = [self.column.name, *q.side_headings]
-        columns += [Heading("contribution", "change"), percentage("share %"), *q.effect_headings]
-        title = f"{q.title}{within}, by {self.column.name}"
-        return Finding(title, columns, self.rows, plot=(self.column.name, "contribution"))
+    def finding(self, *within: tuple[str, str]) -> Finding:
+        """`within` is a column and the group that the question was narrowed to."""
+        q, name = self.question, self.column.name
+        figures = [*q.side_headings, Heading("contribution", "change"), percentage("share %")]
+        narrowed = (h._replace(filters=h.filters + within) for h in (*figures, *q.effect_headings))
+        where = "".join(f" where {column} is {group}" for column, group in within)
+        title = f"{q.title}{where}, by {name}"
+        return Finding(title, [name, *narrowed], self.rows, plot=(name, "contribution"))

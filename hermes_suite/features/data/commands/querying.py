@@ -118,8 +118,20 @@ def receipts(
     if not receipt:
         return {"receipts": store.page(min(max(last, 1), 10_000), before), "total": store.count()}
     found = store.receipt(receipt)
-    kept = ("title", "summary", "fingerprints", "seconds", "metrics", "read", "breakdown")
+    kept = (
+        "title",
+        "summary",
+        "details",
+        "fingerprints",
+        "seconds",
+        "metrics",
+        "read",
+        "breakdown",
+    )
     details = {key: found.result[key] for key in kept if key in found.result}
+    if following := found.result.get("following"):
+        first = int(found.id[1:]) + 1
+        details["findings"] = [f"{found.id[0]}{n}" for n in range(first, first + following)]
     return queries.visible(found.result) | found.summary | details | {"status": "ok"}
 
 

@@ -30,7 +30,7 @@ def kept_rows(connection: Connection, result: Mapping[str, Any]) -> Relation:
     return connection.sql(f"SELECT {', '.join(values)} FROM ({rows})")
 
 
-def write(relation: Relation, path: Path) -> None:
+def write(connection: Connection, relation: Relation, path: Path) -> None:
     if path.suffix == ".parquet":
         relation.write_parquet(str(path), use_tmp_file=False)
     elif path.suffix == ".csv":
@@ -41,7 +41,7 @@ def write(relation: Relation, path: Path) -> None:
         )
         relation.select(", ".join(cells)).write_csv(str(path), header=True, use_tmp_file=False)
     else:
-        _write_sheet(relation, path)
+        _write_sheet(connection, relation, path)
 
 
 def _is_harmless(kind: str) -> bool:
@@ -60,9 +60,10 @@ def _heading(name: str) -> str:
     return f"'{name}" if name.lstrip().startswith(tuple("-+=@＝＋－＠")) else name
 
 
-def _write_sheet(relation: Relation, path: Path) -> None:
+def _write_sheet(connection: Connection, relation: Relation, path: Path) -> None:
     import xlsxwriter  # type: ignore[import-untyped]
 
+    rows = _sheet_rows(connection, relation)
     with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as book:
         sheet, bold = book.add_worksheet("Result"), book.add_format({"bold": True})
         forms = {
@@ -73,7 +74,7 @@ def _write_sheet(relation: Relation, path: Path) -> None:
         for place, name in enumerate(relation.columns):
             sheet.set_column(place, place, min(max(len(name) + 2, 19), 50))
             sheet.write_string(0, place, name, bold)
-        for line, row in enumerate(_sheet_rows(relation), 1):
+        for line, row in enumerate(rows, 1):
             for place, cell in enumerate(row):
                 if isinstance(cell, bool):
                     sheet.write_boolean(line, place, cell)
@@ -85,12 +86,12 @@ def _write_sheet(relation: Relation, path: Path) -> None:
                     sheet.write_string(line, place, _text(cell))
 
 
-def _sheet_rows(relation: Relation) -> Iterator[tuple[Any, ...]]:
+def _sheet_rows(connection: Connection, relation: Relation) -> Iterator[tuple[Any, ...]]:
     if len(relation) > _SHEET_ROWS:
         raise SuiteError(f"A sheet holds {_SHEET_ROWS:,} rows. Export to CSV or Parquet instead.")
     zoned = [str(kind) == "TIMESTAMP WITH TIME ZONE" for kind in relation.types]
     rows = relation.select(", ".join(f"#{n}{'::TIMESTAMP' * z}" for n, z in enumerate(zoned, 1)))
-    return iter(rows.fetchone, None)
+    return iter(connection.execute(rows.sql_query()).fetchone, None)
 
 
 def _fits_a_number_cell(cell: object) -> bool:

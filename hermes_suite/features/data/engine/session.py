@@ -113,7 +113,7 @@ class Session:
         from . import exporting
 
         with closing(connect(limits["memory_mb"] // 2, _spill(limits))) as connection:
-            exporting.write(exporting.kept_rows(connection, result), Path(path))
+            exporting.write(connection, exporting.kept_rows(connection, result), Path(path))
         return len(result["rows"])
 
     def export_whole(
@@ -140,7 +140,7 @@ class Session:
             count = len(rows)
             if path.endswith(".xlsx"):  # slow, but bounded by what a sheet holds
                 self._progress("Writing", None)
-            exporting.write(rows, Path(path))
+            exporting.write(ready.connection, rows, Path(path))
             return count
 
         return self._attempt(run, sql, tables, saved, limits, whole=True, writable=[path])
