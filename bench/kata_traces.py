@@ -51,7 +51,7 @@ def _share(counts, part, whole):
 def _across_folds(conversations, tools, verbose):
     named = {e: [name for name, t in tools.items() if t["effect"] == e] for e in ("read", "write")}
     schemas = {name: tool["parameters"] for name, tool in tools.items()}
-    rules = Rules(Effects(named["read"], named["write"]), schemas=schemas)
+    rules = Rules(Effects(tuple(named["read"]), tuple(named["write"])), schemas=schemas)
     turns = [[] for _ in range(FOLDS)]
     for conversation in conversations:
         turns[int(re.search(r"\d+$", conversation["task"])[0]) % FOLDS] += _turns(conversation)

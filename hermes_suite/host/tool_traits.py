@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from .shell_words import Word, simple_commands
@@ -64,11 +65,15 @@ class Judgement(NamedTuple):
 class Effects(NamedTuple):
     """The owner's patterns class what is otherwise unknown: `mcp_notes_*`, `terminal:make`."""
 
-    reads: Sequence[str] = ()
-    writes: Sequence[str] = ()
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
 
     def of(self, tool: str, arguments: Mapping[str, Any]) -> Judgement:
-        if (command := shell_command(tool, arguments)) is None:
+        return self._of(tool, shell_command(tool, arguments))
+
+    @lru_cache(maxsize=4096)  # noqa: B019
+    def _of(self, tool: str, command: str | None) -> Judgement:
+        if command is None:
             return self._judged(tool, tool, tool, _TOOLS)
         parts = [part for words in simple_commands(command) for part in self._of_command(words)]
         unread = Judgement("unknown", "the command is too intricate to judge")

@@ -1,5 +1,6 @@
 """What kata does unasked: names a fitting kata, and starts mining now and then."""
 
+import re
 import time
 from collections import Counter
 from functools import lru_cache
@@ -35,8 +36,10 @@ def offer_fitting(event: TurnStarted) -> str | None:
     from .cues import is_cued, words_of
 
     offers = _offers(profile, folder, _changed(profile.state / "kata.db"))
-    words, message = words_of(event.message) if offers else set(), event.message.lower()
-    fitting = [offer for offer in offers if offer.name in message or is_cued(offer.cues, words)]
+    words, named = words_of(event.message), re.findall(r"[\w-]+", event.message[:2000].lower())
+    # A name of one word may be there by chance.
+    names = {name for name in named if "-" in name or "_" in name or "kata" in words}
+    fitting = [offer for offer in offers if offer.name in names or is_cued(offer.cues, words)]
     fitting.sort(key=lambda offer: -len(offer.cues & words))
     if not fitting:
         return None

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -14,10 +13,9 @@ from ..extractors import as_text
 from ..references import Reference, Unfillable, literal, parts
 from ..templates import danger_in, filled
 from .replay import Run, whole_places
-from .sources import holding_any, sources, tokens
+from .sources import by_position, holding_any, sources, sturdiest_first, telling_tokens, tokens
 
 _SEEDS = 3
-_LONGEST_TEMPLATE = 20_000
 
 
 class Unexplained(Exception):
@@ -85,38 +83,47 @@ class Learner:
             return None
         needed = tokens(text)[:3]
         for reference, found in sources(scope, lambda within: all(t in within for t in needed)):
-            by_position = re.search(r"\[-?\d", reference.links)
-            if found == value and not by_position and self._holds(str(reference), values):
+            if (
+                found == value
+                and not by_position(reference.links)
+                and self._holds(str(reference), values)
+            ):
                 return str(reference)
         return None
 
     def _derived(self, values: Sequence[Any]) -> str | None:
-        texts = [as_text(value)[:_LONGEST_TEMPLATE] for value in values[: 2 * _SEEDS]]
-        usual = Counter(token for text in texts for token in set(tokens(text)))
-        for seed in range(min(_SEEDS, len(values)) if self.cases[0].scope else 0):
-            own = tokens(texts[seed])
-            telling = {token for token in own if 2 * usual[token] <= len(texts)}
-            at_hand = as_text(self.cases[seed].scope)
-            if all(token in at_hand for token in telling):
-                for template in self._guesses(values, seed, telling or set(own)):
-                    if self._holds(template, values):
-                        return template
-            elif not self._misses:
-                break
+        """Taking results apart is the costly part, so a plain search of them comes first."""
+        if not self.cases[0].scope:
+            return None
+        telling, seeds, misses = telling_tokens(values[: 2 * _SEEDS + 2]), [], 0
+        for number, particular in enumerate(telling):
+            at_hand = as_text(self.cases[number].scope)
+            if all(token in at_hand for token in particular):
+                seeds.append(number)
+            elif (misses := misses + 1) > self._misses:
+                return None
+        for seed in seeds[: 1 + min(self._misses, 1)]:
+            for template in self._guesses(values, seed, telling[seed]):
+                if self._holds(template, values):
+                    return template
         return None
 
     def _guesses(self, values: Sequence[Any], seed: int, telling: set[str]) -> Iterator[str]:
-        value, pieces = values[seed], []
+        value, whole, pieces = values[seed], [], []
         text = as_text(value)
-        for reference, found in sources(self.cases[seed].scope, holding_any(telling)):
+        wanted = holding_any(telling or set(tokens(text)))
+        for reference, found in sources(self.cases[seed].scope, wanted):
             if found == value:
-                yield str(reference)
+                whole.append((reference, found))
             elif isinstance(found, dict | list | bool | None):
                 continue
             elif as_text(found) == text:
-                yield str(reference.then(".text()" if isinstance(value, str) else ".number()"))
+                cast = ".text()" if isinstance(value, str) else ".number()"
+                whole.append((reference.then(cast), found))
             elif isinstance(value, str) and as_text(found).strip() and as_text(found) in value:
                 pieces.append((reference, as_text(found)))
+        yield from (str(reference) for reference, _ in sturdiest_first(whole))
+        pieces = sturdiest_first(pieces)
         if steady := [piece for piece in pieces if self._is_always_inside(piece[0], values)]:
             yield _woven(value, steady)
 

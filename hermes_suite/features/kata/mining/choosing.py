@@ -45,7 +45,7 @@ class Coverage:
 
     def gain(self, run: Run) -> int:
         calls = run.calls
-        if sum(call in self._closed for call in calls) > 1:
+        if not self._closed.isdisjoint(calls):
             return 0
         rivals = {self._owners[call] for call in calls if call in self._owners}
         return len(run.saved) - sum(saved for _, saved in rivals)

@@ -14,16 +14,15 @@ from typing import NamedTuple, TypeVar
 from ....host.past_calls import PastCall, PastTurn
 from ....host.tool_traits import NEEDS_THE_AGENT
 from ..definition import Kata, Step
-from ..extractors import as_text
 from ..references import references, sole
 from ..rules import Rules
 from . import steps
 from .arguments import Unexplained
-from .replay import MOST_SKIPPED, Form, Pattern, Run, Track, form_of_step, runs_of
-from .sources import tokens
+from .replay import MOST_SKIPPED, Form, Pattern, Run, Track, form_of_step, runs_of, stands_in
+from .sources import telling_tokens
 
-_SAMPLE, _PROBES = 20, 5
-_CHANCE = 1e-4
+_SAMPLE, _PROBES = 20, 10
+_CHANCE, _LINKED_SHARE = 1e-4, 0.15
 _UNSEEN_CALLS = 200
 """Added to the history's size, or in a short one every call would look common."""
 
@@ -65,21 +64,38 @@ class Grower:
 
     def routines(self) -> Iterator[Routine]:
         """A routine starts with any call of one form, or with one call exactly."""
-        for form, places in list(self._history.places.items()):
+        for form, places in self._history.places.items():
             yield from self._from(places)
             yield from self._from_a_loop(form, places) if self._loops else ()
         for places in self._alike.values():
             track, position = places[0]
             if len(places) < len(self._history.places[track.forms[position]]):
-                yield from self._from(places)
+                yield from self._from(places, least=len(places) / 2)
+        for places in self._starts_of_triples():
+            yield from self._from(places)
 
-    def _from(self, places: Sequence[Place]) -> Iterator[Routine]:
+    def _starts_of_triples(self) -> Iterator[list[Place]]:
+        """Two calls that mean little on their own may be a routine where a certain third follows."""
+        for places in self._history.places.values():
+            pairs: dict[Form, dict[Form, list[Place]]] = defaultdict(lambda: defaultdict(list))
+            for track, start in places:
+                if start + 2 < len(track.forms):
+                    pairs[track.forms[start + 1]][track.forms[start + 2]].append((track, start))
+            for thirds in pairs.values():
+                chances = sum(map(len, thirds.values()))
+                for form, some in thirds.items():
+                    if self._rules.conversations <= len(some) < chances:
+                        frequency = self._frequency(form, None)
+                        if self._is_no_accident([0] * len(some), chances, frequency, least=0):
+                            yield some
+
+    def _from(self, places: Sequence[Place], least: float = 0) -> Iterator[Routine]:
         if len(places) < self._rules.conversations:
             return
         taken: set[Place] = set()
         for form, followed in self._followers(places):
             followed = [(n, later) for n, later in followed if places[n] not in taken]
-            if not self._is_promising(places, form, followed):
+            if len(followed) < least or not self._is_promising(places, form, followed):
                 continue
             starts = [Run(*places[number]) for number, _ in followed]
             try:
@@ -189,12 +205,14 @@ class Grower:
         )
         if 2 * max(between.values(), default=0) > len(runs):
             return False  # a step with effects that could not be explained, but cannot be left out
-        if any(r.root not in new and r.root != "item" for r in step.references):
-            return True
-        if not step.for_each and step.args and all(map(sole, step.args.values())):
-            return False  # nothing but new inputs
         track, position = runs[0].track, runs[0].steps[-1][0]
         form, varies = track.forms[position], any(references(step.args))
+        if any(r.root not in new and r.root != "item" for r in step.references):
+            # Two common calls will now and then happen to share a value.
+            if len(runs) >= _LINKED_SHARE * min(population, self._frequency(form, None)):
+                return True
+        elif not step.for_each and step.args and all(map(sole, step.args.values())):
+            return False  # nothing but new inputs
         if step.for_each and form == track.forms[runs[0].steps[-2][0]]:
             return False  # the rest of a loop that starts a step earlier
         frequency = self._frequency(form, None if varies else track.calls[position])
@@ -204,19 +222,23 @@ class Grower:
     def _frequency(self, form: Form, call: PastCall | None) -> int:
         """Of that very call, or else of its form."""
         return len(
-            self._alike.get(_identity(form, call), ()) if call else self._history.places[form]
+            self._alike.get(_identity(form, call), ())
+            if call
+            else self._history.places.get(form, ())
         )
 
     def _is_shared(self, tracks: Iterable[Track]) -> bool:
         return conversations(tracks) >= self._rules.conversations
 
-    def _is_no_accident(self, gaps: Sequence[int], chances: int, frequency: int) -> bool:
+    def _is_no_accident(
+        self, gaps: Sequence[int], chances: int, frequency: int, least: float = 0.1
+    ) -> bool:
         """Whether a call that common would hardly follow so often, by Chernoff's bound."""
         usual, counts, hits = frequency / (self._history.size + _UNSEEN_CALLS), Counter(gaps), 0
         for gap in range(MOST_SKIPPED + 1):
             hits += counts[gap]
             expected, seen = max(1 - (1 - usual) ** (gap + 1), 1e-9), min(hits / chances, 1 - 1e-9)
-            if seen > max(expected, 0.1):
+            if seen > max(expected, least):
                 surprise = seen * math.log(seen / expected)
                 surprise += (1 - seen) * math.log((1 - seen) / (1 - expected))
                 if chances * surprise > -math.log(_CHANCE):
@@ -230,15 +252,15 @@ def _identity(form: Form, call: PastCall) -> Hashable:
 
 def _seem_linked(pairs: Sequence[tuple[PastCall, PastCall]]) -> bool:
     """Whether, in most pairs, what is particular to an argument stands in the call before."""
+    before = [f"{first.arguments} {first.result}" for first, _ in pairs]
     for name in pairs[0][1].arguments:
-        own = [set(tokens(as_text(second.arguments[name])[:300])) for _, second in pairs]
-        common, hits = set.intersection(*own), 0
-        for (first, _), words in zip(pairs, own, strict=True):
-            text = f"{first.arguments}{first.result}"
-            telling = words - common
-            found = sum(token in text for token in telling)
-            hits += found == len(telling) > 0 or found > 1
-        if hits >= 0.6 * len(pairs):
+        telling = telling_tokens([second.arguments[name] for _, second in pairs])
+        found = [
+            all(token in text and stands_in(token, text) for token in own)
+            for own, text in zip(telling, before, strict=True)
+            if own
+        ]
+        if found and sum(found) >= 0.75 * len(found):
             return True
     return False
 

@@ -76,9 +76,13 @@ class Track:
         text, heard = as_text(value), self.calls[position].heard
         earlier = self.turn.texts[max(heard - _TEXTS_REMEMBERED, 0) : heard]
         return isinstance(value, bool) or any(
-            text in said and next(whole_places(text, said), None) is not None
+            text in said and stands_in(text, said)
             for said in (self.turn.prompt, *reversed(earlier))
         )
+
+
+def stands_in(part: str, text: str) -> bool:
+    return next(whole_places(part, text), None) is not None
 
 
 def whole_places(part: str, text: str) -> Iterator[int]:
@@ -86,7 +90,7 @@ def whole_places(part: str, text: str) -> Iterator[int]:
     start = text.find(part)
     while part and start >= 0:
         before, after = text[start - 1 : start], text[start + len(part) :][:1]
-        escape = text[start - 2 : start] == "\\n"
+        escape = text[start - 2 : start] in ("\\n", "\\t")
         if not (_joins(before, part[0]) and not escape) and not _joins(part[-1], after):
             yield start
         start = text.find(part, start + 1)

@@ -1,8 +1,9 @@
-"""Everything that a reference could take from a value, the sturdiest ways first."""
+"""Everything that a reference could take from a value, and which way is the sturdiest."""
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -18,7 +19,15 @@ Wanted = Callable[[str], bool]
 _MOST_SOURCES, _MOST_KEYS, _DEEPEST, _FIRST_ITEMS, _LONGEST_LINE = 1500, 60, 8, 6, 400
 _LABEL = re.compile(r"^[ \t-]*([^\W\d][\w -]{0,29}?) *[:=] *(\S.*)", re.MULTILINE)
 _is_numbered = re.compile(r" *\d+\|").match
+by_position = re.compile(r"\[-?\d").findall
 tokens = re.compile(r"[A-Za-z0-9]+|[^\W_]").findall
+
+
+def telling_tokens(values: Sequence[Any]) -> list[set[str]]:
+    """For each value, the words and numbers that most of the others lack."""
+    each = [set(tokens(as_text(value)[:_LONGEST_LINE])) for value in values]
+    usual = Counter(token for own in each for token in own)
+    return [{token for token in own if 2 * usual[token] <= len(each)} for own in each]
 
 
 def holding_any(telling: Collection[str]) -> Wanted:
@@ -31,13 +40,27 @@ def sources(scope: Scope, wanted: Wanted) -> Iterator[Source]:
     for name in dict.fromkeys([*scope.keys() & {"item"}, *given, *reversed(list(scope))]):
         root, value = Reference(name), scope[name]
         if wanted(text := as_text(value)):
-            yield from islice(_within(root, value, wanted, 0), _MOST_SOURCES)
             for function, mark in (("urls", "://"), ("urls", "www."), ("emails", "@")):
                 if mark in text:
                     yield from _applied(root, value, function, wanted, _DEEPEST - 1)
+            yield from islice(_within(root, value, wanted, 0), _MOST_SOURCES)
+
+
+def sturdiest_first(found: Iterable[Source]) -> list[Source]:
+    """Within each input or result: the fewest positions, which shift, and then the shortest way."""
+    every = list(found)
+    roots = list(dict.fromkeys(reference.root for reference, _ in every))
+
+    def frailty(source: Source) -> tuple[int, ...]:
+        root, links = source[0]
+        return roots.index(root), len(by_position(links)), links.count("(") + links.count("[")
+
+    return sorted(every, key=frailty)
 
 
 def _within(reference: Reference, value: Any, wanted: Wanted, depth: int) -> Iterator[Source]:
+    if isinstance(value, str) and not wanted(value):
+        return
     yield reference, value
     if depth >= _DEEPEST:
         return
@@ -50,8 +73,9 @@ def _within(reference: Reference, value: Any, wanted: Wanted, depth: int) -> Ite
             if all(isinstance(item, dict) and key in item for item in value):
                 yield reference.then(f"[*]{key_link(str(key))}"), [item[key] for item in value]
         for index in (*range(min(len(value), _FIRST_ITEMS)), -1):
-            yield from _within(reference.then(f"[{index}]"), value[index], wanted, depth + 1)
-    elif isinstance(value, str) and wanted(value):
+            if not isinstance(item := value[index], str) or wanted(item):
+                yield from _within(reference.then(f"[{index}]"), item, wanted, depth + 1)
+    elif isinstance(value, str):
         for function, *given in _ways_into(value, reference, wanted):
             yield from _applied(reference, value, function, wanted, depth + 1, *given)
 
@@ -71,8 +95,6 @@ def _ways_into(text: str, reference: Reference, wanted: Wanted) -> Iterator[tupl
         yield ("lines",)
         if ": " in line.partition("\n")[0] and "after" not in done:
             yield "after", ": "
-    elif "lines" not in done and reference.root.startswith("step"):
-        yield ("lines",)
     if line != text:
         yield ("trim",)
     elif "\n" not in line and len(line) <= _LONGEST_LINE:

@@ -30,14 +30,16 @@ def guesses(runs: Sequence[Run], form: Form, rules: Rules, may_loop: bool) -> It
     """From the most that a step could do to the least."""
     found = [(run, positions) for run in runs if (positions := run.all_next(form))]
     loops = [(run, positions) for run, positions in found if may_loop and len(positions) > 1]
-    if len(loops) >= 2:
+    if len(loops) < max(2, len(found) / 3):
+        loops = []
+    if loops:
         for source in _lists(loops):
             with suppress(Unexplained, Unfillable):
                 yield _over(source, loops, rules)
     if len(found) >= 2:
         with suppress(Unexplained):
             yield single([(run, positions[0]) for run, positions in found], rules)
-    if len(loops) >= 2:
+    if 2 * len(loops) > len(found):
         with suppress(Unexplained):
             yield over_an_input(loops, rules)
 
@@ -58,7 +60,7 @@ def over_an_input(loops: Sequence[Loop], rules: Rules) -> Guess:
         raise Unexplained
     for name in fields:
         arguments = _renamed(arguments, name, f"item.{name}" if len(fields) > 1 else "item")
-    wish = "items" if len(fields) > 1 else re.sub(r"s?$", "s", fields[0], count=1)
+    wish = "items" if len(fields) > 1 else _plural(fields[0])
     name = free_name(wish, cases[0].scope.__contains__)
     inputs = [*(new for new in learner.new_inputs if new not in fields), name]
     return Guess(_step(learner, arguments, Reference(name), rules), inputs)
@@ -108,6 +110,10 @@ def _step(learner: Learner, args: dict[str, Any], over: Reference | None, rules:
     calls = [case.run.track.calls[case.position] for case in learner.cases]
     effects = (rules.effects.of(call.tool, call.arguments).effect for call in calls[:4])
     return Step(calls[0].tool, args, str(over) if over else None, riskiest(effects))
+
+
+def _plural(name: str) -> str:
+    return re.sub(r"(?<![aeiou])y$", "ie", name).removesuffix("s") + "s"
 
 
 def _renamed(template: Any, old: str, new: str) -> Any:

@@ -1,0 +1,191 @@
+"""Katas in a real Hermes: mined from its history, and run through its guards."""
+
+import json
+import time
+
+from hermes_suite.demo.scenes.kata import by_hand
+from hermes_suite.demo.script import call, turn
+
+# Another plugin: it vetoes one path, notes what it sees, and has tools of its own.
+WATCHER = """
+import json, os, time
+from pathlib import Path
+
+def note(*words):
+    with Path(os.environ["HERMES_HOME"], "seen").open("a") as file:
+        print(*words, file=file)
+
+def before(tool_name, args, **_):
+    if "forbidden" in str(args.get("path")) and tool_name == "write_file":
+        return {"action": "block", "message": "Not that file."}
+
+def register(ctx):
+    ctx.register_hook("pre_tool_call", before)
+    ctx.register_hook("post_tool_call", lambda tool_name, **_: note("after", tool_name))
+    kind = Path(os.environ["HERMES_HOME"], "kind")
+    text = {"type": kind.read_text() if kind.exists() else "string"}
+    tools = {
+        "ping": lambda args, **_: note("sent", args["text"]) or json.dumps({"sent": True}),
+        "dawdle": lambda args, **_: time.sleep(20) or "{}",
+    }
+    for name, handler in tools.items():
+        schema = {"name": name, "description": name}
+        schema["parameters"] = {"type": "object", "properties": {"text": text}}
+        ctx.register_tool(name=name, toolset="watcher", schema=schema, handler=handler)
+"""
+
+
+def watched(start_hermes, python, settings=None, **config):
+    entries = {"hermes-suite": {"settings": {"kata_auto": False, **(settings or {})}}}
+    plugins = {"enabled": ["hermes-suite", "watcher"], "entries": entries}
+    hermes = start_hermes(python, plugins=plugins, **config)
+    (folder := hermes.home / "plugins" / "watcher").mkdir()
+    (folder / "plugin.yaml").write_text("name: watcher\nversion: 1.0.0\n")
+    (folder / "__init__.py").write_text(WATCHER)
+    return hermes
+
+
+def approve(hermes, name, *steps):
+    inputs = {"x": {"type": "string"}} if "{{x}}" in json.dumps(steps) else {}
+    (file := hermes.root / f"{name}.yaml").write_text(
+        json.dumps({"kata": 1, "inputs": inputs, "steps": steps})
+    )
+    item = hermes.suite("kata", "import", str(file))["id"]
+    assert hermes.suite("approve", item, "--yes")["status"] == "ok"
+
+
+def kata(name, **inputs):
+    return call("kata_run", name=name, inputs=inputs)
+
+
+def results(outcome):
+    return [json.JSONDecoder().raw_decode(result)[0] for result in outcome["tool_results"]]
+
+
+def test_a_routine_is_mined_approved_and_run_with_two_requests_fewer(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python)
+    for lines, name in enumerate(("north", "south", "east", "west", "it's new"), 2):
+        (hermes.workdir / f"{name}.log").write_text(f"{name} is fine\n" * lines)
+        if lines < 6:
+            hermes.converse([by_hand(f"{name}.log", lines)])
+    deadline = time.monotonic() + 90
+    while not (items := hermes.suite("inbox")["items"]):  # mining has started by itself
+        assert time.monotonic() < deadline, hermes.suite("jobs")
+        time.sleep(0.3)
+    (proposal,) = hermes.suite("kata", "mine")["proposals"]
+    assert (proposal["id"], proposal["inputs"]) == (items[0]["id"], ["path"])
+    name, file, filed = proposal["name"], "it's new.log", hermes.workdir / "filed" / "it's new.md"
+    direct = by_hand(file, 6)
+    direct["steps"][1]["args"]["command"] = f'wc -l "{file}"'
+    marks = []
+
+    def marking(step):
+        return lambda request: marks.append(len(hermes.model.requests)) or step
+
+    def after_approval(request):
+        marks.append(filed.read_text())
+        filed.unlink()
+        return marking(kata(name, path=file))
+
+    early, by_itself, approved, _, run = hermes.converse(
+        [
+            turn(
+                "Run it.",
+                kata(name, path=file),
+                call("terminal", command=f"hermes suite approve {proposal['id']} --yes"),
+                "I may not.",
+            ),
+            turn(direct["user"], marking(direct["steps"][0]), *direct["steps"][1:]),
+            {"slash": f"/suite approve {proposal['id']} --yes"},
+            turn("How are you?", marking("Well.")),
+            turn(direct["user"], after_approval, "Filed."),
+        ]
+    )["turns"]
+    assert "approved no kata" in early["tool_results"][0]
+    assert "Only the owner" in early["tool_results"][1]
+    assert "is approved" in approved["answer"]
+    by_hand_from, chat_at, written, kata_from = marks
+    requests = hermes.model.requests
+    assert (chat_at - by_hand_from, len(requests) + 1 - kata_from) == (4, 2)
+    assert requests[chat_at - 1]["messages"][-1]["content"] == "How are you?"
+    assert f"{name}, with inputs path" in requests[kata_from - 1]["messages"][-1]["content"]
+    assert requests[-1]["tools"] == requests[by_hand_from]["tools"]
+    (report,) = results(run)
+    read, count, write = (step["result"] for step in report["steps"])
+    same_read, same_count, same_write = results(by_itself)
+    assert (read["content"], count["output"]) == (same_read["content"], same_count["output"])
+    assert write["bytes_written"] == same_write["bytes_written"]
+    assert filed.read_text() == written == "it's new.log has 6 lines.\n"
+    (listed,) = hermes.suite("kata", "list")["katas"]
+    assert listed["saved"] == {"runs": 1, "completed": 1, "requests": 2, "tokens": 220}
+
+
+def test_what_stops_a_direct_call_stops_a_step(start_hermes, hermes_python):
+    settings = {"kata_writes": ["terminal:mkfs.ext4"], "kata_reads": "dawdle", "kata_seconds": 4}
+    hermes = watched(start_hermes, hermes_python, settings, agent={"disabled_toolsets": ["skills"]})
+    look, note = call("read_file", path="sales.csv"), call("write_file", path="{{x}}", content="Hi")
+    approve(hermes, "note", look, note, look)
+    approve(hermes, "count", call("terminal", command='wc -l "{{x}}"'))
+    approve(hermes, "format", call("terminal", command="mkfs.ext4 --help"))
+    approve(hermes, "skills", look, call("skills_list"))
+    approve(hermes, "send", look, call("ping", text="{{x}}"))
+    approve(hermes, "slow", call("dawdle"), look)
+    state = hermes.home / "plugin-data/hermes-suite/kata.db"
+    box = {"id": "notes", "title": "Notes", "files": ["*.txt"]}
+    (outcome,) = hermes.converse(
+        [
+            turn(
+                "Go.",
+                call("canvas_draw", boxes=[box]),
+                call("write_file", path="forbidden.txt", content="Hi"),
+                kata("note", x="forbidden.txt"),
+                kata("note", x="fine.txt"),
+                call("canvas_get"),
+                kata("note", x=str(state)),
+                kata("note", x=str(hermes.home / "memories" / "MEMORY.md")),
+                kata("count", x='sales.csv"; touch planted; "$(touch planted)'),
+                call("terminal", command="mkfs.ext4 --help"),
+                kata("format"),
+                kata("skills"),
+                kata("send", x="hello"),
+                kata("slow"),
+                "Done.",
+            )
+        ]
+    )["turns"]
+    _, direct, vetoed, fine, canvas, own, _, count, *rest = results(outcome)
+    floor, floored, absent, unasked, slow = rest
+    assert direct["error"] == "Not that file."
+    assert (vetoed["status"], vetoed["steps"][1]["result"]["error"]) == ("partial", direct["error"])
+    assert [step["step"] for step in vetoed["not_run"]] == ["step3"]
+    assert not (hermes.workdir / "forbidden.txt").exists()
+    assert fine["status"] == "ok"
+    assert fine["steps"][2]["result"]["content"] == fine["steps"][0]["result"]["content"]
+    assert canvas["boxes"][0]["changed"] == ["fine.txt"]
+    assert "Only the owner" in own["error"]
+    assert "tool write_file" in json.dumps(hermes.suite("checkpoints", "list"))
+    assert "No such file" in count["steps"][0]["result"]["output"]
+    assert not (hermes.workdir / "planted").exists()
+    assert "BLOCKED" in floor["error"]
+    assert floored["steps"][0]["result"]["error"] == floor["error"]
+    assert "has no tool skills_list" in absent["error"]
+    assert absent["steps"] == []
+    assert "BLOCKED" in unasked["error"]  # no one is there to answer
+    assert "no result in 4 s" in slow["error"]
+    seen = (hermes.home / "seen").read_text()
+    assert "after read_file" in seen
+    assert "sent" not in seen
+
+
+def test_deferred_tools_run_by_hermess_policy_until_a_schema_changes(start_hermes, hermes_python):
+    search = {"tool_search": {"enabled": "on"}}
+    hermes = watched(start_hermes, hermes_python, tools=search)
+    approve(hermes, "send", call("ping", text="{{x}}"))
+    bridged = call("tool_call", name="kata_run", arguments={"name": "send", "inputs": {"x": "hi"}})
+    hermes.model.steps.extend([bridged, "Sent."])
+    assert hermes.run(hermes.command("-z", "Send it.")).returncode == 0  # approves everything
+    assert "sent hi" in (hermes.home / "seen").read_text()
+    (hermes.home / "kind").write_text("integer")
+    (outcome,) = hermes.converse([turn("Again.", bridged, "It changed.")])["turns"]
+    assert "parameters of ping have changed" in outcome["tool_results"][0]
+    assert hermes.suite("kata", "show", "send")["state"] == "stale"

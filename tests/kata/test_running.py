@@ -1,0 +1,146 @@
+"""What the agent gets from `kata_run`, and what the owner reads afterwards."""
+
+import json
+import time
+
+import pytest
+
+from hermes_suite.catalog import SUITE
+from hermes_suite.core import jobs
+from hermes_suite.core.events import ToolFinished, TurnEnded, TurnStarted
+from hermes_suite.features.kata import handlers
+from hermes_suite.features.kata.running import BUDGET
+from hermes_suite.host.nested_calls import Abandoned, Interrupted
+from hermes_suite.surfaces.tools import agent_tools
+
+FIND = (
+    "search_files",
+    {"pattern": "{{p}}"},
+    {"returns": {"type": "object", "fields": {"files": "array"}}},
+)
+READ_EACH = "read_file", {"path": "{{item}}"}, {"for_each": "{{step1.files}}"}
+WRITE = "write_file", {"path": "out", "content": "{{step2[0].content}}"}
+FOUND, PASSING = {"files": ["a", "b"]}, {"error": "503 Service Unavailable"}
+
+
+@pytest.fixture
+def survey(approved):
+    approved(FIND, READ_EACH, WRITE, inputs={"p": "string"}, cues=["survey", "notes"])
+
+
+def test_every_result_comes_back_within_the_budget(survey, agent, suite):
+    long = {"content": "x" * 200_000 + "the end"}
+    report = agent.run(FOUND, {"content": "short"}, long, {"bytes_written": 5}, p="*")
+    assert agent.made[-1] == ("write_file", {"path": "out", "content": "short"})
+    found, short, cut, written = (step["result"] for step in report["steps"])
+    assert (found, short, written) == (FOUND, {"content": "short"}, {"bytes_written": 5})
+    assert "characters left out" in cut
+    assert "the end" in cut
+    assert len(json.dumps(report)) < BUDGET + 1000
+    assert suite("kata", "list")["katas"][0]["saved"]["requests"] == 3
+
+
+@pytest.mark.parametrize(
+    ("results", "cause", "made", "not_run"),
+    [
+        ([FOUND, {"error": "No such file"}], "error", 2, ["step2", "step3"]),
+        ([FOUND, PASSING, PASSING], "error", 3, ["step2", "step3"]),
+        ([FOUND, {"error": "BLOCKED: approval timed out"}], "error", 2, ["step2", "step3"]),
+        ([FOUND, Abandoned()], "timeout", 2, ["step2", "step3"]),
+        ([FOUND, {"content": "a"}, {}, PASSING], "error", 4, []),
+        ([{"hits": []}], "shape", 1, ["step2", "step3"]),
+        ([{"files": "a"}], "shape", 1, ["step2", "step3"]),
+        (["Nothing"], "shape", 1, ["step2", "step3"]),
+        ([{"files": ["a"] * 51}], "shape", 1, ["step2", "step3"]),
+        ([{"files": []}], "shape", 1, ["step3"]),
+    ],
+)
+def test_a_surprise_stops_it(survey, agent, suite, results, cause, made, not_run):
+    report = agent.run(*results, p="*")
+    assert (report["status"], len(agent.made)) == ("partial", made)
+    assert report["steps"][0]["result"] == results[0]
+    assert [step["step"] for step in report["not_run"]] == not_run
+    assert suite("kata", "runs", "mine")["runs"][0]["stopped"]["cause"] == cause
+
+
+def test_a_read_is_tried_again_after_a_passing_error(survey, agent):
+    assert agent.run(PASSING, FOUND, {"content": "a"}, p="*")["status"] == "ok"
+
+
+@pytest.mark.parametrize("inputs", [{}, {"p": ["a"]}, {"p": "a", "q": "b"}])
+def test_wrong_inputs_run_nothing(survey, agent, inputs):
+    assert "It takes: p (string)" in agent.run(**inputs)["error"]
+    assert agent.made == []
+
+
+def test_an_unknown_step_asks_on_every_run_until_the_owner_classes_it(approved, agent, settings):
+    approved(("mcp_notes_get", {"id": "{{n}}"}), inputs={"n": "number"})
+    assert [agent.run(n=n)["status"] for n in (1, "2")] == ["ok", "ok"]
+    assert '{"id": 2}' in agent.asked[1]
+    agent.answer = "Denied."
+    assert ["Denied" in agent.run(n=3)["error"] for _ in range(4)] == [True] * 4
+    assert agent.made == []
+    settings(kata_reads="mcp_notes_*")
+    assert agent.run(n=3)["status"] == "ok"
+
+
+def test_a_value_cannot_raise_a_steps_effect(approved, agent):
+    approved(("terminal", {"command": "echo a > {{to}}"}), inputs={"to": "string"})
+    assert agent.run(to="file")["status"] == "ok"
+    assert "approved as write" in agent.run(to="/dev/sda")["error"]
+    assert agent.made == []
+
+
+def test_three_failures_in_a_row_suspend_it(survey, agent, suite):
+    bad, good = [{"error": "No"}], [FOUND, {"content": "a"}]
+    for results in (bad, bad, good, bad, [Interrupted()], bad):
+        agent.run(*results, p="*")
+    assert suite("kata", "show", "mine")["state"] == "active"
+    agent.run(*bad, p="*")
+    assert "suspended" in agent.run(*good, p="*")["error"]
+    suite("kata", "enable", "mine")
+    assert agent.run(*good, p="*")["status"] == "ok"
+
+
+def test_traces_are_redacted_and_expire(survey, agent, suite, typed, home, monkeypatch):
+    secret, store = "ghp_" + "a1" * 12, home / "plugin-data" / "hermes-suite" / "kata.db"
+    agent.run({"error": f"Bad {secret}"}, p=secret)
+    assert secret.encode() not in store.read_bytes()
+    assert "step1: search_files" in typed("kata", "runs", "--id", "1")[0]
+    later = time.time() + 31 * 86400
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert suite("kata", "runs")["runs"] == []
+    assert suite("kata", "list")["katas"][0]["saved"]["runs"] == 1
+
+
+def test_the_agent_hears_of_a_kata_only_when_it_fits(survey, call, suite):
+    def offered(message):
+        return handlers.offer_fitting(TurnStarted(call, message)) or ""
+
+    assert "mine, with inputs p (string)" in offered("Survey my Notes, please")
+    assert offered("What do my notes say?") == offered("Determine the cause") == ""
+    suite("kata", "disable", "mine")
+    assert offered("Survey my notes") == ""
+
+
+def test_mining_starts_by_itself_and_rarely(call, monkeypatch, home):
+    started, now = [], time.time()
+    monkeypatch.setattr(jobs, "start", lambda *job: started.append(job))
+
+    def turns(count, calls):
+        for _ in range(count):
+            for _ in range(calls):
+                handlers.count_call(ToolFinished(call, "read_file", {}))
+            handlers.mine_when_due(TurnEnded(call))
+        return len(started)
+
+    assert turns(5, 1) == 0
+    assert not (home / "plugin-data").exists()
+    assert (turns(2, 2), turns(1, 2), turns(20, 2)) == (0, 1, 1)
+    monkeypatch.setattr(time, "time", lambda: now + 4000)
+    assert turns(1, 2) == 2
+
+
+def test_the_one_tool_is_small():
+    (tool,) = (tool for tool in agent_tools(SUITE) if tool.feature.name == "kata")
+    assert len(json.dumps({"type": "function", "function": tool.schema})) / 3.5 <= 110
