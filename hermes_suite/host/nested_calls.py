@@ -13,7 +13,9 @@ from typing import Any
 
 from ..core.command import Call
 from ..core.errors import SuiteError
+from .effects import EDITS, named_paths
 from .internals import loaded
+from .tool_traits import Effects
 
 _SCOPE = ("enabled_tools", "enabled_toolsets", "disabled_toolsets")
 _INHERITED = ("turn_id", "api_request_id", "user_task", *_SCOPE)
@@ -43,7 +45,10 @@ class Dispatcher:
         outer = next(_frames(sys._getframe(), "model_tools", "handle_function_call"), None)
         if outer is None:
             raise SuiteError("Only the agent can run this, as a tool call in a conversation.")
-        self._task = call.task
+        self._call = call
+        callers = (frame.f_locals.get("agent") for frame, _ in walk_stack(outer))
+        agent = next((found for found in callers if hasattr(found, "_checkpoint_mgr")), None)
+        self._rollback = agent and agent._checkpoint_mgr
         self._given = {name: outer.f_locals.get(name) for name in _INHERITED}
         self._given |= {"task_id": call.task, "session_id": call.session}
 
@@ -69,6 +74,7 @@ class Dispatcher:
         interrupted = loaded("tools.interrupt", "is_interrupted")
         if interrupted():
             raise Interrupted
+        self._prepare_rollback(tool, arguments)
         # A bare thread would lose the approval prompt, and a gateway would then not ask.
         carry = loaded("tools.thread_context", "propagate_context_to_thread")
         work = carry(lambda: results.append(self._dispatch(tool, dict(arguments))))
@@ -83,11 +89,20 @@ class Dispatcher:
         result = results[0] if results else {"error": f"{tool} ended without a result."}
         return result if isinstance(result, str) else json.dumps(result, default=str)
 
+    def _prepare_rollback(self, tool: str, arguments: Mapping[str, Any]) -> None:
+        """Hermes's agent loop does this for /rollback, at most once a folder and turn."""
+        if not (self._rollback and self._rollback.enabled):
+            return
+        if tool in (*EDITS, "terminal") and Effects().of(tool, arguments).effect != "read":
+            for path in named_paths(self._call, arguments) or [self._call.cwd]:
+                folder = self._rollback.get_working_dir_for_path(str(path))
+                self._rollback.ensure_checkpoint(folder, f"before {tool}")
+
     def _dispatch(self, tool: str, arguments: dict[str, Any]) -> Any:
         # Hermes answers a repeated read with "unchanged", from which no later step could take.
         for module in ("tools.file_tools", "tools.file_tools_read_tracking"):
             if tool == "read_file" and (forget_reads := loaded(module, "reset_file_dedup")):
-                forget_reads(self._task or "default")
+                forget_reads(self._call.task or "default")
         # The newer Hermes mutes this hook below a tool call.
         muting = loaded("model_tools", "suppress_post_tool_call_hook")
         try:

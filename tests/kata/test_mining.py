@@ -6,6 +6,7 @@ import sqlite3
 import pytest
 
 from bench.kata import conversations, write_history
+from hermes_suite.core import inbox
 
 NAMES = ("ann", "bob", "cyd", "dee")
 
@@ -61,12 +62,13 @@ def test_a_proposal_is_readable_data(history, filing, suite, home):
         ("Names: #x\nb\n", ["#x", "b"], '{{step1.after(": ").lines()}}'),
         ('{"content": "1|#x\\n2|b"}', "#x\nb", "{{step1.content.unnumbered()}}"),
         ('{"file": "/tmp/#x.csv"}', "Made #x.csv.", "Made {{step1.file.name()}}."),
+        ('{"file": "day#.txt"}', "sum#.md", "sum{{step1.file.numbers()[0]}}.md"),
         ('{"n": "#x"}', {"to": ["#x"], "v": 1}, {"to": ["{{step1.n}}"], "v": 1}),
     ],
 )
 def test_values_are_taken_from_earlier_results(mined, result, value, reference):
     def turn(name):
-        found = name[::-1]
+        found = str(sum(name.encode())) if "day#" in result else name[::-1]
         argument = json.loads(json.dumps(value).replace("#", found))
         calls = [("look", {"q": name}, result.replace("#", found)), ("use", {"v": argument}, "ok")]
         return f"Check {name}", calls
@@ -198,6 +200,24 @@ def test_a_secret_is_neither_proposed_nor_stored(history, suite, home):
     assert result["declined"][0]["checks"][0]["name"] == "no_secrets"
     kept = b"".join(file.read_bytes() for file in (home / "plugin-data").rglob("*.db"))
     assert secret not in json.dumps(result) + kept.decode("latin-1")
+
+
+def test_a_full_inbox_is_reported(history, filing, suite, call):
+    for number in range(inbox.MOST_ITEMS):
+        inbox.add(call.profile, "sync", "Held", {"number": number}, "")
+    history(map(filing, range(3)))
+    result = suite("kata", "mine")
+    assert (result["status"], result["proposals"]) == ("partial", [])
+    assert "inbox is full" in result["error"]
+
+
+def test_the_first_item_of_a_list_that_is_often_gone_through_is_no_routine(mined):
+    def turn(number):
+        ids = [f"id{number}{n}" for n in range(4)]
+        looks = [("get", {"id": one}, {}) for one in ids[: 1 + number % 3]]
+        return "Find it", [("list", {}, {"ids": ids}), *looks]
+
+    assert mined(map(turn, range(9))) == [[("{{ids}}", {"id": "{{item}}"})]]
 
 
 def test_no_history_and_a_damaged_one(typed, home):

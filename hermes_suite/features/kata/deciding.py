@@ -125,7 +125,7 @@ def _put_to_use(library: Library, version: Version, entry: Entry, event: str) ->
         )
     schemas, tools = rules.schemas, {step["tool"] for step in version.definition["steps"]}
     pins = {tool: fingerprint(schemas[tool]) for tool in tools & schemas.keys()}
-    for other in list(library.versions.values()):
+    for other in (*library.versions.values(), *library.current().values()):
         if other.name == entry.name and other.state in APPROVED:
             library.put(other._replace(state="retired"))
     active = version._replace(state="active", why="", failures=0, pins=pins, since=time.time())

@@ -43,13 +43,18 @@ def mine(call: Call) -> Result:
             if (now := library.versions.get(version.digest)) and now.state == "active":
                 why = "the agent has come to do it differently"
                 library.put(now._replace(state="stale", why=why), "suite", f"stale: {why}")
-        _replace_proposals(library, [*revisions, *found], known)
+        try:
+            _replace_proposals(library, [*revisions, *found], known)
+            ending = {}
+        except SuiteError as error:
+            ending = {"status": "partial", "error": str(error)}
         proposals = [summary_of(library, version) for version in library.waiting().values()]
     return {
         "calls": history.size,
         "conversations": len({track.turn.conversation for track in history.tracks}),
         "proposals": sorted(proposals, key=lambda proposal: -proposal["expected"]["requests"]),
         "declined": [_declined(finding) for finding in declined],
+        **ending,
     }
 
 
@@ -65,12 +70,14 @@ def best(history: History, rules: Rules, coverage: Coverage) -> tuple[list[Findi
 
 def take_arrivals(call: Call, history: History | None = None) -> int:
     """A record that this machine's owner has not approved goes to the inbox."""
-    if not Library(call.profile).arrivals():
+    # The others follow as these are decided, since the inbox is every feature's.
+    room = inbox.MOST_ITEMS // 2 - len(inbox.items(call.profile))
+    if room <= 0 or not Library(call.profile).arrivals():
         return 0
     rules = rules_of(call.profile)
     history = history or history_of(call.profile, rules)
     with editing(call.profile) as library:
-        for entry in (arrivals := library.arrivals()):
+        for entry in (arrivals := library.arrivals()[:room]):
             try:
                 kata = validated(entry.definitions[entry.number - 1])
             except SuiteError as error:

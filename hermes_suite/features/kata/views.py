@@ -41,12 +41,15 @@ def katas(result: Result) -> View:
 
 def details(result: Result) -> View:
     state = f"{result['state']}{': ' * bool(result['why'])}{result['why']}"
-    yield f"{result['name']}, version {result['version']} ({state})\n{result['description']}"
+    about = shortened(result["description"], 400)
+    yield f"{result['name']}, version {result['version']} ({state})\n{about}"
     if not result["steps"]:
         return
     yield _inputs(result["input_schema"]["properties"])
     yield "\n".join(["Steps:", *(line for step in result["steps"] for line in _step(step))])
-    yield f"Offered for requests with: {listed(result['cues'])}." * bool(result["cues"])
+    yield f"Offered for requests with: {shortened(listed(result['cues']), 200)}." * bool(
+        result["cues"]
+    )
     yield _evidence(result["evidence"], result["expected"])
     if result["saved"]["runs"]:
         runs, saved = result["saved"]["runs"], result["saved"]["requests"]
@@ -116,7 +119,9 @@ def _inputs(properties: Mapping[str, Any]) -> str:
 def _step(step: Result) -> list[str]:
     asks = "; asks on every run" * step["asks"]
     returns = step["returns"].get("items", step["returns"])
-    gives = listed(returns.get("properties", ()), 6) or returns.get("type", "anything")
+    gives = shortened(listed(returns.get("properties", ()), 3), 80) or returns.get(
+        "type", "anything"
+    )
     return [
         f"  {step['id']}: {call_line(step)}",
         f"    {step['effect']}: {step['reason']}{asks}. Gives {gives}",

@@ -102,10 +102,12 @@ class Learner:
                 seeds.append(number)
             elif (misses := misses + 1) > self._misses:
                 return None
-        for seed in seeds[: 1 + min(self._misses, 1)]:
-            for template in self._guesses(values, seed, telling[seed]):
-                if self._holds(template, values):
-                    return template
+        for seed in seeds[:_SEEDS]:
+            guesses = list(self._guesses(values, seed, telling[seed]))
+            if template := next((guess for guess in guesses if self._holds(guess, values)), None):
+                return template
+            if not guesses and (seed != seeds[0] or not self._misses):
+                break  # with guesses, a coincidence in this one run may be to blame
         return None
 
     def _guesses(self, values: Sequence[Any], seed: int, telling: set[str]) -> Iterator[str]:
@@ -217,7 +219,7 @@ def _woven(text: str, pieces: Sequence[tuple[Reference, str]]) -> str:
     """The text with each piece replaced by its reference, the longest first."""
     taken: dict[int, tuple[int, Reference]] = {}
     for reference, piece in sorted(pieces, key=lambda pair: -len(pair[1])):
-        for start in whole_places(piece, text):
+        for start in whole_places(piece, text, in_names=True):
             end = start + len(piece)
             if all(end <= other or stop <= start for other, (stop, _) in taken.items()):
                 taken[start] = end, reference

@@ -75,7 +75,7 @@ class Grower:
             yield from self._from(places)
 
     def _starts_of_triples(self) -> Iterator[list[Place]]:
-        """Two calls that mean little on their own may be a routine where a certain third follows."""
+        """Two calls that mean little alone may be a routine where a certain third follows."""
         for places in self._history.places.values():
             pairs: dict[Form, dict[Form, list[Place]]] = defaultdict(lambda: defaultdict(list))
             for track, start in places:
@@ -256,7 +256,7 @@ def _seem_linked(pairs: Sequence[tuple[PastCall, PastCall]]) -> bool:
     for name in pairs[0][1].arguments:
         telling = telling_tokens([second.arguments[name] for _, second in pairs])
         found = [
-            all(token in text and stands_in(token, text) for token in own)
+            all(token in text and stands_in(token, text, in_names=True) for token in own)
             for own, text in zip(telling, before, strict=True)
             if own
         ]

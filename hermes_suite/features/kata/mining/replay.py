@@ -18,6 +18,8 @@ from ..templates import HOLE, calls_of, filled, with_holes
 MOST_SKIPPED = 3
 _PAUSE_SECONDS = 300
 _TEXTS_REMEMBERED = 60
+_joins = re.compile("[A-Za-z0-9]{2}").match
+_joins_in_names = re.compile("[A-Za-z]{2}|[0-9]{2}").match
 _stems = re.compile(r"\b([\w-]++)\.[a-z]").findall
 
 Form = tuple[str, ...]
@@ -81,24 +83,21 @@ class Track:
         )
 
 
-def stands_in(part: str, text: str) -> bool:
-    return next(whole_places(part, text), None) is not None
+def stands_in(part: str, text: str, in_names: bool = False) -> bool:
+    return next(whole_places(part, text, in_names), None) is not None
 
 
-def whole_places(part: str, text: str) -> Iterator[int]:
-    """Where `part` stands in `text` other than inside a longer word or number."""
+def whole_places(part: str, text: str, in_names: bool = False) -> Iterator[int]:
+    """Where `part` stands other than inside a longer word. `in_names` finds the 7 in `day7`."""
+    joins = _joins_in_names if in_names else _joins
     start = text.find(part)
     while part and start >= 0:
-        before, after = text[start - 1 : start], text[start + len(part) :][:1]
+        end = start + len(part)
+        before, after = text[start - 1 : start], text[end : end + 1]
         escape = text[start - 2 : start] in ("\\n", "\\t")
-        if not (_joins(before, part[0]) and not escape) and not _joins(part[-1], after):
+        if (escape or not joins(before + part[0])) and not joins(part[-1] + after):
             yield start
         start = text.find(part, start + 1)
-
-
-def _joins(left: str, right: str) -> bool:
-    pair = left + right
-    return len(pair) == 2 and pair.isascii() and pair.isalnum()
 
 
 class Run(NamedTuple):

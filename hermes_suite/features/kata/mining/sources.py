@@ -17,15 +17,16 @@ Wanted = Callable[[str], bool]
 """Whether a text holds anything that is looked for. The rest is not taken apart."""
 
 _MOST_SOURCES, _MOST_KEYS, _DEEPEST, _FIRST_ITEMS, _LONGEST_LINE = 1500, 60, 8, 6, 400
+_MOST_TOKENS = 30
 _LABEL = re.compile(r"^[ \t-]*([^\W\d][\w -]{0,29}?) *[:=] *(\S.*)", re.MULTILINE)
 _is_numbered = re.compile(r" *\d+\|").match
 by_position = re.compile(r"\[-?\d").findall
-tokens = re.compile(r"[A-Za-z0-9]+|[^\W_]").findall
+tokens = re.compile(r"[A-Za-z]+|[0-9]+|[^\W_]").findall
 
 
 def telling_tokens(values: Sequence[Any]) -> list[set[str]]:
     """For each value, the words and numbers that most of the others lack."""
-    each = [set(tokens(as_text(value)[:_LONGEST_LINE])) for value in values]
+    each = [set(tokens(as_text(value)[:_LONGEST_LINE])[:_MOST_TOKENS]) for value in values]
     usual = Counter(token for own in each for token in own)
     return [{token for token in own if 2 * usual[token] <= len(each)} for own in each]
 

@@ -13,7 +13,7 @@ from ..references import Reference, Unfillable, references
 from ..rules import Rules
 from .arguments import Case, Learner, Unexplained, free_name
 from .replay import Form, Run
-from .sources import holding_any, sources, tokens
+from .sources import by_position, holding_any, sources, tokens
 
 _LISTS_TRIED, _LOOPS_STUDIED, _ITEMS_STUDIED = 4, 6, 4
 
@@ -38,7 +38,10 @@ def guesses(runs: Sequence[Run], form: Form, rules: Rules, may_loop: bool) -> It
                 yield _over(source, loops, rules)
     if len(found) >= 2:
         with suppress(Unexplained):
-            yield single([(run, positions[0]) for run, positions in found], rules)
+            guess = single([(run, positions[0]) for run, positions in found], rules)
+            # The first item of a list that the agent often goes through is half a job.
+            if not (loops and any(by_position(ref.links) for ref in guess.step.references)):
+                yield guess
     if 2 * len(loops) > len(found):
         with suppress(Unexplained):
             yield over_an_input(loops, rules)
