@@ -66,7 +66,7 @@ def fill(hermes):
         (hermes.workdir / f"part{number}.py").write_text("pass\n")
     owner = Call(SUITE, Profile(hermes.home), hermes.workdir, Caller.OWNER)
     _add_receipts(owner)
-    with patch("os.fsync"):
+    with patch("os.fsync"):  # or this alone takes a minute
         _add_checkpoints(owner)
     return owner
 
@@ -88,8 +88,10 @@ def _boxes():
 def _add_receipts(owner):
     store = Store(owner.profile)
     receipt = store.receipt("q1")
-    for _ in range(MANY):
-        store.add("q", "", receipt.sql, receipt.tables, receipt.result)
+    store.add("q", "", receipt.sql, receipt.tables, [receipt.result] * MANY)
+    (answer,) = store.answers(1)
+    for _ in range(1000):
+        store.add_answer("", {key: value for key, value in answer.items() if key != "id"})
 
 
 def _add_checkpoints(owner):
@@ -121,9 +123,11 @@ def _openings(app):
     times = {}
     for _ in range(ROUNDS):
         app.load().settle()
-        home, *others = app.root.get_by_role("tab").all()[: len(SUITE.features) + 1]
+        home, *others = app.root.get_by_role("tablist").first.get_by_role("tab").all()
         for tab in others:
             times.setdefault(tab.text_content(), []).append(tab.evaluate(_OPENING))
+        receipts = app.open("Data").root.get_by_role("tab", name="Receipts")
+        times.setdefault("Receipts", []).append(receipts.evaluate(_OPENING))
         app.open("Sync").load().settle()
         times.setdefault("Home", []).append(home.evaluate(_OPENING))
     for title, each in times.items():

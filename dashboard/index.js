@@ -37,7 +37,7 @@
   });
 
   // src/hosts/dashboard.tsx
-  var import_react34 = __toESM(require_dashboard_react(), 1);
+  var import_react46 = __toESM(require_dashboard_react(), 1);
 
   // src/api/client.ts
   var Client = class {
@@ -94,16 +94,31 @@
   }
 
   // src/shell/App.tsx
-  var import_react33 = __toESM(require_dashboard_react(), 1);
+  var import_react45 = __toESM(require_dashboard_react(), 1);
 
   // src/api/actions.tsx
-  var import_react16 = __toESM(require_dashboard_react(), 1);
+  var import_react17 = __toESM(require_dashboard_react(), 1);
 
   // src/kit/parts.tsx
+  var import_react4 = __toESM(require_dashboard_react(), 1);
+
+  // src/kit/words.tsx
   var import_react3 = __toESM(require_dashboard_react(), 1);
 
   // src/hosts/dashboard-jsx.js
   var import_react = __toESM(require_dashboard_react(), 1), import_react2 = __toESM(require_dashboard_react(), 1), jsx = (type, props, key) => (0, import_react.createElement)(type, key === void 0 ? props : { ...props, key }), jsxs = jsx;
+
+  // src/kit/words.tsx
+  var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1), inOrder = (code) => code.replace(/[\u202a-\u202e\u2066-\u2069]/g, "�"), baseName = (path) => path.split(/[\\/]/).at(-1) ?? path;
+  function Ago({ time }) {
+    let [, tick] = (0, import_react3.useState)(0);
+    (0, import_react3.useEffect)(() => {
+      let timer = setInterval(() => tick(Date.now()), 6e4);
+      return () => clearInterval(timer);
+    }, []);
+    let seconds = (Date.now() - date(time).getTime()) / 1e3, [unit, size] = Object.entries(UNITS).find(([, size2]) => seconds >= size2) ?? [];
+    return /* @__PURE__ */ jsx("time", { dateTime: date(time).toISOString(), title: `${day(time)}, ${clock(time)}`, children: size ? RELATIVE.format(-Math.floor(seconds / size), unit) : "just now" });
+  }
 
   // src/kit/parts.tsx
   function Badge({ tone = "plain", children }) {
@@ -137,10 +152,10 @@
     );
   }
   function Code({ children }) {
-    return /* @__PURE__ */ jsx(Scroller, { className: "code", children: /* @__PURE__ */ jsx("pre", { children }) });
+    return /* @__PURE__ */ jsx(Scroller, { className: "code", children: /* @__PURE__ */ jsx("pre", { children: inOrder(children) }) });
   }
   function Facts({ of }) {
-    return /* @__PURE__ */ jsx("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs(import_react3.Fragment, { children: [
+    return /* @__PURE__ */ jsx("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs(import_react4.Fragment, { children: [
       /* @__PURE__ */ jsx("dt", { children: label }),
       /* @__PURE__ */ jsx("dd", { children: value })
     ] }, label)) });
@@ -154,19 +169,6 @@
       },
       index
     )) });
-  }
-
-  // src/kit/words.tsx
-  var import_react4 = __toESM(require_dashboard_react(), 1);
-  var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-  function Ago({ time }) {
-    let [, tick] = (0, import_react4.useState)(0);
-    (0, import_react4.useEffect)(() => {
-      let timer = setInterval(() => tick(Date.now()), 6e4);
-      return () => clearInterval(timer);
-    }, []);
-    let seconds = (Date.now() - date(time).getTime()) / 1e3, [unit, size] = Object.entries(UNITS).find(([, size2]) => seconds >= size2) ?? [];
-    return /* @__PURE__ */ jsx("time", { dateTime: date(time).toISOString(), title: `${day(time)}, ${clock(time)}`, children: size ? RELATIVE.format(-Math.floor(seconds / size), unit) : "just now" });
   }
 
   // src/kit/Checks.tsx
@@ -218,7 +220,7 @@
     let size = Math.abs(value);
     return (size >= 10 ? FULL : size && size < 1e-5 ? TINY : SMALL).format(value);
   }
-  var short = (value) => Math.abs(value) >= 1e5 ? COMPACT.format(value) : figure(value), isYear = (value) => Number.isInteger(value) && value >= 1e3 && value < 3e3;
+  var short = (value, among = Math.abs(value ?? 0)) => value && among >= 1e5 ? COMPACT.format(value) : figure(value), isYear = (value) => Number.isInteger(value) && value >= 1e3 && value < 3e3;
   function extent({ chart, series }, ...also) {
     let all = [
       also,
@@ -262,7 +264,7 @@
           /* @__PURE__ */ jsx("b", { style: { left: at(0) } }),
           chart.references?.map(({ value }, key) => /* @__PURE__ */ jsx("b", { className: `rule-${key % 2}`, style: { left: at(value) } }, key))
         ] }),
-        /* @__PURE__ */ jsx("span", { className: "amounts", children: series.map(({ name, values }, key) => /* @__PURE__ */ jsx("span", { title: name, children: figure(values[index]) }, key)) })
+        /* @__PURE__ */ jsx("span", { className: "amounts", children: series.map(({ name, values }, key) => /* @__PURE__ */ jsx("span", { title: `${name}: ${figure(values[index])}`, children: short(values[index], Math.max(-low, high)) }, key)) })
       ] }, index))
     ] });
   }
@@ -305,7 +307,7 @@
 
   // src/kit/chart/Heatmap.tsx
   function Heatmap(props) {
-    let { chart, x, series } = props, [low, high] = extent(props);
+    let { chart, x, series } = props, [low, high] = extent(props), written = (value) => short(value, Math.max(-low, high));
     function shade(value) {
       let strength = low < 0 ? Math.abs(value) / Math.max(-low, high) : (value - low) / (high - low);
       return `color-mix(in srgb, ${colour(value < 0 ? 1 : 0)} ${4 + 44 * strength}%, transparent)`;
@@ -323,7 +325,7 @@
             className: "figure",
             title: figure(value),
             style: { background: value === null ? void 0 : shade(value) },
-            children: value === null ? "–" : short(value)
+            children: written(value)
           },
           at
         ))
@@ -340,7 +342,7 @@
     let banded = kind === "column" || kind === "dots";
     if (!banded && x.every((value) => typeof value == "number"))
       return numeric(x, kind === "histogram", left, right);
-    let texts = x.map((label) => String(label).replace(/[T ]00:00:00$/, "")), band = (right - left) / x.length, times = texts.map((text) => !banded && ISO_DATE.test(text) ? Date.parse(text) : NaN), [first, last] = range(times), share = (at) => x.length > 1 && times.every(Number.isFinite) ? ((times[at] ?? 0) - first) / (last - first) * (x.length - 1) : at, centres = texts.map((_, at) => left + band * (share(at) + 0.5)), room = Math.max(band - 6, Math.min(120, Math.max(...texts.map(textWidth)))), labels = [];
+    let months = x.length > 1 && x.every((label) => /^\d{4}-\d\d-01$/.test(`${label}`)), texts = x.map((label) => `${label}`.slice(0, months ? 7 : void 0)), band = (right - left) / x.length, times = texts.map((text) => !banded && ISO_DATE.test(text) ? Date.parse(text) : NaN), [first, last] = range(times), share = (at) => x.length > 1 && times.every(Number.isFinite) ? ((times[at] ?? 0) - first) / (last - first) * (x.length - 1) : at, centres = texts.map((_, at) => left + band * (share(at) + 0.5)), room = Math.max(band - 6, Math.min(120, Math.max(...texts.map(textWidth)))), labels = [];
     for (let [index, centre] of centres.entries()) {
       let at = Math.max(room / 2, Math.min(centre, right + 12 - room / 2));
       (Math.abs(at - centre) < 1 || index === 0) && at - (labels.at(-1)?.at ?? -1 / 0) >= room + 5.9 && labels.push({ at, text: clipped(texts[index] ?? "", room) });
@@ -348,7 +350,11 @@
     return { centres, band: () => band, labels, name: (index) => texts[index] ?? "" };
   }
   function numeric(x, binned, left, right) {
-    let [low, high] = range(x), years = x.every(isYear), at = (value) => left + 8 + (value - low) / (high - low) * (right - left - 22), written = (value = 0) => years ? String(value) : figure(value), next2 = (index) => x[index + 1] ?? 0, marks = ticks([low, high], (right - left) / 75, Number(x.every(Number.isInteger)));
+    let [low, high] = range(x), years = x.every(isYear), at = (value) => left + 8 + (value - low) / (high - low) * (right - left - 22), written = (value = 0) => years ? String(value) : figure(value), next2 = (index) => x[index + 1] ?? 0, marks = ticks(
+      [low, high],
+      Math.max(4, (right - left) / 70),
+      Number(x.every(Number.isInteger))
+    );
     return {
       centres: binned ? x.slice(0, -1).map((edge, i) => at((edge + next2(i)) / 2)) : x.map(at),
       band: (index) => at(next2(index)) - at(x[index] ?? 0),
@@ -469,12 +475,15 @@
   }
 
   // src/kit/chart/Chart.tsx
-  function Chart({ chart, onPick }) {
-    let [frame, width] = useWidth(), [off, setOff] = (0, import_react8.useState)([]), { kind, title, x = [], tiles, references = [], caption } = chart, all = (chart.series ?? []).map((series2, at) => ({ ...series2, colour: colour(at) })), series = all.filter((_, at) => !off.includes(at)), Plot = plotFor(chart, width), toggle = (at) => setOff(off.includes(at) ? off.filter((o) => o !== at) : [...off, at]), named = all.length > 1 && kind !== "heatmap" ? all : [];
+  function Chart({ chart, onPick, aside }) {
+    let [frame, width] = useWidth(), [off, setOff] = (0, import_react8.useState)([]), { kind, title, x = [], tiles, references = [], caption } = chart, all = (chart.series ?? []).map((series2, at) => ({ ...series2, colour: colour(at) })), series = all.filter((_, at) => !off.includes(at)), Plot2 = plotFor(chart, width), toggle = (at) => setOff(off.includes(at) ? off.filter((o) => o !== at) : [...off, at]), named = all.length > 1 && kind !== "heatmap" ? all : [];
     return /* @__PURE__ */ jsxs("figure", { className: "chart stack", "aria-label": title, children: [
-      /* @__PURE__ */ jsx("h3", { dir: "auto", children: title }),
+      /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+        /* @__PURE__ */ jsx("h3", { dir: "auto", children: title }),
+        aside && /* @__PURE__ */ jsx("div", { className: "row", children: aside })
+      ] }),
       tiles && /* @__PURE__ */ jsx(Tiles, { tiles }),
-      /* @__PURE__ */ jsx("div", { ref: frame, children: width > 0 && x.length > 0 && /* @__PURE__ */ jsx(Plot, { chart, x, series, width, onPick }) }),
+      /* @__PURE__ */ jsx("div", { ref: frame, children: width > 0 && x.length > 0 && /* @__PURE__ */ jsx(Plot2, { chart, x, series, width, onPick }) }),
       named.length + references.length > 0 && /* @__PURE__ */ jsxs("div", { className: "legend row", children: [
         named.map(({ name, colour: colour2 }, at) => /* @__PURE__ */ jsxs(
           "button",
@@ -623,7 +632,7 @@
   // src/kit/Diff.tsx
   var SIGNS = { removed: "−", added: "+", same: " " };
   function Diff({ patch, sides }) {
-    let lines = (0, import_react10.useMemo)(() => parse(patch), [patch]);
+    let lines = (0, import_react10.useMemo)(() => parse(inOrder(patch)), [patch]);
     return sides ? /* @__PURE__ */ jsxs(Scroller, { className: "diff sides", children: [
       /* @__PURE__ */ jsx("div", { className: "side", children: sides[0] }),
       /* @__PURE__ */ jsx("div", { className: "side", children: sides[1] }),
@@ -648,7 +657,7 @@
   function Prose({ text }) {
     return /* @__PURE__ */ jsx("div", { children: text.split(`
 `).map((line, index) => {
-      let words = line.trimStart(), indent = line.length - words.length, kind = indent < 4 ? "" : { "+": "added", "-": "removed" }[words.charAt(0)];
+      let words = inOrder(line).trimStart(), indent = line.length - words.length, kind = indent < 4 ? "" : { "+": "added", "-": "removed" }[words.charAt(0)];
       return /* @__PURE__ */ jsx(
         "p",
         {
@@ -662,8 +671,9 @@
   }
 
   // src/kit/Form.tsx
+  var import_react11 = __toESM(require_dashboard_react(), 1);
   function Form({ verb, fields, onSubmit }) {
-    let [busy, run] = useBusy();
+    let id = (0, import_react11.useId)(), [busy, run] = useBusy();
     return /* @__PURE__ */ jsxs(
       "form",
       {
@@ -674,13 +684,16 @@
           run(() => onSubmit(values));
         },
         children: [
-          Object.entries(fields).map(([name, { label, value, required, options, code }]) => {
+          Object.entries(fields).filter(([, field]) => field).map(([name, { label, value, required, options, hint, hints, code }]) => {
             let shared = { name, required, defaultValue: value, "aria-label": label };
             return (
               // biome-ignore lint/a11y/noLabelWithoutControl: each branch is a control
               /* @__PURE__ */ jsxs("label", { className: code ? "long" : void 0, children: [
                 /* @__PURE__ */ jsx("span", { className: "muted small", children: label }),
-                options ? /* @__PURE__ */ jsx("select", { ...shared, children: options.map((option) => /* @__PURE__ */ jsx("option", { children: option }, option)) }) : code ? /* @__PURE__ */ jsx("textarea", { ...shared, rows: 4, spellCheck: !1 }) : /* @__PURE__ */ jsx("input", { ...shared })
+                options ? /* @__PURE__ */ jsx("select", { ...shared, children: options.map((option) => /* @__PURE__ */ jsx("option", { value: option, children: option }, option)) }) : code ? /* @__PURE__ */ jsx("textarea", { ...shared, rows: 4, spellCheck: !1 }) : /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+                  /* @__PURE__ */ jsx("input", { ...shared, placeholder: hint, list: hints && id + name }),
+                  hints && /* @__PURE__ */ jsx("datalist", { id: id + name, children: hints.map((one) => /* @__PURE__ */ jsx("option", { value: one }, one)) })
+                ] })
               ] }, name)
             );
           }),
@@ -691,7 +704,7 @@
   }
 
   // src/kit/graph/Graph.tsx
-  var import_react11 = __toESM(require_dashboard_react(), 1);
+  var import_react12 = __toESM(require_dashboard_react(), 1);
 
   // src/kit/graph/layout.ts
   var [NARROWEST, WIDEST] = [128, 230], [GAP, ROW_GAP, MARGIN] = [18, 34, 10], REACH = 4, top = (row) => 2 + row * (62 + ROW_GAP);
@@ -750,11 +763,11 @@
 
   // src/kit/graph/Graph.tsx
   function Graph({ label, nodes, current, onOpen }) {
-    let [frame, width] = useWidth(), [pointed, setPointed] = (0, import_react11.useState)(), shape = JSON.stringify(nodes.map(({ id, after }) => ({ id, after }))), { places, edges, size, height } = (0, import_react11.useMemo)(
+    let [frame, width] = useWidth(), [pointed, setPointed] = (0, import_react12.useState)(), shape = JSON.stringify(nodes.map(({ id, after }) => ({ id, after }))), { places, edges, size, height } = (0, import_react12.useMemo)(
       () => layout(width ? JSON.parse(shape) : [], width),
       [shape, width]
     ), ids = [...places.keys()], byId = new Map(nodes.map((node2) => [node2.id, node2])), stop = current && places.has(current) ? current : ids[0], lit = edges.filter((edge) => [edge.source, edge.target].includes(pointed ?? current ?? ""));
-    (0, import_react11.useEffect)(() => {
+    (0, import_react12.useEffect)(() => {
       current && frame.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
     }, [current, frame]);
     function move(event, at) {
@@ -810,7 +823,7 @@
   }
 
   // src/kit/Split.tsx
-  var import_react13 = __toESM(require_dashboard_react(), 1);
+  var import_react14 = __toESM(require_dashboard_react(), 1);
 
   // src/kit/keys.ts
   var STEPS = {
@@ -830,7 +843,7 @@
   }
 
   // src/kit/states.tsx
-  var import_react12 = __toESM(require_dashboard_react(), 1);
+  var import_react13 = __toESM(require_dashboard_react(), 1);
   function Loading() {
     return /* @__PURE__ */ jsx("p", { className: "loading", "aria-busy": "true", children: "Loading…" });
   }
@@ -847,13 +860,13 @@
     ] });
   }
   function Loaded(props) {
-    let { data, error, reload } = props.query;
+    let { data: data2, error, reload } = props.query;
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       error && /* @__PURE__ */ jsx(Failure, { message: error, retry: reload }),
-      data ? props.children(data) : !error && /* @__PURE__ */ jsx(Loading, {})
+      data2 ? props.children(data2) : !error && /* @__PURE__ */ jsx(Loading, {})
     ] });
   }
-  var Boundary = class extends import_react12.Component {
+  var Boundary = class extends import_react13.Component {
     state = {};
     static getDerivedStateFromError = (error) => ({ error });
     render() {
@@ -864,12 +877,12 @@
   };
 
   // src/kit/Split.tsx
-  function Split({ children, open, onClose, detail, broad }) {
-    let list = (0, import_react13.useRef)(null), pane = (0, import_react13.useRef)(null), opener = (0, import_react13.useRef)(null);
-    return (0, import_react13.useLayoutEffect)(() => {
+  function Split({ children, open, onClose, detail, broad, slim }) {
+    let list = (0, import_react14.useRef)(null), pane = (0, import_react14.useRef)(null), opener = (0, import_react14.useRef)(null);
+    return (0, import_react14.useLayoutEffect)(() => {
       if (!open) return opener.current?.focus();
       pane.current?.scrollTo(0, 0), !list.current?.offsetParent && (pane.current?.focus({ preventScroll: !0 }), pane.current?.firstElementChild?.scrollIntoView({ block: "nearest" }));
-    }, [open]), /* @__PURE__ */ jsxs("div", { className: `split ${open ? "opened" : ""} ${broad ? "broad" : ""}`, children: [
+    }, [open]), /* @__PURE__ */ jsxs("div", { className: `split ${open ? "opened" : ""} ${broad ? "broad" : slim ? "slim" : ""}`, children: [
       /* @__PURE__ */ jsx(
         "div",
         {
@@ -907,7 +920,7 @@
     children
   }) {
     let stop = items.find((item) => id(item) === current) ?? items[0], groups = items.map((item) => group?.(item));
-    return /* @__PURE__ */ jsx("ul", { "aria-label": label, className: "items", onKeyDown: (event) => moveFocus(event, "button"), children: items.map((item, index) => /* @__PURE__ */ jsxs(import_react13.Fragment, { children: [
+    return /* @__PURE__ */ jsx("ul", { "aria-label": label, className: "items", onKeyDown: (event) => moveFocus(event, "button"), children: items.map((item, index) => /* @__PURE__ */ jsxs(import_react14.Fragment, { children: [
       groups[index] !== groups[index - 1] && /* @__PURE__ */ jsx("li", { className: "heading", children: groups[index] }),
       /* @__PURE__ */ jsx("li", { children: /* @__PURE__ */ jsx(
         "button",
@@ -923,10 +936,18 @@
   }
 
   // src/kit/Table.tsx
-  var import_react14 = __toESM(require_dashboard_react(), 1);
+  var import_react15 = __toESM(require_dashboard_react(), 1);
   var PAGE = 50;
   function Table({ label, columns, rows, sortable }) {
-    let [shown, setShown] = (0, import_react14.useState)(PAGE), [order, setOrder] = (0, import_react14.useState)(), kinds = columns.map((_, at) => kindOf(rows.map((row) => row[at]))), sorted = order ? rows.toSorted((a, b) => compare(a[order.by], b[order.by], order.sign)) : rows, direction = order?.sign === 1 ? "ascending" : "descending", sort = (by) => setOrder({ by, sign: order?.by === by ? -order.sign : 1 }), align = (at) => kinds[at] === "text" ? void 0 : "figure";
+    let [shown, setShown] = (0, import_react15.useState)(PAGE), [order, setOrder] = (0, import_react15.useState)(), formats = (0, import_react15.useMemo)(
+      () => columns.map(
+        (name, at) => formatOf(
+          name,
+          rows.map((row) => row[at])
+        )
+      ),
+      [columns, rows]
+    ), sorted = order ? rows.toSorted((a, b) => compare(a[order.by], b[order.by], order.sign)) : rows, direction = order?.sign === 1 ? "ascending" : "descending", sort = (by) => setOrder({ by, sign: order?.by === by ? -order.sign : 1 }), align = (at) => formats[at] && "figure";
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Scroller, { className: "rows", children: /* @__PURE__ */ jsxs("table", { "aria-label": label, children: [
         /* @__PURE__ */ jsx("thead", { children: /* @__PURE__ */ jsx("tr", { children: columns.map((column, at) => /* @__PURE__ */ jsx(
@@ -938,7 +959,7 @@
           },
           at
         )) }) }),
-        /* @__PURE__ */ jsx("tbody", { children: sorted.slice(0, shown).map((row, index) => /* @__PURE__ */ jsx("tr", { children: row.map((value, at) => /* @__PURE__ */ jsx("td", { className: align(at), children: cell(value, kinds[at] === "amount") }, at)) }, index)) })
+        /* @__PURE__ */ jsx("tbody", { children: sorted.slice(0, shown).map((row, index) => /* @__PURE__ */ jsx("tr", { children: row.map((value, at) => /* @__PURE__ */ jsx("td", { className: align(at), children: cell(value, formats[at]) }, at)) }, index)) })
       ] }) }),
       rows.length > shown && /* @__PURE__ */ jsxs("div", { className: "row spread muted", children: [
         number(shown),
@@ -949,12 +970,22 @@
       ] })
     ] });
   }
-  function kindOf(values) {
+  function formatOf(name, values) {
     let numbers = values.filter((value) => value !== null);
-    return !numbers.length || !numbers.every((value) => typeof value == "number") ? "text" : numbers.some((value) => Math.abs(value) >= 1e4) ? "amount" : "number";
+    if (!numbers.length || !numbers.every((value) => typeof value == "number")) return;
+    let places = numbers.reduce(
+      (most, value) => Math.max(most, `${value}`.split(".")[1]?.length ?? 0),
+      0
+    );
+    return new Intl.NumberFormat("en", {
+      useGrouping: !/(^|[ _])id$/i.test(name) && numbers.some((value) => Math.abs(value) >= 1e4),
+      ...places <= 4 && !/e/.test(`${numbers}`) ? { minimumFractionDigits: places, maximumFractionDigits: places } : { maximumSignificantDigits: 21 }
+    });
   }
-  function cell(value, grouped) {
-    return value === null ? /* @__PURE__ */ jsx("span", { className: "muted", children: "–" }) : (0, import_react14.isValidElement)(value) ? value : typeof value == "number" && grouped ? number(value) : typeof value == "object" ? JSON.stringify(value) : String(value);
+  function cell(value, format) {
+    if (value === null) return /* @__PURE__ */ jsx("span", { className: "muted", children: "–" });
+    let text = format?.format(value) ?? (typeof value == "object" ? JSON.stringify(value) : `${value}`);
+    return /* @__PURE__ */ jsx("bdi", { className: text.length > 24 ? "lengthy" : void 0, children: text });
   }
   function compare(a, b, sign) {
     return a === null || b === null ? +(a === null) - +(b === null) : typeof a == "number" && typeof b == "number" ? sign * (a - b) : sign * String(a).localeCompare(String(b));
@@ -1003,10 +1034,10 @@
   }
 
   // src/api/useCommand.ts
-  var import_react15 = __toESM(require_dashboard_react(), 1), Connection = (0, import_react15.createContext)(void 0);
+  var import_react16 = __toESM(require_dashboard_react(), 1), Connection = (0, import_react16.createContext)(void 0);
   function useCommand(command, given = {}, { once = !1, every = 1e4, keep = !1 } = {}) {
-    let { client, visible } = (0, import_react15.useContext)(Connection), [state, setState] = (0, import_react15.useState)({ key: "" }), [attempt, setAttempt] = (0, import_react15.useState)(0), key = command ? JSON.stringify([command, given]) : "", active = visible || once;
-    (0, import_react15.useEffect)(() => {
+    let { client, visible } = (0, import_react16.useContext)(Connection), [state, setState] = (0, import_react16.useState)({ key: "" }), [attempt, setAttempt] = (0, import_react16.useState)(0), key = command ? JSON.stringify([command, given]) : "", active = visible || once;
+    (0, import_react16.useEffect)(() => {
       if (!key || !active) return;
       let wanted = !0, load = oneAtATime(async () => {
         let result = wanted && await client.run(...JSON.parse(key));
@@ -1030,7 +1061,7 @@
     return result.status === "error" && Object.keys(result).every((field) => said.includes(field));
   }
   function next(old, key, result) {
-    let data = old.key === key ? old.data : void 0, state = isFailure(result) ? { key, data, error: result.error } : { key, data: result };
+    let data2 = old.key === key ? old.data : void 0, state = isFailure(result) ? { key, data: data2, error: result.error } : { key, data: result };
     return JSON.stringify(state) === JSON.stringify(old) ? old : state;
   }
   function oneAtATime(work) {
@@ -1043,24 +1074,21 @@
   }
 
   // src/api/actions.tsx
-  var NOTICE_MS = 8e3, Acting = (0, import_react16.createContext)(void 0), useAct = () => (0, import_react16.useContext)(Acting);
+  var NOTICE_MS = { good: 8e3, warn: 3e4, bad: 3e4 }, Acting = (0, import_react17.createContext)(void 0), useAct = () => (0, import_react17.useContext)(Acting);
   function Actions({ children }) {
-    let { client } = (0, import_react16.useContext)(Connection), [question, setQuestion] = (0, import_react16.useState)(), [notice, setNotice] = (0, import_react16.useState)();
+    let { client } = (0, import_react17.useContext)(Connection), [question, setQuestion] = (0, import_react17.useState)(), [notice, setNotice] = (0, import_react17.useState)();
     async function act(command, given = {}, how = {}) {
-      let { verb = "Go ahead", download, done, undo } = how, confirm = how.confirm, result = await client.run(command, given, { confirm, download });
+      let { verb = "Go ahead", download } = how, confirm = how.confirm, result = await client.run(command, given, { confirm, download });
       for (; result.preview !== void 0; ) {
         let asked = { preview: result.preview, verb, again: !!confirm }, yes = await new Promise((answer) => setQuestion({ ...asked, answer }));
         if (setQuestion(void 0), !yes) return;
         confirm = result.digest, result = await client.run(command, given, { confirm, download });
       }
-      if (client.changed(), result.status === "error") return void setNotice({ text: result.error ?? "", tone: "bad" });
-      download && result.file !== void 0 && save(download, result.file);
-      let own = typeof done == "function" ? done(result) : done, whole = result.status !== "partial", text = whole ? own ?? result.summary : result.summary ?? own;
-      return setNotice(text ? { text, tone: whole ? "good" : "warn", undo } : void 0), result;
+      return client.changed(), result.status === "error" ? void setNotice({ text: result.error ?? "", tone: "bad" }) : (download && result.file !== void 0 && save(download, result.file), setNotice(how.quiet ? void 0 : noticeOf(result, how)), result);
     }
-    return (0, import_react16.useEffect)(() => {
-      if (notice?.tone !== "good" || notice.undo) return;
-      let timer = setTimeout(setNotice, NOTICE_MS, void 0);
+    return (0, import_react17.useEffect)(() => {
+      if (!notice || notice.undo) return;
+      let timer = setTimeout(setNotice, NOTICE_MS[notice.tone], void 0);
       return () => clearTimeout(timer);
     }, [notice]), /* @__PURE__ */ jsxs(Acting.Provider, { value: act, children: [
       children,
@@ -1072,9 +1100,17 @@
       ] }) })
     ] });
   }
+  function noticeOf(result, { done, undo, download }) {
+    let own = typeof done == "function" ? done(result) : done, summary = download ? void 0 : result.summary;
+    if (result.status === "partial")
+      return { text: (summary ?? own ?? result.notes?.join(`
+`)) || "Part of it was left out.", tone: "warn", undo };
+    let text = own ?? summary;
+    return text ? { text, tone: "good", undo } : void 0;
+  }
   function Confirmation({ preview, verb, again, answer }) {
-    let dialog = (0, import_react16.useRef)(null);
-    (0, import_react16.useEffect)(() => dialog.current?.showModal(), []);
+    let dialog = (0, import_react17.useRef)(null);
+    (0, import_react17.useEffect)(() => dialog.current?.showModal(), []);
     let close = (value) => dialog.current?.close(value);
     return /* @__PURE__ */ jsx(
       "dialog",
@@ -1083,7 +1119,7 @@
         "aria-label": verb,
         onClose: (event) => answer(event.currentTarget.returnValue === "yes"),
         children: /* @__PURE__ */ jsxs("div", { className: "stack", children: [
-          /* @__PURE__ */ jsx("h2", { children: again ? "This has changed since you saw it" : "Nothing has changed yet" }),
+          /* @__PURE__ */ jsx("h2", { children: again ? "This has changed since you saw it" : "What this would do" }),
           /* @__PURE__ */ jsx(Preview, { text: preview }),
           /* @__PURE__ */ jsxs("div", { className: "row end", children: [
             /* @__PURE__ */ jsx(Button, { onClick: () => close("no"), children: "Cancel" }),
@@ -1099,10 +1135,10 @@
   }
 
   // src/views/audit/index.tsx
-  var import_react19 = __toESM(require_dashboard_react(), 1);
+  var import_react20 = __toESM(require_dashboard_react(), 1);
 
   // src/views/audit/Room.tsx
-  var import_react18 = __toESM(require_dashboard_react(), 1);
+  var import_react19 = __toESM(require_dashboard_react(), 1);
 
   // src/views/audit/audit.ts
   var TONES = {
@@ -1193,7 +1229,7 @@
   }
 
   // src/views/audit/Evidence.tsx
-  var import_react17 = __toESM(require_dashboard_react(), 1);
+  var import_react18 = __toESM(require_dashboard_react(), 1);
   function Statistics({ results, unchecked }) {
     let worstFirst = results.toSorted((a, b) => b.verdict.localeCompare(a.verdict));
     return /* @__PURE__ */ jsxs(Section, { title: "Reported statistics", children: [
@@ -1213,7 +1249,7 @@
     ] });
   }
   function Evidence({ audit: audit2 }) {
-    let [asked, setAsked] = (0, import_react17.useState)(0);
+    let [asked, setAsked] = (0, import_react18.useState)(0);
     return /* @__PURE__ */ jsx(
       Loaded,
       {
@@ -1247,7 +1283,7 @@
   // src/views/audit/Room.tsx
   var [STATISTICS, EVIDENCE] = ["statistics", "evidence"], TAIL = 8;
   function Room({ audit: audit2 }) {
-    let [open, setOpen] = (0, import_react18.useState)(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [...claims.keys(), STATISTICS, EVIDENCE], shown = open ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
+    let [open, setOpen] = (0, import_react19.useState)(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [...claims.keys(), STATISTICS, EVIDENCE], shown = open ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
     function line(id) {
       if (id === EVIDENCE) return /* @__PURE__ */ jsx("b", { children: "Trust in the evidence" });
       if (id !== STATISTICS) return /* @__PURE__ */ jsx(Line, { ...claims.get(id) });
@@ -1324,7 +1360,7 @@
 
   // src/views/audit/index.tsx
   function Audits() {
-    let act = useAct(), [chosen, setChosen] = (0, import_react19.useState)(""), list = useCommand("audit status"), audits = list.data?.audits ?? [], shown = audits.find(({ id }) => id === chosen) ?? audits[0], every = shown?.state === "running" ? 700 : void 0, query = useCommand(shown && "audit status", { audit: shown?.id }, { every });
+    let act = useAct(), [chosen, setChosen] = (0, import_react20.useState)(""), list = useCommand("audit status"), audits = list.data?.audits ?? [], shown = audits.find(({ id }) => id === chosen) ?? audits[0], every = shown?.state === "running" ? 700 : void 0, query = useCommand(shown && "audit status", { audit: shown?.id }, { every });
     async function start(paper) {
       let begun = await act("audit run", { paper });
       return begun && setChosen(begun.id), begun;
@@ -1348,13 +1384,13 @@
   var audit = { name: "audit", title: "Audit", Body: Audits };
 
   // src/views/canvas/index.tsx
-  var import_react24 = __toESM(require_dashboard_react(), 1);
+  var import_react25 = __toESM(require_dashboard_react(), 1);
 
   // src/views/canvas/Board.tsx
-  var import_react23 = __toESM(require_dashboard_react(), 1);
+  var import_react24 = __toESM(require_dashboard_react(), 1);
 
   // src/views/canvas/BoxDetail.tsx
-  var import_react21 = __toESM(require_dashboard_react(), 1);
+  var import_react22 = __toESM(require_dashboard_react(), 1);
 
   // src/views/changes.tsx
   var TONES2 = {
@@ -1422,7 +1458,7 @@
   }
 
   // src/views/canvas/History.tsx
-  var import_react20 = __toESM(require_dashboard_react(), 1);
+  var import_react21 = __toESM(require_dashboard_react(), 1);
 
   // src/views/canvas/plan.ts
   var LIVE = { every: 700 }, LOOKS = {
@@ -1473,8 +1509,8 @@
     plan,
     onChange
   }) {
-    let query = useHistory({ plan: plan.plan, last: 2e3 }, !0), [at, setAt] = (0, import_react20.useState)(0), history = query.data?.history, now = history?.[at];
-    return (0, import_react20.useEffect)(() => {
+    let query = useHistory({ plan: plan.plan, last: 2e3 }, !0), [at, setAt] = (0, import_react21.useState)(0), history = query.data?.history, now = history?.[at];
+    return (0, import_react21.useEffect)(() => {
       let changes = history?.slice(0, at + 1).filter(({ state }) => state);
       onChange(new Map(changes?.map(({ box, state }) => [box, state])));
     }, [history, at, onChange]), /* @__PURE__ */ jsx(Loaded, { query, children: ({ history: history2 }) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
@@ -1495,7 +1531,7 @@
 
   // src/views/canvas/BoxDetail.tsx
   function BoxDetail({ plan, box }) {
-    let steer = useSteer(plan), [tab, setTab] = (0, import_react21.useState)(box.state === "failed" ? "check" : "diff"), query = useCommand(
+    let steer = useSteer(plan), [tab, setTab] = (0, import_react22.useState)(box.state === "failed" ? "check" : "diff"), query = useCommand(
       "canvas diff",
       { plan: plan.plan, target: box.id },
       { every: 2e3 }
@@ -1608,9 +1644,9 @@
   }
 
   // src/views/canvas/Unplanned.tsx
-  var import_react22 = __toESM(require_dashboard_react(), 1);
+  var import_react23 = __toESM(require_dashboard_react(), 1);
   function Unplanned({ plan }) {
-    let steer = useSteer(plan), [chosen, setChosen] = (0, import_react22.useState)(""), paths = plan.outside.map(({ path: path2 }) => path2), path = paths.includes(chosen) ? chosen : plan.unplanned[0] ?? paths[0], query = useCommand(
+    let steer = useSteer(plan), [chosen, setChosen] = (0, import_react23.useState)(""), paths = plan.outside.map(({ path: path2 }) => path2), path = paths.includes(chosen) ? chosen : plan.unplanned[0] ?? paths[0], query = useCommand(
       path && "canvas diff",
       { plan: plan.plan, target: path },
       { every: 2e3 }
@@ -1643,7 +1679,7 @@
   // src/views/canvas/Board.tsx
   var [ADD, OUTSIDE, MORE] = ["#add", "#outside", "#more"], MOST_URGENT = 6;
   function Board({ plan, picker, onUse }) {
-    let steer = useSteer(plan), [open, setOpen] = (0, import_react23.useState)(), [replaying, setReplaying] = (0, import_react23.useState)(!1), [past, setPast] = (0, import_react23.useState)(), box = plan.boxes.find(({ id }) => id === open), urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state)), nodes = plan.boxes.map((box2) => replaying && past ? asItWas(box2, past) : box2).map(node), show = (id) => {
+    let steer = useSteer(plan), [open, setOpen] = (0, import_react24.useState)(), [replaying, setReplaying] = (0, import_react24.useState)(!1), [past, setPast] = (0, import_react24.useState)(), box = plan.boxes.find(({ id }) => id === open), urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state)), nodes = plan.boxes.map((box2) => replaying && past ? asItWas(box2, past) : box2).map(node), show = (id) => {
       onUse(), setOpen(id);
     };
     return /* @__PURE__ */ jsxs(Split, { broad: !0, open, onClose: () => setOpen(void 0), detail: box ? /* @__PURE__ */ jsx(BoxDetail, { plan, box }) : open === ADD ? /* @__PURE__ */ jsx(Section, { title: "A new box", children: /* @__PURE__ */ jsx(
@@ -1705,7 +1741,7 @@
     ] });
   }
   function CloseButton({ onClose }) {
-    let [asked, setAsked] = (0, import_react23.useState)(!1);
+    let [asked, setAsked] = (0, import_react24.useState)(!1);
     return /* @__PURE__ */ jsx(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" });
   }
   function asItWas(box, past) {
@@ -1737,7 +1773,7 @@
   // src/views/canvas/index.tsx
   var usePlans = () => useCommand("canvas list");
   function Canvas() {
-    let [chosen, setChosen] = (0, import_react24.useState)(""), list = usePlans(), plans = list.data?.plans ?? [], id = (plans.find(({ plan }) => plan === chosen) ?? plans[0])?.plan, query = useCommand(id && "canvas show", { plan: id }, LIVE), options = plans.map(
+    let [chosen, setChosen] = (0, import_react25.useState)(""), list = usePlans(), plans = list.data?.plans ?? [], id = (plans.find(({ plan }) => plan === chosen) ?? plans[0])?.plan, query = useCommand(id && "canvas show", { plan: id }, LIVE), options = plans.map(
       ({ plan, title, open }) => [plan, open ? title : `${title} (closed)`]
     );
     return id ? /* @__PURE__ */ jsx(Loaded, { query, children: (plan) => /* @__PURE__ */ jsx(
@@ -1757,7 +1793,7 @@
   var canvas = { name: "canvas", title: "Canvas", Body: Canvas, Glance };
 
   // src/views/checkpoints/index.tsx
-  var import_react25 = __toESM(require_dashboard_react(), 1);
+  var import_react26 = __toESM(require_dashboard_react(), 1);
 
   // src/views/checkpoints/log.ts
   function who({ cause }) {
@@ -1826,7 +1862,7 @@ ${cut}` : diff2 }) }),
     ["cron", "Cron"]
   ];
   function Checkpoints() {
-    let [kind, setKind] = (0, import_react25.useState)(""), [text, setText] = (0, import_react25.useState)(""), [last, setLast] = (0, import_react25.useState)(PAGE2), [open, setOpen] = (0, import_react25.useState)(), query = useCommand("checkpoints log", { paths: kind ? [kind] : [], text, last, stored: !0 }, {
+    let [kind, setKind] = (0, import_react26.useState)(""), [text, setText] = (0, import_react26.useState)(""), [last, setLast] = (0, import_react26.useState)(PAGE2), [open, setOpen] = (0, import_react26.useState)(), query = useCommand("checkpoints log", { paths: kind ? [kind] : [], text, last, stored: !0 }, {
       keep: last > PAGE2,
       once: !!text
     }), log = query.data?.log ?? [], opened = log.find(({ id }) => id === open), shown = opened ?? log[0];
@@ -1890,8 +1926,599 @@ ${cut}` : diff2 }) }),
   }
   var checkpoints = { name: "checkpoints", title: "Checkpoints", Body: Checkpoints };
 
-  // src/views/home/index.tsx
+  // src/views/data/index.tsx
+  var import_react37 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/data/Answers.tsx
+  var import_react29 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/data/Receipt.tsx
   var import_react28 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/data/Plot.tsx
+  var import_react27 = __toESM(require_dashboard_react(), 1);
+  function Plot({ receipt, onPick }) {
+    let act = useAct(), [kind, setKind] = (0, import_react27.useState)(), { data: data2, error } = useCommand(
+      "data chart",
+      { receipt, kind },
+      { once: !0, keep: !0 }
+    );
+    if (!data2) return error ? null : /* @__PURE__ */ jsx(Loading, {});
+    let {
+      chart,
+      kinds,
+      groups: [group, ...others]
+    } = data2, pick = onPick && group && !others.length ? (at) => onPick(group, String(chart.x?.[at])) : void 0, save2 = () => act("data chart", { receipt, kind }, { download: `${receipt}.png` });
+    return /* @__PURE__ */ jsx(
+      Chart,
+      {
+        chart,
+        onPick: pick,
+        aside: /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+          /* @__PURE__ */ jsx(
+            Choice,
+            {
+              label: "Kind of chart",
+              value: kind ?? chart.kind,
+              options: kinds.map((one) => [one, sentence(one)]),
+              onChange: setKind
+            }
+          ),
+          /* @__PURE__ */ jsx(Button, { onClick: save2, children: "↓ PNG" })
+        ] })
+      }
+    );
+  }
+
+  // src/views/data/results.ts
+  var isQuery = (receipt) => receipt.startsWith("q");
+
+  // src/views/data/Receipt.tsx
+  var EXPORTS = { CSV: "csv", Excel: "xlsx", Parquet: "parquet" };
+  function Receipt({ id, onPick, warned }) {
+    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("data receipts", { receipt: id }, { once: !0 }), children: (stored) => /* @__PURE__ */ jsxs("article", { className: "card stack", "aria-label": `Receipt ${id}`, children: [
+      /* @__PURE__ */ jsxs("p", { className: "muted", children: [
+        /* @__PURE__ */ jsx(Badge, { children: id }),
+        " ",
+        /* @__PURE__ */ jsx("span", { title: stored.sources.join(`
+`), children: stored.sources.map(baseName).join(", ") }),
+        ", ",
+        /* @__PURE__ */ jsx(Ago, { time: stored.time }),
+        stored.merges && `, with merge ${stored.merges.join(", ")}`
+      ] }),
+      !warned && /* @__PURE__ */ jsx(Remarks, { ...stored }),
+      isQuery(id) || stored.plotted ? /* @__PURE__ */ jsx(Plot, { receipt: id, onPick }) : stored.title && /* @__PURE__ */ jsx("h3", { children: stored.title }),
+      /* @__PURE__ */ jsx(Rows, { ...stored }),
+      /* @__PURE__ */ jsxs("details", { open: isQuery(id), children: [
+        /* @__PURE__ */ jsx("summary", { children: "SQL" }),
+        /* @__PURE__ */ jsx(Code, { children: stored.sql })
+      ] }),
+      /* @__PURE__ */ jsx(Commands2, { id })
+    ] }) });
+  }
+  function Rows({ receipt, title, columns, rows }) {
+    return rows.length ? /* @__PURE__ */ jsx(Table, { sortable: !0, label: title ?? `Result of ${receipt}`, columns, rows }) : /* @__PURE__ */ jsx("p", { className: "muted", children: "No rows." });
+  }
+  function Remarks({ warnings = [], cut, assumes = [], notes = [] }) {
+    let serious = /* @__PURE__ */ new Set([...warnings.map(({ text }) => text), ...cut ? [cut] : []]), others = [...assumes.map((text) => `Assumes: ${text}`), ...notes];
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      [...serious].map((text) => /* @__PURE__ */ jsx("p", { className: "notice warn", children: text }, text)),
+      others.length > 0 && /* @__PURE__ */ jsx("p", { className: "words muted small", children: others.join(`
+`) })
+    ] });
+  }
+  function Commands2({ id }) {
+    let act = useAct(), [rerun, setRerun] = (0, import_react28.useState)(), [steps, setSteps] = (0, import_react28.useState)(), given = { receipt: id };
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsxs("div", { className: "row", children: [
+        /* @__PURE__ */ jsx(
+          Button,
+          {
+            onClick: async () => setRerun(await act("data rerun", given, { quiet: !0 })),
+            children: "Rerun"
+          }
+        ),
+        isQuery(id) && /* @__PURE__ */ jsx(Button, { onClick: async () => setSteps(await act("data explain", given, { quiet: !0 })), children: "Explain" }),
+        Object.entries(EXPORTS).map(([name, suffix]) => /* @__PURE__ */ jsxs(
+          Button,
+          {
+            onClick: () => act("data export", given, { download: `${id}.${suffix}` }),
+            children: [
+              "↓ ",
+              name
+            ]
+          },
+          name
+        ))
+      ] }),
+      rerun && /* @__PURE__ */ jsx(Comparison, { ...rerun }),
+      steps && /* @__PURE__ */ jsx(Steps, { ...steps })
+    ] });
+  }
+  function Comparison(rerun) {
+    let files = rerun.changed_files.map(baseName).join(", "), words = rerun.holds ? `It still holds (${rerun.receipt}).` : `The result differs now (${rerun.receipt}).`;
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx("p", { role: "status", className: `notice ${rerun.holds ? "good" : "warn"}`, children: files ? `${words} Changed since: ${files}.` : words }),
+      !rerun.holds && /* @__PURE__ */ jsx(Rows, { ...rerun })
+    ] });
+  }
+  function Steps({ rows, ideas, notes }) {
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx("ol", { className: "stack", "aria-label": "Steps", children: rows.map(([words, sql, count], at) => /* @__PURE__ */ jsxs("li", { className: "part stack close", children: [
+        /* @__PURE__ */ jsxs("p", { className: "row spread", children: [
+          /* @__PURE__ */ jsx("span", { children: `${at + 1}. ${words}` }),
+          count !== null && /* @__PURE__ */ jsx(Badge, { children: counted(count, "row") })
+        ] }),
+        /* @__PURE__ */ jsx("code", { className: "muted", children: sql })
+      ] }, at)) }),
+      /* @__PURE__ */ jsx(Text, { children: [...notes ?? [], ...ideas].join(`
+`) })
+    ] });
+  }
+
+  // src/views/data/Answers.tsx
+  var PAGE3 = 20, VERDICTS = {
+    ready: ["good", "all traced"],
+    caveats: ["warn", "traced, with caveats"],
+    revise: ["bad", "needs revision"]
+  };
+  function Answers() {
+    let [last, setLast] = (0, import_react29.useState)(PAGE3), [open, setOpen] = (0, import_react29.useState)(), query = useCommand("data answers", { last }, { keep: !0 }), answers = query.data?.answers ?? [], shown = answers.find(({ id }) => `${id}` === open) ?? answers[0];
+    return /* @__PURE__ */ jsx(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs(
+      Split,
+      {
+        open,
+        onClose: () => setOpen(void 0),
+        detail: /* @__PURE__ */ jsx(Traced, { ...shown }, shown.id),
+        children: [
+          /* @__PURE__ */ jsx(
+            List,
+            {
+              label: "Answers",
+              items: answers,
+              id: ({ id }) => `${id}`,
+              current: `${shown.id}`,
+              onOpen: setOpen,
+              children: ({ question, text, time, verdict }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+                /* @__PURE__ */ jsx("b", { className: "clipped", children: question }),
+                /* @__PURE__ */ jsx("span", { className: "clipped muted", children: text.slice(0, 200) }),
+                /* @__PURE__ */ jsxs("span", { className: "row spread muted small", children: [
+                  /* @__PURE__ */ jsx(Badge, { tone: VERDICTS[verdict][0], children: VERDICTS[verdict][1] }),
+                  /* @__PURE__ */ jsx(Ago, { time })
+                ] })
+              ] })
+            }
+          ),
+          answers.length >= last && /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsx(Button, { onClick: () => setLast(last * 2), children: "Show older" }) })
+        ]
+      }
+    ) : /* @__PURE__ */ jsx(Empty, { title: "No answers yet", children: /* @__PURE__ */ jsx("p", { children: "Ask the agent about a spreadsheet. Each number in its answer is then linked here to the query that it came from." }) }) });
+  }
+  function Traced({ id, question, text, numbers, receipts }) {
+    let act = useAct(), [chosen, setChosen] = (0, import_react29.useState)(), receipt = chosen?.receipt ?? receipts[0], letters = [...text], between = (start = 0, end) => letters.slice(start, end).join(""), ordered = numbers.toSorted((a, b) => a.start - b.start), report = () => act(
+      "data report",
+      { receipts, findings: text, title: question.slice(0, 120) },
+      { download: `answer-${id}.html` }
+    );
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+        /* @__PURE__ */ jsx("h3", { dir: "auto", children: question.slice(0, 300) }),
+        receipt && /* @__PURE__ */ jsx(Button, { onClick: report, children: "↓ Report" })
+      ] }),
+      /* @__PURE__ */ jsxs("p", { className: "answer words", dir: "auto", children: [
+        ordered.map((figure2, at) => /* @__PURE__ */ jsxs(import_react29.Fragment, { children: [
+          between(ordered[at - 1]?.end, figure2.start),
+          figure2.receipt ? /* @__PURE__ */ jsxs(
+            "button",
+            {
+              type: "button",
+              className: "good",
+              title: figure2.reason,
+              "aria-pressed": figure2 === chosen,
+              onClick: () => setChosen(figure2),
+              children: [
+                figure2.text,
+                /* @__PURE__ */ jsx("sup", { children: figure2.receipt })
+              ]
+            }
+          ) : /* @__PURE__ */ jsx("mark", { className: "bad", children: figure2.text })
+        ] }, at)),
+        between(ordered.at(-1)?.end)
+      ] }),
+      ordered.map(
+        ({ text: text2, reason, receipt: receipt2 }, at) => !receipt2 && /* @__PURE__ */ jsx("p", { className: "notice bad", children: `${text2} is not traced: ${reason}` }, at)
+      ),
+      chosen?.reason && /* @__PURE__ */ jsx("p", { className: "notice good", children: `${chosen.text}: ${chosen.reason}` }),
+      receipt && /* @__PURE__ */ jsx(Receipt, { id: receipt }, receipt)
+    ] });
+  }
+
+  // src/views/data/Receipts.tsx
+  var import_react30 = __toESM(require_dashboard_react(), 1);
+  var PAGE4 = 30;
+  function Receipts() {
+    let [pages, setPages] = (0, import_react30.useState)([]), [open, setOpen] = (0, import_react30.useState)(), query = useCommand(
+      "data receipts",
+      { last: PAGE4, before: pages.at(-1) },
+      { keep: !0 }
+    ), { receipts = [], total = 0 } = query.data ?? {}, [first, setFirst] = (0, import_react30.useState)();
+    !first && receipts[0] && setFirst(receipts[0].receipt);
+    let shown = open ?? first;
+    return /* @__PURE__ */ jsx(Loaded, { query, children: () => total && shown ? /* @__PURE__ */ jsxs(
+      Split,
+      {
+        open,
+        onClose: () => setOpen(void 0),
+        detail: /* @__PURE__ */ jsx(Receipt, { id: shown }, shown),
+        children: [
+          /* @__PURE__ */ jsx(
+            Entry,
+            {
+              search: !0,
+              label: "A receipt, such as q1",
+              verb: "Open",
+              onSubmit: (id) => setOpen(id.toLowerCase() || void 0)
+            }
+          ),
+          /* @__PURE__ */ jsx(
+            List,
+            {
+              label: "Receipts",
+              items: receipts,
+              id: ({ receipt }) => receipt,
+              current: shown,
+              onOpen: setOpen,
+              children: ({ receipt, title, sql, time, sources, warning_count }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+                /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
+                  /* @__PURE__ */ jsxs("span", { children: [
+                    /* @__PURE__ */ jsx("b", { children: receipt }),
+                    " ",
+                    sources.map(baseName).join(", "),
+                    " ",
+                    warning_count ? /* @__PURE__ */ jsx(Badge, { tone: "warn", children: counted(warning_count, "warning") }) : null
+                  ] }),
+                  /* @__PURE__ */ jsx("span", { className: "muted small", children: /* @__PURE__ */ jsx(Ago, { time }) })
+                ] }),
+                title ? /* @__PURE__ */ jsx("span", { className: "clipped muted", children: title }) : /* @__PURE__ */ jsx("code", { className: "clipped muted", children: sql })
+              ] })
+            }
+          ),
+          /* @__PURE__ */ jsxs("div", { className: "row", children: [
+            /* @__PURE__ */ jsx(Button, { disabled: !pages.length, onClick: () => setPages(pages.slice(0, -1)), children: "Newer" }),
+            /* @__PURE__ */ jsx(
+              Button,
+              {
+                disabled: (pages.length + 1) * PAGE4 >= total,
+                onClick: () => setPages([...pages, receipts.at(-1)?.receipt ?? ""]),
+                children: "Older"
+              }
+            ),
+            /* @__PURE__ */ jsx("span", { className: "muted", children: counted(total, "receipt") })
+          ] })
+        ]
+      }
+    ) : /* @__PURE__ */ jsx(Empty, { title: "No receipts yet", children: /* @__PURE__ */ jsx("p", { children: "Every query and analysis leaves one, with its SQL and its result." }) }) });
+  }
+
+  // src/views/data/Saved.tsx
+  function Saved() {
+    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("data catalog"), children: ({ metrics, notes, merges }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      metrics.length + notes.length + merges.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is saved yet", children: /* @__PURE__ */ jsx("p", { children: "Tell the agent what a column means, or how you work out revenue. It is kept for every file with the same columns." }) }),
+      /* @__PURE__ */ jsx(Kept, { title: "Metrics", items: metrics, removal: ["data remove", "name"], children: ({ name, expression }) => /* @__PURE__ */ jsx("code", { children: `${name}() = ${expression}` }) }),
+      /* @__PURE__ */ jsx(Kept, { title: "Notes", items: notes, removal: ["data remove", "name"], children: ({ column, text }) => column ? `${column}: ${text}` : text }),
+      /* @__PURE__ */ jsx(
+        Kept,
+        {
+          title: "Merged spellings",
+          items: merges.map((merge) => ({ ...merge, file: merge.path })),
+          removal: ["data unmerge", "merge"],
+          children: ({ column, spellings }) => `${column}: ${Object.entries(spellings).map(([odd, usual]) => `“${odd}” is “${usual}”`).join(", ")}`
+        }
+      )
+    ] }) });
+  }
+  function Kept(props) {
+    let act = useAct(), [command, parameter] = props.removal;
+    return props.items.length ? /* @__PURE__ */ jsx(Section, { title: props.title, children: props.items.map((item) => /* @__PURE__ */ jsxs("div", { className: "card row spread", children: [
+      /* @__PURE__ */ jsxs("p", { children: [
+        props.children(item),
+        " ",
+        /* @__PURE__ */ jsx("span", { className: "muted small", children: baseName(item.file) })
+      ] }),
+      /* @__PURE__ */ jsx(Button, { onClick: () => act(command, { [parameter]: item.id }), children: "Remove" })
+    ] }, item.id)) }) : null;
+  }
+
+  // src/views/data/Tables.tsx
+  var import_react36 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/data/Workbench.tsx
+  var import_react35 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/data/Builder.tsx
+  var import_react32 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/data/useResult.ts
+  var import_react31 = __toESM(require_dashboard_react(), 1);
+  function useResult(command) {
+    let act = useAct(), [result, setResult] = (0, import_react31.useState)();
+    return [result, async (given) => setResult(await act(command, given, { quiet: !0 }))];
+  }
+
+  // src/views/data/Builder.tsx
+  var [ROWS, NONE, EMPTY] = ["(rows)", "(none)", "(empty)"];
+  function Builder({ table, profile }) {
+    let [result, run] = useResult("data breakdown"), [trail, setTrail] = (0, import_react32.useState)([]), [first, setFirst] = (0, import_react32.useState)({}), { measure = [], time = [], group = [] } = profile.details.roles, groups = [...time, ...group];
+    function begin(given) {
+      return setFirst(given), setTrail([]), run({ table: table.id, ...given });
+    }
+    let next2 = [...group, ...time].find(
+      (name) => name !== result?.breakdown.by && !trail.some(({ column }) => column === name)
+    );
+    function drill(column, value) {
+      setTrail([...trail, { column, value }]);
+      let narrowed = { only: column, equals: value === EMPTY ? "" : value, by: next2, split: "" };
+      run({ ...first, table: table.id, where: result?.breakdown.where, ...narrowed });
+    }
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(
+        Form,
+        {
+          verb: "Draw",
+          fields: {
+            measure: { label: "Take the", options: ["sum", "avg", "median", "min", "max", "count"] },
+            of: { label: "Of", options: [...measure.toReversed(), ROWS] },
+            by: { label: "By", options: [...groups, NONE] },
+            split: { label: "Split by", options: [NONE, ...group] },
+            per: time.length ? { label: "Dates per", options: ["month", "day", "week", "quarter", "year"] } : void 0
+          },
+          onSubmit: ({ of, by, split, measure: measure2, per }) => begin({
+            per,
+            by: by === NONE ? "" : by,
+            split: split === NONE ? "" : split,
+            ...of !== ROWS && { of, measure: measure2 }
+          })
+        }
+      ),
+      trail.length > 0 && /* @__PURE__ */ jsxs("div", { className: "notice busy", children: [
+        /* @__PURE__ */ jsxs("p", { children: [
+          "Only where ",
+          trail.map(({ column, value }) => `${column} is ${value}`).join(" and ")
+        ] }),
+        /* @__PURE__ */ jsx(Button, { onClick: () => begin(first), children: "Show all" })
+      ] }),
+      result && next2 && !trail.length && /* @__PURE__ */ jsxs("p", { className: "muted small", children: [
+        "Press a label or a mark to split it by ",
+        next2,
+        "."
+      ] }),
+      result && /* @__PURE__ */ jsx(Receipt, { id: result.receipt, onPick: next2 ? drill : void 0 }, result.receipt)
+    ] });
+  }
+
+  // src/views/data/Overview.tsx
+  var import_react34 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/data/Findings.tsx
+  var import_react33 = __toESM(require_dashboard_react(), 1);
+  function Findings({ of, open }) {
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(Text, { children: of.summary }),
+      /* @__PURE__ */ jsx(Remarks, { ...of }),
+      [of, ...of.findings].map(
+        (finding, at) => finding.rows.length > 0 && /* @__PURE__ */ jsx(Folded, { ...finding, open: open(at) }, finding.receipt)
+      )
+    ] });
+  }
+  function Folded({ receipt, title, open: atFirst }) {
+    let [open, setOpen] = (0, import_react33.useState)(atFirst);
+    return /* @__PURE__ */ jsxs(
+      "details",
+      {
+        open,
+        onToggle: (event) => event.target === event.currentTarget && setOpen(event.currentTarget.open),
+        children: [
+          /* @__PURE__ */ jsx("summary", { children: title }),
+          open && /* @__PURE__ */ jsx(Receipt, { id: receipt, warned: !0 })
+        ]
+      }
+    );
+  }
+
+  // src/views/data/Overview.tsx
+  function Overview({ table, profile }) {
+    let act = useAct(), [column, setColumn] = (0, import_react34.useState)(""), [detail, describe] = useResult("data profile"), names = profile.rows.map(([name]) => String(name)), tiles = {
+      Rows: profile.rows[0]?.[2],
+      Columns: names.length,
+      Duplicates: profile.details.duplicates,
+      Health: profile.details.health
+    };
+    function choose(column2) {
+      return setColumn(column2), column2 && describe({ table: table.id, column: column2 });
+    }
+    let merge = () => act(
+      "data merge",
+      { table: table.id, column },
+      { done: ({ id }) => id ? "The merge waits in the inbox." : void 0 }
+    );
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(
+        Tiles,
+        {
+          tiles: Object.entries(tiles).map(([label, value]) => ({
+            label,
+            value: number(Number(value))
+          }))
+        }
+      ),
+      /* @__PURE__ */ jsxs("div", { className: "row", children: [
+        /* @__PURE__ */ jsx(
+          Choice,
+          {
+            label: "Column",
+            value: column,
+            options: [["", "All columns"], ...names.map((name) => [name, name])],
+            onChange: choose
+          }
+        ),
+        profile.details.roles.group?.includes(column) && /* @__PURE__ */ jsx(Button, { onClick: merge, children: "Merge spellings" })
+      ] }),
+      column ? detail && /* @__PURE__ */ jsx(Findings, { of: detail, open: (at) => at > 0 }) : /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+        /* @__PURE__ */ jsx(Text, { children: profile.summary }),
+        /* @__PURE__ */ jsx(Remarks, { ...profile }),
+        [profile.receipt, ...profile.findings ?? []].map((receipt) => /* @__PURE__ */ jsx(Part, { receipt }, receipt))
+      ] })
+    ] });
+  }
+  function Part({ receipt }) {
+    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("data receipts", { receipt }, { once: !0 }), children: (finding) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsxs("h3", { children: [
+        finding.title,
+        " ",
+        /* @__PURE__ */ jsx("span", { className: "muted small", children: receipt })
+      ] }),
+      /* @__PURE__ */ jsx(Rows, { ...finding })
+    ] }) });
+  }
+
+  // src/views/data/Questions.tsx
+  function TwoSides({ command, table, profile }) {
+    let [result, run] = useResult(`data ${command}`), { measure = [], time = [], group = [] } = profile.details.roles, why = command === "drivers";
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx("p", { className: "muted", children: why ? "Why did a figure move between two periods or groups?" : "Do two groups differ by more than chance?" }),
+      /* @__PURE__ */ jsx(
+        Form,
+        {
+          verb: why ? "Find drivers" : "Compare",
+          fields: {
+            metric: {
+              label: "Column or SQL",
+              value: measure.at(-1),
+              required: !why,
+              hints: measure
+            },
+            by: {
+              label: "Between values of",
+              options: why ? [...time, ...group] : [...group, ...time]
+            },
+            a: { label: "Side A", hint: why ? "month before" : "one value" },
+            b: { label: "Side B", hint: why ? "last full month" : "the rest" }
+          },
+          onSubmit: (given) => run({ table: table.id, ...given })
+        }
+      ),
+      result && /* @__PURE__ */ jsx(Findings, { of: result, open: (at) => why ? at === 2 : at < 2 })
+    ] });
+  }
+  function Versions({ table, others }) {
+    let [result, run] = useResult("data diff");
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(
+        Form,
+        {
+          verb: "Compare versions",
+          fields: {
+            old: { label: "The earlier file", required: !0, hints: others.map(({ path }) => path) },
+            key: { label: "Key column", hint: "found by itself" }
+          },
+          onSubmit: ({ old, key }) => run({ table: table.id, old, key: key ? [key] : [] })
+        }
+      ),
+      result && /* @__PURE__ */ jsx(Findings, { of: result, open: () => !0 })
+    ] });
+  }
+  function Query({ table: { path, part, options } }) {
+    let [result, run] = useResult("data query");
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(
+        Form,
+        {
+          verb: "Run",
+          fields: {
+            sql: {
+              label: "One SELECT, on the table t",
+              value: "SELECT * FROM t LIMIT 20",
+              required: !0,
+              code: !0
+            }
+          },
+          onSubmit: ({ sql }) => run({ ...options, file: path, sheet: part || void 0, sql })
+        }
+      ),
+      result && /* @__PURE__ */ jsx(Receipt, { id: result.receipt }, result.receipt)
+    ] });
+  }
+
+  // src/views/data/Workbench.tsx
+  var TABS = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
+    name,
+    title: name
+  }));
+  function Workbench({ table, others }) {
+    let act = useAct(), [tab, setTab] = (0, import_react35.useState)("Profile"), first = useCommand(
+      !table.receipt && "data profile",
+      { table: table.id },
+      { once: !0 }
+    ), receipt = table.receipt ?? first.data?.receipt, query = useCommand(receipt && "data receipts", { receipt }, { once: !0 }), aside = receipt && /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx("span", { className: "muted small", children: query.data && /* @__PURE__ */ jsx(Ago, { time: query.data.time }) }),
+      /* @__PURE__ */ jsx(Button, { onClick: () => act("data profile", { table: table.id }, { quiet: !0 }), children: "Profile again" })
+    ] });
+    return /* @__PURE__ */ jsxs(Section, { title: table.name, aside, children: [
+      !receipt && /* @__PURE__ */ jsx(Loaded, { query: first, children: () => null }),
+      receipt && /* @__PURE__ */ jsx(Loaded, { query, children: (profile) => /* @__PURE__ */ jsxs(Tabs, { label: "What to do with it", tabs: TABS, current: tab, onSelect: setTab, children: [
+        tab === "Profile" && /* @__PURE__ */ jsx(Overview, { table, profile }),
+        tab === "Chart" && /* @__PURE__ */ jsx(Builder, { table, profile }),
+        tab === "Drivers" && /* @__PURE__ */ jsx(TwoSides, { command: "drivers", table, profile }),
+        tab === "Compare" && /* @__PURE__ */ jsx(TwoSides, { command: "compare", table, profile }),
+        tab === "Versions" && /* @__PURE__ */ jsx(Versions, { table, others }),
+        tab === "SQL" && /* @__PURE__ */ jsx(Query, { table })
+      ] }) })
+    ] });
+  }
+
+  // src/views/data/Tables.tsx
+  var keyOf = ({ path, part }) => `${path}
+${part}`;
+  function Tables() {
+    let act = useAct(), [open, setOpen] = (0, import_react36.useState)(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open), detail = shown ? /* @__PURE__ */ jsx(
+      Workbench,
+      {
+        table: shown,
+        others: tables.filter((table) => table !== shown)
+      },
+      keyOf(shown)
+    ) : /* @__PURE__ */ jsx(Empty, { title: tables.length ? "Choose a table" : "No tables yet", children: /* @__PURE__ */ jsx("p", { children: "See a table's profile, chart it, and find what drove a change." }) });
+    return /* @__PURE__ */ jsxs(Split, { slim: !0, open: shown && open, onClose: () => setOpen(void 0), detail, children: [
+      /* @__PURE__ */ jsx(Entry, { label: "A file's path", verb: "Open", onSubmit: (path) => act("data open", { path }) }),
+      /* @__PURE__ */ jsx(Loaded, { query, children: () => /* @__PURE__ */ jsx(List, { label: "Tables", items: tables, id: keyOf, current: open, onOpen: setOpen, children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+        /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
+          /* @__PURE__ */ jsx("b", { children: name }),
+          " ",
+          health !== void 0 && /* @__PURE__ */ jsxs(Badge, { tone: health >= 90 ? "good" : health >= 70 ? "warn" : "bad", children: [
+            "health ",
+            health
+          ] })
+        ] }),
+        /* @__PURE__ */ jsx("span", { className: "clipped muted small", title: path, children: [rows !== void 0 && counted(rows, "row"), part, path].filter(Boolean).join(" · ") })
+      ] }) }) })
+    ] });
+  }
+
+  // src/views/data/index.tsx
+  var TABS2 = [
+    { name: "answers", title: "Answers", Body: Answers },
+    { name: "tables", title: "Tables", Body: Tables },
+    { name: "receipts", title: "Receipts", Body: Receipts },
+    { name: "saved", title: "Saved", Body: Saved }
+  ];
+  function Data() {
+    let [tab, setTab] = (0, import_react37.useState)("answers");
+    return /* @__PURE__ */ jsx(Tabs, { label: "Data", tabs: TABS2, current: tab, onSelect: setTab, children: TABS2.map(({ name, Body }) => name === tab && /* @__PURE__ */ jsx(Body, {}, name)) });
+  }
+  var data = { name: "data", title: "Data", Body: Data };
+
+  // src/views/home/index.tsx
+  var import_react40 = __toESM(require_dashboard_react(), 1);
 
   // src/views/inbox.tsx
   var useInbox = () => useCommand("inbox");
@@ -1919,13 +2546,13 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/view.ts
-  var import_react26 = __toESM(require_dashboard_react(), 1), Navigation = (0, import_react26.createContext)(() => {
-  }), useOpenView = () => (0, import_react26.useContext)(Navigation);
+  var import_react38 = __toESM(require_dashboard_react(), 1), Navigation = (0, import_react38.createContext)(() => {
+  }), useOpenView = () => (0, import_react38.useContext)(Navigation);
 
   // src/views/home/Features.tsx
-  var import_react27 = __toESM(require_dashboard_react(), 1);
+  var import_react39 = __toESM(require_dashboard_react(), 1);
   function Features() {
-    let status = useCommand("status"), [asked, setAsked] = (0, import_react27.useState)(0);
+    let status = useCommand("status"), [asked, setAsked] = (0, import_react39.useState)(0);
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -1981,7 +2608,7 @@ ${cut}` : diff2 }) }),
   // src/views/home/index.tsx
   var AT_FIRST = 5;
   function Inbox() {
-    let openView = useOpenView(), [all, setAll] = (0, import_react28.useState)(!1);
+    let openView = useOpenView(), [all, setAll] = (0, import_react40.useState)(!1);
     return /* @__PURE__ */ jsx(Section, { title: "Inbox", children: /* @__PURE__ */ jsx(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       items.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
       items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx(
@@ -2013,13 +2640,13 @@ ${cut}` : diff2 }) }),
   };
 
   // src/views/kata/index.tsx
-  var import_react31 = __toESM(require_dashboard_react(), 1);
+  var import_react43 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/Detail.tsx
-  var import_react30 = __toESM(require_dashboard_react(), 1);
+  var import_react42 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/Flow.tsx
-  var import_react29 = __toESM(require_dashboard_react(), 1);
+  var import_react41 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/kata.ts
   var EFFECTS = {
@@ -2031,7 +2658,7 @@ ${cut}` : diff2 }) }),
 
   // src/views/kata/Flow.tsx
   function Flow({ kata: { steps, edges, input_schema } }) {
-    let list = (0, import_react29.useRef)(null), [current, setCurrent] = (0, import_react29.useState)(), nodes = [
+    let list = (0, import_react41.useRef)(null), [current, setCurrent] = (0, import_react41.useState)(), nodes = [
       ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
         let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
         return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -2081,7 +2708,7 @@ ${cut}` : diff2 }) }),
   function Arguments({ args }) {
     let shown = Object.entries(args).map(([name, value]) => [
       name,
-      /* @__PURE__ */ jsx("code", { className: "words", children: JSON.stringify(value) }, name)
+      /* @__PURE__ */ jsx("code", { className: "words", children: inOrder(JSON.stringify(value)) }, name)
     ]);
     return /* @__PURE__ */ jsx(Facts, { of: Object.fromEntries(shown) });
   }
@@ -2124,7 +2751,7 @@ ${cut}` : diff2 }) }),
     ] }) : /* @__PURE__ */ jsx(Approved, { kata: kata2, onRenamed }) });
   }
   function Approved({ kata: kata2, onRenamed }) {
-    let [tab, setTab] = (0, import_react30.useState)("steps"), tabs = [
+    let [tab, setTab] = (0, import_react42.useState)("steps"), tabs = [
       { name: "steps", title: "Steps" },
       { name: "runs", title: "Runs", count: kata2.saved.runs },
       { name: "checks", title: "Checks" },
@@ -2181,13 +2808,7 @@ ${cut}` : diff2 }) }),
       /* @__PURE__ */ jsxs("div", { className: "row", children: [
         /* @__PURE__ */ jsx(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
         version > 1 && /* @__PURE__ */ jsx(Button, { onClick: () => act("kata rollback", { name }), children: "Roll back" }),
-        /* @__PURE__ */ jsx(
-          Button,
-          {
-            onClick: () => act("kata export", { name }, { download: `${name}.yaml`, done: "" }),
-            children: "↓ YAML"
-          }
-        ),
+        /* @__PURE__ */ jsx(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
         /* @__PURE__ */ jsx(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
       ] })
     ] });
@@ -2196,7 +2817,7 @@ ${cut}` : diff2 }) }),
   // src/views/kata/index.tsx
   var idOf = ({ id, name }) => id ?? name;
   function Katas() {
-    let act = useAct(), [open, setOpen] = (0, import_react31.useState)(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+    let act = useAct(), [open, setOpen] = (0, import_react43.useState)(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
     return /* @__PURE__ */ jsx(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs(
       Split,
       {
@@ -2377,13 +2998,13 @@ ${cut}` : diff2 }) }),
   var sync = { name: "sync", title: "Sync", Body: Sync };
 
   // src/views/index.ts
-  var VIEWS = [home, canvas, checkpoints, sync, kata, audit];
+  var VIEWS = [home, canvas, checkpoints, sync, data, kata, audit];
 
   // src/shell/Frame.tsx
-  var import_react32 = __toESM(require_dashboard_react(), 1);
+  var import_react44 = __toESM(require_dashboard_react(), 1);
   function Frame({ client, className, children }) {
-    let element = (0, import_react32.useRef)(null), [visible, setVisible] = (0, import_react32.useState)(!document.hidden);
-    (0, import_react32.useEffect)(() => {
+    let element = (0, import_react44.useRef)(null), [visible, setVisible] = (0, import_react44.useState)(!document.hidden);
+    (0, import_react44.useEffect)(() => {
       let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
         onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
       });
@@ -2391,9 +3012,9 @@ ${cut}` : diff2 }) }),
         observer.disconnect(), document.removeEventListener("visibilitychange", update);
       };
     }, []);
-    let connection = (0, import_react32.useMemo)(() => ({ client, visible }), [client, visible]);
+    let connection = (0, import_react44.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
-      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,15em),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:0 1.2em;box-shadow:inset 0 -1px var(--line);button{padding:.45em 0;border-bottom:2px solid transparent;color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}[aria-selected=true]{border-color:var(--accent)}&.main{margin-bottom:.4em;column-gap:clamp(1.1em,2.6cqi,2em);font-size:.92em;font-weight:600}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(7.5em,1fr));gap:.6em;div{padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(1.1em,2.6cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
     ] });
   }
@@ -2407,7 +3028,7 @@ ${cut}` : diff2 }) }),
     return /* @__PURE__ */ jsx(Frame, { client, className: `app in-${host}`, children: /* @__PURE__ */ jsx(Actions, { children: /* @__PURE__ */ jsx(Views, { only }) }) });
   }
   function Views({ only }) {
-    let status = useStatus(), [name, setName] = (0, import_react33.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+    let status = useStatus(), [name, setName] = (0, import_react45.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
     function open(name2) {
       sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
     }
@@ -2445,14 +3066,14 @@ ${cut}` : diff2 }) }),
     );
   }
   function useProfile() {
-    let [profile, setProfile] = (0, import_react34.useState)();
-    return (0, import_react34.useEffect)(() => {
+    let [profile, setProfile] = (0, import_react46.useState)();
+    return (0, import_react46.useEffect)(() => {
       let timer = setInterval(() => setProfile(new URLSearchParams(location.search).get("profile") ?? ""), 50);
       return () => clearInterval(timer);
     }, []), profile;
   }
   function Tab() {
-    let profile = useProfile(), client = (0, import_react34.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
+    let profile = useProfile(), client = (0, import_react46.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
     return client && /* @__PURE__ */ jsx(App, { client, host: "dashboard" }, profile);
   }
   window.__HERMES_PLUGINS__.register("hermes-suite", Tab);

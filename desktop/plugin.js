@@ -65,68 +65,18 @@ function explain(error) {
 }
 
 // src/shell/App.tsx
-import { useState as useState26 } from "react";
+import { useState as useState37 } from "react";
 
 // src/api/actions.tsx
 import { createContext as createContext2, useContext as useContext2, useEffect as useEffect4, useRef as useRef3, useState as useState10 } from "react";
 
 // src/kit/parts.tsx
 import { Fragment } from "react";
-import { jsx, jsxs } from "react/jsx-runtime";
-function Badge({ tone = "plain", children }) {
-  return /* @__PURE__ */ jsx("span", { className: `badge ${tone}`, children });
-}
-function Section({ title, aside, children }) {
-  return /* @__PURE__ */ jsxs("section", { className: "stack", "aria-label": title, children: [
-    /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsx("h2", { children: title }),
-      aside && /* @__PURE__ */ jsx("div", { className: "row", children: aside })
-    ] }),
-    children
-  ] });
-}
-function Card({ title, aside, children }) {
-  return /* @__PURE__ */ jsxs("article", { className: "card stack", "aria-label": title, children: [
-    /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsx("h3", { dir: "auto", children: title }),
-      aside && /* @__PURE__ */ jsx("div", { className: "row", children: aside })
-    ] }),
-    children
-  ] });
-}
-function Text({ children }) {
-  return /* @__PURE__ */ jsx("p", { className: "words", dir: "auto", children });
-}
-function Scroller(props) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: for the arrow keys
-    /* @__PURE__ */ jsx("div", { className: `scroller ${props.className}`, tabIndex: 0, children: props.children })
-  );
-}
-function Code({ children }) {
-  return /* @__PURE__ */ jsx(Scroller, { className: "code", children: /* @__PURE__ */ jsx("pre", { children }) });
-}
-function Facts({ of }) {
-  return /* @__PURE__ */ jsx("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs(Fragment, { children: [
-    /* @__PURE__ */ jsx("dt", { children: label }),
-    /* @__PURE__ */ jsx("dd", { children: value })
-  ] }, label)) });
-}
-function Meter(props) {
-  return /* @__PURE__ */ jsx("span", { className: "meter", role: "img", "aria-label": props.label, children: props.parts.map(([tone, size], index) => /* @__PURE__ */ jsx(
-    "span",
-    {
-      className: tone,
-      style: { width: `${100 * size / (props.of || 1)}%` }
-    },
-    index
-  )) });
-}
 
 // src/kit/words.tsx
 import { useEffect, useState } from "react";
-import { jsx as jsx2 } from "react/jsx-runtime";
-var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+import { jsx } from "react/jsx-runtime";
+var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1), inOrder = (code) => code.replace(/[\u202a-\u202e\u2066-\u2069]/g, "�"), baseName = (path) => path.split(/[\\/]/).at(-1) ?? path;
 function Ago({ time }) {
   let [, tick] = useState(0);
   useEffect(() => {
@@ -134,7 +84,59 @@ function Ago({ time }) {
     return () => clearInterval(timer);
   }, []);
   let seconds = (Date.now() - date(time).getTime()) / 1e3, [unit, size] = Object.entries(UNITS).find(([, size2]) => seconds >= size2) ?? [];
-  return /* @__PURE__ */ jsx2("time", { dateTime: date(time).toISOString(), title: `${day(time)}, ${clock(time)}`, children: size ? RELATIVE.format(-Math.floor(seconds / size), unit) : "just now" });
+  return /* @__PURE__ */ jsx("time", { dateTime: date(time).toISOString(), title: `${day(time)}, ${clock(time)}`, children: size ? RELATIVE.format(-Math.floor(seconds / size), unit) : "just now" });
+}
+
+// src/kit/parts.tsx
+import { jsx as jsx2, jsxs } from "react/jsx-runtime";
+function Badge({ tone = "plain", children }) {
+  return /* @__PURE__ */ jsx2("span", { className: `badge ${tone}`, children });
+}
+function Section({ title, aside, children }) {
+  return /* @__PURE__ */ jsxs("section", { className: "stack", "aria-label": title, children: [
+    /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsx2("h2", { children: title }),
+      aside && /* @__PURE__ */ jsx2("div", { className: "row", children: aside })
+    ] }),
+    children
+  ] });
+}
+function Card({ title, aside, children }) {
+  return /* @__PURE__ */ jsxs("article", { className: "card stack", "aria-label": title, children: [
+    /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsx2("h3", { dir: "auto", children: title }),
+      aside && /* @__PURE__ */ jsx2("div", { className: "row", children: aside })
+    ] }),
+    children
+  ] });
+}
+function Text({ children }) {
+  return /* @__PURE__ */ jsx2("p", { className: "words", dir: "auto", children });
+}
+function Scroller(props) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: for the arrow keys
+    /* @__PURE__ */ jsx2("div", { className: `scroller ${props.className}`, tabIndex: 0, children: props.children })
+  );
+}
+function Code({ children }) {
+  return /* @__PURE__ */ jsx2(Scroller, { className: "code", children: /* @__PURE__ */ jsx2("pre", { children: inOrder(children) }) });
+}
+function Facts({ of }) {
+  return /* @__PURE__ */ jsx2("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs(Fragment, { children: [
+    /* @__PURE__ */ jsx2("dt", { children: label }),
+    /* @__PURE__ */ jsx2("dd", { children: value })
+  ] }, label)) });
+}
+function Meter(props) {
+  return /* @__PURE__ */ jsx2("span", { className: "meter", role: "img", "aria-label": props.label, children: props.parts.map(([tone, size], index) => /* @__PURE__ */ jsx2(
+    "span",
+    {
+      className: tone,
+      style: { width: `${100 * size / (props.of || 1)}%` }
+    },
+    index
+  )) });
 }
 
 // src/kit/Checks.tsx
@@ -188,7 +190,7 @@ function figure(value) {
   let size = Math.abs(value);
   return (size >= 10 ? FULL : size && size < 1e-5 ? TINY : SMALL).format(value);
 }
-var short = (value) => Math.abs(value) >= 1e5 ? COMPACT.format(value) : figure(value), isYear = (value) => Number.isInteger(value) && value >= 1e3 && value < 3e3;
+var short = (value, among = Math.abs(value ?? 0)) => value && among >= 1e5 ? COMPACT.format(value) : figure(value), isYear = (value) => Number.isInteger(value) && value >= 1e3 && value < 3e3;
 function extent({ chart, series }, ...also) {
   let all = [
     also,
@@ -233,7 +235,7 @@ function Bars(props) {
         /* @__PURE__ */ jsx5("b", { style: { left: at(0) } }),
         chart.references?.map(({ value }, key) => /* @__PURE__ */ jsx5("b", { className: `rule-${key % 2}`, style: { left: at(value) } }, key))
       ] }),
-      /* @__PURE__ */ jsx5("span", { className: "amounts", children: series.map(({ name, values }, key) => /* @__PURE__ */ jsx5("span", { title: name, children: figure(values[index]) }, key)) })
+      /* @__PURE__ */ jsx5("span", { className: "amounts", children: series.map(({ name, values }, key) => /* @__PURE__ */ jsx5("span", { title: `${name}: ${figure(values[index])}`, children: short(values[index], Math.max(-low, high)) }, key)) })
     ] }, index))
   ] });
 }
@@ -278,7 +280,7 @@ function Donut(props) {
 // src/kit/chart/Heatmap.tsx
 import { jsx as jsx7, jsxs as jsxs5 } from "react/jsx-runtime";
 function Heatmap(props) {
-  let { chart, x, series } = props, [low, high] = extent(props);
+  let { chart, x, series } = props, [low, high] = extent(props), written = (value) => short(value, Math.max(-low, high));
   function shade(value) {
     let strength = low < 0 ? Math.abs(value) / Math.max(-low, high) : (value - low) / (high - low);
     return `color-mix(in srgb, ${colour(value < 0 ? 1 : 0)} ${4 + 44 * strength}%, transparent)`;
@@ -296,7 +298,7 @@ function Heatmap(props) {
           className: "figure",
           title: figure(value),
           style: { background: value === null ? void 0 : shade(value) },
-          children: value === null ? "–" : short(value)
+          children: written(value)
         },
         at
       ))
@@ -313,7 +315,7 @@ function across({ chart: { kind }, x }, left, right) {
   let banded = kind === "column" || kind === "dots";
   if (!banded && x.every((value) => typeof value == "number"))
     return numeric(x, kind === "histogram", left, right);
-  let texts = x.map((label) => String(label).replace(/[T ]00:00:00$/, "")), band = (right - left) / x.length, times = texts.map((text) => !banded && ISO_DATE.test(text) ? Date.parse(text) : NaN), [first, last] = range(times), share = (at) => x.length > 1 && times.every(Number.isFinite) ? ((times[at] ?? 0) - first) / (last - first) * (x.length - 1) : at, centres = texts.map((_, at) => left + band * (share(at) + 0.5)), room = Math.max(band - 6, Math.min(120, Math.max(...texts.map(textWidth)))), labels = [];
+  let months = x.length > 1 && x.every((label) => /^\d{4}-\d\d-01$/.test(`${label}`)), texts = x.map((label) => `${label}`.slice(0, months ? 7 : void 0)), band = (right - left) / x.length, times = texts.map((text) => !banded && ISO_DATE.test(text) ? Date.parse(text) : NaN), [first, last] = range(times), share = (at) => x.length > 1 && times.every(Number.isFinite) ? ((times[at] ?? 0) - first) / (last - first) * (x.length - 1) : at, centres = texts.map((_, at) => left + band * (share(at) + 0.5)), room = Math.max(band - 6, Math.min(120, Math.max(...texts.map(textWidth)))), labels = [];
   for (let [index, centre] of centres.entries()) {
     let at = Math.max(room / 2, Math.min(centre, right + 12 - room / 2));
     (Math.abs(at - centre) < 1 || index === 0) && at - (labels.at(-1)?.at ?? -1 / 0) >= room + 5.9 && labels.push({ at, text: clipped(texts[index] ?? "", room) });
@@ -321,7 +323,11 @@ function across({ chart: { kind }, x }, left, right) {
   return { centres, band: () => band, labels, name: (index) => texts[index] ?? "" };
 }
 function numeric(x, binned, left, right) {
-  let [low, high] = range(x), years = x.every(isYear), at = (value) => left + 8 + (value - low) / (high - low) * (right - left - 22), written = (value = 0) => years ? String(value) : figure(value), next2 = (index) => x[index + 1] ?? 0, marks = ticks([low, high], (right - left) / 75, Number(x.every(Number.isInteger)));
+  let [low, high] = range(x), years = x.every(isYear), at = (value) => left + 8 + (value - low) / (high - low) * (right - left - 22), written = (value = 0) => years ? String(value) : figure(value), next2 = (index) => x[index + 1] ?? 0, marks = ticks(
+    [low, high],
+    Math.max(4, (right - left) / 70),
+    Number(x.every(Number.isInteger))
+  );
   return {
     centres: binned ? x.slice(0, -1).map((edge, i) => at((edge + next2(i)) / 2)) : x.map(at),
     band: (index) => at(next2(index)) - at(x[index] ?? 0),
@@ -444,12 +450,15 @@ function Marks({ chart, series, axis, y, index, pointed }) {
 
 // src/kit/chart/Chart.tsx
 import { jsx as jsx9, jsxs as jsxs7 } from "react/jsx-runtime";
-function Chart({ chart, onPick }) {
-  let [frame, width] = useWidth(), [off, setOff] = useState5([]), { kind, title, x = [], tiles, references = [], caption } = chart, all = (chart.series ?? []).map((series2, at) => ({ ...series2, colour: colour(at) })), series = all.filter((_, at) => !off.includes(at)), Plot = plotFor(chart, width), toggle = (at) => setOff(off.includes(at) ? off.filter((o) => o !== at) : [...off, at]), named = all.length > 1 && kind !== "heatmap" ? all : [];
+function Chart({ chart, onPick, aside }) {
+  let [frame, width] = useWidth(), [off, setOff] = useState5([]), { kind, title, x = [], tiles, references = [], caption } = chart, all = (chart.series ?? []).map((series2, at) => ({ ...series2, colour: colour(at) })), series = all.filter((_, at) => !off.includes(at)), Plot2 = plotFor(chart, width), toggle = (at) => setOff(off.includes(at) ? off.filter((o) => o !== at) : [...off, at]), named = all.length > 1 && kind !== "heatmap" ? all : [];
   return /* @__PURE__ */ jsxs7("figure", { className: "chart stack", "aria-label": title, children: [
-    /* @__PURE__ */ jsx9("h3", { dir: "auto", children: title }),
+    /* @__PURE__ */ jsxs7("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsx9("h3", { dir: "auto", children: title }),
+      aside && /* @__PURE__ */ jsx9("div", { className: "row", children: aside })
+    ] }),
     tiles && /* @__PURE__ */ jsx9(Tiles, { tiles }),
-    /* @__PURE__ */ jsx9("div", { ref: frame, children: width > 0 && x.length > 0 && /* @__PURE__ */ jsx9(Plot, { chart, x, series, width, onPick }) }),
+    /* @__PURE__ */ jsx9("div", { ref: frame, children: width > 0 && x.length > 0 && /* @__PURE__ */ jsx9(Plot2, { chart, x, series, width, onPick }) }),
     named.length + references.length > 0 && /* @__PURE__ */ jsxs7("div", { className: "legend row", children: [
       named.map(({ name, colour: colour2 }, at) => /* @__PURE__ */ jsxs7(
         "button",
@@ -600,7 +609,7 @@ function paired(lines) {
 import { jsx as jsx11, jsxs as jsxs9 } from "react/jsx-runtime";
 var SIGNS = { removed: "−", added: "+", same: " " };
 function Diff({ patch, sides }) {
-  let lines = useMemo(() => parse(patch), [patch]);
+  let lines = useMemo(() => parse(inOrder(patch)), [patch]);
   return sides ? /* @__PURE__ */ jsxs9(Scroller, { className: "diff sides", children: [
     /* @__PURE__ */ jsx11("div", { className: "side", children: sides[0] }),
     /* @__PURE__ */ jsx11("div", { className: "side", children: sides[1] }),
@@ -625,7 +634,7 @@ function Preview({ text, sides }) {
 function Prose({ text }) {
   return /* @__PURE__ */ jsx11("div", { children: text.split(`
 `).map((line, index) => {
-    let words = line.trimStart(), indent = line.length - words.length, kind = indent < 4 ? "" : { "+": "added", "-": "removed" }[words.charAt(0)];
+    let words = inOrder(line).trimStart(), indent = line.length - words.length, kind = indent < 4 ? "" : { "+": "added", "-": "removed" }[words.charAt(0)];
     return /* @__PURE__ */ jsx11(
       "p",
       {
@@ -639,9 +648,10 @@ function Prose({ text }) {
 }
 
 // src/kit/Form.tsx
-import { jsx as jsx12, jsxs as jsxs10 } from "react/jsx-runtime";
+import { useId } from "react";
+import { Fragment as Fragment5, jsx as jsx12, jsxs as jsxs10 } from "react/jsx-runtime";
 function Form({ verb, fields, onSubmit }) {
-  let [busy, run] = useBusy();
+  let id = useId(), [busy, run] = useBusy();
   return /* @__PURE__ */ jsxs10(
     "form",
     {
@@ -652,13 +662,16 @@ function Form({ verb, fields, onSubmit }) {
         run(() => onSubmit(values));
       },
       children: [
-        Object.entries(fields).map(([name, { label, value, required, options, code }]) => {
+        Object.entries(fields).filter(([, field]) => field).map(([name, { label, value, required, options, hint, hints, code }]) => {
           let shared = { name, required, defaultValue: value, "aria-label": label };
           return (
             // biome-ignore lint/a11y/noLabelWithoutControl: each branch is a control
             /* @__PURE__ */ jsxs10("label", { className: code ? "long" : void 0, children: [
               /* @__PURE__ */ jsx12("span", { className: "muted small", children: label }),
-              options ? /* @__PURE__ */ jsx12("select", { ...shared, children: options.map((option) => /* @__PURE__ */ jsx12("option", { children: option }, option)) }) : code ? /* @__PURE__ */ jsx12("textarea", { ...shared, rows: 4, spellCheck: !1 }) : /* @__PURE__ */ jsx12("input", { ...shared })
+              options ? /* @__PURE__ */ jsx12("select", { ...shared, children: options.map((option) => /* @__PURE__ */ jsx12("option", { value: option, children: option }, option)) }) : code ? /* @__PURE__ */ jsx12("textarea", { ...shared, rows: 4, spellCheck: !1 }) : /* @__PURE__ */ jsxs10(Fragment5, { children: [
+                /* @__PURE__ */ jsx12("input", { ...shared, placeholder: hint, list: hints && id + name }),
+                hints && /* @__PURE__ */ jsx12("datalist", { id: id + name, children: hints.map((one) => /* @__PURE__ */ jsx12("option", { value: one }, one)) })
+              ] })
             ] }, name)
           );
         }),
@@ -789,7 +802,7 @@ function neighbour(places, at, key) {
 }
 
 // src/kit/Split.tsx
-import { Fragment as Fragment6, useLayoutEffect as useLayoutEffect2, useRef as useRef2 } from "react";
+import { Fragment as Fragment7, useLayoutEffect as useLayoutEffect2, useRef as useRef2 } from "react";
 
 // src/kit/keys.ts
 var STEPS = {
@@ -810,7 +823,7 @@ function moveFocus(event, selector) {
 
 // src/kit/states.tsx
 import { Component } from "react";
-import { Fragment as Fragment5, jsx as jsx14, jsxs as jsxs12 } from "react/jsx-runtime";
+import { Fragment as Fragment6, jsx as jsx14, jsxs as jsxs12 } from "react/jsx-runtime";
 function Loading() {
   return /* @__PURE__ */ jsx14("p", { className: "loading", "aria-busy": "true", children: "Loading…" });
 }
@@ -827,10 +840,10 @@ function Failure({ message, retry }) {
   ] });
 }
 function Loaded(props) {
-  let { data, error, reload } = props.query;
-  return /* @__PURE__ */ jsxs12(Fragment5, { children: [
+  let { data: data2, error, reload } = props.query;
+  return /* @__PURE__ */ jsxs12(Fragment6, { children: [
     error && /* @__PURE__ */ jsx14(Failure, { message: error, retry: reload }),
-    data ? props.children(data) : !error && /* @__PURE__ */ jsx14(Loading, {})
+    data2 ? props.children(data2) : !error && /* @__PURE__ */ jsx14(Loading, {})
   ] });
 }
 var Boundary = class extends Component {
@@ -845,12 +858,12 @@ var Boundary = class extends Component {
 
 // src/kit/Split.tsx
 import { jsx as jsx15, jsxs as jsxs13 } from "react/jsx-runtime";
-function Split({ children, open: open2, onClose, detail, broad }) {
+function Split({ children, open: open2, onClose, detail, broad, slim }) {
   let list = useRef2(null), pane = useRef2(null), opener = useRef2(null);
   return useLayoutEffect2(() => {
     if (!open2) return opener.current?.focus();
     pane.current?.scrollTo(0, 0), !list.current?.offsetParent && (pane.current?.focus({ preventScroll: !0 }), pane.current?.firstElementChild?.scrollIntoView({ block: "nearest" }));
-  }, [open2]), /* @__PURE__ */ jsxs13("div", { className: `split ${open2 ? "opened" : ""} ${broad ? "broad" : ""}`, children: [
+  }, [open2]), /* @__PURE__ */ jsxs13("div", { className: `split ${open2 ? "opened" : ""} ${broad ? "broad" : slim ? "slim" : ""}`, children: [
     /* @__PURE__ */ jsx15(
       "div",
       {
@@ -888,7 +901,7 @@ function List({
   children
 }) {
   let stop = items.find((item) => id(item) === current) ?? items[0], groups = items.map((item) => group?.(item));
-  return /* @__PURE__ */ jsx15("ul", { "aria-label": label, className: "items", onKeyDown: (event) => moveFocus(event, "button"), children: items.map((item, index) => /* @__PURE__ */ jsxs13(Fragment6, { children: [
+  return /* @__PURE__ */ jsx15("ul", { "aria-label": label, className: "items", onKeyDown: (event) => moveFocus(event, "button"), children: items.map((item, index) => /* @__PURE__ */ jsxs13(Fragment7, { children: [
     groups[index] !== groups[index - 1] && /* @__PURE__ */ jsx15("li", { className: "heading", children: groups[index] }),
     /* @__PURE__ */ jsx15("li", { children: /* @__PURE__ */ jsx15(
       "button",
@@ -904,12 +917,20 @@ function List({
 }
 
 // src/kit/Table.tsx
-import { isValidElement, useState as useState8 } from "react";
-import { Fragment as Fragment7, jsx as jsx16, jsxs as jsxs14 } from "react/jsx-runtime";
+import { useMemo as useMemo3, useState as useState8 } from "react";
+import { Fragment as Fragment8, jsx as jsx16, jsxs as jsxs14 } from "react/jsx-runtime";
 var PAGE = 50;
 function Table({ label, columns, rows, sortable }) {
-  let [shown, setShown] = useState8(PAGE), [order, setOrder] = useState8(), kinds = columns.map((_, at) => kindOf(rows.map((row) => row[at]))), sorted = order ? rows.toSorted((a, b) => compare(a[order.by], b[order.by], order.sign)) : rows, direction = order?.sign === 1 ? "ascending" : "descending", sort = (by) => setOrder({ by, sign: order?.by === by ? -order.sign : 1 }), align = (at) => kinds[at] === "text" ? void 0 : "figure";
-  return /* @__PURE__ */ jsxs14(Fragment7, { children: [
+  let [shown, setShown] = useState8(PAGE), [order, setOrder] = useState8(), formats = useMemo3(
+    () => columns.map(
+      (name, at) => formatOf(
+        name,
+        rows.map((row) => row[at])
+      )
+    ),
+    [columns, rows]
+  ), sorted = order ? rows.toSorted((a, b) => compare(a[order.by], b[order.by], order.sign)) : rows, direction = order?.sign === 1 ? "ascending" : "descending", sort = (by) => setOrder({ by, sign: order?.by === by ? -order.sign : 1 }), align = (at) => formats[at] && "figure";
+  return /* @__PURE__ */ jsxs14(Fragment8, { children: [
     /* @__PURE__ */ jsx16(Scroller, { className: "rows", children: /* @__PURE__ */ jsxs14("table", { "aria-label": label, children: [
       /* @__PURE__ */ jsx16("thead", { children: /* @__PURE__ */ jsx16("tr", { children: columns.map((column, at) => /* @__PURE__ */ jsx16(
         "th",
@@ -920,7 +941,7 @@ function Table({ label, columns, rows, sortable }) {
         },
         at
       )) }) }),
-      /* @__PURE__ */ jsx16("tbody", { children: sorted.slice(0, shown).map((row, index) => /* @__PURE__ */ jsx16("tr", { children: row.map((value, at) => /* @__PURE__ */ jsx16("td", { className: align(at), children: cell(value, kinds[at] === "amount") }, at)) }, index)) })
+      /* @__PURE__ */ jsx16("tbody", { children: sorted.slice(0, shown).map((row, index) => /* @__PURE__ */ jsx16("tr", { children: row.map((value, at) => /* @__PURE__ */ jsx16("td", { className: align(at), children: cell(value, formats[at]) }, at)) }, index)) })
     ] }) }),
     rows.length > shown && /* @__PURE__ */ jsxs14("div", { className: "row spread muted", children: [
       number(shown),
@@ -931,19 +952,29 @@ function Table({ label, columns, rows, sortable }) {
     ] })
   ] });
 }
-function kindOf(values) {
+function formatOf(name, values) {
   let numbers = values.filter((value) => value !== null);
-  return !numbers.length || !numbers.every((value) => typeof value == "number") ? "text" : numbers.some((value) => Math.abs(value) >= 1e4) ? "amount" : "number";
+  if (!numbers.length || !numbers.every((value) => typeof value == "number")) return;
+  let places = numbers.reduce(
+    (most, value) => Math.max(most, `${value}`.split(".")[1]?.length ?? 0),
+    0
+  );
+  return new Intl.NumberFormat("en", {
+    useGrouping: !/(^|[ _])id$/i.test(name) && numbers.some((value) => Math.abs(value) >= 1e4),
+    ...places <= 4 && !/e/.test(`${numbers}`) ? { minimumFractionDigits: places, maximumFractionDigits: places } : { maximumSignificantDigits: 21 }
+  });
 }
-function cell(value, grouped) {
-  return value === null ? /* @__PURE__ */ jsx16("span", { className: "muted", children: "–" }) : isValidElement(value) ? value : typeof value == "number" && grouped ? number(value) : typeof value == "object" ? JSON.stringify(value) : String(value);
+function cell(value, format) {
+  if (value === null) return /* @__PURE__ */ jsx16("span", { className: "muted", children: "–" });
+  let text = format?.format(value) ?? (typeof value == "object" ? JSON.stringify(value) : `${value}`);
+  return /* @__PURE__ */ jsx16("bdi", { className: text.length > 24 ? "lengthy" : void 0, children: text });
 }
 function compare(a, b, sign) {
   return a === null || b === null ? +(a === null) - +(b === null) : typeof a == "number" && typeof b == "number" ? sign * (a - b) : sign * String(a).localeCompare(String(b));
 }
 
 // src/kit/Tabs.tsx
-import { Fragment as Fragment8, jsx as jsx17, jsxs as jsxs15 } from "react/jsx-runtime";
+import { Fragment as Fragment9, jsx as jsx17, jsxs as jsxs15 } from "react/jsx-runtime";
 function Tabs({ label, tabs, current, onSelect, children, main }) {
   return /* @__PURE__ */ jsxs15("div", { className: "stack", children: [
     /* @__PURE__ */ jsx17(
@@ -963,7 +994,7 @@ function Tabs({ label, tabs, current, onSelect, children, main }) {
             onClick: () => onSelect(name),
             children: [
               title,
-              count ? /* @__PURE__ */ jsxs15(Fragment8, { children: [
+              count ? /* @__PURE__ */ jsxs15(Fragment9, { children: [
                 " ",
                 /* @__PURE__ */ jsx17("span", { className: "count", children: count })
               ] }) : null
@@ -1014,7 +1045,7 @@ function isFailure(result) {
   return result.status === "error" && Object.keys(result).every((field) => said.includes(field));
 }
 function next(old, key, result) {
-  let data = old.key === key ? old.data : void 0, state = isFailure(result) ? { key, data, error: result.error } : { key, data: result };
+  let data2 = old.key === key ? old.data : void 0, state = isFailure(result) ? { key, data: data2, error: result.error } : { key, data: result };
   return JSON.stringify(state) === JSON.stringify(old) ? old : state;
 }
 function oneAtATime(work) {
@@ -1028,24 +1059,21 @@ function oneAtATime(work) {
 
 // src/api/actions.tsx
 import { jsx as jsx18, jsxs as jsxs16 } from "react/jsx-runtime";
-var NOTICE_MS = 8e3, Acting = createContext2(void 0), useAct = () => useContext2(Acting);
+var NOTICE_MS = { good: 8e3, warn: 3e4, bad: 3e4 }, Acting = createContext2(void 0), useAct = () => useContext2(Acting);
 function Actions({ children }) {
   let { client } = useContext2(Connection), [question, setQuestion] = useState10(), [notice, setNotice] = useState10();
   async function act(command, given = {}, how = {}) {
-    let { verb = "Go ahead", download, done, undo } = how, confirm = how.confirm, result = await client.run(command, given, { confirm, download });
+    let { verb = "Go ahead", download } = how, confirm = how.confirm, result = await client.run(command, given, { confirm, download });
     for (; result.preview !== void 0; ) {
       let asked = { preview: result.preview, verb, again: !!confirm }, yes = await new Promise((answer) => setQuestion({ ...asked, answer }));
       if (setQuestion(void 0), !yes) return;
       confirm = result.digest, result = await client.run(command, given, { confirm, download });
     }
-    if (client.changed(), result.status === "error") return void setNotice({ text: result.error ?? "", tone: "bad" });
-    download && result.file !== void 0 && save(download, result.file);
-    let own = typeof done == "function" ? done(result) : done, whole = result.status !== "partial", text = whole ? own ?? result.summary : result.summary ?? own;
-    return setNotice(text ? { text, tone: whole ? "good" : "warn", undo } : void 0), result;
+    return client.changed(), result.status === "error" ? void setNotice({ text: result.error ?? "", tone: "bad" }) : (download && result.file !== void 0 && save(download, result.file), setNotice(how.quiet ? void 0 : noticeOf(result, how)), result);
   }
   return useEffect4(() => {
-    if (notice?.tone !== "good" || notice.undo) return;
-    let timer = setTimeout(setNotice, NOTICE_MS, void 0);
+    if (!notice || notice.undo) return;
+    let timer = setTimeout(setNotice, NOTICE_MS[notice.tone], void 0);
     return () => clearTimeout(timer);
   }, [notice]), /* @__PURE__ */ jsxs16(Acting.Provider, { value: act, children: [
     children,
@@ -1056,6 +1084,14 @@ function Actions({ children }) {
       /* @__PURE__ */ jsx18(Button, { quiet: !0, label: "Dismiss", onClick: () => setNotice(void 0), children: "✕" })
     ] }) })
   ] });
+}
+function noticeOf(result, { done, undo, download }) {
+  let own = typeof done == "function" ? done(result) : done, summary = download ? void 0 : result.summary;
+  if (result.status === "partial")
+    return { text: (summary ?? own ?? result.notes?.join(`
+`)) || "Part of it was left out.", tone: "warn", undo };
+  let text = own ?? summary;
+  return text ? { text, tone: "good", undo } : void 0;
 }
 function Confirmation({ preview, verb, again, answer }) {
   let dialog = useRef3(null);
@@ -1068,7 +1104,7 @@ function Confirmation({ preview, verb, again, answer }) {
       "aria-label": verb,
       onClose: (event) => answer(event.currentTarget.returnValue === "yes"),
       children: /* @__PURE__ */ jsxs16("div", { className: "stack", children: [
-        /* @__PURE__ */ jsx18("h2", { children: again ? "This has changed since you saw it" : "Nothing has changed yet" }),
+        /* @__PURE__ */ jsx18("h2", { children: again ? "This has changed since you saw it" : "What this would do" }),
         /* @__PURE__ */ jsx18(Preview, { text: preview }),
         /* @__PURE__ */ jsxs16("div", { className: "row end", children: [
           /* @__PURE__ */ jsx18(Button, { onClick: () => close("no"), children: "Cancel" }),
@@ -1102,14 +1138,14 @@ function standing({ verdict, state }) {
 }
 
 // src/views/audit/ClaimDetail.tsx
-import { Fragment as Fragment9, jsx as jsx19, jsxs as jsxs17 } from "react/jsx-runtime";
+import { Fragment as Fragment10, jsx as jsx19, jsxs as jsxs17 } from "react/jsx-runtime";
 function ClaimDetail({ audit: audit2, claim }) {
   let act = useAct(), { word, tone } = standing(claim), given = { audit: audit2.id, claims: [claim.id] }, idle = audit2.state !== "running";
   return /* @__PURE__ */ jsxs17(
     Section,
     {
       title: `Claim ${claim.id}`,
-      aside: /* @__PURE__ */ jsxs17(Fragment9, { children: [
+      aside: /* @__PURE__ */ jsxs17(Fragment10, { children: [
         /* @__PURE__ */ jsx19(Badge, { tone, children: claim.trust ? `${word} in simulation` : word }),
         claim.trust && /* @__PURE__ */ jsxs17(Badge, { tone: claim.trust === "high" ? "plain" : "warn", children: [
           claim.trust,
@@ -1147,7 +1183,7 @@ function ClaimDetail({ audit: audit2, claim }) {
   );
 }
 function Tested({ reason, notes, notes_by, plot, controls, design, criterion, attempts }) {
-  return /* @__PURE__ */ jsxs17(Fragment9, { children: [
+  return /* @__PURE__ */ jsxs17(Fragment10, { children: [
     reason && /* @__PURE__ */ jsx19(Text, { children: reason }),
     notes && /* @__PURE__ */ jsx19(Text, { children: `Notes by the ${notes_by}: ${notes}` }),
     controls.length > 0 && /* @__PURE__ */ jsx19("p", { className: "row", children: controls.map(({ name, right, values, ok }) => /* @__PURE__ */ jsx19(Badge, { tone: ok ? "good" : "bad", children: `${sentence(name)} control: ${right} of ${values.length} right` }, name)) }),
@@ -1232,7 +1268,7 @@ function Verified({ audit: audit2 }) {
 }
 
 // src/views/audit/Room.tsx
-import { Fragment as Fragment10, jsx as jsx21, jsxs as jsxs19 } from "react/jsx-runtime";
+import { Fragment as Fragment11, jsx as jsx21, jsxs as jsxs19 } from "react/jsx-runtime";
 var [STATISTICS, EVIDENCE] = ["statistics", "evidence"], TAIL = 8;
 function Room({ audit: audit2 }) {
   let [open2, setOpen] = useState12(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [...claims.keys(), STATISTICS, EVIDENCE], shown = open2 ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
@@ -1274,7 +1310,7 @@ function Progress({
   audit: { id, title, at, state, stage, stages, doing, reason, spent }
 }) {
   let act = useAct(), given = { audit: id }, reached = stages.indexOf(stage), tone = (index) => index < reached || state === "done" ? "good" : index > reached ? "plain" : state === "running" ? "busy" : "warn", save2 = (suffix) => act("audit report", given, { download: `${id}.${suffix}` });
-  return /* @__PURE__ */ jsxs19(Fragment10, { children: [
+  return /* @__PURE__ */ jsxs19(Fragment11, { children: [
     /* @__PURE__ */ jsx21("h3", { dir: "auto", children: title }),
     /* @__PURE__ */ jsxs19("p", { className: "muted small", children: [
       "Started ",
@@ -1299,7 +1335,7 @@ function Progress({
 }
 function Line(claim) {
   let { word, tone } = standing(claim), attempt = claim.state === "testing" && claim.attempts.length ? `, attempt ${claim.attempts.length}` : "";
-  return /* @__PURE__ */ jsxs19(Fragment10, { children: [
+  return /* @__PURE__ */ jsxs19(Fragment11, { children: [
     /* @__PURE__ */ jsxs19("span", { className: "row", children: [
       /* @__PURE__ */ jsx21("b", { children: claim.id }),
       " ",
@@ -1311,14 +1347,14 @@ function Line(claim) {
 }
 
 // src/views/audit/index.tsx
-import { Fragment as Fragment11, jsx as jsx22, jsxs as jsxs20 } from "react/jsx-runtime";
+import { Fragment as Fragment12, jsx as jsx22, jsxs as jsxs20 } from "react/jsx-runtime";
 function Audits() {
   let act = useAct(), [chosen, setChosen] = useState13(""), list = useCommand("audit status"), audits = list.data?.audits ?? [], shown = audits.find(({ id }) => id === chosen) ?? audits[0], every = shown?.state === "running" ? 700 : void 0, query = useCommand(shown && "audit status", { audit: shown?.id }, { every });
   async function start(paper) {
     let begun = await act("audit run", { paper });
     return begun && setChosen(begun.id), begun;
   }
-  return /* @__PURE__ */ jsxs20(Fragment11, { children: [
+  return /* @__PURE__ */ jsxs20(Fragment12, { children: [
     /* @__PURE__ */ jsxs20("div", { className: "row", children: [
       shown && audits.length > 1 && /* @__PURE__ */ jsx22(
         Choice,
@@ -1346,7 +1382,7 @@ import { useState as useState17 } from "react";
 import { useState as useState15 } from "react";
 
 // src/views/changes.tsx
-import { Fragment as Fragment12, jsx as jsx23, jsxs as jsxs21 } from "react/jsx-runtime";
+import { Fragment as Fragment13, jsx as jsx23, jsxs as jsxs21 } from "react/jsx-runtime";
 var TONES2 = {
   added: "good",
   appeared: "good",
@@ -1367,7 +1403,7 @@ function Changed({ change, path, files }) {
 }
 function Entries(props) {
   let { removed = [], added = [] } = props.of;
-  return /* @__PURE__ */ jsxs21(Fragment12, { children: [
+  return /* @__PURE__ */ jsxs21(Fragment13, { children: [
     removed.map((entry, index) => /* @__PURE__ */ jsxs21("div", { className: "notice removed", children: [
       /* @__PURE__ */ jsxs21("p", { className: "words", children: [
         "− ",
@@ -1383,19 +1419,19 @@ function Entries(props) {
 }
 
 // src/views/canvas/Files.tsx
-import { Fragment as Fragment13, jsx as jsx24, jsxs as jsxs22 } from "react/jsx-runtime";
+import { Fragment as Fragment14, jsx as jsx24, jsxs as jsxs22 } from "react/jsx-runtime";
 var WHO = { agent: "the agent", user: "you", background: "a background process, or you" };
 function Files({ plan, target, changes }) {
   let act = useAct(), { files, files_changed } = changes;
   if (!files.length) return /* @__PURE__ */ jsx24("p", { className: "muted", children: "No file has changed." });
   let undo = () => act("canvas undo", { plan: plan.plan, target }, { verb: "Put back" });
-  return /* @__PURE__ */ jsxs22(Fragment13, { children: [
+  return /* @__PURE__ */ jsxs22(Fragment14, { children: [
     files.map(({ path, change, by, call, diff, note }) => /* @__PURE__ */ jsxs22("div", { className: "stack close", children: [
       /* @__PURE__ */ jsx24(Changed, { path, change }),
       /* @__PURE__ */ jsxs22("p", { className: "muted small", children: [
         "By ",
         WHO[by],
-        call && /* @__PURE__ */ jsxs22(Fragment13, { children: [
+        call && /* @__PURE__ */ jsxs22(Fragment14, { children: [
           ", with ",
           /* @__PURE__ */ jsx24("code", { children: call })
         ] })
@@ -1486,7 +1522,7 @@ function Replay({
 }
 
 // src/views/canvas/BoxDetail.tsx
-import { Fragment as Fragment14, jsx as jsx26, jsxs as jsxs24 } from "react/jsx-runtime";
+import { Fragment as Fragment15, jsx as jsx26, jsxs as jsxs24 } from "react/jsx-runtime";
 function BoxDetail({ plan, box }) {
   let steer = useSteer(plan), [tab, setTab] = useState15(box.state === "failed" ? "check" : "diff"), query = useCommand(
     "canvas diff",
@@ -1498,7 +1534,7 @@ function BoxDetail({ plan, box }) {
     { name: "history", title: "History" },
     ...plan.open ? [{ name: "edit", title: "Edit" }] : []
   ], unchecked = box.kind === "work" && box.state === "done" && !box.check;
-  return /* @__PURE__ */ jsxs24(Fragment14, { children: [
+  return /* @__PURE__ */ jsxs24(Fragment15, { children: [
     /* @__PURE__ */ jsxs24("div", { className: "row spread", children: [
       /* @__PURE__ */ jsx26("h3", { dir: "auto", children: box.title }),
       /* @__PURE__ */ jsx26(Badge, { tone, children: label })
@@ -1540,7 +1576,7 @@ function BoxDetail({ plan, box }) {
 }
 function Steering({ plan, box }) {
   let steer = useSteer(plan), place = plan.boxes.indexOf(box), [before, after] = [plan.boxes[place - 1], plan.boxes[place + 1]], [action, label] = box.kind === "question" ? ["answer", "Your answer"] : ["comment", "Comment on this box"], held = isHeld(box.state);
-  return /* @__PURE__ */ jsxs24(Fragment14, { children: [
+  return /* @__PURE__ */ jsxs24(Fragment15, { children: [
     /* @__PURE__ */ jsx26(Entry, { label, verb: "Send", onSubmit: (text) => steer(action, [box.id, text]) }),
     /* @__PURE__ */ jsxs24("div", { className: "row", children: [
       /* @__PURE__ */ jsx26(Button, { onClick: () => steer(held ? "resume" : "pause", [box.id]), children: held ? "Resume" : "Pause" }),
@@ -1565,7 +1601,7 @@ function Steering({ plan, box }) {
   ] });
 }
 function LastCheck({ run }) {
-  return run ? /* @__PURE__ */ jsxs24(Fragment14, { children: [
+  return run ? /* @__PURE__ */ jsxs24(Fragment15, { children: [
     /* @__PURE__ */ jsxs24("p", { children: [
       /* @__PURE__ */ jsxs24(Badge, { tone: run.code ? "bad" : "good", children: [
         "exit ",
@@ -1814,7 +1850,7 @@ ${cut}` : diff2 }) }),
 }
 
 // src/views/checkpoints/index.tsx
-import { Fragment as Fragment15, jsx as jsx31, jsxs as jsxs28 } from "react/jsx-runtime";
+import { Fragment as Fragment16, jsx as jsx31, jsxs as jsxs28 } from "react/jsx-runtime";
 var PAGE2 = 25, KINDS = [
   ["", "Everything"],
   ["memories", "Memory"],
@@ -1870,7 +1906,7 @@ function Commands() {
 }
 function Summary({ entry }) {
   let [first, ...others] = entry.changes, [went, came] = [first?.removed?.[0], first?.added?.[0]];
-  return /* @__PURE__ */ jsxs28(Fragment15, { children: [
+  return /* @__PURE__ */ jsxs28(Fragment16, { children: [
     /* @__PURE__ */ jsxs28("span", { className: "row spread", children: [
       /* @__PURE__ */ jsx31("b", { children: who(entry) }),
       /* @__PURE__ */ jsx31("span", { className: "muted small", children: clock(entry.time) })
@@ -1888,22 +1924,625 @@ function Summary({ entry }) {
 }
 var checkpoints = { name: "checkpoints", title: "Checkpoints", Body: Checkpoints };
 
-// src/views/home/index.tsx
+// src/views/data/index.tsx
+import { useState as useState30 } from "react";
+
+// src/views/data/Answers.tsx
+import { Fragment as Fragment19, useState as useState22 } from "react";
+
+// src/views/data/Receipt.tsx
 import { useState as useState21 } from "react";
 
+// src/views/data/Plot.tsx
+import { useState as useState20 } from "react";
+import { Fragment as Fragment17, jsx as jsx32, jsxs as jsxs29 } from "react/jsx-runtime";
+function Plot({ receipt, onPick }) {
+  let act = useAct(), [kind, setKind] = useState20(), { data: data2, error } = useCommand(
+    "data chart",
+    { receipt, kind },
+    { once: !0, keep: !0 }
+  );
+  if (!data2) return error ? null : /* @__PURE__ */ jsx32(Loading, {});
+  let {
+    chart,
+    kinds,
+    groups: [group, ...others]
+  } = data2, pick = onPick && group && !others.length ? (at) => onPick(group, String(chart.x?.[at])) : void 0, save2 = () => act("data chart", { receipt, kind }, { download: `${receipt}.png` });
+  return /* @__PURE__ */ jsx32(
+    Chart,
+    {
+      chart,
+      onPick: pick,
+      aside: /* @__PURE__ */ jsxs29(Fragment17, { children: [
+        /* @__PURE__ */ jsx32(
+          Choice,
+          {
+            label: "Kind of chart",
+            value: kind ?? chart.kind,
+            options: kinds.map((one) => [one, sentence(one)]),
+            onChange: setKind
+          }
+        ),
+        /* @__PURE__ */ jsx32(Button, { onClick: save2, children: "↓ PNG" })
+      ] })
+    }
+  );
+}
+
+// src/views/data/results.ts
+var isQuery = (receipt) => receipt.startsWith("q");
+
+// src/views/data/Receipt.tsx
+import { Fragment as Fragment18, jsx as jsx33, jsxs as jsxs30 } from "react/jsx-runtime";
+var EXPORTS = { CSV: "csv", Excel: "xlsx", Parquet: "parquet" };
+function Receipt({ id, onPick, warned }) {
+  return /* @__PURE__ */ jsx33(Loaded, { query: useCommand("data receipts", { receipt: id }, { once: !0 }), children: (stored) => /* @__PURE__ */ jsxs30("article", { className: "card stack", "aria-label": `Receipt ${id}`, children: [
+    /* @__PURE__ */ jsxs30("p", { className: "muted", children: [
+      /* @__PURE__ */ jsx33(Badge, { children: id }),
+      " ",
+      /* @__PURE__ */ jsx33("span", { title: stored.sources.join(`
+`), children: stored.sources.map(baseName).join(", ") }),
+      ", ",
+      /* @__PURE__ */ jsx33(Ago, { time: stored.time }),
+      stored.merges && `, with merge ${stored.merges.join(", ")}`
+    ] }),
+    !warned && /* @__PURE__ */ jsx33(Remarks, { ...stored }),
+    isQuery(id) || stored.plotted ? /* @__PURE__ */ jsx33(Plot, { receipt: id, onPick }) : stored.title && /* @__PURE__ */ jsx33("h3", { children: stored.title }),
+    /* @__PURE__ */ jsx33(Rows, { ...stored }),
+    /* @__PURE__ */ jsxs30("details", { open: isQuery(id), children: [
+      /* @__PURE__ */ jsx33("summary", { children: "SQL" }),
+      /* @__PURE__ */ jsx33(Code, { children: stored.sql })
+    ] }),
+    /* @__PURE__ */ jsx33(Commands2, { id })
+  ] }) });
+}
+function Rows({ receipt, title, columns, rows }) {
+  return rows.length ? /* @__PURE__ */ jsx33(Table, { sortable: !0, label: title ?? `Result of ${receipt}`, columns, rows }) : /* @__PURE__ */ jsx33("p", { className: "muted", children: "No rows." });
+}
+function Remarks({ warnings = [], cut, assumes = [], notes = [] }) {
+  let serious = /* @__PURE__ */ new Set([...warnings.map(({ text }) => text), ...cut ? [cut] : []]), others = [...assumes.map((text) => `Assumes: ${text}`), ...notes];
+  return /* @__PURE__ */ jsxs30(Fragment18, { children: [
+    [...serious].map((text) => /* @__PURE__ */ jsx33("p", { className: "notice warn", children: text }, text)),
+    others.length > 0 && /* @__PURE__ */ jsx33("p", { className: "words muted small", children: others.join(`
+`) })
+  ] });
+}
+function Commands2({ id }) {
+  let act = useAct(), [rerun, setRerun] = useState21(), [steps, setSteps] = useState21(), given = { receipt: id };
+  return /* @__PURE__ */ jsxs30(Fragment18, { children: [
+    /* @__PURE__ */ jsxs30("div", { className: "row", children: [
+      /* @__PURE__ */ jsx33(
+        Button,
+        {
+          onClick: async () => setRerun(await act("data rerun", given, { quiet: !0 })),
+          children: "Rerun"
+        }
+      ),
+      isQuery(id) && /* @__PURE__ */ jsx33(Button, { onClick: async () => setSteps(await act("data explain", given, { quiet: !0 })), children: "Explain" }),
+      Object.entries(EXPORTS).map(([name, suffix]) => /* @__PURE__ */ jsxs30(
+        Button,
+        {
+          onClick: () => act("data export", given, { download: `${id}.${suffix}` }),
+          children: [
+            "↓ ",
+            name
+          ]
+        },
+        name
+      ))
+    ] }),
+    rerun && /* @__PURE__ */ jsx33(Comparison, { ...rerun }),
+    steps && /* @__PURE__ */ jsx33(Steps, { ...steps })
+  ] });
+}
+function Comparison(rerun) {
+  let files = rerun.changed_files.map(baseName).join(", "), words = rerun.holds ? `It still holds (${rerun.receipt}).` : `The result differs now (${rerun.receipt}).`;
+  return /* @__PURE__ */ jsxs30(Fragment18, { children: [
+    /* @__PURE__ */ jsx33("p", { role: "status", className: `notice ${rerun.holds ? "good" : "warn"}`, children: files ? `${words} Changed since: ${files}.` : words }),
+    !rerun.holds && /* @__PURE__ */ jsx33(Rows, { ...rerun })
+  ] });
+}
+function Steps({ rows, ideas, notes }) {
+  return /* @__PURE__ */ jsxs30(Fragment18, { children: [
+    /* @__PURE__ */ jsx33("ol", { className: "stack", "aria-label": "Steps", children: rows.map(([words, sql, count], at) => /* @__PURE__ */ jsxs30("li", { className: "part stack close", children: [
+      /* @__PURE__ */ jsxs30("p", { className: "row spread", children: [
+        /* @__PURE__ */ jsx33("span", { children: `${at + 1}. ${words}` }),
+        count !== null && /* @__PURE__ */ jsx33(Badge, { children: counted(count, "row") })
+      ] }),
+      /* @__PURE__ */ jsx33("code", { className: "muted", children: sql })
+    ] }, at)) }),
+    /* @__PURE__ */ jsx33(Text, { children: [...notes ?? [], ...ideas].join(`
+`) })
+  ] });
+}
+
+// src/views/data/Answers.tsx
+import { Fragment as Fragment20, jsx as jsx34, jsxs as jsxs31 } from "react/jsx-runtime";
+var PAGE3 = 20, VERDICTS = {
+  ready: ["good", "all traced"],
+  caveats: ["warn", "traced, with caveats"],
+  revise: ["bad", "needs revision"]
+};
+function Answers() {
+  let [last, setLast] = useState22(PAGE3), [open2, setOpen] = useState22(), query = useCommand("data answers", { last }, { keep: !0 }), answers = query.data?.answers ?? [], shown = answers.find(({ id }) => `${id}` === open2) ?? answers[0];
+  return /* @__PURE__ */ jsx34(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs31(
+    Split,
+    {
+      open: open2,
+      onClose: () => setOpen(void 0),
+      detail: /* @__PURE__ */ jsx34(Traced, { ...shown }, shown.id),
+      children: [
+        /* @__PURE__ */ jsx34(
+          List,
+          {
+            label: "Answers",
+            items: answers,
+            id: ({ id }) => `${id}`,
+            current: `${shown.id}`,
+            onOpen: setOpen,
+            children: ({ question, text, time, verdict }) => /* @__PURE__ */ jsxs31(Fragment20, { children: [
+              /* @__PURE__ */ jsx34("b", { className: "clipped", children: question }),
+              /* @__PURE__ */ jsx34("span", { className: "clipped muted", children: text.slice(0, 200) }),
+              /* @__PURE__ */ jsxs31("span", { className: "row spread muted small", children: [
+                /* @__PURE__ */ jsx34(Badge, { tone: VERDICTS[verdict][0], children: VERDICTS[verdict][1] }),
+                /* @__PURE__ */ jsx34(Ago, { time })
+              ] })
+            ] })
+          }
+        ),
+        answers.length >= last && /* @__PURE__ */ jsx34("div", { className: "row", children: /* @__PURE__ */ jsx34(Button, { onClick: () => setLast(last * 2), children: "Show older" }) })
+      ]
+    }
+  ) : /* @__PURE__ */ jsx34(Empty, { title: "No answers yet", children: /* @__PURE__ */ jsx34("p", { children: "Ask the agent about a spreadsheet. Each number in its answer is then linked here to the query that it came from." }) }) });
+}
+function Traced({ id, question, text, numbers, receipts }) {
+  let act = useAct(), [chosen, setChosen] = useState22(), receipt = chosen?.receipt ?? receipts[0], letters = [...text], between = (start = 0, end) => letters.slice(start, end).join(""), ordered = numbers.toSorted((a, b) => a.start - b.start), report = () => act(
+    "data report",
+    { receipts, findings: text, title: question.slice(0, 120) },
+    { download: `answer-${id}.html` }
+  );
+  return /* @__PURE__ */ jsxs31(Fragment20, { children: [
+    /* @__PURE__ */ jsxs31("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsx34("h3", { dir: "auto", children: question.slice(0, 300) }),
+      receipt && /* @__PURE__ */ jsx34(Button, { onClick: report, children: "↓ Report" })
+    ] }),
+    /* @__PURE__ */ jsxs31("p", { className: "answer words", dir: "auto", children: [
+      ordered.map((figure2, at) => /* @__PURE__ */ jsxs31(Fragment19, { children: [
+        between(ordered[at - 1]?.end, figure2.start),
+        figure2.receipt ? /* @__PURE__ */ jsxs31(
+          "button",
+          {
+            type: "button",
+            className: "good",
+            title: figure2.reason,
+            "aria-pressed": figure2 === chosen,
+            onClick: () => setChosen(figure2),
+            children: [
+              figure2.text,
+              /* @__PURE__ */ jsx34("sup", { children: figure2.receipt })
+            ]
+          }
+        ) : /* @__PURE__ */ jsx34("mark", { className: "bad", children: figure2.text })
+      ] }, at)),
+      between(ordered.at(-1)?.end)
+    ] }),
+    ordered.map(
+      ({ text: text2, reason, receipt: receipt2 }, at) => !receipt2 && /* @__PURE__ */ jsx34("p", { className: "notice bad", children: `${text2} is not traced: ${reason}` }, at)
+    ),
+    chosen?.reason && /* @__PURE__ */ jsx34("p", { className: "notice good", children: `${chosen.text}: ${chosen.reason}` }),
+    receipt && /* @__PURE__ */ jsx34(Receipt, { id: receipt }, receipt)
+  ] });
+}
+
+// src/views/data/Receipts.tsx
+import { useState as useState23 } from "react";
+import { Fragment as Fragment21, jsx as jsx35, jsxs as jsxs32 } from "react/jsx-runtime";
+var PAGE4 = 30;
+function Receipts() {
+  let [pages, setPages] = useState23([]), [open2, setOpen] = useState23(), query = useCommand(
+    "data receipts",
+    { last: PAGE4, before: pages.at(-1) },
+    { keep: !0 }
+  ), { receipts = [], total = 0 } = query.data ?? {}, [first, setFirst] = useState23();
+  !first && receipts[0] && setFirst(receipts[0].receipt);
+  let shown = open2 ?? first;
+  return /* @__PURE__ */ jsx35(Loaded, { query, children: () => total && shown ? /* @__PURE__ */ jsxs32(
+    Split,
+    {
+      open: open2,
+      onClose: () => setOpen(void 0),
+      detail: /* @__PURE__ */ jsx35(Receipt, { id: shown }, shown),
+      children: [
+        /* @__PURE__ */ jsx35(
+          Entry,
+          {
+            search: !0,
+            label: "A receipt, such as q1",
+            verb: "Open",
+            onSubmit: (id) => setOpen(id.toLowerCase() || void 0)
+          }
+        ),
+        /* @__PURE__ */ jsx35(
+          List,
+          {
+            label: "Receipts",
+            items: receipts,
+            id: ({ receipt }) => receipt,
+            current: shown,
+            onOpen: setOpen,
+            children: ({ receipt, title, sql, time, sources, warning_count }) => /* @__PURE__ */ jsxs32(Fragment21, { children: [
+              /* @__PURE__ */ jsxs32("span", { className: "row spread", children: [
+                /* @__PURE__ */ jsxs32("span", { children: [
+                  /* @__PURE__ */ jsx35("b", { children: receipt }),
+                  " ",
+                  sources.map(baseName).join(", "),
+                  " ",
+                  warning_count ? /* @__PURE__ */ jsx35(Badge, { tone: "warn", children: counted(warning_count, "warning") }) : null
+                ] }),
+                /* @__PURE__ */ jsx35("span", { className: "muted small", children: /* @__PURE__ */ jsx35(Ago, { time }) })
+              ] }),
+              title ? /* @__PURE__ */ jsx35("span", { className: "clipped muted", children: title }) : /* @__PURE__ */ jsx35("code", { className: "clipped muted", children: sql })
+            ] })
+          }
+        ),
+        /* @__PURE__ */ jsxs32("div", { className: "row", children: [
+          /* @__PURE__ */ jsx35(Button, { disabled: !pages.length, onClick: () => setPages(pages.slice(0, -1)), children: "Newer" }),
+          /* @__PURE__ */ jsx35(
+            Button,
+            {
+              disabled: (pages.length + 1) * PAGE4 >= total,
+              onClick: () => setPages([...pages, receipts.at(-1)?.receipt ?? ""]),
+              children: "Older"
+            }
+          ),
+          /* @__PURE__ */ jsx35("span", { className: "muted", children: counted(total, "receipt") })
+        ] })
+      ]
+    }
+  ) : /* @__PURE__ */ jsx35(Empty, { title: "No receipts yet", children: /* @__PURE__ */ jsx35("p", { children: "Every query and analysis leaves one, with its SQL and its result." }) }) });
+}
+
+// src/views/data/Saved.tsx
+import { Fragment as Fragment22, jsx as jsx36, jsxs as jsxs33 } from "react/jsx-runtime";
+function Saved() {
+  return /* @__PURE__ */ jsx36(Loaded, { query: useCommand("data catalog"), children: ({ metrics, notes, merges }) => /* @__PURE__ */ jsxs33(Fragment22, { children: [
+    metrics.length + notes.length + merges.length === 0 && /* @__PURE__ */ jsx36(Empty, { title: "Nothing is saved yet", children: /* @__PURE__ */ jsx36("p", { children: "Tell the agent what a column means, or how you work out revenue. It is kept for every file with the same columns." }) }),
+    /* @__PURE__ */ jsx36(Kept, { title: "Metrics", items: metrics, removal: ["data remove", "name"], children: ({ name, expression }) => /* @__PURE__ */ jsx36("code", { children: `${name}() = ${expression}` }) }),
+    /* @__PURE__ */ jsx36(Kept, { title: "Notes", items: notes, removal: ["data remove", "name"], children: ({ column, text }) => column ? `${column}: ${text}` : text }),
+    /* @__PURE__ */ jsx36(
+      Kept,
+      {
+        title: "Merged spellings",
+        items: merges.map((merge) => ({ ...merge, file: merge.path })),
+        removal: ["data unmerge", "merge"],
+        children: ({ column, spellings }) => `${column}: ${Object.entries(spellings).map(([odd, usual]) => `“${odd}” is “${usual}”`).join(", ")}`
+      }
+    )
+  ] }) });
+}
+function Kept(props) {
+  let act = useAct(), [command, parameter] = props.removal;
+  return props.items.length ? /* @__PURE__ */ jsx36(Section, { title: props.title, children: props.items.map((item) => /* @__PURE__ */ jsxs33("div", { className: "card row spread", children: [
+    /* @__PURE__ */ jsxs33("p", { children: [
+      props.children(item),
+      " ",
+      /* @__PURE__ */ jsx36("span", { className: "muted small", children: baseName(item.file) })
+    ] }),
+    /* @__PURE__ */ jsx36(Button, { onClick: () => act(command, { [parameter]: item.id }), children: "Remove" })
+  ] }, item.id)) }) : null;
+}
+
+// src/views/data/Tables.tsx
+import { useState as useState29 } from "react";
+
+// src/views/data/Workbench.tsx
+import { useState as useState28 } from "react";
+
+// src/views/data/Builder.tsx
+import { useState as useState25 } from "react";
+
+// src/views/data/useResult.ts
+import { useState as useState24 } from "react";
+function useResult(command) {
+  let act = useAct(), [result, setResult] = useState24();
+  return [result, async (given) => setResult(await act(command, given, { quiet: !0 }))];
+}
+
+// src/views/data/Builder.tsx
+import { Fragment as Fragment23, jsx as jsx37, jsxs as jsxs34 } from "react/jsx-runtime";
+var [ROWS, NONE, EMPTY] = ["(rows)", "(none)", "(empty)"];
+function Builder({ table, profile }) {
+  let [result, run] = useResult("data breakdown"), [trail, setTrail] = useState25([]), [first, setFirst] = useState25({}), { measure = [], time = [], group = [] } = profile.details.roles, groups = [...time, ...group];
+  function begin(given) {
+    return setFirst(given), setTrail([]), run({ table: table.id, ...given });
+  }
+  let next2 = [...group, ...time].find(
+    (name) => name !== result?.breakdown.by && !trail.some(({ column }) => column === name)
+  );
+  function drill(column, value) {
+    setTrail([...trail, { column, value }]);
+    let narrowed = { only: column, equals: value === EMPTY ? "" : value, by: next2, split: "" };
+    run({ ...first, table: table.id, where: result?.breakdown.where, ...narrowed });
+  }
+  return /* @__PURE__ */ jsxs34(Fragment23, { children: [
+    /* @__PURE__ */ jsx37(
+      Form,
+      {
+        verb: "Draw",
+        fields: {
+          measure: { label: "Take the", options: ["sum", "avg", "median", "min", "max", "count"] },
+          of: { label: "Of", options: [...measure.toReversed(), ROWS] },
+          by: { label: "By", options: [...groups, NONE] },
+          split: { label: "Split by", options: [NONE, ...group] },
+          per: time.length ? { label: "Dates per", options: ["month", "day", "week", "quarter", "year"] } : void 0
+        },
+        onSubmit: ({ of, by, split, measure: measure2, per }) => begin({
+          per,
+          by: by === NONE ? "" : by,
+          split: split === NONE ? "" : split,
+          ...of !== ROWS && { of, measure: measure2 }
+        })
+      }
+    ),
+    trail.length > 0 && /* @__PURE__ */ jsxs34("div", { className: "notice busy", children: [
+      /* @__PURE__ */ jsxs34("p", { children: [
+        "Only where ",
+        trail.map(({ column, value }) => `${column} is ${value}`).join(" and ")
+      ] }),
+      /* @__PURE__ */ jsx37(Button, { onClick: () => begin(first), children: "Show all" })
+    ] }),
+    result && next2 && !trail.length && /* @__PURE__ */ jsxs34("p", { className: "muted small", children: [
+      "Press a label or a mark to split it by ",
+      next2,
+      "."
+    ] }),
+    result && /* @__PURE__ */ jsx37(Receipt, { id: result.receipt, onPick: next2 ? drill : void 0 }, result.receipt)
+  ] });
+}
+
+// src/views/data/Overview.tsx
+import { useState as useState27 } from "react";
+
+// src/views/data/Findings.tsx
+import { useState as useState26 } from "react";
+import { Fragment as Fragment24, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
+function Findings({ of, open: open2 }) {
+  return /* @__PURE__ */ jsxs35(Fragment24, { children: [
+    /* @__PURE__ */ jsx38(Text, { children: of.summary }),
+    /* @__PURE__ */ jsx38(Remarks, { ...of }),
+    [of, ...of.findings].map(
+      (finding, at) => finding.rows.length > 0 && /* @__PURE__ */ jsx38(Folded, { ...finding, open: open2(at) }, finding.receipt)
+    )
+  ] });
+}
+function Folded({ receipt, title, open: atFirst }) {
+  let [open2, setOpen] = useState26(atFirst);
+  return /* @__PURE__ */ jsxs35(
+    "details",
+    {
+      open: open2,
+      onToggle: (event) => event.target === event.currentTarget && setOpen(event.currentTarget.open),
+      children: [
+        /* @__PURE__ */ jsx38("summary", { children: title }),
+        open2 && /* @__PURE__ */ jsx38(Receipt, { id: receipt, warned: !0 })
+      ]
+    }
+  );
+}
+
+// src/views/data/Overview.tsx
+import { Fragment as Fragment25, jsx as jsx39, jsxs as jsxs36 } from "react/jsx-runtime";
+function Overview({ table, profile }) {
+  let act = useAct(), [column, setColumn] = useState27(""), [detail, describe] = useResult("data profile"), names = profile.rows.map(([name]) => String(name)), tiles = {
+    Rows: profile.rows[0]?.[2],
+    Columns: names.length,
+    Duplicates: profile.details.duplicates,
+    Health: profile.details.health
+  };
+  function choose(column2) {
+    return setColumn(column2), column2 && describe({ table: table.id, column: column2 });
+  }
+  let merge = () => act(
+    "data merge",
+    { table: table.id, column },
+    { done: ({ id }) => id ? "The merge waits in the inbox." : void 0 }
+  );
+  return /* @__PURE__ */ jsxs36(Fragment25, { children: [
+    /* @__PURE__ */ jsx39(
+      Tiles,
+      {
+        tiles: Object.entries(tiles).map(([label, value]) => ({
+          label,
+          value: number(Number(value))
+        }))
+      }
+    ),
+    /* @__PURE__ */ jsxs36("div", { className: "row", children: [
+      /* @__PURE__ */ jsx39(
+        Choice,
+        {
+          label: "Column",
+          value: column,
+          options: [["", "All columns"], ...names.map((name) => [name, name])],
+          onChange: choose
+        }
+      ),
+      profile.details.roles.group?.includes(column) && /* @__PURE__ */ jsx39(Button, { onClick: merge, children: "Merge spellings" })
+    ] }),
+    column ? detail && /* @__PURE__ */ jsx39(Findings, { of: detail, open: (at) => at > 0 }) : /* @__PURE__ */ jsxs36(Fragment25, { children: [
+      /* @__PURE__ */ jsx39(Text, { children: profile.summary }),
+      /* @__PURE__ */ jsx39(Remarks, { ...profile }),
+      [profile.receipt, ...profile.findings ?? []].map((receipt) => /* @__PURE__ */ jsx39(Part, { receipt }, receipt))
+    ] })
+  ] });
+}
+function Part({ receipt }) {
+  return /* @__PURE__ */ jsx39(Loaded, { query: useCommand("data receipts", { receipt }, { once: !0 }), children: (finding) => /* @__PURE__ */ jsxs36("div", { className: "stack close", children: [
+    /* @__PURE__ */ jsxs36("h3", { children: [
+      finding.title,
+      " ",
+      /* @__PURE__ */ jsx39("span", { className: "muted small", children: receipt })
+    ] }),
+    /* @__PURE__ */ jsx39(Rows, { ...finding })
+  ] }) });
+}
+
+// src/views/data/Questions.tsx
+import { Fragment as Fragment26, jsx as jsx40, jsxs as jsxs37 } from "react/jsx-runtime";
+function TwoSides({ command, table, profile }) {
+  let [result, run] = useResult(`data ${command}`), { measure = [], time = [], group = [] } = profile.details.roles, why = command === "drivers";
+  return /* @__PURE__ */ jsxs37(Fragment26, { children: [
+    /* @__PURE__ */ jsx40("p", { className: "muted", children: why ? "Why did a figure move between two periods or groups?" : "Do two groups differ by more than chance?" }),
+    /* @__PURE__ */ jsx40(
+      Form,
+      {
+        verb: why ? "Find drivers" : "Compare",
+        fields: {
+          metric: {
+            label: "Column or SQL",
+            value: measure.at(-1),
+            required: !why,
+            hints: measure
+          },
+          by: {
+            label: "Between values of",
+            options: why ? [...time, ...group] : [...group, ...time]
+          },
+          a: { label: "Side A", hint: why ? "month before" : "one value" },
+          b: { label: "Side B", hint: why ? "last full month" : "the rest" }
+        },
+        onSubmit: (given) => run({ table: table.id, ...given })
+      }
+    ),
+    result && /* @__PURE__ */ jsx40(Findings, { of: result, open: (at) => why ? at === 2 : at < 2 })
+  ] });
+}
+function Versions({ table, others }) {
+  let [result, run] = useResult("data diff");
+  return /* @__PURE__ */ jsxs37(Fragment26, { children: [
+    /* @__PURE__ */ jsx40(
+      Form,
+      {
+        verb: "Compare versions",
+        fields: {
+          old: { label: "The earlier file", required: !0, hints: others.map(({ path }) => path) },
+          key: { label: "Key column", hint: "found by itself" }
+        },
+        onSubmit: ({ old, key }) => run({ table: table.id, old, key: key ? [key] : [] })
+      }
+    ),
+    result && /* @__PURE__ */ jsx40(Findings, { of: result, open: () => !0 })
+  ] });
+}
+function Query({ table: { path, part, options } }) {
+  let [result, run] = useResult("data query");
+  return /* @__PURE__ */ jsxs37(Fragment26, { children: [
+    /* @__PURE__ */ jsx40(
+      Form,
+      {
+        verb: "Run",
+        fields: {
+          sql: {
+            label: "One SELECT, on the table t",
+            value: "SELECT * FROM t LIMIT 20",
+            required: !0,
+            code: !0
+          }
+        },
+        onSubmit: ({ sql }) => run({ ...options, file: path, sheet: part || void 0, sql })
+      }
+    ),
+    result && /* @__PURE__ */ jsx40(Receipt, { id: result.receipt }, result.receipt)
+  ] });
+}
+
+// src/views/data/Workbench.tsx
+import { Fragment as Fragment27, jsx as jsx41, jsxs as jsxs38 } from "react/jsx-runtime";
+var TABS = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
+  name,
+  title: name
+}));
+function Workbench({ table, others }) {
+  let act = useAct(), [tab, setTab] = useState28("Profile"), first = useCommand(
+    !table.receipt && "data profile",
+    { table: table.id },
+    { once: !0 }
+  ), receipt = table.receipt ?? first.data?.receipt, query = useCommand(receipt && "data receipts", { receipt }, { once: !0 }), aside = receipt && /* @__PURE__ */ jsxs38(Fragment27, { children: [
+    /* @__PURE__ */ jsx41("span", { className: "muted small", children: query.data && /* @__PURE__ */ jsx41(Ago, { time: query.data.time }) }),
+    /* @__PURE__ */ jsx41(Button, { onClick: () => act("data profile", { table: table.id }, { quiet: !0 }), children: "Profile again" })
+  ] });
+  return /* @__PURE__ */ jsxs38(Section, { title: table.name, aside, children: [
+    !receipt && /* @__PURE__ */ jsx41(Loaded, { query: first, children: () => null }),
+    receipt && /* @__PURE__ */ jsx41(Loaded, { query, children: (profile) => /* @__PURE__ */ jsxs38(Tabs, { label: "What to do with it", tabs: TABS, current: tab, onSelect: setTab, children: [
+      tab === "Profile" && /* @__PURE__ */ jsx41(Overview, { table, profile }),
+      tab === "Chart" && /* @__PURE__ */ jsx41(Builder, { table, profile }),
+      tab === "Drivers" && /* @__PURE__ */ jsx41(TwoSides, { command: "drivers", table, profile }),
+      tab === "Compare" && /* @__PURE__ */ jsx41(TwoSides, { command: "compare", table, profile }),
+      tab === "Versions" && /* @__PURE__ */ jsx41(Versions, { table, others }),
+      tab === "SQL" && /* @__PURE__ */ jsx41(Query, { table })
+    ] }) })
+  ] });
+}
+
+// src/views/data/Tables.tsx
+import { Fragment as Fragment28, jsx as jsx42, jsxs as jsxs39 } from "react/jsx-runtime";
+var keyOf = ({ path, part }) => `${path}
+${part}`;
+function Tables() {
+  let act = useAct(), [open2, setOpen] = useState29(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open2), detail = shown ? /* @__PURE__ */ jsx42(
+    Workbench,
+    {
+      table: shown,
+      others: tables.filter((table) => table !== shown)
+    },
+    keyOf(shown)
+  ) : /* @__PURE__ */ jsx42(Empty, { title: tables.length ? "Choose a table" : "No tables yet", children: /* @__PURE__ */ jsx42("p", { children: "See a table's profile, chart it, and find what drove a change." }) });
+  return /* @__PURE__ */ jsxs39(Split, { slim: !0, open: shown && open2, onClose: () => setOpen(void 0), detail, children: [
+    /* @__PURE__ */ jsx42(Entry, { label: "A file's path", verb: "Open", onSubmit: (path) => act("data open", { path }) }),
+    /* @__PURE__ */ jsx42(Loaded, { query, children: () => /* @__PURE__ */ jsx42(List, { label: "Tables", items: tables, id: keyOf, current: open2, onOpen: setOpen, children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs39(Fragment28, { children: [
+      /* @__PURE__ */ jsxs39("span", { className: "row spread", children: [
+        /* @__PURE__ */ jsx42("b", { children: name }),
+        " ",
+        health !== void 0 && /* @__PURE__ */ jsxs39(Badge, { tone: health >= 90 ? "good" : health >= 70 ? "warn" : "bad", children: [
+          "health ",
+          health
+        ] })
+      ] }),
+      /* @__PURE__ */ jsx42("span", { className: "clipped muted small", title: path, children: [rows !== void 0 && counted(rows, "row"), part, path].filter(Boolean).join(" · ") })
+    ] }) }) })
+  ] });
+}
+
+// src/views/data/index.tsx
+import { jsx as jsx43 } from "react/jsx-runtime";
+var TABS2 = [
+  { name: "answers", title: "Answers", Body: Answers },
+  { name: "tables", title: "Tables", Body: Tables },
+  { name: "receipts", title: "Receipts", Body: Receipts },
+  { name: "saved", title: "Saved", Body: Saved }
+];
+function Data() {
+  let [tab, setTab] = useState30("answers");
+  return /* @__PURE__ */ jsx43(Tabs, { label: "Data", tabs: TABS2, current: tab, onSelect: setTab, children: TABS2.map(({ name, Body }) => name === tab && /* @__PURE__ */ jsx43(Body, {}, name)) });
+}
+var data = { name: "data", title: "Data", Body: Data };
+
+// src/views/home/index.tsx
+import { useState as useState32 } from "react";
+
 // src/views/inbox.tsx
-import { jsx as jsx32, jsxs as jsxs29 } from "react/jsx-runtime";
+import { jsx as jsx44, jsxs as jsxs40 } from "react/jsx-runtime";
 var useInbox = () => useCommand("inbox");
 function Decision({ item, title = item.summary, aside, verbs, sides, children }) {
-  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx32(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx32(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
-  return /* @__PURE__ */ jsxs29(Card, { title, aside, children: [
+  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx44(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx44(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
+  return /* @__PURE__ */ jsxs40(Card, { title, aside, children: [
     children,
-    children && !query.error ? /* @__PURE__ */ jsxs29("details", { children: [
-      /* @__PURE__ */ jsx32("summary", { children: "In full" }),
+    children && !query.error ? /* @__PURE__ */ jsxs40("details", { children: [
+      /* @__PURE__ */ jsx44("summary", { children: "In full" }),
       preview
     ] }) : preview,
-    /* @__PURE__ */ jsxs29("div", { className: "row", children: [
-      /* @__PURE__ */ jsx32(
+    /* @__PURE__ */ jsxs40("div", { className: "row", children: [
+      /* @__PURE__ */ jsx44(
         Button,
         {
           primary: !0,
@@ -1912,7 +2551,7 @@ function Decision({ item, title = item.summary, aside, verbs, sides, children })
           children: approve
         }
       ),
-      /* @__PURE__ */ jsx32(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
+      /* @__PURE__ */ jsx44(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
     ] })
   ] });
 }
@@ -1923,20 +2562,20 @@ var Navigation = createContext3(() => {
 }), useOpenView = () => useContext3(Navigation);
 
 // src/views/home/Features.tsx
-import { useState as useState20 } from "react";
-import { Fragment as Fragment16, jsx as jsx33, jsxs as jsxs30 } from "react/jsx-runtime";
+import { useState as useState31 } from "react";
+import { Fragment as Fragment29, jsx as jsx45, jsxs as jsxs41 } from "react/jsx-runtime";
 function Features() {
-  let status = useCommand("status"), [asked, setAsked] = useState20(0);
-  return /* @__PURE__ */ jsxs30(
+  let status = useCommand("status"), [asked, setAsked] = useState31(0);
+  return /* @__PURE__ */ jsxs41(
     Section,
     {
       title: "Features",
-      aside: /* @__PURE__ */ jsx33(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
+      aside: /* @__PURE__ */ jsx45(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
       children: [
-        asked > 0 && /* @__PURE__ */ jsx33(Doctor, {}, asked),
-        /* @__PURE__ */ jsx33(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs30(Fragment16, { children: [
-          /* @__PURE__ */ jsx33("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx33(FeatureCard, { ...feature }, feature.name)) }),
-          /* @__PURE__ */ jsxs30("p", { className: "muted small", children: [
+        asked > 0 && /* @__PURE__ */ jsx45(Doctor, {}, asked),
+        /* @__PURE__ */ jsx45(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs41(Fragment29, { children: [
+          /* @__PURE__ */ jsx45("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx45(FeatureCard, { ...feature }, feature.name)) }),
+          /* @__PURE__ */ jsxs41("p", { className: "muted small", children: [
             "Hermes Suite ",
             version,
             ", profile ",
@@ -1949,56 +2588,56 @@ function Features() {
 }
 function FeatureCard({ name, on, summary, ok, detail }) {
   let act = useAct(), title = sentence(name);
-  return /* @__PURE__ */ jsxs30(Card, { title, aside: /* @__PURE__ */ jsx33(Switch, { label: title, on, onChange: (on2) => {
+  return /* @__PURE__ */ jsxs41(Card, { title, aside: /* @__PURE__ */ jsx45(Switch, { label: title, on, onChange: (on2) => {
     let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`;
     return act(on2 ? "on" : "off", { feature: name }, { done });
   } }), children: [
-    /* @__PURE__ */ jsx33("p", { className: "muted", children: summary }),
-    on && detail && /* @__PURE__ */ jsx33("p", { className: ok ? "" : "bad toned", children: sentence(detail) })
+    /* @__PURE__ */ jsx45("p", { className: "muted", children: summary }),
+    on && detail && /* @__PURE__ */ jsx45("p", { className: ok ? "" : "bad toned", children: sentence(detail) })
   ] });
 }
 function Doctor() {
   let query = useCommand("doctor", {}, { once: !0 });
-  return /* @__PURE__ */ jsx33(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx33(Checks, { checks }) });
+  return /* @__PURE__ */ jsx45(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx45(Checks, { checks }) });
 }
 
 // src/views/home/Jobs.tsx
-import { jsx as jsx34, jsxs as jsxs31 } from "react/jsx-runtime";
+import { jsx as jsx46, jsxs as jsxs42 } from "react/jsx-runtime";
 var isRunning = ({ state }) => state === "starting" || state === "running";
 function Jobs() {
   let act = useAct(), all = useCommand("jobs").data?.jobs ?? [], isLast = (job) => job === all.find((j) => j.feature === job.feature && j.name === job.name), jobs = all.filter(
     (job) => isRunning(job) || ["failed", "crashed"].includes(job.state) && isLast(job)
   );
-  return jobs.length ? /* @__PURE__ */ jsx34(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs31("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
-    /* @__PURE__ */ jsxs31("p", { children: [
-      /* @__PURE__ */ jsx34("b", { children: sentence(`${job.feature} ${job.name}`) }),
+  return jobs.length ? /* @__PURE__ */ jsx46(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs42("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
+    /* @__PURE__ */ jsxs42("p", { children: [
+      /* @__PURE__ */ jsx46("b", { children: sentence(`${job.feature} ${job.name}`) }),
       ", started ",
-      /* @__PURE__ */ jsx34(Ago, { time: job.at }),
+      /* @__PURE__ */ jsx46(Ago, { time: job.at }),
       job.detail && `: ${job.detail}`
     ] }),
-    isRunning(job) ? /* @__PURE__ */ jsx34(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx34(Badge, { children: job.state })
+    isRunning(job) ? /* @__PURE__ */ jsx46(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx46(Badge, { children: job.state })
   ] }, job.id)) }) : null;
 }
 
 // src/views/home/index.tsx
-import { Fragment as Fragment17, jsx as jsx35, jsxs as jsxs32 } from "react/jsx-runtime";
+import { Fragment as Fragment30, jsx as jsx47, jsxs as jsxs43 } from "react/jsx-runtime";
 var AT_FIRST = 5;
 function Inbox() {
-  let openView = useOpenView(), [all, setAll] = useState21(!1);
-  return /* @__PURE__ */ jsx35(Section, { title: "Inbox", children: /* @__PURE__ */ jsx35(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs32(Fragment17, { children: [
-    items.length === 0 && /* @__PURE__ */ jsx35(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx35("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
-    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx35(
+  let openView = useOpenView(), [all, setAll] = useState32(!1);
+  return /* @__PURE__ */ jsx47(Section, { title: "Inbox", children: /* @__PURE__ */ jsx47(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs43(Fragment30, { children: [
+    items.length === 0 && /* @__PURE__ */ jsx47(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx47("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
+    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx47(
       Decision,
       {
         item,
-        aside: /* @__PURE__ */ jsxs32(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
+        aside: /* @__PURE__ */ jsxs43(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
           sentence(item.feature),
           " →"
         ] })
       },
       item.id
     )),
-    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx35("div", { className: "row", children: /* @__PURE__ */ jsxs32(Button, { onClick: () => setAll(!0), children: [
+    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx47("div", { className: "row", children: /* @__PURE__ */ jsxs43(Button, { onClick: () => setAll(!0), children: [
       "Show ",
       items.length - AT_FIRST,
       " more"
@@ -2008,21 +2647,21 @@ function Inbox() {
 var home = {
   name: "home",
   title: "Home",
-  Body: () => /* @__PURE__ */ jsxs32(Fragment17, { children: [
-    /* @__PURE__ */ jsx35(Inbox, {}),
-    /* @__PURE__ */ jsx35(Features, {}),
-    /* @__PURE__ */ jsx35(Jobs, {})
+  Body: () => /* @__PURE__ */ jsxs43(Fragment30, { children: [
+    /* @__PURE__ */ jsx47(Inbox, {}),
+    /* @__PURE__ */ jsx47(Features, {}),
+    /* @__PURE__ */ jsx47(Jobs, {})
   ] })
 };
 
 // src/views/kata/index.tsx
-import { useState as useState24 } from "react";
+import { useState as useState35 } from "react";
 
 // src/views/kata/Detail.tsx
-import { useState as useState23 } from "react";
+import { useState as useState34 } from "react";
 
 // src/views/kata/Flow.tsx
-import { useRef as useRef4, useState as useState22 } from "react";
+import { useRef as useRef4, useState as useState33 } from "react";
 
 // src/views/kata/kata.ts
 var EFFECTS = {
@@ -2033,9 +2672,9 @@ var EFFECTS = {
 }, STATES = { active: "good", proposed: "busy", disabled: "plain" }, toneOf = (state) => STATES[state] ?? "warn";
 
 // src/views/kata/Flow.tsx
-import { Fragment as Fragment18, jsx as jsx36, jsxs as jsxs33 } from "react/jsx-runtime";
+import { Fragment as Fragment31, jsx as jsx48, jsxs as jsxs44 } from "react/jsx-runtime";
 function Flow({ kata: { steps, edges, input_schema } }) {
-  let list = useRef4(null), [current, setCurrent] = useState22(), nodes = [
+  let list = useRef4(null), [current, setCurrent] = useState33(), nodes = [
     ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
       let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
       return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -2053,9 +2692,9 @@ function Flow({ kata: { steps, edges, input_schema } }) {
       block: "nearest"
     });
   }
-  return /* @__PURE__ */ jsxs33(Fragment18, { children: [
-    /* @__PURE__ */ jsx36(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
-    /* @__PURE__ */ jsx36("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx36("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx36(StepInFull, { number: at + 1, ...step }) }, step.id)) })
+  return /* @__PURE__ */ jsxs44(Fragment31, { children: [
+    /* @__PURE__ */ jsx48(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
+    /* @__PURE__ */ jsx48("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx48("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx48(StepInFull, { number: at + 1, ...step }) }, step.id)) })
   ] });
 }
 function StepInFull({
@@ -2068,98 +2707,98 @@ function StepInFull({
   asks
 }) {
   let [tone, words] = EFFECTS[effect];
-  return /* @__PURE__ */ jsxs33(Fragment18, { children: [
-    /* @__PURE__ */ jsxs33("p", { className: "row spread", children: [
-      /* @__PURE__ */ jsx36("b", { children: `${number2}. ${tool}` }),
+  return /* @__PURE__ */ jsxs44(Fragment31, { children: [
+    /* @__PURE__ */ jsxs44("p", { className: "row spread", children: [
+      /* @__PURE__ */ jsx48("b", { children: `${number2}. ${tool}` }),
       " ",
-      /* @__PURE__ */ jsx36(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
+      /* @__PURE__ */ jsx48(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
     ] }),
-    for_each && /* @__PURE__ */ jsxs33("p", { children: [
+    for_each && /* @__PURE__ */ jsxs44("p", { children: [
       "For each item of ",
-      /* @__PURE__ */ jsx36("code", { children: for_each })
+      /* @__PURE__ */ jsx48("code", { children: for_each })
     ] }),
-    /* @__PURE__ */ jsx36(Arguments, { args }),
-    /* @__PURE__ */ jsx36("p", { className: "muted small", children: reason })
+    /* @__PURE__ */ jsx48(Arguments, { args }),
+    /* @__PURE__ */ jsx48("p", { className: "muted small", children: reason })
   ] });
 }
 function Arguments({ args }) {
   let shown = Object.entries(args).map(([name, value]) => [
     name,
-    /* @__PURE__ */ jsx36("code", { className: "words", children: JSON.stringify(value) }, name)
+    /* @__PURE__ */ jsx48("code", { className: "words", children: inOrder(JSON.stringify(value)) }, name)
   ]);
-  return /* @__PURE__ */ jsx36(Facts, { of: Object.fromEntries(shown) });
+  return /* @__PURE__ */ jsx48(Facts, { of: Object.fromEntries(shown) });
 }
 
 // src/views/kata/Runs.tsx
-import { jsx as jsx37, jsxs as jsxs34 } from "react/jsx-runtime";
+import { jsx as jsx49, jsxs as jsxs45 } from "react/jsx-runtime";
 function Runs({ name }) {
-  return /* @__PURE__ */ jsx37(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx37(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx37("p", { className: "muted", children: "No run yet." }) });
+  return /* @__PURE__ */ jsx49(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx49(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx49("p", { className: "muted", children: "No run yet." }) });
 }
 function Trace({ at, seconds, requests_saved, stopped, calls }) {
-  return /* @__PURE__ */ jsxs34("details", { children: [
-    /* @__PURE__ */ jsxs34("summary", { children: [
-      /* @__PURE__ */ jsx37(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
+  return /* @__PURE__ */ jsxs45("details", { children: [
+    /* @__PURE__ */ jsxs45("summary", { children: [
+      /* @__PURE__ */ jsx49(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
       " ",
-      /* @__PURE__ */ jsx37(Ago, { time: at }),
+      /* @__PURE__ */ jsx49(Ago, { time: at }),
       ", ",
       seconds.toFixed(1),
       " s, saved",
       " ",
       counted(Math.max(requests_saved, 0), "request")
     ] }),
-    /* @__PURE__ */ jsxs34("ol", { className: "stack", children: [
-      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs34("li", { className: "part stack close", children: [
-        /* @__PURE__ */ jsx37("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
-        /* @__PURE__ */ jsx37(Arguments, { args }),
-        result && /* @__PURE__ */ jsx37(Code, { children: result })
+    /* @__PURE__ */ jsxs45("ol", { className: "stack", children: [
+      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs45("li", { className: "part stack close", children: [
+        /* @__PURE__ */ jsx49("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
+        /* @__PURE__ */ jsx49(Arguments, { args }),
+        result && /* @__PURE__ */ jsx49(Code, { children: result })
       ] }, index)),
-      stopped && /* @__PURE__ */ jsx37("li", { className: "notice warn", children: stopped.reason })
+      stopped && /* @__PURE__ */ jsx49("li", { className: "notice warn", children: stopped.reason })
     ] })
   ] });
 }
 
 // src/views/kata/Detail.tsx
-import { Fragment as Fragment19, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
+import { Fragment as Fragment32, jsx as jsx50, jsxs as jsxs46 } from "react/jsx-runtime";
 function Detail2({ name, onRenamed }) {
   let item = useInbox().data?.items.find(({ id }) => id === name);
-  return /* @__PURE__ */ jsx38(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs35(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx38(Badge, { tone: "busy", children: "proposed" }), children: [
-    /* @__PURE__ */ jsx38(Text, { children: kata2.description }),
-    /* @__PURE__ */ jsx38(Evidence2, { ...kata2 }),
-    /* @__PURE__ */ jsx38(Flow, { kata: kata2 }),
-    /* @__PURE__ */ jsx38(Review, { ...kata2 })
-  ] }) : /* @__PURE__ */ jsx38(Approved, { kata: kata2, onRenamed }) });
+  return /* @__PURE__ */ jsx50(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs46(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx50(Badge, { tone: "busy", children: "proposed" }), children: [
+    /* @__PURE__ */ jsx50(Text, { children: kata2.description }),
+    /* @__PURE__ */ jsx50(Evidence2, { ...kata2 }),
+    /* @__PURE__ */ jsx50(Flow, { kata: kata2 }),
+    /* @__PURE__ */ jsx50(Review, { ...kata2 })
+  ] }) : /* @__PURE__ */ jsx50(Approved, { kata: kata2, onRenamed }) });
 }
 function Approved({ kata: kata2, onRenamed }) {
-  let [tab, setTab] = useState23("steps"), tabs = [
+  let [tab, setTab] = useState34("steps"), tabs = [
     { name: "steps", title: "Steps" },
     { name: "runs", title: "Runs", count: kata2.saved.runs },
     { name: "checks", title: "Checks" },
     { name: "manage", title: "Manage" }
   ];
-  return /* @__PURE__ */ jsxs35(
+  return /* @__PURE__ */ jsxs46(
     Section,
     {
       title: kata2.name,
-      aside: /* @__PURE__ */ jsx38(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
+      aside: /* @__PURE__ */ jsx50(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
       children: [
-        /* @__PURE__ */ jsx38(Text, { children: kata2.description }),
-        kata2.why && /* @__PURE__ */ jsx38("p", { className: "notice warn", children: kata2.why }),
-        /* @__PURE__ */ jsxs35(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
-          tab === "steps" && /* @__PURE__ */ jsx38(Flow, { kata: kata2 }),
-          tab === "runs" && /* @__PURE__ */ jsx38(Runs, { name: kata2.name }),
-          tab === "checks" && /* @__PURE__ */ jsx38(Evidence2, { ...kata2 }),
-          tab === "checks" && /* @__PURE__ */ jsx38(Review, { ...kata2 }),
-          tab === "manage" && /* @__PURE__ */ jsx38(Manage, { kata: kata2, onRenamed })
+        /* @__PURE__ */ jsx50(Text, { children: kata2.description }),
+        kata2.why && /* @__PURE__ */ jsx50("p", { className: "notice warn", children: kata2.why }),
+        /* @__PURE__ */ jsxs46(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
+          tab === "steps" && /* @__PURE__ */ jsx50(Flow, { kata: kata2 }),
+          tab === "runs" && /* @__PURE__ */ jsx50(Runs, { name: kata2.name }),
+          tab === "checks" && /* @__PURE__ */ jsx50(Evidence2, { ...kata2 }),
+          tab === "checks" && /* @__PURE__ */ jsx50(Review, { ...kata2 }),
+          tab === "manage" && /* @__PURE__ */ jsx50(Manage, { kata: kata2, onRenamed })
         ] })
       ]
     }
   );
 }
 function Evidence2({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
-  return /* @__PURE__ */ jsx38("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
+  return /* @__PURE__ */ jsx50("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
 }
 function Review({ checks }) {
-  return /* @__PURE__ */ jsx38(
+  return /* @__PURE__ */ jsx50(
     Checks,
     {
       checks: checks.map(({ name, passed, detail }) => ({
@@ -2175,8 +2814,8 @@ function Manage({
   onRenamed
 }) {
   let act = useAct(), active = state === "active";
-  return /* @__PURE__ */ jsxs35(Fragment19, { children: [
-    /* @__PURE__ */ jsx38(
+  return /* @__PURE__ */ jsxs46(Fragment32, { children: [
+    /* @__PURE__ */ jsx50(
       Entry,
       {
         label: "A new name",
@@ -2184,34 +2823,28 @@ function Manage({
         onSubmit: async (to) => await act("kata rename", { name, new: to }) && onRenamed(to)
       }
     ),
-    /* @__PURE__ */ jsxs35("div", { className: "row", children: [
-      /* @__PURE__ */ jsx38(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
-      version > 1 && /* @__PURE__ */ jsx38(Button, { onClick: () => act("kata rollback", { name }), children: "Roll back" }),
-      /* @__PURE__ */ jsx38(
-        Button,
-        {
-          onClick: () => act("kata export", { name }, { download: `${name}.yaml`, done: "" }),
-          children: "↓ YAML"
-        }
-      ),
-      /* @__PURE__ */ jsx38(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
+    /* @__PURE__ */ jsxs46("div", { className: "row", children: [
+      /* @__PURE__ */ jsx50(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
+      version > 1 && /* @__PURE__ */ jsx50(Button, { onClick: () => act("kata rollback", { name }), children: "Roll back" }),
+      /* @__PURE__ */ jsx50(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
+      /* @__PURE__ */ jsx50(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
     ] })
   ] });
 }
 
 // src/views/kata/index.tsx
-import { Fragment as Fragment20, jsx as jsx39, jsxs as jsxs36 } from "react/jsx-runtime";
+import { Fragment as Fragment33, jsx as jsx51, jsxs as jsxs47 } from "react/jsx-runtime";
 var idOf = ({ id, name }) => id ?? name;
 function Katas() {
-  let act = useAct(), [open2, setOpen] = useState24(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx39(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
-  return /* @__PURE__ */ jsx39(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs36(
+  let act = useAct(), [open2, setOpen] = useState35(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx51(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+  return /* @__PURE__ */ jsx51(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs47(
     Split,
     {
       open: opened && open2,
       onClose: () => setOpen(void 0),
-      detail: /* @__PURE__ */ jsx39(Detail2, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
+      detail: /* @__PURE__ */ jsx51(Detail2, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
       children: [
-        katas.length > 0 && /* @__PURE__ */ jsx39(
+        katas.length > 0 && /* @__PURE__ */ jsx51(
           Tiles,
           {
             tiles: [
@@ -2221,7 +2854,7 @@ function Katas() {
             ]
           }
         ),
-        /* @__PURE__ */ jsx39(
+        /* @__PURE__ */ jsx51(
           List,
           {
             label: "Katas",
@@ -2230,27 +2863,27 @@ function Katas() {
             group: ({ id }) => id ? "Proposed" : "Approved",
             current: idOf(shown),
             onOpen: setOpen,
-            children: (kata2) => /* @__PURE__ */ jsx39(Line2, { ...kata2 })
+            children: (kata2) => /* @__PURE__ */ jsx51(Line2, { ...kata2 })
           }
         ),
-        /* @__PURE__ */ jsx39("div", { className: "row", children: mine })
+        /* @__PURE__ */ jsx51("div", { className: "row", children: mine })
       ]
     }
-  ) : /* @__PURE__ */ jsxs36(Empty, { title: "No routines yet", children: [
-    /* @__PURE__ */ jsx39("p", { children: "When the agent has repeated the same tool calls in three conversations, they are proposed here, to be run as one call." }),
+  ) : /* @__PURE__ */ jsxs47(Empty, { title: "No routines yet", children: [
+    /* @__PURE__ */ jsx51("p", { children: "When the agent has repeated the same tool calls in three conversations, they are proposed here, to be run as one call." }),
     mine
   ] }) });
 }
 function Line2({ id, name, state, tools, effect, expected, saved }) {
   let gain = id ? `would have saved ${counted(expected.requests ?? 0, "request")}` : `saved ${counted(saved.requests, "request")} in ${counted(saved.runs, "run")}`;
-  return /* @__PURE__ */ jsxs36(Fragment20, { children: [
-    /* @__PURE__ */ jsxs36("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx39("b", { children: name }),
+  return /* @__PURE__ */ jsxs47(Fragment33, { children: [
+    /* @__PURE__ */ jsxs47("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx51("b", { children: name }),
       " ",
-      /* @__PURE__ */ jsx39(Badge, { tone: toneOf(state), children: state })
+      /* @__PURE__ */ jsx51(Badge, { tone: toneOf(state), children: state })
     ] }),
-    /* @__PURE__ */ jsx39("code", { className: "clipped", children: tools.join(" → ") }),
-    /* @__PURE__ */ jsxs36("span", { className: "muted small", children: [
+    /* @__PURE__ */ jsx51("code", { className: "clipped", children: tools.join(" → ") }),
+    /* @__PURE__ */ jsxs47("span", { className: "muted small", children: [
       EFFECTS[effect][1],
       " · ",
       gain
@@ -2260,13 +2893,13 @@ function Line2({ id, name, state, tools, effect, expected, saved }) {
 var kata = { name: "kata", title: "Kata", Body: Katas };
 
 // src/views/sync/Decisions.tsx
-import { Fragment as Fragment21, jsx as jsx40, jsxs as jsxs37 } from "react/jsx-runtime";
+import { Fragment as Fragment34, jsx as jsx52, jsxs as jsxs48 } from "react/jsx-runtime";
 function useItems(kind) {
   return (useInbox().data?.items ?? []).filter(({ feature, request }) => feature === "sync" && kind in request);
 }
 function Conflicts() {
   let items = useItems("conflict");
-  return items.length ? /* @__PURE__ */ jsx40(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx40(
+  return items.length ? /* @__PURE__ */ jsx52(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx52(
     Decision,
     {
       item,
@@ -2285,21 +2918,21 @@ function Held({ changes }) {
     direction === "in" ? "incoming" : "outgoing",
     reason
   ]);
-  return /* @__PURE__ */ jsxs37(Section, { title: "Held for you", children: [
-    items.map((item) => /* @__PURE__ */ jsx40(Decision, { item }, item.id)),
-    items.length === 0 && /* @__PURE__ */ jsxs37(Fragment21, { children: [
-      /* @__PURE__ */ jsx40(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
-      /* @__PURE__ */ jsx40("p", { className: "muted", children: "The next sync offers these again." })
+  return /* @__PURE__ */ jsxs48(Section, { title: "Held for you", children: [
+    items.map((item) => /* @__PURE__ */ jsx52(Decision, { item }, item.id)),
+    items.length === 0 && /* @__PURE__ */ jsxs48(Fragment34, { children: [
+      /* @__PURE__ */ jsx52(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
+      /* @__PURE__ */ jsx52("p", { className: "muted", children: "The next sync offers these again." })
     ] }),
-    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs37("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx40("p", { children: "If this device lost that by mistake, the remote still has it." }),
-      /* @__PURE__ */ jsx40(Button, { onClick: pull, children: "Get it back" })
+    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs48("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx52("p", { children: "If this device lost that by mistake, the remote still has it." }),
+      /* @__PURE__ */ jsx52(Button, { onClick: pull, children: "Get it back" })
     ] })
   ] });
 }
 
 // src/views/sync/Moving.tsx
-import { jsx as jsx41, jsxs as jsxs38 } from "react/jsx-runtime";
+import { jsx as jsx53, jsxs as jsxs49 } from "react/jsx-runtime";
 var MOST = 30;
 function Moving() {
   let query = useCommand(
@@ -2307,19 +2940,19 @@ function Moving() {
     {},
     { once: !0 }
   );
-  return /* @__PURE__ */ jsx41(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx41(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx41(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs38("div", { className: "cards filling", children: [
-    /* @__PURE__ */ jsx41(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
-    /* @__PURE__ */ jsx41(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
+  return /* @__PURE__ */ jsx53(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx53(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx53(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs49("div", { className: "cards filling", children: [
+    /* @__PURE__ */ jsx53(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
+    /* @__PURE__ */ jsx53(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
   ] }) }) });
 }
 function Changes({ title, changes, none }) {
-  return /* @__PURE__ */ jsxs38(Card, { title, children: [
-    changes.length === 0 && /* @__PURE__ */ jsx41("p", { className: "muted", children: none }),
-    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs38("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx41(Changed, { ...change }),
-      /* @__PURE__ */ jsx41(Entries, { of: change })
+  return /* @__PURE__ */ jsxs49(Card, { title, children: [
+    changes.length === 0 && /* @__PURE__ */ jsx53("p", { className: "muted", children: none }),
+    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs49("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx53(Changed, { ...change }),
+      /* @__PURE__ */ jsx53(Entries, { of: change })
     ] }, change.path)),
-    changes.length > MOST && /* @__PURE__ */ jsxs38("p", { className: "muted", children: [
+    changes.length > MOST && /* @__PURE__ */ jsxs49("p", { className: "muted", children: [
       "And ",
       changes.length - MOST,
       " more."
@@ -2328,17 +2961,17 @@ function Changes({ title, changes, none }) {
 }
 
 // src/views/sync/index.tsx
-import { Fragment as Fragment22, jsx as jsx42, jsxs as jsxs39 } from "react/jsx-runtime";
+import { Fragment as Fragment35, jsx as jsx54, jsxs as jsxs50 } from "react/jsx-runtime";
 function Sync() {
-  return /* @__PURE__ */ jsx42(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs39(Fragment22, { children: [
-    /* @__PURE__ */ jsx42(Remote, { ...status }),
-    /* @__PURE__ */ jsx42(Conflicts, {}),
-    /* @__PURE__ */ jsx42(Held, { changes: status.held }),
-    /* @__PURE__ */ jsx42(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
-    status.devices.length > 0 && /* @__PURE__ */ jsx42(Devices, { ...status })
-  ] }) : /* @__PURE__ */ jsxs39(Empty, { title: "Sync is not set up", children: [
-    /* @__PURE__ */ jsx42("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
-    /* @__PURE__ */ jsx42(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
+  return /* @__PURE__ */ jsx54(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs50(Fragment35, { children: [
+    /* @__PURE__ */ jsx54(Remote, { ...status }),
+    /* @__PURE__ */ jsx54(Conflicts, {}),
+    /* @__PURE__ */ jsx54(Held, { changes: status.held }),
+    /* @__PURE__ */ jsx54(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
+    status.devices.length > 0 && /* @__PURE__ */ jsx54(Devices, { ...status })
+  ] }) : /* @__PURE__ */ jsxs50(Empty, { title: "Sync is not set up", children: [
+    /* @__PURE__ */ jsx54("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
+    /* @__PURE__ */ jsx54(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
   ] }) });
 }
 function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
@@ -2346,22 +2979,22 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
     `
 `
   );
-  return /* @__PURE__ */ jsxs39(
+  return /* @__PURE__ */ jsxs50(
     Section,
     {
       title: "Remote",
-      aside: /* @__PURE__ */ jsxs39(Fragment22, { children: [
-        /* @__PURE__ */ jsx42(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
-        /* @__PURE__ */ jsx42(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
+      aside: /* @__PURE__ */ jsxs50(Fragment35, { children: [
+        /* @__PURE__ */ jsx54(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
+        /* @__PURE__ */ jsx54(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
       ] }),
       children: [
-        failure && /* @__PURE__ */ jsx42(Failure, { message: `The last try failed. ${failure}` }),
-        /* @__PURE__ */ jsx42(
+        failure && /* @__PURE__ */ jsx54(Failure, { message: `The last try failed. ${failure}` }),
+        /* @__PURE__ */ jsx54(
           Facts,
           {
             of: {
-              Address: /* @__PURE__ */ jsx42("code", { children: url }),
-              "Last success": last_success ? /* @__PURE__ */ jsx42(Ago, { time: last_success }) : "never",
+              Address: /* @__PURE__ */ jsx54("code", { children: url }),
+              "Last success": last_success ? /* @__PURE__ */ jsx54(Ago, { time: last_success }) : "never",
               Automatic: automatic ? "on" : "off",
               "On their way": waiting_for.length > 0 && `files of ${waiting_for.join(", ")}`
             }
@@ -2372,28 +3005,28 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
   );
 }
 function Devices({ devices }) {
-  return /* @__PURE__ */ jsx42(Section, { title: "Devices", children: /* @__PURE__ */ jsx42("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs39("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsxs39("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx42("b", { children: device.name }),
-      device.this && /* @__PURE__ */ jsx42(Badge, { tone: "busy", children: "this device" })
+  return /* @__PURE__ */ jsx54(Section, { title: "Devices", children: /* @__PURE__ */ jsx54("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs50("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsxs50("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx54("b", { children: device.name }),
+      device.this && /* @__PURE__ */ jsx54(Badge, { tone: "busy", children: "this device" })
     ] }),
-    /* @__PURE__ */ jsxs39("span", { className: "muted", children: [
-      /* @__PURE__ */ jsx42("code", { children: device.id }),
+    /* @__PURE__ */ jsxs50("span", { className: "muted", children: [
+      /* @__PURE__ */ jsx54("code", { children: device.id }),
       ", last sent ",
-      /* @__PURE__ */ jsx42(Ago, { time: device.sent })
+      /* @__PURE__ */ jsx54(Ago, { time: device.sent })
     ] })
   ] }, device.id)) }) });
 }
 var sync = { name: "sync", title: "Sync", Body: Sync };
 
 // src/views/index.ts
-var VIEWS = [home, canvas, checkpoints, sync, kata, audit];
+var VIEWS = [home, canvas, checkpoints, sync, data, kata, audit];
 
 // src/shell/Frame.tsx
-import { useEffect as useEffect6, useMemo as useMemo3, useRef as useRef5, useState as useState25 } from "react";
-import { jsx as jsx43, jsxs as jsxs40 } from "react/jsx-runtime";
+import { useEffect as useEffect6, useMemo as useMemo4, useRef as useRef5, useState as useState36 } from "react";
+import { jsx as jsx55, jsxs as jsxs51 } from "react/jsx-runtime";
 function Frame({ client, className, children }) {
-  let element = useRef5(null), [visible, setVisible] = useState25(!document.hidden);
+  let element = useRef5(null), [visible, setVisible] = useState36(!document.hidden);
   useEffect6(() => {
     let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
       onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
@@ -2402,10 +3035,10 @@ function Frame({ client, className, children }) {
       observer.disconnect(), document.removeEventListener("visibilitychange", update);
     };
   }, []);
-  let connection = useMemo3(() => ({ client, visible }), [client, visible]);
-  return /* @__PURE__ */ jsxs40("div", { ref: element, className: `hermes-suite ${className}`, children: [
-    /* @__PURE__ */ jsx43("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,15em),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:0 1.2em;box-shadow:inset 0 -1px var(--line);button{padding:.45em 0;border-bottom:2px solid transparent;color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}[aria-selected=true]{border-color:var(--accent)}&.main{margin-bottom:.4em;column-gap:clamp(1.1em,2.6cqi,2em);font-size:.92em;font-weight:600}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(7.5em,1fr));gap:.6em;div{padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
-    /* @__PURE__ */ jsx43(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx43(Boundary, { children }) })
+  let connection = useMemo4(() => ({ client, visible }), [client, visible]);
+  return /* @__PURE__ */ jsxs51("div", { ref: element, className: `hermes-suite ${className}`, children: [
+    /* @__PURE__ */ jsx55("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(1.1em,2.6cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+    /* @__PURE__ */ jsx55(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx55(Boundary, { children }) })
   ] });
 }
 
@@ -2413,67 +3046,67 @@ function Frame({ client, className, children }) {
 var useStatus = () => useCommand("status", { brief: !0 });
 
 // src/shell/App.tsx
-import { jsx as jsx44, jsxs as jsxs41 } from "react/jsx-runtime";
+import { jsx as jsx56, jsxs as jsxs52 } from "react/jsx-runtime";
 var LAST_VIEW = "hermes-suite.view";
 function App({ client, host: host2, only }) {
-  return /* @__PURE__ */ jsx44(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx44(Actions, { children: /* @__PURE__ */ jsx44(Views, { only }) }) });
+  return /* @__PURE__ */ jsx56(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx56(Actions, { children: /* @__PURE__ */ jsx56(Views, { only }) }) });
 }
 function Views({ only }) {
-  let status = useStatus(), [name, setName] = useState26(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+  let status = useStatus(), [name, setName] = useState37(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
   function open2(name2) {
     sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
   }
-  let ready = status.data || status.error, body = /* @__PURE__ */ jsxs41(Boundary, { children: [
-    status.error && /* @__PURE__ */ jsx44(Failure, { message: status.error, retry: status.reload }),
-    ready ? feature?.on === !1 ? /* @__PURE__ */ jsx44(Off, { view, feature }) : /* @__PURE__ */ jsx44(view.Body, {}) : /* @__PURE__ */ jsx44(Loading, {})
+  let ready = status.data || status.error, body = /* @__PURE__ */ jsxs52(Boundary, { children: [
+    status.error && /* @__PURE__ */ jsx56(Failure, { message: status.error, retry: status.reload }),
+    ready ? feature?.on === !1 ? /* @__PURE__ */ jsx56(Off, { view, feature }) : /* @__PURE__ */ jsx56(view.Body, {}) : /* @__PURE__ */ jsx56(Loading, {})
   ] }, view.name);
-  if (only) return /* @__PURE__ */ jsx44("div", { className: "stack", children: body });
+  if (only) return /* @__PURE__ */ jsx56("div", { className: "stack", children: body });
   let tabs = VIEWS.map(({ name: name2, title }) => ({
     name: name2,
     title,
     count: name2 === "home" ? status.data?.inbox : 0
   }));
-  return /* @__PURE__ */ jsx44(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx44(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
+  return /* @__PURE__ */ jsx56(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx56(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
 }
 function Off({ view, feature }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs41(Empty, { title: `${view.title} is off`, children: [
-    /* @__PURE__ */ jsx44("p", { children: feature.summary }),
-    /* @__PURE__ */ jsx44(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
+  return /* @__PURE__ */ jsxs52(Empty, { title: `${view.title} is off`, children: [
+    /* @__PURE__ */ jsx56("p", { children: feature.summary }),
+    /* @__PURE__ */ jsx56(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
   ] });
 }
 
 // src/shell/StatusItem.tsx
-import { Fragment as Fragment23, jsx as jsx45, jsxs as jsxs42 } from "react/jsx-runtime";
+import { Fragment as Fragment36, jsx as jsx57, jsxs as jsxs53 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
-  return /* @__PURE__ */ jsx45(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsxs42("button", { type: "button", title: "Open Suite", onClick: onOpen, children: [
+  return /* @__PURE__ */ jsx57(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsxs53("button", { type: "button", title: "Open Suite", onClick: onOpen, children: [
     "Suite",
-    /* @__PURE__ */ jsx45(Glances, {})
+    /* @__PURE__ */ jsx57(Glances, {})
   ] }) });
 }
 function Glances() {
-  let { data, error } = useStatus();
-  if (!data || error) return null;
-  let isOn = (name) => data.features.some((f) => f.name === name && f.on);
-  return /* @__PURE__ */ jsxs42(Fragment23, { children: [
-    data.inbox > 0 && /* @__PURE__ */ jsxs42("span", { className: "waiting", children: [
-      data.inbox,
+  let { data: data2, error } = useStatus();
+  if (!data2 || error) return null;
+  let isOn = (name) => data2.features.some((f) => f.name === name && f.on);
+  return /* @__PURE__ */ jsxs53(Fragment36, { children: [
+    data2.inbox > 0 && /* @__PURE__ */ jsxs53("span", { className: "waiting", children: [
+      data2.inbox,
       " waiting"
     ] }),
-    VIEWS.map(({ name, Glance: Glance2 }) => Glance2 && isOn(name) && /* @__PURE__ */ jsx45(Glance2, {}, name))
+    VIEWS.map(({ name, Glance: Glance2 }) => Glance2 && isOn(name) && /* @__PURE__ */ jsx57(Glance2, {}, name))
   ] });
 }
 
 // src/hosts/desktop.tsx
-import { jsx as jsx46 } from "react/jsx-runtime";
+import { jsx as jsx58 } from "react/jsx-runtime";
 var PATH = "/suite", LONGEST_COMMAND = 6e5, open = () => host.navigate(PATH);
 function Pane({ connect, only }) {
   let profile = useValue(host.state.profile);
-  return /* @__PURE__ */ jsx46(App, { client: connect(profile), host: "desktop", only }, profile);
+  return /* @__PURE__ */ jsx58(App, { client: connect(profile), host: "desktop", only }, profile);
 }
 function Status({ connect }) {
   let profile = useValue(host.state.profile);
-  return /* @__PURE__ */ jsx46(StatusItem, { client: connect(profile), onOpen: open }, profile);
+  return /* @__PURE__ */ jsx58(StatusItem, { client: connect(profile), onOpen: open }, profile);
 }
 function connector(ctx) {
   let clients = /* @__PURE__ */ Object.create(null);
@@ -2482,24 +3115,24 @@ function connector(ctx) {
   ), clients[profile]);
 }
 function register(ctx) {
-  let connect = connector(ctx), data = { placement: "right", width: "420px" };
+  let connect = connector(ctx), data2 = { placement: "right", width: "420px" };
   ctx.register({
     id: "suite",
     area: PANES_AREA,
     title: "Suite",
-    data,
-    render: () => /* @__PURE__ */ jsx46(Pane, { connect })
+    data: data2,
+    render: () => /* @__PURE__ */ jsx58(Pane, { connect })
   }), ctx.register({
     id: "plan",
     area: PANES_AREA,
     title: "Plan",
-    data,
-    render: () => /* @__PURE__ */ jsx46(Pane, { connect, only: "canvas" })
+    data: data2,
+    render: () => /* @__PURE__ */ jsx58(Pane, { connect, only: "canvas" })
   }), ctx.register({
     id: "page",
     area: ROUTES_AREA,
     data: { path: PATH },
-    render: () => /* @__PURE__ */ jsx46(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx58(Pane, { connect })
   }), ctx.register({
     id: "link",
     area: SIDEBAR_NAV_AREA,
@@ -2507,7 +3140,7 @@ function register(ctx) {
   }), ctx.register({
     id: "status",
     area: STATUSBAR_AREAS.right,
-    render: () => /* @__PURE__ */ jsx46(Status, { connect })
+    render: () => /* @__PURE__ */ jsx58(Status, { connect })
   }), ctx.register({
     id: "open",
     area: PALETTE_AREA,

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -76,8 +77,7 @@ def routes(suite: Suite) -> APIRouter:
             result = _run(feature, command, call, order)
         except (SuiteError, OSError) as error:
             result = failed(error)
-        # Not FastAPI's encoder: it is slow on long results, and fails on a name that is not UTF-8.
-        return Response(json.dumps(result), media_type="application/json")
+        return Response(_for_javascript(result), media_type="application/json")
 
     @router.get("/stamp")
     def stamp(profile: Selected) -> dict[str, str]:
@@ -112,6 +112,14 @@ def _run(feature: Feature | None, command: Command, call: Call, order: Order) ->
         file = Path(folder, order.download)
         result = run(out=str(file))
         return result if result["status"] == "error" else result | {"file": _encoded(file)}
+
+
+def _for_javascript(result: Result) -> str:
+    """A whole number that it would round goes as text. FastAPI's own encoder is far slower."""
+    text = json.dumps(result)
+    if not re.search(r"[\[ -]\d{16}", text):
+        return text
+    return json.dumps(json.loads(text, parse_int=lambda n: n if abs(int(n)) >= 2**53 else int(n)))
 
 
 def _encoded(file: Path) -> str:

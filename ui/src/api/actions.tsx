@@ -14,6 +14,8 @@ interface How<Data> {
   /** What to say afterwards. By default, the result's summary if it has one. */
   done?: string | ((result: Data & Outcome) => string | undefined)
   undo?: () => unknown
+  /** Say nothing unless it fails, as the caller shows the result. */
+  quiet?: boolean
 }
 
 /** Resolves to the result, or to nothing if it failed or the owner said no. */
@@ -36,7 +38,7 @@ interface Notice {
   undo?: () => unknown
 }
 
-const NOTICE_MS = 8000
+const NOTICE_MS = { good: 8000, warn: 30_000, bad: 30_000 }
 const Acting = createContext<Act>(undefined as never)
 export const useAct = () => useContext(Acting)
 
@@ -46,7 +48,7 @@ export function Actions({ children }: { children: ReactNode }) {
   const [notice, setNotice] = useState<Notice>()
 
   async function act<Data>(command: string, given: Arguments = {}, how: How<Data> = {}) {
-    const { verb = "Go ahead", download, done, undo } = how
+    const { verb = "Go ahead", download } = how
     let confirm = how.confirm
     let result = await client.run(command, given, { confirm, download })
     while (result.preview !== undefined) {
@@ -60,16 +62,13 @@ export function Actions({ children }: { children: ReactNode }) {
     client.changed()
     if (result.status === "error") return void setNotice({ text: result.error ?? "", tone: "bad" })
     if (download && result.file !== undefined) save(download, result.file)
-    const own = typeof done === "function" ? done(result as Data & Outcome) : done
-    const whole = result.status !== "partial"
-    const text = whole ? (own ?? result.summary) : (result.summary ?? own)
-    setNotice(text ? { text, tone: whole ? "good" : "warn", undo } : undefined)
+    setNotice(how.quiet ? undefined : noticeOf(result as Data & Outcome, how))
     return result as Data & Outcome
   }
 
   useEffect(() => {
-    if (notice?.tone !== "good" || notice.undo) return
-    const timer = setTimeout(setNotice, NOTICE_MS, undefined)
+    if (!notice || notice.undo) return
+    const timer = setTimeout(setNotice, NOTICE_MS[notice.tone], undefined)
     return () => clearTimeout(timer)
   }, [notice])
 
@@ -92,6 +91,21 @@ export function Actions({ children }: { children: ReactNode }) {
   )
 }
 
+/** What was left out is always said, in the command's own words. */
+function noticeOf<Data>(
+  result: Data & Outcome,
+  { done, undo, download }: How<Data>,
+): Notice | undefined {
+  const own = typeof done === "function" ? done(result) : done
+  const summary = download ? undefined : result.summary
+  if (result.status === "partial") {
+    const text = summary ?? own ?? (result as { notes?: string[] }).notes?.join("\n")
+    return { text: text || "Part of it was left out.", tone: "warn", undo }
+  }
+  const text = own ?? summary
+  return text ? { text, tone: "good", undo } : undefined
+}
+
 function Confirmation({ preview, verb, again, answer }: Question) {
   const dialog = useRef<HTMLDialogElement>(null)
   useEffect(() => dialog.current?.showModal(), [])
@@ -104,7 +118,7 @@ function Confirmation({ preview, verb, again, answer }: Question) {
       onClose={(event) => answer(event.currentTarget.returnValue === "yes")}
     >
       <div className="stack">
-        <h2>{again ? "This has changed since you saw it" : "Nothing has changed yet"}</h2>
+        <h2>{again ? "This has changed since you saw it" : "What this would do"}</h2>
         <Preview text={preview} />
         <div className="row end">
           <Button onClick={() => close("no")}>Cancel</Button>

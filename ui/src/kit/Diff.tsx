@@ -1,13 +1,14 @@
 import { Fragment, useMemo } from "react"
 import { Scroller } from "./parts"
 import { type Line, paired, parse } from "./patch"
+import { inOrder } from "./words"
 import "./diff.css"
 
 const SIGNS: Partial<Record<Line["kind"], string>> = { removed: "−", added: "+", same: " " }
 
 /** A unified diff. With `sides`, the two versions stand side by side under those titles. */
 export function Diff({ patch, sides }: { patch: string; sides?: [string, string] }) {
-  const lines = useMemo(() => parse(patch), [patch])
+  const lines = useMemo(() => parse(inOrder(patch)), [patch])
   if (!sides)
     return (
       <Scroller className="diff">
@@ -62,7 +63,7 @@ function Prose({ text }: { text: string }) {
   return (
     <div>
       {text.split("\n").map((line, index) => {
-        const words = line.trimStart()
+        const words = inOrder(line).trimStart()
         const indent = line.length - words.length
         const kind = indent < 4 ? "" : { "+": "added", "-": "removed" }[words.charAt(0)]
         return (

@@ -1,3 +1,4 @@
+import { useId } from "react"
 import { useBusy } from "./controls"
 
 interface Field {
@@ -6,17 +7,22 @@ interface Field {
   required?: boolean
   /** Offered as a list, of which the first is chosen. */
   options?: readonly string[]
+  /** What leaving it empty means. */
+  hint?: string
+  /** Suggested, where any text will do. */
+  hints?: string[]
   /** Several lines, in a fixed-width font. */
   code?: boolean
 }
 
 interface Props<Name extends string> {
   verb: string
-  fields: Record<Name, Field>
+  fields: Record<Name, Field | undefined>
   onSubmit(values: Record<Name, string>): unknown
 }
 
 export function Form<Name extends string>({ verb, fields, onSubmit }: Props<Name>) {
+  const id = useId()
   const [busy, run] = useBusy()
   return (
     <form
@@ -27,26 +33,39 @@ export function Form<Name extends string>({ verb, fields, onSubmit }: Props<Name
         run(() => onSubmit(values as Record<Name, string>))
       }}
     >
-      {Object.entries<Field>(fields).map(([name, { label, value, required, options, code }]) => {
-        const shared = { name, required, defaultValue: value, "aria-label": label }
-        return (
-          // biome-ignore lint/a11y/noLabelWithoutControl: each branch is a control
-          <label key={name} className={code ? "long" : undefined}>
-            <span className="muted small">{label}</span>
-            {options ? (
-              <select {...shared}>
-                {options.map((option) => (
-                  <option key={option}>{option}</option>
-                ))}
-              </select>
-            ) : code ? (
-              <textarea {...shared} rows={4} spellCheck={false} />
-            ) : (
-              <input {...shared} />
-            )}
-          </label>
-        )
-      })}
+      {Object.entries(fields as Record<string, Field>)
+        .filter(([, field]) => field)
+        .map(([name, { label, value, required, options, hint, hints, code }]) => {
+          const shared = { name, required, defaultValue: value, "aria-label": label }
+          return (
+            // biome-ignore lint/a11y/noLabelWithoutControl: each branch is a control
+            <label key={name} className={code ? "long" : undefined}>
+              <span className="muted small">{label}</span>
+              {options ? (
+                <select {...shared}>
+                  {options.map((option) => (
+                    <option key={option} value={option}>
+                      {option}
+                    </option>
+                  ))}
+                </select>
+              ) : code ? (
+                <textarea {...shared} rows={4} spellCheck={false} />
+              ) : (
+                <>
+                  <input {...shared} placeholder={hint} list={hints && id + name} />
+                  {hints && (
+                    <datalist id={id + name}>
+                      {hints.map((one) => (
+                        <option key={one} value={one} />
+                      ))}
+                    </datalist>
+                  )}
+                </>
+              )}
+            </label>
+          )
+        })}
       <div className="long">
         <button type="submit" className="button primary" aria-busy={busy}>
           {verb}

@@ -13,9 +13,11 @@ interface SplitProps {
   detail: ReactNode
   /** The list is what matters most, and gets the larger part. */
   broad?: boolean
+  /** The list needs little room. */
+  slim?: boolean
 }
 
-export function Split({ children, open, onClose, detail, broad }: SplitProps) {
+export function Split({ children, open, onClose, detail, broad, slim }: SplitProps) {
   const list = useRef<HTMLDivElement>(null)
   const pane = useRef<HTMLElement>(null)
   const opener = useRef<HTMLElement>(null)
@@ -30,7 +32,7 @@ export function Split({ children, open, onClose, detail, broad }: SplitProps) {
   }, [open])
 
   return (
-    <div className={`split ${open ? "opened" : ""} ${broad ? "broad" : ""}`}>
+    <div className={`split ${open ? "opened" : ""} ${broad ? "broad" : slim ? "slim" : ""}`}>
       <div
         ref={list}
         className="stack"

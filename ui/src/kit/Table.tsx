@@ -1,4 +1,4 @@
-import { isValidElement, type ReactNode, useState } from "react"
+import { useMemo, useState } from "react"
 import { Button } from "./controls"
 import { Scroller } from "./parts"
 import { number } from "./words"
@@ -8,7 +8,7 @@ const PAGE = 50
 interface Props {
   label: string
   columns: string[]
-  /** Values as JSON has them, or elements. */
+  /** Values as JSON has them. */
   rows: unknown[][]
   sortable?: boolean
 }
@@ -16,13 +16,22 @@ interface Props {
 export function Table({ label, columns, rows, sortable }: Props) {
   const [shown, setShown] = useState(PAGE)
   const [order, setOrder] = useState<{ by: number; sign: number }>()
-  const kinds = columns.map((_, at) => kindOf(rows.map((row) => row[at])))
+  const formats = useMemo(
+    () =>
+      columns.map((name, at) =>
+        formatOf(
+          name,
+          rows.map((row) => row[at]),
+        ),
+      ),
+    [columns, rows],
+  )
   const sorted = order
     ? rows.toSorted((a, b) => compare(a[order.by], b[order.by], order.sign))
     : rows
   const direction = order?.sign === 1 ? "ascending" : "descending"
   const sort = (by: number) => setOrder({ by, sign: order?.by === by ? -order.sign : 1 })
-  const align = (at: number) => (kinds[at] === "text" ? undefined : "figure")
+  const align = (at: number) => formats[at] && "figure"
   return (
     <>
       <Scroller className="rows">
@@ -51,7 +60,7 @@ export function Table({ label, columns, rows, sortable }: Props) {
               <tr key={index}>
                 {row.map((value, at) => (
                   <td key={at} className={align(at)}>
-                    {cell(value, kinds[at] === "amount")}
+                    {cell(value, formats[at])}
                   </td>
                 ))}
               </tr>
@@ -69,18 +78,28 @@ export function Table({ label, columns, rows, sortable }: Props) {
   )
 }
 
-/** Small numbers may be years, which a separator would spoil. */
-function kindOf(values: unknown[]) {
+/** For a column of numbers, whose points should line up. A separator would spoil a year or an id. */
+function formatOf(name: string, values: unknown[]) {
   const numbers = values.filter((value) => value !== null)
-  if (!numbers.length || !numbers.every((value) => typeof value === "number")) return "text"
-  return numbers.some((value) => Math.abs(value) >= 10_000) ? "amount" : "number"
+  if (!numbers.length || !numbers.every((value) => typeof value === "number")) return
+  const places = numbers.reduce(
+    (most, value) => Math.max(most, `${value}`.split(".")[1]?.length ?? 0),
+    0,
+  )
+  return new Intl.NumberFormat("en", {
+    useGrouping: !/(^|[ _])id$/i.test(name) && numbers.some((value) => Math.abs(value) >= 10_000),
+    ...(places <= 4 && !/e/.test(`${numbers}`)
+      ? { minimumFractionDigits: places, maximumFractionDigits: places }
+      : { maximumSignificantDigits: 21 }),
+  })
 }
 
-function cell(value: unknown, grouped: boolean): ReactNode {
+function cell(value: unknown, format?: Intl.NumberFormat) {
   if (value === null) return <span className="muted">–</span>
-  if (isValidElement(value)) return value
-  if (typeof value === "number" && grouped) return number(value)
-  return typeof value === "object" ? JSON.stringify(value) : String(value)
+  const text =
+    format?.format(value as number) ??
+    (typeof value === "object" ? JSON.stringify(value) : `${value}`)
+  return <bdi className={text.length > 24 ? "lengthy" : undefined}>{text}</bdi>
 }
 
 /** Empty cells come last either way. */

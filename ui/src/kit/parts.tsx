@@ -1,4 +1,5 @@
 import { Fragment, type ReactNode } from "react"
+import { inOrder } from "./words"
 
 export type Tone = "good" | "warn" | "bad" | "busy" | "plain"
 
@@ -59,7 +60,7 @@ export function Scroller(props: { className: string; children: ReactNode }) {
 export function Code({ children }: { children: string }) {
   return (
     <Scroller className="code">
-      <pre>{children}</pre>
+      <pre>{inOrder(children)}</pre>
     </Scroller>
   )
 }

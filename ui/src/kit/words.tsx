@@ -18,6 +18,8 @@ export const clock = (time: Time) => CLOCK.format(date(time))
 export const counted = (count: number, noun: string) =>
   `${number(count)} ${noun}${count === 1 ? "" : "s"}`
 export const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1)
+/** Signs that reverse the writing direction could make code look like other code. */
+export const inOrder = (code: string) => code.replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd")
 export const baseName = (path: string) => path.split(/[\\/]/).at(-1) ?? path
 
 export function Ago({ time }: { time: Time }) {

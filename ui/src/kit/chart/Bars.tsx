@@ -1,5 +1,5 @@
 import { Label } from "./Label"
-import { colour, extent, figure, type PlotProps } from "./values"
+import { colour, extent, figure, type PlotProps, short } from "./values"
 
 /** Not SVG, so that long names wrap as any text does. */
 export function Bars(props: PlotProps) {
@@ -30,8 +30,8 @@ export function Bars(props: PlotProps) {
           </span>
           <span className="amounts">
             {series.map(({ name, values }, key) => (
-              <span key={key} title={name}>
-                {figure(values[index])}
+              <span key={key} title={`${name}: ${figure(values[index])}`}>
+                {short(values[index], Math.max(-low, high))}
               </span>
             ))}
           </span>

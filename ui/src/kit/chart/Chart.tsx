@@ -1,4 +1,4 @@
-import { type CSSProperties, useState } from "react"
+import { type CSSProperties, type ReactNode, useState } from "react"
 import { useWidth } from "../useWidth"
 import { Bars } from "./Bars"
 import { Donut } from "./Donut"
@@ -7,7 +7,14 @@ import { Plane } from "./Plane"
 import { type ChartValue, colour, figure, type PlotProps, textWidth } from "./values"
 import "./chart.css"
 
-export function Chart({ chart, onPick }: { chart: ChartValue; onPick?: PlotProps["onPick"] }) {
+interface Props {
+  chart: ChartValue
+  onPick?: PlotProps["onPick"]
+  /** Controls, beside the title. */
+  aside?: ReactNode
+}
+
+export function Chart({ chart, onPick, aside }: Props) {
   const [frame, width] = useWidth()
   const [off, setOff] = useState<number[]>([])
   const { kind, title, x = [], tiles, references = [], caption } = chart
@@ -19,7 +26,10 @@ export function Chart({ chart, onPick }: { chart: ChartValue; onPick?: PlotProps
   const named = all.length > 1 && kind !== "heatmap" ? all : []
   return (
     <figure className="chart stack" aria-label={title}>
-      <h3 dir="auto">{title}</h3>
+      <div className="row spread">
+        <h3 dir="auto">{title}</h3>
+        {aside && <div className="row">{aside}</div>}
+      </div>
       {tiles && <Tiles tiles={tiles} />}
       <div ref={frame}>
         {width > 0 && x.length > 0 && <Plot {...{ chart, x, series, width, onPick }} />}

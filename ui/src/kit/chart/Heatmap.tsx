@@ -5,6 +5,7 @@ import { colour, extent, figure, type PlotProps, short } from "./values"
 export function Heatmap(props: PlotProps) {
   const { chart, x, series } = props
   const [low, high] = extent(props)
+  const written = (value: number | null) => short(value, Math.max(-low, high))
   function shade(value: number) {
     const strength = low < 0 ? Math.abs(value) / Math.max(-low, high) : (value - low) / (high - low)
     return `color-mix(in srgb, ${colour(value < 0 ? 1 : 0)} ${4 + 44 * strength}%, transparent)`
@@ -33,7 +34,7 @@ export function Heatmap(props: PlotProps) {
                   title={figure(value)}
                   style={{ background: value === null ? undefined : shade(value) }}
                 >
-                  {value === null ? "–" : short(value)}
+                  {written(value)}
                 </td>
               ))}
             </tr>

@@ -16,7 +16,8 @@ export function across({ chart: { kind }, x }: PlotProps, left: number, right: n
   const banded = kind === "column" || kind === "dots"
   if (!banded && x.every((value) => typeof value === "number"))
     return numeric(x, kind === "histogram", left, right)
-  const texts = x.map((label) => String(label).replace(/[T ]00:00:00$/, ""))
+  const months = x.length > 1 && x.every((label) => /^\d{4}-\d\d-01$/.test(`${label}`))
+  const texts = x.map((label) => `${label}`.slice(0, months ? 7 : undefined))
   const band = (right - left) / x.length
   const times = texts.map((text) => (!banded && ISO_DATE.test(text) ? Date.parse(text) : NaN))
   const [first, last] = range(times)
@@ -43,7 +44,11 @@ function numeric(x: number[], binned: boolean, left: number, right: number): Acr
   const at = (value: number) => left + 8 + ((value - low) / (high - low)) * (right - left - 22)
   const written = (value = 0) => (years ? String(value) : figure(value))
   const next = (index: number) => x[index + 1] ?? 0
-  const marks = ticks([low, high], (right - left) / 75, Number(x.every(Number.isInteger)))
+  const marks = ticks(
+    [low, high],
+    Math.max(4, (right - left) / 70),
+    Number(x.every(Number.isInteger)),
+  )
   return {
     centres: binned ? x.slice(0, -1).map((edge, i) => at((edge + next(i)) / 2)) : x.map(at),
     band: (index) => at(next(index)) - at(x[index] ?? 0),

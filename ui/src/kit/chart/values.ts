@@ -57,8 +57,9 @@ export function figure(value: number | null | undefined) {
   return (size >= 10 ? FULL : size && size < 1e-5 ? TINY : SMALL).format(value)
 }
 
-export const short = (value: number) =>
-  Math.abs(value) >= 100_000 ? COMPACT.format(value) : figure(value)
+/** Shortened if it is large, or stands among figures that are. */
+export const short = (value: number | null | undefined, among = Math.abs(value ?? 0)) =>
+  value && among >= 100_000 ? COMPACT.format(value) : figure(value)
 
 export const isYear = (value: unknown) =>
   Number.isInteger(value) && (value as number) >= 1000 && (value as number) < 3000

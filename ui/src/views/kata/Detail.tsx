@@ -103,9 +103,7 @@ function Manage({
           {active ? "Disable" : "Enable"}
         </Button>
         {version > 1 && <Button onClick={() => act("kata rollback", { name })}>Roll back</Button>}
-        <Button
-          onClick={() => act("kata export", { name }, { download: `${name}.yaml`, done: "" })}
-        >
+        <Button onClick={() => act("kata export", { name }, { download: `${name}.yaml` })}>
           ↓ YAML
         </Button>
         <Button onClick={() => act("kata remove", { name }, { verb: "Remove" })}>Remove</Button>

@@ -1,5 +1,5 @@
 import { useRef, useState } from "react"
-import { Badge, Facts, Graph, type Node } from "../../kit"
+import { Badge, Facts, Graph, inOrder, type Node } from "../../kit"
 import { EFFECTS, type Kata, type Step } from "./kata"
 
 /** Where each value comes from, and then every step in full. */
@@ -72,7 +72,7 @@ export function Arguments({ args }: Pick<Step, "args">) {
   const shown = Object.entries(args).map(([name, value]) => [
     name,
     <code key={name} className="words">
-      {JSON.stringify(value)}
+      {inOrder(JSON.stringify(value))}
     </code>,
   ])
   return <Facts of={Object.fromEntries(shown)} />

@@ -1,0 +1,133 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from hermes_suite.demo.script import call, turn
+
+from .steps import MARKUP
+
+SQL = "SELECT region, sum(amount) AS sold FROM sales GROUP BY 1 ORDER BY 2 DESC"
+
+
+def test_follow_a_number_to_its_receipt_rerun_it_and_export_it(app, hermes):
+    (sales := hermes.workdir / "sales.csv").write_text("region,amount\nSouth,250\nNorth,150\n")
+    hermes.install_plugin()
+    steps = (
+        call("data_query", sql="SELECT sum(amount) AS total FROM sales"),
+        call("data_query", sql=SQL),
+        f"🙂 The total is 400. South sold 250 and North 999. {MARKUP}",
+    )
+    hermes.converse([turn("What is in sales.csv?", *steps)])
+
+    app.load().open("Data").button(re.compile("^What is in")).click()
+    answer = app.root.locator(".answer")
+    expect(answer).to_have_text(f"🙂 The total is 400q1. South sold 250q2 and North 999. {MARKUP}")
+    expect(answer.locator("mark")).to_have_text("999")
+    app.button(re.compile("^250"), answer).click()
+    receipt = app.root.get_by_role("article", name="Receipt q2")
+    expect(receipt).to_contain_text(SQL)
+    expect(receipt.get_by_role("cell")).to_have_text(["South", "250", "North", "150"])
+    app.button("sold").click()
+    expect(receipt.get_by_role("cell").first).to_have_text("North")
+    assert app.flaws() == []
+
+    with app.page.expect_download() as download:
+        app.button("↓ CSV").click()
+    assert (
+        download.value.path().read_text("utf-8-sig").split()
+        == sales.read_text().replace("amount", "sold").split()
+    )
+    app.button("Explain").click()
+    expect(receipt.get_by_role("list", name="Steps")).to_contain_text("2 rows")
+    sales.write_text("region,amount\nSouth,250\nNorth,1500\n")
+    app.button("Rerun").click()
+    expect(receipt).to_contain_text(re.compile(r"differs now.*Changed since: sales\.csv"))
+
+
+@pytest.fixture
+def orders(hermes):
+    """Desks in the South collapse in March, and North is once misspelt."""
+    rows = [
+        f"2024-{month:02}-{day:02},{region},{product},"
+        f"{5 if (month, region, product) == (3, 'South', 'Desks') else 100 + day}"
+        for month in (2, 3)
+        for day in range(1, 29)
+        for region in ("North", "South")
+        for product in ("Desks", "Lamps")
+    ]
+    rows += ["2024-02-01,north ,Desks,100"]
+    (path := hermes.workdir / "orders.csv").write_text(
+        "\n".join(["day,region,product,amount", *rows])
+    )
+    return path
+
+
+def test_profile_a_table_drill_down_find_a_driver_and_merge(app, orders, suite):
+    app.load("light").open("Data").open("Tables").root.get_by_label("A file's path").fill(
+        str(orders)
+    )
+    app.page.keyboard.press("Enter")
+    app.button(re.compile("^orders")).click()
+    expect(app.root.get_by_role("table", name="Problems")).to_contain_text("spellings")
+    assert app.flaws() == []
+
+    app.open("Chart").root.get_by_label("By", exact=True).select_option("product")
+    app.button("Draw").click()
+    app.button("Desks").click()
+    expect(app.root).to_contain_text("Only where product is Desks")
+    south = sum(100 + day for day in range(1, 29)) + 28 * 5
+    expect(app.root.get_by_role("row", name="South")).to_contain_text(str(south))
+    app.root.get_by_label("Kind of chart").select_option("column")
+    plot = app.root.get_by_role("slider")
+    plot.press("ArrowRight")
+    expect(plot).to_have_attribute("aria-valuetext", f"South: sum of amount {south:,}")
+    assert app.flaws() == []
+
+    app.open("Drivers").root.get_by_label("Side A").fill("2024-02")
+    app.root.get_by_label("Side B").fill("2024-03")
+    app.button("Find drivers").click()
+    expect(app.root).to_contain_text(re.compile("stands out is (South|Desks)"))
+    expect(app.root.get_by_role("figure")).to_contain_text("contribution")
+    assert app.flaws() == []
+
+    app.open("Compare").root.get_by_label("Side A").fill("South")
+    app.button("Compare").click()
+    expect(app.root).to_contain_text("Test of the difference")
+    app.open("SQL").button("Run").click()
+    expect(app.root.get_by_role("row")).to_have_count(21)
+
+    app.open("Profile").root.get_by_label("Column", exact=True).select_option("region")
+    app.button("Merge spellings").click()
+    expect(app.root.get_by_role("status").last).to_contain_text("waits in the inbox")
+    assert suite("data", "catalog")["merges"] == []
+    app.open("Home").button("Approve").click()
+    expect(app.open("Data").open("Saved").root).to_contain_text("is “North”")
+    app.button("Remove").click()
+    expect(app.root).to_contain_text("Nothing is saved yet")
+
+
+@pytest.mark.parametrize("app", ["desktop"], indirect=True)
+def test_every_kind_of_chart_draws_and_long_numbers_stay_exact(app, orders, suite):
+    queries = [
+        "SELECT day, region, min(-amount) AS least FROM t GROUP BY ALL",
+        "SELECT product, count(*) AS n FROM t GROUP BY 1",
+        "SELECT amount, count(*) AS n FROM t WHERE amount > 100 GROUP BY 1",
+        "SELECT max(amount) AS most, 9007199254740993 AS long FROM t",
+    ]
+    receipts = [suite("data", "query", orders, sql)["receipt"] for sql in queries]
+    app.load().open("Data").open("Receipts")
+    drawn = set()
+    for receipt in receipts:
+        app.root.get_by_role("region", name="Details", include_hidden=True).dispatch_event(
+            "keydown", {"key": "Escape"}
+        )
+        app.button(re.compile(f"^{receipt} ")).click()
+        for kind in set(suite("data", "chart", receipt)["kinds"]) - drawn:
+            with app.page.expect_response("**/run/data/chart*"):
+                app.root.get_by_label("Kind of chart").select_option(kind)
+            assert app.flaws() == []
+            assert "NaN" not in app.root.get_by_role("figure").inner_html()
+            drawn.add(kind)
+    assert len(drawn) == 9  # and an audit's plot is the tenth
+    expect(app.root.get_by_role("cell").last).to_have_text("9007199254740993")

@@ -1,0 +1,52 @@
+import { useState } from "react"
+import { useAct, useCommand } from "../../api"
+import { Ago, Button, Loaded, Section, Tabs } from "../../kit"
+import { Builder } from "./Builder"
+import { Overview } from "./Overview"
+import { Query, TwoSides, Versions } from "./Questions"
+import type { Opened, Profile } from "./results"
+
+const TABS = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
+  name,
+  title: name,
+}))
+
+/** It starts from the last profile, since a new one reads the whole file and leaves receipts. */
+export function Workbench({ table, others }: { table: Opened; others: Opened[] }) {
+  const act = useAct()
+  const [tab, setTab] = useState("Profile")
+  const first = useCommand<{ receipt: string }>(
+    !table.receipt && "data profile",
+    { table: table.id },
+    { once: true },
+  )
+  const receipt = table.receipt ?? first.data?.receipt
+  const query = useCommand<Profile>(receipt && "data receipts", { receipt }, { once: true })
+  const aside = receipt && (
+    <>
+      <span className="muted small">{query.data && <Ago time={query.data.time} />}</span>
+      <Button onClick={() => act("data profile", { table: table.id }, { quiet: true })}>
+        Profile again
+      </Button>
+    </>
+  )
+  return (
+    <Section title={table.name} aside={aside}>
+      {!receipt && <Loaded query={first}>{() => null}</Loaded>}
+      {receipt && (
+        <Loaded query={query}>
+          {(profile) => (
+            <Tabs label="What to do with it" tabs={TABS} current={tab} onSelect={setTab}>
+              {tab === "Profile" && <Overview {...{ table, profile }} />}
+              {tab === "Chart" && <Builder {...{ table, profile }} />}
+              {tab === "Drivers" && <TwoSides command="drivers" {...{ table, profile }} />}
+              {tab === "Compare" && <TwoSides command="compare" {...{ table, profile }} />}
+              {tab === "Versions" && <Versions {...{ table, others }} />}
+              {tab === "SQL" && <Query table={table} />}
+            </Tabs>
+          )}
+        </Loaded>
+      )}
+    </Section>
+  )
+}
