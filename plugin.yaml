@@ -13,6 +13,8 @@ provides_tools:
   - canvas_draw
   - canvas_update
   - canvas_get
+  - kata_run
+  - audit
 provides_hooks:
   - pre_llm_call
   - pre_tool_call
@@ -22,6 +24,7 @@ provides_hooks:
   - pre_gateway_dispatch
 provides_middleware:
   - tool_execution
+  - llm_execution
 config_schema:
   owners:
     type: list
@@ -47,6 +50,18 @@ config_schema:
     type: int
     default: 5000
     description: How much disk the typed copies of files may use.
+  data_learn:
+    type: bool
+    default: false
+    description: Explain each answer's query step by step.
+  data_learn_sql:
+    type: bool
+    default: false
+    description: Show the SQL of each step, and one idea behind it.
+  data_guess:
+    type: bool
+    default: false
+    description: Have the agent ask for your guess before it answers.
   checkpoints:
     type: bool
     default: true
@@ -83,3 +98,71 @@ config_schema:
     type: bool
     default: true
     description: Call a plan done only on evidence.
+  kata:
+    type: bool
+    default: true
+    description: Run the routines that the agent repeats as one call.
+  kata_auto:
+    type: bool
+    default: true
+    description: Look for routines in the background, at most once an hour.
+  kata_days:
+    type: int
+    default: 30
+    description: How long the traces of runs are kept.
+  kata_conversations:
+    type: int
+    default: 3
+    description: How many conversations must show a routine.
+  kata_fit:
+    type: int
+    default: 90
+    description: The percentage of past runs that a proposal must reproduce.
+  kata_steps:
+    type: int
+    default: 8
+    description: The most steps in a proposal.
+  kata_seconds:
+    type: int
+    default: 60
+    description: How long one call of a step may take.
+  kata_tries:
+    type: int
+    default: 2
+    description: How often a read is tried while its error looks passing.
+  kata_reads:
+    type: list
+    default: []
+    description: Unknown tools that only read, such as mcp_notes_get_* or terminal:bat.
+  kata_writes:
+    type: list
+    default: []
+    description: Unknown tools that only change this machine, such as terminal:make.
+  audit:
+    type: bool
+    default: true
+    description: Test a paper's claims in a sandbox, and recompute its statistics.
+  audit_calls:
+    type: int
+    default: 80
+    description: How many model calls one run may make.
+  audit_tokens:
+    type: int
+    default: 400000
+    description: How many tokens one run may use.
+  audit_minutes:
+    type: int
+    default: 60
+    description: How long one run may take.
+  audit_script_seconds:
+    type: int
+    default: 20
+    description: The CPU time of one call of a script.
+  audit_memory_mb:
+    type: int
+    default: 2000
+    description: How much memory a script may use.
+  audit_host_exec:
+    type: bool
+    default: false
+    description: Where no sandbox works, run the model's scripts without one.
