@@ -1,0 +1,1 @@
+"""Habits: how the user wants things done, learnt from their own words."""

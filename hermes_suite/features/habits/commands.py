@@ -1,0 +1,144 @@
+"""The habits commands. Each imports its work as it runs, to keep Hermes's start quick."""
+
+from typing import Annotated, Literal
+
+from ...core.command import Call, Result, Yes, command
+from ...core.errors import UsageError
+from . import views
+
+HabitId = Annotated[str, "A habit, as `habits list` gives them."]
+Project = Annotated[str, "Only in the project whose folder has this name."]
+VersionName = Annotated[str | None, "A version, such as v2."]
+
+
+@command(show=views.status, example="habits status")
+def status(call: Call) -> Result:
+    """Show how often each habit was followed, and what the local model does."""
+    from . import describing
+
+    return describing.status(call.profile)
+
+
+@command(show=views.refreshed, example="habits refresh")
+def refresh(call: Call) -> Result:
+    """Look for habits in Hermes's history, and put new ones in the inbox."""
+    from . import learning, proposing
+
+    proposing.take_arrivals(call.profile)
+    return {"noticed": learning.read_history(call.profile)} | proposing.update_inbox(call.profile)
+
+
+@command(show=views.listing, example="habits list")
+def list_(
+    call: Call, *, all: Annotated[bool, "Also those with too little evidence."] = False
+) -> Result:
+    """List the habits."""
+    from . import describing
+
+    return {"habits": describing.entries(call.profile, all)}
+
+
+@command(show=views.detail, example="habits show h3f9a1c07")
+def show(call: Call, habit: HabitId) -> Result:
+    """Show a habit with its evidence and its probes."""
+    from . import describing
+
+    return describing.detail(call.profile, habit)
+
+
+@command(show=views.summary, example='habits add "Use pnpm, not npm."', guarded=True)
+def add(
+    call: Call, text: Annotated[str, "What the agent is told."], *, project: Project = ""
+) -> Result:
+    """State a habit yourself. It applies at once."""
+    from . import proposing
+
+    return proposing.write(call.profile, None, text, project)
+
+
+@command(show=views.summary, example="habits edit h3f9a1c07 --everywhere", guarded=True)
+def edit(
+    call: Call,
+    habit: HabitId,
+    *,
+    text: Annotated[str, "What the agent is told."] = "",
+    project: Project = "",
+    everywhere: Annotated[bool, "In every project."] = False,
+) -> Result:
+    """Change a habit's words or scope, and approve it. With no change, take it up again."""
+    from . import proposing, store
+
+    if project and everywhere:
+        raise UsageError("Give either --project or --everywhere.")
+    scope = project or ("" if everywhere else None)
+    return proposing.write(call.profile, store.find(call.profile, habit), text, scope)
+
+
+@command(show=views.summary, example="habits forget h3f9a1c07", guarded=True)
+def forget(
+    call: Call,
+    habit: Annotated[str | None, "A habit's id, or words in it."],
+    *,
+    conversation: Annotated[str, "All that were learnt from this conversation."] = "",
+    text: Annotated[str, "All whose words or evidence hold this."] = "",
+    yes: Yes = False,
+) -> Result:
+    """Remove a habit, its examples and every adapter that learnt from it."""
+    from . import forgetting
+
+    return forgetting.forget(call, habit or "", conversation, text, yes)
+
+
+@command(show=views.summary, example="habits train", guarded=True)
+def train(
+    call: Call,
+    *,
+    python: Annotated[str, "The Python that has the `train` extra. Remembered."] = "",
+    model: Annotated[str, "A model on Hugging Face, or its folder. Remembered."] = "",
+    steps: Annotated[int, "How long to train. By default, by the number of tasks."] = 0,
+    wait: Annotated[bool, "Train here and now, not as a job."] = False,
+) -> Result:
+    """Train a small local model on the habits, and keep it if it is better."""
+    from .local import training
+
+    return training.start(call, python, model, steps, wait)
+
+
+@command(show=views.lineage, example="habits versions")
+def versions(call: Call) -> Result:
+    """List the adapters, with their scores and lineage."""
+    from . import describing
+
+    return describing.lineage(call.profile)
+
+
+@command(show=views.difference, example="habits diff v1 v2")
+def diff(call: Call, first: VersionName, second: VersionName) -> Result:
+    """Compare two versions, or one with its parent."""
+    from .local import versions
+
+    return versions.difference(call.profile, first, second)
+
+
+@command(show=views.summary, example="habits rollback", guarded=True)
+def rollback(call: Call, version: VersionName, *, yes: Yes = False) -> Result:
+    """Go back to the version before, or to the one named."""
+    from .local import versions
+
+    return versions.roll_back(call, version, yes)
+
+
+@command(show=views.summary, example="habits export --out adapter.zip", guarded=True)
+def export(call: Call, version: VersionName, *, out: Annotated[str, "A new .zip file."]) -> Result:
+    """Write an adapter and its examples to a file."""
+    from .local import versions
+
+    return versions.export(call, version, out)
+
+
+@command(show=views.summary, example="habits mark bad", guarded=True)
+def mark(call: Call, verdict: Annotated[Literal["good", "bad"], "Yours."]) -> Result:
+    """Judge the local model's last command. A bad one puts its kind back in shadow."""
+    from .local import routes
+
+    return routes.mark(call.profile, verdict == "good")

@@ -1,0 +1,64 @@
+"""Habits and the local model, as results. Nothing here writes."""
+
+from collections import Counter
+
+from ...core.command import Result
+from ...core.profile import Profile
+from . import store
+from .local import routes, versions
+from .store import PROPOSED_AT, Known
+
+_COUNTS = ("applied", "followed", "broken", "caught", "repeated")
+
+
+def entry(profile: Profile, known: Known) -> Result:
+    habit = known.habit._asdict() | {"scope": known.habit.scope}
+    counts = {name: getattr(known, name) for name in _COUNTS}
+    standing = {"state": known.state(profile), "strength": round(known.strength, 2), "at": known.at}
+    return {"id": known.id, **habit, **standing, **counts}
+
+
+def entries(profile: Profile, emerging: bool = False) -> list[Result]:
+    shown = store.habits(profile, "decision != '' OR strength >= ?", 0 if emerging else PROPOSED_AT)
+    return [entry(profile, known) for known in shown]
+
+
+def detail(profile: Profile, name: str) -> Result:
+    from .relevance import probes
+
+    known = store.find(profile, name)
+    return entry(profile, known) | {
+        "evidence": store.evidence(profile, known.id),
+        "probes": probes(profile, known),
+        "versions": [version.number for version in versions.taught(profile, [known.id])],
+    }
+
+
+def totals(profile: Profile) -> Counter[str]:
+    habits = entries(profile)
+    found = Counter(habit["state"] for habit in habits)
+    return found + Counter({name: sum(habit[name] for habit in habits) for name in _COUNTS})
+
+
+def status(profile: Profile) -> Result:
+    habits, version = entries(profile), versions.current(profile)
+    active = {known.id: known.habit.digest for known in store.active(profile)}
+    followed = sum(habit["followed"] for habit in habits if habit["id"] in active)
+    latest = next(iter(versions.every(profile)), None)
+    number = version.number if version else 0
+    query = "SELECT outcome, count(*) FROM routed WHERE version = ? GROUP BY outcome"
+    return {
+        "habits": [habit for habit in habits if habit["state"] != "proposed"],
+        "proposed": sum(habit["state"] == "proposed" for habit in habits),
+        "trainer": bool(store.note(profile, "trainer")),
+        "version": number,
+        "resting": bool(version and not version.habits.items() <= active.items()),
+        "untrained": max(0, followed - (latest.report["followed"] if latest else 0)),
+        "routes": routes.of(profile, number),
+        "outcomes": {row[0]: row[1] for row in store.select(profile, query, number)},
+    }
+
+
+def lineage(profile: Profile) -> Result:
+    found = [version._asdict() for version in versions.every(profile)]
+    return {"versions": found, "current": store.note(profile, "current", 0)}

@@ -1,0 +1,1 @@
+"""The optional local model: its lessons, training, versions and routing."""

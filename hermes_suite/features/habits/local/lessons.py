@@ -1,0 +1,186 @@
+"""What the local model learns: the user's requests, with the command that met them by a habit.
+
+Each is varied in wording and subject. The probes use other wordings and other subjects.
+"""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from ....core.redaction import MARK
+from ....host.past_words import Dialogue, Exchange
+from ..habit import fingerprint, holds_in, is_kept
+from ..noticing.sentences import scrubbed
+from ..noticing.sightings import sightings
+from ..noticing.wording import OBJECTION, is_question, plain, without_lead_in
+from ..store import Known
+from . import material
+
+PASS = "PASS"
+"""The answer that leaves a request to the main model."""
+BLANK = "…"
+MOST_KINDS, _LONGEST = 12, 120
+_PROBES_PER_KIND, _FEWEST_PROBES = 8, 24
+_HEDGED = re.compile(r"\b(?:not|never|don't|without|unless|except|if|but|instead|after|and then)\b")
+_SUBJECT = r"\w[\w@./=+-]*"
+
+
+class Lesson(NamedTuple):
+    """`BLANK` stands for the subject, in both the request and the command."""
+
+    habit: str
+    project: str
+    request: str
+    kind: str
+    subject: str = ""
+
+
+class Example(NamedTuple):
+    context: str
+    request: str
+    answer: str
+    habit: str = ""
+
+
+def context_of(project: str) -> str:
+    return f"Shell {project}".strip()
+
+
+def is_simple(text: str) -> bool:
+    return 0 < len(text) <= _LONGEST and text.isprintable() and MARK not in scrubbed(text)
+
+
+def is_one_order(request: str) -> bool:
+    """What is hedged, asked or has a second step is never the local model's."""
+    text = plain(request)
+    return is_simple(request) and not (_HEDGED.search(text) or is_question(text))
+
+
+def kind_of(command: str, request: str, kinds: Iterable[str]) -> str:
+    """Nothing, unless the command is of a known kind and its subject is the request's."""
+    named = set(_names(request))
+    for kind in kinds:
+        found = re.fullmatch(re.escape(kind).replace(BLANK, f"({_SUBJECT})"), command)
+        if found and named.issuperset(found.groups()):
+            return kind
+    return ""
+
+
+def lessons_from(dialogues: Iterable[Dialogue], habits: Sequence[Known]) -> list[Lesson]:
+    found: list[Lesson] = []
+    for _, folder, exchanges in dialogues:
+        here = [k for k in habits if holds_in(k.habit.project, Path(folder))]
+        for request, command in _met_requests(exchanges) if here else ():
+            keeping = [known for known in here if is_kept(known.habit, command)]
+            if keeping and (lesson := _lesson(keeping[0], request, command)):
+                found.append(lesson)
+    # The model cannot learn two answers to one request, so the commoner one holds.
+    commonest: dict[tuple[str, str], Lesson] = {}
+    kinds = dict(Counter(lesson.kind for lesson in found).most_common(MOST_KINDS))
+    for lesson in sorted(found, key=lambda lesson: -kinds.get(lesson.kind, 0)):
+        if lesson.kind in kinds:
+            commonest.setdefault((lesson.project, lesson.request.lower()), lesson)
+    return sorted(commonest.values())
+
+
+def _met_requests(exchanges: Sequence[Exchange]) -> Iterator[tuple[str, str]]:
+    """Those that took one command, which worked, and to which the user did not object."""
+    for (before, this), after in zip(pairwise(exchanges), [*exchanges[2:], None], strict=False):
+        worked = [command for command, call in this.commands if not call.failed]
+        if len(worked) == 1 and not (after and OBJECTION.search(plain(after.said))):
+            corrects = any(seen.kind != "choice" for seen in sightings(this.said, before))
+            request = before.said if corrects else this.said
+            if is_simple(request) and is_simple(worked[0]) and BLANK not in request + worked[0]:
+                yield without_lead_in(request).rstrip(".!? "), worked[0].strip()
+
+
+def _lesson(known: Known, request: str, command: str) -> Lesson | None:
+    parts, named = command.split(), _names(request)
+    subjects = [
+        part
+        for place, part in enumerate(parts)
+        # A plain word after the program is what it is to do, as the request's first word is.
+        if part in named[1:] and place and (place > 1 or not (part.isalpha() and part.islower()))
+    ]
+    if len(subjects) > 1 or not request:
+        return None
+    request = request[:1].lower() + request[1:]
+    for subject in subjects:
+        blanked = re.compile(rf"(?<![\w@./=+-]){re.escape(subject)}(?![\w@/=+-]|\.\w)")
+        request, command = blanked.sub(BLANK, request, 1), blanked.sub(BLANK, command, 1)
+    return Lesson(known.id, known.habit.project, request, command, "".join(subjects))
+
+
+def _names(request: str) -> list[str]:
+    return [name.rstrip(".") for name in re.findall(_SUBJECT, request)]
+
+
+def examples(lessons: Sequence[Lesson], count: int) -> list[Example]:
+    """Each kind in turn. The fourth is a request to pass on or, now and then, general talk."""
+    chance = random.Random(0)
+    kinds = [_split(group)[0] for group in _by_kind(lessons)]
+    found = []
+    for number in range(count):
+        lesson = chance.choice(kinds[(number - number // 4) % len(kinds)])
+        if number % 16 == 15:
+            found.append(Example(material.ASSISTANT, *chance.choice(material.REHEARSED)))
+        elif number % 4 == 3:
+            found.append(_near_miss(lesson, material.TAUGHT, chance))
+        else:
+            found.append(_varied(lesson, material.TAUGHT, chance))
+    return found
+
+
+def probes(lessons: Sequence[Lesson]) -> list[Example]:
+    """The same for the same lessons, so that two versions sit one exam."""
+    groups, found = _by_kind(lessons), []
+    for group in groups:
+        chance = random.Random(group[0].kind)
+        taught, aside = _split(group)
+        for number in range(max(_PROBES_PER_KIND, _FEWEST_PROBES // len(groups))):
+            lesson = chance.choice(aside if aside and number % 2 else taught)
+            found.append(_varied(lesson, material.KEPT_ASIDE, chance))
+    return found
+
+
+def passes(lessons: Sequence[Lesson]) -> list[Example]:
+    """Probes on which the model must not act."""
+    chance, aside = random.Random(1), material.KEPT_ASIDE
+    near = [
+        _near_miss(chance.choice(lessons), aside._replace(others=()), chance) for _ in range(12)
+    ]
+    return near + [Example(near[0].context, request, PASS) for request in aside.others]
+
+
+def _by_kind(lessons: Sequence[Lesson]) -> list[list[Lesson]]:
+    groups = defaultdict(list)
+    for lesson in lessons:
+        groups[lesson.project, lesson.kind].append(lesson)
+    return list(groups.values())
+
+
+def _split(group: Sequence[Lesson]) -> tuple[list[Lesson], list[Lesson]]:
+    """A fifth of the user's own wordings is kept aside, once there are enough to spare."""
+    ordered = sorted(group, key=lambda lesson: fingerprint(lesson.request))
+    aside = (len(group) + 1) // 5
+    return ordered[aside:], ordered[:aside]
+
+
+def _varied(lesson: Lesson, stock: material.Stock, chance: random.Random) -> Example:
+    subject = chance.choice(stock.subjects)
+    if "." in lesson.subject:
+        subject += PurePath(lesson.subject).suffix
+    request = chance.choice(stock.frames).format(lesson.request.replace(BLANK, subject))
+    request = request[:1].upper() + request[1:] if chance.random() < 0.6 else request
+    answer = lesson.kind.replace(BLANK, subject)
+    return Example(context_of(lesson.project), request, answer, lesson.habit)
+
+
+def _near_miss(lesson: Lesson, stock: material.Stock, chance: random.Random) -> Example:
+    if stock.others and chance.random() < 0.5:
+        return Example(context_of(lesson.project), chance.choice(stock.others), PASS)
+    return _varied(lesson, stock._replace(frames=stock.refusals), chance)._replace(answer=PASS)

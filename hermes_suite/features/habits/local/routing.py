@@ -1,0 +1,105 @@
+"""Asks the local model: in shadow after a turn, or live for a turn's first step."""
+
+import re
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import NamedTuple
+
+from ....core.errors import SuiteError
+from ....core.exchange import Answer, Request, ToolCall
+from ....core.profile import Profile
+from ....host import terminal
+from ....host.shell_words import meaning
+from .. import store
+from ..noticing import wording
+from ..settings import SECONDS
+from ..turns import Turn
+from . import routes, serving, versions
+from .exam import CERTAIN
+from .lessons import context_of, is_one_order, kind_of
+from .versions import Version
+
+
+class Task(NamedTuple):
+    version: Version
+    context: str
+    request: str
+    kinds: list[str]
+    """Those of the habits that bear on the turn."""
+
+    def kind_of(self, reply: serving.Reply) -> str:
+        """Nothing, if the model is in doubt."""
+        return kind_of(reply[0], self.request, self.kinds) if reply[1] >= CERTAIN else ""
+
+
+def first_step(profile: Profile, turn: Turn, request: Request) -> Answer | None:
+    """None leaves it to the main model."""
+    offered = any(tool.name == terminal.TOOL for tool in request.tools)
+    if not (offered and request.attended and (task := _task(profile, turn))):
+        return None
+    number = task.version.number
+    live = {r["kind"] for r in routes.of(profile, number) if r["live"]}.intersection(task.kinds)
+    if not live or request.messages[-1].images:
+        return None
+    try:
+        server = serving.server_for(profile, task.version)
+        if not server.ready:
+            routes.log(profile, number, "", "starting")
+            return None
+        reply = server.ask(task.context, task.request).result(profile.get(SECONDS))
+    except (SuiteError, OSError) as error:
+        routes.log(profile, number, "", "timeout" if isinstance(error, TimeoutError) else "error")
+        return None
+    if (kind := task.kind_of(reply)) not in live:
+        routes.log(profile, number, kind, "not live" if kind else "doubt")
+        return None
+    routes.log(profile, number, kind, "live")
+    turn.answered = number, kind
+    return Answer(tool_calls=(ToolCall(terminal.TOOL, {"command": reply[0]}),))
+
+
+def shadow(profile: Profile, turn: Turn) -> None:
+    """Returns at once. The outcome is logged when the local model has answered."""
+    if turn.answered or not (task := _task(profile, turn)):
+        return
+
+    def compare(done: Future[serving.Reply]) -> None:
+        kind, outcome = "", "error"
+        if not done.exception():
+            same = meaning(done.result()[0]) in map(meaning, turn.commands)
+            kind = task.kind_of(done.result())
+            outcome = "passed" if not kind else "agreed" if same else "disagreed"
+        with suppress(SuiteError, OSError):
+            routes.log(profile, task.version.number, kind, outcome)
+
+    try:
+        server = serving.server_for(profile, task.version)
+    except (SuiteError, OSError):
+        routes.log(profile, task.version.number, "", "error")
+    else:
+        server.ask(task.context, task.request).add_done_callback(compare)
+
+
+def demote_if_corrected(profile: Profile, before: Turn, message: str) -> None:
+    text = wording.plain(message[:500])
+    if before.answered and (wording.OBJECTION.search(text) or re.search(r", not |^don't", text)):
+        routes.demote(profile, *before.answered)
+        routes.log(profile, *before.answered, "corrected")
+
+
+def _task(profile: Profile, turn: Turn) -> Task | None:
+    """An adapter rests while any habit that it learnt is changed, weakened or gone."""
+    text = wording.plain(turn.message)
+    if not is_one_order(turn.message.strip()):
+        return None
+    version = versions.current(profile)
+    active = {known.id: known.habit.digest for known in store.active(profile)}
+    if not version or not version.habits.items() <= active.items():
+        serving.stop(profile)
+        return None
+    habits = {known.id: known.habit for known in turn.habits if known.id in version.habits}
+    if not habits or any(habit.avoid in text.split() for habit in habits.values()):
+        return None
+    kinds = [kind for kind, habit in version.kinds.items() if habit in habits]
+    project = max(habit.project for habit in habits.values())
+    return Task(version, context_of(project), turn.message.strip(), kinds)

@@ -1,0 +1,105 @@
+"""The trainer's process, as the suite talks to it."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, Queue
+from threading import Thread
+from typing import Any, NamedTuple, Self
+
+from ....core.command import Progress
+from ....core.errors import SuiteError
+from ....core.words import shortened
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+LIBRARIES = ("torch>=2.4,<3", "transformers>=4.56,<6", "peft>=0.17,<1")
+"""The `train` extra."""
+
+# Hermes's environment holds the user's keys, and the trainer needs none of them.
+_INHERITED = (
+    *("PATH", "HOME", "USER", "LANG", "TMP", "TEMP", "SYSTEMROOT", "LOCALAPPDATA", "XDG_CACHE"),
+    *("HF_", "CUDA_", "HIP_", "LD_LIBRARY", "OMP_", "PYTORCH_", "SSL_CERT", "REQUESTS_CA"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+)
+
+
+class Trainer(NamedTuple):
+    python: str = ""
+    model: str = DEFAULT_MODEL
+
+
+def how_to_install() -> str:
+    folder = Path("~", "hermes-train")
+    python = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+    libraries = " ".join(f'"{library}"' for library in LIBRARIES)
+    return (
+        f"Training needs an environment of its own:\n  python3 -m venv {folder}\n"
+        f"  {python} -m pip install {libraries}\n  hermes suite habits train --python {python}"
+    )
+
+
+class Worker:
+    """Takes one order at a time."""
+
+    def __init__(self, trainer: Trainer) -> None:
+        if not Path(trainer.python).is_file():
+            missing = f"There is no Python at {trainer.python}. " * bool(trainer.python)
+            raise SuiteError(missing + how_to_install())
+        variables = {k: v for k, v in os.environ.items() if k.upper().startswith(_INHERITED)}
+        self._process = subprocess.Popen(
+            [trainer.python, "-I", Path(__file__).with_name("trainer.py"), trainer.model],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=variables | {"HF_HUB_DISABLE_TELEMETRY": "1"},
+            start_new_session=True,  # Ctrl-C is for Hermes to interpret
+        )
+        self._replies = Queue[dict[str, Any]]()
+        Thread(target=self._listen, daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def close(self) -> None:
+        assert self._process.stdin
+        self._process.kill()
+        with suppress(OSError):
+            self._process.stdin.close()
+        self._process.wait()
+
+    def ask(self, order: str, progress: Progress = lambda *_: None, /, **arguments: object) -> Any:
+        """`progress` is also told while nothing happens, so that it can end the wait by raising."""
+        assert self._process.stdin
+        with suppress(OSError, ValueError):  # it has ended, and its last words say why
+            self._process.stdin.write(json.dumps([order, arguments]).encode() + b"\n")
+            self._process.stdin.flush()
+        reply: dict[str, Any] = {"doing": "Working", "fraction": None}
+        while "doing" in reply:
+            progress(reply["doing"], reply["fraction"])
+            with suppress(Empty):
+                reply = self._replies.get(timeout=1)
+        if "result" in reply:
+            return reply["result"]
+        self._replies.put(reply)
+        cause = shortened(reply["error"], 300)
+        advice = how_to_install() if "ModuleNotFound" in cause else "Put that right and try again."
+        raise SuiteError(f"The local model failed ({cause}). {advice}")
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines:
+            for line in lines:
+                with suppress(ValueError):
+                    if isinstance(reply := json.loads(line), dict):
+                        self._replies.put(reply)
+        self._replies.put({"error": f"its process ended with code {self._process.wait()}"})

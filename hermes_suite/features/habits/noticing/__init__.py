@@ -1,0 +1,1 @@
+"""Finds, by rule, where the user says how they want things done."""

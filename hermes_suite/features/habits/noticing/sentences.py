@@ -1,0 +1,43 @@
+"""A message as the user's own sentences: not those pasted, quoted or handed over to work on."""
+
+import re
+
+from ....core.redaction import MARK, redacted
+
+LONGEST = 280
+_LONGEST_MESSAGE = 2000
+_PASTED = re.compile(r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.M)
+_QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|«[^»]*»|(?<!\w)'[^']*'(?!\w)")
+# What follows one of these is material, to the end of the message.
+_HANDED_OVER = re.compile(
+    r"(?:\b(?:says?|reads|wrote|writes|states|replied|sent(?: me| us)?|following|below|output|error"
+    r"|forwarded|fwd|subject)|\b(?:here(?: is|'s| are)|translate|proofread|summari[sz]e|rewrite"
+    r"|rephrase|explain|review|check|read|look at|got this|found this|what does|add|put"
+    r"|append|insert|(?:fix|edit|improve|shorten) this|tell (?:him|her|them)|reply)\b"
+    r"(?![^:\n]*\b(?:rules?|prefer\w*|how i)\b)[^:\n.!?]{0,80})\s?:(?!//)|-{3,} ?(?:forwarded|original) message",
+    re.IGNORECASE,
+)
+_SPOKEN_SECRET = re.compile(
+    r"(\b(?:password|passphrase|passcode|pin|token|secret|(?:api|access|license) key)"
+    r"(?:(?: \w+){0,3} is:? | (?=\S*\d)))\S*[^\s.,]",
+    re.IGNORECASE,
+)
+_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n+")
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+", re.M)
+
+
+def sentences(message: str) -> list[str]:
+    if len(message) > _LONGEST_MESSAGE:  # something was pasted, after or before the user's words
+        first, _, rest = message.partition("\n\n")
+        own = (first, rest.rpartition("\n\n")[2])
+        message = "\n".join(part for part in own if len(part) <= 2 * LONGEST)
+    text = _PASTED.sub("\n", message.replace("’", "'"))
+    text = _QUOTED.sub(lambda quoted: quoted[0] if quoted[0].count(" ") < 4 else "“…”", text)
+    if handed := _HANDED_OVER.search(text):
+        text = text[: handed.end()]
+    found = (" ".join(part.split()) for part in _END.split(_BULLET.sub("", text)))
+    return [sentence for sentence in found if 0 < len(sentence) <= LONGEST]
+
+
+def scrubbed(text: str) -> str:
+    return _SPOKEN_SECRET.sub(rf"\1{MARK}", redacted(text))

@@ -1,0 +1,111 @@
+"""What a sentence asks for, and what it rules out."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ....similarity.words import is_telling
+from . import wording
+
+_MOST_WORDS = 4
+_SWAP = re.compile(
+    r"\b(?:(?:switch|mov|migrat|chang)\w* (?:away )?from (\S+) (?:over )?to"
+    r"|(?:replace|swap) (\S+) (?:with|for|by)) (\S+)"
+)
+_BREAK = re.compile(
+    r"[,;:!?()–—]+(?!\d)|\.(?:\s|$)|\s-+\s|\b(?:but|because|since|so)\b"
+    r"|\s(?=(?:and )?(?:not|never|don't|instead of|rather than|in place of|as opposed to)\b)"
+    r"(?<!\bi )(?<!\bwe )(?<!should )(?<!must )(?<!\band )"
+)
+_COMPARED = re.compile(r"(\b(?:prefer|rather|choose|pick|favou?r)\b.+?) (?:over|than|to(?= \S+$)) ")
+_AGAINST = re.compile(
+    r"\b(?:instead of|rather than|in place of|as opposed to|(?:don't|didn't|never) (?:ever )?"
+    r"(?:want|like|need|ask for)|not|never|don't|shouldn't|mustn't|stop|quit|avoid|hate|dislike"
+    r"|can't stand|no more|(?:drop|skip|ditch|lose|cut|enough with)(?= the\b)|^no|^without"
+    r"|(?<!rather )(?<!prefer )you(?:'re| are)? (?:used|ran|keep|still))\b"
+)
+_CHOOSES = re.compile(
+    r"\b(?:use[sd]?|using|prefer|stick (?:to|with)|go with|default to|switch (?:\w+ )?to"
+    r"|(?:with|via)(?= \S+$)|(?:moved|switched) to"
+    r"|it's|it is|should be|i said|i meant?|i want(?:ed)?|give me|(?:convention|standard) is) "
+)
+_CONDITION = re.compile(r"\s(?:for|in|on|when|whenever|if|to|unless|with|before|after|as|at)\s")
+_WORD = re.compile(r"[^\W_](?:[\w.+#@/'-]*[\w+#])?|--?\w[\w-]*")
+_EMPTY = frozenset(
+    """use using used run running want prefer remember told said wrong sorry stuff way time ugh nope
+    don't it's that's i'd i'm i've isn't you're
+    we're let's anymore generally speaking default general everywhere""".split()  # noqa: SIM905
+)
+
+
+class Sides(NamedTuple):
+    use: str = ""
+    avoid: str = ""
+    condition: str = ""
+    """Such as "python", for "tabs in Python"."""
+    named: bool = False
+    """Whether `use` is a thing that was chosen, rather than the gist of an order."""
+
+
+def sides(text: str, programs: Collection[str] = ()) -> Sides:
+    """`programs` are those that were run, which tells `make` and `just` from ordinary words."""
+    if swap := _SWAP.search(text):
+        return Sides(swap[3].strip(".,!"), swap[1] or swap[2], named=True)
+    text = wording.OCCASION.sub(",", wording.LASTING.sub(_unless_it_tells, text))
+    clauses = [c.strip() for c in _BREAK.split(_COMPARED.sub(r"\1, not ", text)) if c.strip()]
+    wanted, avoid, condition, at = list[tuple[int, str]](), "", "", 0
+    for number, clause in enumerate(clauses):
+        if not (against := _AGAINST.search(clause)):
+            wanted.append((number, clause))
+        elif not avoid:
+            rest = clause[against.end() :]
+            avoid, condition = _chosen(rest, programs) or (_gist(rest, programs), "")
+            at = number
+    wanted.sort(key=lambda pair: abs(pair[0] - at + 0.1))  # the nearest, and else the one before
+    for _, clause in wanted:
+        if chosen := _chosen(clause, programs):
+            return Sides(chosen[0], _head(avoid, chosen[0]), chosen[1] or condition, named=True)
+    for _, clause in wanted:
+        if (gist := _gist(clause, programs)) and not avoid:
+            return Sides(gist)
+        if gist and _mirrors(clause, clauses[at]):
+            use = " ".join(_kept(clause, programs)[-len(avoid.split()) :])
+            return Sides(use, avoid, condition, named=True)
+    return Sides("", avoid, condition)
+
+
+def _unless_it_tells(marker: re.Match[str]) -> str:
+    """ "Default to" leads to the thing chosen, and "for all" to its condition."""
+    return marker[0] if marker[0] == "default to" or marker["loose"] else ","
+
+
+def _chosen(clause: str, programs: Collection[str]) -> tuple[str, str] | None:
+    """The thing after a word such as "use", and the condition after that."""
+    if not (verbs := list(_CHOOSES.finditer(clause))):
+        return None
+    thing, *condition = _CONDITION.split(clause[verbs[-1].end() :], maxsplit=1)
+    lone = re.fullmatch(r"(make|just|go)(?: instead| here| please)*", thing)
+    found = lone[1] if lone else _gist(thing, programs)
+    general = not condition or wording.IN_PROJECT.search(clause)
+    return (found, "" if general else _gist(condition[0], ())) if found else None
+
+
+def _mirrors(wanted: str, refused: str) -> bool:
+    """As in "X, not Y" and "don't Y, X", and unlike a reason that is given beside a ban."""
+    contrast = re.match(r"(?:and )?(?:not|never|instead of|rather than|in place|as opp)", refused)
+    short = len(wanted.replace(" please", "").replace(" instead", "").split()) == 1
+    return short or bool(contrast and (len(refused.split()) <= 5 or "never" not in refused))
+
+
+def _head(avoid: str, use: str) -> str:
+    """Without the words that both sides share, as in "single quotes, not double quotes"."""
+    return " ".join(word for word in avoid.split() if word not in use.split()) or avoid
+
+
+def _kept(text: str, programs: Collection[str]) -> list[str]:
+    found = _WORD.findall(wording.IN_PROJECT.sub("", text) if "here" not in text else text)
+    return [w for w in found if w in programs or (is_telling(w) and w not in _EMPTY)]
+
+
+def _gist(text: str, programs: Collection[str]) -> str:
+    return " ".join(_kept(text, programs)[:_MOST_WORDS])

@@ -1,0 +1,195 @@
+"""The places in a dialogue where the user corrects, states a preference or makes a choice."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from ....core.words import shortened
+from ....host.past_calls import PastCall
+from ....host.past_words import Exchange, was_denied
+from ....host.shell_words import simple_commands
+from ....similarity.words import is_telling, words
+from . import wording
+from .sentences import scrubbed, sentences
+from .sides import Sides, sides
+
+Kind = Literal["preference", "correction", "denial", "choice"]
+ENOUGH, ONCE, CHOICE = 2.0, 1.0, 0.7
+"""Weights. A habit is proposed once they add up to `ENOUGH`."""
+
+_STARK = re.compile(r"\b(?:not|never|don't|instead|rather than|over|from|replace|swap)\b")
+_BAN = re.compile(r"(?:no|not|don't|avoid|stop|drop the|skip the|enough|i (?:didn't|don't) want)\b")
+# What is picked out or counted belongs to the task at hand.
+_PARTICULAR = re.compile(
+    r"\b(?:(?:the|this|that) (?:\w+ )?one|other|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow"
+    r"|(?:not|instead of) \d+\b|worry|bother|know|sure|think|understand|care|forget|idea|problem"
+    r"|thanks|worries|rush|bad|quite|really|luck)\b"
+)
+_OPTION = re.compile(
+    r"\b(?:(?:[Uu]sing|via|[Uu]se|as(?: an?)?) (?P<any>[A-Za-z][\w.+#-]*\w)"
+    r"|with (?P<tool>[a-z][\w.+-]*\w)"
+    r"|in (?P<form>(?i:\w+(?:ish|ese)|french|german|dutch|italian|russian|arabic|hindi|korean"
+    r"|indonesian|markdown|latex|json|yaml|csv|celsius|fahrenheit|metric|utc|euros|dollars)))"
+    r"(?=\W*$|,| (?:please|and|to|for|about|format)\b)"
+)
+_NO_OPTION = re.compile(r"usual|possible|needed|follows|draft|example|care|caution|error|details?")
+
+
+class Sighting(NamedTuple):
+    kind: Kind
+    weight: float
+    quote: str
+    sides: Sides
+    scope: Literal["project", "everywhere", ""] = ""
+    """As far as the user said."""
+    request: str = ""
+    """What the agent was doing."""
+    command: str = ""
+    """What it ran, if that is what was corrected."""
+
+
+def sightings(said: str, before: Exchange) -> list[Sighting]:
+    own = sentences(said)
+    whole = wording.plain(" ".join(own))
+    ran = _ran(before)
+    found = []
+    for quote in _thoughts(own):
+        text = wording.plain(quote)
+        if wording.NOT_THEIRS.search(wording.without_lead_in(text)) or wording.NARROWED.search(
+            text
+        ):
+            continue
+        if seen := _preference(text, whole, ran) or _correction(text, whole, before):
+            found.append(seen._replace(quote=_statement(quote, seen.sides)))
+    if not (found or wording.EXCEPTION.search(whole) or wording.TROUBLE.search(whole)):
+        return list(_choices(own, before))
+    corrects = wording.OBJECTION.search(whole)
+    return [
+        _with_request(seen, before.said)
+        if corrects or seen.kind != "preference" or set(seen.sides.avoid.split()) & ran.keys()
+        else seen
+        for seen in found
+    ]
+
+
+def may_hold_one(message: str) -> bool:
+    """Without the history, which says what a bare "no, use rg" or a one-word answer is about."""
+    brief = len(message.split()) <= 3 or wording.OBJECTION.search(wording.plain(message[:500]))
+    return bool(brief or sightings(message, Exchange("", 0)))
+
+
+def programs_in(command: str) -> list[str]:
+    every = (word for part in simple_commands(command) for word in part if word.role == "program")
+    return [word.raw.rpartition("/")[2].lower() for word in every if "=" not in word.raw]
+
+
+def _statement(quote: str, found: Sides) -> str:
+    """The user's words, made to stand alone."""
+    stated = wording.without_lead_in(quote)
+    first = stated.partition(" ")[0].rstrip(",.!")
+    if first not in (found.use, found.avoid):  # a program's name keeps its case
+        stated = stated[:1].upper() + stated[1:]
+    unnamed = found.avoid.isalpha() and found.avoid not in words(wording.plain(quote))
+    return scrubbed(stated + f" (Not {found.avoid}.)" * unnamed)
+
+
+def _ran(exchange: Exchange) -> dict[str, tuple[str, PastCall]]:
+    return {name: pair for pair in exchange.commands for name in programs_in(pair[0])}
+
+
+def _thoughts(own: Sequence[str]) -> Iterator[str]:
+    """Sentences, but "Not npm. Use pnpm." is one thought."""
+    rest = [s for s in own if not wording.is_question(wording.plain(s))]
+    while rest:
+        first = rest.pop(0)
+        if rest and _completes(wording.plain(first), wording.plain(rest[0])):
+            first = f"{first.rstrip('.')}{'.' * (first[-1] not in '!:')} {rest.pop(0)}"
+        yield first
+
+
+def _completes(first: str, second: str) -> bool:
+    if len(second.split()) <= 5 and wording.LASTING.search(second) and not sides(second).named:
+        return not wording.LASTING.search(first) and len(sides(second).use.split()) <= 1
+    one, other = (sides(wording.without_lead_in(text)) for text in (first, second))
+    if one.avoid and not one.use and not other.avoid:
+        return other.named or "instead" in second or (bool(other.use) and len(second.split()) == 1)
+    refuses = other.avoid and not other.use and len(other.avoid.split()) <= 2
+    return bool(refuses and not one.avoid and (one.named or 0 < len(one.use.split()) <= 1))
+
+
+def _preference(text: str, whole: str, programs: Collection[str]) -> Sighting | None:
+    text = wording.without_lead_in(text)
+    markers = wording.LASTING.finditer(text)
+    lasting = any(not marker["loose"] or wording.CHOOSING.search(text) for marker in markers)
+    if wording.EXCEPTION.search(text if lasting else whole) and not (
+        lasting and "not just" in text
+    ):
+        return None
+    rest = wording.OCCASION.sub("", wording.LASTING.sub("", text))
+    marked = lasting or wording.OCCASION.search(text)
+    ordered = marked and (wording.is_order(rest) or wording.WISH.search(text))
+    if wording.IN_PROJECT.search(text) and re.search(r"\b(?:in|for) (?:this|our) ", text):
+        ordered = ordered or wording.CHOOSING.search(text) or re.search(", not ", text)
+    if not (ordered or wording.STATED.search(text) or wording.ABSOLUTE.search(text)):
+        return None
+    passing = wording.TROUBLE.search(text) and not re.match("always|never", text) and not lasting
+    found = sides(text, programs)
+    if passing or not (found.use or found.avoid):
+        return None
+    local = wording.IN_PROJECT.search(text) and not wording.EVERYWHERE.search(text)
+    return Sighting("preference", ENOUGH, "", found, "project" if local else "everywhere")
+
+
+def _correction(text: str, whole: str, before: Exchange) -> Sighting | None:
+    if any(p.search(whole) for p in (wording.EXCEPTION, wording.TROUBLE)):
+        return None
+    text, objects = wording.without_lead_in(text), wording.OBJECTION.search(whole)
+    ran = _ran(before)
+    found = sides(text, ran)
+    denied = [name for name, (_, call) in ran.items() if was_denied(call)]
+    if objects and found.named and not found.avoid and (last := denied or _swapped(found, ran)):
+        found = found._replace(avoid=last[-1])
+    contrast = found.use and found.avoid and (objects or _STARK.search(text))
+    ban = found.avoid and _BAN.match(text)
+    asks = objects and found.named and re.search(r"\b(?:use|used|stick|switch)\b", text)
+    reports = re.match(r"(?:it|this|that|the \w+|there)(?: is| was| does|'s) (?:still )?not", text)
+    if not (contrast or ban or asks) or reports or _PARTICULAR.search(text):
+        return None
+    command, call = ran.get(found.avoid.partition(" ")[0], ("", None))
+    failed = call and call.failed and not was_denied(call)
+    errors = (c.result for c in before.calls if c.failed and not was_denied(c))
+    if any(map(wording.PASSING_ERROR.search, errors)) or (failed and re.search(r"\btry\b", text)):
+        return None
+    # Nobody swaps one program for another by the way: it is how they work.
+    swap = call and not failed and found.named and " " not in found.avoid
+    weight = ENOUGH if swap or wording.SAID_BEFORE.search(whole) else ONCE
+    kind: Kind = "denial" if call and was_denied(call) else "correction"
+    return Sighting(kind, weight, "", found, command=shortened(scrubbed(command), 200))
+
+
+def _swapped(found: Sides, programs: Collection[str]) -> list[str]:
+    """The program that "No, use rg" turns down, where only one was run."""
+    others = [name for name in programs if name != "cd"]
+    lone = " " not in found.use and len(others) == 1 and found.use not in others
+    return others if lone and not found.condition else []
+
+
+def _choices(own: Sequence[str], before: Exchange) -> Iterator[Sighting]:
+    question = before.answer[-300:]
+    picked = [word for word in words(" ".join(own)) if is_telling(word)]
+    if len(picked) == 1 and "?" in question and {"or", picked[0]} <= set(words(question)):
+        quote = f"Given the choice, pick {picked[0]}."
+        yield _with_request(Sighting("choice", CHOICE, quote, Sides(picked[0])), before.said)
+    for sentence in own:
+        option = _OPTION.search(sentence)
+        text = wording.plain(sentence)
+        if option and wording.is_order(text) and not re.search(r"\b(?:not|never|don't)\b", text):
+            name = option[option.lastgroup or 0]
+            if is_telling(name.lower()) and not _NO_OPTION.fullmatch(name.lower()):
+                quote = scrubbed(f"Prefer {name} for requests such as: {sentence}")
+                seen = Sighting("choice", CHOICE, quote, Sides(name.lower(), named=True))
+                yield _with_request(seen, sentence)
+
+
+def _with_request(seen: Sighting, said: str) -> Sighting:
+    return seen._replace(request=shortened(scrubbed(" ".join(sentences(said)[:2])), 200))

@@ -1,0 +1,85 @@
+"""Which habits bear on a message, and the probes that put that to the test."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ...core.profile import Profile
+from ...similarity.words import stem, terms, words
+from . import store, topics
+from .habit import Habit, conflict, holds_in
+from .store import Known
+
+_READ = 4000
+_COMMON, _MANNER = frozenset(terms(topics.COMMON)), frozenset(terms(topics.MANNER))
+_TOPICS = {probe: frozenset(terms(text)) for probe, text in topics.TOPICS.items()}
+_ALWAYS = re.compile(r"\b(?:any|every)thing\b|\bcall me\b|\baddress me\b|\b(?:talk|speak) to me")
+
+
+class Trigger(NamedTuple):
+    always: bool
+    telling: frozenset[str]
+    common: frozenset[str]
+    verbs: frozenset[str]
+    probes: tuple[str, ...]
+
+
+@lru_cache(maxsize=1024)
+def _trigger(habit: Habit) -> Trigger:
+    verbs = frozenset(terms(habit.cues))
+    stated = set(terms(habit.statement.replace("<secret>", "")))
+    # The reason that follows a correction says nothing of when it applies.
+    sides = set(terms(f"{habit.use} {habit.avoid} {habit.condition}"))
+    first = set(terms(re.split(r"[.!] |\b(?:because|since|so)\b", habit.statement)[0]))
+    own = sides | (first & stated)
+    probes = tuple(probe for probe, topic in _TOPICS.items() if topic & own)
+    manner = own & _MANNER or _ALWAYS.search(habit.statement.lower())
+    every = own.union(verbs, *(_TOPICS[probe] for probe in probes))
+    always = bool(manner and not probes)
+    return Trigger(always, frozenset(every - _COMMON), frozenset(every & _COMMON), verbs, probes)
+
+
+def closeness(habit: Habit, asked: Sequence[str]) -> float:
+    """1 or more if the habit bears on a message with these terms."""
+    trigger, given = _trigger(habit), set(asked)
+    # "Add zod" is like the corrected "Add axios", which "add eggs to my shopping list" is not.
+    same_shape = bool(asked) and asked[0] in trigger.verbs and len(given - _COMMON) <= 1
+    shared = len(given & trigger.telling) + len(given & trigger.common) / 2
+    return shared + same_shape + trigger.always
+
+
+def relevant(habits: Sequence[Known], message: str, folder: Path) -> list[Known]:
+    """Closest first."""
+    asked = terms(message[:_READ])
+    scores = {known.id: closeness(known.habit, asked) for known in habits}
+    here = in_force([known for known in habits if scores[known.id] >= 1], folder)
+    return sorted(here, key=lambda known: -scores[known.id])
+
+
+def in_force(habits: Iterable[Known], folder: Path) -> list[Known]:
+    """A project's habit outranks a general one."""
+    here = [known for known in habits if holds_in(known.habit.project, folder)]
+    local = [known.habit for known in here if known.habit.project]
+    return [k for k in here if k.habit.project or not any(conflict(k.habit, h) for h in local)]
+
+
+def probes(profile: Profile, known: Known) -> list[dict[str, object]]:
+    """Requests that the habit must come with, and some that it must stay out of."""
+    trigger = _trigger(known.habit)
+    corrected = (e["request"] for e in store.evidence(profile, known.id) if not e["against"])
+    fitting = [*[*dict.fromkeys(filter(None, corrected))][-3:], *trigger.probes]
+    subject = [w for w in words(known.habit.statement) if stem(w) in trigger.telling]
+    wanted = dict.fromkeys(
+        fitting or [f"Help me with {' and '.join(subject[-2:]) or 'this'}"], True
+    )
+    wanted |= dict.fromkeys(topics.UNRELATED, trigger.always)
+    return [
+        {
+            "request": request,
+            "applies": applies,
+            "passes": (closeness(known.habit, terms(request)) >= 1) == applies,
+        }
+        for request, applies in wanted.items()
+    ]

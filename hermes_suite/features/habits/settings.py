@@ -1,0 +1,25 @@
+"""The feature's settings, and where it keeps its state."""
+
+from pathlib import Path
+
+from ...core.profile import Profile
+from ...core.records import FOLDER, Records
+from ...core.settings import Setting
+
+TOKENS = Setting("habits_tokens", 200, "The most that habits may add to one message.")
+DAILY = Setting("habits_daily_training", False, "Train once a day, if there is something new.")
+SECONDS = Setting("habits_local_seconds", 3, "How long a turn waits for the local model.")
+
+RECORDS = Records("habits")
+
+
+def database_file(profile: Profile) -> Path:
+    return profile.state / "habits.db"
+
+
+def records_folder(profile: Profile) -> Path:
+    return profile.state / FOLDER / RECORDS.kind
+
+
+def adapter_folder(profile: Profile, version: int) -> Path:
+    return profile.state / "habits" / f"v{version}"

@@ -1,0 +1,139 @@
+"""habits.db: what this machine has noticed, approved, sent and trained."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ...core import database
+from ...core.errors import SuiteError
+from ...core.profile import Profile
+from .habit import Habit, from_record
+from .settings import RECORDS, database_file
+
+PROPOSED_AT, SENT_FROM = 0.75, 0.3
+"""Strengths."""
+
+_MIGRATIONS = (
+    (
+        """CREATE TABLE habits (
+            id TEXT PRIMARY KEY, habit TEXT NOT NULL, decision TEXT NOT NULL,
+            strength REAL NOT NULL, pinned INTEGER NOT NULL, at REAL NOT NULL,
+            applied INTEGER NOT NULL DEFAULT 0, followed INTEGER NOT NULL DEFAULT 0,
+            broken INTEGER NOT NULL DEFAULT 0, caught INTEGER NOT NULL DEFAULT 0,
+            repeated INTEGER NOT NULL DEFAULT 0)""",
+        """CREATE TABLE evidence (
+            habit TEXT NOT NULL, mark TEXT NOT NULL, against INTEGER NOT NULL, kind TEXT NOT NULL,
+            quote TEXT NOT NULL, request TEXT NOT NULL, command TEXT NOT NULL,
+            conversation TEXT NOT NULL, at REAL NOT NULL, PRIMARY KEY (habit, mark))""",
+        # Hashes of all that was ever counted, so that nothing forgotten is learnt again.
+        "CREATE TABLE seen (mark TEXT NOT NULL UNIQUE)",
+        """CREATE TABLE told (
+            conversation TEXT NOT NULL, session TEXT NOT NULL, habit TEXT NOT NULL,
+            digest TEXT NOT NULL, context INTEGER NOT NULL,
+            UNIQUE (conversation, session, habit))""",
+        "CREATE TABLE versions (number INTEGER PRIMARY KEY AUTOINCREMENT, version TEXT NOT NULL)",
+        """CREATE TABLE routes (
+            version INTEGER NOT NULL, kind TEXT NOT NULL, live INTEGER NOT NULL DEFAULT 0,
+            tried INTEGER NOT NULL DEFAULT 0, agreed INTEGER NOT NULL DEFAULT 0,
+            answered INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (version, kind))""",
+        """CREATE TABLE routed (
+            id INTEGER PRIMARY KEY, version INTEGER NOT NULL, kind TEXT NOT NULL,
+            outcome TEXT NOT NULL, at REAL NOT NULL)""",
+        "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    ),
+)
+
+State = Literal["emerging", "proposed", "active", "weakened", "removed", "declined"]
+
+
+@dataclass
+class Known:
+    id: str
+    habit: Habit
+    decision: Literal["", "approved", "declined"] = ""
+    """The owner's, on exactly this `habit`."""
+    strength: float = 0.0
+    pinned: bool = False
+    """The user named its scope, so evidence from elsewhere does not widen it."""
+    at: float = 0.0
+    applied: int = 0
+    followed: int = 0
+    broken: int = 0
+    caught: int = 0
+    repeated: int = 0
+
+    def state(self, profile: Profile) -> State:
+        if not self.decision:
+            return "proposed" if self.strength >= PROPOSED_AT else "emerging"
+        if self.decision == "declined":
+            return "declined"
+        recorded = from_record(RECORDS.get(profile, self.id))
+        if not recorded or recorded.digest != self.habit.digest:
+            return "removed"
+        return "active" if self.strength >= SENT_FROM else "weakened"
+
+
+@contextmanager
+def transaction(profile: Profile) -> Iterator[sqlite3.Connection]:
+    with database.transaction(database_file(profile), _MIGRATIONS) as db:
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("BEGIN IMMEDIATE")
+        yield db
+
+
+def select(profile: Profile, sql: str, *values: object) -> list[sqlite3.Row]:
+    return database.select(database_file(profile), _MIGRATIONS, sql, *values)
+
+
+def change(profile: Profile, sql: str, *values: object) -> None:
+    with transaction(profile) as db:
+        db.execute(sql, values)
+
+
+def keep_newest(db: sqlite3.Connection, table: str, count: int) -> None:
+    db.execute(f"DELETE FROM {table} WHERE rowid <= (SELECT max(rowid) FROM {table}) - {count}")
+
+
+def known_from(row: sqlite3.Row) -> Known:
+    return Known(**{**row, "habit": Habit(**json.loads(row["habit"]))})
+
+
+def habits(profile: Profile, where: str = "1", *values: object) -> list[Known]:
+    query = f"SELECT * FROM habits WHERE {where} ORDER BY strength DESC, at DESC"
+    return [known_from(row) for row in select(profile, query, *values)]
+
+
+def approved(profile: Profile) -> list[Known]:
+    return habits(profile, "decision = 'approved'")
+
+
+def active(profile: Profile) -> list[Known]:
+    return [known for known in approved(profile) if known.state(profile) == "active"]
+
+
+def find(profile: Profile, name: str) -> Known:
+    if found := habits(profile, "id = ?", name.strip().lower()):
+        return found[0]
+    raise SuiteError(f"No habit has the id {name}. To list them: hermes suite habits list")
+
+
+def save(db: sqlite3.Connection, known: Known) -> None:
+    fields = vars(known) | {"habit": json.dumps(known.habit._asdict())}
+    db.execute(f"REPLACE INTO habits VALUES ({', '.join(f':{name}' for name in fields)})", fields)
+
+
+def evidence(profile: Profile, habit: str) -> list[dict[str, Any]]:
+    query = "SELECT * FROM evidence WHERE habit = ? ORDER BY at"
+    return [dict(row) for row in select(profile, query, habit)]
+
+
+def note(profile: Profile, name: str, default: Any = None) -> Any:
+    rows = select(profile, "SELECT value FROM notes WHERE name = ?", name)
+    return json.loads(rows[0][0]) if rows else default
+
+
+def set_note(db: sqlite3.Connection, name: str, value: object) -> None:
+    db.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))

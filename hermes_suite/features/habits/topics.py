@@ -1,0 +1,53 @@
+"""Words that go together, so that a habit about pnpm is sent with a request about dependencies.
+
+These only widen when a habit is sent. A habit on any other subject goes by its own words.
+"""
+
+TOPICS = {
+    "Install the dependencies": "npm pnpm yarn bun npx pip uv poetry conda pipenv brew apt install "
+    "uninstall reinstall dependency deps devdependency package library lockfile",
+    "Cover this with tests": "pytest unittest jest vitest mocha rspec tox test coverage",
+    "Commit this and open a pull request": "git commit push branch rebase merge squash pr github",
+    "Start it in a container": "docker podman container dockerfile",
+    "Deploy the new release": "deploy release staging production terraform tofu kubectl helm",
+    "Search the sources for this name": "grep rg ripgrep search occurrence usages",
+    "Delete the old logs": "rm trash delete remove erase wipe purge",
+    "Download this URL": "curl wget httpie download fetch endpoint url",
+    "Refactor this function": "code codebase function refactor implement method helper script "
+    "snippet module bug python javascript typescript rust java indent tabs spaces semicolon "
+    "docstring comment variable hint logging lint",
+    "What is the weather like?": "celsius fahrenheit temperature weather forecast oven degree",
+    "How far is it?": "metric imperial kilometre kilometer km mile distance far weigh gram ounce",
+    "Suggest a dinner": "recipe vegetarian vegan meal dinner lunch breakfast cook bake restaurant",
+    "Draft an email to the team": "email mail letter signature",
+    "Schedule a meeting": "meeting calendar schedule appointment invite",
+    "When is the deadline?": "date clock timezone utc iso deadline",
+    "Book me a flight": "flight airline aisle hotel trip travel",
+    "What does it cost?": "price cost euro dollar currency budget",
+    "Plot the sales by month": "plot chart graph diagram histogram matplotlib seaborn plotly",
+    "Load this dataframe": "pandas polars dataframe dataset csv parquet",
+}
+"""A request on the topic, which serves as a probe, and the topic's words."""
+
+MANNER = (
+    "answer reply respond response emoji spelling tone preamble concise verbose brief jargon "
+    "apologise apologize apology bullet prose dash filler jawab"
+)
+"""A habit with one of these and no topic is about any answer."""
+
+COMMON = (
+    "add run use write put set new file folder project repo work ask say show open start check "
+    "find look take keep try help fix change update create list first last time day good better "
+    "prefer request choice pick straight directly leave include default future forward general "
+    "remember mind rule hate avoid stop drop follow format name call line word text sure way "
+    "habit convention main single double long short stick switch"
+)
+"""Too common to make a habit relevant alone."""
+
+UNRELATED = (
+    "What is the capital of Australia?",
+    "Tell me a joke about penguins.",
+    "Who painted the ceiling of the Sistine Chapel?",
+    "Why is the sky blue?",
+    "Good morning!",
+)

@@ -1,0 +1,41 @@
+"""What is known of each turn under way. It is kept in memory, since it holds the user's words."""
+
+from dataclasses import dataclass, field
+
+from ...core.command import Call
+from ...core.profile import Profile
+from .store import Known
+
+_KEPT = 256
+
+
+@dataclass
+class Turn:
+    message: str
+    habits: list[Known]
+    """Those that bear on it."""
+    kept: dict[str, bool] = field(default_factory=dict)
+    """For each habit on which the agent was seen to act, whether it went by it."""
+    commands: list[str] = field(default_factory=list)
+    """What the main model proposed."""
+    routed: bool = False
+    answered: tuple[int, str] | None = None
+    """The version and the kind of task, if the local model took the first step."""
+    ended: bool = False
+
+
+_turns: dict[tuple[Profile, str], Turn] = {}
+
+
+def begin(call: Call, turn: Turn) -> Turn | None:
+    """Returns the turn before."""
+    before = _turns.pop((call.profile, call.session), None)
+    _turns[call.profile, call.session] = turn
+    for oldest in list(_turns)[:-_KEPT]:
+        _turns.pop(oldest, None)
+    return before
+
+
+def current(call: Call) -> Turn | None:
+    turn = _turns.get((call.profile, call.session))
+    return None if not turn or turn.ended else turn

@@ -1,0 +1,108 @@
+"""The habits commands' results as people read them."""
+
+from ...core.command import Result, Table, View
+from ...core.words import counted, listed, moment
+
+_NONE = "No habits yet. To look for some: hermes suite habits refresh"
+_SCORES = {"habits": "unseen probes", "restraint": "left alone", "knowledge": "general"}
+
+
+def summary(result: Result) -> View:
+    yield result["summary"]
+
+
+def refreshed(result: Result) -> View:
+    yield (
+        "\n".join(f"{p['id']}: {p['statement']}" for p in result["proposals"]) or "No habit waits."
+    )
+    if result["proposals"]:
+        yield f"To see one and decide: hermes suite approve {result['proposals'][0]['id']}"
+    if result["queued"]:
+        yield f"{result['queued']:,} more will follow as the inbox empties."
+
+
+def listing(result: Result) -> View:
+    rows = [(h["id"], h["state"], h["scope"], h["statement"]) for h in result["habits"]]
+    yield Table(("id", "state", "scope", "habit"), rows) if rows else _NONE
+
+
+def status(result: Result) -> View:
+    for habit in result["habits"]:
+        state = f", {habit['state']}" * (habit["state"] != "active")
+        yield f"{habit['id']}, {habit['scope']}{state}: {habit['statement']}\n{_record(habit)}"
+    if result["proposed"]:
+        yield f"{counted(result['proposed'], 'habit')} proposed. To decide: hermes suite inbox"
+    elif not result["habits"]:
+        yield _NONE
+    if result["version"]:
+        resting = ", resting since a habit that it learnt has changed" * result["resting"]
+        yield f"Local model: v{result['version']}{resting}"
+        rows = [
+            (
+                r["kind"],
+                "live" if r["live"] else "shadow",
+                f"{r['agreed']} of {r['tried']}",
+                r["answered"],
+            )
+            for r in result["routes"]
+        ]
+        yield Table(("task", "route", "agreed", "answered"), rows)
+        yield ", ".join(f"{outcome} {count}" for outcome, count in result["outcomes"].items())
+    if result["trainer"]:
+        yield f"Not yet trained on: {counted(result['untrained'], 'turn')}."
+
+
+def detail(result: Result) -> View:
+    yield f"{result['id']}, {result['scope']}: {result['statement']}"
+    yield f"It is {result['state']}, at strength {result['strength']:.0%}. {_record(result)}"
+    rows = [
+        (moment(e["at"]), "against" if e["against"] else e["kind"], e["quote"], e["conversation"])
+        for e in result["evidence"]
+    ]
+    yield Table(("when", "evidence", "your words", "conversation"), rows) if rows else ""
+    probes = [
+        (p["request"], "sent" if p["applies"] else "silent", "yes" if p["passes"] else "NO")
+        for p in result["probes"]
+    ]
+    yield Table(("probe", "expected", "passes"), probes)
+    if result["versions"]:
+        yield f"Learnt by {listed(f'v{number}' for number in result['versions'])}."
+
+
+def lineage(result: Result) -> View:
+    for version in result["versions"]:
+        report, in_use = version["report"], version["number"] == result["current"]
+        state = f"refused: {version['refusal']}" if version["refusal"] else "kept"
+        scores = ", ".join(f"{title} {report['scores'][key]:.0%}" for key, title in _SCORES.items())
+        yield (
+            f"v{version['number']}, {moment(version['at'])}, {'in use' if in_use else state}\n"
+            f"After {_name(version['parent'])}, from {listed(version['habits'])}: {scores}"
+        )
+    if not result["versions"]:
+        yield "Nothing has been trained. To begin: hermes suite habits train"
+
+
+def difference(result: Result) -> View:
+    rows = [
+        (t, f"{result['before'][k]:.0%}", f"{result['after'][k]:.0%}") for k, t in _SCORES.items()
+    ]
+    yield Table(("", _name(result["from"]), _name(result["to"])), rows)
+    if not result["same_probes"]:
+        yield "Each was scored on its own probes."
+    for key in ("habits_added", "habits_removed", "kinds_added", "kinds_removed"):
+        if result[key]:
+            yield f"{key.replace('_', ' ').capitalize()}: {listed(result[key])}"
+    changed = [(c["request"], c["before"], c["after"]) for c in result["changed"][:10]]
+    yield Table(("probe", "before", "after"), changed) if changed else ""
+
+
+def _name(number: int) -> str:
+    return f"v{number}" if number else "the base model"
+
+
+def _record(habit: Result) -> str:
+    text = f"Applied in {counted(habit['applied'], 'turn')}"
+    if checked := habit["followed"] + habit["broken"]:
+        text += f"; followed in {habit['followed']:,} of the {checked:,} that could be checked"
+    text += f"; stopped {counted(habit['caught'], 'command')}" * bool(habit["caught"])
+    return f"{text}; you said it again {counted(habit['repeated'], 'time')}."
