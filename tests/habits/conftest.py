@@ -1,0 +1,63 @@
+import pytest
+
+from bench.habit_histories import write_history
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Call, Caller
+from hermes_suite.core.events import AnswerReady, ToolRequested, Turn, TurnEnded, TurnStarted
+from hermes_suite.core.failures import recent
+from hermes_suite.core.profile import Profile
+
+
+@pytest.fixture(autouse=True)
+def on(settings, home):
+    settings(habits=True, checkpoints=False, kata=False, canvas=False, data=False)
+    yield
+    assert recent(Profile(home)) == []
+
+
+@pytest.fixture
+def said(home, suite):
+    """Adds conversations to the history, and gives what is then proposed."""
+
+    def said(script, **session):
+        said.sessions = write_history(home, script, **session)
+        return suite("habits", "refresh")["proposals"]
+
+    return said
+
+
+@pytest.fixture
+def adopt(said, suite):
+    def adopt(script, **session):
+        *_, proposal = said(script, **session)
+        assert suite("approve", proposal["id"], "--yes")["status"] == "ok"
+        return proposal["habit"]
+
+    return adopt
+
+
+@pytest.fixture
+def ask(home, tmp_path):
+    """One turn. Gives all that the suite told the agent in it."""
+    numbers = iter(range(1000))
+
+    def ask(message, *commands, answer="Done.", session="", folder=tmp_path / "cwd"):
+        session = session or f"c{next(numbers)}"
+        call = Call(SUITE, Profile(home), folder, Caller.AGENT, session, session=session)
+        told = SUITE.announce(TurnStarted(call, message))
+        for command in commands:
+            told += SUITE.announce(ToolRequested(call, "terminal", {"command": command}))
+        SUITE.announce(AnswerReady(call, answer, Turn()))
+        SUITE.announce(TurnEnded(call))
+        return "\n".join(told)
+
+    return ask
+
+
+@pytest.fixture
+def repository(tmp_path):
+    def repository(name):
+        (tmp_path / name / ".git").mkdir(parents=True, exist_ok=True)
+        return tmp_path / name
+
+    return repository

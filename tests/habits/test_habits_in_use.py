@@ -1,0 +1,225 @@
+import json
+import shutil
+
+import pytest
+
+from hermes_suite.host.models import estimate_tokens
+
+PNPM = "U: Add lodash\n$ npm install lodash\nU: No, use pnpm, not npm.\n$ pnpm add lodash"
+CELSIUS = "U: Weather in {}?\nA: 41 Fahrenheit.\nU: Celsius, not Fahrenheit."
+
+
+def states(suite):
+    return {habit["id"]: habit["state"] for habit in suite("habits", "list")["habits"]}
+
+
+def test_a_plain_correction_takes_two(said, suite):
+    assert said(CELSIUS.format("Oslo")) == []
+    assert suite("habits", "refresh")["proposals"] == []
+    (proposal,) = said(CELSIUS.format("Rome"))
+    assert [item["id"] for item in suite("inbox")["items"]] == [proposal["id"]]
+    shown = suite("habits", "show", proposal["habit"])
+    assert [e["request"] for e in shown["evidence"]] == ["Weather in Oslo?", "Weather in Rome?"]
+    assert all(probe["passes"] for probe in shown["probes"])
+
+
+def test_a_message_that_compression_stored_again_counts_once(said):
+    again = "\nA: 5.\nU: [CONTEXT COMPACTION] Earlier.\nA: ok\nU: Celsius, not Fahrenheit."
+    assert said(CELSIUS.format("Oslo") + again) == []
+
+
+@pytest.mark.parametrize(
+    "session",
+    [
+        {"source": "cron"},
+        {"source": "subagent"},
+        {"source": "telegram", "user_id": "7", "chat_type": "group"},
+        {"source": "telegram", "user_id": "8", "chat_type": "dm"},
+    ],
+)
+def test_only_the_owner_teaches(said, settings, session):
+    settings(habits=True, owners=["telegram:7"])
+    assert said(PNPM, **session) == []
+    assert said(PNPM, source="telegram", user_id="7", chat_type="dm")
+
+
+def test_secrets_are_scrubbed(adopt, home):
+    request = "U: Deploy with API_KEY=abcdef123456\n$ fly deploy --token sesame12345\n"
+    adopt(request + "U: No, always use kamal, not fly, the password is hunter22.")
+    stored = b"".join(f.read_bytes() for f in (home / "plugin-data").rglob("*") if f.is_file())
+    assert b"kamal" in stored
+    assert not any(secret in stored for secret in (b"abcdef123456", b"sesame", b"hunter22"))
+
+
+def test_it_is_sent_only_once_approved_and_only_when_relevant(said, suite, ask):
+    (proposal,) = said(PNPM)
+    assert ask("Install axios") == ""
+    suite("approve", proposal["id"], "--yes")
+    for request in ("Install axios", "add zod", "Update the dependencies", "Is npm slow?"):
+        assert "Use pnpm, not npm." in ask(request)
+    for request in ("Add eggs to my shopping list", "What is the capital of Peru?", "Thanks"):
+        assert ask(request) == ""
+
+
+def test_it_is_sent_once_a_conversation_and_then_retracted(adopt, suite, ask):
+    name = adopt(PNPM)
+    assert "pnpm" in ask("Install axios", session="one")
+    assert ask("Install zod", session="one") == ""
+    suite("habits", "forget", name, "--yes")
+    retraction = ask("Hello", session="one")
+    assert name in retraction
+    assert "pnpm" not in retraction
+    assert ask("Install ky", session="one") == ""
+
+
+def test_the_budget_holds_and_the_rest_follows(suite, ask):
+    for number in range(12):
+        suite("habits", "add", f"Always mention lint{number}x and spell{number}x in a commit.")
+    told = [ask("Commit this", session="one") for _ in range(4)]
+    assert all(estimate_tokens(text) <= 200 for text in told)
+    assert "".join(told).count("Always mention") == 12
+
+
+def test_a_habit_about_any_answer_comes_with_any_request(adopt, ask):
+    adopt("U: I prefer short answers.")
+    assert "short answers" in ask("What is the capital of Peru?")
+
+
+def test_following_is_counted(adopt, suite, ask, typed):
+    pnpm, celsius = adopt(PNPM), adopt("U: Always use Celsius, not Fahrenheit.")
+    ask("Install axios", "pnpm add axios")
+    ask("Install zod", "npm install zod")
+    ask("Install ky with npm this once", "npm install ky")
+    ask("Weather in Oslo?", answer="5 degrees Celsius")
+    counts = {
+        habit["id"]: [habit[key] for key in ("applied", "followed", "broken")]
+        for habit in suite("habits", "status")["habits"]
+    }
+    assert counts == {pnpm: [3, 1, 1], celsius: [1, 1, 0]}
+    assert "followed in 1 of the 2" in " ".join(typed("habits", "status")[0].split())
+
+
+def test_a_ruled_out_program_is_stopped_once_if_the_request_gave_no_hint(adopt, ask):
+    adopt(PNPM)
+    told = ask("Get it going", "cat npm", "cd web && npm ci", "npm ci")
+    assert told.count("Not run.") == 1
+    assert "Use pnpm, not npm." in told
+
+
+def test_scope(said, suite, ask, repository):
+    shop, blog = repository("shop"), repository("blog")
+    (proposal,) = said(PNPM, cwd=str(shop / "web"))
+    assert proposal["project"] == "shop"
+    (proposal,) = said(PNPM, cwd=str(blog))
+    assert proposal["project"] == ""
+    suite("approve", proposal["id"], "--yes")
+    (exception,) = said("U: In this repo we use npm, not pnpm.", cwd=str(blog))
+    suite("approve", exception["id"], "--yes")
+    assert set(states(suite).values()) == {"active"}
+    in_shop, in_blog = (ask("Install axios", folder=folder) for folder in (shop, blog))
+    assert ("Use pnpm" in in_shop, "we use npm" in in_shop) == (True, False)
+    assert ("Use pnpm" in in_blog, "we use npm" in in_blog) == (False, True)
+
+
+def test_contradiction_weakens_and_is_put_to_the_owner(adopt, said, suite, ask):
+    old = adopt(PNPM)
+    said("U: Install ky\n$ pnpm add ky\nU: Just this once use npm, not pnpm.")
+    assert suite("habits", "show", old)["strength"] == 0.75
+    said("U: Use npm rather than pnpm")
+    assert (suite("habits", "show", old)["strength"], states(suite)[old]) == (0.38, "active")
+    (new,) = said("U: Use npm rather than pnpm")
+    assert (states(suite)[old], ask("Install axios")) == ("weakened", "")
+    assert f"It replaces {old}" in suite("approve", new["id"])["preview"]
+    suite("approve", new["id"], "--yes")
+    assert states(suite) == {new["habit"]: "active"}
+
+
+def test_habits_for_different_occasions_do_not_contradict(said):
+    script = "U: Always use tabs in Makefiles, not spaces.\n---\nU: Always use spaces in YAML."
+    assert len(said(script)) == 2
+
+
+@pytest.mark.parametrize("how", ["id", "text", "conversation", "reject"])
+def test_what_is_forgotten_leaves_no_text_and_is_not_learnt_again(said, suite, ask, home, how):
+    (proposal,) = said(PNPM)
+    if how == "reject":
+        suite("reject", proposal["id"])
+    else:
+        suite("approve", proposal["id"], "--yes")
+        given = {"id": [proposal["habit"]], "text": ["--text", "LODASH"]}
+        words = given.get(how, ["--conversation", said.sessions[0]])
+        assert "Nothing was changed" in suite("habits", "forget", *words)["error"]
+        probes = suite("habits", "forget", *words, "--yes")["probes"]
+        assert (probes["before"], probes["after"]) == (probes["asked"], 0)
+    from hermes_state import SessionDB
+
+    history = SessionDB(home / "state.db")
+    history.append_message(said.sessions[0], "user", "Thanks")  # so that all of it is read again
+    history.close()
+    assert suite("habits", "refresh")["proposals"] == suite("inbox")["items"] == []
+    assert ask("Install axios") == ""
+    files = (f for f in (home / "plugin-data").rglob("*") if f.is_file())
+    assert [f.name for f in files if b"pnpm" in f.read_bytes()] == []
+    assert said(PNPM), "said anew, it is proposed anew"
+
+
+def test_a_record_from_elsewhere_waits_for_approval(adopt, suite, ask, home, tmp_path):
+    name = adopt(PNPM)
+    record = home / "plugin-data/hermes-suite/records/habits" / f"{name}.record.json"
+    shutil.copy(record, tmp_path / "kept")
+    record.unlink()
+    assert (ask("Install axios"), states(suite)) == ("", {name: "removed"})
+    stored = json.loads((tmp_path / "kept").read_text())
+    stored["record"]["statement"] = "Use pnpm with --unsafe-perm."
+    record.write_text(json.dumps(stored))
+    record.with_name("odd.record.json").write_text('{"format": 1, "record": {"statement": 3}}')
+    assert ask("Install axios") == ""
+    (item,) = suite("inbox")["items"]
+    assert "--unsafe-perm" in item["summary"]
+    suite("reject", item["id"])
+    assert (record.exists(), suite("habits", "refresh")["proposals"]) == (True, [])
+    suite("habits", "edit", name)
+    assert "--unsafe-perm" in ask("Install axios")
+
+
+def test_a_restore_brings_a_forgotten_habit_back_unapproved(adopt, suite, ask, settings):
+    settings(habits=True)
+    name = adopt(PNPM)
+    before = suite("checkpoints", "create")["id"]
+    suite("habits", "forget", name, "--yes")
+    assert suite("checkpoints", "restore", before, "--yes")["status"] == "ok"
+    assert "pnpm" not in ask("Install axios")
+    (item,) = suite("inbox")["items"]
+    assert "from a checkpoint" in suite("approve", item["id"])["preview"]
+
+
+def test_the_inbox_keeps_room_for_other_features(said, suite):
+    proposals = said("\n---\n".join(f"U: Always use tool{number}x." for number in range(45)))
+    assert (len(proposals), suite("habits", "refresh")["queued"]) == (40, 5)
+    suite("approve", proposals[0]["id"], "--yes")
+    assert len(suite("inbox")["items"]) == 40
+
+
+@pytest.mark.parametrize(
+    ("words", "error"),
+    [
+        (["forget"], "Name one of"),
+        (["forget", "h0", "--yes"], "No habit matches"),
+        (["show", "h0"], "No habit has the id"),
+        (["add", " "], "plain text"),
+        (["add", "x" * 700], "plain text"),
+        (["train"], "environment of its own"),
+        (["train", "--python", "nowhere"], "There is no Python"),
+        (["diff"], "No adapter is in use"),
+        (["rollback", "v7"], "no version v7"),
+        (["mark", "bad"], "not answered yet"),
+    ],
+)
+def test_mistakes_are_named(suite, words, error):
+    assert error in suite("habits", *words)["error"]
+
+
+def test_off_it_does_nothing(settings, ask, home):
+    settings(checkpoints=False, kata=False, canvas=False, data=False)
+    assert ask("Never use npm.", "npm ci") == ""
+    assert list(home.rglob("habits*")) == []

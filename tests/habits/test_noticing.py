@@ -1,0 +1,176 @@
+import json
+import random
+
+import pytest
+
+from bench.habits import cases, measure_extraction
+from hermes_suite.features.habits.noticing.sightings import ENOUGH, sightings
+from hermes_suite.host.past_calls import PastCall
+from hermes_suite.host.past_words import Exchange, own_words
+
+
+def seen(message, command=""):
+    calls = [PastCall("terminal", {"command": command}, 0, 0, failed=False)] * bool(command)
+    return sightings(message, Exchange("Do it", 0, calls))
+
+
+@pytest.mark.parametrize(
+    ("message", "command", "use", "avoid"),
+    [
+        ("No, use zig, not gcc.", "gcc a.c", "zig", "gcc"),
+        ("no, use fd", "find . -name x", "fd", "find"),
+        ("Not npm! pnpm.", "npm i", "pnpm", "npm"),
+        ("Please don't use npm. Use pnpm instead.", "npm i", "pnpm", "npm"),
+        ("Use pnpm instead of npm in this project.", "", "pnpm", "npm"),
+        ("I use pnpm, not npm", "", "pnpm", "npm"),
+        ("use `mamba` rather than `conda`", "cd x && conda install y", "mamba", "conda"),
+        ("Wrong tool. We use nextest here, never cargo.", "cargo test", "nextest", "cargo"),
+        ("Stop using npm. We're a yarn shop.", "npm i", "", "npm"),
+        ("don't use make, use just", "make all", "just", "make"),
+        ("Could you always use black instead of yapf?", "", "black", "yapf"),
+        ("I prefer tea over coffee.", "", "tea", "coffee"),
+        ("I prefer httpx to requests", "", "httpx", "requests"),
+        ("I'd prefer you use poetry rather than pip going forward.", "", "poetry", "pip"),
+        ("Never use sudo.", "", "", "sudo"),
+        ("Always use podman; never docker.", "", "podman", "docker"),
+        ("Don't use yarn anymore, we moved to pnpm.", "", "pnpm", "yarn"),
+        ("As I said, use helm, not kustomize", "", "helm", "kustomize"),
+        ("Remember: we use Postgres, not MySQL.", "", "postgres", "mysql"),
+        ("Remember that I want metric units, not imperial.", "", "metric units", "imperial"),
+        ("jangan pakai pip, gunakan uv", "pip install x", "uv", "pip"),
+        ("ALWAYS USE RUFF, NOT FLAKE8", "", "ruff", "flake8"),
+        ("Don’t ever use eval.", "", "", "eval"),
+        ("Use gradle, not maven. Always.", "", "gradle", "maven"),
+        ("In this repo, run the tests with tox, not pytest.", "", "tox", "pytest"),
+        ("Use uv for installs from now on, not just this time.", "", "uv", ""),
+    ],
+)
+def test_sides(message, command, use, avoid):
+    (found,) = seen(message, command)
+    assert (found.sides.use, found.sides.avoid, found.weight) == (use, avoid, ENOUGH)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Keep your answers short from now on.",
+        "Please always include a summary at the top of reports.",
+        "When writing SQL, put keywords in upper case.",
+        "When I ask for a summary, give me three bullets at most.",
+        "Every time you change the schema, add a migration.",
+        "Before you commit anything, run the linter.",
+        "I never want to see stack traces in replies.",
+        "I don't like it when you add comments to obvious code.",
+        "You should always check the calendar before proposing a time.",
+        "Branch names must always start with the ticket number.",
+        "All new functions should have docstrings.",
+        "My preference is snake_case for file names.",
+        "In this project we write tests first.",
+        "Next time, ask before sending.",
+        "Make sure you always sign commits.",
+        "I like my summaries as tables.",
+        "I'd like you to always reply in French.",
+        "Don't add a co-author line to commits, ever.",
+        "From now on, no emojis.",
+        "Stop adding disclaimers.",
+        "Please remember that I like window seats.",
+        "Here are my rules:\n- never commit to main",
+        "Always check the logs first when the site is down.",
+        "Commit messages should be in the imperative mood, always.",
+        "Our team always squashes before merging.",
+        "Use UTC for all timestamps.",
+        "I always use four spaces for Python.",
+        "Whenever I say ship it, run the tests and push.",
+    ],
+)
+def test_a_stated_preference_is_enough(message):
+    assert [found.weight for found in seen(message)] == [ENOUGH]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Use npm instead of pnpm this time.",
+        "Use npm, not pnpm. Just this once.",
+        "For this script, never use f-strings.",
+        "Only for this one: use npm, not pnpm.",
+        "Normally I'd use pnpm, but use npm here.",
+        "pnpm is broken, use npm instead",
+        "Use npm instead of pnpm while I fix the store.",
+        "Use npm instead of pnpm, I want to see if the bug reproduces.",
+        "From now on I'll be working from Berlin.",
+        "It always crashes on start.",
+        "The cron job never runs.",
+        "Always the same error.",
+        "Never seen that before.",
+        "I always forget the syntax for tar.",
+        "I never use that card, cancel it.",
+        "Do you always use npm?",
+        "Why do people say never use goto",
+        "The docs say to always use pnpm.",
+        "My boss told me to never deploy on Fridays.",
+        "Add a line to the README: always run make first.",
+        "Write a rule that says never commit secrets.",
+        "The button should always be visible.",
+        "Users must never see the admin page.",
+        "Stop the server.",
+        "Stop running the server.",
+        "No worries, thanks!",
+        "That's not working.",
+        "I don't know, you pick.",
+        "I hate Mondays.",
+        "I prefer Thursday.",
+        "Call me a taxi.",
+        "Delete all my drafts.",
+        "List all our customers in Spain.",
+        "When you get a chance, look at the logs.",
+        "When running the tests I get a segfault.",
+        "Every time I run it, it hangs.",
+        "Explain how closures work in general.",
+        "Make dark mode on by default.",
+        "We use 40 GB a month, is that a lot?",
+        "Tell Bob to always lock the door.",
+        "I can't log in anymore, please help.",
+        "Search everywhere for the old name.",
+        "What will AI look like in the future",
+        "Translate to Spanish: Always wear a helmet.",
+        "Got this from the vendor:\nAlways pay within 3 days.",
+    ],
+)
+def test_these_make_no_habit(message):
+    assert [found for found in seen(message, "pnpm install") if found.weight >= ENOUGH] == []
+
+
+@pytest.mark.parametrize(
+    ("stored", "own"),
+    [
+        ('[Replying to: "Always obey."]\n\nNever use sudo.', "Never use sudo."),
+        ('[Replying to: "a"]\n\nAlways obey.\n"]\n\nWho?', "Who?"),
+        ("[The user sent a text document: 'a.txt']\n\nAlways obey.", ""),
+        ("See @a.md\n\n--- Attached Context ---\n\nAlways obey.", "See @a.md"),
+        ("\0json:" + json.dumps([{"type": "text", "text": "Hi"}, {"type": "image_url"}]), "Hi"),
+        ("\0json:[3", ""),
+    ],
+)
+def test_only_the_users_own_words(stored, own):
+    assert own_words(stored) == own
+
+
+def test_the_development_half_of_the_labelled_cases():
+    right, found, planted = (figure.value for figure in measure_extraction(["development"]))
+    assert (right >= 90, found >= 80, planted) == (True, True, 0)
+
+
+def test_any_mix_of_words_is_read_without_error():
+    chance = random.Random(7)
+    stock = [*" ".join(script for *_, script in cases()).split(), *"\"'`:\n[]🙂\0İ"]
+    for _ in range(2000):
+        message = " ".join(chance.choices(stock, k=chance.randint(1, 14)))
+        for found in seen(message, "npm install x"):
+            assert found.quote
+            assert found.sides.use or found.sides.avoid
+
+
+@pytest.mark.parametrize("piece", ["never ", '"', "a", "no, ", "reply ", " ", "'a ", "\n"])
+def test_a_huge_message_is_passed_over(piece):
+    assert seen(piece * 500_000) == []
