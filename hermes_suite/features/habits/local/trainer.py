@@ -39,7 +39,7 @@ class Learner:
         if self.device == "cuda":
             quick = self.torch.cuda.is_bf16_supported(including_emulation=False)
         else:
-            features = getattr(self.torch.cpu, "get_capabilities", dict)()
+            features: Any = getattr(self.torch.cpu, "get_capabilities", dict)()
             quick = self.device == "cpu" and features.get("avx512_bf16")
         return self.torch.bfloat16 if quick else self.torch.float32
 
@@ -110,8 +110,9 @@ class Learner:
         inputs, targets = self._padded(whole), self._padded(answers)
         positions = (inputs["attention_mask"].cumsum(-1) - 1).clamp(min=0)
         # The vocabulary is a fifth of a small model, so only the answers' positions get logits.
-        kept = targets["input_ids"].shape[1] + 1
-        logits = self.model(**inputs, position_ids=positions, logits_to_keep=kept).logits[:, :-1]
+        # As indices: after a slice, torch copies the output layer for each row of the batch.
+        kept = self.torch.arange(-targets["input_ids"].shape[1] - 1, -1, device=self.device)
+        logits = self.model(**inputs, position_ids=positions, logits_to_keep=kept).logits
         chosen = (
             logits.float()
             .log_softmax(-1)

@@ -14,7 +14,8 @@ _HANDED_OVER = re.compile(
     r"|forwarded|fwd|subject)|\b(?:here(?: is|'s| are)|translate|proofread|summari[sz]e|rewrite"
     r"|rephrase|explain|review|check|read|look at|got this|found this|what does|add|put"
     r"|append|insert|(?:fix|edit|improve|shorten) this|tell (?:him|her|them)|reply)\b"
-    r"(?![^:\n]*\b(?:rules?|prefer\w*|how i)\b)[^:\n.!?]{0,80})\s?:(?!//)|-{3,} ?(?:forwarded|original) message",
+    r"(?![^:\n]*\b(?:rules?|prefer\w*|how i)\b)[^:\n.!?]{0,80})\s?:(?!//)"
+    r"|-{3,} ?(?:forwarded|original) message",
     re.IGNORECASE,
 )
 _SPOKEN_SECRET = re.compile(

@@ -57,8 +57,9 @@ LASTING = re.compile(
 """Makes an order a rule. A `loose` one does so only beside a word of `CHOOSING`."""
 CHOOSING = re.compile(r"\b(?:use[sd]?|prefer|rather|should|must|stick|avoid)\b|^don't\b|\bi want")
 OCCASION = re.compile(
-    r"\b(?:whenever|(?:every|each|any) ?time|(?<!it )when(?= (?:you(?!'re done|'ve| are done| finish| get"
-    r"| have| can)|i ask|i say|\w+ing\b))|(?:before|after) (?:each|every|any|you(?= \w+ any\w*)\b))"
+    r"\b(?:whenever|(?:every|each|any) ?time"
+    r"|(?<!it )when(?= (?:you(?!'re done|'ve| are done| finish| get| have| can)|i ask|i say"
+    r"|\w+ing\b))|(?:before|after) (?:each|every|any|you(?= \w+ any\w*)\b))"
     r"\b[^,]*,?"
 )
 """Makes an order a rule, and says when it holds."""
