@@ -46,7 +46,8 @@ def _answer(request):
     if asked["task"] == "design":
         criterion = _CLAIMS[asked["claim"]["quote"]]
         controls = ["Separable classes.", "Each point has both labels."]
-        controls = controls if criterion["comparator"] == "<" else controls[::-1]
+        if criterion["comparator"] == "within":
+            controls.reverse()
         design = {
             "setup": "30 random labels and 10 standard normal predictors.",
             "arrays": {"x": "300 by 30 by 10 predictors", "y": "300 by 30 labels"},

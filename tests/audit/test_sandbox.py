@@ -69,6 +69,10 @@ def test_hogs_are_stopped(sandbox, program, said):
     assert said in error_of(sandbox._replace(seconds=1, memory_mb=200), program)
 
 
+def test_a_program_cannot_pass_for_a_broken_sandbox(sandbox):
+    assert sandbox.run("os.ftruncate(1, 0)").failure == "crashed"
+
+
 def test_output_is_capped(sandbox):
     outcome = sandbox.run("for _ in range(30): print('x' * 100_000, file=sys.stderr)")
     assert (outcome.failure, len(outcome.errors)) == ("gave too much output", 3000)

@@ -101,7 +101,7 @@ def with_p(spelling, p):
 def test_each_spelling_is_recomputed(spelling):
     assert verdicts(with_p(spelling, ".036")) == ["consistent"]
     assert verdicts(with_p(spelling, ".063")) == ["inconsistent"]
-    for space in ("\r\n", "\u2009", "\xa0"):
+    for space in ("\r\n", "\u2009", "\xa0", "\N{ZERO WIDTH SPACE} "):
         assert verdicts(with_p(spelling, ".036").replace(" ", space)) == ["consistent"]
 
 
@@ -132,7 +132,8 @@ def test_each_spelling_is_recomputed(spelling):
         ("t(28) = 2.20, p b .05", "t(28) = 2.20, p N .05"),
         ("t(28) = 2.20, p \\ .05", "t(28) = 2.20, p [ .05"),
         ("t(28) = 2.20, po0.05", "t(28) = 2.20, p40.05"),
-        ("t(28) \x01 2.20, p \x02 .05", "t(28) \x01 2.20, p \x02 .001"),
+        ("t(28) \1 2.20, p \2 .05", "t(28) \1 2.20, p \2 .001"),
+        ("\033[1mt(28)\033[0m = 2.20, p < .05", "\033[31mt(28) = 2.20, p < .01"),
         ("t(28) 2.20, p .05", "t(28) 2.20, p .001"),
         ("t(28) 5 22.20, p 5 .036", "t(28) = 22.20, p = .036"),
         ("t(28) = 2.20, p = .018, one-tailed", "t(28) = 2.20, p = .018"),

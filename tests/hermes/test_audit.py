@@ -2,8 +2,11 @@
 
 import json
 import shutil
+import subprocess
+import threading
 from pathlib import Path
 
+import psutil
 import pytest
 
 from bench.pdf import pdf
@@ -55,6 +58,24 @@ def test_the_script_reaches_the_model_of_its_own_profile(start_hermes):
         "default": 3,
         "other": 3,
     }
+
+
+def test_a_killed_job_says_so_and_resumes(start_hermes):
+    hermes = with_paper(start_hermes())
+    answer, asked, released = hermes.model.errand, threading.Event(), threading.Event()
+    hermes.model.errand = lambda request: (asked.set(), released.wait(60), answer(request))[2]
+    words = "audit", "run", "note.pdf", "--limit", "0", "--wait", "--json"
+    script = [hermes.python, hermes.home / "plugins" / "hermes-suite", *words]
+    with subprocess.Popen(
+        script, cwd=hermes.workdir, env=hermes.environment, stdout=subprocess.PIPE
+    ) as waiting:
+        assert asked.wait(60)
+        (job,) = psutil.Process(waiting.pid).children()
+        job.kill()
+        assert json.load(waiting.stdout)["reason"] == "The run was interrupted."
+    released.set()
+    assert len(hermes.suite("audit", "resume", "--wait")["claims"]) == 3
+    assert hermes.suite("audit", "verify")["verified"]
 
 
 def test_a_hermes_without_the_plugin_says_so_at_once(start_hermes):

@@ -155,8 +155,7 @@ def forget(
     tool_only=True,
     tool=Tool(
         "audit",
-        "Test a paper's claims, only when asked. target: link or path for stats, quick, run; "
-        "else audit id.",
+        "Test a paper's claims, if asked. target: link, path or audit id.",
         ("action", "target", "claims", "notes"),
     ),
 )

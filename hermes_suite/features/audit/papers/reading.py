@@ -102,13 +102,16 @@ def _from_pdf(name: str, content: bytes) -> Paper:
 
     program = Path(__file__).with_name("pdf_text.py").read_text("utf-8")
     try:
-        outcome = Sandbox(native(), seconds=60).run(program, content, ["pypdfium2"])
-        if "ImportError" in outcome.errors or "ModuleNotFoundError" in outcome.errors:
+        sandbox = Sandbox(native(), seconds=60)
+        outcome = sandbox.run(program, content, ["pypdfium2"])
+        # Judged without the PDF, which must have no say in whether it gets a sandbox.
+        if outcome.failure and sandbox.run("import pypdfium2", b"", ["pypdfium2"]).failure:
             raise NoSandbox
     except NoSandbox:  # reading runs none of the model's code, so it may do without
         outcome = Sandbox("none", seconds=60).run(program, content, ["pypdfium2"])
-    found = {"problem": "broken"} if outcome.failure else json.loads(outcome.output)
-    if "problem" in found:
+    if outcome.failure:
+        raise _problem(name, "broken" if outcome.failure == "crashed" else "long")
+    if "problem" in (found := json.loads(outcome.output)):
         raise _problem(name, found["problem"])
     paper = _paper(name, list(map(printable, found["pages"])), printable(found["title"]), content)
     if len(paper.pages_without_text) == len(paper.pages):

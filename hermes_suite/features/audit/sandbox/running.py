@@ -61,8 +61,11 @@ class Sandbox(NamedTuple):
                 failure = self._watch(process, folder, stdout, stderr)
             output, errors = _read(stdout, MOST_OUTPUT), _read(stderr, _ERRORS_KEPT)
         said = errors.decode(errors="replace")
-        if not output and not failure.startswith("ran"):
-            raise self._not_started(said)
+        if not output:
+            if not program:
+                raise self._not_started(said)
+            self.run("", libraries=libraries)  # or did the program take the launcher's mark away?
+            failure = failure or "crashed"
         return Outcome(output[1:], said, failure)
 
     def _call_filter(self) -> bytes:

@@ -10,7 +10,7 @@ LOST = "\ufffd"
 
 _SIGNS = {
     "-": "−‐‑‒–—﹣－⁻\ufffe\uf02d",
-    " ": "\u200b\u200c\u200d\u2060\u2061\ufeff\xad\r\n\t\f$`{}_",
+    " ": "\r\n\t\f$`{}_",
     "=": "\uf03d",
     "<": "\uf03c‹˂〈",
     ">": "\uf03e›˃〉",
@@ -25,7 +25,7 @@ _SIGNS = {
 _PLAIN = {variant: sign for sign, variants in _SIGNS.items() for variant in variants}
 _MARKUP = {
     "": r"</?(?:i|b|em|strong|su[bp]|span)>|&(?:nbsp|thinsp|\#160);|\\[,;!()]"
-    r"|\\(?:text\w*|math\w+|emph|left|right)\b|\*++(?!\s?10)",
+    r"|\\(?:text\w*|math\w+|emph|left|right)\b|\*++(?!\s?10)|\x1b\[[\d;]*m",
     "<": r"&lt;|\\lt\b",
     ">": r"&gt;|\\gt\b",
     "≤": r"&le;|\\leq?\b|<=",
@@ -37,7 +37,7 @@ _MARKUP = {
     LOST: r"\(cid:\d+\)",
 }
 _ANY_MARKUP = re.compile(
-    "(?=[<>&\\\\*(])(?:" + "|".join(f"({pattern})" for pattern in _MARKUP.values()) + ")"
+    "(?=[<>&\\\\*(\x1b])(?:" + "|".join(f"({pattern})" for pattern in _MARKUP.values()) + ")"
 )
 _SPACES = re.compile("  +")
 _UNUSUAL = re.compile(r"[^ -#%-^a-z]")
@@ -80,7 +80,7 @@ def _plain_sign(sign: str) -> str:
     usual = unicodedata.normalize("NFKC", sign)
     if known := _PLAIN.get(sign) or _PLAIN.get(usual):
         return known
-    if sign.isspace() and sign > " ":
+    if unicodedata.category(sign) in ("Zs", "Zl", "Zp", "Cf"):  # Cf has no width
         return " "
     if unicodedata.category(sign) in ("Cc", "Co"):
         return LOST
