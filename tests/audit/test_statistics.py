@@ -18,6 +18,9 @@ t(df = 28) = 2.20, p-value = P
 t = 2.20, df = 28, p-value = 0P
 t = 2.20, d.f. = 28, P = 0P
 t = 2.20, p = P, df = 28
+t = 2.20 (df = 28), p = P
+t = 2.20 (28), p = P
+r = .384 (n = 30), p = P
 t(1, 28) = 2.20, p = P
 t(28) = 2.20, d = 0.83, p = P
 t(28) = 2.20, Cohen's d = 0.83, 95% CI [0.05, 1.60], p = P
@@ -190,6 +193,11 @@ def test_each_spelling_is_recomputed(spelling):
             "Unlike the two-tailed pilot, this test was one-tailed, t(28) = 2.20, p = .018.",
             "Unlike the one-tailed pilot, this test was two-tailed, t(28) = 2.20, p = .018.",
         ),
+        (
+            "The mean of a single 1–7 rating was 4.25 (SD = 1.3; n = 16).",
+            "With N = 21 and a single yes/no item coded 0 or 1, the mean was 0.45.",
+        ),
+        ("Tested one-sided against chance, z = 1.77, p = .038", "z = 5.50, p = 3.8 X 10–9"),
         (
             "A sample of 40 gave integer scores from 0 to 10 that averaged 6.28.",
             "A sample of 40 gave integer scores from 0 to 10 that averaged 6.29.",

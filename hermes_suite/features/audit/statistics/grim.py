@@ -22,9 +22,10 @@ _PEOPLE = (
     r"(?!numbers|integers|errors|factors|experiments|statements)(?:\w+(?:ants|ents|ers|ors|ees|ists"
     r"|ians)|people|persons|subjects|individuals|children|adults|women|men|males|females|pupils"
     r"|girls|boys|nurses|judges|(?:under)?graduates|households|families|couples|athletes|experts"
-    r"|guests|controls|employees|staff|mice|rats|animals|responses|ratings|scores|observations)\b"
+    r"|guests|controls|employees|staff|mice|rats|animals|responses|ratings|scores|observations"
+    r"|reviews|answers|cases|pairs|teams|schools|firms|twins|teens|pilots|dogs|cats|birds)\b"
 )
-_FILLER = r"(?: (?!(?:SD|SE|standard|differences?|[a-z])\b)[a-zA-Z'-]+| \d+(?= (?!and\b)[a-z]))"
+_FILLER = r"(?: (?!(?:SD|SE|standard|differences?|[b-z])\b)[a-zA-Z'-]+| \d[\d-]*(?= (?!and)[a-z]))"
 _MEAN = re.compile(
     r"(?:\bM(?: ?[a-z]{1,12})? ?[=¼:]|\b(?i:mean|averaged?|averaging)\b"
     rf"(?:{_FILLER}{{0,12}}?(?: ?[=¼:,]| (?:of|was|is|to|at|being))|{_FILLER}{{0,2}}?))"
@@ -38,7 +39,7 @@ _SIZE = re.compile(
 )
 _SAID_WHOLE = re.compile(r"(?i)whole[ -]+numbers?|\bintegers?\b|\bin whole \w+|\bwhole[ -]points?")
 _ONE_ITEM = re.compile(
-    r"(?i)\b(?:single|one|1)[ -](?:(?!of\b|to\b)[\w-]+,? ){0,5}?(?:item|question|rating)\b"
+    r"(?i)\b(?:single|one|1)[ -](?:(?!of\b|to\b)[\w/-]+,? ){0,5}?(?:item|question|rating)\b"
     r"|\ban? (?:\w+-point )?likert(?:-type)? (?:item|question)\b"
 )
 _COUNTED = re.compile(r"(?i)\b(?:counted|counts? of|(?:the|mean|average) number of|how many)\b")

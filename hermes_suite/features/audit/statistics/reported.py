@@ -38,14 +38,15 @@ _P = re.compile(
         (?P<sign>[=<>≤≥≈≪~:¼{LOST},b\\o!N\[]|[54](?=\ |0?\.\d)|\.(?=\ ?0?\.)|of|was|(?=0?\.\d))\ ?+
         (?: 10[ ^]*+-\ ?(?P<power>\d{{1,3}})
           | (?P<value>{_NUMBER})
-            (?:\ ?+(?:[eE]|[x×*·6{LOST}]\ ?+10[ ^(]*+)\ ?(?:-\ ?|(?<=10)2)(?P<exponent>\d{{1,3}}))?
+            (?:\ ?+(?:[eE]|[xX×*·6{LOST}]\ ?+10[ ^(]*+)\ ?(?:-\ ?|(?<=10)2)(?P<exponent>\d{{1,3}}))?
         )(?!\ ?%)
       | (?:p\ ?+=\ ?+)?(?P<ns>(?i:n\.?\ ?s\b\.?|no[nt][ -]?significant)) )""",
     re.VERBOSE,
 )
-_GAP = re.compile(r"[ ,;(\[]*+(?:(?:and|with|all|both)\ ++)?")
+_GAP = re.compile(r"(?:\)(?=,? ?[(pP]))?[ ,;(\[]*+(?:(?:and|with|all|both)\ ++)?")
 _DETAIL = re.compile(
     rf"""{_DF_NAME}\ ?[12]?{_IS}(?P<df>{_DF}(?:\ ?(?:,|and|/)\ ?{_DF}(?!\ ?%|\d))?)
+    | (?<=\d\ \()(?P<bare>{_DF}(?:,\ ?{_DF})?)(?=\))
     | [nN]{_IS}(?P<n>{_DF})
     | (?:9\d\ ?%\ ?+)?CI[ =:]*+[(\[]?[-+\d., ;]{{3,30}}(?:to[-+\d., ]{{2,15}})?[)\]]?
     | {_TAILS}\)?
@@ -113,7 +114,8 @@ def _degrees_of_freedom(
         return None if given and not re.match(r" *[nN]", given) else ()
     sizes = re.findall(rf"[nN](?:{_IS}|\ +)({_DF})", given) + [d["n"] for d in details if d["n"]]
     given = re.sub(rf"{_DF_NAME}\ ?[12]?{_IS}|[,; ]*[nN].*", "", given).strip()
-    numbers = _numbers(given or ", ".join(d["df"] for d in details if d["df"]), test)
+    later = filter(None, (detail["df"] or detail["bare"] for detail in details))
+    numbers = _numbers(given or ", ".join(later), test)
     if test == "r" and not numbers and sizes and not re.search(r"(?i)partial|spearman", before):
         numbers = [Rounded(size.value - 2, 0) for size in _numbers(sizes[0], test)]
     if test == "χ²":

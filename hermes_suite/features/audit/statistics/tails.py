@@ -10,8 +10,10 @@ from .sentences import Sentences
 
 Tails = Literal["one", "two", "either"]
 
-# A one-sided argument is no test.
-_OF_A_TEST = r"(?= ?(?:[^\w ]|$)| (?:[\w'-]+[ -]){0,3}?(?:test(?:s|ing)?|p|hypothes\w+|alt\w+)\b)"
+_OF_A_TEST = (
+    r"(?! (?:argument|message|view|account|appeal|report|stor|relation|conversation|communication"
+    r"|information|debate|love|mirror|print|weak|pain|head|hear|paraly|market|contest|match|violen))"
+)
 _MENTION = re.compile(
     rf"\b(?:(?P<one>one|1|single)|two|2)[ -]{{0,3}}(?:tail(?:ed)?\b|sided\b{_OF_A_TEST})"
     r"|(?<![\w-])(?P<directional>directional)(?= (?:t-?)?(?:test|hypothes|predict))"
