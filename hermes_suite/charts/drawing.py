@@ -101,9 +101,10 @@ def _plot_height(chart: Chart) -> float:
 
 def _tiles(axes: Axes, tiles: Sequence[Tile], across: int) -> None:
     axes.set_axis_off()
-    for place, tile in enumerate(tiles):
-        left, value = place / across, wrapped(tile["value"], 60 // across, 1)
-        size = min(22, 700 / across / max(width(value), 1))
+    values = [wrapped(tile["value"], 80 // across, 1) for tile in tiles]
+    size = min(22, 740 / across / max(1, *map(width, values)))
+    for place, (tile, value) in enumerate(zip(tiles, values, strict=True)):
+        left = place / across
         axes.text(left, 0.55, value, size=size, color="C0")
         axes.text(left, 0.42, wrapped(tile["label"], 84 // across), va="top", color="#555")
 

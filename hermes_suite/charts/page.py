@@ -57,11 +57,12 @@ def tag(name: str, /, *content: object, **attributes: object) -> Html:
 def table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Html:
     """Sorts by a click on a heading."""
     numeric = [any(_is_number(row[place]) for row in rows) for place in range(len(columns))]
+    years = [all(_is_like_a_year(row[place]) for row in rows) for place in range(len(columns))]
     heads = (
         tag("th", tag("button", name), class_="number" * right)
         for name, right in zip(columns, numeric, strict=True)
     )
-    body = tag("tbody", *(tag("tr", *map(_cell, row)) for row in rows))
+    body = tag("tbody", *(tag("tr", *map(_cell, row, years)) for row in rows))
     return tag("div", tag("table", tag("thead", tag("tr", *heads)), body), class_="table")
 
 
@@ -89,8 +90,11 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
 
 
-def _cell(value: object) -> Html:
+def _is_like_a_year(value: object) -> bool:
+    return value is None or (isinstance(value, int) and 1000 <= value < 3000)
+
+
+def _cell(value: object, is_year: bool) -> Html:
     if not _is_number(value):
         return tag("td", "" if value is None else value)
-    plain = isinstance(value, int) and abs(value) < 10_000  # a year takes no comma
-    return tag("td", value if plain else f"{value:,}", class_="number", data_value=value)
+    return tag("td", value if is_year else f"{value:,}", class_="number", data_value=value)

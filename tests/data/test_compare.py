@@ -1,5 +1,6 @@
 """The expected statistics are SciPy's and statsmodels'."""
 
+import duckdb
 import pytest
 
 from hermes_suite.features.data.analyses import significance
@@ -100,3 +101,13 @@ def test_a_key_that_repeats_is_refused_and_a_longer_one_found(suite, table):
     file = table("shop,week,n", [("a", "w1", 1), ("a", "w2", 2), ("b", "w1", 3)])
     assert "repeats in 1 row" in suite("data", "diff", file, file, "--key", "shop")["error"]
     assert suite("data", "diff", file, file)["key"] == ["shop", "week"]
+
+
+def test_large_versions_differ_in_exactly_the_rows_that_changed(data):
+    old = "SELECT i AS id, i % 7 AS a, i % 5 AS b FROM range(1100000) r(i)"
+    swapped = "if(id = 6, b, a) AS a, CASE id WHEN 6 THEN a WHEN 9 THEN NULL ELSE b END AS b"
+    duckdb.sql(old).write_parquet("old.parquet")
+    duckdb.sql(f"SELECT if(id = 3, -1, id) AS id, {swapped} FROM ({old})").write_parquet(
+        "new.parquet"
+    )
+    assert data("diff", "old.parquet", "new.parquet")["rows"][0][:4] == [1, 1, 2, 1_099_997]

@@ -2,6 +2,7 @@ import random
 import statistics
 from datetime import date, timedelta
 
+import duckdb
 import pytest
 
 from hermes_suite.features.data.spellings import variants
@@ -134,3 +135,42 @@ def test_spellings_of_one_value_are_found():
 )  # fmt: skip
 def test_different_values_stay_apart(pair):
     assert not variants(dict(zip(pair.split("|"), (100, 1), strict=True)))
+
+
+def test_over_a_million_rows_counts_stay_exact_and_samples_say_so(data):
+    rows = (
+        "SELECT i // 2 * 2 AS id, 'k' || i AS label, i / 8 AS x, i % 4 AS y FROM range(1100000) "
+        "r(i)"
+    )
+    duckdb.sql(f"{rows} UNION ALL ({rows} LIMIT 7)").write_parquet("large.parquet")
+    result = data("profile", "large.parquet")
+    assert [row[4] for row in result["rows"]] == [550_000, 1_100_000, 1_100_000, 4]
+    assert result["duplicates"] == 7
+    x, y = finding(result, "Numbers")
+    assert (x[0], x[3], y[0]) == ("x (sampled)", pytest.approx(68_750, rel=0.02), "y")
+    assert data("rerun", result["findings"][-1]["receipt"])["holds"]
+
+
+def test_columns_of_any_type_and_tables_of_any_size_have_a_profile(data, table):
+    odd = (
+        "[i] AS v, {'a': i} AS n, 'nan'::DOUBLE AS \"a\"\"{b}\", NULL::INT AS f, INTERVAL 1 DAY "
+        "AS q"
+    )
+    duckdb.sql(f"SELECT {odd}, DATE '9999-12-31' AS day FROM range(9) r(i)").write_parquet(
+        "a.parquet"
+    )
+    assert [row[3] for row in data("profile", "a.parquet")["rows"]] == [0, 0, 9, 9, 0, 0]
+    assert (
+        data("export", data("query", "a.parquet", "FROM t")["receipt"], "--out", "a.xlsx")[
+            "row_count"
+        ]
+        == 9
+    )
+    assert data("query", "a.parquet", "SELECT week(day), count(*) FROM t GROUP BY 1")["rows"] == [
+        [52, 9]
+    ]
+    empty = table("a,b", [])
+    assert (data("profile", empty)["rows"][0][2], data("diff", empty, empty)["rows"]) == (
+        0,
+        [[0] * 6],
+    )

@@ -90,3 +90,9 @@ def test_profile_counts_every_row(suite, typed, write):
         ["when", "VARCHAR", 3, 0, 2, None, None],
     ]
     assert "Set dates" in " ".join(typed("data", "profile", file)[0].split())
+
+
+def test_periods_that_have_no_order_are_checked_like_any_group(data, table, untraced):
+    file = table("year,month,day,n", [(1881, "Spring", 5, 40), (1882, "Autumn", 6, 70)])
+    result = data("query", file, "FROM t")
+    assert [text for text, _ in untraced(result, "Autumn has 70, up by 999.")] == ["999"]

@@ -14,7 +14,9 @@ from .formats import LARGE
 from .store import Binding, Receipt, Store
 
 _PROFILES = ("profile", "column", "links")
-_MOST_LINKED = 5
+_MOST_LINKED, _MOST_LISTED = 5, 50
+_PROFILED = "(profiled)"
+"""In place of a conversation, so that the catalog lists a file that was never opened."""
 
 
 def outcome(call: Call, name: str, tables: Mapping[str, Binding], /, **arguments: Any) -> Any:
@@ -64,7 +66,10 @@ def again(call: Call, receipt: Receipt) -> Result:
 def profile(call: Call, table: Binding) -> Result:
     result = run(call, "profile", {"t": table})
     score = {"health": result["health"], "rows": result["rows"][0][2], "receipt": result["receipt"]}
-    Store(call.profile).keep_score(table, score)
+    store = Store(call.profile)
+    store.keep_score(table, score)
+    if table.path not in (listed["path"] for listed in store.recent_tables(_MOST_LISTED)):
+        store.bind(_PROFILED, {sources.name_for(Path(table.path)): table})
     with suppress(SuiteError, OSError):  # another table's faults are not this one's
         if others := _neighbours(call, table):
             names = {"t": sources.name_for(Path(table.path))}

@@ -12,6 +12,7 @@ from ...core.words import counted, did_you_mean, listed, printable, shortened
 from ...host.workspace import ensure_readable
 from . import analysing, queries, saved
 from .engine.protocol import family
+from .output import files
 from .saved import METRICS, NOTES
 from .settings import cache_folder
 from .store import Binding, Store
@@ -117,6 +118,7 @@ def forget(call: Call, path: str | None, history: bool, yes: bool) -> Result:
     if not (yes or call.ask(preview)):
         return unconfirmed(preview)
     store.forget(receipts, answers, [] if history else [path] if path else None)
+    files.discard(call, receipts)
     for kind, key in records:
         kind.remove(call.profile, key)
     if not history:

@@ -64,6 +64,12 @@ class Receipt(NamedTuple):
     conversation: str = ""
 
     @property
+    def with_findings(self) -> list[str]:
+        """Its id and, if it heads an analysis, those of the other findings."""
+        first, more = int(self.id[1:]), self.result.get("following", 0)
+        return [f"{self.id[0]}{number}" for number in range(first, first + more + 1)]
+
+    @property
     def summary(self) -> dict[str, Any]:
         return {
             "receipt": self.id,
@@ -172,9 +178,10 @@ class Store:
         return _receipt(self._row(name, "*"))
 
     def page(self, count: int, before: str = "") -> list[dict[str, Any]]:
-        """Summaries, newest first. It reads no result, so it is quick however large those are."""
+        """Summaries, newest first. It parses no result, so it is quick however large those are."""
         rows = self._select(
-            "SELECT series, number, conversation, at, substr(sql, 1, 2000) AS sql, tables, "
+            "SELECT series, number, conversation, at, tables, "
+            "iif(series = 'q', sql, substr(sql, 1, 200)) AS sql, "
             "'{}' AS result, outline FROM receipts WHERE rowid < ? ORDER BY rowid DESC LIMIT ?",
             self._row(before, "rowid")[0] if before else 2**62,
             count,

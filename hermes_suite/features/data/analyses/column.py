@@ -29,7 +29,7 @@ def describe(bench: Workbench, column: str) -> Outcome:
     ]
     findings = [
         Finding(name, headings, [overview]),
-        health.listing(list(health.problems(tally))),
+        health.listing(list(health.problems(tally, bench.size))),
         Finding(
             f"Commonest in {name}",
             [name, *counts("rows"), percentage("share %")],

@@ -121,7 +121,7 @@ def _said(value: object) -> str:
 
 def _movement(question: Question, overall: Finding) -> str:
     (before, after, change, growth), sides = overall.rows[0], question.sides
-    relative = f" ({growth:+.1f}%)" if growth is not None else ""
+    relative = f" ({growth:+,}%)" if growth is not None else ""
     return (
         f"{coded(question.metric.name)} is {_said(before)} for {sides.a.label} and {_said(after)} "
         "for "
@@ -131,7 +131,7 @@ def _movement(question: Question, overall: Finding) -> str:
 
 def _part(split: Split) -> str:
     group, _, _, change, share, *_ = split.lead_row
-    part = f", a share of {share:.1f}%" if share is not None else ""
+    part = f", a share of {share:,}%" if share is not None else ""
     return f"{group} ({split.column.name}), which contributes {_said(change)}{part}"
 
 

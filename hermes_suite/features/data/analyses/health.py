@@ -28,7 +28,8 @@ _HARMLESS = {
     "note",
     "heading",
 }
-_RARE = 0.02
+_RARE, _SPARSE = 0.02, 0.8
+_MISSING, _OUTLIERS = "missing values", "far outliers"
 
 
 class Problem(NamedTuple):
@@ -39,8 +40,10 @@ class Problem(NamedTuple):
     detail: str
 
 
-def problems(tally: Tally) -> Iterator[Problem]:
+def problems(tally: Tally, size: int) -> Iterator[Problem]:
     column, name = tally.column, tally.column.name
+    if tally.filled < _SPARSE * size:
+        yield Problem(name, _MISSING, size - tally.filled, "sums and averages skip them")
     if column.doubt == "ambiguous":
         yield Problem(name, "ambiguous values", tally.filled, column.note)
     elif column.doubt or (
@@ -64,7 +67,7 @@ def problems(tally: Tally) -> Iterator[Problem]:
     if column.is_number and not column.is_id:
         if 0 < tally.extremes - tally.placeholders <= max(_RARE * tally.filled, 1):
             middle = " to ".join(figure(tally.quantiles[n]) for n in (2, 4))
-            yield Problem(name, "far outliers", tally.extremes, f"the middle half is {middle}")
+            yield Problem(name, _OUTLIERS, tally.extremes, f"the middle half is {middle}")
         if 0 < tally.negatives < tally.filled / 4 and _NEVER_NEGATIVE.search(name):
             yield Problem(name, "negative amounts", tally.negatives, f"down to {tally.low}")
     if tally.future and not _PLANNED.search(name):
@@ -110,11 +113,13 @@ def score(
         "unread rows": (lost, rows + lost, 2, 20),
     }
     parts: list[list[object]] = []
-    left = 100 - (for_problems := min(3 * len(found), 30))
+    # Empty cells have their own part, and one large row is an outlier in every column.
+    faults = {_OUTLIERS if p.problem == _OUTLIERS else p for p in found if p.problem != _MISSING}
+    left = 100 - (for_problems := min(3 * len(faults), 30))
     for part, (count, whole, weight, most) in shares.items():
         points = min(-(-100 * weight * count // max(whole, 1)), most)
         parts.append([part, count, percent(count, whole), -points, most])
         left -= points
-    parts += [["problems", len(found), None, -for_problems, 30], ["score", None, None, left, 100]]
+    parts += [["problems", len(faults), None, -for_problems, 30], ["score", None, None, left, 100]]
     columns: Headings = ["part", *counts("count"), percentage("share %"), "points", "maximum"]
     return Finding("Health", columns, parts)

@@ -28,7 +28,7 @@ def profile(bench: Workbench) -> Outcome:
     if not keys and not duplicates and 1 < rows <= LARGE:
         keys = _key_pairs(bench, [t for t in tallies if roles[t.column.name] != "measure"])
     measures = [tally for tally in tallies if roles[tally.column.name] == "measure"]
-    problems = [problem for tally in tallies for problem in health.problems(tally)]
+    problems = [problem for tally in tallies for problem in health.problems(tally, rows)]
     score = health.score(bench.table, tallies, duplicates, problems)
     points = score.rows[-1][3]
     faults = [f"{p.problem} in {p.column}" for p in problems]
@@ -87,7 +87,8 @@ def _columns(tallies: Sequence[Tally], rows: int) -> Finding:
         [t.column.name, t.column.type, rows, rows - t.filled, t.distinct, t.low, t.high]
         for t in tallies
     ]
-    return Finding("Columns", headings, table)
+    has_gaps = any(tally.filled < rows for tally in tallies)
+    return Finding("Columns", headings, table, plot=("column", "empty") * has_gaps)
 
 
 def _numbers(measures: Sequence[Tally]) -> Finding:

@@ -68,8 +68,11 @@ def choose(bench: Workbench, by: str, a: str, b: str, where: str) -> Sides:
 
 def _periods(bench: Workbench, column: Column, a: str, b: str) -> Sides:
     name = identifier(column.name)
-    found = bench.rows(f"SELECT DISTINCT {name}::DATE FROM t WHERE isfinite({name}) ORDER BY 1")
+    plausible = f"{name} BETWEEN DATE '1000-01-01' AND DATE '9000-01-01'"
+    found = bench.rows(f"SELECT DISTINCT {name}::DATE FROM t WHERE {plausible} ORDER BY 1")
     days = [day for (day,) in found]
+    past = [day for day in days if day <= date.today()]
+    days = past if len(past) > 0.95 * len(days) and not (a or b) else days  # a mistyped year
     if not days:
         raise SuiteError(f'"{column.name}" is empty. Set by to another column.')
     if a or b:
@@ -99,8 +102,8 @@ def _periods(bench: Workbench, column: Column, a: str, b: str) -> Sides:
 
 
 def _latest(days: list[date]) -> tuple[Period, Period]:
-    """Months or, where the dates are further apart, quarters or years."""
-    for unit in ("month", "quarter", "year"):
+    """Months, unless the dates are too far apart for that or too close together."""
+    for unit in ("month", "quarter", "year", "week", "day"):
         last = periods.around(days[-1], unit)
         for period in [last.previous] * periods.is_unfinished(last, days) + [last]:
             pair = period.previous, period

@@ -19,7 +19,7 @@ from .workbench import Workbench
 _MOST_CELLS, _GROUPS_SHOWN = 20_000, 8
 EMPTY, _OTHERS = "(empty)", "(others)"
 _STANDS_OUT = Fraction(1, 5)
-"""Of the whole change: how far a group must be from moving like the rest to be named."""
+"""Of the others' part of the change: how far a group must be from moving like them to be named."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,9 @@ class Split:
 
     @property
     def stands_out(self) -> bool:
-        return self.strength > _STANDS_OUT * abs(self.question.change)
+        """A group that is most of the whole has less room to differ from it."""
+        room = max(abs(self.question.change - self.lead.expected), abs(self.question.change) / 4)
+        return self.strength > _STANDS_OUT * room
 
     @cached_property
     def rows(self) -> list[list[object]]:

@@ -54,7 +54,7 @@ def explain(bench: Workbench, sql: str) -> Outcome:
         for step in _steps(select):
             if step.counting not in known:
                 known[step.counting] = _count(bench, step.counting)
-            text = shortened(f"{step.clause} {step.sql}", 300)
+            text = shortened(f"{step.clause} {step.sql}".replace("count_star()", "count(*)"), 300)
             rows.append([part + shortened(step.words, 200), text, known[step.counting]])
             clauses.append(step.clause)
     if not selects or selects[-1].node is not query.query:
@@ -74,7 +74,7 @@ def explain(bench: Workbench, sql: str) -> Outcome:
 def _count(bench: Workbench, sql: str) -> int | None:
     try:
         return int(bench.one(sql)[0])
-    except duckdb.BinderException:  # a subquery that depends on the row outside it
+    except (duckdb.BinderException, duckdb.CatalogException):  # it cannot run by itself
         return None
 
 
@@ -116,8 +116,9 @@ def _steps(select: tree.Select) -> Iterator[_Step]:
             unlimited,
         )
     if limit := select.modifier("LIMIT").get("limit"):
+        size = write(limit) + "%" * (select.modifier("LIMIT").get("limit_type") == "PERCENTAGE")
         words = "Keep the next" if "offset" in select.modifier("LIMIT") else "Keep the first"
-        yield _Step(f"{words} {write(limit)}", "LIMIT", write(limit), select.counting())
+        yield _Step(f"{words} {size}", "LIMIT", size, select.counting())
 
 
 def _sources(select: tree.Select, source: Node) -> Iterator[_Step]:

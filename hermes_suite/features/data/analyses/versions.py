@@ -11,9 +11,10 @@ from ..quoting import identifier
 from ..reading.report import Column
 from .findings import Finding, Heading, Headings, Outcome, counts
 from .keys import repeats
-from .workbench import Workbench
+from .workbench import LARGE, Workbench
 
 _EXAMPLES, _KEYS_TRIED = 15, 20
+_BUCKET, _MOST_BUCKETS = 16, 1_000_000
 _STATES = ("added", "removed", "changed")
 
 
@@ -47,7 +48,7 @@ def diff(bench: Workbench, key: Sequence[str] = ()) -> Outcome:
     bench.named |= {pair.new.name.lower() for pair in shared}
     keys = _given(bench, key) if key else _guessed(bench, shared)
     values = [pair for pair in shared if pair not in keys]
-    differing = bench.one(_statement(keys, values))
+    differing = bench.one(_statement(keys, values, bench.size))
     (added, removed, changed), examples = differing[:3], differing[3:6]
     same, names = bench.size - added - changed, [pair.new.name for pair in keys]
     sizes = [added, removed, changed, same, bench.tables["old"].rows, bench.size]
@@ -104,7 +105,7 @@ def _guessed(bench: Workbench, shared: Sequence[_Shared]) -> list[_Shared]:
     )
 
 
-def _statement(keys: Sequence[_Shared], values: Sequence[_Shared]) -> str:
+def _statement(keys: Sequence[_Shared], values: Sequence[_Shared], size: int) -> str:
     """Counts for each state, examples of each, then the changes in each column."""
     key = ", ".join("coalesce({1}, {0})".format(*pair.values) for pair in keys)
     cells = "".join(", [{}::VARCHAR, {}::VARCHAR]".format(*pair.values) for pair in values)
@@ -118,19 +119,44 @@ def _statement(keys: Sequence[_Shared], values: Sequence[_Shared]) -> str:
         f"({tests[2]})"
     ]
     figures += [f"count(*) FILTER ({tests[2]} AND {pair.differs})" for pair in values]
+    prefix, (old, new) = _narrowed(keys, values, size) if size > LARGE else ("", ("old", "t"))
     return (
-        f"SELECT {', '.join(figures)} "
-        'FROM (SELECT *, true AS "is old" FROM old) o FULL JOIN (SELECT *, true AS "is new" FROM '
-        "t) n "
-        f"ON {match} WHERE {' OR '.join([*tests[:2], *(pair.differs for pair in values)])}"
+        f"{prefix}SELECT {', '.join(figures)} "
+        f'FROM (SELECT *, true AS "is old" FROM {old}) o '
+        f'FULL JOIN (SELECT *, true AS "is new" FROM {new}) n ON {match} '
+        f"WHERE {' OR '.join([*tests[:2], *(pair.differs for pair in values)])}"
     )
+
+
+def _narrowed(
+    keys: Sequence[_Shared], values: Sequence[_Shared], size: int
+) -> tuple[str, list[str]]:
+    """Joining every row is slow, so only the buckets of rows whose checksums differ are."""
+    sums, tables = [], []
+    for n, (table, sign) in enumerate((("old", "-"), ("t", ""))):
+        # A hash is of the stored digits, which 1.0 and 0.10 have in common.
+        cells = [
+            identifier(p[n].name) + "::VARCHAR" * (p.old.type != p.new.type)
+            for p in (*keys, *values)
+        ]
+        bucket = (
+            f"(hash({', '.join(cells[: len(keys)])}) % "
+            f"{min(size // _BUCKET, _MOST_BUCKETS)})::INTEGER"
+        )
+        sums.append(
+            f"SELECT {bucket} AS b, {sign}(hash({', '.join(cells)}) >> 1)::BIGINT AS h FROM {table}"
+        )
+        tables.append(f"{table} WHERE {bucket} IN (FROM differing)")
+    differing = f"SELECT b FROM ({' UNION ALL '.join(sums)}) GROUP BY 1 HAVING sum(h) <> 0"
+    return f"WITH differing AS MATERIALIZED ({differing}) ", tables
 
 
 def _by_column(bench: Workbench, values: Sequence[_Shared], changed: Sequence[int]) -> Finding:
     amounts = [pair for pair in values if pair.is_number and not pair.new.is_id]
     old, new = (
         bench.one(
-            f"SELECT 0{''.join(f', sum({identifier(p[n].name)})' for p in amounts)} FROM {table}"
+            f"SELECT count(*){''.join(f', sum({identifier(p[n].name)})' for p in amounts)} FROM "
+            f"{table}"
         )[1:]
         for n, table in enumerate(("old", "t"))
     )

@@ -106,6 +106,8 @@ class Vocabulary:
             return [month(int(text))]
         if re.fullmatch("[1-4]", text) and dimension in ("quarter", "qtr", "q"):
             return [Label(QUARTER, f"Q{text}")]
+        if re.fullmatch(r"\d{4}", text) and dimension == YEAR:
+            return [Label(YEAR, text)]
         words, key = _WORD.findall(text), _key(text)
         if words and all(map(_period, words)):
             return [label for label in map(_period, words) if label]
@@ -118,7 +120,8 @@ class Vocabulary:
         if text.isdecimal():  # alone, it could be any number
             key, text = _key(f"{dimension} {text}"), f"{dimension} {text}"
         self._lengths.add(len(key))
-        return [self._labels.setdefault(key, Label(dimension, text))]
+        kind = f"named {dimension}" if dimension in TIME else dimension  # "Spring" cannot be sorted
+        return [self._labels.setdefault(key, Label(kind, text))]
 
     def _starts_a_name(self, text: str, word: re.Match[str]) -> bool:
         """South Korea is not South."""

@@ -154,9 +154,14 @@ class _Tracer:
                 first = bisect_left(self._sizes, reading.low / factor * (1 - 1e-9))
                 last = bisect_right(self._sizes, reading.high / factor * (1 + 1e-9))
                 nearby.update(self._by_size[first:last])
+
+        def order(fact: Fact) -> tuple[bool, int, int | None]:
+            unlike = context.claim.unit == "percent" and fact.series.factor != 100
+            return unlike, self._rank[fact.series], fact.row
+
         return [
             Candidate(value, "", (fact,))
-            for fact in sorted(nearby, key=lambda fact: (self._rank[fact.series], fact.row))
+            for fact in sorted(nearby, key=order)
             for value in as_stated(fact, context.claim)
             if context.claim.admits(value)
         ]

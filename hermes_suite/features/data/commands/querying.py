@@ -94,7 +94,8 @@ def check(
     except UnicodeError as error:
         raise SuiteError(f"{path} is not UTF-8 text. Save it as that.") from error
     store = Store(call.profile)
-    found = verdicts.check(text, [store.receipt(name) for name in receipts], [question])
+    names = dict.fromkeys(one for name in receipts for one in store.receipt(name).with_findings)
+    found = verdicts.check(text, list(map(store.receipt, names)), [question])
     return {
         "summary": footer.footer(found) or "The text has no numbers to check.",
         "traced": [v.to_json() for v in found if v.receipt],
@@ -129,9 +130,7 @@ def receipts(
         "breakdown",
     )
     details = {key: found.result[key] for key in kept if key in found.result}
-    if following := found.result.get("following"):
-        first = int(found.id[1:]) + 1
-        details["findings"] = [f"{found.id[0]}{n}" for n in range(first, first + following)]
+    details["findings"] = found.with_findings[1:]
     return queries.visible(found.result) | found.summary | details | {"status": "ok"}
 
 

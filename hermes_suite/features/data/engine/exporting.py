@@ -3,6 +3,7 @@
 import datetime
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
@@ -16,6 +17,7 @@ from ..reading.sql import Connection
 
 _SHEET_ROWS, _CELL_LENGTH, _EXACT_DIGITS = 1_048_575, 32_767, 15  # Excel's limits
 _LIKE_A_FORMULA = r"^[\s\pZ]*[-+=@＝＋－＠]|^[\t\r]"
+_KEPT_AS_TEXT = re.compile(r"\b(?:INTERVAL|BLOB|UNION|VARIANT|GEOMETRY)\b").search
 _A_NUMBER = r"[-+]?\d+(?:\.\d+)?"
 
 
@@ -23,6 +25,7 @@ def kept_rows(connection: Connection, result: Mapping[str, Any]) -> Relation:
     """A receipt's rows, with their types."""
     values = []
     for place, (name, kind) in enumerate(zip(result["columns"], result["types"], strict=True)):
+        kind = "VARCHAR" if _KEPT_AS_TEXT(kind) else kind
         nested = kind.endswith("]") or kind.startswith(("STRUCT", "MAP"))
         cell = f"(cells {'->' if nested else '->>'} {place})"
         values.append(f"{cell}::{connection.sqltype(kind)} AS {identifier(name)}")

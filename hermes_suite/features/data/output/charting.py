@@ -174,4 +174,6 @@ def _places(x: list[Any], kind: Kind) -> list[Any]:
 
 def _figure(field: Field) -> str:
     (value,) = field.numbers
-    return "empty" if value is None else figure(value)
+    if value is None:
+        return "empty"
+    return f"{value:,.2f}" if field.type.endswith(",2)") else figure(value)

@@ -3,7 +3,7 @@
 import filecmp
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 
 from ....charts import chart
@@ -50,6 +50,13 @@ def save(
         draft.replace(path)
     attach = {"attach": deliveries.tag(path)} if call.caller is Caller.AGENT else {}
     return {"path": str(path), **attach, **result}
+
+
+def discard(call: Call, receipts: Container[str]) -> None:
+    """Of the outputs that had no place of their own: these receipts', and every report."""
+    for path in deliveries.folder(call.profile).glob(f"{_PREFIX}*"):
+        if path.stem.removeprefix(_PREFIX).partition("_")[0] in receipts or path.suffix == ".html":
+            path.unlink(missing_ok=True)
 
 
 def _delivery(call: Call, receipts: Sequence[Receipt], ending: str) -> Path:

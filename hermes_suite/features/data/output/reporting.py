@@ -32,7 +32,8 @@ def chosen(call: Call, names: Sequence[str], path: str | None) -> list[Receipt]:
         names = [r.id for r in reversed(store.latest(MOST_RECEIPTS, *last or [call.conversation]))]
     if not names:
         raise SuiteError("There are no receipts to report. Run a query first.")
-    return list({r.id: r for r in (queries.receipt_named(call, name) for name in names)}.values())
+    every = dict.fromkeys(one for name in names for one in store.receipt(name).with_findings)
+    return [queries.receipt_named(call, name) for name in every]
 
 
 def write(call: Call, receipts: Sequence[Receipt], title: str, findings: str, path: Path) -> Result:
@@ -51,10 +52,7 @@ def write(call: Call, receipts: Sequence[Receipt], title: str, findings: str, pa
         for r in receipts
         if _is_a_finding(r) and not answers
     ]
-    made = (
-        f"{moment(time.time())}. {counted(len(receipts), 'receipt')}: each figure below is a "
-        "query's result."
-    )
+    made = f"{moment(time.time())}. {counted(len(receipts), 'receipt')}."
     body = [tag("p", made, class_="muted"), *([tag("h2", "Findings"), *lead] if lead else [])]
     said: set[str] = set()
     body += [part for receipt in receipts for part in _section(receipt, said)]

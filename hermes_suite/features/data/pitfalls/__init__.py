@@ -47,8 +47,10 @@ def find(
             with suppress(duckdb.Error):  # such as a subquery that cannot run by itself
                 found += check(probe, select)
             if timer.finished.is_set():
-                found.append(Remark("unchecked", "The search for pitfalls ran out of time."))
-                break
+                raise TimeoutError
+    except Exception as error:  # the result stands, and its reader is told what is not known
+        cause = type(error).__name__
+        found.append(Remark("unchecked", f"The search for pitfalls did not finish ({cause})."))
     finally:
         timer.cancel()
         timer.join()

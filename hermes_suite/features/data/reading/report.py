@@ -10,7 +10,8 @@ EMPTY = "empty in every row"
 _LINES_SHOWN = 8
 _NUMBER_TYPE = re.compile(r"U?(?:\w*INT|INTEGER)|DOUBLE|FLOAT|DECIMAL\(.*\)").fullmatch
 _ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|key|code|no|nr|number|ref|sku|zip|postcode|year)\W*$|^id[\W_])|[a-z]I[Dd]$"
+    r"(?i:(?:^|[\W_])(?:id|key|code|no|nr|ref|sku|zip|postcode|year)\W*$|^id[\W_]"
+    r"|[a-z][ _]number$)|[a-z]I[Dd]$"
 ).search
 
 
