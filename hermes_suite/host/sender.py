@@ -1,5 +1,6 @@
 """Who sent a message. Hermes passes a slash command's handler only the text."""
 
+import re
 from contextvars import ContextVar
 from typing import Any
 
@@ -11,6 +12,8 @@ from .internals import loaded
 OWNERS: Setting[tuple[str, ...]] = Setting(
     "owners", (), "Chat accounts, as platform:user_id, whose direct messages count as the owner's."
 )
+
+_SHARED_SESSION = re.compile(r"agent:[^:]+:[^:]+:(?:group|channel|thread|forum)\b")
 
 # The gateway announces a message and handles its command in the same asyncio task.
 _message: ContextVar[Any] = ContextVar("hermes_suite_message", default=None)
@@ -34,6 +37,19 @@ def chat() -> str:
     """Which chat the message came from, or nothing outside a gateway."""
     source = getattr(_message.get(), "source", None)
     return f"{source.platform.value}:{source.chat_id}:{source.thread_id or ''}" if source else ""
+
+
+def address() -> str:
+    """That chat, as cron's `deliver` names it."""
+    return chat().rstrip(":")
+
+
+def in_group() -> bool:
+    """Whether others read along. Hermes's session says so too, where no message was announced."""
+    if source := getattr(_message.get(), "source", None):
+        return bool(source.chat_type != "dm")
+    session = loaded("gateway.session_context", "get_session_env")
+    return bool(session and _SHARED_SESSION.match(session("HERMES_SESSION_KEY", "")))
 
 
 def caller(profile: Profile, arguments: str | None = None) -> Caller:

@@ -1,0 +1,65 @@
+"""What the `focus` tool does, in a conversation and in a run of the queue."""
+
+import time
+
+from ...core.command import Call, Caller, Result
+from ...core.errors import SuiteError, UsageError
+from ...core.words import shortened
+from ...host import deliveries, sender
+from . import following, goals, nudging
+from .planning import planned
+from .queue import items, running
+from .report import picture, week
+
+_CLOSING = (items.DONE, items.NEEDS_YOU)
+
+
+def act(call: Call, action: str, text: str, name: str) -> Result:
+    if action in _CLOSING and not name:
+        raise UsageError(f"{action} needs the item's id. The action list gives them.")
+    if run := running.of(call):
+        return _in_run(run, action, text, name)
+    if sender.in_group() or (sender.chat() and sender.caller(call.profile) is Caller.GUEST):
+        raise SuiteError(
+            "Goals and parked items are private. They are open only in the terminal, in Desktop, "
+            f"and in direct messages from an account in the {sender.OWNERS.key} setting."
+        )
+    profile, now, turn = call.profile, time.time(), following.in_progress(call)
+    if turn:
+        turn.about_focus = True
+    if action in ("goals", "snooze") and not turn:
+        raise SuiteError(f"The action {action} works only in a turn of the owner's.")
+    if action == "park":
+        return {"parked": _brief(items.park(profile, text, now))}
+    if action in _CLOSING:
+        return {"item": _brief(items.close(profile, name, action, text, now))}
+    if action == "snooze":
+        until = nudging.snooze(profile, text, now)
+        return {"snoozed_minutes": round(((until or now) - now) / 60)}
+    if action == "report":
+        figures = week.report(profile, now)
+        path = picture.for_chat(profile, figures)
+        shown = {"attach": deliveries.tag(path)} if sender.chat() and path else {}
+        words = "\n".join(week.in_words(figures))
+        return {"report": words, "picture": path and str(path), **shown}
+    if action == "goals" and text:
+        goals.replace(profile, planned([text]))
+    if name:
+        return {"item": items.named(profile, name, now)}
+    return {
+        "goals": [f"{goal.text} ({goal.share}%)" for goal in goals.current(profile)],
+        "items": [_brief(item) for item in items.waiting(profile, now)],
+    }
+
+
+def _in_run(run: running.Run, action: str, text: str, name: str) -> Result:
+    if action in _CLOSING:
+        return {"item": _brief(run.close(name, action, text)), "left": run.left}
+    if action != "list":
+        raise SuiteError("A run of the queue has only the actions list, done and needs_you.")
+    left = (item for item in items.every(run.profile, time.time()) if item["id"] in run.left)
+    return {"items": [{"id": item["id"], "text": item["text"]} for item in left]}
+
+
+def _brief(item: Result) -> Result:
+    return {"id": item["id"], "text": shortened(item["text"], 200), "state": item["state"]}

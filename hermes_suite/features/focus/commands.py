@@ -1,0 +1,204 @@
+"""The focus commands. Each imports its work as it runs, to keep Hermes's start quick."""
+
+import time
+from pathlib import Path
+from typing import Annotated, Literal
+
+from ...core.command import Call, Result, Tool, Yes, command, unconfirmed
+from . import views
+
+ItemId = Annotated[str, "As `focus queue` lists it."]
+
+
+@command(show=views.goals, example='focus goals "Ship billing 60%" "Hire an engineer 40%"')
+def goals(
+    call: Call,
+    goals: Annotated[list[str] | None, "One to five, each with its share of the week or none."],
+    *,
+    clear: Annotated[bool, "Have no goals, so that no message is sorted."] = False,
+) -> Result:
+    """Show the goals, or replace them."""
+    from .goals import current, replace
+    from .overview import described
+    from .planning import planned
+
+    if goals or clear:
+        replace(call.profile, planned(goals) if goals else [])
+    return described(current(call.profile))
+
+
+@command(show=views.goals, example="focus tie 1 --words stripe,invoice --folder ~/billing")
+def tie(
+    call: Call,
+    goal: Annotated[str, "Its number."],
+    *,
+    words: Annotated[list[str] | None, "Words or names that mean this goal."] = None,
+    folder: Annotated[list[str] | None, "Folders in which work is for this goal."] = None,
+) -> Result:
+    """Say what else belongs to a goal. With neither option, its ties are removed."""
+    from .goals import current, named, save, tied
+    from .overview import described
+
+    every = current(call.profile)
+    old = named(every, goal)
+    new = tied(old, words or [], [call.cwd / Path(name).expanduser() for name in folder or []])
+    save(call.profile, [new if other == old else other for other in every])
+    return described(current(call.profile))
+
+
+@command(show=views.status, example="focus status")
+def status(call: Call) -> Result:
+    """Show the goals, what you are on now, and how nudges and the queue are set."""
+    from .overview import standing
+
+    return standing(call.profile, time.time())
+
+
+@command(show=views.log, example="focus log --last 50")
+def log(call: Call, *, last: Annotated[int, "How many."] = 20) -> Result:
+    """List the latest messages, and what each was sorted as."""
+    from .overview import messages
+
+    return {"messages": messages(call.profile, last)}
+
+
+@command(show=views.fixed, example="focus fix detour m12")
+def fix(
+    call: Call,
+    label: Annotated[str, "A goal's number, detour or neutral."],
+    message: Annotated[str | None, "As `focus log` lists it. By default, the latest subject."],
+) -> Result:
+    """Correct how a message was sorted. Messages like it will follow."""
+    from . import overview
+    from .goals import current, named
+    from .sorting import labels, ledger
+
+    every, label = current(call.profile), label.lower()
+    if label not in (labels.DETOUR, labels.NEUTRAL):
+        label = named(every, label).id
+    return {"message": overview.message(ledger.correct(call.profile, message or "", label), every)}
+
+
+@command(show=views.snoozed, example="focus snooze 2h")
+def snooze(
+    call: Call, span: Annotated[list[str] | None, "Up to 7d, or off. By default, today."]
+) -> Result:
+    """Have no nudges for a while."""
+    from . import nudging
+
+    return {"snoozed_until": nudging.snooze(call.profile, " ".join(span or ()), time.time())}
+
+
+@command(show=views.parked, example='focus park "Compare static site generators"')
+def park(
+    call: Call, text: Annotated[list[str] | None, "By default, what the last nudge was about."]
+) -> Result:
+    """Put a side quest in the queue."""
+    from . import nudging
+    from .queue import items
+
+    now = time.time()
+    item = items.park(call.profile, " ".join(text or ()) or nudging.lately(call.profile, now), now)
+    return item | {"items": items.listing(call.profile, now)}
+
+
+@command(show=views.queue, example="focus queue")
+def queue(call: Call, *, closed: Annotated[bool, "Also list the closed ones."] = False) -> Result:
+    """List what is parked, and what needs you."""
+    from .queue import items
+
+    return {"items": items.listing(call.profile, time.time(), closed)}
+
+
+@command(show=views.item, example="focus show p3")
+def show(call: Call, id: ItemId) -> Result:
+    """Show an item, with all that the queue found."""
+    from .queue import items
+
+    return items.named(call.profile, id, time.time())
+
+
+@command(show=views.closed, example="focus done p3")
+def done(
+    call: Call, id: ItemId, *, drop: Annotated[bool, "Close it as not worth doing."] = False
+) -> Result:
+    """Close an item."""
+    from .queue import items
+
+    return items.close(call.profile, id, items.DROPPED if drop else items.DONE, "", time.time())
+
+
+@command(
+    show=views.scheduled, example="focus schedule friday 17:30 --deliver telegram", guarded=True
+)
+def schedule(
+    call: Call,
+    when: Annotated[list[str] | None, "A day and time, a cron expression, or off."],
+    *,
+    deliver: Annotated[str, "A platform, or PLATFORM:CHAT. By default, this chat or none."] = "",
+    yes: Yes = False,
+) -> Result:
+    """Have Hermes's cron work through the queue each week, by default on Friday at 17:30."""
+    from .queue.schedule import set_up, take_down
+
+    typed = " ".join(when or ())
+    return take_down(call.profile) if typed.lower() == "off" else set_up(call, typed, deliver, yes)
+
+
+@command(show=views.report, example="focus report --out week.png")
+def report(
+    call: Call,
+    *,
+    out: Annotated[str, "A .png or .svg file to draw it in."] = "",
+    back: Annotated[int, "How many weeks ago."] = 0,
+    sample: Annotated[bool, "A made-up week, to see what a report is."] = False,
+    yes: Yes = False,
+) -> Result:
+    """Show where the week went. In a chat, with a picture."""
+    from ...host import deliveries, sender
+    from .report import picture, week
+
+    figures = week.sample(call.profile) if sample else week.report(call.profile, time.time(), back)
+    if out:
+        return picture.save(call, figures, out, yes)
+    if sender.chat() and (path := picture.for_chat(call.profile, figures)):
+        return figures | {"path": str(path), "attach": deliveries.tag(path)}
+    return figures
+
+
+@command(show=views.forgotten, example="focus forget", guarded=True)
+def forget(call: Call, *, yes: Yes = False) -> Result:
+    """Delete the stored messages and corrections. Goals and the queue stay."""
+    from . import store
+
+    preview = "This deletes every sorted message and correction, and so empties the reports."
+    if not (yes or call.ask(preview)):
+        return unconfirmed(preview)
+    store.forget_messages(call.profile)
+    return {}
+
+
+@command(
+    show=lambda result: (),
+    example="",
+    tool_only=True,
+    tool=Tool(
+        "focus",
+        "The user's weekly goals and parked side quests. text: what to park, a result, "
+        "new goals (A 60%; B 40%), or a snooze (2h).",
+        ("action", "text", "id"),
+    ),
+)
+def focus(
+    call: Call,
+    action: Annotated[
+        Literal["park", "list", "done", "needs_you", "goals", "snooze", "report"], "What to do."
+    ],
+    *,
+    text: Annotated[str, "What the action is given."] = "",
+    id: Annotated[str, 'An item, such as "p3".'] = "",
+) -> Result:
+    """What the agent may do."""
+    from .agent import act
+
+    return act(call, action, text, id)

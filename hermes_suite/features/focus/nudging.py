@@ -1,0 +1,116 @@
+"""When a drift is worth a word, and the bounds on saying it."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...core.errors import UsageError
+from ...core.profile import Profile
+from ...core.words import shortened
+from . import store
+from .days import midnight
+from .goals import Goal
+from .settings import NUDGES
+from .sorting.labels import DETOUR, NEUTRAL, UNSORTED, Source
+from .wording import NUDGE, speech
+
+_STREAK_SECONDS, _QUIET_SECONDS, _LONGEST_SNOOZE = 30 * 60, 45 * 60, 7 * store.DAY
+_SNOOZE = "snoozed until"
+_SPAN = re.compile(r"(\d{1,6}(?:\.\d+)?) ?(?:(m)(?:in\w*)?|(h)(?:[or]\w*)?|(d)(?:[ai]\w*)?|(w)\w*)")
+_UNITS = {"m": 60, "h": 3600, "d": store.DAY, "w": 7 * store.DAY}
+
+
+class Drift(NamedTuple):
+    message: int
+    theme: str
+    text: str
+    """The message that began the detour, which is what would be parked."""
+
+
+class Nudge(NamedTuple):
+    drift: Drift
+    line: str
+
+
+def due(profile: Profile, conversation: str, goals: Sequence[Goal], now: float) -> Nudge | None:
+    """After two detours in a row, not both guesses. A third message in doubt does not delay it."""
+    rows = store.select(
+        profile,
+        """SELECT m.id, m.label, m.theme, coalesce(first.text, m.text) AS text,
+               coalesce(first.source, m.source) AS source
+           FROM messages m LEFT JOIN messages first ON first.id = m.follows
+           WHERE m.conversation = ? AND m.at > ? ORDER BY m.id DESC LIMIT 20""",
+        *(conversation, max(now - _STREAK_SECONDS, *(goal.since for goal in goals))),
+    )
+    # Small talk does not end a streak, but is no moment for a nudge.
+    rows[1:] = [row for row in rows[1:] if row["label"] != NEUTRAL]
+    streak = rows[1:3] if rows and rows[0]["label"] == UNSORTED else rows[:2]
+    if [row["label"] for row in streak] != [DETOUR, DETOUR]:
+        return None
+    if all(row["source"] == Source.GUESS for row in streak) or not allowed(profile, now):
+        return None
+    drift = Drift(streak[0]["id"], streak[0]["theme"], streak[0]["text"])
+    goal = latest_goal(profile, goals) or max(goals, key=lambda goal: goal.share)
+    return Nudge(drift, speech(profile)(NUDGE, shortened(goal.text, 60), drift.theme))
+
+
+def latest_goal(profile: Profile, goals: Sequence[Goal]) -> Goal | None:
+    by_id = {goal.id: goal for goal in goals}
+    rows = store.select(profile, "SELECT label FROM messages ORDER BY id DESC LIMIT 100")
+    return next((by_id[row["label"]] for row in rows if row["label"] in by_id), None)
+
+
+def allowed(profile: Profile, now: float) -> bool:
+    today = midnight(profile, now).timestamp()
+    given = store.select(profile, "SELECT at FROM nudges WHERE at >= ?", today - _QUIET_SECONDS)
+    return (
+        sum(row["at"] >= today for row in given) < profile.get(NUDGES)
+        and all(now - row["at"] >= _QUIET_SECONDS for row in given)
+        and not snoozed_until(profile, now)
+    )
+
+
+def record(profile: Profile, conversation: str, drift: Drift, now: float) -> None:
+    with store.transaction(profile) as db:
+        db.execute("INSERT INTO nudges VALUES (?, ?, ?, ?, ?)", (now, conversation, *drift))
+
+
+def unanswered(profile: Profile, conversation: str, now: float) -> Drift | None:
+    """The nudge under the conversation's last answer, if it had one."""
+    rows = store.select(
+        profile,
+        """SELECT message, theme, text FROM nudges n WHERE conversation = ? AND at > ? AND NOT
+           EXISTS (SELECT 1 FROM messages WHERE at > n.at AND conversation = n.conversation)""",
+        *(conversation, now - store.DAY),
+    )
+    return Drift(*rows[-1]) if rows else None
+
+
+def lately(profile: Profile, now: float) -> str:
+    """The detour of the last day's latest nudge, or nothing."""
+    rows = store.select(profile, "SELECT text FROM nudges WHERE at > ?", now - store.DAY)
+    return rows[-1]["text"] if rows else ""
+
+
+def snoozed_until(profile: Profile, now: float) -> float | None:
+    until = float(store.mark(profile, _SNOOZE) or 0)
+    return until if until > now else None
+
+
+def snooze(profile: Profile, typed: str, now: float) -> float | None:
+    """Returns when it ends."""
+    span = typed.strip().lower()
+    if span in ("", "today"):
+        seconds = (
+            midnight(profile, midnight(profile, now).timestamp() + 26 * 3600).timestamp() - now
+        )
+    elif span in ("off", "0"):
+        seconds = 0
+    elif found := _SPAN.fullmatch(span):
+        seconds = float(found[1]) * _UNITS[found[found.lastindex or 0]]
+    else:
+        raise UsageError(f"{typed!r} is not a span of time. Give one like 90m, 2h or 3d, or off.")
+    if seconds > _LONGEST_SNOOZE:
+        raise UsageError("A snooze lasts 7 days at most. For longer: hermes suite off focus")
+    store.set_mark(profile, _SNOOZE, now + seconds)
+    return snoozed_until(profile, now)

@@ -1,0 +1,1 @@
+"""Parked side quests, and the weekly run that works through them."""

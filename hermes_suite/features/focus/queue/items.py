@@ -1,0 +1,83 @@
+"""What is parked, and what became of it."""
+
+import sqlite3
+
+from ....core.command import Result
+from ....core.errors import SuiteError, UsageError
+from ....core.profile import Profile
+from ....core.words import listed, printable, shortened
+from ....host.chats import inert
+from .. import store
+
+PARKED, DONE, NEEDS_YOU, DROPPED = "parked", "done", "needs_you", "dropped"
+OPEN = (PARKED, NEEDS_YOU)
+_DROPPED_AFTER = 14 * store.DAY
+_LONGEST_TEXT, _LONGEST_NOTE, _MOST_OPEN = 2_000, 20_000, 200
+
+
+def every(profile: Profile, now: float) -> list[Result]:
+    """Oldest first."""
+    return [_item(row, now) for row in store.select(profile, "SELECT * FROM items ORDER BY id")]
+
+
+def waiting(profile: Profile, now: float) -> list[Result]:
+    return [item for item in every(profile, now) if item["state"] in OPEN]
+
+
+def listing(profile: Profile, now: float, closed: bool = False) -> list[Result]:
+    """With only the start of each note."""
+    found = every(profile, now) if closed else waiting(profile, now)
+    return [item | {"note": shortened(item["note"][:400], 200)} for item in found]
+
+
+def _item(row: sqlite3.Row, now: float) -> Result:
+    item = dict(row) | {"id": f"p{row['id']}"}
+    if row["state"] == PARKED and now - row["at"] > _DROPPED_AFTER:
+        item |= {"state": DROPPED, "closed": row["at"] + _DROPPED_AFTER}
+    return item
+
+
+def named(profile: Profile, name: str, now: float) -> Result:
+    items = every(profile, now)
+    for item in items:
+        if name.strip().lower().lstrip("#") in (item["id"], item["id"][1:]):
+            return item
+    others = listed(item["id"] for item in items if item["state"] in OPEN) or "none"
+    raise SuiteError(
+        f"No parked item has the id {name!r}. The open ones are: {others}. "
+        "To list them: hermes suite focus queue"
+    )
+
+
+def park(profile: Profile, typed: str, now: float) -> Result:
+    """The same text twice is one item."""
+    text = " ".join(_checked(typed, _LONGEST_TEXT, "An item").split())
+    if not text:
+        raise UsageError('Say what to park. For example: hermes suite focus park "Try Astro"')
+    queue = waiting(profile, now)
+    if same := [item for item in queue if item["text"].casefold() == text.casefold()]:
+        return same[0]
+    if len(queue) >= _MOST_OPEN:
+        raise SuiteError(
+            f"The queue is full, at {_MOST_OPEN}. Close some with: hermes suite focus done ID"
+        )
+    with store.transaction(profile) as db:
+        number = db.execute("INSERT INTO items (at, text) VALUES (?, ?)", (now, text)).lastrowid
+        store.trim(db, now)
+    return named(profile, str(number), now)
+
+
+def close(profile: Profile, name: str, state: str, note: str, now: float) -> Result:
+    """Without a note, the item keeps the one that it has."""
+    item = named(profile, name, now)
+    note = _checked(note, _LONGEST_NOTE, "A note").strip() or item["note"]
+    with store.transaction(profile) as db:
+        query = "UPDATE items SET state = ?, note = ?, closed = ? WHERE id = ?"
+        db.execute(query, (state, note, now, item["id"][1:]))
+    return item | {"state": state, "note": note, "closed": now}
+
+
+def _checked(text: str, longest: int, what: str) -> str:
+    if len(text) > longest:
+        raise UsageError(f"{what} can have {longest:,} characters, not {len(text):,}. Shorten it.")
+    return inert(printable(text))

@@ -1,0 +1,144 @@
+"""One run of the queue: what it may do, what it may spend, and the message that ends it."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ....core.command import Call, Result
+from ....core.errors import SuiteError
+from ....core.exchange import Answer
+from ....core.profile import Profile
+from ....core.words import shortened
+from ....host import chats, deliveries, effects, scheduler
+from .. import following, goals, store
+from ..settings import QUEUE_ITEMS, QUEUE_TOKENS
+from ..wording import OVER_BUDGET, Say, speech
+from . import items, schedule
+
+PURPOSE = "queue"
+# Not web_extract, which fetches any address, so that a page could have the items sent to it.
+_SEARCH, _ALLOWED = "web_search", ("focus", "tool_search", "tool_describe", "tool_call")
+_SEARCHES_AN_ITEM, _REQUESTS_AN_ITEM, _LONGEST_SECONDS = 4, 8, 20 * 60
+_READ_ONLY = (
+    "The focus queue is read-only: only web_search and focus work here. "
+    "Close this item with action needs_you, and say what the owner has to do."
+)
+_SEARCHED_ENOUGH = "This run has used its searches. Close the items with what you have."
+
+
+@dataclass
+class Run:
+    profile: Profile
+    started: float
+    taken: list[str] = field(default_factory=list)
+    """The ids of its items."""
+    left: list[str] = field(default_factory=list)
+    tokens: int = 0
+    requests: int = 0
+    searches: int = 0
+    tried_to_act: bool = False
+    """Since it last closed an item."""
+
+    def take_items(self) -> None:
+        parked = (i for i in items.every(self.profile, self.started) if i["state"] == items.PARKED)
+        self.taken = [item["id"] for item in parked][: self.profile.get(QUEUE_ITEMS)]
+        self.left = self.taken[:]
+
+    def objection(self, tool: str) -> str | None:
+        if tool == _SEARCH:
+            self.searches += 1
+            return _SEARCHED_ENOUGH if self.searches > _SEARCHES_AN_ITEM * len(self.taken) else None
+        self.note_attempt(tool)
+        return None if tool in _ALLOWED else _READ_ONLY
+
+    def note_attempt(self, tool: str) -> None:
+        self.tried_to_act |= tool not in _ALLOWED and not effects.only_reads(tool)
+
+    def is_over_budget(self) -> bool:
+        return (
+            self.tokens >= self.profile.get(QUEUE_TOKENS)
+            or self.requests >= _REQUESTS_AN_ITEM * len(self.taken) + 2
+            or time.time() - self.started > _LONGEST_SECONDS
+        )
+
+    def ending(self) -> Answer | None:
+        """In place of a request to the model, once there is nothing left to do or to spend."""
+        return Answer("The run is over.") if not self.left or self.is_over_budget() else None
+
+    def close(self, name: str, state: str, note: str) -> Result:
+        """An item for which an action was tried is not done, whatever the model says."""
+        now = time.time()
+        name = items.named(self.profile, name, now)["id"]
+        if name not in self.left:
+            raise SuiteError(f"{name} is not open in this run. These are: {', '.join(self.left)}.")
+        if not note.strip():
+            raise SuiteError("Give what you found, or what the owner has to do, as text.")
+        item = items.close(
+            self.profile, name, items.NEEDS_YOU if self.tried_to_act else state, note, now
+        )
+        self.left.remove(name)
+        self.tried_to_act = False
+        return item
+
+
+_runs: dict[tuple[Profile, str], Run] = {}
+
+
+def of(call: Call, prompt: str = "") -> Run | None:
+    """Known by its job or, should the job have gone meanwhile, by the mark in its prompt."""
+    key = call.profile, call.conversation
+    if key not in _runs and (
+        schedule.MARK in prompt
+        or scheduler.is_run_of(call.profile, call.conversation, schedule.MARK)
+    ):
+        _runs[key] = Run(call.profile, time.time())  # first, so that the guard holds come what may
+        _runs[key].take_items()
+    return _runs.get(key)
+
+
+def end(call: Call) -> None:
+    if run := _runs.pop((call.profile, call.conversation), None):
+        store.add_cost(call.profile, time.time(), PURPOSE, run.tokens)
+
+
+def last_message(run: Run) -> chats.Replacement:
+    """The suite's own, since the model's could be steered by a page that it read."""
+    from ..report import picture, week
+    from ..sorting import ledger
+
+    profile, now, say = run.profile, time.time(), speech(run.profile)
+    if run.tried_to_act and run.left:
+        run.close(
+            run.left[0], items.NEEDS_YOU, "This needs an action, which the queue cannot take."
+        )
+    if planned := goals.current(profile):
+        ledger.settle(profile, planned, now)
+    report = week.report(profile, now)
+    lines = [*week.in_words(report), *_outcomes(run, say, now)]
+    if path := picture.for_chat(profile, report):
+        lines.append(deliveries.tag(path))
+    if run.taken and (schedule.described(profile) or {}).get("deliver") == "local":
+        following.tell_of_run(profile)
+    return chats.Replacement("\n\n".join(lines))
+
+
+def _outcomes(run: Run, say: Say, now: float) -> Iterator[str]:
+    every = items.every(run.profile, now)
+    titles = {items.DONE: "Done", items.NEEDS_YOU: "Needs you", items.PARKED: "Still parked"}
+    for state, title in titles.items():
+        found = [
+            item
+            for item in every
+            if item["state"] == state and (state != items.DONE or item["id"] in run.taken)
+        ]
+        lines = [
+            f"- {item['id']} {shortened(item['text'], 80)}"
+            + f"\n  {shortened(item['note'], 300)}" * bool(item["note"])
+            for item in found[:10]
+        ]
+        if lines:
+            yield "\n".join([f"{say(title)} ({len(found)}):", *lines])
+    if run.left and run.is_over_budget():
+        yield say(OVER_BUDGET)
+    if len(run.left) < len(run.taken):
+        yield say("In full: {}", "/suite focus show ID")

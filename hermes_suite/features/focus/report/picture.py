@@ -1,0 +1,53 @@
+"""The report as a file."""
+
+import hashlib
+from pathlib import Path
+
+from ....charts.chart import REQUIRES
+from ....core.command import Call, Result, unconfirmed
+from ....core.errors import SuiteError, UsageError
+from ....core.files import write_atomically
+from ....core.profile import Profile
+from ....core.requirements import require
+from ....host import deliveries
+from .. import store
+
+_LAST_SAVED = "last picture saved"
+
+
+def save(call: Call, figures: Result, out: str, yes: bool) -> Result:
+    """Asks before it writes over anything but the report that it saved last."""
+    path = call.cwd / Path(out).expanduser()
+    if path.suffix.lower() not in (".png", ".svg"):
+        raise UsageError(f"{out} must end in .png or .svg.")
+    if not path.parent.is_dir():
+        raise SuiteError(f"There is no folder {path.parent}. Make it, or give another path.")
+    if path.exists() and _digest(path.read_bytes()) != store.mark(call.profile, _LAST_SAVED):
+        preview = f"{path} exists, and would be replaced."
+        if not (yes or call.ask(preview)):
+            return unconfirmed(preview)
+    require(REQUIRES)
+    from ....charts import drawing
+
+    chart, as_png = figures["chart"], path.suffix.lower() == ".png"
+    content = drawing.png(chart) if as_png else drawing.svg(chart).encode()
+    write_atomically(path, content)
+    store.set_mark(call.profile, _LAST_SAVED, _digest(content))
+    return figures | {"path": str(path), "note": drawing.lacking_fonts(chart) * as_png}
+
+
+def for_chat(profile: Profile, figures: Result) -> Path | None:
+    """None if the library that draws is missing: a chat then gets the words alone."""
+    try:
+        require(REQUIRES)
+    except SuiteError:
+        return None
+    from ....charts import drawing
+
+    path = deliveries.folder(profile) / f"focus-{figures['week'] or 'sample'}.png"
+    write_atomically(path, drawing.png(figures["chart"]))
+    return path
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

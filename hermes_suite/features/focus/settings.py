@@ -1,0 +1,9 @@
+"""The feature's settings."""
+
+from ...core.settings import Setting
+
+MODEL = Setting("focus_model", True, "Ask the model about messages that words alone cannot sort.")
+DAILY_TOKENS = Setting("focus_daily_tokens", 20_000, "How many tokens a day that may take.")
+NUDGES = Setting("focus_nudges", 3, "How many nudges a day there may be.")
+QUEUE_ITEMS = Setting("focus_queue_items", 5, "How many parked items one run of the queue takes.")
+QUEUE_TOKENS = Setting("focus_queue_tokens", 200_000, "How many tokens one run may take.")

@@ -1,0 +1,1 @@
+"""Which goal a message serves: by its words, and only in doubt by the model."""

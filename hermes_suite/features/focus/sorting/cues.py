@@ -1,0 +1,128 @@
+"""Words that say how a message stands to the one before it, whatever its subject.
+
+English, Portuguese and Spanish, in lower case and without accents, as `words` gives them.
+"""
+
+import re
+from functools import lru_cache
+
+from ....similarity.words import is_telling, stem, terms, words
+
+_PLEASANTRIES = frozenset(
+    words("""
+    hi hello hey hiya yo morning afternoon evening night goodnight bye goodbye later tomorrow
+    thanks thank thx ty cheers ok okay alright right cool nice great good perfect awesome
+    brilliant excellent wow lol haha hahaha hmm phew oh ah oops sorry fine got sounds enough oi
+    ola bom boa dia tarde noite obrigado obrigada valeu tchau amanha beleza legal otimo perfeito
+    kkk hola buenas buenos dias tardes noches gracias vale adios luego manana genial perfecto
+    merci bonjour salut danke hallo tschuss grazie ciao спасибо привет пока 谢谢 你好 ありがとう
+    """)
+)
+_FILLERS = frozenset(
+    words("""
+    a all are ate for hasta how i is it lot much muchas muito now one s see so that the there today
+    tudo bem very you
+    """)
+)
+_ASIDE = re.compile(
+    r"\b(?:off topic|side (?:quest|project)|tangent|rabbit hole|procrastinating|just for fun"
+    r"|random (?:question|thought|idea)|nothing to do with (?:work|my goals)|not work related"
+    r"|nada a ver|nada que ver)\b"
+)
+_NEW_SUBJECT = re.compile(
+    r"\b(?:unrelated|by the way|btw|(?:new|different|another|other|separate) (?:topic|subject"
+    r"|question|thing|note)|changing (?:the )?(?:topic|subject)|something else|back to|anyway"
+    r"|mudando de assunto|outra coisa|voltando|otra cosa|cambiando de tema|por cierto)\b"
+)
+_GOES_ON = re.compile(
+    r"(?:and|also|but|so|then|yes|yeah|yep|no|nope|sure|still|what about|how about|what if|same"
+    r"|now|add|include|remove|shorter|longer|more|less|why not"
+    r"|e|y|sim|si|nao|mas|pero|entao|entonces|agora|ahora)\b"
+)
+_STANDS_ALONE = re.compile(
+    r"(?:what|who|where|when|how|is|are|does|tell|explain|teach|recommend|write|give|summari[sz]e"
+    r"|help|best|i|let|can|o que|que|como|qual|quero|quiero)\b"
+)
+_POINTERS = frozenset(
+    words("""
+    it its them they those these same again instead that this isso esse essa disso nisso dele
+    dela mesmo eso esto ese esa mismo hazlo
+    """)
+)
+_EMPTY_POINTER = re.compile(
+    r"\b(?:this|that|esse|essa) (?:week|weekend|month|year|morning|evening|summer|winter|semana)\b"
+    r"|\b(?:time|day) is it\b|\bis it (?:possible|true|going|worth|normal|legal|safe|better|ok)\b"
+    r"|\bit (?:mean|take|cost) to\b"
+)
+# What one does to any subject, and what any goal may be worded with.
+_GENERAL = frozenset(
+    terms("""
+    add adjust ahead answer app apply attempt bad best better big bit book break brief build
+    bullet call change cheap cheaper cheapest check clean clear clearer close code compare
+    complete continue convert correct create cut day describe detail different difference draft
+    easy easier edit elaborate end error example expand explain fail file final find finish first
+    five fix format formal four friendlier good grow happen hard help idea improve item keep know
+    large last launch learn list little long longer look lot mean month move new next old option
+    outline paragraph part pass pick plan point prepare problem project put question read ready
+    redo remove retry review rewrite right run say second section see send sense sentence set ship
+    short shorten shorter show simple simpler simplify sketch small sort start step study suggest
+    summarise summarize summary table take team ten test think third three time today tomorrow try
+    turn two understand update use version way week word work write wrong year
+    terminar fechar lancar preparar estudar escrever escreva criar cria deixar explique mostre
+    curto longo exemplo erro versao primeiro segundo novo semana mes hoje melhor
+    acabar escribir escribe hazme explica explicame breve corto ejemplo nuevo viejo mejor sencillo
+    """)
+)
+_MOST_BEFORE_A_POINTER, _LONGEST_ELLIPSIS = 2, 8
+
+
+@lru_cache(maxsize=2048)
+def subject(text: str) -> frozenset[str]:
+    """The stems that say what a text is about."""
+    return frozenset(stem(word) for word in words(text) if _is_subject(word))
+
+
+def _is_subject(word: str) -> bool:
+    return is_telling(word) and word not in _PLEASANTRIES and stem(word) not in _GENERAL
+
+
+def is_pleasantry(text: str) -> bool:
+    said = set(words(text))
+    return not said or bool(said & _PLEASANTRIES and said <= _PLEASANTRIES | _FILLERS)
+
+
+def is_command(text: str) -> bool:
+    """As /model is, and /etc/hosts is not."""
+    return bool(re.match(r"/[\w-]+$", text))
+
+
+def is_aside(text: str) -> bool:
+    """The user says so."""
+    return bool(_ASIDE.search(" ".join(words(text))))
+
+
+def changes_subject(text: str) -> bool:
+    return is_aside(text) or bool(_NEW_SUBJECT.search(" ".join(words(text))))
+
+
+def points_back(text: str) -> bool:
+    """It opens as a reply does, or has a pronoun that nothing in it can stand for."""
+    line = _EMPTY_POINTER.sub("", " ".join(words(text)))
+    named, after_a_noun = 0, False
+    for word in line.split():
+        relative = word == "that" and after_a_noun
+        if word in _POINTERS and named <= _MOST_BEFORE_A_POINTER and not relative:
+            return True
+        after_a_noun = is_telling(word) and named > 0
+        named += _is_subject(word)
+    return bool(_GOES_ON.match(line))
+
+
+def is_elliptic(text: str) -> bool:
+    """It is too short to make sense alone: "use structlog", or "how long would the move take?"."""
+    said, size = words(text), len(subject(text))
+    if len(said) > _LONGEST_ELLIPSIS:
+        return False
+    if "would" in said or (said[-2:-1] == ["the"] and size == 1):
+        return size <= 2
+    return size <= 1 + ("the" in said) and not _STANDS_ALONE.match(" ".join(said))

@@ -1,0 +1,166 @@
+"""The sorted messages: entering one, settling those in doubt, and the owner's corrections."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+
+from ....core.errors import SuiteError
+from ....core.profile import Profile
+from ....core.redaction import redacted
+from ....core.words import printable, shortened
+from ....host.chats import inert
+from .. import store
+from ..goals import Goal
+from . import asking, local
+from .labels import DETOUR, NEUTRAL, UNSORTED, Example, Source, Thread, Verdict
+
+THREAD_SECONDS = 30 * 60
+BATCH = 8
+_READ, _KEPT = 4000, 400
+"""Characters of a message."""
+_EXAMPLES = 200
+_IN_DOUBT = f"(label = '{UNSORTED}' OR source = '{Source.GUESS}')"
+
+
+def enter(
+    profile: Profile,
+    conversation: str,
+    message: str,
+    goals: Sequence[Goal],
+    now: float,
+    answer: str,
+) -> int:
+    """Sorts it locally, and returns its number. `answer` is the one that it replies to."""
+    text = shortened(inert(printable(redacted(message[:_READ]))), _KEPT)
+    with store.transaction(profile) as db:
+        thread = _thread(db, conversation, goals, now, answer[:_READ])
+        verdict = local.sort(text, goals, thread, _examples(db, goals))
+        follows = thread.first if thread and verdict.source == Source.FOLLOW_UP else None
+        db.execute("BEGIN IMMEDIATE")
+        if follows:  # the model may have answered meanwhile
+            verdict = _verdict(_message(db, follows))._replace(source=Source.FOLLOW_UP)
+        number = db.execute(
+            "INSERT INTO messages (at, conversation, text, label, source, theme, follows) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (now, conversation, text, *verdict, follows),
+        ).lastrowid
+        _note_plan(db, goals, now)
+        store.trim(db, now)
+    assert number
+    return number
+
+
+def _thread(
+    db: sqlite3.Connection, conversation: str, goals: Sequence[Goal], now: float, answer: str
+) -> Thread | None:
+    query = "SELECT * FROM messages WHERE conversation = ? AND label != ? ORDER BY id DESC LIMIT 1"
+    last = db.execute(query, (conversation, NEUTRAL)).fetchone()
+    if not last or now - last["at"] > THREAD_SECONDS + last["seconds"] or not _holds(last, goals):
+        return None
+    first = db.execute("SELECT * FROM messages WHERE id = ?", (last["follows"],)).fetchone() or last
+    return Thread(first["id"], f"{first['text']}\n{last['text']}", _verdict(last), answer)
+
+
+def _examples(db: sqlite3.Connection, goals: Sequence[Goal]) -> list[Example]:
+    """Newest first. To park something is to call it a detour."""
+    query = "SELECT * FROM messages WHERE source = ? ORDER BY id DESC LIMIT ?"
+    rows = [
+        row
+        for source in (Source.OWNER, Source.MODEL)
+        for row in db.execute(query, (source, _EXAMPLES))
+    ]
+    parked = db.execute(
+        "SELECT text FROM items WHERE at > ? ORDER BY id DESC LIMIT ?", (_newest(goals), _EXAMPLES)
+    )
+    return [Example(row["text"], _verdict(row)) for row in rows if _holds(row, goals)] + [
+        Example(text, Verdict(DETOUR, theme=shortened(text, local.THEME_LENGTH)))
+        for (text,) in parked
+    ]
+
+
+def _holds(row: sqlite3.Row, goals: Sequence[Goal]) -> bool:
+    """Whether its label still does: what was a detour may be what a newer goal is about."""
+    if row["label"] == DETOUR:
+        return bool(row["at"] >= _newest(goals))
+    return row["label"] in (NEUTRAL, UNSORTED, *(goal.id for goal in goals))
+
+
+def _newest(goals: Sequence[Goal]) -> float:
+    return max(goal.since for goal in goals)
+
+
+def _verdict(row: sqlite3.Row) -> Verdict:
+    return Verdict(row["label"], row["source"], row["theme"])
+
+
+def _note_plan(db: sqlite3.Connection, goals: Sequence[Goal], now: float) -> None:
+    """So that an earlier week is reported against the goals that it had."""
+    plan = json.dumps([goal._asdict() for goal in goals])
+    last = db.execute("SELECT goals FROM plans ORDER BY rowid DESC LIMIT 1").fetchone()
+    if not last or last["goals"] != plan:
+        db.execute("INSERT INTO plans VALUES (?, ?)", (now, plan))
+
+
+def settle(profile: Profile, goals: Sequence[Goal], now: float, at_least: int = 1) -> bool:
+    """Asks the model about the newest messages in doubt, if there are that many. True if it did."""
+    rows = store.select(
+        profile,
+        f"""SELECT id, text, (SELECT text FROM messages WHERE conversation = m.conversation
+               AND id < m.id AND label != ? ORDER BY id DESC LIMIT 1) AS after
+           FROM messages m WHERE at > ? AND {_IN_DOUBT} AND follows IS NULL AND NOT asked
+           ORDER BY at DESC LIMIT ?""",
+        *(NEUTRAL, max(now - 7 * store.DAY, _newest(goals)), BATCH),
+    )[::-1]
+    if len(rows) < at_least or not asking.may_ask(profile, now):
+        return False
+    with store.transaction(profile) as db:
+        examples = _examples(db, goals)
+    doubts = [asking.Doubt(row["text"], row["after"] or "") for row in rows]
+    if (verdicts := asking.ask(profile, doubts, goals, examples, now)) is None:
+        return False
+    with store.transaction(profile) as db:
+        for place, row in enumerate(rows):
+            db.execute("UPDATE messages SET asked = 1 WHERE id = ?", (row["id"],))
+            if place in verdicts:
+                fill_in(db, row["id"], verdicts[place])
+    return True
+
+
+def fill_in(db: sqlite3.Connection, number: int, verdict: Verdict) -> None:
+    """Labels a message and its follow-ups, if it is still in doubt."""
+    query = f"UPDATE messages SET label = ?, source = ?, theme = ? WHERE id = ? AND {_IN_DOUBT}"
+    if db.execute(query, (*verdict, number)).rowcount:
+        query = "UPDATE messages SET label = ?, theme = ? WHERE follows = ?"
+        db.execute(query, (verdict.label, verdict.theme, number))
+
+
+def correct(profile: Profile, name: str, label: str) -> sqlite3.Row:
+    """The message, or without a name the one that began the latest subject, and its follow-ups."""
+    with store.transaction(profile) as db:
+        row = _message(db, name.lower().removeprefix("m") if name else _latest_subject(db))
+        theme = (row["theme"] or shortened(row["text"], local.THEME_LENGTH)) * (label == DETOUR)
+        db.execute(
+            "UPDATE messages SET label = ?, theme = ?, follows = ? WHERE follows = ? AND id > ?",
+            (label, theme, row["id"], row["follows"] or row["id"], row["id"]),
+        )
+        db.execute(
+            "UPDATE messages SET label = ?, source = ?, theme = ?, follows = NULL WHERE id = ?",
+            (label, Source.OWNER, theme, row["id"]),
+        )
+        return _message(db, row["id"])
+
+
+def _latest_subject(db: sqlite3.Connection) -> int:
+    query = "SELECT coalesce(follows, id) FROM messages WHERE label != ? ORDER BY id DESC LIMIT 1"
+    if not (row := db.execute(query, (NEUTRAL,)).fetchone()):
+        raise SuiteError("No message has been sorted yet, so there is none to correct.")
+    return int(row[0])
+
+
+def _message(db: sqlite3.Connection, number: int | str) -> sqlite3.Row:
+    row: sqlite3.Row | None = db.execute(
+        "SELECT * FROM messages WHERE id = ?", (number,)
+    ).fetchone()
+    if not row:
+        raise SuiteError(f"No message has the id m{number}. To list them: hermes suite focus log")
+    return row

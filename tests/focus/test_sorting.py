@@ -1,0 +1,170 @@
+import threading
+
+import pytest
+
+from bench.focus import CASES, accuracy, settle
+
+UNKNOWN = "How do magnets attract iron filings?"
+
+
+def test_words_topics_and_follow_ups_need_no_model(say, sorted_as, model):
+    say("Good morning!")
+    say("The Stripe keys are rejected")
+    say("make it shorter")
+    say("Which citation style does the journal want?")
+    say("Plan a trip with a cheap hotel")
+    say("and for children?")
+    assert sorted_as() == ["neutral", *["integration"] * 2, "thesis", "detour", "detour"]
+    assert model.questions == []
+
+
+def test_without_a_model_doubt_is_unsorted_and_never_nudged(say, sorted_as):
+    assert [say(text).footer for text in (UNKNOWN, "why is that?", "and copper?")] == [""] * 3
+    assert sorted_as() == ["unsorted"] * 3
+
+
+def test_the_models_answer_is_remembered(say, sorted_as, model):
+    say(UNKNOWN)
+    say("Do magnets attract copper filings?", session="another")
+    assert (sorted_as(), len(model.questions)) == (["detour", "detour"], 1)
+
+
+def test_the_model_overrules_a_guess(say, sorted_as, model):
+    say("Which zebra species has the widest stripe pattern?")
+    assert (sorted_as(), len(model.questions)) == (["detour"], 1)
+
+
+def test_a_word_of_the_last_answer_makes_a_follow_up(say, sorted_as):
+    say("Stripe rejects the call", answer="Send an idempotency header.")
+    say("Explain idempotency headers")
+    assert sorted_as() == ["integration"] * 2
+
+
+def test_a_correction_teaches_and_outranks_the_goals_words(say, sorted_as, suite, model, clock):
+    say("Stripe stock options vesting")
+    say("and after that?")
+    assert suite("focus", "fix", "detour")["message"]["id"] == "m1"
+    say("When are my Stripe stock options worth selling?", session="later")
+    assert sorted_as() == ["detour"] * 3
+    clock.now += 3600
+    say(UNKNOWN, session="third")
+    assert "“Stripe stock options vesting” as: detour" in model.questions[-1]
+    suite("focus", "fix", "2", "m2")
+    assert sorted_as()[:2] == ["detour", "thesis"]
+    assert "No message has the id m99" in suite("focus", "fix", "1", "m99")["error"]
+
+
+def test_a_detour_is_no_example_once_there_is_a_new_goal(say, sorted_as, suite, model, clock):
+    say(UNKNOWN)
+    clock.now += 1
+    suite("focus", "goals", "Pass physics")
+    model.reply = "m1: 1"
+    say(UNKNOWN)
+    assert sorted_as() == ["detour", "physics"]
+
+
+def test_work_in_a_goals_folder_counts_for_it(say, sorted_as, suite, hooks, write):
+    file = write("phd/notes.tex", "")
+    suite("focus", "tie", "2", "--folder", "phd")
+
+    def edit():
+        settle()
+        hooks.pre_tool_call("write_file", {"path": str(file)}, session_id="s")
+
+    say(UNKNOWN, during=edit)
+    say("Who painted the ceiling of the Sistine chapel?")
+    assert sorted_as() == ["thesis", "unsorted"]
+
+
+def test_no_turn_waits_for_the_model(say, sorted_as, model):
+    release = threading.Event()
+    model.reply = lambda: release.wait(20) and "m1: detour magnets"
+    footers = [say(text, during=lambda: None).footer for text in (UNKNOWN, "why is that?")]
+    release.set()
+    assert (footers, sorted_as()) == (["", ""], ["detour", "detour"])
+    assert "magnets" in say("and then?").footer
+
+
+@pytest.mark.parametrize(
+    ("reply", "label"),
+    [
+        ("**M1:** Goal 2", "thesis"),
+        ("<think>m1: 1</think>\n2", "thesis"),
+        ("```\nm1: chat\n```", "neutral"),
+        ("m1: 3", "unsorted"),
+        ("m2: 1", "unsorted"),
+        ("m1: unsure", "unsorted"),
+        ("I cannot help with that.", "unsorted"),
+    ],
+)
+def test_answers_as_models_word_them(say, sorted_as, model, reply, label):
+    model.reply = reply
+    say(UNKNOWN)
+    say("thanks")
+    assert (sorted_as()[0], len(model.questions)) == (label, 1)
+
+
+def test_the_daily_budget_holds_and_the_rest_waits(say, settings, suite, model, clock):
+    settings(focus=True, focus_daily_tokens=500)
+    model.reply = "m1: chat"
+    for number in range(5):
+        say(f"Describe alpha{number} beta{number} gamma{number}", session=str(number))
+    assert suite("focus", "status")["model"]["tokens_today"] == 400
+    clock.now += 86_400
+    say("hello")
+    assert len(model.questions) == 3
+    assert "m3" in model.questions[-1]
+
+
+def test_during_a_snooze_doubts_share_one_question(say, suite, model):
+    suite("focus", "snooze", "3h")
+    for number in range(9):
+        say(f"Describe alpha{number} beta{number} gamma{number}", session=str(number))
+    assert len(model.questions) == 1
+    assert "m8" in model.questions[0]
+
+
+def test_a_failing_model_rests(say, sorted_as, suite, model, clock):
+    model.reply = ConnectionError("down")
+    say(UNKNOWN)
+    say("hello")
+    assert suite("focus", "status")["model"]["failing"]
+    model.reply, clock.now = "m1: 2", clock.now + 601
+    say("hello")
+    assert (sorted_as()[0], len(model.questions)) == ("thesis", 2)
+
+
+def test_the_model_can_be_left_out(say, settings, model):
+    settings(focus=True, focus_model=False)
+    say(UNKNOWN)
+    assert model.questions == []
+
+
+def test_no_secret_is_stored_or_sent_and_forget_erases(say, suite, model, home):
+    secret = "sk-" + "a1b2" * 8
+    say(f"Zebras {'x ' * 190}{secret} \ud800" + "filler " * 200_000)
+    (file,) = home.rglob("focus.db")
+    assert "Zebras" in model.questions[0]
+    assert "a1b2" not in model.questions[0] + file.read_text("latin-1")
+    assert "preview" in suite("focus", "forget")
+    suite("focus", "forget", "--yes")
+    assert b"Zebras" not in file.read_bytes()
+
+
+def test_hermess_own_notes_are_not_the_users_words(say, suite):
+    say("[IMPORTANT: Background process 7 completed.\nOutput: thesis]")
+    say('[Replying to: "Your thesis is [long]"]\n\nFix the Stripe keys')
+    say('[The user sent a voice message~ Here\'s what they said: "thanks"]')
+    texts = [message["text"] for message in suite("focus", "log")["messages"]]
+    assert texts == ["thanks", "Fix the Stripe keys"]
+
+
+def test_messages_go_after_90_days(say, sorted_as, clock):
+    say("Stripe keys")
+    clock.now += 91 * 86_400
+    say("thesis outline")
+    assert sorted_as() == ["thesis"]
+
+
+def test_the_development_cases_meet_the_targets():
+    assert [str(f) for f in accuracy(CASES / "development.txt") if "MISSED" in str(f)] == []
