@@ -1,7 +1,10 @@
 """Katas in a real Hermes: mined from its history, and run through its guards."""
 
 import json
+import signal
 import time
+
+import pexpect
 
 from hermes_suite.demo.scenes.kata import by_hand
 from hermes_suite.demo.script import call, turn
@@ -189,3 +192,37 @@ def test_deferred_tools_run_by_hermess_policy_until_a_schema_changes(start_herme
     (outcome,) = hermes.converse([turn("Again.", bridged, "It changed.")])["turns"]
     assert "parameters of ping have changed" in outcome["tool_results"][0]
     assert hermes.suite("kata", "show", "send")["state"] == "stale"
+
+
+def test_the_person_is_asked_on_every_run_and_by_a_dangerous_step(start_hermes, hermes_python):
+    hermes = watched(
+        start_hermes, hermes_python, {"kata_writes": "terminal:rm"}, approvals={"timeout": 60}
+    )
+    (junk := hermes.workdir / "junk").mkdir()
+    (junk / "old").write_text("Old")
+    approve(hermes, "send", call("ping", text="{{x}}"))
+    approve(hermes, "clear", call("terminal", command="rm -r {{x}}"))
+    steps = kata("send", x="first"), kata("send", x="second"), kata("clear", x="junk"), "Finished."
+    hermes.model.steps.extend(steps)
+    program, *words = hermes.command("chat", "--cli", "--checkpoints")
+    environment = hermes.environment | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    options = {"cwd": hermes.workdir, "env": environment, "encoding": "utf-8", "timeout": 90}
+    with pexpect.spawn(program, words, dimensions=(60, 200), **options) as terminal:
+        # The answers: for this session; once; once.
+        for shown, keys in (
+            ("❯", "Go"),
+            ('"first"', "\x1b[B"),
+            ('"second"', ""),
+            ("recursive", ""),
+        ):
+            terminal.expect_exact(shown)
+            assert junk.exists()
+            terminal.send(keys)
+            time.sleep(0.7)  # Hermes takes an Enter that follows at once for part of a paste
+            terminal.send("\r")
+        terminal.expect_exact("Finished.")
+        terminal.kill(signal.SIGKILL)
+        terminal.wait()
+    assert (hermes.home / "seen").read_text().count("sent") == 2
+    assert not junk.exists()
+    assert list(hermes.home.glob("checkpoints/**/refs/*/*"))

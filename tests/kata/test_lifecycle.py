@@ -115,6 +115,14 @@ def test_a_bad_file_is_refused_with_its_cause(write, suite, text, message):
     assert suite("inbox")["items"] == []
 
 
+def test_the_manuals_example_runs(write, suite, agent):
+    page = (Path(__file__).parents[2] / "docs" / "kata.md").read_text()
+    item = suite("kata", "import", write("a.yaml", page.split("```yaml")[1].split("```")[0]))["id"]
+    suite("approve", item, "--yes")
+    assert agent.run({"files": ["a b.md"]}, name="count-todos", folder=".")["status"] == "ok"
+    assert agent.made[1] == ("terminal", {"command": "grep -c TODO 'a b.md'"})
+
+
 def test_a_record_that_changed_or_arrived_is_unapproved(approved, agent, suite, home, call):
     approved(READ)
     file = records(home) / "mine.record.json"

@@ -86,6 +86,19 @@ def test_a_loop_over_a_result_in_any_order_and_of_any_length(mined):
     assert steps[1] == ("{{step1.rows}}", {"url": "/rows/{{item.id}}", "full": True})
 
 
+def test_two_calls_for_each_item_become_two_loops(mined):
+    def turn(number):
+        files = [f"f{number}{n}.py" for n in range(number + 2)]
+        pairs = [(("read_file", {"path": f}, {}), shell(f"cp {f} done/")) for f in files]
+        return "Go", [("list", {}, {"files": files}), *(call for pair in pairs for call in pair)]
+
+    (steps,) = mined(map(turn, range(4)))
+    assert steps[1:] == [
+        ("{{step1.files}}", {"path": "{{item}}"}),
+        ("{{step1.files}}", {"command": "cp {{item}} done/"}),
+    ]
+
+
 def test_a_loop_over_what_the_user_named(mined):
     def turn(number):
         cities = [f"city{number}{n}" for n in range(3)]

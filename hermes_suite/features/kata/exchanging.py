@@ -75,12 +75,14 @@ def _document(path: Path) -> dict[str, Any]:
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
-        raise SuiteError(f"Its YAML is broken{where}. Put quotes around each {{{{…}}}}.") from error
+        cause = getattr(error, "problem", None) or "it cannot be read"
+        advice = "Indent with spaces, and put quotes around each {{…}}."
+        raise SuiteError(f"Its YAML is broken{where}: {cause}. {advice}") from error
     if not isinstance(document, dict) or "kata" not in document:
         raise SuiteError(f"It must have the line `kata: {_FORMAT}`.")
-    if document.pop("kata") != _FORMAT:
+    if str(document.pop("kata")) != str(_FORMAT):
         raise SuiteError("It was written by a newer Hermes Suite. Update the plugin.")
-    return document
+    return {key: value for key, value in document.items() if value is not None}
 
 
 def _with_effects(kata: Kata, document: dict[str, Any], rules: Rules) -> Kata:

@@ -213,8 +213,8 @@ class Grower:
                 return True
         elif not step.for_each and step.args and all(map(sole, step.args.values())):
             return False  # nothing but new inputs
-        if step.for_each and form == track.forms[runs[0].steps[-2][0]]:
-            return False  # the rest of a loop that starts a step earlier
+        if varies and form == track.forms[runs[0].steps[-2][0]]:
+            return False  # a loop that starts a step earlier
         frequency = self._frequency(form, None if varies else track.calls[position])
         gaps = [run.steps[-1][0] - run.steps[-2][-1] - 1 for run in runs]
         return self._is_no_accident(gaps, population, frequency)

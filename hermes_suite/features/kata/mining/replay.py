@@ -139,8 +139,12 @@ class Run(NamedTuple):
         track = self.track
         if after is None and not self.steps:
             return self.start if track.forms[self.start] == form else None
-        after = self.end if after is None else after
+        if after is None:  # the agent may have done two loops by turns, item by item
+            inside = self.next_of(form, self.steps[-1][0]) if len(self.steps[-1]) > 1 else None
+            return self.next_of(form, self.end) if inside is None else inside
         for position in track.ahead(after):
+            if self.steps and position in self.steps[-1]:
+                continue
             if track.forms[position] == form:
                 skipped = track.calls[after + 1 : position]
                 writes = [call for call in skipped if not track.reads(call)]

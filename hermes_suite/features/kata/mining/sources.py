@@ -54,7 +54,7 @@ def sturdiest_first(found: Iterable[Source]) -> list[Source]:
 
     def frailty(source: Source) -> tuple[int, ...]:
         root, links = source[0]
-        return roots.index(root), len(by_position(links)), links.count("(") + links.count("[")
+        return roots.index(root), len(by_position(links)), 2 * links.count("(") + links.count("[")
 
     return sorted(every, key=frailty)
 
