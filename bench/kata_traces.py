@@ -5,17 +5,18 @@ The folder holds NAME.jsonl.gz, a conversation a line, and tools.json with each 
 A kata is replayed wherever the recorded agent called its tools in its order, and its inputs had
 come up before. That choice sees no later argument. The real executor then runs on the recorded
 results, and departs if it stops or makes any call that the agent did not, even one more read.
+
+Straight chains come from the same miner, with no loop and no tool twice in a row.
 """
 
 import gzip
 import json
 import re
 from collections import Counter
-from itertools import pairwise
 
 from hermes_suite.features.kata.executor import Tools, execute
 from hermes_suite.features.kata.mining.choosing import Coverage, findings
-from hermes_suite.features.kata.mining.growing import Grower, History
+from hermes_suite.features.kata.mining.growing import History
 from hermes_suite.features.kata.proposing import best
 from hermes_suite.features.kata.rules import Rules
 from hermes_suite.host.past_calls import PastCall, PastTurn
@@ -60,8 +61,7 @@ def _across_folds(conversations, tools, verbose):
         history = History([t for other in turns if other is not unseen for t in other], rules)
         katas, held_out = _approved(history, rules), History(unseen, rules)
         counts += _replayed(katas, held_out, rules, verbose and f"fold {fold}")
-        chains = [r for r in Grower(history, rules, loops=False).routines() if _is_straight(r)]
-        katas = [f.kata for f in findings(history, rules, Coverage(), chains) if f.passes]
+        katas = [f.kata for f in findings(history, rules, Coverage(), straight=True) if f.passes]
         counts["by chains"] += _replayed(katas, held_out, rules, False)["removed"]
     return counts
 
@@ -72,11 +72,6 @@ def _approved(history, rules):
     while found := best(history, rules, coverage)[0]:
         katas += [finding.kata for finding in found]
     return katas
-
-
-def _is_straight(routine):
-    """No loop, written out or not. It may take values from results in every way."""
-    return all(one.tool != other.tool for one, other in pairwise(routine.steps))
 
 
 def _turns(conversation):

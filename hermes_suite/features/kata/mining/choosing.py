@@ -1,14 +1,16 @@
 """Picks the routines that save the most requests beyond what others already save."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from ....host.past_calls import PastCall
 from ..checks import Check, all_checks
 from ..definition import Kata
 from ..rules import Rules
-from .describing import kata_of
+from .describing import cues_of, kata_of
 from .growing import Grower, History, Routine, conversations
 from .replay import Run
 
@@ -33,11 +35,14 @@ class Coverage:
     def __init__(self) -> None:
         self._owners: dict[PastCall, tuple[int, int]] = {}
         self._closed: set[PastCall] = set()
+        self.inner: set[PastCall] = set()
+        """The calls after each run's first."""
 
     def add(self, runs: Iterable[Run]) -> None:
         for run in runs:
             if run.succeeded and self.gain(run) > 0:
                 self._owners |= dict.fromkeys(run.calls, (id(run.calls[0]), len(run.saved)))
+                self.inner.update(run.calls[1:])
 
     def close(self, runs: Iterable[Run]) -> None:
         """The owner said no to these, and so to their parts and to longer forms of them."""
@@ -52,43 +57,44 @@ class Coverage:
 
 
 def findings(
-    history: History, rules: Rules, coverage: Coverage, routines: Sequence[Routine] | None = None
+    history: History, rules: Rules, coverage: Coverage, straight: bool = False
 ) -> Iterator[Finding]:
-    """The best first, with those that fail a check among them."""
-    grown = Grower(history, rules).routines() if routines is None else routines
-    queue = []
-    for number, routine in enumerate(grown):
-        routine = routine._replace(runs=[run for run in routine.runs if run.succeeded])
-        whole = sum(len(run.saved) for run in routine.runs)
-        # Of two that save as much: the shorter, then the one that asks for less.
-        queue.append((-whole, len(routine.steps), len(routine.inputs), number, whole, routine))
-    heapq.heapify(queue)
-    declined = Coverage()
-    for _ in range(_MOST_DECLINED):
-        while routine_found := _best(queue, coverage, rules):
-            kata = kata_of(routine_found, history.tracks)
-            runs = history.runs_of(kata)
-            finding = Finding(kata, runs, all_checks(kata, runs, rules))
-            if not finding.passes:
-                if any(declined.gain(run) > 0 for run in routine_found.runs):
-                    declined.add(routine_found.runs)
-                    yield finding
-                break
+    """The best first, with those that fail a check among them. `straight` rules out loops."""
+    declined, failures = Coverage(), 0
+    for routine in _by_gain(Grower(history, rules, coverage.inner, straight), coverage, rules):
+        kata = kata_of(routine)
+        runs = history.runs_of(kata)
+        kata = replace(kata, cues=cues_of(runs, history.tracks))
+        finding = Finding(kata, runs, all_checks(kata, runs, rules))
+        if finding.passes:
             coverage.add(runs)
+            yield finding
+        elif (failures := failures + 1) > _MOST_DECLINED:
+            return
+        elif any(declined.gain(run) > 0 for run in routine.runs):
+            declined.add(routine.runs)
             yield finding
 
 
-def _best(
-    queue: list[tuple[int, int, int, int, int, Routine]], coverage: Coverage, rules: Rules
-) -> Routine | None:
-    """A gain only shrinks, so it is worked out again just for the one that leads."""
-    while queue:
-        claimed, *order, whole, routine = heapq.heappop(queue)
+def _by_gain(grower: Grower, coverage: Coverage, rules: Rules) -> Iterator[Routine]:
+    """A gain only shrinks, so it is worked out again just for the routine that leads."""
+    queue: list[tuple[float, tuple[int, int, int], float, Routine]] = []
+    numbers = count()
+    while queue or grower.hope:
+        if not queue or grower.hope >= -queue[0][0]:
+            for routine in grower.more():
+                runs = [run for run in routine.runs if run.succeeded]
+                whole = routine.weight * sum(len(run.saved) for run in runs)
+                # Of two that save as much: the shorter, then the one that asks for less.
+                order = len(routine.steps), len(routine.inputs), next(numbers)
+                if whole:
+                    heapq.heappush(queue, (-whole, order, whole, routine._replace(runs=runs)))
+            continue
+        claimed, order, whole, routine = heapq.heappop(queue)
         gains = [(run, gain) for run in routine.runs if (gain := coverage.gain(run)) > 0]
-        total = sum(gain for _, gain in gains)
+        total = routine.weight * sum(gain for _, gain in gains)
         shared = conversations(run.track for run, _ in gains) >= rules.conversations
-        if shared and total >= _NEW_SHARE * whole:
-            if total >= -claimed:
-                return routine
-            heapq.heappush(queue, (-total, order[0], order[1], order[2], whole, routine))
-    return None
+        if shared and total >= -claimed:
+            yield routine
+        elif shared and total >= _NEW_SHARE * whole:
+            heapq.heappush(queue, (-total, order, whole, routine))

@@ -16,7 +16,7 @@ from .replay import Run, Track, form_of_step
 _MOST_CUES, _STUDIED = 8, 200
 
 
-def kata_of(routine: Routine, tracks: Sequence[Track]) -> Kata:
+def kata_of(routine: Routine) -> Kata:
     runs = spread(routine.runs, _STUDIED)
     steps = [
         replace(step, returns=shape_of([value_of(result) for result in _results(runs, index)]))
@@ -28,7 +28,7 @@ def kata_of(routine: Routine, tracks: Sequence[Track]) -> Kata:
         shape = shape_of([run.scope[name] for run in runs], every_key=True)
         inputs[name] = shape if f"{{{{{name}}}}}" in items else replace(shape, fields={})
     actions = (_action(step) + " for each item" * bool(step.for_each) for step in steps)
-    return Kata(steps, inputs, ", then ".join(actions), _cues(routine.runs, tracks))
+    return Kata(steps, inputs, ", then ".join(actions))
 
 
 def name_of(kata: Kata) -> str:
@@ -53,9 +53,9 @@ def _results(runs: Sequence[Run], index: int) -> list[str]:
     return [run.track.calls[position].result for run in runs for position in run.steps[index]]
 
 
-def _cues(runs: Sequence[Run], tracks: Sequence[Track]) -> list[str]:
+def cues_of(runs: Sequence[Run], tracks: Sequence[Track]) -> list[str]:
     """Words that are frequent in the requests behind these runs, and rare in others."""
-    prompts = {run.track.turn.conversation: run.track.turn.prompt for run in runs}
+    prompts = {run.track.turn.conversation: run.track.turn.prompt for run in runs if run.exact}
     asked = spread(list(prompts.values()), 30)
     inside = Counter(word for prompt in asked for word in words_of(redacted(prompt[:2000])))
     own = {run.track for run in runs}

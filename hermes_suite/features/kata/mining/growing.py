@@ -1,14 +1,16 @@
 """Grows routines a step at a time, from each kind of call that several conversations share.
 
 Counting comes first and is cheap. Arguments are studied only where the count allows a routine,
-and then on a sample; a rule that the sample suggests is tried on every run.
+and then on a sample; a rule that the sample suggests is tried on more runs. The most hopeful
+search goes first, so a history that is full of routines is searched only as far as is needed.
 """
 
+import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import NamedTuple, TypeVar
 
 from ....host.past_calls import PastCall, PastTurn
@@ -21,7 +23,10 @@ from .arguments import Unexplained
 from .replay import MOST_SKIPPED, Form, Pattern, Run, Track, form_of_step, runs_of, stands_in
 from .sources import telling_tokens
 
-_SAMPLE, _PROBES = 20, 10
+_FOLLOWED, _SAMPLE, _PROBES = 200, 20, 10
+_SEARCHED_IN_FULL = 2000
+_HOPED_FOR = 3
+"""Requests that the steps still to come may save in a run."""
 _CHANCE, _LINKED_SHARE = 1e-4, 0.15
 _UNSEEN_CALLS = 200
 """Added to the history's size, or in a short one every call would look common."""
@@ -34,6 +39,12 @@ class Routine(NamedTuple):
     steps: tuple[Step, ...]
     inputs: tuple[str, ...]
     runs: list[Run]
+    weight: float = 1
+    """How many runs each stands for, where there were too many to follow them all."""
+
+
+Search = Iterator[Routine | int]
+"""Yields what it finds and, before each costly stage, the saving that it hopes for from that."""
 
 
 class History:
@@ -55,24 +66,53 @@ def conversations(tracks: Iterable[Track]) -> int:
 
 
 class Grower:
-    def __init__(self, history: History, rules: Rules, loops: bool = True) -> None:
-        self._history, self._rules, self._loops = history, rules, loops
+    """`settled` gains the calls inside chosen routines, where no other need start."""
+
+    def __init__(
+        self, history: History, rules: Rules, settled: Container[PastCall], straight: bool = False
+    ) -> None:
+        self._history, self._rules = history, rules
+        self._settled, self._straight = settled, straight
         self._alike: dict[Hashable, list[Place]] = defaultdict(list)
         for form, places in history.places.items():
             for track, position in places if len(places) >= rules.conversations else ():
                 self._alike[_identity(form, track.calls[position])].append((track, position))
+        self._order = count()
+        self._searches: list[tuple[int, int, Search]] = []
+        for places, search in self._beginnings():
+            if len(places) >= rules.conversations:
+                self._queue(len(places) * _HOPED_FOR, search)
 
-    def routines(self) -> Iterator[Routine]:
+    @property
+    def hope(self) -> int:
+        """A guess at the most requests that a routine not yet found would save. 0 at the end."""
+        patience = 100 if self._history.size < _SEARCHED_IN_FULL else 1
+        return -self._searches[0][0] * patience if self._searches else 0
+
+    def more(self) -> Iterator[Routine]:
+        """Takes the most hopeful search one stage further."""
+        for found in (search := heapq.heappop(self._searches)[-1]):
+            if isinstance(found, int):
+                self._queue(found, search)
+                return
+            yield found
+            if len(found.steps) < self._rules.steps:
+                self._queue(_hope(found.runs, found.weight), self._beyond(found))
+
+    def _queue(self, hope: int, search: Search) -> None:
+        heapq.heappush(self._searches, (-hope, next(self._order), search))
+
+    def _beginnings(self) -> Iterator[tuple[list[Place], Search]]:
         """A routine starts with any call of one form, or with one call exactly."""
         for form, places in self._history.places.items():
-            yield from self._from(places)
-            yield from self._from_a_loop(form, places) if self._loops else ()
+            yield places, self._from(places)
+            if not self._straight:
+                yield places, self._from_a_loop(form, places)
         for places in self._alike.values():
             track, position = places[0]
             if len(places) < len(self._history.places[track.forms[position]]):
-                yield from self._from(places, least=len(places) / 2)
-        for places in self._starts_of_triples():
-            yield from self._from(places)
+                yield places, self._from(places, least=len(places) / 2)
+        yield from ((places, self._from(places)) for places in self._starts_of_triples())
 
     def _starts_of_triples(self) -> Iterator[list[Place]]:
         """Two calls that mean little alone may be a routine where a certain third follows."""
@@ -89,15 +129,16 @@ class Grower:
                         if self._is_no_accident([0] * len(some), chances, frequency, least=0):
                             yield some
 
-    def _from(self, places: Sequence[Place], least: float = 0) -> Iterator[Routine]:
-        if len(places) < self._rules.conversations:
-            return
+    def _from(self, places: Sequence[Place], least: float = 0) -> Search:
+        places = [(track, p) for track, p in places if track.calls[p] not in self._settled]
         taken: set[Place] = set()
         for form, followed in self._followers(places):
+            yield len(followed) * _HOPED_FOR
             followed = [(n, later) for n, later in followed if places[n] not in taken]
             if len(followed) < least or not self._is_promising(places, form, followed):
                 continue
-            starts = [Run(*places[number]) for number, _ in followed]
+            starts = [Run(*places[number]) for number, _ in spread(followed, _FOLLOWED)]
+            weight = len(followed) / len(starts)
             try:
                 first = steps.single([(run, run.start) for run in spread(starts)], self._rules)
             except Unexplained:
@@ -105,12 +146,13 @@ class Grower:
             pattern = Pattern(first.step, first.new_inputs)
             sample = list(filter(None, map(pattern.advanced, spread(starts))))
             runs = filter(None, map(pattern.advanced, starts))  # only if the sample holds
-            opening = Routine((first.step,), tuple(first.new_inputs), sample)
-            for longer in self._extended(opening, runs, form, len(places)):
+            opening = Routine((first.step,), tuple(first.new_inputs), sample, weight)
+            for longer in self._extended(opening, runs, form, round(len(places) / weight)):
                 taken.update((run.track, run.start) for run in longer.runs)
-                yield from self._grown(longer)
+                taken.update(places[number] for number, _ in followed if weight > 1)
+                yield longer
 
-    def _from_a_loop(self, form: Form, places: Sequence[Place]) -> Iterator[Routine]:
+    def _from_a_loop(self, form: Form, places: Sequence[Place]) -> Search:
         repeats = [(t, p) for t, p in places if t.forms[p + 1 : p + 2] == [form]]
         if not self._is_shared(t for t, _ in repeats):
             return
@@ -120,24 +162,23 @@ class Grower:
         loops = [(run, run.all_next(form)) for run in spread(starts)]
         with suppress(Unexplained):
             step, inputs = steps.over_an_input([x for x in loops if x[1]], self._rules)
-            runs = list(filter(None, map(Pattern(step, inputs).advanced, starts)))
+            some = spread(starts, _FOLLOWED)
+            runs = list(filter(None, map(Pattern(step, inputs).advanced, some)))
             if self._is_shared(run.track for run in runs):
-                yield from self._grown(Routine((step,), tuple(inputs), runs))
+                yield Routine((step,), tuple(inputs), runs, len(starts) / len(some))
 
-    def _grown(self, routine: Routine) -> Iterator[Routine]:
-        yield routine
-        if len(routine.steps) >= self._rules.steps:
-            return
+    def _beyond(self, routine: Routine) -> Search:
         taken: set[Place] = set()
         for form, followed in self._followers([(run.track, run.end) for run in routine.runs]):
             runs = [routine.runs[number] for number, _ in followed]
+            yield _hope(runs, routine.weight)
             runs = [run for run in runs if (run.track, run.start) not in taken]
             if self._is_shared(run.track for run in runs):
                 sampled = routine._replace(runs=spread(runs))
                 for longer in self._extended(sampled, runs, form, len(routine.runs)):
                     # Or every subset of a routine's steps would be grown too.
                     taken.update((run.track, run.start) for run in longer.runs)
-                    yield from self._grown(longer)
+                    yield longer
 
     def _followers(self, ends: Sequence[Place]) -> list[tuple[Form, list[tuple[int, int]]]]:
         """For each form, which of the ends it follows and where. The nearest forms come first."""
@@ -171,18 +212,21 @@ class Grower:
     def _extended(
         self, sampled: Routine, every: Iterable[Run], form: Form, population: int
     ) -> Iterator[Routine]:
+        if self._straight and form[0] == sampled.steps[-1].tool:
+            return
         runs = None
-        for step, new_inputs in steps.guesses(sampled.runs, form, self._rules, self._loops):
+        for step, new_inputs in steps.guesses(sampled.runs, form, self._rules, not self._straight):
             inputs = (*sampled.inputs, *new_inputs)
             pattern = Pattern(step, inputs)
             if not self._fitting(pattern, sampled.runs, slack=2):
                 continue
             runs = list(every) if runs is None else runs
             exact = self._fitting(pattern, runs)
+            longer = Routine((*sampled.steps, step), inputs, exact, sampled.weight)
             if self._is_shared(r.track for r in exact) and self._belongs(
-                step, new_inputs, exact, population
+                longer, new_inputs, population
             ):
-                yield Routine((*sampled.steps, step), inputs, exact)
+                yield longer
                 return
 
     def _fitting(self, pattern: Pattern, runs: Sequence[Run], slack: int = 1) -> list[Run]:
@@ -192,8 +236,9 @@ class Grower:
         allowed = (1 - self._rules.fit) * slack * len(tried) + 1e-9
         return exact if len(tried) - len(exact) <= allowed else []
 
-    def _belongs(self, step: Step, new: list[str], runs: list[Run], population: int) -> bool:
-        """Whether the step is a part of the routine, and not merely a call that came next."""
+    def _belongs(self, routine: Routine, new: list[str], population: int) -> bool:
+        """Whether the last step is a part of it, and not merely a call that came next."""
+        step, runs = routine.steps[-1], routine.runs
         between = Counter(
             tool
             for run in runs
@@ -209,7 +254,9 @@ class Grower:
         form, varies = track.forms[position], any(references(step.args))
         if any(r.root not in new and r.root != "item" for r in step.references):
             # Two common calls will now and then happen to share a value.
-            if len(runs) >= _LINKED_SHARE * min(population, self._frequency(form, None)):
+            if len(runs) >= _LINKED_SHARE * min(
+                population, self._frequency(form, None) / routine.weight
+            ):
                 return True
         elif not step.for_each and step.args and all(map(sole, step.args.values())):
             return False  # nothing but new inputs
@@ -246,6 +293,10 @@ class Grower:
         return False
 
 
+def _hope(runs: Sequence[Run], weight: float) -> int:
+    return round(weight * sum(len(run.positions) - 1 + _HOPED_FOR for run in runs))
+
+
 def _identity(form: Form, call: PastCall) -> Hashable:
     return form, repr(sorted(call.arguments.items()))
 
@@ -265,7 +316,7 @@ def _seem_linked(pairs: Sequence[tuple[PastCall, PastCall]]) -> bool:
     return False
 
 
-def spread(items: Sequence[Item], count: int = _SAMPLE) -> list[Item]:
+def spread(items: Sequence[Item], most: int = _SAMPLE) -> list[Item]:
     """Evenly, and mixed so that the first few come from far apart."""
-    chosen = [items[n * len(items) // count] for n in range(count)] if len(items) > count else items
+    chosen = [items[n * len(items) // most] for n in range(most)] if len(items) > most else items
     return [item for start in range(3) for item in chosen[start::3]]
