@@ -59,7 +59,7 @@ def fill(hermes):
     config = (hermes.home / "config.yaml").read_bytes()
     write_brain(hermes.home, 150)
     (hermes.home / "config.yaml").write_bytes(config)
-    for feature in SUITE.features:
+    for feature in (feature for feature in SUITE.features if feature.on_by_default):
         perform(hermes, feature.name)
     hermes.converse([turn("Plan.", call("canvas_draw", title="Large", boxes=_boxes()), "Drawn.")])
     for number in range(BOXES):

@@ -44,6 +44,7 @@ def play(call: Call, with_ui: bool) -> Result:
             scenes.append(perform(hermes, feature.name))
         if with_ui:
             _open_dashboard(hermes)
+            return {"notice": "The dashboard has stopped, and its home is deleted.", "scenes": []}
     return {"notice": _NOTICE, "scenes": scenes}
 
 
@@ -71,14 +72,15 @@ def _transcript(scene: Scene, outcomes: list[Json]) -> Iterator[tuple[str, str]]
     for turn, outcome in zip(scene.turns, outcomes, strict=True):
         yield "You", turn.get("user") or turn["slash"]
         for step, result in zip(turn.get("steps", ()), outcome["tool_results"], strict=False):
-            found = json.loads(result)
-            gist = (
-                f"{found['receipt']} {found['rows']}"
-                if "rows" in found
-                else found.get("error", "done")
-            )
             given = " ".join(value for value in step["args"].values() if isinstance(value, str))
-            yield step["tool"], f"{given}\n-> {gist}"
+            yield step["tool"], f"{given}\n-> {_gist(json.loads(result))}"
         yield (
             ("Agent", outcome["answer"]) if "user" in turn else ("Suite", f"\n{outcome['answer']}")
         )
+
+
+def _gist(result: Json) -> str:
+    if "rows" in result:
+        return f"{result['receipt']} {result['rows']}"
+    ran = f"exit {result['exit_code']}" if "exit_code" in result else "done"
+    return str(result.get("error") or ran)
