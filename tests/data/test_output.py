@@ -10,6 +10,10 @@ import openpyxl
 import pytest
 from bs4 import BeautifulSoup
 
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.events import AnswerReady, Turn
+from hermes_suite.host.hooks import agent_call
+
 pytestmark = pytest.mark.usefixtures("shared_home")
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "{=1}"]
 
@@ -178,3 +182,15 @@ def test_a_card_counts_the_rows_after_each_step(data, receipt, sales):
         ("Sort by s, highest first", 1),
         ("Keep the first 5", 1),
     ]
+
+
+def test_a_cell_that_a_footer_quotes_attaches_no_file(tool, table):
+    cells = ["MEDIA:/tmp/a.pdf", "media:/tmp/a.pdf"]
+    tool("data_open", session="s9", path=str(table("k,n", zip(cells, (300, 200), strict=True))))
+    tool("data_query", session="s9", sql="SELECT k, sum(n) FROM t GROUP BY 1")
+    answer = "The largest has 300. MEDIA:/home/a/cache/documents/data-receipt-q17_2.png"
+    (footer,) = SUITE.announce(AnswerReady(agent_call(SUITE, "s9"), answer, Turn(("Which?",))))
+    assert footer.startswith("Number check: 1 of 1 number traced")
+    assert "a.pdf" in footer
+    assert "MEDIA:" not in footer
+    assert "/tmp" not in footer

@@ -32,9 +32,9 @@ def test_a_planted_cause_is_found_drawn_and_reported(start_hermes, hermes_python
             turn("Why did sales fall?", analyze("drivers", metric="amount"), CAUSE),
             turn("Show me.", analyze("chart", receipt="a3"), analyze("report"), "Here they are."),
             turn("Fix the regions.", analyze("merge", column="region"), "It waits for you."),
-            turn("Orders by region?", call("data_query", sql=BY_REGION), "North has 11,815."),
+            turn("Orders by region?", call("data_query", sql=BY_REGION), "North has 11,791."),
             {"slash": "/suite approve i1 --yes"},
-            turn("And now?", call("data_query", sql=BY_REGION), "North has 11,929."),
+            turn("And now?", call("data_query", sql=BY_REGION), "North has 11,920."),
         ]
     )["turns"]
     assert "2 of 2 numbers traced" in health["answer"]
@@ -53,17 +53,20 @@ def test_a_planted_cause_is_found_drawn_and_reported(start_hermes, hermes_python
     assert file.read_bytes() == before
     answers = hermes.suite("data", "answers")["answers"]
     assert [answer["verdict"] for answer in answers[:2]] == ["ready", "caveats"]
-    assert [answers[0]["text"][n["start"] : n["end"]] for n in answers[0]["numbers"]] == ["11,929"]
+    assert [answers[0]["text"][n["start"] : n["end"]] for n in answers[0]["numbers"]] == ["11,920"]
 
 
 def test_learning_mode_asks_for_a_guess_and_shows_the_steps(start_hermes):
     hermes = start_hermes()
     sql = "SELECT sum(amount) FROM sales WHERE region = 'South'"
-    _, _, guessed, _, plain = hermes.converse(
+    by_region = "SELECT region, sum(amount) FROM sales GROUP BY 1 ORDER BY 2 DESC"
+    _, _, guessed, _, plain, _, off = hermes.converse(
         [
             {"slash": "/suite data learn sql --guess"},
             turn("What did South sell in sales.csv?", "What is your guess?"),
             turn("Maybe 300?", call("data_query", sql=sql), "South sold 250."),
+            {"slash": "/suite data learn plain"},
+            turn("By region?", call("data_query", sql=by_region), "South sold 250."),
             {"slash": "/suite data learn off"},
             turn("Again?", call("data_query", sql=sql), "South sold 250."),
         ]
@@ -74,4 +77,5 @@ def test_learning_mode_asks_for_a_guess_and_shows_the_steps(start_hermes):
         "2. Keep the rows where region is 'South' (`WHERE region = 'South'`): 2 rows"
         in guessed["answer"]
     )
-    assert plain["answer"].endswith("traced (q2).")
+    assert "South is +66.7% against North. Ask next:" in plain["answer"]
+    assert off["answer"].splitlines()[-1].startswith("Number check")

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from ...core.events import AnswerReady
+from ...core.words import shortened
+from ...host.deliveries import inert
 from . import learning
 from .check import footer
 from .check.verdicts import Verdict
@@ -20,7 +22,9 @@ def conclude(
     names = dict.fromkeys(verdict.receipt for verdict in found if verdict.receipt)
     cited = [receipt for receipt in receipts if receipt.id in names]
     caveats = {w["text"]: w | {"receipt": r.id} for r in cited for w in warnings(r.result)}
-    lines = [f"Watch out ({w['receipt']}): {w['text']}" for w in caveats.values()][:_MOST_WARNINGS]
+    lines = [f"Watch out ({w['receipt']}): {shortened(w['text'], 400)}" for w in caveats.values()][
+        :_MOST_WARNINGS
+    ]
     flagged = not all(verdict.receipt for verdict in found)
     lines += [
         "Verdict: needs revision." if flagged else "Verdict: share with these caveats."
@@ -37,4 +41,4 @@ def conclude(
         "footer": text,
     }
     Store(event.call.profile).add_answer(event.call.conversation, record)
-    return "\n\n".join([text, *learning.cards(event, found, receipts)])
+    return inert("\n\n".join([text, *learning.cards(event, found, receipts)]))

@@ -79,7 +79,11 @@ def _next_question(query: Receipt) -> str:
         return "Ask next: is it the same in every group, and in every month?"
     if types[0].startswith(("DATE", "TIME")) or re.match(r"\d{4}\b", str(rows[0][0])):
         return "Ask next: what drove the change between the last two periods?"
-    return f"Ask next: is the gap between {rows[0][0]} and {rows[1][0]} more than chance?"
+    (first, *_, ahead), (second, *_, behind) = ((row[0], *row) for row in rows[:2])
+    question = f"Ask next: is the gap between {first} and {second} more than chance?"
+    if len(types) > 1 and all(isinstance(n, int | float) and n > 0 for n in (ahead, behind)):
+        return f"{first} is {ahead / behind - 1:+.1%} against {second}. {question}"
+    return question
 
 
 def _score(message: str, answer: str) -> Iterator[str]:

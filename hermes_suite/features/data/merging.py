@@ -8,6 +8,7 @@ from typing import Any
 from ...core import inbox
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
+from ...host.deliveries import inert
 from .store import Binding, Store
 
 
@@ -20,7 +21,7 @@ def propose(call: Call, table: Binding, column: str, spellings: Mapping[str, str
         return result
     summary = f"{result['summary']} The file, {Path(table.path).name}, stays as it is."
     request = {"table": table._asdict(), "merge": merge}
-    item = inbox.add(call.profile, "data", summary, request, _preview(result["rows"]).digest)
+    item = inbox.add(call.profile, "data", inert(summary), request, _preview(result["rows"]).digest)
     waiting = f"Nothing is merged until the owner runs: /suite approve {item}"
     return result | {"status": "pending", "id": item, "summary": f"{result['summary']} {waiting}"}
 

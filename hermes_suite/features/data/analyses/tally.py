@@ -52,7 +52,7 @@ def take(bench: Workbench, column: Column) -> Tally:
     figures = {"filled": "sum(n)"} | ({} if scattered else {"distinct": "count(*)"})
     if not column.doubt:
         figures |= {"low": "(min(v)::VARCHAR)[:40]", "high": "(max(v)::VARCHAR)[:40]"}
-    if column.is_number:
+    if column.is_number and not (scattered and column.is_id):
         tables.append(f"q AS ({_quantiles(f'({sampled})' if scattered else 'f')})")
         figures |= _of_numbers()
     elif column.is_time:

@@ -14,7 +14,7 @@ from .keys import repeats
 from .workbench import LARGE, Workbench
 
 _EXAMPLES, _KEYS_TRIED = 15, 20
-_BUCKET, _MOST_BUCKETS = 16, 1_000_000
+_BUCKET, _MOST_BUCKETS = 8, 2_000_000
 _STATES = ("added", "removed", "changed")
 
 
@@ -133,16 +133,16 @@ def _narrowed(
 ) -> tuple[str, list[str]]:
     """Joining every row is slow, so only the buckets of rows whose checksums differ are."""
     sums, tables = [], []
+    numbered = len(keys) == 1 and keys[0].old.type == keys[0].new.type == "BIGINT"
     for n, (table, sign) in enumerate((("old", "-"), ("t", ""))):
         # A hash is of the stored digits, which 1.0 and 0.10 have in common.
         cells = [
             identifier(p[n].name) + "::VARCHAR" * (p.old.type != p.new.type)
             for p in (*keys, *values)
         ]
-        bucket = (
-            f"(hash({', '.join(cells[: len(keys)])}) % "
-            f"{min(size // _BUCKET, _MOST_BUCKETS)})::INTEGER"
-        )
+        # Neighbouring ids share a bucket, which keeps the work within the processor's cache.
+        place = f"{cells[0]} // {_BUCKET}" if numbered else f"hash({', '.join(cells[: len(keys)])})"
+        bucket = f"({place} % {min(size // _BUCKET, _MOST_BUCKETS)})::INTEGER"
         sums.append(
             f"SELECT {bucket} AS b, {sign}(hash({', '.join(cells)}) >> 1)::BIGINT AS h FROM {table}"
         )
