@@ -7,14 +7,22 @@ import statistics
 import time
 from contextlib import closing
 
-from hermes_state import SCHEMA_SQL
-
 from hermes_suite.core.events import ToolFinished, TurnEnded, TurnStarted
 from hermes_suite.features.kata import deciding, handlers, proposing
 from hermes_suite.features.kata.library import Library
 
 from .figures import Figure, throwaway_call, timed
 
+# The part of Hermes's schema that mining reads. Importing Hermes would change this process.
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS sessions (
+    id TEXT PRIMARY KEY, source, started_at, parent_session_id, model_config, end_reason,
+    input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, api_call_count);
+CREATE TABLE IF NOT EXISTS messages (
+    id INTEGER PRIMARY KEY, session_id TEXT, role, content, tool_call_id, tool_calls, timestamp,
+    active DEFAULT 1, compacted DEFAULT 0);
+CREATE INDEX IF NOT EXISTS idx_messages_session ON messages (session_id, timestamp);
+"""
 _WORDS = [
     a + b + c for a in ("re", "un", "pre", "de") for b in "bcdfglmnpstv" for c in ("ake", "ort")
 ]
@@ -152,8 +160,7 @@ def write_history(database, sessions, prefix="s", at=None):
     """A session is turns; a turn is a prompt and calls; a call is (tool, arguments, result)."""
     at = at or time.time() - 86400
     with closing(sqlite3.connect(database)) as db, db:
-        db.executescript(SCHEMA_SQL)
-        db.execute("CREATE INDEX IF NOT EXISTS of_session ON messages (session_id, timestamp)")
+        db.executescript(_SCHEMA)
         for number, turns in enumerate(sessions):
             session = f"{prefix}{number}"
             row = session, at + number / 1000

@@ -1,6 +1,5 @@
 import itertools
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -101,9 +100,3 @@ def agent(call, monkeypatch):
     agent = Agent(call)
     monkeypatch.setattr(running, "Dispatcher", lambda call: agent)
     return agent
-
-
-@pytest.fixture(autouse=True)
-def no_loaded_tools(monkeypatch):
-    """Another test may have imported Hermes's tools into this process."""
-    monkeypatch.delitem(sys.modules, "model_tools", raising=False)

@@ -79,6 +79,8 @@ def mine(call: Call) -> str:
 
 
 def take_arrivals(call: Call) -> str:
+    if not _changed(call.profile.state / FOLDER / "katas"):
+        return "no katas"
     from .proposing import take_arrivals
 
     return f"{counted(take_arrivals(call), 'kata')} arrived"
