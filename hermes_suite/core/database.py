@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from . import patience
 from .errors import SuiteError
 from .files import private_folder
 
@@ -16,12 +17,15 @@ def transaction(path: Path, migrations: Sequence[Migration]) -> Iterator[sqlite3
     """Open the database, bring it up to date, and commit if the block succeeds."""
     private_folder(path.parent)
     try:
-        with closing(sqlite3.connect(path, timeout=5)) as db, db:
+        with closing(sqlite3.connect(path, timeout=patience.seconds(path, 5))) as db, db:
             db.row_factory = sqlite3.Row
             if _version(db) != len(migrations):
                 _migrate(db, path, migrations)
             yield db
     except sqlite3.OperationalError as error:
+        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            patience.ran_out(path)
+            raise SuiteError(f"Another program holds {path}. End that, or try again.") from error
         raise SuiteError(
             f"Cannot use {path}: {error}. Check that its disk has room and is writable, "
             "then try again."

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from ...core import jobs
+from ...core import jobs, patience
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
@@ -71,8 +71,11 @@ def _take(call: Call, trusting: bool = True, **fields: Any) -> str | None:
     with stillness.lock:
         if trusting and stillness.holds():
             return None
-        with Vault(vault_folder(call.profile)) as vault, vault.publishing(_WAIT_SECONDS) as mine:
+        folder = vault_folder(call.profile)
+        seconds = patience.seconds(folder, _WAIT_SECONDS, in_turn=_WAIT_SECONDS)
+        with Vault(folder) as vault, vault.publishing(seconds) as mine:
             if not mine:
+                patience.ran_out(folder)
                 raise SuiteError("The vault was busy, so a checkpoint was put off.")
             finish_restore(vault, call.profile)
             with stillness.scanning() as watch:
