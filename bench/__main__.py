@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from . import audit, checkpoints, claims, host, large_csv, sync, tables
+from . import analysis, audit, checkpoints, claims, host, large_csv, sync, tables
 from .orders import write_orders
 
 parser = argparse.ArgumentParser(prog="python -m bench")
@@ -35,6 +35,7 @@ with tempfile.TemporaryDirectory() as folder:
     file = Path(folder, "orders.csv")
     write_orders(file, options.rows)
     report(f"data: CSV of {options.rows:,} rows", large_csv.measure(file, options.rounds))
+    report("data: analyses of that file", analysis.measure(file, options.rounds))
 if options.cases:
     report("audit: real cases", audit.measure_cases(options.cases, options.rounds))
     report("data: real tables", tables.measure(options.cases / "tables", options.verbose))
