@@ -1,0 +1,69 @@
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from bench.focus import settle
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Call, Caller
+from hermes_suite.core.profile import Profile
+from hermes_suite.features.focus import following
+from hermes_suite.features.focus.queue import items
+
+from .steps import MARKUP
+
+
+def say(home, *texts):
+    call = Call(SUITE, Profile(home), home, Caller.AGENT, "s", session="s")
+    for text in texts:
+        following.begin(call, text, time.time())
+        following.end(call, time.time() + 600)
+    settle()
+
+
+def test_focus_set_goals_correct_park_and_schedule(app, home, suite):
+    suite("on", "focus")
+    app.load().open("Focus")
+    app.root.get_by_role("textbox", name="One goal a line").fill("Ship billing 70%\nHire a chef")
+    app.button("Save goals").click()
+    expect(app.root.get_by_role("region", name="Goals")).to_contain_text("30% planned")
+
+    say(home, "The billing page is blank", f"Who painted Guernica in exile? {MARKUP}")
+    week = app.root.get_by_role("region", name="Week")
+    expect(week).to_contain_text("Unsorted")
+    app.root.get_by_label("Sort m2 as").select_option("Hire a chef")
+    expect(week).to_contain_text("100%")
+    with app.page.expect_download() as saved:
+        app.button("Save picture").click()
+    assert saved.value.path().read_bytes().startswith(b"\x89PNG")
+
+    app.root.get_by_label("A side quest for later").fill(MARKUP)
+    app.button("Park").click()
+    item = app.root.get_by_role("article", name=MARKUP)
+    expect(item).to_contain_text("parked")
+    items.close(Profile(home), "p1", "needs_you", "Long. " * 60 + "Pay the deposit.", time.time())
+    app.button("Read all").click()
+    expect(item).to_contain_text("Pay the deposit.")
+    assert app.flaws() == []
+    expect(app.root.get_by_alt_text("injected")).to_have_count(0)
+    app.button("Done").click()
+    expect(app.button("Drop")).to_have_count(0)
+
+    app.button("Snooze today").click()
+    expect(app.button("Resume nudges")).to_be_visible()
+    app.button("Run weekly").click()
+    app.button("Schedule", app.root.get_by_role("dialog")).click()
+    expect(app.root).to_contain_text("Fridays at 17:30")
+    assert (home / "cron" / "jobs.json").exists()
+
+
+@pytest.mark.parametrize("app", ["desktop"], indirect=True)
+def test_the_chip_follows_the_conversation(app, home, suite):
+    suite("on", "focus")
+    suite("focus", "goals", "Ship billing")
+    say(home, "The billing page is blank")
+    chip = app.load().page.locator(".status-item")
+    expect(chip).to_contain_text("Ship billing · 100% on goal")
+    say(home, "Off topic: kites")
+    expect(chip).to_contain_text("detour · 50% on goal")
+    expect(chip.get_by_title("Ship billing: 50% of 100% planned")).to_have_count(1)
