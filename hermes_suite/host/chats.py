@@ -5,7 +5,9 @@ import re
 _OWN_MESSAGE = re.compile(r"\s*\[(?:IMPORTANT:|ASYNC DELEGATION )")
 _NOTES = re.compile(r"\A(?:\s*\[(?:System note|Note:|Replying to|The user ).*?\](?=\n|\Z))+", re.S)
 _VOICE = re.compile(r'\[The user sent a voice message[^"\]]*"(.*?)"\]', re.S)
-_DIRECTIVES = re.compile(r"(?i)(?<=MEDIA)(?=:)|(?<=[!\[])(?=\[)|(?<=\[)(?=SILENT)|(?<=<)(?=img)")
+_DIRECTIVES = re.compile(
+    r"(?i)(?<=MEDIA)(?=:\s*(?:[^\w\s]|[a-z]:))|(?<=[!\[])(?=\[)|(?<=\[)(?=SILENT)|(?<=<)(?=img)"
+)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 

@@ -54,9 +54,9 @@ def test_park_list_and_close(suite, tool):
     assert "needs the item's id" in tool(action="done")["error"]
     assert "Say what to park" in tool(action="park", text=" ")["error"]
     assert "2,000 characters" in tool(action="park", text="x" * 2001)["error"]
-    tool(action="done", id="P1", text="Deltas win.")
+    tool(action="done", id="P1", text="Deltas [[win]].")
     assert [item["id"] for item in tool(action="list")["items"]] == ["p2"]
-    assert suite("focus", "show", "1")["note"] == "Deltas win."
+    assert suite("focus", "show", "1")["note"] == "Deltas [[win]]."
     suite("focus", "done", "p2", "--drop")
     assert (suite("focus", "queue")["items"], states(suite)) == ([], ["done", "dropped"])
 

@@ -15,7 +15,7 @@ GOALS = "Ship the billing page 70%; Hire an engineer 30%"
 
 @pytest.fixture
 def hermes(start_hermes, hermes_python):
-    hermes = start_hermes(hermes_python)
+    hermes = start_hermes(hermes_python, auxiliary={"hermes_suite_focus": {"model": "small"}})
     hermes.suite("on", "focus")
     return hermes
 
@@ -54,7 +54,7 @@ def test_a_goal_a_drift_a_nudge_the_queue_and_the_report(hermes):
     assert answers[4].startswith(
         "They do not.\n\nFocus: this has moved from “Ship the billing page”"
     )
-    assert sum("Goals:" in json.dumps(question) for question in questions) == 1
+    assert [q["model"] for q in questions if "Goals:" in json.dumps(q)] == ["small"]
 
     park = call("focus", action="park", text="How box kites fly")
     turns = [

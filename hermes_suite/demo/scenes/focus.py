@@ -1,11 +1,20 @@
 """A drift, one nudge, and a parked side quest."""
 
+import time
+
 from ..hermes import Hermes
+from ..model import Json
 from ..script import Scene, call, turn
 
 
 def _turn_on(hermes: Hermes) -> None:
     hermes.suite("on", "focus")
+
+
+def _slowly(request: Json) -> str:
+    """No answer waits for a nudge, and a scripted one could come before the message is sorted."""
+    time.sleep(0.5)
+    return "From about 400 euros."
 
 
 SCENE = Scene(
@@ -15,7 +24,7 @@ SCENE = Scene(
         {"slash": "/suite focus goals Ship the billing page 70%, Hire an engineer 30%"},
         turn("Why does the billing page show no invoices?", "Its query filters on the wrong id."),
         turn("Off topic: which espresso machine is best?", "One with a steady temperature."),
-        turn("How much does one of those cost?", "From about 400 euros."),
+        {"user": "How much does one of those cost?", "steps": [_slowly]},
         turn(
             "Park it.",
             call("focus", action="park", text="Choose an espresso machine"),

@@ -99,7 +99,7 @@ def park(
 
     now = time.time()
     item = items.park(call.profile, " ".join(text or ()) or nudging.lately(call.profile, now), now)
-    return item | {"items": items.listing(call.profile, now)}
+    return item | {"items": items.waiting(call.profile, now)}
 
 
 @command(show=views.queue, example="focus queue")
@@ -107,15 +107,17 @@ def queue(call: Call, *, closed: Annotated[bool, "Also list the closed ones."] =
     """List what is parked, and what needs you."""
     from .queue import items
 
-    return {"items": items.listing(call.profile, time.time(), closed)}
+    return {"items": (items.every if closed else items.waiting)(call.profile, time.time())}
 
 
 @command(show=views.item, example="focus show p3")
 def show(call: Call, id: ItemId) -> Result:
     """Show an item, with all that the queue found."""
+    from ...host import chats, sender
     from .queue import items
 
-    return items.named(call.profile, id, time.time())
+    item = items.named(call.profile, id, time.time())
+    return item | {"note": chats.inert(item["note"])} if sender.chat() else item
 
 
 @command(show=views.closed, example="focus done p3")

@@ -9,7 +9,7 @@ from ...core.profile import Profile
 from ...host.history import speaker_of
 from . import background, nudging, store
 from .goals import Goal, current
-from .sorting.labels import NEUTRAL, Source, Verdict
+from .sorting.labels import Source, Verdict
 from .wording import RAN, speech
 
 _CONVERSATIONS_KEPT = 256
@@ -146,9 +146,6 @@ def _weigh(turn: Turn) -> None:
         query = "UPDATE messages SET seconds = ?, tokens = ? WHERE id = ?"
         db.execute(query, (seconds, turn.tokens, turn.number))
         if turn.about_focus:
-            query = (
-                "UPDATE messages SET label = ?, source = ?, theme = ?, follows = NULL WHERE id = ?"
-            )
-            db.execute(query, (*Verdict(NEUTRAL, Source.WORDS), turn.number))
+            ledger.excuse(db, turn.number)
         elif worked_on:
             ledger.fill_in(db, turn.number, Verdict(worked_on.id, Source.FOLDER))

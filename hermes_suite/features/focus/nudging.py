@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...core.errors import UsageError
 from ...core.profile import Profile
 from ...core.words import shortened
+from ...host.chats import inert
 from . import store
 from .days import midnight
 from .goals import Goal
@@ -51,7 +52,7 @@ def due(profile: Profile, conversation: str, goals: Sequence[Goal], now: float) 
         return None
     drift = Drift(streak[0]["id"], streak[0]["theme"], streak[0]["text"])
     goal = latest_goal(profile, goals) or max(goals, key=lambda goal: goal.share)
-    return Nudge(drift, speech(profile)(NUDGE, shortened(goal.text, 60), drift.theme))
+    return Nudge(drift, inert(speech(profile)(NUDGE, shortened(goal.text, 60), drift.theme)))
 
 
 def latest_goal(profile: Profile, goals: Sequence[Goal]) -> Goal | None:

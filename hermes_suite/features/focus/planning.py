@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from ...core.errors import UsageError
 from ...core.words import printable, shortened
-from ...host.chats import inert
 from .goals import MOST_GOALS
 
 _LONGEST_GOAL = 200
@@ -46,7 +45,7 @@ def _parts(typed: Sequence[str]) -> list[str]:
     parts = [part for text in typed for part in _BETWEEN.split(text)]
     if len(parts) == 1:
         parts = _COMMA.split(parts[0])
-    cleaned = (_BULLET.sub("", " ".join(inert(printable(part)).split())) for part in parts)
+    cleaned = (_BULLET.sub("", " ".join(printable(part).split())) for part in parts)
     return [part.strip(" ,") for part in cleaned if any(map(str.isalnum, part))]
 
 

@@ -6,28 +6,24 @@ from ....core.command import Result
 from ....core.errors import SuiteError, UsageError
 from ....core.profile import Profile
 from ....core.words import listed, printable, shortened
-from ....host.chats import inert
 from .. import store
 
 PARKED, DONE, NEEDS_YOU, DROPPED = "parked", "done", "needs_you", "dropped"
 OPEN = (PARKED, NEEDS_YOU)
 _DROPPED_AFTER = 14 * store.DAY
+_START_OF_A_NOTE = 300
 _LONGEST_TEXT, _LONGEST_NOTE, _MOST_OPEN = 2_000, 20_000, 200
 
 
 def every(profile: Profile, now: float) -> list[Result]:
-    """Oldest first."""
-    return [_item(row, now) for row in store.select(profile, "SELECT * FROM items ORDER BY id")]
+    """Oldest first, with only the start of each note."""
+    query = "SELECT id, at, text, state, closed, substr(note, 1, ?) AS note FROM items ORDER BY id"
+    found = (_item(row, now) for row in store.select(profile, query, 2 * _START_OF_A_NOTE))
+    return [item | {"note": shortened(item["note"], _START_OF_A_NOTE)} for item in found]
 
 
 def waiting(profile: Profile, now: float) -> list[Result]:
     return [item for item in every(profile, now) if item["state"] in OPEN]
-
-
-def listing(profile: Profile, now: float, closed: bool = False) -> list[Result]:
-    """With only the start of each note."""
-    found = every(profile, now) if closed else waiting(profile, now)
-    return [item | {"note": shortened(item["note"][:400], 200)} for item in found]
 
 
 def _item(row: sqlite3.Row, now: float) -> Result:
@@ -38,11 +34,10 @@ def _item(row: sqlite3.Row, now: float) -> Result:
 
 
 def named(profile: Profile, name: str, now: float) -> Result:
-    items = every(profile, now)
-    for item in items:
-        if name.strip().lower().lstrip("#") in (item["id"], item["id"][1:]):
-            return item
-    others = listed(item["id"] for item in items if item["state"] in OPEN) or "none"
+    number = printable(name).strip().lower().lstrip("#").removeprefix("p")
+    if rows := store.select(profile, "SELECT * FROM items WHERE id = ?", number):
+        return _item(rows[0], now)
+    others = listed(item["id"] for item in waiting(profile, now)) or "none"
     raise SuiteError(
         f"No parked item has the id {name!r}. The open ones are: {others}. "
         "To list them: hermes suite focus queue"
@@ -80,4 +75,4 @@ def close(profile: Profile, name: str, state: str, note: str, now: float) -> Res
 def _checked(text: str, longest: int, what: str) -> str:
     if len(text) > longest:
         raise UsageError(f"{what} can have {longest:,} characters, not {len(text):,}. Shorten it.")
-    return inert(printable(text))
+    return printable(text)

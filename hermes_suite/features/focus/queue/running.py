@@ -114,7 +114,7 @@ def last_message(run: Run) -> chats.Replacement:
     if planned := goals.current(profile):
         ledger.settle(profile, planned, now)
     report = week.report(profile, now)
-    lines = [*week.in_words(report), *_outcomes(run, say, now)]
+    lines = [*map(chats.inert, (*week.in_words(report), *_outcomes(run, say, now)))]
     if path := picture.for_chat(profile, report):
         lines.append(deliveries.tag(path))
     if run.taken and (schedule.described(profile) or {}).get("deliver") == "local":
@@ -133,7 +133,7 @@ def _outcomes(run: Run, say: Say, now: float) -> Iterator[str]:
         ]
         lines = [
             f"- {item['id']} {shortened(item['text'], 80)}"
-            + f"\n  {shortened(item['note'], 300)}" * bool(item["note"])
+            + f"\n  {item['note']}" * bool(item["note"])
             for item in found[:10]
         ]
         if lines:

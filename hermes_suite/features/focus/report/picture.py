@@ -1,6 +1,7 @@
 """The report as a file."""
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 
 from ....charts.chart import REQUIRES
@@ -37,16 +38,18 @@ def save(call: Call, figures: Result, out: str, yes: bool) -> Result:
 
 
 def for_chat(profile: Profile, figures: Result) -> Path | None:
-    """None if the library that draws is missing: a chat then gets the words alone."""
+    """None without the library that draws, or without room: a chat then gets the words alone."""
     try:
         require(REQUIRES)
     except SuiteError:
         return None
     from ....charts import drawing
 
-    path = deliveries.folder(profile) / f"focus-{figures['week'] or 'sample'}.png"
-    write_atomically(path, drawing.png(figures["chart"]))
-    return path
+    with suppress(OSError):
+        path = deliveries.folder(profile) / f"focus-{figures['week'] or 'sample'}.png"
+        write_atomically(path, drawing.png(figures["chart"]))
+        return path
+    return None
 
 
 def _digest(content: bytes) -> str:

@@ -8,7 +8,6 @@ from ....core.errors import SuiteError
 from ....core.profile import Profile
 from ....core.redaction import redacted
 from ....core.words import printable, shortened
-from ....host.chats import inert
 from .. import store
 from ..goals import Goal
 from . import asking, local
@@ -31,12 +30,14 @@ def enter(
     answer: str,
 ) -> int:
     """Sorts it locally, and returns its number. `answer` is the one that it replies to."""
-    text = shortened(inert(printable(redacted(message[:_READ]))), _KEPT)
+    text = shortened(printable(redacted(message[:_READ])), _KEPT)
     with store.transaction(profile) as db:
         thread = _thread(db, conversation, goals, now, answer[:_READ])
         verdict = local.sort(text, goals, thread, _examples(db, goals))
         follows = thread.first if thread and verdict.source == Source.FOLLOW_UP else None
         db.execute("BEGIN IMMEDIATE")
+        if not db.execute("SELECT 1 FROM messages WHERE at > ?", (now - 600,)).fetchone():
+            store.trim(db, now)  # after each break is often enough
         if follows:  # the model may have answered meanwhile
             verdict = _verdict(_message(db, follows))._replace(source=Source.FOLLOW_UP)
         number = db.execute(
@@ -45,7 +46,6 @@ def enter(
             (now, conversation, text, *verdict, follows),
         ).lastrowid
         _note_plan(db, goals, now)
-        store.trim(db, now)
     assert number
     return number
 
@@ -132,6 +132,15 @@ def fill_in(db: sqlite3.Connection, number: int, verdict: Verdict) -> None:
     if db.execute(query, (*verdict, number)).rowcount:
         query = "UPDATE messages SET label = ?, theme = ? WHERE follows = ?"
         db.execute(query, (verdict.label, verdict.theme, number))
+
+
+def excuse(db: sqlite3.Connection, number: int) -> None:
+    """To park a detour, or to ask about the goals, is no detour."""
+    db.execute(
+        "UPDATE messages SET label = ?, source = ?, theme = ?, follows = NULL "
+        "WHERE id = ? AND label IN (?, ?)",
+        (*Verdict(NEUTRAL, Source.WORDS), number, DETOUR, UNSORTED),
+    )
 
 
 def correct(profile: Profile, name: str, label: str) -> sqlite3.Row:
