@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from . import analysis, audit, checkpoints, claims, host, large_csv, sync, tables
+from . import analysis, audit, checkpoints, claims, host, kata, kata_traces, large_csv, sync, tables
 from .orders import write_orders
 
 parser = argparse.ArgumentParser(prog="python -m bench")
@@ -30,6 +30,7 @@ report("Cost to Hermes", host.measure())
 report("checkpoints: a turn's view", checkpoints.measure_in_process())
 report("checkpoints: cold commands", checkpoints.measure_cold(options.rounds))
 report("sync", sync.measure(options.rounds))
+report("kata", kata.measure(options.rounds))
 report("audit", audit.measure(options.rounds))
 with tempfile.TemporaryDirectory() as folder:
     file = Path(folder, "orders.csv")
@@ -37,6 +38,7 @@ with tempfile.TemporaryDirectory() as folder:
     report(f"data: CSV of {options.rows:,} rows", large_csv.measure(file, options.rounds))
     report("data: analyses of that file", analysis.measure(file, options.rounds))
 if options.cases:
+    report("kata: traces", kata_traces.measure(options.cases / "traces", options.verbose))
     report("audit: real cases", audit.measure_cases(options.cases, options.rounds))
     report("data: real tables", tables.measure(options.cases / "tables", options.verbose))
     report("data: number check", claims.measure(options.cases / "claims", options.verbose))

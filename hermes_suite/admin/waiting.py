@@ -1,10 +1,12 @@
 """What waits for the owner, and what runs in the background."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from ..core import inbox as items
 from ..core import jobs as background
 from ..core.command import Call, Result, Table, View, Yes, command, unconfirmed
+from ..core.errors import SuiteError
 from ..core.suite import ensure_usable
 from ..core.words import moment
 
@@ -22,6 +24,11 @@ def _show_inbox(result: Result) -> View:
 @command(show=_show_inbox, example="inbox")
 def inbox(call: Call) -> Result:
     """List the decisions that wait for you."""
+    for feature in call.suite.features:
+        with suppress(SuiteError):  # it is off, or its own commands will say what is wrong
+            if feature.approvals:
+                ensure_usable(feature, call)
+                feature.approvals.gather(call)
     waiting = items.items(call.profile)
     fields = ("id", "feature", "summary", "request")
     return {"items": [{field: getattr(item, field) for field in fields} for item in waiting]}

@@ -35,6 +35,8 @@ class Approvals(NamedTuple):
     apply: Callable[[Call, Mapping[str, Any], str], Result]
     """Must refuse if what it would do no longer has the given digest."""
     reject: Callable[[Call, Mapping[str, Any]], None] = lambda call, request: None
+    gather: Callable[[Call], object] = lambda call: None
+    """Adds the items for records that sync or a restore has brought, before the inbox is listed."""
 
 
 def add(

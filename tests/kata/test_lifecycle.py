@@ -159,6 +159,7 @@ def test_sync_carries_a_kata_but_not_its_approval(approved, suite, tmp_path, mon
         monkeypatch.setenv("HERMES_HOME", str(tmp_path / home))
         suite("sync", "init", tmp_path / "remote")
         suite("sync", "now", "--yes")
+    assert "brought by sync" in suite("inbox")["items"][0]["summary"]
     listed = suite("kata", "list")
     assert (listed["katas"], [p["name"] for p in listed["proposals"]]) == ([], ["mine"])
 

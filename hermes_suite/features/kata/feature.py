@@ -44,7 +44,7 @@ KATA = Feature(
         TurnEnded: handlers.mine_when_due,
     },
     checks={"store": handlers.check_store},
-    approvals=Approvals(_preview, _approve, _reject),
+    approvals=Approvals(_preview, _approve, _reject, handlers.take_arrivals),
     jobs={"mine": handlers.mine, "arrivals": handlers.take_arrivals},
     status=handlers.status,
 )
