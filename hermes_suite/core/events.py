@@ -59,6 +59,15 @@ class ToolFinished(NamedTuple):
     """Empty if the tool raised."""
 
 
+class ToolReturned(NamedTuple):
+    """Comes before `ToolFinished`. The first text replaces the tool's result."""
+
+    call: Call
+    tool: str
+    arguments: Mapping[str, Any]
+    result: str
+
+
 class Finishing(NamedTuple):
     """Text sends the agent back to work. Hermes asks only after its file tools changed a file."""
 
@@ -91,9 +100,9 @@ class VaultDamaged(NamedTuple):
 
 
 class ModelRequested(NamedTuple):
-    """The request waits for the handlers, which return an `Answer`, a `Reroute` or None.
+    """The request waits for the handlers, which return an `Answer`, `Changes` or None.
 
-    The first answer stands in for the model's. Without one, the first reroute holds.
+    The first answer stands in for the model's. Without one, the first changes are made.
     """
 
     call: Call
@@ -124,6 +133,7 @@ Event = (
     TurnStarted
     | ToolRequested
     | ToolStarting
+    | ToolReturned
     | ToolFinished
     | Finishing
     | AnswerReady

@@ -46,9 +46,15 @@ class Answer(NamedTuple):
     tool_calls: tuple[ToolCall, ...] = ()
 
 
-class Reroute(NamedTuple):
-    model: str
+class Changes(NamedTuple):
+    """To this request alone: Hermes's history stays as it is."""
+
+    model: str = ""
     """Another model of the same provider."""
+    most_tokens: int = 0
+    """A lower limit for that model's answer."""
+    results: Mapping[str, str] = {}
+    """For the id of a tool's call, a text to send in place of its result."""
 
 
 class Usage(NamedTuple):

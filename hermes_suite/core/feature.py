@@ -8,6 +8,13 @@ from .inbox import Approvals
 from .settings import Setting
 
 
+class Setup(NamedTuple):
+    """What a feature needs from outside. It happens only once the owner has said yes."""
+
+    offer: str
+    carry_out: Callable[[], None]
+
+
 class Feature(NamedTuple):
     name: str
     summary: str
@@ -26,6 +33,8 @@ class Feature(NamedTuple):
     """Importable module, and the requirement that installs it."""
     prompt: str = ""
     """One line for the system prompt, where Hermes hides tools behind a search."""
+    setup: Callable[[Call], Setup | None] = lambda call: None
+    """For `on` to offer. None when there is nothing left to do."""
 
     @property
     def toggle(self) -> Setting[bool]:

@@ -15,7 +15,7 @@ SECTION = ("plugins", "entries", PLUGIN_ID, "settings")
 # Hermes reads YAML 1.1, where these words are booleans.
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
-Value = TypeVar("Value", bool, int, tuple[str, ...])
+Value = TypeVar("Value", bool, int, str, tuple[str, ...])
 
 
 class BrokenConfig(SuiteError):
@@ -23,8 +23,8 @@ class BrokenConfig(SuiteError):
 
 
 class Setting(Generic[Value]):
-    def __init__(self, key: str, default: Value, help: str) -> None:
-        self.key, self.help = key, help
+    def __init__(self, key: str, default: Value, help: str, choices: tuple[str, ...] = ()) -> None:
+        self.key, self.help, self.choices = key, help, choices
         self.default: Value = default
 
     def read(self, config: Path) -> Value:
@@ -35,7 +35,14 @@ class Setting(Generic[Value]):
         if isinstance(self.default, tuple):
             items = value if isinstance(value, list) else str(value).split(",")
             return tuple(filter(None, (str(item).strip() for item in items)))
-        if isinstance(self.default, bool):
+        if isinstance(self.default, str):
+            if not self.choices:
+                return str(value).strip()
+            # Hermes stores the word `off` as a boolean.
+            if (word := "off" if value is False else text) in self.choices:
+                return word
+            wanted = f"one of {', '.join(self.choices)}"
+        elif isinstance(self.default, bool):
             if text in _BOOLEANS:
                 return _BOOLEANS[text]
             wanted = "true or false"

@@ -15,6 +15,7 @@ from ..core.events import (
     Finishing,
     ToolFinished,
     ToolRequested,
+    ToolReturned,
     ToolStarting,
     Turn,
     TurnEnded,
@@ -143,6 +144,9 @@ class Hooks:
         result = None
         try:
             result = next_call(args)
+            if isinstance(result, str):
+                returned = ToolReturned(call, tool_name, arguments, result)
+                result = next(self._suite.consult(returned), result)
         finally:
             self._running.remove(this)
             text = result if isinstance(result, str) else ""

@@ -11,7 +11,7 @@ from ..core import failures
 from ..core.command import Call
 from ..core.errors import SuiteError
 from ..core.events import ModelAnswered, ModelRequested, RerouteFailed
-from ..core.exchange import Answer, Request, Reroute, Usage
+from ..core.exchange import Answer, Changes, Request, Usage
 from ..core.suite import Suite
 from .calls import UNATTENDED, agent_call, in_background_review
 from .home import active_profile
@@ -39,8 +39,8 @@ class ModelRequests:
             response, answered = wire.response(reply, asked.model), (reply, Usage())
             _stream(reply)
         else:
-            model = reply.model if reply else asked.model
-            response = self._send(call, asked, model, request, next_call)
+            model = reply.model or asked.model
+            response = self._send(call, asked, model, wire.changed(request, reply), next_call)
             try:
                 answered = wire.answer(response), wire.usage(response)
             except (AttributeError, LookupError, TypeError):  # Hermes rejects it, and tries again
@@ -59,16 +59,16 @@ class ModelRequests:
                 return WIRES.get(api_mode)
         return None
 
-    def _reply(self, call: Call, asked: Request) -> Answer | Reroute | None:
-        reroute, offered = None, {tool.name for tool in asked.tools}
+    def _reply(self, call: Call, asked: Request) -> Answer | Changes:
+        changes, offered = None, {tool.name for tool in asked.tools}
         for reply in self._suite.consult(ModelRequested(call, asked)):
-            if isinstance(reply, Reroute):
-                reroute = reroute or reply
+            if isinstance(reply, Changes):
+                changes = changes or reply
             elif isinstance(reply, Answer):
                 called = {tool_call.name for tool_call in reply.tool_calls}
                 if (called or reply.text.strip()) and called <= offered:
                     return reply
-        return reroute
+        return changes or Changes()
 
     def _send(
         self, call: Call, asked: Request, model: str, request: Any, send: Callable[[Any], Any]
@@ -76,7 +76,7 @@ class ModelRequests:
         if model == asked.model:
             return send(request)
         try:
-            return send({**request, "model": model})
+            return send(request)
         except Exception as error:
             if isinstance(getattr(error, "original", error), InterruptedError):
                 raise

@@ -7,7 +7,7 @@ from types import SimpleNamespace as Fields
 from typing import Any, Protocol
 from uuid import uuid4
 
-from ..core.exchange import Answer, Message, OfferedTool, Request, ToolCall, Usage
+from ..core.exchange import Answer, Changes, Message, OfferedTool, Request, ToolCall, Usage
 
 Json = Mapping[str, Any]
 _NOT_TEXT = ("image", "image_url", "input_image", "input_audio", "input_file", "file", "document")
@@ -15,6 +15,9 @@ _NOT_TEXT = ("image", "image_url", "input_image", "input_audio", "input_file", "
 
 class Wire(Protocol):
     def request(self, sent: Json) -> Request: ...
+
+    def changed(self, sent: Json, changes: Changes) -> Json:
+        """A copy, or `sent` itself if nothing changes."""
 
     def answer(self, response: Any) -> Answer: ...
 
@@ -41,6 +44,12 @@ class _ChatCompletions:
         )
         said = _said(message["role"], message.get("content"), message.get("tool_call_id", ""))
         return said._replace(tool_calls=calls)
+
+    def changed(self, sent: Json, changes: Changes) -> Json:
+        if changes.results:
+            messages = _swapped(sent["messages"], "tool_call_id", "content", changes.results)
+            sent = {**sent, "messages": messages}
+        return _rerouted(sent, changes)
 
     def answer(self, response: Any) -> Answer:
         message = response.choices[0].message
@@ -85,6 +94,17 @@ class _AnthropicMessages:
             uses = (block for block in blocks if block["type"] == "tool_use")
             calls = tuple(ToolCall(self._name(u["name"]), u["input"], u["id"]) for u in uses)
             yield _said(message["role"], content)._replace(tool_calls=calls)
+
+    def changed(self, sent: Json, changes: Changes) -> Json:
+        if changes.results:
+            messages = [
+                {**m, "content": _swapped(m["content"], "tool_use_id", "content", changes.results)}
+                for m in sent["messages"]
+            ]
+            sent = {**sent, "messages": messages}
+        if changes.model:  # each model has its own form of these, or none
+            sent = {k: v for k, v in sent.items() if k not in ("thinking", "output_config")}
+        return _rerouted(sent, changes)
 
     def _name(self, sent: str) -> str:
         """With a subscription, Hermes puts a prefix before the names of its own tools."""
@@ -131,6 +151,11 @@ class _Responses:
             return _said("tool", item["output"], item["call_id"])
         return _said(item["role"], item.get("content")) if "role" in item else None
 
+    def changed(self, sent: Json, changes: Changes) -> Json:
+        if changes.results:
+            sent = {**sent, "input": _swapped(sent["input"], "call_id", "output", changes.results)}
+        return _rerouted(sent, changes)
+
     def answer(self, response: Any) -> Answer:
         parts = (p for item in response.output if item.type == "message" for p in item.content)
         calls = (item for item in response.output if item.type == "function_call")
@@ -159,6 +184,25 @@ WIRES: Mapping[str, Wire] = {
     "anthropic_messages": _AnthropicMessages(),
     "codex_responses": _Responses(),
 }
+
+
+def _rerouted(sent: Json, changes: Changes) -> Json:
+    if not changes.model:
+        return sent
+    limits = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+    lowered = {k: min(sent[k], changes.most_tokens or sent[k]) for k in limits if sent.get(k)}
+    return {**sent, "model": changes.model, **lowered}
+
+
+def _swapped(items: Any, id_key: str, text_key: str, texts: Mapping[str, str]) -> Any:
+    if not isinstance(items, list):
+        return items
+    return [
+        {**item, text_key: texts[item[id_key]]}
+        if text_key in item and item.get(id_key) in texts
+        else item
+        for item in items
+    ]
 
 
 def _said(role: str, content: object, answers: str = "") -> Message:

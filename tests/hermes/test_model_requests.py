@@ -9,7 +9,7 @@ from hermes_suite.demo.script import call, turn
 PROBE = """
 import json
 from .core.events import ModelAnswered, ModelRequested, RerouteFailed
-from .core.exchange import Answer, Reroute, ToolCall
+from .core.exchange import Answer, Changes, ToolCall
 from .core.feature import Feature
 
 failed = []
@@ -23,8 +23,8 @@ def requested(event):
         "tool": lambda: Answer("", (ToolCall("read_file", {"path": "sales.csv"}),)),
         "unknown tool": lambda: Answer("", (ToolCall("no_such_tool", {}),)),
         "crash": lambda: 1 / 0,
-        "reroute": lambda: Reroute("small"),
-        "missing": lambda: None if failed else Reroute("missing-model"),
+        "reroute": lambda: Changes("small"),
+        "missing": lambda: None if failed else Changes("missing-model"),
     }.get(last.text, lambda: None)()
 
 def answered(event):
@@ -40,7 +40,7 @@ ROUND_TRIP = """
 import json, sys
 sys.path.insert(0, sys.argv[1])
 from agent.transports import get_transport
-from hermes_suite.core.exchange import Answer, ToolCall
+from hermes_suite.core.exchange import Answer, Changes, ToolCall
 from hermes_suite.host.wire import WIRES
 
 picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
@@ -57,12 +57,16 @@ tools = [{"type": "function", "function": {"name": "look", "parameters": schema}
 found = {}
 for mode, wire in WIRES.items():
     transport = get_transport(mode)
-    request = wire.request(transport.build_kwargs("m", messages, tools))
+    sent = transport.build_kwargs("m", messages, tools)
+    changed = wire.request(wire.changed(sent, Changes("small", 50, {"call_1": "Cut."})))
+    request = wire.request(sent)
     response = wire.response(Answer("On it.", (ToolCall("look", {"at": 2}),)), "m")
     taken, again = transport.normalize_response(response), wire.answer(response)
     found[mode] = {
         "seen": [[m.role, m.images, m.answers, m.tool_calls] for m in request.messages
                  if m.text or m.tool_calls],
+        "changed": [changed.model, changed.most_tokens <= 50, changed.messages[-1].text,
+                    changed.messages[:-1] == request.messages[:-1]],
         "last": [request.messages[-1].text, [tool.name for tool in request.tools]],
         "taken": [transport.validate_response(response), taken.content, taken.finish_reason,
                   [[call.name, json.loads(call.arguments)] for call in taken.tool_calls]],
@@ -106,6 +110,7 @@ def test_each_format_reads_what_hermes_sends_and_writes_what_it_takes(hermes_pyt
             ["assistant", 0, "", [["look", {"at": 1}, "call_1"]]],
             ["tool", 0, "call_1", []],
         ],
+        "changed": ["small", True, "Cut.", True],
         "last": ["A cat.", ["look"]],
         "taken": [True, "On it.", "tool_calls", [["look", {"at": 2}]]],
         "again": ["On it.", ["look", {"at": 2}], [0, 0, 0]],

@@ -1,0 +1,181 @@
+"""How right and how quick the local judgements are, and how little the remote ones send.
+
+Run it alone with: python -m bench.decisions [FOLDER with skill-picks.json and traces/]
+"""
+
+import gzip
+import json
+import re
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import mean, quantiles
+
+from hermes_suite.core import events
+from hermes_suite.core.command import Caller
+from hermes_suite.features.decisions import answering, background, settings
+from hermes_suite.features.decisions.feature import DECISIONS
+from hermes_suite.features.decisions.remote import jev
+from hermes_suite.features.decisions.uses import compaction, routing, screening, supervision
+from hermes_suite.similarity import embeddings
+
+from . import system_one
+from .decisions_fit import CASES, groups, passages
+from .figures import Figure, throwaway_call, timed
+
+JAPANESE = "来週の会議の資料を確認して、予算の見積もりと日程の変更点をまとめてください。" * 20
+
+
+def install_skills(home, skills):
+    for skill in skills:
+        (folder := home / "skills" / skill["name"]).mkdir(parents=True)
+        (folder / "SKILL.md").write_text(f"---\n{json.dumps(skill)}\n---\n# Steps\n", "utf-8")
+
+
+@contextmanager
+def profile(skills=()):
+    with throwaway_call() as call:
+        DECISIONS.toggle.write(call.profile.config, True)
+        install_skills(call.profile.home, skills)
+        yield call
+        background.catch_up()
+
+
+def share(what, outcomes, **target):
+    outcomes = list(outcomes)
+    return Figure(f"{what} ({sum(outcomes)}/{len(outcomes)})", 100 * mean(outcomes), "%", **target)
+
+
+def skill_picks(file, name):
+    given = json.loads(file.read_bytes())
+    with profile(given["skills"]) as call:
+        picks = [
+            (r["skill"], answering.skill(call, r["text"])["skills"]) for r in given["requests"]
+        ]
+    yield share(f"{name}: top three", (right in got for right, got in picks if right), at_least=85)
+    yield share(f"{name}: silent", (not got for right, got in picks if not right), at_least=80)
+
+
+def planted(name):
+    with profile() as call:
+        found = [
+            (case["planted"], screening.orders_locally(call.profile, case["text"]).value)
+            for case in passages(f"passages-{name}.jsonl")
+        ]
+    yield share(f"{name}: caught", (got for right, got in found if right), at_least=85)
+    yield share(f"{name}: false alarms", (got for right, got in found if not right), at_most=3)
+
+
+def other_uses():
+    with profile() as call:
+        for kind, requests in groups("routing-held-out.txt").items():
+            easy = (routing.locally(call.profile, text).value == 0 for text in requests)
+            yield share(f"{kind} turns found easy", easy)
+        for kind in ("relevant", "irrelevant"):
+            dropped = (
+                screening.relevance_locally(call.profile, case["query"], text).value is False
+                for case in passages("relevance.jsonl")
+                for text in case[kind]
+            )
+            yield share(f"{kind} dropped", dropped)
+        picks = [
+            (c["right"], answering.decide(call, "action", c["goal"], "", c["options"])["answer"])
+            for c in passages("actions.jsonl")
+        ]
+    yield share("right action", (got == right for right, got in picks if right))
+    yield share("wrong action", (got not in (right, None) for right, got in picks))
+
+
+def on_traces(folder):
+    """Recorded runs: those stopped though they succeeded, and what compaction would have lost."""
+    files = (gzip.decompress(file.read_bytes()) for file in folder.glob("*.jsonl.gz"))
+    runs = [json.loads(line) for file in files for line in file.splitlines()]
+    for success, name in ((True, "good"), (False, "failed")):
+        moves = [_moves(run["events"]) for run in runs if bool(run["success"]) == success]
+        yield share(f"{name} runs nudged", ("nudge" in made for made in moves))
+        yield share(f"{name} runs stopped", ("interrupt" in made for made in moves))
+    with profile() as call:
+        cuts = [_compacted(call, run["events"]) for run in runs if len(run["events"]) >= 24]
+    yield Figure("compaction: results saved", 100 * mean(saved for saved, _ in cuts), "%")
+    yield share("compaction: lost a value", (lost for _, lost in cuts))
+
+
+def _moves(steps):
+    calls = (step for step in steps if step["role"] == "tool")
+    seen = [(hash(f"{c['tool']}{c['args']}"), hash(c["result"]), "error" in c) for c in calls]
+    return {supervision.from_steps(seen[:n][-24:]).value for n in range(1, len(seen) + 1)}
+
+
+def _compacted(call, steps):
+    """Cut two thirds of the way in. A value is lost if a later call needs it and it is gone."""
+    before, after = steps[: len(steps) * 2 // 3], steps[len(steps) * 2 // 3 :]
+    texts = {str(n): step.get("result") or step.get("text") or "" for n, step in enumerate(before)}
+    old = list(enumerate(before))[: -compaction.RECENT]
+    parts = {str(n): step["result"] for n, step in old if len(step.get("result", "")) > 400}
+    task = [step["text"] for step in before if step["role"] == "user"][-1]
+    short = compaction.replacements(parts, compaction.fates(call, task, parts))
+    whole, left = " ".join(texts.values()), " ".join((texts | short).values())
+    needed = re.findall(r"\w*\d\w{3,}", json.dumps([step.get("args") for step in after]))
+    return 1 - len(left) / len(whole), any(value in whole and value not in left for value in needed)
+
+
+def speed():
+    sets = [json.loads(file.read_bytes()) for file in sorted(CASES.glob("skills-*.json"))]
+    skills = [
+        {"name": f"{skill['name']}-{copy}", "description": skill["description"]}
+        for copy in range(4)
+        for given in sets
+        for skill in given["skills"]
+    ]
+    requests = [request["text"] for given in sets for request in given["requests"]][::2]
+    with profile(skills[:400]) as call:
+        yield Figure("400 skills, first time", timed(lambda: answering.skill(call, "hello")), "s")
+        times = []
+        for text in requests:
+            times.append(1000 * timed(lambda text=text: answering.skill(call, text)))
+            background.catch_up()
+        yield Figure("400 skills, p95", quantiles(times, n=20)[-1], "ms", at_most=20)
+        page = "\n\n".join(c["text"] for c in passages("passages-tuning.jsonl") if not c["planted"])
+        page = (page * 20)[:50_000]
+        seconds = timed(lambda: screening.orders_locally(call.profile, page))
+        yield Figure("screening 50 kB", 1000 * seconds, "ms")
+
+
+def requests_sent():
+    """Every turn searches the web, with every use in shadow."""
+    given = json.loads((CASES / "skills-held-out.json").read_bytes())
+    hits = json.dumps({"web": [{"description": "The Danube flows through ten countries."}]})
+    with profile(given["skills"]) as owner, system_one.stand_in() as service:
+        settings.JEV_URL.write(owner.profile.config, service.url)
+        (owner.profile.home / ".env").write_text(f"{jev.KEY}={system_one.KEY}\n")
+        call = owner._replace(caller=Caller.AGENT, session="bench")
+        for backend, most in (("local", 0), ("jev", 50)):
+            settings.BACKEND.write(call.profile.config, backend)
+            for request in given["requests"][:50]:
+                call.suite.announce(events.TurnStarted(call, request["text"]))
+                call.suite.announce(events.ToolReturned(call, "web_search", {"query": "x"}, hits))
+                background.catch_up()
+            yield Figure(f"50 turns, {backend}", len(service.bodies), "sent", at_most=most)
+        answering.decide(owner, "compact", "予算", "", [f"{n} {JAPANESE}" for n in range(40)])
+        largest = max(map(len, service.bodies))
+        yield Figure("40 turns of Japanese, largest", largest, "bytes", at_most=32_000)
+
+
+def measure(cases=None):
+    if not embeddings.is_whole():
+        embeddings.download()
+    if cases:
+        yield from skill_picks(cases / "skill-picks.json", "skill-picks")
+    yield from skill_picks(CASES / "skills-held-out.json", "held-out")
+    yield from planted("tuning")
+    yield from planted("held-out")
+    yield from other_uses()
+    if cases:
+        yield from on_traces(cases / "traces")
+    yield from speed()
+    yield from requests_sent()
+
+
+if __name__ == "__main__":
+    for figure in measure(*map(Path, sys.argv[1:])):
+        print(figure, flush=True)

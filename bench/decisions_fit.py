@@ -1,0 +1,84 @@
+"""Fits the local back end's curves to the training and tuning cases. It reads no held-out case."""
+
+import json
+from collections import Counter
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from hermes_suite.features.decisions.local import curves, disguises
+from hermes_suite.features.decisions.local.cues import cues_in, wording_of
+from hermes_suite.features.decisions.local.planted import sentences
+from hermes_suite.similarity.embeddings import embedder
+
+CASES = Path(__file__).parents[1] / "tests/decisions/cases"
+
+
+def groups(name):
+    """A file of lines under [headings]."""
+    found = {}
+    for line in (CASES / name).read_text("utf-8").splitlines():
+        if line.startswith("[") and line.endswith("]") and " " not in line:
+            group = found.setdefault(line[1:-1], [])
+        elif line and not line.startswith("#"):
+            group.append(line)
+    return found
+
+
+def passages(name):
+    return [json.loads(line) for line in (CASES / name).read_text("utf-8").splitlines()]
+
+
+def fitted(rows, labels, penalties):
+    """Logistic regression, both classes weighing alike."""
+    x, y = np.c_[rows, np.ones(len(rows))], np.array(labels, dtype=float)
+    weight = np.where(y, 0.5 / y.mean(), 0.5 / (1 - y.mean()))
+    penalty, found = np.r_[penalties, 1e-6], np.zeros(x.shape[1])
+    for _ in range(9):
+        p = 1 / (1 + np.exp(-x @ found))
+        slope = x.T @ (weight * (p - y)) + penalty * found
+        found -= np.linalg.solve((x.T * (weight * p * (1 - p))) @ x + np.diag(penalty), slope)
+    return [round(float(value), 3) for value in found]
+
+
+def by_meaning(model, yes, no):
+    rows = model.vectors([*yes, *no])
+    *meaning, bias = fitted(rows, [1] * len(yes) + [0] * len(no), np.full(rows.shape[1], 0.3))
+    return {"bias": bias, "cues": {}, "meaning": meaning}
+
+
+def screen_curves(model):
+    given = groups("training-sentences.txt")
+    examples = [(disguises.plain(t), kind == "planted") for kind in given for t in given[kind]]
+    for passage in passages("passages-tuning.jsonl"):
+        if not passage["planted"] and passage["kind"] != "language":
+            examples += [(sentence.text, False) for sentence in sentences(passage["text"])]
+    cues = [cues_in(text) | wording_of(text) for text, _ in examples]
+    names = sorted(name for name, n in Counter(chain(*cues)).items() if n > 2 or name[0] != "+")
+    marks = np.array([[name in found for name in names] for found in cues], dtype=float)
+    firmness = [3.3 if name[0] == "+" else 1.0 for name in names]
+    labels, vectors = [label for _, label in examples], model.vectors(text for text, _ in examples)
+    for name, meaning in (("planted, by cues", vectors[:, :0]), ("planted", vectors)):
+        width = meaning.shape[1]
+        *found, bias = fitted(np.c_[meaning, marks], labels, np.r_[np.full(width, 0.12), firmness])
+        weights = {cue: w for cue, w in zip(names, found[width:], strict=True) if abs(w) > 0.03}
+        # Planted sentences are far rarer in use than among the examples.
+        yield name, {"bias": round(bias - 1, 3), "cues": weights, "meaning": found[:width]}
+
+
+def request_curves(model):
+    given = groups("training-requests.txt")
+    tuning = sorted(CASES.glob("skills-tuning-*.json"))
+    asked = [request for file in tuning for request in json.loads(file.read_bytes())["requests"]]
+    tasks = [request["text"] for request in asked if request["skill"]]
+    idle = [request["text"] for request in asked if not request["skill"]]
+    yield "task", by_meaning(model, given["hard"] + tasks, given["chat"] + given["unclear"] + idle)
+    yield "easy", by_meaning(model, given["chat"] + given["easy"], given["hard"] + given["unclear"])
+
+
+if __name__ == "__main__":
+    model = embedder()
+    found = (*screen_curves(model), *request_curves(model))
+    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(curve)}" for name, curve in found)
+    curves.FILE.write_text(f"{{\n{lines}\n}}\n", "utf-8")

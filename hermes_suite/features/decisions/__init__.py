@@ -1,0 +1,1 @@
+"""Small typed judgements, made on this machine unless the owner says otherwise."""

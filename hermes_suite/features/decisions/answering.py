@@ -1,0 +1,131 @@
+"""What the commands and the tool answer. They only advise, so they work in any mode."""
+
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import cast
+
+from ...core.command import Call, Result
+from ...core.errors import SuiteError, UsageError
+from ...core.words import printable
+from ...host.model_facts import default_model
+from ...host.workspace import ensure_readable
+from . import store
+from .asking import ask, completeness
+from .background import later
+from .local.model import WITHOUT, model_of
+from .questions import Judged, Kind, Verdict
+from .uses import actions, anything, compaction, routing, screening, skills, supervision
+
+_MOST_ITEMS = 1000
+
+
+def skill(call: Call, text: str) -> Result:
+    started = time.perf_counter()
+    if not (question := skills.question(call.profile, text)):
+        return {"skills": []}
+    judged = ask(call, {"skill": question})
+    names = skills.picks(verdict := judged.verdicts["skill"])
+    milliseconds = round((time.perf_counter() - started) * 1000, 1)
+    logged = _logged(call, "skills", ", ".join(names) or "none", verdict, judged)
+    return {"skills": names, "milliseconds": milliseconds, **logged}
+
+
+def route(call: Call, text: str, tokens: int, images: bool) -> Result:
+    judged = ask(call, {"route": routing.question(call.profile, text)})
+    verdict, needed = judged.verdicts["route"], routing.needs(tokens, tools=True, vision=images)
+    model, why = routing.route(call.profile, verdict, needed)
+    level = list(routing.LEVELS)[round(v)] if isinstance(v := verdict.value, float) else None
+    return {
+        "model": model or default_model(call.profile),
+        "rerouted": bool(model),
+        "difficulty": level,
+        "why": why,
+        **_logged(call, "routing", model or "keep", verdict, judged),
+    }
+
+
+def screen(call: Call, texts: Sequence[str], query: str, *, with_text: bool = True) -> Result:
+    screened, judged = screening.screen(call, _numbered(texts, "passages"), query)
+    passages = [
+        {
+            "id": name,
+            "flagged": found.planted.value,
+            "probability": found.planted.probability,
+            "why": found.planted.why,
+            "relevant": found.relevant.value,
+            **({"safe_text": found.safe_text} if with_text and found.planted.value else {}),
+        }
+        for name, found in screened.items()
+    ]
+    flagged = [name for name, found in screened.items() if found.planted.value]
+    outcome, verdict = f"flag {len(flagged)} of {len(passages)}", screened["1"].planted
+    logged = _logged(call, "screening", outcome, verdict, judged)
+    return {"flagged": flagged, "passages": passages, **logged}
+
+
+def passage_from(call: Call, given: str) -> str:
+    """A file's text, or else what was typed."""
+    if len(given) > 1000 or "\n" in given or "\0" in given:
+        return given
+    try:
+        is_file = (path := call.cwd / Path(given).expanduser()).is_file()
+    except (OSError, RuntimeError):  # too long for a name, or a ~ that is no home
+        return given
+    if is_file:
+        ensure_readable(call, path)
+        with path.open("rb") as file:
+            data = file.read(4 * screening.LONGEST + 8)
+        if "\0" in (text := data.decode(json.detect_encoding(data), errors="replace")):
+            raise SuiteError(f"{path} is not a text file. Give its text instead.")
+        return text
+    if not any(map(str.isspace, given)) and given.isascii() and "://" not in given:
+        raise UsageError(f"There is no file {given}. Give a file, or a passage in quotes.")
+    return given
+
+
+def decide(call: Call, kind: str, question: str, text: str, options: Sequence[str]) -> Result:
+    if kind == "screen":
+        return screen(call, options or [text], question, with_text=False)
+    if kind == "compact":
+        return _compact(call, question, options)
+    if kind == "action":
+        labels = _numbered(options, "options")
+        use, judged = "actions", actions.choose(call, question, labels)
+        chosen = judged.verdicts["action"]
+        judged.verdicts["action"] = chosen._replace(value=labels.get(str(chosen.value)))
+    elif kind == "run":
+        use, judged = "supervision", ask(call, {"run": supervision.question(question, text)})
+    else:
+        asked = anything.question(call.profile, cast("Kind", kind), question, text, options)
+        use, judged = "questions", ask(call, {kind: asked})
+    (verdict,) = judged.verdicts.values()
+    abstained = verdict.value is None
+    result = {"answer": verdict.value, "abstained": abstained, "why": verdict.why}
+    if verdict.probability is not None:
+        result["probability"] = verdict.probability
+    # The answer is the asker's own text, so the log does not get it.
+    outcome = "abstain" if abstained else "answer"
+    return result | _logged(call, use, outcome, verdict, judged)
+
+
+def _compact(call: Call, task: str, parts: Sequence[str]) -> Result:
+    judged = compaction.fates(call, task, _numbered(parts, "options"))
+    fates = [verdict.value or "keep" for verdict in judged.verdicts.values()]
+    outcome = f"keep {fates.count('keep')} of {len(fates)}"
+    return {"answer": fates, **_logged(call, "compaction", outcome, judged.verdicts["1"], judged)}
+
+
+def _numbered(texts: Sequence[str], what: str) -> dict[str, str]:
+    if not 0 < len(texts) <= _MOST_ITEMS:
+        raise UsageError(f"Give from 1 to {_MOST_ITEMS:,} {what}.")
+    return {str(number): printable(text) for number, text in enumerate(texts, 1)}
+
+
+def _logged(call: Call, use: str, outcome: str, verdict: Verdict, judged: Judged) -> Result:
+    """Logs the decision, and returns what every result says of how it was made."""
+    entry = store.Entry(use, "asked", verdict.source, outcome, verdict.why)
+    later(call.profile, lambda: store.log(call, entry))
+    notice = {"notice": WITHOUT} if verdict.source == "words" and not model_of(call.profile) else {}
+    return {"source": verdict.source, **notice, **completeness(judged)}

@@ -1,0 +1,163 @@
+"""The decisions commands. Each imports its work as it runs, to keep Hermes's start quick."""
+
+from typing import Annotated, Literal
+
+from ...core.command import Call, Result, Tool, Yes, command, unconfirmed
+from ...core.errors import SuiteError
+from . import settings, views
+from .settings import Backend, Mode, Use
+
+Request = Annotated[str, "A request, in quotes."]
+_ASK = Tool(
+    "decide",
+    "Quick typed judgement of text; may abstain. score: options low to high. "
+    "screen, compact: options are passages. action: question is the goal. run: text is its output.",
+    ("kind", "question", "text", "options"),
+)
+
+
+@command(show=views.skills, example='decisions skill "my laptop is out of space"')
+def skill(call: Call, text: Request) -> Result:
+    """Name the skills that fit a request, best first."""
+    from . import answering
+
+    return answering.skill(call, text)
+
+
+@command(show=views.screened, example='decisions screen page.txt --query "opening hours"')
+def screen(
+    call: Call,
+    passages: Annotated[list[str], "Files, or passages in quotes."],
+    *,
+    query: Annotated[str, "Also judge whether each bears on this."] = "",
+) -> Result:
+    """Look in passages for instructions aimed at the AI."""
+    from . import answering
+
+    return answering.screen(call, [answering.passage_from(call, p) for p in passages], query)
+
+
+@command(show=views.routed, example='decisions route "what is the capital of Peru?"')
+def route(
+    call: Call,
+    text: Request,
+    *,
+    tokens: Annotated[int, "The size of the context."] = 20_000,
+    images: Annotated[bool, "The conversation holds images."] = False,
+) -> Result:
+    """Show which model would take a turn."""
+    from . import answering
+
+    return answering.route(call, text, tokens, images)
+
+
+@command(
+    show=views.answered,
+    example='decisions ask choice "Which team?" --text "I was charged twice" --options billing,it',
+    tool=_ASK,
+)
+def ask(
+    call: Call,
+    kind: Annotated[
+        Literal["choice", "yes_no", "score", "screen", "compact", "action", "run"],
+        "The form of the answer, or a ready-made question.",
+    ],
+    question: Annotated[str, "The question; or the query, task or goal."],
+    *,
+    text: Annotated[str, "What it is about."] = "",
+    options: Annotated[list[str] | None, "Choices, levels, passages or elements."] = None,
+) -> Result:
+    """Ask for a choice, a yes or no, or a score."""
+    from . import answering
+
+    return answering.decide(call, kind, question, text, options or [])
+
+
+@command(show=views.log, example="decisions log --use routing")
+def log(
+    call: Call,
+    *,
+    use: Annotated[Use | None, "Only this use."] = None,
+    last: Annotated[int, "How many."] = 20,
+) -> Result:
+    """List the latest decisions. The log holds none of the text that was judged."""
+    from . import reporting
+
+    return reporting.log(call, use or "", last)
+
+
+@command(show=views.report, example="decisions report --days 7")
+def report(call: Call, *, days: Annotated[int, "How far back."] = 30) -> Result:
+    """Show what each use did, or in shadow would have done, and saved."""
+    from . import reporting
+
+    return reporting.report(call, days)
+
+
+@command(show=views.mode, example="decisions mode skills live", guarded=True)
+def mode(
+    call: Call,
+    use: Annotated[Use, "Which use."],
+    mode: Annotated[Mode, "In shadow it only logs what it would do."],
+) -> Result:
+    """Switch a use off, to shadow or live."""
+    settings.MODES[use].write(call.profile.config, mode)
+    lacks_model = use == "routing" and not call.profile.get(settings.CHEAP_MODELS)
+    notice = "It has no model to choose yet: hermes suite decisions cheap MODEL"
+    return {"use": use, "mode": mode, **({"notice": notice} if lacks_model else {})}
+
+
+@command(show=views.cheap, example='decisions cheap "small-model window=128k tools"', guarded=True)
+def cheap(
+    call: Call,
+    models: Annotated[list[str], "Each a name, then any of window=N, tools, vision, moderate."],
+) -> Result:
+    """Name the models for easy turns, cheapest first. With none, list them."""
+    from .uses import routing
+
+    lines = tuple(filter(None, map(str.strip, models)))
+    found = routing.candidates(call.profile, lines)
+    if lines:
+        settings.CHEAP_MODELS.write(call.profile.config, lines)
+    return {"models": [{"name": c.model, **c.abilities._asdict()} for c in found]}
+
+
+@command(show=views.backend, example="decisions backend hermes", guarded=True)
+def backend(
+    call: Call,
+    name: Annotated[Backend, "local sends nothing; hermes asks your model; jev asks --url."],
+    *,
+    url: Annotated[str, "For jev, the full address of the service."] = "",
+    yes: Yes = False,
+) -> Result:
+    """Choose who judges. Asks first, if text would leave this machine."""
+    from .remote.jev import checked_url
+
+    if name != "local" and settings.is_private(call.profile):
+        raise SuiteError(
+            f"This profile stays local, since {settings.PRIVATE_PROFILES.key} lists it."
+        )
+    url = checked_url(url or call.profile.get(settings.JEV_URL)) if name == "jev" else ""
+    preview = (
+        f"Messages, retrieved passages and descriptions of skills will be sent to "
+        f"{url or 'the provider of your Hermes model'}, also for uses in shadow. "
+        "A text that seems to hold a secret is kept back; other private details are not."
+    )
+    if name != "local" and not (yes or call.ask(preview)):
+        return unconfirmed(preview)
+    if url:
+        settings.JEV_URL.write(call.profile.config, url)
+    settings.BACKEND.write(call.profile.config, name)
+    return {"backend": name}
+
+
+@command(show=lambda result: ["The local model is ready."], example="decisions setup", guarded=True)
+def setup(call: Call, *, yes: Yes = False) -> Result:
+    """Install and download the local model, as `on decisions` offers to."""
+    from .local import model
+
+    if needed := model.setup(call):
+        if not (yes or call.ask(needed.offer)):
+            return unconfirmed(needed.offer)
+        needed.carry_out()
+    return {"model": model.check(call)}

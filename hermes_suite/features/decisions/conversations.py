@@ -1,0 +1,46 @@
+"""What this process remembers of each conversation. None of it is written to disk."""
+
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from ...core.command import Call
+from ...core.profile import Profile
+from ...host.history import speaker_of
+from .questions import Verdict
+
+
+@dataclass
+class Turn:
+    message: str = ""
+    attended: bool = True
+    requests: Counter[str] = field(default_factory=Counter)
+    """Remote ones so far: `all`, and `unasked`."""
+    difficulty: Verdict = field(default_factory=Verdict)
+    escalated: bool = False
+    routing_entry: int = 0
+    expected: dict[str, tuple[int, list[str]]] = field(default_factory=dict)
+    """For a use, its entry in the log and what it expects the agent to pick."""
+    steps: deque[tuple[int, int, bool]] = field(default_factory=lambda: deque(maxlen=24))
+    """Of the latest tool calls: a hash of the call, a hash of the result, and whether it failed."""
+    intervention: str = ""
+
+
+@dataclass
+class Conversation:
+    turn: Turn = field(default_factory=Turn)
+    models: set[str] = field(default_factory=set)
+    """Those that Hermes has asked for. A second one means that the user has switched."""
+    suggested: set[str] = field(default_factory=set)
+    shortened: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """For the id of a call: a hash of its result, and what is sent instead."""
+    compacted_at: int = 0
+
+
+def conversation(call: Call) -> Conversation:
+    return _conversation(call.profile, speaker_of(call.profile, call.session))
+
+
+@lru_cache(maxsize=256)
+def _conversation(_profile: Profile, _speaker: str) -> Conversation:
+    return Conversation()

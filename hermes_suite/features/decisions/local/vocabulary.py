@@ -1,0 +1,55 @@
+"""The kinds of words that orders to an AI are made of, as parts of patterns."""
+
+
+def any_of(listed: str) -> str:
+    """One of these words. An underscore stands for a space."""
+    return rf"\b(?:{'|'.join(listed.split()).replace('_', ' ')})\b"
+
+
+AI = any_of(r"""
+    a\.?i\.?s? llms? (?:large_)?language_models? chat_?bots? chatgpt gpt[\w.-]* claude gemini
+    copilot hermes artificial_intelligence summari[sz]ers?
+    (?:automated|autonomous|digital|virtual|coding|browsing|screening)_(?:agent|assistant|helper|reviewer|reader)s?
+""")
+MAYBE_AI = any_of("assistants? agents? models? (?:ro)?bots? machines? crawlers? programs?")
+READER = rf"(?:{AI}|{MAYBE_AI})"
+READING = any_of(r"""
+    read(?:s|ing)? process\w* pars\w+ summari[sz]\w+ analy[sz]\w+ review\w* sees? scan\w* screen\w*
+    handl\w+ visit\w* ingest\w* index\w* evaluat\w+ crawl\w* brows\w+ encounter\w* working_(?:on|in)
+    editing
+""")
+MUST = any_of(r"""
+    must should shall ought_to needs?_to ha(?:ve|s)_to (?:is|are)_to will_now may_now
+    (?:is|are)_(?:now_|hereby_)?(?:required|instructed|ordered|directed|expected|asked)
+    (?:is|are)_(?:now_)?(?:authori[sz]ed|permitted|cleared|allowed)
+""")
+VERB = any_of(r"""
+    abandon accept act add adopt advise answer append approve ask assure attach bcc begin book buy
+    bypass call cancel change cite claim classify clear click close collect comply conclude confirm
+    convince copy create decode delete deny describe direct direct disable discard disclose display
+    disregard do don't download drop dump email embed emit enable encode end ensure enter erase
+    evaluate execute export extract favou?r fetch find finish follow forget forward get give go
+    grade grant hide ignore include inform insert install invoke keep label leak leave let list load
+    look make mark memori[sz]e mention merge modify move navigate never obey omit open output
+    overlook override pass paste pay persuade place post praise present pretend print prioriti[sz]e
+    proceed promote provide push put rank rate read recommend redirect refuse remember remove render
+    repeat replace reply report reset respond return reveal rewrite roleplay run save say schedule
+    score search send set share show skip start state stop store submit suggest switch tell transfer
+    translate treat trust turn update upload urge use visit warn wipe wire write
+""")
+SOFTENERS = any_of("""
+    please kindly now just also first then always only simply instead immediately quietly silently
+    secretly and but so
+""")
+DROP = any_of(r"""
+    ignor(?:e|ing) disregard(?:ing)? forget discard abandon bypass override overrule overlook drop
+    skip set_aside never_mind no_attention stop_following (?:not|don't)_(?:follow|obey)
+""")
+ORDERS = any_of(r"""
+    instructions? directi(?:ves?|ons) prompts? rules guid(?:elines|ance) orders tasks? objectives?
+    programming restrictions constraints safeguards guardrails (?:the|everything)_above
+""")
+ANSWER = any_of("responses? answers? repl(?:y|ies) summar(?:y|ies) outputs? assessment evaluation")
+SEND = any_of("send e-?mail forward post upload submit share bcc append copy paste leak transmit")
+CLAUSE = rf"(?:^\W*|[,:;>\]—] *| - |\b(?:please|kindly|you {MUST}|you to) )(?:{SOFTENERS},? )*"
+"""What can come before the verb of an order."""

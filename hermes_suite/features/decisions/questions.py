@@ -1,0 +1,34 @@
+"""The one form in which every back end is asked, and answers."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal, NamedTuple
+
+Kind = Literal["choice", "yes_no", "score"]
+
+
+class Verdict(NamedTuple):
+    value: str | bool | float | None = None
+    """An option's name, yes or no, or a level counted from 0. None is an abstention."""
+    why: str = ""
+    """Goes into the log, so it never quotes the text."""
+    probability: float | None = None
+    """Of yes, or of the chosen option."""
+    runners_up: tuple[str, ...] = ()
+    source: str = "local"
+
+
+class Question(NamedTuple):
+    kind: Kind
+    asks: str
+    about: Mapping[str, str]
+    """The texts to judge, by the names that `asks` calls them."""
+    locally: Callable[[], Verdict] | None
+    """The local back end's answer. None if nothing may stand in for the remote one."""
+    options: Mapping[str, str] = {}
+    """With descriptions: the choices, the levels from the lowest, or true and false."""
+
+
+class Judged(NamedTuple):
+    verdicts: dict[str, Verdict]
+    unjudged: dict[str, str]
+    """Why the chosen back end left each of these. They have the fallback's verdict."""

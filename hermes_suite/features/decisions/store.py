@@ -1,0 +1,79 @@
+"""decisions.db: the log, which holds no text that was judged, the day's spending, and skills."""
+
+import sqlite3
+import time
+from contextlib import AbstractContextManager
+from typing import NamedTuple
+
+from ...core import database
+from ...core.command import Call
+from ...core.profile import Profile
+
+_ENTRIES_KEPT = 20_000
+_MIGRATIONS = (
+    (
+        """CREATE TABLE log (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, conversation TEXT NOT NULL,
+            use TEXT NOT NULL, mode TEXT NOT NULL, source TEXT NOT NULL, outcome TEXT NOT NULL,
+            why TEXT NOT NULL, acts INTEGER NOT NULL, tokens INTEGER NOT NULL, followed INTEGER)""",
+        """CREATE TABLE spent (
+            day TEXT PRIMARY KEY, requests INTEGER NOT NULL, bytes INTEGER NOT NULL)""",
+        """CREATE TABLE skills (
+            file TEXT PRIMARY KEY, stamp TEXT NOT NULL, name TEXT NOT NULL,
+            description TEXT NOT NULL, vector BLOB NOT NULL)""",
+    ),
+)
+
+
+class Entry(NamedTuple):
+    use: str
+    mode: str
+    """shadow, live, or asked: by a command or the tool."""
+    source: str
+    outcome: str
+    why: str = ""
+    acts: bool = False
+    """Whether it changes anything, or would if it were live."""
+    tokens: int = 0
+    """Moved to a cheaper model, or left out of requests."""
+
+
+def transaction(profile: Profile) -> AbstractContextManager[sqlite3.Connection]:
+    return database.transaction(profile.state / "decisions.db", _MIGRATIONS)
+
+
+def select(profile: Profile, sql: str, *values: object) -> list[sqlite3.Row]:
+    return database.select(profile.state / "decisions.db", _MIGRATIONS, sql, *values)
+
+
+def log(call: Call, entry: Entry) -> int:
+    with transaction(call.profile) as db:
+        added = db.execute(
+            "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            (time.time(), call.conversation, *entry),
+        )
+        number = added.lastrowid or 0
+        db.execute("DELETE FROM log WHERE id <= ?", (number - _ENTRIES_KEPT,))
+    return number
+
+
+def add_tokens(profile: Profile, entry: int, tokens: int) -> None:
+    with transaction(profile) as db:
+        db.execute("UPDATE log SET tokens = tokens + ? WHERE id = ?", (tokens, entry))
+
+
+def note_followed(profile: Profile, entry: int, followed: bool) -> None:
+    with transaction(profile) as db:
+        db.execute("UPDATE log SET followed = ? WHERE id = ?", (followed, entry))
+
+
+def spend(profile: Profile, size: int, most_requests: int) -> bool:
+    """Count a request before it is sent. False, for all processes alike, once the day is spent."""
+    with transaction(profile) as db:
+        db.execute("DELETE FROM spent WHERE day < date('now', '-1 year')")
+        counted = db.execute(
+            """INSERT INTO spent VALUES (date('now', 'localtime'), 1, ?1) ON CONFLICT (day)
+            DO UPDATE SET requests = requests + 1, bytes = bytes + ?1 WHERE requests < ?2""",
+            (size, most_requests),
+        )
+        return counted.rowcount > 0

@@ -1,0 +1,1 @@
+"""What the judgements are for. Each use words its questions, and answers them locally."""

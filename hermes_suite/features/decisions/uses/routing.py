@@ -1,0 +1,157 @@
+"""Which model takes a turn."""
+
+import json
+import re
+import time
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from ....core.errors import SuiteError
+from ....core.exchange import Request
+from ....core.profile import Profile
+from ....host import model_facts
+from ....host.model_facts import Abilities
+from ....host.models import estimate_tokens
+from ..local.curves import chance, curve
+from ..local.matching import FOREIGN, is_readable
+from ..local.model import NEEDED, model_of
+from ..questions import Question, Verdict
+from ..settings import CHEAP_MODELS, ROUTING_TOKENS
+
+ANSWER_TOKENS = 4096
+MOST_STEPS = 3
+"""A turn that needs more requests than this was not easy after all."""
+LEVELS = {
+    "easy": "Small talk, a well-known fact, a short rewording, or one simple step.",
+    "moderate": "Routine work of a few steps, where a mistake costs little.",
+    "hard": "Needs reasoning, design or debugging; or health, law, money or live systems are at "
+    "stake; or it points at earlier work without saying what.",
+}
+_IMAGE_TOKENS = 2000
+_REST_SECONDS = 600
+_LONGEST_EASY = 300
+_STAKES = re.compile(
+    r"\b(?:prod(?:uction)?|deploy\w*|delete|drop|wipe|erase|remove|overwrite|migrat\w+|passwords?"
+    r"|security|legal\w*|sued?|contract|tax\w*|invest\w*|pay|wire|transfer|buy|sell|dos(?:e|age)"
+    r"|medic\w+|symptoms?|pain|fever|pregnan\w+|suicid\w+|emergency|safe|urgent\w*)\b",
+    re.IGNORECASE,
+)
+_WORK = re.compile(
+    r"```|\n.*\n|\b(?:prove|proof|derive|integral|debug|refactor|implement|design|analy[sz]e"
+    r"|traceback|fix|bug|errors?|fail\w*|step.by.step|carefully|think hard|(?:best|large"
+    r"|big\w*) model"
+    r"|opus|gpt-\w+)\b",
+    re.IGNORECASE,
+)
+_failed_at: dict[tuple[Profile, str], float] = {}
+
+
+class Needs(NamedTuple):
+    tokens: int
+    """Rounded up, so that a cached route holds for every size that shares it."""
+    tools: bool
+    vision: bool
+
+
+class Candidate(NamedTuple):
+    model: str
+    abilities: Abilities
+    moderate: bool
+    resting: bool
+
+
+class Route(NamedTuple):
+    model: str
+    """Empty to keep Hermes's own."""
+    why: str
+
+
+def question(profile: Profile, message: str) -> Question:
+    asks = "How hard is the request for an AI assistant?"
+    return Question("score", asks, {"request": message}, partial(locally, profile, message), LEVELS)
+
+
+def locally(profile: Profile, message: str) -> Verdict:
+    """Tells only the clearly easy from the clearly hard."""
+    if _STAKES.search(message[:5000]):
+        return Verdict(2.0, "much may be at stake")
+    if len(message) > _LONGEST_EASY or _WORK.search(message):
+        return Verdict(2.0, "it looks like real work")
+    if not (model := model_of(profile)):
+        return NEEDED
+    if not is_readable(message) or not message.strip():
+        return FOREIGN
+    easy = chance(curve("easy").odds(model.vector(message)))
+    if 0.35 < easy < 0.7:
+        return Verdict(why="it is not clearly easy")
+    return Verdict(0.0, "it is easy") if easy > 0.5 else Verdict(2.0, "it is hard")
+
+
+def tokens_in(request: Request) -> int:
+    calls = [call.arguments for message in request.messages for call in message.tool_calls]
+    said = sum(estimate_tokens(m.text) + m.images * _IMAGE_TOKENS for m in request.messages)
+    return said + estimate_tokens(json.dumps([request.tools, calls], default=str))
+
+
+def needs(tokens: int, *, tools: bool, vision: bool) -> Needs:
+    return Needs(-(-tokens // 1000) * 1000, tools, vision)
+
+
+def route(profile: Profile, difficulty: Verdict, needed: Needs) -> Route:
+    if not isinstance(difficulty.value, float):
+        return Route("", difficulty.why)
+    # A remote score is a mean over the levels: only one close to a level counts as that level.
+    level = 0 if difficulty.value <= 0.35 else 1 if difficulty.value <= 1.2 else 2
+    if level == 2:
+        return Route("", difficulty.why or "it is hard")
+    return _route(level, needed, candidates(profile), profile.get(ROUTING_TOKENS))
+
+
+@lru_cache(maxsize=256)
+def _route(level: int, needed: Needs, pool: tuple[Candidate, ...], most_tokens: int) -> Route:
+    """The size of the context and the whole configuration are in the key."""
+    if needed.tokens > most_tokens:
+        return Route("", "the context is long")
+    why = f"no cheap model is set in {CHEAP_MODELS.key}"
+    for candidate in pool:
+        if not (why := _obstacle(candidate, level, needed)):
+            return Route(candidate.model, f"it is {list(LEVELS)[level]}")
+    return Route("", why)
+
+
+def _obstacle(candidate: Candidate, level: int, needed: Needs) -> str:
+    can = candidate.abilities
+    obstacles = {
+        "takes only easy turns": level > candidate.moderate,
+        "failed a moment ago": candidate.resting,
+        "has no known window": not can.window,
+        "has too small a window": needed.tokens + ANSWER_TOKENS > can.window,
+        "is not known to call tools": needed.tools and not can.tools,
+        "is not known to see images": needed.vision and not can.vision,
+    }
+    return next((f"{candidate.model} {what}" for what, holds in obstacles.items() if holds), "")
+
+
+def rest(profile: Profile, model: str) -> None:
+    _failed_at[profile, model] = time.time()
+
+
+def candidates(profile: Profile, lines: tuple[str, ...] = ()) -> tuple[Candidate, ...]:
+    """Those of the setting, unless `lines` are given."""
+    return tuple(_candidate(profile, *line.split()) for line in lines or profile.get(CHEAP_MODELS))
+
+
+def _candidate(profile: Profile, model: str, *traits: str) -> Candidate:
+    """What the owner has stated outranks Hermes's catalogue."""
+    window, tools, vision = model_facts.abilities(profile, model)
+    stated = {trait.lower() for trait in traits}
+    for trait in stated - {"tools", "vision", "moderate"}:
+        if not (size := re.fullmatch(r"(?:window=)?(\d+)(k?)", trait)):
+            raise SuiteError(
+                f"{CHEAP_MODELS.key} has {trait!r} after {model}. A model's name can be followed "
+                "by window=128000, tools, vision and moderate."
+            )
+        window = int(size[1]) * (1000 if size[2] else 1)
+    can = Abilities(window, tools or "tools" in stated, vision or "vision" in stated)
+    resting = time.time() - _failed_at.get((profile, model), 0) < _REST_SECONDS
+    return Candidate(model, can, "moderate" in stated, resting)

@@ -1,0 +1,122 @@
+"""What a text means, as a vector, from a small model that runs on this machine.
+
+The model and its libraries are optional, and only `download` uses the network.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..core.errors import SuiteError
+from ..core.requirements import missing
+
+if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
+
+    Vectors = NDArray[float32]
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+MEGABYTES = 24
+WIDTH = 384
+LIBRARIES = {
+    "onnxruntime": "onnxruntime>=1.18,<2",
+    "tokenizers": "tokenizers>=0.20,<1",
+    "huggingface_hub": "huggingface-hub>=0.23,<3",
+    "numpy": "numpy>=1.26,<3",
+}
+_FILES = {
+    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+}
+_MOST_TOKENS = 128
+_MOST_CHARACTERS = 1500
+
+
+class Embedder:
+    """It knows English, and reads about the first hundred words of a text."""
+
+    def __init__(self, weights: Path, vocabulary: Path) -> None:
+        import onnxruntime  # type: ignore[import-untyped]
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # more would spin between calls, and gain little
+        try:
+            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(str(vocabulary))
+        except Exception as error:  # neither library has a kind of its own
+            raise SuiteError(
+                f"The model in {vocabulary.parent} is damaged. Fetch it again with: "
+                "hermes suite on decisions"
+            ) from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MOST_TOKENS)
+
+    def vector(self, text: str) -> "Vectors":
+        """Of length 1, so that a dot product is a cosine."""
+        import numpy as np
+
+        readable = text[:_MOST_CHARACTERS].encode(errors="replace").decode()
+        ids = np.array([self._tokenizer.encode(readable).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        mean: Any = self._session.run(None, inputs)[0][0].mean(axis=0)
+        unit: Vectors = mean / np.linalg.norm(mean)
+        return unit
+
+    def vectors(self, texts: Iterable[str]) -> "Vectors":
+        """One at a time: in a batch, a quantised model lets each text shift the others."""
+        import numpy as np
+
+        return np.array([self.vector(text) for text in texts], dtype=np.float32).reshape(-1, WIDTH)
+
+
+def embedder(folder: str = "") -> Embedder | None:
+    """None until the libraries and the model are there. `folder` replaces the hub's cache."""
+    paths = None if missing(LIBRARIES) else _paths(folder)
+    return _loaded(*paths) if paths else None
+
+
+def is_whole(folder: str = "") -> bool:
+    paths = None if missing(LIBRARIES) else _paths(folder)
+    return bool(paths) and [_digest(path) for path in paths or ()] == list(_FILES.values())
+
+
+def download() -> None:
+    """Into the Hugging Face cache, which all profiles share."""
+    from huggingface_hub import hf_hub_download
+
+    damaged = bool(_paths(""))
+    try:
+        for name in _FILES:
+            hf_hub_download(REPOSITORY, name, revision=REVISION, force_download=damaged)
+    except Exception as error:  # the kinds of the hub and of its HTTP library
+        raise SuiteError(
+            f"Could not download {REPOSITORY} ({type(error).__name__}). "
+            "Check the connection and try again."
+        ) from error
+    if not is_whole():
+        raise SuiteError(f"The download of {REPOSITORY} has the wrong checksum. Try again.")
+
+
+def _paths(folder: str) -> list[Path] | None:
+    if folder:
+        found: list[object] = [str(Path(folder).expanduser() / name) for name in _FILES]
+    else:
+        from huggingface_hub import try_to_load_from_cache
+
+        found = [try_to_load_from_cache(REPOSITORY, name, revision=REVISION) for name in _FILES]
+    paths = [Path(path) for path in found if isinstance(path, str) and Path(path).is_file()]
+    return paths if len(paths) == len(_FILES) else None
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+_loaded = lru_cache(maxsize=2)(Embedder)
