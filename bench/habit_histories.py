@@ -27,7 +27,7 @@ def write_history(home, script, source="cli", **session):
 
 def _messages(conversation):
     found = []
-    for line in conversation.splitlines():
+    for line in filter(None, conversation.splitlines()):
         mark, _, text = line.strip().partition(" ")
         if mark == "U:" and found and found[-1]["role"] == "user":
             found[-1]["content"] += f"\n{text}"

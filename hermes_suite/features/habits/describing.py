@@ -54,9 +54,15 @@ def status(profile: Profile) -> Result:
         "version": number,
         "resting": bool(version and not version.habits.items() <= active.items()),
         "untrained": max(0, followed - (latest.report["followed"] if latest else 0)),
+        "failure": store.note(profile, "failure", "") if _last_was_error(profile) else "",
         "routes": routes.of(profile, number),
         "outcomes": {row[0]: row[1] for row in store.select(profile, query, number)},
     }
+
+
+def _last_was_error(profile: Profile) -> bool:
+    last = store.select(profile, "SELECT outcome FROM routed ORDER BY id DESC LIMIT 1")
+    return bool(last) and last[0]["outcome"] == "error"
 
 
 def lineage(profile: Profile) -> Result:

@@ -1,5 +1,6 @@
 """Removes habits, with their evidence and every adapter that learnt from them."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from . import learning, proposing, store
 from .habit import agree
 from .local import versions
 from .relevance import probes, relevant
-from .settings import RECORDS
+from .settings import RECORDS, draft_folder
 from .store import Known
 
 
@@ -42,14 +43,15 @@ def forget(call: Call, name: str, conversation: str, text: str, yes: bool) -> Re
     if lessons:
         from .local.training import examine_remaining
 
-        call.progress("Asking the local model", None)
-        result["model_probes"] = examine_remaining(profile, lessons)
+        result["model_probes"] = examine_remaining(call, lessons)
     return result | {"summary": _summary(result, adapters)}
 
 
 def erase(profile: Profile, habits: Sequence[Known]) -> None:
     """Adapters go first, so that a crash leaves a habit to forget again, not a stray adapter."""
     versions.delete(profile, versions.taught(profile, {known.id for known in habits}))
+    if any(known.decision for known in habits):  # a training that was killed leaves its draft
+        shutil.rmtree(draft_folder(profile), ignore_errors=True)
     for known in habits:
         with store.transaction(profile) as db:
             RECORDS.remove(profile, known.id)

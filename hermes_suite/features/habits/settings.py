@@ -21,5 +21,10 @@ def records_folder(profile: Profile) -> Path:
     return profile.state / FOLDER / RECORDS.kind
 
 
+def draft_folder(profile: Profile) -> Path:
+    """The adapter in training."""
+    return profile.state / "habits" / "draft"
+
+
 def adapter_folder(profile: Profile, version: int) -> Path:
     return profile.state / "habits" / f"v{version}"

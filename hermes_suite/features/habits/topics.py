@@ -47,7 +47,7 @@ COMMON = (
 UNRELATED = (
     "What is the capital of Australia?",
     "Tell me a joke about penguins.",
-    "Who painted the ceiling of the Sistine Chapel?",
+    "Who painted Guernica?",
     "Why is the sky blue?",
     "Good morning!",
 )

@@ -1,7 +1,7 @@
 """The habits commands' results as people read them."""
 
 from ...core.command import Result, Table, View
-from ...core.words import counted, listed, moment
+from ...core.words import counted, listed, moment, shortened
 
 _NONE = "No habits yet. To look for some: hermes suite habits refresh"
 _SCORES = {"habits": "unseen probes", "restraint": "left alone", "knowledge": "general"}
@@ -48,6 +48,7 @@ def status(result: Result) -> View:
         ]
         yield Table(("task", "route", "agreed", "answered"), rows)
         yield ", ".join(f"{outcome} {count}" for outcome, count in result["outcomes"].items())
+        yield result["failure"]
     if result["trainer"]:
         yield f"Not yet trained on: {counted(result['untrained'], 'turn')}."
 
@@ -89,10 +90,14 @@ def difference(result: Result) -> View:
     yield Table(("", _name(result["from"]), _name(result["to"])), rows)
     if not result["same_probes"]:
         yield "Each was scored on its own probes."
-    for key in ("habits_added", "habits_removed", "kinds_added", "kinds_removed"):
-        if result[key]:
-            yield f"{key.replace('_', ' ').capitalize()}: {listed(result[key])}"
-    changed = [(c["request"], c["before"], c["after"]) for c in result["changed"][:10]]
+    for title, key in (("Habits", "habits"), ("Tasks", "kinds")):
+        for way in ("added", "removed"):
+            if names := result[f"{key}_{way}"]:
+                yield f"{title} {way}: {listed(names)}"
+    changed = [
+        (c["request"], shortened(c["before"], 40), shortened(c["after"], 40))
+        for c in result["changed"][:10]
+    ]
     yield Table(("probe", "before", "after"), changed) if changed else ""
 
 
@@ -105,4 +110,5 @@ def _record(habit: Result) -> str:
     if checked := habit["followed"] + habit["broken"]:
         text += f"; followed in {habit['followed']:,} of the {checked:,} that could be checked"
     text += f"; stopped {counted(habit['caught'], 'command')}" * bool(habit["caught"])
-    return f"{text}; you said it again {counted(habit['repeated'], 'time')}."
+    text += f"; you said it again {counted(habit['repeated'], 'time')}" * bool(habit["repeated"])
+    return f"{text}."

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ....core.redaction import MARK
 from ....host.past_words import Dialogue, Exchange
+from ....similarity.words import terms
 from ..habit import fingerprint, holds_in, is_kept
 from ..noticing.sentences import scrubbed
 from ..noticing.sightings import sightings
@@ -68,6 +69,12 @@ def kind_of(command: str, request: str, kinds: Iterable[str]) -> str:
         if found and named.issuperset(found.groups()):
             return kind
     return ""
+
+
+def vocabulary(lessons: Iterable[Lesson]) -> list[str]:
+    """A request with any other word than these and its subject may ask for something else."""
+    wordings = (*(lesson.request for lesson in lessons), *material.TAUGHT.frames)
+    return sorted(set(terms(" ".join(wordings))))
 
 
 def lessons_from(dialogues: Iterable[Dialogue], habits: Sequence[Known]) -> list[Lesson]:
@@ -135,8 +142,7 @@ def examples(lessons: Sequence[Lesson], count: int) -> list[Example]:
     return found
 
 
-def probes(lessons: Sequence[Lesson]) -> list[Example]:
-    """The same for the same lessons, so that two versions sit one exam."""
+def probes(lessons: Sequence[Lesson], trained_on: Sequence[Example]) -> list[Example]:
     groups, found = _by_kind(lessons), []
     for group in groups:
         chance = random.Random(group[0].kind)
@@ -144,7 +150,8 @@ def probes(lessons: Sequence[Lesson]) -> list[Example]:
         for number in range(max(_PROBES_PER_KIND, _FEWEST_PROBES // len(groups))):
             lesson = chance.choice(aside if aside and number % 2 else taught)
             found.append(_varied(lesson, material.KEPT_ASIDE, chance))
-    return found
+    seen = {example.request.lower() for example in trained_on}
+    return [probe for probe in dict.fromkeys(found) if probe.request.lower() not in seen]
 
 
 def passes(lessons: Sequence[Lesson]) -> list[Example]:

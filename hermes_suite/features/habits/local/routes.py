@@ -19,7 +19,7 @@ _ONE = "WHERE version = ? AND kind = ?"
 
 
 def is_mastered(agreed: int, tried: int) -> bool:
-    """The lower end of the 95% Wilson interval. It takes 35 of 35, or 53 of 54."""
+    """The lower end of the 95% Wilson interval. It takes 35 of 35, or 52 of 53."""
     spread = _Z * math.sqrt(agreed * (tried - agreed) / max(tried, 1) + _Z**2 / 4)
     return (agreed + _Z**2 / 2 - spread) / (tried + _Z**2) >= _MASTERY
 
@@ -48,6 +48,16 @@ def log(profile: Profile, version: int, kind: str, outcome: str) -> None:
         summary = f"Let the local model v{version} run: {kind}"
         with suppress(SuiteError):  # a full inbox is tried again with the next agreement
             inbox.add(profile, "habits", summary, request, fingerprint(version, kind))
+
+
+def log_failure(profile: Profile, version: int, error: BaseException) -> None:
+    """The cause is kept for `status`, since the turn went on as if nothing had happened."""
+    if isinstance(error, TimeoutError):
+        log(profile, version, "", "timeout")
+        return
+    log(profile, version, "", "error")
+    with store.transaction(profile) as db:
+        store.set_note(db, "failure", str(error))
 
 
 def demote(profile: Profile, version: int, kind: str) -> None:

@@ -10,6 +10,7 @@ from ....core.exchange import Answer, Request, ToolCall
 from ....core.profile import Profile
 from ....host import terminal
 from ....host.shell_words import meaning
+from ....similarity.words import terms
 from .. import store
 from ..noticing import wording
 from ..settings import SECONDS
@@ -29,7 +30,10 @@ class Task(NamedTuple):
 
     def kind_of(self, reply: serving.Reply) -> str:
         """Nothing, if the model is in doubt."""
-        return kind_of(reply[0], self.request, self.kinds) if reply[1] >= CERTAIN else ""
+        command, certainty = reply
+        familiar = set(terms(self.request)) <= {*self.version.vocabulary, *terms(command)}
+        sure = familiar and certainty >= CERTAIN
+        return kind_of(command, self.request, self.kinds) if sure else ""
 
 
 def first_step(profile: Profile, turn: Turn, request: Request) -> Answer | None:
@@ -48,7 +52,7 @@ def first_step(profile: Profile, turn: Turn, request: Request) -> Answer | None:
             return None
         reply = server.ask(task.context, task.request).result(profile.get(SECONDS))
     except (SuiteError, OSError) as error:
-        routes.log(profile, number, "", "timeout" if isinstance(error, TimeoutError) else "error")
+        routes.log_failure(profile, number, error)
         return None
     if (kind := task.kind_of(reply)) not in live:
         routes.log(profile, number, kind, "not live" if kind else "doubt")
@@ -64,18 +68,19 @@ def shadow(profile: Profile, turn: Turn) -> None:
         return
 
     def compare(done: Future[serving.Reply]) -> None:
-        kind, outcome = "", "error"
-        if not done.exception():
+        with suppress(SuiteError, OSError):
+            if error := done.exception():
+                routes.log_failure(profile, task.version.number, error)
+                return
             same = meaning(done.result()[0]) in map(meaning, turn.commands)
             kind = task.kind_of(done.result())
             outcome = "passed" if not kind else "agreed" if same else "disagreed"
-        with suppress(SuiteError, OSError):
             routes.log(profile, task.version.number, kind, outcome)
 
     try:
         server = serving.server_for(profile, task.version)
-    except (SuiteError, OSError):
-        routes.log(profile, task.version.number, "", "error")
+    except (SuiteError, OSError) as error:
+        routes.log_failure(profile, task.version.number, error)
     else:
         server.ask(task.context, task.request).add_done_callback(compare)
 

@@ -6,7 +6,6 @@ It imports nothing of the suite. Each line on its input is an order, and it answ
 
 import json
 import os
-import random
 import sys
 from collections.abc import Iterator, Sequence
 from importlib import import_module
@@ -15,12 +14,12 @@ from threading import Thread
 from typing import Any
 
 _IDLE_SECONDS = 900
-_BATCH, _RATE, _RANK, _LONGEST_ANSWER = 8, 1e-3, 8, 40
-_replies = sys.stdout
+BATCH = 8
+_RATE, _RANK, _LONGEST_ANSWER = 1e-3, 8, 40
 
 
 def _send(**reply: object) -> None:
-    print(json.dumps(reply), file=_replies, flush=True)
+    print(json.dumps(reply), file=sys.__stdout__, flush=True)
 
 
 class Learner:
@@ -29,9 +28,9 @@ class Learner:
         self.peft, transformers = import_module("peft"), import_module("transformers")
         gpus = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
         self.device = next((kind for kind, present in gpus.items() if present), "cpu")
-        self.tokenizer = _load(transformers.AutoTokenizer, name, padding_side="left")
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, padding_side="left")
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
-        base = _load(transformers.AutoModelForCausalLM, name, dtype=self._precision())
+        base = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=self._precision())
         self.model = base.to(self.device).eval()
 
     def _precision(self) -> Any:
@@ -52,8 +51,8 @@ class Learner:
             self.model = self.peft.PeftModel.from_pretrained(self.model, adapter).eval()
         return str(self.device)
 
-    def train(self, examples: Sequence[Sequence[str]], steps: int, adapter: str) -> list[float]:
-        """From the base model. An example is a context, a request and an answer. Returns losses."""
+    def train(self, examples: Sequence[Sequence[str]], adapter: str) -> list[float]:
+        """One pass from the base model, over contexts, requests and answers. Returns the losses."""
         self.use("")
         self.torch.manual_seed(0)
         config = self.peft.LoraConfig(
@@ -62,8 +61,8 @@ class Learner:
         self.model = self.peft.get_peft_model(self.model, config).train()
         weights = [weight for weight in self.model.parameters() if weight.requires_grad]
         optimizer = self.torch.optim.AdamW(weights, lr=_RATE)
-        losses = []
-        for step, batch in zip(range(steps), _batches(examples), strict=False):
+        losses, steps = [], len(batches := _parts(examples, BATCH))
+        for step, batch in enumerate(batches):
             optimizer.param_groups[0]["lr"] = _RATE * min((step + 1) / 3, 2 * (1 - step / steps), 1)
             loss = -self._likelihoods(batch).mean()
             loss.backward()
@@ -131,23 +130,6 @@ class Learner:
 
     def _padded(self, rows: list[list[int]]) -> Any:
         return self.tokenizer.pad({"input_ids": rows}, return_tensors="pt").to(self.device)
-
-
-def _load(kind: Any, name: str, **options: object) -> Any:
-    """The network is asked only for a model that is not here yet."""
-    try:
-        return kind.from_pretrained(name, local_files_only=True, **options)
-    except (OSError, ValueError):
-        _send(doing=f"Downloading {name}", fraction=None)
-        return kind.from_pretrained(name, **options)
-
-
-def _batches(examples: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
-    """In the given order, which is balanced, and then shuffled."""
-    order, chance = list(examples), random.Random(0)
-    while True:
-        yield from _parts(order, _BATCH)
-        chance.shuffle(order)
 
 
 def _parts(items: Sequence[Sequence[str]], size: int = 32) -> list[Sequence[Sequence[str]]]:

@@ -3,9 +3,10 @@
 import json
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ....core import jobs
 from ....core.command import Call, Progress, Result
@@ -14,13 +15,15 @@ from ....core.files import locked, private_folder, write_atomically
 from ....core.profile import Profile
 from ....host.past_words import dialogues
 from .. import store
-from ..settings import adapter_folder
+from ..settings import adapter_folder, draft_folder
+from ..store import Known
 from . import exam, lessons, versions
 from .lessons import Lesson
+from .trainer import BATCH
 from .versions import Version
 from .worker import Trainer, Worker, how_to_install
 
-_BATCH, _STEPS, _STEPS_PER_KIND, _MOST_STEPS = 8, 60, 15, 5000
+_STEPS, _STEPS_PER_KIND, _MOST_STEPS = 50, 15, 5000
 
 
 def trainer_of(profile: Profile) -> Trainer:
@@ -41,19 +44,19 @@ def start(call: Call, python: str, model: str, steps: int, wait: bool) -> Result
         store.set_note(db, "trainer", Trainer(python, model or known.model))
     if wait:
         return train(call.profile, steps, call.progress)
-    _lessons(call.profile)  # so that "nothing to learn" is said here
+    _lessons(call.profile, store.active(call.profile))  # so that "nothing to learn" is said here
     number = jobs.start(call.profile, "habits", "train", str(steps))
     return {"job": number, "summary": f"Training, as job {number}. To follow it: hermes suite jobs"}
 
 
 def train(profile: Profile, steps: int, progress: Progress) -> Result:
-    draft = adapter_folder(profile, 0).with_name("draft")
+    draft = draft_folder(profile)
     with locked(private_folder(draft.parent) / "training.lock", 0) as mine:
         if not mine:
             raise SuiteError("A training is under way. To follow it: hermes suite jobs")
         try:
             shutil.rmtree(draft, ignore_errors=True)
-            version = _keep(profile, _attempt(profile, steps, draft, progress), draft)
+            version = keep(profile, _attempt(profile, steps, draft, progress), draft)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     scores, base = version.report["scores"], version.report["base_scores"]
@@ -67,15 +70,12 @@ def train(profile: Profile, steps: int, progress: Progress) -> Result:
     return outcome | version.report
 
 
-def examine_remaining(profile: Profile, probes: Sequence[Sequence[str]]) -> Result:
+def examine_remaining(call: Call, probes: Sequence[Sequence[str]]) -> Result:
     """Puts a forgotten habit's probes to the model that is left."""
-    version, trainer = versions.current(profile), trainer_of(profile)
+    version = versions.current(call.profile)
     name = f"v{version.number}" if version else "The base model"
     try:
-        with Worker(trainer._replace(model=version.model) if version else trainer) as worker:
-            worker.ask(
-                "use", adapter=str(adapter_folder(profile, version.number)) if version else ""
-            )
+        with _loaded(call.profile, version, call.progress) as worker:
             answers = worker.ask("answer", requests=[probe[:2] for probe in probes], tokens=16)
     except SuiteError as error:
         return {"asked": 0, "summary": f"{name} could not be probed. {error}"}
@@ -84,8 +84,8 @@ def examine_remaining(profile: Profile, probes: Sequence[Sequence[str]]) -> Resu
     return {"asked": len(probes), "after": after, "summary": summary}
 
 
-def _lessons(profile: Profile) -> list[Lesson]:
-    if found := lessons.lessons_from(dialogues(profile), store.active(profile)):
+def _lessons(profile: Profile, habits: Sequence[Known]) -> list[Lesson]:
+    if found := habits and lessons.lessons_from(dialogues(profile), habits):
         return found
     raise SuiteError(
         "There is nothing to train on yet. It takes an approved habit about a command, and a "
@@ -97,55 +97,71 @@ def _attempt(profile: Profile, steps: int, draft: Path, progress: Progress) -> V
     started, trainer, last = time.time(), trainer_of(profile), versions.current(profile)
     progress("Reading the history", None)
     active = {known.id: known for known in store.active(profile)}
-    taught = _lessons(profile)
+    taught = _lessons(profile, list(active.values()))
     kinds = {lesson.kind: lesson.habit for lesson in taught}
     steps = steps or _STEPS + _STEPS_PER_KIND * len(kinds)
-    examples, probes = lessons.examples(taught, steps * _BATCH), lessons.probes(taught)
-    seen = {example.request.lower() for example in examples}
-    probes = [probe for probe in probes if probe.request.lower() not in seen]
-    paper = probes, lessons.passes(taught), list(kinds), progress
-    with Worker(trainer) as worker:
+    examples = lessons.examples(taught, steps * BATCH)
+    probes = lessons.probes(taught, examples)
+    sit = partial(exam.sit, probes, lessons.passes(taught), list(kinds), progress)
+    with _base_model(trainer, progress) as worker:
         device = worker.ask("use", progress, adapter="")
-        base = before = exam.sit(worker, *paper)
+        base = sit(worker)
         rows = [example[:3] for example in examples]
-        losses = worker.ask("train", progress, examples=rows, steps=steps, adapter=str(draft))
-        scores = exam.sit(worker, *paper)
-        if last:
-            with (
-                worker
-                if last.model == trainer.model
-                else Worker(trainer._replace(model=last.model)) as old
-            ):
-                old.ask("use", progress, adapter=str(adapter_folder(profile, last.number)))
-                before = exam.sit(old, *paper)
-    write_atomically(
-        draft / versions.EXAMPLES, json.dumps({"examples": examples, "probes": probes}).encode()
-    )
-    compared = zip(probes, before.answers, scores.answers, strict=True)
-    report: dict[str, Any] = {
-        "scores": scores.shares(),
-        "parent_scores": before.shares(),
-        "base_scores": base.shares(),
-        "changed": [
-            {"request": probe.request, "wanted": probe.answer, "before": old, "after": new}
-            for probe, old, new in compared
-            if (old == probe.answer) != (new == probe.answer)
-        ],
-        "probes": len(probes),
+        losses = worker.ask("train", progress, examples=rows, adapter=str(draft))
+        scores = sit(worker)
+    before = base
+    if last:
+        with _loaded(profile, last, progress) as worker:
+            before = sit(worker)
+    material = json.dumps({"examples": examples, "probes": probes})
+    write_atomically(draft / versions.EXAMPLES, material.encode())
+    report = exam.report(probes, scores, before, base) | {
         "examples": len(examples),
         "losses": losses[:: steps // 100 + 1],
         "device": device,
         "seconds": round(time.time() - started, 1),
         "followed": sum(known.followed for known in active.values()),
     }
-    habits = {lesson.habit: active[lesson.habit].habit.digest for lesson in taught}
-    refusal = exam.refusal(scores, before, base)
     return Version(
-        0, last.number if last else 0, trainer.model, started, habits, kinds, refusal, report
+        number=0,
+        parent=last.number if last else 0,
+        model=trainer.model,
+        at=started,
+        habits={lesson.habit: active[lesson.habit].habit.digest for lesson in taught},
+        kinds=kinds,
+        vocabulary=lessons.vocabulary(taught),
+        refusal=exam.refusal(scores, before, base),
+        report=report,
     )
 
 
-def _keep(profile: Profile, version: Version, draft: Path) -> Version:
+@contextmanager
+def _base_model(trainer: Trainer, progress: Progress) -> Iterator[Worker]:
+    """The network is asked only for a model that is not on this machine."""
+    with Worker(trainer) as worker:
+        try:
+            worker.ask("use", progress, adapter="")
+        except SuiteError:
+            progress(f"Fetching {trainer.model}", None)
+        else:
+            yield worker
+            return
+    with Worker(trainer, may_download=True) as worker:
+        yield worker
+
+
+@contextmanager
+def _loaded(profile: Profile, version: Version | None, progress: Progress) -> Iterator[Worker]:
+    """That version, or else the base model."""
+    trainer = trainer_of(profile)
+    with Worker(trainer._replace(model=version.model) if version else trainer) as worker:
+        folder = str(adapter_folder(profile, version.number)) if version else ""
+        worker.ask("use", progress, adapter=folder)
+        yield worker
+
+
+def keep(profile: Profile, version: Version, draft: Path) -> Version:
+    """Puts it on record and, unless it was refused, in use."""
     with store.transaction(profile) as db:
         known = {row["id"] for row in db.execute("SELECT id FROM habits")}
         if version.habits.keys() - known:

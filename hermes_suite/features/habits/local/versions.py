@@ -27,6 +27,7 @@ class Version(NamedTuple):
     """Ids, with the digest of each as it was learnt."""
     kinds: dict[str, str]
     """Each kind of task, with its habit."""
+    vocabulary: list[str]
     refusal: str
     report: dict[str, Any]
 

@@ -24,6 +24,8 @@ _INHERITED = (
     *("HF_", "CUDA_", "HIP_", "LD_LIBRARY", "OMP_", "PYTORCH_", "SSL_CERT", "REQUESTS_CA"),
     *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
 )
+# Threads that spin while they wait are many times slower on a machine that is in use.
+_DEFAULTS = {"OMP_WAIT_POLICY": "PASSIVE", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
 class Trainer(NamedTuple):
@@ -44,17 +46,19 @@ def how_to_install() -> str:
 class Worker:
     """Takes one order at a time."""
 
-    def __init__(self, trainer: Trainer) -> None:
+    def __init__(self, trainer: Trainer, may_download: bool = False) -> None:
         if not Path(trainer.python).is_file():
             missing = f"There is no Python at {trainer.python}. " * bool(trainer.python)
             raise SuiteError(missing + how_to_install())
         variables = {k: v for k, v in os.environ.items() if k.upper().startswith(_INHERITED)}
+        if not may_download:  # the libraries ask the hub even about a model that is here
+            variables["HF_HUB_OFFLINE"] = "1"
         self._process = subprocess.Popen(
             [trainer.python, "-I", Path(__file__).with_name("trainer.py"), trainer.model],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=variables | {"HF_HUB_DISABLE_TELEMETRY": "1"},
+            env=_DEFAULTS | variables,
             start_new_session=True,  # Ctrl-C is for Hermes to interpret
         )
         self._replies = Queue[dict[str, Any]]()
@@ -90,7 +94,7 @@ class Worker:
                 reply = self._replies.get(timeout=1)
         if "result" in reply:
             return reply["result"]
-        self._replies.put(reply)
+        self._replies.put(reply)  # for any later order
         cause = shortened(reply["error"], 300)
         advice = how_to_install() if "ModuleNotFound" in cause else "Put that right and try again."
         raise SuiteError(f"The local model failed ({cause}). {advice}")
