@@ -1,0 +1,58 @@
+from playwright.sync_api import expect
+
+from bench.habit_histories import write_history
+from bench.habit_training import ADDING
+from hermes_suite.core.profile import Profile
+from hermes_suite.features.habits import store
+from hermes_suite.features.habits.local import routes
+from hermes_suite.features.habits.local.training import keep
+from hermes_suite.features.habits.local.versions import Version
+
+from .steps import MARKUP
+
+
+def record_a_version(home, name):
+    """As a training leaves it, with one task that is mastered in shadow."""
+    profile = Profile(home)
+    (draft := profile.state / "habits" / "draft").mkdir(parents=True)
+    scores = {"habits": 0.96, "restraint": 1, "knowledge": 0.89}
+    report = {"scores": scores, "parent_scores": scores | {"habits": 0}, "followed": 0}
+    learnt = {name: store.find(profile, name).habit.digest}
+    report["losses"] = [28, 14, 5, 1.2, 0.4, 0.1]
+    keep(profile, Version(0, 0, "m", 1.79e9, learnt, {"pnpm add …": name}, [], "", report), draft)
+    with store.transaction(profile) as db:
+        store.set_note(db, "trainer", ["python"])
+    for _ in range(35):
+        routes.log(profile, 1, "pnpm add …", "agreed")
+
+
+def test_approve_a_habit_let_its_task_go_live_and_forget_it(app, home, suite):
+    suite("on", "habits")
+    write_history(home, ADDING)
+    app.load().open("Habits")
+    app.root.get_by_label("State a habit").fill(f"Never write {MARKUP}")
+    app.button("Add").click()
+    listed = app.root.get_by_role("list", name="Habits")
+    expect(listed).to_contain_text(MARKUP)
+    app.button("Look for habits").click()
+    listed.get_by_role("button", name="Use pnpm").click()
+    expect(app.root.get_by_role("region", name="Evidence")).to_contain_text("After: Install lodash")
+    assert app.flaws() == []
+    app.button("Approve").click()
+    expect(app.button("Forget")).to_be_visible()
+    (name,) = (h["id"] for h in suite("habits", "status")["habits"] if h["use"] == "pnpm")
+
+    record_a_version(home, name)
+    app.open("Local model")
+    expect(app.root.get_by_role("region", name="Versions")).to_contain_text("96%, from 0%")
+    assert app.flaws() == []
+    app.button("Approve").click()
+    expect(app.root.get_by_role("table", name="Tasks")).to_contain_text("live")
+
+    app.open("Learnt")
+    listed.get_by_role("button", name="Use pnpm").click()
+    app.button("Forget").click()
+    expect(dialog := app.root.get_by_role("dialog")).to_contain_text("v1")
+    app.button("Forget", dialog).click()
+    expect(listed).not_to_contain_text("pnpm")
+    assert suite("habits", "versions")["versions"] == []
