@@ -18,7 +18,7 @@ def test_the_second_detour_in_a_row_gets_one_nudge(say):
     texts = ("thesis outline", ASIDE, "thanks", MORE, "and then?", MORE)
     turns = [say(text) for text in texts]
     assert [bool(turn.footer) for turn in turns] == [False, False, False, True, False, False]
-    assert "from “Finish my thesis” to “Off topic: box kites”" in turns[3].footer
+    assert "from “Finish my thesis” to “box kites”" in turns[3].footer
     assert [bool(turn.context) for turn in turns] == [False, False, False, False, True, False]
 
 

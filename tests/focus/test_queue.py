@@ -129,6 +129,14 @@ def test_a_run_stops_although_no_tokens_are_counted(run):
     assert sum(run.ask(0) for _ in range(30)) == 18
 
 
+def test_an_empty_queue_takes_no_request(job, suite, request):
+    for name in ("p1", "p2"):
+        suite("focus", "done", name)
+    run = request.getfixturevalue("run")
+    assert not run.ask(1)
+    assert run.end().startswith("Focus, week of")
+
+
 def test_a_run_takes_the_oldest_few(settings, request):
     settings(focus=True, focus_queue_items=1)
     run = request.getfixturevalue("run")

@@ -136,7 +136,7 @@ def chart(figures: Result, say: Say) -> Chart:
         "on goal": f"{figures['on_goal']}%",
         "on detours": f"{figures[DETOUR]['actual']}%",
         "active time": duration(figures["seconds"]),
-        "items closed": str(figures["closed"]),
+        "done from the queue": str(figures["closed"]),
     }
     title = "Focus, week of {}" if figures["week"] else "A sample week"
     return {

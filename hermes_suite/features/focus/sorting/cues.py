@@ -101,6 +101,12 @@ def is_aside(text: str) -> bool:
     return bool(_ASIDE.search(" ".join(words(text))))
 
 
+def without_aside(text: str) -> str:
+    """Less the clause that calls it one, unless that is all of it."""
+    clauses = re.split(r"(?<=[:,.!?—])\s+", text)
+    return " ".join(clause for clause in clauses if not is_aside(clause)).strip(" ,") or text
+
+
 def changes_subject(text: str) -> bool:
     return is_aside(text) or bool(_NEW_SUBJECT.search(" ".join(words(text))))
 

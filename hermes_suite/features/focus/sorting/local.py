@@ -29,8 +29,8 @@ def sort(
     named, touched = _named(text, goals), topics.touched(text, goals)
     before = thread.verdict.label if thread else UNSORTED
     if cues.is_aside(text):
-        aside = Verdict(DETOUR, Source.WORDS, shortened(text, THEME_LENGTH))
-        return Verdict(UNSORTED) if named else aside
+        theme = shortened(cues.without_aside(text), THEME_LENGTH)
+        return Verdict(UNSORTED) if named else Verdict(DETOUR, Source.WORDS, theme)
     if len(named) == 1:
         return _by_name(text, *named.popitem(), touched, before)
     if not named and (
