@@ -140,7 +140,7 @@ def schedule(
     deliver: Annotated[str, "A platform, or PLATFORM:CHAT. By default, this chat or none."] = "",
     yes: Yes = False,
 ) -> Result:
-    """Have Hermes's cron work through the queue each week, by default on Friday at 17:30."""
+    """Have Hermes's cron work through the queue, by default on Fridays at 17:30."""
     from .queue.schedule import set_up, take_down
 
     typed = " ".join(when or ())
