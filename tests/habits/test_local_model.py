@@ -1,6 +1,7 @@
 """One short, real training. The rest needs no trainer."""
 
 import os
+import re
 import sys
 import time
 import tomllib
@@ -101,8 +102,9 @@ U: No, that's not it"""
     probes = lessons.probes(taught, examples)
     assert len(probes) >= 20
     assert {p.answer for p in probes} & {e.answer for e in examples} == {"pnpm test"}
-    wordings = [lesson.request.partition(" …")[0] for lesson in taught]
-    assert sum(not any(w in e.request.lower() for e in examples) for w in wordings) >= 2
+    wordings = [lesson.request.replace("…", r"\S+") for lesson in taught]
+    trained_on = "\n".join(example.request.lower() for example in examples)
+    assert sum(not re.search(wording, trained_on) for wording in wordings) >= 2
 
 
 @pytest.mark.parametrize(

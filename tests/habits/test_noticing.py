@@ -4,21 +4,55 @@ import random
 import pytest
 
 from bench.habits import cases, measure_extraction
-from hermes_suite.features.habits.noticing.sightings import ENOUGH, sightings
+from hermes_suite.features.habits.noticing.sightings import ENOUGH, ONCE, sightings
 from hermes_suite.host.past_calls import PastCall
 from hermes_suite.host.past_words import Exchange, own_words
 
 
-def seen(message, command=""):
+def exchange(message, command):
     calls = [PastCall("terminal", {"command": command}, 0, 0, failed=False)] * bool(command)
-    return sightings(message, Exchange("Do it", 0, calls))
+    return Exchange(message, 0, calls)
+
+
+def seen(message, command="", then=""):
+    return sightings(exchange(message, then), exchange("Do it", command))
+
+
+@pytest.mark.parametrize(
+    ("message", "weight"),
+    [
+        ("Wrong - this is a pnpm workspace.", ENOUGH),
+        ("npm is banned here. pnpm only.", ENOUGH),
+        ("Why are you using npm? Use pnpm.", ENOUGH),
+        ("no, use pnpm", ENOUGH),
+        ("Stop using npm. We're a pnpm shop.", ENOUGH),
+        ("We use pnpm.", ONCE),
+    ],
+)
+def test_a_swap_shows_in_what_the_agent_did_next(message, weight):
+    (found,) = seen(message, "npm install zod", then="pnpm add zod")
+    assert (*found.sides[:2], found.weight) == ("pnpm", "npm", weight)
+
+
+@pytest.mark.parametrize(
+    ("message", "weights"), [("Use yarn instead of npm", []), ("No, use yarn, not npm.", [ONCE])]
+)
+def test_after_a_passing_failure_only_a_rebuke_counts(message, weights):
+    call = PastCall("terminal", {"command": "npm ci"}, 0, 0, result="network timeout")
+    found = sightings(Exchange(message, 0), Exchange("Install", 0, [call]))
+    assert [sighting.weight for sighting in found] == weights
+
+
+def test_a_next_step_is_no_swap():
+    assert seen("Now cat it", "touch a.txt", then="cat a.txt") == []
+    assert [found.sides.avoid for found in seen("No, use markdown", "cat a.txt")] == [""]
 
 
 @pytest.mark.parametrize(
     ("message", "command", "use", "avoid"),
     [
         ("No, use zig, not gcc.", "gcc a.c", "zig", "gcc"),
-        ("no, use fd", "find . -name x", "fd", "find"),
+        ("It should be fd, not find.", "find . -name x", "fd", "find"),
         ("Not npm! pnpm.", "npm i", "pnpm", "npm"),
         ("Please don't use npm. Use pnpm instead.", "npm i", "pnpm", "npm"),
         ("Use pnpm instead of npm in this project.", "", "pnpm", "npm"),
@@ -78,6 +112,10 @@ def test_sides(message, command, use, avoid):
         "Always check the logs first when the site is down.",
         "Commit messages should be in the imperative mood, always.",
         "Our team always squashes before merging.",
+        "When in doubt, ask me first.",
+        "Never, ever run migrations on prod.",
+        "From now on: tabs.",
+        "I've told you before: no trailing commas.",
         "Use UTC for all timestamps.",
         "I always use four spaces for Python.",
         "Whenever I say ship it, run the tests and push.",
@@ -121,6 +159,11 @@ def test_a_stated_preference_is_enough(message):
         "I hate Mondays.",
         "I prefer Thursday.",
         "Call me a taxi.",
+        "Thanks, you always help.",
+        "Whenever you're ready, deploy.",
+        "Whenever the user clicks save, show a toast.",
+        "I like my new laptop.",
+        "We use Stripe for payments. Add a refund button.",
         "Delete all my drafts.",
         "List all our customers in Spain.",
         "When you get a chance, look at the logs.",

@@ -74,7 +74,7 @@ def read_answer(event: AnswerReady) -> str | None:
     if not (turn := turns.current(event.call)):
         return None
     telling.read_answer(turn, event.answer)
-    _learn(event.call, turn.message)
+    _learn(event.call, turn.message, turn.ran_what_was_named)
     if not turn.answered:
         return None
     return (
@@ -125,13 +125,13 @@ def check_trainer(call: Call) -> str:
         return f"{trainer.model} loads, on {worker.ask('use', adapter='')}"
 
 
-def _learn(call: Call, message: str) -> None:
+def _learn(call: Call, message: str, likely: bool) -> None:
     from ...host.past_words import end_of_dialogue
     from .learning import learn
     from .noticing.sightings import may_hold_one
     from .proposing import update_inbox
 
-    if may_hold_one(message):
+    if likely or may_hold_one(message):
         recent = end_of_dialogue(call.profile, call.session, _RECENT_MESSAGES)
         if learn(call.profile, recent):
             update_inbox(call.profile)

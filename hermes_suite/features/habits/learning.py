@@ -52,7 +52,7 @@ def learn(profile: Profile, read: Iterable[Dialogue]) -> int:
 def _found_in(dialogue: Dialogue) -> Iterator[Found]:
     conversation, folder, exchanges = dialogue
     for number, (before, exchange) in enumerate(pairwise(exchanges), 1):
-        for seen in sightings(exchange.said, before) if exchange.said else ():
+        for seen in sightings(exchange, before) if exchange.said else ():
             results = (call.result for earlier in exchanges[:number] for call in earlier.calls)
             quote = seen.quote[1:].rstrip(".!")
             if quote.count(" ") > 3 and any(quote in result for result in results):

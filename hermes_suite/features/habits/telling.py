@@ -39,6 +39,7 @@ def open_turn(call: Call, message: str) -> tuple[Turn, str]:
 
 def before_command(call: Call, turn: Turn, command: str) -> str | None:
     """Stops a program that a habit rules out, if nothing has told the agent of that habit yet."""
+    turn.ran_what_was_named |= command.lower().partition(" ")[0] in turn.message.lower()
     approved = store.approved(call.profile)
     touched = [known for known in approved if is_kept(known.habit, command) is not None]
     touched = _active(call, in_force(touched, call.cwd))

@@ -18,6 +18,7 @@ class Turn:
     """For each habit on which the agent was seen to act, whether it went by it."""
     commands: list[str] = field(default_factory=list)
     """What the main model proposed."""
+    ran_what_was_named: bool = False
     routed: bool = False
     answered: tuple[int, str] | None = None
     """The version and the kind of task, if the local model took the first step."""

@@ -99,7 +99,7 @@ def _met_requests(exchanges: Sequence[Exchange]) -> Iterator[tuple[str, str]]:
     for (before, this), after in zip(pairwise(exchanges), [*exchanges[2:], None], strict=False):
         worked = [command for command, call in this.commands if not call.failed]
         if len(worked) == 1 and not (after and OBJECTION.search(plain(after.said))):
-            corrects = any(seen.kind != "choice" for seen in sightings(this.said, before))
+            corrects = any(seen.kind != "choice" for seen in sightings(this, before))
             request = before.said if corrects else this.said
             if is_simple(request) and is_simple(worked[0]) and BLANK not in request + worked[0]:
                 yield without_lead_in(request).rstrip(".!? "), worked[0].strip()

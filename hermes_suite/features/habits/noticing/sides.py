@@ -26,7 +26,7 @@ _AGAINST = re.compile(
 )
 _CHOOSES = re.compile(
     r"\b(?:use[sd]?|using|prefer|stick (?:to|with)|go with|default to|switch (?:\w+ )?to"
-    r"|(?:with|via)(?= \S+$)|(?:moved|switched) to"
+    r"|(?:with|via)(?= \S+$)|(?:moved|switched) to|(?:is|we're) on"
     r"|it's|it is|should be|i said|i meant?|i want(?:ed)?|give me|(?:convention|standard) is) "
 )
 _CONDITION = re.compile(r"\s(?:for|in|on|when|whenever|if|to|unless|with|before|after|as|at)\s")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from typing import Literal, NamedTuple
 
 from ....core.words import shortened
@@ -10,13 +11,16 @@ from ....host.past_words import Exchange, was_denied
 from ....host.shell_words import simple_commands
 from ....similarity.words import is_telling, words
 from . import wording
-from .sentences import scrubbed, sentences
+from .sentences import LONGEST, scrubbed, sentences
 from .sides import Sides, sides
 
 Kind = Literal["preference", "correction", "denial", "choice"]
+Ran = dict[str, tuple[str, PastCall]]
+"""Each program of a turn, with its command."""
 ENOUGH, ONCE, CHOICE = 2.0, 1.0, 0.7
 """Weights. A habit is proposed once they add up to `ENOUGH`."""
 
+_BARE = re.compile(r"[^:]{0,3}: (?!i\b|we\b)(?:\S+ ?){1,5}")
 _STARK = re.compile(r"\b(?:not|never|don't|instead|rather than|over|from|replace|swap)\b")
 _BAN = re.compile(r"(?:no|not|don't|avoid|stop|drop the|skip the|enough|i (?:didn't|don't) want)\b")
 # What is picked out or counted belongs to the task at hand.
@@ -48,10 +52,10 @@ class Sighting(NamedTuple):
     """What it ran, if that is what was corrected."""
 
 
-def sightings(said: str, before: Exchange) -> list[Sighting]:
-    own = sentences(said)
-    whole = wording.plain(" ".join(own))
-    ran = _ran(before)
+def sightings(this: Exchange, before: Exchange) -> list[Sighting]:
+    own = sentences(this.said)
+    whole, ran = wording.plain(" ".join(own)), _ran(before)
+    passing = _is_passing(whole, before)
     found = []
     for quote in _thoughts(own):
         text = wording.plain(quote)
@@ -59,14 +63,17 @@ def sightings(said: str, before: Exchange) -> list[Sighting]:
             text
         ):
             continue
-        if seen := _preference(text, whole, ran) or _correction(text, whole, before):
+        seen = _preference(text, whole, ran)
+        if seen := seen or (None if passing else _correction(text, whole, ran)):
             found.append(seen._replace(quote=_statement(quote, seen.sides)))
-    if not (found or wording.EXCEPTION.search(whole) or wording.TROUBLE.search(whole)):
+    if not (passing or any(seen.sides.use and seen.sides.avoid for seen in found)):
+        found = _with_swap(found, " ".join(own), ran, _ran(this))
+    if not (found or passing):
         return list(_choices(own, before))
     corrects = wording.OBJECTION.search(whole)
     return [
         _with_request(seen, before.said)
-        if corrects or seen.kind != "preference" or set(seen.sides.avoid.split()) & ran.keys()
+        if corrects or seen.kind != "preference" or seen.sides.avoid in ran
         else seen
         for seen in found
     ]
@@ -75,7 +82,7 @@ def sightings(said: str, before: Exchange) -> list[Sighting]:
 def may_hold_one(message: str) -> bool:
     """Without the history, which says what a bare "no, use rg" or a one-word answer is about."""
     brief = len(message.split()) <= 3 or wording.OBJECTION.search(wording.plain(message[:500]))
-    return bool(brief or sightings(message, Exchange("", 0)))
+    return bool(brief or sightings(Exchange(message, 0), Exchange("", 0)))
 
 
 def programs_in(command: str) -> list[str]:
@@ -93,7 +100,7 @@ def _statement(quote: str, found: Sides) -> str:
     return scrubbed(stated + f" (Not {found.avoid}.)" * unnamed)
 
 
-def _ran(exchange: Exchange) -> dict[str, tuple[str, PastCall]]:
+def _ran(exchange: Exchange) -> Ran:
     return {name: pair for pair in exchange.commands for name in programs_in(pair[0])}
 
 
@@ -118,6 +125,9 @@ def _completes(first: str, second: str) -> bool:
 
 
 def _preference(text: str, whole: str, programs: Collection[str]) -> Sighting | None:
+    to_keep = re.match(r"(?:please )?remember(?: this)?[,:]", text) and wording.CHOOSING.search(
+        text
+    )
     text = wording.without_lead_in(text)
     markers = wording.LASTING.finditer(text)
     lasting = any(not marker["loose"] or wording.CHOOSING.search(text) for marker in markers)
@@ -126,8 +136,10 @@ def _preference(text: str, whole: str, programs: Collection[str]) -> Sighting | 
     ):
         return None
     rest = wording.OCCASION.sub("", wording.LASTING.sub("", text))
-    marked = lasting or wording.OCCASION.search(text)
-    ordered = marked and (wording.is_order(rest) or wording.WISH.search(text))
+    marked = lasting or to_keep or wording.OCCASION.search(text)
+    ordered = marked and (
+        wording.is_order(rest) or wording.WISH.search(text) or _BARE.fullmatch(rest)
+    )
     if wording.IN_PROJECT.search(text) and re.search(r"\b(?:in|for) (?:this|our) ", text):
         ordered = ordered or wording.CHOOSING.search(text) or re.search(", not ", text)
     if not (ordered or wording.STATED.search(text) or wording.ABSOLUTE.search(text)):
@@ -140,38 +152,64 @@ def _preference(text: str, whole: str, programs: Collection[str]) -> Sighting | 
     return Sighting("preference", ENOUGH, "", found, "project" if local else "everywhere")
 
 
-def _correction(text: str, whole: str, before: Exchange) -> Sighting | None:
-    if any(p.search(whole) for p in (wording.EXCEPTION, wording.TROUBLE)):
-        return None
+def _is_passing(whole: str, before: Exchange) -> bool:
+    """Whether the message makes an exception, or finds a way around a failure."""
+    errors = [call.result for call in before.calls if call.failed and not was_denied(call)]
+    rebukes = wording.SAID_BEFORE.search(whole) or re.search(r"^no\b|, not |don't use", whole)
+    return bool(
+        wording.EXCEPTION.search(whole)
+        or wording.TROUBLE.search(whole)
+        or (any(map(wording.PASSING_ERROR.search, errors)) and not rebukes)
+        or (errors and re.search(r"\btry\b", whole))
+    )
+
+
+def _correction(text: str, whole: str, ran: Ran) -> Sighting | None:
     text, objects = wording.without_lead_in(text), wording.OBJECTION.search(whole)
-    ran = _ran(before)
     found = sides(text, ran)
     denied = [name for name, (_, call) in ran.items() if was_denied(call)]
-    if objects and found.named and not found.avoid and (last := denied or _swapped(found, ran)):
-        found = found._replace(avoid=last[-1])
+    if denied and found.named and not found.avoid:
+        found = found._replace(avoid=denied[-1])
     contrast = found.use and found.avoid and (objects or _STARK.search(text))
     ban = found.avoid and _BAN.match(text)
     asks = objects and found.named and re.search(r"\b(?:use|used|stick|switch)\b", text)
     reports = re.match(r"(?:it|this|that|the \w+|there)(?: is| was| does|'s) (?:still )?not", text)
     if not (contrast or ban or asks) or reports or _PARTICULAR.search(text):
         return None
-    command, call = ran.get(found.avoid.partition(" ")[0], ("", None))
-    failed = call and call.failed and not was_denied(call)
-    errors = (c.result for c in before.calls if c.failed and not was_denied(c))
-    if any(map(wording.PASSING_ERROR.search, errors)) or (failed and re.search(r"\btry\b", text)):
-        return None
-    # Nobody swaps one program for another by the way: it is how they work.
-    swap = call and not failed and found.named and " " not in found.avoid
-    weight = ENOUGH if swap or wording.SAID_BEFORE.search(whole) else ONCE
-    kind: Kind = "denial" if call and was_denied(call) else "correction"
+    return _weighed(found, ran, bool(wording.SAID_BEFORE.search(whole)))
+
+
+def _weighed(found: Sides, ran: Ran, said_before: bool = False) -> Sighting:
+    command, call = ran.get(found.avoid, ("", None))
+    denied = call and was_denied(call)
+    # Nobody swaps a program that works for another by the way: it is how they want it done.
+    swap = call and found.named and (denied or not call.failed)
+    weight = ENOUGH if swap or said_before else ONCE
+    kind: Kind = "denial" if denied else "correction"
     return Sighting(kind, weight, "", found, command=shortened(scrubbed(command), 200))
 
 
-def _swapped(found: Sides, programs: Collection[str]) -> list[str]:
-    """The program that "No, use rg" turns down, where only one was run."""
-    others = [name for name in programs if name != "cd"]
-    lone = " " not in found.use and len(others) == 1 and found.use not in others
-    return others if lone and not found.condition else []
+def _with_swap(found: list[Sighting], said: str, ran: Ran, now: Ran) -> list[Sighting]:
+    """However it was worded: the user named a program, and the agent did the same job with it."""
+    text = wording.plain(said)
+    named = set(re.findall(r"\w[\w.+-]*\w", text))
+    for new, old in product(
+        sorted(named & now.keys() - ran.keys()), sorted(ran.keys() - now.keys())
+    ):
+        before, after = (set(commands[0].split()[1:]) for commands in (ran[old], now[new]))
+        objects = wording.OBJECTION.search(text)
+        meant = objects or old in named or re.search(r"\b(?:use|switch to|only)\b", text)
+        same_job = before & after or (old in named and len(ran) == 1)
+        if meant and same_job and len(said) <= LONGEST and not wording.NARROWED.search(text):
+            swap = _weighed(Sides(new, old, named=True), ran)
+            weight = swap.weight if objects or old in named else ONCE
+            swap = swap._replace(quote=f"Use {new}, not {old}.", weight=weight)
+            about = [seen for seen in found if {new, old} & set(seen.sides[:2])]
+            stated = [
+                seen._replace(sides=swap.sides) for seen in about if seen.kind == "preference"
+            ]
+            return [seen for seen in found if seen not in about] + (stated[:1] or [swap])
+    return found
 
 
 def _choices(own: Sequence[str], before: Exchange) -> Iterator[Sighting]:

@@ -26,12 +26,13 @@ _INDONESIAN = {
     "ya": "",
 }
 _SPELLINGS = {"do not": "don't", "dont": "don't", "pls": "please", "plz": "please", "u": "you"}
-_REWORDED = _INDONESIAN | _SPELLINGS | {"i would": "i'd", "w/": "with"}
+_REWORDED = _INDONESIAN | _SPELLINGS | {"i would": "i'd", "w/": "with", "never, ever": "never"}
 _TO_REWORD = re.compile(rf"(?<![\w'./-])(?:{'|'.join(_REWORDED)})(?![\w'/-])")
 
 LEAD_IN = re.compile(
     r"(?:(?:no+|nope|nah|wrong|stop|wait|hmm+|again|remember|note|reminder|fine|good|great|better"
-    r"|thanks|look|right|well|yes|yeah|one (?:more )?thing|that's (?:wrong|not right))"
+    r"|thanks|look|right|well|yes|yeah|one (?:more )?thing|that's (?:wrong|not right)"
+    r"|i(?:'ve| have| already)* told you(?: before| already)?|(?:as|like) i said(?: before)?)"
     r"\s*(?:[,:;!.–—]+|-+\s)|(?:ugh+|argh+|oh|ok|okay|hey|so|and|but|also|btw|fyi|by the way"
     r"|actually|sorry|please|pls|seriously|honestly|for the record|just so you know|nope"
     r"|(?:can|could|would|will) you)\b[,:!]?|[-–—])\s*",
@@ -42,53 +43,62 @@ IN_PROJECT = re.compile(rf"\b(?:this|our) {_PROJECT}\b|\b(?:we|use)\b.*\bhere\b(
 EVERYWHERE = re.compile(rf"\beverywhere\b|\b(?:all|any|every)(?: of)?(?: my| our)? {_PROJECT}s?\b")
 
 _LOOSE = (
-    r"by default|in general|generally(?: speaking)?|any ?more|everywhere"
+    r"by default|in general|generally(?: speaking)?|any ?more|everywhere|remember that"
     r"|(?:for|in|on) (?:all|any|every)(?: of)?(?: my| our| your)?|all (?:of )?(?:my|our|your)"
 )
 LASTING = re.compile(
     r"\b(?:from (?:now|here|today|this point) on(?:wards?| out)?|from now|(?:going|moving) forward"
-    r"|(?:now and )?(?:in|for)(?: the| all| any)? future(?: reference)?|henceforth|next time"
-    r"|as a (?:general )?rule|(?:general|standing|house|ground|new) rule|default to|at all times"
+    r"|(?:now and )?(?:in|for)(?: the| all| any)? future(?: reference)?|henceforth"
+    r"|as a (?:general )?rule|(?:general|standing|house|ground|new) (?:rule|preference)|default to"
+    r"|at all times"
     r"|make (?:it|that|this) (?:a|the|your) (?:habit|rule|default)(?: to| of)?|ever again|for good"
     r"|(?:every (?:single )?time|always|(?<=, )ever|remember (?:that|this))(?=\W*$)|no exceptions"
-    r"|keep (?:that|this|it) in mind|remember that|(?:any|every)thing you"
+    r"|keep (?:that|this|it) in mind|(?:any|every)thing you|next time(?! i'm| i go| we)"
     rf"|^(?:by default|in general|generally)|(?P<loose>{_LOOSE}))\b"
 )
 """Makes an order a rule. A `loose` one does so only beside a word of `CHOOSING`."""
 CHOOSING = re.compile(r"\b(?:use[sd]?|prefer|rather|should|must|stick|avoid)\b|^don't\b|\bi want")
 OCCASION = re.compile(
-    r"\b(?:whenever|(?:every|each|any) ?time"
-    r"|(?<!it )when(?= (?:you(?!'re done|'ve| are done| finish| get| have| can)|i ask|i say"
-    r"|\w+ing\b))|(?:before|after) (?:each|every|any|you(?= \w+ any\w*)\b))"
+    r"\b(?:(?:whenever|(?:every|each|any) ?time)(?= (?:i|we|possible)\b)|when in doubt"
+    r"|(?<!it )(?:when|whenever|(?:every|each|any) ?time)(?= (?:i ask|i say|\w+ing\b"
+    r"|you(?!(?:'re| are) (?:done|ready)|'ve| finish| get| have| can| want| like)))"
+    r"|(?:before|after) (?:each|every|any|you(?= \w+ any\w*)\b))"
     r"\b[^,]*,?"
 )
 """Makes an order a rule, and says when it holds."""
 STATED = re.compile(
     r"(?:^|[,:;] |\b(?:so|and|but|that) )(?:"
     r"i(?: really| much| strongly| generally| usually| always| just)? (?:prefer|hate|dislike"
-    r"|can't stand|don't like|like(?= (?:my|it when|to (?:have|see|get|keep))\b)) (?!the\b|this\b"
-    r"|that\b(?! you)|th[eo]se\b|it\b(?! when)|option|how\b|him|her|them|what|\w+days?\b)"
+    r"|can't stand|don't like|like(?= (?:it when|to (?:have|see|get|keep)|my \S+s \w+)\b))"
+    r" (?!the\b|this\b|that\b(?! you)|th[eo]se\b|it\b(?! when)"
+    r"|option|how\b|him|her|them|what|\w+days?\b)"
     r"|i (?:always|never|only ever|don't ever) (?:want|need|like|use)\b(?! th(?:at|is)\b| it\b)"
     r"|i(?: want|'d like| need) you to (?:always|never)"
     r"|i (?:only use|use \S+,? (?:not|never|for (?:all|every)))"
-    r"|(?:we|i) don't use\b|we(?: always| never| only)? use (?!\d|about|over)"
-    rf"|(?:(?:we|our team) (?:always|never)|in this {_PROJECT},? we) "
+    r"|i(?: want|'d like|'d prefer| don't want)\b(?! you to| to (?!see))[^,]*\b(?:every|answers"
+    r"|replies)\b"
+    r"|(?:we|i) don't use\b|we only use\b"
+    r"|we(?: use|'re on) .*\b(?:here|not|never|(?:in|for) this)\b"
+    rf"|(?:(?<!so )(?:we|our team) (?:always|never)|in this {_PROJECT},? we) "
     r"(?!\w+ed\b|ha[dv]|got|are|need)"
     r"|we(?:'ve| have)? (?:switched|moved|migrated|standardi[sz]ed) (?:from \S+ to|on)\b"
-    rf"|(?:this|our|the) (?:{_PROJECT}|team) (?:only |always )?(?:uses|is managed with|prefers)\b"
+    rf"|(?:this|our|the) (?:{_PROJECT}|team) (?:only |always )?(?:uses|is on|is managed with"
+    r"|prefers)\b"
     r"|(?:my|our|the (?:team|house)(?:'s)?) (?:\w+ )?(?:preference|convention|standard|policy|rule"
     r"|style|default)(?: \w+){0,3} is\b|my preferred\b|remember that i (?:like|want)\b"
     r"|(?!users|people|customers|visitors)(?:[\w'-]+ ){1,4}"
     r"(?:should|must|needs? to|ha(?:ve|s) to) (?:always|never)\b"
-    r"|(?:all|every) (?:[\w-]+ ){1,3}(?:should|must)\b"
+    r"|(?:all|every|each) (?!time)(?:[\w-]+ ){1,3}(?:should|must)\b"
     r"|call me (?!(?:at|on|when|if|back|in|to|an?)\b))"
 )
 """A rule in itself."""
 ABSOLUTE = re.compile(
-    r"(?:^|[,:;–—] ?|\s- |\b(?:so|and|but|please|you|(?:remember|sure|try) to) )(?:always|never"
+    r"(?:^|[,:;–—] ?|\s- |\b(?:so|and|but|please|(?:sure|that) you"
+    r"|(?:remember|sure|try) to) )(?:always|never"
     r"(?: ever)?|(?:don't|only) ever|(?:stop|quit)(?= \w+ing\b(?! (?:the|it|this|that|on)\b))) "
     r"(?!(?:mind|again|been|seen|heard|got|had|thought|knew|said|told|done|did|sent|get|seem|the"
-    r"|an?|on|in|at|good|nice|happy|\w+[^e]ed)\b|forget(?! to)|\w+[^su]s\b(?! ?\W*$))"
+    r"|an?|on|in|at|good|nice|happy|fun|great|worrying|\w+[^e]ed)\b|forget(?! to)"
+    r"|\w+[^su]s\b(?! ?\W*$))"
 )
 WISH = re.compile(
     r"\b(?:should|must|needs? to|i (?:don't )?(?:want|expect)|i'd (?:like|rather|prefer)|please"
@@ -101,7 +111,7 @@ SAID_BEFORE = re.compile(
 OBJECTION = re.compile(
     r"^(?:no+|nope|nah|wrong|stop|ugh+|argh+|undo|revert)\b(?! (?:problem|worries|rush|need))"
     r"|\b(?:that's|that is|that was) (?:wrong|not)|\bnot what i\b|\bshould(?:n't)? have\b"
-    r"|\binstead\b|\bi said\b|\bagain\b"
+    r"|\binstead\b|\bi said\b|\bagain\b|\bwhy (?:are|did|do|would) you\b"
 )
 
 EXCEPTION = re.compile(
@@ -110,7 +120,8 @@ EXCEPTION = re.compile(
     r"|as an exception|exceptionally|(?:in the )?meantime|meanwhile|yet|just here|here only"
     r"|this (?:week|morning|afternoon|evening)|(?:normally|usually)\b.*\bbut"
     r"|(?:just|only) (?:for|in|on) (?:this|that) one|(?:this|that) \w+ only"
-    r"|to see (?:if|whether|what)|(?:to|i'm) (?:reproduc|compar)\w+|as an? (?:test|experiment))\b"
+    r"|(?:to|and) see (?:if|whether|what)|for a (?:minute|moment|bit|while)"
+    r"|(?:to|i'm) (?:reproduc|compar)\w+|as an? (?:test|experiment))\b"
 )
 """Covers the whole message."""
 NARROWED = re.compile(
@@ -136,7 +147,8 @@ NOT_THEIRS = re.compile(
     r"|^(?:write|draft|make|create|add|give me|compose|generate|design|implement|build)"
     r" (?:me )?an? .*\b(?:that|which|with the|titled|called|about|where)\b"
     r"|^(?:make sure|ensure) (?:the|that|it)"
-    r"|^(?:the|this|that|it) (?:\w+ ){0,2}(?:should|must)\b|^(?:tell|ask|remind) (?!me\b)"
+    r"|^(?:the|this|that|it) (?:\w+ ){0,2}(?:should|must)\b(?!.*, not )"
+    r"|^(?:tell|ask|remind) (?!me\b)"
 )
 """Someone else's rule, or one for the thing that is being made."""
 
