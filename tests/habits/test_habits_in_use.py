@@ -23,6 +23,11 @@ def test_a_plain_correction_takes_two(said, suite):
     assert all(probe["passes"] for probe in shown["probes"])
 
 
+@pytest.mark.parametrize("message", ["Never mind, I found it.", "Sync it with main", "Not now."])
+def test_small_talk_is_no_habit_however_often(said, message):
+    assert said("\n---\n".join([f"U: Look\nA: Looking.\nU: {message}"] * 4)) == []
+
+
 def test_a_message_that_compression_stored_again_counts_once(said):
     again = "\nA: 5.\nU: [CONTEXT COMPACTION] Earlier.\nA: ok\nU: Celsius, not Fahrenheit."
     assert said(CELSIUS.format("Oslo") + again) == []
@@ -208,6 +213,7 @@ def test_the_inbox_keeps_room_for_other_features(said, suite):
         (["show", "h0"], "No habit has the id"),
         (["add", " "], "plain text"),
         (["add", "x" * 700], "plain text"),
+        (["add", "字" * 300], "too long to send"),
         (["train"], "environment of its own"),
         (["train", "--python", "nowhere"], "There is no Python"),
         (["diff"], "No adapter is in use"),

@@ -115,6 +115,7 @@ def test_sides(message, command, use, avoid):
         "When in doubt, ask me first.",
         "Never, ever run migrations on prod.",
         "From now on: tabs.",
+        "From now on always reply in Dutch",
         "I've told you before: no trailing commas.",
         "Use UTC for all timestamps.",
         "I always use four spaces for Python.",

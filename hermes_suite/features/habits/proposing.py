@@ -13,8 +13,9 @@ from ...core.words import moment, shortened
 from . import store
 from .habit import LONGEST, Habit, agree, conflict, fingerprint, from_record
 from .relevance import probes
-from .settings import RECORDS
+from .settings import RECORDS, TOKENS
 from .store import PROPOSED_AT, Known
+from .telling import fits
 
 MOST_APPROVED = 500
 _LEFT_FOR_OTHERS = 10
@@ -111,6 +112,8 @@ def write(profile: Profile, known: Known | None, statement: str, project: str | 
 def _adopt(profile: Profile, known: Known) -> Result:
     from .forgetting import erase
 
+    if not fits(profile, known):
+        raise SuiteError(f"This habit is too long to send. Shorten it, or raise {TOKENS.key}.")
     replaced = _replaced(profile, known)
     if known.decision != "approved" and len(store.approved(profile)) >= MOST_APPROVED + len(
         replaced

@@ -7,6 +7,7 @@ compression, and with a retraction once it no longer holds. Nothing earlier is e
 from collections.abc import Sequence
 
 from ...core.command import Call
+from ...core.profile import Profile
 from ...host.models import estimate_tokens
 from ...host.past_words import context_mark
 from ...similarity.words import terms
@@ -34,14 +35,18 @@ def open_turn(call: Call, message: str) -> tuple[Turn, str]:
             sent.append(known)
     _note_told(call, sent)
     known_to_agent = [known for known in habits if known in sent or known not in untold]
-    return Turn(message, known_to_agent), "\n".join(filter(None, (retraction, _block(sent))))
+    text = "\n".join(filter(None, (retraction, _block(sent))))
+    return Turn(message, approved, known_to_agent), text
+
+
+def fits(profile: Profile, known: Known) -> bool:
+    return estimate_tokens(_block([known])) <= profile.get(TOKENS)
 
 
 def before_command(call: Call, turn: Turn, command: str) -> str | None:
     """Stops a program that a habit rules out, if nothing has told the agent of that habit yet."""
     turn.ran_what_was_named |= command.lower().partition(" ")[0] in turn.message.lower()
-    approved = store.approved(call.profile)
-    touched = [known for known in approved if is_kept(known.habit, command) is not None]
+    touched = [known for known in turn.approved if is_kept(known.habit, command) is not None]
     touched = _active(call, in_force(touched, call.cwd))
     broken = [k for k in touched if not (is_kept(k.habit, command) or k.habit.condition)]
     if broken:
@@ -57,10 +62,9 @@ def before_command(call: Call, turn: Turn, command: str) -> str | None:
         return f"Not run. {_block(broken)} Go by that, or run it again if it does not apply here."
     for known in touched:
         # Asking for the other thing is the user's own exception.
-        if not stems(known.habit.avoid) or not stems(known.habit.avoid) <= set(terms(turn.message)):
-            turn.kept[known.id] = turn.kept.get(known.id, True) and bool(
-                is_kept(known.habit, command)
-            )
+        excepted = known.habit.avoid and stems(known.habit.avoid) <= set(terms(turn.message[:4000]))
+        if not excepted and turn.kept.get(known.id, True):
+            turn.kept[known.id] = bool(is_kept(known.habit, command))
     return None
 
 

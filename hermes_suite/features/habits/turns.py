@@ -12,8 +12,9 @@ _KEPT = 256
 @dataclass
 class Turn:
     message: str
+    approved: list[Known]
     habits: list[Known]
-    """Those that bear on it."""
+    """Those that bear on it, and that the agent has been told."""
     kept: dict[str, bool] = field(default_factory=dict)
     """For each habit on which the agent was seen to act, whether it went by it."""
     commands: list[str] = field(default_factory=list)

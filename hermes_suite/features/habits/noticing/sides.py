@@ -34,7 +34,7 @@ _WORD = re.compile(r"[^\W_](?:[\w.+#@/'-]*[\w+#])?|--?\w[\w-]*")
 _EMPTY = frozenset(
     """use using used run running want prefer remember told said wrong sorry stuff way time ugh nope
     don't it's that's i'd i'm i've isn't you're
-    we're let's anymore generally speaking default general everywhere""".split()  # noqa: SIM905
+    we're let's anymore generally speaking default general everywhere straight directly""".split()  # noqa: SIM905
 )
 
 

@@ -27,7 +27,7 @@ _BAN = re.compile(r"(?:no|not|don't|avoid|stop|drop the|skip the|enough|i (?:did
 _PARTICULAR = re.compile(
     r"\b(?:(?:the|this|that) (?:\w+ )?one|other|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow"
     r"|(?:not|instead of) \d+\b|worry|bother|know|sure|think|understand|care|forget|idea|problem"
-    r"|thanks|worries|rush|bad|quite|really|luck)\b"
+    r"|mind|thanks|worries|rush|bad|quite|really|luck)\b"
 )
 _OPTION = re.compile(
     r"\b(?:(?:[Uu]sing|via|[Uu]se|as(?: an?)?) (?P<any>[A-Za-z][\w.+#-]*\w)"
@@ -35,6 +35,9 @@ _OPTION = re.compile(
     r"|in (?P<form>(?i:\w+(?:ish|ese)|french|german|dutch|italian|russian|arabic|hindi|korean"
     r"|indonesian|markdown|latex|json|yaml|csv|celsius|fahrenheit|metric|utc|euros|dollars)))"
     r"(?=\W*$|,| (?:please|and|to|for|about|format)\b)"
+)
+_TAKES_WITH = re.compile(
+    r"\b(?:sync|merge|compare|start|begin|continue|help|deal|work|meet|share|talk|go|replace)\b"
 )
 _NO_OPTION = re.compile(r"usual|possible|needed|follows|draft|example|care|caution|error|details?")
 
@@ -223,7 +226,10 @@ def _choices(own: Sequence[str], before: Exchange) -> Iterator[Sighting]:
         text = wording.plain(sentence)
         if option and wording.is_order(text) and not re.search(r"\b(?:not|never|don't)\b", text):
             name = option[option.lastgroup or 0]
-            if is_telling(name.lower()) and not _NO_OPTION.fullmatch(name.lower()):
+            idiom = _NO_OPTION.fullmatch(name.lower()) or (
+                option["tool"] and _TAKES_WITH.search(text)
+            )
+            if is_telling(name.lower()) and not idiom:
                 quote = scrubbed(f"Prefer {name} for requests such as: {sentence}")
                 seen = Sighting("choice", CHOICE, quote, Sides(name.lower(), named=True))
                 yield _with_request(seen, sentence)

@@ -173,7 +173,7 @@ def without_lead_in(sentence: str) -> str:
 
 def is_order(text: str) -> bool:
     """Whether it opens as an imperative does. No list of verbs could be complete."""
-    text = without_lead_in(text.lstrip(" ,:;"))
+    text = without_lead_in(text.lstrip(" ,:;")).removeprefix("always ")
     return bool(text[:1].isalpha()) and not _NO_ORDER.match(text)
 
 
