@@ -61,6 +61,7 @@ r(28) = −0.384, p = P
 r = .384, n = 30, p = P
 r = .384, p = P, N = 30
 r(N = 30) = .384, p = P
+rpb(28) = .384, p = P
 χ²(2) = 6.65, p = P
 χ2 (2, N = 1,200) = 6.65, p = P
 χ 2(2, n=90) = 6.65, p = P
@@ -216,6 +217,7 @@ def test_right_and_wrong(right, wrong):
         "The peak (x = 4, y = −14, z = 2, p < .001) lay deep.",
         "F(1, 2) = 3 starts the recursion, see p. 12.",
         "F(1, 2) = 3, p. 12.",
+        "At redshift z = 2.5, p = 0.3 of the light is polarised.",
         "It fits, r2 = .30, p = .01, and R2 = .30, p = .01.",
         "Scores rose, T1 = 3.2, p = .03, and Q3 = 4.5, p = .01.",
         "The effect, dz = 0.40, p = .01, came at 5 Hz = 0.2, p = .03.",
@@ -239,6 +241,20 @@ def test_right_and_wrong(right, wrong):
 )
 def test_look_alikes_get_no_verdict(text):
     assert verdicts(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "On one 7-point question the 20 volunteers scored {} on average.",
+        "Number of correct answers was recorded for 20 pupils, M = {}.",
+    ],
+)
+def test_a_mean_or_a_count_in_other_words(text):
+    assert verdicts(text.format(4.45)) + verdicts(text.format(4.44)) == [
+        "consistent",
+        "inconsistent",
+    ]
 
 
 def test_each_mean_goes_with_its_own_n_and_each_tail_with_its_own_test():

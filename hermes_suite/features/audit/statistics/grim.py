@@ -27,7 +27,8 @@ _PEOPLE = (
 )
 _FILLER = r"(?: (?!(?:SD|SE|standard|differences?|[b-z])\b)[a-zA-Z'-]+| \d[\d-]*(?= (?!and)[a-z]))"
 _MEAN = re.compile(
-    r"(?:\bM(?: ?[a-z]{1,12})? ?[=¼:]|\b(?i:mean|averaged?|averaging)\b"
+    r"(?:\bM(?: ?[a-z]{1,12})? ?[=¼:]|\b[a-z]+(?= [\d.,]+ (?:[a-z]+ )?on average)"
+    r"|\b(?i:mean|averaged?|averaging)\b"
     rf"(?:{_FILLER}{{0,12}}?(?: ?[=¼:,]| (?:of|was|is|to|at|being))|{_FILLER}{{0,2}}?))"
     r" ?-?(?P<digits>\d{1,6}[.,]\d{1,4})(?!\d| ?%)"
 )
@@ -42,7 +43,9 @@ _ONE_ITEM = re.compile(
     r"(?i)\b(?:single|one|1)[ -](?:(?!of\b|to\b)[\w/-]+,? ){0,5}?(?:item|question|rating)\b"
     r"|\ban? (?:\w+-point )?likert(?:-type)? (?:item|question)\b"
 )
-_COUNTED = re.compile(r"(?i)\b(?:counted|counts? of|(?:the|mean|average) number of|how many)\b")
+_COUNTED = re.compile(
+    r"(?i)\b(?:counted|counts? of|(?:(?:the|mean|average) number|(?-i:Number)) of|how many)\b"
+)
 _ITEMS = re.compile(
     rf"(?i)(?<!to )({_COUNT})(?:-item\b| (?:[\w-]+ ){{0,3}}?(?:items|questions|trials)\b)"
 )

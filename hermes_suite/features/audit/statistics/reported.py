@@ -14,7 +14,7 @@ _SAME = {"≈": "=", "~": "=", ":": "=", "of": "=", "was": "=", "≤": "<", "≥
 _NAMES = {
     "t": r"[tT](?:s|'s|[ -]?(?:value|test|statistic))?",
     "F": r"F(?:s|'s?|\ ?[12](?=\ ?\()|[ -]?(?:change|value|statistic))?",
-    "r": r"r",
+    "r": r"r(?:\ ?pb)?",
     "z": r"[zZ](?:s|'s|[ -]?(?:value|score|statistic))?",
     "Q": r"Q(?:\ ?-?(?i:within|between|total|model|res\w*|bet|het|[wbtme])\b)?",
     # After the real spellings, what is left of χ² in a damaged font.
@@ -54,7 +54,7 @@ _DETAIL = re.compile(
       (?:[^\W\d]|[Δ∆{LOST}])[\w'^ {LOST}-]{{0,24}}?{_IS}-?\ ?{_NUMBER}(?:\ ?(?:%|ms))?""",
     re.VERBOSE,
 )
-_COORDINATES = re.compile(r"\by\ *[=¼]\ *-?\ ?[\d.]+[ ,;]*(?:and )?$|\bx[ ,/]+y[ ,/]+$", re.I)
+_OTHER_Z = re.compile(r"(?i)\b(?:y *[=¼] *-? ?[\d.]+[ ,;]*(?:and )?|x[ ,/]+y[ ,/]+|redshift )$")
 _LABEL = re.compile(r"[TQ]|[tr][ ^]*[1-3](?![\d.])")  # time 1, quartile 3, r²: not a subscript
 _MOST_DETAILS = 6
 
@@ -79,7 +79,7 @@ def reported_tests(text: str) -> Iterator[Reported]:
         test = next(name for name, got in zip(_NAMES, statistic.groups(), strict=False) if got)
         details, p = _up_to_p(text, statistic.end())
         before = text[max(statistic.start() - 30, 0) : statistic.start()]
-        if not p or (test == "z" and _COORDINATES.search(before)):
+        if not p or (test == "z" and _OTHER_Z.search(before)):
             continue
         df = _degrees_of_freedom(test, statistic, details, before)
         if df is not None and (stated := _stated_p(p)):
