@@ -1,7 +1,6 @@
 """Puts one task to the model, inside the budget, and notes the cost in the trail."""
 
 import json
-import re
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextvars import copy_context
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from ....core.errors import SuiteError
 from ....core.words import shortened
 from ....host import models
+from . import replies
 from .budget import Budget
 from .prompts import INSTRUCTIONS
 
@@ -34,24 +34,22 @@ class Asker(NamedTuple):
             reply = self._interruptibly(task, question)
             self.budget.spend(reply.tokens)
         self.record("asked", task=task, tokens=reply.tokens, model=reply.model)
-        return re.sub(r"(?s)\A\s*<think>.*?</think>", "", reply.text)
+        return replies.without_thinking(reply.text)
 
     def script(self, task: str, material: Mapping[str, Any]) -> str:
-        answer = self.text(task, material)
-        blocks = re.findall(r"(?ms)^```[^\n]*\n(.*?)(?:^```|\Z)", answer)
-        return str(next((b for b in reversed(blocks) if f"def {task}" in b), answer)).strip() + "\n"
+        return replies.script_in(self.text(task, material), task)
 
-    def parsed(self, task: str, material: Mapping[str, Any], parse: Callable[[Any], T]) -> T:
-        """`parse` raises ValueError for JSON of the wrong form, and the model gets one more try."""
+    def parsed(self, task: str, material: Mapping[str, Any], parse: Callable[[str], T]) -> T:
+        """`parse` raises ValueError for an unusable answer, and the model gets one more try."""
         fault = ""
         for _ in range(2):
             answer = self.text(
                 task, {**material, "fault_of_last_answer": fault} if fault else material
             )
             try:
-                return parse(_first_object(answer))
-            except (ValueError, RecursionError) as error:
-                fault = shortened(str(error), 300)
+                return parse(answer)
+            except ValueError as error:
+                fault = shortened(str(error), 300) if answer else "it is empty, or only thinking"
         raise Unusable(f"The model's answer for the {task} was twice unusable ({fault}).")
 
     def _interruptibly(self, task: str, question: str) -> models.Reply:
@@ -71,10 +69,3 @@ class Asker(NamedTuple):
         while not wait([reply], 0.1).done:
             self.budget.check()
         return reply.result()
-
-
-def _first_object(answer: str) -> Any:
-    start = re.search(r'\{\s*"', answer)
-    if not start:
-        raise ValueError("it holds no JSON object")
-    return json.JSONDecoder(strict=False).raw_decode(answer, start.start())[0]

@@ -1,22 +1,24 @@
 """The reviewer, the designer and the two programmers, and what each is allowed to see."""
 
+import json
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
-
-from pydantic import TypeAdapter
 
 from ....core.words import printable, shortened
 from ..experiments.calling import Role
-from ..experiments.design import Design
+from ..experiments.design import COMPARATORS, Criterion, Design
 from ..sandbox.choosing import libraries
 from ..trail.replay import Claim, Round
 from .asker import Asker
 from .claims import pieces_of
+from .replies import objects_in
 
 _PIECE = 8000
 _CONTEXT = 30_000
+_SPELLINGS = {"≤": "<=", "≥": ">="}
 
 
 def review(asker: Asker, claim: Claim, last: Round) -> str:
@@ -40,13 +42,12 @@ def design(asker: Asker, claim: Claim, pages: Sequence[str]) -> Design | str:
     """Or the reason why there can be none. Only the owner's own notes can move a criterion."""
     current = claim.rounds[-1]
     previous = next((each.design for each in reversed(claim.rounds) if each.design), None)
-    material = {"claim": _stated(claim), "pages": _relevant(claim, pages)}
+    material: dict[str, Any] = {"claim": _stated(claim), "pages": _relevant(claim, pages)}
     material |= {"previous": previous.as_json()} if previous else {}
     material |= {key: text for key in ("notes", "reference") if (text := getattr(current, key))}
-    made = asker.parsed("design", material, _design)
-    if previous and isinstance(made, Design) and current.by != "owner":
-        return made._replace(criterion=previous.criterion)
-    return made
+    kept = previous.criterion if previous and current.by != "owner" else None
+    material |= {"keep_criterion": True} if kept else {}
+    return asker.parsed("design", material, partial(_design, kept=kept))
 
 
 def script(asker: Asker, role: Role, fixed: Design, seconds: int, failed: Any = None) -> str:
@@ -77,15 +78,42 @@ def _relevant(claim: Claim, pages: Sequence[str]) -> list[dict[str, Any]]:
     return [pieces[index] for index in sorted(chosen)]
 
 
-def _design(answer: dict[str, Any]) -> Design | str:
-    if isinstance(reason := answer.get("untestable"), str) and reason and "setup" not in answer:
-        return shortened(printable(reason), 400)
-    made = TypeAdapter(Design).validate_python({name: answer.get(name) for name in Design._fields})
-    criterion = made.criterion
-    if not (made.arrays and all(map(math.isfinite, criterion.edges))):
-        raise ValueError("it needs arrays, and a finite number")
-    if (criterion.comparator == "within") != bool(criterion.tolerance) or (
-        (criterion.tolerance or 0) < 0
-    ):
+def _design(answer: str, kept: Criterion | None) -> Design | str:
+    found = [each for each in objects_in(answer) if each.keys() & {"setup", "untestable"}]
+    if not found:
+        raise ValueError("it holds no whole JSON object with a `setup`")
+    given = found[-1]
+    if not given.get("setup") and (reason := given.get("untestable")):
+        return shortened(_text(given.get("reason", reason) if reason is True else reason), 400)
+    if missing := [name for name in Design._fields if not given.get(name)]:
+        raise ValueError(f"it lacks {' and '.join(missing)}")
+    if not isinstance(given["arrays"], dict):
+        raise ValueError("`arrays` must map each name to its description")
+    criterion = _criterion(given["criterion"])
+    # The controls and the measurement are made for their criterion, so it cannot be swapped back.
+    if kept and criterion != kept:
+        raise ValueError(f"the criterion must stay {kept}")
+    return Design(
+        arrays={printable(name): _text(holds) for name, holds in given["arrays"].items()},
+        criterion=criterion,
+        **{name: _text(given[name]) for name in ("setup", "measurement", "positive", "negative")},
+    )
+
+
+def _criterion(given: Any) -> Criterion:
+    try:
+        comparator = given["comparator"].strip().lower()
+        number, tolerance = float(given["number"]), float(given.get("tolerance") or 0)
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
+        raise ValueError("the criterion needs a `comparator` and a plain `number`") from None
+    criterion = Criterion(_SPELLINGS.get(comparator, comparator), number, tolerance or None)
+    if criterion.comparator not in COMPARATORS or not all(map(math.isfinite, criterion.edges)):
+        raise ValueError(f"the criterion needs one of {', '.join(COMPARATORS)} and a finite number")
+    if (comparator == "within") != bool(tolerance) or tolerance < 0:
         raise ValueError("`within` needs a tolerance above 0, and no other comparator takes one")
-    return made._replace(criterion=criterion._replace(tolerance=criterion.tolerance or None))
+    return criterion
+
+
+def _text(value: Any) -> str:
+    """Models often give a description as an object with parts."""
+    return printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

@@ -1,5 +1,6 @@
 """The model reads the whole paper, a part at a time. Only what it can quote is kept."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,12 +9,14 @@ from pydantic import BaseModel, ValidationError
 from ....core.words import printable, shortened
 from ..papers.quotes import Quotes
 from .asker import Asker
+from .replies import objects_in
 
 Part = list[dict[str, Any]]
 
 _PART = 40_000
 _OVERLAP = 1000
 _MOST_IN_A_PART = 20
+_AROUND_A_QUOTE = " \n\"“”'‘’«».,;…"
 
 
 class _Proposed(BaseModel):
@@ -48,13 +51,13 @@ def parts_of(pages: Sequence[str]) -> list[Part]:
 def read_part(asker: Asker, title: str, part: Part, quotes: Quotes) -> dict[str, Any]:
     kept, dropped = [], []
     for item in asker.parsed("claims", {"title": title, "pages": part}, _items)[:_MOST_IN_A_PART]:
-        try:
-            claim = _Proposed.model_validate(item)
-        except ValidationError:
+        if not (claim := _proposed(item)):
             dropped.append({"quote": _line(str(item), 300), "reason": "It is not a whole claim."})
             continue
-        if page := quotes.page_of(claim.quote, claim.page or part[0]["page"]):
-            kept.append(_kept(claim, page))
+        for quote in claim.quote, claim.quote.strip(_AROUND_A_QUOTE):
+            if page := quotes.page_of(quote, claim.page or part[0]["page"]):
+                kept.append(_kept(claim, quote, page))
+                break
         else:
             dropped.append({"quote": _line(claim.quote, 300), "reason": "It is not in the paper."})
     return {"claims": kept, "dropped": dropped}
@@ -72,16 +75,32 @@ def numbered(parts: Sequence[Mapping[str, Any]], limit: int) -> dict[str, Any]:
     return {"claims": claims, "chosen": [c["id"] for c in claims if not c["untestable"]][:limit]}
 
 
-def _items(answer: Any) -> list[Any]:
-    if not isinstance(claims := answer.get("claims"), list):
-        raise ValueError("it has no list of `claims`")
-    return claims
+def _items(answer: str) -> list[Any]:
+    """The last list of claims. Of a bare or cut-off list, its whole items."""
+    found = list(objects_in(answer))
+    if lists := [each["claims"] for each in found if isinstance(each.get("claims"), list)]:
+        return list(lists[-1])
+    items = [each for each in found if "quote" in each]
+    if not (items or re.search(r"(?m)^\[\s*\]$", answer)):
+        raise ValueError('it is not JSON of the form {"claims": [...]}')
+    return items
 
 
-def _kept(claim: _Proposed, page: int) -> dict[str, Any]:
+def _proposed(item: Any) -> _Proposed | None:
+    """A detail in another form, such as the page "3-4", does not cost the claim."""
+    try:
+        return _Proposed.model_validate(item)
+    except ValidationError as error:
+        wrong = {name for fault in error.errors() for name in fault["loc"][:1]}
+    if isinstance(item, dict) and wrong & item.keys():
+        return _proposed({name: value for name, value in item.items() if name not in wrong})
+    return None
+
+
+def _kept(claim: _Proposed, quote: str, page: int) -> dict[str, Any]:
     reason = claim.reason or "The model found no simulation that would test it."
     return {
-        "quote": " ".join(printable(claim.quote).split()),
+        "quote": " ".join(printable(quote).split()),
         "page": page,
         "statement": _line(claim.statement, 600),
         "kind": _line(claim.kind or "", 20),

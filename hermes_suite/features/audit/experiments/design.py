@@ -4,15 +4,16 @@ import math
 import operator
 import re
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+COMPARATORS = (*_COMPARISONS, "within")
 
 
 class Criterion(NamedTuple):
     """What a measurement must satisfy for the claim to hold."""
 
-    comparator: Literal["<", "<=", ">", ">=", "within"]
+    comparator: str
     number: float
     tolerance: float | None = None
 
@@ -31,7 +32,7 @@ class Criterion(NamedTuple):
         digits = re.findall(r"\d*\.?\d+(?:e-?\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", quote))
         numbers = {"threshold": self.number, "tolerance": self.tolerance}
         return [
-            f"{name} {number:g}"
+            f"{name} {number:.10g}"
             for name, number in numbers.items()
             if number is not None
             and not any(math.isclose(float(d), abs(number) * by) for d in digits for by in (1, 100))
@@ -39,8 +40,8 @@ class Criterion(NamedTuple):
 
     def __str__(self) -> str:
         if self.tolerance:
-            return f"within {self.tolerance:g} of {self.number:g}"
-        return f"{self.comparator} {self.number:g}"
+            return f"within {self.tolerance:.10g} of {self.number:.10g}"
+        return f"{self.comparator} {self.number:.10g}"
 
 
 class Design(NamedTuple):
