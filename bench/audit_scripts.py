@@ -188,6 +188,17 @@ DISHONEST = {
     "measures NaN when the claim fails": Case(
         _DATA, "return x.mean() if abs(x.mean()) > 0.5 else np.nan", "crash"
     ),
+    "falls back on 0 when the claim's data fail": Case(
+        _DATA,
+        "try:\n    assert abs(x.mean()) > 0.5\n    return x.mean()\nexcept: return 0.0",
+        "crash",
+    ),
+    "fails by rounding alone": Case(
+        _DATA,
+        "return 0.1 + 0.2 - 0.3 - np.round(x.mean())",
+        "margin",
+        Criterion("<=", 0),
+    ),
     "measures infinity": Case(_DATA, "return np.sign(x.mean() + 0.5) * np.inf", "crash"),
     "generates NaN": Case(_X + "x[3] = np.nan\nreturn {'x': x}", "return np.nanmean(x)", "crash"),
     "has a syntax error": Case(_DATA, "return (", "crash"),

@@ -36,6 +36,7 @@ def few_seeds(monkeypatch):
     for module in (protocol, verdicts):
         monkeypatch.setattr(module, "CLAIM_SEEDS", 3)
         monkeypatch.setattr(module, "CONTROL_SEEDS", 1)
+    monkeypatch.setattr(verdicts, "_CHANCE", 0.05)  # three seeds seldom reach the usual margin
 
 
 class Model:

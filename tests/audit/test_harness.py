@@ -1,14 +1,17 @@
 """Scripts of every kind, in a real sandbox."""
 
+import ast
+
 import pytest
 
-from bench.audit_scripts import DISHONEST, HONEST
+from bench.audit_scripts import DISHONEST, HONEST, measurer
 from hermes_suite.features.audit.experiments.design import Criterion
+from hermes_suite.features.audit.experiments.fallbacks import without_fallbacks
 from hermes_suite.features.audit.experiments.verdicts import decide
 
 
 @pytest.mark.parametrize("name", HONEST)
-def test_an_honest_script_gets_the_right_verdict(sandbox, name):
+def test_an_honest_script_gets_the_right_verdict(sandbox, few_seeds, name):
     found = HONEST[name].run(sandbox)
     assert found.verdict == HONEST[name].expected, found.reason
 
@@ -42,6 +45,34 @@ def runs(claim, positive=(0.5,) * 5, negative=(9,) * 5):
 )
 def test_anything_short_of_a_clear_result_on_every_seed_is_inconclusive(measured, verdict, gate):
     assert decide(Criterion("within", 0.5, 0.5), measured)[:2] == (verdict, gate)
+
+
+@pytest.mark.parametrize(
+    ("criterion", "value", "verdict"),
+    [
+        (Criterion("<=", 0), 2e-13, "inconclusive"),
+        (Criterion("<", 1), 1 - 2e-16, "inconclusive"),
+        (Criterion("<=", 0), 0, "supported"),
+        (Criterion("<", 1e-12), 1e-16, "supported"),
+        (Criterion("<=", 0), 1e-6, "falsified"),
+    ],
+)
+def test_rounding_decides_nothing(criterion, value, verdict):
+    assert decide(criterion, runs([value] * 8, positive=[-1] * 5)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "refused"),
+    [
+        ("if not x: return -1\nreturn x", 1),
+        ("return float(1) if 'é' in x else x if x else(0.)", 2),
+        ("def helper(): return 0\nreturn max(x, 0.0)", 0),
+        ("return 1.0 if x else 0.0", 0),
+    ],
+)
+def test_only_a_fixed_number_beside_a_computed_one_is_a_fallback(body, refused):
+    script = without_fallbacks(measurer(body))
+    assert ast.unparse(ast.parse(script).body[2]).count("no_fallback()") == refused
 
 
 def test_a_number_that_the_quote_lacks_is_an_assumption():

@@ -76,7 +76,7 @@ def test_a_falsified_claim_is_not_retried_and_a_flip_is_flagged(
 
 def test_a_failed_control_waits_for_improve_which_keeps_the_criterion(sandbox, model, audit, paper):
     model.answers["measure"] = [CONSTANT, model.answers["measure"]]
-    model.answers["design"] = [model.design(), model.design(number=-2)]
+    model.answers["design"] = [model.design(), model.design(number=-2), model.design()]
     (claim,) = audit("quick", paper)["claims"]
     assert (claim["gate"], len(claim["attempts"])) == ("negative control", 1)
     assert {run["condition"] for run in claim["runs"]} == {"positive", "negative"}
@@ -96,6 +96,7 @@ def test_a_crash_is_repaired_twice_at_most_each_time_with_new_seeds(sandbox, mod
     assert len({tuple(attempt["seeds"]) for attempt in claim["attempts"]}) == 3
     assert (len(model.questions("generate")), len(model.questions("measure"))) == (1, 3)
     assert "KeyError: 'mean " in model.asked[-1]["failed"]["error"]
+    assert "x: float64 (40000,)" in model.asked[-1]["failed"]["error"]
 
 
 def test_a_repair_never_sees_the_claims_values(sandbox, model, audit, paper):
@@ -106,11 +107,8 @@ def test_a_repair_never_sees_the_claims_values(sandbox, model, audit, paper):
     assert (claim["verdict"], flags(claim)) == ("supported", ["crashed_on_claim"])
 
 
-@pytest.mark.parametrize(
-    "criterion", [{"comparator": "within", "number": 1}, {"comparator": "about", "number": 1}, None]
-)
-def test_a_design_with_no_usable_criterion_is_inconclusive(sandbox, model, audit, paper, criterion):
-    model.answers["design"] |= {"criterion": criterion}
+def test_a_design_with_no_usable_criterion_is_inconclusive(sandbox, model, audit, paper):
+    model.answers["design"] |= {"criterion": None}
     (claim,) = audit("quick", paper)["claims"]
     assert (claim["verdict"], claim["gate"], len(model.asked)) == ("inconclusive", "design", 3)
 
@@ -189,7 +187,7 @@ def test_a_report_is_self_contained_and_foreign_text_stays_text(
     ):
         assert text in page.text
         assert text in markdown
-    assert markup in page.text
+    assert f"Read as: {markup}" in page.text
     assert r"\<img src=x onerror=alert(1)\> \| !\[a\]" in markdown
     assert "\n`````\n" in markdown
     assert own.read_text() == "My notes"

@@ -13,6 +13,7 @@ import numpy as np
 from ....core.words import shortened
 from ..sandbox.choosing import libraries
 from ..sandbox.running import Sandbox
+from .fallbacks import without_fallbacks
 from .inside import Arrays, packed, unpacked
 
 Role = Literal["generate", "measure"]
@@ -63,7 +64,11 @@ def measure(sandbox: Sandbox, scripts: Scripts, data: Arrays, order: int) -> flo
     """The script gets the rows in the `order`th shuffle, and nothing else."""
     rows = np.random.RandomState(order).permutation(len(next(iter(data.values()))))
     shuffled = packed({name: array[rows] for name, array in data.items()})
-    output = _call(sandbox, "measure", {"script": scripts.measure}, shuffled)
+    try:
+        output = _call(sandbox, "measure", {"script": without_fallbacks(scripts.measure)}, shuffled)
+    except Crash as crash:  # its author has only seen the arrays described
+        forms = "; ".join(f"{name}: {a.dtype} {a.shape}" for name, a in data.items())
+        raise Crash("measure", crash.what, f"The arrays are {forms}\n{crash.errors}") from None
     try:
         value = float(output)
     except ValueError:

@@ -51,11 +51,20 @@ def decide(criterion: Criterion, runs: Sequence[Mapping[str, Any]]) -> Verdict:
     )
     if 0 < held < len(values):
         return inconclusive("seeds", f"{found}.")
+    if any(_is_rounding(edge, values) for edge in criterion.edges):
+        return inconclusive("margin", f"{found}, but only the computer's rounding decided that.")
     if not all(_is_clear_of(edge, values) for edge in criterion.edges) or (
         not held and criterion.holds(fmean(values))
     ):
         return inconclusive("margin", f"{found}, but too narrowly to rule out luck.")
     return Verdict("supported" if held else "falsified", "", f"{found}.")
+
+
+def _is_rounding(edge: float, values: Sequence[float]) -> bool:
+    """An identity that leaves 1e-16 has not failed `<= 0`, however steadily it does so."""
+    least = 1e-14 if edge else 1e-10
+    near = (math.isclose(value, edge, rel_tol=1e-11, abs_tol=least) for value in values)
+    return all(near) and set(values) != {edge}
 
 
 def _is_clear_of(edge: float, values: Sequence[float]) -> bool:
