@@ -106,7 +106,7 @@ def for_the_agent(result: Result) -> Result:
     if "trace" not in result:
         return result
     claims = [
-        {key: claim[key] for key in ("id", "page", "quote", "reason")}
+        {key: claim[key] for key in ("id", "page", "quote", "statement", "reason")}
         | {"verdict": verdict_of(claim), "flags": [flag["text"] for flag in claim["flags"]]}
         for claim in result["claims"][:_MOST_FOR_THE_AGENT]
     ]
@@ -140,6 +140,7 @@ def _claim(claim: Result) -> str:
     lines = [
         f"{claim['id']}, page {claim['page']}: {verdict_of(claim)}{was}",
         f"“{shortened(claim['quote'], 300)}”",
+        f"Read as: {claim['statement']}",
         claim["reason"],
         *(f"- {flag['text']}" for flag in claim["flags"]),
     ]

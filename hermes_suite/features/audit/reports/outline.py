@@ -42,9 +42,9 @@ def outline(audit: Result, judged: Result) -> Iterator[Block]:
         f"{views.statistics_summary(audit['statistics'])} Trust in the evidence: {judged['trust']}."
     )
     if claims:
-        rows = [(c["id"], c["statement"], c["page"], views.verdict_of(c)) for c in claims]
+        rows = [(c["id"], views.verdict_of(c), c["page"], c["statement"]) for c in claims]
         yield Text("Claims", "h2")
-        yield Table(("claim", "statement", "page", "verdict"), rows)
+        yield Table(("claim", "verdict", "page", "statement"), rows)
     for claim in claims:
         yield from _claim(claim)
     if dropped := audit["dropped"]:
@@ -59,6 +59,9 @@ def outline(audit: Result, judged: Result) -> Iterator[Block]:
 def _claim(claim: Result) -> Iterator[Block]:
     yield Text(f"{claim['id']}: {views.verdict_of(claim)}", "h3")
     yield Text(f"“{claim['quote']}” (page {claim['page']})", "quote")
+    yield Text(f"Read as: {claim['statement']}")
+    if claim["design"]:
+        yield Text(f"Measurement: {claim['design']['measurement']}", "muted")
     if claim["verdict"] in ("supported", "falsified"):
         yield Text(claim["reason"], "good" if claim["verdict"] == "supported" else "bad")
     elif claim["reason"]:
