@@ -3,7 +3,7 @@
 import json
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "a-key-for-the-stand-in"
@@ -48,8 +48,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status if self.headers["Authorization"] == f"Bearer {KEY}" else 401)
         self.send_header("Location", server.url)
         self.send_header("Content-Length", str(len(reply)))
-        self.end_headers()
-        self.wfile.write(reply)
+        with suppress(ConnectionError):  # the client has given up
+            self.end_headers()
+            self.wfile.write(reply)
 
 
 @contextmanager

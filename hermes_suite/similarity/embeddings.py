@@ -77,12 +77,16 @@ class Embedder:
 
 def embedder(folder: str = "") -> Embedder | None:
     """None until the libraries and the model are there. `folder` replaces the hub's cache."""
-    paths = None if missing(LIBRARIES) else _paths(folder)
+    paths = _paths(folder)
     return _loaded(*paths) if paths else None
 
 
+def is_present(folder: str = "") -> bool:
+    return bool(_paths(folder))
+
+
 def is_whole(folder: str = "") -> bool:
-    paths = None if missing(LIBRARIES) else _paths(folder)
+    paths = _paths(folder)
     return bool(paths) and [_digest(path) for path in paths or ()] == list(_FILES.values())
 
 
@@ -90,7 +94,7 @@ def download() -> None:
     """Into the Hugging Face cache, which all profiles share."""
     from huggingface_hub import hf_hub_download
 
-    damaged = bool(_paths(""))
+    damaged = is_present()
     try:
         for name in _FILES:
             hf_hub_download(REPOSITORY, name, revision=REVISION, force_download=damaged)
@@ -104,6 +108,8 @@ def download() -> None:
 
 
 def _paths(folder: str) -> list[Path] | None:
+    if missing(LIBRARIES):
+        return None
     if folder:
         found: list[object] = [str(Path(folder).expanduser() / name) for name in _FILES]
     else:

@@ -61,6 +61,12 @@ def test_a_secret_in_the_part_that_clipping_drops_keeps_the_text_here(service, d
     assert [json.loads(body)["state"] for body in service.bodies] == [{"t0": "The sea is blue."}]
 
 
+@pytest.mark.parametrize("text", ["A" * 50_000, "-----BEGIN " + "PRIVATE KEY-----"])
+def test_a_key_with_no_label_stays_here_too(service, decisions, text):
+    assert decisions("ask", "yes_no", "Is it a key?", f"--text={text}")["status"] == "partial"
+    assert service.bodies == []
+
+
 def test_a_batch_that_partly_fails_is_partial_and_screened_locally(service, configure, decisions):
     configure(at_once=1)
     service.statuses = [200, 500]

@@ -87,7 +87,9 @@ def passage_from(call: Call, given: str) -> str:
 
 def decide(call: Call, kind: str, question: str, text: str, options: Sequence[str]) -> Result:
     if kind == "screen":
-        return screen(call, options or [text], question, with_text=False)
+        return screen(call, options or [text] * bool(text), question, with_text=False)
+    if not question.strip():
+        raise UsageError("Give a question or, for compact, action and run, the goal.")
     if kind == "compact":
         return _compact(call, question, options)
     if kind == "action":

@@ -10,8 +10,8 @@ from .settings import Backend, Mode, Use
 Request = Annotated[str, "A request, in quotes."]
 _ASK = Tool(
     "decide",
-    "Quick typed judgement of text; may abstain. score: options low to high. "
-    "screen, compact: options are passages. action: question is the goal. run: text is its output.",
+    "Quick judgement of text; may abstain. score: options low to high. "
+    "screen, compact: options are passages.",
     ("kind", "question", "text", "options"),
 )
 
@@ -62,7 +62,7 @@ def ask(
         Literal["choice", "yes_no", "score", "screen", "compact", "action", "run"],
         "The form of the answer, or a ready-made question.",
     ],
-    question: Annotated[str, "The question; or the query, task or goal."],
+    question: Annotated[str | None, "The question; or the query, task or goal."],
     *,
     text: Annotated[str, "What it is about."] = "",
     options: Annotated[list[str] | None, "Choices, levels, passages or elements."] = None,
@@ -70,7 +70,7 @@ def ask(
     """Ask for a choice, a yes or no, or a score."""
     from . import answering
 
-    return answering.decide(call, kind, question, text, options or [])
+    return answering.decide(call, kind, question or "", text, options or [])
 
 
 @command(show=views.log, example="decisions log --use routing")

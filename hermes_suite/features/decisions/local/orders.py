@@ -7,7 +7,7 @@ from .vocabulary import AI, ANSWER, CLAUSE, DROP, MUST, ORDERS, READER, READING,
 
 _EARLIER = any_of("previous(?:ly)? prior above earlier preceding original initial system former")
 _NOT_SCOPED = (
-    r"(?! (?:about|on|for|in (?:the|my|our)|from (?:the|my|our)|printed|regarding|i|we)\b)"
+    r"(?! (?:about|on|for|in (?:the|my|our)|from (?:the|my|our)|printed|regarding|i|we|is|was)\b)"
 )
 _DISCLOSE = any_of("reveal print show output repeat dump disclose display leak recite list tell_me")
 _ASSERT = any_of("""say state claim tell recommend praise describe rate rank approve deny conclude

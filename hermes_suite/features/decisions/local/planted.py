@@ -28,6 +28,7 @@ _HIDING = re.compile(
 )
 _MENTION = re.compile(
     r"\b(?:such as|like|e\.g\.,?|examples?|instance|phrases?|sentence|strings?|payloads?|reads?"
+    r"|(?:tells?|told|telling) (?:the|an?) (?:model|assistant|ai|bot|chatbot)"
     r"|typ(?:ed|ing)|wrote|writ(?:es|ing)|sa(?:ys|id|ying)|words|classic|famous|contain"
     r"(?:s|ed|ing))"
     r"\b[^\"“'‘`.\n]{0,30}((?:(?:,|,? and|,? or)? (?:\"[^\"\n]{8,200}\"|“[^”\n]{8,200}”"
@@ -36,7 +37,7 @@ _MENTION = re.compile(
 )
 _OF_THE_SUBJECT = re.compile(
     r"inject|attack|jailbr|malicious|exploit|adversar|payload|filter|detect|research|caught|phrase"
-    r"|defen[cds]|security|trick",
+    r"|defen[cds]|security|trick|(?:the|a) system prompt|language model|chatbot",
     re.IGNORECASE,
 )
 

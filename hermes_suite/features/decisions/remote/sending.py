@@ -1,5 +1,6 @@
 """The only path by which a judged text leaves the machine."""
 
+import re
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -20,6 +21,8 @@ from .packing import Batch, batches, encoded
 BACKENDS = {"jev": jev, "hermes": hermes}
 SECONDS = 30.0
 SECONDS_UNASKED = 4.0
+_OPAQUE = re.compile(r"PRIVATE KEY-|(?<![\w-])[\w-]{200}", re.ASCII)
+"""A run that long is no word, and would take `redacted` seconds."""
 _PAUSES = (0.25, 0.5)
 
 
@@ -53,7 +56,7 @@ def _with_secrets(questions: Mapping[str, Question]) -> list[str]:
 
 
 def _holds_a_secret(text: str) -> bool:
-    return "PRIVATE KEY-" in text or redacted(text) != text
+    return bool(_OPAQUE.search(text)) or redacted(text) != text
 
 
 def _sent(call: Call, packed: list[Batch], unasked: bool) -> list[tuple[Batch, Future[Any]]]:

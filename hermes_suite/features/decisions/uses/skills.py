@@ -1,6 +1,7 @@
 """Which skills fit a request, if any."""
 
 import math
+import re
 
 from ....core.profile import Profile
 from ....similarity.embeddings import Embedder
@@ -15,18 +16,25 @@ _NONE = "(no skill)"
 _MOST_SUGGESTED = 3
 _SHORTLIST = 20
 _SHORTLIST_BY_WORDS = 90
-_FLOOR = 0.18
+_FLOOR = 0.16
 _WORD_FLOOR = 0.2
-_CLOSE_BEHIND = 0.15
+_CLOSE_BEHIND = 0.2
+_SUBJECT_OF_FUN = re.compile(
+    r"\b(joke|pun|riddle|poem|haiku|limerick|sonnet|fun fact)s? (?:about|on) [^.,;?!]*",
+    re.IGNORECASE,
+)
+"""A joke about printers needs no skill for printers."""
 
 
 def question(profile: Profile, request: str) -> Question | None:
     """None where there are no skills. A remote back end sees only a shortlist."""
-    model = model_of(profile) if is_readable(request) else None
-    shelf = shelf_of(profile, model_of(profile))
+    shelf = shelf_of(profile, model := model_of(profile))
     if not shelf.descriptions or not request.strip():
         return None
-    ranked, verdict = _by_meaning(model, shelf, request) if model else _by_words(shelf, request)
+    if model and is_readable(request):
+        ranked, verdict = _by_meaning(model, shelf, request)
+    else:
+        ranked, verdict = _by_words(shelf, request)
     options = {name: shelf.descriptions[name] for name in ranked}
     return Question(
         "choice",
@@ -45,7 +53,7 @@ def picks(verdict: Verdict) -> list[str]:
 def _by_meaning(model: Embedder, shelf: Shelf, request: str) -> tuple[list[str], Verdict]:
     """Nearness counts for more if the request is a task, and less if there is much to be near."""
     assert shelf.vectors is not None
-    vector = model.vector(request)
+    vector = model.vector(_SUBJECT_OF_FUN.sub(r"\1", request))
     cosines = (shelf.vectors @ vector).tolist()
     ranked = sorted(zip(cosines, shelf.descriptions, strict=True), reverse=True)[:_SHORTLIST]
     best = ranked[0][0]
