@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from . import failures
+from . import failures, patience
 from .command import Call, Command, Result
 from .errors import SuiteError, UsageError
 from .events import Event
@@ -50,13 +50,8 @@ class Suite(NamedTuple):
     def consult(self, event: Event) -> Iterator[Any]:
         """Like `announce`, but a feature is asked only once its reply is wanted."""
         for feature in self.features:
-            handler = feature.handlers.get(type(event))
-            try:
-                if handler and event.call.profile.get(feature.toggle) and (reply := handler(event)):
-                    yield reply
-            except Exception as error:
-                name = f"{feature.name} on {type(event).__name__}"
-                failures.record(event.call.profile, name, error)
+            if type(event) in feature.handlers and (reply := _reply(feature, event)):
+                yield reply
 
     def listens(self, profile: Profile, *events: type) -> bool:
         """Whether any feature that is on handles one of these, for events that are dear to make."""
@@ -64,6 +59,15 @@ class Suite(NamedTuple):
             not feature.handlers.keys().isdisjoint(events) and profile.get(feature.toggle)
             for feature in self.features
         )
+
+
+def _reply(feature: Feature, event: Event) -> Any:
+    with patience.during_a_turn():
+        try:
+            return event.call.profile.get(feature.toggle) and feature.handlers[type(event)](event)
+        except Exception as error:
+            failures.record(event.call.profile, f"{feature.name} on {type(event).__name__}", error)
+            return None
 
 
 def ensure_usable(feature: Feature, call: Call) -> None:

@@ -19,6 +19,7 @@ from .text import render
 
 # Phones replace straight quotes, and two hyphens, as one types.
 _AS_TYPED = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"})
+_APOSTROPHE = re.compile(r"(?<=\w)'(?=\w)")
 
 
 def handle(suite: Suite, line: str) -> str | Awaitable[str]:
@@ -66,11 +67,12 @@ def note_message(suite: Suite, event: Any = None, **_: object) -> dict[str, str]
 
 
 def _split(line: str) -> list[str]:
-    lexer = shlex.shlex(line.translate(_AS_TYPED).replace(" —", " --"), posix=True)
+    text = _APOSTROPHE.sub("\0", line.translate(_AS_TYPED).replace(" —", " --"))
+    lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     lexer.escape = ""  # a backslash is part of a Windows path
     try:
-        return list(lexer)
+        return [word.replace("\0", "'") for word in lexer]
     except ValueError as error:
         raise UsageError("A quotation mark is not closed. Close it and send again.") from error
 

@@ -219,3 +219,8 @@ def test_a_subagent_hears_what_concerns_it_and_its_failure_stands(drawn, steer, 
     child.update("b", state="failed")
     assert "b: failed" in child.hooks.transform_llm_output("I gave up.", "child")
     assert drawn.states()["b"] == "failed"
+
+
+def test_an_apostrophe_in_a_chat_is_no_quotation_mark(drawn):
+    slash.reply(SUITE, "canvas steer comment a it’s Zoë's, so don't touch 'the old one'")
+    assert "it's Zoë's, so don't touch the old one" in drawn.hears()
