@@ -15,6 +15,7 @@ provides_tools:
   - canvas_get
   - kata_run
   - audit
+  - focus
 provides_hooks:
   - pre_llm_call
   - pre_tool_call
@@ -166,3 +167,27 @@ config_schema:
     type: bool
     default: false
     description: Where no sandbox works, run the model's scripts without one.
+  focus:
+    type: bool
+    default: false
+    description: Keep to the week's goals, and park side quests for later.
+  focus_model:
+    type: bool
+    default: true
+    description: Ask the model about messages that words alone cannot sort.
+  focus_daily_tokens:
+    type: int
+    default: 20000
+    description: How many tokens a day that may take.
+  focus_nudges:
+    type: int
+    default: 3
+    description: How many nudges a day there may be.
+  focus_queue_items:
+    type: int
+    default: 5
+    description: How many parked items one run of the queue takes.
+  focus_queue_tokens:
+    type: int
+    default: 200000
+    description: How many tokens one run may take.

@@ -8,7 +8,19 @@ from pathlib import Path
 
 import duckdb
 
-from . import analysis, audit, checkpoints, claims, host, kata, kata_traces, large_csv, sync, tables
+from . import (
+    analysis,
+    audit,
+    checkpoints,
+    claims,
+    focus,
+    host,
+    kata,
+    kata_traces,
+    large_csv,
+    sync,
+    tables,
+)
 from .orders import write_orders
 
 parser = argparse.ArgumentParser(prog="python -m bench")
@@ -32,6 +44,7 @@ report("checkpoints: cold commands", checkpoints.measure_cold(options.rounds))
 report("sync", sync.measure(options.rounds))
 report("kata", kata.measure(options.rounds))
 report("audit", audit.measure(options.rounds))
+report("focus", focus.measure(options.verbose))
 with tempfile.TemporaryDirectory() as folder:
     file = Path(folder, "orders.csv")
     write_orders(file, options.rows)

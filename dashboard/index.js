@@ -37,7 +37,7 @@
   });
 
   // src/hosts/dashboard.tsx
-  var import_react46 = __toESM(require_dashboard_react(), 1);
+  var import_react49 = __toESM(require_dashboard_react(), 1);
 
   // src/api/client.ts
   var Client = class {
@@ -94,7 +94,7 @@
   }
 
   // src/shell/App.tsx
-  var import_react45 = __toESM(require_dashboard_react(), 1);
+  var import_react48 = __toESM(require_dashboard_react(), 1);
 
   // src/api/actions.tsx
   var import_react17 = __toESM(require_dashboard_react(), 1);
@@ -2517,8 +2517,198 @@ ${part}`;
   }
   var data = { name: "data", title: "Data", Body: Data };
 
-  // src/views/home/index.tsx
+  // src/views/focus/index.tsx
   var import_react40 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/focus/Goals.tsx
+  var import_react38 = __toESM(require_dashboard_react(), 1);
+  function Goals({ goals, now, snoozed_until: until, model }) {
+    let act = useAct(), [editing, setEditing] = (0, import_react38.useState)(!1), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
+    return /* @__PURE__ */ jsxs(
+      Section,
+      {
+        title: "Goals",
+        aside: /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+          /* @__PURE__ */ jsx(Button, { onClick: () => act("focus snooze", { span: [until ? "off" : "today"] }), children: until ? "Resume nudges" : "Snooze today" }),
+          /* @__PURE__ */ jsx(Button, { onClick: () => setEditing(!editing), children: editing ? "Cancel" : "Edit" })
+        ] }),
+        children: [
+          editing ? /* @__PURE__ */ jsx(GoalsForm, { goals, onSaved: () => setEditing(!1) }) : /* @__PURE__ */ jsx("ol", { className: "cards", children: goals.map(({ id, text, share }) => /* @__PURE__ */ jsxs("li", { className: "card stack close", children: [
+            /* @__PURE__ */ jsx("b", { dir: "auto", children: text }),
+            /* @__PURE__ */ jsxs("span", { className: "row spread muted", children: [
+              share,
+              "% planned",
+              now?.label === id && /* @__PURE__ */ jsx(Badge, { tone: "busy", children: "now" })
+            ] })
+          ] }, id)) }),
+          /* @__PURE__ */ jsx(
+            Facts,
+            {
+              of: {
+                "On a detour": now?.label === "detour" && now.theme,
+                Nudges: until && `snoozed until ${day(until)}, ${clock(until)}`,
+                Model: model.on ? model.failing ? "did not answer last time" : spent : "never asked"
+              }
+            }
+          )
+        ]
+      }
+    );
+  }
+  function GoalsForm({ goals, onSaved }) {
+    let act = useAct(), label = "One goal a line, with its share of the week or none", value = goals.map(({ text, share }) => `${text} (${share}%)`).join(`
+`);
+    return /* @__PURE__ */ jsx(
+      Form,
+      {
+        verb: "Save goals",
+        fields: { typed: { label, value, required: !0, code: !0 } },
+        onSubmit: async ({ typed }) => await act("focus goals", { goals: [typed] }) && onSaved?.()
+      }
+    );
+  }
+
+  // src/views/focus/Messages.tsx
+  function Messages({ goals }) {
+    let messages = useCommand("focus log", { last: 12 }).data?.messages;
+    return messages?.length ? /* @__PURE__ */ jsxs(Section, { title: "Latest messages", children: [
+      /* @__PURE__ */ jsx("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
+      /* @__PURE__ */ jsx("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx(Sorted, { goals, ...message }, message.id)) })
+    ] }) : null;
+  }
+  function Sorted({ goals, id, at, text, label, source, sorted_as }) {
+    let act = useAct(), names = new Map(goals.map((goal) => [goal.id, goal.text]));
+    return names.set("detour", "Detour").set("neutral", "Neither"), names.has(label) || names.set(label, sorted_as), /* @__PURE__ */ jsxs("li", { className: "card stack close", children: [
+      /* @__PURE__ */ jsx(Text, { children: text }),
+      /* @__PURE__ */ jsxs("span", { className: "muted small", children: [
+        /* @__PURE__ */ jsx(Ago, { time: at }),
+        source && `, by ${source}`
+      ] }),
+      /* @__PURE__ */ jsx(
+        Choice,
+        {
+          label: `Sort ${id} as`,
+          value: label,
+          options: [...names],
+          onChange: (label2) => act("focus fix", { label: label2, message: id })
+        }
+      )
+    ] });
+  }
+
+  // src/views/focus/Queue.tsx
+  var import_react39 = __toESM(require_dashboard_react(), 1);
+  var STATES = {
+    needs_you: ["warn", "needs you"],
+    parked: ["plain", "parked"],
+    done: ["good", "done"],
+    dropped: ["plain", "dropped"]
+  }, CLOSED_SHOWN = 6;
+  function Queue({ schedule }) {
+    let act = useAct(), query = useCommand("focus queue", { closed: !0 }), items = query.data?.items ?? [], those = (state) => items.filter((item) => item.state === state), latestDone = those("done").slice(-CLOSED_SHOWN).reverse();
+    return /* @__PURE__ */ jsxs(
+      Section,
+      {
+        title: "Queue",
+        aside: /* @__PURE__ */ jsx(Button, { onClick: () => act("focus schedule", schedule ? { when: ["off"] } : {}, { verb: "Schedule" }), children: schedule ? "Stop weekly run" : "Run weekly" }),
+        children: [
+          /* @__PURE__ */ jsx("p", { className: "muted", children: inWords(schedule) }),
+          schedule?.failure && /* @__PURE__ */ jsx(Failure, { message: `The last run failed. ${schedule.failure}` }),
+          /* @__PURE__ */ jsx(
+            Entry,
+            {
+              label: "A side quest for later",
+              verb: "Park",
+              onSubmit: (text) => act("focus park", { text: [text] })
+            }
+          ),
+          /* @__PURE__ */ jsx(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx(Parked, { ...item }, item.id)) })
+        ]
+      }
+    );
+  }
+  function inWords(schedule) {
+    if (!schedule) return "Once a week, Hermes can research what is parked. It changes nothing.";
+    if (schedule.paused) return "The weekly run is paused in Hermes's cron.";
+    let to = schedule.deliver === "local" ? "" : `, and reports to ${schedule.deliver}`;
+    return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
+  }
+  function Parked({ id, at, text, state, note }) {
+    let act = useAct(), [whole, setWhole] = (0, import_react39.useState)(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state];
+    return /* @__PURE__ */ jsxs("article", { className: "card stack close", "aria-label": text, children: [
+      /* @__PURE__ */ jsx(Text, { children: text }),
+      note && /* @__PURE__ */ jsx("div", { className: "muted", children: /* @__PURE__ */ jsx(Text, { children: full?.note ?? note }) }),
+      /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+        /* @__PURE__ */ jsxs("span", { className: "row muted", children: [
+          /* @__PURE__ */ jsx(Badge, { tone, children: name }),
+          /* @__PURE__ */ jsx(Ago, { time: at })
+        ] }),
+        /* @__PURE__ */ jsxs("span", { className: "row", children: [
+          note.endsWith("…") && /* @__PURE__ */ jsx(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
+          state !== "done" && /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+            /* @__PURE__ */ jsx(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
+            /* @__PURE__ */ jsx(Button, { onClick: () => act("focus done", { id, drop: !0 }), children: "Drop" })
+          ] })
+        ] })
+      ] })
+    ] });
+  }
+
+  // src/views/focus/standing.ts
+  var useStanding = () => useCommand("focus status"), useReport = (back = 0) => useCommand("focus report", { back }, { keep: !0 });
+
+  // src/views/focus/index.tsx
+  var WEEKS = Array.from({ length: 13 }, (_, back) => {
+    let name = ["This week", "Last week"][back] ?? `${counted(back, "week")} ago`;
+    return [String(back), name];
+  }), LONGEST_GLANCE = 24;
+  function Focus() {
+    return /* @__PURE__ */ jsx(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      standing2.goals.length ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+        /* @__PURE__ */ jsx(Goals, { ...standing2 }),
+        /* @__PURE__ */ jsx(Week, {})
+      ] }) : /* @__PURE__ */ jsxs(Empty, { title: "What is this week for?", children: [
+        /* @__PURE__ */ jsx("p", { children: "Name one to five goals. You get a gentle note when you drift from them." }),
+        /* @__PURE__ */ jsx(GoalsForm, { goals: [] })
+      ] }),
+      /* @__PURE__ */ jsx(Queue, { schedule: standing2.schedule }),
+      /* @__PURE__ */ jsx(Messages, { goals: standing2.goals })
+    ] }) });
+  }
+  function Week() {
+    let act = useAct(), [back, setBack] = (0, import_react40.useState)(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
+    return /* @__PURE__ */ jsx(
+      Section,
+      {
+        title: "Week",
+        aside: /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+          /* @__PURE__ */ jsx(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
+          /* @__PURE__ */ jsx(Button, { onClick: save2, children: "Save picture" })
+        ] }),
+        children: /* @__PURE__ */ jsx(Loaded, { query, children: ({ chart }) => /* @__PURE__ */ jsx(Chart, { chart }) })
+      }
+    );
+  }
+  function Glance2() {
+    let now = useStanding().data?.now, week = useReport().data;
+    if (!week?.goals.length) return null;
+    let letters = [...now && now.label !== "unsorted" ? now.sorted_as : ""], on = letters.slice(0, LONGEST_GLANCE).join("") + (letters[LONGEST_GLANCE] ? "…" : ""), share = week.messages ? `${week.on_goal}% on goal` : counted(week.goals.length, "goal"), lines = week.goals.map(
+      (goal) => `${goal.text}: ${goal.actual}% of ${goal.planned}% planned`
+    );
+    return /* @__PURE__ */ jsx(
+      "span",
+      {
+        className: now?.label === "detour" ? "waiting" : void 0,
+        title: [...lines, `Detours: ${week.detour.actual}%`].join(`
+`),
+        children: on ? `${on} · ${share}` : share
+      }
+    );
+  }
+  var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2 };
+
+  // src/views/home/index.tsx
+  var import_react43 = __toESM(require_dashboard_react(), 1);
 
   // src/views/inbox.tsx
   var useInbox = () => useCommand("inbox");
@@ -2546,13 +2736,13 @@ ${part}`;
   }
 
   // src/views/view.ts
-  var import_react38 = __toESM(require_dashboard_react(), 1), Navigation = (0, import_react38.createContext)(() => {
-  }), useOpenView = () => (0, import_react38.useContext)(Navigation);
+  var import_react41 = __toESM(require_dashboard_react(), 1), Navigation = (0, import_react41.createContext)(() => {
+  }), useOpenView = () => (0, import_react41.useContext)(Navigation);
 
   // src/views/home/Features.tsx
-  var import_react39 = __toESM(require_dashboard_react(), 1);
+  var import_react42 = __toESM(require_dashboard_react(), 1);
   function Features() {
-    let status = useCommand("status"), [asked, setAsked] = (0, import_react39.useState)(0);
+    let status = useCommand("status"), [asked, setAsked] = (0, import_react42.useState)(0);
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -2608,7 +2798,7 @@ ${part}`;
   // src/views/home/index.tsx
   var AT_FIRST = 5;
   function Inbox() {
-    let openView = useOpenView(), [all, setAll] = (0, import_react40.useState)(!1);
+    let openView = useOpenView(), [all, setAll] = (0, import_react43.useState)(!1);
     return /* @__PURE__ */ jsx(Section, { title: "Inbox", children: /* @__PURE__ */ jsx(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       items.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
       items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx(
@@ -2640,13 +2830,13 @@ ${part}`;
   };
 
   // src/views/kata/index.tsx
-  var import_react43 = __toESM(require_dashboard_react(), 1);
+  var import_react46 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/Detail.tsx
-  var import_react42 = __toESM(require_dashboard_react(), 1);
+  var import_react45 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/Flow.tsx
-  var import_react41 = __toESM(require_dashboard_react(), 1);
+  var import_react44 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/kata.ts
   var EFFECTS = {
@@ -2654,11 +2844,11 @@ ${part}`;
     write: ["warn", "writes"],
     external: ["bad", "reaches outside"],
     unknown: ["bad", "unknown effect"]
-  }, STATES = { active: "good", proposed: "busy", disabled: "plain" }, toneOf = (state) => STATES[state] ?? "warn";
+  }, STATES2 = { active: "good", proposed: "busy", disabled: "plain" }, toneOf = (state) => STATES2[state] ?? "warn";
 
   // src/views/kata/Flow.tsx
   function Flow({ kata: { steps, edges, input_schema } }) {
-    let list = (0, import_react41.useRef)(null), [current, setCurrent] = (0, import_react41.useState)(), nodes = [
+    let list = (0, import_react44.useRef)(null), [current, setCurrent] = (0, import_react44.useState)(), nodes = [
       ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
         let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
         return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -2751,7 +2941,7 @@ ${part}`;
     ] }) : /* @__PURE__ */ jsx(Approved, { kata: kata2, onRenamed }) });
   }
   function Approved({ kata: kata2, onRenamed }) {
-    let [tab, setTab] = (0, import_react42.useState)("steps"), tabs = [
+    let [tab, setTab] = (0, import_react45.useState)("steps"), tabs = [
       { name: "steps", title: "Steps" },
       { name: "runs", title: "Runs", count: kata2.saved.runs },
       { name: "checks", title: "Checks" },
@@ -2817,7 +3007,7 @@ ${part}`;
   // src/views/kata/index.tsx
   var idOf = ({ id, name }) => id ?? name;
   function Katas() {
-    let act = useAct(), [open, setOpen] = (0, import_react43.useState)(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+    let act = useAct(), [open, setOpen] = (0, import_react46.useState)(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
     return /* @__PURE__ */ jsx(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs(
       Split,
       {
@@ -2998,13 +3188,13 @@ ${part}`;
   var sync = { name: "sync", title: "Sync", Body: Sync };
 
   // src/views/index.ts
-  var VIEWS = [home, canvas, checkpoints, sync, data, kata, audit];
+  var VIEWS = [home, canvas, checkpoints, sync, data, kata, audit, focus];
 
   // src/shell/Frame.tsx
-  var import_react44 = __toESM(require_dashboard_react(), 1);
+  var import_react47 = __toESM(require_dashboard_react(), 1);
   function Frame({ client, className, children }) {
-    let element = (0, import_react44.useRef)(null), [visible, setVisible] = (0, import_react44.useState)(!document.hidden);
-    (0, import_react44.useEffect)(() => {
+    let element = (0, import_react47.useRef)(null), [visible, setVisible] = (0, import_react47.useState)(!document.hidden);
+    (0, import_react47.useEffect)(() => {
       let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
         onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
       });
@@ -3012,7 +3202,7 @@ ${part}`;
         observer.disconnect(), document.removeEventListener("visibilitychange", update);
       };
     }, []);
-    let connection = (0, import_react44.useMemo)(() => ({ client, visible }), [client, visible]);
+    let connection = (0, import_react47.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
       /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(1.1em,2.6cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
@@ -3028,7 +3218,7 @@ ${part}`;
     return /* @__PURE__ */ jsx(Frame, { client, className: `app in-${host}`, children: /* @__PURE__ */ jsx(Actions, { children: /* @__PURE__ */ jsx(Views, { only }) }) });
   }
   function Views({ only }) {
-    let status = useStatus(), [name, setName] = (0, import_react45.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+    let status = useStatus(), [name, setName] = (0, import_react48.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
     function open(name2) {
       sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
     }
@@ -3066,14 +3256,14 @@ ${part}`;
     );
   }
   function useProfile() {
-    let [profile, setProfile] = (0, import_react46.useState)();
-    return (0, import_react46.useEffect)(() => {
+    let [profile, setProfile] = (0, import_react49.useState)();
+    return (0, import_react49.useEffect)(() => {
       let timer = setInterval(() => setProfile(new URLSearchParams(location.search).get("profile") ?? ""), 50);
       return () => clearInterval(timer);
     }, []), profile;
   }
   function Tab() {
-    let profile = useProfile(), client = (0, import_react46.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
+    let profile = useProfile(), client = (0, import_react49.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
     return client && /* @__PURE__ */ jsx(App, { client, host: "dashboard" }, profile);
   }
   window.__HERMES_PLUGINS__.register("hermes-suite", Tab);

@@ -7,7 +7,7 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any
 
-from ..core import failures, inbox
+from ..core import failures, inbox, patience
 from ..core.command import Call, Caller
 from ..core.errors import SuiteError
 from ..core.events import (
@@ -26,6 +26,7 @@ from ..core.suite import Suite
 from . import agents, guard, sender
 from .calls import UNATTENDED, in_background_review
 from .calls import agent_call as agent_call
+from .chats import Replacement
 from .history import speaker_of
 from .home import active_profile
 from .model_requests import ModelRequests
@@ -113,9 +114,12 @@ class Hooks:
         turn = self._turns.get((call.profile, speaker_of(call.profile, session_id)))
         footers = turn and self._suite.announce(AnswerReady(call, response_text, turn))
         if turn and turn.with_owner:
-            footers = [*(footers or ()), *inbox.announcements(call.profile)]
+            with suppress(SuiteError):  # an inbox that cannot be read costs no feature its footer
+                footers = [*(footers or ()), *inbox.announcements(call.profile)]
         if not footers:
             return None
+        if own := next((text for text in footers if isinstance(text, Replacement)), None):
+            return str(own)
         suffix = "\n\n" + "\n".join(footers)
         finish_streamed_answer(suffix)
         return response_text + suffix
@@ -176,11 +180,12 @@ def _contained(hook: Callable[..., object]) -> Callable[..., object]:
     """Hermes 0.22 blocks the tool when `pre_tool_call` raises, so no hook may."""
 
     def contained(**keywords: object) -> object:
-        try:
-            return hook(**keywords)
-        except Exception as error:
-            failures.record(active_profile(), f"the {hook.__name__} hook", error)
-            return None
+        with patience.during_a_turn():
+            try:
+                return hook(**keywords)
+            except Exception as error:
+                failures.record(active_profile(), f"the {hook.__name__} hook", error)
+                return None
 
     return contained
 

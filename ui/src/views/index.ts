@@ -4,9 +4,10 @@ import { audit } from "./audit"
 import { canvas } from "./canvas"
 import { checkpoints } from "./checkpoints"
 import { data } from "./data"
+import { focus } from "./focus"
 import { home } from "./home"
 import { kata } from "./kata"
 import { sync } from "./sync"
 import type { View } from "./view"
 
-export const VIEWS: [View, ...View[]] = [home, canvas, checkpoints, sync, data, kata, audit]
+export const VIEWS: [View, ...View[]] = [home, canvas, checkpoints, sync, data, kata, audit, focus]
