@@ -16,6 +16,7 @@ def test_a_planted_cause_is_named_and_every_figure_traces(data, orders, untraced
     assert result["cause"] == {"region": "South", "category": "Servers"}
     assert result["columns"][:2] == ["2025-11", "2025-12"]
     assert not untraced(result)
+    assert [warning["kind"] for warning in result["warnings"]] == ["spellings"]
     (_, _, change, growth), south = result["rows"][0], result["findings"][1]["rows"][0]
     right = (
         f"Sales fell {-growth:.0f}% in December. South fell by {-south[3]:,.0f}, which is "
@@ -48,6 +49,67 @@ def test_contributions_add_up_exactly(data, table, untraced, metric, seed):
     assert all(exact(zip(row[5:]), 0) == exact([row], 3) for row in groups)
     assert exact(zip(result["findings"][0]["rows"][0][1:]), 0) == exact([[change]], 0)
     assert not untraced(result)
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [
+        "1 - sum(unit_price) / sum(amount)",
+        "100 * (avg(quantity) / avg(unit_price) - 1)",
+        "avg(quantity) - avg(unit_price)",
+        "coalesce(sum(amount) / nullif(sum(quantity), 0), 0)",
+        "7 / avg(quantity)",
+        "sum(quantity) - sum(quantity) FILTER (channel < 'p')",
+        "sum(amount) / (sum(quantity) / 100)",
+    ],
+)
+def test_a_metric_has_the_value_that_a_query_gives(data, rows, orders, metric):
+    result = data("drivers", orders, "--metric", metric, "--b", "2025", "--split", "channel")
+    wanted = rows(
+        orders, f"SELECT {metric} FROM t GROUP BY year(order_date) ORDER BY year(order_date)"
+    )
+    assert result["rows"][0][:2] == pytest.approx([value for (value,) in wanted], abs=0.005)
+
+
+def test_noise_is_not_passed_off_as_a_cause(data, table):
+    def result(fall):
+        rng = random.Random(1)
+        rows = [(year, rng.randrange(5), rng.gauss(100, 20)) for year in (2024, 2025) * 400]
+        rows = [(y, store, round(n - fall * (y == 2025 and store == 3), 2)) for y, store, n in rows]
+        return data("drivers", table("year,store,n", rows, f"{fall}.csv"), "--metric", "n", *YEARS)
+
+    assert [warning["kind"] for warning in result(0)["warnings"]] == ["chance"]
+    planted = result(50)
+    assert (planted["cause"], planted.get("warnings")) == ({"store": "3"}, None)
+
+
+@pytest.mark.parametrize(
+    ("options", "sides"),
+    [
+        (("--by", "region"), ["2025-11", "2025-12"]),
+        (("--by", "region", "--a", "2024", "--b", "2025"), ["2024", "2025"]),
+        (
+            ("--by", "month", "--a", "March", "--b", "apr", "--split", "region"),
+            ["2025-03", "2025-04"],
+        ),
+        (("--by", "quarter", "--split", "region"), ["2025-Q3", "2025-Q4"]),
+    ],
+)
+def test_by_may_name_the_groups_or_the_unit(data, orders, options, sides):
+    result = data("drivers", orders, *options)
+    assert (result["columns"][:2], result["findings"][1]["columns"][0]) == (sides, "region")
+
+
+def test_a_table_with_no_groups_still_gives_the_change(data, table):
+    result = data("drivers", table("year,n", [(2024, 5), (2025, 8)]), "--metric", "n", *YEARS)
+    assert (result["rows"], result["cause"]) == ([[5, 8, 3, 60]], {})
+
+
+def test_a_month_that_the_file_joins_late_is_warned_of(data, table):
+    rows = [(f"2025-0{m}-{d:02}", "ab"[d % 2]) for m in (7, 8) for d in range(1, 32)]
+    assert "warnings" not in data("drivers", table("day,shop", rows))
+    late = data("drivers", table("day,shop", rows[19:], "late.csv"))
+    assert "begin on 2025-07-20" in late["warnings"][0]["text"]
 
 
 def test_mix_is_told_from_rate(data, table):
@@ -85,6 +147,7 @@ def test_an_unfinished_month_is_passed_over_or_warned_of(data, table):
     ("options", "said"),
     [
         (("--metric", "median(amount)"), "do not add up"),
+        (("--metric", "sum(amount) / avg(quantity)"), "do not add up"),
         (("--metric", "amont"), 'Did you mean "amount"'),
         (("--metric", "region"), "VARCHAR"),
         (("--a", "2019", "--b", "2024"), "runs from 2024-01-01"),

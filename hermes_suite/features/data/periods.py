@@ -51,11 +51,16 @@ def around(day: date, unit: str) -> Period:
     return Period(label.get(unit, str(day.year)), first, date(day.year, end, last), unit)
 
 
-def parse(text: str) -> Period:
+def parse(text: str, latest: date | None = None) -> Period:
+    """With `latest`, a month or quarter that has no year is the last to begin by then."""
     start, dots, end = (part.strip() for part in text.partition(".."))
     if dots:
-        first, last = parse(start).first, parse(end).last
+        first, last = parse(start, latest).first, parse(end, latest).last
         return Period(f"{start}..{end}", first, last)
+    if latest and re.fullmatch(r"(?i)[a-z]+|q\d", start):
+        with suppress(UsageError):
+            period = parse(f"{start} {latest.year}")
+            return period if period.first <= latest else parse(f"{start} {latest.year - 1}")
     with suppress(ValueError):
         quarter = re.fullmatch(r"(?i)(\d{4})\W?Q(\d)|Q(\d)\W?(\d{4})", start)
         if quarter:
@@ -70,8 +75,26 @@ def parse(text: str) -> Period:
     )
 
 
+def is_period(text: str) -> bool:
+    with suppress(UsageError):
+        return bool(parse(text, date.today()))
+    return False
+
+
 def is_unfinished(period: Period, days: Sequence[date]) -> bool:
     """Whether the dates, in order, stop too early for their usual gaps, such as a weekend."""
     recent = [day for day in days if day <= period.last][-60:]
-    gaps = sorted(later - earlier for earlier, later in pairwise(recent))
-    return bool(gaps) and period.first <= days[-1] <= period.last - gaps[len(gaps) * 9 // 10]
+    return period.first <= days[-1] and _lacks_a_date(days[-1], period.last, recent)
+
+
+def starts_late(period: Period, days: Sequence[date]) -> bool:
+    return days[0] <= period.last and _lacks_a_date(period.first, days[0], days[:60])
+
+
+def _lacks_a_date(start: date, end: date, days: Sequence[date]) -> bool:
+    """Whether a stretch is as long as the usual gap between `days`."""
+    if not (gaps := sorted((later - earlier).days for earlier, later in pairwise(days))):
+        return False
+    if (gap := gaps[len(gaps) * 9 // 10]) >= 28:  # in months, since those differ in length
+        return (end.year - start.year) * 12 + end.month - start.month >= round(gap / 30.4)
+    return (end - start).days >= gap

@@ -1,5 +1,6 @@
 """Why a metric moved between two periods or groups."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -7,17 +8,21 @@ from decimal import Decimal
 from ....core.errors import SuiteError
 from ....core.words import listed
 from .. import spellings
-from ..quoting import identifier, literal
+from ..quoting import identifier
 from ..reading.report import Column
 from ..wording import Remark, coded, figure, percent
+from . import chance
 from . import metric as metrics
 from .findings import Finding, Heading, Outcome, percentage
-from .sides import choose
-from .splitting import EMPTY, Question, Split
+from .sides import PeriodsMeantError, choose
+from .splitting import Question, Split
 from .workbench import Workbench
 
 _MOST_COLUMNS, _MOST_GROUPS, _FIRST_ROWS = 20, 1000, 20_000
-_COLUMNS_SHOWN = 3
+_COLUMNS_SHOWN, _MOST_CODES = 3, 100
+_A_QUANTITY = re.compile(
+    r"(?i)amount|price|cost|quantity|qty|units|count|total|revenue|sales|(?:^|[\W_])n(?:um)?(?:$|_)"
+).search
 
 
 def drivers(
@@ -29,17 +34,25 @@ def drivers(
     split: Sequence[str] = (),
     where: str = "",
 ) -> Outcome:
-    question = Question(bench, metrics.of(bench, metric), choose(bench, by, a, b, where))
-    columns = list(map(bench.column, split)) or _candidates(bench, question.sides.column)
+    measured = metrics.of(bench, metric)
+    try:
+        sides = choose(bench, by, a, b, where)
+    except PeriodsMeantError:  # as in "revenue by region, from March to April"
+        sides, split = choose(bench, "", a, b, where), list(dict.fromkeys([by, *split]))
+    question = Question(bench, measured, sides)
+    columns = list(map(bench.column, split)) or _candidates(bench, sides.column)
     overall, (splits, unfit) = _overall(question), _splits(question, columns)
     if unfit and not splits:
         raise SuiteError(
             f"The parts of {question.metric.name} do not add up to the whole, as with a median or "
-            "a "
-            "count of distinct values. Use a sum, a count, an average or a ratio of sums."
+            "a count of distinct values. Use a sum, a count, an average or a ratio of sums."
         )
+    remarks = [r for r in sides.remarks if not (measured.bottom and r.kind == "uneven")]
     if not splits:
-        raise SuiteError("No column has groups on both sides. Set split to one that has.")
+        summary = (
+            f"{_movement(question, overall)} No column has groups on both sides to split it by."
+        )
+        return Outcome(summary, [overall], remarks, {"cause": {}})
     best, cause = splits[0], {}
     findings = [
         overall,
@@ -49,30 +62,32 @@ def drivers(
     sentences = [_movement(question, overall), _cause(best)]
     if best.stands_out:
         cause = {best.column.name: best.lead.group}
+        if chance.could_explain(best, sum(len(s.groups) for s in splits)):
+            text = f"Chance alone could make a group stand out as far as {best.lead.group} does."
+            remarks.append(Remark("chance", text))
         if (inner := _within(best, splits[1:])) is not None:
             findings.append(inner.finding((best.column.name, best.lead.group)))
             cause[inner.column.name] = inner.lead.group
             sentences.append(f"Within {best.lead.group}, most of it is {_part(inner)}.")
-    remarks = question.sides.remarks + _remarks(splits[:_COLUMNS_SHOWN], unfit)
+    remarks += _remarks(splits[:_COLUMNS_SHOWN], unfit)
     return Outcome(" ".join(sentences), findings, remarks, {"cause": cause})
 
 
 def _candidates(bench: Workbench, but: Column) -> list[Column]:
     """Labels and codes that repeat. Those with the fewest values first."""
-    columns = [
-        c
-        for c in bench.table.columns
-        if c is not but
-        and not c.doubt
-        and (c.type in ("VARCHAR", "BOOLEAN") or (c.is_whole and c.is_id))
-    ]
+
+    def is_label(c: Column) -> bool:
+        return c.type in ("VARCHAR", "BOOLEAN") or (c.is_whole and c.is_id)
+
+    def may_be_a_code(c: Column) -> bool:  # such as a store's number
+        return c.is_whole and c.name.lower() not in bench.named and not _A_QUANTITY(c.name)
+
+    others = (c for c in bench.table.columns if c is not but and not c.doubt)
+    columns = [c for c in others if is_label(c) or may_be_a_code(c)]
     counts = "".join(f", count(DISTINCT {identifier(column.name)})" for column in columns)
     rows, *distinct = bench.one(f"SELECT count(*){counts} FROM (FROM t LIMIT {_FIRST_ROWS})")
-    few = [
-        (n, c)
-        for n, c in zip(distinct, columns, strict=True)
-        if n <= min(_MOST_GROUPS, rows * 0.75)
-    ]
+    most = {True: min(_MOST_GROUPS, rows * 0.75), False: min(_MOST_CODES, rows / 10)}
+    few = [(n, c) for n, c in zip(distinct, columns, strict=True) if n <= most[is_label(c)]]
     return [bench.column(c.name) for _, c in sorted(few, key=lambda pair: pair[0])[:_MOST_COLUMNS]]
 
 
@@ -91,11 +106,10 @@ def _splits(question: Question, columns: Sequence[Column]) -> tuple[list[Split],
 
 def _within(best: Split, others: Sequence[Split]) -> Split | None:
     """The part of the leading group that holds most of its change, if one does."""
-    question, name = best.question, identifier(best.column.name)
+    question = best.question
     if not others or not all(cell.weight for cell in best.groups[best.lead.group]):
         return None
-    test = "IS NULL" if best.lead.group == EMPTY else f"= {literal(best.lead.group)}"
-    sides = replace(question.sides, where=f"{question.sides.where} AND {name} {test}")
+    sides = replace(question.sides, where=f"{question.sides.where} AND {best.is_lead}")
     narrower = replace(question, sides=sides)
     found, _ = _splits(narrower, [split.column for split in others[:_COLUMNS_SHOWN]])
     most = (s for s in found[:1] if s.stands_out and 3 * s.lead.change / (narrower.change or 1) > 2)
@@ -122,10 +136,10 @@ def _said(value: object) -> str:
 def _movement(question: Question, overall: Finding) -> str:
     (before, after, change, growth), sides = overall.rows[0], question.sides
     relative = f" ({growth:+,}%)" if growth is not None else ""
+    name = "The sum of " * question.metric.summed + coded(question.metric.name)
     return (
-        f"{coded(question.metric.name)} is {_said(before)} for {sides.a.label} and {_said(after)} "
-        "for "
-        f"{sides.b.label}, a change of {_said(change)}{relative}."
+        f"{name} is {_said(before)} for {sides.a.label} and {_said(after)} for {sides.b.label}, "
+        f"a change of {_said(change)}{relative}."
     )
 
 

@@ -15,6 +15,12 @@ class Metric(NamedTuple):
     top: str
     bottom: str = ""
     """Empty unless the metric is a ratio."""
+    summed: bool = False
+    """Whether it was given as a value for each row."""
+
+    @property
+    def weight(self) -> str:
+        return self.bottom or "count(*)"
 
 
 def of(bench: Workbench, text: str) -> Metric:
@@ -23,8 +29,8 @@ def of(bench: Workbench, text: str) -> Metric:
         return Metric("rows", "count(*)")
     node = bench.expression(text)
     if not _aggregates(bench, node):
-        return Metric(text, f"sum({bench.printer.expression(node)})")
-    return Metric(text, *_fraction(bench.printer, node))
+        return Metric(text, f"sum({bench.printer.expression(node)})", summed=True)
+    return Metric(text, *_fraction(bench, node))
 
 
 def trial(bench: Workbench, name: str, expression: str) -> Outcome:
@@ -36,7 +42,7 @@ def trial(bench: Workbench, name: str, expression: str) -> Outcome:
     node = bench.expression(expression)
     if name in bench.used:
         raise SuiteError(f"{name}() cannot be defined by itself. Write it out.")
-    if not tree.columns(node) and not any(map(tree.is_aggregate, tree.terms(node))):
+    if not tree.varies(node):
         raise SuiteError(f"{expression} uses no column. Write a metric such as sum(amount).")
     if not _aggregates(bench, node):
         raise SuiteError(f"A metric has one value for many rows, as in sum({expression}).")
@@ -51,22 +57,50 @@ def _aggregates(bench: Workbench, node: Node) -> bool:
     return bool(bench.connection.execute(sql).fetchall())
 
 
-def _fraction(printer: tree.Printer, node: Node) -> tuple[str, str]:
-    name, parts = tree.function(node), tree.arguments(node)
-    varying = [any(tree.columns(t) or tree.is_aggregate(t) for t in tree.terms(p)) for p in parts]
+def _fraction(bench: Workbench, node: Node) -> tuple[str, str]:
+    """What is no ratio of sums stays whole, and is refused later if it does not add up."""
+    name, parts, printer = tree.function(node), tree.arguments(node), bench.printer
+    whole = printer.expression(node), ""
     if name in ("round", "nullif"):  # rounded parts would not add up
-        return _fraction(printer, parts[0])
-    if node["class"] == "CAST" and (inner := _fraction(printer, node["child"]))[1]:
-        return inner
+        return _fraction(bench, parts[0])
+    if wrapped := _unwrapped(node):
+        inner = _fraction(bench, wrapped)
+        return inner if inner[1] else whole
     if name in ("avg", "mean"):
         top, bottom = (
             {**node, "function_name": f, "qualified_name": {"path": [f]}} for f in ("sum", "count")
         )
         return printer.expression(top), printer.expression(bottom)
-    if name == "/" and varying[1]:
-        return printer.expression(parts[0]), _fraction(printer, parts[1])[0]
-    if name in ("*", "/") and sum(varying) == 1:
-        factor = printer.expression(parts[varying.index(False)])
-        scaled, by = _fraction(printer, parts[varying.index(True)])
-        return f"({scaled} {name} {factor})", by
-    return printer.expression(node), ""
+    if name in ("+", "-", "*", "/") and len(parts) == 2:
+        return _combined(bench, name, *parts) or whole
+    return whole
+
+
+def _unwrapped(node: Node) -> Node | None:
+    """What is inside a cast, or a coalesce with a constant."""
+    if node["type"] == "OPERATOR_COALESCE" and not any(map(tree.varies, node["children"][1:])):
+        return dict(node["children"][0])
+    return node["child"] if node["class"] == "CAST" else None
+
+
+def _combined(bench: Workbench, sign: str, left: Node, right: Node) -> tuple[str, str] | None:
+    (a, per_a), (b, per_b) = _fraction(bench, left), _fraction(bench, right)
+    if is_sum := sign in ("+", "-"):  # a group may have no rows for one of the two
+        a, b = f"coalesce({a}, 0)", f"coalesce({b}, 0)"
+    if not (tree.varies(left) and tree.varies(right)):
+        per = per_a or per_b
+        if sign == "/" and tree.varies(right):
+            return (f"({a} * {per})", b) if per else None
+        if is_sum and per:  # as in 1 - sum(cost) / sum(price)
+            a, b = (a, f"{b} * {per}") if per_a else (f"{a} * {per}", b)
+        return f"({a} {sign} {b})", per
+    if sign == "*" or not _are_equal(bench, per_a, per_b):
+        return None
+    return (f"({a} {sign} {b})", per_a) if is_sum else (a, b)
+
+
+def _are_equal(bench: Workbench, one: str, other: str) -> bool:
+    """Two averages share a denominator if neither leaves out a row."""
+    if one == other or not (one and other):
+        return one == other
+    return bool(bench.one(f"SELECT {one} = count(*) AND {other} = count(*) FROM t")[0])

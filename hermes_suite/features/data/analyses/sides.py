@@ -17,6 +17,10 @@ from .workbench import Workbench
 _UNEQUAL = 1.05
 
 
+class PeriodsMeantError(SuiteError):
+    """`by` does not have the two sides, but a column of dates may."""
+
+
 class Side(NamedTuple):
     label: str
     condition: str
@@ -53,33 +57,36 @@ class Sides:
 def choose(bench: Workbench, by: str, a: str, b: str, where: str) -> Sides:
     """By default the first date column, and its last two whole months."""
     dates = [column.name for column in bench.table.columns if column.is_time]
+    unit = by.lower() if by.lower() in periods.UNITS and dates and not bench.find(by) else ""
     if not by and not dates:
         raise SuiteError(
             "The table has no column of dates. Set by to a column, and a and b to two of its "
             "values."
         )
-    column = bench.column(by or dates[0])
+    column = bench.column(by if by and not unit else dates[0])
     if column.doubt == "ambiguous":
         raise SuiteError(f'"{column.name}" is {column.note}.')
-    sides = (_periods if column.is_time else _groups)(bench, column, a.strip(), b.strip())
+    a, b = a.strip(), b.strip()
+    sides = _periods(bench, column, a, b, unit) if column.is_time else _groups(bench, column, a, b)
     sides.where = bench.sql(where) if where else "true"
     return sides
 
 
-def _periods(bench: Workbench, column: Column, a: str, b: str) -> Sides:
+def _periods(bench: Workbench, column: Column, a: str, b: str, unit: str) -> Sides:
     name = identifier(column.name)
     plausible = f"{name} BETWEEN DATE '1000-01-01' AND DATE '9000-01-01'"
     found = bench.rows(f"SELECT DISTINCT {name}::DATE FROM t WHERE {plausible} ORDER BY 1")
     days = [day for (day,) in found]
     past = [day for day in days if day <= date.today()]
-    days = past if len(past) > 0.95 * len(days) and not (a or b) else days  # a mistyped year
+    credible = past if len(past) > 0.95 * len(days) else days  # the others have a mistyped year
+    days = days if a or b else credible
     if not days:
         raise SuiteError(f'"{column.name}" is empty. Set by to another column.')
     if a or b:
-        second = periods.parse(b or a)
-        first = periods.parse(a) if a and b else second.previous
+        second = periods.parse(b or a, credible[-1])
+        first = periods.parse(a, credible[-1]) if a and b else second.previous
     else:
-        first, second = _latest(days)
+        first, second = _latest(days, unit)
     if first.first <= second.last and second.first <= first.last:
         raise SuiteError(f"{first.label} and {second.label} overlap. Choose two that do not.")
     for period in (first, second):
@@ -93,6 +100,11 @@ def _periods(bench: Workbench, column: Column, a: str, b: str) -> Sides:
         for period in (first, second)
         if periods.is_unfinished(period, days)
     ]
+    remarks += [
+        Remark("period", f"{period.label} is incomplete: its rows begin on {days[0]}.")
+        for period in (first, second)
+        if periods.starts_late(period, days)
+    ]
     daily = sum(second.first <= day <= second.last for day in days) > 1
     if daily and max(first.days, second.days) > _UNEQUAL * min(first.days, second.days):
         text = f"{first.label} has {first.days} days and {second.label} has {second.days}."
@@ -101,9 +113,9 @@ def _periods(bench: Workbench, column: Column, a: str, b: str) -> Sides:
     return Sides(column, one, other, remarks=remarks)
 
 
-def _latest(days: list[date]) -> tuple[Period, Period]:
+def _latest(days: list[date], wanted: str) -> tuple[Period, Period]:
     """Months, unless the dates are too far apart for that or too close together."""
-    for unit in ("month", "quarter", "year", "week", "day"):
+    for unit in [wanted] if wanted else ("month", "quarter", "year", "week", "day"):
         last = periods.around(days[-1], unit)
         for period in [last.previous] * periods.is_unfinished(last, days) + [last]:
             pair = period.previous, period
@@ -122,15 +134,20 @@ def _groups(bench: Workbench, column: Column, a: str, b: str) -> Sides:
     order = f"ORDER BY {asked} DESC, n DESC, v LIMIT {spellings.MOST_VALUES}"
     counts = dict(bench.rows(f"SELECT v::VARCHAR, n FROM ({tally}) {order}"))
 
+    is_dated = any(c.is_time for c in bench.table.columns)
+    are_periods = all(map(periods.is_period, filter(None, (a, b))))
+    has_periods = any(map(periods.is_period, list(counts)[:3]))
+    unknown = PeriodsMeantError if is_dated and are_periods and not has_periods else SuiteError
+
     def side(typed: str) -> Side:
         alike = [typed] if typed in counts else [v for v in counts if v.lower() == typed.lower()]
         if not alike:
             hint = f"{did_you_mean(typed, counts)} It has: {listed(counts)}."
-            raise SuiteError(f'"{column.name}" has no value "{typed}".{hint}')
+            raise unknown(f'"{column.name}" has no value "{typed}".{hint}')
         return Side(alike[0], f"{name} = {literal(alike[0])}")
 
     if not (a or b) and len(counts) != 2:
-        raise SuiteError(f'Set a and b to two values of "{column.name}": {listed(counts)}.')
+        raise unknown(f'Set a and b to two values of "{column.name}": {listed(counts)}.')
     if bool(a) == bool(b):
         one, other = map(side, (a, b) if a else sorted(counts))
     else:

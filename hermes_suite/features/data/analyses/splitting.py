@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from ....core.errors import SuiteError
+from ..quoting import identifier, literal
 from ..reading.report import Column
 from ..wording import percent
 from . import metric as metrics
@@ -29,8 +30,7 @@ class Question:
     sides: Sides
 
     def groups(self, key: str) -> dict[str, Pair]:
-        weight = self.metric.bottom or "count(*)"
-        sums = f"SELECT {key} AS g, {self.sides.is_b}, {self.metric.top}, {weight}"
+        sums = f"SELECT {key} AS g, {self.sides.is_b}, {self.metric.top}, {self.metric.weight}"
         rows = self.bench.rows(
             f"SELECT g::VARCHAR, #2, #3, #4 FROM ({sums} FROM {self.sides.rows} GROUP BY 1, 2) "
             f"LIMIT {_MOST_CELLS + 1}"
@@ -128,6 +128,12 @@ class Split:
         return max(
             self.parts, key=lambda share: (self.excess(share), -abs(share.expected), share.mix)
         )
+
+    @property
+    def is_lead(self) -> str:
+        """A condition for the rows of that group."""
+        test = "IS NULL" if self.lead.group == EMPTY else f"= {literal(self.lead.group)}"
+        return f"({identifier(self.column.name)} {test})"
 
     @property
     def strength(self) -> Fraction:

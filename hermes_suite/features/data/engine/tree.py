@@ -49,6 +49,11 @@ def columns(*nodes: Node) -> set[str]:
     return set(map(column, terms(*nodes))) - {""}
 
 
+def varies(node: Node) -> bool:
+    """Whether it depends on the rows."""
+    return any(column(term) or is_aggregate(term) for term in terms(node))
+
+
 def constant(node: Node) -> str:
     return str(node.get("literal", {}).get("text", ""))
 
