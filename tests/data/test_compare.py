@@ -45,6 +45,10 @@ def test_few_cases_get_fishers_test(compare):
     assert (result["test"], result["p"]) == ("Fisher's exact test", pytest.approx(0.034965035))
 
 
+def test_the_z_test_is_not_trusted_at_its_margin(compare):
+    assert compare([1] * 3 + [0] * 9, [1] * 8 + [0] * 2)["p"] == pytest.approx(0.029973123)
+
+
 def test_labels_get_a_chi_squared_test(compare):
     result = compare(
         "a" * 30 + "b" * 20 + "c" * 10 + "d" * 15, "a" * 15 + "b" * 25 + "c" * 20 + "d" * 15
@@ -97,10 +101,24 @@ def test_two_versions_are_matched_by_key(data, table, untraced):
     assert data("diff", old, old)["rows"] == [[0, 0, 0, 4, 4, 4]]
 
 
-def test_a_key_that_repeats_is_refused_and_a_longer_one_found(suite, table):
+def test_a_key_that_repeats_is_warned_of_and_a_longer_one_found(suite, table):
     file = table("shop,week,n", [("a", "w1", 1), ("a", "w2", 2), ("b", "w1", 3)])
-    assert "repeats in 1 row" in suite("data", "diff", file, file, "--key", "shop")["error"]
+    assert (
+        "repeats in 1 row"
+        in suite("data", "diff", file, file, "--key", "shop")["warnings"][0]["text"]
+    )
     assert suite("data", "diff", file, file)["key"] == ["shop", "week"]
+
+
+def test_duplicate_rows_do_not_stop_a_comparison(data, table):
+    same = [(n, "x", n) for n in range(4, 9)]
+    old = table("id,name,n", [(1, "a", 1), (1, "a", 1), (2, "b", 5), (2, "c", 6), *same], "old.csv")
+    new = table(
+        "ID,name,n", [(1, "a", 1), (2, "c", 6), (2, "d", 5.5), (3, "e", 0), *same], "new.csv"
+    )
+    result = data("diff", old, new)
+    assert (result["key"], result["rows"]) == (["ID"], [[1, 1, 1, 7, 9, 9]])
+    assert result["findings"][1]["rows"][0] == [2, "changed", "name", "b", "d"]
 
 
 def test_large_versions_differ_in_exactly_the_rows_that_changed(data):

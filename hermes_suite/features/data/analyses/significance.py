@@ -60,9 +60,9 @@ def mann_whitney(tallies: Sequence[tuple[int, int]]) -> Verdict:
 
 
 def proportions(hits_a: int, a: int, hits_b: int, b: int) -> Verdict:
-    """Fisher's test where a count is expected to be under 5. The interval is Newcombe's."""
+    """Fisher's test where a count is expected to be under 10. The interval is Newcombe's."""
     first, second, pooled = hits_a / a, hits_b / b, (hits_a + hits_b) / (a + b)
-    if min(a, b) * min(pooled, 1 - pooled) < 5:
+    if min(a, b) * min(pooled, 1 - pooled) < 10:
         test, p = "Fisher's exact test", _fisher(hits_a, a, hits_b, b)
     else:
         error = math.sqrt(pooled * (1 - pooled) * (1 / a + 1 / b))

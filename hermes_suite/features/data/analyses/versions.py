@@ -9,6 +9,7 @@ from ....core.errors import SuiteError
 from ....core.words import counted, listed
 from ..quoting import identifier
 from ..reading.report import Column
+from ..wording import Remark
 from .findings import Finding, Heading, Headings, Outcome, counts
 from .keys import repeats
 from .workbench import LARGE, Workbench
@@ -46,9 +47,10 @@ def diff(bench: Workbench, key: Sequence[str] = ()) -> Outcome:
     pairs = ((bench.find(column.name, "old"), column) for column in bench.table.columns)
     shared = [_Shared(old, new) for old, new in pairs if old]
     bench.named |= {pair.new.name.lower() for pair in shared}
-    keys = _given(bench, key) if key else _guessed(bench, shared)
+    keys = [_Shared(bench.column(name, "old"), bench.column(name)) for name in key]
+    keys, repeated = (keys, _repeated(bench, keys)) if keys else _guessed(bench, shared)
     values = [pair for pair in shared if pair not in keys]
-    differing = bench.one(_statement(keys, values, bench.size))
+    differing = bench.one(_statement(keys, values, bench.size, bool(repeated)))
     (added, removed, changed), examples = differing[:3], differing[3:6]
     same, names = bench.size - added - changed, [pair.new.name for pair in keys]
     sizes = [added, removed, changed, same, bench.tables["old"].rows, bench.size]
@@ -71,23 +73,21 @@ def diff(bench: Workbench, key: Sequence[str] = ()) -> Outcome:
     summary += "".join(
         f" {k.replace('_', ' ').capitalize()}: {listed(v)}." for k, v in columns.items() if v
     )
-    return Outcome(summary, findings, details={"key": names, **columns})
+    doubt = (
+        f"{listed(names)} repeats in {counted(repeated, 'row')}, so equal rows are paired first, "
+        "and the others by their order of values. If more columns name a row, add them to the key."
+    )
+    remarks = [Remark("key", doubt, (repeated,))] * bool(repeated)
+    return Outcome(summary, findings, remarks, {"key": names, **columns})
 
 
-def _given(bench: Workbench, key: Sequence[str]) -> list[_Shared]:
-    keys = [_Shared(bench.column(name, "old"), bench.column(name)) for name in key]
-    for table, version, columns in zip(
-        ("old", "t"), ("old", "new"), zip(*keys, strict=True), strict=True
-    ):
-        if count := repeats(bench, columns, table):
-            raise SuiteError(
-                f"In the {version} version, {listed(key)} repeats in {counted(count, 'row')}, so "
-                "rows cannot be matched by it. Add a column to the key."
-            )
-    return keys
+def _repeated(bench: Workbench, keys: Sequence[_Shared]) -> int:
+    """In the new version or, with none there, the old."""
+    old, new = zip(*keys, strict=True)
+    return repeats(bench, new) or repeats(bench, old, "old")
 
 
-def _guessed(bench: Workbench, shared: Sequence[_Shared]) -> list[_Shared]:
+def _guessed(bench: Workbench, shared: Sequence[_Shared]) -> tuple[list[_Shared], int]:
     """Never an amount, which is unique only by chance, and would hide its own changes."""
     labels = [
         p for p in shared if not p.is_number or (p.new.is_whole and (p.new.is_id or p is shared[0]))
@@ -96,16 +96,19 @@ def _guessed(bench: Workbench, shared: Sequence[_Shared]) -> list[_Shared]:
     for keys in islice(
         (k for size in (1, 2, 3) for k in combinations(labels[:6], size)), _KEYS_TRIED
     ):
-        old, new = zip(*keys, strict=True)
-        if not repeats(bench, new) and not repeats(bench, old, "old"):
-            return list(keys)
+        if not _repeated(bench, keys):
+            return list(keys), 0
+    if labels and labels[0].new.is_id and (count := _repeated(bench, labels[:1])) < bench.size / 2:
+        return labels[:1], count
     names = listed(pair.new.name for pair in shared) or "none"
     raise SuiteError(
         f"No key was found. Set key to the columns that name a row. Both have: {names}."
     )
 
 
-def _statement(keys: Sequence[_Shared], values: Sequence[_Shared], size: int) -> str:
+def _statement(
+    keys: Sequence[_Shared], values: Sequence[_Shared], size: int, repeated: bool
+) -> str:
     """Counts for each state, examples of each, then the changes in each column."""
     key = ", ".join("coalesce({1}, {0})".format(*pair.values) for pair in keys)
     cells = "".join(", [{}::VARCHAR, {}::VARCHAR]".format(*pair.values) for pair in values)
@@ -119,13 +122,32 @@ def _statement(keys: Sequence[_Shared], values: Sequence[_Shared], size: int) ->
         f"({tests[2]})"
     ]
     figures += [f"count(*) FILTER ({tests[2]} AND {pair.differs})" for pair in values]
-    prefix, (old, new) = _narrowed(keys, values, size) if size > LARGE else ("", ("old", "t"))
+    prefix, (old, new) = "", ("old", "t")
+    if repeated:
+        (old, new), match = _unequal(keys, values), f'{match} AND o."of its key" = n."of its key"'
+    elif size > LARGE:
+        prefix, (old, new) = _narrowed(keys, values, size)
     return (
         f"{prefix}SELECT {', '.join(figures)} "
         f'FROM (SELECT *, true AS "is old" FROM {old}) o '
         f'FULL JOIN (SELECT *, true AS "is new" FROM {new}) n ON {match} '
         f"WHERE {' OR '.join([*tests[:2], *(pair.differs for pair in values)])}"
     )
+
+
+def _unequal(keys: Sequence[_Shared], values: Sequence[_Shared]) -> list[str]:
+    """Each version's rows that have no equal in the other, numbered within their key."""
+    every = [*keys, *values]
+    names = [[identifier(pair[n].name) for pair in every] for n in (0, 1)]
+    rows = [
+        f"SELECT {', '.join(f'{p.values[n]} AS {identifier(p[n].name)}' for p in every)} FROM {of}"
+        for n, of in enumerate(("old o", "t n"))
+    ]
+    return [
+        f"(SELECT *, row_number() OVER (PARTITION BY {', '.join(own[: len(keys)])} ORDER BY "
+        f'{", ".join(own)}) AS "of its key" FROM ({rows[n]} EXCEPT ALL {rows[1 - n]}))'
+        for n, own in enumerate(names)
+    ]
 
 
 def _narrowed(
