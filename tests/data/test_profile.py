@@ -123,7 +123,7 @@ def test_a_profile_can_be_run_again(data, table):
 
 
 def test_spellings_of_one_value_are_found():
-    odd = ["south ", "SOUTH.", "Suoth", "Sout", "Southh"]
+    odd = ["south ", "SOUTH.", "Suoth", "Sout", "Southh", "Sputh", "Soath"]
     assert variants({"South": 50, **dict.fromkeys(odd, 2)}) == dict.fromkeys(odd, "South")
     assert variants({"São Paulo": 9, "Sao-Paulo": 1}) == {"Sao-Paulo": "São Paulo"}
 
@@ -131,7 +131,8 @@ def test_spellings_of_one_value_are_found():
 @pytest.mark.parametrize(
     "pair",
     ["North|South", "Iran|Iraq", "Gambia|Zambia", "A+|A-", "Store 11|Store 12", "Type II|Type III",
-     "Austria|Australia", "Male|Female", "1.5|15", "はは|ばば", "C|C++"],
+     "Austria|Australia", "Male|Female", "1.5|15", "はは|ばば", "C|C++", "Ireland|Iceland",
+     "Insured|Injured", "Maria|Mario", "Daniel|Daniela"],
 )  # fmt: skip
 def test_different_values_stay_apart(pair):
     assert not variants(dict(zip(pair.split("|"), (100, 1), strict=True)))

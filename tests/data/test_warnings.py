@@ -28,6 +28,20 @@ CASES = {
         "SELECT sum(amount) FROM sales JOIN (FROM shops WHERE rent > 10) USING (shop)",
         "SELECT sum(amount) FROM sales LEFT JOIN (FROM shops WHERE rent > 10) USING (shop)",
     ),
+    "dropped: of the rows counted, not of a longer list": (
+        "SELECT count(*) FROM sales JOIN (FROM shops WHERE rent > 10) USING (shop)",
+        "SELECT count(*) FROM (SELECT n FROM monthly) JOIN sales ON n = id",
+    ),
+    "dropped: not by a join after the sums": (
+        "SELECT count(*) FROM sales a JOIN sales b ON a.id = b.id + 1",
+        "WITH m AS (SELECT id, count(*) AS n FROM sales GROUP BY 1) "
+        "SELECT a.n - b.n FROM m a JOIN m b ON a.id = b.id + 1",
+    ),
+    "ratios: by a name": ("SELECT avg(share) FROM shops", "SELECT avg(share_price) FROM shops"),
+    "period: of a short month's figure": (
+        "SELECT quarter(day), sum(n) FROM monthly WHERE month(day) IN (4, 5) GROUP BY 1",
+        "SELECT month(day), sum(n) FROM monthly WHERE month(day) IN (2, 3) GROUP BY 1",
+    ),
     "dropped: by a negation": (
         "SELECT count(*) FROM sales WHERE tip <> 1",
         "SELECT count(*) FROM sales WHERE amount <> 1",
@@ -96,7 +110,11 @@ def query(shared_home, data, table, tmp_path_factory):
         may = (date(2025, 4, 1) + timedelta(n) for n in range(61))  # ends on a Saturday
         for name, header, rows in (
             ("sales", "id,day,shop,region,amount,tip", sales),
-            ("shops", "shop,rent,margin_pct", [("A", 10, 5), ("B", 20, 7)]),
+            (
+                "shops",
+                "shop,rent,margin_pct,share,share_price",
+                [("A", 10, 5, 1, 2), ("B", 20, 7, 3, 4)],
+            ),
             ("twice", "shop,owner", [("A", "x"), ("A", "y"), ("B", "z")]),
             ("weekdays", "day,n", [(day, 1) for day in may if day.weekday() < 5]),
             ("monthly", "day,n", [(f"2025-0{m}-01", 1) for m in range(1, 7)]),

@@ -1,5 +1,6 @@
 """Finds the values of a column that are one value, typed in different ways."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -7,6 +8,12 @@ from collections.abc import Mapping
 MOST_VALUES = 5000
 """A column with more holds ids or free text, and is not searched."""
 _SHORTEST_WORD = 5  # Iran is no slip for Iraq
+_VOWELS, _ALIKE = "aeiouy", ("ck", "cs", "sz", "dt", "bv")
+_KEYS = {
+    key: (row, place + row / 2)
+    for row, keys in enumerate(("qwertyuiop", "asdfghjkl", "zxcvbnm"))
+    for place, key in enumerate(keys)
+}
 
 
 def variants(counts: Mapping[str, int]) -> dict[str, str]:
@@ -57,8 +64,19 @@ def _rarity(text: str, other: str) -> int:
     if len(word) < _SHORTEST_WORD or typed[0] != word[0] or not (typed + word).isalpha():
         return 0
     if len(typed) != len(word):
-        return 3
+        short, long = sorted((typed, word), key=len)
+        return 0 if long[:-1] == short and long[-1] in _VOWELS else 3  # Daniel, Daniela
     wrong = [at for at in range(len(word)) if typed[at] != word[at]]
     if len(wrong) == 1:
-        return 10  # Maria may well stand beside Mario
+        (at,) = wrong
+        return 10 * _is_easily_swapped(typed[at], word[at], is_last=at == len(word) - 1)
     return int(wrong[1:] == [wrong[0] + 1] and sorted(typed) == sorted(word))
+
+
+def _is_easily_swapped(one: str, other: str, is_last: bool) -> bool:
+    """By the finger or the ear. Iceland is no slip for Ireland, nor Mario for Maria."""
+    if one not in _KEYS or other not in _KEYS:
+        return not is_last
+    if one in _VOWELS and other in _VOWELS:
+        return not is_last
+    return math.dist(_KEYS[one], _KEYS[other]) < 1.2 or "".join(sorted(one + other)) in _ALIKE

@@ -9,7 +9,9 @@ from ..engine.statement import Node
 from ..wording import Remark
 from .probe import Probe
 
-_RATIO_NAME = re.compile(r"(?:^|[\W_])(?:pct|percent\w*|ratio|share|avg|average|mean)(?:$|[\W_])|%")
+_RATIO_NAME = re.compile(
+    r"(?:^|[\W_])(?:pct|percent\w*|ratio|share(?!.(?!of))|avg|average|mean)(?:$|[\W_])|%"
+)
 _RATE_NAME = re.compile(r"(?<!hourly)(?<!daily)(?<!day)(?<!heart)(?<!exchange)(?<!pay)[ _]rate$")
 
 
@@ -29,8 +31,7 @@ def empties_left_out(probe: Probe, select: tree.Select) -> Iterator[Remark]:
             said = (
                 f"The {'median' if tree.function(average) == 'median' else 'average'} leaves out "
                 f"{rows - filled:,} of {counted(rows, 'row')}, where {shortened(text, 60)} is "
-                "empty. "
-                "If empty means zero, use coalesce."
+                "empty. If empty means zero, use coalesce."
             )
             yield Remark("nulls", said, (rows - filled, rows, filled))
 
@@ -50,10 +51,10 @@ def of_ratios(probe: Probe, select: tree.Select) -> Iterator[Remark]:
 
 def is_ratio(probe: Probe, select: tree.Select, value: Node) -> bool:
     name = tree.function(value)
-    if name == "/" and _varies(tree.arguments(value)[1]):
+    if name == "/" and tree.varies(tree.arguments(value)[1]):
         return True
     if name in tree.AVERAGES or (
-        name in ("*", "/") and sum(map(_varies, tree.arguments(value))) > 1
+        name in ("*", "/") and sum(map(tree.varies, tree.arguments(value))) > 1
     ):
         return name != "*"  # a rate times an amount is an amount
     if column := tree.column(value):
@@ -70,7 +71,3 @@ def is_ratio(probe: Probe, select: tree.Select, value: Node) -> bool:
     return value["class"] not in ("COMPARISON", "SUBQUERY") and any(
         is_ratio(probe, select, node) for node in filter(None, inner)
     )
-
-
-def _varies(value: Node) -> bool:
-    return any(tree.column(term) or tree.is_aggregate(term) for term in tree.terms(value))

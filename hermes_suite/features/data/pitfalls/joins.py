@@ -13,7 +13,7 @@ from .probe import Probe
 def repeated_rows(probe: Probe, select: tree.Select) -> Iterator[Remark]:
     """Each order repeats its customer, which is a fault only if a customer's column is summed."""
     leaves = tree.leaves(select.source)
-    if len(leaves) < 2 or not probe.aggregates or not all(map(_is_plain, leaves)):
+    if len(leaves) < 2 or not probe.aggregates_over(select) or not all(map(_is_plain, leaves)):
         return
     sizes = [probe.one(select.over_rows("count(*)", leaf))[0] for leaf in leaves]
     tallies = ", ".join(
@@ -24,7 +24,8 @@ def repeated_rows(probe: Probe, select: tree.Select) -> Iterator[Remark]:
     counts = probe.one(select.over_rows(tallies, numbered, select.where))
     uses, rows = counts[::2], [count or 0 for count in counts[1::2]]
     for measured in _measured(probe, select, leaves):
-        n = max(measured, key=sizes.__getitem__)
+        # The result has a row for each of the side that is not repeated.
+        n = max(measured, key=lambda side: (uses[side] == rows[side], sizes[side]))
         name = leaves[n].get("table_name") or tree.alias(leaves[n]) or "a subquery"
         if all(uses[side] > rows[side] for side in measured):
             text = (
@@ -69,7 +70,7 @@ def _measured(probe: Probe, select: tree.Select, leaves: list[Node]) -> Iterator
     ]
     aliases = [tree.alias(leaf).lower() for leaf in leaves]
     passed_on = {item.get("alias", "").lower() or tree.column(item): item for item in select.items}
-    for aggregate in select.aggregates or probe.aggregates:
+    for aggregate in probe.aggregates_over(select):
         if tree.function(aggregate) not in tree.SUMS | tree.AVERAGES or aggregate.get("distinct"):
             continue
         values = list(filter(tree.column, tree.terms(*tree.arguments(aggregate))))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 from typing import Any
 
 from ..engine import tree
@@ -30,6 +31,11 @@ class Probe:
     @cached_property
     def aggregates(self) -> list[Node]:
         return [node for select in self.selects for node in select.aggregates]
+
+    def aggregates_over(self, select: tree.Select) -> list[Node]:
+        """Its own or, with none, those of the SELECTs that may read from it."""
+        later = dropwhile(lambda other: other is not select, self.selects)
+        return select.aggregates or [node for other in later for node in other.aggregates]
 
     @property
     def is_cheap(self) -> bool:
