@@ -35,6 +35,7 @@ def receipt(data, orders):
         ("column", "year(order_date), sum(amount)", 2, 1),
         ("heatmap", "category, channel, count(*)", 6, 3),
         ("histogram", "floor(quantity / 3) * 3 AS q, count(*)", 6, 1),
+        ("column", "quantity % 5 AS store, sum(quantity)", 5, 1),
         ("scatter", "unit_price, avg(quantity)", 1000, 1),
     ],
 )
@@ -68,6 +69,23 @@ def test_a_chart_has_the_receipts_numbers(data, suite, typed, receipt, sales):
 )
 def test_typed_numbers_are_not_charted(suite, receipt, sales, sql):
     assert "typed into" in suite("data", "chart", receipt(sql, sales))["error"]
+
+
+def test_sums_of_whole_numbers_stay_exact_in_parquet(data, receipt, table):
+    name = receipt("SELECT sum(n), sum(n) * 10000 FROM t", table("n", [[2**53], [1]]))
+    path = data("export", name, "--out", "sums.parquet")["path"]
+    assert duckdb.read_parquet(path).fetchall() == [(2**53 + 1, (2**53 + 1) * 10000)]
+
+
+def test_the_tool_takes_what_its_schema_suggests(tool, table):
+    def analyze(action, table="", **args):
+        return tool("data_analyze", "only", action=action, table=table, args=args)
+
+    rows = [(n % 2 == 0, n) for n in range(9)]
+    tool("data_open", "only", path=str(table("promo,n", rows)))
+    name = analyze("compare", metric="n", by="promo", a=True, b=False)["receipt"]
+    assert analyze("export", name)["receipt"] == name
+    assert analyze("report", name)["receipts"] == analyze("report", receipt=name)["receipts"]
 
 
 def test_the_agent_gets_a_file_to_attach_but_chooses_no_path_and_no_figure(tool, receipt, sales):

@@ -1,11 +1,13 @@
 """One tool for many commands. Its schema stays short, and a wrong call is told the right one."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_origin
 
 from ....core.command import Call, Command, Parameter, Result, Tool, command
 from ....core.errors import UsageError
 from ..formats import ReadOptions
+from ..store import RECEIPT_ID, Store
 from ..views import analysing as views
 from . import analysing, keeping, presenting
 
@@ -42,8 +44,9 @@ def analyze(
     given = {name: value for name, value in (args or {}).items() if value not in (None, "", [])}
     if given.pop("help", False):
         return {"help": _usage(chosen, parameters)}
-    if table and "table" in parameters:
-        given["table"] = table
+    given = _placed(call, table, parameters) | given
+    if "receipts" in parameters and "receipt" in given:
+        given["receipts"] = given.pop("receipt")
     try:
         arguments = _validated(parameters, given)
     except ValueError as error:
@@ -51,8 +54,21 @@ def analyze(
     return chosen(call, arguments)
 
 
+def _placed(call: Call, table: str, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
+    """`table` may be a receipt, as the description says, or be left out while only one is open."""
+    tables = Store(call.profile).tables(call.conversation)
+    is_receipt = table.lower() not in tables and re.fullmatch(RECEIPT_ID, table.lower())
+    if is_receipt and (names := parameters.keys() & {"receipt", "receipts"}):
+        return dict.fromkeys(names, table)
+    if "table" not in parameters:
+        return {}
+    if not table and parameters["table"].required and len(tables) == 1:
+        (table,) = tables
+    return {"table": table} if table else {}
+
+
 def _validated(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
-    """A model may write a year as a number, or a list of one as that one."""
+    """A model may write a year as a number, a group as true, or a list of one as that one."""
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 
     if unknown := given.keys() - parameters.keys():
@@ -64,6 +80,8 @@ def _validated(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) ->
         kind = parameters[name].type
         if get_origin(kind) is list and isinstance(value, str):
             value = value.replace(",", " ").split() if name == "receipts" else [value]
+        if kind is str and isinstance(value, bool):
+            value = str(value).lower()
         adapter = TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True))
         try:
             arguments[name] = adapter.validate_python(value)

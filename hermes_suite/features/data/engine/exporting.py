@@ -35,7 +35,7 @@ def kept_rows(connection: Connection, result: Mapping[str, Any]) -> Relation:
 
 def write(connection: Connection, relation: Relation, path: Path) -> None:
     if path.suffix == ".parquet":
-        relation.write_parquet(str(path), use_tmp_file=False)
+        _with_exact_integers(relation).write_parquet(str(path), use_tmp_file=False)
     elif path.suffix == ".csv":
         cells = (
             f"{f'#{n}' if _is_harmless(str(kind)) else _defused(f'#{n}::VARCHAR')} "
@@ -45,6 +45,18 @@ def write(connection: Connection, relation: Relation, path: Path) -> None:
         relation.select(", ".join(cells)).write_csv(str(path), header=True, use_tmp_file=False)
     else:
         _write_sheet(connection, relation, path)
+
+
+def _with_exact_integers(relation: Relation) -> Relation:
+    """A sum of whole numbers is a HUGEINT, which Parquet would hold as a float."""
+    cells = []
+    for n, (name, kind) in enumerate(zip(relation.columns, relation.types, strict=True), 1):
+        cast = ""
+        if str(kind).endswith("HUGEINT"):
+            ((largest,),) = relation.select(f"#{n} AS v").aggregate("max(abs(v))").fetchall()
+            cast = "::BIGINT" if (largest or 0) < 2**63 else "::DECIMAL(38,0)"
+        cells.append(f"#{n}{cast} AS {identifier(name)}")
+    return relation.select(", ".join(cells))
 
 
 def _is_harmless(kind: str) -> bool:

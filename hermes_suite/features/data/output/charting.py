@@ -18,7 +18,7 @@ from .shapes import Field, Shape
 _MOST: dict[Kind, int] = {"bar": 30, "column": 60, "heatmap": 60, "donut": 6}
 _MOST_SERIES, _MOST_ROWS_OF_CELLS, _MOST_TILES = 8, 40, 12
 _CAVEATS = {
-    "period": "The last period is unfinished.",
+    "period": "A period is incomplete.",
     "cut": "The result is cut.",
     "join": "A join repeats rows.",
     "dropped": "Some rows are left out.",
@@ -145,17 +145,27 @@ def _kinds(shape: Shape, x: Sequence[Any], series: Sequence[Series], whole: bool
         lines: list[Kind] = ["line", "area", "column"] if len(x) > 3 else ["column", "line", "area"]
         return [*grid, *lines, "bar"] if len(series) > _MOST_SERIES else [*lines, "bar", *grid]
     if not isinstance(x[0], str):
-        if (
-            len(series) == 1
-            and _bin_width(x)
-            and all(v is not None and v >= 0 and v % 1 == 0 for v in values)
-        ):
-            return ["histogram", "column", "line", "scatter"]
-        return ["scatter", "line", "column"] if len(set(x)) == len(x) else ["scatter"]
+        return _kinds_for_numbers(x, axis[0], len(series) == 1 and shape.values[0].is_count)
     if grid:
         return [*grid, *bars] if _is_pivot(shape) and len(x) * len(series) > 12 else [*bars, *grid]
     parts = whole and len(x) <= _MOST["donut"] and all(value and value > 0 for value in values)
     return [*bars, "donut"] if parts else bars
+
+
+def _kinds_for_numbers(x: Sequence[float], axis: Field, counted: bool) -> list[Kind]:
+    """Whole numbers that lie close together are groups, such as stores or ratings."""
+    if len(set(x)) < len(x):
+        return ["scatter"]
+    are_groups = axis.type.endswith(("INT", "INTEGER")) and x[-1] - x[0] < 2 * len(x)
+    is_few = len(x) <= _MOST["column"]
+    if counted and _bin_width(x):
+        first: list[Kind] = (
+            ["column", "histogram"] if are_groups and is_few else ["histogram", "column"]
+        )
+        return [*first, "line", "scatter"]
+    if is_few and (are_groups or _bin_width(x)):
+        return ["column", "bar", "line", "scatter"]
+    return ["scatter", "line", "column"]
 
 
 def _bin_width(x: Sequence[float]) -> float:

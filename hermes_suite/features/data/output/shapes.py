@@ -25,6 +25,7 @@ class Field:
     cells: Sequence[Any]
     invented: bool
     """Whether the SQL supplied a number in it."""
+    is_count: bool
 
     @property
     def is_number(self) -> bool:
@@ -95,8 +96,7 @@ def of(receipt: Receipt, wanted: Sequence[str] = ()) -> Shape:
     if not (sound := [field for field in chosen if not field.invented]):
         raise SuiteError(
             f"The numbers in {receipt.id} were typed into its SQL, and a chart shows only what "
-            "comes "
-            "from the data. Query the table for them."
+            "comes from the data. Query the table for them."
             if chosen
             else f"{receipt.id} has no numbers to chart. Query a count or a sum."
         )
@@ -111,7 +111,8 @@ def _fields(receipt: Receipt) -> list[Field]:
     if not (rows := receipt.result["rows"]):
         raise SuiteError(f"{receipt.id} has no rows to chart. Widen the query.")
     invented = {fact.series.name for fact in Evidence([receipt], set()).typed}
-    columns = zip(
-        receipt.result["columns"], receipt.result["types"], zip(*rows, strict=True), strict=True
-    )
-    return [Field(name, kind, cells, name in invented) for name, kind, cells in columns]
+    about = (receipt.result[key] for key in ("columns", "types", "origins"))
+    return [
+        Field(name, kind, cells, name in invented, origin["kind"] == "count")
+        for name, kind, origin, cells in zip(*about, zip(*rows, strict=True), strict=True)
+    ]
