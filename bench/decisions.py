@@ -7,6 +7,7 @@ import gzip
 import json
 import re
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean, quantiles
@@ -46,8 +47,9 @@ def share(what, outcomes, **target):
     return Figure(f"{what} ({sum(outcomes)}/{len(outcomes)})", 100 * mean(outcomes), "%", **target)
 
 
-def skill_picks(file, name):
-    given = json.loads(file.read_bytes())
+def skill_picks(name, *files):
+    sets = [json.loads(file.read_bytes()) for file in files]
+    given = {key: [item for one in sets for item in one[key]] for key in ("skills", "requests")}
     with profile(given["skills"]) as call:
         picks = [
             (r["skill"], answering.skill(call, r["text"])["skills"]) for r in given["requests"]
@@ -130,11 +132,12 @@ def speed():
     requests = [request["text"] for given in sets for request in given["requests"]][::2]
     with profile(skills[:400]) as call:
         yield Figure("400 skills, first time", timed(lambda: answering.skill(call, "hello")), "s")
-        times = []
+        times, started = [], time.process_time()
         for text in requests:
             times.append(1000 * timed(lambda text=text: answering.skill(call, text)))
             background.catch_up()
         yield Figure("400 skills, p95", quantiles(times, n=20)[-1], "ms", at_most=20)
+        yield Figure("400 skills, CPU", 1000 * (time.process_time() - started) / len(times), "ms")
         page = "\n\n".join(c["text"] for c in passages("passages-tuning.jsonl") if not c["planted"])
         page = (page * 20)[:50_000]
         seconds = timed(lambda: screening.orders_locally(call.profile, page))
@@ -165,8 +168,9 @@ def measure(cases=None):
     if not embeddings.is_whole():
         embeddings.download()
     if cases:
-        yield from skill_picks(cases / "skill-picks.json", "skill-picks")
-    yield from skill_picks(CASES / "skills-held-out.json", "held-out")
+        yield from skill_picks("skill-picks", cases / "skill-picks.json")
+    yield from skill_picks("held-out", CASES / "skills-held-out.json")
+    yield from skill_picks("all sets", *CASES.glob("skills-*.json"))
     yield from planted("tuning")
     yield from planted("held-out")
     yield from other_uses()

@@ -92,7 +92,7 @@ def test_a_skill_is_suggested_once_and_compared(happen, configure, skills, decis
     assert "disk-cleanup" in happen(events.TurnStarted, "My drive is full")
     assert happen(events.TurnStarted, "The drive is still full") is None
     assert happen(events.TurnStarted, "Tell me a joke") is None
-    assert len(decisions("log", "--use", "skills")["entries"]) == 4
+    assert len(decisions("log", "skills")["entries"]) == 4
     assert b"Zanzibar" not in (home / "plugin-data/hermes-suite/decisions.db").read_bytes()
 
 

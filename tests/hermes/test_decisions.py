@@ -1,6 +1,7 @@
 """Decisions in a real Hermes, whose provider has two scripted models."""
 
 import json
+import threading
 from pathlib import Path
 
 import pytest
@@ -58,7 +59,7 @@ def test_shadow_changes_no_request_and_live_routes_by_context(start):
     report = " ".join(outcomes[-1]["answer"].split())
     assert "would have acted on 1 of 2, 110 tokens moved" in report
     assert "Sent away: nothing" in report
-    assert hermes.suite("decisions", "log", "--use", "routing")["entries"][0]["why"] == (
+    assert hermes.suite("decisions", "log", "routing")["entries"][0]["why"] == (
         "the context is long"
     )
     assert hermes.suite("doctor")["status"] == "ok"
@@ -85,3 +86,23 @@ def test_hermess_own_model_judges_and_a_planted_memory_is_withheld(start):
     assert (
         "[Skills that may fit: disk-cleanup." in hermes.model.requests[1]["messages"][1]["content"]
     )
+
+
+def test_a_subagent_in_circles_is_nudged_then_stopped(start):
+    hermes, seen, done = start(supervision="live"), [], threading.Event()
+
+    def whoever_asks(request):
+        if "Delegate" in request["messages"][1]["content"]:
+            done.wait(60)
+            return "It is stuck."
+        seen.append(request["messages"][-1]["content"])
+        if len(seen) < 8:
+            return call("terminal", command="echo same")
+        done.set()
+        return "I am stuck."
+
+    delegate = call("delegate_task", goal="Build it")
+    hermes.converse([turn("Delegate the build.", delegate, *[whoever_asks] * 10)])
+    assert ["Try another way" in text for text in seen[1:5]] == [False, False, True, False]
+    assert "going in circles" in seen[7]
+    assert "exit_code" not in seen[7]

@@ -53,14 +53,14 @@ def route(
 
 @command(
     show=views.answered,
-    example='decisions ask choice "Which team?" --text "I was charged twice" --options billing,it',
+    example='decisions ask yes_no "Is it about tax?" --text "VAT is due"',
     tool=_ASK,
 )
 def ask(
     call: Call,
     kind: Annotated[
         Literal["choice", "yes_no", "score", "screen", "compact", "action", "run"],
-        "The form of the answer, or a ready-made question.",
+        "choice, yes_no or score; or a ready-made one: screen, compact, action, run.",
     ],
     question: Annotated[str | None, "The question; or the query, task or goal."],
     *,
@@ -73,11 +73,11 @@ def ask(
     return answering.decide(call, kind, question or "", text, options or [])
 
 
-@command(show=views.log, example="decisions log --use routing")
+@command(show=views.log, example="decisions log routing")
 def log(
     call: Call,
+    use: Annotated[Use | None, "Only this use."],
     *,
-    use: Annotated[Use | None, "Only this use."] = None,
     last: Annotated[int, "How many."] = 20,
 ) -> Result:
     """List the latest decisions. The log holds none of the text that was judged."""
@@ -97,8 +97,8 @@ def report(call: Call, *, days: Annotated[int, "How far back."] = 30) -> Result:
 @command(show=views.mode, example="decisions mode skills live", guarded=True)
 def mode(
     call: Call,
-    use: Annotated[Use, "Which use."],
-    mode: Annotated[Mode, "In shadow it only logs what it would do."],
+    use: Annotated[Use, f"One of: {', '.join(settings.MODES)}."],
+    mode: Annotated[Mode, "off, live, or shadow, where it only logs what it would do."],
 ) -> Result:
     """Switch a use off, to shadow or live."""
     settings.MODES[use].write(call.profile.config, mode)

@@ -57,7 +57,7 @@ def _by_meaning(model: Embedder, shelf: Shelf, request: str) -> tuple[list[str],
     cosines = (shelf.vectors @ vector).tolist()
     ranked = sorted(zip(cosines, shelf.descriptions, strict=True), reverse=True)[:_SHORTLIST]
     best = ranked[0][0]
-    crowd = 0.025 * math.log(max(len(cosines), 40) / 40)
+    crowd = 0.012 * math.log(max(len(cosines), 40) / 40)
     fits = best + 0.08 * min(curve("task").odds(vector), 1) - crowd >= _FLOOR
     close = [name for cosine, name in ranked if fits and cosine >= best - _CLOSE_BEHIND]
     return [name for _, name in ranked], _verdict(close, "local")
