@@ -1,5 +1,6 @@
 """What `status` and `doctor` say about the feature."""
 
+import os
 from contextlib import suppress
 
 from ...core import jobs
@@ -10,14 +11,18 @@ from ...snapshots.settings import vault_folder
 
 
 def status(call: Call) -> str:
-    folder, size, times = vault_folder(call.profile), 0, []
-    for path in (*folder.glob("checkpoints/[0-9]*"), *folder.glob("packs/*.pack")):
-        with suppress(FileNotFoundError):  # a prune is under way
-            size += path.stat().st_size
-            times += [path.stat().st_mtime] * (path.suffix != ".pack")
-    if not times:
+    """The records are small and much alike, so the newest stands for the size of each."""
+    folder, size = vault_folder(call.profile), 0
+    records = folder / "checkpoints"
+    listed = os.listdir(records) if records.is_dir() else []  # noqa: PTH208
+    if not (names := [name for name in listed if name[0].isdecimal()]):
         return "none yet; the first turn takes one"
-    return f"{counted(len(times), 'checkpoint')}, {sized(size)}, last {moment(max(times))}"
+    for pack in folder.glob("packs/*.pack"):
+        with suppress(FileNotFoundError):  # a prune is under way
+            size += pack.stat().st_size
+    newest = (records / max(names)).stat()
+    size += len(names) * newest.st_size
+    return f"{counted(len(names), 'checkpoint')}, {sized(size)}, last {moment(newest.st_mtime)}"
 
 
 def check_vault(call: Call) -> str:

@@ -131,6 +131,7 @@ def receipts(
     )
     details = {key: found.result[key] for key in kept if key in found.result}
     details["findings"] = found.with_findings[1:]
+    details["plotted"] = bool(found.result.get("plot"))
     return queries.visible(found.result) | found.summary | details | {"status": "ok"}
 
 
