@@ -63,7 +63,7 @@ def teach(home, suite, script):
 
 def route(hermes):
     """What the main model was asked and what the user saw, in each named turn."""
-    _share_models(hermes)
+    _furnish(hermes)
     hermes.model.requests.clear()
     agreed = []
 
@@ -111,12 +111,14 @@ def _add(name):
     return call("terminal", command=f"pnpm add {name}")
 
 
-def _share_models(hermes):
+def _furnish(hermes):
     """The throw-away Hermes has its own home folder, no network, and a pnpm that only echoes."""
     (cache := hermes.root / "user" / ".cache").mkdir(exist_ok=True)
     models = os.environ.get("HF_HOME") or Path.home() / ".cache" / "huggingface"
     (cache / "huggingface").symlink_to(models)
-    (hermes.root / "user" / ".bash_profile").write_text('pnpm() { echo "ran pnpm $*"; }\n')
+    (stand_in := hermes.root / "user" / "pnpm").write_text('#!/bin/sh\necho "ran pnpm $*"\n')
+    stand_in.chmod(0o700)
+    stand_in.with_name(".bash_profile").write_text(f'export PATH="{stand_in.parent}:$PATH"\n')
 
 
 def _worker():

@@ -106,8 +106,8 @@ def measure_training(python, wait=False):
         yield from _scores(version)
         yield Figure("a worse adapter is refused", bool(train(1)["refusal"]), "", at_least=1)
         turns, status = training.route(hermes)
-        adding = next(route for route in status["routes"] if "add" in route["kind"])
-        yield Figure(f"shadow: agreed, of {adding['tried']}", adding["agreed"], "", at_least=35)
+        agreed, disagreed = (status["outcomes"].get(name, 0) for name in ("agreed", "disagreed"))
+        yield Figure(f"shadow: agreed, of {agreed + disagreed}", agreed, "", at_least=35)
         ran = "pnpm add fastify" in "".join(turns["live"]["tool_results"])
         yield Figure("live: ran the local model's command", ran, "", at_least=1)
         for cause in ("doubt", "timeout", "error"):
