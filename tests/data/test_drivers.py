@@ -105,6 +105,21 @@ def test_a_table_with_no_groups_still_gives_the_change(data, table):
     assert (result["rows"], result["cause"]) == ([[5, 8, 3, 60]], {})
 
 
+@pytest.mark.parametrize(
+    ("column", "labels"),
+    [("year", ["2023", "2024", "2025"]), ("Month", ["2025-11", "2025-12", "2026-01"])],
+)
+def test_labels_that_are_periods_are_set_against_the_one_before(data, table, column, labels):
+    file = table(f"{column},shop,n", [(p, shop, 1) for p in labels[::-1] for shop in "ab"])
+    assert data("drivers", file)["columns"][:2] == labels[1:]
+    assert data("drivers", file, "--by", column, "--b", labels[1])["columns"][:2] == labels[:2]
+
+
+def test_an_average_says_what_it_leaves_out(data, table):
+    file = table("year,shop,n", [(y, s, n) for y in (2024, 2025) for s in "ab" for n in (1, None)])
+    assert "4 rows" in data("drivers", file, "--metric", "avg(n)")["warnings"][0]["text"]
+
+
 def test_a_month_that_the_file_joins_late_is_warned_of(data, table):
     rows = [(f"2025-0{m}-{d:02}", "ab"[d % 2]) for m in (7, 8) for d in range(1, 32)]
     assert "warnings" not in data("drivers", table("day,shop", rows))

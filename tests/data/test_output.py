@@ -47,6 +47,11 @@ def test_the_chart_fits_the_shape(data, receipt, kind, columns, points, series):
     assert name in chart["caption"]
 
 
+def test_a_month_number_after_a_year_is_not_plotted(data, receipt):
+    name = receipt("SELECT year(order_date) y, month(order_date) m, count(*) FROM t GROUP BY ALL")
+    assert data("chart", name)["chart"]["title"] == "rows by y and m"
+
+
 def test_a_chart_has_the_receipts_numbers(data, suite, typed, receipt, sales):
     name = receipt(
         "SELECT region, sum(amount) - 50 * count(*) * 2 AS net FROM t GROUP BY 1 ORDER BY 1", sales
@@ -84,6 +89,7 @@ def test_the_tool_takes_what_its_schema_suggests(tool, table):
     rows = [(n % 2 == 0, n) for n in range(9)]
     tool("data_open", "only", path=str(table("promo,n", rows)))
     name = analyze("compare", metric="n", by="promo", a=True, b=False)["receipt"]
+    assert analyze("diff", old="t", key="promo, n")["key"] == ["promo", "n"]
     assert analyze("export", name)["receipt"] == name
     assert analyze("report", name)["receipts"] == analyze("report", receipt=name)["receipts"]
 

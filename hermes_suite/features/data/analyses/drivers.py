@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from ....core.errors import SuiteError
-from ....core.words import listed
+from ....core.words import counted, listed
 from .. import spellings
 from ..quoting import identifier
 from ..reading.report import Column
@@ -48,6 +48,7 @@ def drivers(
             "a count of distinct values. Use a sum, a count, an average or a ratio of sums."
         )
     remarks = [r for r in sides.remarks if not (measured.bottom and r.kind == "uneven")]
+    remarks += _empties(question)
     if not splits:
         summary = (
             f"{_movement(question, overall)} No column has groups on both sides to split it by."
@@ -154,6 +155,14 @@ def _cause(split: Split) -> str:
     parts = ", ".join(f"{heading.name} {_said(value)}" for heading, value in effects)
     lead = f"What stands out is {_part(split)}" if split.stands_out else "No group stands out"
     return f"By {split.column.name}: {parts}. {lead}."
+
+
+def _empties(q: Question) -> list[Remark]:
+    """Of an average, but not of one whose rows a CASE or FILTER chose."""
+    if not re.fullmatch(r'count\((?:\w+|"[^"]+")\)', q.metric.bottom):
+        return []
+    (empty,) = q.bench.one(f"SELECT count(*) - {q.metric.bottom} FROM {q.sides.rows}")
+    return [Remark("nulls", f"Left out as empty: {counted(empty, 'row')}.", (empty,))] * bool(empty)
 
 
 def _remarks(shown: Sequence[Split], unfit: Sequence[str]) -> list[Remark]:

@@ -1,10 +1,12 @@
 """The two periods or groups that an analysis sets against each other."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from ....core.errors import SuiteError
+from ....core.errors import SuiteError, UsageError
 from ....core.words import did_you_mean, listed
 from .. import periods, spellings
 from ..periods import Period
@@ -56,14 +58,14 @@ class Sides:
 
 def choose(bench: Workbench, by: str, a: str, b: str, where: str) -> Sides:
     """By default the first date column, and its last two whole months."""
-    dates = [column.name for column in bench.table.columns if column.is_time]
-    unit = by.lower() if by.lower() in periods.UNITS and dates and not bench.find(by) else ""
-    if not by and not dates:
+    is_unit = by.lower() in periods.UNITS and not bench.find(by)
+    unit, named = (by.lower(), "") if is_unit else ("", by)
+    if not (name := named or _calendar(bench)):
         raise SuiteError(
             "The table has no column of dates. Set by to a column, and a and b to two of its "
             "values."
         )
-    column = bench.column(by if by and not unit else dates[0])
+    column = bench.column(name)
     if column.doubt == "ambiguous":
         raise SuiteError(f'"{column.name}" is {column.note}.')
     a, b = a.strip(), b.strip()
@@ -126,18 +128,23 @@ def _latest(days: list[date], wanted: str) -> tuple[Period, Period]:
     )
 
 
+def _calendar(bench: Workbench) -> str:
+    """The first column of dates or, with none, one that is named for periods."""
+    named = filter(None, map(bench.find, ("date", "period", "month", "quarter", "year")))
+    return next((c.name for c in (*(c for c in bench.table.columns if c.is_time), *named)), "")
+
+
 def _groups(bench: Workbench, column: Column, a: str, b: str) -> Sides:
-    """One value alone is set against all the others."""
+    """One value alone is set against all the others, and one period against the one before."""
     name = identifier(column.name)
     tally = f"SELECT {name} AS v, count(*) AS n FROM t WHERE {name} IS NOT NULL GROUP BY 1"
     asked = f"lower(v::VARCHAR) IN ({literal(a.lower())}, {literal(b.lower())})"
     order = f"ORDER BY {asked} DESC, n DESC, v LIMIT {spellings.MOST_VALUES}"
     counts = dict(bench.rows(f"SELECT v::VARCHAR, n FROM ({tally}) {order}"))
-
-    is_dated = any(c.is_time for c in bench.table.columns)
+    timeline = _in_time_order(counts)
+    may_be_dates = _calendar(bench) not in ("", column.name) and not timeline
     are_periods = all(map(periods.is_period, filter(None, (a, b))))
-    has_periods = any(map(periods.is_period, list(counts)[:3]))
-    unknown = PeriodsMeantError if is_dated and are_periods and not has_periods else SuiteError
+    unknown = PeriodsMeantError if may_be_dates and are_periods else SuiteError
 
     def side(typed: str) -> Side:
         alike = [typed] if typed in counts else [v for v in counts if v.lower() == typed.lower()]
@@ -146,6 +153,9 @@ def _groups(bench: Workbench, column: Column, a: str, b: str) -> Sides:
             raise unknown(f'"{column.name}" has no value "{typed}".{hint}')
         return Side(alike[0], f"{name} = {literal(alike[0])}")
 
+    if len(timeline) > 1 and not (a and b):
+        place = timeline.index(side(a or b).label) if a or b else -1
+        a, b = (timeline[place - 1], timeline[place]) if place else timeline[:2]
     if not (a or b) and len(counts) != 2:
         raise unknown(f'Set a and b to two values of "{column.name}": {listed(counts)}.')
     if bool(a) == bool(b):
@@ -163,3 +173,12 @@ def _groups(bench: Workbench, column: Column, a: str, b: str) -> Sides:
         if {odd, usual} & {one.label, other.label}
     ]
     return Sides(column, one, other, remarks=remarks[:3])
+
+
+def _in_time_order(values: Iterable[str]) -> list[str]:
+    """Nothing unless all are periods, such as 2025 or 2025-03."""
+    with suppress(UsageError):
+        starts = {value: periods.parse(value).first for value in values}
+        if all(1800 < start.year < 2200 for start in starts.values()):
+            return sorted(starts, key=starts.__getitem__)
+    return []

@@ -68,7 +68,7 @@ def _placed(call: Call, table: str, parameters: Mapping[str, Parameter]) -> dict
 
 
 def _validated(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
-    """A model may write a year as a number, a group as true, or a list of one as that one."""
+    """A model may write a year as a number, a group as true, or a list as text."""
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 
     if unknown := given.keys() - parameters.keys():
@@ -79,7 +79,7 @@ def _validated(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) ->
     for name, value in given.items():
         kind = parameters[name].type
         if get_origin(kind) is list and isinstance(value, str):
-            value = value.replace(",", " ").split() if name == "receipts" else [value]
+            value = _as_list(name, value)
         if kind is str and isinstance(value, bool):
             value = str(value).lower()
         adapter = TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True))
@@ -88,6 +88,12 @@ def _validated(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) ->
         except ValidationError as error:
             raise ValueError(f"{name}: {error.errors()[0]['msg']}.") from error
     return arguments
+
+
+def _as_list(name: str, text: str) -> list[str]:
+    if name == "values":  # a spelling may hold a comma
+        return [text]
+    return re.split(r"[,\s]+" if name == "receipts" else r"\s*,\s*", text.strip())
 
 
 def _usage(chosen: Command, parameters: Mapping[str, Parameter]) -> str:

@@ -38,7 +38,8 @@ def chart_of(
     kinds = _kinds(shape, x, series, whole=not receipt.result["cut"])
     if not (kind := next((kind for kind in kinds if wanted.lower() in ("", kind)), None)):
         raise SuiteError(f"{receipt.id} does not fit a {wanted} chart. It fits: {listed(kinds)}.")
-    measures, groups = listed((f.name for f in shape.values), 3), [f.name for f in shape.labels]
+    measures = listed((f.name.replace("count_star()", "rows") for f in shape.values), 3)
+    groups = [field.name for field in shape.labels]
     by = f" by {' and '.join(groups[:2])}" * bool(groups)
     chart = Chart(kind=kind, title=title or receipt.result.get("title") or measures + by)
     notes = [f"Not shown: {listed((f.name for f in shape.left_out), 4)}."] * bool(shape.left_out)
@@ -156,7 +157,7 @@ def _kinds_for_numbers(x: Sequence[float], axis: Field, counted: bool) -> list[K
     """Whole numbers that lie close together are groups, such as stores or ratings."""
     if len(set(x)) < len(x):
         return ["scatter"]
-    are_groups = axis.type.endswith(("INT", "INTEGER")) and x[-1] - x[0] < 2 * len(x)
+    are_groups = axis.is_whole and x[-1] - x[0] < 2 * len(x)
     is_few = len(x) <= _MOST["column"]
     if counted and _bin_width(x):
         first: list[Kind] = (

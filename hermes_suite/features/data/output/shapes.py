@@ -15,7 +15,7 @@ from ..store import Receipt
 
 _PERIOD = re.compile(r"\d{4}(?:-(?:\d\d|Q\d)(?:-\d\d(?:[ T].*)?)?)?").fullmatch
 _UNIT = re.compile(r"(?i)(?:^|[\W_])(?:year|yr|quarter|month|week|day|hour|dow)(?:$|\W)").search
-_COMPARABLE = 20
+_COMPARABLE, _HIGHEST_CODE = 20, 100
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,10 @@ class Field:
     @property
     def is_number(self) -> bool:
         return Column(self.name, self.type).is_number
+
+    @property
+    def is_whole(self) -> bool:
+        return self.type.endswith(("INT", "INTEGER"))
 
     @cached_property
     def is_time(self) -> bool:
@@ -92,6 +96,8 @@ def of(receipt: Receipt, wanted: Sequence[str] = ()) -> Shape:
     ]
     if not labels and len(measures) > 1 and len(fields[0].cells) > 1:
         labels, measures = measures[:1], measures[1:]
+    if len(measures) > 1 and _completes(labels, measures[0]):
+        labels, measures = [*labels, measures[0]], measures[1:]
     chosen = [by_name[name.lower()] for name in wanted] or measures
     if not (sound := [field for field in chosen if not field.invented]):
         raise SuiteError(
@@ -105,6 +111,16 @@ def of(receipt: Receipt, wanted: Sequence[str] = ()) -> Shape:
             f for f in sound if sound[0].size / _COMPARABLE <= f.size <= sound[0].size * _COMPARABLE
         ]
     return Shape(labels, sound, [field for field in chosen if field not in sound])
+
+
+def _completes(labels: Sequence[Field], field: Field) -> bool:
+    """Whether it takes this whole number to tell the rows apart, as with a month after a year."""
+
+    def tell_apart(*fields: Field) -> bool:
+        return len(set(zip(*(f.labels for f in fields), strict=True))) == len(field.cells)
+
+    is_code = field.is_whole and not field.is_count and field.size <= _HIGHEST_CODE
+    return bool(labels) and is_code and not tell_apart(*labels) and tell_apart(*labels, field)
 
 
 def _fields(receipt: Receipt) -> list[Field]:
