@@ -14,13 +14,17 @@ NEWER_PYTHON ?= $(firstword $(foreach version,3.14 3.13 3.12 3.11,$(shell $(UV) 
 PACKAGES := ui/node_modules/.package-lock.json
 FOR_BROWSER := $(if $(shell command -v npm),$(PACKAGES))
 
+# Habits trains in an environment of its own. To spare a download of CUDA, name a CPU build here.
+TORCH ?= torch==2.13.0
+TRAINER := TRAINER_PYTHON=$(abspath $(VENV))/train/bin/python
+
 .PHONY: demo test lint bench ui
 
 demo: $(VENV)/hermes/ready
 	@$(BIN)/python . demo $(if $(UI),--ui)
 
-test: $(VENV)/hermes/ready $(VENV)/newer/ready $(FOR_BROWSER)
-	NEWER_HERMES_PYTHON=$(abspath $(VENV))/newer/bin/python $(BIN)/pytest tests $(ARGS)
+test: $(VENV)/hermes/ready $(VENV)/newer/ready $(VENV)/train/ready $(FOR_BROWSER)
+	$(TRAINER) NEWER_HERMES_PYTHON=$(abspath $(VENV))/newer/bin/python $(BIN)/pytest tests $(ARGS)
 
 lint: $(VENV)/hermes/ready $(PACKAGES)
 	$(BIN)/ruff check .
@@ -29,8 +33,8 @@ lint: $(VENV)/hermes/ready $(PACKAGES)
 	$(BIN)/lint-imports
 	npm --prefix ui run --silent lint
 
-bench: $(VENV)/hermes/ready $(FOR_BROWSER)
-	$(BIN)/python -m bench $(if $(CASES),--cases $(CASES)) $(ARGS)
+bench: $(VENV)/hermes/ready $(VENV)/train/ready $(FOR_BROWSER)
+	$(TRAINER) $(BIN)/python -m bench $(if $(CASES),--cases $(CASES)) $(ARGS)
 
 ui: $(PACKAGES)
 	npm --prefix ui run --silent build
@@ -46,10 +50,18 @@ $(UV):
 # Hermes 0.19 does not run on Python 3.14; uv fetches an older one if the machine has none.
 $(VENV)/hermes/ready: pyproject.toml | $(UV)
 	$(UV) venv --quiet --clear --no-project --python '>=3.11,<3.14' $(@D)
-	$(UV) pip install --quiet --compile-bytecode --python $(@D) -r pyproject.toml --group dev
+	$(UV) pip install --quiet --compile-bytecode --python $(@D) -r pyproject.toml --extra decisions --group dev
 	touch $@
 
 $(VENV)/newer/ready: pyproject.toml | $(UV)
 	$(UV) venv --quiet --clear --no-project --python '$(NEWER_PYTHON)' $(@D)
-	$(UV) pip install --quiet --compile-bytecode --python $(@D) -r pyproject.toml $(NEWER_HERMES) aiohttp
+	$(UV) pip install --quiet --compile-bytecode --python $(@D) -r pyproject.toml --extra decisions $(NEWER_HERMES) aiohttp
+	touch $@
+
+# With pip, which unlike uv takes a wheel that the machine's own settings point to.
+$(VENV)/train/ready:
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet '$(TORCH)'
+	$(@D)/bin/pip install --quiet 'transformers>=4.56,<6' 'peft>=0.17,<1'
+	$(@D)/bin/python -c "import huggingface_hub as hub; hub.snapshot_download('HuggingFaceTB/SmolLM2-135M-Instruct', allow_patterns=['*.json', '*.txt', '*.safetensors'])"
 	touch $@

@@ -16,6 +16,7 @@ provides_tools:
   - kata_run
   - audit
   - focus
+  - decide
 provides_hooks:
   - pre_llm_call
   - pre_tool_call
@@ -191,3 +192,91 @@ config_schema:
     type: int
     default: 200000
     description: How many tokens one run may take.
+  habits:
+    type: bool
+    default: false
+    description: Learn how you want things done, and forget on request.
+  habits_tokens:
+    type: int
+    default: 200
+    description: The most that habits may add to one message.
+  habits_daily_training:
+    type: bool
+    default: false
+    description: Train once a day, if there is something new.
+  habits_local_seconds:
+    type: int
+    default: 3
+    description: How long a turn waits for the local model.
+  decisions:
+    type: bool
+    default: false
+    description: Make a turn's small judgements on this machine.
+  decisions_routing:
+    type: str
+    default: "shadow"
+    description: "Send easy turns to a cheaper model: off, shadow or live."
+  decisions_skills:
+    type: str
+    default: "shadow"
+    description: "Suggest the skills that fit a request: off, shadow or live."
+  decisions_screening:
+    type: str
+    default: "shadow"
+    description: "Withhold retrieved text that gives orders to the AI: off, shadow or live."
+  decisions_relevance:
+    type: str
+    default: "shadow"
+    description: "Drop search results that have nothing to do with the query: off, shadow or live."
+  decisions_compaction:
+    type: str
+    default: "off"
+    description: "Shorten old tool results in long conversations: off, shadow or live."
+  decisions_actions:
+    type: str
+    default: "shadow"
+    description: "Suggest the next element to click: off, shadow or live."
+  decisions_supervision:
+    type: str
+    default: "shadow"
+    description: "Nudge, then stop, a delegated run that goes in circles: off, shadow or live."
+  decisions_cheap_models:
+    type: list
+    default: []
+    description: Models of the same provider for easy turns, cheapest first.
+  decisions_routing_tokens:
+    type: int
+    default: 48000
+    description: The size of context above which no turn is rerouted.
+  decisions_backend:
+    type: str
+    default: "local"
+    description: "Who judges: local, hermes or jev."
+  decisions_jev_url:
+    type: str
+    default: ""
+    description: The full address of a service with Jev's protocol.
+  decisions_jev_model:
+    type: str
+    default: "jev-latest"
+    description: The model to ask there.
+  decisions_private_profiles:
+    type: list
+    default: []
+    description: Profiles that are judged locally, whatever the back end.
+  decisions_turn_requests:
+    type: int
+    default: 6
+    description: The most remote requests in one turn.
+  decisions_day_requests:
+    type: int
+    default: 500
+    description: The most remote requests in one day.
+  decisions_at_once:
+    type: int
+    default: 2
+    description: The most remote requests under way at one time.
+  decisions_model_folder:
+    type: str
+    default: ""
+    description: A copy of the embedding model, in place of the download.

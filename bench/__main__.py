@@ -1,4 +1,4 @@
-"""Runs every benchmark. The accuracy ones need a folder of labelled cases."""
+"""Runs the benchmarks. Those of accuracy need a folder of labelled cases."""
 
 import argparse
 import os
@@ -11,49 +11,76 @@ import duckdb
 from . import (
     analysis,
     audit,
+    canvas,
     checkpoints,
     claims,
+    decisions,
     focus,
+    habits,
     host,
     kata,
     kata_traces,
     large_csv,
     sync,
     tables,
+    ui,
 )
 from .orders import write_orders
 
+
+def _data(options):
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "orders.csv")
+        write_orders(file, options.rows)
+        yield from large_csv.measure(file, options.rounds)
+        yield from analysis.measure(file, options.rounds)
+
+
+def _checkpoints(options):
+    yield from checkpoints.measure_in_process()
+    yield from checkpoints.measure_cold(options.rounds)
+
+
+def _habits(options):
+    yield from habits.measure_extraction(verbose=options.verbose)
+    yield from habits.measure_cost()
+
+
+ALONE = {
+    "host": lambda options: host.measure(),
+    "checkpoints": _checkpoints,
+    "sync": lambda options: sync.measure(options.rounds),
+    "canvas": lambda options: canvas.measure(),
+    "data": _data,
+    "kata": lambda options: kata.measure(options.rounds),
+    "audit": lambda options: audit.measure(options.rounds),
+    "focus": lambda options: focus.measure(options.verbose),
+    "habits": _habits,
+    "training": lambda options: habits.measure_training(os.environ["TRAINER_PYTHON"]),
+    "decisions": lambda options: decisions.measure(options.cases),
+    "ui": lambda options: ui.measure(),
+}
+WITH_CASES = {
+    "writes": lambda options: canvas.measure_writes(options.cases / "writes.json"),
+    "tables": lambda options: tables.measure(options.cases / "tables", options.verbose),
+    "claims": lambda options: claims.measure(options.cases / "claims", options.verbose),
+    "traces": lambda options: kata_traces.measure(options.cases / "traces", options.verbose),
+    "papers": lambda options: audit.measure_cases(options.cases, options.rounds),
+}
+
 parser = argparse.ArgumentParser(prog="python -m bench")
+parser.add_argument("names", nargs="*", help=f"of {', '.join(ALONE | WITH_CASES)}; by default all")
 parser.add_argument("--rows", type=int, default=10_000_000, help="rows in the large CSV file")
 parser.add_argument("--rounds", type=int, default=3, help="rounds to take the median of")
 parser.add_argument("--cases", type=Path, help="a folder that holds the labelled cases")
 parser.add_argument("--verbose", action="store_true", help="print each case that goes wrong")
-options = parser.parse_args()
-
-
-def report(title, figures):
-    print(f"\n{title:<36}{'suite':>7}{'':8}{'baseline':<16}target")
-    for figure in figures:
-        print(figure, flush=True)
-
+given = parser.parse_args()
+possible = ALONE | WITH_CASES if given.cases else ALONE
+if impossible := set(given.names) - possible.keys():
+    parser.error(f"unknown, or in need of --cases: {', '.join(impossible)}")
 
 print(f"{os.cpu_count()} cores, Python {platform.python_version()}, DuckDB {duckdb.__version__}")
-report("Cost to Hermes", host.measure())
-report("checkpoints: a turn's view", checkpoints.measure_in_process())
-report("checkpoints: cold commands", checkpoints.measure_cold(options.rounds))
-report("sync", sync.measure(options.rounds))
-report("kata", kata.measure(options.rounds))
-report("audit", audit.measure(options.rounds))
-report("focus", focus.measure(options.verbose))
-with tempfile.TemporaryDirectory() as folder:
-    file = Path(folder, "orders.csv")
-    write_orders(file, options.rows)
-    report(f"data: CSV of {options.rows:,} rows", large_csv.measure(file, options.rounds))
-    report("data: analyses of that file", analysis.measure(file, options.rounds))
-if options.cases:
-    report("kata: traces", kata_traces.measure(options.cases / "traces", options.verbose))
-    report("audit: real cases", audit.measure_cases(options.cases, options.rounds))
-    report("data: real tables", tables.measure(options.cases / "tables", options.verbose))
-    report("data: number check", claims.measure(options.cases / "claims", options.verbose))
-else:
-    print("\nAccuracy was not measured. For that: make bench CASES=FOLDER")
+for name in given.names or possible:
+    print(f"\n{name:<36}{'suite':>7}{'':8}{'baseline':<16}target")
+    for figure in possible[name](given):
+        print(figure, flush=True)

@@ -37,7 +37,7 @@
   });
 
   // src/hosts/dashboard.tsx
-  var import_react49 = __toESM(require_dashboard_react(), 1);
+  var import_react51 = __toESM(require_dashboard_react(), 1);
 
   // src/api/client.ts
   var Client = class {
@@ -94,7 +94,7 @@
   }
 
   // src/shell/App.tsx
-  var import_react48 = __toESM(require_dashboard_react(), 1);
+  var import_react50 = __toESM(require_dashboard_react(), 1);
 
   // src/api/actions.tsx
   var import_react17 = __toESM(require_dashboard_react(), 1);
@@ -2517,13 +2517,167 @@ ${part}`;
   }
   var data = { name: "data", title: "Data", Body: Data };
 
+  // src/views/decisions/Trial.tsx
+  var import_react38 = __toESM(require_dashboard_react(), 1);
+  function Trial() {
+    let act = useAct(), [found, setFound] = (0, import_react38.useState)(), quiet = { quiet: !0 };
+    async function judge(text) {
+      let orders = { kind: "screen", question: "", text }, [route2, fit, screen] = await Promise.all([
+        act("decisions route", { text }, quiet),
+        act("decisions skill", { text }, quiet),
+        act("decisions ask", orders, quiet)
+      ]), passage = screen?.passages[0];
+      if (!(!route2 || !fit || !passage))
+        return setFound({
+          Text: text,
+          Model: `${route2.model || "The default"}: ${route2.why}`,
+          Skills: fit.skills.join(", ") || "None fits",
+          "Orders the AI": passage.flagged ? `Yes: ${passage.why}` : "No"
+        }), !0;
+    }
+    let facts = Object.entries(found ?? {}).map(([name, said]) => [
+      name,
+      /* @__PURE__ */ jsx(Text, { children: said }, name)
+    ]);
+    return /* @__PURE__ */ jsxs(Section, { title: "Try it", children: [
+      /* @__PURE__ */ jsx(Entry, { label: "A request or a passage", verb: "Judge", onSubmit: judge }),
+      found && /* @__PURE__ */ jsx(Facts, { of: Object.fromEntries(facts) })
+    ] });
+  }
+
+  // src/views/decisions/Uses.tsx
+  var MODES = [
+    ["off", "Off"],
+    ["shadow", "Shadow"],
+    ["live", "Live"]
+  ];
+  function Uses({ uses, cheap_models }) {
+    let act = useAct();
+    return /* @__PURE__ */ jsxs(Section, { title: "Uses", children: [
+      /* @__PURE__ */ jsx("p", { className: "muted", children: "In shadow, a use changes nothing and only logs what it would do." }),
+      /* @__PURE__ */ jsx("div", { className: "decisions-uses", children: uses.map((use) => /* @__PURE__ */ jsxs(
+        Card,
+        {
+          title: sentence(use.use).replace(/\.$/, ""),
+          aside: /* @__PURE__ */ jsx(
+            Choice,
+            {
+              label: `Mode of ${use.use}`,
+              value: use.mode,
+              options: MODES,
+              onChange: (mode) => act("decisions mode", { use: use.use, mode }, { quiet: !0 })
+            }
+          ),
+          children: [
+            /* @__PURE__ */ jsxs("p", { className: "muted", children: [
+              use.purpose,
+              "."
+            ] }),
+            /* @__PURE__ */ jsx(Account, { use, verb: "Would have acted", ...use.shadow }),
+            /* @__PURE__ */ jsx(Account, { use, verb: "Acted", ...use.live }),
+            use.use === "compaction" && /* @__PURE__ */ jsx("p", { className: "muted small", children: "Off by default: it can lose what is needed later." }),
+            use.use === "routing" && /* @__PURE__ */ jsx(CheapModels, { models: cheap_models })
+          ]
+        },
+        use.use
+      )) })
+    ] });
+  }
+  function Account(props) {
+    let { use, verb, decisions: decisions2, acts, tokens, compared, followed } = props;
+    if (!decisions2) return null;
+    let share = `${verb} on ${number(acts)} of ${number(decisions2)}`, fate = use.use === "routing" ? "moved to a cheaper model" : "left out", facts = [
+      share,
+      tokens && `${counted(tokens, "token")} ${fate}`,
+      compared && `the agent picked the same in ${number(followed)}`
+    ];
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(Meter, { label: share, of: decisions2, parts: [["busy", acts]] }),
+      /* @__PURE__ */ jsx("p", { children: facts.filter(Boolean).join(" · ") })
+    ] });
+  }
+  function CheapModels({ models }) {
+    let act = useAct(), set = (text) => act("decisions cheap", { models: text.split(",") }, { quiet: !0 });
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsxs("p", { className: "small", children: [
+        models.length ? "Easy turns: " : "No cheap model yet. For example: ",
+        /* @__PURE__ */ jsx("code", { children: models.join(", ") || "small-model window=128k tools" })
+      ] }),
+      /* @__PURE__ */ jsx(Entry, { label: "Cheap models", verb: "Set", onSubmit: set })
+    ] });
+  }
+
+  // src/views/decisions/index.tsx
+  var JUDGES = { local: "This machine", hermes: "Your model", jev: "Jev" };
+  function Decisions() {
+    let query = useCommand("decisions report");
+    return /* @__PURE__ */ jsx(Loaded, { query, children: (report) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(Overview2, { ...report }),
+      /* @__PURE__ */ jsx(Uses, { ...report }),
+      /* @__PURE__ */ jsx(Trial, {}),
+      /* @__PURE__ */ jsx(Log, {})
+    ] }) });
+  }
+  function Overview2({ uses, backend, sent, days, model_ready }) {
+    let act = useAct(), made = uses.reduce((sum, { shadow, live }) => sum + shadow.decisions + live.decisions, 0), goLocal = () => act("decisions backend", { name: "local" }, { done: "Nothing is sent." }), setUp = () => act("decisions setup", {}, { verb: "Set up", done: "The model is ready." });
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(
+        Tiles,
+        {
+          tiles: [
+            { label: "Judged by", value: JUDGES[backend] ?? backend },
+            { label: `Decisions in ${days} days`, value: number(made) },
+            { label: "Requests sent away", value: number(sent.requests) }
+          ]
+        }
+      ),
+      backend !== "local" && /* @__PURE__ */ jsxs("div", { className: "notice warn", children: [
+        /* @__PURE__ */ jsxs("p", { children: [
+          "Text leaves this machine, also in shadow: ",
+          number(sent.today),
+          " of",
+          " ",
+          number(sent.daily_budget),
+          " requests today."
+        ] }),
+        /* @__PURE__ */ jsx(Button, { onClick: goLocal, children: "Judge locally" })
+      ] }),
+      !model_ready && /* @__PURE__ */ jsxs("div", { className: "notice warn", children: [
+        /* @__PURE__ */ jsx("p", { children: "Without the local model, only words are matched, which misses paraphrases." }),
+        /* @__PURE__ */ jsx(Button, { onClick: setUp, children: "Set up the model" })
+      ] })
+    ] });
+  }
+  function Log() {
+    let query = useCommand("decisions log", { last: 200 }), row = ({ at, use, mode, source, outcome, why }) => [
+      `${new Date(at * 1e3).toLocaleDateString()} ${clock(at)}`,
+      use,
+      outcome,
+      why,
+      mode,
+      source
+    ];
+    return /* @__PURE__ */ jsxs(Section, { title: "Log", children: [
+      /* @__PURE__ */ jsx("p", { className: "muted", children: "It holds none of the text that was judged." }),
+      /* @__PURE__ */ jsx(Loaded, { query, children: ({ entries }) => entries.length > 0 && /* @__PURE__ */ jsx(
+        Table,
+        {
+          label: "Latest decisions",
+          columns: ["When", "Use", "Outcome", "Why", "Mode", "By"],
+          rows: entries.map(row)
+        }
+      ) })
+    ] });
+  }
+  var decisions = { name: "decisions", title: "Decisions", Body: Decisions };
+
   // src/views/focus/index.tsx
-  var import_react40 = __toESM(require_dashboard_react(), 1);
+  var import_react41 = __toESM(require_dashboard_react(), 1);
 
   // src/views/focus/Goals.tsx
-  var import_react38 = __toESM(require_dashboard_react(), 1);
+  var import_react39 = __toESM(require_dashboard_react(), 1);
   function Goals({ goals, now, snoozed_until: until, model }) {
-    let act = useAct(), [editing, setEditing] = (0, import_react38.useState)(!1), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
+    let act = useAct(), [editing, setEditing] = (0, import_react39.useState)(!1), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -2597,7 +2751,7 @@ ${part}`;
   }
 
   // src/views/focus/Queue.tsx
-  var import_react39 = __toESM(require_dashboard_react(), 1);
+  var import_react40 = __toESM(require_dashboard_react(), 1);
   var STATES = {
     needs_you: ["warn", "needs you"],
     parked: ["plain", "parked"],
@@ -2634,7 +2788,7 @@ ${part}`;
     return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
   }
   function Parked({ id, at, text, state, note }) {
-    let act = useAct(), [whole, setWhole] = (0, import_react39.useState)(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state];
+    let act = useAct(), [whole, setWhole] = (0, import_react40.useState)(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state];
     return /* @__PURE__ */ jsxs("article", { className: "card stack close", "aria-label": text, children: [
       /* @__PURE__ */ jsx(Text, { children: text }),
       note && /* @__PURE__ */ jsx("div", { className: "muted", children: /* @__PURE__ */ jsx(Text, { children: full?.note ?? note }) }),
@@ -2676,7 +2830,7 @@ ${part}`;
     ] }) });
   }
   function Week() {
-    let act = useAct(), [back, setBack] = (0, import_react40.useState)(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
+    let act = useAct(), [back, setBack] = (0, import_react41.useState)(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
     return /* @__PURE__ */ jsx(
       Section,
       {
@@ -2707,8 +2861,8 @@ ${part}`;
   }
   var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2 };
 
-  // src/views/home/index.tsx
-  var import_react43 = __toESM(require_dashboard_react(), 1);
+  // src/views/habits/index.tsx
+  var import_react42 = __toESM(require_dashboard_react(), 1);
 
   // src/views/inbox.tsx
   var useInbox = () => useCommand("inbox");
@@ -2735,14 +2889,282 @@ ${part}`;
     ] });
   }
 
+  // src/views/habits/habit.ts
+  var TONES3 = {
+    proposed: "busy",
+    active: "good",
+    weakened: "warn",
+    removed: "plain",
+    declined: "plain"
+  }, percent = (share) => `${Math.round(share * 100)}%`, followedIn = ({ followed, broken }) => followed + broken > 0 && `${followed} of ${followed + broken} checked`;
+
+  // src/views/habits/Detail.tsx
+  var WHY_NOT_SENT = {
+    weakened: "You have contradicted it, so the agent is no longer told.",
+    removed: "A sync or a restore took it away, so the agent is no longer told.",
+    declined: "It came from elsewhere, and you declined it on this machine."
+  };
+  function Detail2({ id }) {
+    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(Standing, { ...habit }),
+      /* @__PURE__ */ jsx(Evidence2, { ...habit }),
+      /* @__PURE__ */ jsx(Probes, { ...habit }),
+      /* @__PURE__ */ jsx(Wording, { ...habit }, habit.statement + habit.project)
+    ] }) });
+  }
+  function Standing(habit) {
+    let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(({ request }) => request.habit === habit.id), facts = /* @__PURE__ */ jsx(
+      Facts,
+      {
+        of: {
+          Applies: habit.scope,
+          Strength: percent(habit.strength),
+          Applied: !item && `in ${counted(habit.applied, "turn")}`,
+          Followed: followedIn(habit),
+          Stopped: habit.caught > 0 && counted(habit.caught, "command"),
+          "Said again": habit.repeated > 0 && counted(habit.repeated, "time"),
+          "Learnt by": habit.versions.map((number2) => `v${number2}`).join(", ")
+        }
+      }
+    );
+    if (item)
+      return /* @__PURE__ */ jsx(Decision, { item, title: habit.statement, children: facts }, item.id);
+    let forget = () => act("habits forget", given, { verb: "Forget" });
+    return /* @__PURE__ */ jsxs(Section, { title: habit.statement, aside: /* @__PURE__ */ jsx(Button, { onClick: forget, children: "Forget" }), children: [
+      WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs("div", { className: "notice warn", children: [
+        /* @__PURE__ */ jsx("p", { children: WHY_NOT_SENT[habit.state] }),
+        /* @__PURE__ */ jsx(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
+      ] }),
+      facts
+    ] });
+  }
+  function Evidence2({ evidence }) {
+    return /* @__PURE__ */ jsxs(Section, { title: "Evidence", children: [
+      evidence.length === 0 && /* @__PURE__ */ jsx("p", { className: "muted", children: "None in this machine's conversations." }),
+      evidence.toReversed().map(({ mark, kind, against, quote, request, at }) => /* @__PURE__ */ jsxs("div", { className: "card stack close", children: [
+        /* @__PURE__ */ jsxs("span", { className: "row spread muted small", children: [
+          /* @__PURE__ */ jsx(Badge, { tone: against ? "warn" : "plain", children: against ? "against it" : kind }),
+          /* @__PURE__ */ jsx(Ago, { time: at })
+        ] }),
+        /* @__PURE__ */ jsx(Text, { children: quote }),
+        request && /* @__PURE__ */ jsxs("span", { className: "muted small", children: [
+          "After: ",
+          request
+        ] })
+      ] }, mark))
+    ] });
+  }
+  function Probes({ probes }) {
+    return /* @__PURE__ */ jsx(Section, { title: "Probes", children: /* @__PURE__ */ jsx("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs("li", { className: "row spread", children: [
+      /* @__PURE__ */ jsx("span", { dir: "auto", children: request }),
+      /* @__PURE__ */ jsxs(Badge, { tone: passes ? applies ? "good" : "plain" : "bad", children: [
+        applies === passes ? "sent" : "not sent",
+        !passes && ", wrongly"
+      ] })
+    ] }, request)) }) });
+  }
+  function Wording({ id, statement, project }) {
+    let act = useAct();
+    return /* @__PURE__ */ jsxs("details", { children: [
+      /* @__PURE__ */ jsx("summary", { children: "Change its words or scope" }),
+      /* @__PURE__ */ jsx(
+        Form,
+        {
+          verb: "Save and approve",
+          fields: {
+            text: { label: "What the agent is told", value: statement, required: !0 },
+            project: { label: "Project, or empty for everywhere", value: project }
+          },
+          onSubmit: (values) => act("habits edit", { habit: id, ...values, everywhere: !values.project })
+        }
+      )
+    ] });
+  }
+
+  // src/views/home/Jobs.tsx
+  var isRunning = ({ state }) => state === "starting" || state === "running";
+  function Jobs() {
+    let act = useAct(), all = useCommand("jobs").data?.jobs ?? [], isLast = (job) => job === all.find((j) => j.feature === job.feature && j.name === job.name), jobs = all.filter(
+      (job) => isRunning(job) || ["failed", "crashed"].includes(job.state) && isLast(job)
+    );
+    return jobs.length ? /* @__PURE__ */ jsx(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
+      /* @__PURE__ */ jsxs("p", { children: [
+        /* @__PURE__ */ jsx("b", { children: sentence(`${job.feature} ${job.name}`) }),
+        ", started ",
+        /* @__PURE__ */ jsx(Ago, { time: job.at }),
+        job.detail && `: ${job.detail}`
+      ] }),
+      isRunning(job) ? /* @__PURE__ */ jsx(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx(Badge, { children: job.state })
+    ] }, job.id)) }) : null;
+  }
+
+  // src/views/habits/LocalModel.tsx
+  var FALLBACKS = ["doubt", "error", "timeout", "starting", "not live"], nameOf = (number2) => number2 ? `v${number2}` : "the base model";
+  function LocalModel() {
+    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("habits status"), children: (status) => status.trainer ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(Training, { ...status }),
+      /* @__PURE__ */ jsx(Jobs, {}),
+      status.version > 0 && /* @__PURE__ */ jsx(Routes, { ...status }),
+      /* @__PURE__ */ jsx(Versions2, {})
+    ] }) : /* @__PURE__ */ jsxs(Empty, { title: "No trainer is set up", children: [
+      /* @__PURE__ */ jsx("p", { children: "Habits work without one. With one, a small model on this machine can take over routine commands. This says what to install:" }),
+      /* @__PURE__ */ jsx(Code, { children: "hermes suite habits train" })
+    ] }) });
+  }
+  function Training({ version, untrained, outcomes, resting, failure }) {
+    let act = useAct(), fallbacks = FALLBACKS.reduce((sum, name) => sum + (outcomes[name] ?? 0), 0);
+    return /* @__PURE__ */ jsxs(
+      Section,
+      {
+        title: "Training",
+        aside: /* @__PURE__ */ jsx(Button, { onClick: () => act("habits train"), children: "Train now" }),
+        children: [
+          /* @__PURE__ */ jsx(
+            Tiles,
+            {
+              tiles: [
+                { label: "In use", value: version ? `v${version}` : "none" },
+                { label: "Not yet trained on", value: counted(untrained, "turn") },
+                { label: "Answered locally", value: String(outcomes.live ?? 0) },
+                { label: "Fell back", value: String(fallbacks) }
+              ]
+            }
+          ),
+          failure && /* @__PURE__ */ jsx(Failure, { message: failure }),
+          resting && /* @__PURE__ */ jsx("p", { className: "notice warn", children: "It rests, since a habit that it learnt has changed." })
+        ]
+      }
+    );
+  }
+  function Routes({ routes }) {
+    let items = useInbox().data?.items ?? [], rows = routes.map(({ kind, live, tried, agreed, answered }) => [
+      kind,
+      live ? "live" : "shadow",
+      `${agreed} of ${tried}`,
+      answered
+    ]);
+    return /* @__PURE__ */ jsxs(Section, { title: "Tasks", children: [
+      items.filter(({ feature, request }) => feature === "habits" && "kind" in request).map((item) => /* @__PURE__ */ jsx(Decision, { item }, item.id)),
+      /* @__PURE__ */ jsx(Table, { label: "Tasks", columns: ["Command", "Route", "Agreed", "Answered"], rows })
+    ] });
+  }
+  function Versions2() {
+    let { versions = [], current = 0 } = useCommand("habits versions").data ?? {}, losses = versions[0]?.report.losses;
+    return losses ? /* @__PURE__ */ jsxs(Section, { title: "Versions", children: [
+      versions.map((version) => /* @__PURE__ */ jsx(VersionCard, { ...version, inUse: version.number === current }, version.number)),
+      /* @__PURE__ */ jsx(
+        Chart,
+        {
+          chart: {
+            kind: "line",
+            title: "Loss through the latest training",
+            x: losses.map((_, step) => Math.round(100 * (step + 1) / losses.length)),
+            x_label: "% done",
+            series: [{ name: "loss", values: losses }]
+          }
+        }
+      )
+    ] }) : null;
+  }
+  function VersionCard({
+    number: number2,
+    parent,
+    at,
+    kinds,
+    refusal,
+    report,
+    inUse
+  }) {
+    let act = useAct(), version = `v${number2}`, score = (name) => `${percent(report.scores[name])}, from ${percent(report.parent_scores[name])}`, aside = refusal ? /* @__PURE__ */ jsx(Badge, { tone: "warn", children: "refused" }) : /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      inUse && /* @__PURE__ */ jsx(Badge, { tone: "good", children: "in use" }),
+      /* @__PURE__ */ jsx(Button, { onClick: () => act("habits rollback", inUse ? {} : { version }, { verb: "Go ahead" }), children: inUse ? "Roll back" : "Use this" }),
+      /* @__PURE__ */ jsx(Button, { onClick: () => act("habits export", { version }, { download: `habits-${version}.zip`, done: "Saved." }), children: "Export" })
+    ] });
+    return /* @__PURE__ */ jsx(Card, { title: `${version}, after ${nameOf(parent)}`, aside, children: /* @__PURE__ */ jsx(
+      Facts,
+      {
+        of: {
+          Trained: /* @__PURE__ */ jsx(Ago, { time: at }),
+          Refused: refusal,
+          Tasks: Object.keys(kinds).join(", "),
+          "Unseen probes": score("habits"),
+          "Left alone": score("restraint"),
+          "General questions": score("knowledge")
+        }
+      }
+    ) });
+  }
+
+  // src/views/habits/index.tsx
+  var TABS3 = [
+    { name: "learnt", title: "Learnt" },
+    { name: "model", title: "Local model" }
+  ];
+  function Habits() {
+    let [tab, setTab] = (0, import_react42.useState)("learnt");
+    return /* @__PURE__ */ jsx(Tabs, { label: "Parts of Habits", tabs: TABS3, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx(Learnt, {}) : /* @__PURE__ */ jsx(LocalModel, {}) });
+  }
+  var groupOf = ({ state }) => state === "proposed" ? "Proposed" : "Decided";
+  function Learnt() {
+    let [open, setOpen] = (0, import_react42.useState)(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open), shown = opened ?? habits2[0];
+    return /* @__PURE__ */ jsxs(
+      Split,
+      {
+        open: opened?.id,
+        onClose: () => setOpen(void 0),
+        detail: shown && /* @__PURE__ */ jsx(Detail2, { id: shown.id }, shown.id),
+        children: [
+          /* @__PURE__ */ jsx(Commands3, {}),
+          /* @__PURE__ */ jsx(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsx(
+            List,
+            {
+              label: "Habits",
+              items: habits2,
+              id: ({ id }) => id,
+              group: groupOf,
+              current: shown.id,
+              onOpen: setOpen,
+              children: (habit) => /* @__PURE__ */ jsx(Line2, { ...habit })
+            }
+          ) : /* @__PURE__ */ jsx(Empty, { title: "No habits yet", children: /* @__PURE__ */ jsx("p", { children: "When you correct the agent, or say how you want things done, it shows here." }) }) })
+        ]
+      }
+    );
+  }
+  function Commands3() {
+    let act = useAct(), done = ({ proposals }) => `${counted(proposals.length, "habit")} proposed.`;
+    return /* @__PURE__ */ jsxs("div", { className: "row", children: [
+      /* @__PURE__ */ jsx(Button, { onClick: () => act("habits refresh", {}, { done }), children: "Look for habits" }),
+      /* @__PURE__ */ jsx(Entry, { label: "State a habit", verb: "Add", onSubmit: (text) => act("habits add", { text }) })
+    ] });
+  }
+  function Line2(habit) {
+    let followed = followedIn(habit);
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx("b", { dir: "auto", children: habit.statement }),
+      /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
+        /* @__PURE__ */ jsxs("span", { className: "muted small", children: [
+          habit.scope,
+          habit.applied > 0 && ` · applied in ${counted(habit.applied, "turn")}`,
+          followed && ` · followed in ${followed}`
+        ] }),
+        /* @__PURE__ */ jsx(Badge, { tone: TONES3[habit.state], children: habit.state })
+      ] })
+    ] });
+  }
+  var habits = { name: "habits", title: "Habits", Body: Habits };
+
+  // src/views/home/index.tsx
+  var import_react45 = __toESM(require_dashboard_react(), 1);
+
   // src/views/view.ts
-  var import_react41 = __toESM(require_dashboard_react(), 1), Navigation = (0, import_react41.createContext)(() => {
-  }), useOpenView = () => (0, import_react41.useContext)(Navigation);
+  var import_react43 = __toESM(require_dashboard_react(), 1), Navigation = (0, import_react43.createContext)(() => {
+  }), useOpenView = () => (0, import_react43.useContext)(Navigation);
 
   // src/views/home/Features.tsx
-  var import_react42 = __toESM(require_dashboard_react(), 1);
+  var import_react44 = __toESM(require_dashboard_react(), 1);
   function Features() {
-    let status = useCommand("status"), [asked, setAsked] = (0, import_react42.useState)(0);
+    let status = useCommand("status"), [asked, setAsked] = (0, import_react44.useState)(0);
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -2778,27 +3200,10 @@ ${part}`;
     return /* @__PURE__ */ jsx(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx(Checks, { checks }) });
   }
 
-  // src/views/home/Jobs.tsx
-  var isRunning = ({ state }) => state === "starting" || state === "running";
-  function Jobs() {
-    let act = useAct(), all = useCommand("jobs").data?.jobs ?? [], isLast = (job) => job === all.find((j) => j.feature === job.feature && j.name === job.name), jobs = all.filter(
-      (job) => isRunning(job) || ["failed", "crashed"].includes(job.state) && isLast(job)
-    );
-    return jobs.length ? /* @__PURE__ */ jsx(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
-      /* @__PURE__ */ jsxs("p", { children: [
-        /* @__PURE__ */ jsx("b", { children: sentence(`${job.feature} ${job.name}`) }),
-        ", started ",
-        /* @__PURE__ */ jsx(Ago, { time: job.at }),
-        job.detail && `: ${job.detail}`
-      ] }),
-      isRunning(job) ? /* @__PURE__ */ jsx(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx(Badge, { children: job.state })
-    ] }, job.id)) }) : null;
-  }
-
   // src/views/home/index.tsx
   var AT_FIRST = 5;
   function Inbox() {
-    let openView = useOpenView(), [all, setAll] = (0, import_react43.useState)(!1);
+    let openView = useOpenView(), [all, setAll] = (0, import_react45.useState)(!1);
     return /* @__PURE__ */ jsx(Section, { title: "Inbox", children: /* @__PURE__ */ jsx(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       items.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
       items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx(
@@ -2830,13 +3235,13 @@ ${part}`;
   };
 
   // src/views/kata/index.tsx
-  var import_react46 = __toESM(require_dashboard_react(), 1);
+  var import_react48 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/Detail.tsx
-  var import_react45 = __toESM(require_dashboard_react(), 1);
+  var import_react47 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/Flow.tsx
-  var import_react44 = __toESM(require_dashboard_react(), 1);
+  var import_react46 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/kata.ts
   var EFFECTS = {
@@ -2848,7 +3253,7 @@ ${part}`;
 
   // src/views/kata/Flow.tsx
   function Flow({ kata: { steps, edges, input_schema } }) {
-    let list = (0, import_react44.useRef)(null), [current, setCurrent] = (0, import_react44.useState)(), nodes = [
+    let list = (0, import_react46.useRef)(null), [current, setCurrent] = (0, import_react46.useState)(), nodes = [
       ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
         let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
         return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -2931,17 +3336,17 @@ ${part}`;
   }
 
   // src/views/kata/Detail.tsx
-  function Detail2({ name, onRenamed }) {
+  function Detail3({ name, onRenamed }) {
     let item = useInbox().data?.items.find(({ id }) => id === name);
     return /* @__PURE__ */ jsx(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx(Badge, { tone: "busy", children: "proposed" }), children: [
       /* @__PURE__ */ jsx(Text, { children: kata2.description }),
-      /* @__PURE__ */ jsx(Evidence2, { ...kata2 }),
+      /* @__PURE__ */ jsx(Evidence3, { ...kata2 }),
       /* @__PURE__ */ jsx(Flow, { kata: kata2 }),
       /* @__PURE__ */ jsx(Review, { ...kata2 })
     ] }) : /* @__PURE__ */ jsx(Approved, { kata: kata2, onRenamed }) });
   }
   function Approved({ kata: kata2, onRenamed }) {
-    let [tab, setTab] = (0, import_react45.useState)("steps"), tabs = [
+    let [tab, setTab] = (0, import_react47.useState)("steps"), tabs = [
       { name: "steps", title: "Steps" },
       { name: "runs", title: "Runs", count: kata2.saved.runs },
       { name: "checks", title: "Checks" },
@@ -2958,7 +3363,7 @@ ${part}`;
           /* @__PURE__ */ jsxs(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
             tab === "steps" && /* @__PURE__ */ jsx(Flow, { kata: kata2 }),
             tab === "runs" && /* @__PURE__ */ jsx(Runs, { name: kata2.name }),
-            tab === "checks" && /* @__PURE__ */ jsx(Evidence2, { ...kata2 }),
+            tab === "checks" && /* @__PURE__ */ jsx(Evidence3, { ...kata2 }),
             tab === "checks" && /* @__PURE__ */ jsx(Review, { ...kata2 }),
             tab === "manage" && /* @__PURE__ */ jsx(Manage, { kata: kata2, onRenamed })
           ] })
@@ -2966,7 +3371,7 @@ ${part}`;
       }
     );
   }
-  function Evidence2({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
+  function Evidence3({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
     return /* @__PURE__ */ jsx("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
   }
   function Review({ checks }) {
@@ -3007,13 +3412,13 @@ ${part}`;
   // src/views/kata/index.tsx
   var idOf = ({ id, name }) => id ?? name;
   function Katas() {
-    let act = useAct(), [open, setOpen] = (0, import_react46.useState)(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+    let act = useAct(), [open, setOpen] = (0, import_react48.useState)(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
     return /* @__PURE__ */ jsx(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs(
       Split,
       {
         open: opened && open,
         onClose: () => setOpen(void 0),
-        detail: /* @__PURE__ */ jsx(Detail2, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
+        detail: /* @__PURE__ */ jsx(Detail3, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
         children: [
           katas.length > 0 && /* @__PURE__ */ jsx(
             Tiles,
@@ -3034,7 +3439,7 @@ ${part}`;
               group: ({ id }) => id ? "Proposed" : "Approved",
               current: idOf(shown),
               onOpen: setOpen,
-              children: (kata2) => /* @__PURE__ */ jsx(Line2, { ...kata2 })
+              children: (kata2) => /* @__PURE__ */ jsx(Line3, { ...kata2 })
             }
           ),
           /* @__PURE__ */ jsx("div", { className: "row", children: mine })
@@ -3045,7 +3450,7 @@ ${part}`;
       mine
     ] }) });
   }
-  function Line2({ id, name, state, tools, effect, expected, saved }) {
+  function Line3({ id, name, state, tools, effect, expected, saved }) {
     let gain = id ? `would have saved ${counted(expected.requests ?? 0, "request")}` : `saved ${counted(saved.requests, "request")} in ${counted(saved.runs, "run")}`;
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
@@ -3188,13 +3593,24 @@ ${part}`;
   var sync = { name: "sync", title: "Sync", Body: Sync };
 
   // src/views/index.ts
-  var VIEWS = [home, canvas, checkpoints, sync, data, kata, audit, focus];
+  var VIEWS = [
+    home,
+    canvas,
+    checkpoints,
+    sync,
+    data,
+    kata,
+    audit,
+    focus,
+    habits,
+    decisions
+  ];
 
   // src/shell/Frame.tsx
-  var import_react47 = __toESM(require_dashboard_react(), 1);
+  var import_react49 = __toESM(require_dashboard_react(), 1);
   function Frame({ client, className, children }) {
-    let element = (0, import_react47.useRef)(null), [visible, setVisible] = (0, import_react47.useState)(!document.hidden);
-    (0, import_react47.useEffect)(() => {
+    let element = (0, import_react49.useRef)(null), [visible, setVisible] = (0, import_react49.useState)(!document.hidden);
+    (0, import_react49.useEffect)(() => {
       let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
         onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
       });
@@ -3202,9 +3618,9 @@ ${part}`;
         observer.disconnect(), document.removeEventListener("visibilitychange", update);
       };
     }, []);
-    let connection = (0, import_react47.useMemo)(() => ({ client, visible }), [client, visible]);
+    let connection = (0, import_react49.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
-      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(1.1em,2.6cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(1.1em,2.6cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite .decisions-uses{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,290px),1fr));gap:12px}.hermes-suite .decisions-uses>*{align-content:start;justify-content:start}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
     ] });
   }
@@ -3218,7 +3634,7 @@ ${part}`;
     return /* @__PURE__ */ jsx(Frame, { client, className: `app in-${host}`, children: /* @__PURE__ */ jsx(Actions, { children: /* @__PURE__ */ jsx(Views, { only }) }) });
   }
   function Views({ only }) {
-    let status = useStatus(), [name, setName] = (0, import_react48.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+    let status = useStatus(), [name, setName] = (0, import_react50.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
     function open(name2) {
       sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
     }
@@ -3256,14 +3672,14 @@ ${part}`;
     );
   }
   function useProfile() {
-    let [profile, setProfile] = (0, import_react49.useState)();
-    return (0, import_react49.useEffect)(() => {
+    let [profile, setProfile] = (0, import_react51.useState)();
+    return (0, import_react51.useEffect)(() => {
       let timer = setInterval(() => setProfile(new URLSearchParams(location.search).get("profile") ?? ""), 50);
       return () => clearInterval(timer);
     }, []), profile;
   }
   function Tab() {
-    let profile = useProfile(), client = (0, import_react49.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
+    let profile = useProfile(), client = (0, import_react51.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
     return client && /* @__PURE__ */ jsx(App, { client, host: "dashboard" }, profile);
   }
   window.__HERMES_PLUGINS__.register("hermes-suite", Tab);

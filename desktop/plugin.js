@@ -65,7 +65,7 @@ function explain(error) {
 }
 
 // src/shell/App.tsx
-import { useState as useState40 } from "react";
+import { useState as useState42 } from "react";
 
 // src/api/actions.tsx
 import { createContext as createContext2, useContext as useContext2, useEffect as useEffect4, useRef as useRef3, useState as useState10 } from "react";
@@ -2527,32 +2527,189 @@ function Data() {
 }
 var data = { name: "data", title: "Data", Body: Data };
 
+// src/views/decisions/Trial.tsx
+import { useState as useState31 } from "react";
+import { jsx as jsx44, jsxs as jsxs40 } from "react/jsx-runtime";
+function Trial() {
+  let act = useAct(), [found, setFound] = useState31(), quiet = { quiet: !0 };
+  async function judge(text) {
+    let orders = { kind: "screen", question: "", text }, [route2, fit, screen] = await Promise.all([
+      act("decisions route", { text }, quiet),
+      act("decisions skill", { text }, quiet),
+      act("decisions ask", orders, quiet)
+    ]), passage = screen?.passages[0];
+    if (!(!route2 || !fit || !passage))
+      return setFound({
+        Text: text,
+        Model: `${route2.model || "The default"}: ${route2.why}`,
+        Skills: fit.skills.join(", ") || "None fits",
+        "Orders the AI": passage.flagged ? `Yes: ${passage.why}` : "No"
+      }), !0;
+  }
+  let facts = Object.entries(found ?? {}).map(([name, said]) => [
+    name,
+    /* @__PURE__ */ jsx44(Text, { children: said }, name)
+  ]);
+  return /* @__PURE__ */ jsxs40(Section, { title: "Try it", children: [
+    /* @__PURE__ */ jsx44(Entry, { label: "A request or a passage", verb: "Judge", onSubmit: judge }),
+    found && /* @__PURE__ */ jsx44(Facts, { of: Object.fromEntries(facts) })
+  ] });
+}
+
+// src/views/decisions/Uses.tsx
+import { Fragment as Fragment29, jsx as jsx45, jsxs as jsxs41 } from "react/jsx-runtime";
+var MODES = [
+  ["off", "Off"],
+  ["shadow", "Shadow"],
+  ["live", "Live"]
+];
+function Uses({ uses, cheap_models }) {
+  let act = useAct();
+  return /* @__PURE__ */ jsxs41(Section, { title: "Uses", children: [
+    /* @__PURE__ */ jsx45("p", { className: "muted", children: "In shadow, a use changes nothing and only logs what it would do." }),
+    /* @__PURE__ */ jsx45("div", { className: "decisions-uses", children: uses.map((use) => /* @__PURE__ */ jsxs41(
+      Card,
+      {
+        title: sentence(use.use).replace(/\.$/, ""),
+        aside: /* @__PURE__ */ jsx45(
+          Choice,
+          {
+            label: `Mode of ${use.use}`,
+            value: use.mode,
+            options: MODES,
+            onChange: (mode) => act("decisions mode", { use: use.use, mode }, { quiet: !0 })
+          }
+        ),
+        children: [
+          /* @__PURE__ */ jsxs41("p", { className: "muted", children: [
+            use.purpose,
+            "."
+          ] }),
+          /* @__PURE__ */ jsx45(Account, { use, verb: "Would have acted", ...use.shadow }),
+          /* @__PURE__ */ jsx45(Account, { use, verb: "Acted", ...use.live }),
+          use.use === "compaction" && /* @__PURE__ */ jsx45("p", { className: "muted small", children: "Off by default: it can lose what is needed later." }),
+          use.use === "routing" && /* @__PURE__ */ jsx45(CheapModels, { models: cheap_models })
+        ]
+      },
+      use.use
+    )) })
+  ] });
+}
+function Account(props) {
+  let { use, verb, decisions: decisions2, acts, tokens, compared, followed } = props;
+  if (!decisions2) return null;
+  let share = `${verb} on ${number(acts)} of ${number(decisions2)}`, fate = use.use === "routing" ? "moved to a cheaper model" : "left out", facts = [
+    share,
+    tokens && `${counted(tokens, "token")} ${fate}`,
+    compared && `the agent picked the same in ${number(followed)}`
+  ];
+  return /* @__PURE__ */ jsxs41(Fragment29, { children: [
+    /* @__PURE__ */ jsx45(Meter, { label: share, of: decisions2, parts: [["busy", acts]] }),
+    /* @__PURE__ */ jsx45("p", { children: facts.filter(Boolean).join(" · ") })
+  ] });
+}
+function CheapModels({ models }) {
+  let act = useAct(), set = (text) => act("decisions cheap", { models: text.split(",") }, { quiet: !0 });
+  return /* @__PURE__ */ jsxs41(Fragment29, { children: [
+    /* @__PURE__ */ jsxs41("p", { className: "small", children: [
+      models.length ? "Easy turns: " : "No cheap model yet. For example: ",
+      /* @__PURE__ */ jsx45("code", { children: models.join(", ") || "small-model window=128k tools" })
+    ] }),
+    /* @__PURE__ */ jsx45(Entry, { label: "Cheap models", verb: "Set", onSubmit: set })
+  ] });
+}
+
+// src/views/decisions/index.tsx
+import { Fragment as Fragment30, jsx as jsx46, jsxs as jsxs42 } from "react/jsx-runtime";
+var JUDGES = { local: "This machine", hermes: "Your model", jev: "Jev" };
+function Decisions() {
+  let query = useCommand("decisions report");
+  return /* @__PURE__ */ jsx46(Loaded, { query, children: (report) => /* @__PURE__ */ jsxs42(Fragment30, { children: [
+    /* @__PURE__ */ jsx46(Overview2, { ...report }),
+    /* @__PURE__ */ jsx46(Uses, { ...report }),
+    /* @__PURE__ */ jsx46(Trial, {}),
+    /* @__PURE__ */ jsx46(Log, {})
+  ] }) });
+}
+function Overview2({ uses, backend, sent, days, model_ready }) {
+  let act = useAct(), made = uses.reduce((sum, { shadow, live }) => sum + shadow.decisions + live.decisions, 0), goLocal = () => act("decisions backend", { name: "local" }, { done: "Nothing is sent." }), setUp = () => act("decisions setup", {}, { verb: "Set up", done: "The model is ready." });
+  return /* @__PURE__ */ jsxs42(Fragment30, { children: [
+    /* @__PURE__ */ jsx46(
+      Tiles,
+      {
+        tiles: [
+          { label: "Judged by", value: JUDGES[backend] ?? backend },
+          { label: `Decisions in ${days} days`, value: number(made) },
+          { label: "Requests sent away", value: number(sent.requests) }
+        ]
+      }
+    ),
+    backend !== "local" && /* @__PURE__ */ jsxs42("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsxs42("p", { children: [
+        "Text leaves this machine, also in shadow: ",
+        number(sent.today),
+        " of",
+        " ",
+        number(sent.daily_budget),
+        " requests today."
+      ] }),
+      /* @__PURE__ */ jsx46(Button, { onClick: goLocal, children: "Judge locally" })
+    ] }),
+    !model_ready && /* @__PURE__ */ jsxs42("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx46("p", { children: "Without the local model, only words are matched, which misses paraphrases." }),
+      /* @__PURE__ */ jsx46(Button, { onClick: setUp, children: "Set up the model" })
+    ] })
+  ] });
+}
+function Log() {
+  let query = useCommand("decisions log", { last: 200 }), row = ({ at, use, mode, source, outcome, why }) => [
+    `${new Date(at * 1e3).toLocaleDateString()} ${clock(at)}`,
+    use,
+    outcome,
+    why,
+    mode,
+    source
+  ];
+  return /* @__PURE__ */ jsxs42(Section, { title: "Log", children: [
+    /* @__PURE__ */ jsx46("p", { className: "muted", children: "It holds none of the text that was judged." }),
+    /* @__PURE__ */ jsx46(Loaded, { query, children: ({ entries }) => entries.length > 0 && /* @__PURE__ */ jsx46(
+      Table,
+      {
+        label: "Latest decisions",
+        columns: ["When", "Use", "Outcome", "Why", "Mode", "By"],
+        rows: entries.map(row)
+      }
+    ) })
+  ] });
+}
+var decisions = { name: "decisions", title: "Decisions", Body: Decisions };
+
 // src/views/focus/index.tsx
-import { useState as useState33 } from "react";
+import { useState as useState34 } from "react";
 
 // src/views/focus/Goals.tsx
-import { useState as useState31 } from "react";
-import { Fragment as Fragment29, jsx as jsx44, jsxs as jsxs40 } from "react/jsx-runtime";
+import { useState as useState32 } from "react";
+import { Fragment as Fragment31, jsx as jsx47, jsxs as jsxs43 } from "react/jsx-runtime";
 function Goals({ goals, now, snoozed_until: until, model }) {
-  let act = useAct(), [editing, setEditing] = useState31(!1), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
-  return /* @__PURE__ */ jsxs40(
+  let act = useAct(), [editing, setEditing] = useState32(!1), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
+  return /* @__PURE__ */ jsxs43(
     Section,
     {
       title: "Goals",
-      aside: /* @__PURE__ */ jsxs40(Fragment29, { children: [
-        /* @__PURE__ */ jsx44(Button, { onClick: () => act("focus snooze", { span: [until ? "off" : "today"] }), children: until ? "Resume nudges" : "Snooze today" }),
-        /* @__PURE__ */ jsx44(Button, { onClick: () => setEditing(!editing), children: editing ? "Cancel" : "Edit" })
+      aside: /* @__PURE__ */ jsxs43(Fragment31, { children: [
+        /* @__PURE__ */ jsx47(Button, { onClick: () => act("focus snooze", { span: [until ? "off" : "today"] }), children: until ? "Resume nudges" : "Snooze today" }),
+        /* @__PURE__ */ jsx47(Button, { onClick: () => setEditing(!editing), children: editing ? "Cancel" : "Edit" })
       ] }),
       children: [
-        editing ? /* @__PURE__ */ jsx44(GoalsForm, { goals, onSaved: () => setEditing(!1) }) : /* @__PURE__ */ jsx44("ol", { className: "cards", children: goals.map(({ id, text, share }) => /* @__PURE__ */ jsxs40("li", { className: "card stack close", children: [
-          /* @__PURE__ */ jsx44("b", { dir: "auto", children: text }),
-          /* @__PURE__ */ jsxs40("span", { className: "row spread muted", children: [
+        editing ? /* @__PURE__ */ jsx47(GoalsForm, { goals, onSaved: () => setEditing(!1) }) : /* @__PURE__ */ jsx47("ol", { className: "cards", children: goals.map(({ id, text, share }) => /* @__PURE__ */ jsxs43("li", { className: "card stack close", children: [
+          /* @__PURE__ */ jsx47("b", { dir: "auto", children: text }),
+          /* @__PURE__ */ jsxs43("span", { className: "row spread muted", children: [
             share,
             "% planned",
-            now?.label === id && /* @__PURE__ */ jsx44(Badge, { tone: "busy", children: "now" })
+            now?.label === id && /* @__PURE__ */ jsx47(Badge, { tone: "busy", children: "now" })
           ] })
         ] }, id)) }),
-        /* @__PURE__ */ jsx44(
+        /* @__PURE__ */ jsx47(
           Facts,
           {
             of: {
@@ -2569,7 +2726,7 @@ function Goals({ goals, now, snoozed_until: until, model }) {
 function GoalsForm({ goals, onSaved }) {
   let act = useAct(), label = "One goal a line, with its share of the week or none", value = goals.map(({ text, share }) => `${text} (${share}%)`).join(`
 `);
-  return /* @__PURE__ */ jsx44(
+  return /* @__PURE__ */ jsx47(
     Form,
     {
       verb: "Save goals",
@@ -2580,23 +2737,23 @@ function GoalsForm({ goals, onSaved }) {
 }
 
 // src/views/focus/Messages.tsx
-import { jsx as jsx45, jsxs as jsxs41 } from "react/jsx-runtime";
+import { jsx as jsx48, jsxs as jsxs44 } from "react/jsx-runtime";
 function Messages({ goals }) {
   let messages = useCommand("focus log", { last: 12 }).data?.messages;
-  return messages?.length ? /* @__PURE__ */ jsxs41(Section, { title: "Latest messages", children: [
-    /* @__PURE__ */ jsx45("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
-    /* @__PURE__ */ jsx45("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx45(Sorted, { goals, ...message }, message.id)) })
+  return messages?.length ? /* @__PURE__ */ jsxs44(Section, { title: "Latest messages", children: [
+    /* @__PURE__ */ jsx48("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
+    /* @__PURE__ */ jsx48("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx48(Sorted, { goals, ...message }, message.id)) })
   ] }) : null;
 }
 function Sorted({ goals, id, at, text, label, source, sorted_as }) {
   let act = useAct(), names = new Map(goals.map((goal) => [goal.id, goal.text]));
-  return names.set("detour", "Detour").set("neutral", "Neither"), names.has(label) || names.set(label, sorted_as), /* @__PURE__ */ jsxs41("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsx45(Text, { children: text }),
-    /* @__PURE__ */ jsxs41("span", { className: "muted small", children: [
-      /* @__PURE__ */ jsx45(Ago, { time: at }),
+  return names.set("detour", "Detour").set("neutral", "Neither"), names.has(label) || names.set(label, sorted_as), /* @__PURE__ */ jsxs44("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsx48(Text, { children: text }),
+    /* @__PURE__ */ jsxs44("span", { className: "muted small", children: [
+      /* @__PURE__ */ jsx48(Ago, { time: at }),
       source && `, by ${source}`
     ] }),
-    /* @__PURE__ */ jsx45(
+    /* @__PURE__ */ jsx48(
       Choice,
       {
         label: `Sort ${id} as`,
@@ -2609,8 +2766,8 @@ function Sorted({ goals, id, at, text, label, source, sorted_as }) {
 }
 
 // src/views/focus/Queue.tsx
-import { useState as useState32 } from "react";
-import { Fragment as Fragment30, jsx as jsx46, jsxs as jsxs42 } from "react/jsx-runtime";
+import { useState as useState33 } from "react";
+import { Fragment as Fragment32, jsx as jsx49, jsxs as jsxs45 } from "react/jsx-runtime";
 var STATES = {
   needs_you: ["warn", "needs you"],
   parked: ["plain", "parked"],
@@ -2619,15 +2776,15 @@ var STATES = {
 }, CLOSED_SHOWN = 6;
 function Queue({ schedule }) {
   let act = useAct(), query = useCommand("focus queue", { closed: !0 }), items = query.data?.items ?? [], those = (state) => items.filter((item) => item.state === state), latestDone = those("done").slice(-CLOSED_SHOWN).reverse();
-  return /* @__PURE__ */ jsxs42(
+  return /* @__PURE__ */ jsxs45(
     Section,
     {
       title: "Queue",
-      aside: /* @__PURE__ */ jsx46(Button, { onClick: () => act("focus schedule", schedule ? { when: ["off"] } : {}, { verb: "Schedule" }), children: schedule ? "Stop weekly run" : "Run weekly" }),
+      aside: /* @__PURE__ */ jsx49(Button, { onClick: () => act("focus schedule", schedule ? { when: ["off"] } : {}, { verb: "Schedule" }), children: schedule ? "Stop weekly run" : "Run weekly" }),
       children: [
-        /* @__PURE__ */ jsx46("p", { className: "muted", children: inWords(schedule) }),
-        schedule?.failure && /* @__PURE__ */ jsx46(Failure, { message: `The last run failed. ${schedule.failure}` }),
-        /* @__PURE__ */ jsx46(
+        /* @__PURE__ */ jsx49("p", { className: "muted", children: inWords(schedule) }),
+        schedule?.failure && /* @__PURE__ */ jsx49(Failure, { message: `The last run failed. ${schedule.failure}` }),
+        /* @__PURE__ */ jsx49(
           Entry,
           {
             label: "A side quest for later",
@@ -2635,7 +2792,7 @@ function Queue({ schedule }) {
             onSubmit: (text) => act("focus park", { text: [text] })
           }
         ),
-        /* @__PURE__ */ jsx46(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx46(Parked, { ...item }, item.id)) })
+        /* @__PURE__ */ jsx49(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx49(Parked, { ...item }, item.id)) })
       ]
     }
   );
@@ -2647,20 +2804,20 @@ function inWords(schedule) {
   return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
 }
 function Parked({ id, at, text, state, note }) {
-  let act = useAct(), [whole, setWhole] = useState32(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state];
-  return /* @__PURE__ */ jsxs42("article", { className: "card stack close", "aria-label": text, children: [
-    /* @__PURE__ */ jsx46(Text, { children: text }),
-    note && /* @__PURE__ */ jsx46("div", { className: "muted", children: /* @__PURE__ */ jsx46(Text, { children: full?.note ?? note }) }),
-    /* @__PURE__ */ jsxs42("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsxs42("span", { className: "row muted", children: [
-        /* @__PURE__ */ jsx46(Badge, { tone, children: name }),
-        /* @__PURE__ */ jsx46(Ago, { time: at })
+  let act = useAct(), [whole, setWhole] = useState33(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state];
+  return /* @__PURE__ */ jsxs45("article", { className: "card stack close", "aria-label": text, children: [
+    /* @__PURE__ */ jsx49(Text, { children: text }),
+    note && /* @__PURE__ */ jsx49("div", { className: "muted", children: /* @__PURE__ */ jsx49(Text, { children: full?.note ?? note }) }),
+    /* @__PURE__ */ jsxs45("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsxs45("span", { className: "row muted", children: [
+        /* @__PURE__ */ jsx49(Badge, { tone, children: name }),
+        /* @__PURE__ */ jsx49(Ago, { time: at })
       ] }),
-      /* @__PURE__ */ jsxs42("span", { className: "row", children: [
-        note.endsWith("…") && /* @__PURE__ */ jsx46(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
-        state !== "done" && /* @__PURE__ */ jsxs42(Fragment30, { children: [
-          /* @__PURE__ */ jsx46(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
-          /* @__PURE__ */ jsx46(Button, { onClick: () => act("focus done", { id, drop: !0 }), children: "Drop" })
+      /* @__PURE__ */ jsxs45("span", { className: "row", children: [
+        note.endsWith("…") && /* @__PURE__ */ jsx49(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
+        state !== "done" && /* @__PURE__ */ jsxs45(Fragment32, { children: [
+          /* @__PURE__ */ jsx49(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
+          /* @__PURE__ */ jsx49(Button, { onClick: () => act("focus done", { id, drop: !0 }), children: "Drop" })
         ] })
       ] })
     ] })
@@ -2671,35 +2828,35 @@ function Parked({ id, at, text, state, note }) {
 var useStanding = () => useCommand("focus status"), useReport = (back = 0) => useCommand("focus report", { back }, { keep: !0 });
 
 // src/views/focus/index.tsx
-import { Fragment as Fragment31, jsx as jsx47, jsxs as jsxs43 } from "react/jsx-runtime";
+import { Fragment as Fragment33, jsx as jsx50, jsxs as jsxs46 } from "react/jsx-runtime";
 var WEEKS = Array.from({ length: 13 }, (_, back) => {
   let name = ["This week", "Last week"][back] ?? `${counted(back, "week")} ago`;
   return [String(back), name];
 }), LONGEST_GLANCE = 24;
 function Focus() {
-  return /* @__PURE__ */ jsx47(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs43(Fragment31, { children: [
-    standing2.goals.length ? /* @__PURE__ */ jsxs43(Fragment31, { children: [
-      /* @__PURE__ */ jsx47(Goals, { ...standing2 }),
-      /* @__PURE__ */ jsx47(Week, {})
-    ] }) : /* @__PURE__ */ jsxs43(Empty, { title: "What is this week for?", children: [
-      /* @__PURE__ */ jsx47("p", { children: "Name one to five goals. You get a gentle note when you drift from them." }),
-      /* @__PURE__ */ jsx47(GoalsForm, { goals: [] })
+  return /* @__PURE__ */ jsx50(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs46(Fragment33, { children: [
+    standing2.goals.length ? /* @__PURE__ */ jsxs46(Fragment33, { children: [
+      /* @__PURE__ */ jsx50(Goals, { ...standing2 }),
+      /* @__PURE__ */ jsx50(Week, {})
+    ] }) : /* @__PURE__ */ jsxs46(Empty, { title: "What is this week for?", children: [
+      /* @__PURE__ */ jsx50("p", { children: "Name one to five goals. You get a gentle note when you drift from them." }),
+      /* @__PURE__ */ jsx50(GoalsForm, { goals: [] })
     ] }),
-    /* @__PURE__ */ jsx47(Queue, { schedule: standing2.schedule }),
-    /* @__PURE__ */ jsx47(Messages, { goals: standing2.goals })
+    /* @__PURE__ */ jsx50(Queue, { schedule: standing2.schedule }),
+    /* @__PURE__ */ jsx50(Messages, { goals: standing2.goals })
   ] }) });
 }
 function Week() {
-  let act = useAct(), [back, setBack] = useState33(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
-  return /* @__PURE__ */ jsx47(
+  let act = useAct(), [back, setBack] = useState34(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
+  return /* @__PURE__ */ jsx50(
     Section,
     {
       title: "Week",
-      aside: /* @__PURE__ */ jsxs43(Fragment31, { children: [
-        /* @__PURE__ */ jsx47(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
-        /* @__PURE__ */ jsx47(Button, { onClick: save2, children: "Save picture" })
+      aside: /* @__PURE__ */ jsxs46(Fragment33, { children: [
+        /* @__PURE__ */ jsx50(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
+        /* @__PURE__ */ jsx50(Button, { onClick: save2, children: "Save picture" })
       ] }),
-      children: /* @__PURE__ */ jsx47(Loaded, { query, children: ({ chart }) => /* @__PURE__ */ jsx47(Chart, { chart }) })
+      children: /* @__PURE__ */ jsx50(Loaded, { query, children: ({ chart }) => /* @__PURE__ */ jsx50(Chart, { chart }) })
     }
   );
 }
@@ -2709,7 +2866,7 @@ function Glance2() {
   let letters = [...now && now.label !== "unsorted" ? now.sorted_as : ""], on = letters.slice(0, LONGEST_GLANCE).join("") + (letters[LONGEST_GLANCE] ? "…" : ""), share = week.messages ? `${week.on_goal}% on goal` : counted(week.goals.length, "goal"), lines = week.goals.map(
     (goal) => `${goal.text}: ${goal.actual}% of ${goal.planned}% planned`
   );
-  return /* @__PURE__ */ jsx47(
+  return /* @__PURE__ */ jsx50(
     "span",
     {
       className: now?.label === "detour" ? "waiting" : void 0,
@@ -2721,22 +2878,22 @@ function Glance2() {
 }
 var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2 };
 
-// src/views/home/index.tsx
+// src/views/habits/index.tsx
 import { useState as useState35 } from "react";
 
 // src/views/inbox.tsx
-import { jsx as jsx48, jsxs as jsxs44 } from "react/jsx-runtime";
+import { jsx as jsx51, jsxs as jsxs47 } from "react/jsx-runtime";
 var useInbox = () => useCommand("inbox");
 function Decision({ item, title = item.summary, aside, verbs, sides, children }) {
-  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx48(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx48(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
-  return /* @__PURE__ */ jsxs44(Card, { title, aside, children: [
+  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx51(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx51(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
+  return /* @__PURE__ */ jsxs47(Card, { title, aside, children: [
     children,
-    children && !query.error ? /* @__PURE__ */ jsxs44("details", { children: [
-      /* @__PURE__ */ jsx48("summary", { children: "In full" }),
+    children && !query.error ? /* @__PURE__ */ jsxs47("details", { children: [
+      /* @__PURE__ */ jsx51("summary", { children: "In full" }),
       preview
     ] }) : preview,
-    /* @__PURE__ */ jsxs44("div", { className: "row", children: [
-      /* @__PURE__ */ jsx48(
+    /* @__PURE__ */ jsxs47("div", { className: "row", children: [
+      /* @__PURE__ */ jsx51(
         Button,
         {
           primary: !0,
@@ -2745,10 +2902,282 @@ function Decision({ item, title = item.summary, aside, verbs, sides, children })
           children: approve
         }
       ),
-      /* @__PURE__ */ jsx48(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
+      /* @__PURE__ */ jsx51(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
     ] })
   ] });
 }
+
+// src/views/habits/habit.ts
+var TONES3 = {
+  proposed: "busy",
+  active: "good",
+  weakened: "warn",
+  removed: "plain",
+  declined: "plain"
+}, percent = (share) => `${Math.round(share * 100)}%`, followedIn = ({ followed, broken }) => followed + broken > 0 && `${followed} of ${followed + broken} checked`;
+
+// src/views/habits/Detail.tsx
+import { Fragment as Fragment34, jsx as jsx52, jsxs as jsxs48 } from "react/jsx-runtime";
+var WHY_NOT_SENT = {
+  weakened: "You have contradicted it, so the agent is no longer told.",
+  removed: "A sync or a restore took it away, so the agent is no longer told.",
+  declined: "It came from elsewhere, and you declined it on this machine."
+};
+function Detail2({ id }) {
+  return /* @__PURE__ */ jsx52(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs48(Fragment34, { children: [
+    /* @__PURE__ */ jsx52(Standing, { ...habit }),
+    /* @__PURE__ */ jsx52(Evidence2, { ...habit }),
+    /* @__PURE__ */ jsx52(Probes, { ...habit }),
+    /* @__PURE__ */ jsx52(Wording, { ...habit }, habit.statement + habit.project)
+  ] }) });
+}
+function Standing(habit) {
+  let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(({ request }) => request.habit === habit.id), facts = /* @__PURE__ */ jsx52(
+    Facts,
+    {
+      of: {
+        Applies: habit.scope,
+        Strength: percent(habit.strength),
+        Applied: !item && `in ${counted(habit.applied, "turn")}`,
+        Followed: followedIn(habit),
+        Stopped: habit.caught > 0 && counted(habit.caught, "command"),
+        "Said again": habit.repeated > 0 && counted(habit.repeated, "time"),
+        "Learnt by": habit.versions.map((number2) => `v${number2}`).join(", ")
+      }
+    }
+  );
+  if (item)
+    return /* @__PURE__ */ jsx52(Decision, { item, title: habit.statement, children: facts }, item.id);
+  let forget = () => act("habits forget", given, { verb: "Forget" });
+  return /* @__PURE__ */ jsxs48(Section, { title: habit.statement, aside: /* @__PURE__ */ jsx52(Button, { onClick: forget, children: "Forget" }), children: [
+    WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs48("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx52("p", { children: WHY_NOT_SENT[habit.state] }),
+      /* @__PURE__ */ jsx52(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
+    ] }),
+    facts
+  ] });
+}
+function Evidence2({ evidence }) {
+  return /* @__PURE__ */ jsxs48(Section, { title: "Evidence", children: [
+    evidence.length === 0 && /* @__PURE__ */ jsx52("p", { className: "muted", children: "None in this machine's conversations." }),
+    evidence.toReversed().map(({ mark, kind, against, quote, request, at }) => /* @__PURE__ */ jsxs48("div", { className: "card stack close", children: [
+      /* @__PURE__ */ jsxs48("span", { className: "row spread muted small", children: [
+        /* @__PURE__ */ jsx52(Badge, { tone: against ? "warn" : "plain", children: against ? "against it" : kind }),
+        /* @__PURE__ */ jsx52(Ago, { time: at })
+      ] }),
+      /* @__PURE__ */ jsx52(Text, { children: quote }),
+      request && /* @__PURE__ */ jsxs48("span", { className: "muted small", children: [
+        "After: ",
+        request
+      ] })
+    ] }, mark))
+  ] });
+}
+function Probes({ probes }) {
+  return /* @__PURE__ */ jsx52(Section, { title: "Probes", children: /* @__PURE__ */ jsx52("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs48("li", { className: "row spread", children: [
+    /* @__PURE__ */ jsx52("span", { dir: "auto", children: request }),
+    /* @__PURE__ */ jsxs48(Badge, { tone: passes ? applies ? "good" : "plain" : "bad", children: [
+      applies === passes ? "sent" : "not sent",
+      !passes && ", wrongly"
+    ] })
+  ] }, request)) }) });
+}
+function Wording({ id, statement, project }) {
+  let act = useAct();
+  return /* @__PURE__ */ jsxs48("details", { children: [
+    /* @__PURE__ */ jsx52("summary", { children: "Change its words or scope" }),
+    /* @__PURE__ */ jsx52(
+      Form,
+      {
+        verb: "Save and approve",
+        fields: {
+          text: { label: "What the agent is told", value: statement, required: !0 },
+          project: { label: "Project, or empty for everywhere", value: project }
+        },
+        onSubmit: (values) => act("habits edit", { habit: id, ...values, everywhere: !values.project })
+      }
+    )
+  ] });
+}
+
+// src/views/home/Jobs.tsx
+import { jsx as jsx53, jsxs as jsxs49 } from "react/jsx-runtime";
+var isRunning = ({ state }) => state === "starting" || state === "running";
+function Jobs() {
+  let act = useAct(), all = useCommand("jobs").data?.jobs ?? [], isLast = (job) => job === all.find((j) => j.feature === job.feature && j.name === job.name), jobs = all.filter(
+    (job) => isRunning(job) || ["failed", "crashed"].includes(job.state) && isLast(job)
+  );
+  return jobs.length ? /* @__PURE__ */ jsx53(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs49("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
+    /* @__PURE__ */ jsxs49("p", { children: [
+      /* @__PURE__ */ jsx53("b", { children: sentence(`${job.feature} ${job.name}`) }),
+      ", started ",
+      /* @__PURE__ */ jsx53(Ago, { time: job.at }),
+      job.detail && `: ${job.detail}`
+    ] }),
+    isRunning(job) ? /* @__PURE__ */ jsx53(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx53(Badge, { children: job.state })
+  ] }, job.id)) }) : null;
+}
+
+// src/views/habits/LocalModel.tsx
+import { Fragment as Fragment35, jsx as jsx54, jsxs as jsxs50 } from "react/jsx-runtime";
+var FALLBACKS = ["doubt", "error", "timeout", "starting", "not live"], nameOf = (number2) => number2 ? `v${number2}` : "the base model";
+function LocalModel() {
+  return /* @__PURE__ */ jsx54(Loaded, { query: useCommand("habits status"), children: (status) => status.trainer ? /* @__PURE__ */ jsxs50(Fragment35, { children: [
+    /* @__PURE__ */ jsx54(Training, { ...status }),
+    /* @__PURE__ */ jsx54(Jobs, {}),
+    status.version > 0 && /* @__PURE__ */ jsx54(Routes, { ...status }),
+    /* @__PURE__ */ jsx54(Versions2, {})
+  ] }) : /* @__PURE__ */ jsxs50(Empty, { title: "No trainer is set up", children: [
+    /* @__PURE__ */ jsx54("p", { children: "Habits work without one. With one, a small model on this machine can take over routine commands. This says what to install:" }),
+    /* @__PURE__ */ jsx54(Code, { children: "hermes suite habits train" })
+  ] }) });
+}
+function Training({ version, untrained, outcomes, resting, failure }) {
+  let act = useAct(), fallbacks = FALLBACKS.reduce((sum, name) => sum + (outcomes[name] ?? 0), 0);
+  return /* @__PURE__ */ jsxs50(
+    Section,
+    {
+      title: "Training",
+      aside: /* @__PURE__ */ jsx54(Button, { onClick: () => act("habits train"), children: "Train now" }),
+      children: [
+        /* @__PURE__ */ jsx54(
+          Tiles,
+          {
+            tiles: [
+              { label: "In use", value: version ? `v${version}` : "none" },
+              { label: "Not yet trained on", value: counted(untrained, "turn") },
+              { label: "Answered locally", value: String(outcomes.live ?? 0) },
+              { label: "Fell back", value: String(fallbacks) }
+            ]
+          }
+        ),
+        failure && /* @__PURE__ */ jsx54(Failure, { message: failure }),
+        resting && /* @__PURE__ */ jsx54("p", { className: "notice warn", children: "It rests, since a habit that it learnt has changed." })
+      ]
+    }
+  );
+}
+function Routes({ routes }) {
+  let items = useInbox().data?.items ?? [], rows = routes.map(({ kind, live, tried, agreed, answered }) => [
+    kind,
+    live ? "live" : "shadow",
+    `${agreed} of ${tried}`,
+    answered
+  ]);
+  return /* @__PURE__ */ jsxs50(Section, { title: "Tasks", children: [
+    items.filter(({ feature, request }) => feature === "habits" && "kind" in request).map((item) => /* @__PURE__ */ jsx54(Decision, { item }, item.id)),
+    /* @__PURE__ */ jsx54(Table, { label: "Tasks", columns: ["Command", "Route", "Agreed", "Answered"], rows })
+  ] });
+}
+function Versions2() {
+  let { versions = [], current = 0 } = useCommand("habits versions").data ?? {}, losses = versions[0]?.report.losses;
+  return losses ? /* @__PURE__ */ jsxs50(Section, { title: "Versions", children: [
+    versions.map((version) => /* @__PURE__ */ jsx54(VersionCard, { ...version, inUse: version.number === current }, version.number)),
+    /* @__PURE__ */ jsx54(
+      Chart,
+      {
+        chart: {
+          kind: "line",
+          title: "Loss through the latest training",
+          x: losses.map((_, step) => Math.round(100 * (step + 1) / losses.length)),
+          x_label: "% done",
+          series: [{ name: "loss", values: losses }]
+        }
+      }
+    )
+  ] }) : null;
+}
+function VersionCard({
+  number: number2,
+  parent,
+  at,
+  kinds,
+  refusal,
+  report,
+  inUse
+}) {
+  let act = useAct(), version = `v${number2}`, score = (name) => `${percent(report.scores[name])}, from ${percent(report.parent_scores[name])}`, aside = refusal ? /* @__PURE__ */ jsx54(Badge, { tone: "warn", children: "refused" }) : /* @__PURE__ */ jsxs50(Fragment35, { children: [
+    inUse && /* @__PURE__ */ jsx54(Badge, { tone: "good", children: "in use" }),
+    /* @__PURE__ */ jsx54(Button, { onClick: () => act("habits rollback", inUse ? {} : { version }, { verb: "Go ahead" }), children: inUse ? "Roll back" : "Use this" }),
+    /* @__PURE__ */ jsx54(Button, { onClick: () => act("habits export", { version }, { download: `habits-${version}.zip`, done: "Saved." }), children: "Export" })
+  ] });
+  return /* @__PURE__ */ jsx54(Card, { title: `${version}, after ${nameOf(parent)}`, aside, children: /* @__PURE__ */ jsx54(
+    Facts,
+    {
+      of: {
+        Trained: /* @__PURE__ */ jsx54(Ago, { time: at }),
+        Refused: refusal,
+        Tasks: Object.keys(kinds).join(", "),
+        "Unseen probes": score("habits"),
+        "Left alone": score("restraint"),
+        "General questions": score("knowledge")
+      }
+    }
+  ) });
+}
+
+// src/views/habits/index.tsx
+import { Fragment as Fragment36, jsx as jsx55, jsxs as jsxs51 } from "react/jsx-runtime";
+var TABS3 = [
+  { name: "learnt", title: "Learnt" },
+  { name: "model", title: "Local model" }
+];
+function Habits() {
+  let [tab, setTab] = useState35("learnt");
+  return /* @__PURE__ */ jsx55(Tabs, { label: "Parts of Habits", tabs: TABS3, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx55(Learnt, {}) : /* @__PURE__ */ jsx55(LocalModel, {}) });
+}
+var groupOf = ({ state }) => state === "proposed" ? "Proposed" : "Decided";
+function Learnt() {
+  let [open2, setOpen] = useState35(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open2), shown = opened ?? habits2[0];
+  return /* @__PURE__ */ jsxs51(
+    Split,
+    {
+      open: opened?.id,
+      onClose: () => setOpen(void 0),
+      detail: shown && /* @__PURE__ */ jsx55(Detail2, { id: shown.id }, shown.id),
+      children: [
+        /* @__PURE__ */ jsx55(Commands3, {}),
+        /* @__PURE__ */ jsx55(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsx55(
+          List,
+          {
+            label: "Habits",
+            items: habits2,
+            id: ({ id }) => id,
+            group: groupOf,
+            current: shown.id,
+            onOpen: setOpen,
+            children: (habit) => /* @__PURE__ */ jsx55(Line2, { ...habit })
+          }
+        ) : /* @__PURE__ */ jsx55(Empty, { title: "No habits yet", children: /* @__PURE__ */ jsx55("p", { children: "When you correct the agent, or say how you want things done, it shows here." }) }) })
+      ]
+    }
+  );
+}
+function Commands3() {
+  let act = useAct(), done = ({ proposals }) => `${counted(proposals.length, "habit")} proposed.`;
+  return /* @__PURE__ */ jsxs51("div", { className: "row", children: [
+    /* @__PURE__ */ jsx55(Button, { onClick: () => act("habits refresh", {}, { done }), children: "Look for habits" }),
+    /* @__PURE__ */ jsx55(Entry, { label: "State a habit", verb: "Add", onSubmit: (text) => act("habits add", { text }) })
+  ] });
+}
+function Line2(habit) {
+  let followed = followedIn(habit);
+  return /* @__PURE__ */ jsxs51(Fragment36, { children: [
+    /* @__PURE__ */ jsx55("b", { dir: "auto", children: habit.statement }),
+    /* @__PURE__ */ jsxs51("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsxs51("span", { className: "muted small", children: [
+        habit.scope,
+        habit.applied > 0 && ` · applied in ${counted(habit.applied, "turn")}`,
+        followed && ` · followed in ${followed}`
+      ] }),
+      /* @__PURE__ */ jsx55(Badge, { tone: TONES3[habit.state], children: habit.state })
+    ] })
+  ] });
+}
+var habits = { name: "habits", title: "Habits", Body: Habits };
+
+// src/views/home/index.tsx
+import { useState as useState37 } from "react";
 
 // src/views/view.ts
 import { createContext as createContext3, useContext as useContext3 } from "react";
@@ -2756,20 +3185,20 @@ var Navigation = createContext3(() => {
 }), useOpenView = () => useContext3(Navigation);
 
 // src/views/home/Features.tsx
-import { useState as useState34 } from "react";
-import { Fragment as Fragment32, jsx as jsx49, jsxs as jsxs45 } from "react/jsx-runtime";
+import { useState as useState36 } from "react";
+import { Fragment as Fragment37, jsx as jsx56, jsxs as jsxs52 } from "react/jsx-runtime";
 function Features() {
-  let status = useCommand("status"), [asked, setAsked] = useState34(0);
-  return /* @__PURE__ */ jsxs45(
+  let status = useCommand("status"), [asked, setAsked] = useState36(0);
+  return /* @__PURE__ */ jsxs52(
     Section,
     {
       title: "Features",
-      aside: /* @__PURE__ */ jsx49(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
+      aside: /* @__PURE__ */ jsx56(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
       children: [
-        asked > 0 && /* @__PURE__ */ jsx49(Doctor, {}, asked),
-        /* @__PURE__ */ jsx49(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs45(Fragment32, { children: [
-          /* @__PURE__ */ jsx49("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx49(FeatureCard, { ...feature }, feature.name)) }),
-          /* @__PURE__ */ jsxs45("p", { className: "muted small", children: [
+        asked > 0 && /* @__PURE__ */ jsx56(Doctor, {}, asked),
+        /* @__PURE__ */ jsx56(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs52(Fragment37, { children: [
+          /* @__PURE__ */ jsx56("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx56(FeatureCard, { ...feature }, feature.name)) }),
+          /* @__PURE__ */ jsxs52("p", { className: "muted small", children: [
             "Hermes Suite ",
             version,
             ", profile ",
@@ -2782,56 +3211,38 @@ function Features() {
 }
 function FeatureCard({ name, on, summary, ok, detail }) {
   let act = useAct(), title = sentence(name);
-  return /* @__PURE__ */ jsxs45(Card, { title, aside: /* @__PURE__ */ jsx49(Switch, { label: title, on, onChange: (on2) => {
+  return /* @__PURE__ */ jsxs52(Card, { title, aside: /* @__PURE__ */ jsx56(Switch, { label: title, on, onChange: (on2) => {
     let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`;
     return act(on2 ? "on" : "off", { feature: name }, { done });
   } }), children: [
-    /* @__PURE__ */ jsx49("p", { className: "muted", children: summary }),
-    on && detail && /* @__PURE__ */ jsx49("p", { className: ok ? "" : "bad toned", children: sentence(detail) })
+    /* @__PURE__ */ jsx56("p", { className: "muted", children: summary }),
+    on && detail && /* @__PURE__ */ jsx56("p", { className: ok ? "" : "bad toned", children: sentence(detail) })
   ] });
 }
 function Doctor() {
   let query = useCommand("doctor", {}, { once: !0 });
-  return /* @__PURE__ */ jsx49(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx49(Checks, { checks }) });
-}
-
-// src/views/home/Jobs.tsx
-import { jsx as jsx50, jsxs as jsxs46 } from "react/jsx-runtime";
-var isRunning = ({ state }) => state === "starting" || state === "running";
-function Jobs() {
-  let act = useAct(), all = useCommand("jobs").data?.jobs ?? [], isLast = (job) => job === all.find((j) => j.feature === job.feature && j.name === job.name), jobs = all.filter(
-    (job) => isRunning(job) || ["failed", "crashed"].includes(job.state) && isLast(job)
-  );
-  return jobs.length ? /* @__PURE__ */ jsx50(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs46("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
-    /* @__PURE__ */ jsxs46("p", { children: [
-      /* @__PURE__ */ jsx50("b", { children: sentence(`${job.feature} ${job.name}`) }),
-      ", started ",
-      /* @__PURE__ */ jsx50(Ago, { time: job.at }),
-      job.detail && `: ${job.detail}`
-    ] }),
-    isRunning(job) ? /* @__PURE__ */ jsx50(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx50(Badge, { children: job.state })
-  ] }, job.id)) }) : null;
+  return /* @__PURE__ */ jsx56(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx56(Checks, { checks }) });
 }
 
 // src/views/home/index.tsx
-import { Fragment as Fragment33, jsx as jsx51, jsxs as jsxs47 } from "react/jsx-runtime";
+import { Fragment as Fragment38, jsx as jsx57, jsxs as jsxs53 } from "react/jsx-runtime";
 var AT_FIRST = 5;
 function Inbox() {
-  let openView = useOpenView(), [all, setAll] = useState35(!1);
-  return /* @__PURE__ */ jsx51(Section, { title: "Inbox", children: /* @__PURE__ */ jsx51(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs47(Fragment33, { children: [
-    items.length === 0 && /* @__PURE__ */ jsx51(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx51("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
-    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx51(
+  let openView = useOpenView(), [all, setAll] = useState37(!1);
+  return /* @__PURE__ */ jsx57(Section, { title: "Inbox", children: /* @__PURE__ */ jsx57(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs53(Fragment38, { children: [
+    items.length === 0 && /* @__PURE__ */ jsx57(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx57("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
+    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx57(
       Decision,
       {
         item,
-        aside: /* @__PURE__ */ jsxs47(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
+        aside: /* @__PURE__ */ jsxs53(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
           sentence(item.feature),
           " →"
         ] })
       },
       item.id
     )),
-    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx51("div", { className: "row", children: /* @__PURE__ */ jsxs47(Button, { onClick: () => setAll(!0), children: [
+    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx57("div", { className: "row", children: /* @__PURE__ */ jsxs53(Button, { onClick: () => setAll(!0), children: [
       "Show ",
       items.length - AT_FIRST,
       " more"
@@ -2841,21 +3252,21 @@ function Inbox() {
 var home = {
   name: "home",
   title: "Home",
-  Body: () => /* @__PURE__ */ jsxs47(Fragment33, { children: [
-    /* @__PURE__ */ jsx51(Inbox, {}),
-    /* @__PURE__ */ jsx51(Features, {}),
-    /* @__PURE__ */ jsx51(Jobs, {})
+  Body: () => /* @__PURE__ */ jsxs53(Fragment38, { children: [
+    /* @__PURE__ */ jsx57(Inbox, {}),
+    /* @__PURE__ */ jsx57(Features, {}),
+    /* @__PURE__ */ jsx57(Jobs, {})
   ] })
 };
 
 // src/views/kata/index.tsx
-import { useState as useState38 } from "react";
+import { useState as useState40 } from "react";
 
 // src/views/kata/Detail.tsx
-import { useState as useState37 } from "react";
+import { useState as useState39 } from "react";
 
 // src/views/kata/Flow.tsx
-import { useRef as useRef4, useState as useState36 } from "react";
+import { useRef as useRef4, useState as useState38 } from "react";
 
 // src/views/kata/kata.ts
 var EFFECTS = {
@@ -2866,9 +3277,9 @@ var EFFECTS = {
 }, STATES2 = { active: "good", proposed: "busy", disabled: "plain" }, toneOf = (state) => STATES2[state] ?? "warn";
 
 // src/views/kata/Flow.tsx
-import { Fragment as Fragment34, jsx as jsx52, jsxs as jsxs48 } from "react/jsx-runtime";
+import { Fragment as Fragment39, jsx as jsx58, jsxs as jsxs54 } from "react/jsx-runtime";
 function Flow({ kata: { steps, edges, input_schema } }) {
-  let list = useRef4(null), [current, setCurrent] = useState36(), nodes = [
+  let list = useRef4(null), [current, setCurrent] = useState38(), nodes = [
     ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
       let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
       return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -2886,9 +3297,9 @@ function Flow({ kata: { steps, edges, input_schema } }) {
       block: "nearest"
     });
   }
-  return /* @__PURE__ */ jsxs48(Fragment34, { children: [
-    /* @__PURE__ */ jsx52(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
-    /* @__PURE__ */ jsx52("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx52("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx52(StepInFull, { number: at + 1, ...step }) }, step.id)) })
+  return /* @__PURE__ */ jsxs54(Fragment39, { children: [
+    /* @__PURE__ */ jsx58(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
+    /* @__PURE__ */ jsx58("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx58("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx58(StepInFull, { number: at + 1, ...step }) }, step.id)) })
   ] });
 }
 function StepInFull({
@@ -2901,98 +3312,98 @@ function StepInFull({
   asks
 }) {
   let [tone, words] = EFFECTS[effect];
-  return /* @__PURE__ */ jsxs48(Fragment34, { children: [
-    /* @__PURE__ */ jsxs48("p", { className: "row spread", children: [
-      /* @__PURE__ */ jsx52("b", { children: `${number2}. ${tool}` }),
+  return /* @__PURE__ */ jsxs54(Fragment39, { children: [
+    /* @__PURE__ */ jsxs54("p", { className: "row spread", children: [
+      /* @__PURE__ */ jsx58("b", { children: `${number2}. ${tool}` }),
       " ",
-      /* @__PURE__ */ jsx52(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
+      /* @__PURE__ */ jsx58(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
     ] }),
-    for_each && /* @__PURE__ */ jsxs48("p", { children: [
+    for_each && /* @__PURE__ */ jsxs54("p", { children: [
       "For each item of ",
-      /* @__PURE__ */ jsx52("code", { children: for_each })
+      /* @__PURE__ */ jsx58("code", { children: for_each })
     ] }),
-    /* @__PURE__ */ jsx52(Arguments, { args }),
-    /* @__PURE__ */ jsx52("p", { className: "muted small", children: reason })
+    /* @__PURE__ */ jsx58(Arguments, { args }),
+    /* @__PURE__ */ jsx58("p", { className: "muted small", children: reason })
   ] });
 }
 function Arguments({ args }) {
   let shown = Object.entries(args).map(([name, value]) => [
     name,
-    /* @__PURE__ */ jsx52("code", { className: "words", children: inOrder(JSON.stringify(value)) }, name)
+    /* @__PURE__ */ jsx58("code", { className: "words", children: inOrder(JSON.stringify(value)) }, name)
   ]);
-  return /* @__PURE__ */ jsx52(Facts, { of: Object.fromEntries(shown) });
+  return /* @__PURE__ */ jsx58(Facts, { of: Object.fromEntries(shown) });
 }
 
 // src/views/kata/Runs.tsx
-import { jsx as jsx53, jsxs as jsxs49 } from "react/jsx-runtime";
+import { jsx as jsx59, jsxs as jsxs55 } from "react/jsx-runtime";
 function Runs({ name }) {
-  return /* @__PURE__ */ jsx53(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx53(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx53("p", { className: "muted", children: "No run yet." }) });
+  return /* @__PURE__ */ jsx59(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx59(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx59("p", { className: "muted", children: "No run yet." }) });
 }
 function Trace({ at, seconds, requests_saved, stopped, calls }) {
-  return /* @__PURE__ */ jsxs49("details", { children: [
-    /* @__PURE__ */ jsxs49("summary", { children: [
-      /* @__PURE__ */ jsx53(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
+  return /* @__PURE__ */ jsxs55("details", { children: [
+    /* @__PURE__ */ jsxs55("summary", { children: [
+      /* @__PURE__ */ jsx59(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
       " ",
-      /* @__PURE__ */ jsx53(Ago, { time: at }),
+      /* @__PURE__ */ jsx59(Ago, { time: at }),
       ", ",
       seconds.toFixed(1),
       " s, saved",
       " ",
       counted(Math.max(requests_saved, 0), "request")
     ] }),
-    /* @__PURE__ */ jsxs49("ol", { className: "stack", children: [
-      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs49("li", { className: "part stack close", children: [
-        /* @__PURE__ */ jsx53("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
-        /* @__PURE__ */ jsx53(Arguments, { args }),
-        result && /* @__PURE__ */ jsx53(Code, { children: result })
+    /* @__PURE__ */ jsxs55("ol", { className: "stack", children: [
+      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs55("li", { className: "part stack close", children: [
+        /* @__PURE__ */ jsx59("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
+        /* @__PURE__ */ jsx59(Arguments, { args }),
+        result && /* @__PURE__ */ jsx59(Code, { children: result })
       ] }, index)),
-      stopped && /* @__PURE__ */ jsx53("li", { className: "notice warn", children: stopped.reason })
+      stopped && /* @__PURE__ */ jsx59("li", { className: "notice warn", children: stopped.reason })
     ] })
   ] });
 }
 
 // src/views/kata/Detail.tsx
-import { Fragment as Fragment35, jsx as jsx54, jsxs as jsxs50 } from "react/jsx-runtime";
-function Detail2({ name, onRenamed }) {
+import { Fragment as Fragment40, jsx as jsx60, jsxs as jsxs56 } from "react/jsx-runtime";
+function Detail3({ name, onRenamed }) {
   let item = useInbox().data?.items.find(({ id }) => id === name);
-  return /* @__PURE__ */ jsx54(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs50(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx54(Badge, { tone: "busy", children: "proposed" }), children: [
-    /* @__PURE__ */ jsx54(Text, { children: kata2.description }),
-    /* @__PURE__ */ jsx54(Evidence2, { ...kata2 }),
-    /* @__PURE__ */ jsx54(Flow, { kata: kata2 }),
-    /* @__PURE__ */ jsx54(Review, { ...kata2 })
-  ] }) : /* @__PURE__ */ jsx54(Approved, { kata: kata2, onRenamed }) });
+  return /* @__PURE__ */ jsx60(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs56(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx60(Badge, { tone: "busy", children: "proposed" }), children: [
+    /* @__PURE__ */ jsx60(Text, { children: kata2.description }),
+    /* @__PURE__ */ jsx60(Evidence3, { ...kata2 }),
+    /* @__PURE__ */ jsx60(Flow, { kata: kata2 }),
+    /* @__PURE__ */ jsx60(Review, { ...kata2 })
+  ] }) : /* @__PURE__ */ jsx60(Approved, { kata: kata2, onRenamed }) });
 }
 function Approved({ kata: kata2, onRenamed }) {
-  let [tab, setTab] = useState37("steps"), tabs = [
+  let [tab, setTab] = useState39("steps"), tabs = [
     { name: "steps", title: "Steps" },
     { name: "runs", title: "Runs", count: kata2.saved.runs },
     { name: "checks", title: "Checks" },
     { name: "manage", title: "Manage" }
   ];
-  return /* @__PURE__ */ jsxs50(
+  return /* @__PURE__ */ jsxs56(
     Section,
     {
       title: kata2.name,
-      aside: /* @__PURE__ */ jsx54(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
+      aside: /* @__PURE__ */ jsx60(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
       children: [
-        /* @__PURE__ */ jsx54(Text, { children: kata2.description }),
-        kata2.why && /* @__PURE__ */ jsx54("p", { className: "notice warn", children: kata2.why }),
-        /* @__PURE__ */ jsxs50(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
-          tab === "steps" && /* @__PURE__ */ jsx54(Flow, { kata: kata2 }),
-          tab === "runs" && /* @__PURE__ */ jsx54(Runs, { name: kata2.name }),
-          tab === "checks" && /* @__PURE__ */ jsx54(Evidence2, { ...kata2 }),
-          tab === "checks" && /* @__PURE__ */ jsx54(Review, { ...kata2 }),
-          tab === "manage" && /* @__PURE__ */ jsx54(Manage, { kata: kata2, onRenamed })
+        /* @__PURE__ */ jsx60(Text, { children: kata2.description }),
+        kata2.why && /* @__PURE__ */ jsx60("p", { className: "notice warn", children: kata2.why }),
+        /* @__PURE__ */ jsxs56(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
+          tab === "steps" && /* @__PURE__ */ jsx60(Flow, { kata: kata2 }),
+          tab === "runs" && /* @__PURE__ */ jsx60(Runs, { name: kata2.name }),
+          tab === "checks" && /* @__PURE__ */ jsx60(Evidence3, { ...kata2 }),
+          tab === "checks" && /* @__PURE__ */ jsx60(Review, { ...kata2 }),
+          tab === "manage" && /* @__PURE__ */ jsx60(Manage, { kata: kata2, onRenamed })
         ] })
       ]
     }
   );
 }
-function Evidence2({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
-  return /* @__PURE__ */ jsx54("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
+function Evidence3({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
+  return /* @__PURE__ */ jsx60("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
 }
 function Review({ checks }) {
-  return /* @__PURE__ */ jsx54(
+  return /* @__PURE__ */ jsx60(
     Checks,
     {
       checks: checks.map(({ name, passed, detail }) => ({
@@ -3008,8 +3419,8 @@ function Manage({
   onRenamed
 }) {
   let act = useAct(), active = state === "active";
-  return /* @__PURE__ */ jsxs50(Fragment35, { children: [
-    /* @__PURE__ */ jsx54(
+  return /* @__PURE__ */ jsxs56(Fragment40, { children: [
+    /* @__PURE__ */ jsx60(
       Entry,
       {
         label: "A new name",
@@ -3017,28 +3428,28 @@ function Manage({
         onSubmit: async (to) => await act("kata rename", { name, new: to }) && onRenamed(to)
       }
     ),
-    /* @__PURE__ */ jsxs50("div", { className: "row", children: [
-      /* @__PURE__ */ jsx54(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
-      version > 1 && /* @__PURE__ */ jsx54(Button, { onClick: () => act("kata rollback", { name }), children: "Roll back" }),
-      /* @__PURE__ */ jsx54(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
-      /* @__PURE__ */ jsx54(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
+    /* @__PURE__ */ jsxs56("div", { className: "row", children: [
+      /* @__PURE__ */ jsx60(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
+      version > 1 && /* @__PURE__ */ jsx60(Button, { onClick: () => act("kata rollback", { name }), children: "Roll back" }),
+      /* @__PURE__ */ jsx60(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
+      /* @__PURE__ */ jsx60(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
     ] })
   ] });
 }
 
 // src/views/kata/index.tsx
-import { Fragment as Fragment36, jsx as jsx55, jsxs as jsxs51 } from "react/jsx-runtime";
+import { Fragment as Fragment41, jsx as jsx61, jsxs as jsxs57 } from "react/jsx-runtime";
 var idOf = ({ id, name }) => id ?? name;
 function Katas() {
-  let act = useAct(), [open2, setOpen] = useState38(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx55(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
-  return /* @__PURE__ */ jsx55(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs51(
+  let act = useAct(), [open2, setOpen] = useState40(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx61(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+  return /* @__PURE__ */ jsx61(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs57(
     Split,
     {
       open: opened && open2,
       onClose: () => setOpen(void 0),
-      detail: /* @__PURE__ */ jsx55(Detail2, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
+      detail: /* @__PURE__ */ jsx61(Detail3, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
       children: [
-        katas.length > 0 && /* @__PURE__ */ jsx55(
+        katas.length > 0 && /* @__PURE__ */ jsx61(
           Tiles,
           {
             tiles: [
@@ -3048,7 +3459,7 @@ function Katas() {
             ]
           }
         ),
-        /* @__PURE__ */ jsx55(
+        /* @__PURE__ */ jsx61(
           List,
           {
             label: "Katas",
@@ -3057,27 +3468,27 @@ function Katas() {
             group: ({ id }) => id ? "Proposed" : "Approved",
             current: idOf(shown),
             onOpen: setOpen,
-            children: (kata2) => /* @__PURE__ */ jsx55(Line2, { ...kata2 })
+            children: (kata2) => /* @__PURE__ */ jsx61(Line3, { ...kata2 })
           }
         ),
-        /* @__PURE__ */ jsx55("div", { className: "row", children: mine })
+        /* @__PURE__ */ jsx61("div", { className: "row", children: mine })
       ]
     }
-  ) : /* @__PURE__ */ jsxs51(Empty, { title: "No routines yet", children: [
-    /* @__PURE__ */ jsx55("p", { children: "When the agent has repeated the same tool calls in three conversations, they are proposed here, to be run as one call." }),
+  ) : /* @__PURE__ */ jsxs57(Empty, { title: "No routines yet", children: [
+    /* @__PURE__ */ jsx61("p", { children: "When the agent has repeated the same tool calls in three conversations, they are proposed here, to be run as one call." }),
     mine
   ] }) });
 }
-function Line2({ id, name, state, tools, effect, expected, saved }) {
+function Line3({ id, name, state, tools, effect, expected, saved }) {
   let gain = id ? `would have saved ${counted(expected.requests ?? 0, "request")}` : `saved ${counted(saved.requests, "request")} in ${counted(saved.runs, "run")}`;
-  return /* @__PURE__ */ jsxs51(Fragment36, { children: [
-    /* @__PURE__ */ jsxs51("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx55("b", { children: name }),
+  return /* @__PURE__ */ jsxs57(Fragment41, { children: [
+    /* @__PURE__ */ jsxs57("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx61("b", { children: name }),
       " ",
-      /* @__PURE__ */ jsx55(Badge, { tone: toneOf(state), children: state })
+      /* @__PURE__ */ jsx61(Badge, { tone: toneOf(state), children: state })
     ] }),
-    /* @__PURE__ */ jsx55("code", { className: "clipped", children: tools.join(" → ") }),
-    /* @__PURE__ */ jsxs51("span", { className: "muted small", children: [
+    /* @__PURE__ */ jsx61("code", { className: "clipped", children: tools.join(" → ") }),
+    /* @__PURE__ */ jsxs57("span", { className: "muted small", children: [
       EFFECTS[effect][1],
       " · ",
       gain
@@ -3087,13 +3498,13 @@ function Line2({ id, name, state, tools, effect, expected, saved }) {
 var kata = { name: "kata", title: "Kata", Body: Katas };
 
 // src/views/sync/Decisions.tsx
-import { Fragment as Fragment37, jsx as jsx56, jsxs as jsxs52 } from "react/jsx-runtime";
+import { Fragment as Fragment42, jsx as jsx62, jsxs as jsxs58 } from "react/jsx-runtime";
 function useItems(kind) {
   return (useInbox().data?.items ?? []).filter(({ feature, request }) => feature === "sync" && kind in request);
 }
 function Conflicts() {
   let items = useItems("conflict");
-  return items.length ? /* @__PURE__ */ jsx56(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx56(
+  return items.length ? /* @__PURE__ */ jsx62(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx62(
     Decision,
     {
       item,
@@ -3112,21 +3523,21 @@ function Held({ changes }) {
     direction === "in" ? "incoming" : "outgoing",
     reason
   ]);
-  return /* @__PURE__ */ jsxs52(Section, { title: "Held for you", children: [
-    items.map((item) => /* @__PURE__ */ jsx56(Decision, { item }, item.id)),
-    items.length === 0 && /* @__PURE__ */ jsxs52(Fragment37, { children: [
-      /* @__PURE__ */ jsx56(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
-      /* @__PURE__ */ jsx56("p", { className: "muted", children: "The next sync offers these again." })
+  return /* @__PURE__ */ jsxs58(Section, { title: "Held for you", children: [
+    items.map((item) => /* @__PURE__ */ jsx62(Decision, { item }, item.id)),
+    items.length === 0 && /* @__PURE__ */ jsxs58(Fragment42, { children: [
+      /* @__PURE__ */ jsx62(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
+      /* @__PURE__ */ jsx62("p", { className: "muted", children: "The next sync offers these again." })
     ] }),
-    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs52("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx56("p", { children: "If this device lost that by mistake, the remote still has it." }),
-      /* @__PURE__ */ jsx56(Button, { onClick: pull, children: "Get it back" })
+    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs58("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx62("p", { children: "If this device lost that by mistake, the remote still has it." }),
+      /* @__PURE__ */ jsx62(Button, { onClick: pull, children: "Get it back" })
     ] })
   ] });
 }
 
 // src/views/sync/Moving.tsx
-import { jsx as jsx57, jsxs as jsxs53 } from "react/jsx-runtime";
+import { jsx as jsx63, jsxs as jsxs59 } from "react/jsx-runtime";
 var MOST = 30;
 function Moving() {
   let query = useCommand(
@@ -3134,19 +3545,19 @@ function Moving() {
     {},
     { once: !0 }
   );
-  return /* @__PURE__ */ jsx57(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx57(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx57(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs53("div", { className: "cards filling", children: [
-    /* @__PURE__ */ jsx57(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
-    /* @__PURE__ */ jsx57(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
+  return /* @__PURE__ */ jsx63(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx63(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx63(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs59("div", { className: "cards filling", children: [
+    /* @__PURE__ */ jsx63(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
+    /* @__PURE__ */ jsx63(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
   ] }) }) });
 }
 function Changes({ title, changes, none }) {
-  return /* @__PURE__ */ jsxs53(Card, { title, children: [
-    changes.length === 0 && /* @__PURE__ */ jsx57("p", { className: "muted", children: none }),
-    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs53("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx57(Changed, { ...change }),
-      /* @__PURE__ */ jsx57(Entries, { of: change })
+  return /* @__PURE__ */ jsxs59(Card, { title, children: [
+    changes.length === 0 && /* @__PURE__ */ jsx63("p", { className: "muted", children: none }),
+    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs59("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx63(Changed, { ...change }),
+      /* @__PURE__ */ jsx63(Entries, { of: change })
     ] }, change.path)),
-    changes.length > MOST && /* @__PURE__ */ jsxs53("p", { className: "muted", children: [
+    changes.length > MOST && /* @__PURE__ */ jsxs59("p", { className: "muted", children: [
       "And ",
       changes.length - MOST,
       " more."
@@ -3155,17 +3566,17 @@ function Changes({ title, changes, none }) {
 }
 
 // src/views/sync/index.tsx
-import { Fragment as Fragment38, jsx as jsx58, jsxs as jsxs54 } from "react/jsx-runtime";
+import { Fragment as Fragment43, jsx as jsx64, jsxs as jsxs60 } from "react/jsx-runtime";
 function Sync() {
-  return /* @__PURE__ */ jsx58(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs54(Fragment38, { children: [
-    /* @__PURE__ */ jsx58(Remote, { ...status }),
-    /* @__PURE__ */ jsx58(Conflicts, {}),
-    /* @__PURE__ */ jsx58(Held, { changes: status.held }),
-    /* @__PURE__ */ jsx58(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
-    status.devices.length > 0 && /* @__PURE__ */ jsx58(Devices, { ...status })
-  ] }) : /* @__PURE__ */ jsxs54(Empty, { title: "Sync is not set up", children: [
-    /* @__PURE__ */ jsx58("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
-    /* @__PURE__ */ jsx58(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
+  return /* @__PURE__ */ jsx64(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs60(Fragment43, { children: [
+    /* @__PURE__ */ jsx64(Remote, { ...status }),
+    /* @__PURE__ */ jsx64(Conflicts, {}),
+    /* @__PURE__ */ jsx64(Held, { changes: status.held }),
+    /* @__PURE__ */ jsx64(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
+    status.devices.length > 0 && /* @__PURE__ */ jsx64(Devices, { ...status })
+  ] }) : /* @__PURE__ */ jsxs60(Empty, { title: "Sync is not set up", children: [
+    /* @__PURE__ */ jsx64("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
+    /* @__PURE__ */ jsx64(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
   ] }) });
 }
 function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
@@ -3173,22 +3584,22 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
     `
 `
   );
-  return /* @__PURE__ */ jsxs54(
+  return /* @__PURE__ */ jsxs60(
     Section,
     {
       title: "Remote",
-      aside: /* @__PURE__ */ jsxs54(Fragment38, { children: [
-        /* @__PURE__ */ jsx58(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
-        /* @__PURE__ */ jsx58(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
+      aside: /* @__PURE__ */ jsxs60(Fragment43, { children: [
+        /* @__PURE__ */ jsx64(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
+        /* @__PURE__ */ jsx64(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
       ] }),
       children: [
-        failure && /* @__PURE__ */ jsx58(Failure, { message: `The last try failed. ${failure}` }),
-        /* @__PURE__ */ jsx58(
+        failure && /* @__PURE__ */ jsx64(Failure, { message: `The last try failed. ${failure}` }),
+        /* @__PURE__ */ jsx64(
           Facts,
           {
             of: {
-              Address: /* @__PURE__ */ jsx58("code", { children: url }),
-              "Last success": last_success ? /* @__PURE__ */ jsx58(Ago, { time: last_success }) : "never",
+              Address: /* @__PURE__ */ jsx64("code", { children: url }),
+              "Last success": last_success ? /* @__PURE__ */ jsx64(Ago, { time: last_success }) : "never",
               Automatic: automatic ? "on" : "off",
               "On their way": waiting_for.length > 0 && `files of ${waiting_for.join(", ")}`
             }
@@ -3199,28 +3610,39 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
   );
 }
 function Devices({ devices }) {
-  return /* @__PURE__ */ jsx58(Section, { title: "Devices", children: /* @__PURE__ */ jsx58("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs54("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsxs54("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx58("b", { children: device.name }),
-      device.this && /* @__PURE__ */ jsx58(Badge, { tone: "busy", children: "this device" })
+  return /* @__PURE__ */ jsx64(Section, { title: "Devices", children: /* @__PURE__ */ jsx64("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs60("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsxs60("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx64("b", { children: device.name }),
+      device.this && /* @__PURE__ */ jsx64(Badge, { tone: "busy", children: "this device" })
     ] }),
-    /* @__PURE__ */ jsxs54("span", { className: "muted", children: [
-      /* @__PURE__ */ jsx58("code", { children: device.id }),
+    /* @__PURE__ */ jsxs60("span", { className: "muted", children: [
+      /* @__PURE__ */ jsx64("code", { children: device.id }),
       ", last sent ",
-      /* @__PURE__ */ jsx58(Ago, { time: device.sent })
+      /* @__PURE__ */ jsx64(Ago, { time: device.sent })
     ] })
   ] }, device.id)) }) });
 }
 var sync = { name: "sync", title: "Sync", Body: Sync };
 
 // src/views/index.ts
-var VIEWS = [home, canvas, checkpoints, sync, data, kata, audit, focus];
+var VIEWS = [
+  home,
+  canvas,
+  checkpoints,
+  sync,
+  data,
+  kata,
+  audit,
+  focus,
+  habits,
+  decisions
+];
 
 // src/shell/Frame.tsx
-import { useEffect as useEffect6, useMemo as useMemo4, useRef as useRef5, useState as useState39 } from "react";
-import { jsx as jsx59, jsxs as jsxs55 } from "react/jsx-runtime";
+import { useEffect as useEffect6, useMemo as useMemo4, useRef as useRef5, useState as useState41 } from "react";
+import { jsx as jsx65, jsxs as jsxs61 } from "react/jsx-runtime";
 function Frame({ client, className, children }) {
-  let element = useRef5(null), [visible, setVisible] = useState39(!document.hidden);
+  let element = useRef5(null), [visible, setVisible] = useState41(!document.hidden);
   useEffect6(() => {
     let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
       onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
@@ -3230,9 +3652,9 @@ function Frame({ client, className, children }) {
     };
   }, []);
   let connection = useMemo4(() => ({ client, visible }), [client, visible]);
-  return /* @__PURE__ */ jsxs55("div", { ref: element, className: `hermes-suite ${className}`, children: [
-    /* @__PURE__ */ jsx59("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(1.1em,2.6cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
-    /* @__PURE__ */ jsx59(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx59(Boundary, { children }) })
+  return /* @__PURE__ */ jsxs61("div", { ref: element, className: `hermes-suite ${className}`, children: [
+    /* @__PURE__ */ jsx65("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(1.1em,2.6cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite .decisions-uses{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,290px),1fr));gap:12px}.hermes-suite .decisions-uses>*{align-content:start;justify-content:start}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+    /* @__PURE__ */ jsx65(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx65(Boundary, { children }) })
   ] });
 }
 
@@ -3240,67 +3662,67 @@ function Frame({ client, className, children }) {
 var useStatus = () => useCommand("status", { brief: !0 });
 
 // src/shell/App.tsx
-import { jsx as jsx60, jsxs as jsxs56 } from "react/jsx-runtime";
+import { jsx as jsx66, jsxs as jsxs62 } from "react/jsx-runtime";
 var LAST_VIEW = "hermes-suite.view";
 function App({ client, host: host2, only }) {
-  return /* @__PURE__ */ jsx60(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx60(Actions, { children: /* @__PURE__ */ jsx60(Views, { only }) }) });
+  return /* @__PURE__ */ jsx66(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx66(Actions, { children: /* @__PURE__ */ jsx66(Views, { only }) }) });
 }
 function Views({ only }) {
-  let status = useStatus(), [name, setName] = useState40(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+  let status = useStatus(), [name, setName] = useState42(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
   function open2(name2) {
     sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
   }
-  let ready = status.data || status.error, body = /* @__PURE__ */ jsxs56(Boundary, { children: [
-    status.error && /* @__PURE__ */ jsx60(Failure, { message: status.error, retry: status.reload }),
-    ready ? feature?.on === !1 ? /* @__PURE__ */ jsx60(Off, { view, feature }) : /* @__PURE__ */ jsx60(view.Body, {}) : /* @__PURE__ */ jsx60(Loading, {})
+  let ready = status.data || status.error, body = /* @__PURE__ */ jsxs62(Boundary, { children: [
+    status.error && /* @__PURE__ */ jsx66(Failure, { message: status.error, retry: status.reload }),
+    ready ? feature?.on === !1 ? /* @__PURE__ */ jsx66(Off, { view, feature }) : /* @__PURE__ */ jsx66(view.Body, {}) : /* @__PURE__ */ jsx66(Loading, {})
   ] }, view.name);
-  if (only) return /* @__PURE__ */ jsx60("div", { className: "stack", children: body });
+  if (only) return /* @__PURE__ */ jsx66("div", { className: "stack", children: body });
   let tabs = VIEWS.map(({ name: name2, title }) => ({
     name: name2,
     title,
     count: name2 === "home" ? status.data?.inbox : 0
   }));
-  return /* @__PURE__ */ jsx60(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx60(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
+  return /* @__PURE__ */ jsx66(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx66(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
 }
 function Off({ view, feature }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs56(Empty, { title: `${view.title} is off`, children: [
-    /* @__PURE__ */ jsx60("p", { children: feature.summary }),
-    /* @__PURE__ */ jsx60(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
+  return /* @__PURE__ */ jsxs62(Empty, { title: `${view.title} is off`, children: [
+    /* @__PURE__ */ jsx66("p", { children: feature.summary }),
+    /* @__PURE__ */ jsx66(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
   ] });
 }
 
 // src/shell/StatusItem.tsx
-import { Fragment as Fragment39, jsx as jsx61, jsxs as jsxs57 } from "react/jsx-runtime";
+import { Fragment as Fragment44, jsx as jsx67, jsxs as jsxs63 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
-  return /* @__PURE__ */ jsx61(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsxs57("button", { type: "button", title: "Open Suite", onClick: onOpen, children: [
+  return /* @__PURE__ */ jsx67(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsxs63("button", { type: "button", title: "Open Suite", onClick: onOpen, children: [
     "Suite",
-    /* @__PURE__ */ jsx61(Glances, {})
+    /* @__PURE__ */ jsx67(Glances, {})
   ] }) });
 }
 function Glances() {
   let { data: data2, error } = useStatus();
   if (!data2 || error) return null;
   let isOn = (name) => data2.features.some((f) => f.name === name && f.on);
-  return /* @__PURE__ */ jsxs57(Fragment39, { children: [
-    data2.inbox > 0 && /* @__PURE__ */ jsxs57("span", { className: "waiting", children: [
+  return /* @__PURE__ */ jsxs63(Fragment44, { children: [
+    data2.inbox > 0 && /* @__PURE__ */ jsxs63("span", { className: "waiting", children: [
       data2.inbox,
       " waiting"
     ] }),
-    VIEWS.map(({ name, Glance: Glance3 }) => Glance3 && isOn(name) && /* @__PURE__ */ jsx61(Glance3, {}, name))
+    VIEWS.map(({ name, Glance: Glance3 }) => Glance3 && isOn(name) && /* @__PURE__ */ jsx67(Glance3, {}, name))
   ] });
 }
 
 // src/hosts/desktop.tsx
-import { jsx as jsx62 } from "react/jsx-runtime";
+import { jsx as jsx68 } from "react/jsx-runtime";
 var PATH = "/suite", LONGEST_COMMAND = 6e5, open = () => host.navigate(PATH);
 function Pane({ connect, only }) {
   let profile = useValue(host.state.profile);
-  return /* @__PURE__ */ jsx62(App, { client: connect(profile), host: "desktop", only }, profile);
+  return /* @__PURE__ */ jsx68(App, { client: connect(profile), host: "desktop", only }, profile);
 }
 function Status({ connect }) {
   let profile = useValue(host.state.profile);
-  return /* @__PURE__ */ jsx62(StatusItem, { client: connect(profile), onOpen: open }, profile);
+  return /* @__PURE__ */ jsx68(StatusItem, { client: connect(profile), onOpen: open }, profile);
 }
 function connector(ctx) {
   let clients = /* @__PURE__ */ Object.create(null);
@@ -3315,18 +3737,18 @@ function register(ctx) {
     area: PANES_AREA,
     title: "Suite",
     data: data2,
-    render: () => /* @__PURE__ */ jsx62(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx68(Pane, { connect })
   }), ctx.register({
     id: "plan",
     area: PANES_AREA,
     title: "Plan",
     data: data2,
-    render: () => /* @__PURE__ */ jsx62(Pane, { connect, only: "canvas" })
+    render: () => /* @__PURE__ */ jsx68(Pane, { connect, only: "canvas" })
   }), ctx.register({
     id: "page",
     area: ROUTES_AREA,
     data: { path: PATH },
-    render: () => /* @__PURE__ */ jsx62(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx68(Pane, { connect })
   }), ctx.register({
     id: "link",
     area: SIDEBAR_NAV_AREA,
@@ -3334,7 +3756,7 @@ function register(ctx) {
   }), ctx.register({
     id: "status",
     area: STATUSBAR_AREAS.right,
-    render: () => /* @__PURE__ */ jsx62(Status, { connect })
+    render: () => /* @__PURE__ */ jsx68(Status, { connect })
   }), ctx.register({
     id: "open",
     area: PALETTE_AREA,

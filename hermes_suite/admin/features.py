@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
 from .. import __version__
 from ..core import failures, inbox, settings
-from ..core.command import Call, Caller, Result, Table, View, command
+from ..core.command import Call, Caller, Result, Table, View, Yes, command
 from ..core.errors import SuiteError
 from ..core.feature import Feature
 from ..core.files import private_folder
@@ -134,12 +135,25 @@ def _check_libraries(feature: Feature, call: Call) -> str:
 def _show_toggle(result: Result) -> View:
     state, change = ("on", "appear in") if result["on"] else ("off", "are gone from")
     yield f"{result['feature']} is {state}. Its tools {change} new conversations."
+    if "set_up" in result:
+        yield "It is set up."
+    if "offer" in result:
+        yield result["offer"]
+        yield f"To go ahead: hermes suite on {result['feature']} --yes"
 
 
 @command(show=_show_toggle, example="on data")
-def on(call: Call, feature: FeatureName) -> Result:
-    """Turn a feature on."""
-    return _toggle(call, feature, True)
+def on(call: Call, feature: FeatureName, *, yes: Yes = False) -> Result:
+    """Turn a feature on. One that needs a download offers it."""
+    result = _toggle(call, feature, True)
+    if not (setup := call.suite.feature(feature).setup(call)):
+        return result
+    with suppress(SuiteError):  # a no, which leaves the feature on
+        yes = yes or call.ask(setup.offer)
+    if not yes:
+        return result | {"offer": setup.offer}
+    setup.carry_out()
+    return result | {"set_up": True}
 
 
 @command(show=_show_toggle, example="off data", guarded=True)

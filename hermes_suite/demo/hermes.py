@@ -121,7 +121,7 @@ class Hermes:
         return result
 
     def converse(self, turns: Sequence[Json], resume: str | None = None) -> Json:
-        """One new process. A turn is `{"user", "steps"}`, `{"slash"}` or `{"compress": True}`.
+        """One new process. A turn is `{"user", "steps"}`, `{"slash"}`, `{"compress"}` or `{"new"}`.
 
         Returns the `session` id and, for each of `turns`, its `answer` and its `tool_results`.
         """

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,8 @@ def _converse(job: dict[str, Any]) -> None:
     plugins.discover_plugins()
     config = import_module("hermes_cli.config").load_config()
     sessions = import_module("hermes_state").SessionDB()
-    agent = import_module("run_agent").AIAgent(
+    start = partial(
+        import_module("run_agent").AIAgent,
         base_url=config["model"]["base_url"],
         api_key=config["model"]["api_key"],
         provider="custom",
@@ -36,9 +38,9 @@ def _converse(job: dict[str, Any]) -> None:
         ),
         platform="cli",
         session_db=sessions,
-        session_id=job["resume"],
         quiet_mode=True,
     )
+    agent = start(session_id=job["resume"])
     history = sessions.get_messages_as_conversation(job["resume"]) if job["resume"] else []
     outcomes = []
     for turn in job["turns"]:
@@ -48,6 +50,9 @@ def _converse(job: dict[str, Any]) -> None:
             answer = plugins.resolve_plugin_command_result(
                 plugins.get_plugin_command_handler(name)(rest)
             )
+        elif "new" in turn:
+            agent.close()
+            agent, history = start(), []
         elif "compress" in turn:
             history, _ = agent._compress_context(history, None, force=True)
         else:

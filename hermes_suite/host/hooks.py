@@ -24,8 +24,7 @@ from ..core.events import (
 from ..core.profile import Profile
 from ..core.suite import Suite
 from . import agents, guard, sender
-from .calls import UNATTENDED, in_background_review
-from .calls import agent_call as agent_call
+from .calls import UNATTENDED, agent_call, in_background_review
 from .chats import Replacement
 from .history import speaker_of
 from .home import active_profile
