@@ -88,8 +88,8 @@ def play(texts, sessions, with_model):
                 row = {"label": label, "given": given, "text": text, "source": last["source"]}
                 rows.append(row | {"local": bool(given and not calls), "nudged": nudged})
             now += 3600
-        costs = store.select(call.profile, "SELECT tokens FROM costs")
-        return rows, sum(tokens + CHAT_OVERHEAD for (tokens,) in costs)
+        ((tokens,),) = store.select(call.profile, "SELECT total(tokens) FROM costs")
+        return rows, tokens + CHAT_OVERHEAD * len(model.questions)
 
 
 def accuracy(file, verbose=False):
@@ -142,8 +142,8 @@ def time_in_hermes():
 
 
 def measure(verbose=False):
-    for name in ("development.txt", "awkward.txt", "held_out.txt"):
-        yield from accuracy(CASES / name, verbose)
+    for file in sorted(CASES.glob("*.txt")):
+        yield from accuracy(file, verbose)
     yield from time_in_hermes()
 
 
