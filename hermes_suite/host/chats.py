@@ -2,8 +2,14 @@
 
 import re
 
-_OWN_MESSAGE = re.compile(r"\s*\[(?:IMPORTANT:|ASYNC DELEGATION )")
-_NOTES = re.compile(r"\A(?:\s*\[(?:System note|Note:|Replying to|The user ).*?\](?=\n|\Z))+", re.S)
+_OWN_MESSAGE = re.compile(
+    r"\s*\[(?:IMPORTANT:|ASYNC DELEGATION |Background process |Continuing toward |/loop wakeup "
+    r"|Heartbeat — |Session was just handed off )"
+)
+_NOTES = re.compile(
+    r"\A(?:\s*\[(?:System note|Note:|Replying to|The user |Triggering message id).*?\](?=\n|\Z))+",
+    re.S,
+)
 _VOICE = re.compile(r'\[The user sent a voice message[^"\]]*"(.*?)"\]', re.S)
 _DIRECTIVES = re.compile(
     r"(?i)(?<=MEDIA)(?=:\s*(?:[^\w\s]|[a-z]:))|(?<=[!\[])(?=\[)|(?<=\[)(?=SILENT)|(?<=<)(?=img)"

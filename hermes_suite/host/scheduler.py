@@ -9,6 +9,7 @@ from typing import Any
 from ..core.errors import SuiteError, UsageError
 from ..core.profile import Profile
 from .cron import jobs_in
+from .launch import is_cron
 
 Job = dict[str, Any]
 SUITE_AND_SEARCH = ("hermes-suite", "search", "no_mcp")
@@ -24,7 +25,7 @@ def marked_jobs(profile: Profile, mark: str) -> list[Job]:
 
 
 def is_run_of(profile: Profile, conversation: str, mark: str) -> bool:
-    return conversation.startswith("cron_") and any(
+    return is_cron(conversation) and any(
         conversation.startswith(f"cron_{job.get('id')}_") for job in marked_jobs(profile, mark)
     )
 

@@ -13,6 +13,9 @@ from hermes_suite.features.focus.planning import planned
         ["Ship billing 60%", "Hire Ana 40%"],
         ["Ship billing 60%", "Hire Ana"],
         ["Ship", "billing", "60%,", "Hire", "Ana", "40%"],
+        ["Ship", "billing", "60%", "Hire", "Ana", "40%"],
+        ["Ship billing 60% and Hire Ana 40%"],
+        ["Ship billing 60.0%", "Hire Ana (40,0%)"],
         ["Ship billing (60%); Hire Ana (40 %)"],
         ["1. Ship billing: 60\r\n2. Hire Ana = 40%\r\n"],
         ["1) Ship billing - 60% 2) Hire Ana - 40%"],
@@ -28,6 +31,7 @@ def test_a_goals_own_numbers_are_not_shares():
     assert planned(texts) == list(zip(texts, (34, 33, 33), strict=True))
     assert planned(texts[2:]) == [(texts[2], 100)]
     assert planned(["Cut the bill by 20% 70%", "Rest"])[0] == (texts[0], 70)
+    assert planned(["Move 50% of users to 10%"]) == [("Move 50% of users to 10%", 100)]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +58,7 @@ def test_any_text_gives_a_whole_plan_or_a_refusal():
         except UsageError:
             continue
         plans += 1
-        assert sum(share for _, share in plan) in (99, 100)
+        assert sum(share for _, share in plan) in range(101 - len(plan), 101)
         assert all(text and share > 0 for text, share in plan)
     assert plans > 1000
 

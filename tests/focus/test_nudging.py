@@ -28,6 +28,42 @@ def test_work_or_a_break_between_detours_is_no_drift(say, clock):
     assert not say(ASIDE).footer
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (ASIDE, "outline the limitations section"),
+        (ASIDE, "what is left before I finish it?"),
+        ("Find the tangent of a parabola", "and of a circle?"),
+    ],
+)
+def test_what_may_be_work_gets_no_nudge(say, texts):
+    assert not any(say(text).footer for text in texts)
+
+
+def test_a_pastime_that_a_goal_may_need_gets_no_nudge(say, suite):
+    suite("focus", "goals", "Give the conference keynote")
+    assert not any(say(t).footer for t in ("Find a flight and a hotel", "which of those is best?"))
+    assert say("Find a pasta recipe").footer
+
+
+def test_a_message_that_stays_in_doubt_gets_no_nudge(say, drift, suite):
+    suite("focus", "snooze", "1h")
+    drift()
+    suite("focus", "snooze", "off")
+    assert not say("Reword my argument about coral bleaching thresholds").footer
+
+
+def test_to_park_a_goals_work_makes_it_no_detour(say, suite, sorted_as):
+    suite("focus", "park", "Partial refunds and chargebacks")
+    say("Handle partial refunds")
+    assert sorted_as() == ["integration"]
+
+
+def test_a_kanban_worker_is_not_followed(drift, sorted_as, monkeypatch):
+    monkeypatch.setenv("HERMES_KANBAN_TASK", "t1")
+    assert (drift(), sorted_as()) == ("", [])
+
+
 def test_three_a_day_and_45_minutes_apart(drift, clock):
     given = []
     for minutes in (0, 35, 10, 46, 46, 24 * 60):

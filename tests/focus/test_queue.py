@@ -51,6 +51,7 @@ def test_park_list_and_close(suite, tool):
     assert tool(action="park", text=" compare  KITES")["parked"]["id"] == "p1"
     assert tool(action="park", text="Buy string")["parked"]["id"] == "p2"
     assert "id 'p9'. The open ones are: p1, p2" in tool(action="done", id="p9")["error"]
+    assert "No parked item" in tool(action="done", id="1.0")["error"]
     assert "needs the item's id" in tool(action="done")["error"]
     assert "Say what to park" in tool(action="park", text=" ")["error"]
     assert "2,000 characters" in tool(action="park", text="x" * 2001)["error"]
@@ -115,6 +116,13 @@ def test_the_model_can_attach_and_silence_nothing(run, home):
     assert message.upper().count("MEDIA:") == 1
     assert message.endswith(f"MEDIA:{home}/cache/documents/focus-2027-01-04.png")
     assert not any(text in message for text in ("b.pdf", "SILENT", "[[", "![", "\x1b"))
+
+
+def test_a_parked_secret_reaches_neither_the_run_nor_its_message(suite, request):
+    suite("focus", "park", "Why is sk-" + "a1b2" * 8 + " refused?")
+    run = request.getfixturevalue("run")
+    assert run.focus(action="list")["items"][0]["text"] == "Why is <secret> refused?"
+    assert "a1b2" not in json.dumps(run.focus(action="done", id="p1", text="Revoked.")) + run.end()
 
 
 def test_a_run_stops_at_its_budget_and_loses_nothing(run, suite, say):

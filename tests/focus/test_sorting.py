@@ -34,6 +34,27 @@ def test_the_model_overrules_a_guess(say, sorted_as, model):
     assert (sorted_as(), len(model.questions)) == (["detour"], 1)
 
 
+def test_one_word_of_a_goal_beside_another_topics_decides_nothing(say, sorted_as):
+    say("Stripe rejects the call")
+    say("My landlord got the billing wrong")
+    assert sorted_as() == ["integration", "unsorted"]
+
+
+def test_an_ok_that_starts_work_counts_for_its_subject(say, sorted_as, hooks):
+    say("Stripe rejects the call")
+    say("ok", during=lambda: hooks.pre_tool_call("read_file", {}, session_id="s"))
+    say("great work")
+    say("are you still there?")
+    assert sorted_as() == ["integration", "integration", "neutral", "neutral"]
+
+
+def test_a_question_is_paid_for_before_its_answer_comes(say, suite, model):
+    spent = []
+    model.reply = lambda: spent.append(suite("focus", "status")["model"]["tokens_today"]) or "1"
+    say(UNKNOWN)
+    assert 0 < spent[0] != suite("focus", "status")["model"]["tokens_today"] == 200
+
+
 def test_a_word_of_the_last_answer_makes_a_follow_up(say, sorted_as):
     say("Stripe rejects the call", answer="Send an idempotency header.")
     say("Explain idempotency headers")
@@ -153,6 +174,8 @@ def test_no_secret_is_stored_or_sent_and_forget_erases(say, suite, model, home):
 
 def test_hermess_own_notes_are_not_the_users_words(say, suite):
     say("[IMPORTANT: Background process 7 completed.\nOutput: thesis]")
+    say("[Continuing toward your standing goal]\nGoal: kites")
+    say("[Heartbeat — recurring instruction, fires every 5m]\nCheck the weather")
     say('[Replying to: "Your thesis is [long]"]\n\nFix the Stripe keys')
     say('[The user sent a voice message~ Here\'s what they said: "thanks"]')
     texts = [message["text"] for message in suite("focus", "log")["messages"]]

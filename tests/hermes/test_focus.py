@@ -113,6 +113,15 @@ def test_the_guard_holds_when_the_job_is_given_file_tools(hermes):
     assert hermes.suite("focus", "queue")["items"][0]["state"] == "needs_you"
 
 
+def test_a_one_shot_keeps_its_label_and_its_time(hermes):
+    hermes.suite("focus", "goals", GOALS)
+    hermes.model.steps.append("A wrong id.")
+    done = hermes.run(hermes.command("-z", "Why is the billing page blank?"))
+    assert done.stdout.strip() == "A wrong id.", done.stderr
+    billing = hermes.suite("focus", "report")["goals"][0]
+    assert (billing["messages"], billing["actual"]) == (1, 100)
+
+
 CHAT = """
 import asyncio, json, sys
 from gateway.config import Platform

@@ -4,6 +4,7 @@ import time
 
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
+from ...core.redaction import redacted
 from ...core.words import shortened
 from ...host import deliveries, sender
 from . import following, goals, nudging
@@ -54,11 +55,12 @@ def act(call: Call, action: str, text: str, name: str) -> Result:
 
 def _in_run(run: running.Run, action: str, text: str, name: str) -> Result:
     if action in _CLOSING:
-        return {"item": _brief(run.close(name, action, text)), "left": run.left}
+        item = run.close(name, action, text)
+        return {"item": {"id": item["id"], "state": item["state"]}, "left": run.left}
     if action != "list":
         raise SuiteError("A run of the queue has only the actions list, done and needs_you.")
     left = (item for item in items.every(run.profile, time.time()) if item["id"] in run.left)
-    return {"items": [{"id": item["id"], "text": item["text"]} for item in left]}
+    return {"items": [{"id": item["id"], "text": redacted(item["text"])} for item in left]}
 
 
 def _brief(item: Result) -> Result:

@@ -43,5 +43,9 @@ class Lane:
 
 
 LOCAL, MODEL = Lane(), Lane()
-# Local work takes milliseconds. What the model has not answered stays in doubt, for next time.
-atexit.register(LOCAL.wait, 2)
+
+
+@atexit.register
+def finish() -> None:
+    """Local work takes milliseconds. What the model has not answered is asked again next time."""
+    LOCAL.wait(2)

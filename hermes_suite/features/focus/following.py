@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...core.command import Call
 from ...core.profile import Profile
+from ...host import launch
 from ...host.history import speaker_of
 from . import background, nudging, store
 from .goals import Goal, current
@@ -37,6 +38,7 @@ class Turn:
     tokens: int = 0
     answer: str = ""
     ended: float = 0.0
+    used_tools: bool = False
     about_focus: bool = False
     nudge: nudging.Nudge | None = None
     nudged: nudging.Drift | None = None
@@ -94,6 +96,8 @@ def end(call: Call, now: float) -> None:
     if turn := _own(call):
         turn.ended = now
         background.LOCAL.add(call.profile, lambda: _weigh(turn))
+        if launch.is_one_shot():
+            background.finish()
 
 
 def tell_of_run(profile: Profile) -> None:
@@ -147,5 +151,8 @@ def _weigh(turn: Turn) -> None:
         db.execute(query, (seconds, turn.tokens, turn.number))
         if turn.about_focus:
             ledger.excuse(db, turn.number)
-        elif worked_on:
+            return
+        if turn.used_tools:
+            ledger.count_as_go_ahead(db, turn.number, turn.goals)
+        if worked_on:
             ledger.fill_in(db, turn.number, Verdict(worked_on.id, Source.FOLDER))

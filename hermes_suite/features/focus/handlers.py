@@ -1,6 +1,7 @@
 """What focus does unasked. Each imports its work as it runs, to keep Hermes's start quick."""
 
 import time
+from typing import TYPE_CHECKING
 
 from ...core.command import Call, Caller
 from ...core.events import (
@@ -12,16 +13,17 @@ from ...core.events import (
     TurnStarted,
 )
 from ...core.exchange import Answer
-from ...host import sender
+from ...host import launch, sender
+
+if TYPE_CHECKING:
+    from .queue.running import Run
 
 
 def at_turn_start(event: TurnStarted) -> str | None:
     from ...host.chats import own_words
     from . import following
-    from .queue import running
 
-    if not event.attended:
-        running.of(event.call, event.message)
+    if _run(event.call, event.message) or not event.attended or launch.is_worker():
         return None
     private = sender.caller(event.call.profile) is Caller.OWNER and not sender.in_group()
     message = own_words(event.message)
@@ -31,28 +33,26 @@ def at_turn_start(event: TurnStarted) -> str | None:
 def before_tool(event: ToolRequested) -> str | None:
     from ...host.effects import named_paths
     from . import following
-    from .queue import running
 
-    if run := running.of(event.call):
+    if run := _run(event.call):
         return run.objection(event.tool)
-    if (turn := following.in_progress(event.call)) and any(goal.folders for goal in turn.goals):
-        turn.places += named_paths(event.call, event.arguments)
+    if turn := following.in_progress(event.call):
+        turn.used_tools = True
+        if any(goal.folders for goal in turn.goals):
+            turn.places += named_paths(event.call, event.arguments)
     return None
 
 
 def before_request(event: ModelRequested) -> Answer | None:
-    from .queue import running
-
-    run = running.of(event.call)
+    run = _run(event.call)
     return run.ending() if run else None
 
 
 def after_request(event: ModelAnswered) -> None:
     from . import following
-    from .queue import running
 
     tokens = event.usage.sent + event.usage.received
-    if run := running.of(event.call):
+    if run := _run(event.call):
         run.tokens += tokens
         run.requests += 1
         offered = {tool.name for tool in event.request.tools}
@@ -65,19 +65,31 @@ def after_request(event: ModelAnswered) -> None:
 
 def at_answer(event: AnswerReady) -> str | None:
     from . import following
-    from .queue import running
 
-    if run := running.of(event.call):
-        return running.last_message(run)
+    if run := _run(event.call):
+        from .queue.running import last_message
+
+        return last_message(run)
     return following.footer(event.call, event.answer, time.time())
 
 
 def at_turn_end(event: TurnEnded) -> None:
     from . import following
+
+    if _run(event.call):
+        from .queue.running import end
+
+        end(event.call)
+    following.end(event.call, time.time())
+
+
+def _run(call: Call, prompt: str = "") -> "Run | None":
+    """A person's turn does not pay for loading the queue's code."""
+    if not launch.is_cron(call.conversation):
+        return None
     from .queue import running
 
-    running.end(event.call)
-    following.end(event.call, time.time())
+    return running.of(call, prompt)
 
 
 def status(call: Call) -> str:

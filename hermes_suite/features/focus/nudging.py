@@ -1,6 +1,7 @@
 """When a drift is worth a word, and the bounds on saying it."""
 
 import re
+import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -34,10 +35,10 @@ class Nudge(NamedTuple):
 
 
 def due(profile: Profile, conversation: str, goals: Sequence[Goal], now: float) -> Nudge | None:
-    """After two detours in a row, not both guesses. A third message in doubt does not delay it."""
+    """After two detours in a row, the later of them no guess."""
     rows = store.select(
         profile,
-        """SELECT m.id, m.label, m.theme, coalesce(first.text, m.text) AS text,
+        """SELECT m.id, m.label, m.theme, m.asked, coalesce(first.text, m.text) AS text,
                coalesce(first.source, m.source) AS source
            FROM messages m LEFT JOIN messages first ON first.id = m.follows
            WHERE m.conversation = ? AND m.at > ? ORDER BY m.id DESC LIMIT 20""",
@@ -45,14 +46,23 @@ def due(profile: Profile, conversation: str, goals: Sequence[Goal], now: float) 
     )
     # Small talk does not end a streak, but is no moment for a nudge.
     rows[1:] = [row for row in rows[1:] if row["label"] != NEUTRAL]
-    streak = rows[1:3] if rows and rows[0]["label"] == UNSORTED else rows[:2]
+    streak = rows[1:3] if _model_lags(rows) else rows[:2]
     if [row["label"] for row in streak] != [DETOUR, DETOUR]:
         return None
-    if all(row["source"] == Source.GUESS for row in streak) or not allowed(profile, now):
+    if streak[0]["source"] == Source.GUESS or not allowed(profile, now):
         return None
     drift = Drift(streak[0]["id"], streak[0]["theme"], streak[0]["text"])
     goal = latest_goal(profile, goals) or max(goals, key=lambda goal: goal.share)
     return Nudge(drift, inert(speech(profile)(NUDGE, shortened(goal.text, 60), drift.theme)))
+
+
+def _model_lags(rows: Sequence[sqlite3.Row]) -> bool:
+    """If it is slower than each answer, the latest message is always in doubt."""
+    return (
+        len(rows) > 1
+        and (rows[0]["label"], rows[0]["asked"]) == (UNSORTED, 0)
+        and rows[1]["source"] == Source.MODEL
+    )
 
 
 def latest_goal(profile: Profile, goals: Sequence[Goal]) -> Goal | None:

@@ -27,7 +27,7 @@ _PORTUGUESE = {
     "on goal": "nas metas",
     "on detours": "em desvios",
     "active time": "tempo ativo",
-    "done from the queue": "feito da fila",
+    "items done": "itens feitos",
     "Planned": "Planejado",
     "Actual": "Real",
     "% of the week": "% da semana",

@@ -35,7 +35,7 @@ def _item(row: sqlite3.Row, now: float) -> Result:
 
 def named(profile: Profile, name: str, now: float) -> Result:
     number = printable(name).strip().lower().lstrip("#").removeprefix("p")
-    if rows := store.select(profile, "SELECT * FROM items WHERE id = ?", number):
+    if rows := store.select(profile, "SELECT * FROM items WHERE CAST(id AS TEXT) = ?", number):
         return _item(rows[0], now)
     others = listed(item["id"] for item in waiting(profile, now)) or "none"
     raise SuiteError(

@@ -8,6 +8,7 @@ from ....core.command import Call, Result
 from ....core.errors import SuiteError
 from ....core.exchange import Answer
 from ....core.profile import Profile
+from ....core.redaction import redacted
 from ....core.words import shortened
 from ....host import chats, deliveries, effects, scheduler
 from .. import following, goals, store
@@ -132,7 +133,7 @@ def _outcomes(run: Run, say: Say, now: float) -> Iterator[str]:
             if item["state"] == state and (state != items.DONE or item["id"] in run.taken)
         ]
         lines = [
-            f"- {item['id']} {shortened(item['text'], 80)}"
+            f"- {item['id']} {shortened(redacted(item['text']), 80)}"
             + f"\n  {item['note']}" * bool(item["note"])
             for item in found[:10]
         ]

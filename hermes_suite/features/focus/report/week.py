@@ -136,11 +136,11 @@ def chart(figures: Result, say: Say) -> Chart:
         "on goal": f"{figures['on_goal']}%",
         "on detours": f"{figures[DETOUR]['actual']}%",
         "active time": duration(figures["seconds"]),
-        "done from the queue": str(figures["closed"]),
+        "items done": str(figures["closed"]),
     }
     title = "Focus, week of {}" if figures["week"] else "A sample week"
     return {
-        "kind": "bar",
+        "kind": "bar" if figures["goals"] or figures["seconds"] else "tiles",
         "title": say(title, figures["week"]),
         "tiles": [{"label": say(label), "value": value} for label, value in tiles.items()],
         "x": [shortened(bar["text"], 64) for bar in bars],

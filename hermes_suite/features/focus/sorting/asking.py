@@ -65,14 +65,16 @@ def ask(
     expected = models.estimate_tokens(INSTRUCTIONS + question) + _ANSWER_TOKENS * len(doubts)
     if spent_today(profile, now) + expected > profile.get(DAILY_TOKENS):
         return None
+    store.add_cost(profile, now, PURPOSE, expected)  # first, since Hermes may exit meanwhile
     try:
         reply = models.ask(
             INSTRUCTIONS, question, purpose="focus", most_tokens=_ROOM_TO_THINK, seconds=_SECONDS
         )
     except SuiteError:
+        store.add_cost(profile, now, PURPOSE, -expected)
         store.set_mark(profile, _REST, now + _REST_SECONDS)
         return None
-    store.add_cost(profile, now, PURPOSE, reply.tokens)
+    store.add_cost(profile, now, PURPOSE, reply.tokens - expected)
     return verdicts(reply.text, doubts, goals)
 
 

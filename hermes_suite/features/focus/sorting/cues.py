@@ -12,7 +12,8 @@ _PLEASANTRIES = frozenset(
     words("""
     hi hello hey hiya yo morning afternoon evening night goodnight bye goodbye later tomorrow
     thanks thank thx ty cheers ok okay alright right cool nice great good perfect awesome
-    brilliant excellent wow lol haha hahaha hmm phew oh ah oops sorry fine got sounds enough oi
+    brilliant excellent wow lol haha hahaha hmm phew oh ah oops sorry fine got sounds enough
+    brb afk gtg ttyl np sup howdy lovely amazing wonderful fantastic appreciate appreciated oi
     ola bom boa dia tarde noite obrigado obrigada valeu tchau amanha beleza legal otimo perfeito
     kkk hola buenas buenos dias tardes noches gracias vale adios luego manana genial perfecto
     merci bonjour salut danke hallo tschuss grazie ciao спасибо привет пока 谢谢 你好 ありがとう
@@ -21,11 +22,17 @@ _PLEASANTRIES = frozenset(
 _FILLERS = frozenset(
     words("""
     a all are ate for hasta how i is it lot much muchas muito now one s see so that the there today
-    tudo bem very you
+    tudo bem very you again am back be coffee done help here job just lunch m me stuff to was well
+    will work
     """)
 )
+_ABOUT_THE_AGENT = re.compile(
+    r"(?:are )?you (?:still )?(?:there|here|awake|alive)|(?:who|how|what) are you(?: doing)?"
+    r"|what (?:else )?can you do|how is it going|what up|(?:hold|hang) on|be right back"
+)
 _ASIDE = re.compile(
-    r"\b(?:off topic|side (?:quest|project)|tangent|rabbit hole|procrastinating|just for fun"
+    r"^(?:\w+ )?tangent\b(?! (?:lines?|of|to|at|plane|vector)\b)|\bon a tangent\b"
+    r"|\b(?:off topic|side (?:quest|project)|rabbit hole|procrastinating|just for fun"
     r"|random (?:question|thought|idea)|nothing to do with (?:work|my goals)|not work related"
     r"|nada a ver|nada que ver)\b"
 )
@@ -45,9 +52,13 @@ _STANDS_ALONE = re.compile(
 )
 _POINTERS = frozenset(
     words("""
-    it its them they those these same again instead that this isso esse essa disso nisso dele
-    dela mesmo eso esto ese esa mismo hazlo
+    it its them they those these same again instead that this he him she her ones isso esse essa
+    disso nisso dele dela mesmo eso esto ese esa mismo hazlo
     """)
+)
+_COMPARES = re.compile(
+    r"\b(?:short|long|strong|soft|warm|cheap|simpl|clear|tight|bold|bigg|small|nic|funni|punchi"
+    r"|friendli|easi|hard)er\b(?! than)|\bsomething (?!about|to|on|for|that)|\banother one\b"
 )
 _EMPTY_POINTER = re.compile(
     r"\b(?:this|that|esse|essa) (?:week|weekend|month|year|morning|evening|summer|winter|semana)\b"
@@ -87,8 +98,11 @@ def _is_subject(word: str) -> bool:
 
 
 def is_pleasantry(text: str) -> bool:
-    said = set(words(text))
-    return not said or bool(said & _PLEASANTRIES and said <= _PLEASANTRIES | _FILLERS)
+    said = words(text)
+    rest = [word for word in said if word not in _PLEASANTRIES]
+    if len(rest) < len(said) and _FILLERS.issuperset(rest):
+        return True
+    return not said or bool(_ABOUT_THE_AGENT.fullmatch(" ".join(rest)))
 
 
 def is_command(text: str) -> bool:
@@ -129,6 +143,10 @@ def is_elliptic(text: str) -> bool:
     said, size = words(text), len(subject(text))
     if len(said) > _LONGEST_ELLIPSIS:
         return False
-    if "would" in said or (said[-2:-1] == ["the"] and size == 1):
+    if (
+        "would" in said
+        or _COMPARES.search(" ".join(said))
+        or (said[-2:-1] == ["the"] and size == 1)
+    ):
         return size <= 2
     return size <= 1 + ("the" in said) and not _STANDS_ALONE.match(" ".join(said))

@@ -143,6 +143,18 @@ def excuse(db: sqlite3.Connection, number: int) -> None:
     )
 
 
+def count_as_go_ahead(db: sqlite3.Connection, number: int, goals: Sequence[Goal]) -> None:
+    """An "ok" that set the agent to work was no small talk, so its time goes to its subject."""
+    row = db.execute("SELECT * FROM messages WHERE id = ?", (number,)).fetchone()
+    if not row or (row["label"], row["source"]) != (NEUTRAL, Source.WORDS):
+        return
+    if thread := _thread(db, row["conversation"], goals, row["at"], ""):
+        db.execute(
+            "UPDATE messages SET label = ?, source = ?, theme = ?, follows = ? WHERE id = ?",
+            (*thread.verdict._replace(source=Source.FOLLOW_UP), thread.first, number),
+        )
+
+
 def correct(profile: Profile, name: str, label: str) -> sqlite3.Row:
     """The message, or without a name the one that began the latest subject, and its follow-ups."""
     with store.transaction(profile) as db:

@@ -15,7 +15,7 @@ from .labels import DETOUR, NEUTRAL, NO_GOAL, UNSORTED, Example, Source, Thread,
 THEME_LENGTH = 48
 _LIKE_A_CORRECTION, _LIKE_AN_EXAMPLE, _LIKE_THE_THREAD = 0.45, 0.35, 0.6
 # In subject words.
-_BRIEF, _LONG, _NEW_IN_A_FOLLOW_UP = 4, 8, 3
+_TERSE, _BRIEF, _LONG, _NEW_IN_A_FOLLOW_UP = 2, 4, 8, 3
 
 
 def sort(
@@ -30,16 +30,20 @@ def sort(
     before = thread.verdict.label if thread else UNSORTED
     if cues.is_aside(text):
         theme = shortened(cues.without_aside(text), THEME_LENGTH)
-        return Verdict(UNSORTED) if named else Verdict(DETOUR, Source.WORDS, theme)
+        return Verdict(UNSORTED) if named or touched.goals else Verdict(DETOUR, Source.WORDS, theme)
     if len(named) == 1:
         return _by_name(text, *named.popitem(), touched, before)
+    if touched.goals:  # what was parked, or was a detour, may have only its everyday words
+        examples = [example for example in examples if example.verdict.label != DETOUR]
     if not named and (
-        verdict := _like(text, examples, _LIKE_AN_EXAMPLE) or _by_topic(text, touched, before)
+        verdict := _like(text, examples, _LIKE_AN_EXAMPLE) or _by_topic(text, touched)
     ):
         return verdict
     suggested = [goal.id for goal in named or touched.goals]
     on_course = not suggested or before in (*suggested, UNSORTED)
     strays = bool(touched.pastime) and before not in (*NO_GOAL, *suggested)
+    if before == DETOUR and any(set(terms(text)) & set(terms(goal.text)) for goal in goals):
+        return Verdict(UNSORTED)  # it may be the way back, and to err would be to nudge
     if thread and on_course and _follows(text, thread, strays):
         return thread.verdict._replace(source=Source.FOLLOW_UP)
     return Verdict(UNSORTED)
@@ -63,24 +67,24 @@ def _named(text: str, goals: Sequence[Goal]) -> dict[Goal, float]:
 
 def _by_name(text: str, goal: Goal, score: float, touched: topics.Touched, before: str) -> Verdict:
     """One word of a goal may be there by chance, so it needs something to bear it out."""
-    size, of_its_topics = len(cues.subject(text)), touched.by_goal[goal]
+    about, of_its_topics = cues.subject(text), touched.by_goal[goal]
     if score > 1 or of_its_topics > max(1, touched.elsewhere):
         return Verdict(goal.id, Source.WORDS)
-    if touched.pastime and touched.elsewhere >= max(1, of_its_topics):
+    if touched.elsewhere >= max(1, of_its_topics):
         return Verdict(UNSORTED)
-    sure = size <= (_LONG if goal.id == before else _BRIEF if of_its_topics else 2)
+    names = cues.subject(" ".join(word for word in goal.text.split()[1:] if word[0].isupper()))
+    sure = len(about) <= (_LONG if goal.id == before else _BRIEF if names & about else _TERSE)
     return Verdict(goal.id, Source.WORDS if sure else Source.GUESS)
 
 
-def _by_topic(text: str, touched: topics.Touched, before: str) -> Verdict | None:
+def _by_topic(text: str, touched: topics.Touched) -> Verdict | None:
     size = len(cues.subject(text))
     match touched.goals:
         case [goal] if touched.by_goal[goal] > touched.elsewhere:
-            if touched.by_goal[goal] > 1 or (goal.id == before and size <= _LONG):
-                return Verdict(goal.id, Source.TOPIC)
-            return Verdict(goal.id, Source.GUESS) if size <= _BRIEF + 1 else None
+            sure = touched.by_goal[goal] > 1 or size <= _LONG
+            return Verdict(goal.id, Source.TOPIC if sure else Source.GUESS)
         case [] if touched.pastime and touched.elsewhere > 1:
-            source = Source.TOPIC if touched.goals_are_known else Source.GUESS
+            source = Source.GUESS if touched.may_serve_a_goal else Source.TOPIC
             return Verdict(DETOUR, source, touched.pastime.name)
     return None
 
@@ -92,7 +96,9 @@ def _follows(text: str, thread: Thread, strays: bool) -> bool:
     new = about - cues.subject(thread.text)
     if len(new - set(terms(thread.answer))) <= (1 - _LIKE_THE_THREAD) * len(about):
         return True
-    leans = len(new) < len(about) or cues.points_back(text) or cues.is_elliptic(text)
+    leans = len(new) < len(about) or cues.points_back(text)
+    # After a detour, a few new words may as well be the way back.
+    leans |= cues.is_elliptic(text) and thread.verdict.label != DETOUR
     return leans and not strays and len(new) <= _NEW_IN_A_FOLLOW_UP
 
 

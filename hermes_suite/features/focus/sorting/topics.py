@@ -11,10 +11,15 @@ from ....similarity.words import terms
 from ..goals import Goal
 from .cues import subject
 
+_ANYTHING = "anything"
+_TOPIC = re.compile(r"(?m)^(\* )?(\w[\w -]*?)(?: > ([\w, ]+))?:(.*(?:\n .*)*)")
+
 
 class Topic(NamedTuple):
     name: str
     pastime: bool
+    leads_to: tuple[str, ...]
+    """The pastimes that a goal of this topic may need, as a conference needs a hotel."""
 
 
 class Touched(NamedTuple):
@@ -22,8 +27,7 @@ class Touched(NamedTuple):
 
     by_goal: dict[Goal, int]
     others: dict[Topic, int]
-    goals_are_known: bool
-    """A goal of no known topic could be about anything."""
+    goals_lead_to: set[str]
 
     @property
     def goals(self) -> list[Goal]:
@@ -40,13 +44,20 @@ class Touched(NamedTuple):
         """One that it touches as much as any other topic of no goal."""
         return next((t for t, n in self.others.items() if t.pastime and n == self.elsewhere), None)
 
+    @property
+    def may_serve_a_goal(self) -> bool:
+        return bool(self.goals_lead_to & {_ANYTHING, *(topic.name for topic in self.others)})
+
 
 def touched(text: str, goals: Sequence[Goal]) -> Touched:
     found = _topics(text)
     own = {goal: _topics(" ".join((goal.text, *goal.words))) for goal in goals}
     by_goal = {goal: len(set().union(*(found[topic] for topic in own[goal]))) for goal in goals}
     others = sorted(topic for topic in found if not any(topic in of for of in own.values()))
-    return Touched(by_goal, {topic: len(found[topic]) for topic in others}, all(own.values()))
+    leads_to = {name for of in own.values() for topic in of for name in topic.leads_to}
+    if not all(own.values()):  # a goal of no known topic
+        leads_to.add(_ANYTHING)
+    return Touched(by_goal, {topic: len(found[topic]) for topic in others}, leads_to)
 
 
 def _topics(text: str) -> dict[Topic, set[str]]:
@@ -61,7 +72,8 @@ def _topics(text: str) -> dict[Topic, set[str]]:
 def _topics_by_stem() -> dict[str, list[Topic]]:
     text = Path(__file__).with_suffix(".txt").read_text("utf-8")
     by_stem = defaultdict(list)
-    for star, name, words in re.findall(r"(?m)^(\* )?(\w[\w -]*):(.*(?:\n .*)*)", text):
+    for star, name, leads_to, words in _TOPIC.findall(text):
+        topic = Topic(name, bool(star), tuple(leads_to.split(", ")))
         for stem in set(terms(words)):
-            by_stem[stem].append(Topic(name, bool(star)))
+            by_stem[stem].append(topic)
     return dict(by_stem)

@@ -1,0 +1,19 @@
+"""How a Hermes process or conversation was started."""
+
+import os
+
+from .internals import loaded
+
+
+def is_one_shot() -> bool:
+    """`hermes -z` leaves by `os._exit` once its turn ends, so nothing registered for exit runs."""
+    return bool(loaded("hermes_cli.oneshot", "run_oneshot"))
+
+
+def is_worker() -> bool:
+    """Kanban's dispatcher starts one for a task. It looks like a terminal, but no one is there."""
+    return bool(os.environ.get("HERMES_KANBAN_TASK"))
+
+
+def is_cron(conversation: str) -> bool:
+    return conversation.startswith("cron_")
