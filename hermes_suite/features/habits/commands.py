@@ -13,7 +13,7 @@ VersionName = Annotated[str | None, "A version, such as v2."]
 
 @command(show=views.status, example="habits status")
 def status(call: Call) -> Result:
-    """Show how often each habit was followed, and what the local model does."""
+    """Show how often each was followed, and the local model's work."""
     from . import describing
 
     return describing.status(call.profile)
@@ -21,7 +21,7 @@ def status(call: Call) -> Result:
 
 @command(show=views.refreshed, example="habits refresh")
 def refresh(call: Call) -> Result:
-    """Look for habits in Hermes's history, and put new ones in the inbox."""
+    """Look for habits in the history, and put them in the inbox."""
     from . import learning, proposing
 
     proposing.take_arrivals(call.profile)
@@ -65,7 +65,7 @@ def edit(
     project: Project = "",
     everywhere: Annotated[bool, "In every project."] = False,
 ) -> Result:
-    """Change a habit's words or scope, and approve it. With no change, take it up again."""
+    """Approve a habit, with other words or another scope if given."""
     from . import proposing, store
 
     if project and everywhere:
@@ -83,7 +83,7 @@ def forget(
     text: Annotated[str, "All whose words or evidence hold this."] = "",
     yes: Yes = False,
 ) -> Result:
-    """Remove a habit, its examples and every adapter that learnt from it."""
+    """Remove a habit, its examples and each adapter that learnt it."""
     from . import forgetting
 
     return forgetting.forget(call, habit or "", conversation, text, yes)
@@ -98,7 +98,7 @@ def train(
     steps: Annotated[int, "How long to train. By default, by the number of tasks."] = 0,
     wait: Annotated[bool, "Train here and now, not as a job."] = False,
 ) -> Result:
-    """Train a small local model on the habits, and keep it if it is better."""
+    """Train a small local model, and keep it if it is better."""
     from .local import training
 
     return training.start(call, python, model, steps, wait)
@@ -138,7 +138,7 @@ def export(call: Call, version: VersionName, *, out: Annotated[str, "A new .zip 
 
 @command(show=views.summary, example="habits mark bad", guarded=True)
 def mark(call: Call, verdict: Annotated[Literal["good", "bad"], "Yours."]) -> Result:
-    """Judge the local model's last command. A bad one puts its kind back in shadow."""
+    """Judge the local model's last command. Bad means back to shadow."""
     from .local import routes
 
     return routes.mark(call.profile, verdict == "good")
