@@ -1,18 +1,15 @@
 """A shell command as words and steps. This reads intent; what a command did is always observed."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
+
+from .shell_words import tokens
 
 Words = tuple[str, ...]
 
 PIPES = ("|", "|&")
 JOINS = ("&&", "||", *PIPES, ";", "&", "\n")
-_QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\([^()]*\)"""
-_TOKEN = re.compile(
-    rf"""#[^\n]*|\d?>&\d|[\d&]?>>?|(?:{_QUOTED}|[^\s;&|()>])+|&&|\|[|&]?|[;&()\n]""", re.DOTALL
-)
 _CHANGE_ALL, _CHANGE_LAST = ("tee", "touch", "rm", "mv", "truncate"), ("cp", "install", "ln")
 
 
@@ -20,9 +17,9 @@ _CHANGE_ALL, _CHANGE_LAST = ("tee", "touch", "rm", "mv", "truncate"), ("cp", "in
 def words_of(command: str) -> Words:
     """With their quotes, which change the meaning, and without what does not."""
     found: list[str] = []
-    for word in _TOKEN.findall(command.replace("\\\n", " ")):
+    for kind, word, _ in tokens(command.replace("\\\n", " ")):
         is_idle_break = word == "\n" and (not found or found[-1] in JOINS)
-        if not (word.startswith("#") or word == "2>&1" or is_idle_break):
+        if not (kind == "comment" or word == "2>&1" or is_idle_break):
             found.append(word)
     while found and found[-1] in (";", "\n"):
         found.pop()

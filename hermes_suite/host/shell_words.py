@@ -7,8 +7,10 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 _TOKEN = re.compile(
-    r"""(?P<operator>&&|\|\||&>>?|\d*(?:>>|>&|[<>])|[;|&()\n])"""
-    r"""|(?:[^\s'"\\;|&<>()]++|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+")++|(?P<stray>\S)""",
+    r"""(?P<continuation>\\\n)|(?P<comment>#[^\n]*)|(?P<merge>\d*>&\d(?![^\s;|&()]))"""
+    r"""|(?P<redirection>&>>?|\d*(?:>>|>&|>|<+))|(?P<separator>&&|\|[|&]?|[;&()\n])"""
+    r"""|(?P<word>(?:[^\s'"\\;|&<>()$]++|\$(?:\([^()]*+\))?|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+")++)"""
+    r"""|(?P<stray>\S)""",
     re.DOTALL,
 )
 _SINGLE = r"""(?:\\.|'[^']*')"""
@@ -17,6 +19,7 @@ _QUOTED = re.compile(rf"""{_SINGLE}|"((?:[^"\\]|\\.)*+)\"""", re.DOTALL)
 _NESTED = re.compile(r"\$[({\[]|`")
 _UNFOLLOWED = re.compile(r"<<|[<>(]\(|\[\[|\$\0|(?:^|[\s;|&(])#")
 _is_plain = re.compile(r"(?:~/)?[\w@%+=:,./-]+").fullmatch
+_before_glob = re.compile(rf"""(?:[^'"\\*?\[]|{_QUOTED.pattern})*?(?=/?[*?\[])""", re.DOTALL).match
 _is_assignment = re.compile(r"\w+=").match
 _KEYWORDS = ("if", "then", "else", "elif", "while", "until", "do", "!", "{", "time")
 _is_flag = re.compile(r"--?[A-Za-z][\w-]*=?|--$").match
@@ -31,7 +34,8 @@ _has_subcommands = re.compile(
 class Word(NamedTuple):
     raw: str
     start: int
-    role: Literal["separator", "redirection", "program", "argument"]
+    role: Literal["separator", "redirection", "merge", "program", "argument"]
+    """A redirection is followed by its file. A merge, such as `2>&1`, is not."""
 
     @property
     def text(self) -> str | None:
@@ -41,7 +45,21 @@ class Word(NamedTuple):
         expands = any(re.search(r"[$`]", inner) for inner in _QUOTED.findall(self.raw))
         if expands or re.search(r"[$*?\[{]|^~(?!/)", _QUOTED.sub("", self.raw)):
             return None
-        return "".join(shlex.split(self.raw))
+        return "".join(shlex.split(self.raw.replace("\\\n", "")))
+
+    def around_glob(self) -> tuple[str | None, str]:
+        """The text up to any wildcard, and the rest as typed: `logs` and `/*.txt`."""
+        fixed = None if _is_plain(self.raw) else _before_glob(self.raw)
+        if not fixed:
+            return self.text, ""
+        return self._replace(raw=fixed[0]).text, self.raw[fixed.end() :]
+
+
+def tokens(command: str) -> Iterator[tuple[str, str, int]]:
+    """The kind, spelling and position of each. Any text can be read this far."""
+    for token in _TOKEN.finditer(command):
+        if token.lastgroup != "continuation":
+            yield str(token.lastgroup), token[0], token.start()
 
 
 @lru_cache(maxsize=4096)
@@ -51,17 +69,18 @@ def words(command: str) -> tuple[Word, ...]:
     if _NESTED.search(expandable) or _UNFOLLOWED.search(_QUOTED.sub("\0", command)):
         return ()
     found, program_is_next = [], True
-    for token in _TOKEN.finditer(command):
-        raw = token[0]
-        if token["stray"]:
-            return ()
-        if token["operator"] and ("<" in raw or ">" in raw):
-            found.append(Word(raw, token.start(), "redirection"))
-        elif token["operator"]:
-            found.append(Word(raw, token.start(), "separator"))
+    for kind, raw, start in tokens(command):
+        if kind == "redirection":
+            found.append(Word(raw, start, "redirection"))
+        elif kind == "merge":
+            found.append(Word(raw, start, "merge"))
+        elif kind == "separator":
+            found.append(Word(raw, start, "separator"))
             program_is_next = True
+        elif kind != "word":
+            return ()
         else:
-            found.append(Word(raw, token.start(), "program" if program_is_next else "argument"))
+            found.append(Word(raw, start, "program" if program_is_next else "argument"))
             redirected = len(found) > 1 and found[-2].role == "redirection"
             program_is_next &= raw in _KEYWORDS or redirected or bool(_is_assignment(raw))
     return tuple(found)
@@ -80,9 +99,10 @@ def simple_commands(command: str) -> Iterator[Sequence[Word]]:
 @lru_cache(maxsize=4096)
 def skeleton(command: str) -> tuple[str, ...]:
     """The programs, subcommands, scripts, flags and operators, with a blank for any other word."""
-    found, verb_is_next = [], False
+    found, verb_is_next, takes_options = [], False, True
     for word in words(command):
-        flag = _is_flag(word.raw)
+        flag = takes_options and _is_flag(word.raw)
+        takes_options = word.role == "separator" or (takes_options and word.raw != "--")
         if word.role != "argument":
             found.append(word.raw)
             verb_is_next = bool(_has_subcommands(word.raw) or is_interpreter(word.raw))
@@ -97,7 +117,8 @@ def skeleton(command: str) -> tuple[str, ...]:
 
 def meaning(command: str) -> object:
     """Equal for two commands that differ only in quoting and spacing."""
-    return [(w.role, w.text or (w.raw,)) for w in words(command.strip())] or command
+    parts = ((word, word.around_glob()) for word in words(command.strip()))
+    return [(w.role, w.raw if part[0] is None else part) for w, part in parts] or command
 
 
 def quoted(text: str) -> str:

@@ -28,19 +28,19 @@ CODE_ARGUMENTS = frozenset(
 _TOOLS: Mapping[Effect, str] = {
     "read": r"read_file|search_files|web_search|web_extract|x_search|(?:vision|video)_analyze"
     r"|skills_list|skill_view|session_search|todo(?:_list)?|tool_(?:search|describe)"
-    r"|data_(?:open|query|analyze)|canvas_get|browser_snapshot|ha_(?:list|get)_\w+"
+    r"|data_(?:open|query)|canvas_get|browser_snapshot|ha_(?:list|get)_\w+"
     r"|kanban_(?:show|list)",
-    "write": r"write_file|patch|skill_manage|memory|canvas_\w+|checkpoint",
+    "write": r"write_file|patch|skill_manage|memory|canvas_\w+|checkpoint|data_analyze",
     "external": r"send_message|browser_\w+|computer_use|cronjob\w*|ha_call_service|discord\w*"
     r"|\w+_generate|text_to_speech|mqtt_\w+|sync",
 }
 # Matched against a whole simple command. The look-aheads rule out options that write or run.
 _PROGRAMS: Mapping[Effect, str] = {
-    "read": r"(?:ls|cat|head|tail|wc|grep|egrep|pwd|cd|echo|printf|cut|tr|stat|du|df|diff|cmp|jq"
-    r"|nl|tac|which|basename|dirname|realpath|uname|uptime|free|ps|whoami|true|test|sleep"
-    r"|md5sum|sha\d+sum)(?: .*)?"
-    r"|(?:sort|tree|rg)(?!.* (?:-\w*o|--o|--pre|--co|--hostname))(?: .*)?|uniq(?: -\w+)*(?: \S+)?"
-    r"|date(?: -u| -I\w*| \+.*)*|sed -n [\d,$]+p(?: [^-]\S*)*"
+    "read": r"(?:ls|cat|head|tail|wc|grep|egrep|pwd|cd|echo|cut|tr|stat|du|df|diff|cmp|jq"
+    r"|nl|tac|which|basename|dirname|realpath|uname|uptime|free|ps|whoami|true|sleep"
+    r"|md5sum|sha\d+sum|comm|paste|column|rev|fold|seq)(?: .*)?|(?:printf|test)(?!.* -v)(?: .*)?"
+    r"|(?:sort|tree|rg)(?!.* (?:-\w*o|--o|--pre|--co|--hostname))(?: .*)?"
+    r"|uniq(?: -\w+)*(?: [^\s*?]+)?|date(?: -u| -I\w*| \+\S*)*|sed -n [\d,$]+p(?: [^-]\S*)*"
     r"|find(?!.* -(?:exec|ok|delete|fprint|fls))(?: .*)?"
     r"|git(?: -C \S+| --no-pager)* (?:(?:status|log|diff|show|blame|rev-parse|ls-files|describe)"
     r"(?!.* --(?:ou|ext))(?: .*)?|branch(?: -[arv]+| --show-current)*)",
@@ -54,6 +54,8 @@ _REASONS: Mapping[Effect, str] = {
     "external": "acts outside this machine",
     "unknown": "could do anything",
 }
+HIT_KEYS = ("files", "counts", "matches", "matches_text", "matches_format")
+"""Which of these a search's result has depends on how much was found."""
 _raw_decode = json.JSONDecoder().raw_decode
 
 
@@ -86,12 +88,13 @@ class Effects(NamedTuple):
                 target = word.text or "/dev/"
                 if target.startswith("/dev/") and target != "/dev/null":
                     found.append(Judgement("unknown", "a redirection could lead anywhere"))
-                elif ">" in before.raw and target not in ("/dev/null", "1", "2"):
+                elif ">" in before.raw and target != "/dev/null":
                     found.append(Judgement("write", "the output goes to a file"))
-            elif word.role != "redirection":
+            elif word.role not in ("redirection", "merge"):
                 # A variable or a brace could turn into any option.
                 hidden = word.text is None and re.search(r"[${]", word.raw)
-                plain.append("-o --ou -exec" if hidden else word.text or word.raw)
+                unspaced = re.sub(r"\s", "_", word.text or word.raw)
+                plain.append("-o --ou -exec" if hidden else unspaced)
         line = " ".join(plain)
         return [*found, self._judged(words[0].raw, line, f"terminal:{words[0].raw}", _PROGRAMS)]
 
@@ -129,6 +132,20 @@ def value_of(result: str) -> Any:
         if not result[end:].strip() or result.startswith("\n\n", end):
             return value
     return result
+
+
+def is_search_result(value: Any) -> bool:
+    return isinstance(value, dict) and "total_count" in value
+
+
+def files_hit(result: Any) -> list[str]:
+    """Each file of a `search_files` result once, however Hermes has laid it out."""
+    if not is_search_result(result):
+        raise TypeError("not the result of a search")
+    headings = re.findall(r"^\S.*", result.get("matches_text", ""), re.MULTILINE)
+    matched = (match["path"] for match in result.get("matches", ()))
+    found = (*result.get("files", ()), *result.get("counts", ()), *matched, *headings)
+    return list(dict.fromkeys(found))
 
 
 def failure_in(result: str) -> str:

@@ -58,7 +58,15 @@ def test_a_value_that_is_no_plain_argument_is_refused(value):
         command("sort '{{x}}'", value)
 
 
+@pytest.mark.parametrize("template", ["ls -- a; sort {{x}}", 'sort ""{{x}}', "sort \\\n{{x}}"])
+def test_an_option_is_refused_wherever_one_could_stand(template):
+    with pytest.raises(Unfillable):
+        command(template, "-o")
+
+
 def test_what_is_allowed():
+    assert command("wc -l -- {{x}}", "-a.txt") == "wc -l -- -a.txt"
+    assert command('echo "Note: {{x}}"', "-a") == 'echo "Note: "-a""'
     assert command("python tool.py {{x}}", "~/my file") == "python tool.py ~/'my file'"
     assert command("head -n {{x}} f", -5) == "head -n -5 f"
 
@@ -75,6 +83,9 @@ def test_a_constant_that_looks_like_a_reference_stays_text():
     [
         ("read", ["cd a && ls -la *.py | wc -l", "git -C a log -3", "grep a b 2>/dev/null"]),
         ("read", ["sed -n 1,5p a", "date +%F", "find . -name '*.py' 2>&1", "bat a"]),
+        ("read", ["git -C 'a b' log", "uniq 'a b'", "date '+%F %T'", "ls \\\n -l", "ls >&2"]),
+        ("unknown", ["sort \\\n-o a b", "find . -\\\ndelete", "date +%F -s now", "uniq *"]),
+        ("write", ["ls > 1", "ls 2>&1 > a", "ls >&2x"]),
         ("write", ["echo a > b", "cat a | tee b", "pytest -q", "git commit -m 'a; b'", "make"]),
         ("external", ["curl example.org", "ls && git push"]),
         ("unknown", ["rm a", "sort -o a b", "find . -delete", "find . $MORE", "sed -i s/a/b/ c"]),
@@ -89,3 +100,7 @@ def test_effects(effect, commands):
     effects = Effects(("terminal:bat",), ("terminal:make",))
     found = {text: effects.of("terminal", {"command": text}).effect for text in commands}
     assert found == dict.fromkeys(commands, effect)
+
+
+def test_an_analysis_can_write_a_file():
+    assert Effects().of("data_analyze", {"action": "export"}).effect == "write"

@@ -60,7 +60,7 @@ def danger_in(command: str) -> str:
     if HOLE not in text:
         return ""
     commands = list(shell_words.simple_commands(text))
-    if not commands or re.search(rf"(?:\\|\$\w*|>&\s*){HOLE}", text):
+    if not commands or HOLE in command or re.search(rf"(?:\\|\$\w*|>&\s*){HOLE}", text):
         return "a value stands where it cannot be quoted"
     if any(_is_run(words, n) for words in commands for n, w in enumerate(words) if HOLE in w.raw):
         return "a value stands where it would be run as code"
@@ -97,19 +97,33 @@ def _arguments(step: Step, scope: Scope) -> dict[str, Any]:
 def _command(template: str, scope: Scope) -> str:
     if danger := danger_in(template):
         raise Unfillable(danger)
-    command, word_is_empty = "", True
+    command, places = "", iter(_places(template))
     for part in parts(template):
         if isinstance(part, str):
             command += part
-            word_is_empty = bool(re.search(r"""[\s<>]["']*$""", command))
             continue
-        value = _text(part, scope)
-        if "\0" in value or not value or (word_is_empty and re.match(r"-(?!\d+$)", value)):
-            raise Unfillable(f"{part} is empty, or the command would take it for an option")
+        value, (opens_word, may_be_option) = _text(part, scope), next(places)
+        if "\0" in value or not value:
+            raise Unfillable(f"{part} is empty, or holds a null character")
+        if may_be_option and re.match(r"-(?!\d+$)", value):
+            raise Unfillable(f"the command would take {part} for an option; put ./ before a path")
         mark = shell_words.open_quote(command)
-        quote = shell_words.quoted if word_is_empty and not mark else shlex.quote
-        command, word_is_empty = f"{command}{mark}{quote(value)}{mark}", False
+        quote = shell_words.quoted if opens_word and not mark else shlex.quote
+        command = f"{command}{mark}{quote(value)}{mark}"
     return command
+
+
+@lru_cache(maxsize=1024)
+def _places(template: str) -> list[tuple[bool, bool]]:
+    """For each reference: whether it opens a word, and whether an option could stand there."""
+    found = []
+    for words in shell_words.simple_commands(with_holes(template)):
+        for number, word in enumerate(words):
+            takes_options = all(before.raw != "--" for before in words[:number])
+            for hole in re.finditer(HOLE, word.raw):
+                opens = not word.raw[: hole.start()].strip("'\"")
+                found.append((opens, opens and takes_options))
+    return found
 
 
 def _present(reference: Reference, scope: Scope) -> Any:
