@@ -141,6 +141,46 @@ def test_unrelated_calls_in_between_are_passed_over(mined, filing):
     assert [len(steps) for steps in mined(map(turn, range(3)))] == [3]
 
 
+def read(path):
+    return "read_file", {"path": path}, {"content": "1|text"}
+
+
+def test_a_stray_call_like_the_first_step_adds_no_input(mined, filing):
+    def turn(number):
+        prompt, (first, *rest) = filing(number)
+        return prompt, [first, *[read("README.md")] * (number == 1), *rest]
+
+    (steps,) = mined(map(turn, range(4)))
+    assert steps[:2] == [(None, {"path": "{{path}}"}), (None, {"command": "wc -l {{path}}"})]
+
+
+@pytest.mark.parametrize(
+    ("calls", "values"),
+    [
+        (
+            lambda x: [read(f"{x}/README.md"), read(f"{x}/setup.py"), read(f"{x}/LICENSE")],
+            ["{{path}}", "{{path.folder()}}/setup.py", "{{path.folder()}}/LICENSE"],
+        ),
+        (
+            lambda x: [read(f"{x}.md"), read(f"{x[1:]}.txt"), shell(f"cmp {x}.md {x[1:]}.txt")],
+            ["{{path}}", "{{path_2}}", "cmp {{path}} {{path_2}}"],
+        ),
+        (
+            lambda x: [shell(f"ls '{x} x'/*.md"), shell(f"cp '{x} x'/*.md out/")],
+            ["ls {{path}}/*.md", "cp {{path}}/*.md out/"],
+        ),
+        (
+            lambda x: [read(f"-{x}.md"), shell(f"wc -l -- -{x}.md")],
+            ["{{path}}", "wc -l -- {{path}}"],
+        ),
+    ],
+    ids=["three-reads", "two-files", "wildcard", "dash"],
+)
+def test_routines_on_files(mined, calls, values):
+    (steps,) = mined((f"Look at {name}.md and {name[1:]}.txt", calls(name)) for name in NAMES)
+    assert [value for _, args in steps for value in args.values()] == values
+
+
 def test_an_edit_that_the_model_composed_is_never_left_out(mined):
     def turn(name):
         edit = "patch", {"path": f"{name}.py", "new_string": name[::-1] * 3}, {}

@@ -9,17 +9,21 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from ...host.tool_traits import files_hit
+
 _LONGEST_PARSED = 20_000
 _GUTTER = re.compile(r"^ *\d+\|", re.MULTILINE)
 _URL = re.compile(r"""(?:https?://|\bwww\.)[^\s"'<>\\)\]]*[\w/]""")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 looks_like_yaml = re.compile(r"(?:- )?[\w-]+:\s.*\n *[\w-]+:\s|[\w-]+:\n *- ").match
 
 
 def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else _as_json(value)
 
 
+@lru_cache(maxsize=256)
 def _lines(text: str) -> list[str]:
     return [line.strip().removeprefix("- ") for line in text.splitlines() if line.strip()]
 
@@ -73,10 +77,12 @@ FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "stem": lambda path: posixpath.splitext(posixpath.basename(path))[0],
     "folder": posixpath.dirname,
     "without_suffix": lambda path: posixpath.splitext(path)[0],
+    "normalized": posixpath.normpath,
     "urls": _found(_URL),
     "emails": _found(_EMAIL),
     "numbers": re.compile(r"\d+(?:\.\d+)*").findall,
     "keys": lambda value: list(dict.keys(value)),
+    "hits": files_hit,
     "parse": _parse,
     "number": _number,
     "text": as_text,

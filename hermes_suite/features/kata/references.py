@@ -26,6 +26,14 @@ class Unfillable(Exception):
     """A step's arguments cannot be made from the values at hand."""
 
 
+class _Link(NamedTuple):
+    """A function with what it is given, or a key, or with neither, every item."""
+
+    function: str | None
+    given: list[str]
+    key: Any
+
+
 class Reference(NamedTuple):
     root: str
     links: str = ""
@@ -37,8 +45,8 @@ class Reference(NamedTuple):
         return Reference(self.root, self.links + link)
 
     @property
-    def functions(self) -> list[str]:
-        return [link["function"] for link in _links(self.links) if link["function"]]
+    def functions(self) -> Sequence[str]:
+        return _functions(self.links)
 
     def value(self, scope: Scope) -> Any:
         try:
@@ -88,19 +96,29 @@ def references(template: Any) -> Iterator[Reference]:
 
 
 @lru_cache(maxsize=4096)
-def _links(text: str) -> Sequence[re.Match[str]]:
-    return list(_LINK.finditer(text))
+def _links(text: str) -> Sequence[_Link]:
+    return [
+        _Link(
+            link["function"],
+            [json.loads(link["given"])] if link["given"] else [],
+            json.loads(link["index"]) if link["index"] else link["key"],
+        )
+        for link in _LINK.finditer(text)
+    ]
 
 
-def _follow(value: Any, links: Sequence[re.Match[str]]) -> Any:
-    for number, link in enumerate(links):
-        if link["function"]:
-            given = [json.loads(link["given"])] if link["given"] else []
-            value = FUNCTIONS[link["function"]](value, *given)
+@lru_cache(maxsize=4096)
+def _functions(text: str) -> Sequence[str]:
+    return [link["function"] for link in _LINK.finditer(text) if link["function"]]
+
+
+def _follow(value: Any, links: Sequence[_Link]) -> Any:
+    for number, (function, given, key) in enumerate(links):
+        if function:
+            value = FUNCTIONS[function](value, *given)
         elif not isinstance(value, dict | list):
-            raise TypeError(link[0])
-        elif link["key"] or link["index"]:
-            key: Any = link["key"] or json.loads(link["index"])
+            raise TypeError(key)
+        elif key is not None:
             value = value[key]
         else:
             items = value.values() if isinstance(value, dict) else value

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...core.errors import UsageError
 from ...core.words import did_you_mean
+from ...host.tool_traits import HIT_KEYS, is_search_result
 from .definition import Kata, Kind, Shape, kind_of
 
 # Other keys are data, such as names, or remarks that come and go.
@@ -21,6 +22,8 @@ def shape_of(values: Sequence[Any], every_key: bool = False) -> Shape:
     if kind == "any" or not objects or not all(isinstance(item, dict) for item in objects):
         return Shape(kind)
     keys = [k for k in objects[0] if (every_key or _is_field(k)) and all(k in o for o in objects)]
+    if not every_key and is_search_result(objects[0]):
+        keys = [key for key in keys if key not in HIT_KEYS]
     return Shape(kind, {key: _shared(item[key] for item in objects) for key in keys})
 
 

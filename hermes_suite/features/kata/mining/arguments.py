@@ -13,7 +13,15 @@ from ..extractors import as_text
 from ..references import Reference, Unfillable, literal, parts
 from ..templates import danger_in, filled
 from .replay import Run, whole_places
-from .sources import by_position, holding_any, sources, sturdiest_first, telling_tokens, tokens
+from .sources import (
+    Source,
+    by_position,
+    holding_any,
+    sources,
+    sturdiest_first,
+    telling_tokens,
+    tokens,
+)
 
 _SEEDS = 3
 
@@ -102,7 +110,7 @@ class Learner:
                 seeds.append(number)
             elif (misses := misses + 1) > self._misses:
                 return None
-        for seed in seeds[:_SEEDS]:
+        for seed in [n for n in seeds if values[n] not in values[:n]][:_SEEDS]:
             guesses = list(self._guesses(values, seed, telling[seed]))
             if template := next((guess for guess in guesses if self._holds(guess, values)), None):
                 return template
@@ -122,12 +130,11 @@ class Learner:
             elif as_text(found) == text:
                 cast = ".text()" if isinstance(value, str) else ".number()"
                 whole.append((reference.then(cast), found))
-            elif isinstance(value, str) and as_text(found).strip() and as_text(found) in value:
-                pieces.append((reference, as_text(found)))
+            elif isinstance(value, str) and (piece := as_text(found)).strip() and piece in value:
+                pieces.append((reference, piece))
         yield from (str(reference) for reference, _ in sturdiest_first(whole))
-        pieces = sturdiest_first(pieces)
-        if steady := [piece for piece in pieces if self._is_always_inside(piece[0], values)]:
-            yield _woven(value, steady)
+        if pieces and telling <= set(tokens(" ".join(piece for _, piece in pieces))):
+            yield _woven(value, pieces, lambda ref: self._is_always_inside(ref, values))
 
     def _is_always_inside(self, reference: Reference, values: Sequence[Any]) -> bool:
         """And varies, or it would be a coincidence with the fixed text."""
@@ -185,12 +192,14 @@ class Learner:
         return template
 
     def _word(self, words: Sequence[shell_words.Word], flag: str, before: str) -> str:
-        texts = [word.text for word in words]
-        if None in texts:
+        texts, globs = zip(*(word.around_glob() for word in words), strict=True)
+        if None in texts or len(set(globs)) > 1:
             return str(self._constant([word.raw for word in words]))
         values = [str(text).removeprefix(flag) for text in texts]
         option = flag or before * before.startswith("--")
-        name = option or ("url" if "://" in values[0] else "path" * bool(set(values[0]) & {*"./"}))
+        name = option or (
+            "url" if "://" in values[0] else "path" * bool({*values[0], *globs[0]} & {*"./"})
+        )
         template = self._template(name or "argument", values)
         if template == literal(values[0]):
             return str(literal(words[0].raw))
@@ -200,7 +209,7 @@ class Learner:
             else literal(shlex.quote(part) if number else shell_words.quoted(part))
             for number, part in enumerate(parts(template))
         )
-        return flag + "".join(pieces)
+        return flag + "".join(pieces) + str(literal(globs[0]))
 
 
 def free_name(wish: str, is_taken: Callable[[str], bool]) -> str:
@@ -215,13 +224,15 @@ def _built_alike(one: Any, other: Any) -> bool:
     return isinstance(one, list) and isinstance(other, list) and len(one) == len(other)
 
 
-def _woven(text: str, pieces: Sequence[tuple[Reference, str]]) -> str:
-    """The text with each piece replaced by its reference, the longest first."""
+def _woven(text: str, pieces: Sequence[Source], is_steady: Callable[[Reference], bool]) -> str:
+    """The text with each steady piece replaced by its reference, the longest first."""
     taken: dict[int, tuple[int, Reference]] = {}
-    for reference, piece in sorted(pieces, key=lambda pair: -len(pair[1])):
+    for reference, piece in sorted(sturdiest_first(pieces), key=lambda pair: -len(pair[1])):
         for start in whole_places(piece, text, in_names=True):
             end = start + len(piece)
             if all(end <= other or stop <= start for other, (stop, _) in taken.items()):
+                if not is_steady(reference):
+                    break
                 taken[start] = end, reference
     template, done = "", 0
     for start, (end, reference) in sorted(taken.items()):

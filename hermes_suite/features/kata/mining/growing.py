@@ -23,7 +23,7 @@ from .arguments import Unexplained
 from .replay import MOST_SKIPPED, Form, Pattern, Run, Track, form_of_step, runs_of, stands_in
 from .sources import telling_tokens
 
-_FOLLOWED, _SAMPLE, _PROBES = 200, 20, 10
+_FOLLOWED, _SAMPLE, _PROBES = 100, 20, 10
 _SEARCHED_IN_FULL = 2000
 _HOPED_FOR = 3
 """Requests that the steps still to come may save in a run."""
@@ -81,7 +81,7 @@ class Grower:
         self._searches: list[tuple[int, int, Search]] = []
         for places, search in self._beginnings():
             if len(places) >= rules.conversations:
-                self._queue(len(places) * _HOPED_FOR, search)
+                self._queue(_room_after(places), search)
 
     @property
     def hope(self) -> int:
@@ -100,14 +100,17 @@ class Grower:
                 self._queue(_hope(found.runs, found.weight), self._beyond(found))
 
     def _queue(self, hope: int, search: Search) -> None:
-        heapq.heappush(self._searches, (-hope, next(self._order), search))
+        if hope:
+            heapq.heappush(self._searches, (-hope, next(self._order), search))
 
     def _beginnings(self) -> Iterator[tuple[list[Place], Search]]:
-        """A routine starts with any call of one form, or with one call exactly."""
+        """A routine starts with any call of one form, the first of several, or one exactly."""
         for form, places in self._history.places.items():
             yield places, self._from(places)
             if not self._straight:
                 yield places, self._from_a_loop(form, places)
+                firsts = [(t, p) for t, p in places if _opens_a_series(t, p)]
+                yield firsts, self._from(firsts, least=len(firsts) / 2)
         for places in self._alike.values():
             track, position = places[0]
             if len(places) < len(self._history.places[track.forms[position]]):
@@ -130,15 +133,21 @@ class Grower:
                             yield some
 
     def _from(self, places: Sequence[Place], least: float = 0) -> Search:
-        places = [(track, p) for track, p in places if track.calls[p] not in self._settled]
+        places = [place for place in places if not self._is_settled(*place)]
         taken: set[Place] = set()
         for form, followed in self._followers(places):
-            yield len(followed) * _HOPED_FOR
-            followed = [(n, later) for n, later in followed if places[n] not in taken]
+            if len(followed) < least:
+                continue
+            yield _room_after((places[number][0], later - 1) for number, later in followed)
+            free = (pair for pair in followed if places[pair[0]] not in taken)
+            followed = [(n, later) for n, later in free if not self._is_settled(*places[n])]
             if len(followed) < least or not self._is_promising(places, form, followed):
                 continue
-            starts = [Run(*places[number]) for number, _ in spread(followed, _FOLLOWED)]
-            weight = len(followed) / len(starts)
+            some = spread(followed, _FOLLOWED)
+            starts = [Run(*places[n]) for n, later in some if not _is_stray(*places[n], later)]
+            weight = len(followed) / len(some)
+            if not self._is_shared(run.track for run in starts):
+                continue
             try:
                 first = steps.single([(run, run.start) for run in spread(starts)], self._rules)
             except Unexplained:
@@ -158,7 +167,7 @@ class Grower:
             return
         if not self._is_no_accident([0] * len(repeats), len(places), len(places)):
             return
-        starts = [Run(t, p) for t, p in repeats if t.forms[p - 1 : p] != [form]]
+        starts = [Run(t, p) for t, p in repeats if _opens_a_series(t, p)]
         loops = [(run, run.all_next(form)) for run in spread(starts)]
         with suppress(Unexplained):
             step, inputs = steps.over_an_input([x for x in loops if x[1]], self._rules)
@@ -172,7 +181,8 @@ class Grower:
         for form, followed in self._followers([(run.track, run.end) for run in routine.runs]):
             runs = [routine.runs[number] for number, _ in followed]
             yield _hope(runs, routine.weight)
-            runs = [run for run in runs if (run.track, run.start) not in taken]
+            free = (run for run in runs if (run.track, run.start) not in taken)
+            runs = [run for run in free if not self._is_settled(run.track, run.start)]
             if self._is_shared(run.track for run in runs):
                 sampled = routine._replace(runs=spread(runs))
                 for longer in self._extended(sampled, runs, form, len(routine.runs)):
@@ -259,7 +269,7 @@ class Grower:
             ):
                 return True
         elif not step.for_each and step.args and all(map(sole, step.args.values())):
-            return False  # nothing but new inputs
+            return 2 * sum(map(_is_tied_by_the_next, runs)) > len(runs)  # nothing but new inputs
         if varies and form == track.forms[runs[0].steps[-2][0]]:
             return False  # a loop that starts a step earlier
         frequency = self._frequency(form, None if varies else track.calls[position])
@@ -273,6 +283,9 @@ class Grower:
             if call
             else self._history.places.get(form, ())
         )
+
+    def _is_settled(self, track: Track, position: int) -> bool:
+        return track.calls[position] in self._settled
 
     def _is_shared(self, tracks: Iterable[Track]) -> bool:
         return conversations(tracks) >= self._rules.conversations
@@ -293,8 +306,37 @@ class Grower:
         return False
 
 
+def _opens_a_series(track: Track, position: int) -> bool:
+    """Of calls with one form and other values."""
+    forms, calls, same = track.forms, track.calls, [track.forms[position]]
+    opens = forms[position + 1 : position + 2] == same != forms[position - 1 : position]
+    return opens and calls[position].arguments != calls[position + 1].arguments
+
+
+def _is_stray(track: Track, start: int, follower: int) -> bool:
+    """The follower belongs to an earlier call of the same form, and not to this one."""
+    if track.forms[start] == track.forms[follower]:
+        return False
+    earlier = range(max(follower - MOST_SKIPPED - 1, 0), start)
+    owners = (p for p in earlier if track.forms[p] == track.forms[start])
+    return any(track.related(p, follower) for p in owners) and not track.related(start, follower)
+
+
+def _is_tied_by_the_next(run: Run) -> bool:
+    """As two reads are by a comparison of the two files."""
+    following = next(run.track.ahead(run.end), None)
+    if following is None or run.track.forms[following] == run.track.forms[run.end]:
+        return False
+    return run.track.related(run.start, following) and run.track.related(run.end, following)
+
+
 def _hope(runs: Sequence[Run], weight: float) -> int:
-    return round(weight * sum(len(run.positions) - 1 + _HOPED_FOR for run in runs))
+    so_far = sum(len(run.positions) - 1 for run in runs)
+    return round(weight * (so_far + _room_after((run.track, run.end) for run in runs)))
+
+
+def _room_after(places: Iterable[Place]) -> int:
+    return sum(min(len(track.calls) - 1 - position, _HOPED_FOR) for track, position in places)
 
 
 def _identity(form: Form, call: PastCall) -> Hashable:

@@ -44,6 +44,9 @@ class Track:
         if len({call.request for call in self.calls}) < len(self.calls):
             self.calls = sorted(self.calls, key=self._order)
         self.forms = [form_of(call.tool, call.arguments) for call in self.calls]
+        self._values: dict[int, Any] = {}
+        self._names: dict[int, set[str]] = {}
+        self._known: dict[tuple[str, int], bool] = {}
 
     def _order(self, call: PastCall) -> tuple[int, str]:
         """Parallel reads come in any order, so they are given one."""
@@ -59,6 +62,17 @@ class Track:
 
     def reads(self, call: PastCall) -> bool:
         return self._effects.of(call.tool, call.arguments).effect == "read"
+
+    def value(self, position: int) -> Any:
+        if position not in self._values:
+            self._values[position] = value_of(self.calls[position].result)
+        return self._values[position]
+
+    def related(self, one: int, other: int) -> bool:
+        """Whether two calls concern the same thing."""
+        for position in {one, other} - self._names.keys():
+            self._names[position] = _names(self.calls[position])
+        return not self._names[one].isdisjoint(self._names[other])
 
     def ahead(self, position: int) -> Iterator[int]:
         """The calls that could be the next step after the one at `position`."""
@@ -76,11 +90,13 @@ class Track:
             inner = value.values() if isinstance(value, dict) else value
             return all(self.knew(item, position) for item in inner)
         text, heard = as_text(value), self.calls[position].heard
-        earlier = self.turn.texts[max(heard - _TEXTS_REMEMBERED, 0) : heard]
-        return isinstance(value, bool) or any(
-            text in said and stands_in(text, said)
-            for said in (self.turn.prompt, *reversed(earlier))
-        )
+        if (text, heard) not in self._known:
+            earlier = self.turn.texts[max(heard - _TEXTS_REMEMBERED, 0) : heard]
+            self._known[text, heard] = any(
+                text in said and stands_in(text, said)
+                for said in (self.turn.prompt, *reversed(earlier))
+            )
+        return isinstance(value, bool) or self._known[text, heard]
 
 
 def stands_in(part: str, text: str, in_names: bool = False) -> bool:
@@ -143,16 +159,22 @@ class Run(NamedTuple):
             inside = self.next_of(form, self.steps[-1][0]) if len(self.steps[-1]) > 1 else None
             return self.next_of(form, self.end) if inside is None else inside
         for position in track.ahead(after):
-            if self.steps and position in self.steps[-1]:
-                continue
-            if track.forms[position] == form:
-                skipped = track.calls[after + 1 : position]
-                writes = [call for call in skipped if not track.reads(call)]
-                related = writes and _names(writes) & _names([*self.calls, track.calls[position]])
-                return None if related else position
-            if any(track.forms[position] == track.forms[step[0]] for step in self.steps[:1]):
-                return None  # the routine starts again
+            if track.forms[position] == form and not (self.steps and position in self.steps[-1]):
+                is_next = position == after + 1 or self._may_skip(after, position)
+                return position if is_next else None
         return None
+
+    def _may_skip(self, after: int, position: int) -> bool:
+        """Not a related call with effects, nor one with which the routine starts again."""
+        track, own = self.track, self.positions
+        skipped = range(after + 1, position)
+        for between in skipped if self.steps else ():
+            if between in own or track.forms[between] != track.forms[self.start]:
+                continue
+            if track.related(between, position) or not track.related(self.start, position):
+                return False
+        writes = (between for between in skipped if not track.reads(track.calls[between]))
+        return not any(track.related(write, step) for write in writes for step in (*own, position))
 
     def all_next(self, form: Form) -> list[int]:
         found, position = list[int](), self.next_of(form)
@@ -168,9 +190,9 @@ class Run(NamedTuple):
         return value is not None and (together or self.track.knew(value, self.start))
 
 
-def _names(calls: Iterable[PastCall]) -> set[str]:
+def _names(call: PastCall) -> set[str]:
     """Whole values, and the stems of files, by which two calls would concern the same thing."""
-    texts = [v for call in calls for v in call.arguments.values() if isinstance(v, str)]
+    texts = [value for value in call.arguments.values() if isinstance(value, str)]
     return {*texts, *(stem for text in texts for stem in _stems(text[:1000]))}
 
 
@@ -193,9 +215,10 @@ class Pattern:
     """One step, ready to be laid over many turns."""
 
     def __init__(self, step: Step, inputs: Iterable[str]) -> None:
-        self.step, self.form, self._inputs = step, form_of_step(step), set(inputs)
+        self.step, self.form = step, form_of_step(step)
         self._list = sole(step.for_each)
         roots = {reference.root for reference in step.references}
+        self._inputs = roots.intersection(inputs)
         self._needs = [index for index in range(MOST_STEPS) if step_id(index) in roots]
         self._fixed = [
             (name, filled(template, {}))
@@ -215,8 +238,9 @@ class Pattern:
         if any(track.calls[run.steps[index][-1]].request == request for index in self._needs):
             return None  # the agent cannot have used a result that it did not have yet
         positions = run.all_next(self.form) if self._list else [first]
-        for reference, value in _bound(step, track.calls[first].arguments):
-            if reference.root in self._inputs - scope.keys() and not reference.links:
+        unbound = self._inputs - scope.keys()
+        for reference, value in _bound(step, track.calls[first].arguments) if unbound else ():
+            if reference.root in unbound and reference.root not in scope and not reference.links:
                 if not run.could_give(value, first):
                     return None
                 scope[reference.root] = value
@@ -229,7 +253,7 @@ class Pattern:
         other_routine = self._list and len(positions) == 1 and step.effect == "read"
         if not matched and (other_routine or not run.steps):
             return None
-        values = [value_of(track.calls[position].result) for position in matched or positions]
+        values = [track.value(position) for position in matched or positions]
         scope[step_id(len(run.steps))] = values if self._list else values[0]
         steps = (*run.steps, tuple(sorted(matched or positions)))
         return Run(track, run.start, steps, scope, run.exact and bool(matched))
@@ -276,8 +300,8 @@ def _bound(step: Step, recorded: Mapping[str, Any]) -> Iterator[tuple[Reference,
         words = shell_words.words(with_holes(template)), shell_words.words(str(recorded[name]))
         for word, actual in zip(*words, strict=False):
             within = [next(holes) for _ in range(word.raw.count(HOLE))]
-            if len(within) == 1 and (text := actual.text) is not None:
-                before, _, after = (word.text or "").partition(HOLE)
+            if len(within) == 1 and (text := actual.around_glob()[0]) is not None:
+                before, _, after = (word.around_glob()[0] or "").partition(HOLE)
                 yield within[0], text.removeprefix(before).removesuffix(after)
 
 

@@ -1,6 +1,5 @@
 """Everything that a reference could take from a value, and which way is the sturdiest."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -8,18 +7,20 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from ....host.tool_traits import is_search_result
 from ..definition import is_reserved
 from ..extractors import FUNCTIONS, as_text, looks_like_yaml
 from ..references import Reference, Scope, key_link
 
 Source = tuple[Reference, Any]
-Wanted = Callable[[str], bool]
+Wanted = Callable[[str], object]
 """Whether a text holds anything that is looked for. The rest is not taken apart."""
 
 _MOST_SOURCES, _MOST_KEYS, _DEEPEST, _FIRST_ITEMS, _LONGEST_LINE = 1500, 60, 8, 6, 400
 _MOST_TOKENS = 30
 _LABEL = re.compile(r"^[ \t-]*([^\W\d][\w -]{0,29}?) *[:=] *(\S.*)", re.MULTILINE)
 _is_numbered = re.compile(r" *\d+\|").match
+_may_be_a_path = re.compile(r"/|\.\w{1,10}$").search
 by_position = re.compile(r"\[-?\d").findall
 tokens = re.compile(r"[A-Za-z]+|[0-9]+|[^\W_]").findall
 
@@ -32,7 +33,7 @@ def telling_tokens(values: Sequence[Any]) -> list[set[str]]:
 
 
 def holding_any(telling: Collection[str]) -> Wanted:
-    return lambda text: any(token in text for token in telling)
+    return re.compile("|".join(map(re.escape, sorted(telling))) or "(?!)").search
 
 
 def sources(scope: Scope, wanted: Wanted) -> Iterator[Source]:
@@ -54,7 +55,9 @@ def sturdiest_first(found: Iterable[Source]) -> list[Source]:
 
     def frailty(source: Source) -> tuple[int, ...]:
         root, links = source[0]
-        return roots.index(root), len(by_position(links)), 2 * links.count("(") + links.count("[")
+        # One odd line breaks the parsing of a whole text.
+        length = 2 * links.count("(") + links.count("[") + links.count(".parse()")
+        return roots.index(root), len(by_position(links)), length
 
     return sorted(every, key=frailty)
 
@@ -66,6 +69,8 @@ def _within(reference: Reference, value: Any, wanted: Wanted, depth: int) -> Ite
     if depth >= _DEEPEST:
         return
     if isinstance(value, dict):
+        if is_search_result(value):
+            yield from _applied(reference, value, "hits", wanted, _DEEPEST)
         yield reference.then(".keys()"), list(value)
         for key, inner in islice(value.items(), _MOST_KEYS):
             yield from _within(reference.then(key_link(str(key))), inner, wanted, depth + 1)
@@ -106,8 +111,10 @@ def _ways_into(text: str, reference: Reference, wanted: Wanted) -> Iterator[tupl
 
 
 def _ways_into_line(line: str) -> Iterator[tuple[str, ...]]:
-    if "/" in line or "." in line:
+    if _may_be_a_path(line):
         yield from (("name",), ("stem",), ("folder",), ("without_suffix",))
+    if line.startswith("./"):
+        yield ("normalized",)
     if len(line.split()) > 1:
         yield ("words",)
     yield from (("split", mark) for mark in ",\t|:/" if mark in line)
@@ -120,9 +127,9 @@ def _applied(
 ) -> Iterator[Source]:
     with suppress(LookupError, TypeError, ValueError, RecursionError):
         result = FUNCTIONS[function](value, *given)
-        if function in ("name", "stem", "folder", "without_suffix"):
+        if function in ("name", "stem", "folder", "without_suffix", "normalized"):
             depth = _DEEPEST
         elif function in ("numbers", "split"):
             depth = max(depth, _DEEPEST - 1)
-        link = f".{function}({''.join(json.dumps(text, ensure_ascii=False) for text in given)})"
+        link = f".{function}({as_text(given)[1:-1] if given else ''})"
         yield from _within(reference.then(link), result, wanted, depth)

@@ -1,9 +1,12 @@
 """Guesses the step that comes next in some runs: a loop over a list, or a single call."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
 from itertools import pairwise
+from operator import and_
 from typing import Any, NamedTuple
 
 from ....host.tool_traits import riskiest
@@ -75,12 +78,17 @@ def _lists(loops: Sequence[Loop]) -> list[Reference]:
     for run, positions in loops[:_LOOPS_STUDIED]:
         first, second = (set(tokens(as_text(run.track.calls[p].arguments))) for p in positions[:2])
         telling = second - first
-        if telling and all(token in as_text(run.scope) for token in telling):
+        if telling and _holds_all(run.scope, telling):
             for reference, value in sources(run.scope, holding_any(telling)):
                 fits = isinstance(value, list) and len(value) == len(positions)
-                if fits and all(token in as_text(value) for token in telling):
+                if fits and _holds_all(value, telling):
                     votes[reference] = votes.get(reference, 0) + 1
     return sorted(votes, key=lambda reference: -votes[reference])[:_LISTS_TRIED]
+
+
+def _holds_all(value: Any, telling: set[str]) -> bool:
+    text = as_text(value)
+    return all(token in text for token in telling)
 
 
 def _over(source: Reference, loops: Sequence[Loop], rules: Rules) -> Guess:
@@ -101,8 +109,10 @@ def _over(source: Reference, loops: Sequence[Loop], rules: Rules) -> Guess:
 def _paired(run: Run, positions: list[int], items: list[Any]) -> Iterator[tuple[int, Any]]:
     """Each item with the call that is most like it, since the agent may take them in any order."""
     free = {p: set(tokens(as_text(run.track.calls[p].arguments))) for p in positions}
-    for item in items:
-        own = set(tokens(as_text(item)))
+    spelled = [Counter(tokens(as_text(item))) for item in items]
+    shared = reduce(and_, spelled)
+    for item, every in zip(items, spelled, strict=True):
+        own = set(every - shared)
         likeness = {position: len(words & own) for position, words in free.items()}
         best = max(likeness, key=likeness.__getitem__)
         del free[best]
