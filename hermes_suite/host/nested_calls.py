@@ -19,7 +19,7 @@ from .tool_traits import Effects
 
 _SCOPE = ("enabled_tools", "enabled_toolsets", "disabled_toolsets")
 _INHERITED = ("turn_id", "api_request_id", "user_task", *_SCOPE)
-_POLL_SECONDS = 0.1
+_POLL_SECONDS, _SECONDS_TO_STOP = 0.1, 3
 
 
 class Abandoned(Exception):
@@ -81,7 +81,7 @@ class Dispatcher:
         (worker := threading.Thread(target=work, daemon=True)).start()
         while worker.is_alive():
             if interrupted() or seconds <= 0:
-                loaded("tools.interrupt", "set_interrupt")(True, worker.ident)
+                _stop(worker)
                 raise Abandoned if seconds <= 0 else Interrupted
             started = time.monotonic()
             worker.join(_POLL_SECONDS)
@@ -118,6 +118,15 @@ def marked_if_untrusted(tool: str, result: str) -> str:
     """Hermes frames what comes from the web, so that the model takes it as data."""
     mark = loaded("agent.tool_dispatch_helpers", "_maybe_wrap_untrusted")
     return str(mark(tool, result)) if mark else result
+
+
+def _stop(worker: threading.Thread) -> None:
+    """Waits while a command is killed, so that the agent does not go on beside it."""
+    interrupt = loaded("tools.interrupt", "set_interrupt")
+    interrupt(True, worker.ident)
+    worker.join(_SECONDS_TO_STOP)
+    if not worker.is_alive():  # it may have ended first, and a later thread may get its id
+        interrupt(False, worker.ident)
 
 
 def _is_asking(worker: threading.Thread) -> bool:

@@ -123,6 +123,29 @@ def test_a_routine_is_mined_approved_and_run_with_two_requests_fewer(start_herme
     assert listed["saved"] == {"runs": 1, "completed": 1, "requests": 2, "tokens": 220}
 
 
+def test_a_search_and_a_read_of_each_hit_in_any_layout(start_hermes, hermes_python):
+    """Hermes lays out no hit, a few and many in three ways."""
+    hermes = watched(start_hermes, hermes_python, {"kata_conversations": 2})
+    hits = {"apple": 2, "birch": 3, "cedar": 4, "daisy": 0}
+    (hermes.workdir / "notes").mkdir()
+    files = {word: [f"notes/{word} {n}.txt" for n in range(count)] for word, count in hits.items()}
+    for word in hits:
+        for file in files[word]:
+            (hermes.workdir / file).write_text(f"{word}\n{word}\n")
+    for word in ("apple", "birch"):
+        search = call("search_files", pattern=word, path="notes")
+        reads = (call("read_file", path=file) for file in files[word])
+        hermes.converse([turn(f"Find {word}", search, *reads, "Done.")])
+    (proposal,) = hermes.suite("kata", "mine")["proposals"]
+    assert hermes.suite("approve", proposal["id"], "--yes")["status"] == "ok"
+    runs = (kata(proposal["name"], pattern=word) for word in ("cedar", "daisy"))
+    (outcome,) = hermes.converse([turn("Find more", *runs, "Done.")])["turns"]
+    assert [(run["status"], len(run["steps"])) for run in results(outcome)] == [
+        ("ok", 5),
+        ("ok", 1),
+    ]
+
+
 def test_what_stops_a_direct_call_stops_a_step(start_hermes, hermes_python):
     settings = {"kata_writes": ["terminal:mkfs.ext4"], "kata_reads": "dawdle", "kata_seconds": 4}
     hermes = watched(start_hermes, hermes_python, settings, agent={"disabled_toolsets": ["skills"]})
@@ -133,6 +156,7 @@ def test_what_stops_a_direct_call_stops_a_step(start_hermes, hermes_python):
     approve(hermes, "skills", look, call("skills_list"))
     approve(hermes, "send", look, call("ping", text="{{x}}"))
     approve(hermes, "slow", call("dawdle"), look)
+    approve(hermes, "late", call("terminal", command="touch begun; sleep 7; touch late"))
     state = hermes.home / "plugin-data/hermes-suite/kata.db"
     box = {"id": "notes", "title": "Notes", "files": ["*.txt"]}
     (outcome,) = hermes.converse(
@@ -151,13 +175,14 @@ def test_what_stops_a_direct_call_stops_a_step(start_hermes, hermes_python):
                 kata("format"),
                 kata("skills"),
                 kata("send", x="hello"),
+                kata("late"),
                 kata("slow"),
                 "Done.",
             )
         ]
     )["turns"]
     _, direct, vetoed, fine, canvas, own, _, count, *rest = results(outcome)
-    floor, floored, absent, unasked, slow = rest
+    floor, floored, absent, unasked, late, slow = rest
     assert direct["error"] == "Not that file."
     assert (vetoed["status"], vetoed["steps"][1]["result"]["error"]) == ("partial", direct["error"])
     assert [step["step"] for step in vetoed["not_run"]] == ["step3"]
@@ -174,6 +199,8 @@ def test_what_stops_a_direct_call_stops_a_step(start_hermes, hermes_python):
     assert "has no tool skills_list" in absent["error"]
     assert absent["steps"] == []
     assert "BLOCKED" in unasked["error"]  # no one is there to answer
+    assert "no result in 4 s" in late["error"]
+    assert [(hermes.workdir / name).exists() for name in ("begun", "late")] == [True, False]
     assert "no result in 4 s" in slow["error"]
     seen = (hermes.home / "seen").read_text()
     assert "after read_file" in seen

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hermes_suite.features.kata import handlers
+from hermes_suite.features.kata import handlers, proposing
 from hermes_suite.host.guard import objection
 
 READ, OTHER = ("read_file", {"path": "a"}), ("read_file", {"path": "b"})
@@ -29,6 +29,20 @@ def test_nothing_runs_before_approval(proposal, agent, typed, suite):
     assert suite("approve", proposal["id"], "--yes")["status"] == "ok"
     assert agent.run(name=proposal["name"], path="a")["steps"]
     assert suite("kata", "mine")["proposals"] == suite("inbox")["items"] == []
+
+
+def test_what_is_approved_while_mining_is_not_proposed_again(
+    proposal, suite, history, filing, call, monkeypatch
+):
+    history([("Something else entirely", filing(n)[1]) for n in range(10, 14)])  # other cues
+    search = proposing.best
+
+    def slow_search(*arguments):
+        suite("approve", suite("inbox")["items"][0]["id"], "--yes")
+        return search(*arguments)
+
+    monkeypatch.setattr(proposing, "best", slow_search)
+    assert proposing.mine(call)["proposals"] == []
 
 
 def test_a_rejection_is_final_for_parts_and_longer_forms(proposal, suite, history, filing):
@@ -119,7 +133,8 @@ def test_the_manuals_example_runs(write, suite, agent):
     page = (Path(__file__).parents[2] / "docs" / "kata.md").read_text()
     item = suite("kata", "import", write("a.yaml", page.split("```yaml")[1].split("```")[0]))["id"]
     suite("approve", item, "--yes")
-    assert agent.run({"files": ["a b.md"]}, name="count-todos", folder=".")["status"] == "ok"
+    found = {"total_count": 1, "files": ["a b.md"]}
+    assert agent.run(found, name="count-todos", folder=".")["status"] == "ok"
     assert agent.made[1] == ("terminal", {"command": "grep -c TODO 'a b.md'"})
 
 

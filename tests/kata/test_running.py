@@ -113,6 +113,23 @@ def test_traces_are_redacted_and_expire(survey, agent, suite, typed, home, monke
     assert suite("kata", "list")["katas"][0]["saved"]["runs"] == 1
 
 
+def test_json_does_not_hide_a_secret_from_the_trace(survey, agent, suite):
+    agent.run(
+        FOUND, {"content": '1|{"password": "hunter2!"}'}, {"content": "\nhf_" + "a" * 20}, p="x"
+    )
+    first, second = (call["result"] for call in suite("kata", "runs")["runs"][0]["calls"][1:3])
+    assert "password" in first
+    assert "hunter2" not in first
+    assert "hf_" not in second
+
+
+def test_a_name_is_a_cue_unless_it_is_made_of_tools(approved, call):
+    approved(("read_file", {"path": "a"}), name="each-read-file")
+    approved(("read_file", {"path": "b"}), name="open-rota")
+    assert not handlers.offer_fitting(TurnStarted(call, "Read the file main.py"))
+    assert "open-rota" in handlers.offer_fitting(TurnStarted(call, "Open the rota"))
+
+
 def test_the_agent_hears_of_a_kata_only_when_it_fits(survey, call, suite):
     def offered(message):
         return handlers.offer_fitting(TurnStarted(call, message)) or ""

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 
+from .definition import Kata
+
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2,}|(?<![\w])[^\W\d_]{3,24}(?![\w])")
 _COMMON = frozenset(
     """about again all also and any are but can could for from get give has have hello her here his
@@ -22,6 +24,14 @@ def words_of(message: str) -> set[str]:
         elif word not in _COMMON:
             found.add(word.removesuffix("s") if len(word) > 4 and word[-2:] != "ss" else word)
     return found - _COMMON
+
+
+def cues_for(name: str, kata: Kata) -> set[str]:
+    """Its name stands in for cues, unless that is made of tools: "read the file" is no cue."""
+    if kata.cues:
+        return words_of(" ".join(kata.cues))
+    tools = words_of(" ".join(f"each {step.tool}" for step in kata.steps).replace("_", " "))
+    return words_of(name) if len(words_of(name) & tools) < 2 else set()
 
 
 def is_cued(cues: Collection[str], words: set[str]) -> bool:

@@ -4,8 +4,15 @@ from itertools import islice
 from typing import Any
 
 from ...core.redaction import MARK, is_secret_name, redacted
+from ...host.tool_traits import value_of
+from .extractors import as_text
 
 _CHARACTERS, _ITEMS, _DEPTH = 200, 10, 2
+
+
+def result_excerpt(result: str) -> str:
+    """Decoded first, since JSON's escapes would hide a secret's name or beginning."""
+    return str(excerpt(as_text(excerpt(value_of(result)))))
 
 
 def excerpt(value: Any, depth: int = 0) -> Any:

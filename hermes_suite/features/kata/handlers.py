@@ -109,7 +109,7 @@ def check_store(call: Call) -> str:
 @lru_cache(maxsize=32)
 def _offers(profile: Profile, *stamps: int) -> list[_Offer]:
     """Read again only when the records or the store have changed."""
-    from .cues import words_of
+    from .cues import cues_for
     from .definition import stored
     from .library import Library
     from .shapes import signature
@@ -123,7 +123,7 @@ def _offers(profile: Profile, *stamps: int) -> list[_Offer]:
             kata = stored(version.definition)
             calls = "; ".join(shortened(call_line(vars(step)), 160) for step in kata.steps)
             line = f"- {name}, with inputs {signature(kata) or '{}'}: {calls}"
-            offers.append(_Offer(name, words_of(" ".join(kata.cues or [name])), line))
+            offers.append(_Offer(name, cues_for(name, kata), line))
     return offers
 
 

@@ -146,8 +146,12 @@ def _revision(old: Version, runs: list[Run], history: History, rules: Rules) -> 
 def _replace_proposals(library: Library, found: Sequence[Finding], known: Known) -> None:
     """One that still stands keeps its id and wording, as the owner may be about to approve it."""
     earlier = [v for v in library.waiting().values() if v.origin == "mined"]
+    # The owner may have decided on one while this was mining.
+    decided = [v for v in library.versions.values() if _is_settled(v) and v.state != "retired"]
     new = []
     for finding in found:
+        if any(_same_calls(version, finding.kata) for version in decided):
+            continue
         reviewed = review_of(finding.kata, finding.runs, finding.checks)
         if same := next((v for v in earlier if _same_calls(v, finding.kata)), None):
             earlier.remove(same)

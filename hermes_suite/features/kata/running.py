@@ -10,7 +10,7 @@ from ...core.words import listed, printable, shortened
 from ...host.nested_calls import Dispatcher, marked_if_untrusted, tool_schemas
 from ...host.tool_traits import value_of
 from .definition import Kata, step_id, stored
-from .excerpts import excerpt
+from .excerpts import excerpt, result_excerpt
 from .executor import Made, Outcome, Stop, Tools, execute
 from .judging import fingerprint, misfit_in
 from .library import Library, editing
@@ -156,7 +156,7 @@ def _traced(made: Made) -> Result:
         "ok": made.ok,
         "tries": made.tries,
         "seconds": round(made.seconds, 3),
-        "result": excerpt(made.result),
+        "result": made.result and result_excerpt(made.result),
     }
 
 
