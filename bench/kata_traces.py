@@ -3,8 +3,9 @@
 The folder holds NAME.jsonl.gz, a conversation a line, and tools.json with each tool's effect.
 
 A kata is replayed wherever the recorded agent called its tools in its order, and its inputs had
-come up before. That choice sees no later argument. The real executor then runs on the recorded
-results, and departs if it stops or makes any call that the agent did not, even one more read.
+come up before. The inputs are the recorded ones, so a loop over an input list is given just the
+items that the agent used, and cannot depart. The real executor runs on the recorded results, and
+departs if it stops or makes any call that the agent did not, even one more read.
 
 Straight chains come from the same miner, with no loop and no tool twice in a row.
 """
@@ -13,6 +14,7 @@ import gzip
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 
 from hermes_suite.features.kata.executor import Tools, execute
 from hermes_suite.features.kata.mining.choosing import Coverage, findings
@@ -93,9 +95,10 @@ def _replayed(katas, history, rules, label):
     """At each call, the kata with the most steps; of equals, the one that was ranked higher."""
     choices = {}
     for kata in sorted(katas, key=lambda kata: -len(kata.steps)):
-        for run in history.runs_of(kata):
-            if not _matches_by_luck(kata, run):
-                choices.setdefault(run.calls[0], (kata, run))
+        # The miner would spare a loop of reads the places where the agent made just one.
+        unspared = replace(kata, steps=[replace(step, effect="unknown") for step in kata.steps])
+        for run in history.runs_of(unspared):
+            choices.setdefault(run.calls[0], (kata, run))
     counts, each = Counter(), {id(kata): Counter() for kata in katas}
     for track in history.tracks:
         done = set()
@@ -115,12 +118,6 @@ def _replayed(katas, history, rules, label):
         shown = [each[id(kata)][key] for key in ("replays", "departed", "removed")]
         print(label, shown, [(s.tool, s.for_each, s.args) for s in kata.steps])
     return counts
-
-
-def _matches_by_luck(kata, run):
-    """One read is not taken for a loop when it would depart, so neither is it when it would not."""
-    pairs = zip(kata.steps, run.steps, strict=True)
-    return any(s.for_each and s.effect == "read" and len(calls) == 1 for s, calls in pairs)
 
 
 def _executed(kata, run, rules, done):
