@@ -1,0 +1,71 @@
+"""What each release has stored must open, whole. The homes beside this file are never rewritten."""
+
+import base64
+import json
+import shlex
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from hermes_suite.catalog import SUITE
+
+HOMES = sorted(Path(__file__).parent.glob("home-*.json"))
+# These need a terminal, a download or a model, or never end.
+NOT_ALONE = (
+    "demo",
+    "canvas show",
+    "audit run",
+    "audit quick",
+    "audit stats",
+    "habits train",
+    "off",
+    "decisions setup",
+    "focus schedule",
+)
+
+
+@pytest.fixture(params=HOMES, ids=lambda path: path.stem)
+def released(request, home, settings, tmp_path, sales):
+    kept = json.loads(request.param.read_text().replace("ROOT", str(tmp_path)))
+    for name, stored in kept["files"].items():
+        path = home / name.removeprefix("home/") if name.startswith("home/") else tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if "sql" in stored:
+            with closing(sqlite3.connect(path)) as db:
+                db.executescript("\n".join(stored["sql"]))
+        elif "text" in stored:
+            path.write_text(stored["text"])
+        else:
+            path.write_bytes(base64.b64decode("".join(stored["base64"])))
+    settings(**{feature.name: True for feature in SUITE.features})
+    return kept
+
+
+def test_each_feature_lists_what_it_did(released, suite):
+    for command, lists in released["lists"].items():
+        ((key, entries),) = lists.items()
+        found = [
+            {name: entry[name] for name in entries[0]} for entry in suite(*command.split())[key]
+        ]
+        assert found == entries, command
+    assert suite("checkpoints", "verify")["status"] == "ok"
+    assert suite("checkpoints", "restore", "latest", "memories", "--yes")["status"] == "ok"
+
+
+def test_a_new_device_joins_the_remote(released, suite, tmp_path, monkeypatch):
+    monkeypatch.setenv("HERMES_HOME", str(tmp_path / "new"))
+    monkeypatch.setenv("HERMES_SUITE_PASSPHRASE", "for the demo")
+    assert not suite("sync", "init", tmp_path / "work" / "shared")["created"]
+    suite("sync", "now", "--yes")
+    assert "The nightly report" in (tmp_path / "new" / "memories" / "MEMORY.md").read_text()
+
+
+def test_each_command_s_example_runs_there(released, typed):
+    for _, command in SUITE.all_commands():
+        if not (
+            command.tool_only or command.terminal_only or command.example.startswith(NOT_ALONE)
+        ):
+            printed, code = typed(*shlex.split(command.example))
+            assert (code in (0, 1), "Internal error" in printed) == (True, False), command.example
