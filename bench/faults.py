@@ -1,0 +1,298 @@
+"""Four real Hermes processes and two profiles on one home, with every feature on, under faults.
+
+`python -m bench.faults TURNS SEED` mounts small disks, so it runs itself in a namespace of its own.
+"""
+
+import json
+import os
+import random
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import deque
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from statistics import quantiles
+
+import psutil
+
+from hermes_suite.catalog import SUITE
+from hermes_suite.demo.hermes import Hermes
+from hermes_suite.demo.script import call
+
+from .minio import CREDENTIALS, Relay, minio
+
+ISOLATE = ["unshare", "--map-root-user", "--mount"]
+_TURNS_A_CONVERSATION = 10
+_MARK = re.compile(r"Turn (\d+) of worker (\d) in (\w+)\.")
+_ANSWER = "That is done."
+
+
+class Run:
+    def __init__(self, hermes, relay, seed):
+        self.hermes, self.relay, self.pick = hermes, relay, random.Random(seed)
+        self.homes = {"default": hermes.home, "work": hermes.home / "profiles" / "work"}
+        self.states = [home / "plugin-data" / "hermes-suite" for home in self.homes.values()]
+        self.clock = hermes.root / "clock"
+        self.processes, self.answered, self.failed, self.kills = {}, [0] * 4, [], 0
+        self.began, self.seconds, self.samples, self.faults = {}, [], [], []
+        self.acknowledged = {name: set() for name in self.homes}
+
+    def set_up(self):
+        self.clock.write_text("+0")
+        self.hermes.install_plugin()
+        shutil.copytree(self.hermes.home, self.hermes.root / "copy")
+        self.homes["work"].parent.mkdir()
+        (self.hermes.root / "copy").rename(self.homes["work"])
+        secrets = CREDENTIALS | {"HERMES_SUITE_PASSPHRASE": "for the fault run"}
+        url = f"s3://brains/faults?endpoint=http://127.0.0.1:{self.relay.port}"
+        for (name, home), state in zip(self.homes.items(), self.states, strict=True):
+            state.mkdir(parents=True)
+            subprocess.run(["mount", "-t", "tmpfs", "-o", "size=200m", "none", state], check=True)
+            (home / ".env").write_text("".join(f"{k}='{v}'\n" for k, v in secrets.items()))
+            assert self.suite(name, "sync", "init", url)["status"] == "ok"
+            self.suite(name, "focus", "goals", "Ship billing")
+        (self.hermes.workdir / "sales.csv").write_text("region,amount\nSouth,1\nNorth,2\n")
+        self.hermes.model.steps = deque([self.reply] * 1_000_000)
+
+    def environment(self, profile):
+        own = {"HERMES_HOME": str(self.homes[profile])}
+        for library in Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"):
+            own |= {"LD_PRELOAD": str(library), "FAKETIME_TIMESTAMP_FILE": str(self.clock)}
+            own |= dict.fromkeys(
+                ("FAKETIME_CACHE_DURATION", "FAKETIME_DONT_FAKE_MONOTONIC", "NO_FAKE_STAT"), "1"
+            )
+        return self.hermes.environment | own
+
+    def suite(self, profile, *words):
+        program = [sys.executable, self.hermes.home / "plugins" / "hermes-suite", *words, "--json"]
+        done = subprocess.run(program, env=self.environment(profile), capture_output=True)
+        return json.loads(done.stdout)
+
+    def reply(self, request):
+        """The model. Where a turn stands is all in its request."""
+        messages = request["messages"]
+        at, mark = next(
+            (at, found)
+            for at, m in reversed(list(enumerate(messages)))
+            if m["role"] == "user" and (found := _MARK.search(str(m["content"])))
+        )
+        results = [m["content"] for m in messages[at:] if m["role"] == "tool"]
+        steps, worker = _steps(int(mark[1]), int(mark[2]), mark[3]), int(mark[2])
+        now = time.monotonic()
+        if worker in self.began:
+            self.seconds.append(now - self.began[worker])
+        self.began[worker] = now
+        if results and (receipt := re.search(r'"receipt": ?"(q\d+)"', results[-1])):
+            self.acknowledged[mark[3]].add((receipt[1], mark[0]))
+        if len(results) < len(steps):
+            return steps[len(results)]
+        self.answered[worker] = max(self.answered[worker], int(mark[1]) + 1)
+        return _ANSWER
+
+    def work(self, worker, turns):
+        profile = list(self.homes)[worker % 2]
+        (self.hermes.workdir / f"w{worker}").mkdir()
+        while (first := self.answered[worker]) < turns:
+            spoken = []
+            for number in range(first, turns):
+                spoken += [{"new": True}] * (number % _TURNS_A_CONVERSATION == 0)
+                spoken.append({"user": f"Turn {number} of worker {worker} in {profile}."})
+            report = self.hermes.root / f"report{worker}.json"
+            self.began.pop(worker, None)
+            self.processes[worker] = process = subprocess.Popen(
+                self.hermes.command("--converse"),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                cwd=self.hermes.workdir,
+                env=self.environment(profile),
+            )
+            job = {"turns": spoken, "resume": None, "report": str(report)}
+            errors = process.communicate(json.dumps(job).encode())[1]
+            if process.returncode == 0:
+                answers = [outcome["answer"] for outcome in json.loads(report.read_text())["turns"]]
+                self.failed += [a for a in answers if a is not None and _ANSWER not in a]
+            elif process.returncode != -9:
+                self.failed.append(errors.decode()[-2000:])
+                return
+
+    def disturb(self, workers, turns):
+        """Each fault in turn, as the work goes on. The first two workers are never killed."""
+        faults = [
+            self.kill,
+            self.full,
+            self.read_only,
+            self.locked,
+            self.damaged,
+            self.jump,
+            self.dead,
+        ]
+        every, due = max(2, min(40, 4 * turns // (2 * len(faults)))), deque()
+
+        def let_work_go_on():
+            goal, deadline = sum(self.answered) + every // 2, time.monotonic() + 60
+            while any(w.is_alive() for w in workers) and sum(self.answered) < goal:
+                if time.monotonic() > deadline:
+                    self.failed.append(f"no progress after {self.faults[-1:]}")
+                    return
+                time.sleep(0.05)
+
+        while any(worker.is_alive() for worker in workers):
+            let_work_go_on()
+            self.sample()
+            due = due or deque(self.pick.sample(faults, len(faults)))
+            self.faults.append((fault := due.popleft()).__name__)
+            with fault(self.pick.choice(self.states)):
+                let_work_go_on()
+
+    @contextmanager
+    def kill(self, state):
+        time.sleep(self.pick.random() / 2)
+        self.processes[self.pick.choice((2, 3))].kill()
+        self.kills += 1
+        yield
+
+    @contextmanager
+    def full(self, state):
+        with suppress(OSError), (state / "filler").open("wb", buffering=0) as filler:
+            while filler.write(bytes(1 << 20)):
+                pass
+        yield
+        (state / "filler").unlink()
+
+    @contextmanager
+    def read_only(self, state):
+        subprocess.run(["mount", "--bind", "-o", "ro", state, state], check=True)
+        yield
+        subprocess.run(["umount", "--lazy", state], check=True)
+
+    @contextmanager
+    def locked(self, state):
+        with closing(sqlite3.connect(self._database(state), timeout=30)) as db:
+            db.execute("BEGIN EXCLUSIVE")
+            yield
+
+    @contextmanager
+    def damaged(self, state):
+        """Then mended, as from a backup, so that what was acknowledged can still be counted."""
+        path = self._database(state)
+        with closing(sqlite3.connect(path, timeout=30)) as db, path.open("r+b", 0) as file:
+            db.execute("BEGIN EXCLUSIVE")
+            header = file.read(16)
+            os.pwrite(file.fileno(), b"not a database!!", 0)
+            db.rollback()
+            yield
+            os.pwrite(file.fileno(), header, 0)
+
+    @contextmanager
+    def jump(self, state):
+        self.clock.write_text(self.pick.choice(("+3d", "-3d")))
+        yield
+        self.clock.write_text("+0")
+
+    @contextmanager
+    def dead(self, state):
+        self.relay.delay = 30
+        yield
+        self.relay.delay = 0
+
+    def _database(self, state):
+        return self.pick.choice(sorted(state.glob("*.db")) or [state / "core.db"])
+
+    def sample(self):
+        with suppress(psutil.Error, KeyError):
+            process = psutil.Process(self.processes[0].pid)
+            used = sum(shutil.disk_usage(state).used for state in self.states)
+            figures = process.memory_info().rss / 1e6, process.num_threads(), process.num_fds()
+            self.samples.append([*figures, used / 1e6])
+
+    def outcome(self):
+        lost, shared, unwell = 0, 0, []
+        for name, state in zip(self.homes, self.states, strict=True):
+            stored = self.suite(name, "data", "receipts", "--last", "10000")["receipts"]
+            sql = {receipt["receipt"]: receipt["sql"] for receipt in stored}
+            lost += sum(mark not in sql.get(id_, "") for id_, mark in self.acknowledged[name])
+            shared += sum(found[3] != name for found in _MARK.finditer(" ".join(sql.values())))
+            for words in (["checkpoints", "verify"], ["sync", "now", "--yes"], ["status"]):
+                if (result := self.suite(name, *words))["status"] != "ok":
+                    unwell.append(f"{name}, {words}: {result.get('error')}")
+            for path in state.glob("*.db"):
+                with closing(sqlite3.connect(path, timeout=30)) as db:
+                    found = db.execute("PRAGMA integrity_check").fetchone()[0]
+                unwell += [f"{path.name}: {found}"] * (found != "ok")
+        marks = (len(self.samples) * quarter // 4 - 1 for quarter in (1, 2, 3, 4))
+        return {
+            "turns": sum(self.answered),
+            "faults": {name: self.faults.count(name) for name in sorted(set(self.faults))},
+            "failed": self.failed,
+            "acknowledged": sum(map(len, self.acknowledged.values())),
+            "lost": lost,
+            "shared": shared,
+            "unwell": unwell,
+            "seconds between requests, p95 and most": [
+                quantiles(self.seconds, n=20)[-1],
+                max(self.seconds),
+            ],
+            "MB, threads, files and MB on disk, by quarter": [self.samples[at] for at in marks],
+        }
+
+
+def _steps(number, worker, profile):
+    mark, file = f"Turn {number} of worker {worker} in {profile}.", f"w{worker}/notes.txt"
+    box = {"id": "notes", "files": ["notes.txt"], "check": "test -s notes.txt"}
+    return [
+        [
+            call("canvas_draw", root=f"w{worker}", boxes=[box]),
+            call("write_file", path=file, content=mark),
+        ],
+        [
+            call("data_open", path="sales.csv"),
+            call("data_query", sql=f"SELECT '{mark}' FROM sales"),
+        ],
+        [
+            call("memory", action="add", target="memory", content=f"Noted by {worker}: {number}."),
+            call(
+                "memory", action="remove", target="memory", old_text=f"by {worker}: {number - 5}."
+            ),
+        ],
+        [call("read_file", path=file), call("canvas_get")],
+        [call("focus", action="list")],
+    ][number % 5]
+
+
+def main(turns, seed):
+    settings = {feature.name: True for feature in SUITE.features} | {"sync_auto": True}
+    config = {"plugins": {"entries": {"hermes-suite": {"settings": settings}}}}
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
+        minio() as port,
+        Relay(port) as relay,
+        Hermes(Path(root), config=config) as hermes,
+    ):
+        hermes.model.requests = deque(maxlen=0)
+        hermes.model.handle_error = relay.handle_error = lambda *_: None  # the killed hang up
+        run = Run(hermes, relay, seed)
+        run.set_up()
+        workers = [threading.Thread(target=run.work, args=(n, turns // 4)) for n in range(4)]
+        for worker in workers:
+            worker.start()
+        run.disturb(workers, turns // 4)
+        print(json.dumps(run.outcome(), indent=1))
+        for state in run.states:
+            subprocess.run(["umount", "--lazy", state], check=True)
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "--inside":
+        main(*map(int, sys.argv[2:]))
+    else:  # with its own processes too, so that no job outlives it
+        apart = [*ISOLATE, "--pid", "--fork", "--mount-proc"]
+        os.execvp(
+            "unshare", [*apart, sys.executable, "-m", "bench.faults", "--inside", *sys.argv[1:]]
+        )
