@@ -1,6 +1,6 @@
 name: hermes-suite
-version: 0.1.0
-description: Undo changes to the agent's memory and skills, sync them, and trace each number in an answer to a query.
+version: 0.2.0
+description: Undo and sync the agent's memory and skills, prove its plans, trace its numbers, compile its routines and audit papers.
 author: Hermes Suite contributors
 license: MIT
 requires_hermes: ">=0.19"

@@ -134,7 +134,8 @@ def _check_libraries(feature: Feature, call: Call) -> str:
 
 def _show_toggle(result: Result) -> View:
     state, change = ("on", "appear in") if result["on"] else ("off", "are gone from")
-    yield f"{result['feature']} is {state}. Its tools {change} new conversations."
+    tools = f" Its tools {change} new conversations." if result["tools"] else ""
+    yield f"{result['feature']} is {state}.{tools}"
     if "set_up" in result:
         yield "It is set up."
     if "offer" in result:
@@ -166,7 +167,8 @@ def _toggle(call: Call, name: str, state: bool) -> Result:
     feature = call.suite.feature(name)
     private_folder(call.profile.home)
     feature.toggle.write(call.profile.config, state)
-    return {"feature": feature.name, "on": state}
+    tools = [command.tool.name for command in feature.commands if command.tool]
+    return {"feature": feature.name, "on": state, "tools": tools}
 
 
 def _show_demo(result: Result) -> View:

@@ -31,6 +31,10 @@ def live(profile: Profile) -> set[int]:
     return found
 
 
+def marked_at(profile: Profile, process: int) -> float:
+    return (_folder(profile) / str(process)).stat().st_mtime
+
+
 def hermes_is_running(profile: Profile) -> bool:
     """A gateway counts from its start, since it remembers which session each chat is in."""
     gateway = profile.home / "gateway.lock"

@@ -27,7 +27,7 @@ def _offspring(profile: Profile) -> Iterator["Process"]:
 
         with suppress(psutil.Error, OSError):
             # psutil counts from the time of boot, which it knows only to the second.
-            first_turn = (profile.state / "agents" / str(agent)).stat().st_mtime - 1
+            first_turn = agents.marked_at(profile, agent) - 1
             for child in psutil.Process(agent).children():
                 with suppress(psutil.Error):
                     if child.create_time() >= first_turn:

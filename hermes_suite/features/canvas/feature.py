@@ -5,11 +5,18 @@ import sys
 from ...core import events
 from ...core.command import Call
 from ...core.feature import Feature
+from ...core.requirements import require
 from ...core.words import counted, listed
 from . import commands, handlers, tools
 from .settings import NAME, database_of
 
-_INOTIFY = {"inotify_simple": "inotify-simple>=2.0,<3"} if sys.platform == "linux" else {}
+
+def _check_watcher(call: Call) -> str:
+    """Not among the requirements, since the canvas works without it, only more slowly."""
+    if sys.platform != "linux":
+        return "files are scanned"
+    require({"inotify_simple": "inotify-simple>=2.0,<3"})
+    return "inotify"
 
 
 def _status(call: Call) -> str:
@@ -39,7 +46,8 @@ CANVAS = Feature(
         events.AnswerReady: handlers.footer,
         events.TurnEnded: handlers.at_turn_end,
     },
+    checks={"watcher": _check_watcher},
     status=_status,
-    requires={"pathspec": "pathspec>=0.12,<2", **_INOTIFY},
+    requires={"pathspec": "pathspec>=0.12,<2"},
     prompt="For work on files that takes three or more steps, first call canvas_draw.",
 )
