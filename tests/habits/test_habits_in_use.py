@@ -187,6 +187,17 @@ def test_a_record_from_elsewhere_waits_for_approval(adopt, suite, ask, home, tmp
     assert "--unsafe-perm" in ask("Install axios")
 
 
+def test_the_inbox_shows_a_record_as_soon_as_it_arrives_and_until_it_leaves(suite, home):
+    assert (suite("inbox")["items"], list(home.rglob("habits*"))) == ([], [])
+    record = home / "plugin-data/hermes-suite/records/habits/h1.record.json"
+    record.parent.mkdir(parents=True)
+    record.write_text('{"format": 1, "record": {"statement": "Use uv."}}')
+    (item,) = suite("inbox")["items"]
+    assert "Use uv." in item["summary"]
+    record.unlink()
+    assert suite("inbox")["items"] == []
+
+
 def test_a_restore_brings_a_forgotten_habit_back_unapproved(adopt, suite, ask, settings):
     settings(habits=True)
     name = adopt(PNPM)

@@ -21,6 +21,12 @@ def _deciding(step: str) -> Any:
     return decide
 
 
+def _gather(call: Call) -> None:
+    from .proposing import gather
+
+    gather(call.profile)
+
+
 HABITS = Feature(
     name="habits",
     summary="Learn how you want things done, and forget on request.",
@@ -40,7 +46,7 @@ HABITS = Feature(
         events.TurnEnded: handlers.close_turn,
     },
     checks={"trainer": handlers.check_trainer},
-    approvals=Approvals(*map(_deciding, ("preview", "approve", "reject"))),
+    approvals=Approvals(*map(_deciding, ("preview", "approve", "reject")), gather=_gather),
     jobs={"train": handlers.train},
     status=handlers.status,
 )

@@ -13,12 +13,18 @@ from ...core.words import moment, shortened
 from . import store
 from .habit import LONGEST, Habit, agree, conflict, fingerprint, from_record
 from .relevance import probes
-from .settings import RECORDS, TOKENS
+from .settings import RECORDS, TOKENS, database_file
 from .store import PROPOSED_AT, Known
 from .telling import fits
 
 MOST_APPROVED = 500
 _LEFT_FOR_OTHERS = 10
+
+
+def gather(profile: Profile) -> None:
+    if RECORDS.all(profile) or database_file(profile).exists():
+        take_arrivals(profile)
+        update_inbox(profile)
 
 
 def take_arrivals(profile: Profile) -> None:
