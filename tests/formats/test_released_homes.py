@@ -62,7 +62,8 @@ def test_a_new_device_joins_the_remote(released, suite, tmp_path, monkeypatch):
     assert "The nightly report" in (tmp_path / "new" / "memories" / "MEMORY.md").read_text()
 
 
-def test_each_command_s_example_runs_there(released, typed):
+def test_each_command_s_example_runs_there(released, typed, write):
+    write("page.txt", "We open at nine.")
     for _, command in SUITE.all_commands():
         if not (
             command.tool_only or command.terminal_only or command.example.startswith(NOT_ALONE)
