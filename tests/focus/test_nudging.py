@@ -33,6 +33,7 @@ def test_work_or_a_break_between_detours_is_no_drift(say, clock):
     [
         (ASIDE, "outline the limitations section"),
         (ASIDE, "what is left before I finish it?"),
+        (ASIDE, "ok, that's it for now", "hang on", "makes sense, thanks", "I'm back"),
         ("Find the tangent of a parabola", "and of a circle?"),
     ],
 )

@@ -27,7 +27,7 @@ _PORTUGUESE = {
     "on goal": "nas metas",
     "on detours": "em desvios",
     "active time": "tempo ativo",
-    "items done": "itens feitos",
+    "parked and done": "feito da fila",
     "Planned": "Planejado",
     "Actual": "Real",
     "% of the week": "% da semana",

@@ -136,7 +136,7 @@ def chart(figures: Result, say: Say) -> Chart:
         "on goal": f"{figures['on_goal']}%",
         "on detours": f"{figures[DETOUR]['actual']}%",
         "active time": duration(figures["seconds"]),
-        "items done": str(figures["closed"]),
+        "parked and done": str(figures["closed"]),
     }
     title = "Focus, week of {}" if figures["week"] else "A sample week"
     return {

@@ -26,9 +26,16 @@ _FILLERS = frozenset(
     will work
     """)
 )
-_ABOUT_THE_AGENT = re.compile(
+# Less their pleasantries: asking after the agent, pausing, acknowledging and signing off.
+_SMALL_TALK = re.compile(
     r"(?:are )?you (?:still )?(?:there|here|awake|alive)|(?:who|how|what) are you(?: doing)?"
-    r"|what (?:else )?can you do|how is it going|what up|(?:hold|hang) on|be right back"
+    r"|what (?:else )?can you do|how is it going|what up|test(?:ing)?[ \d]*"
+    r"|(?:hold|hang) on|be back|(?:i )?(?:was )?(?:away|back|in a meeting|on a call)"
+    r"|(?:give me |just |wait )?(?:a|one) (?:sec|second|moment|minute|min)"
+    r"|(?:i )?will do|(?:that )?(?:makes sense|helps|helped)|i see|understood|noted|interesting"
+    r"|no (?:worries|problem)|never ?mind|forget it"
+    r"|(?:that (?:is )?(?:all|it)|(?:i |we |all )?done)(?: for (?:now|today|tonight))?"
+    r"|talk(?: soon)?"
 )
 _ASIDE = re.compile(
     r"^(?:\w+ )?tangent\b(?! (?:lines?|of|to|at|plane|vector)\b)|\bon a tangent\b"
@@ -102,7 +109,7 @@ def is_pleasantry(text: str) -> bool:
     rest = [word for word in said if word not in _PLEASANTRIES]
     if len(rest) < len(said) and _FILLERS.issuperset(rest):
         return True
-    return not said or bool(_ABOUT_THE_AGENT.fullmatch(" ".join(rest)))
+    return not said or bool(_SMALL_TALK.fullmatch(" ".join(rest)))
 
 
 def is_command(text: str) -> bool:
