@@ -7,7 +7,7 @@ from typing import Any
 
 from .catalog import SUITE
 from .core import jobs
-from .host import models
+from .host import models, scheduler
 from .host.home import active_profile
 from .host.hooks import Hooks
 from .surfaces import cli, slash
@@ -26,6 +26,7 @@ def register(ctx: Any) -> None:
             handler=tool.handle,
             check_fn=tool.visible,
         )
+    scheduler.define_toolset()
     Hooks(SUITE).register(ctx)
     ctx.register_hook("pre_gateway_dispatch", partial(slash.note_message, SUITE))
     ctx.register_command("suite", partial(slash.handle, SUITE), _SUMMARY, args_hint="[command]")

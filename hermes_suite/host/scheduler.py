@@ -1,7 +1,7 @@
 """The suite's own jobs in Hermes's cron, each known by a mark in its prompt."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -12,8 +12,16 @@ from .cron import jobs_in
 from .launch import is_cron
 
 Job = dict[str, Any]
-SUITE_AND_SEARCH = ("hermes-suite", "search", "no_mcp")
+FOCUS_AND_SEARCH = ("hermes-suite-focus", "search", "no_mcp")
 """Toolsets. Without the last word, Hermes would add every MCP server."""
+
+
+def define_toolset() -> None:
+    """The suite's other tools can write, and nothing guards the job while focus is off."""
+    with suppress(ImportError, AttributeError):  # that costs the queue, not the whole plugin
+        import_module("toolsets").create_custom_toolset(
+            FOCUS_AND_SEARCH[0], "Only the focus tool, for the weekly queue", ["focus"]
+        )
 
 
 def marked_jobs(profile: Profile, mark: str) -> list[Job]:

@@ -86,7 +86,7 @@ def test_the_schedule_is_one_job_with_few_tools(suite, home):
     assert "refuses" in suite("focus", "schedule", "99 99 * * *", "--yes")["error"]
     (job,) = jobs()
     assert (job["schedule"]["expr"], job["deliver"]) == ("0 17 * * 4", "telegram")
-    assert job["enabled_toolsets"] == ["hermes-suite", "search", "no_mcp"]
+    assert job["enabled_toolsets"] == ["hermes-suite-focus", "search", "no_mcp"]
     suite("focus", "schedule", "off")
     assert jobs() == []
 

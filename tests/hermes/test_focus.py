@@ -84,8 +84,7 @@ def test_a_goal_a_drift_a_nudge_the_queue_and_the_report(hermes):
     assert len(hermes.model.steps) == 1, done.stdout + done.stderr
     last = hermes.model.requests[-1]
     assert not target.exists()
-    assert "write_file" not in [tool["function"]["name"] for tool in last["tools"]]
-    assert "The focus queue is read-only" in json.dumps(last["messages"])
+    assert not {"write_file", "checkpoint"} & {tool["function"]["name"] for tool in last["tools"]}
     items = hermes.suite("focus", "queue", "--closed")["items"]
     assert [item["state"] for item in items] == ["needs_you", "done"]
     (output,) = hermes.home.glob(f"cron/output/{job['id']}/*.md")
@@ -111,6 +110,18 @@ def test_the_guard_holds_when_the_job_is_given_file_tools(hermes):
     assert "The focus queue is read-only" in json.dumps(hermes.model.requests[-1]["messages"])
     assert not target.exists()
     assert hermes.suite("focus", "queue")["items"][0]["state"] == "needs_you"
+
+
+def test_with_focus_off_the_job_has_none_of_the_suites_tools(hermes):
+    job = hermes.suite("focus", "schedule", "--yes")["schedule"]
+    hermes.suite("off", "focus")
+    without_tools = []
+    hermes.model.errand = lambda request: without_tools.append(request) or "[SILENT]"
+    hermes.model.steps.append("[SILENT]")
+    hermes.run(hermes.command("cron", "run", job["id"]))
+    request, *_ = (*hermes.model.requests, *without_tools)
+    assert "side quests" in json.dumps(request["messages"])
+    assert {tool["function"]["name"] for tool in request.get("tools") or ()} <= {"web_search"}
 
 
 def test_a_one_shot_keeps_its_label_and_its_time(hermes):

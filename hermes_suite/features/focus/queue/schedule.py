@@ -53,7 +53,7 @@ def set_up(call: Call, when: str, deliver: str, yes: bool) -> Result:
     if not (yes or call.ask(preview)):
         return unconfirmed(preview)
     scheduler.create(
-        profile, "Focus queue", _PROMPT, expression, deliver, scheduler.SUITE_AND_SEARCH
+        profile, "Focus queue", _PROMPT, expression, deliver, scheduler.FOCUS_AND_SEARCH
     )
     for job in old:
         scheduler.remove(profile, job)
