@@ -15,27 +15,32 @@ import json
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import cycle
+from statistics import median
 
 from hermes_suite.features.kata.executor import Tools, execute
 from hermes_suite.features.kata.mining.choosing import Coverage, findings
 from hermes_suite.features.kata.mining.growing import History
-from hermes_suite.features.kata.proposing import best
+from hermes_suite.features.kata.proposing import best, mine
 from hermes_suite.features.kata.rules import Rules
 from hermes_suite.host.past_calls import PastCall, PastTurn
 from hermes_suite.host.tool_traits import Effects
 
-from .figures import Figure
+from .figures import Figure, throwaway_call, timed
+from .kata import write_history
 
 FOLDS = 5
 
 
 def measure(folder, verbose=False):
     tools = json.loads((folder / "tools.json").read_bytes())
-    total = Counter()
+    total, every = Counter(), []
     for file in sorted(folder.glob("*.jsonl.gz")):
         name = file.name.removesuffix(".jsonl.gz")
         with gzip.open(file) as lines:
-            counts = _across_folds([json.loads(line) for line in lines], tools[name], verbose)
+            conversations = [json.loads(line) for line in lines]
+        every += conversations
+        counts = _across_folds(conversations, tools[name], verbose)
         yield Figure(f"requests removed, {name}", _share(counts, "removed", "requests"), "%")
         total += counts
     yield Figure("requests removed", _share(total, "removed", "requests"), "%", at_least=6)
@@ -45,6 +50,24 @@ def measure(folder, verbose=False):
     yield Figure("times what chains remove", ratio, "x", at_least=2)
     yield Figure("replays that depart", _share(total, "departed", "replays"), "%", at_most=10)
     yield Figure("  without loops over an input", _share(total, "departed", "inferring"), "%")
+    yield Figure("mine 20,000 calls of the traces, repeated", _mining(every), "s", at_most=1.5)
+
+
+def _mining(conversations, calls=20_000):
+    """A history that is full of routines, which is the slowest kind."""
+    sessions = []
+    for conversation in cycle(conversations):
+        turns = _turns(conversation)
+        sessions.append([(t.prompt, [_stored(call) for call in t.calls]) for t in turns])
+        if (calls := calls - sum(len(turn.calls) for turn in turns)) <= 0:
+            break
+    with throwaway_call() as call:
+        write_history(call.profile.home / "state.db", sessions)
+        return median(timed(lambda: mine(call)) for _ in range(3))
+
+
+def _stored(call):
+    return call.tool, call.arguments, "Error: " * call.failed + call.result
 
 
 def _share(counts, part, whole):

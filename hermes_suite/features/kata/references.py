@@ -55,6 +55,7 @@ class Reference(NamedTuple):
             raise Unfillable(f"{self} is not there") from error
 
 
+@lru_cache(maxsize=4096)
 def key_link(key: str) -> str:
     return f".{key}" if re.fullmatch(r"\w+", key) else f"[{json.dumps(key, ensure_ascii=False)}]"
 

@@ -8,7 +8,7 @@ search goes first, so a history that is full of routines is searched only as far
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count, pairwise
 from typing import NamedTuple, TypeVar
@@ -81,7 +81,7 @@ class Grower:
         self._searches: list[tuple[int, int, Search]] = []
         for places, search in self._beginnings():
             if len(places) >= rules.conversations:
-                self._queue(_room_after(places), search)
+                self._queue(_room_after(places, lambda place: place), search)
 
     @property
     def hope(self) -> int:
@@ -138,16 +138,17 @@ class Grower:
         for form, followed in self._followers(places):
             if len(followed) < least:
                 continue
-            yield _room_after((places[number][0], later - 1) for number, later in followed)
-            free = (pair for pair in followed if places[pair[0]] not in taken)
-            followed = [(n, later) for n, later in free if not self._is_settled(*places[n])]
+            yield _room_after(followed, lambda pair: (places[pair[0]][0], pair[1] - 1))
+            if taken:
+                followed = [(n, later) for n, later in followed if places[n] not in taken]
             if len(followed) < least or not self._is_promising(places, form, followed):
                 continue
+            followed = [(n, later) for n, later in followed if not self._is_settled(*places[n])]
             some = spread(followed, _FOLLOWED)
             starts = [Run(*places[n]) for n, later in some if not _is_stray(*places[n], later)]
-            weight = len(followed) / len(some)
             if not self._is_shared(run.track for run in starts):
                 continue
+            weight = len(followed) / len(some)
             try:
                 first = steps.single([(run, run.start) for run in spread(starts)], self._rules)
             except Unexplained:
@@ -288,7 +289,12 @@ class Grower:
         return track.calls[position] in self._settled
 
     def _is_shared(self, tracks: Iterable[Track]) -> bool:
-        return conversations(tracks) >= self._rules.conversations
+        seen = set()
+        for track in tracks:
+            seen.add(track.turn.conversation)
+            if len(seen) >= self._rules.conversations:
+                return True
+        return False
 
     def _is_no_accident(
         self, gaps: Sequence[int], chances: int, frequency: int, least: float = 0.1
@@ -332,11 +338,14 @@ def _is_tied_by_the_next(run: Run) -> bool:
 
 def _hope(runs: Sequence[Run], weight: float) -> int:
     so_far = sum(len(run.positions) - 1 for run in runs)
-    return round(weight * (so_far + _room_after((run.track, run.end) for run in runs)))
+    return round(weight * (so_far + _room_after(runs, lambda run: (run.track, run.end))))
 
 
-def _room_after(places: Iterable[Place]) -> int:
-    return sum(min(len(track.calls) - 1 - position, _HOPED_FOR) for track, position in places)
+def _room_after(items: Sequence[Item], place_of: Callable[[Item], Place]) -> int:
+    """What further steps could save in the rest of each item's turn, estimated from a sample."""
+    places = [place_of(item) for item in spread(items, _FOLLOWED)]
+    room = sum(min(len(track.calls) - 1 - position, _HOPED_FOR) for track, position in places)
+    return room * len(items) // len(places)
 
 
 def _identity(form: Form, call: PastCall) -> Hashable:

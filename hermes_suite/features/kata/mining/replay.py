@@ -1,7 +1,6 @@
 """Lays a kata over a past turn: would it have made the calls that the agent made?"""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -41,7 +40,8 @@ class Track:
 
     def __init__(self, turn: PastTurn, rules: Rules) -> None:
         self.turn, self.calls, self._effects = turn, turn.calls, rules.effects
-        if len({call.request for call in self.calls}) < len(self.calls):
+        self.has_parallel_calls = len({call.request for call in self.calls}) < len(self.calls)
+        if self.has_parallel_calls:
             self.calls = sorted(self.calls, key=self._order)
         self.forms = [form_of(call.tool, call.arguments) for call in self.calls]
         self._values: dict[int, Any] = {}
@@ -55,10 +55,6 @@ class Track:
     @cached_property
     def _requests_that_write(self) -> set[int]:
         return {call.request for call in self.turn.calls if not self.reads(call)}
-
-    @cached_property
-    def calls_in_request(self) -> Counter[int]:
-        return Counter(call.request for call in self.calls)
 
     def reads(self, call: PastCall) -> bool:
         return self._effects.of(call.tool, call.arguments).effect == "read"
@@ -141,8 +137,11 @@ class Run(NamedTuple):
     @property
     def saved(self) -> list[int]:
         """The requests that it makes needless: those after its first that hold no other call."""
-        made = Counter(call.request for call in self.calls)
-        return [r for r in list(made)[1:] if made[r] == self.track.calls_in_request[r]]
+        made = [call.request for call in self.calls]
+        if not self.track.has_parallel_calls:
+            return made[1:]
+        every = [call.request for call in self.track.calls]
+        return [r for r in list(dict.fromkeys(made))[1:] if made.count(r) == every.count(r)]
 
     @property
     def succeeded(self) -> bool:

@@ -73,7 +73,8 @@ def _within(reference: Reference, value: Any, wanted: Wanted, depth: int) -> Ite
             yield from _applied(reference, value, "hits", wanted, _DEEPEST)
         yield reference.then(".keys()"), list(value)
         for key, inner in islice(value.items(), _MOST_KEYS):
-            yield from _within(reference.then(key_link(str(key))), inner, wanted, depth + 1)
+            if not isinstance(inner, str) or wanted(inner):
+                yield from _within(reference.then(key_link(str(key))), inner, wanted, depth + 1)
     elif isinstance(value, list) and value:
         for key in islice(value[0], _MOST_KEYS) if isinstance(value[0], dict) else ():
             if all(isinstance(item, dict) and key in item for item in value):
@@ -127,6 +128,8 @@ def _applied(
 ) -> Iterator[Source]:
     with suppress(LookupError, TypeError, ValueError, RecursionError):
         result = FUNCTIONS[function](value, *given)
+        if result == value or not result:
+            return
         if function in ("name", "stem", "folder", "without_suffix", "normalized"):
             depth = _DEEPEST
         elif function in ("numbers", "split"):
