@@ -17,8 +17,10 @@ _SHAPES = (
     r"(?:(?<=hooks\.slack\.com/)|(?<=/api/webhooks/))\S+",
     r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{35}",
     r"\b(?:sk|pk|rk|xox\w|gh\w|glpat|hf|gsk|xai|pplx|nvapi|github_pat)[-_][\w-]{16,}",
-    # A long run of letters and digits, mixed as no word or model name mixes them.
-    r"(?<![\w-])(?=[\w-]*(?:[A-Za-z]+\d+){4})[\w-]{24,}",
+    r"-{5}BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-{5}[\w\s+/=\\]*",
+    # A long run of letters and digits, mixed as no word or model name mixes them. The mix is
+    # sought from the last letter of a group: from each letter, it would take quadratic time.
+    r"(?<![\w-])(?=[\w-]*[A-Za-z](?:\d++[A-Za-z]++){3}\d)[\w-]{24,}",
 )
 _IN_TEXT = re.compile(
     rf"(?i:(?<![\w.-])(?P<name>(?:{_NAME})[\"']?\s*[:=]\s*[\"']?)(?!\$|<secret>)[^\s\"'&,]{{6,}})|{'|'.join(_SHAPES)}"
