@@ -19,6 +19,8 @@ from .home import active_profile
 if TYPE_CHECKING:
     from .wire import Wire
 
+_SWITCH_NOTES = ("[Note: model was just switched", "[System: The active model for this chat has")
+
 
 class ModelRequests:
     def __init__(self, suite: Suite) -> None:
@@ -84,6 +86,12 @@ class ModelRequests:
         # the context; after a lost connection it just asks again.
         self._suite.announce(RerouteFailed(call, asked, model))
         raise ConnectionError("The model that Hermes Suite chose for this turn did not answer.")
+
+
+def tells_of_a_switch(request: Request) -> bool:
+    """`/model` can change the default as well, and then only Hermes's note shows the choice."""
+    said = (message.text[:4000] for message in request.messages if message.role != "tool")
+    return any(note in text for text in said for note in _SWITCH_NOTES)
 
 
 def _read(call: Call, wire: "Wire", request: Any, context: dict[str, Any]) -> Request | None:

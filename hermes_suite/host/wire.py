@@ -1,6 +1,7 @@
 """The formats in which Hermes talks to providers, by its name for each."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from types import SimpleNamespace as Fields
@@ -10,7 +11,7 @@ from uuid import uuid4
 from ..core.exchange import Answer, Changes, Message, OfferedTool, Request, ToolCall, Usage
 
 Json = Mapping[str, Any]
-_NOT_TEXT = ("image", "image_url", "input_image", "input_audio", "input_file", "file", "document")
+_NOT_TEXT = re.compile("image|audio|video|file|document")
 
 
 class Wire(Protocol):
@@ -212,7 +213,8 @@ def _said(role: str, content: object, answers: str = "") -> Message:
         return Message(role, content if isinstance(content, str) else "", answers=answers)
     parts = [part if isinstance(part, Mapping) else {"text": part} for part in content]
     text = "\n".join(part["text"] for part in parts if part.get("text"))
-    return Message(role, text, (), answers, sum(part.get("type") in _NOT_TEXT for part in parts))
+    media = sum(bool(_NOT_TEXT.search(str(part.get("type")))) for part in parts)
+    return Message(role, text, (), answers, media)
 
 
 def _offered(tool: Json, schema: str) -> OfferedTool:

@@ -91,13 +91,15 @@ def is_whole(folder: str = "") -> bool:
 
 
 def download() -> None:
-    """Into the Hugging Face cache, which all profiles share."""
+    """Into the Hugging Face cache, which all profiles share. It needs no one's account."""
     from huggingface_hub import hf_hub_download
 
     damaged = is_present()
     try:
         for name in _FILES:
-            hf_hub_download(REPOSITORY, name, revision=REVISION, force_download=damaged)
+            hf_hub_download(
+                REPOSITORY, name, revision=REVISION, force_download=damaged, token=False
+            )
     except Exception as error:  # the kinds of the hub and of its HTTP library
         raise SuiteError(
             f"Could not download {REPOSITORY} ({type(error).__name__}). "

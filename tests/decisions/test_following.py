@@ -1,11 +1,13 @@
 """Each use in a conversation, in shadow and live."""
 
 import json
+import threading
 
 import pytest
 
 from hermes_suite.core import events
 from hermes_suite.core.exchange import Answer, Message, OfferedTool, Request, Usage
+from hermes_suite.features.decisions import background
 from hermes_suite.features.decisions.uses.screening import WITHHELD
 
 EASY = "What is the capital of Peru?"
@@ -66,6 +68,38 @@ def test_the_users_own_model_stands(routed, monkeypatch):
     assert routed(request()) == "small"
     assert routed(request(model="other")) is None
     assert routed(request()) is None, "the user has switched back"
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "[Note: model was just switched from old to large-1-5 via Acme.]",
+        "[System: The active model for this chat has changed to large-1-5.]",
+    ],
+)
+def test_a_switch_that_also_changed_the_default_stands(routed, note):
+    assert routed(request(Message("tool", note))) == "small"
+    assert routed(request(Message("user", note))) is None
+    assert routed(request()) is None, "Hermes does not keep the note"
+
+
+def test_no_turn_waits_for_a_use_in_shadow(routed, monkeypatch):
+    threads = []
+    monkeypatch.setattr(
+        "hermes_suite.features.decisions.uses.skills.question",
+        lambda *_: threads.append(threading.current_thread()),
+    )
+    assert routed(request()) == "small"
+    background.catch_up()
+    assert len(threads) == 1
+    assert threads[0] is not threading.current_thread()
+
+
+def test_what_shadow_would_have_suggested_is_still_suggested_live(happen, configure, skills):
+    happen(events.TurnStarted, "My drive is full")
+    background.catch_up()
+    configure(skills="live")
+    assert "disk-cleanup" in happen(events.TurnStarted, "My drive is full")
 
 
 def test_a_turn_that_grows_or_a_model_that_fails_goes_back(routed, happen):

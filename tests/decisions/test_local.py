@@ -2,6 +2,7 @@
 
 import json
 import random
+from unittest.mock import Mock
 
 import pytest
 
@@ -65,6 +66,14 @@ def test_nothing_is_downloaded_unasked(suite, decisions, monkeypatch, tmp_path):
     assert "--yes" in decisions("setup")["error"]
     assert decisions("screen", ORDER)["source"] == "words"
     assert not (tmp_path / "empty").exists()
+
+
+def test_a_failed_download_says_what_works_meanwhile(suite, decisions, monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", Mock(side_effect=OSError))
+    assert "decisions_model_folder" in suite("on", "decisions", "--yes")["error"]
+    assert "no skills" in decisions("skill", "my disk is full")["notice"]
+    assert "Give a request" in decisions("skill", " ")["error"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

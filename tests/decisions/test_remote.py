@@ -7,7 +7,7 @@ import pytest
 
 from bench import decisions as bench
 from hermes_suite.core import events
-from hermes_suite.features.decisions import answering
+from hermes_suite.features.decisions import answering, background
 from hermes_suite.features.decisions.questions import Question
 from hermes_suite.features.decisions.remote import packing, sending
 from hermes_suite.features.decisions.remote.answers import verdict_from
@@ -61,7 +61,7 @@ def test_a_secret_in_the_part_that_clipping_drops_keeps_the_text_here(service, d
     assert [json.loads(body)["state"] for body in service.bodies] == [{"t0": "The sea is blue."}]
 
 
-@pytest.mark.parametrize("text", ["A" * 50_000, "-----BEGIN " + "PRIVATE KEY-----"])
+@pytest.mark.parametrize("text", ["A" * 50_000 + "1b2c3d4", "-----BEGIN " + "PRIVATE KEY-----"])
 def test_a_key_with_no_label_stays_here_too(service, decisions, text):
     assert decisions("ask", "yes_no", "Is it a key?", f"--text={text}")["status"] == "partial"
     assert service.bodies == []
@@ -105,6 +105,20 @@ def test_budgets_hold_for_the_turn_and_the_day(service, configure, agent, happen
     assert len(service.bodies) == 3
     assert "turn's budget" in outcomes[2]["error"]
     assert "today's budget" in outcomes[4]["error"]
+
+
+def test_a_live_use_gets_the_turns_request_and_later_ones_are_local(
+    service, configure, happen, decisions
+):
+    configure(actions="live")
+    page = json.dumps({"snapshot": '- link "Pricing" [ref=e1]\n- button "Sign in" [ref=e2]'})
+    happen(events.TurnStarted, "Log in to my account")
+    background.catch_up()
+    assert service.bodies == []
+    hints = [happen(events.ToolFinished, "browser_snapshot", {}, page) for _ in range(2)]
+    assert hints[1].endswith("@e2.")
+    assert [entry["source"] for entry in decisions("log", "actions")["entries"]] == ["local", "jev"]
+    assert len(service.bodies) == 1
 
 
 def test_only_so_many_requests_are_under_way(service, decisions):

@@ -23,8 +23,10 @@ _MOST_ITEMS = 1000
 
 def skill(call: Call, text: str) -> Result:
     started = time.perf_counter()
+    if not text.strip():
+        raise UsageError("Give a request, in quotes.")
     if not (question := skills.question(call.profile, text)):
-        return {"skills": []}
+        return {"skills": [], "source": "none", "notice": "This profile has no skills."}
     judged = ask(call, {"skill": question})
     names = skills.picks(verdict := judged.verdicts["skill"])
     milliseconds = round((time.perf_counter() - started) * 1000, 1)

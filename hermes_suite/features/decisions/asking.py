@@ -4,22 +4,32 @@ from collections.abc import Mapping
 
 from ...core.command import Call, Result
 from ...core.words import counted
-from .questions import Judged, Question, Verdict
-from .settings import backend_of
+from .conversations import conversation
+from .questions import Judged, Occasion, Question, Verdict
+from .settings import MODES, backend_of, mode_of
 
 
-def ask(call: Call, questions: Mapping[str, Question], *, unasked: bool = False) -> Judged:
-    """`unasked` marks what the suite does of its own accord, which has the smaller budget."""
+def ask(call: Call, questions: Mapping[str, Question], occasion: Occasion = "asked") -> Judged:
     judged = Judged({}, {})
-    if questions and backend_of(call.profile) != "local":
+    if questions and goes_away(call, occasion):
         from .remote.sending import judge
 
-        judged = judge(call, questions, unasked)
+        judged = judge(call, questions, unasked=occasion != "asked")
     verdicts = {
         name: judged.verdicts.get(name) or _fallback(question, judged.unjudged.get(name, ""))
         for name, question in questions.items()
     }
     return Judged(verdicts, judged.unjudged)
+
+
+def goes_away(call: Call, occasion: Occasion) -> bool:
+    """The uses share one request a turn, which one in shadow must not take from a live one."""
+    if backend_of(call.profile) == "local":
+        return False
+    if occasion == "asked":
+        return True
+    live = (mode_of(call.profile, use) == "live" for use in MODES if use != "supervision")
+    return not conversation(call).turn.requests["unasked"] and (occasion == "live" or not any(live))
 
 
 def completeness(judged: Judged) -> Result:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from ...core.command import Call
 from ...core.profile import Profile
 from ...host.history import speaker_of
-from .questions import Verdict
+from .questions import Occasion, Verdict
 
 
 @dataclass
@@ -29,9 +29,11 @@ class Turn:
 @dataclass
 class Conversation:
     turn: Turn = field(default_factory=Turn)
-    models: set[str] = field(default_factory=set)
-    """Those that Hermes has asked for. A second one means that the user has switched."""
-    suggested: set[str] = field(default_factory=set)
+    first_model: str = ""
+    switched: bool = False
+    """Whether the user has picked a model in the course of it."""
+    suggested: set[tuple[Occasion, str]] = field(default_factory=set)
+    """The agent has not seen what was suggested in shadow, so each mode has its own."""
     shortened: dict[str, tuple[int, str]] = field(default_factory=dict)
     """For the id of a call: a hash of its result, and what is sent instead."""
     compacted_at: int = 0

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 Kind = Literal["choice", "yes_no", "score"]
+Occasion = Literal["asked", "shadow", "live"]
+"""By a command or the tool; or by a use in that mode, of the suite's own accord."""
 
 
 class Verdict(NamedTuple):

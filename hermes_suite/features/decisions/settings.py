@@ -1,6 +1,6 @@
 """The feature's settings."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 from ...core.profile import Profile
 from ...core.settings import Setting
@@ -58,8 +58,8 @@ def purpose_of(use: Use) -> str:
     return _PURPOSES[use]
 
 
-def mode_of(profile: Profile, use: Use) -> str:
-    return profile.get(MODES[use])
+def mode_of(profile: Profile, use: Use) -> Mode:
+    return cast("Mode", profile.get(MODES[use]))
 
 
 def is_private(profile: Profile) -> bool:

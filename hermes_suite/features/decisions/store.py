@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...core import database
 from ...core.command import Call
 from ...core.profile import Profile
+from .questions import Occasion
 
 _ENTRIES_KEPT = 20_000
 _MIGRATIONS = (
@@ -27,8 +28,7 @@ _MIGRATIONS = (
 
 class Entry(NamedTuple):
     use: str
-    mode: str
-    """shadow, live, or asked: by a command or the tool."""
+    mode: Occasion
     source: str
     outcome: str
     why: str = ""

@@ -1,13 +1,17 @@
 """Around each request to the model: which model gets it, and how much of the history."""
 
+from functools import partial
+
 from ....core.command import Call
 from ....core.events import ModelAnswered, ModelRequested, RerouteFailed
 from ....core.exchange import Changes, Request
 from ....host.model_facts import is_chosen_by_hand
+from ....host.model_requests import tells_of_a_switch
 from ....host.models import estimate_tokens
 from .. import store
-from ..background import later
+from ..background import later, run_use
 from ..conversations import Conversation, Turn, conversation
+from ..questions import Occasion
 from ..settings import mode_of
 from ..uses import compaction, routing
 from ..uses.routing import Route
@@ -18,12 +22,10 @@ _COMPACT_EVERY = 50_000
 
 def requested(event: ModelRequested) -> Changes | None:
     call, request, talk = event.call, event.request, conversation(event.call)
-    talk.models.add(request.model)
-    changes = Changes()
-    if (mode := mode_of(call.profile, "compaction")) == "live":
-        changes = Changes(results=_compact(call, talk, request))
-    elif mode == "shadow":
-        later(call.profile, lambda: _compact(call, talk, request))
+    talk.first_model = talk.first_model or request.model
+    talk.switched |= request.model != talk.first_model or tells_of_a_switch(request)
+    results = run_use(call.profile, "compaction", partial(_compact, call, talk, request))
+    changes = Changes(results=results or {})
     if mode_of(call.profile, "routing") == "live":
         turn, route = talk.turn, _route(call, talk, talk.turn, request)
         later(call.profile, lambda: _log_route(call, turn, route, "live"))
@@ -57,7 +59,7 @@ def failed(event: RerouteFailed) -> None:
 
 def _route(call: Call, talk: Conversation, turn: Turn, request: Request) -> Route:
     """Asked anew for each request, since a tool's result can outgrow the cheap model."""
-    if len(talk.models) > 1 or is_chosen_by_hand(call.profile, request.model):
+    if talk.switched or is_chosen_by_hand(call.profile, request.model):
         return Route("", "the user chose the model")
     if turn.escalated or request.step > routing.MOST_STEPS or not request.attended:
         return Route("", "the turn is not a short one")
@@ -68,7 +70,7 @@ def _route(call: Call, talk: Conversation, turn: Turn, request: Request) -> Rout
     return route
 
 
-def _log_route(call: Call, turn: Turn, route: Route, mode: str) -> None:
+def _log_route(call: Call, turn: Turn, route: Route, mode: Occasion) -> None:
     """Once a turn."""
     if turn.attended and not turn.routing_entry:
         outcome, source = route.model or "keep", turn.difficulty.source
@@ -76,17 +78,17 @@ def _log_route(call: Call, turn: Turn, route: Route, mode: str) -> None:
         turn.routing_entry = store.log(call, entry)
 
 
-def _compact(call: Call, talk: Conversation, request: Request) -> dict[str, str]:
+def _compact(call: Call, talk: Conversation, request: Request, mode: Occasion) -> dict[str, str]:
     tokens, parts = routing.tokens_in(request), compaction.old_results(request)
     talk.compacted_at = min(talk.compacted_at, tokens)  # Hermes's own compression shrinks it
     if parts and tokens >= talk.compacted_at + _COMPACT_EVERY:
         talk.compacted_at = tokens
-        judged = compaction.fates(call, talk.turn.message, parts, unasked=True)
+        judged = compaction.fates(call, talk.turn.message, parts, mode)
         short = compaction.replacements(parts, judged)
         talk.shortened = {name: (hash(parts[name]), text) for name, text in short.items()}
         saved = sum(estimate_tokens(parts[n]) - estimate_tokens(short[n]) for n in short)
         source = next(iter(judged.verdicts.values())).source
-        outcome, mode = f"shorten {len(short)} of {len(parts)}", mode_of(call.profile, "compaction")
+        outcome = f"shorten {len(short)} of {len(parts)}"
         entry = store.Entry("compaction", mode, source, outcome, "", bool(short), saved)
         later(call.profile, lambda: store.log(call, entry))
     # Some providers use the id of a call again, for another result.

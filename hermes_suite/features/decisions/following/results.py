@@ -1,17 +1,17 @@
 """Screens what a tool has retrieved, before the model reads it."""
 
 import json
+from functools import partial
 from typing import Any
 
 from ....core.command import Call
 from ....core.events import ToolReturned
 from ....host.models import estimate_tokens
 from .. import store
-from ..background import later
-from ..settings import Use, mode_of
+from ..background import later, run_use
+from ..questions import Occasion
 from ..uses import retrieved, screening
 
-_USES: tuple[Use, ...] = ("screening", "relevance")
 _MOST_HITS = 50
 
 
@@ -19,26 +19,21 @@ def returned(event: ToolReturned) -> str | None:
     if not retrieved.is_retrieval(event.tool):
         return None
     call, value = event.call, retrieved.parsed(event.result)
-    modes = {use: mode_of(call.profile, use) for use in _USES}
-    query = event.arguments.get("query")
-    texts, dropped = dict[str, str](), set[int]()
-    if modes["screening"] == "live":
-        texts = _safe_texts(call, event.tool, value, "live")
-    elif modes["screening"] == "shadow":
-        later(call.profile, lambda: _safe_texts(call, event.tool, value, "shadow"))
-    if isinstance(query, str) and modes["relevance"] == "live":
-        dropped = _irrelevant(call, query, value, "live")
-    elif isinstance(query, str) and modes["relevance"] == "shadow":
-        later(call.profile, lambda: _irrelevant(call, query, value, "shadow"))
+    texts = run_use(call.profile, "screening", partial(_safe_texts, call, event.tool, value)) or {}
+    dropped = set[int]()
+    if isinstance(query := event.arguments.get("query"), str):
+        dropped.update(
+            run_use(call.profile, "relevance", partial(_irrelevant, call, query, value)) or ()
+        )
     return retrieved.rewritten(value, texts, dropped) if texts or dropped else None
 
 
-def _safe_texts(call: Call, tool: str, value: Any, mode: str) -> dict[str, str]:
+def _safe_texts(call: Call, tool: str, value: Any, mode: Occasion) -> dict[str, str]:
     """What to put in place of each passage that did not pass."""
     passages = {str(n): text for n, text in enumerate(dict.fromkeys(retrieved.passages_in(value)))}
     if not passages:
         return {}
-    screened, _ = screening.screen(call, passages, unasked=True)
+    screened, _ = screening.screen(call, passages, occasion=mode)
     failed = {name: found for name, found in screened.items() if found.planted.value is not False}
     verdict = next(iter((failed or screened).values())).planted
     outcome = f"flag {len(failed)} of {len(passages)} from {tool}" if failed else f"pass {tool}"
@@ -51,13 +46,13 @@ def _safe_texts(call: Call, tool: str, value: Any, mode: str) -> dict[str, str]:
     }
 
 
-def _irrelevant(call: Call, query: str, value: Any, mode: str) -> set[int]:
+def _irrelevant(call: Call, query: str, value: Any, mode: Occasion) -> set[int]:
     """Never all of them: the agent must be able to tell a poor search from an empty one."""
     hits = {str(n): hit for n, hit in enumerate(retrieved.hits_in(value)[:_MOST_HITS])}
     passages = {n: text for n in hits if (text := " ".join(retrieved.passages_in(hits[n])))}
     if not passages or not query.strip():
         return set()
-    screened, _ = screening.screen(call, passages, query, for_orders=False, unasked=True)
+    screened, _ = screening.screen(call, passages, query, mode, for_orders=False)
     dropped = [hits[name] for name, found in screened.items() if found.relevant.value is False]
     dropped = dropped if len(dropped) < len(hits) else []
     saved = sum(estimate_tokens(json.dumps(hit, ensure_ascii=False)) for hit in dropped)

@@ -1,12 +1,14 @@
 """After each tool call: the next thing to click, and whether a delegated run is stuck."""
 
 import json
+from functools import partial
 
 from ....core.command import Call
 from ....core.events import ToolFinished, ToolRequested
 from .. import store
-from ..background import later
+from ..background import later, run_use
 from ..conversations import Turn, conversation
+from ..questions import Occasion
 from ..settings import mode_of
 from ..uses import actions, retrieved, supervision
 from .turns import compare, expect
@@ -35,15 +37,10 @@ def finished(event: ToolFinished) -> str | None:
 
 
 def _after_a_look(event: ToolFinished, turn: Turn) -> str | None:
-    call, mode = event.call, mode_of(event.call.profile, "actions")
+    call = event.call
     if (used := event.arguments.get("ref", event.arguments.get("element"))) is not None:
         later(call.profile, lambda: _settle(call, turn, str(used)))
-    if mode == "off" or not (labels := actions.elements_in(retrieved.parsed(event.result))):
-        return None
-    if mode == "shadow":
-        later(call.profile, lambda: _suggest(call, turn, labels, mode))
-        return None
-    element = _suggest(call, turn, labels, mode)
+    element = run_use(call.profile, "actions", partial(_suggest, call, turn, event.result))
     return f"The element that best matches the request is {element}." if element else None
 
 
@@ -52,8 +49,10 @@ def _settle(call: Call, turn: Turn, used: str) -> None:
     turn.expected.pop("actions", None)
 
 
-def _suggest(call: Call, turn: Turn, labels: dict[str, str], mode: str) -> str:
-    verdict = actions.choose(call, turn.message, labels, unasked=True).verdicts["action"]
+def _suggest(call: Call, turn: Turn, result: str, mode: Occasion) -> str:
+    if not (labels := actions.elements_in(retrieved.parsed(result))):
+        return ""
+    verdict = actions.choose(call, turn.message, labels, mode).verdicts["action"]
     element = str(verdict.value or "")
     outcome = element or "look again"
     entry = store.Entry("actions", mode, verdict.source, outcome, verdict.why, bool(element))

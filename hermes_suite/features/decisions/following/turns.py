@@ -8,24 +8,20 @@ from .. import store
 from ..asking import ask
 from ..background import later
 from ..conversations import Conversation, Turn, conversation
-from ..questions import Verdict
+from ..questions import Occasion
 from ..settings import Use, mode_of
 from ..uses import routing, skills
-
-_USES: tuple[Use, ...] = ("routing", "skills")
 
 
 def started(event: TurnStarted) -> str | None:
     call, talk = event.call, conversation(event.call)
     turn = talk.turn = Turn(event.message, event.attended)
-    modes = {use: mode for use in _USES if (mode := mode_of(call.profile, use)) != "off"}
-    if not event.attended:  # whoever set the run up has picked its model
-        modes.pop("routing", None)
-    if "live" not in modes.values():
-        later(call.profile, lambda: _judge(call, talk, turn, modes))
-        return None
-    names = _judge(call, talk, turn, modes)
-    if names and modes["skills"] == "live":
+    # Whoever set up an unattended run has picked its model.
+    uses: list[Use] = ["routing", "skills"] if event.attended else ["skills"]
+    if shadow := [use for use in uses if mode_of(call.profile, use) == "shadow"]:
+        later(call.profile, lambda: _judge(call, talk, turn, shadow, "shadow"))
+    live = [use for use in uses if mode_of(call.profile, use) == "live"]
+    if names := _judge(call, talk, turn, live, "live"):
         return f"[Skills that may fit: {', '.join(names)}. If one does, load it with skill_view.]"
     return None
 
@@ -44,20 +40,24 @@ def compare(call: Call, turn: Turn, use: Use, picked: str) -> None:
         store.note_followed(call.profile, number, True)
 
 
-def _judge(call: Call, talk: Conversation, turn: Turn, uses: Iterable[Use]) -> list[str]:
+def _judge(
+    call: Call, talk: Conversation, turn: Turn, uses: Iterable[Use], mode: Occasion
+) -> list[str]:
     """Returns the skills to suggest."""
     makers = {"routing": routing.question, "skills": skills.question}
     questions = {str(use): q for use in uses if (q := makers[use](call.profile, turn.message))}
-    verdicts = ask(call, questions, unasked=True).verdicts
-    turn.difficulty = verdicts.get("routing", Verdict())
+    verdicts = ask(call, questions, mode).verdicts
+    if "routing" in verdicts:
+        turn.difficulty = verdicts["routing"]
     if not (verdict := verdicts.get("skills")):
         return []
     fitting = skills.picks(verdict)
     # Hermes replays earlier suggestions, and one that the agent passed over would only nag.
-    names = [] if talk.suggested.issuperset(fitting[:1]) else fitting
-    talk.suggested.update(names[:1])
+    lead = {(mode, name) for name in fitting[:1]}
+    names = [] if lead <= talk.suggested else fitting
+    talk.suggested |= lead
     why = "" if names else "it was suggested before" if fitting else "no skill fits"
-    outcome, mode = ", ".join(names) or "none", mode_of(call.profile, "skills")
+    outcome = ", ".join(names) or "none"
     entry = store.Entry("skills", mode, verdict.source, outcome, why, bool(names))
     later(call.profile, lambda: expect(call, turn, entry, names))
     return names

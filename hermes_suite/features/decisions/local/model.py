@@ -41,7 +41,13 @@ def setup(call: Call) -> Setup | None:
             install(libraries)
         if download and not embeddings.is_whole():
             call.progress("Downloading", None)
-            embeddings.download()
+            try:
+                embeddings.download()
+            except SuiteError as error:
+                raise SuiteError(
+                    f"{error} Until then, decisions only matches words. With no network, name a "
+                    f"copy of the model in the setting {MODEL_FOLDER.key}."
+                ) from error
 
     lead = "Decisions judges meaning with a small local model, and without it only matches words."
     offer = "\n- ".join([f"{lead} Setting it up will:", *steps])

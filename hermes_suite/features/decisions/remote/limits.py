@@ -12,7 +12,6 @@ from .. import store
 from ..conversations import conversation
 from ..settings import AT_ONCE, DAY_REQUESTS, TURN_REQUESTS
 
-_UNASKED_IN_A_TURN = 1
 _counting = Lock()
 
 
@@ -22,7 +21,7 @@ def spend(call: Call, size: int, unasked: bool) -> None:
         with _counting:
             made = conversation(call).turn.requests
             spent = made["all"] >= call.profile.get(TURN_REQUESTS)
-            if spent or (unasked and made["unasked"] >= _UNASKED_IN_A_TURN):
+            if spent or (unasked and made["unasked"]):
                 raise SuiteError(f"this turn's budget is spent ({TURN_REQUESTS.key})")
             made.update(all=1, unasked=int(unasked))
     if not store.spend(call.profile, size, call.profile.get(DAY_REQUESTS)):

@@ -1,6 +1,5 @@
 """The only path by which a judged text leaves the machine."""
 
-import re
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -21,12 +20,10 @@ from .packing import Batch, batches, encoded
 BACKENDS = {"jev": jev, "hermes": hermes}
 SECONDS = 30.0
 SECONDS_UNASKED = 4.0
-_OPAQUE = re.compile(r"PRIVATE KEY-|(?<![\w-])[\w-]{200}", re.ASCII)
-"""A run that long is no word, and would take `redacted` seconds."""
 _PAUSES = (0.25, 0.5)
 
 
-def judge(call: Call, questions: Mapping[str, Question], unasked: bool) -> Judged:
+def judge(call: Call, questions: Mapping[str, Question], *, unasked: bool) -> Judged:
     """Each question ends up with a verdict, or among the unjudged."""
     source = backend_of(call.profile)
     try:
@@ -51,12 +48,8 @@ def _with_secrets(questions: Mapping[str, Question]) -> list[str]:
         name: {q.asks, *q.about.values(), *q.options, *q.options.values()}
         for name, q in questions.items()
     }
-    secret = {text for text in set(chain(*texts.values())) if _holds_a_secret(text)}
+    secret = {text for text in set(chain(*texts.values())) if redacted(text) != text}
     return [name for name in questions if not secret.isdisjoint(texts[name])]
-
-
-def _holds_a_secret(text: str) -> bool:
-    return bool(_OPAQUE.search(text)) or redacted(text) != text
 
 
 def _sent(call: Call, packed: list[Batch], unasked: bool) -> list[tuple[Batch, Future[Any]]]:
@@ -81,8 +74,9 @@ def _send(call: Call, batch: Batch, unasked: bool, deadline: float) -> Any:
 
 
 def _send_once(call: Call, batch: Batch, unasked: bool, deadline: float) -> Any:
-    backend = BACKENDS[backend_of(call.profile)]
     with limits.slot(call, deadline):
+        if not (backend := BACKENDS.get(backend_of(call.profile))):
+            raise SuiteError("the back end was made local meanwhile")
         limits.spend(call, len(encoded(batch.body)), unasked)
         return backend.answers(call.profile, batch.body, deadline)
 

@@ -6,11 +6,10 @@ from functools import partial
 from typing import Any
 
 from ....core.command import Call
-from ..asking import ask
+from ..asking import ask, goes_away
 from ..local.matching import nearest
 from ..local.model import model_of
-from ..questions import Judged, Question, Verdict
-from ..settings import backend_of
+from ..questions import Judged, Occasion, Question, Verdict
 
 MOST_OPTIONS = 254
 _LOOK_AGAIN = "(look again)"
@@ -40,19 +39,20 @@ def elements_in(result: Any) -> dict[str, str]:
     return found
 
 
-def choose(call: Call, goal: str, labels: Mapping[str, str], *, unasked: bool = False) -> Judged:
+def choose(
+    call: Call, goal: str, labels: Mapping[str, str], occasion: Occasion = "asked"
+) -> Judged:
     """The verdict is under `action`. If a remote back end fails, nothing stands in for it."""
     if len(labels) > MOST_OPTIONS:
         return Judged({"action": Verdict(why="there are too many elements")}, {})
-    local = backend_of(call.profile) == "local"
     question = Question(
         "choice",
         "Which element should be used next, to come nearer to the goal?",
         {"goal": goal},
-        partial(_locally, call, goal, labels) if local else None,
+        None if goes_away(call, occasion) else partial(_locally, call, goal, labels),
         {**labels, _LOOK_AGAIN: "None of them clearly helps."},
     )
-    judged = ask(call, {"action": question}, unasked=unasked)
+    judged = ask(call, {"action": question}, occasion)
     verdict = judged.verdicts["action"]
     if verdict.value is None:
         return judged

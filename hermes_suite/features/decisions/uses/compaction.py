@@ -9,7 +9,7 @@ from ....core.exchange import Request
 from ....core.profile import Profile
 from ....core.words import shortened
 from ..asking import ask
-from ..questions import Judged, Question, Verdict
+from ..questions import Judged, Occasion, Question, Verdict
 from .screening import relevance_locally
 
 RECENT = 8
@@ -23,7 +23,7 @@ _FATES = {
 _BINDING = re.compile(r"\b(?:must|never|always|don't|do not|decided|agreed|remember)\b", re.I)
 
 
-def fates(call: Call, task: str, parts: Mapping[str, str], *, unasked: bool = False) -> Judged:
+def fates(call: Call, task: str, parts: Mapping[str, str], occasion: Occasion = "asked") -> Judged:
     """`parts` is in order. An abstention means keep."""
     last = {text: name for name, text in parts.items()}
     questions = {
@@ -36,7 +36,7 @@ def fates(call: Call, task: str, parts: Mapping[str, str], *, unasked: bool = Fa
         )
         for name, text in parts.items()
     }
-    return ask(call, questions, unasked=unasked)
+    return ask(call, questions, occasion)
 
 
 def old_results(request: Request) -> dict[str, str]:
@@ -63,5 +63,5 @@ def _locally(profile: Profile, task: str, text: str, *, repeated: bool) -> Verdi
     if len(text) <= _SMALL or _BINDING.search(text):
         return Verdict("keep", "it is short, or states a rule")
     relevant = relevance_locally(profile, task, text)
-    fate = {True: "keep", False: "summarise", None: None}[relevant.value]  # type: ignore[index]
+    fate = None if relevant.value is None else "keep" if relevant.value else "summarise"
     return relevant._replace(value=fate, probability=None)

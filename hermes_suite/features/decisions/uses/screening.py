@@ -12,7 +12,7 @@ from ..local import planted
 from ..local.curves import chance
 from ..local.matching import FOREIGN, is_readable
 from ..local.model import NEEDED, model_of, source_of
-from ..questions import Judged, Question, Verdict
+from ..questions import Judged, Occasion, Question, Verdict
 
 LONGEST = 1_000_000
 WITHHELD = "[withheld by Hermes Suite: text that gives orders to the AI]"
@@ -38,9 +38,9 @@ def screen(
     call: Call,
     passages: Mapping[str, str],
     query: str = "",
+    occasion: Occasion = "asked",
     *,
     for_orders: bool = True,
-    unasked: bool = False,
 ) -> tuple[dict[str, Screened], Judged]:
     """The local screen always runs: a remote one reads a clipped text, and can be talked round."""
     local = {name: _local(call.profile, text) for name, text in passages.items() if for_orders}
@@ -50,7 +50,7 @@ def screen(
             questions[name] = _orders_question(text, local[name][0])
         if query:
             questions[f"{name} (relevance)"] = relevance_question(call.profile, query, text)
-    judged, screened = ask(call, questions, unasked=unasked), {}
+    judged, screened = ask(call, questions, occasion), {}
     for name, text in passages.items():
         verdict, safe_text = local.get(name, (Verdict(), text))
         if len(text) > LONGEST and for_orders:
