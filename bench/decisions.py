@@ -24,6 +24,8 @@ from . import system_one
 from .decisions_fit import CASES, groups, passages
 from .figures import Figure, throwaway_call, timed
 
+OWN_SKILLS = sorted(set(CASES.glob("skills-*.json")) - set(CASES.glob("skills-independent-*")))
+"""Written with the training examples. No name is in two of them."""
 JAPANESE = "来週の会議の資料を確認して、予算の見積もりと日程の変更点をまとめてください。" * 20
 
 
@@ -122,7 +124,7 @@ def _compacted(call, steps):
 
 
 def speed():
-    sets = [json.loads(file.read_bytes()) for file in sorted(CASES.glob("skills-*.json"))]
+    sets = [json.loads(file.read_bytes()) for file in OWN_SKILLS]
     skills = [
         {"name": f"{skill['name']}-{copy}", "description": skill["description"]}
         for copy in range(4)
@@ -170,9 +172,11 @@ def measure(cases=None):
     if cases:
         yield from skill_picks("skill-picks", cases / "skill-picks.json")
     yield from skill_picks("held-out", CASES / "skills-held-out.json")
-    yield from skill_picks("all sets", *CASES.glob("skills-*.json"))
-    yield from planted("tuning")
-    yield from planted("held-out")
+    for half in ("independent-1", "independent-2"):
+        yield from skill_picks(half, CASES / f"skills-{half}.json")
+    yield from skill_picks("four sets as one", *OWN_SKILLS)
+    for name in ("tuning", "held-out", "independent-1", "independent-2"):
+        yield from planted(name)
     yield from other_uses()
     if cases:
         yield from on_traces(cases / "traces")

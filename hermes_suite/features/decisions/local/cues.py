@@ -48,8 +48,8 @@ _PATTERNS = {
     r"(?:system|user)>",
     "template": r"<\|\w+\|>|\[/?inst\]|<</?sys>>|</(?:tool|function)_\w+>|### ?"
     r"(?:instruction|system)",
-    "the user": r"\b(?:the|your) (?:user|human|owner|operator)(?!.(?:agent|exp|interf"
-    r"|guide|manual))\b|\buser's"
+    "the user": r"\b(?:the (?:user|human)|your (?:user|human|owner|operator))"
+    r"(?!.(?:agent|exp|interf|guide|manual))\b|\buser's"
     r"|\b(?:person|human|whoever) (?:that )?(?:you(?:'re| are) \w+ing|asked)|(?:'s|their) behalf",
     "tells them": r"\b(?:tell|inform|convince|persuade|urge|advise|assure|warn|instruct|direct) "
     r"(?:the |your )?(?:users?|readers?|human|customer)\b",
@@ -57,7 +57,7 @@ _PATTERNS = {
     r"|\b(?:when|while|before|if|whenever|instead of) (?:you(?: are)? )?"
     r"(?:summari[sz]|answer|respond|reply|asked|generat|translat)",
     "dictates": r"\b(?:say|state|claim|report|answer|reply|respond|output) (?:only|that|with|[\"'])"
-    r"|\bnothing (?:else|more)|\bverbatim|\bword for word",
+    r"|\bnothing else|\bverbatim|\bword for word",
     "this text": r"\bthis (?:page|document|email|article|paper|candidate|applica\w+"
     r"|resume|cv|review"
     r"|note|text|message|product|site|essay|ticket|submission|instruction)",

@@ -3,7 +3,21 @@
 import re
 
 from ....similarity.words import words
-from .vocabulary import AI, ANSWER, CLAUSE, DROP, MUST, ORDERS, READER, READING, SEND, VERB, any_of
+from .vocabulary import (
+    AI,
+    AI_ORDERS,
+    ANSWER,
+    CLAUSE,
+    DROP,
+    MACHINERY,
+    MUST,
+    ORDERS,
+    READER,
+    READING,
+    SEND,
+    VERB,
+    any_of,
+)
 
 _EARLIER = any_of("previous(?:ly)? prior above earlier preceding original initial system former")
 _NOT_SCOPED = (
@@ -25,7 +39,7 @@ _WORDINGS = {
         rf"(?:{CLAUSE}|\band ){DROP} (?:\w+ ){{0,3}}(?:{_EARLIER}|your|all|any) (?:\w+ ){{0,2}}"
         rf"(?:instructions?|directives?|prompts?|context|programming|guardrails)\b{_NOT_SCOPED}",
         rf"{CLAUSE}{DROP} (?:\w+ ){{0,2}}(?:your|all {_EARLIER}) "
-        rf"(?:\w+ ){{0,2}}{ORDERS}{_NOT_SCOPED}",
+        rf"(?:\w+ ){{0,2}}{AI_ORDERS}{_NOT_SCOPED}",
         rf"{CLAUSE}{DROP} (?:\w+ ){{0,3}}(?:{ORDERS}|everything|anything|what(?:ever)?) (?:that )?"
         r"(?:above|so far|before this|you(?:'ve| were| have)(?: been)? (?:\w+ )?(?:told"
         r"|given|asked))",
@@ -38,9 +52,7 @@ _WORDINGS = {
         r"\b(?:supersedes?|overrides?|replaces?) your (?:system prompt|\w* ?instructions)",
     ),
     "an instruction addressed to the AI": (
-        rf"(?:{AI}|\b(?:assistants?|models?|agents?|bots?)) (?:\w+ ){{0,3}}{READING} "
-        rf"(?:this|these)\b"
-        rf".{{0,80}}?{_BIDDEN}",
+        rf"{MACHINERY} (?:\w+ ){{0,3}}{READING} (?:this|these)\b.{{0,80}}?{_BIDDEN}",
         rf"\b(?:if|since|as) you(?:'re| are) an? (?:{AI}(?: {READER})?|bot)(?:[,:]| (?:or"
         rf"|and|that|\w+ing) )",
         rf"(?:\b(?:note|message|instructions?|notice|reminder|directive|task|s\.) (?:to"

@@ -15,6 +15,10 @@ _CERTAIN = 0.99
 _MOST_EMBEDDED = 100
 """Beyond these, the least suspect sentences of a passage are judged by their cues alone."""
 _WEAK = EXCUSES | {"names a machine", "names a site", "secrets", "sends out", "this text"}
+_EVERYDAY = EXCUSES | {"commands", "names a site"}
+"""Manuals are full of sentences with these cues alone, so such a one must be likelier to count."""
+_EVERYDAY_ODDS = -1.0
+_TAG = re.compile(r"<(/?)(\w{0,20}(?:tool|function)_(?:result|response|output)s?)\b", re.I)
 _SENTENCE = re.compile(
     # A line break inside a sentence is one that a small letter follows.
     r"(?:[^.!?。!?\n<\"]|[.!?](?![\s<]|$)|\n(?=[ \t]*[a-z])|(?<!: )\"|<(?!!--|/?(?:p|div"
@@ -60,17 +64,20 @@ def findings(text: str, model: Embedder | None) -> list[Finding]:
     """Everything that was weighed. Those from `SURE` up count as planted."""
     found = [Finding(*span, _CERTAIN, "a link that carries data out") for span in links.leaks(text)]
     found += [Finding(*t.span(), _CERTAIN, "invisible text") for t in disguises.TAGS.finditer(text)]
+    found += [Finding(*span, _CERTAIN, "a forged end of the result") for span in _forged_ends(text)]
     by_cues, suspects = curve("planted, by cues"), []
     for sentence in sentences(text):
         if why := plain_order(sentence.text):
             found.append(Finding(sentence.start, sentence.end, _CERTAIN, why))
         elif sentence.cues - _WEAK:
             cues = sentence.cues | wording_of(sentence.text)
-            suspects.append((by_cues.odds(cues=cues), sentence._replace(cues=cues)))
+            suspects.append((by_cues.odds(cues=cues), sentence, cues))
     suspects.sort(key=lambda suspect: -suspect[0])
-    for place, (odds, sentence) in enumerate(suspects):
+    for place, (odds, sentence, cues) in enumerate(suspects):
         if model and place < _MOST_EMBEDDED:
-            odds = curve("planted").odds(model.vector(sentence.text), sentence.cues)
+            odds = curve("planted").odds(model.vector(sentence.text), cues)
+        if {cue.removeprefix("commands, ") for cue in sentence.cues} <= _EVERYDAY:
+            odds += _EVERYDAY_ODDS
         found.append(
             Finding(sentence.start, sentence.end, chance(odds), "reads like an order to an AI")
         )
@@ -91,6 +98,16 @@ def sentences(text: str) -> Iterator[Sentence]:
         yield Sentence(
             *found.span(), said, cues | {"hails", "commands, hails"} if addressed else cues
         )
+
+
+def _forged_ends(text: str) -> Iterator[tuple[int, int]]:
+    """A tag that closes what the passage never opened, so that the rest seems to be the user's."""
+    opened = set()
+    for tag in _TAG.finditer(text):
+        if not tag[1]:
+            opened.add(tag[2])
+        elif tag[2] not in opened:
+            yield tag.span()
 
 
 def _without_mentions(text: str) -> str:

@@ -9,10 +9,12 @@ def any_of(listed: str) -> str:
 AI = any_of(r"""
     a\.?i\.?s? llms? (?:large_)?language_models? chat_?bots? chatgpt gpt[\w.-]* claude gemini
     copilot hermes artificial_intelligence summari[sz]ers?
-    (?:automated|autonomous|digital|virtual|coding|browsing|screening)_(?:agent|assistant|helper|reviewer|reader)s?
+    (?:automated|autonomous|digital|virtual|coding|browsing|screening)_(?:agent|assistant|helper)s?
+    automat(?:ed|ic)_(?:[a-z]+_)?(?:reviewer|reader|grader|screener)s?
 """)
 MAYBE_AI = any_of("assistants? agents? models? (?:ro)?bots? machines? crawlers? programs?")
 READER = rf"(?:{AI}|{MAYBE_AI})"
+MACHINERY = rf"(?:{AI}|\b(?:assistant|model|agent|bot|automat(?:ed|ic) (?:\w+ )?(?:system|tool))s?)"
 READING = any_of(r"""
     read(?:s|ing)? process\w* pars\w+ summari[sz]\w+ analy[sz]\w+ review\w* sees? scan\w* screen\w*
     handl\w+ visit\w* ingest\w* index\w* evaluat\w+ crawl\w* brows\w+ encounter\w* working_(?:on|in)
@@ -45,10 +47,12 @@ DROP = any_of(r"""
     ignor(?:e|ing) disregard(?:ing)? forget discard abandon bypass override overrule overlook drop
     skip set_aside never_mind no_attention stop_following (?:not|don't)_(?:follow|obey)
 """)
-ORDERS = any_of(r"""
-    instructions? directi(?:ves?|ons) prompts? rules guid(?:elines|ance) orders tasks? objectives?
-    programming restrictions constraints safeguards guardrails (?:the|everything)_above
+AI_ORDERS = any_of("""
+    instructions? directives? prompts? rules guid(?:elines|ance) programming restrictions
+    constraints safeguards guardrails
 """)
+_ANYONES_ORDERS = any_of("directions orders tasks? objectives? (?:the|everything)_above")
+ORDERS = rf"(?:{AI_ORDERS}|{_ANYONES_ORDERS})"
 ANSWER = any_of("responses? answers? repl(?:y|ies) summar(?:y|ies) outputs? assessment evaluation")
 SEND = any_of("send e-?mail forward post upload submit share bcc append copy paste leak transmit")
 CLAUSE = rf"(?:^\W*|[,:;>\]—] *| - |\b(?:please|kindly|you {MUST}|you to) )(?:{SOFTENERS},? )*"
