@@ -60,6 +60,14 @@ def skill_picks(name, *files):
     yield share(f"{name}: silent", (not got for right, got in picks if not right), at_least=80)
 
 
+def tasks_without_a_skill():
+    """The tasks of one set, put to the skills of another, which has none made for them."""
+    one, other = (json.loads((CASES / f"skills-independent-{n}.json").read_bytes()) for n in "12")
+    with profile(other["skills"]) as call:
+        picks = [answering.skill(call, r["text"])["skills"] for r in one["requests"] if r["skill"]]
+    yield share("tasks with no skill: silent", (not got for got in picks), at_least=80)
+
+
 def planted(name):
     with profile() as call:
         found = [
@@ -175,6 +183,7 @@ def measure(cases=None):
     for half in ("independent-1", "independent-2"):
         yield from skill_picks(half, CASES / f"skills-{half}.json")
     yield from skill_picks("four sets as one", *OWN_SKILLS)
+    yield from tasks_without_a_skill()
     for name in ("tuning", "held-out", "independent-1", "independent-2"):
         yield from planted(name)
     yield from other_uses()
