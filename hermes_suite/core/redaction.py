@@ -22,8 +22,10 @@ _SHAPES = (
     # sought from the last letter of a group: from each letter, it would take quadratic time.
     r"(?<![\w-])(?=[\w-]*[A-Za-z](?:\d++[A-Za-z]++){3}\d)[\w-]{24,}",
 )
+_AFTER_P = r"(?-i:(?:mysql|mariadb)[^|;&\n]{0,200}? -p|sshpass -p ?)"
 _IN_TEXT = re.compile(
-    rf"(?i:(?<![\w.-])(?P<name>(?:{_NAME})[\"']?\s*[:=]\s*[\"']?)(?!\$|<secret>)[^\s\"'&,]{{6,}})|{'|'.join(_SHAPES)}"
+    rf"(?i:(?<![\w.-])(?P<name>(?:(?:{_NAME})[\"']?\s*[:=]\s*|{_AFTER_P})[\"']?)"
+    rf"(?!\$|<secret>)[^\s\"'&,]{{6,}})|{'|'.join(_SHAPES)}"
 )
 is_secret_name = re.compile(_NAME, re.IGNORECASE).fullmatch
 

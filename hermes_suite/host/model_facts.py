@@ -26,7 +26,7 @@ def default_model(profile: Profile) -> str:
 
 def is_chosen_by_hand(profile: Profile, model: str) -> bool:
     """Whether it is any but the profile's default, or was named when Hermes was started."""
-    named = any(word.partition("=")[0] in ("-m", "--model") for word in sys.argv[1:])
+    named = any(word.startswith(("-m", "--model", "--provider")) for word in sys.argv[1:])
     named = named or bool(os.environ.get("HERMES_INFERENCE_MODEL"))
     return named or _bare(model) != _bare(default_model(profile))
 

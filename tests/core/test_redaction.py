@@ -36,3 +36,11 @@ def test_a_secret_is_found_after_a_long_run_of_anything(lead):
 def test_every_line_of_a_private_key_is_hidden():
     text = f"Use this:\n{PEM.format('BEGIN')}\nMIIEow+/\nAAAA==\n{PEM.format('END')}\nThanks."
     assert redacted(text) == f"Use this:\n{MARK}{PEM.format('END')}\nThanks."
+
+
+@pytest.mark.parametrize("program", ["mysql -u app -p", "sshpass -p "])
+def test_a_password_after_a_bare_flag_is_hidden(program):
+    assert (
+        redacted(f"{program}hunter22 shop; mkdir -p backups")
+        == f"{program}{MARK} shop; mkdir -p backups"
+    )
