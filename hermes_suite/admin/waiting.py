@@ -5,7 +5,7 @@ from typing import Annotated
 
 from ..core import inbox as items
 from ..core import jobs as background
-from ..core.command import Call, Result, Table, View, Yes, command, unconfirmed
+from ..core.command import Call, Result, Table, View, Yes, command, show_summary, unconfirmed
 from ..core.errors import SuiteError
 from ..core.suite import ensure_usable
 from ..core.words import moment
@@ -34,7 +34,7 @@ def inbox(call: Call) -> Result:
     return {"items": [{field: getattr(item, field) for field in fields} for item in waiting]}
 
 
-@command(show=lambda result: [result["summary"]], example="approve i1", guarded=True)
+@command(show=show_summary, example="approve i1", guarded=True)
 def approve(
     call: Call,
     item: ItemId,

@@ -132,6 +132,18 @@ def command(
     return lambda function: Command(function, show, example, tool, **marks)
 
 
+def agent_tool(
+    name: str, description: str, parameters: tuple[str, ...]
+) -> Callable[[Callable[..., Result]], Command]:
+    """A command that only the agent has."""
+    tool = Tool(name, description, parameters)
+    return command(show=lambda result: (), example="", tool=tool, tool_only=True)
+
+
+def show_summary(result: Result) -> View:
+    yield result["summary"]
+
+
 Yes = Annotated[bool, "Go ahead without asking."]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Tool, Yes, command, unconfirmed
+from ...core.command import Call, Result, Yes, agent_tool, command, unconfirmed
 from ...core.errors import SuiteError, UsageError
 from . import views
 
@@ -149,15 +149,10 @@ def forget(
     return {"id": trail.id}
 
 
-@command(
-    show=lambda result: (),
-    example="",
-    tool_only=True,
-    tool=Tool(
-        "audit",
-        "Test a paper's claims, if asked. target: link, path or audit id.",
-        ("action", "target", "claims", "notes"),
-    ),
+@agent_tool(
+    "audit",
+    "Test a paper's claims, if asked. target: link, path or audit id.",
+    ("action", "target", "claims", "notes"),
 )
 def audit(
     call: Call,

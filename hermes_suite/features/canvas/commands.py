@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Yes, command
+from ...core.command import Call, Result, Yes, command, show_summary
 from . import views
 from .settings import database_of
 
@@ -68,7 +68,7 @@ def history(
         return {"history": store.history(found, found.box(box).id if box else "", last)}
 
 
-@command(show=views.summary, example='canvas steer comment api "keep the old route"', guarded=True)
+@command(show=show_summary, example='canvas steer comment api "keep the old route"', guarded=True)
 def steer(
     call: Call,
     action: Annotated[Action, "What to do."],
@@ -90,7 +90,7 @@ def steer(
     return {"plan": found.id, "box": box, "summary": f"The agent will hear: {note}"}
 
 
-@command(show=views.summary, example="canvas undo unplanned", guarded=True)
+@command(show=show_summary, example="canvas undo unplanned", guarded=True)
 def undo(
     call: Call,
     target: Annotated[str, "A box, a file, or `unplanned`."],
@@ -128,7 +128,7 @@ def export(
         return exporting.export(call, described(call, store, found), format, out)
 
 
-@command(show=views.summary, example="canvas close", guarded=True)
+@command(show=show_summary, example="canvas close", guarded=True)
 def close(call: Call, *, plan: PlanId = "") -> Result:
     """End a plan: nothing more is watched, and answers no longer mention it."""
     from . import reading

@@ -2,22 +2,17 @@
 
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Tool, command
+from ...core.command import Call, Result, agent_tool
 from .sketch import Sketch
 
 _State = Literal["doing", "done", "failed", "todo", "dropped", "new"]
 
 
-@command(
-    show=lambda result: (),
-    example="",
-    tool_only=True,
-    tool=Tool(
-        "canvas_draw",
-        "Plan work on files of 3+ steps as boxes that the user sees. files: globs. check: a "
-        "shell command that proves the box. after: ids it depends on. Call again to redraw.",
-        ("boxes", "title", "root"),
-    ),
+@agent_tool(
+    "canvas_draw",
+    "Plan work on files of 3+ steps as boxes that the user sees. files: globs. check: a "
+    "shell command that proves the box. after: ids it depends on. Call again to redraw.",
+    ("boxes", "title", "root"),
 )
 def draw(
     call: Call,
@@ -32,15 +27,10 @@ def draw(
     return agent.draw(call, boxes, title, root)
 
 
-@command(
-    show=lambda result: (),
-    example="",
-    tool_only=True,
-    tool=Tool(
-        "canvas_update",
-        "Change or add one box. A box with a check is done only by running it.",
-        ("id", "state", "title", "files", "check", "after", "answer"),
-    ),
+@agent_tool(
+    "canvas_update",
+    "Change or add one box. A box with a check is done only by running it.",
+    ("id", "state", "title", "files", "check", "after", "answer"),
 )
 def update(
     call: Call,
@@ -64,12 +54,7 @@ def update(
     return agent.update(call, id, state or "", emptied if alone else given)
 
 
-@command(
-    show=lambda result: (),
-    example="",
-    tool_only=True,
-    tool=Tool("canvas_get", "The plan's true state, and goals to delegate.", ("plan",)),
-)
+@agent_tool("canvas_get", "The plan's true state, and goals to delegate.", ("plan",))
 def get(call: Call, *, plan: Annotated[str, "An open plan to take up."] = "") -> Result:
     """Read the plan."""
     from . import agent

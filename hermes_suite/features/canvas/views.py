@@ -10,10 +10,6 @@ _MARKS |= {"skipped": "–", "dropped": "–", "paused": "‖"}
 _WHO = {"user": "you", "background": "a background process, or you", "agent": "the agent"}
 
 
-def summary(result: Result) -> View:
-    yield result["summary"]
-
-
 def exported(result: Result) -> View:
     yield f"Written to {result['path']}" if "path" in result else Verbatim(result["text"])
 

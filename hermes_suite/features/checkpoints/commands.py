@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Tool, Yes, command, unconfirmed
+from ...core.command import Call, Result, Yes, agent_tool, command, show_summary, unconfirmed
 from ...core.errors import UsageError
 from . import views
 
@@ -88,7 +88,7 @@ def show(
         return browsing.show(vault, call.profile, checkpoint, path)
 
 
-@command(show=views.summary, example="checkpoints restore 3fa2c1d0 field-notes", guarded=True)
+@command(show=show_summary, example="checkpoints restore 3fa2c1d0 field-notes", guarded=True)
 def restore(
     call: Call,
     checkpoint: Id,
@@ -109,7 +109,7 @@ def restore(
     return ask_and_restore(call, Request(checkpoint, paths or (), entry, conversation), yes)
 
 
-@command(show=views.summary, example="checkpoints undo", guarded=True)
+@command(show=show_summary, example="checkpoints undo", guarded=True)
 def undo(call: Call, *, yes: Yes = False) -> Result:
     """Take back the last restore. Run it again to redo that."""
     from ...snapshots.restoring import ask_and_restore, last_restore
@@ -191,18 +191,13 @@ def forget(
     return forgetting.forget(call, forgetting.Target(file, conversation, secret, checkpoint), yes)
 
 
-@command(
-    show=lambda result: (),
-    example="",
-    tool_only=True,
-    tool=Tool(
-        "checkpoint",
-        "Past versions of your memory, skills and config; every change is saved by itself. "
-        "log: changes, by path or by text that came or went. diff: since id. create: pin now, "
-        "labelled text. restore: ask the owner to restore path, or the memory entry with text, "
-        "from id.",
-        ("action", "id", "path", "text"),
-    ),
+@agent_tool(
+    "checkpoint",
+    "Past versions of your memory, skills and config; every change is saved by itself. "
+    "log: changes, by path or by text that came or went. diff: since id. create: pin now, "
+    "labelled text. restore: ask the owner to restore path, or the memory entry with text, "
+    "from id.",
+    ("action", "id", "path", "text"),
 )
 def checkpoint(
     call: Call,

@@ -5,10 +5,6 @@ from ...core.words import counted, moment, sized
 from ...snapshots.lines import change_lines
 
 
-def summary(result: Result) -> View:
-    yield result["summary"]
-
-
 def created(result: Result) -> View:
     if result["new"]:
         yield f"Checkpoint {result['id']} added {sized(result['bytes_added'])}."

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Tool, Yes, command, unconfirmed
+from ...core.command import Call, Result, Yes, agent_tool, command, unconfirmed
 from . import views
 
 ItemId = Annotated[str, "As `focus queue` lists it."]
@@ -180,16 +180,11 @@ def forget(call: Call, *, yes: Yes = False) -> Result:
     return {}
 
 
-@command(
-    show=lambda result: (),
-    example="",
-    tool_only=True,
-    tool=Tool(
-        "focus",
-        "The user's weekly goals and parked side quests. text: what to park, a result, "
-        "new goals (A 60%; B 40%), or a snooze (2h).",
-        ("action", "text", "id"),
-    ),
+@agent_tool(
+    "focus",
+    "The user's weekly goals and parked side quests. text: what to park, a result, "
+    "new goals (A 60%; B 40%), or a snooze (2h).",
+    ("action", "text", "id"),
 )
 def focus(
     call: Call,

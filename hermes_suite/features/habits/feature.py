@@ -46,7 +46,7 @@ HABITS = Feature(
         events.TurnEnded: handlers.close_turn,
     },
     checks={"trainer": handlers.check_trainer},
-    approvals=Approvals(*map(_deciding, ("preview", "approve", "reject")), gather=_gather),
+    approvals=Approvals(_deciding("preview"), _deciding("approve"), _deciding("reject"), _gather),
     jobs={"train": handlers.train},
     status=handlers.status,
 )

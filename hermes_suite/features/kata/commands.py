@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from ...core.command import Call, Result, Tool, Yes, command, unconfirmed
+from ...core.command import Call, Result, Yes, agent_tool, command, show_summary, unconfirmed
 from ...core.errors import SuiteError
 from . import views
 
@@ -66,7 +66,7 @@ def log(call: Call, name: AnyName, *, last: Last = 20) -> Result:
     return {"events": _about(library, library.store.log(), name)[: max(last, 0)]}
 
 
-@command(show=views.summary, example="kata disable read-file-wc", guarded=True)
+@command(show=show_summary, example="kata disable read-file-wc", guarded=True)
 def disable(call: Call, name: Name) -> Result:
     """Stop the agent from running a kata."""
     from . import deciding
@@ -74,7 +74,7 @@ def disable(call: Call, name: Name) -> Result:
     return deciding.disable(call, name)
 
 
-@command(show=views.summary, example="kata enable read-file-wc", guarded=True)
+@command(show=show_summary, example="kata enable read-file-wc", guarded=True)
 def enable(call: Call, name: Name) -> Result:
     """Check a disabled, suspended or stale kata, and let it run again."""
     from . import deciding
@@ -82,7 +82,7 @@ def enable(call: Call, name: Name) -> Result:
     return deciding.enable(call, name)
 
 
-@command(show=views.summary, example="kata rename read-file-wc count-lines", guarded=True)
+@command(show=show_summary, example="kata rename read-file-wc count-lines", guarded=True)
 def rename(call: Call, name: Name, new: Annotated[str, "Its new name."]) -> Result:
     """Rename a kata or a proposal."""
     from . import deciding
@@ -90,7 +90,7 @@ def rename(call: Call, name: Name, new: Annotated[str, "Its new name."]) -> Resu
     return deciding.rename(call, name, new)
 
 
-@command(show=views.summary, example="kata rollback count-lines --to 1", guarded=True)
+@command(show=show_summary, example="kata rollback count-lines --to 1", guarded=True)
 def rollback(
     call: Call,
     name: Name,
@@ -104,7 +104,7 @@ def rollback(
     return deciding.roll_back(call, name, to)
 
 
-@command(show=views.summary, example="kata remove count-lines", guarded=True)
+@command(show=show_summary, example="kata remove count-lines", guarded=True)
 def remove(call: Call, name: Name, *, yes: Yes = False) -> Result:
     """Delete a kata and its versions."""
     from . import deciding
@@ -113,7 +113,7 @@ def remove(call: Call, name: Name, *, yes: Yes = False) -> Result:
     return deciding.remove(call, name) if yes or call.ask(question) else unconfirmed(question)
 
 
-@command(show=views.summary, example="kata export count-lines --out count-lines.yaml")
+@command(show=show_summary, example="kata export count-lines --out count-lines.yaml")
 def export(
     call: Call, name: Name, *, out: Annotated[str, "By default NAME.yaml."] = "", yes: Yes = False
 ) -> Result:
@@ -123,7 +123,7 @@ def export(
     return exchanging.export(call, name, out, yes)
 
 
-@command(show=views.summary, example="kata import count-lines.yaml")
+@command(show=show_summary, example="kata import count-lines.yaml")
 def import_(
     call: Call,
     file: Annotated[str, "A YAML file, as `kata export` writes."],
@@ -136,15 +136,10 @@ def import_(
     return exchanging.import_(call, file, name)
 
 
-@command(
-    show=lambda result: (),
-    example="",
-    tool_only=True,
-    tool=Tool(
-        "kata_run",
-        "Run a routine that the owner approved, as one call. Gives each step's result.",
-        ("name", "inputs"),
-    ),
+@agent_tool(
+    "kata_run",
+    "Run a routine that the owner approved, as one call. Gives each step's result.",
+    ("name", "inputs"),
 )
 def run(
     call: Call,

@@ -10,10 +10,6 @@ from ...core.words import counted, listed, moment, shortened
 _MARKS = {True: "ok", False: "FAILED", None: "not tried"}
 
 
-def summary(result: Result) -> View:
-    yield result["summary"]
-
-
 def mined(result: Result) -> View:
     read = f"{counted(result['calls'], 'tool call')} in "
     yield f"Read {read}{counted(result['conversations'], 'conversation')}."

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Tool, Yes, command
+from ...core.command import Call, Result, Yes, agent_tool, command, show_summary
 from ...core.errors import SuiteError
 from ...core.words import printable
 from . import views
@@ -41,7 +41,7 @@ def pull(call: Call, *, yes: Yes = False) -> Result:
     return syncing.sync(call, send=False, take=True, yes=yes)
 
 
-@command(show=views.summary, example="sync diff")
+@command(show=show_summary, example="sync diff")
 def diff(call: Call) -> Result:
     """Show what a sync would do."""
     from . import syncing
@@ -49,7 +49,7 @@ def diff(call: Call) -> Result:
     return syncing.preview(call)
 
 
-@command(show=views.summary, example="sync undo", guarded=True)
+@command(show=show_summary, example="sync undo", guarded=True)
 def undo(call: Call, *, yes: Yes = False) -> Result:
     """Take back what the last sync changed here. The next one passes that on."""
     from ...snapshots import restoring, taking, timeline
@@ -80,7 +80,7 @@ def devices(call: Call) -> Result:
     return {"devices": status(call, {})["devices"]}
 
 
-@command(show=views.summary, example="sync passphrase", guarded=True, terminal_only=True)
+@command(show=show_summary, example="sync passphrase", guarded=True, terminal_only=True)
 def passphrase(call: Call) -> Result:
     """Change the passphrase that new devices join with."""
     from . import joining
@@ -96,7 +96,7 @@ def prune(call: Call) -> Result:
     return syncing.prune(call)
 
 
-@command(show=views.summary, example="sync recover", guarded=True)
+@command(show=show_summary, example="sync recover", guarded=True)
 def recover(call: Call, device: Annotated[str | None, "Whose, if there are several."]) -> Result:
     """Add the checkpoints and conversations that another device sent."""
     from . import recovering
@@ -112,22 +112,17 @@ def search(call: Call, words: Annotated[str, "All must be in one message."]) -> 
     return recovering.search(call, words)
 
 
-@command(
-    show=lambda result: (),
-    example="",
-    tool_only=True,
-    tool=Tool(
-        "sync",
-        "Sync of your memory and skills with the owner's other machines. status; preview what "
-        "would move; push this machine's changes. Only the owner can apply incoming ones.",
-        ("action",),
-    ),
+@agent_tool(
+    "sync",
+    "Sync of your memory and skills with the owner's other machines. status; preview what "
+    "would move; push this machine's changes. Only the owner can apply incoming ones.",
+    ("action",),
 )
 def sync(
     call: Call, action: Annotated[Literal["status", "preview", "push"], "What to do."]
 ) -> Result:
     """What the agent may do."""
     result = {"status": status, "preview": diff, "push": push}[action](call, {})
-    lines = {"status": views.status, "preview": views.summary, "push": views.synced}[action](result)
+    lines = {"status": views.status, "preview": show_summary, "push": views.synced}[action](result)
     text = "\n".join(str(getattr(block, "rows", block)) for block in lines if block)
     return {"status": result.get("status", "ok"), "summary": printable(text)}

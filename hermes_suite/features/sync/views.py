@@ -5,10 +5,6 @@ from ...core.words import counted, listed, moment, sized
 from ...snapshots.lines import change_lines
 
 
-def summary(result: Result) -> View:
-    yield result["summary"]
-
-
 def joined(result: Result) -> View:
     done = "Created" if result["created"] else "Joined"
     yield f"{done} {result['url']}. Next: hermes suite sync now"

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Unpack
 
-from ....core.command import Call, Result, command
+from ....core.command import Call, Result, command, show_summary
 from ..formats import ReadOptions
 from ..views import analysing as views
 
@@ -140,7 +140,7 @@ def explain(call: Call, receipt: Annotated[str, "A query's receipt."]) -> Result
     return learning.explain(call, receipt)
 
 
-@command(show=views.summary, example="data learn plain --guess")
+@command(show=show_summary, example="data learn plain --guess")
 def learn(
     call: Call,
     cards: Annotated[Literal["off", "plain", "sql"] | None, "The card under each answer."],

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ....core.command import Call, Result, Yes, command
+from ....core.command import Call, Result, Yes, command, show_summary
 from ....core.errors import UsageError
 from .. import merging
 from ..views import analysing as views
@@ -17,7 +17,7 @@ def catalog(call: Call) -> Result:
     return keeping.catalog(call)
 
 
-@command(show=views.summary, example='data define sales.csv revenue "sum(amount) / 100"')
+@command(show=show_summary, example='data define sales.csv revenue "sum(amount) / 100"')
 def define(
     call: Call,
     table: TableName,
@@ -30,7 +30,7 @@ def define(
     return keeping.define(call, queries.table_named(call, table), name, expression)
 
 
-@command(show=views.summary, example='data note sales.csv "In cents, before tax" --column amount')
+@command(show=show_summary, example='data note sales.csv "In cents, before tax" --column amount')
 def note(
     call: Call,
     table: TableName,
@@ -44,7 +44,7 @@ def note(
     return keeping.note(call, queries.table_named(call, table), column, text)
 
 
-@command(show=views.summary, example="data remove revenue", guarded=True)
+@command(show=show_summary, example="data remove revenue", guarded=True)
 def remove(call: Call, name: Annotated[str, "A metric's name, or an id from `catalog`."]) -> Result:
     """Remove a saved metric or note."""
     from .. import keeping
@@ -70,13 +70,13 @@ def merge(
     return merging.propose(call, queries.table_named(call, table), column, spellings)
 
 
-@command(show=views.summary, example="data unmerge m1", guarded=True)
+@command(show=show_summary, example="data unmerge m1", guarded=True)
 def unmerge(call: Call, merge: Annotated[str, "An id from `catalog`."]) -> Result:
     """Undo an approved merge."""
     return merging.remove(call, merge)
 
 
-@command(show=views.summary, example="data forget sales.csv", guarded=True)
+@command(show=show_summary, example="data forget sales.csv", guarded=True)
 def forget(
     call: Call,
     table: Annotated[str | None, "A table or file. Without it, all of them."],

@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_origin
 
-from ....core.command import Call, Command, Parameter, Result, Tool, command
+from ....core.command import Call, Command, Parameter, Result, agent_tool
 from ....core.errors import UsageError
 from ..formats import ReadOptions
 from ..store import RECEIPT_ID, Store
-from ..views import analysing as views
 from . import analysing, keeping, presenting
 
 Action = Literal[
@@ -18,16 +17,11 @@ Action = Literal[
 _WITHHELD = {"out", "yes", *ReadOptions.__annotations__}  # the agent writes no file of its choosing
 
 
-@command(
-    show=views.analysis,
-    example="",
-    tool=Tool(
-        "data_analyze",
-        "Analyse a table or receipt. args: drivers, compare {metric,by,a,b}; chart, export, "
-        "explain {receipt}. For more, pass {help:1}.",
-        ("action", "table", "args"),
-    ),
-    tool_only=True,
+@agent_tool(
+    "data_analyze",
+    "Analyse a table or receipt. args: drivers, compare {metric,by,a,b}; chart, export, "
+    "explain {receipt}. For more, pass {help:1}.",
+    ("action", "table", "args"),
 )
 def analyze(
     call: Call,

@@ -13,10 +13,6 @@ _BAR, _MOST_BARS = 24, 30
 _WIDTH, _NARROWED = 80, 18
 
 
-def summary(found: Result) -> View:
-    yield found["summary"]
-
-
 def analysis(found: Result) -> View:
     yield found["summary"]
     yield remarks(found)
