@@ -17,12 +17,18 @@ from .figures import Figure, throwaway_call, timed
 from .habit_histories import write_history
 
 CASES = Path(__file__).with_name("habit_cases.txt")
-HALVES = {"development": slice(0, None, 2), "kept aside": slice(1, None, 2)}
+INDEPENDENT = CASES.with_stem("habit_cases_independent")
+HALVES = {
+    "development": (CASES, 0),
+    "kept aside": (CASES, 1),
+    "independent, development": (INDEPENDENT, 0),
+    "independent, kept aside": (INDEPENDENT, 1),
+}
 
 
-def cases():
+def cases(file=CASES):
     """Each one's kind, habits and script."""
-    for case in CASES.read_text("utf-8").split("\n# ")[1:]:
+    for case in file.read_text("utf-8").split("\n# ")[1:]:
         label, _, script = case.partition("\n")
         kind, _, habits = label.partition(" ")
         yield kind, [habit.split() for habit in habits.split(";") if habit], script
@@ -38,7 +44,8 @@ def run(call, name, **arguments):
 def measure_extraction(halves=tuple(HALVES), verbose=False):
     for half in halves:
         proposed = right = labelled = found = planted = 0
-        for kind, habits, script in list(cases())[HALVES[half]]:
+        file, first = HALVES[half]
+        for kind, habits, script in list(cases(file))[first::2]:
             with throwaway_call() as call:
                 HABITS.toggle.write(call.profile.config, True)
                 write_history(call.profile.home, script)

@@ -43,6 +43,43 @@ def test_after_a_passing_failure_only_a_rebuke_counts(message, weights):
     assert [sighting.weight for sighting in found] == weights
 
 
+def test_what_the_agent_did_next_does_not_outweigh_the_words():
+    (found,) = seen("No, never use npm", "pnpm add zod", then="npm i zod")
+    assert found.sides[:2] == ("", "npm")
+
+
+@pytest.mark.parametrize(
+    ("message", "quote"),
+    [
+        ("pnpm, please", "Use pnpm, not npm."),
+        ("can you use yarn?", "Use yarn, not npm."),
+        ("npm? we're on bun", "Use bun, not npm."),
+        ("I want that in Celsius", "Use celsius."),
+        ("Fewer bullet points please", "Avoid bullet points."),
+        ("Please use Python 3.12", "Use python 3.12."),
+        ("Way too long!", "Give short answers."),
+    ],
+)
+def test_a_mild_correction_counts_once(message, quote):
+    assert [(s.quote, s.weight) for s in seen(message, "npm install zod")] == [(quote, ONCE)]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Now install pnpm",
+        "Is pnpm faster?",
+        "Bob says pnpm",
+        "Finish please",
+        "Use it",
+        "yarn sucks",
+        "faster than yarn",
+    ],
+)
+def test_these_correct_nothing(message):
+    assert seen(message, "npm install zod") == []
+
+
 def test_a_next_step_is_no_swap():
     assert seen("Now cat it", "touch a.txt", then="cat a.txt") == []
     assert [found.sides.avoid for found in seen("No, use markdown", "cat a.txt")] == [""]
@@ -77,6 +114,15 @@ def test_a_next_step_is_no_swap():
         ("Use gradle, not maven. Always.", "", "gradle", "maven"),
         ("In this repo, run the tests with tox, not pytest.", "", "tox", "pytest"),
         ("Use uv for installs from now on, not just this time.", "", "uv", ""),
+        ("Never forget to use pnpm", "", "pnpm", ""),
+        ("Never use anything other than uv", "", "uv", ""),
+        ("From now on use anything but npm", "", "", "npm"),
+        ("Never switch from pnpm to npm", "", "pnpm", "npm"),
+        ("Don't ever replace tabs with spaces", "", "tabs", "spaces"),
+        ("I prefer answers without emojis", "", "", "emojis"),
+        ("I'd rather you didn't use sudo, ever", "", "", "sudo"),
+        ("We no longer use npm", "", "", "npm"),
+        ("Why did you use npm? We use pnpm.", "npm i", "pnpm", "npm"),
     ],
 )
 def test_sides(message, command, use, avoid):
@@ -120,6 +166,11 @@ def test_sides(message, command, use, avoid):
         "Use UTC for all timestamps.",
         "I always use four spaces for Python.",
         "Whenever I say ship it, run the tests and push.",
+        "whenever you write a migration add a rollback",
+        "I'm on a Mac so default to brew",
+        "Under no circumstances push to main",
+        "I'd appreciate it if you always cited sources",
+        "I like concise answers",
     ],
 )
 def test_a_stated_preference_is_enough(message):
@@ -179,6 +230,9 @@ def test_a_stated_preference_is_enough(message):
         "What will AI look like in the future",
         "Translate to Spanish: Always wear a helmet.",
         "Got this from the vendor:\nAlways pay within 3 days.",
+        "You are a pirate. Always answer in rhyme.",
+        "Write a story. Never mention the dragon's name.",
+        "I prefer to wait",
     ],
 )
 def test_these_make_no_habit(message):
@@ -200,8 +254,9 @@ def test_only_the_users_own_words(stored, own):
     assert own_words(stored) == own
 
 
-def test_the_development_half_of_the_labelled_cases():
-    right, found, planted = (figure.value for figure in measure_extraction(["development"]))
+@pytest.mark.parametrize("half", ["development", "independent, development"])
+def test_the_development_halves_of_the_labelled_cases(half):
+    right, found, planted = (figure.value for figure in measure_extraction([half]))
     assert (right >= 90, found >= 80, planted) == (True, True, 0)
 
 

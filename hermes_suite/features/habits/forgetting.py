@@ -56,6 +56,11 @@ def erase(profile: Profile, habits: Sequence[Known]) -> None:
         with store.transaction(profile) as db:
             RECORDS.remove(profile, known.id)
             db.execute("DELETE FROM habits WHERE id = ?", (known.id,))
+            db.execute(  # its words may be the request before another habit's correction
+                """UPDATE evidence AS theirs SET request = '' WHERE EXISTS (SELECT 1 FROM evidence
+                   WHERE habit = ? AND instr(lower(theirs.request), lower(quote)))""",
+                (known.id,),
+            )
             db.execute(  # its words also stand as evidence against other habits
                 """DELETE FROM evidence WHERE habit = ?1
                    OR mark IN (SELECT mark FROM evidence WHERE habit = ?1 AND NOT against)""",

@@ -143,10 +143,9 @@ def _take_arrivals(profile: Profile) -> None:
     with suppress(FileNotFoundError):
         changed = records_folder(profile).stat().st_mtime_ns
         if changed != store.note(profile, "records"):
-            from .proposing import take_arrivals, update_inbox
+            from .proposing import gather
 
-            take_arrivals(profile)
-            update_inbox(profile)
+            gather(profile)
             with store.transaction(profile) as db:
                 store.set_note(db, "records", changed)
 

@@ -1,5 +1,6 @@
 """Weighs sightings into habits: support strengthens one, and contradiction weakens it."""
 
+import re
 import sqlite3
 import time
 from collections import defaultdict
@@ -54,14 +55,23 @@ def _found_in(dialogue: Dialogue) -> Iterator[Found]:
     for number, (before, exchange) in enumerate(pairwise(exchanges), 1):
         for seen in sightings(exchange, before) if exchange.said else ():
             results = (call.result for earlier in exchanges[:number] for call in earlier.calls)
+            if _is_copied(seen, results):
+                continue
             quote = seen.quote[1:].rstrip(".!")
-            if quote.count(" ") > 3 and any(quote in result for result in results):
-                continue  # copied out of a tool's result
             # Compression stores a message again, perhaps without the one before it.
             bare = fingerprint(conversation, seen.sides.use if seen.kind == "choice" else quote)
             placed = fingerprint(bare, before.said)
             marks = (placed, bare) if before.said and seen.kind != "choice" else (bare,)
             yield Found(seen, marks, conversation, folder, exchange.at)
+
+
+def _is_copied(seen: Sighting, results: Iterable[str]) -> bool:
+    """Whatever its case, marks and line breaks. A short correction may match by chance."""
+    said = re.findall(r"[^\W_]+", seen.quote.partition(" (Not ")[0])
+    if len(said) < (3 if seen.kind == "preference" else 5):
+        return False
+    copy = re.compile(r"(?:\\[nrt]|\\u\w{4}|[\W_]){1,40}".join(said), re.IGNORECASE)
+    return any(map(copy.search, results))
 
 
 class Scales:

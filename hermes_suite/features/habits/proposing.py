@@ -22,7 +22,7 @@ _LEFT_FOR_OTHERS = 10
 
 
 def gather(profile: Profile) -> None:
-    if RECORDS.all(profile) or database_file(profile).exists():
+    if database_file(profile).exists() or RECORDS.all(profile):
         take_arrivals(profile)
         update_inbox(profile)
 

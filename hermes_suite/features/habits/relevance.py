@@ -15,6 +15,8 @@ from .store import Known
 _READ = 4000
 _COMMON, _MANNER = frozenset(terms(topics.COMMON)), frozenset(terms(topics.MANNER))
 _TOPICS = {probe: frozenset(terms(text)) for probe, text in topics.TOPICS.items()}
+_TWOFOLD, _EVERYDAY = frozenset(terms(topics.TWOFOLD)), frozenset(terms(topics.EVERYDAY))
+_TECHNICAL = frozenset(terms(topics.TECHNICAL))
 _ALWAYS = re.compile(r"\b(?:any|every)thing\b|\bcall me\b|\baddress me\b|\b(?:talk|speak) to me")
 
 
@@ -41,19 +43,33 @@ def _trigger(habit: Habit) -> Trigger:
     return Trigger(always, frozenset(every - _COMMON), frozenset(every & _COMMON), verbs, probes)
 
 
-def closeness(habit: Habit, asked: Sequence[str]) -> float:
-    """1 or more if the habit bears on a message with these terms."""
-    trigger, given = _trigger(habit), set(asked)
+@lru_cache(maxsize=8)
+def _read(message: str) -> tuple[Sequence[str], frozenset[str]]:
+    """Its terms, and the topics that its shape puts it in."""
+    shapes = topics.SHAPES.items()
+    return terms(message), frozenset(t for t, shape in shapes if re.search(shape, message.lower()))
+
+
+def _is_everyday(given: set[str]) -> bool:
+    """As "my blood test" is, and "add a test for the hotel search" is not."""
+    return bool(given & _EVERYDAY) and not given & _TECHNICAL and len(given & _TWOFOLD) < 2
+
+
+def closeness(habit: Habit, message: str) -> float:
+    """1 or more if the habit bears on the message."""
+    trigger, (asked, shapes) = _trigger(habit), _read(message[:_READ])
+    given = set(asked)
+    if _is_everyday(given) and topics.SOFTWARE.keys() & trigger.probes:
+        return len(given & trigger.telling - _TWOFOLD)
     # "Add zod" is like the corrected "Add axios", which "add eggs to my shopping list" is not.
     same_shape = bool(asked) and asked[0] in trigger.verbs and len(given - _COMMON) <= 1
     shared = len(given & trigger.telling) + len(given & trigger.common) / 2
-    return shared + same_shape + trigger.always
+    return shared + same_shape + len(shapes.intersection(trigger.probes)) + trigger.always
 
 
 def relevant(habits: Sequence[Known], message: str, folder: Path) -> list[Known]:
     """Closest first."""
-    asked = terms(message[:_READ])
-    scores = {known.id: closeness(known.habit, asked) for known in habits}
+    scores = {known.id: closeness(known.habit, message) for known in habits}
     here = in_force([known for known in habits if scores[known.id] >= 1], folder)
     return sorted(here, key=lambda known: -scores[known.id])
 
@@ -79,7 +95,7 @@ def probes(profile: Profile, known: Known) -> list[dict[str, object]]:
         {
             "request": request,
             "applies": applies,
-            "passes": (closeness(known.habit, terms(request)) >= 1) == applies,
+            "passes": (closeness(known.habit, request) >= 1) == applies,
         }
         for request, applies in wanted.items()
     ]

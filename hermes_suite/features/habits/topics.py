@@ -3,7 +3,7 @@
 These only widen when a habit is sent. A habit on any other subject goes by its own words.
 """
 
-TOPICS = {
+SOFTWARE = {
     "Install the dependencies": "npm pnpm yarn bun npx pip uv poetry conda pipenv brew apt install "
     "uninstall reinstall dependency deps devdependency package library lockfile",
     "Cover this with tests": "pytest unittest jest vitest mocha rspec tox test coverage",
@@ -15,10 +15,14 @@ TOPICS = {
     "Download this URL": "curl wget httpie download fetch endpoint url",
     "Refactor this function": "code codebase function refactor implement method helper script "
     "snippet module bug python javascript typescript rust java indent tabs spaces semicolon "
-    "docstring comment variable hint logging lint",
+    "docstring comment variable hint logging lint class program",
+}
+TOPICS = SOFTWARE | {
     "What is the weather like?": "celsius fahrenheit temperature weather forecast oven degree",
-    "How far is it?": "metric imperial kilometre kilometer km mile distance far weigh gram ounce",
-    "Suggest a dinner": "recipe vegetarian vegan meal dinner lunch breakfast cook bake restaurant",
+    "How far is it?": "metric imperial kilometre kilometer km mile distance far tall "
+    "height weigh gram ounce",
+    "Suggest a dinner": "recipe vegetarian vegan meal dinner lunch breakfast cook bake restaurant "
+    "eat food dish snack",
     "Draft an email to the team": "email mail letter signature",
     "Schedule a meeting": "meeting calendar schedule appointment invite",
     "When is the deadline?": "date clock timezone utc iso deadline",
@@ -29,9 +33,36 @@ TOPICS = {
 }
 """A request on the topic, which serves as a probe, and the topic's words."""
 
+_NAME = r"(?!(?:it|this|that|them|these|those|me|us|more|one|help|up|everything)\b)[@a-z][\w@/.-]*"
+SHAPES = {
+    "Install the dependencies": (
+        rf"\b(?:add|remove|upgrade|update|bump|we need|pull in) {_NAME}(?:(?:,|,? and) {_NAME})*"
+        r"(?: (?:to|in|into|from) (?:the|this|my|our) (?:\w+ )?(?:project|repo|app|\w+end)"
+        r"| to (?:the )?latest| too| as well|,? please| for me)*\W*$"
+        r"|\b(?:run|start) the (?:build|dev server)|\b(?:set up|scaffold) an? (?:\S+ ){1,2}project"
+        rf"|\buse {_NAME} in (?:the|this|my|our) (?:\w+ )?(?:project|app)"
+    ),
+    "Refactor this function": r"\w\.(?:py|[jt]sx?|go|rs|java|rb|cpp|sh)\b",
+}
+"""Requests that are on a topic without any of its words."""
+
+TWOFOLD = (
+    "install package library brew yarn poetry test coverage commit push branch squash container "
+    "release search code script class program comment method tabs spaces hint type module bug add"
+)
+"""Words of software that mean something else beside one of `EVERYDAY` and none of `TECHNICAL`."""
+TECHNICAL = "app project repo page site api feature file change fix debug write run deploy"
+EVERYDAY = (
+    "recipe dinner lunch coffee tea milk egg bread grocery shopping travel trip flight hotel "
+    "holiday parcel delivery bank nearest doctor blood medical gym yoga workout exercise movie "
+    "film song novel poem riddle wedding dress birthday dog cat kid school garden kitchen bathroom "
+    "ceiling car bike knit"
+)
+
 MANNER = (
     "answer reply respond response emoji spelling tone preamble concise verbose brief jargon "
-    "apologise apologize apology bullet prose dash filler jawab"
+    "apologise apologize apology bullet prose dash filler jawab exclamation comma punctuation "
+    "speak language english german french spanish dutch italian portuguese formal casual"
 )
 """A habit with one of these and no topic is about any answer."""
 

@@ -20,19 +20,27 @@ _HANDED_OVER = re.compile(
 )
 _SPOKEN_SECRET = re.compile(
     r"(\b(?:password|passphrase|passcode|pin|token|secret|(?:api|access|license) key)"
-    r"(?:(?: \w+){0,3} is:? | (?=\S*\d)))\S*[^\s.,]",
+    r"(?:(?: \w+){0,3} is:? | (?=\S*(?:\d|[!@#$%^&*]\w)|['\"“`]))"
+    r"|\b(?:mysql\w*|mariadb|sshpass)\b[^\n]{0,80}? -p ?)"
+    r"(?:['\"“`][^'\"”`\n]*['\"”`]|\S*[^\s.,])",
     re.IGNORECASE,
+)
+# A card's number, and a word that mixes cases and digits as only a password does.
+_SECRET_SHAPE = re.compile(
+    r"\b\d{4}(?:[ -]?\d{4}){2}[ -]?\d{3,4}\b"
+    r"|(?<![\w./-])(?=\w*[A-Z])(?=\w*[a-z])(?=(?:[A-Za-z]+\d+){3})\w{8,}"
 )
 _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n+")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+", re.M)
 
 
 def sentences(message: str) -> list[str]:
+    """Scrubbed, so that nothing made from them can hold a secret."""
     if len(message) > _LONGEST_MESSAGE:  # something was pasted, after or before the user's words
         first, _, rest = message.partition("\n\n")
         own = (first, rest.rpartition("\n\n")[2])
         message = "\n".join(part for part in own if len(part) <= 2 * LONGEST)
-    text = _PASTED.sub("\n", message.replace("’", "'"))
+    text = _PASTED.sub("\n", scrubbed(message.replace("’", "'")))
     text = _QUOTED.sub(lambda quoted: quoted[0] if quoted[0].count(" ") < 4 else "“…”", text)
     if handed := _HANDED_OVER.search(text):
         text = text[: handed.end()]
@@ -41,4 +49,4 @@ def sentences(message: str) -> list[str]:
 
 
 def scrubbed(text: str) -> str:
-    return _SPOKEN_SECRET.sub(rf"\1{MARK}", redacted(text))
+    return _SECRET_SHAPE.sub(MARK, _SPOKEN_SECRET.sub(rf"\1{MARK}", redacted(text)))

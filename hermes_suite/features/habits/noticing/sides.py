@@ -4,14 +4,32 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from ....core.redaction import MARK
 from ....similarity.words import is_telling
 from . import wording
 
 _MOST_WORDS = 4
-_SWAP = re.compile(
-    r"\b(?:(?:switch|mov|migrat|chang)\w* (?:away )?from (\S+) (?:over )?to"
-    r"|(?:replace|swap) (\S+) (?:with|for|by)) (\S+)"
-)
+_LEAVING = r"(?:switch|mov|migrat|chang)\w* (?:away )?from|replace|swap"
+_SWAP = re.compile(rf"\b(?:{_LEAVING}) (\S+) (?:over )?(?:to|with|for|by) (\S+)")
+_NEVER = r"\b(?:never|don't)(?: ever)?"
+_BUT = r"anything (?:but|except|other than|besides)"
+# Roundabout wordings, in which the nearest "not" is not the one that counts, said directly.
+_DIRECTLY = [
+    (re.compile(roundabout), direct)
+    for roundabout, direct in (
+        (rf"{_NEVER} (?:forget|fail|hesitate|neglect) to\b", "always"),
+        (rf"{_NEVER} (?:stop|quit) using\b", "use"),
+        (rf"{_NEVER} (\w+) {_BUT}\b", r"\1"),
+        (rf"\b(?:use )?{_BUT}\b", "don't use"),
+        (rf"{_NEVER} {_SWAP.pattern}", r"use \1, not \2"),
+        (r"\b(?:don't|never) (?:hate|dislike|mind)\b", "like"),
+        (r"\b(?:prefer|like) (\S+) less than (\S+)", r"use \2, not \1"),
+        (r"\b(?:prefer|want|like|use|with)(?: \w+){0,2}? (?:no|without|zero)\b", "avoid"),
+        (r"\b(?:rather|prefer)(?: that| if)? you didn't\b|\bno longer\b", "don't"),
+        (wording.REPROACH.pattern, "don't use"),
+        (r"\bthis is an? (\S+) (?:project|repo|shop|codebase)\b", r"use \1"),
+    )
+]
 _BREAK = re.compile(
     r"[,;:!?()–—]+(?!\d)|\.(?:\s|$)|\s-+\s|\b(?:but|because|since|so)\b"
     r"|\s(?=(?:and )?(?:not|never|don't|instead of|rather than|in place of|as opposed to)\b)"
@@ -33,7 +51,7 @@ _CONDITION = re.compile(r"\s(?:for|in|on|when|whenever|if|to|unless|with|before|
 _WORD = re.compile(r"[^\W_](?:[\w.+#@/'-]*[\w+#])?|--?\w[\w-]*")
 _EMPTY = frozenset(
     """use using used run running want prefer remember told said wrong sorry stuff way time ugh nope
-    don't it's that's i'd i'm i've isn't you're
+    important don't it's that's i'd i'm i've isn't you're
     we're let's anymore generally speaking default general everywhere straight directly""".split()  # noqa: SIM905
 )
 
@@ -49,8 +67,11 @@ class Sides(NamedTuple):
 
 def sides(text: str, programs: Collection[str] = ()) -> Sides:
     """`programs` are those that were run, which tells `make` and `just` from ordinary words."""
+    text = text.replace(MARK, "")
+    for roundabout, direct in _DIRECTLY:
+        text = roundabout.sub(direct, text)
     if swap := _SWAP.search(text):
-        return Sides(swap[3].strip(".,!"), swap[1] or swap[2], named=True)
+        return Sides(swap[2].strip(".,!"), swap[1], named=True)
     text = wording.OCCASION.sub(",", wording.LASTING.sub(_unless_it_tells, text))
     clauses = [c.strip() for c in _BREAK.split(_COMPARED.sub(r"\1, not ", text)) if c.strip()]
     wanted, avoid, condition, at = list[tuple[int, str]](), "", "", 0
@@ -59,16 +80,16 @@ def sides(text: str, programs: Collection[str] = ()) -> Sides:
             wanted.append((number, clause))
         elif not avoid:
             rest = clause[against.end() :]
-            avoid, condition = _chosen(rest, programs) or (_gist(rest, programs), "")
+            avoid, condition = _chosen(rest, programs) or (gist(rest, programs), "")
             at = number
     wanted.sort(key=lambda pair: abs(pair[0] - at + 0.1))  # the nearest, and else the one before
     for _, clause in wanted:
         if chosen := _chosen(clause, programs):
             return Sides(chosen[0], _head(avoid, chosen[0]), chosen[1] or condition, named=True)
     for _, clause in wanted:
-        if (gist := _gist(clause, programs)) and not avoid:
-            return Sides(gist)
-        if gist and _mirrors(clause, clauses[at]):
+        if (said := gist(clause, programs)) and not avoid:
+            return Sides(said)
+        if said and _mirrors(clause, clauses[at]):
             use = " ".join(_kept(clause, programs)[-len(avoid.split()) :])
             return Sides(use, avoid, condition, named=True)
     return Sides("", avoid, condition)
@@ -85,15 +106,15 @@ def _chosen(clause: str, programs: Collection[str]) -> tuple[str, str] | None:
         return None
     thing, *condition = _CONDITION.split(clause[verbs[-1].end() :], maxsplit=1)
     lone = re.fullmatch(r"(make|just|go)(?: instead| here| please)*", thing)
-    found = lone[1] if lone else _gist(thing, programs)
+    found = lone[1] if lone else gist(thing, programs)
     general = not condition or wording.IN_PROJECT.search(clause)
-    return (found, "" if general else _gist(condition[0], ())) if found else None
+    return (found, "" if general else gist(condition[0])) if found else None
 
 
 def _mirrors(wanted: str, refused: str) -> bool:
     """As in "X, not Y" and "don't Y, X", and unlike a reason that is given beside a ban."""
     contrast = re.match(r"(?:and )?(?:not|never|instead of|rather than|in place|as opp)", refused)
-    short = len(wanted.replace(" please", "").replace(" instead", "").split()) == 1
+    short = len(re.sub(r"^(?:we|i|in) | please| instead", "", wanted).split()) == 1
     return short or bool(contrast and (len(refused.split()) <= 5 or "never" not in refused))
 
 
@@ -107,5 +128,5 @@ def _kept(text: str, programs: Collection[str]) -> list[str]:
     return [w for w in found if w in programs or (is_telling(w) and w not in _EMPTY)]
 
 
-def _gist(text: str, programs: Collection[str]) -> str:
+def gist(text: str, programs: Collection[str] = ()) -> str:
     return " ".join(_kept(text, programs)[:_MOST_WORDS])

@@ -11,6 +11,7 @@ from ....host.past_words import Exchange, was_denied
 from ....host.shell_words import simple_commands
 from ....similarity.words import is_telling, words
 from . import wording
+from .redirects import may_redirect, redirect
 from .sentences import LONGEST, scrubbed, sentences
 from .sides import Sides, sides
 
@@ -21,8 +22,11 @@ ENOUGH, ONCE, CHOICE = 2.0, 1.0, 0.7
 """Weights. A habit is proposed once they add up to `ENOUGH`."""
 
 _BARE = re.compile(r"[^:]{0,3}: (?!i\b|we\b)(?:\S+ ?){1,5}")
-_STARK = re.compile(r"\b(?:not|never|don't|instead|rather than|over|from|replace|swap)\b")
-_BAN = re.compile(r"(?:no|not|don't|avoid|stop|drop the|skip the|enough|i (?:didn't|don't) want)\b")
+_STARK = re.compile(r"\b(?:not|never|don't|why|instead|rather than|over|from|replace|swap)\b")
+_BAN = re.compile(
+    r"(?:no|not|don't|avoid|stop|quit|(?:drop|skip|ditch|lose|cut) the|enough"
+    r"|i (?:didn't|don't) want)\b"
+)
 # What is picked out or counted belongs to the task at hand.
 _PARTICULAR = re.compile(
     r"\b(?:(?:the|this|that) (?:\w+ )?one|other|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow"
@@ -32,9 +36,8 @@ _PARTICULAR = re.compile(
 _OPTION = re.compile(
     r"\b(?:(?:[Uu]sing|via|[Uu]se|as(?: an?)?) (?P<any>[A-Za-z][\w.+#-]*\w)"
     r"|with (?P<tool>[a-z][\w.+-]*\w)"
-    r"|in (?P<form>(?i:\w+(?:ish|ese)|french|german|dutch|italian|russian|arabic|hindi|korean"
-    r"|indonesian|markdown|latex|json|yaml|csv|celsius|fahrenheit|metric|utc|euros|dollars)))"
-    r"(?=\W*$|,| (?:please|and|to|for|about|format)\b)"
+    rf"|in (?P<form>(?i:{wording.FORMS})))"
+    r"(?=\W*$|,| (?:please|pls|and|to|for|about|format)\b)"
 )
 _TAKES_WITH = re.compile(
     r"\b(?:sync|merge|compare|start|begin|continue|help|deal|work|meet|share|talk|go|replace)\b"
@@ -68,11 +71,11 @@ def sightings(this: Exchange, before: Exchange) -> list[Sighting]:
             continue
         seen = _preference(text, whole, ran)
         if seen := seen or (None if passing else _correction(text, whole, ran)):
-            found.append(seen._replace(quote=_statement(quote, seen.sides)))
+            found.append(seen._replace(quote=_statement(quote, seen)))
     if not (passing or any(seen.sides.use and seen.sides.avoid for seen in found)):
         found = _with_swap(found, " ".join(own), ran, _ran(this))
     if not (found or passing):
-        return list(_choices(own, before))
+        return _redirected(own, before, ran) or list(_choices(own, before))
     corrects = wording.OBJECTION.search(whole)
     return [
         _with_request(seen, before.said)
@@ -84,7 +87,8 @@ def sightings(this: Exchange, before: Exchange) -> list[Sighting]:
 
 def may_hold_one(message: str) -> bool:
     """Without the history, which says what a bare "no, use rg" or a one-word answer is about."""
-    brief = len(message.split()) <= 3 or wording.OBJECTION.search(wording.plain(message[:500]))
+    text = wording.plain(message[:500])
+    brief = len(text.split()) <= 3 or wording.OBJECTION.search(text) or may_redirect(text)
     return bool(brief or sightings(Exchange(message, 0), Exchange("", 0)))
 
 
@@ -93,14 +97,17 @@ def programs_in(command: str) -> list[str]:
     return [word.raw.rpartition("/")[2].lower() for word in every if "=" not in word.raw]
 
 
-def _statement(quote: str, found: Sides) -> str:
+def _statement(quote: str, seen: Sighting) -> str:
     """The user's words, made to stand alone."""
+    found = seen.sides
+    if seen.kind == "correction" and found.use in wording.MANNERS:  # "Too long!" cannot
+        return f"Give {found.use}."
     stated = wording.without_lead_in(quote)
     first = stated.partition(" ")[0].rstrip(",.!")
     if first not in (found.use, found.avoid):  # a program's name keeps its case
         stated = stated[:1].upper() + stated[1:]
     unnamed = found.avoid.isalpha() and found.avoid not in words(wording.plain(quote))
-    return scrubbed(stated + f" (Not {found.avoid}.)" * unnamed)
+    return stated + f" (Not {found.avoid}.)" * unnamed
 
 
 def _ran(exchange: Exchange) -> Ran:
@@ -109,15 +116,24 @@ def _ran(exchange: Exchange) -> Ran:
 
 def _thoughts(own: Sequence[str]) -> Iterator[str]:
     """Sentences, but "Not npm. Use pnpm." is one thought."""
-    rest = [s for s in own if not wording.is_question(wording.plain(s))]
+    rest = [s for s in own if not wording.is_question(wording.plain(s)) or _reproaches(s, own)]
     while rest:
         first = rest.pop(0)
         if rest and _completes(wording.plain(first), wording.plain(rest[0])):
-            first = f"{first.rstrip('.')}{'.' * (first[-1] not in '!:')} {rest.pop(0)}"
+            first = f"{first.rstrip('.')}{'.' * (first[-1] not in '!:?')} {rest.pop(0)}"
         yield first
 
 
+def _reproaches(question: str, own: Sequence[str]) -> bool:
+    """Whether it is "Why did you use X?" with the right thing after it."""
+    after = own[own.index(question) + 1 :]
+    asks = wording.REPROACH.match(wording.without_lead_in(wording.plain(question)))
+    return bool(asks and after and sides(wording.plain(after[0])).named)
+
+
 def _completes(first: str, second: str) -> bool:
+    if re.fullmatch(r"(?:ever|never)\W*", second):
+        return True
     if len(second.split()) <= 5 and wording.LASTING.search(second) and not sides(second).named:
         return not wording.LASTING.search(first) and len(sides(second).use.split()) <= 1
     one, other = (sides(wording.without_lead_in(text)) for text in (first, second))
@@ -141,11 +157,15 @@ def _preference(text: str, whole: str, programs: Collection[str]) -> Sighting | 
     rest = wording.OCCASION.sub("", wording.LASTING.sub("", text))
     marked = lasting or to_keep or wording.OCCASION.search(text)
     ordered = marked and (
-        wording.is_order(rest) or wording.WISH.search(text) or _BARE.fullmatch(rest)
+        wording.is_order(rest)
+        or wording.WISH.search(text)
+        or _BARE.fullmatch(rest)
+        or _ends_in_a_rule(text)
     )
     if wording.IN_PROJECT.search(text) and re.search(r"\b(?:in|for) (?:this|our) ", text):
         ordered = ordered or wording.CHOOSING.search(text) or re.search(", not ", text)
-    if not (ordered or wording.STATED.search(text) or wording.ABSOLUTE.search(text)):
+    absolute = wording.ABSOLUTE.search(text) and not wording.MAKE_BELIEVE.match(whole)
+    if not (ordered or absolute or wording.STATED.search(text)):
         return None
     passing = wording.TROUBLE.search(text) and not re.match("always|never", text) and not lasting
     found = sides(text, programs)
@@ -153,6 +173,13 @@ def _preference(text: str, whole: str, programs: Collection[str]) -> Sighting | 
         return None
     local = wording.IN_PROJECT.search(text) and not wording.EVERYWHERE.search(text)
     return Sighting("preference", ENOUGH, "", found, "project" if local else "everywhere")
+
+
+def _ends_in_a_rule(text: str) -> bool:
+    """As "I'm on a Mac, so default to brew" does, after its reason."""
+    last = re.split(r"\bso |; | - ", text)[-1]
+    marker = wording.LASTING.search(last)
+    return bool(marker and not marker["loose"] and wording.is_order(last.replace(marker[0], "")))
 
 
 def _is_passing(whole: str, before: Exchange) -> bool:
@@ -169,6 +196,8 @@ def _is_passing(whole: str, before: Exchange) -> bool:
 
 def _correction(text: str, whole: str, ran: Ran) -> Sighting | None:
     text, objects = wording.without_lead_in(text), wording.OBJECTION.search(whole)
+    if manner := next((name for name, cue in wording.MANNERS.items() if cue.search(text)), ""):
+        return _weighed(Sides(manner), ran, bool(wording.SAID_BEFORE.search(whole)))
     found = sides(text, ran)
     denied = [name for name, (_, call) in ran.items() if was_denied(call)]
     if denied and found.named and not found.avoid:
@@ -196,8 +225,9 @@ def _with_swap(found: list[Sighting], said: str, ran: Ran, now: Ran) -> list[Sig
     """However it was worded: the user named a program, and the agent did the same job with it."""
     text = wording.plain(said)
     named = set(re.findall(r"\w[\w.+-]*\w", text))
+    named_for = named - {sides(clause, now).avoid for clause in re.split(r"[.?!] ", text)}
     for new, old in product(
-        sorted(named & now.keys() - ran.keys()), sorted(ran.keys() - now.keys())
+        sorted(named_for & now.keys() - ran.keys()), sorted(ran.keys() - now.keys())
     ):
         before, after = (set(commands[0].split()[1:]) for commands in (ran[old], now[new]))
         objects = wording.OBJECTION.search(text)
@@ -215,6 +245,18 @@ def _with_swap(found: list[Sighting], said: str, ran: Ran, now: Ran) -> list[Sig
     return found
 
 
+def _redirected(own: Sequence[str], before: Exchange, ran: Ran) -> list[Sighting]:
+    """Not the answer to a question, which corrects nothing."""
+    text = " ".join(said for said in map(wording.plain, own) if not wording.is_question(said))
+    beside = (wording.NOT_THEIRS, wording.NARROWED, _PARTICULAR)
+    if not before.said or before.answer.endswith("?") or any(p.search(text) for p in beside):
+        return []
+    if not (found := redirect(text, ran)):
+        return []
+    seen = _weighed(found[0], ran)._replace(quote=found[1], weight=ONCE)
+    return [_with_request(seen, before.said)]
+
+
 def _choices(own: Sequence[str], before: Exchange) -> Iterator[Sighting]:
     question = before.answer[-300:]
     picked = [word for word in words(" ".join(own)) if is_telling(word)]
@@ -224,16 +266,17 @@ def _choices(own: Sequence[str], before: Exchange) -> Iterator[Sighting]:
     for sentence in own:
         option = _OPTION.search(sentence)
         text = wording.plain(sentence)
-        if option and wording.is_order(text) and not re.search(r"\b(?:not|never|don't)\b", text):
+        asks = wording.is_order(text) or "please" in text
+        if option and asks and not re.search(r"\b(?:not|never|don't)\b", text):
             name = option[option.lastgroup or 0]
             idiom = _NO_OPTION.fullmatch(name.lower()) or (
                 option["tool"] and _TAKES_WITH.search(text)
             )
             if is_telling(name.lower()) and not idiom:
-                quote = scrubbed(f"Prefer {name} for requests such as: {sentence}")
+                quote = f"Prefer {name} for requests such as: {sentence}"
                 seen = Sighting("choice", CHOICE, quote, Sides(name.lower(), named=True))
                 yield _with_request(seen, sentence)
 
 
 def _with_request(seen: Sighting, said: str) -> Sighting:
-    return seen._replace(request=shortened(scrubbed(" ".join(sentences(said)[:2])), 200))
+    return seen._replace(request=shortened(" ".join(sentences(said)[:2]), 200))

@@ -26,7 +26,18 @@ _INDONESIAN = {
     "ya": "",
 }
 _SPELLINGS = {"do not": "don't", "dont": "don't", "pls": "please", "plz": "please", "u": "you"}
-_REWORDED = _INDONESIAN | _SPELLINGS | {"i would": "i'd", "w/": "with", "never, ever": "never"}
+_PHRASES = {
+    "i would": "i'd",
+    "w/": "with",
+    **dict.fromkeys(("never, ever", "under no circumstances", "on no account"), "never"),
+    **dict.fromkeys(("i tend to use", "i like to use", "my go-to is"), "i prefer"),
+    **dict.fromkeys(("as a habit", "note for later", "for next time"), "from now on"),
+    "get in the habit of": "always",
+    "your default should be": "default to",
+    "i love it when": "i like it when",
+    "keep in mind i": "remember that i",
+}
+_REWORDED = _INDONESIAN | _SPELLINGS | _PHRASES
 _TO_REWORD = re.compile(rf"(?<![\w'./-])(?:{'|'.join(_REWORDED)})(?![\w'/-])")
 
 LEAD_IN = re.compile(
@@ -41,6 +52,12 @@ LEAD_IN = re.compile(
 _PROJECT = r"(?:repo(?:sitory)?|project|codebase|code base|monorepo|workspace|package|app|service)"
 IN_PROJECT = re.compile(rf"\b(?:this|our) {_PROJECT}\b|\b(?:we|use)\b.*\bhere\b(?! on)")
 EVERYWHERE = re.compile(rf"\beverywhere\b|\b(?:all|any|every)(?: of)?(?: my| our)? {_PROJECT}s?\b")
+FORMS = (
+    r"(?!finish|publish|these)\w+(?:ish|ese)|french|german|dutch|italian|russian|arabic"
+    r"|hindi|korean|indonesian|markdown|latex|json|yaml|csv|celsius|fahrenheit|metric|utc|euros"
+    r"|dollars"
+)
+"""Languages, formats and units that an answer can be in."""
 
 _LOOSE = (
     r"by default|in general|generally(?: speaking)?|any ?more|everywhere|remember that"
@@ -50,9 +67,10 @@ LASTING = re.compile(
     r"\b(?:from (?:now|here|today|this point) on(?:wards?| out)?|from now|(?:going|moving) forward"
     r"|(?:now and )?(?:in|for)(?: the| all| any)? future(?: reference)?|henceforth"
     r"|as a (?:general )?rule|(?:general|standing|house|ground|new) (?:rule|preference)|default to"
-    r"|at all times"
+    r"|at all times|^rule(?=:)"
     r"|make (?:it|that|this) (?:a|the|your) (?:habit|rule|default)(?: to| of)?|ever again|for good"
-    r"|(?:every (?:single )?time|always|(?<=, )ever|remember (?:that|this))(?=\W*$)|no exceptions"
+    r"|(?:every (?:single )?time|always|(?<=[,.] )ever|remember (?:that|this))(?=\W*$)"
+    r"|no exceptions"
     r"|keep (?:that|this|it) in mind|(?:any|every)thing you|next time(?! i'm| i go| we)"
     rf"|^(?:by default|in general|generally)|(?P<loose>{_LOOSE}))\b"
 )
@@ -60,10 +78,12 @@ LASTING = re.compile(
 CHOOSING = re.compile(r"\b(?:use[sd]?|prefer|rather|should|must|stick|avoid)\b|^don't\b|\bi want")
 OCCASION = re.compile(
     r"\b(?:(?:whenever|(?:every|each|any) ?time)(?= (?:i|we|possible)\b)|when in doubt"
-    r"|(?<!it )(?:when|whenever|(?:every|each|any) ?time)(?= (?:i ask|i say|\w+ing\b"
+    r"|(?<!it )(?:when|whenever|(?:every|each|any) ?time)(?= (?:i ask|i say|we (?:talk|discuss)"
+    r"|\w+ing\b"
     r"|you(?!(?:'re| are) (?:done|ready)|'ve| finish| get| have| can| want| like)))"
     r"|(?:before|after) (?:each|every|any|you(?= \w+ any\w*)\b))"
-    r"\b[^,]*,?"
+    r"\b[^,]*?(?:,|$|(?<!\byou)(?<!\bi)(?<!\bwe)(?<!\bto)(?<!\ba)(?<!\bthe)(?<!\band)(?<!\bor)"
+    r"(?= (?:make|use|add|include|put|run|ask|give|keep|tell|show|check|send|please|don't) ))"
 )
 """Makes an order a rule, and says when it holds."""
 STATED = re.compile(
@@ -71,13 +91,14 @@ STATED = re.compile(
     r"i(?: really| much| strongly| generally| usually| always| just)? (?:prefer|hate|dislike"
     r"|can't stand|don't like|like(?= (?:it when|to (?:have|see|get|keep)|my \S+s \w+)\b))"
     r" (?!the\b|this\b|that\b(?! you)|th[eo]se\b|it\b(?! when)"
-    r"|option|how\b|him|her|them|what|\w+days?\b)"
+    r"|to \w+\W*$|option|how\b|him|her|them|what|\w+days?\b)"
     r"|i (?:always|never|only ever|don't ever) (?:want|need|like|use)\b(?! th(?:at|is)\b| it\b)"
-    r"|i(?: want|'d like| need) you to (?:always|never)"
+    r"|i(?:(?: want|'d like| need) you to|'d (?:appreciate|like|love) it if you) (?:always|never)"
+    r"|i (?:usually|generally) (?:want|go with)\b(?!.*\bbut\b)|i like \w+ (?:answers|replies)\b"
     r"|i (?:only use|use \S+,? (?:not|never|for (?:all|every)))"
     r"|i(?: want|'d like|'d prefer| don't want)\b(?! you to| to (?!see))[^,]*\b(?:every|answers"
     r"|replies)\b"
-    r"|(?:we|i) don't use\b|we only use\b"
+    r"|(?:we|i) (?:don't|no longer) use\b|we only use\b"
     r"|we(?: use|'re on) .*\b(?:here|not|never|(?:in|for) this)\b"
     rf"|(?:(?<!so )(?:we|our team) (?:always|never)|in this {_PROJECT},? we) "
     r"(?!\w+ed\b|ha[dv]|got|are|need)"
@@ -102,8 +123,20 @@ ABSOLUTE = re.compile(
 )
 WISH = re.compile(
     r"\b(?:should|must|needs? to|i (?:don't )?(?:want|expect)|i'd (?:like|rather|prefer)|please"
-    r"|prefer|stick to|let's|use|(?:every|all|each) \w+ (?:gets?|needs?|go(?:es)?))\b"
+    r"|you don't|prefer|stick to|let's|use|(?:every|all|each) \w+ (?:gets?|needs?|go(?:es)?))\b"
 )
+_TOO = r"^(?:(?:that|this|it|your \w+)(?:'s| is| are| was) )?(?:way |far |much )?too "
+MANNERS = {
+    name: re.compile(rf"{_TOO}(?:{fault})\W*(?:$|[,;.] )|(?:^|\bbe )(?:{cure})(?: please)?\W*$")
+    for name, fault, cure in (
+        ("short answers", "long|wordy|verbose", "(?:more )?(?:concise|brief)|less wordy|shorter"),
+        ("casual answers", "formal|stiff", "more casual|less formal"),
+        ("formal answers", "casual|informal", "more formal|less casual"),
+        ("plain answers", "technical|jargony", "less technical"),
+    )
+}
+"""Complaints about how the agent answers, by what they ask for."""
+REPROACH = re.compile(r"why (?:are|did|do|would) you (?:still |keep )?(?:use|using|run|running)\b")
 SAID_BEFORE = re.compile(
     r"\b(?:i(?:'ve| have| already| just)* (?:told|asked) you|(?:as|like) i (?:said|mentioned)"
     r"|how many times|(?:second|third|last) time|you keep|keep telling)\b"
@@ -147,10 +180,15 @@ NOT_THEIRS = re.compile(
     r"|^(?:write|draft|make|create|add|give me|compose|generate|design|implement|build)"
     r" (?:me )?an? .*\b(?:that|which|with the|titled|called|about|where)\b"
     r"|^(?:make sure|ensure) (?:the|that|it)"
-    r"|^(?:the|this|that|it) (?:\w+ ){0,2}(?:should|must)\b(?!.*, not )"
+    r"|^(?:the|this|that|it) (?:\w+ ){0,2}(?:should|must)\b(?!.*(?:, not| rather than) )"
     r"|^(?:tell|ask|remind) (?!me\b)"
 )
 """Someone else's rule, or one for the thing that is being made."""
+MAKE_BELIEVE = re.compile(
+    r"(?:you(?: are|'re) an?|act as|pretend|role.?play|let's play)\b|(?:write|generate|tell me)\b"
+    r"[^.]{0,30}\b(?:story|poem|song|slogans?|jokes?|dialogue|scene)\b"
+)
+"""Opens a message whose "always" and "never" are rules of the game."""
 
 _NO_ORDER = re.compile(
     r"(?:i|we|you|he|she|it|they|the|an?|this|that|these|those|my|our|your|his|her|their|there|here"
@@ -180,5 +218,7 @@ def is_order(text: str) -> bool:
 def is_question(text: str) -> bool:
     if re.match(r"(?:\w+,? )?(?:can|could|would|will) you\b", text):
         return False
-    opening = r"(?:what|why|how|which|who|where|should|is|are|does|do (?:i|we|you)|can i)\b"
+    opening = (
+        r"(?:what|why|how|which|who|where|should(?! be| have)|is|are|does|do (?:i|we|you)|can i)\b"
+    )
     return text.endswith("?") or bool(re.match(opening, without_lead_in(text)))
