@@ -230,6 +230,8 @@ def test_a_stated_preference_is_enough(message):
         "What will AI look like in the future",
         "Translate to Spanish: Always wear a helmet.",
         "Got this from the vendor:\nAlways pay within 3 days.",
+        "can you shorten this for me?\nAlways lock the door when you leave.",
+        "Dear Ms. Lee,\nNever park in the yard.",
         "You are a pirate. Always answer in rhyme.",
         "Write a story. Never mention the dragon's name.",
         "I prefer to wait",

@@ -15,7 +15,12 @@ _HANDED_OVER = re.compile(
     r"|rephrase|explain|review|check|read|look at|got this|found this|what does|add|put"
     r"|append|insert|(?:fix|edit|improve|shorten) this|tell (?:him|her|them)|reply)\b"
     r"(?![^:\n]*\b(?:rules?|prefer\w*|how i)\b)[^:\n.!?]{0,80})\s?:(?!//)"
-    r"|-{3,} ?(?:forwarded|original) message",
+    r"|-{3,} ?(?:forwarded|original) message"
+    # With no colon: a line that points at what is below it, and a letter's greeting.
+    r"|\b(?:translate|proofread|summari[sz]e|rewrite|rephrase|shorten|edit|improve|review|explain"
+    r"|read|check|got|found|reply to|make of|think of) (?:this|these|the following)"
+    r"(?: \w+){0,4}[.?]? *(?=\n)"
+    r"|(?:^|(?<=\n))(?:dear (?!hermes)\w[\w. ]{0,30}|(?:hi|hello) (?:all|team|everyone))[,\n]",
     re.IGNORECASE,
 )
 _SPOKEN_SECRET = re.compile(
