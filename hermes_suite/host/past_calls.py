@@ -89,7 +89,7 @@ def _turns(turn: PastTurn, messages: Iterable[Any], seen: set[int]) -> Iterator[
         elif role == "assistant" and made:
             if hash(made) not in seen:  # compression and branching store messages again
                 seen.add(hash(made))
-                waiting = dict(_calls(made, number, len(texts), at))
+                waiting = dict(calls_in(made, number, len(texts), at))
                 turn.calls += waiting.values()
         elif role != "tool":
             if role == "assistant" and turn.calls:
@@ -100,7 +100,7 @@ def _turns(turn: PastTurn, messages: Iterable[Any], seen: set[int]) -> Iterator[
             texts.append(text)
 
 
-def _calls(made: str, request: int, heard: int, at: float) -> Iterator[tuple[str, PastCall]]:
+def calls_in(made: str, request: int, heard: int, at: float) -> Iterator[tuple[str, PastCall]]:
     try:
         for entry in json.loads(made):
             function = entry.get("function", entry)

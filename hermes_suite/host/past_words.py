@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..core.errors import SuiteError
 from ..core.profile import Profile
 from .history import conversation_of, database_of
-from .past_calls import PastCall, _calls
+from .past_calls import PastCall, calls_in
 from .sender import OWNERS
 from .tool_traits import failure_in, shell_command
 
@@ -138,7 +138,7 @@ def _exchanges(messages: Sequence[sqlite3.Row]) -> list[Exchange]:
         if role == "user":
             found.append(Exchange(own_words(text), at))
         elif role == "assistant":
-            waiting = dict(_calls(made, number, 0, at)) if made else {}
+            waiting = dict(calls_in(made, number, 0, at)) if made else {}
             found[-1].calls += waiting.values()
             found[-1].answer = text or found[-1].answer
         elif role == "tool":

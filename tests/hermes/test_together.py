@@ -18,7 +18,7 @@ REMEMBER = {
     "name": "jot",
     "inputs": {"note": {"type": "string"}},
     "steps": [
-        call("read_file", path="sales.csv"),
+        call("read_file", path="{{note}}"),
         call("write_file", path="{{note}}", content="Deploys go out on Tuesdays."),
     ],
 }
@@ -66,9 +66,10 @@ def test_the_features_see_each_other_s_work_and_it_travels(start_hermes, hermes_
     assert "sold" in json.dumps(server.suite("data", "catalog"))
     assert "Ship billing" in json.dumps(server.suite("focus", "goals"))
     assert {"kata", "habits"} <= {item["feature"] for item in server.suite("inbox")["items"]}
+    (server.workdir / "note.txt").write_text("Mine.")
     jot = call("kata_run", name="jot", inputs={"note": "note.txt"})
     server.converse([turn("Install the packages with npm, and jot that.", jot, "I may not.")])
-    assert not (server.workdir / "note.txt").exists()
+    assert (server.workdir / "note.txt").read_text() == "Mine."
     assert "pnpm" not in json.dumps(server.model.requests[0]["messages"])
 
     laptop.suite("checkpoints", "restore", logged["before"], "memories", "--yes")
