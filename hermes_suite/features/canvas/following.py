@@ -160,8 +160,14 @@ _followers: dict[tuple[Profile, str], Follower] = {}
 _lock = Lock()
 
 
-def follower_of(call: Call) -> Follower | None:
-    """Of the conversation's open plan, whose watch starts here if this process has none."""
+def follower_of(call: Call, trusting: bool = False) -> Follower | None:
+    """Of the conversation's open plan, whose watch starts here if this process has none.
+
+    `trusting` takes a live watch's word for it, which can be half a second old.
+    """
+    known = _followers.get((call.profile, call.conversation))
+    if trusting and known and not known.watch.stopped:
+        return known
     with _lock, opened(call.profile) as store:
         for key in [key for key, follower in _followers.items() if follower.watch.stopped]:
             del _followers[key]

@@ -58,7 +58,7 @@ def keep_off_held_boxes(event: ToolRequested) -> str | None:
 
 
 def before_tool(event: ToolStarting) -> None:
-    own = _follower(event.call)
+    own = _follower(event.call, trusting=only_reads(event.tool) is not None)
     for follower in _concerned(event.call):
         follower.before(event.call, event.tool, event.arguments, own=follower is own)
 
@@ -68,7 +68,7 @@ def after_tool(event: ToolFinished) -> str | None:
     followers = _concerned(call, finishing=True)
     for follower in followers:
         follower.after(call, tool, arguments, result)
-    own = _follower(call) if followers else None
+    own = _follower(call, trusting=True) if followers else None
     if own and is_read_as_trusted(tool, result) and not own.is_inside_a_call(call):
         return own.news(call)
     return None
@@ -111,12 +111,12 @@ def at_turn_end(event: TurnEnded) -> None:
         take_back(follower.watch, event.call.session, answered=False)
 
 
-def _follower(call: Call) -> "Follower | None":
+def _follower(call: Call, trusting: bool = False) -> "Follower | None":
     if not database_of(call.profile).exists():
         return None
     from .following import follower_of
 
-    return follower_of(call)
+    return follower_of(call, trusting)
 
 
 def _concerned(call: Call, finishing: bool = False) -> list["Follower"]:

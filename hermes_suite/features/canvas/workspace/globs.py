@@ -30,6 +30,7 @@ class Globs:
                 self._below.setdefault(base, []).append((box, parts[len(base) :]))
         self._on_the_way = {base[:depth] for base in self._below for depth in range(len(base) + 1)}
         self.owners = lru_cache(_REMEMBERED)(self._owners)
+        self.reach = lru_cache(_REMEMBERED)(self._reach)
 
     def _owners(self, path: str) -> tuple[str, ...]:
         return tuple(self.closeness(path))
@@ -39,7 +40,7 @@ class Globs:
         size, candidates = len(_parts(path)), self._candidates(path)
         return {box: size - len(rest) for box, glob, rest in candidates if _matches(glob, rest)}
 
-    def reach(self, path: str, from_depth: int = 0) -> bool:
+    def _reach(self, path: str, from_depth: int = 0) -> bool:
         """Whether it is, or could hold, a box's file.
 
         Only globs count that spell out at least `from_depth` names.

@@ -235,7 +235,7 @@ class Watch:
                 self._record(store, self.plan, for_a_moment(), late=index)
             if count == before:
                 break
-            if number % 100 == 0:
+            if number % 300 == 0:
                 store.flush()
             # The lock is not fair, and a call that has just looked is about to look again.
             time.sleep(0.01 if time.monotonic() - self._used < 0.02 else 0.0002)
