@@ -31,6 +31,16 @@ ISOLATE = ["unshare", "--map-root-user", "--mount"]
 _TURNS_A_CONVERSATION = 10
 _MARK = re.compile(r"Turn (\d+) of worker (\d) in (\w+)\.")
 _ANSWER = "That is done."
+# Every Python process of the run follows an offset in days, which it reads twice a second.
+_CLOCK = """
+import pathlib, time
+def offset(known=[0, 0]):
+    if time.monotonic() > known[0]:
+        known[:] = time.monotonic() + 0.5, int(pathlib.Path({!r}).read_text() or 0) * 86400
+    return known[1]
+time.time = lambda real=time.time: real() + offset()
+time.time_ns = lambda real=time.time_ns: real() + offset() * 10**9
+"""
 
 
 class Run:
@@ -38,13 +48,15 @@ class Run:
         self.hermes, self.relay, self.pick = hermes, relay, random.Random(seed)
         self.homes = {"default": hermes.home, "work": hermes.home / "profiles" / "work"}
         self.states = [home / "plugin-data" / "hermes-suite" for home in self.homes.values()]
-        self.clock = hermes.root / "clock"
+        self.clock = hermes.root / "clock" / "offset"
         self.processes, self.answered, self.failed, self.kills = {}, [0] * 4, [], 0
         self.began, self.seconds, self.samples, self.faults = {}, [], [], []
         self.acknowledged = {name: set() for name in self.homes}
 
     def set_up(self):
-        self.clock.write_text("+0")
+        self.clock.parent.mkdir()
+        self.clock.write_text("")
+        self.clock.with_name("sitecustomize.py").write_text(_CLOCK.format(str(self.clock)))
         self.hermes.install_plugin()
         shutil.copytree(self.hermes.home, self.hermes.root / "copy")
         self.homes["work"].parent.mkdir()
@@ -61,12 +73,7 @@ class Run:
         self.hermes.model.steps = deque([self.reply] * 1_000_000)
 
     def environment(self, profile):
-        own = {"HERMES_HOME": str(self.homes[profile])}
-        for library in Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"):
-            own |= {"LD_PRELOAD": str(library), "FAKETIME_TIMESTAMP_FILE": str(self.clock)}
-            own |= dict.fromkeys(
-                ("FAKETIME_CACHE_DURATION", "FAKETIME_DONT_FAKE_MONOTONIC", "NO_FAKE_STAT"), "1"
-            )
+        own = {"HERMES_HOME": str(self.homes[profile]), "PYTHONPATH": str(self.clock.parent)}
         return self.hermes.environment | own
 
     def suite(self, profile, *words):
@@ -192,9 +199,9 @@ class Run:
 
     @contextmanager
     def jump(self, state):
-        self.clock.write_text(self.pick.choice(("+3d", "-3d")))
+        self.clock.write_text(self.pick.choice(("3", "-3")))
         yield
-        self.clock.write_text("+0")
+        self.clock.write_text("")
 
     @contextmanager
     def dead(self, state):

@@ -23,6 +23,8 @@ _NOT_LOADED = "Hermes ended before the job began. To find the cause: hermes suit
 _KEPT = 50
 _START_SECONDS = 60
 _REPORT_SECONDS = 0.5
+_STARTING = """SELECT id FROM jobs
+WHERE feature = ? AND name = ? AND state = 'starting' AND abs(at - ?) < ?"""
 
 
 class _Cancelled(BaseException):
@@ -36,7 +38,11 @@ def start(
     from .processes import detach
 
     with state.transaction(profile) as db:
+        db.execute("BEGIN IMMEDIATE")
         row = feature, name, time.time()
+        # On a busy machine a job is slow to start, and each turn would add one more.
+        if not arguments and (same := db.execute(_STARTING, (*row, _START_SECONDS)).fetchone()):
+            return int(same["id"])
         number = db.execute(
             "INSERT INTO jobs (feature, name, state, at) VALUES (?, ?, 'starting', ?)", row
         ).lastrowid

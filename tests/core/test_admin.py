@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from hermes_suite.catalog import SUITE
+from hermes_suite.core import jobs, processes
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.database import transaction
 from hermes_suite.core.errors import SuiteError
@@ -127,3 +128,11 @@ def test_migrations_keep_data_and_a_newer_format_is_refused(home):
         pass
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_a_job_that_is_slow_to_start_is_not_started_again(home, monkeypatch):
+    started = []
+    monkeypatch.setattr(processes, "detach", lambda *words: started.append(words[3:]))
+    for words in (["auto"], ["auto"], ["run", "a1"], ["run", "a2"]):
+        jobs.start(Profile(home), "sync", *words)
+    assert started == [("sync", "auto"), ("sync", "run", "a1"), ("sync", "run", "a2")]
