@@ -1,20 +1,32 @@
-"""Everything that the suite offers. A new feature is one line here."""
+"""Everything that the suite offers. A new feature is one name here."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
 
 from .admin.features import demo, doctor, off, on, status
 from .admin.interface import ui
 from .admin.waiting import approve, inbox, jobs, reject
+from .core.feature import Feature
 from .core.suite import Suite
-from .features.audit.feature import AUDIT
-from .features.canvas.feature import CANVAS
-from .features.checkpoints.feature import CHECKPOINTS
-from .features.data.feature import DATA
-from .features.decisions.feature import DECISIONS
-from .features.focus.feature import FOCUS
-from .features.habits.feature import HABITS
-from .features.kata.feature import KATA
-from .features.sync.feature import SYNC
+
+_NAMES = ("data", "checkpoints", "sync", "canvas", "kata", "audit", "focus", "habits", "decisions")
+
+
+class _Features:
+    """Each is imported once it is reached, so that a command pays for few besides its own."""
+
+    def __iter__(self) -> Iterator[Feature]:
+        return map(_feature, _NAMES)
+
+
+@cache
+def _feature(name: str) -> Feature:
+    found: Feature = getattr(import_module(f".features.{name}.feature", __package__), name.upper())
+    return found
+
 
 SUITE = Suite(
     commands=(status, doctor, on, off, inbox, approve, reject, jobs, ui, demo),
-    features=(DATA, CHECKPOINTS, SYNC, CANVAS, KATA, AUDIT, FOCUS, HABITS, DECISIONS),
+    features=_Features(),
 )

@@ -1,6 +1,6 @@
 """The two doors into the features: running a command and announcing an event."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from . import failures, patience
@@ -16,7 +16,7 @@ from .settings import BrokenConfig
 class Suite(NamedTuple):
     commands: tuple[Command, ...]
     """The commands that belong to no feature."""
-    features: tuple[Feature, ...]
+    features: Iterable[Feature]
 
     def feature(self, name: str) -> Feature:
         for feature in self.features:

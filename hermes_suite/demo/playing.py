@@ -39,8 +39,9 @@ def play(call: Call, with_ui: bool) -> Result:
         Hermes(Path(root), config=CONFIG) as hermes,
     ):
         hermes.install_plugin()
-        for number, feature in enumerate(call.suite.features):
-            call.progress("Running Hermes", number / len(call.suite.features))
+        features = list(call.suite.features)
+        for number, feature in enumerate(features):
+            call.progress("Running Hermes", number / len(features))
             scenes.append(perform(hermes, feature.name))
         if with_ui:
             _open_dashboard(hermes)

@@ -1,7 +1,7 @@
 """Words to a command and its arguments, the same in a terminal and in a chat."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple, NoReturn, get_args, get_origin
 
@@ -40,17 +40,17 @@ def parse(suite: Suite, program: str, words: Sequence[str]) -> Request:
     if rest[:1] == ["help"]:
         rest = [*rest[1:], "--help"]
     commands = {command.name: command for command in suite.commands}
-    groups = {feature.name: feature for feature in suite.features}
-    feature = groups.get(rest[0]) if rest else None
-    path = program
+    word, path = "".join(rest[:1]), program
+    groups: Iterable[Feature] = suite.features
+    feature = None if word in commands else next((f for f in groups if f.name == word), None)
     if feature:
-        commands, groups = {c.name: c for c in feature.commands if not c.tool_only}, {}
+        commands, groups = {c.name: c for c in feature.commands if not c.tool_only}, ()
         path = f"{program} {rest.pop(0)}"
     if not rest or rest[0] in ("-h", "--help"):
         raise HelpWanted(_menu(path, commands, groups))
     name = rest.pop(0)
     if name not in commands:
-        hint = did_you_mean(name, [*commands, *groups])
+        hint = did_you_mean(name, [*commands, *(group.name for group in groups)])
         raise UsageError(f"There is no command {name!r}.{hint} See: {path} --help")
     parser = _parser(program, f"{path} {name}", commands[name])
     given = vars(parser.parse_intermixed_args([*shared, *rest]))
@@ -59,9 +59,9 @@ def parse(suite: Suite, program: str, words: Sequence[str]) -> Request:
     return Request(feature, commands[name], arguments, as_json, all_profiles)
 
 
-def _menu(path: str, commands: dict[str, Command], groups: dict[str, Feature]) -> str:
+def _menu(path: str, commands: dict[str, Command], groups: Iterable[Feature]) -> str:
     entries = {name: command.help.partition("\n")[0] for name, command in commands.items()}
-    entries |= {f"{name} …": feature.summary for name, feature in groups.items()}
+    entries |= {f"{feature.name} …": feature.summary for feature in groups}
     lines = [f"  {name:<12}{summary}" for name, summary in entries.items()]
     more = f"Options and an example: {path} {next(iter(commands))} --help"
     return "\n".join([f"usage: {path} COMMAND", "", *lines, "", more])
