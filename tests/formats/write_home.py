@@ -28,11 +28,11 @@ LISTS = {
     "canvas list": "plans plan title total",
     "canvas history": "history who text",
     "kata list": "katas name state",
-    "audit list": "audits id title",
+    "audit status": "audits id title",
     "focus goals": "goals text",
     "focus queue": "items id text",
-    "habits list": "habits id text",
-    "decisions log": "log use",
+    "habits list": "habits id statement state",
+    "decisions log": "entries use outcome",
 }
 _PASSING = re.compile(r"/(?:data-cache|agents|jobs)/|/scan-\d|(?:\.lock|-wal|-shm)$")
 
@@ -41,7 +41,9 @@ def stored(path):
     if path.suffix == ".db":
         with closing(sqlite3.connect(path)) as db:
             version = db.execute("PRAGMA user_version").fetchone()[0]
-            return {"sql": [*db.iterdump(), f"PRAGMA user_version = {version};"]}
+            # Those rows are Hermes's own text, which kata notes again within the hour.
+            lines = (line for line in db.iterdump() if not line.startswith('INSERT INTO "tools"'))
+            return {"sql": [*lines, f"PRAGMA user_version = {version};"]}
     if path.suffix == ".json":
         return {"text": path.read_text()}
     return {"base64": base64.encodebytes(path.read_bytes()).decode().split()}
