@@ -191,8 +191,8 @@ class Run:
         path = self._database(state)
         with closing(sqlite3.connect(path, timeout=30)) as db, path.open("r+b", 0) as file:
             db.execute("BEGIN EXCLUSIVE")
-            header = file.read(16)
-            os.pwrite(file.fileno(), b"not a database!!", 0)
+            header = file.read(16)  # none, in one that a full disk left empty
+            os.pwrite(file.fileno(), b"not a database!!"[: len(header)], 0)
             db.rollback()
             yield
             os.pwrite(file.fileno(), header, 0)

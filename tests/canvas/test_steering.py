@@ -1,5 +1,7 @@
 import json
+import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 import pexpect
@@ -162,7 +164,9 @@ def test_a_guest_sees_only_that_chat_s_plan_and_no_file(agent, monkeypatch):
 
 def test_watch_redraws_until_it_is_interrupted(drawn):
     words = [str(Path(__file__).parents[2]), "canvas", "show", "--watch"]
-    screen = pexpect.spawn(sys.executable, words, encoding="utf-8")
+    # A shell's background job ignores Ctrl-C, and passes that on.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    screen = pexpect.spawn(sys.executable, words, encoding="utf-8", preexec_fn=heed)
     screen.expect_exact("○ a: Write a (todo)")
     drawn.shell("echo good > a.txt")
     drawn.shell("grep good a.txt")
