@@ -6,8 +6,8 @@ from statistics import median
 
 import duckdb
 
+from hermes_suite.core.quoting import literal
 from hermes_suite.features.data.commands import analysing, querying
-from hermes_suite.features.data.quoting import literal
 from hermes_suite.features.data.store import Store
 
 from .figures import Figure, throwaway_call, timed

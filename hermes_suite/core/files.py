@@ -6,7 +6,10 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import FileIO
 from pathlib import Path
+
+_AS_LISTED = os.O_RDONLY | sum(getattr(os, f, 0) for f in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
 def private_folder(path: Path) -> Path:
@@ -40,6 +43,11 @@ def sync_folder(path: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def opened_as_listed(path: str) -> FileIO:
+    """For a scan: follows no link and waits on no pipe that has taken the file's place."""
+    return FileIO(os.open(path, _AS_LISTED))
 
 
 def may_change_unseen(found: os.stat_result, now_ns: int) -> bool:

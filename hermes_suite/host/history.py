@@ -26,6 +26,12 @@ def database_of(profile: Profile) -> Path:
     return profile.home / "state.db"
 
 
+def read_only(database: Path, seconds: float = 5) -> closing[sqlite3.Connection]:
+    db = sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True, timeout=seconds)
+    db.text_factory = lambda stored: stored.decode(errors="replace")
+    return closing(db)
+
+
 def conversation_of(profile: Profile, session: str) -> str:
     """The id that a session shares with its ancestors, continuations and subagents."""
     return _roots(profile, session)[1]
@@ -45,7 +51,6 @@ def _roots(profile: Profile, session: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=1024)
 def _recorded_roots(database: Path, session: str) -> tuple[str, str]:
-    uri = f"{database.absolute().as_uri()}?mode=ro"
-    with closing(sqlite3.connect(uri, uri=True, timeout=0.5)) as db:
+    with read_only(database, seconds=0.5) as db:
         lineage = db.execute(_LINEAGE, (session,)).fetchall()
     return [name for name, delegated in lineage if not delegated][-1], lineage[-1][0]

@@ -4,13 +4,12 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..core.errors import SuiteError
 from ..core.profile import Profile
-from .history import conversation_of, database_of
+from .history import conversation_of, database_of, read_only
 from .tool_traits import failure_in
 
 MOST_CALLS, _MOST_CHARACTERS = 250_000, 400_000_000
@@ -56,8 +55,7 @@ def finished_turns(profile: Profile) -> list[PastTurn]:
     if not database.exists():
         return []
     try:
-        with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as db:
-            db.text_factory = lambda stored: stored.decode(errors="replace")
+        with read_only(database) as db:
             return list(_newest(profile, db))
     except sqlite3.Error as error:
         raise SuiteError(f"Cannot read {database}: {error}. Run: hermes doctor") from error

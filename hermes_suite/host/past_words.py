@@ -4,13 +4,13 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..core.errors import SuiteError
 from ..core.profile import Profile
-from .history import conversation_of, database_of
+from .history import conversation_of, database_of, read_only
 from .past_calls import PastCall, calls_in
 from .sender import OWNERS
 from .tool_traits import failure_in, shell_command
@@ -102,9 +102,8 @@ def _history(profile: Profile) -> Iterator[sqlite3.Connection | None]:
         yield None
         return
     try:
-        with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as db:
+        with read_only(database) as db:
             db.row_factory = sqlite3.Row
-            db.text_factory = lambda stored: stored.decode(errors="replace")
             yield db
     except sqlite3.Error as error:
         raise SuiteError(f"Cannot read {database}: {error}. Run: hermes doctor") from error

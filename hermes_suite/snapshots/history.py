@@ -20,6 +20,7 @@ from urllib.parse import quote, unquote
 
 from ..core.command import Progress
 from ..core.errors import SuiteError
+from ..core.quoting import identifier
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, Entry
@@ -68,10 +69,6 @@ class Schema(NamedTuple):
             for kind, n, sql in self.objects
             if kind == "table" and n not in left_out and not n.startswith("sqlite_stat")
         }
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def columns_of(db: sqlite3.Connection, table: str) -> list[str]:

@@ -10,12 +10,13 @@ from typing import Any
 
 from ..core.command import Call, Progress
 from ..core.errors import SuiteError
+from ..core.quoting import identifier
 from ..host import agents
 from ..host.history import database_of
 from ..vault import trees
 from ..vault.store import Vault
 from . import history, history_choosing
-from .history import Schema, columns_of, connected, identifier, session_column
+from .history import Schema, columns_of, connected, session_column
 from .planning import EVERY_CONVERSATION, Plan
 from .timeline import Checkpoint
 

@@ -10,7 +10,7 @@ from fnmatch import fnmatch
 from typing import Any
 
 from ..core.errors import SuiteError
-from ..core.files import may_change_unseen
+from ..core.files import may_change_unseen, opened_as_listed
 from ..core.profile import Profile
 from ..core.settings import BrokenConfig
 from ..host import brain
@@ -23,7 +23,6 @@ from .timeline import Checkpoint
 LARGEST_FILE = 50_000_000
 _DEEPEST = 60
 _CACHE = f"scan-{marshal.version}"
-_OPEN = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 # Plain tuples, for speed: (status when read or None, tree entry or None, children or None).
 Node = tuple[Any, Any, Any]
@@ -148,7 +147,7 @@ class Scan:
             return None
         if name := self._written.get(identity_of(found)):
             return FILE, stat.S_IMODE(found.st_mode), found.st_size, name
-        with open(os.open(self._home + path, _OPEN), "rb", buffering=0) as file:  # noqa: PTH123
+        with opened_as_listed(self._home + path) as file:
             content = portable(path, file.readall())
         return FILE, stat.S_IMODE(found.st_mode), len(content), self._vault.put(content)
 

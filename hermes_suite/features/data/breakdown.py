@@ -6,9 +6,9 @@ from typing import Any
 
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
+from ...core.quoting import identifier, literal
 from ...core.words import did_you_mean, listed
 from . import periods, queries
-from .quoting import identifier, literal
 from .reading.report import Column
 from .store import Binding
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core.command import Call, Result
+from ...core.quoting import literals
 from . import queries
-from .quoting import literals
 from .store import Binding
 
 _EXACT_CELLS = 3_000_000  # beyond this, distinct values are estimated

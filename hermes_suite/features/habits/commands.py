@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Yes, command
+from ...core.command import Call, Result, Yes, command, show_summary
 from ...core.errors import UsageError
 from . import views
 
@@ -46,7 +46,7 @@ def show(call: Call, habit: HabitId) -> Result:
     return describing.detail(call.profile, habit)
 
 
-@command(show=views.summary, example='habits add "Use pnpm, not npm."', guarded=True)
+@command(show=show_summary, example='habits add "Use pnpm, not npm."', guarded=True)
 def add(
     call: Call, text: Annotated[str, "What the agent is told."], *, project: Project = ""
 ) -> Result:
@@ -56,7 +56,7 @@ def add(
     return proposing.write(call.profile, None, text, project)
 
 
-@command(show=views.summary, example="habits edit h3f9a1c07 --everywhere", guarded=True)
+@command(show=show_summary, example="habits edit h3f9a1c07 --everywhere", guarded=True)
 def edit(
     call: Call,
     habit: HabitId,
@@ -74,7 +74,7 @@ def edit(
     return proposing.write(call.profile, store.find(call.profile, habit), text, scope)
 
 
-@command(show=views.summary, example="habits forget h3f9a1c07", guarded=True)
+@command(show=show_summary, example="habits forget h3f9a1c07", guarded=True)
 def forget(
     call: Call,
     habit: Annotated[str | None, "A habit's id, or words in it."],
@@ -89,7 +89,7 @@ def forget(
     return forgetting.forget(call, habit or "", conversation, text, yes)
 
 
-@command(show=views.summary, example="habits train", guarded=True)
+@command(show=show_summary, example="habits train", guarded=True)
 def train(
     call: Call,
     *,
@@ -120,7 +120,7 @@ def diff(call: Call, first: VersionName, second: VersionName) -> Result:
     return versions.difference(call.profile, first, second)
 
 
-@command(show=views.summary, example="habits rollback", guarded=True)
+@command(show=show_summary, example="habits rollback", guarded=True)
 def rollback(call: Call, version: VersionName, *, yes: Yes = False) -> Result:
     """Go back to the version before, or to the one named."""
     from .local import versions
@@ -128,7 +128,7 @@ def rollback(call: Call, version: VersionName, *, yes: Yes = False) -> Result:
     return versions.roll_back(call, version, yes)
 
 
-@command(show=views.summary, example="habits export --out adapter.zip", guarded=True)
+@command(show=show_summary, example="habits export --out adapter.zip", guarded=True)
 def export(call: Call, version: VersionName, *, out: Annotated[str, "A new .zip file."]) -> Result:
     """Write an adapter and its examples to a file."""
     from .local import versions
@@ -136,7 +136,7 @@ def export(call: Call, version: VersionName, *, out: Annotated[str, "A new .zip 
     return versions.export(call, version, out)
 
 
-@command(show=views.summary, example="habits mark bad", guarded=True)
+@command(show=show_summary, example="habits mark bad", guarded=True)
 def mark(call: Call, verdict: Annotated[Literal["good", "bad"], "Yours."]) -> Result:
     """Judge the local model's last command. Bad means back to shadow."""
     from .local import routes

@@ -7,10 +7,6 @@ _NONE = "No habits yet. To look for some: hermes suite habits refresh"
 _SCORES = {"habits": "unseen probes", "restraint": "left alone", "knowledge": "general"}
 
 
-def summary(result: Result) -> View:
-    yield result["summary"]
-
-
 def refreshed(result: Result) -> View:
     yield (
         "\n".join(f"{p['id']}: {p['statement']}" for p in result["proposals"]) or "No habit waits."

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from ....core.files import may_change_unseen
+from ....core.files import may_change_unseen, opened_as_listed
 from .globs import split
 from .scope import Scope
 
@@ -17,7 +17,6 @@ LARGEST_COPY = 512_000
 # Above these, and once a scan has read its fill, a file's status stands for its content.
 _LARGEST_IN_A_BOX, _LARGEST_ELSEWHERE, _MOST_READ = 256_000_000, 16_000_000, 1_000_000_000
 _DEEPEST = 100
-_OPEN = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 Known = tuple[int, str]
 """A file's status, folded into a number, and its digest."""
@@ -133,7 +132,7 @@ class Scanner:
 
     def _contents(self, path: str, size: int) -> tuple[bytes | None, str] | None:
         try:
-            with open(os.open(self._root + path, _OPEN), "rb", buffering=0) as file:  # noqa: PTH123
+            with opened_as_listed(self._root + path) as file:
                 if size > LARGEST_COPY:
                     return None, hashlib.file_digest(file, "sha256").hexdigest()[:32]
                 content = file.readall()

@@ -2,8 +2,8 @@
 
 import math
 
+from ....core.quoting import identifier
 from ....core.words import counted
-from ..quoting import identifier
 from ..wording import percent
 from . import health
 from . import tally as tallying

@@ -6,9 +6,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from ....core.errors import SuiteError
+from ....core.quoting import identifier
 from ....core.words import counted, listed
 from .. import spellings
-from ..quoting import identifier
 from ..reading.report import Column
 from ..wording import Remark, coded, figure, percent
 from . import chance

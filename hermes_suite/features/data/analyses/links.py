@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from ....core.quoting import identifier
 from ..datasets import signature
-from ..quoting import identifier
 from ..reading.report import Column
 from ..wording import percent
 from .findings import Finding, Headings, Outcome, counts, percentage

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from ....core.errors import SuiteError
+from ....core.quoting import identifier, literals
 from ....core.words import counted, did_you_mean
 from .. import spellings as finding
-from ..quoting import identifier, literals
 from .findings import Finding, Headings, Outcome, counts
 from .workbench import Workbench
 

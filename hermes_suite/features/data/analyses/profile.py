@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import combinations, islice
 
+from ....core.quoting import identifier
 from ....core.words import counted, listed
-from ..quoting import identifier
 from . import health
 from . import tally as tallying
 from .findings import Finding, Heading, Headings, Outcome, counts

@@ -7,10 +7,10 @@ from datetime import date
 from typing import NamedTuple
 
 from ....core.errors import SuiteError, UsageError
+from ....core.quoting import identifier, literal
 from ....core.words import did_you_mean, listed
 from .. import periods, spellings
 from ..periods import Period
-from ..quoting import identifier, literal
 from ..reading.report import Column
 from ..wording import Remark
 from .findings import Heading

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from ....core.quoting import identifier, literal
 from .. import spellings
-from ..quoting import identifier, literal
 from ..reading.report import Column
 from .keys import repeats
 from .workbench import LARGE, Workbench

@@ -6,8 +6,8 @@ from itertools import combinations, islice
 from typing import Any, NamedTuple
 
 from ....core.errors import SuiteError
+from ....core.quoting import identifier
 from ....core.words import counted, listed
-from ..quoting import identifier
 from ..reading.report import Column
 from ..wording import Remark
 from .findings import Finding, Heading, Headings, Outcome, counts

@@ -5,11 +5,11 @@ from typing import Any
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
+from ....core.quoting import identifier
 from ....core.words import did_you_mean, listed
 from ..engine import metrics, statement, tree
 from ..engine.protocol import QUERYING
 from ..engine.statement import Node
-from ..quoting import identifier
 from ..reading.report import Column, Table
 from ..reading.sql import Connection
 

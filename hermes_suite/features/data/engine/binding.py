@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from ....core.quoting import identifier, literal
 from ....core.words import listed
-from ..quoting import identifier, literal
 from ..reading.report import Column, Table
 from .cache import Entry, Opened
 from .protocol import Merge

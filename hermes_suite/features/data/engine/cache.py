@@ -19,8 +19,8 @@ import duckdb
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.files import locked, private_folder, write_atomically
+from ....core.quoting import literal
 from ..formats import LARGE, Source, format_of, uncompressed
-from ..quoting import literal
 from ..reading.report import Table
 from ..reading.sql import Connection, connect
 from .protocol import Limits, family

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ....core.errors import SuiteError
+from ....core.quoting import identifier
 from ..datasets import likeness
-from ..quoting import identifier
 from ..reading.sql import Connection
 from . import statement, tree
 from .protocol import Metric

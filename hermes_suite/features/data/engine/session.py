@@ -12,9 +12,9 @@ import duckdb
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
+from ....core.quoting import identifier, literal, literals
 from .. import pitfalls
 from ..formats import Source
-from ..quoting import identifier, literal, literals
 from ..reading.report import Table
 from ..reading.sql import Connection, connect, watched
 from . import lineage, metrics, results, statement

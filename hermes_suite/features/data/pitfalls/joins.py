@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ....core.quoting import identifier
 from ....core.words import counted
 from ..engine import statement, tree
 from ..engine.statement import Node
-from ..quoting import identifier
 from ..wording import Remark
 from .probe import Probe
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ....core.quoting import identifier
 from ....core.words import listed
 from .. import spellings
 from ..engine import tree
 from ..engine.statement import operands
-from ..quoting import identifier
 from ..reading.report import Column
 from ..wording import Remark
 from .probe import Probe

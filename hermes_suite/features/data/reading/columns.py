@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....core.errors import SuiteError
+from ....core.quoting import literal
 from ....core.words import counted, listed, shortened
 from ..formats import ReadOptions
 from ..notation import CURRENCY
-from ..quoting import literal
 from . import cells, dates
 from .census import Census, take
 from .numbers import NumberFormat, Numbers, decimal_mark, numbers_in, proven_mark

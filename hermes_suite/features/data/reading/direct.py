@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....core.errors import SuiteError
+from ....core.quoting import identifier, literal
 from ..formats import ReadOptions
-from ..quoting import identifier, literal
 from . import cells, delimited
 from .columns import Cast
 from .report import EMPTY, Table

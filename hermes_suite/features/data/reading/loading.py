@@ -9,8 +9,8 @@ import duckdb
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
+from ....core.quoting import literals
 from ..formats import LARGE, Source, format_of
-from ..quoting import literals
 from . import direct, tables
 from .report import Column, Table
 from .sql import Connection, watched

@@ -10,8 +10,8 @@ from typing import Any
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
+from ....core.quoting import identifier
 from ..formats import ReadOptions
-from ..quoting import identifier
 from .delimited import encoding_of, text_lines
 from .grid import Grid, Row
 

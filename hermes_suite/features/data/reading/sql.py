@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 
 from ....core.command import Progress
-from ..quoting import literal
+from ....core.quoting import literal
 
 Connection = duckdb.DuckDBPyConnection
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
+from ....core.quoting import identifier
 from ....core.words import did_you_mean, listed
 from ..formats import ReadOptions, format_of
-from ..quoting import identifier
 from . import delimited, records, totals, workbook
 from .columns import Cast, Typist
 from .grid import Grid
