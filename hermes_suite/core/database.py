@@ -23,7 +23,8 @@ def transaction(path: Path, migrations: Sequence[Migration]) -> Iterator[sqlite3
                 _migrate(db, path, migrations)
             yield db
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+        # An error of the module's own, such as text that is not UTF-8, has no such name.
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
             patience.ran_out(path)
             raise SuiteError(f"Another program holds {path}. End that, or try again.") from error
         raise SuiteError(

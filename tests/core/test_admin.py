@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hermes_suite.catalog import SUITE
-from hermes_suite.core import jobs, processes
+from hermes_suite.core import database, jobs, processes
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.database import transaction
 from hermes_suite.core.errors import SuiteError
@@ -136,3 +136,12 @@ def test_a_job_that_is_slow_to_start_is_not_started_again(home, monkeypatch):
     for words in (["auto"], ["auto"], ["run", "a1"], ["run", "a2"]):
         jobs.start(Profile(home), "sync", *words)
     assert started == [("sync", "auto"), ("sync", "run", "a1"), ("sync", "run", "a2")]
+
+
+def test_undecodable_text_in_a_database_is_a_clear_error(home):
+    migrations = (("CREATE TABLE t AS SELECT CAST(x'ff' AS TEXT)",),)
+    with (
+        pytest.raises(SuiteError, match="Cannot use"),
+        database.transaction(home / "t.db", migrations) as db,
+    ):
+        db.execute("SELECT * FROM t").fetchall()
