@@ -45,7 +45,7 @@ class RightModel:
 
 @contextmanager
 def attached(model):
-    from hermes_suite.host import models
+    from hermes_suite.host.model import models
 
     models.attach(model)
     try:

@@ -7,9 +7,10 @@ from typing import Any
 
 from .catalog import SUITE
 from .core import jobs
-from .host import models, scheduler
-from .host.home import active_profile
+from .host import scheduler
+from .host.files.profiles import active_profile
 from .host.hooks import Hooks
+from .host.model import models
 from .surfaces import cli, slash
 from .surfaces.tools import agent_tools
 

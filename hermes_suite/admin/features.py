@@ -15,7 +15,7 @@ from ..core.files import private_folder
 from ..core.requirements import require
 from ..core.suite import failed
 from ..core.words import counted
-from ..host.installation import ensure_enabled
+from ..host.files.installation import ensure_enabled
 from . import interface
 
 FeatureName = Annotated[str, "A feature, as `status` lists them."]

@@ -2,7 +2,7 @@
 
 from ..core.command import Call, Result, View, command
 from ..core.errors import SuiteError
-from ..host import installation
+from ..host.files import installation
 
 
 def _show(result: Result) -> View:

@@ -2,10 +2,10 @@
 
 from ..core.command import Call, Caller
 from ..core.suite import Suite
-from .history import conversation_of
-from .home import active_profile
+from .files.profiles import active_profile
 from .internals import loaded
-from .workspace import working_folder
+from .past.history import conversation_of
+from .tools.workspace import working_folder
 
 UNATTENDED = ("cron", "subagent", "curator")
 """Platforms on which no person reads along."""

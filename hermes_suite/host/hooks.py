@@ -23,13 +23,13 @@ from ..core.events import (
 )
 from ..core.profile import Profile
 from ..core.suite import Suite
-from . import agents, guard, sender
 from .calls import UNATTENDED, agent_call, in_background_review
 from .chats import Replacement
-from .history import speaker_of
-from .home import active_profile
-from .model_requests import ModelRequests
-from .streaming import finish_streamed_answer
+from .files.profiles import active_profile
+from .model.model_requests import ModelRequests
+from .model.streaming import finish_streamed_answer
+from .past.history import speaker_of
+from .trust import agents, guard, sender
 
 _QUESTIONS_KEPT = 5
 _CONVERSATIONS_KEPT = 512

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.errors import SuiteError, UsageError
 from ..core.profile import Profile
-from .cron import jobs_in
+from .files.cron import jobs_in
 from .launch import is_cron
 
 Job = dict[str, Any]

@@ -18,7 +18,7 @@ from ..core.errors import SuiteError
 from ..core.files import private_folder, write_atomically
 from ..core.profile import Profile
 from ..core.words import listed
-from ..host import brain
+from ..host.files import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FOLDER, LINK, Change, Entry
@@ -121,14 +121,14 @@ def _for_this_home(
     target = home / change.path
     live = target.read_bytes() if target.is_file() else b""
     if change.path == brain.JOBS:
-        from ..host.cron import with_run_state
+        from ..host.files.cron import with_run_state
 
         content, paused = with_run_state(content, live, pause_changed=cause == SYNC)
         notes += [
             f"Paused, so as not to run unasked: {listed(paused)}. See: hermes cron resume"
         ] * bool(paused)
         return content
-    from ..host.config_restoring import as_it_was, restored
+    from ..host.files.config_restoring import as_it_was, restored
 
     backups = sorted(home.glob(f"{brain.CONFIG}.bak.[0-9]*"), reverse=True)
     earlier = [backup.read_bytes() for backup in backups[:5]]

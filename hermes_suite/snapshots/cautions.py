@@ -6,7 +6,7 @@ from ..core import settings
 from ..core.errors import SuiteError
 from ..core.profile import Profile
 from ..core.words import listed
-from ..host import brain
+from ..host.files import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import Change

@@ -8,7 +8,7 @@ from ..core import inbox
 from ..core.errors import SuiteError
 from ..core.profile import Profile
 from ..core.words import counted, listed, printable
-from ..host import brain
+from ..host.files import brain
 from ..vault import trees
 from ..vault.keys import Damaged
 from ..vault.store import Vault

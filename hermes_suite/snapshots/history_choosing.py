@@ -7,7 +7,7 @@ from typing import Any
 from ..core.errors import SuiteError
 from ..core.profile import Profile
 from ..core.words import counted, moment
-from ..host.history import database_of
+from ..host.past.history import database_of
 from ..vault import trees
 from ..vault.store import Vault
 from . import timeline

@@ -11,8 +11,8 @@ from typing import Any
 from ..core.command import Call, Progress
 from ..core.errors import SuiteError
 from ..core.quoting import identifier
-from ..host import agents
-from ..host.history import database_of
+from ..host.past.history import database_of
+from ..host.trust import agents
 from ..vault import trees
 from ..vault.store import Vault
 from . import history, history_choosing

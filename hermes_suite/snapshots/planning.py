@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..core.errors import SuiteError
 from ..core.profile import Profile
 from ..core.words import listed, moment, shortened
-from ..host import brain
+from ..host.files import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, SKIPPED, Change, Entry
@@ -100,7 +100,7 @@ def plan(vault: Vault, profile: Profile, request: Request, live: str) -> Plan:
 
 def _has_unreadable_config(vault: Vault, changes: Sequence[Change]) -> bool:
     for change in (change for change in changes if change.path == brain.CONFIG):
-        from ..host.config_masking import UNREADABLE
+        from ..host.files.config_masking import UNREADABLE
 
         return describing.content(vault, change.after) == UNREADABLE.encode()
     return False

@@ -8,7 +8,7 @@ from ..core import inbox
 from ..core.command import Call, Result, unconfirmed
 from ..core.errors import SuiteError
 from ..core.words import listed
-from ..host import brain
+from ..host.files import brain
 from ..vault.store import Vault
 from . import describing, timeline
 from .applying import apply

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..core.errors import SuiteError
 from ..core.profile import Profile
 from ..core.words import did_you_mean
-from ..host import brain
+from ..host.files import brain
 from ..vault import trees
 from ..vault.store import Vault
 

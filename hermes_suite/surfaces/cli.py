@@ -15,9 +15,9 @@ from ..core.command import Call, Caller, Result
 from ..core.errors import SuiteError, UsageError
 from ..core.profile import Profile
 from ..core.suite import Suite, failed
-from ..host import agents
-from ..host.guard import ONLY_THE_OWNER
-from ..host.home import active_profile, all_profiles
+from ..host.files.profiles import active_profile, all_profiles
+from ..host.trust import agents
+from ..host.trust.guard import ONLY_THE_OWNER
 from .grammar import HelpWanted, Request, parse
 from .text import WIDTH, is_bare_error, paragraphs, render
 

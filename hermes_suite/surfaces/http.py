@@ -20,10 +20,11 @@ from ..core.feature import Feature
 from ..core.profile import Profile
 from ..core.settings import BrokenConfig
 from ..core.suite import Suite, failed
-from ..host import clients, installation
-from ..host.guard import ONLY_THE_OWNER
-from ..host.home import active_profile, all_profiles
-from ..host.workspace import working_folder
+from ..host.files import installation
+from ..host.files.profiles import active_profile, all_profiles
+from ..host.tools.workspace import working_folder
+from ..host.trust import clients
+from ..host.trust.guard import ONLY_THE_OWNER
 from .arguments import validated
 
 _LARGEST_DOWNLOAD = 100_000_000

@@ -10,10 +10,10 @@ from ..core.command import Call, Caller
 from ..core.errors import SuiteError, UsageError
 from ..core.settings import SECTION
 from ..core.suite import Suite, failed
-from ..host import agents, sender
-from ..host.guard import ONLY_THE_OWNER
-from ..host.home import active_profile, all_profiles
-from ..host.workspace import working_folder
+from ..host.files.profiles import active_profile, all_profiles
+from ..host.tools.workspace import working_folder
+from ..host.trust import agents, sender
+from ..host.trust.guard import ONLY_THE_OWNER
 from .grammar import HelpWanted, parse
 from .text import render
 

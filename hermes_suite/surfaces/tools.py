@@ -10,7 +10,7 @@ from ..core.errors import SuiteError, UsageError
 from ..core.feature import Feature
 from ..core.suite import Suite, failed
 from ..host.calls import agent_call
-from ..host.home import active_profile
+from ..host.files.profiles import active_profile
 from .arguments import validated
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}

@@ -12,7 +12,7 @@ from hermes_suite.core.profile import Profile
 from hermes_suite.features.audit.experiments import protocol, verdicts
 from hermes_suite.features.audit.sandbox.choosing import working_sandbox
 from hermes_suite.features.audit.sandbox.running import NoSandbox
-from hermes_suite.host import models
+from hermes_suite.host.model import models
 
 QUOTE = "The mean of the scores is above 0.5 in every setting."
 

@@ -11,7 +11,7 @@ from hermes_suite.features.audit.asking.budget import Budget
 from hermes_suite.features.audit.experiments.design import Criterion
 from hermes_suite.features.audit.papers.quotes import Quotes
 from hermes_suite.features.audit.trail.replay import Claim, Round
-from hermes_suite.host import models
+from hermes_suite.host.model import models
 
 QUOTE = "The mean after a </think> tag is above 0.5"
 PAGES = [f"We begin. {QUOTE}, as Table 1 shows."]

@@ -9,7 +9,8 @@ import pytest
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Caller
-from hermes_suite.host import calls, sender
+from hermes_suite.host import calls
+from hermes_suite.host.trust import sender
 from hermes_suite.surfaces import slash
 
 A = {"id": "a", "title": "Write a", "files": ["a.txt"], "check": "grep good a.txt"}

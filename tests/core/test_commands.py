@@ -12,8 +12,8 @@ from wcwidth import wcswidth
 
 import hermes_suite
 from hermes_suite.catalog import SUITE
-from hermes_suite.host.sender import OWNERS
-from hermes_suite.host.workspace import SHARED_FOLDERS
+from hermes_suite.host.tools.workspace import SHARED_FOLDERS
+from hermes_suite.host.trust.sender import OWNERS
 from hermes_suite.surfaces import grammar
 from hermes_suite.surfaces.tools import agent_tools
 

@@ -5,8 +5,8 @@ import pytest
 
 from bench.habits import cases, measure_extraction
 from hermes_suite.features.habits.noticing.sightings import ENOUGH, ONCE, sightings
-from hermes_suite.host.past_calls import PastCall
-from hermes_suite.host.past_words import Exchange, own_words
+from hermes_suite.host.past.past_calls import PastCall
+from hermes_suite.host.past.past_words import Exchange, own_words
 
 
 def exchange(message, command):

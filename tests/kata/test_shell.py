@@ -8,7 +8,7 @@ import pytest
 from hermes_suite.features.kata.definition import Step
 from hermes_suite.features.kata.references import Unfillable, literal
 from hermes_suite.features.kata.templates import calls_of, filled
-from hermes_suite.host.tool_traits import Effects
+from hermes_suite.host.tools.tool_traits import Effects
 
 PIECES = [*"'\"\\$`;|&<>()*?[]{}#!~ \n\t=-", "$(echo x)", "a", "é", "{{x}}", "{{", "}}"]
 

@@ -9,7 +9,7 @@ import pytest
 from bench.browser import API, HEADERS, TOKEN, serving
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.script import call, turn
-from hermes_suite.host import agents
+from hermes_suite.host.trust import agents
 
 from .steps import memory, propose_restore
 

@@ -12,8 +12,8 @@ from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.files import locked
 from ...core.words import listed
-from ...host.agents import started_this_process
-from ...host.workspace import ensure_readable
+from ...host.tools.workspace import ensure_readable
+from ...host.trust.agents import started_this_process
 from . import store
 from .papers.links import mentioned
 from .papers.reading import read

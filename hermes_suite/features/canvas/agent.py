@@ -6,7 +6,8 @@ from typing import Any
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
 from ...core.words import printable
-from ...host import sender, terminal
+from ...host.tools import terminal
+from ...host.trust import sender
 from . import delegating, doubts, editing, states, wording
 from .following import Follower, follower_of
 from .plan import Plan, number_of

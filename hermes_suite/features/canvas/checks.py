@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...core.errors import UsageError
-from ...host.effects import real_path
-from ...host.shell import JOINS, PIPES, Words, steps_of, unquoted, words_of
+from ...host.tools.effects import real_path
+from ...host.tools.shell import JOINS, PIPES, Words, steps_of, unquoted, words_of
 
 _LONGEST = 2000
 _CANNOT_FAIL = ("true", ":", "echo", "printf", "pwd", "sleep", "date", "cd")

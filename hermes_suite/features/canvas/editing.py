@@ -9,9 +9,10 @@ from typing import Any
 from ...core.command import Call
 from ...core.errors import SuiteError, UsageError
 from ...core.words import shortened
-from ...host import sender, terminal
-from ...host.effects import real_path
-from ...host.workspace import ensure_readable
+from ...host.tools import terminal
+from ...host.tools.effects import real_path
+from ...host.tools.workspace import ensure_readable
+from ...host.trust import sender
 from . import states
 from .checks import tests_named, valid_check
 from .plan import DROPPED, MOST_BOXES, Box, Plan, Terms, valid_globs, valid_id

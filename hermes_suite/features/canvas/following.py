@@ -8,8 +8,8 @@ from ...core.command import Call
 from ...core.profile import Profile
 from ...core.redaction import redacted
 from ...core.words import printable, shortened
-from ...host import terminal
-from ...host.effects import DELEGATES, evident_writes, only_reads
+from ...host.tools import terminal
+from ...host.tools.effects import DELEGATES, evident_writes, only_reads
 from . import checks, proving, states, wording
 from .plan import Plan
 from .proving import Attempt

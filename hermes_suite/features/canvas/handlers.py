@@ -12,9 +12,9 @@ from ...core.events import (
     TurnEnded,
     TurnStarted,
 )
-from ...host import terminal
-from ...host.effects import evident_writes, is_read_as_trusted, only_reads
-from ...host.history import speaker_of
+from ...host.past.history import speaker_of
+from ...host.tools import terminal
+from ...host.tools.effects import evident_writes, is_read_as_trusted, only_reads
 from .settings import database_of
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from itertools import takewhile
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
 from ...core.words import printable
-from ...host import sender
+from ...host.trust import sender
 from . import doubts, states, wording
 from .plan import Plan, number_of
 from .settings import database_of

@@ -6,7 +6,7 @@ from itertools import chain, islice, pairwise
 from ...core.command import Result
 from ...core.errors import SuiteError
 from ...core.profile import Profile
-from ...host.brain import KINDS
+from ...host.files.brain import KINDS
 from ...snapshots import describing, timeline
 from ...snapshots.selecting import Selection, select
 from ...snapshots.taking import live_tree

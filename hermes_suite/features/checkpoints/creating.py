@@ -6,7 +6,7 @@ from typing import Any
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.words import shortened
-from ...host.history import database_of
+from ...host.past.history import database_of
 from ...snapshots import timeline
 from ...snapshots.taking import opened, take
 from ...vault import trees

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from ...core.command import Call, Result, unconfirmed
 from ...core.errors import SuiteError, UsageError
 from ...core.words import counted, listed
-from ...host.brain import CONFIG
-from ...host.history import database_of
+from ...host.files.brain import CONFIG
+from ...host.past.history import database_of
 from ...snapshots import history, history_choosing, scanning, timeline
 from ...snapshots.selecting import select
 from ...snapshots.taking import live_tree, opened

@@ -7,7 +7,7 @@ from ...core import jobs, patience
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
-from ...host.effects import can_write_under
+from ...host.tools.effects import can_write_under
 from ...snapshots.settings import vault_folder
 from .settings import HISTORY
 

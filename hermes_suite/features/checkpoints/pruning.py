@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ...core.command import Call, Result
-from ...host.history import database_of
+from ...host.past.history import database_of
 from ...snapshots import history, timeline
 from ...snapshots.taking import finish_restore, opened
 from ...snapshots.timeline import Checkpoint

@@ -7,7 +7,7 @@ from threading import Lock
 
 from ...core.profile import Profile
 from ...core.watching import FileEvents
-from ...host import brain
+from ...host.files import brain
 from ...snapshots.settings import vault_folder
 
 

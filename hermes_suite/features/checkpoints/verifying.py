@@ -8,7 +8,7 @@ from ...core.errors import SuiteError
 from ...core.events import VaultDamaged
 from ...core.files import private_folder
 from ...core.words import counted, listed
-from ...host.history import database_of
+from ...host.past.history import database_of
 from ...snapshots import history, scanning, timeline
 from ...snapshots.settings import vault_folder
 from ...snapshots.taking import JOURNAL, opened, take

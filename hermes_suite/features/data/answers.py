@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...core.events import AnswerReady
 from ...core.words import shortened
-from ...host.deliveries import inert
+from ...host.tools.deliveries import inert
 from . import learning
 from .check import footer
 from .check.verdicts import Verdict

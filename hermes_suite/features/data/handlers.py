@@ -10,7 +10,7 @@ from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.events import AnswerReady, ToolRequested, TurnStarted
 from ...core.words import counted
-from ...host.workspace import ensure_readable
+from ...host.tools.workspace import ensure_readable
 from . import sources
 from .formats import COMPRESSIONS, FORMATS, format_of
 from .settings import GUESS

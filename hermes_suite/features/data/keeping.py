@@ -9,7 +9,7 @@ from ...core.command import Call, Caller, Result, unconfirmed
 from ...core.errors import SuiteError
 from ...core.records import Records
 from ...core.words import counted, did_you_mean, listed, printable, shortened
-from ...host.workspace import ensure_readable
+from ...host.tools.workspace import ensure_readable
 from . import analysing, queries, saved
 from .engine.protocol import family
 from .output import files

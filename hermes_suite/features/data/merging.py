@@ -8,7 +8,7 @@ from typing import Any
 from ...core import inbox
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
-from ...host.deliveries import inert
+from ...host.tools.deliveries import inert
 from .store import Binding, Store
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
 from ...core.words import did_you_mean, listed
-from ...host.workspace import ensure_readable
+from ...host.tools.workspace import ensure_readable
 from . import saved, sources
 from .engine import client
 from .engine.protocol import TableRef

@@ -9,8 +9,8 @@ from typing import cast
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.words import printable
-from ...host.model_facts import default_model
-from ...host.workspace import ensure_readable
+from ...host.model.model_facts import default_model
+from ...host.tools.workspace import ensure_readable
 from . import store
 from .asking import ask, completeness
 from .background import later

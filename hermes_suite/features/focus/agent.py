@@ -6,7 +6,8 @@ from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.redaction import redacted
 from ...core.words import shortened
-from ...host import deliveries, sender
+from ...host.tools import deliveries
+from ...host.trust import sender
 from . import following, goals, nudging
 from .planning import planned
 from .queue import items, running

@@ -113,7 +113,8 @@ def queue(call: Call, *, closed: Annotated[bool, "Also list the closed ones."] =
 @command(show=views.item, example="focus show p3")
 def show(call: Call, id: ItemId) -> Result:
     """Show an item, with all that the queue found."""
-    from ...host import chats, sender
+    from ...host import chats
+    from ...host.trust import sender
     from .queue import items
 
     item = items.named(call.profile, id, time.time())
@@ -157,7 +158,8 @@ def report(
     yes: Yes = False,
 ) -> Result:
     """Show where the week went. In a chat, with a picture."""
-    from ...host import deliveries, sender
+    from ...host.tools import deliveries
+    from ...host.trust import sender
     from .report import picture, week
 
     figures = week.sample(call.profile) if sample else week.report(call.profile, time.time(), back)

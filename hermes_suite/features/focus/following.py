@@ -7,7 +7,7 @@ from pathlib import Path
 from ...core.command import Call
 from ...core.profile import Profile
 from ...host import launch
-from ...host.history import speaker_of
+from ...host.past.history import speaker_of
 from . import background, nudging, store
 from .goals import Goal, current
 from .sorting.labels import Source, Verdict

@@ -13,7 +13,8 @@ from ...core.events import (
     TurnStarted,
 )
 from ...core.exchange import Answer
-from ...host import launch, sender
+from ...host import launch
+from ...host.trust import sender
 
 if TYPE_CHECKING:
     from .queue.running import Run
@@ -31,7 +32,7 @@ def at_turn_start(event: TurnStarted) -> str | None:
 
 
 def before_tool(event: ToolRequested) -> str | None:
-    from ...host.effects import named_paths
+    from ...host.tools.effects import named_paths
     from . import following
 
     if run := _run(event.call):

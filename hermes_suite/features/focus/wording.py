@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...core.profile import Profile
-from ...host.locale import language
+from ...host.files.locale import language
 
 Say = Callable[..., str]
 

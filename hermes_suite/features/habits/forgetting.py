@@ -8,7 +8,7 @@ from ...core.command import Call, Result, unconfirmed
 from ...core.errors import SuiteError, UsageError
 from ...core.profile import Profile
 from ...core.words import counted, listed
-from ...host.history import conversation_of
+from ...host.past.history import conversation_of
 from . import learning, proposing, store
 from .habit import agree
 from .local import versions

@@ -126,7 +126,7 @@ def check_trainer(call: Call) -> str:
 
 
 def _learn(call: Call, message: str, likely: bool) -> None:
-    from ...host.past_words import end_of_dialogue
+    from ...host.past.past_words import end_of_dialogue
     from .learning import learn
     from .noticing.sightings import may_hold_one
     from .proposing import update_inbox

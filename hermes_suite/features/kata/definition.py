@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Literal
 
 from ...core.errors import SuiteError
-from ...host.tool_traits import Effect
+from ...host.tools.tool_traits import Effect
 from .extractors import FUNCTIONS
 from .references import BRACES, Reference, references, sole
 

@@ -4,7 +4,7 @@ from itertools import islice
 from typing import Any
 
 from ...core.redaction import MARK, is_secret_name, redacted
-from ...host.tool_traits import value_of
+from ...host.tools.tool_traits import value_of
 from .extractors import as_text
 
 _CHARACTERS, _ITEMS, _DEPTH = 200, 10, 2

@@ -12,7 +12,7 @@ from ruamel.yaml.events import AliasEvent
 from ...core.command import Call, Result, unconfirmed
 from ...core.errors import SuiteError
 from ...core.files import write_atomically
-from ...host.workspace import ensure_readable
+from ...host.tools.workspace import ensure_readable
 from .definition import MOST_CHARACTERS, Kata, validated
 from .judging import effect_of
 from .library import Library, checked_name, editing

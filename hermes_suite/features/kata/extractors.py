@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from ...host.tool_traits import files_hit
+from ...host.tools.tool_traits import files_hit
 
 _LONGEST_PARSED = 20_000
 _GUTTER = re.compile(r"^ *\d+\|", re.MULTILINE)

@@ -130,7 +130,7 @@ def _offers(profile: Profile, *stamps: int) -> list[_Offer]:
 @lru_cache(maxsize=32)
 def _note_schemas(profile: Profile, hour: int) -> None:
     """The history lacks them, and neither a job nor the script loads Hermes."""
-    from ...host.nested_calls import tool_schemas
+    from ...host.tools.nested_calls import tool_schemas
     from .store import Store
 
     Store(profile).note_schemas(tool_schemas())

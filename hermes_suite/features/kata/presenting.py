@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...core.command import Result
-from ...host.tool_traits import RISK, riskiest
+from ...host.tools.tool_traits import RISK, riskiest
 from .definition import Kata, Step, step_id, stored
 from .judging import effect_of
 from .library import Library

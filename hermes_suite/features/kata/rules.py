@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ...core.profile import Profile
-from ...host.tool_traits import Effects
+from ...host.tools.tool_traits import Effects
 from . import settings
 
 
@@ -20,7 +20,7 @@ class Rules(NamedTuple):
 
 
 def rules_of(profile: Profile) -> Rules:
-    from ...host.nested_calls import tool_schemas
+    from ...host.tools.nested_calls import tool_schemas
     from .store import Store
 
     return Rules(

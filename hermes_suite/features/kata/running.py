@@ -7,8 +7,8 @@ from typing import Any
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...core.words import listed, printable, shortened
-from ...host.nested_calls import Dispatcher, marked_if_untrusted, tool_schemas
-from ...host.tool_traits import value_of
+from ...host.tools.nested_calls import Dispatcher, marked_if_untrusted, tool_schemas
+from ...host.tools.tool_traits import value_of
 from .definition import Kata, step_id, stored
 from .excerpts import excerpt, result_excerpt
 from .executor import Made, Outcome, Stop, Tools, execute

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from ...host import shell_words
-from ...host.shell_words import Word, is_interpreter
-from ...host.tool_traits import is_shell
+from ...host.tools import shell_words
+from ...host.tools.shell_words import Word, is_interpreter
+from ...host.tools.tool_traits import is_shell
 from .definition import MOST_ITEMS, Step
 from .extractors import as_text
 from .references import Reference, Scope, Unfillable, parts, sole

@@ -1,7 +1,7 @@
 """Carries out a plan: commits this device's edits, and writes incoming ones as a restore does."""
 
 from ...core.errors import SuiteError
-from ...host import brain
+from ...host.files import brain
 from ...snapshots import taking, timeline
 from ...snapshots.applying import apply
 from ...vault import trees

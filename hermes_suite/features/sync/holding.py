@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from urllib.parse import unquote
 
-from ...host import brain, config_keys
+from ...host.files import brain, config_keys
 from ...snapshots import cautions
 from ...snapshots.describing import content
 from ...vault import trees

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from fnmatch import fnmatch
 from typing import NamedTuple
 
-from ...host import brain
+from ...host.files import brain
 from ...snapshots.describing import content
 from ...vault import trees
 from ...vault.store import Vault

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.command import Result
 from ...core.words import printable
-from ...host import brain
+from ...host.files import brain
 from ...snapshots import describing
 from ...snapshots.lines import change_lines
 from ...vault.trees import FOLDER, Change, Entry

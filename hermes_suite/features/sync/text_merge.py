@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from ...host import brain
+from ...host.files import brain
 
 _MOST_LINES = 20_000
 

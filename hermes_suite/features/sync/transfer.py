@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import SuiteError
-from ...host import config_keys
+from ...host.files import config_keys
 from ...vault import trees
 from ...vault.keys import Damaged
 from ...vault.packs import PACK_NAME

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from ...core import settings
 from ...core.errors import SuiteError
-from ...host import brain, config_keys, cron
+from ...host.files import brain, config_keys, cron
 from ...snapshots.describing import content
 from ...snapshots.scanning import Scan
 from ...snapshots.timeline import Checkpoint

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ....core.errors import SuiteError
 from ....core.words import shortened
-from ....host import models
+from ....host.model import models
 from . import replies
 from .budget import Budget
 from .prompts import INSTRUCTIONS

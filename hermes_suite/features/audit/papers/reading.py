@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ....core.command import Call
 from ....core.errors import SuiteError
 from ....core.words import printable, shortened, sized
-from ....host.workspace import ensure_readable
+from ....host.tools.workspace import ensure_readable
 from . import links
 
 MOST_BYTES = 60_000_000

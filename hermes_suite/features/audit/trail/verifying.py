@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ....core.command import Call, Result
 from ....core.errors import SuiteError
-from ....host.workspace import ensure_readable
+from ....host.tools.workspace import ensure_readable
 from ..experiments.verdicts import decide
 from ..papers.quotes import Quotes
 from . import chain, folder

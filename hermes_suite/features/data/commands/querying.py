@@ -80,7 +80,7 @@ def check(
     question: Annotated[str, "What was asked; its numbers are the asker's own."] = "",
 ) -> Result:
     """Check each number in a text against receipts."""
-    from ....host.workspace import ensure_readable
+    from ....host.tools.workspace import ensure_readable
     from .. import sources
     from ..check import footer, verdicts
     from ..store import Store

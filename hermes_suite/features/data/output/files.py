@@ -11,7 +11,7 @@ from ....core.command import Call, Caller, Result, unconfirmed
 from ....core.errors import SuiteError, UsageError
 from ....core.requirements import require
 from ....core.words import listed
-from ....host import deliveries
+from ....host.tools import deliveries
 from .. import sources
 from ..store import Receipt
 

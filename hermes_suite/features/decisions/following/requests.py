@@ -5,9 +5,9 @@ from functools import partial
 from ....core.command import Call
 from ....core.events import ModelAnswered, ModelRequested, RerouteFailed
 from ....core.exchange import Changes, Request
-from ....host.model_facts import is_chosen_by_hand
-from ....host.model_requests import tells_of_a_switch
-from ....host.models import estimate_tokens
+from ....host.model.model_facts import is_chosen_by_hand
+from ....host.model.model_requests import tells_of_a_switch
+from ....host.model.models import estimate_tokens
 from .. import store
 from ..background import later, run_use
 from ..conversations import Conversation, Turn, conversation

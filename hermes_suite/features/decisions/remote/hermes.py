@@ -7,7 +7,7 @@ from typing import Any
 
 from ....core.errors import SuiteError
 from ....core.profile import Profile
-from ....host import models
+from ....host.model import models
 from .packing import encoded
 
 _INSTRUCTIONS = """\

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ....core.errors import SuiteError
 from ....core.exchange import Request
 from ....core.profile import Profile
-from ....host import model_facts
-from ....host.model_facts import Abilities
-from ....host.models import estimate_tokens
+from ....host.model import model_facts
+from ....host.model.model_facts import Abilities
+from ....host.model.models import estimate_tokens
 from ..local.curves import chance, curve
 from ..local.matching import FOREIGN, is_readable
 from ..local.model import NEEDED, model_of

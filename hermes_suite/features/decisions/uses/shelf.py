@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ....core.profile import Profile
 from ....core.words import printable
-from ....host import skills
+from ....host.files import skills
 from ....similarity.embeddings import REVISION, WIDTH, Embedder
 from .. import store
 

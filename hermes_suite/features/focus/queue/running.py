@@ -10,7 +10,8 @@ from ....core.exchange import Answer
 from ....core.profile import Profile
 from ....core.redaction import redacted
 from ....core.words import shortened
-from ....host import chats, deliveries, effects, scheduler
+from ....host import chats, scheduler
+from ....host.tools import deliveries, effects
 from .. import following, goals, store
 from ..settings import QUEUE_ITEMS, QUEUE_TOKENS
 from ..wording import OVER_BUDGET, Say, speech

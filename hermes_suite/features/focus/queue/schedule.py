@@ -5,7 +5,8 @@ import re
 from ....core.command import Call, Result, unconfirmed
 from ....core.errors import SuiteError, UsageError
 from ....core.profile import Profile
-from ....host import scheduler, sender
+from ....host import scheduler
+from ....host.trust import sender
 from ..settings import QUEUE_ITEMS, QUEUE_TOKENS
 
 MARK = "[hermes-suite focus queue]"

@@ -10,7 +10,7 @@ from ....core.errors import SuiteError, UsageError
 from ....core.files import write_atomically
 from ....core.profile import Profile
 from ....core.requirements import require
-from ....host import deliveries
+from ....host.tools import deliveries
 from .. import store
 
 _LAST_SAVED = "last picture saved"

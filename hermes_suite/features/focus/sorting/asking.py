@@ -8,8 +8,8 @@ from ....core.errors import SuiteError
 from ....core.profile import Profile
 from ....core.redaction import redacted
 from ....core.words import shortened
-from ....host import models
 from ....host.chats import inert
+from ....host.model import models
 from .. import store
 from ..days import midnight
 from ..goals import Goal

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ....core.errors import SuiteError
 from ....core.exchange import Answer, Request, ToolCall
 from ....core.profile import Profile
-from ....host import terminal
-from ....host.shell_words import meaning
+from ....host.tools import terminal
+from ....host.tools.shell_words import meaning
 from ....similarity.words import terms
 from .. import store
 from ..noticing import wording

@@ -13,7 +13,7 @@ from ....core.command import Call, Progress, Result
 from ....core.errors import SuiteError, UsageError
 from ....core.files import locked, private_folder, write_atomically
 from ....core.profile import Profile
-from ....host.past_words import dialogues
+from ....host.past.past_words import dialogues
 from .. import store
 from ..settings import adapter_folder, draft_folder
 from ..store import Known

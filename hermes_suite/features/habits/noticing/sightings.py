@@ -6,9 +6,9 @@ from itertools import product
 from typing import Literal, NamedTuple
 
 from ....core.words import shortened
-from ....host.past_calls import PastCall
-from ....host.past_words import Exchange, was_denied
-from ....host.shell_words import simple_commands
+from ....host.past.past_calls import PastCall
+from ....host.past.past_words import Exchange, was_denied
+from ....host.tools.shell_words import simple_commands
 from ....similarity.words import is_telling, words
 from . import wording
 from .redirects import may_redirect, redirect

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ....core.redaction import redacted
-from ....host.tool_traits import value_of
+from ....host.tools.tool_traits import value_of
 from ..cues import words_of
 from ..definition import Kata, Step
 from ..shapes import shape_of

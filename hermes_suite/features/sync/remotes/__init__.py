@@ -41,7 +41,7 @@ def normalised(url: str, cwd: Path) -> str:
 
 
 def connect(url: str, profile: Profile) -> Remote:
-    from ....host.secrets import secret
+    from ....host.files.secrets import secret
 
     if url.startswith("s3://"):
         from .s3 import Bucket

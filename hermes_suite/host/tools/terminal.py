@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.command import Call
+from ...core.command import Call
+from ..internals import loaded
 from .effects import real_path
-from .internals import loaded
 
 TOOL = "terminal"
 

@@ -3,8 +3,8 @@
 import os
 from datetime import datetime
 
-from ..core import settings
-from ..core.profile import Profile
+from ...core import settings
+from ...core.profile import Profile
 
 
 def local_time(profile: Profile, seconds: float) -> datetime:

@@ -8,9 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core import settings
-from ..core.profile import Profile
-from .internals import loaded
+from ...core import settings
+from ...core.profile import Profile
+from ..internals import loaded
 
 
 class Abilities(NamedTuple):

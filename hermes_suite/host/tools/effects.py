@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..core.command import Call
+from ...core.command import Call
 from . import shell
 
 EDITS = ("write_file", "patch")

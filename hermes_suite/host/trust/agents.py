@@ -4,8 +4,8 @@ import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from ..core.files import locked, private_folder
-from ..core.profile import Profile
+from ...core.files import locked, private_folder
+from ...core.profile import Profile
 
 _held: dict[Path, ExitStack] = {}
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace as Fields
 from typing import Any, Protocol
 from uuid import uuid4
 
-from ..core.exchange import Answer, Changes, Message, OfferedTool, Request, ToolCall, Usage
+from ...core.exchange import Answer, Changes, Message, OfferedTool, Request, ToolCall, Usage
 
 Json = Mapping[str, Any]
 _NOT_TEXT = re.compile("image|audio|video|file|document")

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from ..core.redaction import MARK, redacted
-from ..core.settings import PLUGIN_ID, edited
+from ...core.redaction import MARK, redacted
+from ...core.settings import PLUGIN_ID, edited
 from .config_masking import COMMENT, KeyPath, Scalar, parsed, without_secrets
 
 _ADDRESSES = ("provider", "base_url", "url", "endpoint", "host")

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core import settings
-from ..core.profile import Profile
+from ...core import settings
+from ...core.profile import Profile
 
 _NOT_SEARCHED = ("venv", "node_modules", "site-packages", "__pycache__")
 _PARTS_OF_A_SKILL = ("references", "templates", "assets", "scripts")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ..core.profile import Profile
+from ...core.profile import Profile
 from . import agents
 
 if TYPE_CHECKING:

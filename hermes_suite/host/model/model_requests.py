@@ -7,14 +7,14 @@ from contextlib import suppress
 from traceback import walk_stack
 from typing import TYPE_CHECKING, Any
 
-from ..core import failures
-from ..core.command import Call
-from ..core.errors import SuiteError
-from ..core.events import ModelAnswered, ModelRequested, RerouteFailed
-from ..core.exchange import Answer, Changes, Request, Usage
-from ..core.suite import Suite
-from .calls import UNATTENDED, agent_call, in_background_review
-from .home import active_profile
+from ...core import failures
+from ...core.command import Call
+from ...core.errors import SuiteError
+from ...core.events import ModelAnswered, ModelRequested, RerouteFailed
+from ...core.exchange import Answer, Changes, Request, Usage
+from ...core.suite import Suite
+from ..calls import UNATTENDED, agent_call, in_background_review
+from ..files.profiles import active_profile
 
 if TYPE_CHECKING:
     from .wire import Wire

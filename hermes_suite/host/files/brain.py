@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ..core import records
-from ..core.errors import SuiteError
-from ..core.files import locked
-from ..core.settings import PLUGIN_ID
+from ...core import records
+from ...core.errors import SuiteError
+from ...core.files import locked
+from ...core.settings import PLUGIN_ID
 
 CONFIG, JOBS = "config.yaml", "cron/jobs.json"
 RECORDS = f"plugin-data/{PLUGIN_ID}/{records.FOLDER}"

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..core.errors import SuiteError
-from ..core.profile import Profile
+from ...core.errors import SuiteError
+from ...core.profile import Profile
+from ..tools.tool_traits import failure_in
 from .history import conversation_of, database_of, read_only
-from .tool_traits import failure_in
 
 MOST_CALLS, _MOST_CHARACTERS = 250_000, 400_000_000
 _SESSIONS = """

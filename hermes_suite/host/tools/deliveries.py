@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from ..core.files import private_folder
-from ..core.profile import Profile
+from ...core.files import private_folder
+from ...core.profile import Profile
 
 
 def folder(profile: Profile) -> Path:

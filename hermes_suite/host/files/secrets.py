@@ -2,7 +2,7 @@
 
 import os
 
-from ..core.profile import Profile
+from ...core.profile import Profile
 
 
 def secret(profile: Profile, name: str) -> str:

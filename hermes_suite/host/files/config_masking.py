@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
-from ..core.redaction import MARK, is_secret_name, redacted
+from ...core.redaction import MARK, is_secret_name, redacted
 
 KeyPath = tuple[str | int, ...]
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
-from ..core.profile import Profile
+from ...core.profile import Profile
 
 # A compression, a branch and a subagent each continue their parent under a new session id.
 _LINEAGE = """

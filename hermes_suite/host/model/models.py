@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from ..core import settings
-from ..core.errors import SuiteError
-from ..core.redaction import redacted
-from ..core.words import shortened
-from .home import active_profile
+from ...core import settings
+from ...core.errors import SuiteError
+from ...core.redaction import redacted
+from ...core.words import shortened
+from ..files.profiles import active_profile
 
 _context: Any = None
 """Hermes picks the model on each call, from the active profile, so one serves them all."""

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from ..core.command import Call, Caller
-from ..core.errors import SuiteError
-from ..core.settings import Setting
+from ...core.command import Call, Caller
+from ...core.errors import SuiteError
+from ...core.settings import Setting
+from ..internals import loaded
 from . import terminal
-from .internals import loaded
 
 SHARED_FOLDERS: Setting[tuple[str, ...]] = Setting(
     "shared_folders", (), "Folders that the agent may read while its terminal is a sandbox."

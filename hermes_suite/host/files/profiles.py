@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from ..core.profile import Profile
-from .internals import loaded
+from ...core.profile import Profile
+from ..internals import loaded
 
 
 def active_profile() -> Profile:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..core.redaction import MARK
-from ..core.settings import PLUGIN_ID, edited
+from ...core.redaction import MARK
+from ...core.settings import PLUGIN_ID, edited
 
 Keys = tuple[str, ...]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.command import Call
-from ..core.settings import PLUGIN_ID
-from .effects import EDITS, named_paths
+from ...core.command import Call
+from ...core.settings import PLUGIN_ID
+from ..tools.effects import EDITS, named_paths
 
 ONLY_THE_OWNER = (
     "Only the owner can do that, in their own terminal or with /suite. "

@@ -4,10 +4,10 @@ import re
 from contextvars import ContextVar
 from typing import Any
 
-from ..core.command import Caller
-from ..core.profile import Profile
-from ..core.settings import Setting
-from .internals import loaded
+from ...core.command import Caller
+from ...core.profile import Profile
+from ...core.settings import Setting
+from ..internals import loaded
 
 OWNERS: Setting[tuple[str, ...]] = Setting(
     "owners", (), "Chat accounts, as platform:user_id, whose direct messages count as the owner's."

@@ -11,10 +11,10 @@ from traceback import walk_stack
 from types import FrameType
 from typing import Any
 
-from ..core.command import Call
-from ..core.errors import SuiteError
+from ...core.command import Call
+from ...core.errors import SuiteError
+from ..internals import loaded
 from .effects import EDITS, named_paths
-from .internals import loaded
 from .tool_traits import Effects
 
 _SCOPE = ("enabled_tools", "enabled_toolsets", "disabled_toolsets")

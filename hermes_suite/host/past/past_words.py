@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..core.errors import SuiteError
-from ..core.profile import Profile
+from ...core.errors import SuiteError
+from ...core.profile import Profile
+from ..tools.tool_traits import failure_in, shell_command
+from ..trust.sender import OWNERS
 from .history import conversation_of, database_of, read_only
 from .past_calls import PastCall, calls_in
-from .sender import OWNERS
-from .tool_traits import failure_in, shell_command
 
 MOST_SESSIONS = 20_000
 # In these, a program writes the messages.

@@ -1,0 +1,1 @@
+"""The files of a Hermes home: its profiles, brain, config, cron jobs and skills."""

@@ -1,0 +1,1 @@
+"""What Hermes recorded of earlier conversations, read only through SQLite."""

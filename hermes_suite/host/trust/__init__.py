@@ -1,0 +1,1 @@
+"""Who is asking: the owner, an agent or a guest."""
