@@ -15,6 +15,7 @@ from . import (
     checkpoints,
     claims,
     decisions,
+    everything,
     focus,
     habits,
     host,
@@ -58,6 +59,7 @@ ALONE = {
     "habits": _habits,
     "training": lambda options: habits.measure_training(os.environ["TRAINER_PYTHON"]),
     "decisions": lambda options: decisions.measure(options.cases),
+    "everything": lambda options: everything.measure(options.part, options.size, options.rounds),
     "ui": lambda options: ui.measure(),
 }
 WITH_CASES = {
@@ -73,6 +75,8 @@ parser.add_argument("names", nargs="*", help=f"of {', '.join(ALONE | WITH_CASES)
 parser.add_argument("--rows", type=int, default=10_000_000, help="rows in the large CSV file")
 parser.add_argument("--rounds", type=int, default=3, help="rounds to take the median of")
 parser.add_argument("--cases", type=Path, help="a folder that holds the labelled cases")
+parser.add_argument("--part", action="append", choices=everything.PARTS, help="of `everything`")
+parser.add_argument("--size", action="append", choices=everything.SCALES, help="of `everything`")
 parser.add_argument("--verbose", action="store_true", help="print each case that goes wrong")
 given = parser.parse_args()
 possible = ALONE | WITH_CASES if given.cases else ALONE

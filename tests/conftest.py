@@ -1,8 +1,11 @@
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -68,6 +71,19 @@ def typed(capsys):
 @pytest.fixture
 def suite(typed):
     return lambda *words: json.loads(typed(*words, "--json")[0])
+
+
+@pytest.fixture
+def manual():
+    """The words of each `hermes suite` line on a page, in order."""
+
+    def manual(page):
+        text = (Path(__file__).parents[1] / page).read_text("utf-8").replace("\\\n", "")
+        lines = re.findall(r"(?m)^hermes suite (.*)", text)
+        assert lines
+        return [shlex.split(line, comments=True) for line in lines]
+
+    return manual
 
 
 @pytest.fixture

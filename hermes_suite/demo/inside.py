@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 
-def _loopback_only(event: str, arguments: tuple[Any, ...]) -> None:
+def loopback_only(event: str, arguments: tuple[Any, ...]) -> None:
     """An audit hook, for code that ignores the proxy variables."""
     if event in ("socket.getaddrinfo", "socket.gethostbyname"):
         host = arguments[0]
@@ -71,7 +71,7 @@ def _converse(job: dict[str, Any]) -> None:
 
 
 def main() -> None:
-    sys.addaudithook(_loopback_only)
+    sys.addaudithook(loopback_only)
     if sys.argv[1:] == ["--converse"]:
         _converse(json.load(sys.stdin))
         return

@@ -1,17 +1,12 @@
 """Declares the decisions feature."""
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
-
 from ...core import events
 from ...core.command import Call
 from ...core.feature import Feature
+from ...core.lazy import on_first_use
 from . import commands, settings
 
-
-def _on_first_use(module: str, function: str) -> Callable[[Any], Any]:
-    return lambda given: getattr(import_module(f".{module}", __package__), function)(given)
+_from = on_first_use(__package__)
 
 
 def _check_backend(call: Call) -> str:
@@ -35,15 +30,15 @@ DECISIONS = Feature(
     ),
     settings=settings.ALL,
     handlers={
-        events.TurnStarted: _on_first_use("following.turns", "started"),
-        events.ModelRequested: _on_first_use("following.requests", "requested"),
-        events.ModelAnswered: _on_first_use("following.requests", "answered"),
-        events.RerouteFailed: _on_first_use("following.requests", "failed"),
-        events.ToolRequested: _on_first_use("following.steps", "requested"),
-        events.ToolReturned: _on_first_use("following.results", "returned"),
-        events.ToolFinished: _on_first_use("following.steps", "finished"),
+        events.TurnStarted: _from("following.turns.started"),
+        events.ModelRequested: _from("following.requests.requested"),
+        events.ModelAnswered: _from("following.requests.answered"),
+        events.RerouteFailed: _from("following.requests.failed"),
+        events.ToolRequested: _from("following.steps.requested"),
+        events.ToolReturned: _from("following.results.returned"),
+        events.ToolFinished: _from("following.steps.finished"),
     },
-    checks={"model": _on_first_use("local.model", "check"), "back end": _check_backend},
-    status=_on_first_use("reporting", "status"),
-    setup=_on_first_use("local.model", "setup"),
+    checks={"model": _from("local.model.check"), "back end": _check_backend},
+    status=_from("reporting.status"),
+    setup=_from("local.model.setup"),
 )
