@@ -50,10 +50,7 @@ class Embedder:
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
             self._tokenizer = Tokenizer.from_file(str(vocabulary))
         except Exception as error:  # neither library has a kind of its own
-            raise SuiteError(
-                f"The model in {vocabulary.parent} is damaged. Fetch it again with: "
-                "hermes suite on decisions"
-            ) from error
+            raise SuiteError(f"The model in {vocabulary.parent} is damaged.") from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
 

@@ -24,7 +24,7 @@ def log(call: Call, use: str, last: int) -> Result:
 
 
 def report(call: Call, days: int) -> Result:
-    from ...similarity import embeddings
+    from .local.model import MODEL
 
     _catch_up()
     since = max(0, time.time() - min(days, 10**5) * 86400)
@@ -45,7 +45,7 @@ def report(call: Call, days: int) -> Result:
         "private": settings.is_private(call.profile),
         "sent": _sent(call, since),
         "cheap_models": list(call.profile.get(settings.CHEAP_MODELS)),
-        "model_ready": embeddings.is_present(call.profile.get(settings.MODEL_FOLDER)),
+        "model_ready": MODEL.is_present(call.profile),
     }
 
 
