@@ -91,6 +91,9 @@ def _attempt(check: Callable[[Call], str], call: Call) -> tuple[bool, str]:
         return True, check(call)
     except (SuiteError, OSError) as error:
         return False, failed(error)["error"]
+    except Exception as error:  # the other checks matter most just then
+        failures.record(call.profile, "a check", error)
+        return False, f"Internal error ({error!r}). Update the plugin, or report it."
 
 
 def _check_settings(call: Call) -> str:

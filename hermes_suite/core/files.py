@@ -1,15 +1,17 @@
 """Owner-only folders, all-or-nothing writes and locks that hold across processes."""
 
+import errno
 import math
 import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
 
 _AS_LISTED = os.O_RDONLY | sum(getattr(os, f, 0) for f in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_PAUSES = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 
 def private_folder(path: Path) -> Path:
@@ -29,10 +31,20 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def replace(source: Path, target: Path) -> None:
+    """Windows refuses while either file is open, as it briefly is in any reader or scanner."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def sync_folder(path: Path) -> None:
@@ -41,6 +53,9 @@ def sync_folder(path: Path) -> None:
         descriptor = os.open(path, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # nor have some network drives
+                raise
         finally:
             os.close(descriptor)
 
@@ -63,13 +78,17 @@ def locked(path: Path, seconds: float | None = None) -> Iterator[bool]:
 
     Yields whether it was taken within `seconds`: always true without them.
     """
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    descriptor, taken = os.open(path, os.O_RDWR | os.O_CREAT, 0o600), False
     try:
         deadline = time.monotonic() + (math.inf if seconds is None else seconds)
         while not (taken := _try_lock(descriptor)) and time.monotonic() < deadline:
             time.sleep(0.005)
         yield taken
     finally:
+        if sys.platform == "win32" and taken:  # closing frees it too, but not at once
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
         os.close(descriptor)
 
 

@@ -37,6 +37,7 @@ def start(
     """Returns the job's number. The feature's function gets `arguments` after its `Call`."""
     from .processes import detach
 
+    _note_crashes(profile)
     with state.transaction(profile) as db:
         db.execute("BEGIN IMMEDIATE")
         row = feature, name, time.time()
@@ -108,14 +109,18 @@ def run(profile: Profile, number: int, work: Callable[[Progress], str]) -> None:
 
 def latest(profile: Profile) -> list[dict[str, Any]]:
     """Newest first."""
+    _note_crashes(profile)
+    return [dict(row) for row in state.select(profile, "SELECT * FROM jobs ORDER BY id DESC")]
+
+
+def _note_crashes(profile: Profile) -> None:
     for row in state.select(profile, "SELECT * FROM jobs WHERE state IN ('starting', 'running')"):
-        if row["state"] == "running" or time.time() - row["at"] > _START_SECONDS:
+        if row["state"] == "running" or abs(time.time() - row["at"]) > _START_SECONDS:
             with locked(_lock(profile, row["id"]), 0) as abandoned:
                 if abandoned:
                     _end(profile, row["id"], "crashed")
                     with suppress(OSError):
                         _lock(profile, row["id"]).unlink()
-    return [dict(row) for row in state.select(profile, "SELECT * FROM jobs ORDER BY id DESC")]
 
 
 def cancel(profile: Profile, number: int) -> None:

@@ -50,7 +50,7 @@ class Records(NamedTuple):
         self._path(profile, name).unlink(missing_ok=True)
 
     def _stored(self, profile: Profile, name: str) -> tuple[int, dict[str, Any] | None]:
-        with suppress(FileNotFoundError, ValueError):
+        with suppress(FileNotFoundError, ValueError, RecursionError):
             match json.loads(self._path(profile, name).read_bytes()):
                 case {"format": int(version), "record": dict(record)}:
                     return version, record

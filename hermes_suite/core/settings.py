@@ -1,7 +1,8 @@
 """The suite's part of a profile's config.yaml: `plugins.entries.hermes-suite.settings`."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
@@ -46,7 +47,7 @@ class Setting(Generic[Value]):
             if text in _BOOLEANS:
                 return _BOOLEANS[text]
             wanted = "true or false"
-        elif text.isdecimal() and int(text) > 0:
+        elif text.isdecimal() and len(text) < 19 and int(text) > 0:
             return int(text)
         else:
             wanted = "a whole number above 0"
@@ -55,19 +56,19 @@ class Setting(Generic[Value]):
     def write(self, config: Path, value: Value) -> None:
         """Change one value and keep the rest of the file, comments included."""
         config = config.resolve()  # dotfile managers link config.yaml from elsewhere
-        parse(config)
+        section(config, *SECTION)
 
-        def change(section: Any) -> None:
+        def change(place: Any) -> None:
             for name in SECTION:
-                if section.get(name) is None:
-                    section[name] = {}
-                section = section[name]
-            section[self.key] = value
+                if not place.get(name):
+                    place[name] = {}
+                place = place[name]
+            place[self.key] = value
 
         mode = config.stat().st_mode & 0o777 if config.exists() else 0o600
-        write_atomically(
-            config, edited(_content(config).decode("utf-8-sig"), change).encode(), mode
-        )
+        with _as_yaml(config):
+            text = edited(_content(config).decode("utf-8-sig"), change)
+        write_atomically(config, text.encode(), mode)
 
 
 def edited(text: str, change: Callable[[Any], None]) -> str:
@@ -96,7 +97,10 @@ def parse(config: Path) -> Mapping[str, Any]:
 
 
 def section(config: Path, *names: str) -> Mapping[str, Any]:
-    found = parse(config)
+    return _within(parse(config), config, names)
+
+
+def _within(found: Mapping[str, Any], config: Path, names: tuple[str, ...]) -> Mapping[str, Any]:
     for name in names:
         found = found.get(name) or {}
         if not isinstance(found, Mapping):
@@ -106,7 +110,8 @@ def section(config: Path, *names: str) -> Mapping[str, Any]:
 
 def _stored(config: Path) -> Mapping[str, Any]:
     # Most files hold no settings of ours, and parsing one takes longer than most commands.
-    return section(config, *SECTION) if b"entries" in _content(config) else {}
+    content = _content(config)
+    return _within(_parse(config, content), config, SECTION) if b"entries" in content else {}
 
 
 def _content(config: Path) -> bytes:
@@ -119,16 +124,21 @@ def _content(config: Path) -> bytes:
 @lru_cache(maxsize=16)
 def _parse(config: Path, content: bytes) -> Mapping[str, Any]:
     from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
 
     yaml = YAML(typ="safe")
     yaml.allow_duplicate_keys = True
-    try:
+    with _as_yaml(config):
         document = yaml.load(content) or {}
-    except (YAMLError, ValueError) as error:  # such as a date in month 13
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}" if mark else ""
-        raise BrokenConfig(f"{config} is not valid YAML{where}. Correct it there.") from error
     if not isinstance(document, Mapping):
         raise BrokenConfig(f"{config} must hold keys and values. Correct it there.")
     return cast("Mapping[str, Any]", document)
+
+
+@contextmanager
+def _as_yaml(config: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the library lets many kinds out, as for a date in month 13
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 1}" if mark else ""
+        raise BrokenConfig(f"{config} is not valid YAML{where}. Correct it there.") from error

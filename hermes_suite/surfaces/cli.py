@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.command import Call, Caller, Result
-from ..core.errors import SuiteError, UsageError
+from ..core.errors import SuiteError
 from ..core.profile import Profile
 from ..core.suite import Suite, failed
 from ..host.files.profiles import active_profile, all_profiles
@@ -26,6 +26,16 @@ _WORST_FIRST = ("error", "partial", "pending", "ok")
 
 def run(suite: Suite, program: str, words: Sequence[str]) -> int:
     """Print the outcome and return the exit code."""
+    try:
+        code = _run(suite, program, words)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`; Python would fail once more when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return code
+
+
+def _run(suite: Suite, program: str, words: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     command, as_json = None, "--json" in words
@@ -43,7 +53,7 @@ def run(suite: Suite, program: str, words: Sequence[str]) -> int:
     except HelpWanted as wanted:
         print(wanted)
         return 0
-    except UsageError as error:
+    except (SuiteError, OSError) as error:
         result = failed(error)
     except KeyboardInterrupt:
         result = {"status": "error", "error": "Interrupted."}
@@ -74,6 +84,13 @@ def _keep_showing(suite: Suite, request: Request) -> int:
     return 0
 
 
+def _working_folder() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError as error:
+        raise SuiteError("The current folder has been deleted. Change to another.") from error
+
+
 def _width() -> int:
     return max(40, os.get_terminal_size().columns) if sys.stdout.isatty() else WIDTH
 
@@ -92,7 +109,7 @@ def _execute(suite: Suite, request: Request, profile: Profile) -> Result:
                 raise SuiteError("Nothing was changed.")
             return True
 
-        call = Call(suite, profile, Path.cwd(), Caller.OWNER, progress=bar.update, ask=ask)
+        call = Call(suite, profile, _working_folder(), Caller.OWNER, progress=bar.update, ask=ask)
         return suite.run(request.feature, request.command, call, request.arguments)
 
 

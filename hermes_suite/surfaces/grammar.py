@@ -31,7 +31,8 @@ class _Parser(argparse.ArgumentParser):
         raise HelpWanted(self.format_help().rstrip())
 
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message[0].upper()}{message[1:]}. See: {self.prog} --help")
+        hint = " Put a text in quotation marks." * message.startswith("unrecognized")
+        raise UsageError(f"{message[0].upper()}{message[1:]}.{hint} See: {self.prog} --help")
 
 
 def parse(suite: Suite, program: str, words: Sequence[str]) -> Request:

@@ -4,13 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from hermes_suite.admin.features import doctor
 from hermes_suite.catalog import SUITE
-from hermes_suite.core import database, jobs, processes
+from hermes_suite.core import database, jobs, processes, state
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.database import transaction
 from hermes_suite.core.errors import SuiteError
 from hermes_suite.core.events import TurnStarted
 from hermes_suite.core.feature import Feature
+from hermes_suite.core.files import write_atomically
 from hermes_suite.core.profile import Profile
 
 CONFIG = """\
@@ -89,9 +91,9 @@ def test_doctor_names_each_fix(suite, settings, home, sales):
     assert "data_seconds is 'soon'" in failures(suite("doctor"))["settings"]
     settings()
     suite("data", "query", sales, "FROM t")
-    state = Profile(home).state
-    (state / "data.db").write_bytes(b"not a database" * 100)
-    state.chmod(0o755)
+    folder = Profile(home).state
+    (folder / "data.db").write_bytes(b"not a database" * 100)
+    folder.chmod(0o755)
     found = failures(suite("doctor"))
     assert "Move it aside" in found["data receipts"]
     assert "chmod 700" in found["state folder"]
@@ -145,3 +147,37 @@ def test_undecodable_text_in_a_database_is_a_clear_error(home):
         database.transaction(home / "t.db", migrations) as db,
     ):
         db.execute("SELECT * FROM t").fetchall()
+
+
+def test_a_killed_job_is_noted_when_the_next_one_starts(home, monkeypatch):
+    monkeypatch.setattr(processes, "detach", lambda *words: None)
+    profile = Profile(home)
+    jobs.start(profile, "sync", "auto")
+    with state.transaction(profile) as db:
+        db.execute("UPDATE jobs SET state = 'running'")
+    jobs.start(profile, "sync", "auto")
+    assert [row["state"] for row in state.select(profile, "SELECT * FROM jobs")] == [
+        "crashed",
+        "starting",
+    ]
+
+
+def test_a_check_that_breaks_hides_no_other(settings, home):
+    settings()
+    broken = Feature("broken", "", True, checks={"a": lambda call: 1 / 0, "b": lambda call: "fine"})
+    call = Call(SUITE._replace(features=(broken,)), Profile(home), home, Caller.OWNER)
+    assert list(failures(doctor(call, {}))) == ["broken a"]
+
+
+def test_a_write_waits_for_a_reader_on_windows(home, monkeypatch):
+    refusals, replace = [PermissionError()] * 2, Path.replace
+
+    def held_open(source, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", held_open)
+    monkeypatch.setattr("sys.platform", "win32")
+    write_atomically(home / "a", b"new")
+    assert (home / "a").read_bytes() == b"new"

@@ -33,7 +33,9 @@ def test_help_fits_80_columns_and_its_example_parses(typed, path):
 
 def test_every_command_in_the_docs_parses():
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    lines = [m for page in pages for m in re.findall(r"(?m)^hermes suite (.*)", page.read_text())]
+    lines = [
+        m for page in pages for m in re.findall(r"(?m)^hermes suite (.*)", page.read_text("utf-8"))
+    ]
     assert len(lines) > 5
     for line in lines:
         grammar.parse(SUITE, "hermes suite", shlex.split(line, comments=True))
@@ -145,3 +147,15 @@ def test_the_manifest_and_the_package_say_what_the_code_does():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     needed = {spec for feature in SUITE.features for spec in feature.requires.values()}
     assert needed <= {spec.partition(";")[0] for spec in project["dependencies"]}
+
+
+def test_a_reader_that_stops_early_gets_no_traceback():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, ROOT, "status"], **pipes) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_a_deleted_working_folder_is_named(suite):
+    Path.cwd().rmdir()
+    assert "folder has been deleted" in suite("status")["error"]
