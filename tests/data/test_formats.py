@@ -13,14 +13,16 @@ import zipfile
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
+from types import SimpleNamespace
 
 import duckdb
 import openpyxl
 import pytest
 import xlwt
-from odf import opendocument, table, text
+from odf import number, opendocument, style, table, text
 
 from hermes_suite.core.zstd import zstd
+from hermes_suite.features.data import sources
 
 pytestmark = pytest.mark.usefixtures("shared_home")
 
@@ -258,3 +260,55 @@ def test_a_random_table_saved_in_a_random_way_reads_back(rows, write, seed):
     encoding = pick.choice(["utf-8", "utf-8-sig", "utf-16", *["cp1252"] * ("−" not in negative)])
     expected = [[code, name, str(day), float(amount)] for code, name, day, amount in data]
     assert rows(write("a.csv", out.getvalue(), encoding), "FROM t") == expected
+
+
+def test_a_workbooks_codes_keep_the_zeros_that_it_shows(rows):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("Staff")
+    forms = {"AA": "00000", "AB": "000\\-00\\-0000", "AC": "0%", "AD": "00", "AE": "#,##0.00"}
+    for column in forms:
+        sheet[f"{column}2"] = f"in {column}"
+    for line, values in {3: (1067, 12345678, 0.12, 7, 1.5), 4: (803310, 5, 1, 12, 1000)}.items():
+        for (column, form), value in zip(forms.items(), values, strict=True):
+            sheet[f"{column}{line}"] = value
+            sheet[f"{column}{line}"].number_format = form
+    book.save("a.xlsx")
+    assert rows("a.xlsx", "FROM t") == [
+        ["01067", "012-34-5678", 0.12, 7, 1.5],
+        ["803310", "000-00-0005", 1, 12, 1000],
+    ]
+
+
+def test_so_do_those_of_an_ods_workbook(rows):
+    ods("a.ods", {"Towns": [["zip", "n"], [1067, 5], [80331, 6]]})
+    book = opendocument.load("a.ods")
+    book.styles.addElement(digits := number.NumberStyle(name="N5"))
+    digits.addElement(number.Number(decimalplaces=0, minintegerdigits=5))
+    book.automaticstyles.addElement(
+        style.Style(name="ce1", family="table-cell", datastylename="N5")
+    )
+    (sheet,) = book.getElementsByType(table.Table)
+    sheet.insertBefore(table.TableColumn(defaultcellstylename="ce1"), sheet.firstChild)
+    book.save("a.ods")
+    assert rows("a.ods", "FROM t") == [["01067", 5], ["80331", 6]]
+
+
+def test_a_formulas_error_is_not_taken_for_an_empty_cell_in_silence(suite):
+    xlsx("a.xlsx", {"Data": [["shop", "n"], ["A", 2], ["B", "#DIV/0!"], ["C", 3], ["D", "#REF!"]]})
+    result = suite("data", "query", "a.xlsx", "SELECT sum(n) FROM t")
+    assert result["rows"] == [[5]]
+    assert "2 values read as empty (#DIV/0!, #REF!)" in result["notes"][0]
+
+
+@pytest.mark.parametrize(("save", "name"), [(xlsx, "a.ods"), (ods, "a.xlsx"), (xlsx, "a.xls")])
+def test_a_workbook_under_another_ending(rows, save, name):
+    save(name, {"Data": [NAMES, *ROWS]})
+    assert rows(name, SUMMARY) == [["01067", "2024-03-20", "1.534"]]
+
+
+def test_on_windows_a_path_may_be_written_as_git_bash_does(monkeypatch):
+    monkeypatch.setattr(sources, "sys", SimpleNamespace(platform="win32"))
+    call = SimpleNamespace(cwd=Path())
+    for typed in ("/c/Users/a.csv", "/cygdrive/c/Users/a.csv"):
+        assert sources.absolute(call, typed) == Path("C:/Users/a.csv")
+    assert sources.absolute(call, "/code/a.csv") == Path("/code/a.csv")

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 
+import psutil
 import pytest
 
 from hermes_suite.core.profile import Profile
@@ -175,3 +176,11 @@ def test_receipts_of_the_first_format_still_serve(data, sales, home, tmp_path):
     assert data("export", "q1", "--out", "a.csv")["row_count"] == 2
     assert data("report", "--receipts", "q1", "--out", "a.html")["receipts"] == ["q1"]
     assert [r["receipt"] for r in data("receipts", "--before", "q2")["receipts"]] == ["q1"]
+
+
+def test_no_worker_keeps_a_forgotten_copy_open(data, sales, home):
+    data("query", sales, "FROM t")
+    children = psutil.Process().children()
+    (worker,) = (one for one in children if str(home) in str(one.open_files()))
+    data("forget", sales, "--yes")
+    assert not worker.is_running()

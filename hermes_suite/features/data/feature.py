@@ -2,8 +2,12 @@
 
 from ...core.events import AnswerReady, ToolRequested, TurnStarted
 from ...core.feature import Feature
+from ...core.inbox import Approvals
+from ...core.lazy import on_first_use
 from ...core.requirements import ZSTD
-from . import commands, handlers, health, merging, settings
+from . import commands, settings
+
+_from = on_first_use(__package__)
 
 DATA = Feature(
     name="data",
@@ -15,17 +19,17 @@ DATA = Feature(
         *(settings.LEARN, settings.LEARN_SQL, settings.GUESS),
     ),
     handlers={
-        TurnStarted: handlers.offer_named_files,
-        ToolRequested: handlers.steer_away_from_reading,
-        AnswerReady: handlers.check_answer,
+        TurnStarted: _from("handlers.offer_named_files"),
+        ToolRequested: _from("handlers.steer_away_from_reading"),
+        AnswerReady: _from("handlers.check_answer"),
     },
     checks={
-        "receipts": health.check_receipts,
-        "engine": health.check_engine,
-        "output": health.check_output,
+        "receipts": _from("health.check_receipts"),
+        "engine": _from("health.check_engine"),
+        "output": _from("health.check_output"),
     },
-    approvals=merging.APPROVALS,
-    status=health.status,
+    approvals=Approvals(_from("merging.preview"), _from("merging.apply")),
+    status=_from("health.status"),
     requires={
         "bs4": "beautifulsoup4>=4.13,<5",
         "duckdb": "duckdb>=2.0,<3",

@@ -11,6 +11,7 @@ from ...core.records import Records
 from ...core.words import counted, did_you_mean, listed, printable, shortened
 from ...host.tools.workspace import ensure_readable
 from . import analysing, queries, saved
+from .engine import client
 from .engine.protocol import family
 from .output import files
 from .saved import METRICS, NOTES
@@ -127,7 +128,8 @@ def forget(call: Call, path: str | None, history: bool, yes: bool) -> Result:
 
 
 def _forget_copies(call: Call, path: str | None) -> None:
-    for copy in cache_folder(call.profile).glob(f"{family(path) if path else ''}*-*.*"):
+    client.release(str(folder := cache_folder(call.profile)))
+    for copy in folder.glob(f"{family(path) if path else ''}*-*.*"):
         copy.unlink(missing_ok=True)
     for item in inbox.items(call.profile):
         if item.feature == "data" and path in (None, item.request["table"]["path"]):

@@ -1,5 +1,6 @@
 """Spelling merges: proposed by anyone, applied by the owner, as a layer over the file."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,19 +10,18 @@ from ...core import inbox
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...host.tools.deliveries import inert
+from . import analysing
 from .store import Binding, Store
 
 
 def propose(call: Call, table: Binding, column: str, spellings: Mapping[str, str]) -> Result:
-    from . import analysing
-
     result = analysing.run(call, "merge", {"t": table}, column=column, spellings=spellings)
     merge = {key: result.pop(key) for key in ("part", "column", "spellings")}
     if not merge["spellings"]:
         return result
     summary = f"{result['summary']} The file, {Path(table.path).name}, stays as it is."
     request = {"table": table._asdict(), "merge": merge}
-    item = inbox.add(call.profile, "data", inert(summary), request, _preview(result["rows"]).digest)
+    item = inbox.add(call.profile, "data", inert(summary), request, _moves(result["rows"]).digest)
     waiting = f"Nothing is merged until the owner runs: /suite approve {item}"
     return result | {"status": "pending", "id": item, "summary": f"{result['summary']} {waiting}"}
 
@@ -34,9 +34,7 @@ def remove(call: Call, name: str) -> Result:
     return {"summary": f"Merge {name} is undone. Queries see the file's own spellings again."}
 
 
-def _preview(rows: list[list[Any]]) -> inbox.Preview:
-    import hashlib
-
+def _moves(rows: list[list[Any]]) -> inbox.Preview:
     lines = (
         f'- "{odd}" ({moved:,}) becomes "{usual}", whose rows go from {before:,} to {after:,}'
         for odd, usual, moved, before, after in rows
@@ -44,22 +42,17 @@ def _preview(rows: list[list[Any]]) -> inbox.Preview:
     return inbox.Preview("\n".join(lines), hashlib.sha256(json.dumps(rows).encode()).hexdigest())
 
 
-def _look(call: Call, request: Mapping[str, Any]) -> inbox.Preview:
-    from . import analysing
-
+def preview(call: Call, request: Mapping[str, Any]) -> inbox.Preview:
     table, merge = Binding(**request["table"]), request["merge"]
     asked = {key: merge[key] for key in ("column", "spellings")}
-    return _preview(analysing.outcome(call, "merge", {"t": table}, **asked)["findings"][0]["rows"])
+    return _moves(analysing.outcome(call, "merge", {"t": table}, **asked)["findings"][0]["rows"])
 
 
-def _apply(call: Call, request: Mapping[str, Any], digest: str) -> Result:
-    if _look(call, request).digest != digest:
+def apply(call: Call, request: Mapping[str, Any], digest: str) -> Result:
+    if preview(call, request).digest != digest:
         raise SuiteError("The file changed meanwhile, so nothing was merged. Approve it again.")
     name = Store(call.profile).add_merge(request["table"]["path"], request["merge"])
     summary = (
         f"Merge {name} applies to queries from now on. To undo it: hermes suite data unmerge {name}"
     )
     return {"summary": summary, "merge": name}
-
-
-APPROVALS = inbox.Approvals(_look, _apply)

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import sys
 import unicodedata
 from collections.abc import Container
 from contextlib import suppress
@@ -10,7 +11,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from ...core.command import Call
-from ...core.errors import SuiteError
+from ...core.errors import SuiteError, UsageError
 from ...core.words import did_you_mean
 from ...host.tools.workspace import ensure_readable
 from .formats import ReadOptions, Source, format_of, uncompressed
@@ -23,6 +24,10 @@ _RESERVED |= {"limit", "end", "to", "on", "pivot", "show", "summarize", "describ
 
 
 def absolute(call: Call, typed: str) -> Path:
+    if "\0" in typed:
+        raise UsageError("A path cannot hold a NUL character. Check the path.")
+    if sys.platform == "win32":  # as Git Bash, which is the agent's terminal there, writes a drive
+        typed = re.sub(r"^/(?:cygdrive/|mnt/)?([a-zA-Z])/", lambda m: f"{m[1].upper()}:/", typed)
     return Path(os.path.normpath(call.cwd / os.path.expanduser(typed)))  # noqa: PTH111 - never raises
 
 
@@ -42,7 +47,7 @@ def locate(call: Call, path: Path, options: ReadOptions) -> Source:
 
 
 def _matches(path: Path) -> list[Path]:
-    folder = next(parent for parent in (path, *path.parents) if parent.is_dir())
+    folder = next(filter(Path.is_dir, (path, *path.parents)), path.parent)  # or no such drive
     pattern = "*" if folder == path else str(path.relative_to(folder))
     if not glob.has_magic(pattern):
         nearby = []

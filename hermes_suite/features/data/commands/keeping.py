@@ -4,7 +4,6 @@ from typing import Annotated
 
 from ....core.command import Call, Result, Yes, command, show_summary
 from ....core.errors import UsageError
-from .. import merging
 from ..views import analysing as views
 from .analysing import TableName
 
@@ -62,7 +61,7 @@ def merge(
     into: Annotated[str, "The spelling that they become."] = "",
 ) -> Result:
     """Propose to read several spellings as one. It waits in the inbox."""
-    from .. import queries
+    from .. import merging, queries
 
     if bool(values) != bool(into):
         raise UsageError("Give both the values and what they go into, or neither.")
@@ -73,6 +72,8 @@ def merge(
 @command(show=show_summary, example="data unmerge m1", guarded=True)
 def unmerge(call: Call, merge: Annotated[str, "An id from `catalog`."]) -> Result:
     """Undo an approved merge."""
+    from .. import merging
+
     return merging.remove(call, merge)
 
 

@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -25,7 +26,7 @@ from ..reading.report import Table
 from ..reading.sql import Connection, connect
 from .protocol import Limits, family
 
-VERSION = 2
+VERSION = 3
 """Part of every name: raise it when reading changes, and older entries are never used again."""
 _UNUSED_FOR = 30 * 86_400
 _CLOCK_TICK = 0.03
@@ -48,17 +49,35 @@ def fingerprint(path: Path) -> str:
     files = [path, log] if is_database and log.exists() and log.stat().st_size else [path]
     if any(0 <= time.time() - file.stat().st_mtime < _CLOCK_TICK for file in files):
         time.sleep(_CLOCK_TICK)  # or a write within the same tick would leave the times as they are
-    stats = [(s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for s in map(Path.stat, files)]
+    stats = [((s := f.stat()).st_size, s.st_mtime_ns, _changed(f), s.st_ino) for f in files]
     if is_database:  # merely reading one can change its log's status time
         stats[1:] = [(size, modified, 0, 0) for size, modified, _, _ in stats[1:]]
     return "stat:" + _digest(stats)
+
+
+def _changed(path: Path) -> int:
+    """The time of the last change, which no program can set back. Windows's st_ctime is birth."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        with path.open("rb") as file:
+            handle, times = (
+                ctypes.c_void_p(msvcrt.get_osfhandle(file.fileno())),
+                (ctypes.c_int64 * 5)(),
+            )
+            ctypes.windll.kernel32.GetFileInformationByHandleEx(
+                handle, 0, times, 40
+            )  # FileBasicInfo
+        return int(times[3])
+    return path.stat().st_ctime_ns
 
 
 class Entry:
     """The place in the cache of one source as it is now."""
 
     def __init__(self, source: Source, limits: Limits) -> None:
-        self.source, self._limits = source, limits
+        self.source, self.limits = source, limits
         self.files = [Path(file) for file in source["files"]]
         self.fingerprints = {str(file): fingerprint(file) for file in self.files}
         self._folder = private_folder(Path(limits["cache"]))
@@ -77,7 +96,7 @@ class Entry:
             if database:
                 database.stat()
             os.utime(self._path(".json"))
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, ValueError, TypeError, LookupError):  # absent or damaged
             return None
         return Opened(tables, database, self.fingerprints)
 
@@ -127,7 +146,7 @@ class Entry:
         shutil.rmtree(scratch, ignore_errors=True)  # left by a build that was killed
         private_folder(scratch)
         try:
-            with closing(connect(self._limits["memory_mb"] // 2, scratch / "spill")) as connection:
+            with closing(connect(self.limits["memory_mb"] // 2, scratch / "spill")) as connection:
                 yield connection, scratch
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
@@ -135,7 +154,7 @@ class Entry:
     def _prune(self) -> None:
         """Drop this source's older versions, then whatever is unused or beyond the size bound."""
         with suppress(OSError):  # another process may be pruning too
-            room = self._limits["cache_mb"] * 10**6
+            room = self.limits["cache_mb"] * 10**6
             reports = {path: path.stat().st_mtime for path in self._folder.glob("*.json")}
             kept = set()
             for report in sorted(reports, key=reports.__getitem__, reverse=True):

@@ -26,11 +26,7 @@ _idle_lock = threading.Lock()
 
 
 def ask(request: dict[str, Any], limits: Limits, progress: Progress) -> Any:
-    key = limits["cache"]
-    with _idle_lock:
-        worker, timer = _idle.pop(key, (None, None))
-    if timer:
-        timer.cancel()
+    worker = _woken(key := limits["cache"])
     if worker is None or worker.process.poll() is not None:
         worker = _Worker()
     try:
@@ -46,6 +42,20 @@ def ask(request: dict[str, Any], limits: Limits, progress: Progress) -> Any:
 
 def start_detached(request: dict[str, Any], limits: Limits) -> None:
     detach(_MODULE, json.dumps({**request, "limits": limits}))
+
+
+def release(cache: str) -> None:
+    """Ends the idle worker, which holds typed copies open and their rows in memory."""
+    if worker := _woken(cache):
+        worker.stop()
+
+
+def _woken(key: str) -> "_Worker | None":
+    with _idle_lock:
+        worker, timer = _idle.pop(key, (None, None))
+    if timer:
+        timer.cancel()
+    return worker
 
 
 def _rest(key: str, worker: "_Worker") -> None:
@@ -85,7 +95,7 @@ class _Worker:
         self, request: dict[str, Any], limits: Limits, progress: Progress
     ) -> dict[str, Any]:
         assert self.process.stdin
-        with suppress(BrokenPipeError):  # reported below, as the end of its replies
+        with suppress(OSError):  # a broken pipe, or EINVAL on Windows: its replies end too
             self.process.stdin.write(json.dumps(request).encode() + b"\n")
             self.process.stdin.flush()
         stage, fraction, since = "Starting", None, time.monotonic()
@@ -124,6 +134,6 @@ class _Worker:
     def stop(self) -> None:
         assert self.process.stdin
         self.process.kill()
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             self.process.stdin.close()
         self.process.wait()

@@ -42,7 +42,8 @@ class Session:
         self._progress = progress
         self._plans: dict[str, Opened] = {}
         self._connection: Connection | None = None
-        self._views: object = None
+        self._set_up: object = None
+        """What the connection was set up for: only the limits, while it has no tables yet."""
         self._probed: pitfalls.Answers = {}
 
     def open(
@@ -94,13 +95,13 @@ class Session:
         limits: Limits,
     ) -> dict[str, Any]:
         """An analysis of a query has that as its argument `sql`."""
-        from ..analyses.catalog import ANALYSES
+        from ..analyses.catalog import analysis
         from ..analyses.workbench import Workbench
 
         def run(ready: _Ready) -> dict[str, Any]:
             reports = {name: b.table for name, b in ready.bound.items()}
             bench = Workbench(ready.connection, reports, ready.metrics, self._progress)
-            outcome = ANALYSES[name](bench, **arguments).to_json()
+            outcome = analysis(name)(bench, **arguments).to_json()
             about = provenance(ready.bound, bench.named, False, bench.used)
             return outcome | {"sql": ";\n".join(bench.statements), "about": about}
 
@@ -180,17 +181,29 @@ class Session:
                 sampled = any(b.unchecked for b in bound.values())
                 if not broken and not (sampled and isinstance(error, duckdb.InvalidInputException)):
                     raise
-                self._views = None
+                self._close()
                 for b in bound.values() if broken else ():
                     b.entry.discard()
                 bound = {name: self._bind(ref, limits, whole=True) for name, ref in tables.items()}
                 return run(bound)
         except duckdb.Error as error:
+            if isinstance(error, duckdb.FatalException):  # the connection can do nothing more
+                self._close()
             columns = [column for b in bound.values() for column in b.table.columns]
             raise SuiteError(results.advice(error, columns, parsed.columns)) from error
 
     def _parser(self, limits: Limits) -> Connection:
-        return self._connection or self._connect({}, set(), limits)
+        """Any connection can parse. A new one is `_connect`'s next, as opening one is slow."""
+        if not self._connection:
+            self._connection = connect(limits["memory_mb"] // 2, _spill(limits))
+            self._set_up = limits
+        return self._connection
+
+    def _close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = self._set_up = None
+        self._probed.clear()
 
     def _open(self, entry: Entry, whole: bool) -> Opened:
         if stored := entry.stored():
@@ -198,9 +211,8 @@ class Session:
         if not whole and (plan := self._plans.get(entry.name) or entry.in_place()):
             self._plans = dict(list(self._plans.items())[-_PLANS_KEPT:]) | {entry.name: plan}
             return plan
-        if self._connection:  # its memory is needed
-            self._connection.close()
-            self._connection = self._views = None
+        if self._set_up != entry.limits:  # it has run queries, and its memory is needed
+            self._close()
         entry.build(self._progress)
         if stored := entry.stored():
             return stored
@@ -236,13 +248,11 @@ class Session:
             )
             views[name] = b.view(rows, named)
         key = views, [b.entry.name for b in bound.values()], limits, writable
-        if self._connection and key == self._views:
+        if self._connection and key == self._set_up:
             return self._connection
-        if self._connection:
-            self._connection.close()
-        self._connection = self._views = None
-        self._probed.clear()
-        connection = connect(limits["memory_mb"] // 2, _spill(limits))
+        if self._set_up != limits:
+            self._close()
+        connection, self._set_up = self._parser(limits), None
         for number, database in enumerate(databases):
             connection.execute(f"ATTACH {literal(str(database))} AS cache{number} (READ_ONLY)")
         for name, select in views.items():
@@ -252,7 +262,7 @@ class Session:
             f"SET allowed_paths = {literals([*in_place, *map(glob.escape, in_place), *writable])};"
             "SET enable_external_access = false; SET lock_configuration = true"
         )
-        self._connection, self._views = connection, key
+        self._set_up = key
         return connection
 
 

@@ -1,52 +1,69 @@
 """The worker process. With a request as its argument, it does that one at low priority."""
 
+import gc
 import json
 import os
 import queue
 import sys
 import threading
-from typing import Any
+from typing import Any, TextIO
 
 from ....core.errors import SuiteError
-from ....core.processes import yield_to_others
-from ....core.suite import failed
-from .session import Session
-
-_writing = threading.Lock()
 
 
-def _send(**message: object) -> None:
-    with _writing:
-        sys.stdout.write(json.dumps(message) + "\n")
-        sys.stdout.flush()
+def main() -> None:
+    gc.disable()  # imports are most of a quick command's time, and leave nothing to collect
+    from .session import Session
+
+    gc.freeze()
+    gc.enable()
+    os.umask(0o077)
+    replies, writing = _taken_over(sys.stdout), threading.Lock()
+
+    def send(message: dict[str, Any]) -> None:
+        with writing:
+            print(json.dumps(message), file=replies, flush=True)
+
+    session = Session(lambda doing, fraction: send({"progress": [doing, fraction]}))
+    if sys.argv[1:]:
+        from ....core.processes import yield_to_others
+
+        yield_to_others()
+        _reply(session, sys.argv[1])
+        return
+    requests: queue.SimpleQueue[str] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(_taken_over(sys.stdin), requests), daemon=True).start()
+    while True:
+        send(_reply(session, requests.get()))
 
 
-def _answer(session: Session, request: dict[str, Any]) -> None:
-    try:
-        _send(result=getattr(session, request.pop("do"))(**request))
-    except (SuiteError, OSError) as error:
-        _send(error=failed(error)["error"])
-    except Exception as error:
-        _send(error=f"Could not do that: {type(error).__name__}: {str(error)[:500]}")
+def _taken_over(stream: TextIO) -> TextIO:
+    """Moves a pipe out of libraries' reach.
+
+    What one prints would pass for a reply. On Windows, one that looks at standard input as it
+    loads would wait for the thread that is reading it.
+    """
+    own = os.dup(stream.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDWR), stream.fileno())
+    return os.fdopen(own, "w" if stream.writable() else "r", encoding="ascii")
 
 
-def _listen(requests: "queue.SimpleQueue[str]") -> None:
-    for line in sys.stdin:
+def _listen(pipe: TextIO, requests: "queue.SimpleQueue[str]") -> None:
+    for line in pipe:
         requests.put(line)
     os._exit(0)  # whoever asked is gone, so stop even in the middle of a query
 
 
-def main() -> None:
-    os.umask(0o077)
-    session = Session(lambda doing, fraction: _send(progress=[doing, fraction]))
-    if sys.argv[1:]:
-        yield_to_others()
-        _answer(session, json.loads(sys.argv[1]))
-        return
-    requests: queue.SimpleQueue[str] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    while True:
-        _answer(session, json.loads(requests.get()))
+def _reply(session: object, line: str) -> dict[str, Any]:
+    request = json.loads(line)
+    try:
+        return {"result": getattr(session, request.pop("do"))(**request)}
+    except (SuiteError, OSError) as error:
+        from ....core.suite import failed
+
+        return {"error": failed(error)["error"]}
+    except Exception as error:
+        return {"error": f"Could not do that: {type(error).__name__}: {str(error)[:500]}"}
 
 
 if __name__ == "__main__":

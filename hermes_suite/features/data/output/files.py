@@ -47,7 +47,12 @@ def save(
             if not (yes or call.ask(preview := f"This replaces {path}.")):
                 return unconfirmed(preview)
             shutil.copymode(path, draft)
-        draft.replace(path)
+        try:
+            draft.replace(path)
+        except PermissionError as error:  # on Windows, a file that is open cannot be replaced
+            raise SuiteError(
+                f"Cannot replace {path}. Close it, or choose another --out."
+            ) from error
     attach = {"attach": deliveries.tag(path)} if call.caller is Caller.AGENT else {}
     return {"path": str(path), **attach, **result}
 

@@ -17,7 +17,7 @@ _FLAG = r"(?:[*†‡]+| [bdepru]{1,2}| ?\[[a-z]\])?"  # estimated, provisional 
 MISSING = (
     rf"(?i)(?:{CURRENCY})?{SPACE}*[-–—]+{SPACE}*€?|[*.?…:x#]+|n[./]?[adp]\.?|k\.a\.|nan|null|none"
     r"|: [a-z]|\\n|[(\[](?:[a-z]{1,2}|n/a|low)[)\]]|tb[acd]|#(?:n/a|nv|div/0!|value!|ref!"
-    r"|name\?|num!|null!)"
+    r"|name\?|num!|null!|spill!|calc!|blocked!|unknown!|field!|connect!|busy!|python!|getting_data)"
 )
 _TOTAL_WORDS = (
     "(?:grand |sub-? ?|overall )?totals?|sum|ytd|totalsumme|gesamt(?:summe|ergebnis)?"

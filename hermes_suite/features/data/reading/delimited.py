@@ -12,8 +12,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from bs4.dammit import UnicodeDammit
-
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ..formats import ReadOptions
@@ -59,6 +57,10 @@ def encoding_of_sample(sample: bytes, options: ReadOptions) -> str:
             raise SuiteError(
                 f"{options['encoding']!r} is not an encoding. Try utf-8, cp1252 or cp1251."
             ) from None
+    if sample.isascii():
+        return "utf-8"
+    from bs4.dammit import UnicodeDammit  # takes longer to import than a small file to read
+
     if len(sample) >= _BLOCK:  # end on a whole character
         ends = range(_BLOCK, 0, -2)
         sample = sample[: next((end for end in ends if sample[end - 2 : end].isascii()), 0)]

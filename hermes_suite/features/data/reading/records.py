@@ -7,6 +7,7 @@ from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
@@ -54,8 +55,9 @@ def read_json_lines(path: Path, options: ReadOptions, progress: Progress) -> Ite
 
 
 def read_sqlite(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
+    name = quote(bytes(path), safe="")  # SQLite refuses the usual URI of a network share
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as db:
+        with closing(sqlite3.connect(f"file:{name}?mode=ro", uri=True)) as db:
             db.text_factory = lambda raw: raw.decode(errors="replace")
             db.execute("BEGIN")  # every table as of one moment
             tables = db.execute(

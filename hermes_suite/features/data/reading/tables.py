@@ -6,10 +6,11 @@ from pathlib import Path
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
+from ....core.lazy import on_first_use
 from ....core.quoting import identifier
 from ....core.words import did_you_mean, listed
 from ..formats import ReadOptions, format_of
-from . import delimited, records, totals, workbook
+from . import totals
 from .columns import Cast, Typist
 from .grid import Grid
 from .report import Column, Table
@@ -17,12 +18,13 @@ from .rows import RAGGED
 from .sql import Connection
 from .staging import Staging, Suspect
 
+_from = on_first_use(__package__)
 _READERS: dict[str | None, Callable[[Path, ReadOptions, Progress], Iterator[Grid]]] = {
-    "delimited": delimited.read,
-    "workbook": workbook.read,
-    "json": records.read_json,
-    "jsonl": records.read_json_lines,
-    "sqlite": records.read_sqlite,
+    "delimited": _from("delimited.read"),
+    "workbook": _from("workbook.read"),
+    "json": _from("records.read_json"),
+    "jsonl": _from("records.read_json_lines"),
+    "sqlite": _from("records.read_sqlite"),
 }
 
 

@@ -1,73 +1,81 @@
 """Excel and OpenDocument workbooks, a grid for each sheet."""
 
 import datetime
+import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
+from xml.parsers.expat import ExpatError
 
 import python_calamine as calamine
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ..formats import ReadOptions
+from . import markup
 from .grid import Grid, Row
-from .opendocument import Range, merged_ranges
+
+_DAMAGE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, KeyError, ValueError)
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
     try:
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
-            is_ods = path.suffix.lower() == ".ods"
-            merged = merged_ranges(path) if is_ods else {}
+            marked = markup.read(path)
             for number, about in enumerate(book.sheets_metadata):
                 if about.typ == calamine.SheetTypeEnum.WorkSheet:
                     progress("Reading", number / len(book.sheets_metadata))
-                    sheet = book.get_sheet_by_name(about.name, load_merged_cells=not is_ods)
-                    grid = _grid(
-                        sheet,
-                        (merged.get(about.name) if is_ods else sheet.merged_cell_ranges) or [],
-                    )
+                    grid = _grid(book, about.name, marked[about.name])
                     grid.hidden = about.visible != calamine.SheetVisibleEnum.Visible
                     yield grid
     except calamine.PasswordError as error:
         raise SuiteError("It has a password. Save a copy without one.") from error
-    except calamine.CalamineError as error:
+    except _DAMAGE as error:
         raise SuiteError(
             f"It is damaged or not a workbook ({error}). Save it again as xlsx or CSV."
         ) from error
 
 
-def _grid(sheet: calamine.CalamineSheet, ranges: list[Range]) -> Grid:
-    sideways = {(top + 1, left): right for (top, left), (_, right) in ranges if right > left}
-    downwards: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _) in ranges:
-        if bottom > top:
-            downwards.setdefault(top, []).append((left, bottom))
+def _grid(book: calamine.CalamineWorkbook, name: str, marked: markup.Markup) -> Grid:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not marked.is_ods)
+    if not marked.is_ods:
+        marked.merged = sheet.merged_cell_ranges
+    sideways = {(top + 1, left): right for (top, left), (_, right) in marked.merged if right > left}
     fractions: set[int] = set()
-    rows = _rows(sheet, downwards, fractions)
+    rows = _rows(sheet, marked, fractions)
     return Grid(
         rows, {"sheet": sheet.name}, sheet.name, merged=sideways, stored_fractions=fractions
     )
 
 
 def _rows(
-    sheet: calamine.CalamineSheet, downwards: dict[int, list[tuple[int, int]]], fractions: set[int]
+    sheet: calamine.CalamineSheet, marked: markup.Markup, fractions: set[int]
 ) -> Iterator[Row]:
     if sheet.start is None:
         return
+    downwards: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in marked.merged:
+        if bottom > top:
+            downwards.setdefault(top, []).append((left, bottom))
     margin = [""] * sheet.start[1]
     carried: dict[int, tuple[str, int]] = {}
-    for index, values in enumerate(sheet.iter_rows()):
-        cells = margin + [_text(value) for value in values]
-        fractions.update(
-            at for at, v in enumerate(values, len(margin)) if isinstance(v, float) and v % 1
-        )
+    for index, stored in enumerate(sheet.iter_rows(preserve_errors=True)):
+        values: list[object] = [*margin, *cast("list[object]", stored)]
+        for column, form in marked.padded.get(index, {}).items():
+            match values[column : column + 1]:
+                case [int(code) | float(code)] if code >= 0 and not code % 1:
+                    values[column] = markup.padded(code, form)
+        cells = list(map(_text, values))
+        fractions.update(at for at, v in enumerate(values) if isinstance(v, float) and v % 1)
         for column, (label, bottom) in carried.items():
             if index <= bottom:
                 cells[column] = label
         for column, bottom in downwards.get(index, ()):
             # A label belongs to each row that it spans. An amount must be counted once.
-            at = column - len(margin)
-            if 0 <= at < len(values) and (at == 0 or not isinstance(values[at], int | float)):
+            if len(margin) <= column < len(values) and (
+                column == len(margin) or not isinstance(values[column], int | float)
+            ):
                 carried[column] = cells[column], bottom
         yield index + 1, cells
 
@@ -78,4 +86,4 @@ def _text(value: object) -> str:
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return str(value).strip()
+    return value.value if isinstance(value, calamine.CellError) else str(value).strip()
