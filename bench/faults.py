@@ -1,6 +1,7 @@
 """Four real Hermes processes and two profiles on one home, with every feature on, under faults.
 
 `python -m bench.faults TURNS SEED` mounts small disks, so it runs itself in a namespace of its own.
+A fifth process then takes the same turns with no plugin, to show how Hermes itself grows.
 """
 
 import json
@@ -31,12 +32,15 @@ ISOLATE = ["unshare", "--map-root-user", "--mount"]
 _TURNS_A_CONVERSATION = 10
 _MARK = re.compile(r"Turn (\d+) of worker (\d) in (\w+)\.")
 _ANSWER = "That is done."
-# Every Python process of the run follows an offset in days, which it reads twice a second.
+_ACKNOWLEDGED = re.compile(r'(?:"receipt":"(?=q)|"id":")(q\d+|p\d+|[0-9a-f]{8})"')
+_TURNS_AN_HOUR = 20  # so that hourly work, such as pruning, has its share of the faults
+_CONTROL, _HERMES_TOOLS = 4, ("read_file", "write_file", "memory")
+# Every Python process of the run follows an offset in hours, which it reads twice a second.
 _CLOCK = """
 import pathlib, time
 def offset(known=[0, 0]):
     if time.monotonic() > known[0]:
-        known[:] = time.monotonic() + 0.5, int(pathlib.Path({!r}).read_text() or 0) * 86400
+        known[:] = time.monotonic() + 0.5, int(pathlib.Path({!r}).read_text() or 0) * 3600
     return known[1]
 time.time = lambda real=time.time: real() + offset()
 time.time_ns = lambda real=time.time_ns: real() + offset() * 10**9
@@ -44,19 +48,23 @@ time.time_ns = lambda real=time.time_ns: real() + offset() * 10**9
 
 
 class Run:
-    def __init__(self, hermes, relay, seed):
+    def __init__(self, hermes, relay, turns, seed):
+        self.turns = turns
+        """Of each process."""
         self.hermes, self.relay, self.pick = hermes, relay, random.Random(seed)
         self.homes = {"default": hermes.home, "work": hermes.home / "profiles" / "work"}
         self.states = [home / "plugin-data" / "hermes-suite" for home in self.homes.values()]
         self.clock = hermes.root / "clock" / "offset"
-        self.processes, self.answered, self.failed, self.kills = {}, [0] * 4, [], 0
-        self.began, self.seconds, self.samples, self.faults = {}, [], [], []
+        self.processes, self.answered, self.failed, self.jumped = {}, [0] * 5, [], 0
+        self.began, self.seconds, self.faults = {}, [], []
+        self.samples = {0: [], _CONTROL: []}
         self.acknowledged = {name: set() for name in self.homes}
 
     def set_up(self):
         self.clock.parent.mkdir()
         self.clock.write_text("")
         self.clock.with_name("sitecustomize.py").write_text(_CLOCK.format(str(self.clock)))
+        shutil.copytree(self.hermes.home, self.hermes.root / "control")
         self.hermes.install_plugin()
         shutil.copytree(self.hermes.home, self.hermes.root / "copy")
         self.homes["work"].parent.mkdir()
@@ -73,7 +81,8 @@ class Run:
         self.hermes.model.steps = deque([self.reply] * 1_000_000)
 
     def environment(self, profile):
-        own = {"HERMES_HOME": str(self.homes[profile]), "PYTHONPATH": str(self.clock.parent)}
+        home = self.homes.get(profile, self.hermes.root / "control")
+        own = {"HERMES_HOME": str(home), "PYTHONPATH": str(self.clock.parent)}
         return self.hermes.environment | own
 
     def suite(self, profile, *words):
@@ -90,24 +99,34 @@ class Run:
             if m["role"] == "user" and (found := _MARK.search(str(m["content"])))
         )
         results = [m["content"] for m in messages[at:] if m["role"] == "tool"]
-        steps, worker = _steps(int(mark[1]), int(mark[2]), mark[3]), int(mark[2])
-        now = time.monotonic()
-        if worker in self.began:
+        number, worker, now = int(mark[1]), int(mark[2]), time.monotonic()
+        steps = _steps(number, worker, mark[3])
+        if worker == _CONTROL:  # as many requests, for each of which Hermes makes a new client
+            steps = [step if step["tool"] in _HERMES_TOOLS else call("todo") for step in steps]
+        elif worker in self.began:
             self.seconds.append(now - self.began[worker])
         self.began[worker] = now
-        if results and (receipt := re.search(r'"receipt": ?"(q\d+)"', results[-1])):
-            self.acknowledged[mark[3]].add((receipt[1], mark[0]))
+        if results and (found := _ACKNOWLEDGED.search(results[-1])):
+            self.acknowledged[mark[3]].add((found[1], mark[0]))
         if len(results) < len(steps):
             return steps[len(results)]
-        self.answered[worker] = max(self.answered[worker], int(mark[1]) + 1)
+        self.answered[worker] = max(self.answered[worker], number + 1)
+        if worker in self.samples and (number + 1) % max(self.turns // 5, 1) == 0:
+            self.sample(worker)
+        self.set_clock()
         return _ANSWER
 
-    def work(self, worker, turns):
-        profile = list(self.homes)[worker % 2]
+    def set_clock(self):
+        draft = self.clock.with_name(str(threading.get_ident()))
+        draft.write_text(str(sum(self.answered) // _TURNS_AN_HOUR + self.jumped))
+        draft.replace(self.clock)
+
+    def work(self, worker):
+        profile = "control" if worker == _CONTROL else list(self.homes)[worker % 2]
         (self.hermes.workdir / f"w{worker}").mkdir()
-        while (first := self.answered[worker]) < turns:
+        while (first := self.answered[worker]) < self.turns:
             spoken = []
-            for number in range(first, turns):
+            for number in range(first, self.turns):
                 spoken += [{"new": True}] * (number % _TURNS_A_CONVERSATION == 0)
                 spoken.append({"user": f"Turn {number} of worker {worker} in {profile}."})
             report = self.hermes.root / f"report{worker}.json"
@@ -129,7 +148,7 @@ class Run:
                 self.failed.append(errors.decode()[-2000:])
                 return
 
-    def disturb(self, workers, turns):
+    def disturb(self, workers):
         """Each fault in turn, as the work goes on. The first two workers are never killed."""
         faults = [
             self.kill,
@@ -140,7 +159,7 @@ class Run:
             self.jump,
             self.dead,
         ]
-        every, due = max(2, min(40, 4 * turns // (2 * len(faults)))), deque()
+        every, due = max(2, min(40, 4 * self.turns // (2 * len(faults)))), deque()
 
         def let_work_go_on():
             goal, deadline = sum(self.answered) + every // 2, time.monotonic() + 60
@@ -152,7 +171,6 @@ class Run:
 
         while any(worker.is_alive() for worker in workers):
             let_work_go_on()
-            self.sample()
             due = due or deque(self.pick.sample(faults, len(faults)))
             self.faults.append((fault := due.popleft()).__name__)
             with fault(self.pick.choice(self.states)):
@@ -162,7 +180,6 @@ class Run:
     def kill(self, state):
         time.sleep(self.pick.random() / 2)
         self.processes[self.pick.choice((2, 3))].kill()
-        self.kills += 1
         yield
 
     @contextmanager
@@ -199,9 +216,10 @@ class Run:
 
     @contextmanager
     def jump(self, state):
-        self.clock.write_text(self.pick.choice(("3", "-3")))
+        self.jumped = self.pick.choice((72, -72))
+        self.set_clock()
         yield
-        self.clock.write_text("")
+        self.jumped = 0
 
     @contextmanager
     def dead(self, state):
@@ -212,20 +230,30 @@ class Run:
     def _database(self, state):
         return self.pick.choice(sorted(state.glob("*.db")) or [state / "core.db"])
 
-    def sample(self):
-        with suppress(psutil.Error, KeyError):
-            process = psutil.Process(self.processes[0].pid)
-            used = sum(shutil.disk_usage(state).used for state in self.states)
-            figures = process.memory_info().rss / 1e6, process.num_threads(), process.num_fds()
-            self.samples.append([*figures, used / 1e6])
+    def sample(self, worker):
+        process = psutil.Process(self.processes[worker].pid)
+        figures = [process.memory_info().rss // 10**6, process.num_threads(), process.num_fds()]
+        files = (p for state in self.states for p in state.rglob("*") if p.name != "filler")
+        self.samples[worker].append([*figures, round(sum(map(_size, files)) / 1e6, 1)])
+
+    def stored(self, profile):
+        """Each receipt, parked item and checkpoint, by its id, with any text that it holds."""
+        receipts = self.suite(profile, "data", "receipts", "--last", "10000")["receipts"]
+        checkpoints = self.suite(profile, "checkpoints", "list", "--last", "10000")["checkpoints"]
+        return (
+            {receipt["receipt"]: receipt["sql"] for receipt in receipts}
+            | {item["id"]: item["text"] for item in self.suite(profile, "focus", "queue")["items"]}
+            | {checkpoint["id"]: None for checkpoint in checkpoints}
+        )
 
     def outcome(self):
-        lost, shared, unwell = 0, 0, []
+        lost, shared, unwell = [], 0, []
         for name, state in zip(self.homes, self.states, strict=True):
-            stored = self.suite(name, "data", "receipts", "--last", "10000")["receipts"]
-            sql = {receipt["receipt"]: receipt["sql"] for receipt in stored}
-            lost += sum(mark not in sql.get(id_, "") for id_, mark in self.acknowledged[name])
-            shared += sum(found[3] != name for found in _MARK.finditer(" ".join(sql.values())))
+            stored = self.stored(name)
+            for id_, mark in self.acknowledged[name]:
+                if id_ not in stored or mark not in (stored[id_] or mark):
+                    lost.append(f"{id_}, of: {mark}")
+            shared += sum(found[3] != name for found in _MARK.finditer(str(stored)))
             for words in (["checkpoints", "verify"], ["sync", "now", "--yes"], ["status"]):
                 if (result := self.suite(name, *words))["status"] != "ok":
                     unwell.append(f"{name}, {words}: {result.get('error')}")
@@ -233,9 +261,8 @@ class Run:
                 with closing(sqlite3.connect(path, timeout=30)) as db:
                     found = db.execute("PRAGMA integrity_check").fetchone()[0]
                 unwell += [f"{path.name}: {found}"] * (found != "ok")
-        marks = (len(self.samples) * quarter // 4 - 1 for quarter in (1, 2, 3, 4))
         return {
-            "turns": sum(self.answered),
+            "turns": sum(self.answered[:_CONTROL]),
             "faults": {name: self.faults.count(name) for name in sorted(set(self.faults))},
             "failed": self.failed,
             "acknowledged": sum(map(len, self.acknowledged.values())),
@@ -246,8 +273,19 @@ class Run:
                 quantiles(self.seconds, n=20)[-1],
                 max(self.seconds),
             ],
-            "MB, threads, files and MB on disk, by quarter": [self.samples[at] for at in marks],
+            "MB, threads, files and MB on disk, by fifth": self.samples[0],
+            "MB, threads and files with no plugin": [each[:3] for each in self.samples[_CONTROL]],
+            "kB on disk": {
+                path.name: sum(map(_size, (path, *path.rglob("*")))) // 1000
+                for path in sorted(self.states[0].iterdir())
+            },
         }
+
+
+def _size(path):
+    with suppress(OSError):
+        return path.stat().st_size
+    return 0
 
 
 def _steps(number, worker, profile):
@@ -267,9 +305,10 @@ def _steps(number, worker, profile):
             call(
                 "memory", action="remove", target="memory", old_text=f"by {worker}: {number - 5}."
             ),
+            call("checkpoint", action="create"),
         ],
         [call("read_file", path=file), call("canvas_get")],
-        [call("focus", action="list")],
+        [call("focus", action="park", text=mark) if number % 2 else call("focus", action="snooze")],
     ][number % 5]
 
 
@@ -284,13 +323,14 @@ def main(turns, seed):
     ):
         hermes.model.requests = deque(maxlen=0)
         hermes.model.handle_error = relay.handle_error = lambda *_: None  # the killed hang up
-        run = Run(hermes, relay, seed)
+        run = Run(hermes, relay, turns // 4, seed)
         run.set_up()
-        workers = [threading.Thread(target=run.work, args=(n, turns // 4)) for n in range(4)]
+        workers = [threading.Thread(target=run.work, args=(n,)) for n in range(4)]
         for worker in workers:
             worker.start()
-        run.disturb(workers, turns // 4)
-        print(json.dumps(run.outcome(), indent=1))
+        run.disturb(workers)
+        run.work(_CONTROL)
+        print(json.dumps(run.outcome()))
         for state in run.states:
             subprocess.run(["umount", "--lazy", state], check=True)
 

@@ -89,6 +89,6 @@ def test_no_turn_fails_and_nothing_is_lost_under_faults():
     program = [sys.executable, "-m", "bench.faults", "40", "1"]
     found = json.loads(subprocess.check_output(program, cwd=Path(__file__).parents[2]))
     assert (found["turns"], found["failed"], found["unwell"]) == (40, [], [])
-    assert (found["lost"], found["shared"]) == (0, 0)
+    assert (found["lost"], found["shared"]) == ([], 0)
     assert found["acknowledged"]
     assert len(found["faults"]) > 4
