@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from .admin.features import demo, doctor, off, on, status
+from .admin.checking import doctor
+from .admin.features import demo, off, on, status
 from .admin.interface import ui
 from .admin.waiting import approve, inbox, jobs, reject
 from .core.feature import Feature

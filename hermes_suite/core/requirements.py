@@ -4,10 +4,14 @@ import sys
 from collections.abc import Mapping, Sequence
 from importlib import invalidate_caches
 from importlib.util import find_spec
+from pathlib import Path
 
 from .errors import SuiteError
 
 ZSTD = {"backports.zstd": "backports.zstd>=1.0,<2"} if sys.version_info < (3, 14) else {}
+
+
+MISSING = "Libraries are missing. Install them with:"
 
 
 def missing(requirements: Mapping[str, str]) -> list[str]:
@@ -18,7 +22,19 @@ def require(requirements: Mapping[str, str]) -> None:
     """Raise with one install command for all the modules that are absent."""
     if absent := missing(requirements):
         invalidate_caches()  # so that the next try sees what the user has installed meanwhile
-        raise SuiteError(f"Libraries are missing. Install them with:\n  {install_line(absent)}")
+        raise SuiteError(f"{MISSING}\n  {install_line(absent)}")
+
+
+def all_absent() -> list[str]:
+    """What pip would have installed with the plugin. A wheel has no list, and needs none."""
+    import tomllib
+    from importlib.metadata import distributions
+
+    project = Path(__file__).parents[2] / "pyproject.toml"
+    if not project.with_name("plugin.yaml").exists():
+        return []
+    specs = tomllib.loads(project.read_text("utf-8"))["project"]["dependencies"]
+    return [spec for spec in specs if not any(distributions(name=spec.partition(">")[0]))]
 
 
 def install(specs: Sequence[str]) -> None:

@@ -85,7 +85,8 @@ def test_hermes_plugins_install_and_the_command_that_the_first_use_prints(
     # Checkpoints need nothing that Hermes lacks.
     assert hermes.run(hermes.command("suite", "checkpoints", "show", "latest")).returncode == 0
     fix = json.loads(outcome["tool_results"][1])["error"].splitlines()[-1]
-    assert fix in hermes.run(hermes.command("suite", "doctor")).stdout
+    advice = hermes.run(hermes.command("suite", "doctor")).stdout
+    assert (advice.count("pip install"), "duckdb" in advice, "httpx" in advice) == (1, True, False)
     run(*shlex.split(fix))
     assert hermes.run(hermes.command("suite", "checkpoints", "verify")).returncode == 0
     assert_works(hermes)
