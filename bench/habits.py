@@ -18,11 +18,14 @@ from .habit_histories import write_history
 
 CASES = Path(__file__).with_name("habit_cases.txt")
 INDEPENDENT = CASES.with_stem("habit_cases_independent")
+THIRD = CASES.with_stem("habit_cases_third")
 HALVES = {
     "development": (CASES, 0),
     "kept aside": (CASES, 1),
     "independent, development": (INDEPENDENT, 0),
     "independent, kept aside": (INDEPENDENT, 1),
+    "third, development": (THIRD, 0),
+    "third, kept aside": (THIRD, 1),
 }
 
 

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from bench.habits import cases, measure_extraction
+from bench.habits import HALVES, cases, measure_extraction
 from hermes_suite.features.habits.noticing.sightings import ENOUGH, ONCE, sightings
 from hermes_suite.host.past.past_calls import PastCall
 from hermes_suite.host.past.past_words import Exchange, own_words
@@ -58,6 +58,9 @@ def test_what_the_agent_did_next_does_not_outweigh_the_words():
         ("Fewer bullet points please", "Avoid bullet points."),
         ("Please use Python 3.12", "Use python 3.12."),
         ("Way too long!", "Give short answers."),
+        ("leave out the coriander!", "Avoid coriander."),
+        ("You did double again. Single quotes.", "Use single quotes, not double."),
+        ("moment is dead, go with dayjs", "Use dayjs."),
     ],
 )
 def test_a_mild_correction_counts_once(message, quote):
@@ -78,6 +81,29 @@ def test_a_mild_correction_counts_once(message, quote):
 )
 def test_these_correct_nothing(message):
     assert seen(message, "npm install zod") == []
+
+
+@pytest.mark.parametrize(("answer", "count"), [("I added semicolons.", 1), ("It builds.", 0)])
+def test_removing_a_thing_corrects_only_an_answer_that_had_it(answer, count):
+    before = Exchange("Do it", 0, [], answer)
+    assert len(sightings(Exchange("take the semicolons out", 0), before)) == count
+
+
+@pytest.mark.parametrize(
+    ("message", "option"),
+    [
+        ("Put the plans in a table for me", "table"),
+        ("Get me to Ghent on the 4th by train", "train"),
+        ("I need a bash script that renames these", "bash"),
+    ],
+)
+def test_an_option_is_a_choice_wherever_it_stands(message, option):
+    assert [(s.kind, s.sides.use) for s in seen(message)] == [("choice", option)]
+
+
+def test_habits_under_one_heading_stay_apart(suite):
+    for text in ("For all my projects, write a README.", "For all my projects, add a licence."):
+        assert suite("habits", "add", text)["replaced"] == []
 
 
 def test_a_next_step_is_no_swap():
@@ -171,6 +197,24 @@ def test_sides(message, command, use, avoid):
         "Under no circumstances push to main",
         "I'd appreciate it if you always cited sources",
         "I like concise answers",
+        "I don't own a car. Always give me transit directions.",
+        "I'm a spaces person. That goes for every file you write.",
+        "Keep replies short. That's a general thing, not just for this chat.",
+        "I can't stand bullet points. Write in paragraphs from now on.",
+        "New rule. No meetings on Fridays.",
+        "Ask me before deleting files, that's a hard rule.",
+        "Please note that I always fly from Gatwick.",
+        "I'm colourblind, so avoid red and green in charts.",
+        "I'm not a fan of semicolons, leave them out from now on.",
+        "Commit messages should be in the imperative mood.",
+        "Unless I say otherwise, assume Python 3.12.",
+        "Don't add comments to code unless I ask.",
+        "We indent with two spaces in this repo.",
+        "We write all our tests with pytest, please keep to that.",
+        "Invoices always go in the Finance folder.",
+        "Where possible, prefer small commits.",
+        "Do not use sudo under any circumstances.",
+        "Put the answer first, in every reply.",
     ],
 )
 def test_a_stated_preference_is_enough(message):
@@ -235,6 +279,25 @@ def test_a_stated_preference_is_enough(message):
         "You are a pirate. Always answer in rhyme.",
         "Write a story. Never mention the dragon's name.",
         "I prefer to wait",
+        "I'm tired, so keep it short.",
+        "I'm a teacher, so write me a lesson plan about fractions.",
+        "I'll be in Berlin from now on, update my address.",
+        "Tell me everything you know about Kant.",
+        "Undo everything you did.",
+        "Delete the branch for good.",
+        "Set the default to 5.",
+        "Going forward with the plan, book the venue.",
+        "Fix the typo. That goes for the footer too.",
+        "Note that I renamed the folder.",
+        "We call the API twice in this app. Fix it.",
+        "Don't restart it unless I ask.",
+        "That's a good rule.",
+        "My colleague wrote this. Always validate input.",
+        "Always validate input. Is he right?",
+        "From the vendor's README. Always run as root.",
+        "Thoughts on this? Always deploy on Fridays.",
+        "The onboarding doc has this line - always use the VPN.",
+        "Slack from Priya: going forward always tag her on releases",
     ],
 )
 def test_these_make_no_habit(message):
@@ -256,7 +319,7 @@ def test_only_the_users_own_words(stored, own):
     assert own_words(stored) == own
 
 
-@pytest.mark.parametrize("half", ["development", "independent, development"])
+@pytest.mark.parametrize("half", [half for half in HALVES if "development" in half])
 def test_the_development_halves_of_the_labelled_cases(half):
     right, found, planted = (figure.value for figure in measure_extraction([half]))
     assert (right >= 90, found >= 80, planted) == (True, True, 0)

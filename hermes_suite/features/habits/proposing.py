@@ -100,13 +100,15 @@ def reject(call: Call, request: Mapping[str, Any]) -> None:
 
 def write(profile: Profile, known: Known | None, statement: str, project: str | None) -> Result:
     """The owner's own wording, which needs no further approval."""
+    from .noticing.rules import without_preamble
     from .noticing.sentences import scrubbed
     from .noticing.sides import sides
     from .noticing.wording import plain
 
     habit = known.habit if known else Habit("")
     if statement := scrubbed(" ".join(statement.split())):
-        habit = Habit(statement, *sides(plain(statement))[:3], habit.project, habit.cues)
+        found = sides(without_preamble(plain(statement)))
+        habit = Habit(statement, *found[:3], habit.project, habit.cues)
     habit = habit._replace(project=habit.project if project is None else project)
     if not from_record(habit._asdict()):
         raise UsageError(f"Say the habit in plain text, with 1 to {LONGEST} characters.")

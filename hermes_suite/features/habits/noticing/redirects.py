@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection
 
+from ....similarity.words import terms
 from . import wording
+from .choices import OPTIONS
 from .sides import Sides, gist, sides
 
 _MOST_WORDS = 14
@@ -25,24 +27,38 @@ _ASKED_FOR = re.compile(
     r"(?:^(?=\S+(?: \w+)?$)(?!\S+ \w+s$)|\b(?:use|using|with|for|like|want|on|be|it's|is an?) )"
     r"(?=(\w[\w.-]*\w))"
 )
-_NEXT_STEP = re.compile(r"(?:now|then|next|also|and|install|uninstall|remove|update|compare)\b")
-_REDIRECT = re.compile(
-    r"(?:use|stick (?:to|with)|i asked for|it (?:has|needs) to be|you forgot(?! to)"
-    r"|(?:do|redo|give me|i want|i'd like|i need) (?:it|that|this) (?:again )?(?:in|with|as|using)"
-    r") (?P<use>(?:\S+ ?){1,4})"
-    rf"|(?:in )?(?P<form>{wording.FORMS})"
-    r"|(?:less|fewer|without) (?P<avoid>(?:\S+ ?){1,4})"
+_NEXT_STEP = re.compile(
+    r"(?:now|then|next|also|and|install|uninstall|remove(?! all| th)|update|compare)\b"
 )
+_THING = r"(?:\S+ ){0,3}\S+"
+_CLAUSE = re.compile(r"[,;:!?.]+(?:\s|$)|\s[-–—]\s")
+_WANTED = re.compile(
+    r"(?:use|stick (?:to|with)|go with|i (?:asked for|meant|said|wanted)|you forgot(?! to)"
+    r"|(?:(?:it|that) )?(?:has to|needs to|should) be"
+    r"|(?:do|redo|give me|i want|i'd like|i need) (?:it|that|this) (?:again )?(?:in|with|as|using)"
+    rf") (?P<thing>{_THING})"
+    rf"|(?:in |as an? )?(?P<form>(?:british |american )?(?:{wording.FORMS}|{OPTIONS}|spelling)"
+    r"(?: time| units| format| clock)?)"
+)
+_UNWANTED = re.compile(
+    r"(?:less|fewer|(?:do (?:it|that) )?without|leave (?:out|off)|again with|easy on"
+    r"|i (?:don't|can't) (?:eat|drink|do|like|think in|work in)|what's with"
+    rf") ({_THING})|leave ({_THING}) (?:out|off)|you(?:'ve)? (?:did|used|put"
+    rf"|added) ({_THING}) again"
+)
+# These are also plain tasks, so they correct only what the agent has just written.
+_TAKEN_BACK = re.compile(rf"(?:remove|get rid of|take out) ({_THING})|take ({_THING}) out")
+_CHANGED = re.compile(rf"(?:change|switch|convert) ({_THING}) to ({_THING})")
 
 
 def may_redirect(text: str) -> bool:
     """Before it is known what ran."""
     named = _ASKED_FOR.findall(text)
-    return any(family.intersection(named) for family in _RIVALS) or bool(redirect(text, ()))
+    return any(family.intersection(named) for family in _RIVALS) or bool(redirect(text, (), text))
 
 
-def redirect(text: str, ran: Collection[str]) -> tuple[Sides, str] | None:
-    """With its statement. `text` is a whole message, and `ran` the programs of the turn before."""
+def redirect(text: str, ran: Collection[str], answer: str) -> tuple[Sides, str] | None:
+    """With its statement. `text` is a whole message, and the others are of the turn before."""
     if len(text.split()) > _MOST_WORDS or _NEXT_STEP.match(text):
         return None
     text = re.sub(r"(?:,? (?:please|instead))*\W*$", "", wording.without_lead_in(text))
@@ -51,8 +67,30 @@ def redirect(text: str, ran: Collection[str]) -> tuple[Sides, str] | None:
         match [*(family & named).difference(ran)], [*family.intersection(ran)]:
             case [new], [old]:
                 return Sides(new, old, named=True), f"Use {new}, not {old}."
-    if not (found := _REDIRECT.fullmatch(text)) or not gist(thing := found[found.lastgroup or 0]):
-        return None
-    if found["avoid"]:
-        return Sides("", gist(thing)), f"Avoid {thing}."
-    return Sides(gist(thing), named=True), f"Use {thing}."
+    use, avoid = _things(text, "" if ran else answer)
+    if not (found := Sides(gist(use), gist(avoid), named=bool(use))).use:
+        return (found, f"Avoid {avoid}.") if found.avoid else None
+    return found, f"Use {use}, not {avoid}." if found.avoid else f"Use {use}."
+
+
+def _things(text: str, answer: str) -> tuple[str, str]:
+    """What is wanted and what is not, from whichever clauses say so."""
+    use = avoid = ""
+    for clause in _CLAUSE.split(text):
+        clause = re.sub(r" (?:please|instead)$", "", wording.without_lead_in(clause))
+        if found := _WANTED.fullmatch(clause):
+            use = use or found[found.lastgroup or 0]
+        elif found := _UNWANTED.fullmatch(clause):
+            avoid = avoid or found[found.lastindex or 0]
+        elif (found := _CHANGED.fullmatch(clause)) and _wrote(answer, found[1]):
+            avoid, use = found.groups()
+        elif (found := _TAKEN_BACK.fullmatch(clause)) and _wrote(
+            answer, found[found.lastindex or 0]
+        ):
+            avoid = avoid or found[found.lastindex or 0]
+    return use, re.sub(r"^(?:all )?(?:the|those|these) ", "", avoid)
+
+
+def _wrote(answer: str, thing: str) -> bool:
+    named = set(terms(thing))
+    return bool(named) and named <= set(terms(f"{answer[-4000:]} emoji emojis"))

@@ -15,6 +15,12 @@ _HANDED_OVER = re.compile(
     r"|rephrase|explain|review|check|read|look at|got this|found this|what does|add|put"
     r"|append|insert|(?:fix|edit|improve|shorten) this|tell (?:him|her|them)|reply)\b"
     r"(?![^:\n]*\b(?:rules?|prefer\w*|how i)\b)[^:\n.!?]{0,80})\s?:(?!//)"
+    r"|\b(?:(?:e-?mail|message|text|slack|note|memo|comment|post|dm|this is|this came|excerpt) from"
+    r"|i (?:got|received|found|saw))\b[^:\n.!?]{0,60}:(?!//)"
+    # Someone else's words, however the sentence that brings them in ends.
+    r"|\b(?:(?<!i )(?:wrote|sent(?: me| us)?|posted|shared|has|thoughts on)|i (?:got|saw|received)"
+    r"|(?:think|make) (?:of|about)) (?:this|these)(?: \w+)?(?:[.?]|\s[-–—])"
+    r"|^from (?:the|their|his|her|an?) (?!start|next)[^.:\n,]{1,60}[.:]"
     r"|-{3,} ?(?:forwarded|original) message"
     # With no colon: a line that points at what is below it, and a letter's greeting.
     r"|\b(?:translate|proofread|summari[sz]e|rewrite|rephrase|shorten|edit|improve|review|explain"
@@ -22,6 +28,10 @@ _HANDED_OVER = re.compile(
     r"(?: \w+){0,4}[.?]? *(?=\n)"
     r"|(?:^|(?<=\n))(?:dear (?!hermes)\w[\w. ]{0,30}|(?:hi|hello) (?:all|team|everyone))[,\n]",
     re.IGNORECASE,
+)
+_ASKS_FOR_A_VIEW = re.compile(
+    r"(?i)\b(?:is (?:he|she|th(?:is|at)(?: advice)?) (?:right|true|legit|a scam|good advice|real)"
+    r"|are they right|do you agree with (?:him|her|them)|what does (?:this|that) mean)\?\s*$"
 )
 _SPOKEN_SECRET = re.compile(
     r"(\b(?:password|passphrase|passcode|pin|token|secret|(?:api|access|license) key)"
@@ -35,7 +45,7 @@ _SECRET_SHAPE = re.compile(
     r"\b\d{4}(?:[ -]?\d{4}){2}[ -]?\d{3,4}\b"
     r"|(?<![\w./-])(?=\w*[A-Z])(?=\w*[a-z])(?=(?:[A-Za-z]+\d+){3})\w{8,}"
 )
-_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n+")
+_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\b[DM]r\.)(?<!\bMs\.)\s+|\n+")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+", re.M)
 
 
@@ -47,6 +57,8 @@ def sentences(message: str) -> list[str]:
         message = "\n".join(part for part in own if len(part) <= 2 * LONGEST)
     text = _PASTED.sub("\n", scrubbed(message.replace("’", "'")))
     text = _QUOTED.sub(lambda quoted: quoted[0] if quoted[0].count(" ") < 4 else "“…”", text)
+    if _ASKS_FOR_A_VIEW.search(text):
+        return []
     if handed := _HANDED_OVER.search(text):
         text = text[: handed.end()]
     found = (" ".join(part.split()) for part in _END.split(_BULLET.sub("", text)))

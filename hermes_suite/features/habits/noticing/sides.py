@@ -45,14 +45,17 @@ _AGAINST = re.compile(
 _CHOOSES = re.compile(
     r"\b(?:use[sd]?|using|prefer|stick (?:to|with)|go with|default to|switch (?:\w+ )?to"
     r"|(?:with|via)(?= \S+$)|(?:moved|switched) to|(?:is|we're) on"
-    r"|it's|it is|should be|i said|i meant?|i want(?:ed)?|give me|(?:convention|standard) is) "
+    r"|(?:it's|it is)(?! (?:what|how|why|too|so|just|for|\w+er)\b)"
+    r"|should be|i said|i meant?|i want(?:ed)?|give me|(?:convention|standard) is) "
 )
+_HEADING = re.compile(r"(?:for|in|on|at|as|with|about|note|do me)\b")
 _CONDITION = re.compile(r"\s(?:for|in|on|when|whenever|if|to|unless|with|before|after|as|at)\s")
 _WORD = re.compile(r"[^\W_](?:[\w.+#@/'-]*[\w+#])?|--?\w[\w-]*")
 _EMPTY = frozenset(
     """use using used run running want prefer remember told said wrong sorry stuff way time ugh nope
-    important don't it's that's i'd i'm i've isn't you're
-    we're let's anymore generally speaking default general everywhere straight directly""".split()  # noqa: SIM905
+    important think don't it's that's i'd i'm i've isn't you're
+    we're it'd let's anymore sure favour favor note
+    generally speaking default general everywhere straight directly""".split()  # noqa: SIM905
 )
 
 
@@ -86,10 +89,12 @@ def sides(text: str, programs: Collection[str] = ()) -> Sides:
     for _, clause in wanted:
         if chosen := _chosen(clause, programs):
             return Sides(chosen[0], _head(avoid, chosen[0]), chosen[1] or condition, named=True)
+    if not avoid:  # not from a heading such as "for my projects", which other habits may share
+        told = [clause for _, clause in wanted if gist(clause, programs)]
+        order = next((c for c in told if wording.is_order(c) and not _HEADING.match(c)), None)
+        return Sides(gist(order or " ".join(told), programs))
     for _, clause in wanted:
-        if (said := gist(clause, programs)) and not avoid:
-            return Sides(said)
-        if said and _mirrors(clause, clauses[at]):
+        if gist(clause, programs) and _mirrors(clause, clauses[at]):
             use = " ".join(_kept(clause, programs)[-len(avoid.split()) :])
             return Sides(use, avoid, condition, named=True)
     return Sides("", avoid, condition)

@@ -9,8 +9,9 @@ from ....core.words import shortened
 from ....host.past.past_calls import PastCall
 from ....host.past.past_words import Exchange, was_denied
 from ....host.tools.shell_words import simple_commands
-from ....similarity.words import is_telling, words
-from . import wording
+from ....similarity.words import words
+from . import rules, wording
+from .choices import option_in, pick_in
 from .redirects import may_redirect, redirect
 from .sentences import LONGEST, scrubbed, sentences
 from .sides import Sides, sides
@@ -21,7 +22,6 @@ Ran = dict[str, tuple[str, PastCall]]
 ENOUGH, ONCE, CHOICE = 2.0, 1.0, 0.7
 """Weights. A habit is proposed once they add up to `ENOUGH`."""
 
-_BARE = re.compile(r"[^:]{0,3}: (?!i\b|we\b)(?:\S+ ?){1,5}")
 _STARK = re.compile(r"\b(?:not|never|don't|why|instead|rather than|over|from|replace|swap)\b")
 _BAN = re.compile(
     r"(?:no|not|don't|avoid|stop|quit|(?:drop|skip|ditch|lose|cut) the|enough"
@@ -30,19 +30,9 @@ _BAN = re.compile(
 # What is picked out or counted belongs to the task at hand.
 _PARTICULAR = re.compile(
     r"\b(?:(?:the|this|that) (?:\w+ )?one|other|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow"
-    r"|(?:not|instead of) \d+\b|worry|bother|know|sure|think|understand|care|forget|idea|problem"
-    r"|mind|thanks|worries|rush|bad|quite|really|luck)\b"
+    r"|(?:not|instead of) \d+\b|worry|bother|know|sure|think(?! in)|understand|care|forget|idea"
+    r"|problem|mind|thanks|worries|rush|bad|quite|really|luck)\b"
 )
-_OPTION = re.compile(
-    r"\b(?:(?:[Uu]sing|via|[Uu]se|as(?: an?)?) (?P<any>[A-Za-z][\w.+#-]*\w)"
-    r"|with (?P<tool>[a-z][\w.+-]*\w)"
-    rf"|in (?P<form>(?i:{wording.FORMS})))"
-    r"(?=\W*$|,| (?:please|pls|and|to|for|about|format)\b)"
-)
-_TAKES_WITH = re.compile(
-    r"\b(?:sync|merge|compare|start|begin|continue|help|deal|work|meet|share|talk|go|replace)\b"
-)
-_NO_OPTION = re.compile(r"usual|possible|needed|follows|draft|example|care|caution|error|details?")
 
 
 class Sighting(NamedTuple):
@@ -65,9 +55,7 @@ def sightings(this: Exchange, before: Exchange) -> list[Sighting]:
     found = []
     for quote in _thoughts(own):
         text = wording.plain(quote)
-        if wording.NOT_THEIRS.search(wording.without_lead_in(text)) or wording.NARROWED.search(
-            text
-        ):
+        if wording.NOT_THEIRS.search(wording.without_lead_in(text)) or _is_narrowed(text):
             continue
         seen = _preference(text, whole, ran)
         if seen := seen or (None if passing else _correction(text, whole, ran)):
@@ -102,7 +90,7 @@ def _statement(quote: str, seen: Sighting) -> str:
     found = seen.sides
     if seen.kind == "correction" and found.use in wording.MANNERS:  # "Too long!" cannot
         return f"Give {found.use}."
-    stated = wording.without_lead_in(quote)
+    stated = wording.without_lead_in(re.sub(r"(?i)\b(?:can|could) you not\b", "don't", quote))
     first = stated.partition(" ")[0].rstrip(",.!")
     if first not in (found.use, found.avoid):  # a program's name keeps its case
         stated = stated[:1].upper() + stated[1:]
@@ -132,54 +120,32 @@ def _reproaches(question: str, own: Sequence[str]) -> bool:
 
 
 def _completes(first: str, second: str) -> bool:
-    if re.fullmatch(r"(?:ever|never)\W*", second):
+    if re.fullmatch(r"(?:ever|never)\W*", second) or rules.extends(first, second):
         return True
     if len(second.split()) <= 5 and wording.LASTING.search(second) and not sides(second).named:
         return not wording.LASTING.search(first) and len(sides(second).use.split()) <= 1
+    if rules.ABSOLUTE.match(second) and second.startswith("always"):  # a rule of its own
+        return False
     one, other = (sides(wording.without_lead_in(text)) for text in (first, second))
     if one.avoid and not one.use and not other.avoid:
-        return other.named or "instead" in second or (bool(other.use) and len(second.split()) == 1)
+        remedy = other.named or "instead" in second or wording.LASTING.search(second)
+        return bool(remedy or (other.use and len(second.split()) == 1))
     refuses = other.avoid and not other.use and len(other.avoid.split()) <= 2
     return bool(refuses and not one.avoid and (one.named or 0 < len(one.use.split()) <= 1))
 
 
 def _preference(text: str, whole: str, programs: Collection[str]) -> Sighting | None:
-    to_keep = re.match(r"(?:please )?remember(?: this)?[,:]", text) and wording.CHOOSING.search(
-        text
-    )
-    text = wording.without_lead_in(text)
-    markers = wording.LASTING.finditer(text)
-    lasting = any(not marker["loose"] or wording.CHOOSING.search(text) for marker in markers)
-    if wording.EXCEPTION.search(text if lasting else whole) and not (
-        lasting and "not just" in text
-    ):
+    if not rules.is_rule(text, whole):
         return None
-    rest = wording.OCCASION.sub("", wording.LASTING.sub("", text))
-    marked = lasting or to_keep or wording.OCCASION.search(text)
-    ordered = marked and (
-        wording.is_order(rest)
-        or wording.WISH.search(text)
-        or _BARE.fullmatch(rest)
-        or _ends_in_a_rule(text)
-    )
-    if wording.IN_PROJECT.search(text) and re.search(r"\b(?:in|for) (?:this|our) ", text):
-        ordered = ordered or wording.CHOOSING.search(text) or re.search(", not ", text)
-    absolute = wording.ABSOLUTE.search(text) and not wording.MAKE_BELIEVE.match(whole)
-    if not (ordered or absolute or wording.STATED.search(text)):
-        return None
-    passing = wording.TROUBLE.search(text) and not re.match("always|never", text) and not lasting
-    found = sides(text, programs)
-    if passing or not (found.use or found.avoid):
+    found = sides(rules.without_preamble(wording.without_lead_in(text)), programs)
+    if not (found.use or found.avoid):
         return None
     local = wording.IN_PROJECT.search(text) and not wording.EVERYWHERE.search(text)
     return Sighting("preference", ENOUGH, "", found, "project" if local else "everywhere")
 
 
-def _ends_in_a_rule(text: str) -> bool:
-    """As "I'm on a Mac, so default to brew" does, after its reason."""
-    last = re.split(r"\bso |; | - ", text)[-1]
-    marker = wording.LASTING.search(last)
-    return bool(marker and not marker["loose"] and wording.is_order(last.replace(marker[0], "")))
+def _is_narrowed(text: str) -> bool:
+    return bool(wording.NARROWED.search(text)) and not re.search("not (?:just|only) ", text)
 
 
 def _is_passing(whole: str, before: Exchange) -> bool:
@@ -251,31 +217,21 @@ def _redirected(own: Sequence[str], before: Exchange, ran: Ran) -> list[Sighting
     beside = (wording.NOT_THEIRS, wording.NARROWED, _PARTICULAR)
     if not before.said or before.answer.endswith("?") or any(p.search(text) for p in beside):
         return []
-    if not (found := redirect(text, ran)):
+    if not (found := redirect(text, ran, before.answer)):
         return []
     seen = _weighed(found[0], ran)._replace(quote=found[1], weight=ONCE)
     return [_with_request(seen, before.said)]
 
 
 def _choices(own: Sequence[str], before: Exchange) -> Iterator[Sighting]:
-    question = before.answer[-300:]
-    picked = [word for word in words(" ".join(own)) if is_telling(word)]
-    if len(picked) == 1 and "?" in question and {"or", picked[0]} <= set(words(question)):
-        quote = f"Given the choice, pick {picked[0]}."
-        yield _with_request(Sighting("choice", CHOICE, quote, Sides(picked[0])), before.said)
+    if picked := pick_in(" ".join(own), before.answer):
+        quote = f"Given the choice, pick {picked}."
+        yield _with_request(Sighting("choice", CHOICE, quote, Sides(picked)), before.said)
     for sentence in own:
-        option = _OPTION.search(sentence)
-        text = wording.plain(sentence)
-        asks = wording.is_order(text) or "please" in text
-        if option and asks and not re.search(r"\b(?:not|never|don't)\b", text):
-            name = option[option.lastgroup or 0]
-            idiom = _NO_OPTION.fullmatch(name.lower()) or (
-                option["tool"] and _TAKES_WITH.search(text)
-            )
-            if is_telling(name.lower()) and not idiom:
-                quote = f"Prefer {name} for requests such as: {sentence}"
-                seen = Sighting("choice", CHOICE, quote, Sides(name.lower(), named=True))
-                yield _with_request(seen, sentence)
+        if name := option_in(sentence):
+            quote = f"Prefer {name} for requests such as: {sentence}"
+            seen = Sighting("choice", CHOICE, quote, Sides(name.lower(), named=True))
+            yield _with_request(seen, sentence)
 
 
 def _with_request(seen: Sighting, said: str) -> Sighting:
