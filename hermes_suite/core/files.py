@@ -73,13 +73,15 @@ def may_change_unseen(found: os.stat_result, now_ns: int) -> bool:
 
 
 @contextmanager
-def locked(path: Path, seconds: float | None = None) -> Iterator[bool]:
+def locked(path: Path, seconds: float | None = None, byte: int = 0) -> Iterator[bool]:
     """Hold an exclusive lock, which the system frees if the process dies.
 
-    Yields whether it was taken within `seconds`: always true without them.
+    Yields whether it was taken within `seconds`: always true without them. Windows locks only
+    one `byte`, so all who share a lock must agree on which.
     """
     descriptor, taken = os.open(path, os.O_RDWR | os.O_CREAT, 0o600), False
     try:
+        os.lseek(descriptor, byte, os.SEEK_SET)
         deadline = time.monotonic() + (math.inf if seconds is None else seconds)
         while not (taken := _try_lock(descriptor)) and time.monotonic() < deadline:
             time.sleep(0.005)
