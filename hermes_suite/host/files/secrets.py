@@ -1,15 +1,40 @@
 """Secrets as Hermes keeps them: in the profile's .env file, or else in the environment."""
 
+import codecs
+import io
 import os
 
+from ...core.errors import SuiteError
 from ...core.profile import Profile
+from ..internals import loaded
+from .profiles import active_profile, starting_profile
 
 
 def secret(profile: Profile, name: str) -> str:
-    file = profile.home / ".env"
-    if file.is_file() and name.encode() in file.read_bytes():
-        from dotenv import dotenv_values
+    """Never another profile's, although a gateway or a job has one's .env in its environment."""
+    if value := in_env_file(profile, name) or _fetched_by_hermes(profile, name):
+        return value
+    value, first = os.environ.get(name, ""), starting_profile()
+    return "" if value and profile != first and value == in_env_file(first, name) else value
 
-        if value := dotenv_values(file, encoding="utf-8-sig", interpolate=False).get(name):
-            return value
-    return os.environ.get(name, "")
+
+def in_env_file(profile: Profile, name: str) -> str:
+    file = profile.home / ".env"
+    content = file.read_bytes() if file.is_file() else b""
+    # Windows's Notepad and PowerShell write UTF-16, which Hermes takes too.
+    encoding = "utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"
+    text = content.decode(encoding, errors="replace").replace("\0", "")
+    if name not in text:
+        return ""
+    from dotenv import dotenv_values
+
+    value = dotenv_values(stream=io.StringIO(text), interpolate=False).get(name) or ""
+    if "\N{REPLACEMENT CHARACTER}" in value:
+        raise SuiteError(f"{name} in {file} is not UTF-8. Save the file as UTF-8.")
+    return value
+
+
+def _fetched_by_hermes(profile: Profile, name: str) -> str:
+    """From a password manager, for a profile other than the one that the process started with."""
+    scope = loaded("agent.secret_scope", "current_secret_scope")
+    return str((scope() or {}).get(name, "")) if scope and profile == active_profile() else ""
