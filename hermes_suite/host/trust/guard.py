@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ...core.command import Call
 from ...core.settings import PLUGIN_ID
+from ...core.suite import Suite
 from ..tools.effects import EDITS, named_paths
 
 ONLY_THE_OWNER = (
@@ -13,26 +15,40 @@ ONLY_THE_OWNER = (
     "The agent can propose a restore with the checkpoint tool."
 )
 _RUNS = ("command", "code", "data", "script")
-_STATE = re.compile(rf"plugin-data\W+{PLUGIN_ID}")
-_ROUTES = re.compile(rf"api/plugins/{PLUGIN_ID}")
-_SWITCHES_OFF = re.compile(
-    rf"""(?:config\W+(?:un)?set\W+plugins\.entries\.|plugins\W+(?:disable|remove|rm|uninstall)\W+){PLUGIN_ID}"""
+# All in lower case, since macOS and Windows ignore it.
+_STATE = rf"plugin-data\W+{PLUGIN_ID}"
+_ROUTES = rf"api/plugins/{PLUGIN_ID}"
+_SWITCHES_OFF = (
+    r"(?:config\W+(?:un)?set\W+plugins\.entries\.|plugins\W+(?:disable|remove|rm|uninstall)\W+)"
+    + PLUGIN_ID
 )
+_PROGRAM = (
+    r"(?:hermes[-_]suite(?:\.exe|[/\\]+(?:__main__\.py)?)?"
+    r"""|hermes(?:_cli)?\b.{0,80}?[\s"']suite)"""
+)
+_GAP = r"""(?:[\s"',]++--[\w-]++){0,8}[\s"',]++"""
 
 
 def objection(call: Call, tool: str, arguments: Mapping[str, Any]) -> str | None:
-    names = "|".join(command.name for _, command in call.suite.all_commands() if command.guarded)
-    groups = "|".join(feature.name for feature in call.suite.features)
-    gap = r"""(?:[\s"',]+--[\w-]+)*[\s"',]+"""
-    program = r"""(?:hermes[-_]suite/?|hermes\b.{0,40}?[\s"']suite)"""
-    command = rf"{program}{gap}(?:(?:{groups}){gap})?(?:{names})\b"
-    for text in (arguments.get(key) for key in _RUNS):
-        if isinstance(text, str) and any(
-            re.search(p, text) for p in (command, _STATE, _ROUTES, _SWITCHES_OFF)
-        ):
-            return ONLY_THE_OWNER
-    for path in named_paths(call, arguments):
-        installed = call.profile.home.resolve() / "plugins" / PLUGIN_ID
-        if _STATE.search(str(path)) or (tool in EDITS and path.is_relative_to(installed)):
-            return ONLY_THE_OWNER
-    return None
+    texts = (arguments.get(key) for key in _RUNS)
+    runs = any(_names_ours(call.suite, text.lower()) for text in texts if isinstance(text, str))
+    touches = any(_is_ours(call, tool, path) for path in named_paths(call, arguments))
+    return ONLY_THE_OWNER if runs or touches else None
+
+
+def _names_ours(suite: Suite, text: str) -> bool:
+    if "suite" not in text:
+        return False
+    names = "|".join(command.name for _, command in suite.all_commands() if command.guarded)
+    groups = "|".join(feature.name for feature in suite.features)
+    command = rf"{_PROGRAM}{_GAP}(?:(?:{groups}){_GAP})?(?:{names})\b"
+    return any(re.search(pattern, text) for pattern in (command, _STATE, _ROUTES, _SWITCHES_OFF))
+
+
+def _is_ours(call: Call, tool: str, path: Path) -> bool:
+    lower = Path(str(path).lower())
+    if re.search(_STATE, str(lower)):
+        return True
+    # Where Hermes's installer or a link puts the code, and where pip has.
+    code = call.profile.home / "plugins" / PLUGIN_ID, Path(__file__).parents[2]
+    return tool in EDITS and any(lower.is_relative_to(str(f.resolve()).lower()) for f in code)

@@ -13,7 +13,7 @@ OWNERS: Setting[tuple[str, ...]] = Setting(
     "owners", (), "Chat accounts, as platform:user_id, whose direct messages count as the owner's."
 )
 
-_SHARED_SESSION = re.compile(r"agent:[^:]+:[^:]+:(?:group|channel|thread|forum)\b")
+_SHARED_SESSION = re.compile(r"agent:[^:]+:[^:]+:(?!dm\b)")
 
 # The gateway announces a message and handles its command in the same asyncio task.
 _message: ContextVar[Any] = ContextVar("hermes_suite_message", default=None)
@@ -23,9 +23,22 @@ def note_message(event: Any) -> None:
     _message.set(event)
 
 
+def _announced() -> Any:
+    """Not a message from another chat, which a task that it happened to start has inherited."""
+    message = _message.get()
+    if message is None or _session("CHAT_ID") in ("", str(message.source.chat_id)):
+        return message
+    return None
+
+
+def _session(field: str) -> str:
+    read = loaded("gateway.session_context", "get_session_env")
+    return str(read(f"HERMES_SESSION_{field}", "")) if read else ""
+
+
 def account(arguments: str | None) -> str | None:
     """`platform:user_id`, if this very command arrived as a direct message."""
-    message = _message.get()
+    message = _announced()
     if message is None or arguments not in (None, message.get_command_args().strip()):
         return None
     source = message.source
@@ -35,7 +48,7 @@ def account(arguments: str | None) -> str | None:
 
 def chat() -> str:
     """Which chat the message came from, or nothing outside a gateway."""
-    source = getattr(_message.get(), "source", None)
+    source = getattr(_announced(), "source", None)
     return f"{source.platform.value}:{source.chat_id}:{source.thread_id or ''}" if source else ""
 
 
@@ -46,10 +59,9 @@ def address() -> str:
 
 def in_group() -> bool:
     """Whether others read along. Hermes's session says so too, where no message was announced."""
-    if source := getattr(_message.get(), "source", None):
+    if source := getattr(_announced(), "source", None):
         return bool(source.chat_type != "dm")
-    session = loaded("gateway.session_context", "get_session_env")
-    return bool(session and _SHARED_SESSION.match(session("HERMES_SESSION_KEY", "")))
+    return bool(_SHARED_SESSION.match(_session("KEY")))
 
 
 def caller(profile: Profile, arguments: str | None = None) -> Caller:
