@@ -1,8 +1,7 @@
-"""Hands the suite to Hermes. Everything is registered whatever the toggles say."""
+"""Hands the suite to Hermes. Tools and hooks are registered whatever the toggles say."""
 
 from argparse import Namespace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from .catalog import SUITE
@@ -10,6 +9,7 @@ from .core import jobs
 from .host import scheduler
 from .host.files.profiles import active_profile
 from .host.hooks import Hooks
+from .host.instructions import Instructions
 from .host.model import models
 from .surfaces import cli, slash
 from .surfaces.tools import agent_tools
@@ -29,11 +29,10 @@ def register(ctx: Any) -> None:
         )
     scheduler.define_toolset()
     Hooks(SUITE).register(ctx)
+    Instructions(SUITE, ctx).register()
     ctx.register_hook("pre_gateway_dispatch", partial(slash.note_message, SUITE))
     ctx.register_command("suite", partial(slash.handle, SUITE), _SUMMARY, args_hint="[command]")
     ctx.register_cli_command("suite", _SUMMARY, cli.take_all_words, _run_in_terminal)
-    for feature in SUITE.features:
-        ctx.register_skill(feature.name, _skills() / feature.name / "SKILL.md", feature.summary)
 
 
 def _run_in_terminal(arguments: Namespace) -> None:
@@ -41,9 +40,3 @@ def _run_in_terminal(arguments: Namespace) -> None:
         jobs.carry_out(SUITE, active_profile(), arguments.words[1:])
         return
     raise SystemExit(cli.run(SUITE, "hermes suite", arguments.words))  # 0.19 drops a return value
-
-
-def _skills() -> Path:
-    """Inside the package in a wheel, beside it in a clone."""
-    package = Path(__file__).parent
-    return package / "skills" if (package / "skills").is_dir() else package.parent / "skills"

@@ -4,11 +4,11 @@ from ..core.command import Call, Caller
 from ..core.suite import Suite
 from .files.profiles import active_profile
 from .internals import loaded
+from .launch import is_worker
 from .past.history import conversation_of
 from .tools.workspace import working_folder
 
-UNATTENDED = ("cron", "subagent", "curator")
-"""Platforms on which no person reads along."""
+_UNATTENDED = ("cron", "subagent", "curator", "webhook", "msgraph_webhook", "batch")
 
 
 def agent_call(suite: Suite, session: str | None, task: str | None = "") -> Call:
@@ -18,7 +18,12 @@ def agent_call(suite: Suite, session: str | None, task: str | None = "") -> Call
     return call._replace(session=session or "", task=task or "")
 
 
-def in_background_review() -> bool:
-    """After a turn, Hermes reviews its memory under the same session id, and no one reads that."""
-    reviewing = loaded("tools.skill_provenance", "is_background_review")
-    return bool(reviewing and reviewing())
+def is_attended(platform: str | None) -> bool:
+    """Whether a person wrote the message, and reads along."""
+    return platform not in _UNATTENDED and not is_worker()
+
+
+def in_a_fork() -> bool:
+    """Hermes's review of its memory, and `/btw`, run beside the turns under the same session id."""
+    origin = loaded("tools.skill_provenance", "get_current_write_origin")
+    return bool(origin) and origin() in ("background_review", "side_question")

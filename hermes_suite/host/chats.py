@@ -1,6 +1,7 @@
 """What Hermes adds to a message that comes in, and what it makes of one that goes out."""
 
 import re
+from collections.abc import Iterable
 
 _OWN_MESSAGE = re.compile(
     r"\s*\[(?:IMPORTANT:|ASYNC DELEGATION |Background process |Continuing toward |/loop wakeup "
@@ -14,6 +15,11 @@ _VOICE = re.compile(r'\[The user sent a voice message[^"\]]*"(.*?)"\]', re.S)
 _DIRECTIVES = re.compile(
     r"(?i)(?<=MEDIA)(?=:\s*(?:[^\w\s]|[a-z]:))|(?<=[!\[])(?=\[)|(?<=\[)(?=SILENT)|(?<=<)(?=img)"
 )
+# A chat attaches the file that a bare path names, unless the path is inside code.
+_CODE_OR_PATH = re.compile(
+    r"(?m)(?P<code>^```\w*$|`[^`\n]+`)|`|(?<![/:\w.])(?P<path>(?:~?/|[A-Za-z]:[/\\])[\w.\-/\\]*\w)"
+)
+_SILENCE = re.compile(r"(?i)\W*(?:SILENT|NO[_\s]+REPLY|静默|沉默)\W*")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -28,4 +34,25 @@ def own_words(message: str) -> str:
 
 def inert(text: str) -> str:
     """Text that a chat only shows: it attaches no file, loads no picture and silences nothing."""
-    return _DIRECTIVES.sub(" ", _CONTROLS.sub("", text))
+    return _CODE_OR_PATH.sub(_as_code, _DIRECTIVES.sub(" ", _CONTROLS.sub("", text)))
+
+
+def _as_code(found: re.Match[str]) -> str:
+    if path := found["path"]:
+        return f"`{path}`" if "." in path else path
+    return found["code"] or "'"  # a lone backtick would pair with the one before a path
+
+
+def is_silence(answer: str, attended: bool) -> bool:
+    """Whether Hermes delivers nothing. Where no person waits, the mark can come with a note."""
+    lines = answer.strip().splitlines() or [""]
+    marks = (answer.strip(),) if attended else (lines[0], lines[-1])
+    is_mark = any(len(text) <= 64 and _SILENCE.fullmatch(text) for text in marks)
+    return is_mark or (not attended and lines[0].upper().startswith("[SILENT]"))
+
+
+def as_footer(parts: Iterable[str]) -> str:
+    """A part of several lines is set off, or Markdown would join the next to its last item."""
+    texts = [inert(part) for part in parts]
+    gaps = ("\n\n" if "\n" in text else "\n" for text in texts)
+    return "".join(text + gap for text, gap in zip(texts, gaps, strict=True)).rstrip("\n")

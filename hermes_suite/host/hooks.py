@@ -23,9 +23,10 @@ from ..core.events import (
 )
 from ..core.profile import Profile
 from ..core.suite import Suite
-from .calls import UNATTENDED, agent_call, in_background_review
-from .chats import Replacement
+from .calls import agent_call, in_a_fork, is_attended
+from .chats import Replacement, as_footer, is_silence
 from .files.profiles import active_profile
+from .launch import is_scripted
 from .model.model_requests import ModelRequests
 from .model.streaming import finish_streamed_answer
 from .past.history import speaker_of
@@ -56,8 +57,6 @@ class Hooks:
             ctx.register_hook(hook.__name__, _contained(hook))
         ctx.register_middleware("tool_execution", self.tool_execution)
         ctx.register_middleware("llm_execution", ModelRequests(self._suite).llm_execution)
-        if hasattr(ctx, "register_system_prompt_section"):
-            ctx.register_system_prompt_section("hermes-suite", self._prompt)
 
     def pre_llm_call(
         self,
@@ -68,15 +67,15 @@ class Hooks:
         conversation_history: Sequence[Mapping[str, Any]] = (),
         **_: object,
     ) -> dict[str, str] | None:
-        if in_background_review():
+        if in_a_fork():
             return None
         call, message = agent_call(self._suite, session_id, task_id), _text(user_message)
         self._guarding(call)  # marks this process, also in a turn that calls no tool
         said = [m.get("content") for m in conversation_history or () if m.get("role") == "user"]
         earlier = [text for text in map(_text, said[-_QUESTIONS_KEPT:]) if text != message]
         key = call.profile, speaker_of(call.profile, session_id)
-        attended = platform not in UNATTENDED
-        with_owner = attended and sender.caller(call.profile) is Caller.OWNER
+        attended = is_attended(platform)
+        with_owner = attended and not is_scripted() and sender.caller(call.profile) is Caller.OWNER
         with self._lock:
             now = time.time()
             previous = self._turns.pop(key, Turn())
@@ -99,32 +98,37 @@ class Hooks:
     def pre_verify(
         self, session_id: str = "", attempt: int = 0, **_: object
     ) -> dict[str, str] | None:
-        if in_background_review():
+        if in_a_fork():
             return None
         reasons = self._suite.announce(Finishing(agent_call(self._suite, session_id), attempt))
         return {"action": "continue", "message": "\n".join(reasons)} if reasons else None
 
     def transform_llm_output(
-        self, response_text: str, session_id: str = "", **_: object
+        self, response_text: str, session_id: str = "", platform: str = "", **_: object
     ) -> str | None:
-        if in_background_review():
+        if in_a_fork():
             return None
         call = agent_call(self._suite, session_id)
-        turn = self._turns.get((call.profile, speaker_of(call.profile, session_id)))
-        footers = turn and self._suite.announce(AnswerReady(call, response_text, turn))
-        if turn and turn.with_owner:
-            with suppress(SuiteError):  # an inbox that cannot be read costs no feature its footer
-                footers = [*(footers or ()), *inbox.announcements(call.profile)]
-        if not footers:
+        if not (turn := self._turns.get((call.profile, speaker_of(call.profile, session_id)))):
             return None
+        silent = is_silence(response_text, is_attended(platform))  # which a footer would break
+        turn = turn._replace(with_owner=turn.with_owner and not silent)
+        footers = self._suite.announce(AnswerReady(call, response_text, turn))
         if own := next((text for text in footers if isinstance(text, Replacement)), None):
             return str(own)
-        suffix = "\n\n" + "\n".join(footers)
+        if turn.with_owner:
+            with suppress(SuiteError):  # an inbox that cannot be read costs no feature its footer
+                footers += inbox.announcements(call.profile)
+        if silent or not footers:
+            return None
+        suffix = "\n\n" + as_footer(footers)
         finish_streamed_answer(suffix)
         return response_text + suffix
 
     def on_session_end(self, session_id: str = "", **_: object) -> None:
         """Despite its name, this follows every turn."""
+        if in_a_fork():
+            return
         call = agent_call(self._suite, session_id)
         self._suite.announce(TurnEnded(call, running=self._others(call)))
 
@@ -169,11 +173,6 @@ class Hooks:
             agents.mark_this_process(call.profile)
         return True
 
-    def _prompt(self, _session: object) -> str:
-        profile = active_profile()
-        on = (feature for feature in self._suite.features if profile.get(feature.toggle))
-        return "\n".join(feature.prompt for feature in on if feature.prompt)
-
 
 def _contained(hook: Callable[..., object]) -> Callable[..., object]:
     """Hermes 0.22 blocks the tool when `pre_tool_call` raises, so no hook may."""
@@ -191,7 +190,7 @@ def _contained(hook: Callable[..., object]) -> Callable[..., object]:
 
 def _with_notes(result: str, notes: list[str]) -> str:
     """A JSON result stays JSON, because Hermes reads some of them."""
-    with suppress(ValueError, TypeError):
+    with suppress(ValueError, TypeError, RecursionError):
         return json.dumps(
             json.loads(result) | {"hermes_suite": " ".join(notes)}, ensure_ascii=False
         )
@@ -201,5 +200,5 @@ def _with_notes(result: str, notes: list[str]) -> str:
 def _text(content: object) -> str:
     """A message is a string or, with images, a list of parts."""
     if isinstance(content, list):
-        return "\n".join(part.get("text", "") for part in content if isinstance(part, dict))
+        return "\n".join(_text(part.get("text")) for part in content if isinstance(part, dict))
     return content if isinstance(content, str) else ""

@@ -1,6 +1,7 @@
 """How a Hermes process or conversation was started."""
 
 import os
+import sys
 
 from .internals import loaded
 
@@ -8,6 +9,11 @@ from .internals import loaded
 def is_one_shot() -> bool:
     """`hermes -z` leaves by `os._exit` once its turn ends, so nothing registered for exit runs."""
     return bool(loaded("hermes_cli.oneshot", "run_oneshot"))
+
+
+def is_scripted() -> bool:
+    """Whether the answer of a one-shot goes to a program or a file, and not to a person."""
+    return is_one_shot() and not (sys.__stdout__ and sys.__stdout__.isatty())
 
 
 def is_worker() -> bool:

@@ -10,6 +10,7 @@ from ..core.command import Call, Caller
 from ..core.errors import SuiteError, UsageError
 from ..core.settings import SECTION
 from ..core.suite import Suite, failed
+from ..host.chats import inert
 from ..host.files.profiles import active_profile, all_profiles
 from ..host.tools.workspace import working_folder
 from ..host.trust import agents, sender
@@ -33,24 +34,30 @@ def handle(suite: Suite, line: str) -> str | Awaitable[str]:
 
 
 def reply(suite: Suite, line: str, stands_in: bool = False) -> str:
+    profile, caller = active_profile(), Caller.GUEST
     try:
-        words = _split(line)
-        request = parse(suite, "/suite", words or ["status"])
-        profile, command = active_profile(), request.command
         caller = sender.caller(profile, None if stands_in else line)
+        text = _answer(Call(suite, profile, working_folder(), caller), line)
     except HelpWanted as wanted:
         return str(wanted)
     except SuiteError as error:
-        return render(None, failed(error))
-    in_terminal = f"In a terminal, run:\n  hermes suite {shlex.join(words)}"
+        text = render(None, failed(error))
+    # It repeats what was typed, and the chat would send a guest any file that this names.
+    return text if caller is Caller.OWNER else inert(text)
+
+
+def _answer(call: Call, line: str) -> str:
+    words = _split(line)
+    request = parse(call.suite, "/suite", words or ["status"])
+    command = request.command
+    in_terminal = f"In a terminal, run:\n  `hermes suite {shlex.join(words)}`"
     if command.terminal_only or request.all_profiles:
         return f"That does not work in a chat. {in_terminal}"
-    if caller is Caller.GUEST and not command.guests:
+    if call.caller is Caller.GUEST and not command.guests:
         return f"Only the owner can do that. {in_terminal}{_how_to_become_owner(line)}"
     if command.guarded and agents.started_this_process(all_profiles()):  # a Hermes within a Hermes
         return ONLY_THE_OWNER
-    call = Call(suite, profile, working_folder(), caller)
-    result = suite.run(request.feature, command, call, request.arguments)
+    result = call.suite.run(request.feature, command, call, request.arguments)
     return json.dumps(result, ensure_ascii=False) if request.json else render(command, result)
 
 

@@ -1,14 +1,20 @@
 """Whole conversations in a real Hermes, on both plugin APIs."""
 
 import json
+import time
 
 import pytest
 
 from hermes_suite.catalog import SUITE
+from hermes_suite.core import inbox
+from hermes_suite.core.profile import Profile
 from hermes_suite.demo.script import call, turn
+from hermes_suite.host.past.history import read_only
 
 BY_REGION = "SELECT region, sum(amount) AS sold FROM sales GROUP BY 1 ORDER BY 2 DESC"
 RIGHT = "South sold 250 and North 150."
+WRONG = "South sold 999."
+NEWS = "A kata is proposed."
 
 
 def results(outcome):
@@ -137,20 +143,79 @@ def test_tables_and_receipts_survive_compression_and_restart(start_hermes, herme
     assert queried["answer"].endswith("traced (q2).")
 
 
-def test_off_means_the_model_sees_what_it_would_without_the_plugin(start_hermes):
+def test_off_means_the_model_sees_what_it_would_without_the_plugin(start_hermes, hermes_python):
     settings = {feature.name: False for feature in SUITE.features}
-    off = start_hermes(plugins={"entries": {"hermes-suite": {"settings": settings}}})
-    absent = start_hermes(install=False)
+    usual = {"tools": {"tool_search": {"enabled": "auto"}}}
+    plugins = {"entries": {"hermes-suite": {"settings": settings}}}
+    off = start_hermes(hermes_python, plugins=plugins, **usual)
+    absent = start_hermes(hermes_python, install=False, **usual)
     seen = []
     for hermes in (off, absent):
-        (outcome,) = hermes.converse([turn("Total of sales.csv?", "It is 999.")])["turns"]
+        steps = call("read_file", path="sales.csv"), call("skills_list"), "It is 999."
+        (outcome,) = hermes.converse([turn("Total of sales.csv?", *steps)])["turns"]
         assert outcome["answer"] == "It is 999."
-        (request,) = hermes.model.requests
-        seen.append(
-            json.dumps([request["tools"], request["messages"]]).replace(hermes.root.name, "")
-        )
+        seen.append(json.dumps(hermes.model.requests).replace(hermes.root.name, "").split("\\n"))
     assert seen[0] == seen[1]
     assert not (off.home / "plugin-data").exists()
+
+
+def test_only_the_skills_of_features_that_are_on_are_listed(start_hermes, newer_python):
+    hermes = start_hermes(newer_python)
+    _, _, _, loaded, *_ = hermes.converse(
+        [
+            turn("Hi.", "Hi."),
+            *({"slash": f"/suite {words}"} for words in ("on habits", "off audit")),
+            turn("Load it.", call("skill_view", name="hermes-suite:habits"), "Loaded."),
+            {"new": True},
+            turn("Hi.", "Hi."),
+        ]
+    )["turns"]
+    assert results(loaded)[0]["success"]
+    first, *_, last = (request["messages"][0]["content"] for request in hermes.model.requests)
+    assert ["hermes-suite:audit" in prompt for prompt in (first, last)] == [True, False]
+    assert ["hermes-suite:habits" in prompt for prompt in (first, last)] == [False, True]
+
+
+def test_a_subagent_s_numbers_are_checked_and_the_owner_gets_the_news(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python)
+    inbox.add(Profile(hermes.home), "kata", NEWS, {}, "")
+    child = [call("data_open", path="sales.csv"), call("data_query", sql=BY_REGION), WRONG]
+
+    def stored_answers():
+        with read_only(hermes.home / "state.db") as db:
+            return str([*db.execute("SELECT * FROM async_delegations")])
+
+    def whoever_asks(request):
+        if request["messages"][1]["content"].startswith("Total it"):
+            return child.pop(0)
+        deadline = time.monotonic() + 30
+        while WRONG not in request["messages"][-1]["content"] + stored_answers():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        return "North sold 150."
+
+    steps = call("delegate_task", goal="Total it"), *[whoever_asks] * 4
+    (outcome,) = hermes.converse([turn("Delegate.", *steps)])["turns"]
+    handed_back = outcome["tool_results"][0] + stored_answers()
+    assert "999: q1 has 250 for South" in handed_back
+    assert NEWS not in handed_back
+    assert f"1 of 1 number traced (q1).\n{NEWS}" in outcome["answer"]
+
+
+def test_a_cron_run_is_checked_unless_it_keeps_silent(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python)
+    inbox.add(Profile(hermes.home), "kata", NEWS, {}, "")
+    hermes.run(hermes.command("cron", "create", "0 9 * * 1", "Total the sales."))
+    (job,) = json.loads((hermes.home / "cron" / "jobs.json").read_bytes())["jobs"]
+    said = []
+    for answer in (WRONG, f"{WRONG}\n\n[SILENT]"):
+        opening = call("data_open", path=str(hermes.workdir / "sales.csv"))
+        hermes.model.steps.extend([opening, call("data_query", sql=BY_REGION), answer])
+        hermes.run(hermes.command("cron", "run", job["id"]))
+        output = max(hermes.home.glob(f"cron/output/{job['id']}/*.md"))
+        said.append(output.read_text("utf-8").rpartition("## Response")[2].strip())
+    assert said[0].endswith("Not traced:\n- 999: q1 has 250 for South")
+    assert said[1].endswith("[SILENT]")
 
 
 def test_tools_behind_tool_search_are_announced_and_work(start_hermes, newer_python):

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from hermes_suite.core import inbox
+from hermes_suite.core.profile import Profile
 from hermes_suite.demo.script import call, turn
 
 SEND = """
@@ -67,6 +69,28 @@ def test_only_the_owner_steers_the_plan_with_hermes_s_own_command(start_hermes, 
     hermes.run([hermes.python, "-c", SEND], json.dumps(messages))
     boxes = hermes.suite("canvas", "show")["boxes"]
     assert [box["state"] for box in boxes] == ["skipped", "todo", "todo"]
+
+
+def test_footers_read_as_one_and_only_the_owner_gets_the_news(start_hermes, hermes_python):
+    owners = {"hermes-suite": {"settings": {"owners": ["telegram:42"]}}}
+    hermes = start_hermes(hermes_python, plugins={"entries": owners})
+    (hermes.home / ".env").write_text("TELEGRAM_ALLOWED_USERS=42,7\n")
+    inbox.add(Profile(hermes.home), "kata", "A kata is proposed.", {}, "")
+    steps = [
+        call("canvas_draw", boxes=[{"id": "total", "check": "true"}]),
+        call("data_query", sql="SELECT sum(amount) FROM sales"),
+        "It is 999.",
+    ]
+    hermes.model.steps.extend(steps * 2)
+    messages = [(user, "dm", "Total of sales.csv?", False) for user in ("7", "42")]
+    file = hermes.workdir / "sales.csv"
+    messages.append(("7", "dm", f"/suite inbox {file}", False))
+    done = hermes.run([hermes.python, "-c", SEND], json.dumps(messages))
+    guest, owner, refused = json.loads(done.stdout.rpartition("REPLIES")[2].splitlines()[0])
+    assert guest.startswith("It is 999.\n\nNumber check: 0 of 1 number traced")
+    assert "\n\nCanvas: 0 of 1 box done." in guest
+    assert owner.endswith("A kata is proposed.\nTo review it here: /suite approve i1")
+    assert f"{file}`" in refused  # as code, which is not attached
 
 
 ASK_API = """

@@ -115,6 +115,24 @@ def test_pip_install(start_hermes, repository, tmp_path, route):
     assert hermes.run([os.fspath(script), "doctor"]).returncode == 0
 
 
+def test_hermes_is_whole_after_plugins_remove(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python)
+    hermes.suite("on", "focus")
+    job = hermes.suite("focus", "schedule", "--yes")["schedule"]
+    hermes.suite("checkpoints", "create")
+    removed = hermes.run(hermes.command("plugins", "remove", "hermes-suite"))
+    assert removed.returncode == 0, removed.stdout + removed.stderr
+    assert not (hermes.home / "plugins" / "hermes-suite").exists()
+    hermes.model.steps.extend(["Hello.", "[SILENT]"])
+    hermes.model.errand = lambda request: "[SILENT]"
+    asked = hermes.run(hermes.command("chat", "-q", "Hi."))
+    assert "Hello." in asked.stdout
+    assert "suite" not in (asked.stdout + asked.stderr).lower()
+    hermes.run(hermes.command("cron", "run", job["id"]))
+    (left,) = json.loads((hermes.home / "cron" / "jobs.json").read_bytes())["jobs"]
+    assert (left["last_status"], left["last_error"]) == ("ok", None)
+
+
 def test_the_newer_hermes_finds_the_plugin_valid_and_safe(start_hermes, newer_python, repository):
     hermes = start_hermes(newer_python, install=False)
     validate = hermes.run(hermes.command("plugins", "validate", str(repository), "--json"))

@@ -41,7 +41,7 @@ import json, sys
 sys.path.insert(0, sys.argv[1])
 from agent.transports import get_transport
 from hermes_suite.core.exchange import Answer, Changes, ToolCall
-from hermes_suite.host.wire import WIRES
+from hermes_suite.host.model.wire import WIRES
 
 picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
 function = {"name": "look", "arguments": '{"at": 1}'}

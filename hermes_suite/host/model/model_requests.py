@@ -13,7 +13,7 @@ from ...core.errors import SuiteError
 from ...core.events import ModelAnswered, ModelRequested, RerouteFailed
 from ...core.exchange import Answer, Changes, Request, Usage
 from ...core.suite import Suite
-from ..calls import UNATTENDED, agent_call, in_background_review
+from ..calls import agent_call, in_a_fork, is_attended
 from ..files.profiles import active_profile
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class ModelRequests:
         """None where the request is no feature's business."""
         with suppress(SuiteError):  # a broken config
             wanted = self._suite.listens(active_profile(), ModelRequested, ModelAnswered)
-            if wanted and not in_background_review():
+            if wanted and not in_a_fork():
                 from .wire import WIRES
 
                 return WIRES.get(api_mode)
@@ -99,7 +99,7 @@ def _read(call: Call, wire: "Wire", request: Any, context: dict[str, Any]) -> Re
         return wire.request(request)._replace(
             turn=context.get("turn_id") or "",
             step=context.get("api_call_count") or 1,
-            attended=context.get("platform") not in UNATTENDED,
+            attended=is_attended(context.get("platform")),
         )
     except (AttributeError, LookupError, TypeError) as error:
         failures.record(call.profile, "reading a request to the model", error)

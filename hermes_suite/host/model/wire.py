@@ -191,7 +191,8 @@ def _rerouted(sent: Json, changes: Changes) -> Json:
     if not changes.model:
         return sent
     limits = ("max_tokens", "max_completion_tokens", "max_output_tokens")
-    lowered = {k: min(sent[k], changes.most_tokens or sent[k]) for k in limits if sent.get(k)}
+    given = {k: sent[k] for k in limits if isinstance(sent.get(k), int)}
+    lowered = {k: min(limit, changes.most_tokens or limit) for k, limit in given.items()}
     return {**sent, "model": changes.model, **lowered}
 
 
@@ -200,7 +201,7 @@ def _swapped(items: Any, id_key: str, text_key: str, texts: Mapping[str, str]) -
         return items
     return [
         {**item, text_key: texts[item[id_key]]}
-        if text_key in item and item.get(id_key) in texts
+        if text_key in item and str(item.get(id_key)) in texts
         else item
         for item in items
     ]
@@ -218,12 +219,12 @@ def _said(role: str, content: object, answers: str = "") -> Message:
 
 
 def _offered(tool: Json, schema: str) -> OfferedTool:
-    return OfferedTool(tool["name"], tool.get("description") or "", tool.get(schema) or {})
+    return OfferedTool(str(tool["name"]), tool.get("description") or "", tool.get(schema) or {})
 
 
 def _parsed(arguments: object) -> Json:
     """Models do write arguments that are not JSON."""
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
     return arguments if isinstance(arguments, Mapping) else {}
 

@@ -7,16 +7,21 @@ from pathlib import Path
 
 from ...core.profile import Profile
 
-# A compression, a branch and a subagent each continue their parent under a new session id.
+# A compression, a branch and a subagent each continue their parent under a new session id, and a
+# reset does not. A compression copies its parent's marks, so there only one that names it counts.
 _LINEAGE = """
-WITH RECURSIVE lineage(id, parent, config, depth, delegated) AS (
-    SELECT id, parent_session_id, model_config, 0, 0 FROM sessions WHERE id = ?
+WITH RECURSIVE lineage(id, parent, marks, depth, delegated) AS (
+    SELECT id, parent_session_id, iif(json_valid(model_config), model_config, '{}'), 0, 0
+    FROM sessions WHERE id = ?
     UNION ALL
-    SELECT s.id, s.parent_session_id, s.model_config, depth + 1,
-           delegated OR s.end_reason IS NOT 'compression' OR instr(config, '"_delegate_from"')
+    SELECT s.id, s.parent_session_id, iif(json_valid(model_config), model_config, '{}'), depth + 1,
+           delegated OR s.end_reason IS NOT 'compression'
+           OR json_extract(marks, '$._delegate_from') IS s.id
+           OR json_extract(marks, '$._branched_from') IS s.id
     FROM sessions s JOIN lineage ON s.id = parent
-    WHERE depth < 1000 AND (s.end_reason IN ('compression', 'branched')
-        OR instr(config, '"_delegate_from"') OR instr(config, '"_branched_from"'))
+    WHERE depth < 1000 AND json_extract(marks, '$._reset_from') IS NOT s.id
+        AND (s.end_reason IN ('compression', 'branched')
+            OR instr(marks, '"_delegate_from"') OR instr(marks, '"_branched_from"'))
 )
 SELECT id, delegated FROM lineage ORDER BY depth
 """
