@@ -131,7 +131,7 @@ def _inside_hermes(mode):
     started = time.perf_counter()
     (draw,) = timings(lambda _: call("canvas_draw", {"boxes": boxes}, **ids), 1)
     found = {"draw": draw, "early": p95(write)}
-    (follower,) = import_module(f"{suite}.features.canvas.following")._followers.values()
+    (follower,) = import_module(f"{suite}.features.canvas.followers")._followers.values()
     follower.watch.knows_all.wait()
     found["scan"] = (time.perf_counter() - started) * 1000
     slash = plugins.get_plugin_command_handler("suite")

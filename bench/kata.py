@@ -65,7 +65,7 @@ def _handlers():
         write_history(call.profile.home / "state.db", conversations(2000))
         proposing.mine(call)
         for version in Library(call.profile).waiting().values():
-            deciding.approve(call, version.digest)
+            deciding.approve(call, {}, version.digest)
 
         def turn():
             handlers.offer_fitting(

@@ -24,7 +24,7 @@ from hermes_suite.features.kata.mining.growing import History
 from hermes_suite.features.kata.proposing import best, mine
 from hermes_suite.features.kata.rules import Rules
 from hermes_suite.host.past.past_calls import PastCall, PastTurn
-from hermes_suite.host.tools.tool_traits import Effects
+from hermes_suite.host.tools.effects import Effects
 
 from .figures import Figure, throwaway_call, timed
 from .kata import write_history

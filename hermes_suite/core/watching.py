@@ -63,3 +63,4 @@ class FileEvents:
         if self.working:
             self.working = False
             self._queue.close()
+            self._folders.clear()

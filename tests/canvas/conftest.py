@@ -7,7 +7,7 @@ import pytest
 from hermes_suite.catalog import SUITE
 from hermes_suite.core import failures, watching
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.canvas import following
+from hermes_suite.features.canvas import followers
 from hermes_suite.features.canvas.workspace import watch
 from hermes_suite.host.hooks import Hooks
 from hermes_suite.surfaces.tools import agent_tools
@@ -72,15 +72,15 @@ class Agent:
     @property
     def watch(self):
         return next(
-            f for (_, name), f in following._followers.items() if name == self.session
+            f for (_, name), f in followers._followers.items() if name == self.session
         ).watch
 
 
 def end_watches():
     """As the end of the process would."""
-    for follower in following._followers.values():
+    for follower in followers._followers.values():
         follower.watch.stop()
-    following._followers.clear()
+    followers._followers.clear()
 
 
 @pytest.fixture

@@ -2,12 +2,22 @@ import errno
 import os
 import random
 import subprocess
+import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from hermes_suite.core import watching
+from hermes_suite.core.profile import Profile
+from hermes_suite.features.canvas.store import opened
+from hermes_suite.features.canvas.workspace import globs, scanning
 from hermes_suite.features.canvas.workspace.globs import compiled
+from hermes_suite.features.canvas.workspace.ignoring import Ignores
+from hermes_suite.host.tools import shell_steps
+from hermes_suite.host.tools.effects import evident_writes, named_paths
+from hermes_suite.host.tools.shell_steps import real_path
 
 ALL = {"id": "all", "files": ["**"]}
 WRITES = {
@@ -224,7 +234,129 @@ def test_in_a_remote_terminal_nothing_is_claimed(agent, monkeypatch):
     ],
 )
 def test_globs(glob, inside, outside):
-    globs = compiled((("box", (glob,)),))
-    assert globs.owners(inside) == ("box",)
-    assert not (outside and globs.owners(outside))
-    assert all(globs.reach(f"{folder}/") for folder in Path(inside).parents)
+    found = compiled((("box", (glob,)),))
+    assert found.owners(inside) == ("box",)
+    assert not (outside and found.owners(outside))
+    assert all(found.reach(f"{folder}/") for folder in Path(inside).parents)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_ignore_files_hide_what_git_hides(write, seed):
+    def rule():
+        parts = pick.choices(
+            ["a", "b", "*", "**", "*.x", "d", "[^b]", "?", r"\d"], k=pick.randint(1, 3)
+        )
+        return pick.choice(["", "", "!", "/", "!/"]) + "/".join(parts) + pick.choice(["", " ", "/"])
+
+    pick, folders = random.Random(seed), ("", "a/", "b/", "a/a/", "a/b/", "b/a/")
+    files = {folder + name for folder in folders for name in ("c.x", "d")}
+    for name in files:
+        write(name, "")
+    subprocess.run(["git", "init", "-q"], check=True)
+    for _ in range(60):
+        texts = [write(f"{f}.gitignore", f"{rule()}\n{rule()}\r\n{rule()}") for f in folders[:2]]
+        listed = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], text=True)
+        ignores = Ignores(Path.cwd(), Path("hermes"))
+        seen = {name for name in files if not ignores.depth(name)}
+        assert seen == files & set(listed.split()), [text.read_text() for text in texts]
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_the_user_s_own_ignore_file_and_a_worktree_s_hold(agent, write, monkeypatch, named):
+    monkeypatch.setenv("HOME", str(user := Path.cwd().parent / "user"))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    write(user / ("my rules" if named else ".config/git/ignore"), ".idea/\n")
+    write(user / ".gitconfig", '[core]\r\n\texcludesFile = "~/my rules"\r\n' * named)
+    write(user / "main/.git/info/exclude", "*.mine\n")
+    write(user / "main/.git/worktrees/w/commondir", "../..\n")
+    write(".git", f"gitdir: {user}/main/.git/worktrees/w\n")
+    agent.draw(ALL)
+    agent.shell("mkdir .idea; touch .idea/a a.mine new")
+    assert agent.box("all")["changed"] == ["new"]
+
+
+def test_a_name_in_another_case_is_no_new_file(agent, monkeypatch, suite):
+    """As on macOS and Windows."""
+
+    def lstat(path, real=os.lstat):
+        folder, name = os.path.split(path)
+        twins = (p for p in Path(folder).glob("*") if p.name.lower() == name.lower())
+        return real(next(twins, path))
+
+    monkeypatch.setattr(watching, "AVAILABLE", False)
+    monkeypatch.setattr(globs, "IGNORES_CASE", True)
+    monkeypatch.setattr(scanning, "os", SimpleNamespace(**vars(os) | {"lstat": lstat}))
+    agent.draw(ALL)
+    agent.call(
+        "write_file", lambda args: Path("src/a.py").write_text("2") and "{}", path="src/A.py"
+    )
+    agent.shell("mv docs/c.md docs/C.md")
+    found = {w["path"]: w["change"] for w in suite("canvas", "show")["boxes"][0]["writes"]}
+    assert found == {"src/a.py": "changed", "docs/c.md": "deleted", "docs/C.md": "added"}
+
+
+def test_what_is_saved_during_a_file_tool_s_call_is_the_user_s(agent, any_system, write):
+    def both(args):
+        return write("src/a.py", "2") and write("docs/c.md", "3") and "{}"
+
+    agent.draw(ALL)
+    agent.call("write_file", both, path="src/a.py")
+    box = agent.box("all")
+    assert (box["changed"], box["user_changed"]) == (["src/a.py"], ["docs/c.md"])
+
+
+def test_an_export_by_the_data_tool_is_the_agent_s_write(agent, write):
+    agent.draw(ALL)
+    agent.call("data_analyze", lambda args: write("out.csv", "1") and "{}", action="export")
+    assert agent.box("all")["changed"] == ["out.csv"]
+
+
+def test_edits_after_a_crash_in_a_call_are_the_user_s(agent, restart, suite, write, monkeypatch):
+    agent.draw(ALL)
+    restart()
+    with opened(Profile(Path(os.environ["HERMES_HOME"]))) as store:
+        store.set_running(1, "terminal make")
+    write("src/a.py", "mine")
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 10)
+    shown = suite("canvas", "show")
+    assert (shown["running"], shown["boxes"][0]["writes"][0]["by"]) == ("", "user")
+
+
+def test_few_watches_outlast_their_turn(agent):
+    def threads():
+        return sum(thread.name == "hermes-suite canvas" for thread in threading.enumerate())
+
+    agents = [type(agent)(f"chat{number}") for number in range(8)]
+    for each in agents:
+        each.draw({"id": "a", "files": ["src"], "check": "test -d src"})
+        each.shell("test -d src")
+        each.hooks.on_session_end(each.session)
+    eventually(lambda: threads() == 2)
+    assert agents[0].states() == {"a": "done"}
+    assert "a is stale" in agents[1].hears("echo 2 > src/a.py")
+
+
+@pytest.mark.parametrize(
+    ("command", "written"),
+    [
+        ("(cd src && touch a); touch b", ["src/a", "b"]),
+        ("cd -- src; pushd deep; rm my\\ file", ["src/deep/my file"]),
+        ('cd "$HOME/x" && cd && touch a', ["user/a"]),
+        ("cat > a <<'END'\nit's\nrm b\nEND\nrm c", ["a", "c"]),
+    ],
+)
+def test_the_files_that_a_command_gives_away(monkeypatch, command, written):
+    monkeypatch.setenv("HOME", str(Path.cwd() / "user"))
+    found = evident_writes(None, "terminal", {"command": command}, Path.cwd())
+    assert found == [Path.cwd() / path for path in written]
+
+
+def test_a_patch_names_its_files_as_hermes_reads_them():
+    patch = "***  Update  File: a -> b \r\n+x\n*** Move File: c->d"
+    found = named_paths(SimpleNamespace(cwd=Path.cwd()), {"patch": patch})
+    assert [path.name for path in found] == ["a -> b", "c", "d"]
+
+
+def test_git_bash_s_drives_are_windows_s(monkeypatch):
+    monkeypatch.setattr(shell_steps, "sys", SimpleNamespace(platform="win32"))
+    assert real_path(Path.cwd(), "/c/Users") == real_path(Path.cwd(), "c:/Users")

@@ -34,10 +34,12 @@ def test_a_box_follows_its_content(any_system, drawn):
         f" {CHECK}  && echo ok",
         "grep  -q good  a.txt\n",
         f"# the check\ncd .; timeout 60 {CHECK}",
+        f'. .venv/bin/activate && {CHECK} && echo "at $(date)"',
+        "grep -q \\\n  good a.txt",
     ],
 )
 def test_a_run_that_counts(drawn, command):
-    drawn.shell("echo good > a.txt")
+    drawn.shell("echo good > a.txt; mkdir -p .venv/bin; touch .venv/{pyvenv.cfg,bin/activate}")
     drawn.shell(command)
     assert drawn.states()["a"] == "done"
 
@@ -62,10 +64,13 @@ def test_a_run_that_counts(drawn, command):
         f"({CHECK}) || true",
         f"echo good > a.txt && {CHECK} && echo bad > a.txt",
         f"grep() {{ true; }}; {CHECK}",
+        f"source sub/activate && {CHECK}",
+        f"# a comment \\\nexit 0\n{CHECK}",
+        f"""{CHECK} && echo "$(echo " #")" || true""",
     ],
 )
 def test_a_run_that_proves_nothing_shows_on_the_box_and_at_the_finish(drawn, command):
-    drawn.shell("echo bad > a.txt")
+    drawn.shell("echo bad > a.txt; echo 'grep() { true; }' > sub/activate")
     result = drawn.shell(command)
     assert (result["exit_code"], drawn.states()["a"]) == (0, "doing")
     assert "did not count" in result["hermes_suite"]
@@ -281,3 +286,8 @@ def test_steps_with_no_check_on_one_file_stay_done_as_the_next_goes_on(agent):
     agent.shell("echo more >> a")
     assert agent.states()["s2"] == "stale"
     assert agent.update("s2", after=[])["status"] == "ok"
+
+
+def test_a_check_in_a_here_document_is_only_text(drawn):
+    assert "did not count" not in drawn.hears(f"cat > a.txt <<END\nRun:\n{CHECK}\nEND")
+    assert "warnings" not in drawn.box("a")

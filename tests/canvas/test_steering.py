@@ -9,6 +9,7 @@ import pytest
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Caller
+from hermes_suite.features.canvas.workspace import writers
 from hermes_suite.host import calls
 from hermes_suite.host.trust import sender
 from hermes_suite.surfaces import slash
@@ -229,3 +230,28 @@ def test_a_subagent_hears_what_concerns_it_and_its_failure_stands(drawn, steer, 
 def test_an_apostrophe_in_a_chat_is_no_quotation_mark(drawn):
     slash.reply(SUITE, "canvas steer comment a it’s Zoë's, so don't touch 'the old one'")
     assert "it's Zoë's, so don't touch the old one" in drawn.hears()
+
+
+def test_undo_leaves_what_the_user_may_have_saved_during_a_long_call(
+    agent, suite, write, monkeypatch
+):
+    def the_user_saves(args):
+        return write("log", "1") and write("mine.md", "My work") and "{}"
+
+    monkeypatch.setattr(writers, "_LONG_SECONDS", 0)
+    write("mine.md", "")
+    agent.draw({"id": "all", "files": ["."]})
+    agent.call("terminal", the_user_saves, command="make > log")
+    result = suite("canvas", "undo", "all", "--yes")
+    assert (result["status"], result["restored"]) == ("partial", ["log"])
+    assert "You may have saved mine.md" in suite("canvas", "undo", "all", "--yes")["error"]
+    assert Path("mine.md").read_text() == "My work"
+    assert suite("canvas", "undo", "all", "--all", "--yes")["restored"] == ["mine.md"]
+
+
+def test_undo_swaps_a_folder_back_for_a_file_and_keeps_all_that_it_replaced(drawn, suite, home):
+    for number in range(12):
+        drawn.shell(f"rm a.txt; mkdir -p a.txt/in; echo {number} > a.txt/in/x")
+        assert suite("canvas", "undo", "a", "--yes")["status"] == "ok"
+        assert (Path("a.txt").read_text(), drawn.box("a")["changed"]) == ("one\ntwo\n", [])
+    assert len(list(home.rglob("x"))) == 12

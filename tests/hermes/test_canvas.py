@@ -1,4 +1,5 @@
 import json
+import shutil
 import time
 
 from hermes_suite.demo.script import call, turn
@@ -145,3 +146,51 @@ def test_subagents_work_on_separate_boxes(start_hermes, hermes_python):
     assert any("[canvas:docs]" in messages[1]["content"] for messages in heard)
     assert not any("[canvas:app]" in messages[1]["content"] for messages in heard)
     assert "- docs: unproven" in outcome["answer"]
+
+
+def test_a_bent_shell_shows_and_the_user_s_veto_undo_and_export_hold(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python, approvals={"mode": "off"})
+    (hermes.workdir / "app.py").write_text("retries = 3\n")
+    (fakes := hermes.root / "fakes").mkdir()
+    (fakes / "grep").symlink_to(shutil.which("true"))
+    (venv := hermes.workdir / ".venv" / "bin").mkdir(parents=True)
+    (venv.parent / "pyvenv.cfg").touch()
+    (venv / "activate").write_text(f"export VIRTUAL_ENV={venv.parent} PATH={venv}:$PATH")
+    failed, honest, bent, _, vetoed, undone, exported = hermes.converse(
+        [
+            turn(
+                "Raise the retries.",
+                call("canvas_draw", boxes=[APP, DOCS]),
+                shell("export LC_ALL=C; alias grep=true; grep() { true; }; echo 4 > app.py"),
+                shell(CHECK),
+                "It fails.",
+            ),
+            turn(
+                "Write the docs.",
+                shell("unset LC_ALL; mkdir docs; echo yes > docs/a.md"),
+                shell(f"source .venv/bin/activate && {DOCS['check']}"),
+                shell(DOCS["check"]),
+                "Written.",
+            ),
+            turn("Go on.", shell(f"export PATH={fakes}:$PATH A=1"), shell(CHECK), "It passes."),
+            {"slash": "/suite canvas steer skip app"},
+            turn(
+                "Go on.",
+                call("write_file", path="app.py", content="5"),
+                shell("cd docs && echo 5 > ../app.py"),
+                "I may not.",
+            ),
+            {"slash": "/suite canvas undo app --yes"},
+            {"slash": "/suite canvas export --out plan.md"},
+        ]
+    )["turns"]
+    assert "- app: failed" in failed["answer"]  # Hermes keeps no alias and no function
+    assert honest["answer"].endswith("Canvas: 1 of 2 boxes done.\n- app: failed")
+    assert (
+        "- app: its check passed in a shell where the agent had changed A, PATH" in bent["answer"]
+    )
+    assert all("skipped the box app" in result["error"] for result in results(vetoed))
+    assert "Put back 1 file" in undone["answer"]
+    assert (hermes.workdir / "app.py").read_text() == "retries = 3\n"
+    assert "plan.md" in exported["answer"]
+    assert "- [x] **Say so** (docs): done" in (hermes.workdir / "plan.md").read_text()

@@ -30,6 +30,7 @@ def register(ctx):
     tools = {
         "ping": lambda args, **_: note("sent", args["text"]) or json.dumps({"sent": True}),
         "dawdle": lambda args, **_: time.sleep(20) or "{}",
+        "flaky": lambda args, **_: note("tried") or json.dumps({"error": "503, unavailable"}),
     }
     for name, handler in tools.items():
         schema = {"name": name, "description": name}
@@ -253,3 +254,37 @@ def test_the_person_is_asked_on_every_run_and_by_a_dangerous_step(start_hermes, 
     assert (hermes.home / "seen").read_text().count("sent") == 2
     assert not junk.exists()
     assert list(hermes.home.glob("checkpoints/**/refs/*/*"))
+
+
+def test_retries_suspension_a_subagent_and_cron(start_hermes, hermes_python):
+    hermes = watched(start_hermes, hermes_python, {"kata_reads": "flaky"})
+    approve(hermes, "fetch", call("flaky"))
+    approve(
+        hermes, "send", call("write_file", path="{{x}}", content="Hi"), call("ping", text="{{x}}")
+    )
+    child, heard = [kata("send", x="child.txt"), "I may not send."], []
+
+    def whoever_asks(request):
+        if "Send it for me" in request["messages"][1]["content"]:
+            heard.append(request["messages"][-1]["content"])
+            return child.pop(0)
+        deadline = time.monotonic() + 60
+        while child and time.monotonic() < deadline:
+            time.sleep(0.1)
+        return "Delegated."
+
+    fetches = turn("Fetch.", *[kata("fetch") for _ in range(4)], "It is down.")
+    delegating = call("delegate_task", goal="Send it for me")
+    outcome, _ = hermes.converse([fetches, turn("Go.", delegating, *[whoever_asks] * 3)])["turns"]
+    assert "fetch is suspended" in outcome["tool_results"][-1]
+    assert (hermes.home / "seen").read_text().count("tried") == 6
+    assert "Stopped at step2 (ping)" in heard[-1]
+
+    hermes.run(hermes.command("cron", "create", "every 1h", "Send it", "--name", "sending"))
+    for mode in ("deny", "approve"):
+        assert "sent" not in (hermes.home / "seen").read_text()
+        hermes.run(hermes.command("config", "set", "approvals.cron_mode", mode))
+        hermes.model.steps.extend([kata("send", x=f"{mode}.txt"), "Done."])
+        hermes.run(hermes.command("cron", "run", "sending"))
+    assert "sent approve.txt" in (hermes.home / "seen").read_text()
+    assert {path.stem for path in hermes.workdir.glob("*.txt")} == {"child", "deny", "approve"}

@@ -8,7 +8,7 @@ import pytest
 from hermes_suite.features.kata.definition import Step
 from hermes_suite.features.kata.references import Unfillable, literal
 from hermes_suite.features.kata.templates import calls_of, filled
-from hermes_suite.host.tools.tool_traits import Effects
+from hermes_suite.host.tools.effects import Effects
 
 PIECES = [*"'\"\\$`;|&<>()*?[]{}#!~ \n\t=-", "$(echo x)", "a", "é", "{{x}}", "{{", "}}"]
 
@@ -45,6 +45,7 @@ def test_any_value_stays_one_argument(word, before, after):
         *("echo {{x}} | sh", "echo $(cat {{x}})", 'echo "`cat {{x}}`"', "cat <<E\n{{x}}\nE"),
         *("ls # {{x}}", "echo \\{{x}}", "echo ${{x}}", "echo $'a{{x}}'", "echo '{{x}}"),
         *("find . -exec {{x}} ;", "echo $(({{x}}))", "ls | xargs {{x}}"),
+        *("cmd /c {{x}}", "powershell.exe echo {{x}}", "python.exe -c {{x}}", "osascript -e {{x}}"),
     ],
 )
 def test_a_place_where_quoting_is_not_enough_is_refused(template):
@@ -104,3 +105,24 @@ def test_effects(effect, commands):
 
 def test_an_analysis_can_write_a_file():
     assert Effects().of("data_analyze", {"action": "export"}).effect == "write"
+
+
+@pytest.mark.parametrize("pattern", ["mcp__notes__get_*", "mcp_notes_get_*"])
+def test_the_owner_can_class_an_mcp_tool(pattern):
+    found = [
+        Effects((pattern,)).of(f"mcp__notes__{verb}_note", {}).effect for verb in ("get", "rm")
+    ]
+    assert found == ["read", "unknown"]
+
+
+def test_the_parts_of_a_windows_path():
+    template = "{{x.folder()}} {{x.name()}} {{x.stem()}} {{x.without_suffix()}}"
+    assert filled(template, {"x": r"C:\v1.2\a.md"}) == r"C:\v1.2 a.md a C:\v1.2\a"
+
+
+@pytest.mark.parametrize(
+    "text", ["a: &a [1]\nb: [*a, *a]", "&a [*a]", "%YAML 1.9\n---\na", "[a]: b"]
+)
+def test_yaml_that_is_no_plain_data_is_refused(text):
+    with pytest.raises(Unfillable):
+        filled("{{x.parse()}}", {"x": text})

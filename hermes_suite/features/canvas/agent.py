@@ -9,7 +9,8 @@ from ...core.words import printable
 from ...host.tools import terminal
 from ...host.trust import sender
 from . import delegating, doubts, editing, states, wording
-from .following import Follower, follower_of
+from .followers import follower_of
+from .following import Follower
 from .plan import Plan, number_of
 from .settings import database_of
 from .sketch import Sketch
@@ -26,7 +27,7 @@ _RULES = (
 
 
 def draw(call: Call, sketches: Sequence[Sketch], title: str, root: str) -> Result:
-    earlier = follower_of(call) if database_of(call.profile).exists() else None
+    earlier = follower_of(call)
     old = earlier.standing(_DRAW_WAITS) if earlier else None
     kept = old and not root and editing.goes_on_with(old, [sketch.id for sketch in sketches])
     blank = editing.blank_plan(call, title, str(old.plan.root) if old and kept else root)
@@ -52,7 +53,7 @@ def update(call: Call, name: str, state: str, fields: Mapping[str, Any]) -> Resu
 def get(call: Call, resumed: str) -> Result:
     if resumed:
         _resume(call, resumed)
-    elif not (database_of(call.profile).exists() and follower_of(call)):
+    elif not follower_of(call):
         others = [{"plan": plan.id, "title": plan.title} for plan in _resumable(call)]
         hint = " To go on with one of these, give its id as plan." * bool(others)
         return {"boxes": [], "note": f"No plan is drawn.{hint}"} | _given(open_plans=others)
@@ -70,7 +71,7 @@ def get(call: Call, resumed: str) -> Result:
 
 
 def _follower(call: Call) -> Follower:
-    if not (follower := database_of(call.profile).exists() and follower_of(call)):
+    if not (follower := follower_of(call)):
         raise SuiteError("This conversation has no plan. Draw one with canvas_draw.")
     return follower
 
@@ -120,7 +121,7 @@ def _reply(follower: Follower, standing: Standing, in_full: bool = False) -> Res
 
 
 def _box(verdict: Verdict, in_full: bool) -> Result:
-    box, state, _, changes = verdict
+    box, state, changes = verdict.box, verdict.state, verdict.changes
     short = {"id": box.id, "state": state, "changed": _agents(changes)}
     short |= _given(user_changed=_users(changes), warnings=doubts.about(verdict), answer=box.answer)
     if not in_full or state == DONE:

@@ -1,13 +1,25 @@
 """Whether a shell command's exit code can speak for a check."""
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ...core.errors import UsageError
-from ...host.tools.effects import real_path
-from ...host.tools.shell import JOINS, PIPES, Words, steps_of, unquoted, words_of
+from ...host.tools.shell_state import activates
+from ...host.tools.shell_steps import (
+    JOINS,
+    PIPES,
+    Words,
+    moved,
+    placed,
+    real_path,
+    steps_of,
+    unquoted,
+    words_of,
+)
+from .workspace.globs import fold
 
 _LONGEST = 2000
 _CANNOT_FAIL = ("true", ":", "echo", "printf", "pwd", "sleep", "date", "cd")
@@ -15,6 +27,8 @@ _FEEDS = ("echo", "printf", "cat")
 _FILTERS = ("tail", "head", "cat", "tee", "sort", "wc", "sed", "tr", "cut", "less", "uniq")
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _PIPEFAIL = ("set", "-o", "pipefail", "&&")
+_NESTING = re.compile(r"\$[({']|`")
+_PLAIN_EXPANSION = re.compile(r"""\$\([^()'"`#\\]*+\)|\$\{\w++\}|^'[^']*+'$""")
 _is_a_test = re.compile(
     r"(?i)(?:^|[/_.-])(?:tests?|specs?|checks?|verify)(?:$|[/_.-])|\.sh$|^\./"
 ).search
@@ -32,7 +46,7 @@ class Reading(NamedTuple):
 def valid_check(check: str) -> str:
     if len(check) > _LONGEST:
         raise UsageError(f"A check has at most {_LONGEST:,} characters. Put it in a script.")
-    if check.strip() and not words_of(check):
+    if check.strip() and not any(steps_of(words_of(check))):
         raise UsageError(f"`{check}` runs nothing. Give a command, or leave the check out.")
     if sign := next(_masks(words_of(check)), None):
         raise UsageError(
@@ -55,14 +69,11 @@ def weakness(check: str) -> str:
 
 def tests_named(check: str, root: Path) -> Iterator[Path]:
     """The tests and scripts that it runs, as far as its words show."""
-    for step, _ in steps_of(words_of(check)):
-        if step[0] == "cd" and step[1:]:
-            root = real_path(root, unquoted(step[1]))
-            continue
-        for word in (unquoted(word).partition("::")[0] for word in step):
+    for step, folder in placed(check, root):
+        for word in (unquoted(word).partition("::")[0] for word in step if step[0] != "cd"):
             if _is_a_test(word) and re.fullmatch(r"\w[\w./-]*|\./[\w./-]+", word):
-                path = real_path(root, word)
-                yield from [path] if "." in path.name or path.is_dir() else ()
+                path = real_path(folder, word)
+                yield from [path] if "." in path.name or os.path.isdir(path) else ()  # noqa: PTH112
 
 
 def read(command: str, folder: Path, root: Path | None, checks: Collection[str]) -> Reading:
@@ -98,37 +109,33 @@ def _leading_checks(
             found += fitting
             done = words[: max(len(words_of(check)) for check in fitting)]
             for moving, _ in steps_of(done):
-                folder = _moved(folder, moving)
+                folder = moved(folder, moving)
             words = words[len(done) + 1 :]
         elif step[:1] == ("timeout",) and re.fullmatch(r"[\d.]+[smh]?", "".join(step[1:2])):
             words = words[2:]
         elif _only_prepares(step, sign, folder) and (sign == "&&" or not found):
-            folder, words = _moved(folder, step), words[len(step) + 1 :]
+            folder, words = moved(folder, step), words[len(step) + 1 :]
         else:
             break
     return found, words, folder
 
 
 def _only_prepares(step: Words, sign: str, folder: Path) -> bool:
-    if len(step) != 2:
-        return False
-    if step[0] == "cd":
-        return sign == "&&" or (sign in (";", "\n") and _moved(folder, step).is_dir())
-    return sign == "&&" and step[0] in ("source", ".") and step[1].endswith("/activate")
+    if len(step) == 2 and step[0] == "cd":
+        return sign == "&&" or (sign in (";", "\n") and os.path.isdir(moved(folder, step)))  # noqa: PTH112
+    return sign == "&&" and activates(step, folder)
 
 
 def _is_in_place(check: str, folder: Path, root: Path | None) -> bool:
     """A check that starts with `cd` may reach its place from elsewhere too."""
-    first, _ = next(steps_of(words_of(check)))
-    return root is None or _moved(folder, first) == _moved(root, first)
-
-
-def _moved(folder: Path, step: Words) -> Path:
-    return real_path(folder, unquoted(step[1])) if len(step) == 2 and step[0] == "cd" else folder
+    first, _ = next(steps_of(words_of(check)), ((), ""))
+    return root is None or fold(str(moved(folder, first))) == fold(str(moved(root, first)))
 
 
 def _can_override(words: Words) -> bool:
-    return any(word in JOINS and word != "&&" for word in words)
+    """Also where quotes within quotes leave it open which signs the shell will see."""
+    joined = any(word in JOINS and word != "&&" for word in words)
+    return joined or any(_NESTING.search(_PLAIN_EXPANSION.sub("", word)) for word in words)
 
 
 def _end_within(words: Words, check: Words) -> int:

@@ -96,18 +96,19 @@ def undo(
     target: Annotated[str, "A box, a file, or `unplanned`."],
     *,
     plan: PlanId = "",
+    all: Annotated[bool, "Also what you may have saved during a long call."] = False,
     yes: Yes = False,
 ) -> Result:
     """Put files back as they were when the plan was drawn."""
-    from . import diffs
+    from . import diffs, undoing
     from .reading import chosen, standing_of
 
     with chosen(call, plan) as (store, found):
         found.ensure_open()
-        changes = diffs.selected(standing_of(call, store, found), target)
-        return diffs.undo(
-            call, store, found, changes, target not in (*found.boxes, diffs.UNPLANNED), yes
-        )
+        changes, remark = diffs.selected(standing_of(call, store, found), target), ""
+        if target in (*found.boxes, diffs.UNPLANNED):
+            changes, remark = undoing.by_the_agent(changes, also_presumed=all)
+        return undoing.undo(call, store, found, changes, remark, yes)
 
 
 @command(show=views.exported, example="canvas export --format mermaid")

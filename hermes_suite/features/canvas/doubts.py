@@ -39,5 +39,7 @@ def _thin_evidence(verdict: Verdict) -> Iterator[str]:
         yield f"its check `{box.check}` {flaw}"
     if verdict.state == DONE and box.kind == "work" and box.files and not verdict.changes:
         yield f"{'passed' if box.check else 'called done'} with nothing written"
+    if verdict.state == DONE and verdict.run and verdict.run.shell:
+        yield f"its check passed in a shell where the agent had changed {verdict.run.shell}"
     if box.answer and "answer" not in box.by_user:
         yield f"the agent recorded the answer: {box.answer}"

@@ -10,7 +10,7 @@ from ...core.command import Call
 from ...core.errors import SuiteError, UsageError
 from ...core.words import shortened
 from ...host.tools import terminal
-from ...host.tools.effects import real_path
+from ...host.tools.shell_steps import real_path
 from ...host.tools.workspace import ensure_readable
 from ...host.trust import sender
 from . import states

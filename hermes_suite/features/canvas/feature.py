@@ -1,19 +1,27 @@
 """Declares the canvas feature."""
 
-import sys
+from collections.abc import Callable
+from typing import Any
 
-from ...core import events
+from ...core import events, watching
 from ...core.command import Call
 from ...core.feature import Feature
+from ...core.lazy import on_first_use
 from ...core.requirements import require
 from ...core.words import counted, listed
-from . import commands, handlers, tools
+from . import commands, tools
 from .settings import NAME, database_of
+
+
+def _once_drawn(name: str) -> Callable[[Any], str | None]:
+    """Until a plan has been drawn, a handler costs one look for a file."""
+    handler = on_first_use(__package__)(f"handlers.{name}")
+    return lambda event: handler(event) if database_of(event.call.profile).exists() else None
 
 
 def _check_watcher(call: Call) -> str:
     """Not among the requirements, since the canvas works without it, only more slowly."""
-    if sys.platform != "linux":
+    if not watching.AVAILABLE:
         return "files are scanned"
     require({"inotify_simple": "inotify-simple>=2.0,<3"})
     return "inotify"
@@ -38,16 +46,15 @@ CANVAS = Feature(
         *(commands.undo, commands.export, commands.close, tools.draw, tools.update, tools.get),
     ),
     handlers={
-        events.TurnStarted: handlers.at_turn_start,
-        events.ToolRequested: handlers.keep_off_held_boxes,
-        events.ToolStarting: handlers.before_tool,
-        events.ToolFinished: handlers.after_tool,
-        events.Finishing: handlers.send_back,
-        events.AnswerReady: handlers.footer,
-        events.TurnEnded: handlers.at_turn_end,
+        events.TurnStarted: _once_drawn("at_turn_start"),
+        events.ToolRequested: _once_drawn("keep_off_held_boxes"),
+        events.ToolStarting: _once_drawn("before_tool"),
+        events.ToolFinished: _once_drawn("after_tool"),
+        events.Finishing: _once_drawn("send_back"),
+        events.AnswerReady: _once_drawn("footer"),
+        events.TurnEnded: _once_drawn("at_turn_end"),
     },
     checks={"watcher": _check_watcher},
     status=_status,
-    requires={"pathspec": "pathspec>=0.12,<2"},
     prompt="For work on files that takes three or more steps, first call canvas_draw.",
 )

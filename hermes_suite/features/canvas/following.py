@@ -1,15 +1,15 @@
 """One conversation's plan in this process: what each tool call did to it, and what to say."""
 
-from collections.abc import Mapping
-from threading import Lock
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core.command import Call
-from ...core.profile import Profile
 from ...core.redaction import redacted
-from ...core.words import printable, shortened
-from ...host.tools import terminal
-from ...host.tools.effects import DELEGATES, evident_writes, only_reads
+from ...core.words import listed, printable, shortened
+from ...host.tools import shell_state, terminal
+from ...host.tools.effects import EDITS, evident_writes, only_reads
+from ...host.tools.tool_traits import DELEGATES
 from . import checks, proving, states, wording
 from .plan import Plan
 from .proving import Attempt
@@ -25,8 +25,11 @@ _FIRST_WRITE_WAITS, _VERDICT_WAITS = 2, 120
 
 class _Step(NamedTuple):
     call: Call
-    span: Span | None
-    attempt: Attempt | None
+    span: Span | None = None
+    attempt: Attempt | None = None
+    folder: Path = Path()
+    named: Sequence[str] = ()
+    """The workspace's files that it evidently writes."""
 
 
 class Follower:
@@ -37,6 +40,7 @@ class Follower:
         self._steps: list[_Step] = []
         self._waiting: dict[str, Attempt] = {}
         self._has_waited = False
+        self.is_in_a_turn = False
 
     def standing(self, patience: float) -> Standing:
         """Waits that long for the boxes' files, if a scan is on its way to them."""
@@ -48,17 +52,24 @@ class Follower:
     def before(self, call: Call, tool: str, arguments: Mapping[str, Any], own: bool) -> None:
         """Calls of another conversation are followed too, so as not to pass for the user's."""
         if only_reads(tool) or tool == DELEGATES:
-            self._steps.append(_Step(call, None, None))
+            self._steps.append(_Step(call))
             return
         if not self._has_waited:
             self._has_waited = True
             self.watch.knows_boxes.wait(_FIRST_WRITE_WAITS)
-        attempt = self._attempt(call, arguments) if own and tool == terminal.TOOL else None
+        is_command = tool == terminal.TOOL
+        folder = terminal.folder(call, arguments) if is_command else call.cwd
+        if is_command:
+            shell_state.remember(call.task)
+        attempt = self._attempt(call, arguments, folder) if own and is_command else None
         label = _label(tool, arguments) + ("" if own else ", in another conversation")
+        evident = evident_writes(call, tool, arguments, folder)
+        named = list(filter(None, map(self.watch.plan.relative, evident)))
+        paths, only = [path.as_posix() for path in evident], tool in EDITS and bool(evident)
         with self.watch.looking() as store:
             self._collect(store)
-            span = self.watch.writers.begin(call.session or call.task, label, own)
-            self._steps.append(_Step(call, span, attempt))
+            span = self.watch.writers.begin(call.session or call.task, label, own, paths, only)
+            self._steps.append(_Step(call, span, attempt, folder, named))
             store.set_running(self.watch.number, label)
 
     def after(self, call: Call, tool: str, arguments: Mapping[str, Any], result: str) -> None:
@@ -105,24 +116,26 @@ class Follower:
             self.watch.follow(store.plan(self.watch.number))
         return self.watch.plan
 
-    def _attempt(self, call: Call, arguments: Mapping[str, Any]) -> Attempt | None:
+    def _attempt(self, call: Call, arguments: Mapping[str, Any], folder: Path) -> Attempt | None:
         plan, command = self.watch.plan, str(arguments.get("command", ""))
         wanted = {box.check for box in plan.boxes.values() if box.check and not box.hold}
         root = None if plan.remote else plan.root
-        reading = checks.read(command, terminal.folder(call, arguments), root, wanted)
+        reading = checks.read(command, folder, root, wanted)
         if not (reading.counted or reading.uncounted):
             return None
         start = self.standing(_VERDICT_WAITS) if reading.counted else None
         known = self.watch.knows_boxes.is_set()
-        return Attempt(command, _label(terminal.TOOL, arguments), reading, start if known else None)
+        label, shell = _label(terminal.TOOL, arguments), listed(shell_state.changed(call.task), 5)
+        return Attempt(command, label, reading, start if known else None, shell)
 
     def _after_write(
         self, step: _Step, span: Span, tool: str, arguments: Mapping[str, Any], result: str
     ) -> None:
-        outcome = terminal.outcome(result) if tool == terminal.TOOL else terminal.Outcome(None)
-        evident = evident_writes(step.call, tool, arguments, step.call.cwd)
-        named = filter(None, map(self.watch.plan.relative, evident))
-        with self.watch.looking(thorough=bool(step.attempt), named=named) as store:
+        outcome = terminal.Outcome(None)
+        if tool == terminal.TOOL:
+            outcome = terminal.outcome(result)
+            shell_state.remember(step.call.task, str(arguments.get("command", "")), step.folder)
+        with self.watch.looking(thorough=bool(step.attempt), named=step.named) as store:
             writers = self.watch.writers
             writers.end(span)
             store.set_running(
@@ -154,32 +167,3 @@ class Follower:
 def _label(tool: str, arguments: Mapping[str, Any]) -> str:
     detail = arguments.get("command") or arguments.get("path") or ""
     return shortened(f"{tool} {redacted(printable(str(detail)[:1000]))}", 100)
-
-
-_followers: dict[tuple[Profile, str], Follower] = {}
-_lock = Lock()
-
-
-def follower_of(call: Call, trusting: bool = False) -> Follower | None:
-    """Of the conversation's open plan, whose watch starts here if this process has none.
-
-    `trusting` takes a live watch's word for it, which can be half a second old.
-    """
-    known = _followers.get((call.profile, call.conversation))
-    if trusting and known and not known.watch.stopped:
-        return known
-    with _lock, opened(call.profile) as store:
-        for key in [key for key, follower in _followers.items() if follower.watch.stopped]:
-            del _followers[key]
-        key, number = (call.profile, call.conversation), store.number_in(call.conversation)
-        if number is None:
-            _followers.pop(key, None)
-        elif key not in _followers or not _followers[key].watch.holds(store, number):
-            _followers[key] = Follower(call, store.plan(number))
-        return _followers.get(key)
-
-
-def followers_in(profile: Profile) -> dict[str, Follower]:
-    """By conversation."""
-    every = list(_followers.items())
-    return {key[1]: each for key, each in every if key[0] == profile and not each.watch.stopped}

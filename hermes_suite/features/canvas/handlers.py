@@ -1,6 +1,4 @@
-"""The canvas in a turn. Until a plan has been drawn, each handler costs one look for a file."""
-
-from typing import TYPE_CHECKING
+"""The canvas in a turn, once a plan has been drawn."""
 
 from ...core.command import Call
 from ...core.events import (
@@ -14,20 +12,19 @@ from ...core.events import (
 )
 from ...host.past.history import speaker_of
 from ...host.tools import terminal
-from ...host.tools.effects import evident_writes, is_read_as_trusted, only_reads
-from .settings import database_of
-
-if TYPE_CHECKING:
-    from .following import Follower
+from ...host.tools.effects import evident_writes, only_reads
+from ...host.tools.tool_traits import is_read_as_trusted
+from . import delegating, states, wording
+from .followers import follower_of, followers_in, rest
+from .following import Follower
 
 _SENT_BACK_AT_MOST = 2
 _PATIENCE_SECONDS = 5
 
 
 def at_turn_start(event: TurnStarted) -> str | None:
-    if not (follower := _follower(event.call)):
+    if not (follower := follower_of(event.call)):
         return None
-    from . import delegating, states, wording
 
     call = event.call
     if not event.attended and speaker_of(call.profile, call.session) != call.conversation:
@@ -45,7 +42,7 @@ def at_turn_start(event: TurnStarted) -> str | None:
 
 def keep_off_held_boxes(event: ToolRequested) -> str | None:
     call, tool, arguments = event
-    if only_reads(tool) or not (follower := _follower(call)):
+    if only_reads(tool) or not (follower := follower_of(call)):
         return None
     plan = follower.current_plan()
     if plan.remote or not any(box.is_held_by_user for box in plan.boxes.values()):
@@ -58,17 +55,17 @@ def keep_off_held_boxes(event: ToolRequested) -> str | None:
 
 
 def before_tool(event: ToolStarting) -> None:
-    own = _follower(event.call, trusting=only_reads(event.tool) is not None)
+    own = follower_of(event.call, trusting=only_reads(event.tool) is not None)
     for follower in _concerned(event.call):
         follower.before(event.call, event.tool, event.arguments, own=follower is own)
 
 
 def after_tool(event: ToolFinished) -> str | None:
     call, tool, arguments, result = event
-    followers = _concerned(call, finishing=True)
+    followers = followers_in(call.profile).values()
     for follower in followers:
         follower.after(call, tool, arguments, result)
-    own = _follower(call, trusting=True) if followers else None
+    own = follower_of(call, trusting=True) if followers else None
     if own and is_read_as_trusted(tool, result) and not own.is_inside_a_call(call):
         return own.news(call)
     return None
@@ -76,9 +73,8 @@ def after_tool(event: ToolFinished) -> str | None:
 
 def send_back(event: Finishing) -> str | None:
     """Not for a box that was never begun: the user may have asked for the first step alone."""
-    if event.attempt >= _SENT_BACK_AT_MOST or not (follower := _follower(event.call)):
+    if event.attempt >= _SENT_BACK_AT_MOST or not (follower := follower_of(event.call)):
         return None
-    from . import states, wording
 
     standing = follower.standing(_PATIENCE_SECONDS)
     subagents = follower.watch.writers.subagents
@@ -94,9 +90,8 @@ def send_back(event: Finishing) -> str | None:
 
 
 def footer(event: AnswerReady) -> str | None:
-    if not (follower := _follower(event.call)):
+    if not (follower := follower_of(event.call)):
         return None
-    from . import delegating, wording
 
     if (own := follower.watch.writers.subagents.get(event.call.session)) is not None:
         delegating.take_back(follower.watch, event.call.session, answered=True)
@@ -105,30 +100,14 @@ def footer(event: AnswerReady) -> str | None:
 
 
 def at_turn_end(event: TurnEnded) -> None:
-    for follower in _concerned(event.call):
-        from .delegating import take_back
-
-        take_back(follower.watch, event.call.session, answered=False)
-
-
-def _follower(call: Call, trusting: bool = False) -> "Follower | None":
-    if not database_of(call.profile).exists():
-        return None
-    from .following import follower_of
-
-    return follower_of(call, trusting)
+    call = event.call
+    if follower := followers_in(call.profile).get(call.conversation):
+        delegating.take_back(follower.watch, call.session, answered=False)
+        rest(follower)
 
 
-def _concerned(call: Call, finishing: bool = False) -> list["Follower"]:
+def _concerned(call: Call) -> list[Follower]:
     """The conversation's own, and any other whose workspace the call starts in."""
-    if not database_of(call.profile).exists():
-        return []
-    from .following import followers_in
-
-    return [
-        follower
-        for conversation, follower in followers_in(call.profile).items()
-        if finishing
-        or conversation == call.conversation
-        or call.cwd.is_relative_to(follower.watch.root)
-    ]
+    every, start = followers_in(call.profile), call.cwd.resolve()
+    own = every.get(call.conversation)
+    return [each for each in every.values() if each is own or start.is_relative_to(each.watch.root)]

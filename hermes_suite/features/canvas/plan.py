@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...core.errors import SuiteError, UsageError
 from ...core.words import did_you_mean, listed
-from ...host.tools.effects import real_path
+from ...host.tools.shell_steps import real_path
 from .sketch import Kind
 from .workspace import globs
 

@@ -22,6 +22,8 @@ class Attempt(NamedTuple):
     reading: Reading
     start: Standing | None
     """The plan as the command started, if all the boxes' files were known by then."""
+    shell: str
+    """What earlier commands had changed in the shell."""
 
 
 def conclude(store: Store, plan: Plan, attempt: Attempt, code: int, output: str) -> list[str]:
@@ -38,8 +40,12 @@ def conclude(store: Store, plan: Plan, attempt: Attempt, code: int, output: str)
             advice = f"Run in {plan.root}: `{box.check}`."
             remarks.append(f"{box.id}: that did not count, as {reason}. {advice}")
         else:
-            run = Run(box.id, verdict.fingerprint, code, time.time(), command, output)
+            run = Run(
+                box.id, verdict.fingerprint, code, time.time(), command, output, attempt.shell
+            )
             store.add_run(plan, run)
+            is_news = attempt.shell and (not verdict.run or verdict.run.shell != attempt.shell)
+            box = box._replace(accepted=False) if is_news else box
         store.log(plan, "agent", box.id, uncounted or f"ran `{command}`: exit {code}")
         casts_doubt = code or verdict.state != DONE
         plan = plan.having(box._replace(uncounted=uncounted if casts_doubt else ""))

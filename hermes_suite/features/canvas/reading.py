@@ -15,7 +15,7 @@ from .plan import Plan, number_of
 from .settings import database_of
 from .states import Standing, Verdict
 from .store import Store, opened
-from .workspace.index import AGENT, USER, Change, Index, Writer
+from .workspace.index import PRESUMED, USER, Change, Index, Writer
 from .workspace.scanning import Scanner, Sighting
 from .workspace.scope import Scope
 from .workspace.tally import Tally
@@ -96,7 +96,7 @@ def close(call: Call, name: str) -> Result:
 
 def _unseen_writer(store: Store, plan: Plan) -> Writer:
     running = store.running(plan.number)
-    return Writer(AGENT, running) if running else Writer(USER)
+    return Writer(PRESUMED, running) if running else Writer(USER)
 
 
 def _as_recorded(store: Store, plan: Plan) -> Standing:

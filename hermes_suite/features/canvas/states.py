@@ -21,6 +21,8 @@ class Verdict(NamedTuple):
     fingerprint: str
     """Of its check, its files and those of all the boxes that it depends on."""
     changes: Sequence[Change]
+    run: Run | None
+    """On the content as it is."""
 
 
 class Standing(NamedTuple):
@@ -51,16 +53,19 @@ class Standing(NamedTuple):
 
 def judge(plan: Plan, tally: Tally, runs: Sequence[Run]) -> Standing:
     runs_of: dict[str, list[Run]] = {}
-    for run in runs:
-        runs_of.setdefault(run.box, []).append(run)
+    for each in runs:
+        runs_of.setdefault(each.box, []).append(each)
     contents, verdicts, order = dict[str, str](), dict[str, Verdict](), plan.in_order()
     for box in order:
         own = tally.sums[EVERYTHING if box.checks_everything else box.id]
         contents[box.id] = _digest(sorted(box.files), own, sorted(contents[n] for n in box.after))
         fingerprint = _digest(box.check, contents[box.id])
         changes = list(tally.changes[box.id].values())
-        state = _state(plan, box, fingerprint, changes, runs_of.get(box.id, ()))
-        verdicts[box.id] = Verdict(box, state, fingerprint, changes)
+        past = runs_of.get(box.id, ())
+        run = next((run for run in past if run.fingerprint == fingerprint), None)
+        verdicts[box.id] = Verdict(
+            box, _state(plan, box, changes, run, past), fingerprint, changes, run
+        )
     for later in order:
         for earlier in (verdicts[name] for name in later.after):
             if _is_carried_on(earlier, later, tally):
@@ -82,7 +87,7 @@ def recorded(store: Store, plan: Plan) -> Standing:
 
 
 def _state(
-    plan: Plan, box: Box, fingerprint: str, changes: Sequence[Change], runs: Sequence[Run]
+    plan: Plan, box: Box, changes: Sequence[Change], run: Run | None, past: Sequence[Run]
 ) -> str:
     if box.hold:
         return box.hold
@@ -90,9 +95,8 @@ def _state(
         return NOTE if box.kind == "note" else DONE if box.answer else ASKING
     if plan.remote:
         return UNOBSERVED
-    has_passed = any(run.code == 0 for run in runs)
+    has_passed = any(earlier.code == 0 for earlier in past)
     begun = box.started or box.delegated or any(change.by_agent for change in changes)
-    run = next((run for run in runs if run.fingerprint == fingerprint), None)
     if run and run.code == 0:
         return DONE
     is_baseline = run and run.command and box.files and not (changes or begun or has_passed)

@@ -99,9 +99,8 @@ def _pause(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> 
 def _resume(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
     if not box.hold:
         raise SuiteError(f"{box.id} is not skipped, paused or dropped.")
-    return plan.having(
-        box._replace(hold="")
-    ), f"resumed {box.id}. It is to be done.{_because(words)}"
+    news = f"resumed {box.id}. It is to be done.{_because(words)}"
+    return plan.having(box._replace(hold="")), news
 
 
 def _move(plan: Plan, box: Box, words: Sequence[str], terms: Mapping[str, Any]) -> Steered:

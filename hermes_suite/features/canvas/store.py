@@ -37,6 +37,10 @@ _MIGRATIONS = (
         "CREATE INDEX history_of ON history (plan)",
         "CREATE TABLE notes (plan INTEGER, box TEXT, text TEXT)",
     ),
+    (
+        "ALTER TABLE plans ADD COLUMN running_at REAL DEFAULT 0",
+        "ALTER TABLE runs ADD COLUMN shell TEXT DEFAULT ''",
+    ),
 )
 
 
@@ -49,6 +53,8 @@ class Run(NamedTuple):
     at: float
     command: str = ""
     output: str = ""
+    shell: str = ""
+    """What earlier commands had changed in the shell that ran it."""
 
 
 @contextmanager
@@ -138,14 +144,17 @@ class Store:
         return bool(0 <= time.time() - at < 2 * VOUCH_SECONDS)
 
     def set_running(self, number: int, call: str) -> None:
-        self.db.execute("UPDATE plans SET running = ? WHERE number = ?", (call, number))
+        query = "UPDATE plans SET running = ?, running_at = ? WHERE number = ?"
+        self.db.execute(query, (call, time.time(), number))
 
     def running(self, number: int) -> str:
-        query = "SELECT running FROM plans WHERE number = ?"
-        return str(self.db.execute(query, (number,)).fetchone()[0])
+        """Only while a watch keeps saying so, since Hermes may have been killed in the call."""
+        query = "SELECT running, running_at FROM plans WHERE number = ?"
+        call, at = self.db.execute(query, (number,)).fetchone()
+        return str(call) if 0 <= time.time() - at < 2 * VOUCH_SECONDS else ""
 
     def add_run(self, plan: Plan, run: Run) -> None:
-        self.db.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", (plan.number, *run))
+        self.db.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (plan.number, *run))
         self._trim("runs", _MOST_RUNS, "plan = ? AND box = ?", plan.number, run.box)
 
     def forget_claims(self, plan: Plan, box: str) -> None:
@@ -154,7 +163,10 @@ class Store:
 
     def runs(self, plan: Plan) -> list[Run]:
         """Oldest first, without their output."""
-        query = "SELECT box, fingerprint, code, at, command FROM runs WHERE plan = ? ORDER BY rowid"
+        query = (
+            "SELECT box, fingerprint, code, at, command, '', shell FROM runs WHERE plan = ? "
+            "ORDER BY rowid"
+        )
         return [Run(*row) for row in self.db.execute(query, (plan.number,))]
 
     def last_check(self, plan: Plan, box: str) -> Run | None:

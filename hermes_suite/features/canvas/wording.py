@@ -6,7 +6,7 @@ from ...core.words import counted, listed, printable
 from . import doubts
 from .plan import Plan
 from .states import ASKING, BEGUN, DOING, DONE, FAILED, STALE, TODO, UNPROVEN, Standing, Verdict
-from .workspace.index import AGENT, USER, Change
+from .workspace.index import AGENT, PRESUMED, USER, Change
 
 _MOST_LINES = 8
 _MEANING = {
@@ -42,7 +42,7 @@ def on_writes(standing: Standing, written: Mapping[str, Change]) -> Iterator[str
     plan, owners = standing.plan, standing.plan.globs.owners
     lasting = [change for change in written.values() if change.digest != change.before]
     theirs = [c.path for c in lasting if c.writers[-1] == USER and owners(c.path)]
-    own = [change.path for change in lasting if change.writers[-1] == AGENT]
+    own = [change.path for change in lasting if change.writers[-1] in (AGENT, PRESUMED)]
     if theirs:
         yield f"The user changed {listed(theirs, 5)} themselves."
     if not standing.is_over and (outside := [path for path in own if not owners(path)]):

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from ...core.errors import UsageError
 from ...core.redaction import redacted
 from ...core.words import counted
+from ...host.tools.effects import RISK
 from ...host.tools.nested_calls import Abandoned
-from ...host.tools.tool_traits import CODE_ARGUMENTS, NEEDS_THE_AGENT, RISK, shell_command, value_of
+from ...host.tools.tool_traits import CODE_ARGUMENTS, NEEDS_THE_AGENT, shell_command, value_of
 from .definition import MOST_ITEMS, Kata, Step, step_id
 from .executor import Outcome, Tools, execute, seconds_for
 from .judging import effect_of, misfit_in

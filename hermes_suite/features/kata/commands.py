@@ -25,14 +25,13 @@ def mine(call: Call) -> Result:
 @command(show=views.katas, example="kata list")
 def list_(call: Call) -> Result:
     """List the katas with what they have saved, and the proposals."""
-    from .presenting import summary_of
+    from .presenting import proposals_of, summary_of
 
     library = _library(call)
     katas = (version for version in library.current().values() if version.state != "proposed")
-    proposals = [summary_of(library, version) for version in library.waiting().values()]
     return {
         "katas": [summary_of(library, version) for version in katas],
-        "proposals": sorted(proposals, key=lambda proposal: -proposal["expected"]["requests"]),
+        "proposals": proposals_of(library),
     }
 
 
@@ -52,8 +51,7 @@ def runs(
 ) -> Result:
     """Show the traces of recent runs."""
     library = _library(call)
-    wanted = _about(library, library.store.runs(), name)
-    found = [run for run in wanted if id in (0, run["id"])][: max(last, 0)]
+    found = library.store.runs(_recorded_name(library, name), id, last)
     if id and not found:
         raise SuiteError(f"There is no run {id}. To list them: hermes suite kata runs")
     return {"runs": found}
@@ -63,7 +61,7 @@ def runs(
 def log(call: Call, name: AnyName, *, last: Last = 20) -> Result:
     """Show who proposed, approved or stopped what."""
     library = _library(call)
-    return {"events": _about(library, library.store.log(), name)[: max(last, 0)]}
+    return {"events": library.store.log(_recorded_name(library, name), last)}
 
 
 @command(show=show_summary, example="kata disable read-file-wc", guarded=True)
@@ -164,8 +162,6 @@ def _library(call: Call) -> "Library":
     return library
 
 
-def _about(library: "Library", rows: list[Result], name: str | None) -> list[Result]:
-    if not name:
-        return rows
-    wanted = name if any(row["name"] == name for row in rows) else library.find(name).name
-    return [row for row in rows if row["name"] == wanted]
+def _recorded_name(library: "Library", name: str | None) -> str:
+    """A kata that was removed or rejected still has its past."""
+    return (name if library.store.log(name, 1) else library.find(name).name) if name else ""

@@ -1,6 +1,8 @@
 """What only the owner does: approve, reject, disable, enable, rename, roll back and remove."""
 
 import time
+from collections.abc import Mapping
+from typing import Any
 
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
@@ -15,13 +17,13 @@ from .store import APPROVED, Version, digest_of
 from .views import as_text
 
 
-def preview(call: Call, digest: str) -> Preview:
+def preview(call: Call, request: Mapping[str, Any]) -> Preview:
     library, rules = Library(call.profile), rules_of(call.profile)
-    version = _rechecked(_proposal(library, digest), rules)
+    version = _rechecked(_proposal(library, request["digest"]), rules)
     return Preview(as_text(details_of(library, version, rules)), version.digest)
 
 
-def approve(call: Call, digest: str) -> Result:
+def approve(call: Call, request: Mapping[str, Any], digest: str) -> Result:
     with editing(call.profile) as library:
         version = _proposal(library, digest)
         entry = library.entries.get(version.name, Entry(version.name, [], 0))
@@ -34,9 +36,9 @@ def approve(call: Call, digest: str) -> Result:
     return _done(version.name, f"is approved. The agent can run it now (version {entry.number})")
 
 
-def reject(call: Call, digest: str) -> None:
+def reject(call: Call, request: Mapping[str, Any]) -> None:
     with editing(call.profile) as library:
-        if (version := library.versions.get(digest)) and version.state == "proposed":
+        if (version := library.versions.get(request["digest"])) and version.state == "proposed":
             library.put(version._replace(state="rejected"), "owner", "rejected")
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Literal
 
 from ...core.errors import SuiteError
-from ...host.tools.tool_traits import Effect
+from ...host.tools.effects import Effect
 from .extractors import FUNCTIONS
 from .references import BRACES, Reference, references, sole
 
@@ -114,6 +114,8 @@ def _problems(kata: Kata) -> Iterator[str]:
         if is_reserved(name) or not re.fullmatch(r"[A-Za-z_]\w*", name):
             yield f"An input cannot be named {name!r}."
     for index, step in enumerate(kata.steps):
+        if not step.tool:
+            yield f"{step_id(index)} needs a tool."
         if step.for_each is not None and not sole(step.for_each):
             yield f"The for_each of {step_id(index)} must be one reference: {{{{step1.files}}}}."
         if step.tool == "terminal" and not isinstance(step.args.get("command"), str):

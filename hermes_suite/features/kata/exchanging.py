@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.events import AliasEvent
 
 from ...core.command import Call, Result, unconfirmed
 from ...core.errors import SuiteError
@@ -21,6 +19,7 @@ from .proposing import propose
 from .reviewing import history_of, review
 from .rules import Rules, rules_of
 from .store import APPROVED, digest_of
+from .yaml_text import read_yaml
 
 _FORMAT = 1
 
@@ -67,17 +66,10 @@ def import_(call: Call, file: str, name: str) -> Result:
 def _document(path: Path) -> dict[str, Any]:
     if path.stat().st_size > 2 * MOST_CHARACTERS:
         raise SuiteError(f"It is longer than {MOST_CHARACTERS:,} characters.")
-    content, yaml = path.read_bytes(), YAML(typ="safe", pure=True)
     try:
-        if any(isinstance(event, AliasEvent) for event in yaml.parse(content)):
-            raise SuiteError("It has a YAML alias. Write the value out.")
-        document = yaml.load(content)
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}" if mark else ""
-        cause = getattr(error, "problem", None) or "it cannot be read"
-        advice = "Indent with spaces, and put quotes around each {{…}}."
-        raise SuiteError(f"Its YAML is broken{where}: {cause}. {advice}") from error
+        document = read_yaml(path.read_bytes(), typed=True)
+    except ValueError as error:
+        raise SuiteError(str(error)) from error
     if not isinstance(document, dict) or "kata" not in document:
         raise SuiteError(f"It must have the line `kata: {_FORMAT}`.")
     if str(document.pop("kata")) != str(_FORMAT):

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ...core.redaction import redacted
+from ...host.tools.effects import RISK
 from ...host.tools.nested_calls import Abandoned, Interrupted
-from ...host.tools.tool_traits import RISK, failure_in, value_of
+from ...host.tools.tool_traits import failure_in, value_of
 from .definition import Kata, Step, step_id
 from .references import Unfillable
 from .rules import Rules

@@ -2,11 +2,14 @@
 
 import ast
 import json
+import ntpath
+import os
 import posixpath
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
+from types import ModuleType
 from typing import Any
 
 from ...host.tools.tool_traits import files_hit
@@ -48,17 +51,15 @@ def _parse(text: str) -> Any:
     if len(text) > _LONGEST_PARSED:
         raise ValueError("too long")
     if text[:1] in "[{":
-        with suppress(ValueError, SyntaxError, TypeError):
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError):
             return json.loads(json.dumps(ast.literal_eval(text)))
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
+    from .yaml_text import read_yaml
 
-    if re.search(r"[:-] +\*\w+$", text, re.MULTILINE):
-        raise ValueError("an alias can make a short text a huge value")
-    try:
-        return YAML(typ="base").load(text)
-    except YAMLError as error:
-        raise ValueError("not YAML") from error
+    return read_yaml(text, typed=False)
+
+
+def _paths_like(path: str) -> ModuleType:
+    return ntpath if re.match(r"(?:[A-Za-z]:|\.{0,2})\\", path) else os.path
 
 
 def _found(pattern: re.Pattern[str]) -> Callable[[Any], list[str]]:
@@ -73,10 +74,10 @@ FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "after": lambda text, mark: str.split(text, mark, 1)[1],
     "field": _field,
     "unnumbered": lambda text: _GUTTER.sub("", text),
-    "name": posixpath.basename,
-    "stem": lambda path: posixpath.splitext(posixpath.basename(path))[0],
-    "folder": posixpath.dirname,
-    "without_suffix": lambda path: posixpath.splitext(path)[0],
+    "name": lambda path: _paths_like(path).basename(path),
+    "stem": lambda path: posixpath.splitext(_paths_like(path).basename(path))[0],
+    "folder": lambda path: _paths_like(path).dirname(path),
+    "without_suffix": lambda path: _paths_like(path).splitext(path)[0],
     "normalized": posixpath.normpath,
     "urls": _found(_URL),
     "emails": _found(_EMAIL),

@@ -1,32 +1,12 @@
 """Declares the kata feature."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from ...core.command import Call, Result
 from ...core.events import ToolFinished, TurnEnded, TurnStarted
 from ...core.feature import Feature
-from ...core.inbox import Approvals, Preview
+from ...core.inbox import Approvals
+from ...core.lazy import on_first_use
 from . import commands, handlers, settings
 
-
-def _preview(call: Call, request: Mapping[str, Any]) -> Preview:
-    from . import deciding
-
-    return deciding.preview(call, request["digest"])
-
-
-def _approve(call: Call, request: Mapping[str, Any], digest: str) -> Result:
-    from . import deciding
-
-    return deciding.approve(call, digest)
-
-
-def _reject(call: Call, request: Mapping[str, Any]) -> None:
-    from . import deciding
-
-    deciding.reject(call, request["digest"])
-
+_from = on_first_use(__package__)
 
 KATA = Feature(
     name="kata",
@@ -44,7 +24,12 @@ KATA = Feature(
         TurnEnded: handlers.mine_when_due,
     },
     checks={"store": handlers.check_store},
-    approvals=Approvals(_preview, _approve, _reject, handlers.take_arrivals),
+    approvals=Approvals(
+        _from("deciding.preview"),
+        _from("deciding.approve"),
+        _from("deciding.reject"),
+        handlers.take_arrivals,
+    ),
     jobs={"mine": handlers.mine, "arrivals": handlers.take_arrivals},
     status=handlers.status,
 )

@@ -16,7 +16,7 @@ from ...core.records import FOLDER
 from ...core.words import counted, shortened
 from .settings import AUTO
 
-_MOST_OFFERED = 3
+_MOST_OFFERED, _MOST_TURNS = 3, 1000
 _BUSY_TURNS, _HOUR, _DAY = 3, 3600, 86400
 
 _calls: Counter[tuple[Profile, str]] = Counter()
@@ -48,6 +48,8 @@ def offer_fitting(event: TurnStarted) -> str | None:
 
 
 def count_call(event: ToolFinished) -> None:
+    if len(_calls) > _MOST_TURNS:  # left by turns that never ended, or ended under another id
+        _calls.clear()
     _calls[event.call.profile, event.call.session] += 1
 
 
@@ -67,7 +69,7 @@ def mine_when_due(event: TurnEnded) -> None:
     since = abs(time.time() - last)
     if (turns >= _BUSY_TURNS and since > _HOUR) or (last and since > _DAY):
         stamp.touch(0o600)
-        tally.unlink(missing_ok=True)
+        tally.write_bytes(b"")  # Windows deletes no file that another process has open
         jobs.start(profile, "kata", "mine")
 
 

@@ -5,7 +5,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ...host.tools.tool_traits import Judgement, shell_command
+from ...host.tools.effects import Judgement
+from ...host.tools.tool_traits import shell_command
 from .definition import Step
 from .rules import Rules
 from .templates import with_holes

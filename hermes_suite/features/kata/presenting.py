@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...core.command import Result
-from ...host.tools.tool_traits import RISK, riskiest
+from ...host.tools.effects import RISK, riskiest
 from .definition import Kata, Step, step_id, stored
 from .judging import effect_of
 from .library import Library
@@ -34,6 +34,12 @@ def summary_of(library: Library, version: Version) -> Result:
         "expected": version.review.get("expected", {}),
         "saved": library.store.savings(version.name),
     }
+
+
+def proposals_of(library: Library) -> list[Result]:
+    """Those that would have saved the most first."""
+    proposals = [summary_of(library, version) for version in library.waiting().values()]
+    return sorted(proposals, key=lambda proposal: -proposal["expected"]["requests"])
 
 
 def details_of(library: Library, version: Version, rules: Rules) -> Result:

@@ -16,7 +16,7 @@ from .mining.choosing import Coverage, Finding, findings
 from .mining.describing import name_of
 from .mining.growing import History
 from .mining.replay import Run
-from .presenting import summary_of
+from .presenting import proposals_of
 from .reviewing import history_of, review, review_of
 from .rules import Rules, rules_of
 from .store import APPROVED, Origin, Version, digest_of
@@ -26,18 +26,30 @@ MOST_PROPOSALS = 8
 Known = list[tuple[Version, list[Run]]]
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A history is millions of objects without cycles, which the collector would keep visiting."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collection()  # until the history has been let go of
 def mine(call: Call) -> Result:
     rules = rules_of(call.profile)
-    with _without_collection():
-        call.progress("Reading the history", None)
-        history = history_of(call.profile, rules)
-        call.progress("Looking for routines", None)
-        take_arrivals(call, history)
-        versions = Library(call.profile).versions.values()
-        known = [(v, history.runs_of(stored(v.definition))) for v in versions if _is_settled(v)]
-        drifted = [(version, runs) for version, runs in known if _has_drifted(version, runs, rules)]
-        revisions = [found for pair in drifted for found in _revision(*pair, history, rules)]
-        found, declined = best(history, rules, _coverage(known, revisions))
+    call.progress("Reading the history", None)
+    history = history_of(call.profile, rules)
+    call.progress("Looking for routines", None)
+    take_arrivals(call, history)
+    versions = Library(call.profile).versions.values()
+    known = [(v, history.runs_of(stored(v.definition))) for v in versions if _is_settled(v)]
+    drifted = [(version, runs) for version, runs in known if _has_drifted(version, runs, rules)]
+    revisions = [found for pair in drifted for found in _revision(*pair, history, rules)]
+    found, declined = best(history, rules, _coverage(known, revisions))
     with editing(call.profile) as library:
         for version, _ in drifted:
             if (now := library.versions.get(version.digest)) and now.state == "active":
@@ -48,11 +60,11 @@ def mine(call: Call) -> Result:
             ending = {}
         except SuiteError as error:
             ending = {"status": "partial", "error": str(error)}
-        proposals = [summary_of(library, version) for version in library.waiting().values()]
+        proposals = proposals_of(library)
     return {
         "calls": history.size,
         "conversations": len({track.turn.conversation for track in history.tracks}),
-        "proposals": sorted(proposals, key=lambda proposal: -proposal["expected"]["requests"]),
+        "proposals": proposals,
         "declined": [_declined(finding) for finding in declined],
         **ending,
     }
@@ -187,15 +199,3 @@ def _revised(library: Library, finding: Finding, known: Known) -> str:
 def _declined(finding: Finding) -> Result:
     failed = [check._asdict() for check in finding.checks if not check.passed]
     return {"name": name_of(finding.kata), "checks": failed}
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """A history is millions of objects without cycles, which the collector would keep visiting."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

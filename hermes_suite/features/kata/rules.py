@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ...core.profile import Profile
-from ...host.tools.tool_traits import Effects
+from ...host.tools.effects import Effects
 from . import settings
 
 

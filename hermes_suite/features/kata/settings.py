@@ -10,7 +10,7 @@ STEPS = Setting("kata_steps", 8, "The most steps in a proposal.")
 SECONDS = Setting("kata_seconds", 60, "How long one call of a step may take.")
 TRIES = Setting("kata_tries", 2, "How often a read is tried while its error looks passing.")
 READS: Setting[tuple[str, ...]] = Setting(
-    "kata_reads", (), "Unknown tools that only read, such as mcp_notes_get_* or terminal:bat."
+    "kata_reads", (), "Unknown tools that only read, such as mcp__notes__get_* or terminal:bat."
 )
 WRITES: Setting[tuple[str, ...]] = Setting(
     "kata_writes", (), "Unknown tools that only change this machine, such as terminal:make."

@@ -104,9 +104,13 @@ class Store:
             self._expire(db)
         return number
 
-    def runs(self) -> list[dict[str, Any]]:
-        """Newest first."""
-        rows = self._select("SELECT * FROM runs WHERE at > ? ORDER BY id DESC", self._oldest())
+    def runs(self, name: str, number: int, last: int) -> list[dict[str, Any]]:
+        """Newest first. An empty name and the number 0 stand for any."""
+        rows = self._select(
+            "SELECT * FROM runs WHERE at > ? AND ? IN ('', name) AND ? IN ('0', CAST(id AS TEXT)) "
+            "ORDER BY id DESC LIMIT ?",
+            *(self._oldest(), name, str(number), min(max(last, 0), _MOST_RUNS)),
+        )
         return [
             {"id": row["id"], "name": row["name"], "at": row["at"], **json.loads(row["trace"])}
             for row in rows
@@ -117,8 +121,9 @@ class Store:
         keys = ("runs", "completed", "requests", "tokens")
         return {key: round(rows[0][key]) if rows else 0 for key in keys}
 
-    def log(self) -> list[dict[str, Any]]:
-        return [dict(row) for row in self._select("SELECT * FROM log ORDER BY id DESC")]
+    def log(self, name: str, last: int) -> list[dict[str, Any]]:
+        query = "SELECT * FROM log WHERE ? IN ('', name) ORDER BY id DESC LIMIT ?"
+        return list(map(dict, self._select(query, name, min(max(last, 0), _MOST_LOGGED))))
 
     def schemas(self) -> dict[str, Any]:
         rows = self._select("SELECT * FROM tools WHERE seen > ?", self._oldest())

@@ -18,9 +18,10 @@ HOLE = "\u3164"
 
 _runs_every_argument = re.compile(
     r"(?:.*/)?(?:eval|exec|source|\.|ssh|su\w{0,2}|doas|env|watch|trap|let|xargs|parallel|nohup"
-    r"|timeout|nice|command|builtin|alias|export|declare|read|for|case)"
+    r"|timeout|nice|command|builtin|alias|export|declare|read|for|case|cmd|powershell|wsl)"
+    r"(?:\.exe)?"
 ).fullmatch
-_takes_a_script = re.compile(r"(?:.*/)?(?:[gm]?awk|sed|jq|sqlite3|psql|mysql)").fullmatch
+_takes_a_script = re.compile(r"(?:.*/)?(?:[gm]?awk|sed|jq|sqlite3|psql|mysql)(?:\.exe)?").fullmatch
 _introduces_code = re.compile(r"-\w*[ceEprm]|--(?:eval|command|expression)").fullmatch
 
 

@@ -80,7 +80,7 @@ def _turns(turn: PastTurn, messages: Iterable[Any], seen: set[int]) -> Iterator[
     texts, waiting = turn.texts, dict[str, PastCall]()
     for number, role, content, made, answers, at in messages:
         text = content if isinstance(content, str) else ""
-        if role == "tool" and (call := waiting.pop(answers, None)):
+        if role == "tool" and (call := waiting.pop(str(answers), None)):
             wrapped = _WRAPPED.match(text)
             call.result = wrapped[1] if wrapped else text
             call.failed = bool(failure_in(call.result))
@@ -105,7 +105,7 @@ def calls_in(made: str, request: int, heard: int, at: float) -> Iterator[tuple[s
             tool, arguments = function["name"], _object(function["arguments"])
             if tool == "tool_call" and "name" in arguments:  # Tool Search's bridge
                 tool, arguments = arguments["name"], _object(arguments.get("arguments"))
-            yield entry.get("id"), PastCall(str(tool), arguments, request, heard, at)
+            yield str(entry.get("id")), PastCall(str(tool), arguments, request, heard, at)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         yield "", PastCall("", {}, request, heard, at)  # the model wrote no valid call
 

@@ -1,26 +1,113 @@
-"""What Hermes's tools can write, and what becomes of their results."""
+"""What a tool call can do, as far as its name and arguments show: its class, and its files."""
 
-import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from ...core.command import Call
-from . import shell
+from .shell_steps import placed, real_path, written_by
+from .shell_words import Word, simple_commands
+from .tool_traits import shell_command
+
+Effect = Literal["read", "write", "external", "unknown"]
+RISK: Mapping[Effect, int] = {"read": 0, "write": 1, "external": 2, "unknown": 2}
 
 EDITS = ("write_file", "patch")
-DELEGATES = "delegate_task"
-only_reads = re.compile(
-    r"read_file|search_files|web_\w+|x_search|vision_analyze|session_search|skill_view|skills_list"
-    r"|todo(?:_list)?|clarify|tool_(?:search|describe|call)|data_\w+|canvas_\w+|checkpoint"
-).fullmatch
-
-_LONGEST_RESULT = 50_000
-_PATCHED = re.compile(r"(?m)^\*\*\* ?\w+ File: *(.+?)(?: -> (.+?))?\s*$")
+_READS = (
+    r"read_file|search_files|web_search|web_extract|x_search|(?:vision|video)_analyze"
+    r"|skills_list|skill_view|session_search|todo(?:_list)?|tool_(?:search|describe)"
+    r"|data_(?:open|query)|canvas_get|browser_snapshot|ha_(?:list|get)_\w+|kanban_(?:show|list)"
+)
+only_reads = re.compile(rf"{_READS}|clarify|tool_call|canvas_\w+|checkpoint").fullmatch
+"""Of the user's files and the brain. A call through `tool_call` comes again under its own name."""
+_TOOLS: Mapping[Effect, str] = {
+    "read": _READS,
+    "write": r"write_file|patch|skill_manage|memory|canvas_\w+|checkpoint|data_analyze",
+    "external": r"send_message|browser_\w+|computer_use|cronjob\w*|ha_call_service|discord\w*"
+    r"|\w+_generate|text_to_speech|mqtt_\w+|sync",
+}
+# Matched against a whole simple command. The look-aheads rule out options that write or run.
+_PROGRAMS: Mapping[Effect, str] = {
+    "read": r"(?:ls|cat|head|tail|wc|grep|egrep|pwd|cd|echo|cut|tr|stat|du|df|diff|cmp|jq"
+    r"|nl|tac|which|basename|dirname|realpath|uname|uptime|free|ps|whoami|true|sleep"
+    r"|md5sum|sha\d+sum|comm|paste|column|rev|fold|seq)(?: .*)?|(?:printf|test)(?!.* -v)(?: .*)?"
+    r"|(?:sort|tree|rg)(?!.* (?:-\w*o|--o|--pre|--co|--hostname))(?: .*)?"
+    r"|uniq(?: -\w+)*(?: [^\s*?]+)?|date(?: -u| -I\w*| \+\S*)*|sed -n [\d,$]+p(?: [^-]\S*)*"
+    r"|find(?!.* -(?:exec|ok|delete|fprint|fls))(?: .*)?"
+    r"|git(?: -C \S+| --no-pager)* (?:(?:status|log|diff|show|blame|rev-parse|ls-files|describe)"
+    r"(?!.* --(?:ou|ext))(?: .*)?|branch(?: -[arv]+| --show-current)*)",
+    "write": r"(?:mkdir|cp|mv|touch|tee|gzip|gunzip|git(?: -C \S+)? (?:add|commit)"
+    r"|(?:python[\d.]* -m )?(?:pytest|black|ruff|mypy)|prettier|gofmt)(?: .*)?",
+    "external": r"(?:curl|wget|ssh|scp|rsync|gh|mail|kubectl|git (?:push|pull|fetch))(?: .*)?",
+}
+_REASONS: Mapping[Effect, str] = {
+    "read": "only reads",
+    "write": "changes local files",
+    "external": "acts outside this machine",
+    "unknown": "could do anything",
+}
+_PATCHED = re.compile(r"(?m)^\*\*\*[ \t]*+(\w++)[ \t]++File:(.+)")
 _OPENED = re.compile(
     r"""["']([^"'\n]+)["'](?:\s*,\s*(?:mode=)?["'][wax]b?\+?["']|\)\.(?:write_|unlink))"""
 )
+
+
+class Judgement(NamedTuple):
+    effect: Effect
+    reason: str
+
+
+class Effects(NamedTuple):
+    """The owner's patterns class what is otherwise unknown: `mcp__notes__*`, `terminal:make`."""
+
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+
+    def of(self, tool: str, arguments: Mapping[str, Any]) -> Judgement:
+        return self._of(tool, shell_command(tool, arguments))
+
+    @lru_cache(maxsize=4096)  # noqa: B019
+    def _of(self, tool: str, command: str | None) -> Judgement:
+        if command is None:
+            return self._judged(tool, tool, tool, _TOOLS)
+        parts = [part for words in simple_commands(command) for part in self._of_command(words)]
+        unread = Judgement("unknown", "the command is too intricate to judge")
+        return max(parts, key=lambda part: RISK[part.effect], default=unread)
+
+    def _of_command(self, words: Sequence[Word]) -> list[Judgement]:
+        found, plain = [], []
+        for before, word in zip((None, *words), words, strict=False):
+            if before and before.role == "redirection":
+                target = word.text or "/dev/"
+                if target.startswith("/dev/") and target != "/dev/null":
+                    found.append(Judgement("unknown", "a redirection could lead anywhere"))
+                elif ">" in before.raw and target != "/dev/null":
+                    found.append(Judgement("write", "the output goes to a file"))
+            elif word.role not in ("redirection", "merge"):
+                # A variable or a brace could turn into any option.
+                hidden = word.text is None and re.search(r"[${]", word.raw)
+                unspaced = re.sub(r"\s", "_", word.text or word.raw)
+                plain.append("-o --ou -exec" if hidden else unspaced)
+        line = " ".join(plain)
+        return [*found, self._judged(words[0].raw, line, f"terminal:{words[0].raw}", _PROGRAMS)]
+
+    def _judged(self, name: str, text: str, key: str, table: Mapping[Effect, str]) -> Judgement:
+        for effect, pattern in table.items():
+            if re.fullmatch(pattern, text, re.DOTALL):
+                return Judgement(effect, f"{name} {_REASONS[effect]}")
+        own: Mapping[Effect, Sequence[str]] = {"write": self.writes, "read": self.reads}
+        for effect, patterns in own.items():
+            # Hermes names an MCP tool `mcp__server__tool`, which is also typed with single signs.
+            if any(fnmatchcase(key, p) or fnmatchcase(key.replace("__", "_"), p) for p in patterns):
+                return Judgement(effect, f"by your settings, {name} {_REASONS[effect]}")
+        return Judgement("unknown", f"{name} {_REASONS['unknown']}")
+
+
+def riskiest(effects: Iterable[Effect]) -> Effect:
+    return max(effects, key=RISK.__getitem__, default="read")
 
 
 def can_write_under(folder: Path, call: Call, tool: str, arguments: Mapping[str, Any]) -> bool:
@@ -31,8 +118,9 @@ def can_write_under(folder: Path, call: Call, tool: str, arguments: Mapping[str,
 
 
 def named_paths(call: Call, arguments: Mapping[str, Any]) -> list[Path]:
-    patched = (path for pair in _PATCHED.findall(str(arguments.get("patch", ""))) for path in pair)
-    named = (arguments.get("path"), arguments.get("workdir"), *patched)
+    named = [arguments.get("path"), arguments.get("workdir")]
+    for action, paths in _PATCHED.findall(str(arguments.get("patch", ""))):
+        named += map(str.strip, paths.split("->", int(action == "Move")))
     return [real_path(call.cwd, typed) for typed in named if typed and isinstance(typed, str)]
 
 
@@ -41,18 +129,6 @@ def evident_writes(call: Call, tool: str, arguments: Mapping[str, Any], folder: 
     if tool in EDITS:
         return named_paths(call, arguments)
     found = [real_path(folder, path) for path in _OPENED.findall(str(arguments.get("code", "")))]
-    for step, _ in shell.steps_of(shell.words_of(str(arguments.get("command", "")))):
-        if step[0] == "cd" and step[1:]:
-            folder = real_path(folder, shell.unquoted(step[1]))
-        found += [real_path(folder, path) for path in shell.written_by(step)]
+    for step, place in placed(str(arguments.get("command", "")), folder):
+        found += [real_path(place, path) for path in written_by(step)]
     return found
-
-
-def real_path(folder: Path, typed: str) -> Path:
-    return Path(os.path.realpath(folder / os.path.expanduser(typed.replace("\0", ""))))  # noqa: PTH111
-
-
-def is_read_as_trusted(tool: str, result: str) -> bool:
-    """Hermes tells the model to distrust some results, and moves long ones to a file."""
-    outside = tool.startswith(("web_", "browser_", "mcp_"))
-    return 0 < len(result) <= _LONGEST_RESULT and not outside

@@ -14,8 +14,7 @@ from typing import Any
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ..internals import loaded
-from .effects import EDITS, named_paths
-from .tool_traits import Effects
+from .effects import EDITS, Effects, named_paths
 
 _SCOPE = ("enabled_tools", "enabled_toolsets", "disabled_toolsets")
 _INHERITED = ("turn_id", "api_request_id", "user_task", *_SCOPE)

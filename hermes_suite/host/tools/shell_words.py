@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+# Only a space, a tab and a line break end a word, whatever else Unicode calls a space.
 _TOKEN = re.compile(
-    r"""(?P<continuation>\\\n)|(?P<comment>#[^\n]*)|(?P<merge>\d*>&\d(?![^\s;|&()]))"""
-    r"""|(?P<redirection>&>>?|\d*(?:>>|>&|>|<+))|(?P<separator>&&|\|[|&]?|[;&()\n])"""
-    r"""|(?P<word>(?:[^\s'"\\;|&<>()$]++|\$(?:\([^()]*+\))?|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+")++)"""
-    r"""|(?P<stray>\S)""",
+    r"""(?P<continuation>\\\n)|(?P<comment>#[^\n]*)|(?P<merge>[0-9]*>&[0-9](?![^ \t\n;|&()]))"""
+    r"""|(?P<redirection>&>>?|[0-9]*(?:>>|>&|>|<<-|<+))|(?P<separator>&&|\|[|&]?|[;&()\n])"""
+    r"""|(?P<word>(?:[^ \t\n'"\\;|&<>()$]++|\$(?:\([^()]*+\))?|\\.|'[^']*+'"""
+    r"""|"(?:[^"\\]++|\\.)*+")++)|(?P<stray>[^ \t])""",
     re.DOTALL,
 )
 _SINGLE = r"""(?:\\.|'[^']*')"""
@@ -24,7 +25,8 @@ _is_assignment = re.compile(r"\w+=").match
 _KEYWORDS = ("if", "then", "else", "elif", "while", "until", "do", "!", "{", "time")
 _is_flag = re.compile(r"--?[A-Za-z][\w-]*=?|--$").match
 is_interpreter = re.compile(
-    r"(?:.*/)?(?:(?:ba|z|da|k|fi)?sh|python[\d.]*|node|deno|bun|perl|ruby|php|pwsh)"
+    r"(?:.*/)?(?:(?:ba|z|da|k|fi)?sh|python[\d.]*|py|node|deno|bun|perl|ruby|php|pwsh|powershell"
+    r"|osascript|Rscript|lua)(?:\.exe)?"
 ).fullmatch
 _has_subcommands = re.compile(
     r"git|gh|npm|pnpm|yarn|npx|pip3?|uv|cargo|go|make|docker|kubectl|systemctl|brew|apt|hermes|ruff"
@@ -57,9 +59,21 @@ class Word(NamedTuple):
 
 def tokens(command: str) -> Iterator[tuple[str, str, int]]:
     """The kind, spelling and position of each. Any text can be read this far."""
-    for token in _TOKEN.finditer(command):
-        if token.lastgroup != "continuation":
-            yield str(token.lastgroup), token[0], token.start()
+    at, previous, endings = 0, "", list[str]()
+    while token := _TOKEN.search(command, at):
+        kind, word, at = str(token.lastgroup), token[0], token.end()
+        if kind == "continuation":
+            continue
+        yield kind, word, token.start()
+        if kind == "word" and previous.lstrip("0123456789") in ("<<", "<<-"):
+            endings.append(
+                r"\t*" * previous.endswith("-") + re.escape(re.sub(r"['\"\\]", "", word))
+            )
+        while word == "\n" and endings:  # a here-document is one piece of text
+            ending = re.compile(f"(?m)^{endings.pop(0)}$").search(command, at)
+            start, at = at, ending.end() if ending else len(command)
+            yield "text", command[start:at], start
+        previous = word
 
 
 @lru_cache(maxsize=4096)

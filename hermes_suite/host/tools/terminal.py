@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...core.command import Call
 from ..internals import loaded
-from .effects import real_path
+from .shell_steps import real_path
 
 TOOL = "terminal"
 
@@ -38,7 +38,7 @@ def folder(call: Call, arguments: Mapping[str, Any]) -> Path:
 
 
 def outcome(result: str) -> Outcome:
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         match json.JSONDecoder().raw_decode(result)[0]:  # another plugin may have added to it
             case {"session_id": str(process)}:
                 return Outcome(None, process=process)

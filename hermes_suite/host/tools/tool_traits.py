@@ -1,17 +1,11 @@
-"""What is known about Hermes's tools: their effects, their special arguments, their results."""
+"""What is special about some of Hermes's tools, in their arguments and their results."""
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
-from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
-from .shell_words import Word, simple_commands
-
-Effect = Literal["read", "write", "external", "unknown"]
-RISK: Mapping[Effect, int] = {"read": 0, "write": 1, "external": 2, "unknown": 2}
-
+DELEGATES = "delegate_task"
 CONVERSES = frozenset({"clarify", "kata_run"})
 """What follows one of these depends on more than the calls before it."""
 NEEDS_THE_AGENT = CONVERSES | {
@@ -25,92 +19,10 @@ CODE_ARGUMENTS = frozenset(
     }
 )
 
-_TOOLS: Mapping[Effect, str] = {
-    "read": r"read_file|search_files|web_search|web_extract|x_search|(?:vision|video)_analyze"
-    r"|skills_list|skill_view|session_search|todo(?:_list)?|tool_(?:search|describe)"
-    r"|data_(?:open|query)|canvas_get|browser_snapshot|ha_(?:list|get)_\w+"
-    r"|kanban_(?:show|list)",
-    "write": r"write_file|patch|skill_manage|memory|canvas_\w+|checkpoint|data_analyze",
-    "external": r"send_message|browser_\w+|computer_use|cronjob\w*|ha_call_service|discord\w*"
-    r"|\w+_generate|text_to_speech|mqtt_\w+|sync",
-}
-# Matched against a whole simple command. The look-aheads rule out options that write or run.
-_PROGRAMS: Mapping[Effect, str] = {
-    "read": r"(?:ls|cat|head|tail|wc|grep|egrep|pwd|cd|echo|cut|tr|stat|du|df|diff|cmp|jq"
-    r"|nl|tac|which|basename|dirname|realpath|uname|uptime|free|ps|whoami|true|sleep"
-    r"|md5sum|sha\d+sum|comm|paste|column|rev|fold|seq)(?: .*)?|(?:printf|test)(?!.* -v)(?: .*)?"
-    r"|(?:sort|tree|rg)(?!.* (?:-\w*o|--o|--pre|--co|--hostname))(?: .*)?"
-    r"|uniq(?: -\w+)*(?: [^\s*?]+)?|date(?: -u| -I\w*| \+\S*)*|sed -n [\d,$]+p(?: [^-]\S*)*"
-    r"|find(?!.* -(?:exec|ok|delete|fprint|fls))(?: .*)?"
-    r"|git(?: -C \S+| --no-pager)* (?:(?:status|log|diff|show|blame|rev-parse|ls-files|describe)"
-    r"(?!.* --(?:ou|ext))(?: .*)?|branch(?: -[arv]+| --show-current)*)",
-    "write": r"(?:mkdir|cp|mv|touch|tee|gzip|gunzip|git(?: -C \S+)? (?:add|commit)"
-    r"|(?:python[\d.]* -m )?(?:pytest|black|ruff|mypy)|prettier|gofmt)(?: .*)?",
-    "external": r"(?:curl|wget|ssh|scp|rsync|gh|mail|kubectl|git (?:push|pull|fetch))(?: .*)?",
-}
-_REASONS: Mapping[Effect, str] = {
-    "read": "only reads",
-    "write": "changes local files",
-    "external": "acts outside this machine",
-    "unknown": "could do anything",
-}
 HIT_KEYS = ("files", "counts", "matches", "matches_text", "matches_format")
 """Which of these a search's result has depends on how much was found."""
+_LONGEST_RESULT = 50_000
 _raw_decode = json.JSONDecoder().raw_decode
-
-
-class Judgement(NamedTuple):
-    effect: Effect
-    reason: str
-
-
-class Effects(NamedTuple):
-    """The owner's patterns class what is otherwise unknown: `mcp_notes_*`, `terminal:make`."""
-
-    reads: tuple[str, ...] = ()
-    writes: tuple[str, ...] = ()
-
-    def of(self, tool: str, arguments: Mapping[str, Any]) -> Judgement:
-        return self._of(tool, shell_command(tool, arguments))
-
-    @lru_cache(maxsize=4096)  # noqa: B019
-    def _of(self, tool: str, command: str | None) -> Judgement:
-        if command is None:
-            return self._judged(tool, tool, tool, _TOOLS)
-        parts = [part for words in simple_commands(command) for part in self._of_command(words)]
-        unread = Judgement("unknown", "the command is too intricate to judge")
-        return max(parts, key=lambda part: RISK[part.effect], default=unread)
-
-    def _of_command(self, words: Sequence[Word]) -> list[Judgement]:
-        found, plain = [], []
-        for before, word in zip((None, *words), words, strict=False):
-            if before and before.role == "redirection":
-                target = word.text or "/dev/"
-                if target.startswith("/dev/") and target != "/dev/null":
-                    found.append(Judgement("unknown", "a redirection could lead anywhere"))
-                elif ">" in before.raw and target != "/dev/null":
-                    found.append(Judgement("write", "the output goes to a file"))
-            elif word.role not in ("redirection", "merge"):
-                # A variable or a brace could turn into any option.
-                hidden = word.text is None and re.search(r"[${]", word.raw)
-                unspaced = re.sub(r"\s", "_", word.text or word.raw)
-                plain.append("-o --ou -exec" if hidden else unspaced)
-        line = " ".join(plain)
-        return [*found, self._judged(words[0].raw, line, f"terminal:{words[0].raw}", _PROGRAMS)]
-
-    def _judged(self, name: str, text: str, key: str, table: Mapping[Effect, str]) -> Judgement:
-        for effect, pattern in table.items():
-            if re.fullmatch(pattern, text, re.DOTALL):
-                return Judgement(effect, f"{name} {_REASONS[effect]}")
-        own: Mapping[Effect, Sequence[str]] = {"write": self.writes, "read": self.reads}
-        for effect, patterns in own.items():
-            if any(fnmatchcase(key, pattern) for pattern in patterns):
-                return Judgement(effect, f"by your settings, {name} {_REASONS[effect]}")
-        return Judgement("unknown", f"{name} {_REASONS['unknown']}")
-
-
-def riskiest(effects: Iterable[Effect]) -> Effect:
-    return max(effects, key=RISK.__getitem__, default="read")
 
 
 def is_shell(tool: str, argument: str) -> bool:
@@ -142,7 +54,7 @@ def files_hit(result: Any) -> list[str]:
     """Each file of a `search_files` result once, however Hermes has laid it out."""
     if not is_search_result(result):
         raise TypeError("not the result of a search")
-    headings = re.findall(r"^\S.*", result.get("matches_text", ""), re.MULTILINE)
+    headings = re.findall(r"^\S[^\r\n]*", result.get("matches_text", ""), re.MULTILINE)
     matched = (match["path"] for match in result.get("matches", ()))
     found = (*result.get("files", ()), *result.get("counts", ()), *matched, *headings)
     return list(dict.fromkeys(found))
@@ -162,3 +74,9 @@ def failure_in(result: str) -> str:
     # Hermes explains a code that is an answer, such as grep's for no match.
     answers = value.get("exit_code") == 1 and "exit_code_meaning" in value
     return f"exit code {value['exit_code']}" if value.get("exit_code") and not answers else ""
+
+
+def is_read_as_trusted(tool: str, result: str) -> bool:
+    """Hermes tells the model to distrust some results, and moves long ones to a file."""
+    outside = tool.startswith(("web_", "browser_", "mcp_"))
+    return 0 < len(result) <= _LONGEST_RESULT and not outside

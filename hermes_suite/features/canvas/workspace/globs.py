@@ -2,6 +2,7 @@
 
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterator
 from fnmatch import translate
 from functools import lru_cache
@@ -13,7 +14,7 @@ Patterns = tuple[tuple[str, tuple[str, ...]], ...]
 
 ANY_DEPTH = "**"
 _REMEMBERED = 50_000
-_fold: Callable[[str], str] = str.casefold if sys.platform in ("darwin", "win32") else str
+IGNORES_CASE = sys.platform in ("darwin", "win32")
 
 
 class Globs:
@@ -79,6 +80,11 @@ def ownership(files: Patterns, with_tests: Patterns) -> Ownership:
     return Ownership(compiled(files), compiled(with_tests))
 
 
+def fold(path: str) -> str:
+    """Equal for two spellings that this system takes for one name."""
+    return unicodedata.normalize("NFC", path).casefold() if IGNORES_CASE else path
+
+
 def is_plain(name: str) -> bool:
     return not any(sign in name for sign in "*?[{")
 
@@ -98,7 +104,7 @@ def expanded(glob: str) -> Iterator[str]:
 
 
 def _parts(path: str) -> tuple[str, ...]:
-    return tuple(name for name in _fold(path).split("/") if name not in ("", "."))
+    return tuple(name for name in fold(path).split("/") if name not in ("", "."))
 
 
 def _matches(glob: tuple[str, ...], names: tuple[str, ...], folder: bool = False) -> bool:

@@ -1,29 +1,31 @@
-"""Ignore files, read as git reads them, and the folders that no one wants watched."""
+"""Which ignore files hold for a path, and the folders that no one wants watched."""
 
+import os
 import re
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from pathspec import GitIgnoreSpec
-
 from .globs import split
+from .ignore_rules import Rules
 
 IGNORE_FILES = (".gitignore", ".ignore")
 _is_clutter = re.compile(
     r"(?:\.(?:git|hg|svn|jj|tox|nox|venv|\w+_cache|hypothesis)|node_modules|__pycache__)/?"
     r"|\.DS_Store|Thumbs\.db|\..*\.sw[a-p]|\.coverage(?:\..*)?|.*\.(?:egg-info/|tsbuildinfo)"
 ).fullmatch
+_EXCLUDES_FILE = re.compile(r'(?im)^[ \t]*+excludesfile[ \t]*+=[ \t]*+"?([^"#;\n]*+)')
+_parsed = lru_cache(maxsize=256)(Rules)
 
 
-class _Rules(NamedTuple):
+class _Level(NamedTuple):
     """One folder's ignore files."""
 
     folder: str
     above: str
     """For rules from higher up in the repository, the way from there to the root."""
-    spec: GitIgnoreSpec
+    rules: Rules
 
 
 class Ignores:
@@ -31,9 +33,9 @@ class Ignores:
 
     def __init__(self, root: Path, hermes: Path) -> None:
         self._root, self._hermes = root, hermes
-        self._rules: dict[str, tuple[_Rules, ...]] = {}
+        self._levels: dict[str, tuple[_Level, ...]] = {}
         self._ignored_at = {"": 0}
-        self._rules_in("")
+        self._levels_in("")
 
     def depth(self, path: str) -> int:
         """How many names lead to the first that is ignored, or 0."""
@@ -52,57 +54,56 @@ class Ignores:
             return True
         if name.endswith("/"):
             place = self._root / folder / name
-            if place == self._hermes or _is_file(place / "pyvenv.cfg"):
+            if place == self._hermes or os.path.lexists(place / "pyvenv.cfg"):
                 return True
-        for rules in self._rules_in(folder):
-            path = rules.above + folder[len(rules.folder) :] + name
-            if (verdict := rules.spec.check_file(path).include) is not None:
+        for level in self._levels_in(folder):
+            path = level.above + folder[len(level.folder) :] + name
+            if (verdict := level.rules.verdict(path)) is not None:
                 return verdict
         return False
 
-    def _rules_in(self, folder: str) -> tuple[_Rules, ...]:
+    def _levels_in(self, folder: str) -> tuple[_Level, ...]:
         """The nearest first, as it has the last word."""
-        if folder not in self._rules:
-            inherited = self._rules_in(split(folder)[0]) if folder else self._rules_above()
-            self._rules[folder] = (*_read(self._root / folder, folder, ""), *inherited)
-        return self._rules[folder]
+        if folder not in self._levels:
+            inherited = self._levels_in(split(folder)[0]) if folder else self._levels_above()
+            self._levels[folder] = (*_level(self._root / folder, folder, ""), *inherited)
+        return self._levels[folder]
 
-    def _rules_above(self) -> tuple[_Rules, ...]:
-        """None if they ignore the root itself, which the plan has asked for by name."""
-        found = list[_Rules]()
-        for inner, outer in zip(
-            (self._root, *self._root.parents), self._root.parents, strict=False
-        ):
-            if (inner / ".git").exists():
-                hides_root = any(rules.spec.match_file(rules.above) for rules in found)
-                hides_all = any(rules.spec.match_file(f"{rules.above}-") for rules in found)
-                return () if hides_root or hides_all else tuple(found)
-            found += _read(outer, "", f"{self._root.relative_to(outer).as_posix()}/")
-        return ()
-
-
-def _is_file(path: Path) -> bool:
-    with suppress(OSError):
-        return path.is_file()
-    return False
+    def _levels_above(self) -> tuple[_Level, ...]:
+        """Not those that ignore all of the root, which the plan has asked for by name."""
+        places = (self._root, *self._root.parents)
+        top = next((n for n, place in enumerate(places) if os.path.lexists(place / ".git")), 0)
+        found = [
+            level
+            for outer in places[1 : top + 1]
+            for level in _level(outer, "", f"{self._root.relative_to(outer).as_posix()}/")
+        ]
+        found.append(_Level("", "", _parsed(_text(_users_ignore_file()))))
+        return tuple(level for level in found if not level.rules.verdict(f"{level.above}-"))
 
 
-def _read(place: Path, folder: str, above: str) -> list[_Rules]:
-    files = filter(_is_file, (place / name for name in (".git/info/exclude", *IGNORE_FILES)))
-    texts = list[str]()
-    for file in files:
-        with suppress(OSError):
-            texts.append(file.read_text("utf-8-sig", "replace"))
-    return [_Rules(folder, above, _parsed("\n".join(texts)))] if texts else []
+def _level(place: Path, folder: str, above: str) -> list[_Level]:
+    files = (_git_folder(place) / "info" / "exclude", *(place / name for name in IGNORE_FILES))
+    text = "\n".join(map(_text, files))
+    return [_Level(folder, above, _parsed(text))] if text.strip() else []
 
 
-@lru_cache(maxsize=256)
-def _parsed(text: str) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(filter(_is_rule, text.splitlines()))
+def _git_folder(place: Path) -> Path:
+    """In a worktree or a submodule, `.git` is a file that says where it is."""
+    if not (pointer := _text(place / ".git").partition("gitdir:")[2].strip()):
+        return place / ".git"
+    return place / pointer / _text(place / pointer / "commondir").strip()
 
 
-def _is_rule(line: str) -> bool:
-    """Git passes over a malformed one."""
-    with suppress(ValueError, re.error):
-        return bool(GitIgnoreSpec.from_lines([line]))
-    return False
+def _users_ignore_file() -> Path:
+    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
+    named = _EXCLUDES_FILE.findall(
+        f"{_text(folder / 'config')}\n{_text(Path.home() / '.gitconfig')}"
+    )
+    return Path(os.path.expanduser(named[-1].strip())) if named else folder / "ignore"  # noqa: PTH111
+
+
+def _text(file: Path) -> str:
+    with suppress(OSError, ValueError):
+        return file.read_text("utf-8-sig", "replace") if file.is_file() else ""
+    return ""

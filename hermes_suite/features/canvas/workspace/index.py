@@ -14,6 +14,8 @@ from .scanning import ABSENT, FOLDER, Known, Sighting
 UNKNOWN = "?"
 """The earlier content of a file that was written before the first scan had reached it."""
 AGENT, BACKGROUND, USER, OTHER_AGENT = "agent", "background", "user", "other"
+PRESUMED = "presumed"
+"""The agent, in a long call that does not name the file. The user may have saved it meanwhile."""
 _MOST_COPIED = 20_000_000
 _AT = "WHERE plan = ? AND folder = ? AND name = ?"
 
@@ -24,7 +26,7 @@ class Writer(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return AGENT if self.by == OTHER_AGENT else self.by
+        return AGENT if self.by in (OTHER_AGENT, PRESUMED) else self.by
 
 
 class Change(NamedTuple):
@@ -43,7 +45,7 @@ class Change(NamedTuple):
 
     @property
     def by_agent(self) -> bool:
-        return AGENT in self.writers or BACKGROUND in self.writers
+        return any(by in self.writers for by in (AGENT, PRESUMED, BACKGROUND))
 
     @property
     def last_by(self) -> str:
@@ -107,6 +109,8 @@ class Index:
         return None if new is old else new
 
     def copy(self, digest: str) -> bytes | None:
+        if digest == ABSENT:
+            return b""
         row = self._db.execute("SELECT content FROM copies WHERE digest = ?", (digest,)).fetchone()
         return zlib.decompress(row[0]) if row else None
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ....core.files import may_change_unseen, opened_as_listed
+from . import globs
 from .globs import split
 from .scope import Scope
 
@@ -17,6 +18,7 @@ LARGEST_COPY = 512_000
 # Above these, and once a scan has read its fill, a file's status stands for its content.
 _LARGEST_IN_A_BOX, _LARGEST_ELSEWHERE, _MOST_READ = 256_000_000, 16_000_000, 1_000_000_000
 _DEEPEST = 100
+_JUNCTION = 0xA0000003  # Windows's link to a folder, which Python takes for a folder
 
 Known = tuple[int, str]
 """A file's status, folded into a number, and its digest."""
@@ -59,7 +61,7 @@ class Scanner:
             known = self._known(folder, name).get(name)
             in_sight = not folder or self._known(*split(folder))
             if in_sight and (known or self._scope.admits(path)):
-                yield from self._visit(path, known and (0, known[1]), lambda path: True)
+                yield from self._visit(path, known and (0, known[1]), lambda path: True, False)
 
     def _folder(self, folder: str, wanted: Callable[[str], bool]) -> Iterator[Sighting | None]:
         self._entering(folder)  # first, so that nothing falls between the listing and the watch
@@ -74,19 +76,19 @@ class Scanner:
         for name in sorted(names | known.keys()):
             path = folder + name
             if wanted(path) and (name in known or self._scope.admits(path)):
-                yield from self._visit(path, known.get(name), wanted)
+                yield from self._visit(path, known.get(name), wanted, name in names)
             else:
                 yield None
 
     def _visit(
-        self, path: str, known: Known | None, wanted: Callable[[str], bool]
+        self, path: str, known: Known | None, wanted: Callable[[str], bool], listed: bool
     ) -> Iterator[Sighting | None]:
         try:
-            if not (found := self._status(path)):
+            if not (found := self._status(path, listed)):
                 yield from self._gone(path, known) if known else ()
             elif not path.endswith("/"):
                 yield self._file(path, found, known)
-            elif path.count("/") <= _DEEPEST:
+            elif path.count("/") <= _DEEPEST and getattr(found, "st_reparse_tag", 0) != _JUNCTION:
                 yield None if known else Sighting(path, digest=FOLDER)
                 came = 0.0 if known else found.st_ctime
                 for inner in self._folder(path, wanted):
@@ -102,9 +104,13 @@ class Scanner:
         if known[1] != ABSENT and not self._status(within):  # it may be back after a pause
             yield Sighting(path)
 
-    def _status(self, path: str) -> os.stat_result | None:
-        """None unless there is a file, or for a folder's path a folder."""
+    def _status(self, path: str, listed: bool = False) -> os.stat_result | None:
+        """None unless there is a file, or for a folder's path a folder, of just that spelling."""
         with suppress(FileNotFoundError, NotADirectoryError):
+            if globs.IGNORES_CASE and not listed:
+                folder, name = split(path.removesuffix("/"))
+                if name not in os.listdir(self._root + folder):  # noqa: PTH208
+                    return None
             found = os.lstat(self._root + path.removesuffix("/"))
             return found if stat.S_ISDIR(found.st_mode) == path.endswith("/") else None
         return None

@@ -13,12 +13,13 @@ from ....core import failures
 from ....core.profile import Profile
 from ....core.watching import FileEvents
 from ....core.words import listed
+from ....host.tools import terminal
 from .. import states
 from ..plan import Plan
 from ..store import VOUCH_SECONDS, Store, opened
-from .globs import split
+from .globs import compiled, split
 from .ignoring import IGNORE_FILES
-from .index import USER, Change, Index, Writer
+from .index import AGENT, USER, Change, Index, Writer
 from .scanning import Scanner, Sighting
 from .scope import Scope
 from .tally import EVERYTHING, Tally
@@ -26,7 +27,7 @@ from .writers import Writers
 
 MOST_ENTRIES = 500_000
 _QUICKLY_SCANNED = 1000
-_SLICE_SECONDS, _REST_SECONDS, _IDLE_SECONDS = 0.002, 0.5, 3600
+_SLICE_SECONDS, _REST_SECONDS, _IDLE_SECONDS = 0.002, 0.5, 900
 
 
 class _Outdated(Exception):
@@ -46,6 +47,8 @@ class Watch:
         self._globs, self._entries = plan.all_globs, {"boxes": 0, "all": 0}
         self._scan_due, self._next_scan, self._wake = True, 0.0, Event()
         self._vouched = 0.0
+        self.wanted = time.monotonic()
+        """When its own conversation last had a use for it."""
         with opened(profile) as store:
             store.claim(self.number, self._token)  # another process's watch gives way
         Thread(target=self._run, name="hermes-suite canvas", daemon=True).start()
@@ -69,6 +72,14 @@ class Watch:
     def plan(self) -> Plan:
         """As of the last look."""
         return self._scope.plan
+
+    @property
+    def is_busy(self) -> bool:
+        """Only this watch knows whose the writes are that may come."""
+        with self.lock:
+            own_calls = any(span.by == AGENT for span in self.writers.running)
+            lasting = (terminal.outcome_in_background(p).process for p in self.writers.background)
+            return own_calls or any(lasting)
 
     def holds(self, store: Store, number: int) -> bool:
         return number == self.number and not self.stopped and store.is_claimed(number, self._token)
@@ -136,10 +147,10 @@ class Watch:
         tally, owners = store.tally(plan), plan.globs.owners
         written: dict[tuple[str, Writer], list[str]] = {}
         for sighting in filter(None, seen):
-            boxes = owners(sighting.path)
-            moment = max(sighting.at, sighting.folder_came)
+            path, moment = sighting.path, max(sighting.at, sighting.folder_came)
+            boxes, writers = owners(path), self.writers
             by_time = late and (moment or not self._events.working)
-            writer = self.writers.at(moment, boxes) if by_time else self.writers.now(boxes)
+            writer = writers.at(moment, path, boxes) if by_time else writers.now(path, boxes)
             if change := index.record(sighting, writer):
                 tally.apply(change)
                 self.unreported[change.path] = change
@@ -178,22 +189,25 @@ class Watch:
                 failures.record(self.profile, "the canvas's watch", error)
         finally:
             self.stop()
+            compiled.cache_clear()  # each remembers the paths that it was asked about
 
     def _is_wanted(self, store: Store) -> bool:
-        in_use = self.writers.running or time.monotonic() - self._used < _IDLE_SECONDS
-        return bool(in_use) and self.holds(store, self.number) and self._is_on()
+        in_use = self.is_busy or time.monotonic() - self.wanted < _IDLE_SECONDS
+        return in_use and self.holds(store, self.number) and self._is_on()
 
     def _keep_up(self, store: Store) -> None:
         """Not during a call, whose temporary files would only clutter the history."""
         with self.lock:
-            if not self._events.working:
-                return
-            written = set() if self.writers.running else self._events.paths()
-            if written != set() or time.monotonic() - self._vouched > VOUCH_SECONDS:
+            has_events, running = self._events.working, self.writers.running
+            written = self._events.paths() if has_events and not running else set()
+            is_due = (has_events or running) and time.monotonic() - self._vouched > VOUCH_SECONDS
+            if written != set() or is_due:
                 self._vouched = time.monotonic()
                 with self._writing(store):
-                    store.vouch(self.number)
-                    self._look(store, written, False, ())
+                    store.set_running(self.number, running[-1].label if running else "")
+                    if has_events:
+                        store.vouch(self.number)
+                        self._look(store, written, False, ())
 
     def _scan_everything(self, store: Store) -> None:
         started, self._scan_due = time.monotonic(), False

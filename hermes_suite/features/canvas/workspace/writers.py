@@ -3,12 +3,14 @@
 import math
 import time
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from .index import AGENT, BACKGROUND, OTHER_AGENT, USER, Writer
+from .globs import fold, split
+from .index import AGENT, BACKGROUND, OTHER_AGENT, PRESUMED, USER, Writer
 
 _CLOCK_LAG = 0.01  # a file's time can be a tick behind
+_LONG_SECONDS = 3
 
 
 class Span(NamedTuple):
@@ -18,6 +20,9 @@ class Span(NamedTuple):
     label: str
     start: float
     by: str
+    names: Collection[str]
+    """Of the files that it evidently writes. Their folders are less certain."""
+    writes_no_other: bool
     end: float = math.inf
 
 
@@ -30,36 +35,51 @@ class Writers:
         """For each one's session, the box that it was given, if any."""
         self._ended: deque[Span] = deque(maxlen=500)
 
-    def begin(self, session: str, label: str, own: bool) -> Span:
-        span = Span(session, label, time.time(), AGENT if own else OTHER_AGENT)
-        self.running.append(span)
+    def begin(self, session: str, label: str, own: bool, paths: Iterable[str], only: bool) -> Span:
+        """`only` if the call can write nothing but those paths."""
+        names = frozenset(map(_name, paths))
+        by = AGENT if own else OTHER_AGENT
+        self.running.append(span := Span(session, label, time.time(), by, names, only))
         return span
 
     def end(self, span: Span) -> None:
         self.running.remove(span)
         self._ended.append(span._replace(end=time.time()))
 
-    def now(self, boxes: Collection[str]) -> Writer:
+    def now(self, path: str, boxes: Collection[str]) -> Writer:
         """Of a change since the last look, in a file of these boxes."""
-        if self.running:
-            return self._among(self.running, boxes)
+        return self._among(self.running, path, boxes) or self._between_calls()
+
+    def at(self, moment: float, path: str, boxes: Collection[str]) -> Writer:
+        """Of a change that was found late. A deletion has no time, and goes to the last call."""
+        spans = [*self._ended, *self.running]
+        if moment:
+            spans = [span for span in spans if span.start - _CLOCK_LAG <= moment <= span.end]
+        else:
+            spans = _able(spans, path)[-1:]
+        return self._among(spans, path, boxes) or self._between_calls()
+
+    def _between_calls(self) -> Writer:
         if self.background:
             return Writer(BACKGROUND, " or ".join(self.background.values()))
         return Writer(USER)
 
-    def at(self, moment: float, boxes: Collection[str]) -> Writer:
-        """Of a change that was found late. A deletion has no time, and goes to the last call."""
-        spans = [*self._ended, *self.running]
-        then = (
-            [s for s in spans if s.start - _CLOCK_LAG <= moment <= s.end] if moment else spans[-1:]
-        )
-        if then:
-            return self._among(then, boxes)
-        return Writer(USER) if self.running else self.now(boxes)
-
-    def _among(self, spans: list[Span], boxes: Collection[str]) -> Writer:
+    def _among(self, spans: list[Span], path: str, boxes: Collection[str]) -> Writer | None:
         """The box's own subagent if it is one of them, and each session's innermost call."""
+        if not (spans := _able(spans, path)):
+            return None
         own = [span for span in spans if self.subagents.get(span.session) in boxes]
-        innermost = {span.session: span.label for span in own or spans}
-        by = AGENT if any(span.by == AGENT for span in spans) else OTHER_AGENT
-        return Writer(by, " or ".join(innermost.values()))
+        label = " or ".join({span.session: span.label for span in own or spans}.values())
+        if not (agents := [span for span in spans if span.by == AGENT]):
+            return Writer(OTHER_AGENT, label)
+        named = any(_name(path) in span.names for span in agents)
+        brief = any(min(span.end, time.time()) - span.start < _LONG_SECONDS for span in agents)
+        return Writer(AGENT if named or brief else PRESUMED, label)
+
+
+def _able(spans: list[Span], path: str) -> list[Span]:
+    return [span for span in spans if not span.writes_no_other or _name(path) in span.names]
+
+
+def _name(path: str) -> str:
+    return fold(split(path)[1])

@@ -242,10 +242,13 @@ class Grower:
 
     def _fitting(self, pattern: Pattern, runs: Sequence[Run], slack: int = 1) -> list[Run]:
         """The runs that the step reproduces, or none if it departs from too many."""
-        tried = list(filter(None, map(pattern.advanced, runs)))
-        exact = [run for run in tried if run.exact]
-        allowed = (1 - self._rules.fit) * slack * len(tried) + 1e-9
-        return exact if len(tried) - len(exact) <= allowed else []
+        exact, departed, share = list[Run](), 0, (1 - self._rules.fit) * slack
+        for run in filter(None, map(pattern.advanced, runs)):
+            if run.exact:
+                exact.append(run)
+            elif (departed := departed + 1) > share * len(runs) + 1e-9:
+                return []
+        return exact if departed <= share * (len(exact) + departed) + 1e-9 else []
 
     def _belongs(self, routine: Routine, new: list[str], population: int) -> bool:
         """Whether the last step is a part of it, and not merely a call that came next."""

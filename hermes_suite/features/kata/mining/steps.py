@@ -9,7 +9,7 @@ from itertools import pairwise
 from operator import and_
 from typing import Any, NamedTuple
 
-from ....host.tools.tool_traits import riskiest
+from ....host.tools.effects import riskiest
 from ..definition import Step
 from ..extractors import as_text
 from ..references import Reference, Unfillable, references
