@@ -135,7 +135,7 @@ config_schema:
   kata_reads:
     type: list
     default: []
-    description: Unknown tools that only read, such as mcp_notes_get_* or terminal:bat.
+    description: Unknown tools that only read, such as mcp__notes__get_* or terminal:bat.
   kata_writes:
     type: list
     default: []
