@@ -99,6 +99,14 @@ class VaultDamaged(NamedTuple):
     records: Collection[str]
 
 
+class Forgotten(NamedTuple):
+    """The owner has purged these from the checkpoints. Text says where they still are."""
+
+    call: Call
+    paths: Collection[str]
+    spellings: Collection[bytes]
+
+
 class ModelRequested(NamedTuple):
     """The request waits for the handlers, which return an `Answer`, `Changes` or None.
 
@@ -139,6 +147,7 @@ Event = (
     | AnswerReady
     | TurnEnded
     | VaultDamaged
+    | Forgotten
     | ModelRequested
     | ModelAnswered
     | RerouteFailed
