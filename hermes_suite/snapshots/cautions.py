@@ -11,6 +11,7 @@ from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import Change
 from . import describing
+from .links import Links
 from .timeline import Checkpoint
 
 
@@ -26,7 +27,18 @@ def not_covered(
         yield f"Credentials and databases are not stored, so these stay lost: {listed(gone)}."
     for name, entry in trees.read(vault, source.tree).items():
         if entry.kind == trees.LINK:
-            yield f"{name} is a link, and what it leads to is not stored."
+            yield f"{name} was a link then, and what it led to is not stored."
+
+
+def about_links(source: Checkpoint, through: Links, changes: Sequence[Change]) -> Iterator[str]:
+    for link, target in (source.links or {}).items():
+        reached = (c for c in changes if f"{c.path}/".startswith(f"{link}/"))
+        if any(not c.after or c.after.kind != trees.LINK for c in reached):
+            yield (
+                f"{link} is a link, so this is written to {target}."
+                if link in through
+                else f"{link} was a link to {target} then. It comes back as a copy."
+            )
 
 
 def overfull(vault: Vault, profile: Profile, changes: Sequence[Change]) -> list[str]:
@@ -34,7 +46,8 @@ def overfull(vault: Vault, profile: Profile, changes: Sequence[Change]) -> list[
     for path, _, after in changes:
         if path in brain.MEMORY_LIMITS and after:
             key, limit = brain.MEMORY_LIMITS[path]
-            size = len(describing.content(vault, after).decode(errors="replace"))
+            as_hermes_counts = brain.memory_file(describing.entries(vault, after))
+            size = len(as_hermes_counts.decode(errors="replace"))
             if size > limit and size > _configured(profile, key, limit):
                 notes.append(
                     f"{path} will be over Hermes's limit. The agent must shorten it to add more."

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..host.files import brain
 from ..vault.store import Vault
-from ..vault.trees import FILE, LINK, SKIPPED, Change, Entry
+from ..vault.trees import FILE, LINK, SKIPPED, Change, Entry, folders_of
 
 _LARGEST_DIFFED = 300_000
 _SINGLE_FILES = ("SOUL.md", brain.CONFIG, brain.JOBS)  # whose name alone says little
@@ -14,6 +14,10 @@ _LINES = 8
 
 def content(vault: Vault, entry: Entry | None) -> bytes:
     return vault.get(entry.id) if entry and entry.kind in (FILE, LINK) else b""
+
+
+def entries(vault: Vault, memory: Entry | None) -> list[str]:
+    return brain.memory_entries(content(vault, memory))
 
 
 def summarise(vault: Vault, changes: Sequence[Change]) -> list[dict[str, Any]]:
@@ -27,9 +31,7 @@ def summarise(vault: Vault, changes: Sequence[Change]) -> list[dict[str, Any]]:
     for change in changes:
         path, before, after = change
         how = "changed" if before and after else "added" if after else "deleted"
-        owner = next(
-            (path[:at] for at, sign in enumerate(path) if sign == "/" and path[:at] in whole), None
-        )
+        owner = min(whole & folders_of([path]), default=None) if whole else None
         if owner:
             items[owner]["files"] += not change.is_folder
         elif path in whole:
@@ -52,7 +54,7 @@ def _details(vault: Vault, change: Change) -> dict[str, Any]:
         return {"change": f"mode {before.mode:o} to {after.mode:o}"}
     if path not in brain.MEMORY_LIMITS:
         return _first_lines(vault, change) if before and after and path in _SINGLE_FILES else {}
-    old, new = (brain.memory_entries(content(vault, entry)) for entry in (before, after))
+    old, new = entries(vault, before), entries(vault, after)
     return {"removed": [e for e in old if e not in new], "added": [e for e in new if e not in old]}
 
 

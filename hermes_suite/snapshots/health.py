@@ -18,7 +18,7 @@ from .timeline import Checkpoint
 _WINDOW = 14 * 86_400
 _PINNED_FOR = 30 * 86_400
 _SMALLEST_MEMORY = 100  # bytes; below this, halving is one ordinary edit
-_SEVERAL = 3
+SEVERAL_SKILLS = 3
 
 
 class Loss(NamedTuple):
@@ -27,6 +27,11 @@ class Loss(NamedTuple):
     """The id of the last checkpoint before it began."""
     names: list[str]
     """Of a memory file or of skills."""
+
+
+def is_halved(before: int, now: int) -> bool:
+    """Of a memory file's size."""
+    return now * 2 <= before >= _SMALLEST_MEMORY
 
 
 def follow(
@@ -65,16 +70,11 @@ def _memories(
         if path in brain.MEMORY_LIMITS and before:
             peak = recent.get(path) or {"size": before.size, "good": last.id, "since": new.time}
             size = after.size if after else 0
-            halved = size * 2 <= peak["size"] >= _SMALLEST_MEMORY
+            halved = is_halved(peak["size"], size)
             watch[path] = None if halved or size >= peak["size"] else peak
             if halved:
-                losses.append(
-                    Loss(
-                        f"{path} has shrunk from {peak['size']:,} to {size:,} bytes.",
-                        peak["good"],
-                        [path],
-                    )
-                )
+                what = f"{path} has shrunk from {peak['size']:,} to {size:,} bytes."
+                losses.append(Loss(what, peak["good"], [path]))
     return watch
 
 
@@ -95,7 +95,7 @@ def _skills(
             else:
                 gone.add(name)
     none_left = gone and not trees.lookup(vault, new.tree, "skills")
-    if len(gone) < _SEVERAL and not none_left:
+    if len(gone) < SEVERAL_SKILLS and not none_left:
         return {"skills": lost | {"gone": sorted(gone)} if gone else None}
     what = f"{counted(len(gone), 'skill')} vanished: {listed(sorted(gone), 5)}."
     losses.append(Loss(what, lost["good"], sorted(gone)))

@@ -1,7 +1,7 @@
 """Works out what a restore would do. The preview shows this plan, and the restore follows it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.errors import SuiteError
@@ -10,8 +10,8 @@ from ..core.words import listed, moment, shortened
 from ..host.files import brain
 from ..vault import trees
 from ..vault.store import Vault
-from ..vault.trees import FILE, FOLDER, SKIPPED, Change, Entry
-from . import cautions, describing, timeline
+from ..vault.trees import FILE, FOLDER, LINK, SKIPPED, Change, Entry
+from . import cautions, describing, links, systems, timeline
 from .lines import change_lines
 from .selecting import Selection, select
 from .timeline import Checkpoint
@@ -36,6 +36,8 @@ class Plan(NamedTuple):
     """A session id, `EVERY_CONVERSATION`, or empty."""
     notes: list[str]
     skipped: list[str]
+    links: dict[str, str]
+    """Those that are written through."""
 
     @property
     def digest(self) -> str:
@@ -56,46 +58,84 @@ class Plan(NamedTuple):
 
 def plan(vault: Vault, profile: Profile, request: Request, live: str) -> Plan:
     """`live` is the tree of the brain as it is now."""
-    source, paths = timeline.find(vault, request.checkpoint), list(request.paths)
-    conversation, notes = request.conversation, []
-    if "history" in paths:
-        paths.remove("history")
-        conversation = conversation or EVERY_CONVERSATION
+    source, linked = timeline.find(vault, request.checkpoint), brain.linked_parts(profile.home)
+    conversation = request.conversation or EVERY_CONVERSATION * ("history" in request.paths)
     if request.undo:
         assert source.restore
         outcome, conversation = source, source.restore["conversation"]
         source = timeline.find(vault, source.restore["before"])
-        changes = _reversal(vault, source.tree, outcome.tree, live)
-    elif request.entry:
-        changes = _lost_entries(
-            vault, source, select(vault, profile, paths, [source.tree]), request.entry, live
-        )
-    elif paths or not conversation:
-        changes = _towards(
-            vault, source.tree, select(vault, profile, paths, [source.tree, live]), live
-        )
+        changes = _undone(vault, profile, source, outcome, live)
     else:
-        changes = []
-    if conversation:
-        from . import history_choosing
-
-        conversation, note = history_choosing.choose(
-            vault, source, conversation, must_exist=not request.undo
-        )
-        notes += [note, history_choosing.what_goes(vault, profile, source, conversation)]
-    blocked = {c.path: e.id for c in changes for e in c[1:] if e and e.kind == SKIPPED}
+        changes = _requested(vault, profile, request, source, live)
+    through = links.shared(source.links, linked)
+    blocked = dict(_obstacles(changes, {p: to for p, to in linked.items() if p not in through}))
     if not request.undo and _has_unreadable_config(vault, changes):
-        blocked[brain.CONFIG] = "it was not valid YAML then"
+        blocked[brain.CONFIG] = "it was not stored: it was not valid YAML then"
     untouched = Selection(list(blocked))
     changes = [change for change in changes if not (blocked and untouched.covers(change.path))]
-    skipped = [
-        f"{path} is left as it is, since it was not stored: {why}." for path, why in blocked.items()
-    ]
-    notes += [
+    notes = [
         *cautions.overfull(vault, profile, changes),
         *cautions.not_covered(vault, profile, source, changes),
+        *cautions.about_links(source, through, changes),
     ]
-    return Plan(source, changes, conversation, list(filter(None, notes)), skipped)
+    if conversation:
+        from .history_choosing import choose, what_goes
+
+        conversation, fate = choose(vault, source, conversation, must_exist=not request.undo)
+        notes[:0] = filter(None, [fate, what_goes(vault, profile, source, conversation)])
+    skipped = [f"{path} is left as it is, since {why}." for path, why in blocked.items()]
+    return Plan(source, changes, conversation, notes, skipped, through)
+
+
+def _requested(
+    vault: Vault, profile: Profile, request: Request, source: Checkpoint, live: str
+) -> list[Change]:
+    paths = [path for path in request.paths if path != "history"]
+    if request.entry:
+        selection = select(vault, profile, paths, [source.tree])
+        return _lost_entries(vault, source, selection, request.entry, live)
+    if not paths and (request.paths or request.conversation):
+        return []
+    selection = select(vault, profile, paths, [source.tree, live])
+    linked = brain.linked_parts(profile.home)
+    giving_way = (
+        path
+        for path in linked.keys() - links.shared(source.links, linked).keys()
+        if selection.covers(path)
+        and trees.lookup(vault, live, path) != trees.lookup(vault, source.tree, path)
+    )
+    live = links.unfollowed(vault, profile.home, live, linked, giving_way)
+    return _towards(vault, source.tree, selection, live)
+
+
+def _undone(
+    vault: Vault, profile: Profile, before: Checkpoint, after: Checkpoint, live: str
+) -> list[Change]:
+    replaced = {path for path, _ in (before.links or {}).items() ^ (after.links or {}).items()}
+    states = (
+        (before.tree, before.links),
+        (after.tree, after.links),
+        (live, brain.linked_parts(profile.home)),
+    )
+    return _reversal(vault, *(links.unfollowed(vault, profile.home, *s, replaced) for s in states))
+
+
+def _obstacles(changes: Sequence[Change], new_links: links.Links) -> Iterator[tuple[str, str]]:
+    for path, before, after in changes:
+        for entry in (before, after):
+            if entry and entry.kind == SKIPPED:
+                yield path, f"it was not stored: {entry.id}"
+    for path in systems.impossible(change.path for change in changes):
+        yield path, "this system allows no such name"
+    for link, target in new_links.items():
+        reached = [c for c in changes if f"{c.path}/".startswith(f"{link}/")]
+        if reached and not any(
+            c.path == link and c.before and c.before.kind == LINK for c in reached
+        ):
+            yield (
+                link,
+                f"it now leads to {target}, unlike then. Restoring all of it replaces the link",
+            )
 
 
 def _has_unreadable_config(vault: Vault, changes: Sequence[Change]) -> bool:
@@ -109,17 +149,17 @@ def _has_unreadable_config(vault: Vault, changes: Sequence[Change]) -> bool:
 def _towards(vault: Vault, goal: str, selection: Selection, live: str) -> list[Change]:
     """The selected changes, and those that make room: a missing folder, a link in its place."""
     found = list(trees.changes(vault, live, goal, selection.leads_to))
-    arriving = [change.path for change in found if change.after and selection.covers(change.path)]
+    needed = trees.folders_of(c.path for c in found if c.after and selection.covers(c.path))
 
     def makes_room(change: Change) -> bool:
         is_folder = change.before and change.before.kind == FOLDER
-        return not is_folder and any(path.startswith(f"{change.path}/") for path in arriving)
+        return not is_folder and change.path in needed
 
     return [change for change in found if selection.covers(change.path) or makes_room(change)]
 
 
 def _entries(vault: Vault, tree: str, path: str) -> list[str]:
-    return brain.memory_entries(describing.content(vault, trees.lookup(vault, tree, path)))
+    return describing.entries(vault, trees.lookup(vault, tree, path))
 
 
 def _lost_entries(

@@ -73,7 +73,7 @@ def restore(call: Call, fields: Mapping[str, Any], digest: str) -> Result:
 
             saved = history_restoring.save_first(vault, call, planned.conversation)
         paths = [*brain.MEMORY_LIMITS, brain.JOBS, *(change.path for change in planned.changes)]
-        with vault.publishing(), brain.locks_on(profile.home, paths):
+        with vault.publishing(), brain.locks_on(profile.home, paths, planned.links):
             safety = take(vault, profile, watched=False, **saved).checkpoint
             if safety.tree != live:
                 planned = plan(vault, profile, request, safety.tree)
@@ -87,9 +87,8 @@ def restore(call: Call, fields: Mapping[str, Any], digest: str) -> Result:
             if planned.changes or planned.conversation:
                 cause = timeline.UNDO if request.undo else f"restore of {planned.source.id}"
                 undo = {"before": safety.id, "conversation": planned.conversation * bool(saved)}
-                outcome, more = apply(
-                    vault, profile, planned.changes, {"cause": cause, "restore": undo}
-                )
+                record = {"cause": cause, "restore": undo}
+                outcome, more = apply(vault, profile, planned.changes, record, planned.links)
                 notes += more
         _drop_moot_items(vault, call, outcome.tree)
         items = describing.summarise(vault, planned.changes)

@@ -6,7 +6,6 @@ import stat
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from fnmatch import fnmatch
 from typing import Any
 
 from ..core.errors import SuiteError
@@ -17,7 +16,7 @@ from ..host.files import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, LINK, SKIPPED
-from .settings import EXCLUDE
+from .settings import EXCLUDE, is_excluded
 from .timeline import Checkpoint
 
 LARGEST_FILE = 50_000_000
@@ -47,6 +46,7 @@ class Scan:
         self._vault, self._home, self._started = vault, f"{profile.home}/", time.time_ns()
         self.skipped: dict[str, str] = {}
         self.withheld: list[str] = []
+        self.links = brain.linked_parts(profile.home)
         try:
             self.excluded: Sequence[str] = profile.get(EXCLUDE)
         except BrokenConfig:
@@ -76,7 +76,7 @@ class Scan:
         try:
             if path in brain.PASSAGES:
                 return self._folder(path, None, known, mode=0o700)
-            found = os.lstat(self._home + path)
+            found = os.lstat(self.links.get(path) or self._home + path)
             status = (
                 found.st_ctime_ns,
                 found.st_mtime_ns,
@@ -89,7 +89,7 @@ class Scan:
             if brain.is_withheld(path.rpartition("/")[2]):
                 self.withheld.append(path)
                 return _UNKNOWN
-            if self.excluded and self._is_excluded(path):
+            if self.excluded and is_excluded(self._home + path, self.excluded):
                 return None, (SKIPPED, 0, 0, "excluded in the settings"), None
             if status != known[0] and may_change_unseen(found, self._started):
                 status = None  # type: ignore[assignment]
@@ -104,9 +104,6 @@ class Scan:
             return _UNKNOWN
         except PermissionError:
             return self._skip(path, "not readable")
-
-    def _is_excluded(self, path: str) -> bool:
-        return any(fnmatch(f"/{self._home}{path}", f"*/{p.strip('/')}") for p in self.excluded)
 
     def _skip(self, path: str, why: str) -> Node:
         self.skipped[path] = why
@@ -147,7 +144,7 @@ class Scan:
             return None
         if name := self._written.get(identity_of(found)):
             return FILE, stat.S_IMODE(found.st_mode), found.st_size, name
-        with opened_as_listed(self._home + path) as file:
+        with opened_as_listed(self.links.get(path) or self._home + path) as file:
             content = portable(path, file.readall())
         return FILE, stat.S_IMODE(found.st_mode), len(content), self._vault.put(content)
 

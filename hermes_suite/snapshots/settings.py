@@ -1,5 +1,7 @@
 """What is never stored, and where the rest is."""
 
+from collections.abc import Iterable
+from fnmatch import fnmatch
 from pathlib import Path
 
 from ..core.profile import Profile
@@ -8,6 +10,10 @@ from ..core.settings import Setting
 EXCLUDE: Setting[tuple[str, ...]] = Setting(
     "checkpoints_exclude", (), "Names or paths, with wildcards, that are never stored or restored."
 )
+
+
+def is_excluded(path: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatch(f"/{path}", f"*/{pattern.strip('/')}") for pattern in patterns)
 
 
 def vault_folder(profile: Profile) -> Path:

@@ -51,7 +51,8 @@ def take(
     """Needs `vault.publishing`. `fields` are the checkpoint's, such as its cause."""
     last = timeline.head(vault)
     scan = Scan(vault, profile, last, written, entering)
-    if last and last.tree == scan.tree and not fields.get("history") and not fields.get("restore"):
+    is_same = last and (last.tree, last.links or {}) == (scan.tree, scan.links)
+    if last and is_same and not fields.get("history") and not fields.get("restore"):
         scan.remember()
         return Taken(last, False, [])
     new = Checkpoint(
@@ -59,15 +60,11 @@ def take(
     )
     if not last:
         new = new._replace(cause="first checkpoint", conversation="")
-    elif last.tree == scan.tree and not new.restore:
+    elif is_same and not new.restore:
         new = new._replace(cause="history only")
     watch, losses = health.follow(vault, last if watched else None, new)
-    new = timeline.save(
-        vault,
-        new._replace(
-            watch=watch, skipped=scan.skipped, withheld=scan.withheld, excluded=scan.excluded
-        ),
-    )
+    new = new._replace(watch=watch, skipped=scan.skipped, withheld=scan.withheld)
+    new = timeline.save(vault, new._replace(excluded=scan.excluded, links=scan.links))
     scan.remember()
     return Taken(new, True, [health.raise_alarm(vault, profile, new, loss) for loss in losses])
 

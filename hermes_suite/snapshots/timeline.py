@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -36,6 +36,8 @@ class Checkpoint(NamedTuple):
     """The credentials and databases in the brain, which are never read."""
     excluded: Sequence[str] = ()
     """The owner's patterns at the time, for when config.yaml cannot be read."""
+    links: dict[str, str] | None = None
+    """The parts of the brain that were links, and where they led. The tree has what was there."""
     watch: dict[str, Any] | None = None
     """What the health guard carries from one checkpoint to the next."""
     restore: dict[str, Any] | None = None
@@ -62,7 +64,12 @@ def save(vault: Vault, checkpoint: Checkpoint) -> Checkpoint:
 
 
 def load(vault: Vault, name: str) -> Checkpoint:
-    return Checkpoint(name, **vault.read_record(name))
+    return from_record(name, vault.read_record(name))
+
+
+def from_record(name: str, record: Mapping[str, Any]) -> Checkpoint:
+    """A field that only a later release knows is passed over."""
+    return Checkpoint(name, **{k: v for k, v in record.items() if k in Checkpoint._fields})
 
 
 def newest_first(vault: Vault) -> Iterator[Checkpoint]:

@@ -35,8 +35,10 @@ class Key:
 
     def seal(self, content: bytes, label: str) -> bytes:
         """`label` binds the result to its place, so that two cannot be swapped."""
+        return self.encrypt(self._compress(content), label)
+
+    def encrypt(self, packed: bytes, label: str) -> bytes:
         nonce = os.urandom(_NONCE)
-        packed = self._compress(content)
         return nonce + self._cipher.encrypt(nonce, packed, label.encode())
 
     def unseal(self, sealed: bytes, label: str) -> bytes:

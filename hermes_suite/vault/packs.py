@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ..core.files import sync_folder
+from ..core.files import replace, sync_folder
 from .keys import Damaged, Key
 
 Index = dict[str, tuple[int, int]]
@@ -24,7 +24,7 @@ class PackWriter:
         self._stem = os.urandom(12).hex()
         self._draft = folder / f".{self._stem}.tmp"
         self._draft.touch(0o600)
-        self._file = self._draft.open("w+b")
+        self._file = self._draft.open("w+b", buffering=1 << 18)
         self.index: Index = {}
         self.size = 0
 
@@ -48,7 +48,8 @@ class PackWriter:
         self._file.flush()
         os.fsync(self._file.fileno())
         self._file.close()
-        path = self._draft.replace(self._draft.with_name(f"{self._stem}-{len(sealed)}.pack"))
+        path = self._draft.with_name(f"{self._stem}-{len(sealed)}.pack")
+        replace(self._draft, path)
         sync_folder(path.parent)
         return path
 

@@ -11,10 +11,11 @@ from typing import Any, Self
 
 from ..core.files import locked, private_folder, sync_folder, write_atomically
 from . import keys
+from .compression import decompress
 from .keys import Damaged, Key
 from .packs import Index, PackWriter, index_copies, indexes_in
 
-_PACK_SIZE = 32_000_000
+_PACK_SIZE, _MOST_AT_HAND = 32_000_000, 100_000_000
 _OPEN_PACKS = 16
 # A pack never changes and its name is random, so its index holds for as long as it exists.
 _indexes: dict[Path, dict[str, Index]] = {}
@@ -32,6 +33,8 @@ class Vault:
         """Those that this operation has read, by id."""
         self._writer: PackWriter | None = None
         self._files: dict[str, FileIO] = {}
+        self._at_hand: dict[str, bytes] = {}
+        self._room = _MOST_AT_HAND
 
     def __enter__(self) -> Self:
         private_folder(self.packs)
@@ -97,14 +100,28 @@ class Vault:
             self._add(name, self.key.seal(content, f"object {name}"))
         return name
 
+    def put_from(self, source: "Vault", name: str, wanted_soon: bool = False) -> str:
+        """An object of a vault with another key, which need not be compressed again."""
+        content = decompress(packed := source._packed(name))
+        name = self.key.name(content)
+        if not self.has(name):
+            self._add(name, self.key.encrypt(packed, f"object {name}"))
+        if wanted_soon and len(content) < self._room:
+            self._at_hand[name] = content
+            self._room -= len(content)
+        return name
+
     def get(self, name: str) -> bytes:
+        return self._at_hand.pop(name, None) or decompress(self._packed(name))
+
+    def _packed(self, name: str) -> bytes:
         if self._writer and name in self._writer.index:
-            return self.key.unseal(self._writer.sealed(name), f"object {name}")
+            return self.key.decrypt(self._writer.sealed(name), f"object {name}")
         if name not in self._pack_of:
             self.refresh()  # another process may have published it since
         if name not in self._pack_of:
             raise Damaged(f"The vault's object {name}")
-        return self.read_from(self._pack_of[name], name)
+        return self.key.decrypt(self._sealed(self._pack_of[name], name), f"object {name}")
 
     def read_from(self, pack: str, name: str) -> bytes:
         return self.key.unseal(self._sealed(pack, name), f"object {name}")
@@ -132,9 +149,9 @@ class Vault:
             raise Damaged(f"The pack {pack}")
         for name, (offset, length) in index.items():
             self.key.decrypt(content[offset : offset + length], f"object {name}")
-        write_atomically(self.packs / pack, content)
-        if stale := self._files.pop(pack, None):
+        if stale := self._files.pop(pack, None):  # first, as Windows replaces no open file
             stale.close()
+        write_atomically(self.packs / pack, content)
         self.indexes[pack] = index
         self._pack_of.update(dict.fromkeys(index, pack))
 

@@ -9,6 +9,7 @@ from .store import Vault
 
 FILE, LINK, FOLDER, SKIPPED = "file", "link", "folder", "skipped"
 _MOST_REMEMBERED = 20_000
+_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
 class Entry(NamedTuple):
@@ -30,20 +31,20 @@ class Change(NamedTuple):
 
 
 def write(vault: Vault, entries: Mapping[str, tuple[str, int, int, str]]) -> str:
-    return vault.put(json.dumps(entries, sort_keys=True, separators=(",", ":")).encode())
+    return vault.put(_encode(entries).encode())
 
 
-def read(vault: Vault, tree: str | None) -> dict[str, Entry]:
+def read(vault: Vault, tree: str | None) -> Mapping[str, Entry]:
     if not tree:
         return {}
     if tree not in vault.trees:
-        entries = json.loads(vault.get(tree))
-        if any(name in ("", ".", "..") or "/" in name for name in entries):
+        entries = json.loads(vault.get(tree).decode())
+        if "/" in "".join(entries) or not entries.keys().isdisjoint(("", ".", "..")):
             raise Damaged(f"The vault's tree {tree}")
         if len(vault.trees) == _MOST_REMEMBERED:
             vault.trees.clear()
-        vault.trees[tree] = {name: Entry(*entry) for name, entry in entries.items()}
-    return vault.trees[tree].copy()
+        vault.trees[tree] = dict(zip(entries, map(Entry._make, entries.values()), strict=True))
+    return vault.trees[tree]
 
 
 def inside(entry: Entry | None) -> str | None:
@@ -51,7 +52,13 @@ def inside(entry: Entry | None) -> str | None:
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:
-    return {path[:at] for path in paths for at, sign in enumerate(path) if sign == "/"}
+    found = set()
+    for path in paths:
+        folder = path.rpartition("/")[0]
+        while folder and folder not in found:
+            found.add(folder)
+            folder = folder.rpartition("/")[0]
+    return found
 
 
 def lookup(vault: Vault, tree: str | None, path: str) -> Entry | None:
@@ -78,7 +85,8 @@ def changes(
         if a != b and wanted(path):
             if not (a and b and a.kind == b.kind == FOLDER and a.mode == b.mode):
                 yield Change(path, a, b)
-            yield from changes(vault, inside(a), inside(b), wanted, f"{path}/")
+            if (a and a.kind == FOLDER) or (b and b.kind == FOLDER):
+                yield from changes(vault, inside(a), inside(b), wanted, f"{path}/")
 
 
 def reach(vault: Vault, tree: str | None, seen: set[str], read_already: set[str]) -> Iterator[str]:
@@ -92,7 +100,8 @@ def reach(vault: Vault, tree: str | None, seen: set[str], read_already: set[str]
             seen.add(name)
             yield name
     for entry in entries:
-        yield from reach(vault, inside(entry), seen, read_already)
+        if entry.kind == FOLDER:
+            yield from reach(vault, entry.id, seen, read_already)
 
 
 class Rewriter:
@@ -139,7 +148,7 @@ def edited(vault: Vault, tree: str, edits: Mapping[str, Entry | None]) -> str:
     """With each path set, or removed for None. Folders come as needed, and go once emptied."""
     if tree and not edits:
         return tree
-    entries, below = read(vault, tree), dict[str, dict[str, Entry | None]]()
+    entries, below = dict(read(vault, tree)), dict[str, dict[str, Entry | None]]()
     for path, entry in edits.items():
         name, _, rest = path.partition("/")
         if rest:
@@ -161,11 +170,11 @@ def edited(vault: Vault, tree: str, edits: Mapping[str, Entry | None]) -> str:
 def copied(source: Vault, target: Vault, tree: str, ids: dict[str, str]) -> str:
     """Into a vault with another key. `ids` remembers the new id of each tree."""
     if tree not in ids:
-        entries = read(source, tree)
+        entries = dict(read(source, tree))
         for name, entry in entries.items():
             if entry.kind == FOLDER:
                 entries[name] = entry._replace(id=copied(source, target, entry.id, ids))
             elif entry.kind != SKIPPED:
-                entries[name] = entry._replace(id=target.put(source.get(entry.id)))
+                entries[name] = entry._replace(id=target.put_from(source, entry.id))
         ids[tree] = write(target, entries)
     return ids[tree]

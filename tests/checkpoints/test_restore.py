@@ -15,11 +15,11 @@ MEMORY = "memories/MEMORY.md"
 
 
 def entries(home):
-    return (home / MEMORY).read_text().split("\n§\n")
+    return (home / MEMORY).read_text("utf-8").split("\n§\n")
 
 
 def remember(home, *texts):
-    (home / MEMORY).write_text("\n§\n".join(texts))
+    (home / MEMORY).write_text("\n§\n".join(texts), "utf-8")
 
 
 def test_an_unchanged_brain_adds_nothing(brain, checkpoints, first):

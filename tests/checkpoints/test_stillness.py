@@ -6,8 +6,9 @@ import pytest
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
-from hermes_suite.core.events import ToolFinished
+from hermes_suite.core.events import ToolFinished, TurnStarted
 from hermes_suite.core.profile import Profile
+from hermes_suite.features.checkpoints import stillness
 from hermes_suite.snapshots import taking, timeline
 
 COMMANDS = [
@@ -51,6 +52,10 @@ def test_a_still_brain_is_not_scanned_unless_the_vault_has_gone(home, after_tool
     (home / "state.db").write_text("more messages")
     after_tool()
     assert not scans
+    for is_local in (True, False):
+        stillness.stillness_of(Profile(home)).hears_all = is_local
+        SUITE.announce(TurnStarted(Call(SUITE, Profile(home), home, Caller.AGENT), "Hello."))
+        assert bool(scans) is not is_local
     shutil.rmtree(Profile(home).state / "vault")
     after_tool()
     assert is_all_stored(home)

@@ -30,11 +30,11 @@ class Device:
             self("approve", item["id"], "--yes")
 
     def read(self, path):
-        return (self.home / path).read_text()
+        return (self.home / path).read_text("utf-8")
 
     def write(self, path, text):
         (self.home / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.home / path).write_text(text)
+        (self.home / path).write_text(text, "utf-8")
 
     def change(self, path, old, new):
         assert old in self.read(path)
@@ -43,7 +43,7 @@ class Device:
     def files(self, *kinds):
         found = (path for kind in kinds for path in (self.home / kind).rglob("*"))
         local = ("__pycache__", ".lock", "/.")
-        named = {str(p.relative_to(self.home)): p for p in found if p.is_file()}
+        named = {p.relative_to(self.home).as_posix(): p for p in found if p.is_file()}
         return {n: p.read_bytes() for n, p in named.items() if not any(s in n for s in local)}
 
 

@@ -7,7 +7,7 @@ from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.words import shortened
 from ...host.past.history import database_of
-from ...snapshots import timeline
+from ...snapshots import scanning, systems, timeline
 from ...snapshots.taking import opened, take
 from ...vault import trees
 from ...vault.store import Vault
@@ -25,6 +25,8 @@ def create(call: Call, label: str, with_history: bool) -> Result:
             except SuiteError as error:
                 warnings = [str(error)]
         with vault.publishing():
+            if systems.WINDOWS:  # whose status misses an edit that keeps a file's size and time
+                scanning.start_afresh(vault)
             checkpoint, new, alarms = take(vault, call.profile, **fields)
             if label:
                 checkpoint = pin(vault, checkpoint, label, by_agent=call.caller is Caller.AGENT)
@@ -61,7 +63,7 @@ def gaps(vault: Vault, checkpoint: timeline.Checkpoint) -> Iterator[str]:
     """The parts of the brain that are not protected."""
     for name, entry in trees.read(vault, checkpoint.tree).items():
         if entry.kind == trees.LINK:
-            yield f"{name} is a link. The link is stored, but not what it leads to."
+            yield f"{name} is a link to nothing, a credential or a folder above the home."
     yield from (f"{path} is not stored: {why}." for path, why in (checkpoint.skipped or {}).items())
 
 

@@ -1,27 +1,13 @@
 """Declares the checkpoints feature."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from ...core.command import Call, Result
 from ...core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
 from ...core.feature import Feature
-from ...core.inbox import Approvals, Preview
+from ...core.inbox import Approvals
+from ...core.lazy import on_first_use
 from ...snapshots.settings import EXCLUDE
 from . import commands, condition, handlers, settings
 
-
-def _preview(call: Call, request: Mapping[str, Any]) -> Preview:
-    from ...snapshots.restoring import preview
-
-    return preview(call, request)
-
-
-def _restore(call: Call, request: Mapping[str, Any], digest: str) -> Result:
-    from ...snapshots.restoring import restore
-
-    return restore(call, request, digest)
-
+_from = on_first_use(__package__)
 
 CHECKPOINTS = Feature(
     name="checkpoints",
@@ -50,7 +36,9 @@ CHECKPOINTS = Feature(
         TurnEnded: handlers.at_turn_end,
     },
     checks={"vault": condition.check_vault, "upkeep": condition.check_upkeep},
-    approvals=Approvals(_preview, _restore),
+    approvals=Approvals(
+        _from("..snapshots.restoring.preview"), _from("..snapshots.restoring.restore")
+    ),
     jobs={"upkeep": handlers.upkeep},
     status=condition.status,
     requires={"cryptography": "cryptography>=44,<60", "psutil": "psutil>=5.9,<8"},

@@ -3,12 +3,13 @@
 import json
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...core.command import Call, Result, unconfirmed
 from ...core.errors import SuiteError, UsageError
+from ...core.events import Forgotten
 from ...core.words import counted, listed
 from ...host.files.brain import CONFIG
 from ...host.past.history import database_of
@@ -63,9 +64,10 @@ def forget(call: Call, target: Target, yes: bool) -> Result:
                     timeline.save(vault, new)
                 previous = {old.tree: new.tree} if new else {}
             _erase_unneeded(vault)
+    still_in += call.suite.announce(Forgotten(call, purge.paths, purge.spellings))
     result = {"checkpoints": len(affected), "still_in": still_in}
     note = (
-        f"It is still in {listed(still_in, 5)}. Remove it there and run this again, or the "
+        f"It is still in {listed(still_in, 5)}. Put that right and run this again, or the "
         "next checkpoint may store it."
     )
     return result | ({"status": "partial", "note": note} if still_in else {})
@@ -93,10 +95,13 @@ class _Purge:
         self._session, self._blobs = "", dict[str, Entry]()
         self._in_brain: _Edit | None = self._scrub_file if target.text else None
         self._in_history: _Edit | None = self._scrub_rows if target.text else None
+        self.spellings = _spellings(target.text) if target.text else set()
+        self.paths: Sequence[str] = ()
         if target.file:
             selection = select(
                 vault, call.profile, [target.file], list({c.tree for c in _every(vault)})
             )
+            self.paths = selection.roots
             self._in_brain = lambda path, entry: _FORGOTTEN if selection.covers(path) else entry
         if target.conversation:
             self._session = self._session_named(target.conversation)
@@ -155,33 +160,28 @@ class _Purge:
         raise error
 
     def _scrub_file(self, path: str, entry: Entry) -> Entry:
-        spellings = {self._text, json.dumps(self._text)[1:-1]}
-        return self._scrubbed(entry, lambda content: _replaced(content, spellings))
+        return self._scrubbed(entry, self._replaced)
 
     def _scrub_rows(self, path: str, entry: Entry) -> Entry:
         """Value by value, so that the rows stay well formed. A value may itself be JSON."""
-        spellings = {
-            self._text,
-            json.dumps(self._text)[1:-1],
-            json.dumps(self._text, ensure_ascii=False)[1:-1],
-        }
+        in_a_row = [json.dumps(s.decode(errors="replace"))[1:-1].encode() for s in self.spellings]
 
         def scrub(content: bytes) -> bytes:
-            if path == "schema" or not any(
-                json.dumps(s)[1:-1].encode() in content for s in spellings
-            ):
+            if path == "schema" or not any(spelling in content for spelling in in_a_row):
                 return content
             chunk: dict[str, Any] = json.loads(content)
             chunk["rows"] = [
-                [
-                    _replaced(v.encode(), spellings).decode() if isinstance(v, str) else v
-                    for v in row
-                ]
+                [self._replaced(v.encode()).decode() if isinstance(v, str) else v for v in row]
                 for row in chunk["rows"]
             ]
             return json.dumps(chunk, separators=(",", ":")).encode()
 
         return self._scrubbed(entry, scrub)
+
+    def _replaced(self, content: bytes) -> bytes:
+        for spelling in sorted(self.spellings):
+            content = content.replace(spelling, _MARK.encode())
+        return content
 
     def _scrubbed(self, entry: Entry, scrub: Callable[[bytes], bytes]) -> Entry:
         if entry.kind not in (FILE, LINK):
@@ -193,7 +193,8 @@ class _Purge:
         return self._blobs[entry.id]._replace(kind=entry.kind, mode=entry.mode)
 
 
-def _replaced(content: bytes, spellings: set[str]) -> bytes:
-    for spelling in spellings:
-        content = content.replace(spelling.encode(errors="surrogateescape"), _MARK.encode())
-    return content
+def _spellings(text: str) -> set[bytes]:
+    """As typed, with Windows's line endings, and inside JSON."""
+    plain = (text, text.replace("\n", "\r\n"))
+    quoted = (json.dumps(t, ensure_ascii=escaped)[1:-1] for t in plain for escaped in (True, False))
+    return {spelling.encode(errors="surrogateescape") for spelling in (*plain, *quoted)}

@@ -1,13 +1,15 @@
 """Checkpoints that take themselves: around tool calls, around turns, and history by the hour."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 from ...core import jobs, patience
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
-from ...host.tools.effects import can_write_under
+from ...host.files import brain
+from ...host.tools.effects import can_write_under, only_reads
 from ...snapshots.settings import vault_folder
 from .settings import HISTORY
 
@@ -20,13 +22,13 @@ def at_turn_start(event: TurnStarted) -> None:
 
 
 def before_tool(event: ToolStarting) -> str | None:
-    if can_write_under(event.call.profile.home, event.call, event.tool, event.arguments):
+    if _can_write(event):
         return _catch_up(event)
     return None
 
 
 def after_tool(event: ToolFinished) -> str | None:
-    if can_write_under(event.call.profile.home, event.call, event.tool, event.arguments):
+    if _can_write(event):
         return _take(event.call, cause=f"tool {event.tool}", conversation=event.call.conversation)
     return None
 
@@ -52,24 +54,31 @@ def upkeep(call: Call) -> str:
     return f"checkpoint {created['id']}; {pruned['removed']} pruned"
 
 
+def _can_write(event: ToolStarting | ToolFinished) -> bool:
+    if only_reads(event.tool):
+        return False
+    home = event.call.profile.home
+    places = (home, *map(Path, brain.linked_parts(home).values()))
+    return any(can_write_under(place, event.call, event.tool, event.arguments) for place in places)
+
+
 def _catch_up(event: TurnStarted | ToolStarting | TurnEnded) -> str | None:
     """What has changed unseen was done by a tool that is still running, or by no tool."""
-    # Each turn starts with a real scan, as a write from another machine raises no event.
-    trusting = not isinstance(event, TurnStarted)
+    after_a_break = isinstance(event, TurnStarted)
     if event.running:
         conversation, tool = event.running[-1]
-        return _take(event.call, trusting, cause=f"tool {tool}", conversation=conversation)
-    return _take(event.call, trusting)
+        return _take(event.call, after_a_break, cause=f"tool {tool}", conversation=conversation)
+    return _take(event.call, after_a_break)
 
 
-def _take(call: Call, trusting: bool = True, **fields: Any) -> str | None:
+def _take(call: Call, after_a_break: bool = False, **fields: Any) -> str | None:
     from ...snapshots.taking import finish_restore, take
     from ...vault.store import Vault
     from .stillness import stillness_of
 
     stillness = stillness_of(call.profile)
     with stillness.lock:
-        if trusting and stillness.holds():
+        if (stillness.hears_all or not after_a_break) and stillness.holds():
             return None
         folder = vault_folder(call.profile)
         seconds = patience.seconds(folder, _WAIT_SECONDS, in_turn=_WAIT_SECONDS)

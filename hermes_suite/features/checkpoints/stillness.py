@@ -1,8 +1,11 @@
 """Knows that the brain has not changed, without scanning it, where the system can tell."""
 
+import os
+import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
+from pathlib import Path
 from threading import Lock
 
 from ...core.profile import Profile
@@ -10,13 +13,29 @@ from ...core.watching import FileEvents
 from ...host.files import brain
 from ...snapshots.settings import vault_folder
 
+_LOCAL_DISKS = {
+    "ext2",
+    "ext3",
+    "ext4",
+    "xfs",
+    "btrfs",
+    "zfs",
+    "f2fs",
+    "bcachefs",
+    "tmpfs",
+    "overlay",
+}
+
 
 class Stillness:
     def __init__(self, profile: Profile) -> None:
         self._profile, self._events = profile, FileEvents(profile.home, modes=True)
         self.lock = Lock()
         """Hold it throughout, so that no one relies on a scan that is still running."""
+        self.hears_all = False
+        """False on a shared disk, where a write from another machine raises no event."""
         self._watching = False
+        self._parts: dict[str, tuple[int, ...]] = {}
         self._stored: object = None
         """The vault's state after the last scan, if nothing has happened since."""
 
@@ -33,6 +52,8 @@ class Stillness:
         self._watching = True
         if was_watching:  # else a change may have come between a folder's status and its watch
             self._stored = self._vault_state()
+        elif self._events.working:
+            self.hears_all = _are_local({found[0] for found in self._parts.values()})
 
     def _listen(self) -> None:
         written = self._events.paths()
@@ -41,6 +62,10 @@ class Stillness:
             if not name or brain.includes(folder, name):
                 self._stored = None
                 self._watching &= not path.endswith("/")
+        before, self._parts = self._parts, _parts_of(self._profile.home)
+        for part, _ in before.items() ^ self._parts.items():
+            self._stored = None
+            self._watching &= not part.endswith("/")
 
     def _vault_state(self) -> object:
         """Another process may restore, forget or repair."""
@@ -49,6 +74,29 @@ class Stillness:
             return [(folder / name).stat().st_mtime_ns for name in (".", "checkpoints", "packs")]
         except OSError:
             return None
+
+
+def _parts_of(home: Path) -> dict[str, tuple[int, ...]]:
+    """One that is linked or mounted from elsewhere can change with no event in the home."""
+    found: dict[str, tuple[int, ...]] = {}
+    for part in ("", *brain.PARTS):
+        with suppress(OSError):
+            status = os.stat(f"{home}/{part}")  # noqa: PTH116
+            if stat.S_ISDIR(status.st_mode):
+                found[f"{part}/"] = status.st_dev, status.st_ino
+            else:
+                found[part] = status.st_dev, status.st_ino, status.st_ctime_ns, status.st_size
+    return found
+
+
+def _are_local(devices: set[int]) -> bool:
+    with suppress(OSError):
+        lines = Path("/proc/self/mountinfo").read_text("utf-8", "replace").splitlines()
+        kinds = {line.split()[2]: line.partition(" - ")[2].split()[0] for line in lines}
+        # btrfs gives each subvolume a number that no mount has.
+        numbers = (f"{os.major(device)}:{os.minor(device)}" for device in devices)
+        return all(kinds.get(number, "btrfs") in _LOCAL_DISKS for number in numbers)
+    return False
 
 
 stillness_of = lru_cache(maxsize=8)(Stillness)

@@ -2,10 +2,10 @@
 
 from ...core.errors import SuiteError
 from ...host.files import brain
-from ...snapshots import taking, timeline
-from ...snapshots.applying import apply
+from ...snapshots import scanning, taking, timeline
+from ...snapshots.applying import Outdated, apply
 from ...vault import trees
-from ...vault.trees import SKIPPED
+from ...vault.trees import SKIPPED, Entry
 from . import travelling
 from .planning import Plan
 from .replica import Replica
@@ -25,13 +25,14 @@ def write_incoming(replica: Replica, plan: Plan) -> list[str]:
     profile, state = replica.profile, replica.state
     with taking.opened(profile) as local:
         edits = {
-            path: entry and entry._replace(size=len(content), id=local.put(content))
-            for path, entry, content in travelling.files_for(replica, plan.home, plan.incoming)
+            path: entry
+            and Entry(*entry[:3], local.put_from(replica.vault, entry.id, wanted_soon=True))
+            for path, entry in travelling.files_for(replica, plan.home, plan.incoming)
         }
         with local.publishing(), brain.locks_on(profile.home, edits):
             safety = taking.take(local, profile, watched=False).checkpoint
             if travelling.scan(replica) != plan.home:
-                raise SuiteError("Files changed during the sync, so none was written. Try again.")
+                raise Outdated
             goal = trees.edited(local, safety.tree, edits)
             changes = list(trees.changes(local, safety.tree, goal))
             for path in (c.path for c in changes if c.before and c.before.kind == SKIPPED):
@@ -41,7 +42,13 @@ def write_incoming(replica: Replica, plan: Plan) -> list[str]:
             state.applying = base
             replica.save()
             undo = {"before": safety.id, "conversation": ""}
-            _, notes = apply(local, profile, changes, {"cause": timeline.SYNC, "restore": undo})
+            try:
+                _, notes = apply(
+                    local, profile, changes, {"cause": timeline.SYNC, "restore": undo}, {}
+                )
+            except Outdated:
+                scanning.start_afresh(replica.vault)
+                raise
     state.base, state.applying = base, ""
     replica.save()
     return notes

@@ -54,6 +54,8 @@ def send(replica: Replica, transfer: Transfer) -> int:
             return 0
         copy = Copy(replica, transfer, fingerprint(local.key))
         records = {name: local.read_record(name) for name in names}
+        for record in records.values():
+            record.pop("links", None)  # they mean nothing on another machine
         local.refresh()
         state = local.key.name(json.dumps([records, sorted(local.indexes)]).encode())
         if (

@@ -5,8 +5,9 @@ publish a merge or win a race.
 """
 
 import json
+import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -82,21 +83,50 @@ class Commits:
             clock = joined(clock, commit.clock)
         return tree
 
-    def needed(self, clock: Clock, *roots: str) -> set[str]:
+    def forget(self, device: str, clock: Clock, objects: Collection[str]) -> tuple[Clock, str]:
+        """Adds a commit on top of all, and gives a list of what may go from before it."""
+        clock = self.add(device, self.state(clock), clock)
+        return clock, self._vault.put(
+            json.dumps([device, clock[device][0], sorted(objects)]).encode()
+        )
+
+    def forgotten(self, clock: Clock, lists: Collection[str]) -> set[str]:
+        """Nothing while there are commits to merge, since that may need an old version."""
+        found: set[str] = set()
+        if lists and len(self._newest(name for _, name in clock.values())) == 1:
+            recent = [commit for _, commit in self._recent(clock)]
+            for name in lists:
+                device, number, objects = self.listed_in(name)
+                since = (c.tree for c in recent if c.clock.get(device, (0,))[0] >= number)
+                found |= set(objects) - self.needed({}, *since)
+        return found
+
+    def listed_in(self, name: str) -> tuple[str, int, list[str]]:
+        """Empty if a release that knows no such list has pruned it."""
+        device, number, objects = (
+            json.loads(self._vault.get(name)) if self._vault.has(name) else ("", 0, [])
+        )
+        return device, number, objects
+
+    def versions(self, clock: Clock) -> list[str]:
+        """Of every commit that this device still has."""
+        return [commit.tree for _, commit in self._recent(clock, math.inf)]
+
+    def needed(self, clock: Clock, *roots: str, without: Collection[str] = ()) -> set[str]:
         """The objects of recent commits and of `roots`, as far as this device has them."""
         found, read = set[str](), set[str]()
         recent = dict(self._recent(clock))
         for root in (*roots, *(commit.tree for commit in recent.values())):
             with suppress(Damaged):
                 list(trees.reach(self._vault, root, found, read))
-        return found | recent.keys()
+        return found.difference(without) | recent.keys()
 
-    def _recent(self, clock: Clock) -> Iterator[tuple[str, Commit]]:
+    def _recent(self, clock: Clock, seconds: float = KEPT_SECONDS) -> Iterator[tuple[str, Commit]]:
         """And each device's last one before those, which they may have started from."""
         for device, (_, name) in clock.items():
             with suppress(Damaged):
                 while name:
                     _, at, _, before = json.loads(self._vault.get(name))
                     yield name, self.load(name)
-                    is_recent = time.time() - at < KEPT_SECONDS
+                    is_recent = time.time() - at < seconds
                     name = before[device][1] if is_recent and device in before else ""

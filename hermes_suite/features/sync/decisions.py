@@ -1,7 +1,7 @@
 """Sync's inbox items: one for each kind of held change, and one for each conflict."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ...core import inbox
@@ -12,7 +12,7 @@ from ...vault import trees
 from ...vault.trees import Change, folders_of
 from . import applying, reporting
 from .merging import CONFLICTS, DELETED, settled
-from .planning import KINDS, Plan, digest, plan
+from .planning import Plan, digest, plan
 from .replica import Replica, opened
 from .status import write_status
 from .travelling import shown
@@ -26,8 +26,9 @@ def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str
     """Makes the inbox agree with the plan, and lists the conflicts. `again`: also if rejected."""
     profile, offered = replica.profile, replica.state.offered
     conflicts = _conflicts(replica, planned.shared)
-    held = {kind: changes for kind in KINDS if (changes := planned.only(kind).held)}
-    for kind in [kind for kind in offered if offered[kind] != digest(held.get(kind, ()))]:
+    held = {kind: changes for kind, changes in planned.by_kind().items() if changes}
+    digests = {kind: digest(changes) for kind, changes in held.items()}
+    for kind in [kind for kind in offered if offered[kind] != digests.get(kind)]:
         del offered[kind]
     for item in (item for item in inbox.items(profile) if item.feature == "sync"):
         if (
@@ -39,8 +40,8 @@ def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str
         for kind in (kind for kind in held if again or kind not in offered):
             names = listed((shown(change.path) for change in held[kind]), 3)
             summary = f"Sync holds {counted(len(held[kind]), 'change')} ({kind}): {names}."
-            inbox.add(profile, "sync", summary, {"held": kind}, digest(held[kind]))
-            offered[kind] = digest(held[kind])
+            inbox.add(profile, "sync", summary, {"held": kind}, digests[kind])
+            offered[kind] = digests[kind]
         for name, change in list(conflicts.items())[:_MOST_OFFERED]:
             summary = (
                 f"Two devices changed {shown(change.path)}. Approve to take the version shown "
@@ -65,40 +66,46 @@ def _conflicts(replica: Replica, shared: str) -> dict[str, Change]:
     return found
 
 
-def _conflict(replica: Replica, name: str) -> Change:
-    if not (change := _conflicts(replica, plan(replica).shared).get(name)):
+@contextmanager
+def _planning(call: Call) -> Iterator[tuple[Replica, Plan]]:
+    with opened(call.profile) as replica:
+        applying.settle(replica)
+        yield replica, plan(replica)
+
+
+def _conflict(replica: Replica, planned: Plan, name: str) -> Change:
+    if not (change := _conflicts(replica, planned.shared).get(name)):
         raise SuiteError("That conflict has been settled. To clear it: hermes suite sync now")
     return change
 
 
 def preview(call: Call, request: Mapping[str, Any]) -> inbox.Preview:
-    with opened(call.profile) as replica:
-        applying.settle(replica)
+    with _planning(call) as (replica, planned):
+        replica.save()  # or each preview would read again every file that has arrived
         if name := request.get("conflict"):
-            change = _conflict(replica, name)
+            change = _conflict(replica, planned, name)
             lines = reporting.diff(replica, [change]) if change.after else ["It was deleted."]
             return inbox.Preview("\n".join(lines), digest([change]))
-        planned = plan(replica).only(request["held"])
-        text = reporting.held_preview(replica, planned) or "Nothing is held any more."
-        return inbox.Preview(text, digest(planned.held))
+        held = planned.by_kind()[request["held"]]
+        text = reporting.held_preview(replica, planned, held) or "Nothing is held any more."
+        return inbox.Preview(text, digest(held))
 
 
 def approve(call: Call, request: Mapping[str, Any], shown_digest: str) -> Result:
-    with opened(call.profile) as replica:
-        applying.settle(replica)
-        if name := request.get("conflict"):
-            change = _conflict(replica, name)
-            if digest([change]) != shown_digest:
-                raise SuiteError(_CHANGED)
-            _settle(replica, name, change)
-            first = plan(replica)
-            released = {c for c in (*first.incoming, *first.held_in) if c.path == change.path}
-        elif (
-            digest(released := set((first := plan(replica)).only(request["held"]).held))
-            != shown_digest
-        ):
+    with _planning(call) as (replica, planned):
+        name = request.get("conflict")
+        released = (
+            [_conflict(replica, planned, name)] if name else planned.by_kind()[request["held"]]
+        )
+        if digest(released) != shown_digest:
             raise SuiteError(_CHANGED)
-        planned = plan(replica, released) if released & first.held_out.keys() else first
+        if name:
+            (taken,) = released
+            _settle(replica, planned, name, taken)
+            planned = plan(replica)
+            released = [c for c in (*planned.incoming, *planned.held_in) if c.path == taken.path]
+        elif not planned.held_out.keys().isdisjoint(released):
+            planned = plan(replica, released)
         planned = planned._replace(
             incoming=[c for c in (*planned.incoming, *planned.held_in) if c in released],
             held_in={c: why for c, why in planned.held_in.items() if c not in released},
@@ -106,25 +113,21 @@ def approve(call: Call, request: Mapping[str, Any], shown_digest: str) -> Result
         applying.commit(replica, planned)
         notes = applying.write_incoming(replica, planned) if planned.incoming else []
         _note_what_waits(replica, planned)
-        changed = (
-            f"Changed {counted(len(planned.incoming), 'item')} here. To undo: hermes suite "
-            "sync undo"
-        )
-        lines = [changed] * bool(planned.incoming) + [_NEXT] * bool(name or planned.outgoing)
+        count = counted(len(planned.incoming), "item")
+        lines = [f"Changed {count} here. To undo: hermes suite sync undo"] * bool(planned.incoming)
+        lines += [_NEXT] * bool(name or planned.outgoing)
         return {"summary": "\n".join(lines + notes) or "Nothing was left to do."}
 
 
 def reject(call: Call, request: Mapping[str, Any]) -> None:
     """Held changes just stay held, and the owner's next sync offers them again."""
     if name := request.get("conflict"):
-        with opened(call.profile) as replica:
-            applying.settle(replica)
-            _settle(replica, name, None)
+        with _planning(call) as (replica, planned):
+            _settle(replica, planned, name, None)
             _note_what_waits(replica, plan(replica))
 
 
-def _settle(replica: Replica, name: str, taken: Change | None) -> None:
-    planned = plan(replica)
+def _settle(replica: Replica, planned: Plan, name: str, taken: Change | None) -> None:
     if taken and taken.after:
         above = (trees.lookup(replica.vault, planned.shared, p) for p in folders_of([taken.path]))
         if trees.inside(taken.before) or any(e and not trees.inside(e) for e in above):
@@ -142,6 +145,4 @@ def _settle(replica: Replica, name: str, taken: Change | None) -> None:
 def _note_what_waits(replica: Replica, planned: Plan) -> None:
     conflicts = offer(replica, planned)
     replica.save()
-    write_status(
-        replica.profile, held=reporting.report(replica, planned)["held"], conflicts=conflicts
-    )
+    write_status(replica.profile, held=reporting.held(planned), conflicts=conflicts)

@@ -1,32 +1,12 @@
 """Declares the sync feature."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from ...core.command import Call, Result
-from ...core.events import AnswerReady, TurnEnded, TurnStarted, VaultDamaged
+from ...core.events import AnswerReady, Forgotten, TurnEnded, TurnStarted, VaultDamaged
 from ...core.feature import Feature
-from ...core.inbox import Approvals, Preview
+from ...core.inbox import Approvals
+from ...core.lazy import on_first_use
 from . import commands, handlers, settings
 
-
-def _preview(call: Call, request: Mapping[str, Any]) -> Preview:
-    from .decisions import preview
-
-    return preview(call, request)
-
-
-def _approve(call: Call, request: Mapping[str, Any], digest: str) -> Result:
-    from .decisions import approve
-
-    return approve(call, request, digest)
-
-
-def _reject(call: Call, request: Mapping[str, Any]) -> None:
-    from .decisions import reject
-
-    reject(call, request)
-
+_from = on_first_use(__package__)
 
 SYNC = Feature(
     name="sync",
@@ -43,9 +23,12 @@ SYNC = Feature(
         TurnStarted: handlers.at_turn_start,
         TurnEnded: handlers.start_soon,
         VaultDamaged: handlers.heal,
+        Forgotten: handlers.forget,
     },
     checks={"remote": handlers.check_remote},
-    approvals=Approvals(_preview, _approve, _reject),
+    approvals=Approvals(
+        *map(_from, ("decisions.preview", "decisions.approve", "decisions.reject"))
+    ),
     jobs={"auto": handlers.auto},
     status=handlers.status,
     requires={"cryptography": "cryptography>=44,<60", "psutil": "psutil>=5.9,<8"},

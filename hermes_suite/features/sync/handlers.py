@@ -5,7 +5,7 @@ import time
 from ...core import jobs
 from ...core.command import Call
 from ...core.errors import SuiteError
-from ...core.events import AnswerReady, TurnEnded, TurnStarted, VaultDamaged
+from ...core.events import AnswerReady, Forgotten, TurnEnded, TurnStarted, VaultDamaged
 from ...core.files import locked
 from ...core.words import counted, moment
 from .settings import AUTO, status_file, sync_folder
@@ -80,6 +80,17 @@ def heal(event: VaultDamaged) -> str | None:
     except (SuiteError, OSError) as error:
         return f"The remote was no help. {error}"
     return None
+
+
+def forget(event: Forgotten) -> str | None:
+    if not status_file(event.call.profile).exists():
+        return None
+    from .forgetting import purge
+
+    try:
+        return "the brain that sync shares" if purge(event) else None
+    except (SuiteError, OSError) as error:
+        return f"sync's remote ({str(error).rstrip('.')})"
 
 
 def status(call: Call) -> str:

@@ -1,6 +1,5 @@
 """Which changes wait for the owner, and why."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -8,42 +7,63 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from ...host.files import brain, config_keys
-from ...snapshots import cautions
+from ...snapshots import cautions, health, systems
 from ...snapshots.describing import content
 from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import LINK, Change, folders_of
 from .replica import Replica
-from .travelling import CONFIG
+from .travelling import CONFIG, CRON
 
-_SEVERAL_SKILLS, _SEVERAL_FILES = 3, 10
-_SMALLEST_MEMORY = 100
-_CANNOT_RUN = re.compile(
-    r"(?i).*(?:\.(?:md|txt|rst|csv|png|jpe?g|gif|webp|pdf)|/LICENSE)"
-).fullmatch
+_SEVERAL_FILES = 10
+_NOT_FILES = (f"{CONFIG}/", f"{CRON}/")
+_CANNOT_RUN = (
+    ".md",
+    ".txt",
+    ".rst",
+    ".csv",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".webp",
+    ".pdf",
+    "/license",
+)
 
 
 def mass_deletion(vault: Vault, changes: Sequence[Change], after: str) -> dict[str, str]:
     """`after` is the tree that the changes lead to."""
-    deleted = [change.path for change in changes if not change.after]
+    if not (deleted := [change.path for change in changes if change.before and removes(change)]):
+        return _shrunk(changes)
     added = {brain.skill_of(change.path) for change in changes if not change.before}
     skills = {path.rpartition("/")[0] for path in deleted if brain.skill_of(path)}
     lost = [path for path in skills if path.rpartition("/")[2] not in added]  # not just moved
     others = [path for path in deleted if not skills & folders_of([path])]
-    many = len(lost) >= _SEVERAL_SKILLS or len(others) >= _SEVERAL_FILES
+    many = len(lost) >= health.SEVERAL_SKILLS or len(others) >= _SEVERAL_FILES
     emptied = {
         kind
         for kind, count in Counter(path.partition("/")[0] for path in deleted).items()
         if (count > 1 or kind in ("skills", "memories", CONFIG)) and _is_empty(vault, after, kind)
     }
     held = {path: "mass deletion" for path in deleted if many or path.partition("/")[0] in emptied}
+    return held | _shrunk(changes)
+
+
+def removes(change: Change) -> bool:
+    """A power cut or a full disk leaves files there, but empty."""
+    return not change.after or bool(change.before and change.before.size and not change.after.size)
+
+
+def _shrunk(changes: Sequence[Change]) -> dict[str, str]:
+    held = {}
     for path, old, new in changes:
         if path == "SOUL.md" and old and old.size and not (new and new.size):
             held[path] = "the agent would lose its personality"
         if (
             path in brain.MEMORY_LIMITS
             and old
-            and (new.size if new else 0) * 2 <= old.size >= _SMALLEST_MEMORY
+            and health.is_halved(old.size, new.size if new else 0)
         ):
             held[path] = "half or more of the memory would go"
     return held
@@ -66,9 +86,10 @@ def incoming(replica: Replica, changes: Sequence[Change], here: str, after: str)
     }
     incomplete = new_skills & above
     for path, before, _ in (change for change in changes if change.path not in held):
-        if path in above or (held and held.keys() & folders_of([path])):
+        folders = folders_of([path])
+        if path in above or not held.keys().isdisjoint(folders):
             held[path] = "takes the place of something held"
-        elif incomplete and incomplete & folders_of([path]):
+        elif not incomplete.isdisjoint(folders):
             held[path] = "is of no use without the skill's held files"
         elif path == f"{CONFIG}/model/default" and f"{CONFIG}/model" in above:
             held[path] = "goes with the other model settings"
@@ -81,15 +102,11 @@ def incoming(replica: Replica, changes: Sequence[Change], here: str, after: str)
 
 def _risk(replica: Replica, change: Change) -> str:
     path, before, after = change
-    kind, *keys = path.split("/")
+    kind, _, keys = path.partition("/")
     if kind == CONFIG:
-        harmless = config_keys.is_harmless(".".join(map(unquote, keys)))
-        if not harmless:
+        if not config_keys.is_harmless(unquote(keys.replace("/", "."))):
             return "may run code, weaken a guard or redirect data"
-        newest = max(
-            (head.get("config_version", 0) for head in replica.state.heads.values()), default=0
-        )
-        is_behind = 0 < config_keys.version(replica.profile.config) < newest
+        is_behind = 0 < config_keys.version(replica.profile.config) < replica.newest_config
         return "may be for a newer Hermes than this" * is_behind
     if kind in ("scripts", "hooks", "plugins"):
         return "runs code"
@@ -97,11 +114,10 @@ def _risk(replica: Replica, change: Change) -> str:
         return ""
     if after.kind == LINK:
         return "is a link"
-    if kind == "skills" and (not _CANNOT_RUN(path) or after.mode & 0o111):
+    if kind == "skills" and (not path.lower().endswith(_CANNOT_RUN) or after.mode & 0o111):
         return "may run code"
-    if brain.skill_of(path) and _inline_commands(replica, after) - _inline_commands(
-        replica, before
-    ):
+    commands = _inline_commands(replica, after) if brain.skill_of(path) else set()
+    if commands and commands - _inline_commands(replica, before):
         return "has a command that Hermes may run"
     grows = path in brain.MEMORY_LIMITS and after.size > (before.size if before else 0)
     return "is over Hermes's memory limit" * bool(
@@ -115,21 +131,29 @@ def _inline_commands(replica: Replica, skill: trees.Entry | None) -> set[bytes]:
     return {part for before, part in pairwise(parts) if before.endswith(b"!")}
 
 
-def name_clashes(vault: Vault, changes: Sequence[Change], home: str) -> dict[str, str]:
-    """New paths that a disk which ignores case or Unicode form would take for others."""
-    new = [c.path for c in changes if not c.before and not c.path.startswith(f"{CONFIG}/")]
-    if not new:
-        return {}
-    gone = {change.path for change in changes if not change.after}
-    near = set(map(_folded, folders_of(new).union(new)))
-    beside = trees.changes(vault, "", home, lambda path: _folded(path) in near)
-    kept = [change.path for change in beside if not _goes(vault, change, gone)]
-    spellings: dict[str, set[str]] = {}
-    for path in folders_of(new).union(kept, new):
-        spellings.setdefault(_folded(path), set()).add(path)
-    clashing = {path for same in spellings.values() if len(same) > 1 for path in same}
-    why = "differs from another name only in case or Unicode form; rename one where it came from"
-    return {path: why for path in new if clashing and clashing & {path, *folders_of([path])}}
+def misfits(vault: Vault, changes: Sequence[Change], home: str) -> dict[str, str]:
+    """New paths that cannot be written here, or that some disk would take for others."""
+    new = [c.path for c in changes if not c.before and not c.path.startswith(_NOT_FILES)]
+    links = (c.path for c in changes if systems.WINDOWS and c.after and c.after.kind == LINK)
+    advice = "change it where it came from, or add it to sync_exclude"
+    return (
+        dict.fromkeys(links, f"is a link, which Windows does not take; {advice}")
+        | dict.fromkeys(systems.impossible(new), f"this system allows no such name; {advice}")
+        | dict.fromkeys(
+            _clashing(vault, new, {change.path for change in changes if not change.after}, home),
+            "differs from another name only in case or Unicode form; rename one where it came from",
+        )
+    )
+
+
+def _clashing(vault: Vault, new: Sequence[str], gone: set[str], home: str) -> list[str]:
+    folded = {path: _folded(path) for path in folders_of(new).union(new)}
+    near = set(folded.values())
+    beside = trees.changes(vault, "", home, lambda path: _folded(path) in near) if new else ()
+    folded |= {c.path: _folded(c.path) for c in beside if not _goes(vault, c, gone)}
+    spellings = Counter(folded.values())
+    clashing = {path for path in folded if spellings[folded[path]] > 1}
+    return [path for path in new if clashing and clashing & {path, *folders_of([path])}]
 
 
 def _folded(path: str) -> str:

@@ -70,7 +70,12 @@ def change_passphrase(call: Call) -> Result:
         transfer = Transfer(replica)
         new = _asked(call, _NEW, twice=True)
         passphrase.lock(transfer.remote, transfer.key_files, new, replica.vault.key)
-    return {"summary": "The passphrase is changed. Devices that have joined carry on as they are."}
+        done = "The passphrase is changed. Devices that have joined carry on as they are."
+        try:
+            transfer.remote.drop_history()
+        except SuiteError as error:
+            return {"status": "partial", "summary": f"{done} The old one still works: {error}"}
+    return {"summary": done}
 
 
 def _asked(call: Call, variable: str, twice: bool) -> str:

@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping
-from fnmatch import fnmatch
+from pathlib import Path
 from typing import NamedTuple
 
 from ...host.files import brain
 from ...snapshots.describing import content
+from ...snapshots.settings import is_excluded
 from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import FILE, Change, Entry
@@ -26,21 +27,29 @@ class Plan(NamedTuple):
     incoming: list[Change]
     held_out: dict[Change, str]
     held_in: dict[Change, str]
-    clashes: dict[Change, str]
+    misfits: dict[Change, str]
     """Held too, but no approval releases them."""
 
     @property
     def held(self) -> dict[Change, str]:
         return self.held_out | self.held_in
 
-    def only(self, kind: str) -> "Plan":
-        """With only the held changes of one of `KINDS`."""
-        out, into = (
-            {c: why for c, why in held.items() if _kind(c) == kind}
-            for held in (self.held_out, self.held_in)
-        )
-        return self._replace(held_out=out, held_in=into)
+    def by_kind(self) -> dict[str, dict[Change, str]]:
+        """What is held, for each of `KINDS`."""
+        held: dict[str, dict[Change, str]] = {kind: {} for kind in KINDS}
+        for change, why in self.held.items():
+            held[_kind(change)][change] = why
+        return held
 
+
+class _Arrivals(NamedTuple):
+    incoming: list[Change]
+    held: dict[Change, str]
+    misfits: dict[Change, str]
+
+
+# An approval plans twice: for its preview, and to act. Each profile keeps its last, by its inputs.
+_last_arrivals: dict[Path, tuple[object, _Arrivals]] = {}
 
 KINDS = ("code", "settings", "memory", "deletions")
 """Each is approved by itself."""
@@ -51,7 +60,7 @@ def _kind(change: Change) -> str:
         return "settings"
     if change.path in brain.MEMORY_LIMITS:
         return "memory"
-    return "code" if change.after and change.path != "SOUL.md" else "deletions"
+    return "deletions" if holding.removes(change) or change.path == "SOUL.md" else "code"
 
 
 def digest(changes: Collection[Change]) -> str:
@@ -60,47 +69,56 @@ def digest(changes: Collection[Change]) -> str:
 
 def plan(replica: Replica, released: Collection[Change] = (), take_back: bool = False) -> Plan:
     """`released` may go out. With `take_back`, the remote's version replaces what may not."""
-    vault, base, travels = replica.vault, replica.state.base, _travels(replica)
-    home = travelling.scan(replica)
+    vault, home = replica.vault, travelling.scan(replica)
     here = travelling.view(replica, home)
-    edits = list(trees.file_changes(vault, base, here, travels))
-    held_out = _holds(edits, holding.mass_deletion(vault, edits, here), released)
-    if any(c.path in brain.MEMORY_LIMITS for c in held_out) and not any(
-        trees.lookup(vault, here, kind) for kind in ("memories", "skills")
-    ):
-        base, held_out = "", {}  # wiped, so it starts again as a new device
-        edits = list(trees.file_changes(vault, base, here, travels))
-    unsent = {change.path for change in held_out}
-    learnt = [
-        _with_new_entries(vault, c)
-        for c in held_out
-        if take_back and c.after and c.path in brain.MEMORY_LIMITS
-    ]
-    held_out = {} if take_back else held_out
-    edits = [change for change in edits if change not in held_out]
+    base, edits, held_out = _edits(replica, here, released)
+    outgoing = [change for change in edits if change not in held_out]
+    if take_back:
+        shrunk = (c for c in held_out if c.after and c.path in brain.MEMORY_LIMITS)
+        outgoing += [_with_new_entries(vault, loss) for loss in shrunk]
+        held_out = {}
     before = replica.commits.state(replica.state.clock)
-    outgoing = [change for change in edits if change.path not in unsent] + learnt
     sent = {change.path: change.after for change in outgoing}
     shared = with_edits(vault, base, before, sent) if sent else before
-    kept_back = {change.path for change in held_out}
-    offered = [
-        c for c in trees.file_changes(vault, here, shared, travels) if c.path not in kept_back
-    ]
-    clashes = _holds(offered, holding.name_clashes(vault, offered, here), ())
-    offered = [change for change in offered if change not in clashes]
-    held_in = _holds(offered, holding.incoming(replica, offered, here, shared), ())
-    incoming = [change for change in offered if change not in held_in]
-    base = trees.edited(vault, base, {change.path: change.after for change in edits})
-    return Plan(
-        home,
-        base,
+    base = trees.edited(vault, base, {c.path: c.after for c in edits if c not in held_out})
+    incoming, held_in, misfits = _arrivals(replica, here, shared, {c.path for c in held_out})
+    outgoing *= shared != before
+    return Plan(home, base, shared, outgoing, incoming, held_out, held_in, misfits)
+
+
+def _edits(
+    replica: Replica, here: str, released: Collection[Change]
+) -> tuple[str, list[Change], dict[Change, str]]:
+    """The base, this device's edits of it, and those of them that are held."""
+    vault, base, travels = replica.vault, replica.state.base, _travels(replica)
+    edits = list(trees.file_changes(vault, base, here, travels))
+    held = _holds(edits, holding.mass_deletion(vault, edits, here), released)
+    is_wiped = not any(trees.lookup(vault, here, kind) for kind in ("memories", "skills"))
+    if is_wiped and any(change.path in brain.MEMORY_LIMITS for change in held):
+        return "", list(trees.file_changes(vault, "", here, travels)), {}  # as a new device
+    return base, edits, held
+
+
+def _arrivals(replica: Replica, here: str, shared: str, kept_back: set[str]) -> _Arrivals:
+    vault, config = replica.vault, replica.profile.config
+    inputs = (
+        here,
         shared,
-        outgoing if shared != before else [],
-        incoming,
-        held_out,
-        held_in,
-        clashes,
+        kept_back,
+        replica.newest_config,
+        config.is_file() and config.read_bytes(),
     )
+    if (last := _last_arrivals.get(vault.folder)) and last[0] == inputs:
+        return last[1]
+    changes = trees.file_changes(vault, here, shared, _travels(replica))
+    offered = [change for change in changes if change.path not in kept_back]
+    unfit = holding.misfits(vault, offered, here)
+    fitting = [change for change in offered if change.path not in unfit]
+    held = holding.incoming(replica, fitting, here, shared)
+    incoming = [change for change in fitting if change.path not in held]
+    found = _Arrivals(incoming, _holds(fitting, held, ()), _holds(offered, unfit, ()))
+    _last_arrivals[vault.folder] = inputs, found
+    return found
 
 
 def _with_new_entries(vault: Vault, loss: Change) -> Change:
@@ -116,9 +134,9 @@ def _holds(
 
 
 def _travels(replica: Replica) -> Callable[[str], bool]:
-    patterns = [f"*/{pattern.strip('/')}" for pattern in replica.profile.get(EXCLUDE)]
+    patterns = replica.profile.get(EXCLUDE)
     # A part that only a later release knows stays on the remote, as do conflicts.
     known = {path.partition("/")[0] for path in (*brain.KINDS.values(), travelling.CONFIG)}
     return lambda path: (
-        path.partition("/")[0] in known and not any(fnmatch(f"/{path}", p) for p in patterns)
+        path.partition("/")[0] in known and not (patterns and is_excluded(path, patterns))
     )

@@ -57,7 +57,7 @@ def _adopt(call: Call, theirs: Vault, local: Vault, records: dict[str, dict[str,
                 "parent_tree": ids.get(record.get("parent_tree", ""), ""),
                 "restore": None,
             }
-            timeline.save(local, timeline.Checkpoint(f"{place}-{name}", **record | fields))
+            timeline.save(local, timeline.from_record(f"{place}-{name}", record | fields))
         scanning.start_afresh(local)
         taking.take(local, call.profile, watched=False, cause="back to this device")
     return len(new)

@@ -52,6 +52,11 @@ class Replica:
         if state.machine != machine:
             state.device, state.machine = os.urandom(6).hex(), machine
 
+    @property
+    def newest_config(self) -> int:
+        """The latest format of settings that any device's Hermes has."""
+        return max((head.get("config_version", 0) for head in self.state.heads.values()), default=0)
+
     def save(self) -> None:
         if (state := asdict(self.state)) != self._saved:
             self.vault.write_record(_RECORD, state)

@@ -18,32 +18,37 @@ _DIFF_LINES = 200
 
 
 def report(replica: Replica, plan: Plan) -> Result:
-    held = [
-        {"path": shown(change.path), "direction": direction, "reason": why}
-        for direction, reasons in (("out", plan.held_out), ("in", plan.held_in | plan.clashes))
-        for change, why in reasons.items()
-    ]
-    return {
+    moving = {
         "outgoing": _items(replica, plan.outgoing),
         "incoming": _items(replica, plan.incoming),
-        "held": held,
     }
+    return moving | {"held": held(plan)}
+
+
+def held(plan: Plan) -> list[dict[str, str]]:
+    return [
+        {"path": shown(change.path), "direction": direction, "reason": why}
+        for direction, reasons in (("out", plan.held_out), ("in", plan.held_in | plan.misfits))
+        for change, why in reasons.items()
+    ]
 
 
 def preview(replica: Replica, plan: Plan) -> str:
     sections = (
         ("To send:", change_lines(_items(replica, plan.outgoing))),
         ("To change here:", change_lines(_items(replica, plan.incoming))),
-        ("Held for you:", _reasons(plan.held | plan.clashes, 10)),
+        ("Held for you:", _reasons(plan.held | plan.misfits, 10)),
     )
     lines = [line for title, lines in sections if lines for line in (title, *lines)]
     return printable("\n".join(lines)) or "This device and the remote agree."
 
 
-def held_preview(replica: Replica, plan: Plan) -> str:
-    lines = ["Passed on to every device:", *_reasons(plan.held_out, 200)] * bool(plan.held_out)
-    lines += ["Changed here:", *_reasons(plan.held_in, 200)] * bool(plan.held_in)
-    return "\n".join([*lines, *diff(replica, [change for change in plan.held_in if change.after])])
+def held_preview(replica: Replica, plan: Plan, chosen: Mapping[Change, str]) -> str:
+    out = {change: why for change, why in plan.held_out.items() if change in chosen}
+    into = {change: why for change, why in chosen.items() if change not in out} if out else chosen
+    lines = ["Passed on to every device:", *_reasons(out, 200)] * bool(out)
+    lines += ["Changed here:", *_reasons(into, 200)] * bool(into)
+    return "\n".join([*lines, *diff(replica, [change for change in into if change.after])])
 
 
 def diff(replica: Replica, changes: Sequence[Change]) -> list[str]:
@@ -77,5 +82,6 @@ def _items(replica: Replica, changes: Sequence[Change]) -> list[dict[str, Any]]:
 
 
 def _reasons(held: Mapping[Change, str], most: int) -> list[str]:
-    lines = [f"  {'' if c.after else 'DELETE '}{shown(c.path)}: {why}" for c, why in held.items()]
-    return lines[:most] + [f"  and {len(lines) - most:,} more"] * (len(lines) > most)
+    first = islice(held.items(), most)
+    lines = [f"  {'' if c.after else 'DELETE '}{shown(c.path)}: {why}" for c, why in first]
+    return lines + [f"  and {len(held) - most:,} more"] * (len(held) > most)

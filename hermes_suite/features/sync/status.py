@@ -1,6 +1,7 @@
 """How the last sync went."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from ...core.files import write_atomically
@@ -10,8 +11,10 @@ from .settings import status_file
 
 def read_status(profile: Profile) -> dict[str, Any]:
     """Kept apart from the vault, so that looking never waits for a sync."""
-    file = status_file(profile)
-    return dict(json.loads(file.read_bytes())) if file.exists() else {}
+    with suppress(FileNotFoundError, ValueError):  # the next sync writes it anew
+        if isinstance(status := json.loads(status_file(profile).read_bytes()), dict):
+            return status
+    return {}
 
 
 def write_status(profile: Profile, **fields: Any) -> None:

@@ -53,11 +53,9 @@ def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = Fal
             "held": result["held"],
             "conflicts": result["conflicts"],
         }
-        devices = reporting.devices(replica)
-        write_status(
-            call.profile, last_success=time.time(), failure="", told=False, devices=devices, **waits
-        )
-        status = "partial" if waiting or planned.clashes else "ok"
+        known = {"url": replica.state.url, "devices": reporting.devices(replica), **waits}
+        write_status(call.profile, last_success=time.time(), failure="", told=False, **known)
+        status = "partial" if waiting or planned.misfits else "ok"
         done = {"status": status, "sent": send, "applied": take, "bytes_sent": sent, "notes": notes}
         return result | waits | done
 
@@ -77,4 +75,5 @@ def prune(call: Call) -> Result:
         before = len(transfer.names)
         transfer.send(prune=True)
         replica.save()
+        transfer.remote.drop_history()
         return {"files_before": before, "files_after": len(transfer.remote.names())}

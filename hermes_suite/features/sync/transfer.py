@@ -4,8 +4,7 @@ import json
 import platform
 import re
 import time
-from collections.abc import Collection
-from pathlib import Path
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from ...core.errors import SuiteError
@@ -15,29 +14,30 @@ from ...vault.keys import Damaged
 from ...vault.packs import PACK_NAME
 from . import passphrase
 from .commits import Clock, joined
-from .remotes import Remote, connect
+from .remotes import connect
 from .replica import Replica
 
 _MOST_FILES = 200
 _SMALL_PACK = 4_000_000
 _AT_ONCE = 8
+_JOIN_AGAIN = (
+    "Nothing was changed. To join it as it is, which loses nothing here: hermes suite sync init "
+)
 
 
 class Transfer:
     """One visit to the remote, which starts by listing it."""
 
-    def __init__(
-        self, replica: Replica, remote: Remote | None = None, names: set[str] | None = None
-    ) -> None:
+    def __init__(self, replica: Replica) -> None:
         self._replica, self._vault, self._state = replica, replica.vault, replica.state
-        self.remote = remote or connect(replica.state.url, replica.profile)
-        self.names = self.remote.names() if names is None else names
+        self.remote = connect(replica.state.url, replica.profile)
+        self.names = self.remote.names()
         self.key_files = passphrase.key_files(self.names)
         if not any(passphrase.fingerprint(self._vault.key) in name for name in self.key_files):
             raise SuiteError(
-                "The remote has been emptied, or another device began it first. Nothing was "
-                "changed. To join it "
-                f"as it is, which loses nothing here: hermes suite sync init {self._state.url}"
+                "The remote has been emptied, or another device began it first. "
+                + _JOIN_AGAIN
+                + self._state.url
             )
         self._packs = {m[1] for m in self.matching(rf"pack\.({PACK_NAME})")}
         self._heads: dict[str, list[str]] = {}
@@ -58,17 +58,17 @@ class Transfer:
             if max(self._heads.get(device, [""])) < head["file"]:
                 raise SuiteError(
                     f"The remote has lost what {head['name']} sent: it was rolled back. "
-                    "Nothing was "
-                    "changed. To join it as it is, which loses nothing here: hermes suite "
-                    f"sync init {state.url}"
+                    + _JOIN_AGAIN
+                    + state.url
                 )
         new = {
             d: f[-1] for d, f in self._heads.items() if f[-1] != state.heads.get(d, {}).get("file")
         }
         heads, waiting = self._download(list(new.values())), []
+        has_all = self._has_arrived(joined(state.clock, *(h["clock"] for h in heads.values())))
         for device, name in new.items():
             clock = joined(state.clock, heads[name]["clock"])
-            if self._has_arrived(clock):
+            if has_all or self._has_arrived(clock):
                 state.clock, state.heads[device] = clock, heads[name] | {"file": name}
             else:
                 waiting.append(heads[name]["name"])
@@ -101,41 +101,65 @@ class Transfer:
             return False
         return all(vault.has(change.after.id) for change in changes if change.after)
 
-    def send(self, prune: bool = False) -> int:
-        """Sends what the remote lacks of all that this device knows. Returns the bytes sent."""
-        vault, state = self._vault, self._state
-        known = joined(*(head["clock"] for head in state.heads.values()))
-        is_new = joined(state.clock) != known or state.device not in state.heads
-        old_heads = self._heads.get(state.device, [])[:-1]
-        crowded = len(self._packs) > _MOST_FILES
-        if not (is_new or prune or crowded) and self._packs.issuperset(state.on_remote):
+    def send(self, prune: bool = False, forgetting: str = "") -> int:
+        """Sends what the remote lacks of all that this device knows. Returns the bytes sent.
+
+        `forgetting` is from `Commits.forget`, and this device's heads name it from now on.
+        """
+        vault, state, commits = self._vault, self._state, self._replica.commits
+        prune, head = prune or len(self._packs) > _MOST_FILES, self._new_head(forgetting)
+        lists = {forgetting, *(h.get("forgotten", "") for h in state.heads.values())} - {""}
+        known = set(state.on_remote)
+        if not (head or prune) and (known == self._packs if lists else known <= self._packs):
             state.on_remote = sorted(self._packs)
             return 0
-        needed = self._replica.commits.needed(state.clock)
-        stale = self._stale(needed) if prune or crowded else set()
+        forgotten = commits.forgotten(state.clock, lists)
+        needed = commits.needed(state.clock, without=forgotten) | lists
+        stale = self._stale(needed) if prune else set()
+        stale |= self._holding(forgotten - needed, self._packs)
         there = {name for pack in self._packs - stale for name in vault.indexes[pack]}
         packs = vault.copy(sorted(needed - there))
-        uploads: dict[str, Path] = {self._on_remote(pack): vault.packs / pack for pack in packs}
-        head = {"name": platform.node(), "time": time.time(), "clock": state.clock}
-        head["config_version"] = config_keys.version(self._replica.profile.config)
-        number = sum(number for number, _ in state.clock.values())
-        name = f"{self._replica.prefix}.head.{state.device}.{number:010}"
-        sealed = (
-            {name: vault.key.seal(json.dumps(head).encode(), name)}
-            if is_new and name not in self.names
-            else {}
-        )
-        # A cloud folder may carry a deletion faster than a new file, so the last head stays too.
-        old_heads = old_heads * (len(old_heads) > 20 or prune)
-        self.remote.write(uploads, sealed, delete=[*map(self._on_remote, stale), *old_heads])
-        state.heads |= {state.device: head | {"file": name}} if sealed else {}
+        sent = self._write(packs, head, stale, prune)
         self._packs = self._packs - stale | set(packs)
         state.on_remote = sorted(self._packs)
         self._replica.save()
-        self._tidy(needed, always=bool(stale))
+        self._tidy(needed, always=bool(stale or self._holding(forgotten - needed, vault.indexes)))
+        return sent
+
+    def _new_head(self, forgetting: str) -> dict[str, Any]:
+        """Empty if the remote's heads already say all that this device knows."""
+        state, own = self._state, self._state.heads.get(self._state.device, {})
+        if own and joined(state.clock) == joined(*(h["clock"] for h in state.heads.values())):
+            return {}
+        number = sum(number for number, _ in state.clock.values())
+        return {
+            "name": platform.node(),
+            "time": time.time(),
+            "clock": state.clock,
+            "config_version": config_keys.version(self._replica.profile.config),
+            "forgotten": forgetting or own.get("forgotten", ""),
+            "file": f"{self._replica.prefix}.head.{state.device}.{number:010}",
+        }
+
+    def _write(self, packs: list[str], head: dict[str, Any], stale: set[str], prune: bool) -> int:
+        vault, state, sealed = self._vault, self._state, {}
+        uploads = {self._on_remote(pack): vault.packs / pack for pack in packs}
+        if head and head["file"] not in self.names:
+            sealed[head["file"]] = vault.key.seal(json.dumps(head).encode(), head["file"])
+        # A cloud folder may carry a deletion faster than a new file, so the last head stays too.
+        old_heads = self._heads.get(state.device, [])[:-1]
+        gone = [*map(self._on_remote, stale), *old_heads * (len(old_heads) > 20 or prune)]
+        if uploads or sealed or gone:
+            self.remote.write(uploads, sealed, delete=gone)
+        state.heads |= {state.device: head} if sealed else {}
         return sum(path.stat().st_size for path in uploads.values()) + sum(
             map(len, sealed.values())
         )
+
+    def _holding(self, objects: set[str], packs: Iterable[str]) -> set[str]:
+        return {
+            pack for pack in packs if objects and not objects.isdisjoint(self._vault.indexes[pack])
+        }
 
     def _stale(self, needed: Collection[str]) -> set[str]:
         """The packs to replace. Whoever still needs more of them sees them gone, and sends that."""

@@ -7,6 +7,7 @@ machine is a skipped entry, which is neither sent nor overwritten.
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import PurePath
 from urllib.parse import quote, unquote
 
 from ...core import settings
@@ -17,7 +18,8 @@ from ...snapshots.scanning import Scan
 from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault
-from ...vault.trees import FILE, FOLDER, LINK, SKIPPED, Change, Entry
+from ...vault.trees import FILE, FOLDER, LINK, SKIPPED, Change, Entry, folders_of
+from .evening_out import evened_out
 from .replica import Replica
 
 CONFIG, CRON = "config", "cron"
@@ -40,6 +42,8 @@ def view(replica: Replica, home: str) -> str:
         views[name] = state.views.get(name) or compute()
         return views[name]
 
+    links = brain.linked_parts(replica.profile.home).keys()
+    home = trees.edited(vault, home, {p: _STAYS for p in links if not links & folders_of([p])})
     top = {n: _STAYS if e.kind == LINK else e for n, e in trees.read(vault, home).items()}
     config, jobs = top.pop(brain.CONFIG, None), trees.lookup(vault, home, brain.JOBS)
     if brain.is_default_soul(content(vault, top.get("SOUL.md"))):  # which is no one's edit
@@ -47,10 +51,10 @@ def view(replica: Replica, home: str) -> str:
     if (file := config) and file.kind == FILE:
         keys = remembered(f"config {file.id}", lambda: _config_tree(replica, file))
         config = Entry(FOLDER, 0o755, 0, keys)
-    if jobs:
-        top[CRON] = (
-            Entry(FOLDER, 0o755, 0, _cron_tree(replica, jobs)) if jobs.kind == FILE else _STAYS
-        )
+    if jobs and jobs.kind == FILE:
+        top[CRON] = Entry(FOLDER, 0o755, 0, _cron_tree(replica, jobs))
+    elif jobs:
+        top[CRON] = _STAYS
     tree = trees.write(vault, top | ({CONFIG: config} if config else {}))
     stock = brain.bundled_skills(replica.profile.home)
     unedited = [
@@ -60,34 +64,36 @@ def view(replica: Replica, home: str) -> str:
         and not trees.lookup(vault, state.base, path)
     ]
     state.views = views
-    return trees.edited(vault, tree, dict.fromkeys(unedited))
+    return evened_out(replica, trees.edited(vault, tree, dict.fromkeys(unedited)))
 
 
 def files_for(
     replica: Replica, home: str, changes: Sequence[Change]
-) -> Iterator[tuple[str, Entry | None, bytes]]:
-    """What to write in the home: each path, with its entry and content, or None to delete it."""
+) -> Iterator[tuple[str, Entry | None]]:
+    """What to write in the home: each path with its entry, or with None to delete it."""
     vault = replica.vault
     parts: dict[str, dict[tuple[str, ...], bytes | None]] = {CONFIG: {}, CRON: {}}
     for path, _, after in changes:
-        kind, *keys = path.split("/")
+        kind, _, keys = path.partition("/")
         if kind in parts:
-            parts[kind][tuple(map(unquote, keys))] = content(vault, after) if after else None
+            parts[kind][tuple(map(unquote, keys.split("/")))] = after and content(vault, after)
         else:
-            yield path, after, content(vault, after)
+            yield path, after
     for path, edits, rewrite in (
         (brain.CONFIG, parts[CONFIG], config_keys.with_values),
         (brain.JOBS, parts[CRON], _with_jobs),
     ):
         if edits:
             old = trees.lookup(vault, home, path)
-            yield path, old or Entry(FILE, 0o600, 0, ""), rewrite(content(vault, old), edits)
+            text = rewrite(content(vault, old), edits)
+            yield path, Entry(FILE, old.mode if old else 0o600, len(text), vault.put(text))
 
 
 def shown(path: str) -> str:
-    kind, *keys = map(unquote, path.split("/"))
-    names = {CONFIG: f"setting {'.'.join(keys)}", CRON: f"cron job {''.join(keys)}"}
-    return names.get(kind) or brain.record_of(path) or path
+    kind, _, keys = path.partition("/")
+    if kind in (CONFIG, CRON):
+        return f"{'setting' if kind == CONFIG else 'cron job'} {unquote(keys.replace('/', '.'))}"
+    return brain.record_of(path) or path
 
 
 def _name(key: str) -> str:
@@ -136,8 +142,9 @@ def _skills(vault: Vault, entry: Entry | None, path: str) -> Iterator[tuple[str,
 
 
 def _checksum(vault: Vault, folder: str) -> str:
-    """As Hermes notes it for each skill that it ships."""
+    """As Hermes notes it for each skill that it ships: with this system's separator and order."""
     checksum = hashlib.md5(usedforsecurity=False)
-    for path, _, entry in trees.file_changes(vault, "", folder):
-        checksum.update(path.encode(errors="surrogateescape") + content(vault, entry))
+    files = {PurePath(path): entry for path, _, entry in trees.file_changes(vault, "", folder)}
+    for path in sorted(files):
+        checksum.update(str(path).encode(errors="replace") + content(vault, files[path]))
     return checksum.hexdigest()

@@ -1,8 +1,9 @@
 """The map of a Hermes home: which files make up the agent, and how Hermes guards them."""
 
 import hashlib
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -33,6 +34,8 @@ KINDS = {
     "profile": "profile.yaml",
     "records": RECORDS,
 }
+PARTS = tuple(sorted({*KINDS.values(), *MEMORY_LIMITS, JOBS}))
+"""The places that Hermes knows by name. It follows a link there, as dotfile managers make."""
 
 _ENTRY_SEPARATOR = "\n§\n"
 _DEFAULT_SOULS = ("2765a846e1bb371d", "36c1f5a2e92cd1d0")  # of Hermes 0.19 and 0.22
@@ -70,6 +73,17 @@ def includes(folder: str, name: str) -> bool:
     return not _NOWHERE(name) and not (local and local(name))
 
 
+def linked_parts(home: Path) -> dict[str, str]:
+    """Where each such link leads, unless that is nowhere, to a credential or above the home."""
+    found = {}
+    for part in (part for part in PARTS if os.path.islink(f"{home}/{part}")):  # noqa: PTH114
+        target = Path(os.path.realpath(home / part))
+        is_safe = not (home.resolve().is_relative_to(target) or any(map(is_withheld, target.parts)))
+        if is_safe and os.path.exists(target):  # noqa: PTH110
+            found[part] = str(target)
+    return found
+
+
 def memory_entries(content: bytes) -> list[str]:
     text = re.sub(r"\r\n?", "\n", content.decode(errors="surrogateescape"))
     return [entry.strip() for entry in text.split(_ENTRY_SEPARATOR) if entry.strip()]
@@ -82,9 +96,8 @@ def memory_file(entries: Iterable[str]) -> bytes:
 
 def skill_of(path: str) -> str | None:
     """The name of the skill whose SKILL.md this is, unless it is archived."""
-    *folders, name = path.split("/")
-    is_skill = name == "SKILL.md" and len(folders) > 1 and folders[0] == "skills"
-    return folders[-1] if is_skill and ".archive" not in folders else None
+    is_skill = path.endswith("/SKILL.md") and path.startswith("skills/") and path.count("/") > 1
+    return path.split("/")[-2] if is_skill and "/.archive/" not in path else None
 
 
 def record_of(path: str) -> str | None:
@@ -101,12 +114,14 @@ def bundled_skills(home: Path) -> set[str]:
 
 
 def is_default_soul(content: bytes) -> bool:
-    return hashlib.sha256(content.strip()).hexdigest()[:16] in _DEFAULT_SOULS
+    return (
+        hashlib.sha256(content.strip().replace(b"\r\n", b"\n")).hexdigest()[:16] in _DEFAULT_SOULS
+    )
 
 
 @contextmanager
-def locks_on(home: Path, paths: Iterable[str]) -> Iterator[None]:
-    """The locks that Hermes takes before it changes these files."""
+def locks_on(home: Path, paths: Iterable[str], links: Collection[str] = ()) -> Iterator[None]:
+    """The locks that Hermes takes before it changes these files, in the home or behind `links`."""
     files, skills = set(), set()
     for path in paths:
         if path in MEMORY_LIMITS or path == JOBS:
@@ -117,9 +132,10 @@ def locks_on(home: Path, paths: Iterable[str]) -> Iterator[None]:
     of_skills = [home / "skills" / ".locks" / f"{digest}.lock" for digest in digests]
     if (home / "skills" / ".locks").is_dir():  # Hermes 0.19 has none
         files.update(sorted(of_skills, key=Path.exists, reverse=True)[:_MOST_SKILL_LOCKS])
+    places = [(home / place).resolve() for place in ("", *links)]
     with ExitStack() as held:
         for file in sorted(files):
-            in_home = file.parent.is_dir() and file.resolve().is_relative_to(home.resolve())
+            in_home = file.parent.is_dir() and any(map(file.resolve().is_relative_to, places))
             if in_home and not held.enter_context(locked(file, _LOCK_SECONDS)):
                 raise SuiteError(f"Hermes is holding {file}. Try again when it has finished.")
         yield

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ....core.errors import SuiteError
 from ....core.files import write_atomically
-from . import Uploads, content_of
+from . import Remote, Uploads, content_of
 
 
-class Folder:
+class Folder(Remote):
     def __init__(self, path: Path) -> None:
         self._path = path
 

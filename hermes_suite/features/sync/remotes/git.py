@@ -13,15 +13,18 @@ from pathlib import Path
 from ....core.errors import SuiteError
 from ....core.files import private_folder
 from ....core.words import shortened
-from . import Secrets, Uploads, content_of
+from . import Remote, Secrets, Uploads, content_of
 
 _BRANCH = "refs/heads/hermes-suite"
 _FETCHED = "refs/fetched"
-_INHERITED = ("PATH", "HOME", "SYSTEMROOT", "USERPROFILE", "SSH_AUTH_SOCK", "SSL_CERT_FILE")
+_INHERITED = re.compile(
+    r"(?i)PATH|HOME|SSH_AUTH_SOCK|SSL_CERT_(?:FILE|DIR)|(?:https?|all|no)_proxy|TE?MP(?:DIR)?"
+    r"|SYSTEMROOT|USERPROFILE|HOMEDRIVE|HOMEPATH|PROGRAMDATA"  # without which Windows's ssh fails
+).fullmatch
 _TRIES = 5
 
 
-class Repository:
+class Repository(Remote):
     def __init__(self, url: str, copy: Path, secret: Secrets) -> None:
         if not shutil.which("git"):
             raise SuiteError("git is not installed. Install it, or use another kind of remote.")
@@ -31,11 +34,11 @@ class Repository:
         if token := secret("HERMES_SUITE_GIT_TOKEN"):
             login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
             config |= {"http.extraHeader": f"Authorization: Basic {login}"}
-        config |= {"http.followRedirects": "false"}
-        self._environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        config |= {"http.followRedirects": "false", "user.name": "Hermes Suite", "user.email": ""}
+        self._environment = {name: value for name, value in os.environ.items() if _INHERITED(name)}
         self._environment |= {
             "GIT_DIR": str(copy),
-            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_GLOBAL": "/dev/null",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_TERMINAL_PROMPT": "0",
             "GIT_ALLOW_PROTOCOL": "file:ssh:https:http",
@@ -52,14 +55,19 @@ class Repository:
         if not (self._copy / "refs").exists():
             private_folder(self._copy)
             self._git("init", "--bare", "--quiet", "--template=")
-        self._tip = ""
-        if not self._git("ls-remote", "--", self._url, _BRANCH, seconds=4.5):
+        self._tip = self._text("ls-remote", "--", self._url, _BRANCH, seconds=4.5).partition("\t")[
+            0
+        ]
+        if not self._tip:
             return set()
         for stale in self._copy.glob("refs/*.lock"):  # of a killed sync; only one runs at a time
             stale.unlink()
-        self._git("fetch", "--quiet", "--no-tags", "--", self._url, f"+{_BRANCH}:{_FETCHED}")
-        self._tip = self._git("rev-parse", _FETCHED).decode().strip()
-        return set(self._git("ls-tree", "--name-only", self._tip).decode().splitlines())
+        if self._tip != (known := self._text("for-each-ref", "--format=%(objectname)", _FETCHED)):
+            self._git("fetch", "--quiet", "--no-tags", "--", self._url, f"+{_BRANCH}:{_FETCHED}")
+            self._tip = self._text("rev-parse", _FETCHED)
+            if known and self._text("rev-list", "-1", known, f"^{self._tip}"):
+                self._collect_garbage()  # another device has dropped the history
+        return set(self._text("ls-tree", "--name-only", self._tip).splitlines())
 
     def read(self, names: Sequence[str]) -> list[bytes]:
         asked = "".join(f"{self._tip}:{name}\n" for name in names).encode()
@@ -85,8 +93,34 @@ class Repository:
                 if self._tip == known or attempt == _TRIES:
                     raise
             else:
-                self._tip = self._git("rev-parse", "refs/outgoing").decode().strip()
+                self._note_pushed(self._text("rev-parse", "refs/outgoing"))
                 return
+
+    def drop_history(self) -> None:
+        """The branch becomes one commit, unless another device has pushed meanwhile."""
+        if self._text("rev-list", "--min-parents=1", "-1", self._tip):
+            root = self._text("commit-tree", "-m", "Sync", f"{self._tip}^{{tree}}")
+            lease = f"--force-with-lease={_BRANCH}:{self._tip}"
+            try:
+                self._git("push", "--quiet", lease, "--", self._url, f"{root}:{_BRANCH}")
+            except SuiteError as error:
+                raise SuiteError(
+                    f"The branch's history still has the old files. {error} It must allow a forced "
+                    "push. Then run: hermes suite sync prune"
+                ) from error
+            self._note_pushed(root)
+            self._collect_garbage()
+
+    def _note_pushed(self, commit: str) -> None:
+        self._tip = commit
+        self._git("update-ref", _FETCHED, commit)
+
+    def _collect_garbage(self) -> None:
+        self._git("update-ref", "-d", "refs/outgoing")
+        self._git("gc", "--quiet", "--prune=now")
+
+    def _text(self, *words: str, seconds: float = 900) -> str:
+        return self._git(*words, seconds=seconds).decode(errors="replace").strip()
 
     def _git(self, *words: str, feed: bytes = b"", seconds: float = 900) -> bytes:
         try:

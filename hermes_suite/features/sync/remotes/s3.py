@@ -10,13 +10,13 @@ from urllib.parse import parse_qsl, urlsplit
 from ....core.errors import SuiteError, UsageError
 from ....core.requirements import require
 from ....core.words import shortened
-from . import Secrets, Uploads, content_of
+from . import Remote, Secrets, Uploads, content_of
 
 _KEY_ID, _KEY = "HERMES_SUITE_S3_ACCESS_KEY_ID", "HERMES_SUITE_S3_SECRET_ACCESS_KEY"
 _AT_ONCE = 8
 
 
-class Bucket:
+class Bucket(Remote):
     def __init__(self, url: str, secret: Secrets) -> None:
         require({"obstore": "obstore>=0.12,<1"})
         self._url = urlsplit(url)

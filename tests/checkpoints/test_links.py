@@ -1,0 +1,83 @@
+"""Parts of the brain that a dotfile manager has linked from elsewhere."""
+
+import shutil
+
+import pytest
+
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Call, Caller
+from hermes_suite.core.events import ToolFinished, TurnStarted
+from hermes_suite.core.profile import Profile
+
+SKILL = "skills/writing/field-notes/SKILL.md"
+PARTS = {
+    "skills": SKILL,
+    "SOUL.md": "SOUL.md",
+    "config.yaml": "config.yaml",
+    "memories": "memories/MEMORY.md",
+    "memories/USER.md": "memories/USER.md",
+}
+
+
+@pytest.fixture
+def link(brain, tmp_path):
+    def link(part):
+        target = tmp_path / "dotfiles" / part
+        target.parent.mkdir(parents=True, exist_ok=True)
+        (brain / part).rename(target)
+        (brain / part).symlink_to(target)
+        return target
+
+    return link
+
+
+@pytest.mark.parametrize(("part", "file"), PARTS.items())
+def test_what_a_link_leads_to_is_stored_and_comes_back_there(brain, checkpoints, link, part, file):
+    target, before = link(part), (brain / file).read_bytes()
+    first = checkpoints("create")["id"]
+    (brain / file).write_bytes(edited := before.replace(b"e", b"E", 1))
+    assert f"written to {target}" in checkpoints("restore", first, file, status="error")["preview"]
+    for words, expected in ((["restore", first, file], before), (["undo"], edited)):
+        checkpoints(*words, "--yes")
+        assert ((brain / part).readlink(), (brain / file).read_bytes()) == (target, expected)
+
+
+def test_a_link_made_since_is_never_written_through(brain, checkpoints, first, link, picture):
+    before, target = (brain / SKILL).read_bytes(), link("skills")
+    assert checkpoints("create")["id"] != first
+    (brain / SKILL).write_text("Edited.")
+    outside = picture(target)
+    refused = checkpoints("restore", first, "field-notes", "--yes", status="partial")
+    assert f"now leads to {target}" in refused["summary"]
+    checkpoints("restore", first, "--yes")
+    assert ((brain / "skills").is_symlink(), (brain / SKILL).read_bytes()) == (False, before)
+    checkpoints("undo", "--yes")
+    assert ((brain / "skills").readlink(), picture(target)) == (target, outside)
+
+
+def test_what_a_lost_link_led_to_comes_back_as_a_copy(brain, checkpoints, link):
+    before, target = (brain / SKILL).read_bytes(), link("skills")
+    first = checkpoints("create")["id"]
+    shutil.rmtree(target)
+    assert "as a copy" in checkpoints("restore", first, "--yes")["summary"]
+    assert ((brain / SKILL).read_bytes(), target.exists()) == (before, False)
+
+
+@pytest.mark.parametrize("target", [".env", "..", "nowhere"])
+def test_a_link_to_a_credential_or_above_the_home_is_not_followed(brain, checkpoints, target):
+    (brain / "hooks").symlink_to(target)
+    made = checkpoints("create", status="partial")
+    assert checkpoints("show", made["id"], "hooks")["text"] == target
+
+
+@pytest.mark.parametrize("part", ["skills", "SOUL.md"])
+def test_an_edit_behind_a_link_is_seen_by_a_brain_that_was_still(brain, checkpoints, link, part):
+    call = Call(SUITE, Profile(brain), brain, Caller.AGENT)
+    for linked in (False, True):
+        file = link(part) / PARTS[part].removeprefix(part).lstrip("/") if linked else None
+        for _ in range(3):
+            SUITE.announce(TurnStarted(call, "Hello."))
+    file.write_text("By the agent.")
+    SUITE.announce(ToolFinished(call, "write_file", {"path": str(file)}))
+    (entry, *_) = checkpoints("log", "--stored")["log"]
+    assert (entry["cause"], entry["changes"][0]["path"]) == ("tool write_file", PARTS[part])

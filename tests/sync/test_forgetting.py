@@ -1,0 +1,91 @@
+"""`checkpoints forget`, and a changed passphrase, reach what sync has stored."""
+
+import subprocess
+
+import pytest
+
+from hermes_suite.core.profile import Profile
+from hermes_suite.features.sync import replica
+
+from .steps import MEMORY, SKILL, settle
+
+
+def stored(device):
+    """All that its copy of the remote holds, which has every pack that the remote has."""
+    with replica.opened(Profile(device.home)) as own:
+        return b"".join(own.vault.get(n) for index in own.vault.indexes.values() for n in index)
+
+
+@pytest.fixture
+def leak():
+    def leak(laptop, server):
+        laptop.change(MEMORY, "Staging", "hunter2")
+        laptop.write("skins/hunter2.txt", "With hunter2.")
+        settle(laptop, server)
+        laptop.change(MEMORY, "hunter2", "Staging")
+        (laptop.home / "skins" / "hunter2.txt").unlink()
+
+    return leak
+
+
+def test_a_secret_leaves_the_remote_and_does_not_come_back(any_remote, pair, device, leak):
+    laptop, server = pair(any_remote)
+    leak(laptop, server)
+    laptop("checkpoints", "forget", "--text", "hunter2", "--yes")
+    assert b"hunter2" not in stored(laptop)
+    server.sync()
+    server.change(SKILL, "A skill.", "Edited.")
+    settle(server, laptop, new := device("new", any_remote))
+    new.approve_all()
+    assert new.files("memories", "skills", "skins") == server.files("memories", "skills", "skins")
+    assert [b"hunter2" in stored(each) for each in (laptop, server, new)] == [False] * 3
+
+
+def test_a_device_that_edited_meanwhile_still_merges(both, folder, leak, tmp_path):
+    laptop, server = both
+    leak(laptop, server)
+    server.write(MEMORY, f"{server.read(MEMORY)}\n§\nMeanwhile.")
+    before = set(folder.iterdir())
+    server("sync", "push")
+    late = {path: path.rename(tmp_path / path.name) for path in set(folder.iterdir()) - before}
+    laptop("checkpoints", "forget", "--text", "hunter2", "--yes")
+    for path, away in late.items():
+        away.rename(path)
+    laptop.sync("partial")
+    settle(server, laptop)
+    assert laptop.read(MEMORY) == server.read(MEMORY)
+    assert ("Meanwhile." in laptop.read(MEMORY), "hunter2" in laptop.read(MEMORY)) == (True, False)
+
+
+def test_a_file_that_is_still_in_use_is_named_and_can_still_merge(both, folder):
+    laptop, server = both
+    laptop.change(SKILL, "A skill.", "hunter2")
+    laptop.sync()
+    laptop.change(SKILL, "hunter2", "A skill.")
+    laptop("checkpoints", "create")
+    result = laptop("checkpoints", "forget", "--file", SKILL, "--yes", status="partial")
+    assert "the brain that sync shares" in result["still_in"]
+    assert b"hunter2" not in stored(laptop)
+    server.sync()
+    laptop.change(SKILL, "name: field-notes", "name: mine")
+    server.write(SKILL, f"{server.read(SKILL)}\nMore.")
+    assert settle(laptop, server)["conflicts"] == []
+    folder.rename(folder.with_name("away"))
+    result = laptop("checkpoints", "forget", "--text", "never said", "--yes", status="partial")
+    assert "is not there" in result["note"]
+
+
+@pytest.mark.parametrize("forced", [True, False])
+def test_git_s_history_loses_the_old_passphrase(pair, tmp_path, monkeypatch, forced):
+    def git(*words, at=tmp_path / "remote.git"):
+        return subprocess.check_output(["git", f"--git-dir={at}", *words], text=True)
+
+    git("init", "--quiet", "--bare")
+    git("config", "receive.denyNonFastForwards", str(not forced))
+    laptop, server = pair(tmp_path / "remote.git")
+    monkeypatch.setenv("HERMES_SUITE_NEW_PASSPHRASE", "battery staple")
+    laptop("sync", "passphrase", status="ok" if forced else "partial")
+    server.change(MEMORY, "Staging", "Production")
+    settle(server, laptop)
+    assert "Production" in laptop.read(MEMORY)
+    assert git("rev-list", "--objects", "--all").count(" key.") == (1 if forced else 2)

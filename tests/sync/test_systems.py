@@ -1,0 +1,125 @@
+"""A device on Linux beside one that behaves as Windows does."""
+
+import hashlib
+from pathlib import PureWindowsPath
+
+import pytest
+
+from hermes_suite.features.sync import travelling
+from hermes_suite.snapshots import scanning, systems
+
+from .steps import MEMORY, SKILL, held, settle
+
+SCRIPT = "scripts/watch.sh"
+
+
+@pytest.fixture
+def on_windows(monkeypatch):
+    def on_windows(device, *words, **expected):
+        """There every file can be read and written by all, whatever mode it was given."""
+        for path in device.home.rglob("*"):
+            path.chmod(0o777 if path.is_dir() else 0o666)
+        with monkeypatch.context() as patched:
+            patched.setattr(systems, "WINDOWS", True)
+            patched.setattr(travelling, "PurePath", PureWindowsPath)
+            return device(*words or ("sync", "now", "--yes"), **expected)
+
+    return on_windows
+
+
+def mode(device, path):
+    return (device.home / path).stat().st_mode & 0o777
+
+
+def test_windows_s_modes_and_line_endings_are_no_edits(both, on_windows):
+    linux, windows = both
+    assert on_windows(windows)["outgoing"] == []
+    for path in (SKILL, SCRIPT, MEMORY):
+        windows.write(path, windows.read(path).replace("\n", "\r\n"))
+    assert on_windows(windows)["outgoing"] == []
+    windows.write(SCRIPT, "#!/bin/sh\r\ndu\r\n")
+    windows.write("scripts/new.sh", "#!/bin/sh\r\nls\r\n")
+    windows.write("scripts/new.bat", "@echo off\r\ndir\r\n")
+    windows.write(MEMORY, f"{windows.read(MEMORY)}\n§\nOn Windows.".replace("\n", "\r\n"))
+    linux.write(MEMORY, f"{linux.read(MEMORY)}\n§\nOn Linux.")
+    linux.sync()
+    on_windows(windows)
+    linux.sync()
+    linux.approve_all()
+    assert linux.files("scripts") == {
+        SCRIPT: b"#!/bin/sh\ndu\n",
+        "scripts/new.sh": b"#!/bin/sh\nls\n",
+        "scripts/new.bat": b"@echo off\r\ndir\r\n",
+    }
+    assert linux.read(MEMORY).endswith("\n§\nOn Linux.\n§\nOn Windows.")
+    assert [mode(linux, p) for p in (SCRIPT, MEMORY, "scripts/new.sh")] == [0o755, 0o600, 0o644]
+    assert on_windows(windows)["outgoing"] == linux.sync()["outgoing"] == []
+
+
+def test_what_windows_cannot_hold_waits_and_the_rest_arrives(both, on_windows):
+    linux, windows = both
+    names = ["a:b", "..\\..\\outside", "nul.txt", "dot./a", "what?", "COM1"]
+    for name in (*names, "console.txt"):
+        linux.write(f"skins/{name}", name)
+    (linux.home / "skins" / "link").symlink_to("console.txt")
+    linux.sync()
+    assert held(on_windows(windows, status="partial")) == {f"skins/{n}" for n in (*names, "link")}
+    assert list(windows.files("skins")) == ["skins/console.txt"]
+    assert on_windows(windows, status="partial")["outgoing"] == []
+
+
+def test_a_restore_on_windows_leaves_out_the_names_that_it_cannot_hold(device, on_windows):
+    laptop = device("laptop")
+    for name in ("skins/a:b", "skins/c"):
+        laptop.write(name, name)
+    first = laptop("checkpoints", "create")["id"]
+    for name in ("skins/a:b", "skins/c"):
+        (laptop.home / name).unlink()
+    result = on_windows(laptop, "checkpoints", "restore", first, "--yes", status="partial")
+    assert "skins/a:b is left" in result["summary"]
+    assert list(laptop.files("skins")) == ["skins/c"]
+
+
+def test_a_shipped_skill_is_known_by_windows_s_checksum(device, folder, on_windows):
+    windows = device("windows", folder)
+    windows.write("skills/stock/SKILL.md", "Shipped.")
+    windows.write("skills/stock/references/a.md", "Too.")
+    checksum = hashlib.md5(b"references\\a.mdToo.SKILL.mdShipped.").hexdigest()
+    windows.write("skills/.bundled_manifest", f"stock:{checksum}")
+    assert on_windows(windows)["outgoing"] == []
+
+
+def test_an_edit_that_left_no_trace_is_not_overwritten(both, monkeypatch):
+    laptop, server = both
+    lstat, file = scanning.os.lstat, f"{server.home}/{MEMORY}"
+    status = lstat(file)
+    server("checkpoints", "create")
+    settle(laptop, server)
+    laptop.change(MEMORY, "Staging", "Testing")
+    laptop.sync()
+    server.change(MEMORY, "release", "RELEASE")
+    monkeypatch.setattr(scanning.os, "lstat", lambda p, **k: status if p == file else lstat(p, **k))
+    assert "Try again" in server.sync("error")["error"]
+    server.sync()
+    assert all(word in server.read(MEMORY) for word in ("Testing", "RELEASE"))
+
+
+def test_files_that_a_power_cut_emptied_are_held_as_a_deletion(both):
+    laptop, server = both
+    before = server.files("skills")
+    for name in before:
+        server.write(name, "")
+    assert (held(result := server.sync()), result["outgoing"]) == (set(before), [])
+    server("sync", "pull", "--yes")
+    server.approve_all()
+    assert server.files("skills") == laptop.files("skills") == before
+
+
+def test_a_linked_memory_stays_on_its_machine(both, tmp_path):
+    laptop, server = both
+    (laptop.home / MEMORY).rename(tmp_path / "memory")
+    (laptop.home / MEMORY).symlink_to(tmp_path / "memory")
+    laptop.change(MEMORY, "Staging", "Private")
+    server.change(MEMORY, "Staging", "Shared")
+    assert settle(laptop, server)["held"] == []
+    assert (laptop.read(MEMORY)[:7], server.read(MEMORY)[:6]) == ("Private", "Shared")
