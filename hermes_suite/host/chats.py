@@ -17,7 +17,8 @@ _DIRECTIVES = re.compile(
 )
 # A chat attaches the file that a bare path names, unless the path is inside code.
 _CODE_OR_PATH = re.compile(
-    r"(?m)(?P<code>^```\w*$|`[^`\n]+`)|`|(?<![/:\w.])(?P<path>(?:~?/|[A-Za-z]:[/\\])[\w.\-/\\]*\w)"
+    r"(?ms)(?P<code>^ *```\w*\n(?:(?!```).)*+```$|`[^`\n]+`)|`"
+    r"|(?<![/:\w.])(?P<path>(?:~?/|[A-Za-z]:[/\\])[\w.\-/\\]*\w)"
 )
 _SILENCE = re.compile(r"(?i)\W*(?:SILENT|NO[_\s]+REPLY|静默|沉默)\W*")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -21,5 +21,10 @@ def is_worker() -> bool:
     return bool(os.environ.get("HERMES_KANBAN_TASK"))
 
 
+def is_isolated() -> bool:
+    """With `plugins.isolation: host`, this is a child of Hermes that is told nothing of senders."""
+    return os.environ.get("HERMES_PLUGIN_HOST_PROCESS") == "1"
+
+
 def is_cron(conversation: str) -> bool:
     return conversation.startswith("cron_")

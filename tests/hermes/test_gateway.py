@@ -1,6 +1,8 @@
 """Hermes's real gateway: who may use /suite from a chat, and what its API server sends."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +10,7 @@ from hermes_suite.core import inbox
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.script import call, turn
 
+ROOT = Path(__file__).parents[2]
 SEND = """
 import asyncio, json, sys
 from gateway.config import Platform
@@ -56,6 +59,21 @@ def test_only_a_direct_message_from_an_owner_reaches_files(start_hermes, hermes_
     assert "receipt" not in status
     assert "rerun" in help_text
     assert "hermes suite demo" in demo
+
+
+def test_an_isolated_plugin_takes_no_one_in_a_chat_for_the_owner(start_hermes, newer_python):
+    hermes = start_hermes(newer_python, plugins={"isolation": "host"})
+    (hermes.home / ".env").write_text("TELEGRAM_ALLOWED_USERS=7\n")
+    (hermes.workdir / "off.sh").write_text(f"{sys.executable} {ROOT} off data")
+    query = call("data_query", sql="SELECT sum(amount) FROM sales")
+    hermes.model.steps.extend([call("terminal", command="sh off.sh"), query, "It is 400."])
+    question = f"Total of {hermes.workdir / 'sales.csv'}?"
+    messages = [("7", "dm", text, False) for text in (QUERY, question)]
+    done = hermes.run([hermes.python, "-c", SEND], json.dumps(messages))
+    refused, answer = json.loads(done.stdout.rpartition("REPLIES")[2].splitlines()[0])
+    assert refused.startswith("Only the owner")
+    assert "An agent started this command" in hermes.model.requests[1]["messages"][-1]["content"]
+    assert answer.endswith("1 of 1 number traced (q1).")
 
 
 def test_only_the_owner_steers_the_plan_with_hermes_s_own_command(start_hermes, hermes_python):

@@ -8,6 +8,9 @@ import pexpect
 import pyte
 import pytest
 
+from hermes_suite.core import inbox
+from hermes_suite.core.profile import Profile
+
 STEPS = [
     {"tool": "data_query", "args": {"sql": "SELECT region, sum(amount) FROM sales GROUP BY 1"}},
     "South sold 250 and North 999.",
@@ -59,6 +62,7 @@ def open_terminal():
 
 
 def chat(open_terminal, hermes, *words):
+    inbox.add(Profile(hermes.home), "kata", "A kata is proposed.", {}, "")
     hermes.model.steps.extend(STEPS)
     environment = hermes.environment | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
     return open_terminal(hermes.command(*words), cwd=hermes.workdir, env=environment)
@@ -67,7 +71,8 @@ def chat(open_terminal, hermes, *words):
 def assert_footer_once(text):
     assert text.count("North 999.") == text.count("Number check: 1 of 2 numbers traced") == 1, text
     assert text.count("999: q1 has 150 for North") == 1
-    assert text.index("North 999.") < text.index("Number check")
+    assert text.index("North 999.") < text.index("Number check") < text.index("A kata is")
+    assert text.count("/suite approve i1") == 1
 
 
 @pytest.mark.parametrize("streaming", [True, False], ids=["streaming", "not streaming"])
@@ -78,7 +83,7 @@ def test_the_interactive_prompt_shows_the_footer_once(
     terminal = chat(open_terminal, hermes, "chat", "--cli")
     terminal.wait_for("❯")
     terminal.type(QUESTION)
-    terminal.wait_for("for North")
+    terminal.wait_for("approve i1")
     terminal.type("/suite data rerun q1")
     terminal.wait_for("q1 still holds")
     assert_footer_once(terminal.text)

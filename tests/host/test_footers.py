@@ -54,6 +54,11 @@ def test_silence_stays_silent_and_the_news_waits(news, platform, answer):
     assert NEWS in answered(hooks)
 
 
+def test_a_footer_shows_a_path_as_code_and_leaves_code_and_links_alone():
+    kept = "/suite audit run https://example.org/a.pdf `/b.csv`\n```sh\ncat /c.csv `date`\n```"
+    assert answered(hooks_saying(f"See /a/b.csv. {kept}")) == f"Done.\n\nSee `/a/b.csv`. {kept}"
+
+
 def test_an_answer_that_only_ends_in_the_word_is_checked():
     assert answered(hooks_saying("Checked."), "The modes:\n- Loud\n- Silent").endswith("Checked.")
 

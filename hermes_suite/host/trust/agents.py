@@ -7,15 +7,17 @@ from pathlib import Path
 
 from ...core.files import locked, private_folder
 from ...core.profile import Profile
+from ..launch import is_isolated
 
 _GATEWAYS_BYTE = 1024 * 1024
 _held: dict[Path, ExitStack] = {}
 
 
 def mark_this_process(profile: Profile) -> None:
-    mark = _folder(profile) / str(os.getpid())
+    agent = os.getppid() if is_isolated() else os.getpid()
+    mark = _folder(profile) / str(agent)
     # Another thread can hold it, or the copy of this module from before Hermes reloaded plugins.
-    if (mark in _held and mark.exists()) or os.getpid() in live(profile):
+    if (mark in _held and mark.exists()) or agent in live(profile):
         return
     private_folder(mark.parent)
     stack = ExitStack()

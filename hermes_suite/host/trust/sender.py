@@ -8,6 +8,7 @@ from ...core.command import Caller
 from ...core.profile import Profile
 from ...core.settings import Setting
 from ..internals import loaded
+from ..launch import is_isolated
 
 OWNERS: Setting[tuple[str, ...]] = Setting(
     "owners", (), "Chat accounts, as platform:user_id, whose direct messages count as the owner's."
@@ -67,5 +68,5 @@ def in_group() -> bool:
 def caller(profile: Profile, arguments: str | None = None) -> Caller:
     """Of the command with these arguments or, without them, of the turn in progress."""
     gateway = loaded("gateway.run", "_gateway_runner_ref")
-    local = _message.get() is None and not (gateway and gateway())
+    local = _message.get() is None and not (gateway and gateway()) and not is_isolated()
     return Caller.OWNER if local or account(arguments) in profile.get(OWNERS) else Caller.GUEST
