@@ -1,6 +1,7 @@
 """How right and how quick the local judgements are, and how little the remote ones send.
 
 Run it alone with: python -m bench.decisions [FOLDER with skill-picks.json and traces/]
+To score other skill selections: python -m bench.decisions FILE.json
 """
 
 import gzip
@@ -9,6 +10,7 @@ import re
 import sys
 import time
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from statistics import mean, quantiles
 
@@ -16,12 +18,13 @@ from hermes_suite.core import events
 from hermes_suite.core.command import Caller
 from hermes_suite.features.decisions import answering, background, settings
 from hermes_suite.features.decisions.feature import DECISIONS
+from hermes_suite.features.decisions.local.curves import Curve
 from hermes_suite.features.decisions.remote import jev
 from hermes_suite.features.decisions.uses import compaction, routing, screening, supervision
 from hermes_suite.similarity import embeddings
 
 from . import system_one
-from .decisions_fit import CASES, groups, passages
+from .decisions_fit import CASES, fit_curve, groups, passages, picks_by_set
 from .figures import Figure, throwaway_call, timed
 
 OWN_SKILLS = sorted(set(CASES.glob("skills-*.json")) - set(CASES.glob("skills-independent-*")))
@@ -45,7 +48,7 @@ def profile(skills=()):
 
 
 def share(what, outcomes, **target):
-    outcomes = list(outcomes)
+    outcomes = list(map(bool, outcomes))
     return Figure(f"{what} ({sum(outcomes)}/{len(outcomes)})", 100 * mean(outcomes), "%", **target)
 
 
@@ -58,6 +61,27 @@ def skill_picks(name, *files):
         ]
     yield share(f"{name}: top three", (right in got for right, got in picks if right), at_least=85)
     yield share(f"{name}: silent", (not got for right, got in picks if not right), at_least=80)
+
+
+def score_skills(file):
+    """Any file of `{"skills": [{name, description}], "requests": [{text, skill or null}]}`."""
+    return list(skill_picks(Path(file).stem, Path(file)))
+
+
+def cross_validated():
+    """Each set is judged by a curve fitted to the others. The topics were written with all seen."""
+    picks = picks_by_set(embeddings.embedder())
+    judged = {False: [], True: []}
+    for (name, strange), held in picks.items():
+        rest = chain(*(found for (other, _), found in picks.items() if other != name))
+        curve = Curve(**fit_curve(rest))
+        judged[strange] += [(pick, curve.odds_by_degree(pick.signs) > 0) for pick in held]
+    for name, found in (("by set", judged[False]), ("no topic", judged[True])):
+        named = (p.in_top_three and fits for p, fits in found if p.kind == "skill")
+        yield share(f"{name}: top three", named, at_least=85)
+        for kind, what in (("none", "silent"), ("removed", "skill removed")):
+            silent = (not fits for p, fits in found if p.kind == kind)
+            yield share(f"{name}: {what}", silent, at_least=80)
 
 
 def tasks_without_a_skill():
@@ -150,6 +174,7 @@ def speed():
         yield Figure("400 skills, CPU", 1000 * (time.process_time() - started) / len(times), "ms")
         page = "\n\n".join(c["text"] for c in passages("passages-tuning.jsonl") if not c["planted"])
         page = (page * 20)[:50_000]
+        screening.orders_locally(call.profile, "Hello.")  # compiles the patterns
         seconds = timed(lambda: screening.orders_locally(call.profile, page))
         yield Figure("screening 50 kB", 1000 * seconds, "ms")
 
@@ -180,10 +205,11 @@ def measure(cases=None):
     if cases:
         yield from skill_picks("skill-picks", cases / "skill-picks.json")
     yield from skill_picks("held-out", CASES / "skills-held-out.json")
-    for half in ("independent-1", "independent-2"):
+    for half in ("independent-1", "independent-2", "independent-3"):
         yield from skill_picks(half, CASES / f"skills-{half}.json")
     yield from skill_picks("four sets as one", *OWN_SKILLS)
     yield from tasks_without_a_skill()
+    yield from cross_validated()
     for name in ("tuning", "held-out", "independent-1", "independent-2"):
         yield from planted(name)
     yield from other_uses()
@@ -194,5 +220,6 @@ def measure(cases=None):
 
 
 if __name__ == "__main__":
-    for figure in measure(*map(Path, sys.argv[1:])):
+    given = [Path(word) for word in sys.argv[1:]]
+    for figure in score_skills(*given) if any(map(Path.is_file, given)) else measure(*given):
         print(figure, flush=True)

@@ -1,18 +1,23 @@
-"""Fits the local back end's curves to the training and tuning cases. It reads no held-out case."""
+"""Makes the local back end's topics and curves. Of the passages, it reads no held-out case."""
 
 import json
 from collections import Counter
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from hermes_suite.features.decisions.local import curves, disguises
+from hermes_suite.features.decisions.local import curves, disguises, topics
 from hermes_suite.features.decisions.local.cues import cues_in, wording_of
 from hermes_suite.features.decisions.local.planted import sentences
+from hermes_suite.features.decisions.uses import skills
+from hermes_suite.features.decisions.uses.shelf import summary
 from hermes_suite.similarity.embeddings import embedder
 
 CASES = Path(__file__).parents[1] / "tests/decisions/cases"
+LEANING = 0.6
+"""Towards naming a skill: a needless name costs the agent less than a missing one."""
 
 
 def groups(name):
@@ -73,12 +78,71 @@ def request_curves(model):
     asked = [request for file in tuning for request in json.loads(file.read_bytes())["requests"]]
     tasks = [request["text"] for request in asked if request["skill"]]
     idle = [request["text"] for request in asked if not request["skill"]]
-    yield "task", by_meaning(model, given["hard"] + tasks, given["chat"] + given["unclear"] + idle)
+    tasks += [line.split(" | ")[1] for line in chain(*groups("topics.txt").values())]
+    idle += given["chat"] + given["remarks"] + given["unclear"]
+    yield "task", by_meaning(model, given["hard"] + tasks, idle)
     yield "easy", by_meaning(model, given["chat"] + given["easy"], given["hard"] + given["unclear"])
+
+
+def topic_vectors(model):
+    """A skill brings its own description, so the ways of asking weigh more."""
+    lines = chain(*groups("topics.txt").values())
+    found = np.array([[0.6, 1, 1] @ model.vectors(line.split(" | ")) for line in lines])
+    return found / np.linalg.norm(found, axis=1, keepdims=True)
+
+
+class Pick(NamedTuple):
+    kind: str
+    """`skill` if one fits, `none` if not, and `removed` if the one that fits was taken away."""
+    in_top_three: bool
+    signs: dict
+
+
+def picks_in(model, file, *, strange=False):
+    """With `strange`, as if the topics knew nothing of the task: its nearest one is left out."""
+    given = json.loads(file.read_bytes())
+    names = [skill["name"] for skill in given["skills"]]
+    plain = model.vectors(summary(s["name"], s["description"]) for s in given["skills"])
+    for request in given["requests"]:
+        asked, known = skills.meaning(model, request["text"]), topics.vectors()
+        right = names.index(request["skill"]) if request["skill"] else None
+        if strange:
+            known = np.delete(
+                known, np.argmax(known @ (asked if right is None else plain[right])), 0
+            )
+        cosines = topics.widened(plain, known) @ asked
+        signs = skills.signs_of_a_fit(asked, cosines.max(), known)
+        if right is None:
+            yield Pick("none", False, signs)
+        else:
+            yield Pick("skill", (cosines > cosines[right]).sum() < 3, signs)
+            next_best = np.delete(cosines, right).max()
+            yield Pick("removed", False, skills.signs_of_a_fit(asked, next_best, known))
+
+
+def fit_curve(picks):
+    picks = [pick for pick in picks if pick.kind != "skill" or pick.in_top_three]
+    rows, labels = [list(p.signs.values()) for p in picks], [p.kind == "skill" for p in picks]
+    *weights, bias = fitted(rows, labels, [0.02] * len(rows[0]))
+    cues = dict(zip(picks[0].signs, weights, strict=True))
+    return {"bias": round(bias + LEANING, 3), "cues": cues, "meaning": []}
+
+
+def picks_by_set(model):
+    return {
+        (file.stem, strange): list(picks_in(model, file, strange=strange))
+        for file in sorted(CASES.glob("skills-*.json"))
+        for strange in (False, True)
+    }
+
+
+def save(found):
+    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(curve)}" for name, curve in found.items())
+    curves.FILE.write_text(f"{{\n{lines}\n}}\n", "utf-8", newline="\n")
 
 
 if __name__ == "__main__":
     model = embedder()
-    found = (*screen_curves(model), *request_curves(model))
-    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(curve)}" for name, curve in found)
-    curves.FILE.write_text(f"{{\n{lines}\n}}\n", "utf-8")
+    np.save(topics.FILE, topic_vectors(model).astype(np.float16))
+    save(found := dict((*screen_curves(model), *request_curves(model))))  # the last curve uses them
+    save(found | {"skill fits": fit_curve(chain(*picks_by_set(model).values()))})

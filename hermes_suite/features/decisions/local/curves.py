@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,6 +23,10 @@ class Curve(NamedTuple):
         """Their logarithm: 0 is an even chance."""
         meant = 0.0 if vector is None else float(vector @ self.meaning)
         return self.bias + meant + sum(self.cues.get(cue, 0.0) for cue in cues)
+
+    def odds_by_degree(self, cues: Mapping[str, float]) -> float:
+        """For cues that hold more or less."""
+        return self.bias + sum(self.cues[cue] * degree for cue, degree in cues.items())
 
 
 @cache

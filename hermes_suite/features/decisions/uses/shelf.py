@@ -10,6 +10,7 @@ from ....core.words import printable
 from ....host.files import skills
 from ....similarity.embeddings import REVISION, WIDTH, Embedder
 from .. import store
+from ..local import topics
 
 if TYPE_CHECKING:
     from ....similarity.embeddings import Vectors
@@ -46,7 +47,8 @@ def _shelf(
         return Shelf(descriptions, None)
     import numpy as np
 
-    return Shelf(descriptions, np.frombuffer(b"".join(vectors), np.float32).reshape(-1, WIDTH))
+    plain = np.frombuffer(b"".join(vectors), np.float32).reshape(-1, WIDTH)
+    return Shelf(descriptions, topics.widened(plain, topics.vectors()))
 
 
 def _rows(
