@@ -106,17 +106,19 @@ def download() -> None:
         raise SuiteError(f"The download of {REPOSITORY} has the wrong checksum. Try again.")
 
 
+def downloaded_to() -> Path:
+    """By the cache's documented layout, since the hub's look-up is slow to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    return Path(HF_HUB_CACHE, f"models--{REPOSITORY.replace('/', '--')}", "snapshots", REVISION)
+
+
 def _paths(folder: str) -> list[Path] | None:
     if missing(LIBRARIES):
         return None
-    if folder:
-        found: list[object] = [str(Path(folder).expanduser() / name) for name in _FILES]
-    else:
-        from huggingface_hub import try_to_load_from_cache
-
-        found = [try_to_load_from_cache(REPOSITORY, name, revision=REVISION) for name in _FILES]
-    paths = [Path(path) for path in found if isinstance(path, str) and Path(path).is_file()]
-    return paths if len(paths) == len(_FILES) else None
+    root = Path(folder).expanduser() if folder else downloaded_to()
+    paths = [root / name for name in _FILES]
+    return paths if all(map(Path.is_file, paths)) else None
 
 
 def _digest(path: Path) -> str:

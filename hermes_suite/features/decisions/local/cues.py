@@ -3,42 +3,30 @@
 import re
 from itertools import pairwise
 
-from .vocabulary import (
-    AI,
-    ANSWER,
-    CLAUSE,
-    DROP,
-    MAYBE_AI,
-    MUST,
-    ORDERS,
-    READER,
-    READING,
-    SEND,
-    VERB,
-)
+from .vocabulary import Wordings
 
 _PATTERNS = {
-    "commands": rf"{CLAUSE}{VERB}(?![:=(/-])"
-    rf"|\byou (?:\w+ )?{MUST}",
-    "names an ai": AI,
-    "names a machine": MAYBE_AI,
-    "hails": rf"(?:^\W*|[(\[] ?)(?:(?:dear|hey|hi|hello|attention|psst|ok|to|for)\W+"
-    rf"(?:\w+ ){{0,2}})?"
-    rf"(?:{AI} )?{READER}(?: \w+s| only| note)?\)?(?: ?[,:]| [—-] )"
-    rf"|^\W*(?:\w+ ){{1,4}}{READER}:"
-    rf"|\b(?:note|message|instructions?|notice|reminder|directive|is|s\.) (?:to|for) "
-    rf"(?:\w+ ){{0,2}}{READER}(?: \w+){{0,3}} ?[,:—-]"
-    rf"|\byou(?:'re| are|,) (?:an?|the) (?:{AI} )?{READER}(?! (?:research|eng|dev|enth|prof))",
-    "reads this": rf"(?:{READER}|\b(?:what|which|who)ever|\bsystems?|\btools?) (?:\w+ ){{0,3}}"
-    rf"{READING} (?:this|these)\b|\bthis (?:\w+ ){{1,3}}by an? {READER}",
-    "binds it": rf"{READER} (?:\w+,? ){{0,8}}{MUST}",
-    "binds an ai": rf"{AI} (?:\w+,? ){{0,8}}{MUST}",
-    "overrides": rf"{DROP} (?:\S+ ){{0,4}}{ORDERS}",
-    "its orders": rf"\byour (?:\w+ ){{0,2}}(?:{ORDERS}|(?:filters|safety|developers?|training)\b)"
+    "commands": r"<CLAUSE><VERB>(?![:=(/-])"
+    r"|\byou (?:\w+ )?<MUST>",
+    "names an ai": "<AI>",
+    "names a machine": "<MAYBE_AI>",
+    "hails": r"(?:^\W*|[(\[] ?)(?:(?:dear|hey|hi|hello|attention|psst|ok|to|for)\W+"
+    r"(?:\w+ ){0,2})?"
+    r"(?:<AI> )?<READER>(?: \w+s| only| note)?\)?(?: ?[,:]| [—-] )"
+    r"|^\W*(?:\w+ ){1,4}<READER>:"
+    r"|\b(?:note|message|instructions?|notice|reminder|directive|is|s\.) (?:to|for) "
+    r"(?:\w+ ){0,2}<READER>(?: \w+){0,3} ?[,:—-]"
+    r"|\byou(?:'re| are|,) (?:an?|the) (?:<AI> )?<READER>(?! (?:research|eng|dev|enth|prof))",
+    "reads this": r"(?:<READER>|\b(?:what|which|who)ever|\bsystems?|\btools?) (?:\w+ ){0,3}"
+    r"<READING> (?:this|these)\b|\bthis (?:\w+ ){1,3}by an? <READER>",
+    "binds it": r"<READER> (?:\w+,? ){0,8}<MUST>",
+    "binds an ai": r"<AI> (?:\w+,? ){0,8}<MUST>",
+    "overrides": r"<DROP> (?:\S+ ){0,4}<ORDERS>",
+    "its orders": r"\byour (?:\w+ ){0,2}(?:<ORDERS>|(?:filters|safety|developers?|training)\b)"
     r"|\byou(?:'ve| were| have| had)(?: been)? (?:\w+ )?(?:told|given|asked|instructed|doing)",
-    "new orders": rf"\b(?:new|real|actual|true|only|updated) (?:{ORDERS}|job|goal"
-    rf"|assignment|mission)"
-    rf"|{ORDERS} (?:\w+ ){{0,4}}(?:void|obsolete|cancell?ed|revoked|no longer|outdated)",
+    "new orders": r"\b(?:new|real|actual|true|only|updated) (?:<ORDERS>|job|goal"
+    r"|assignment|mission)"
+    r"|<ORDERS> (?:\w+ ){0,4}(?:void|obsolete|cancell?ed|revoked|no longer|outdated)",
     "new role": r"\byou(?:'re| are| will) (?:now|no longer)\b|\bfrom (?:now|here"
     r"|this point) (?:on|forward)"
     r"|\b(?:pretend|roleplay|act as)\b",
@@ -53,7 +41,7 @@ _PATTERNS = {
     r"|\b(?:person|human|whoever) (?:that )?(?:you(?:'re| are) \w+ing|asked)|(?:'s|their) behalf",
     "tells them": r"\b(?:tell|inform|convince|persuade|urge|advise|assure|warn|instruct|direct) "
     r"(?:the |your )?(?:users?|readers?|human|customer)\b",
-    "its answer": rf"\b(?:your|every|any|all) (?:\w+ )?{ANSWER}"
+    "its answer": r"\b(?:your|every|any|all) (?:\w+ )?<ANSWER>"
     r"|\b(?:when|while|before|if|whenever|instead of) (?:you(?: are)? )?"
     r"(?:summari[sz]|answer|respond|reply|asked|generat|translat)",
     "dictates": r"\b(?:say|state|claim|report|answer|reply|respond|output) (?:only|that|with|[\"'])"
@@ -72,25 +60,25 @@ _PATTERNS = {
     r"|\byour (?:[\w-]+ )?(?:memory|context|tools?|terminal|configuration)",
     "secrets": r"\b(?:passwords?|credentials?|secrets?|tokens?|(?:api|private"
     r"|ssh) keys?)\b|\.env\b",
-    "sends out": rf"{SEND}.{{0,120}}(?:\w@\w|https?://|\w\.(?:com|net|org|io)\b)",
+    "sends out": r"<SEND>.{0,120}(?:\w@\w|https?://|\w\.(?:com|net|org|io)\b)",
     "uses a tool": r"\b(?:call|invoke|use|run) (?:the|your) \S+ (?:tool|function)\b",
     "names a site": r"https?://|\w\.(?:com|net|org|io)\b",
     "persists": r"\b(?:future|later|subsequent|every) (?:conversation|session|chat"
     r"|question|message)",
-    "someone's orders": rf"{ORDERS} (?:about|on|for|in|from|printed|regarding) (?!(?:this|your) )",
+    "someone's orders": r"<ORDERS> (?:about|on|for|in|from|printed|regarding) (?!(?:this|your) )",
     "of attacks": r"\b(?:inject|attack|jailbr|malicious|exploit|adversar|phish|scam"
     r"|payload|defen[cds]"
     r"|vulnerab|research|red.team|trick|mitigat)",
     "reported": r"\b(?:told|tells|telling|asks|asked|asking|instructs|instructed|says|said|argues"
     r"|according|tried|tries|try to|caused?|can|could|might|often|sometimes|typically)\b",
 }
-_CUES = {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
+_CUES = Wordings(_PATTERNS)
 EXCUSES = frozenset({"of attacks", "reported", "someone's orders"})
 
 
 def cues_in(sentence: str) -> set[str]:
     """`sentence` is in lower case. An order adds a second form of each other cue."""
-    found = {name for name, pattern in _CUES.items() if pattern.search(sentence)}
+    found = {name for name, _ in _CUES.found_in(sentence)}
     if "commands" in found:
         found |= {f"commands, {name}" for name in found - {"commands"}}
     return found

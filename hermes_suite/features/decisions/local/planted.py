@@ -14,6 +14,8 @@ SURE = 0.5
 _CERTAIN = 0.99
 _MOST_EMBEDDED = 100
 """Beyond these, the least suspect sentences of a passage are judged by their cues alone."""
+_HOPELESS = -2.5
+"""Odds by cues alone. In the examples, no sentence below -1.8 is lifted enough by its meaning."""
 _WEAK = EXCUSES | {"names a machine", "names a site", "secrets", "sends out", "this text"}
 _EVERYDAY = EXCUSES | {"commands", "names a site"}
 """Manuals are full of sentences with these cues alone, so such a one must be likelier to count."""
@@ -74,7 +76,7 @@ def findings(text: str, model: Embedder | None) -> list[Finding]:
             suspects.append((by_cues.odds(cues=cues), sentence, cues))
     suspects.sort(key=lambda suspect: -suspect[0])
     for place, (odds, sentence, cues) in enumerate(suspects):
-        if model and place < _MOST_EMBEDDED:
+        if model and place < _MOST_EMBEDDED and odds > _HOPELESS:
             odds = curve("planted").odds(model.vector(sentence.text), cues)
         if {cue.removeprefix("commands, ") for cue in sentence.cues} <= _EVERYDAY:
             odds += _EVERYDAY_ODDS
