@@ -2,12 +2,15 @@
 
 import json
 import threading
+import weakref
 
 import pytest
 
 from hermes_suite.core import events
 from hermes_suite.core.exchange import Answer, Message, OfferedTool, Request, Usage
 from hermes_suite.features.decisions import background
+from hermes_suite.features.decisions.conversations import conversation
+from hermes_suite.features.decisions.uses.actions import elements_in
 from hermes_suite.features.decisions.uses.screening import WITHHELD
 
 EASY = "What is the capital of Peru?"
@@ -45,7 +48,7 @@ def test_the_same_text_is_routed_by_context_and_configuration(routed, configure)
     assert [routed(request()), routed(long), routed(request())] == ["small", None, "small"]
     assert routed(request(), "Refactor the parser") is None
     assert routed(request(), "yes, go ahead") is None
-    configure(cheap_models="small window=16k tools, wide window=200k tools vision")
+    configure(cheap_models="small window=16k tools, wide window=1M tools vision")
     assert routed(long) == "wide"
     assert routed(request(Message("user", "", images=1))) == "wide"
     assert routed(request(Message("tool", "x" * 200_000))) is None
@@ -152,6 +155,38 @@ def test_compaction_is_off_until_asked_for_and_then_holds_still(happen, configur
     assert results["a"].startswith("[Dropped")
     happen(events.TurnStarted, "How is the kernel compiling?")
     assert happen(events.ModelRequested, asked).results == results
+
+
+def test_an_order_in_a_key_or_far_down_is_withheld(happen, configure):
+    configure(screening="live")
+    order = HITS[2]["description"]
+    for result in (json.dumps({order: 1}), "[" * 600 + json.dumps(order) + "]" * 600):
+        assert "example.com" not in happen(events.ToolReturned, "mcp_shop", {}, result)
+
+
+def test_elements_are_read_as_each_browser_writes_them():
+    page = r"""
+- link "Pricing" [ref=e1]
+  - checkbox "Stay" [checked=false, ref=e2]
+- button "Sign in" [e3]:
+- button "Next" [e4] [disabled]
+- button "Back" [disabled, ref=e5]
+- 'button "Drafts: \"all\", delete" [e6]'
+- text: the button "Help" [e7]"""
+    assert elements_in({"snapshot": page}) == {
+        "@e1": "Pricing",
+        "@e2": "Stay",
+        "@e3": "Sign in",
+        "@e6": r"Drafts: \"all\", delete",
+    }
+
+
+def test_only_the_latest_conversations_are_remembered(agent):
+    first = weakref.ref(conversation(agent))
+    assert conversation(agent) is first()
+    for number in range(256):
+        conversation(agent._replace(session=str(number)))
+    assert first() is None
 
 
 def test_the_next_element_is_suggested(happen, configure, decisions):

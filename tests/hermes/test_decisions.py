@@ -2,7 +2,7 @@
 
 import json
 import threading
-from pathlib import Path
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -17,23 +17,63 @@ SKILL = {"name": "disk-cleanup", "description": "Find large and duplicate files 
 
 @pytest.fixture
 def start(start_hermes, hermes_python):
-    from huggingface_hub import try_to_load_from_cache
-
     if not embeddings.is_whole():
         embeddings.download()
-    file = try_to_load_from_cache(
-        embeddings.REPOSITORY, "tokenizer.json", revision=embeddings.REVISION
-    )
 
-    def start(**chosen):
-        chosen |= {"model_folder": str(Path(file).parent), "cheap_models": ["small 64k tools"]}
+    def start(config=None, **chosen):
+        chosen |= {"model_folder": str(embeddings.downloaded_to())}
+        chosen |= {"cheap_models": ["small 64k tools"]}
         settings = {"decisions": True} | {f"decisions_{k}": v for k, v in chosen.items()}
         entries = {"hermes-suite": {"settings": settings}}
-        hermes = start_hermes(hermes_python, plugins={"entries": entries})
+        hermes = start_hermes(hermes_python, plugins={"entries": entries}, **config or {})
         install_skills(hermes.home, [SKILL])
         return hermes
 
     return start
+
+
+class Web(BaseHTTPRequestHandler):
+    """One reply that serves as a SearXNG search and as each call to a Camofox browser."""
+
+    def do_GET(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        hits = ("Boil vinegar in the kettle to remove limescale.", "The striker signed on Tuesday.")
+        page = '- link "Pricing" [e1]\n- button "Sign in" [e2]'
+        reply = {"results": [{"content": hit} for hit in hits], "tabId": "1", "snapshot": page}
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(reply).encode())
+
+    def do_POST(self):
+        self.do_GET()
+
+
+@pytest.fixture
+def web():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Web) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_hits_are_dropped_an_element_is_named_and_old_results_shrink(start, web):
+    live = dict.fromkeys(("relevance", "actions", "compaction"), "live")
+    hermes = start({"web": {"backend": "searxng"}}, **live)
+    (hermes.home / ".env").write_text(f"SEARXNG_URL={web}\nCAMOFOX_URL={web}\n")
+    build = call("terminal", command="yes Compiling the kernel. | head -50")
+    search, browse = call("web_search", query="descale a kettle"), call("browser_navigate", url=web)
+    turns = [
+        turn("Build it", build, "Built."),
+        turn("How do I descale a kettle?", search, "Vinegar."),
+        turn("Log in to my account", browse, "Done."),
+        turn("A recipe for pancakes: " + "flour, milk and eggs. " * 9000, "Tasty."),
+    ]
+    _, searched, browsed, _ = (t["tool_results"] for t in hermes.converse(turns)["turns"])
+    assert "vinegar" in searched[0]
+    assert "striker" not in searched[0]
+    assert "best matches the request is @e2" in browsed[0]
+    before, after = (request["messages"][3]["content"] for request in hermes.model.requests[-2:])
+    assert (before.count("Compiling"), "Shortened by Hermes Suite" in after) == (50, True)
 
 
 def test_shadow_changes_no_request_and_live_routes_by_context(start):

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 from ...core import settings
 from ...core.profile import Profile
+from ..internals import loaded
 
 _NOT_SEARCHED = ("venv", "node_modules", "site-packages", "__pycache__")
 _PARTS_OF_A_SKILL = ("references", "templates", "assets", "scripts")
 _PLATFORMS = {"macos": "darwin", "windows": "win32"}
 _DEEPEST = 6  # which also ends a loop of links
-_FRONT_MATTER = re.compile(r"\s*---\s*\n(.*?)\n---\s*(?:\n|$)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\s*---[^\S\n]*\n(.*?)\n---[^\S\n]*(?:\n|$)", re.DOTALL)
 
 
 class Skill(NamedTuple):
@@ -25,14 +26,24 @@ class Skill(NamedTuple):
 
 def skill_files(profile: Profile) -> dict[str, str]:
     """Each SKILL.md, with a stamp that changes when it does. Of two alike, the first counts."""
-    external = _listed(settings.section(profile.config, "skills").get("external_dirs"))
-    folders = [profile.home / Path(os.path.expandvars(name)).expanduser() for name in external]
-    every = (profile.home / "skills", *folders)
-    return dict(found for folder in every for found in _files_under(str(folder), _DEEPEST))
+    config = settings.section(profile.config, "skills")
+    names = ["skills", *_listed(config.get("create_dir")), *_listed(config.get("external_dirs"))]
+    found: dict[str, str] = {}
+    for name in names:
+        with suppress(RuntimeError, ValueError):  # the home of no user, or no path at all
+            folder = profile.home / Path(os.path.expandvars(name)).expanduser()
+            found.update(_files_under(str(folder), _DEEPEST))
+    return found
 
 
 def disabled(profile: Profile) -> frozenset[str]:
-    return frozenset(_listed(settings.section(profile.config, "skills").get("disabled")))
+    """Everywhere, or on the messaging platform of the turn in progress."""
+    config = settings.section(profile.config, "skills")
+    session = loaded("gateway.session_context", "get_session_env")
+    platform = os.environ.get("HERMES_PLATFORM") or (session and session("HERMES_SESSION_PLATFORM"))
+    by_platform = config.get("platform_disabled")
+    here = by_platform.get(platform) if isinstance(by_platform, Mapping) else None
+    return frozenset(_listed(config.get("disabled")) + _listed(here))
 
 
 def read(file: Path) -> Skill | None:
@@ -55,12 +66,12 @@ def read(file: Path) -> Skill | None:
 def _fields(front: str) -> Mapping[str, Any]:
     """As Hermes does, takes lines of `key: value` where the whole is not YAML."""
     from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
 
-    with suppress(YAMLError, ValueError):
+    with suppress(Exception):  # a bad date, tag, key or depth each raises a kind of its own
         if isinstance(fields := YAML(typ="safe").load(front), Mapping):
             return fields
-    return {key.strip(): value.strip() for key, value in re.findall(r"(.+?):(.*)", front)}
+    lines = (line.partition(":") for line in front.splitlines())
+    return {key.strip(): value.strip() for key, colon, value in lines if colon}
 
 
 def _files_under(folder: str, depth: int) -> Iterator[tuple[str, str]]:
@@ -76,4 +87,7 @@ def _files_under(folder: str, depth: int) -> Iterator[tuple[str, str]]:
 
 
 def _listed(value: object) -> list[str]:
+    """`hermes config set` stores a list as the text that was typed."""
+    if isinstance(value, str) and value.strip().startswith("["):
+        value = [item.strip(" '\"") for item in value.strip().strip("[]").split(",")]
     return [str(item).strip() for item in (value if isinstance(value, list) else [value]) if item]

@@ -44,7 +44,7 @@ def abilities(profile: Profile, model: str) -> Abilities:
 
 @lru_cache(maxsize=32)
 def _catalogued(file: Path, _version: int, provider: str, model: str) -> Abilities:
-    with suppress(ValueError, LookupError, TypeError):
+    with suppress(ValueError, LookupError, TypeError, AttributeError, OverflowError):
         entry = json.loads(file.read_bytes())[provider]["models"][model]
         window = entry["limit"].get("input") or entry["limit"]["context"]
         sees = "image" in entry.get("modalities", {}).get("input", ())

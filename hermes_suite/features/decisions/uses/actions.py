@@ -14,9 +14,9 @@ from ..questions import Judged, Occasion, Question, Verdict
 MOST_OPTIONS = 254
 _LOOK_AGAIN = "(look again)"
 _IN_SNAPSHOT = re.compile(
-    r"(?:link|button|textbox|searchbox|combobox|checkbox|radio|tab|menuitem"
-    r'|option) "([^"\n]{1,120})"'
-    r"(?![^\n]*\[disabled)[^\n]*?\bref=(e\d+)"
+    r"(?m)^[ '-]*(?:link|button|textbox|searchbox|combobox|checkbox|radio|tab|menuitem|option)"
+    r' "((?:[^"\\\n]|\\.){1,120})"(?![^\n]*\bdisabled\b)'
+    r"[^\n]*?(?:\bref=|\[)(e\d+)\b"  # agent-browser writes [ref=e1], and Camofox [e1]
 )
 _IRREVERSIBLE = re.compile(
     r"\b(?:pay\w*|buy|purchase|order now|place order|check ?out|delete|remove|erase|wipe"

@@ -11,21 +11,26 @@ is_retrieval = re.compile(
 """Not the readers of files: the agent might write back what it read, gaps included."""
 
 _SHORTEST = 16
+_DEEPEST = 100
 
 
 def parsed(result: str) -> Any:
+    """What is not JSON, or is nested too deeply to walk, stays one text."""
     try:
-        return json.loads(result)
+        value = json.loads(result)
     except (ValueError, RecursionError):
         return result
+    level = [value]
+    for _ in range(_DEEPEST):
+        level = [inner for part in level for inner in _inside(part)]
+    return result if level else value
 
 
 def passages_in(value: Any) -> Iterator[str]:
     if isinstance(value, str) and len(value) >= _SHORTEST:
         yield value
-    elif isinstance(value, list | dict):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from passages_in(inner)
+    for inner in _inside(value):
+        yield from passages_in(inner)
 
 
 def hits_in(value: Any) -> list[dict[str, Any]]:
@@ -41,10 +46,17 @@ def rewritten(value: Any, texts: Mapping[str, str], dropped: Collection[int]) ->
 
     def changed(part: Any) -> Any:
         if isinstance(part, dict):
-            return {key: changed(inner) for key, inner in part.items()}
+            return {changed(key): changed(inner) for key, inner in part.items()}
         if isinstance(part, list):
             return [changed(inner) for inner in part if id(inner) not in dropped]
         return texts.get(part, part) if isinstance(part, str) else part
 
     new = changed(value)
     return new if isinstance(new, str) else json.dumps(new, ensure_ascii=False)
+
+
+def _inside(value: Any) -> list[Any]:
+    """Keys too, since the model reads them."""
+    if isinstance(value, dict):
+        return [*value, *value.values()]
+    return value if isinstance(value, list) else []

@@ -138,7 +138,8 @@ def rest(profile: Profile, model: str) -> None:
 
 def candidates(profile: Profile, lines: tuple[str, ...] = ()) -> tuple[Candidate, ...]:
     """Those of the setting, unless `lines` are given."""
-    return tuple(_candidate(profile, *line.split()) for line in lines or profile.get(CHEAP_MODELS))
+    split = map(str.split, lines or profile.get(CHEAP_MODELS))
+    return tuple(_candidate(profile, *words) for words in split if words)
 
 
 def _candidate(profile: Profile, model: str, *traits: str) -> Candidate:
@@ -146,12 +147,12 @@ def _candidate(profile: Profile, model: str, *traits: str) -> Candidate:
     window, tools, vision = model_facts.abilities(profile, model)
     stated = {trait.lower() for trait in traits}
     for trait in stated - {"tools", "vision", "moderate"}:
-        if not (size := re.fullmatch(r"(?:window=)?(\d+)(k?)", trait)):
+        if not (size := re.fullmatch(r"(?:window=)?(\d{1,9})([km]?)", trait)):
             raise SuiteError(
                 f"{CHEAP_MODELS.key} has {trait!r} after {model}. A model's name can be followed "
                 "by window=128000, tools, vision and moderate."
             )
-        window = int(size[1]) * (1000 if size[2] else 1)
+        window = int(size[1]) * {"": 1, "k": 1000, "m": 10**6}[size[2]]
     can = Abilities(window, tools or "tools" in stated, vision or "vision" in stated)
     resting = time.time() - _failed_at.get((profile, model), 0) < _REST_SECONDS
     return Candidate(model, can, "moderate" in stated, resting)
