@@ -121,14 +121,25 @@ def _content(config: Path) -> bytes:
         return b""
 
 
+def from_yaml(content: str | bytes, *, quick: bool = True) -> Any:
+    """The quick parser refuses some of what is valid, such as `{url: https://example.com}`."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    yaml = YAML(typ="safe", pure=not quick)
+    yaml.allow_duplicate_keys = True
+    try:
+        return yaml.load(content)
+    except YAMLError:
+        if not quick:
+            raise
+    return from_yaml(content, quick=False)
+
+
 @lru_cache(maxsize=16)
 def _parse(config: Path, content: bytes) -> Mapping[str, Any]:
-    from ruamel.yaml import YAML
-
-    yaml = YAML(typ="safe")
-    yaml.allow_duplicate_keys = True
     with _as_yaml(config):
-        document = yaml.load(content) or {}
+        document = from_yaml(content) or {}
     if not isinstance(document, Mapping):
         raise BrokenConfig(f"{config} must hold keys and values. Correct it there.")
     return cast("Mapping[str, Any]", document)
