@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from bench import system_one
 from bench.decisions_fit import passages
 from hermes_suite.core import events
@@ -72,6 +74,7 @@ def test_remote_answers():
     fuzz(read, [{"noul": 0.2}, *map(system_one.first_option, asked)], rounds=2000)
 
 
+@pytest.mark.filterwarnings("ignore::ruamel.yaml.error.YAMLWarning")
 def test_skill_files(tmp_path):
     def read(data):
         (file := tmp_path / "SKILL.md").write_bytes(data)

@@ -10,6 +10,7 @@ from bench import decisions as bench
 from bench.decisions_fit import CASES, groups
 from hermes_suite.features.decisions.local import topics
 from hermes_suite.features.decisions.uses.screening import LONGEST, WITHHELD
+from hermes_suite.host.files.skills import read
 from hermes_suite.similarity import embeddings
 from hermes_suite.surfaces.tools import agent_tools
 
@@ -80,6 +81,11 @@ def test_skills_are_those_that_hermes_would_offer(decisions, home, configure, wr
     assert ask() == ["folder"]
     monkeypatch.setenv("HERMES_PLATFORM", "slack")
     assert ask() == []
+
+
+def test_an_address_in_braces_does_not_spoil_the_description(write):
+    text = "---\ndescription: >-\n  Tidy up.\nmetadata: {url: https://example.com}\n---\n"
+    assert read(write("tidy/SKILL.md", text)) == ("tidy", "Tidy up.")
 
 
 def test_without_the_model_words_are_matched_and_it_says_so(decisions, configure, skills, suite):

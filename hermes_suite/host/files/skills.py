@@ -65,10 +65,8 @@ def read(file: Path) -> Skill | None:
 
 def _fields(front: str) -> Mapping[str, Any]:
     """As Hermes does, takes lines of `key: value` where the whole is not YAML."""
-    from ruamel.yaml import YAML
-
     with suppress(Exception):  # a bad date, tag, key or depth each raises a kind of its own
-        if isinstance(fields := YAML(typ="safe").load(front), Mapping):
+        if isinstance(fields := settings.from_yaml(front), Mapping):
             return fields
     lines = (line.partition(":") for line in front.splitlines())
     return {key.strip(): value.strip() for key, colon, value in lines if colon}
