@@ -58,6 +58,16 @@ CASES = {
         "The total is «$538,421».",
         "South sold 58 units.\n\nNumber check: 1 of 1 number traced (q3).",
         "In 2024 and 2025 you sold «2019» units.",
+        "Atlantis sold «$538,421».",
+        "North sold 47 units, and East sold «58».",
+        "You took «$538,421» in Atlantis.",
+        "North has 62.5% of revenue. Atlantis has «30.3%».",
+        "| Region | Units |\n|-|-|\n| North | 47 |\n| East | «58» |",
+        "Norden sold 47 units. Süden sold 58 units. Sankt Anna sold 32 units.",
+        "Southern sales were $538,421.",
+        "Acme's best region sold $1,110,651.",
+        "North sold 47 units. Revenue there was $1,110,651, and the runner-up had $538,421.",
+        "South sold 58 units.\r\n```text\r\nlimit 77\r\n```\r\nNorth sold «58» units.",
     ],
     YEARS: [
         "Revenue rose 13.2%, by $110,210, from $833k in 2024 to $943k in 2025.",
@@ -190,3 +200,17 @@ def test_no_text_breaks_the_check(check):
     pieces = [*words.split("|"), "|", "9" * 400]
     text = "".join(pick.choice(pieces) + pick.choice(["", " "]) for _ in range(4000))
     assert check(text, REGIONS, WIDE, RATE, question=text[:500])["flagged"]
+
+
+def test_a_figure_may_be_rounded_from_what_an_analysis_shows(data, table, untraced):
+    file = table("shop,n", [("A", 20.948), ("A", 20.95), ("B", 3), ("B", 4)])
+    result = data("compare", file, "--metric", "n", "--by", "shop", "--a", "A", "--b", "B")
+    assert "is 20.95 for A" in result["summary"]
+    found = untraced(result, "For A it is 21.0, 20.9 or 20.949, and not 21.1 or 20.96.")
+    assert [text for text, _ in found] == ["21.1", "20.96"]
+
+
+def test_a_text_may_be_saved_as_powershell_does(suite, sales, write):
+    receipt = suite("data", "query", sales, "SELECT sum(amount) FROM t")["receipt"]
+    text = write("a.txt", "It is 400, not 401.\r\n", "utf-16")
+    assert flagged(suite("data", "check", text, "--receipts", receipt)) == ["401"]

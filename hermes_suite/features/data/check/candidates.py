@@ -1,8 +1,10 @@
 """A value that a number in the text might stand for."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import NamedTuple
 
+from ..wording import figure
 from .claims import Claim
 from .facts import Fact
 from .labels import Label
@@ -13,8 +15,7 @@ _AMOUNTS = (
 )
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     value: float
     how: str
     """Empty for a value that stands in a result as it is."""
@@ -24,7 +25,8 @@ class Candidate:
 
     @property
     def labels(self) -> frozenset[Label]:
-        return frozenset().union(*(fact.labels for fact in self.facts))
+        first, *others = self.facts
+        return first.labels.union(*(fact.labels for fact in others)) if others else first.labels
 
     @property
     def receipt(self) -> str:
@@ -52,3 +54,10 @@ def as_stated(fact: Fact, claim: Claim) -> Iterator[float]:
             yield value
         if fraction or abs(value) <= 1 or series.kind == "quotient":
             yield value * 100
+
+
+def as_stated_or_shown(fact: Fact, claim: Claim) -> Iterator[float]:
+    """Who reads 20.95 may write 21.0, although the 20.949 behind it rounds to 20.9."""
+    yield from (exact := list(as_stated(fact, claim)))
+    if fact.series.rounded and not any(map(claim.admits, exact)):
+        yield from as_stated(replace(fact, value=float(figure(fact.value).replace(",", ""))), claim)

@@ -71,6 +71,8 @@ class Context:
     """What is compared."""
     spoken: frozenset[Label] = frozenset()
     """Every group that the whole text, or the question, names."""
+    stranger: str = ""
+    """The name that the number is given to, if that is no group in any result."""
 
 
 def contexts(text: str, claims: Sequence[Claim], mentions: Sequence[Mention]) -> list[Context]:

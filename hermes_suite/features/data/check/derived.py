@@ -6,14 +6,13 @@ the words around the number call for, between the groups that the text is speaki
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import islice, permutations
+from itertools import permutations
 from typing import Literal
 
 from .candidates import Candidate, as_stated
 from .context import Context
 from .facts import Fact
-from .labels import TIME, agrees, besides, when
+from .labels import TIME, agrees, when
 from .language import RANKS, REST, says, stem
 from .operands import Operands, added
 
@@ -33,18 +32,13 @@ class Derivation:
     """For one number in the text. `given` are the user's own numbers."""
 
     def __init__(self, context: Context, operands: Operands, given: Sequence[Fact]) -> None:
-        self._context, self._claim, self._operands, self._given = (
-            context,
-            context.claim,
-            operands,
-            given,
-        )
+        self._context, self._claim = context, context.claim
+        self._operands, self._given = operands, given
         self._series = operands.series_for(context)
-        self._sums = list(operands.sums(context))
-        cells = islice(
-            dict.fromkeys(operands.cells(context)), _MOST_OPERANDS - min(len(self._sums), 15)
-        )
-        self._values = list(dict.fromkeys([*cells, *self._sums]))[:_MOST_OPERANDS]
+        cells = list(dict.fromkeys(operands.cells(context, self._series)))
+        self._sums = list(operands.sums(context, self._series, cells))
+        nearest = cells[: _MOST_OPERANDS - min(len(self._sums), 15)]
+        self._values = list(dict.fromkeys([*nearest, *self._sums]))[:_MOST_OPERANDS]
         self._spoken_of = context.near | operands.topic
         self._quoted = operands.quoted(context, *range(-2, 3))
         self._rest = says(REST, context.sentence)
@@ -53,9 +47,8 @@ class Derivation:
     def matching(self) -> Iterator[Candidate]:
         """Every candidate that the number fits, among others."""
         yield from self._from_one_series()
-        for a, b in permutations([*self._values, *self._given], 2):
-            if b.value and self._could_fit(a.value, b.value):
-                yield from self._from_pair(a, b)
+        for a, b in self._fitting_pairs():
+            yield from self._from_pair(a, b)
         if self._claim.unit == "percent" and self._context.compares:
             yield from self._gaps_between_rates()
 
@@ -66,24 +59,24 @@ class Derivation:
             if b.value:
                 yield from self._from_pair(a, b)
 
-    def _could_fit(self, a: float, b: float) -> bool:
+    def _fitting_pairs(self) -> Iterator[tuple[Fact, Fact]]:
         """Arithmetic is cheap and reading is not, so most pairs are ruled out here."""
-        (low, high), ratio = self._claim.bounds, a / b
-        if self._claim.unit == "percent":
-            values: tuple[float, ...] = (100 * ratio, 100 * ratio - 100, a - b, 100 * (a - b))
-        else:
-            rate = abs(b) / 100
-            values = (
-                ratio,
-                a - b,
-                a + b,
-                a * b,
-                a * rate,
-                a + a * rate,
-                a - a * rate,
-                a / (1 + rate),
-            )
-        return True in [low <= abs(value) <= high for value in values]
+        (low, high), in_percent = self._claim.bounds, self._claim.unit == "percent"
+        for first, second in permutations([*self._values, *self._given], 2):
+            a, b = first.value, second.value
+            if not b:
+                continue
+            if in_percent:
+                values: tuple[float, ...] = (100 * a / b, 100 * a / b - 100, a - b, 100 * (a - b))
+            elif second.series.kind == "percent":
+                part = a * abs(b) / 100
+                values = (a / b, a - b, a + b, part, a + part, a - part, a / (1 + abs(b) / 100))
+            else:
+                values = (a / b, a - b, a + b, a * b)
+            for value in values:
+                if low <= abs(value) <= high:
+                    yield first, second
+                    break
 
     def _from_one_series(self) -> Iterator[Candidate]:
         context, plain = self._context, self._claim.unit == "plain"
@@ -118,11 +111,8 @@ class Derivation:
 
     def _shares(self) -> Iterator[Candidate]:
         for part in self._values:
-            # Of the whole column, or of the rows that share all but one of the part's groups.
-            scopes = [frozenset(), *(besides(part.labels, label) for label in sorted(part.labels))]
-            for whole in dict.fromkeys(self._operands.total(part.series, s) for s in scopes):
-                if whole and whole.value:
-                    yield from self._share(part, 100 * part.value / whole.value)
+            for whole in self._operands.wholes(part):
+                yield from self._share(part, 100 * part.value / whole)
             if part.series.kind == "quotient" and (self._rest or part in self._quoted):
                 rests = (100 - rate for rate in as_stated(part, self._claim) if 0 < rate < 100)
                 yield from (
@@ -192,7 +182,7 @@ class Derivation:
             and (both_named or b.labels <= a.labels)
         ):
             for share in self._share(a, 100 * a.value / b.value):
-                yield replace(share, facts=(*share.facts, b.unlabelled()))
+                yield share._replace(facts=(*share.facts, b.unlabelled()))
 
     def _amounts(self, a: Fact, b: Fact, relation: Relation, oriented: bool) -> Iterator[Candidate]:
         context, precise, gap = self._context, self._claim.precise, a.value - b.value

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ..store import Receipt
-from .labels import DAY, TIME, Label, Vocabulary, filled_in
+from .labels import DAY, QUARTER, TIME, YEAR, Label, Vocabulary, filled_in
 from .language import scale_of, stem
 
 _ROUND = {0, 1, 2, 3, 4, 7, 10, 12, 24, 52, 60, 100, 365, 1000, 10**6, 10**9}
@@ -27,6 +27,8 @@ class Series:
     """1000, where the column or the file's title says "in thousands"."""
     whole: bool = True
     """False if the result was cut, so that its sum means nothing."""
+    rounded: bool = False
+    """True for an analysis, whose sentences and tables show fewer digits than it keeps."""
     facts: list["Fact"] = field(default_factory=list)
     _within: dict[frozenset[Label], list["Fact"]] = field(default_factory=dict)
 
@@ -41,14 +43,18 @@ class Series:
         deepest = max(depths, default=0)
         return [fact for fact, depth in zip(self.facts, depths, strict=True) if depth == deepest]
 
+    @cached_property
+    def periods(self) -> list[Label]:
+        return sorted(label for label in self.labels if label.dimension in (YEAR, QUARTER))
+
     def within(self, labels: frozenset[Label]) -> list["Fact"]:
         """The facts that agree with `labels`."""
         wanted = frozenset(label for label in labels if label.dimension in self._rows_with_any)
         if wanted not in self._within:
-            rows = set(range(len(self.facts)))
-            for dimension in {label.dimension for label in wanted}:
-                same = (self._rows_with.get(x, set()) for x in wanted if x.dimension == dimension)
-                rows -= self._rows_with_any[dimension].difference(*same)
+            others = {kind: set(self._rows_with_any[kind]) for kind in {kind for kind, _ in wanted}}
+            for label in wanted & self.labels:
+                others[label.dimension] -= self._rows_with[label]
+            rows = set(range(len(self.facts))).difference(*others.values())
             self._within[wanted] = [self.facts[row] for row in sorted(rows)]
         return self._within[wanted]
 
@@ -141,6 +147,7 @@ class Evidence:
                 origin["factor"],
                 scale,
                 not result["cut"],
+                "analysis" in result,
             )
             own = self._column_labels(name, origin)
             invented = [n for n in origin["added"] if n not in _ROUND and not self._is_known(n)]

@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 from ..store import Receipt
-from .candidates import Candidate, as_stated
+from . import strangers
+from .candidates import Candidate, as_stated_or_shown
 from .claims import Claim, claims_in
 from .context import Context, contexts
 from .corrections import correction
@@ -48,6 +50,7 @@ def check(text: str, receipts: Sequence[Receipt], questions: Sequence[str]) -> l
     evidence = Evidence(
         receipts, {r.value / by for c in users for r in c.readings for by in (1, 100)}
     )
+    text = text.replace("\r\n", " \n")  # which keeps every offset
     mentions = evidence.vocabulary.find(text)
     question = "".join(questions[-1:])
     exemptions = Exemptions(evidence, question, users)
@@ -67,6 +70,7 @@ def check(text: str, receipts: Sequence[Receipt], questions: Sequence[str]) -> l
             m.label for m in evidence.vocabulary.find(question) if m.label.dimension not in named
         )
         found[0] = replace(found[0], subject=filled_in(found[0].subject, asked))
+    found = strangers.marked(found, text, evidence)
     tracer = _Tracer(evidence, found, question, users)
     verdicts = []
     for context in found:
@@ -125,7 +129,8 @@ class _Tracer:
         """The receipt and how the number follows from it; or no receipt, and what is wrong."""
         claim, beside = context.claim, self._quoted[context.line]
         objections = []
-        for candidate in self._candidates(context, excused):
+        derivation = cache(partial(Derivation, operands=self._operands, given=self._given))
+        for candidate in self._candidates(context, None if excused else derivation):
             if not claim.admits(candidate.value):
                 continue
             if found := objection(candidate, context, self._evidence, beside):
@@ -143,7 +148,7 @@ class _Tracer:
                 claim.unit == "percent" and claim.admits(fact.value * 100)
             ):
                 return "", f"typed into the SQL of {fact.series.receipt}, not taken from the data"
-        likeliest = list(Derivation(context, self._operands, self._given).likeliest())
+        likeliest = list(derivation(context).likeliest())
         better = correction(context, self._evidence, likeliest, self.cited)
         return "", "; ".join(filter(None, [*objections[:1], better])) or "not in any result"
 
@@ -151,8 +156,8 @@ class _Tracer:
         nearby: set[Fact] = set()
         for reading in context.claim.readings:
             for factor in self._factors:
-                first = bisect_left(self._sizes, reading.low / factor * (1 - 1e-9))
-                last = bisect_right(self._sizes, reading.high / factor * (1 + 1e-9))
+                first = bisect_left(self._sizes, reading.low / factor * 0.999)
+                last = bisect_right(self._sizes, reading.high / factor * 1.001)
                 nearby.update(self._by_size[first:last])
 
         def order(fact: Fact) -> tuple[bool, int, int | None]:
@@ -162,19 +167,21 @@ class _Tracer:
         return [
             Candidate(value, "", (fact,))
             for fact in sorted(nearby, key=order)
-            for value in as_stated(fact, context.claim)
+            for value in as_stated_or_shown(fact, context.claim)
             if context.claim.admits(value)
         ]
 
-    def _candidates(self, context: Context, excused: bool) -> Iterator[Candidate]:
+    def _candidates(
+        self, context: Context, derivation: Callable[[Context], Derivation] | None
+    ) -> Iterator[Candidate]:
         claim = context.claim
         yield from self._stated[context]
         if claim.unit == "plain" and not claim.money:
             yield from (
                 Candidate(fact.value, "row count", (fact,)) for fact in self._evidence.sizes
             )
-        if not excused:
-            yield from Derivation(context, self._operands, self._given).matching()
+        if derivation:
+            yield from derivation(context).matching()
             if re.match(r"[*_]*[ -]points?\b", context.after):  # of a score, or of a percentage
                 in_points = replace(context, claim=replace(claim, unit="percent"))
-                yield from Derivation(in_points, self._operands, self._given).matching()
+                yield from derivation(in_points).matching()

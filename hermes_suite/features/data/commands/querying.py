@@ -1,5 +1,6 @@
 """Opening, querying, and the receipts that queries leave."""
 
+from json import detect_encoding
 from typing import Annotated, Unpack
 
 from ....core.command import Call, Caller, Result, Tool, command
@@ -74,7 +75,7 @@ def query(
 @command(show=views.checked, example='data check answer.txt --receipts q1,q2 --question "Sales?"')
 def check(
     call: Call,
-    answer_file: Annotated[str, "A UTF-8 text file."],
+    answer_file: Annotated[str, "A text file."],
     *,
     receipts: Annotated[list[str], "The receipts that the text rests on."],
     question: Annotated[str, "What was asked; its numbers are the asker's own."] = "",
@@ -90,7 +91,7 @@ def check(
     if path.stat().st_size > _LONGEST_ANSWER:
         raise SuiteError(f"{path} is over {_LONGEST_ANSWER // 1000} kB. Check it in parts.")
     try:
-        text = path.read_bytes().decode("utf-8-sig")
+        text = (content := path.read_bytes()).decode(detect_encoding(content))
     except UnicodeError as error:
         raise SuiteError(f"{path} is not UTF-8 text. Save it as that.") from error
     store = Store(call.profile)
