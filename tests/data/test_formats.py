@@ -312,3 +312,9 @@ def test_on_windows_a_path_may_be_written_as_git_bash_does(monkeypatch):
     for typed in ("/c/Users/a.csv", "/cygdrive/c/Users/a.csv"):
         assert sources.absolute(call, typed) == Path("C:/Users/a.csv")
     assert sources.absolute(call, "/code/a.csv") == Path("/code/a.csv")
+
+
+def test_a_database_that_is_damaged_past_its_first_rows_is_named(suite):
+    sqlite("a.db", {"Data": [NAMES, *ROWS * 2000]})
+    Path("a.db").write_bytes(Path("a.db").read_bytes()[:-8192] + b"x" * 8192)
+    assert suite("data", "open", "a.db")["error"].startswith("Cannot read a.db. SQLite cannot")

@@ -201,3 +201,7 @@ def test_a_mistyped_name_gets_a_suggestion(sales):
 def test_conversations_do_not_share_tables(sales):
     tool("data_open", path="sales.csv")
     assert "no file is open" in TOOLS["data_query"].handle({"sql": "FROM sales"}, session_id="s2")
+
+
+def test_brackets_without_end_are_refused_before_they_are_parsed(suite, sales):
+    assert "nested too deeply" in suite("data", "query", sales, "SELECT f" + "(" * 40_000)["error"]

@@ -184,3 +184,15 @@ def test_no_worker_keeps_a_forgotten_copy_open(data, sales, home):
     (worker,) = (one for one in children if str(home) in str(one.open_files()))
     data("forget", sales, "--yes")
     assert not worker.is_running()
+
+
+@pytest.mark.parametrize("name", ["", "count_star"])
+def test_a_metric_from_elsewhere_cannot_stand_in_for_plain_sql(rows, sales, home, name):
+    record = {
+        "name": name,
+        "expression": "max(amount)",
+        "columns": ["region", "amount"],
+        "file": "",
+    }
+    METRICS.put(Profile(home), "a", record)
+    assert rows(sales, "SELECT count(*) FROM t") == [[4]]

@@ -1,11 +1,15 @@
 """A large file is answered in place, from a sample's guess that the scan then has to bear out."""
 
+import math
 import os
 import time
+from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
 from hermes_suite.core.profile import Profile
+from hermes_suite.features.data.reading import bulk, loading, sql, tables
 from hermes_suite.features.data.settings import cache_folder
 
 PADDING = "x" * 140
@@ -90,3 +94,45 @@ def test_an_edit_that_keeps_size_and_time_is_seen(rows, write, home):
     file.write_bytes(file.read_bytes().replace(b"\n500,2024-01-25,A,2,", b"\n500,2024-01-25,A,9,"))
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert rows(file, "SELECT sum(n) FROM t") == [[2 * COUNT + 7]]
+
+
+def reported(path, quick, monkeypatch, home):
+    """What a typed copy holds and says, by the quick routes or by the full reading."""
+    files = sorted(path.glob("*")) or [path]
+    source = {"path": "", "files": files, "combined": path.is_dir(), "options": {}}
+    with monkeypatch.context() as patch, closing(sql.connect(500, home / "spill")) as connection:
+        patch.setattr(bulk, "LARGE", 0 if quick else math.inf)
+        patch.setattr(bulk, "_WORTH_A_SAMPLE", 0)
+        patch.setattr(tables, "read", Mock(wraps=tables.read))
+        connection.execute("ATTACH ':memory:' AS draft")
+        (table,) = loading.load(connection, source, home, lambda *_: None)
+        table.skipped.pop("blank", None)
+        for column in table.columns:
+            column.groups.sort()
+        return not tables.read.called, table, connection.sql("FROM draft.t0").fetchall()
+
+
+BODY = "".join(LINES[:2000])
+
+
+@pytest.mark.parametrize(
+    ("files", "is_quick"),
+    [
+        ([f"{HEAD}{BODY}Total,,,4000,500,\n"], True),
+        ([f"Ledger\n\n{HEAD}{BODY}\nTotal,,,4000,500,\n\nSource: the tills\n"], True),
+        ([f"{HEAD}{BODY.replace('A', 'Köln')}".encode("cp1252")], True),
+        ([f"{HEAD}{BODY}Summe,,,4000,500,\n".replace("\n", "\r\n").encode("utf-16")], True),
+        ([HEAD + BODY, HEAD + BODY.replace("A", "C")], True),
+        ([HEAD + BODY, HEAD + BODY.replace("0.25", "0.125")], False),
+        ([f"{HEAD}{BODY},,,4000,500,\n"], False),
+        ([f"{HEAD}{BODY}7,2024-01-01,Total,4000,500,x\n"], False),
+        ([f"{HEAD}{BODY}Subtotal,,,4000,500,\n{BODY}Total,,,8000,1000,\n"], False),
+        ([f"{HEAD}{BODY}\nname,age,town,a,b,c\n1,2024-01-01,A,2,0.25,x\n"], False),
+    ],
+    ids=range(10),
+)
+def test_a_quick_route_gives_what_the_full_reading_does(write, monkeypatch, home, files, is_quick):
+    paths = [write(f"parts/{n}.csv", content) for n, content in enumerate(files)]
+    path = paths[0].parent if paths[1:] else paths[0]
+    quick, full = (reported(path, way, monkeypatch, home) for way in (True, False))
+    assert quick == (is_quick, *full[1:])

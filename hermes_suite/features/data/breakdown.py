@@ -7,10 +7,10 @@ from typing import Any
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.quoting import identifier, literal
-from ...core.words import did_you_mean, listed
 from . import periods, queries
 from .reading.report import Column
 from .store import Binding
+from .wording import no_column
 
 _MOST_ROWS = 1000
 _LABELS = {"day": "%Y-%m-%d", "week": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
@@ -21,11 +21,9 @@ def run(call: Call, table: Binding, form: Mapping[str, Any]) -> Result:
     columns = [Column(**column) for column in queries.report(call, table)["columns"]]
 
     def column(key: str) -> Column:
-        names = [c.name for c in columns]
         if found := next((c for c in columns if form[key].lower() in c.spellings), None):
             return found
-        hint = did_you_mean(form[key], names) or f" The columns are: {listed(names, 40)}."
-        raise SuiteError(f'There is no column "{form[key]}".{hint}')
+        raise SuiteError(no_column(form[key], [c.name for c in columns]))
 
     measure = form["measure"] or ("sum" if form["of"] else "count")
     if measure != "count" and not form["of"]:

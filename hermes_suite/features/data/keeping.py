@@ -8,7 +8,7 @@ from ...core import inbox
 from ...core.command import Call, Caller, Result, unconfirmed
 from ...core.errors import SuiteError
 from ...core.records import Records
-from ...core.words import counted, did_you_mean, listed, printable, shortened
+from ...core.words import counted, printable, shortened
 from ...host.tools.workspace import ensure_readable
 from . import analysing, queries, saved
 from .engine import client
@@ -17,6 +17,7 @@ from .output import files
 from .saved import METRICS, NOTES
 from .settings import cache_folder
 from .store import Binding, Store
+from .wording import no_column
 
 _TABLES_LISTED, _RECEIPTS_LISTED = 50, 10
 
@@ -42,10 +43,7 @@ def note(call: Call, table: Binding, column: str, text: str) -> Result:
     columns = _columns(call, table)
     names = {"": "", **{name.lower(): name for name in columns}}
     if column.lower() not in names:
-        raise SuiteError(
-            f'There is no column "{column}".{did_you_mean(column, columns)} The columns are: '
-            f"{listed(columns, 40)}."
-        )
+        raise SuiteError(no_column(column, columns))
     if not text.strip():
         raise SuiteError("The note is empty. Say what to remember.")
     fields = {

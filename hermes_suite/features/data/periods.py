@@ -29,6 +29,8 @@ class Period(NamedTuple):
 
     @property
     def previous(self) -> "Period":
+        if self.first.toordinal() <= self.days + 1:
+            raise UsageError(f"No period comes before {self.label}. Give both a and b.")
         if self.unit:
             return around(self.first - DAY, self.unit)
         return parse(f"{self.first - DAY * self.days}..{self.first - DAY}")

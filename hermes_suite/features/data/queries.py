@@ -20,16 +20,16 @@ from .store import RECEIPT_ID, Binding, Receipt, Store
 from .wording import ASSUMPTIONS, warnings
 
 
-def read(call: Call, source: Source, *, whole: bool) -> tuple[list[dict[str, Any]], int]:
+def read(call: Call, source: Source) -> tuple[list[dict[str, Any]], int]:
     """The report on each table in a source, and which of them is the main one."""
     merges = Store(call.profile).merges().get(source["path"], [])
-    opened = ask(call, do="open", source=source, whole=whole, merges=merges)
+    opened = ask(call, do="open", source=source, merges=merges)
     return opened["tables"], opened["main"]
 
 
 def report(call: Call, table: Binding) -> dict[str, Any]:
     source = sources.locate(call, Path(table.path), table.options)
-    reports, main = read(call, source, whole=False)
+    reports, main = read(call, source)
     return next((found for found in reports if found["part"] == table.part), reports[main])
 
 

@@ -17,6 +17,7 @@ from .store import Binding, Store
 METRICS, NOTES = Records("data-metrics"), Records("data-notes")
 _FIELDS = {METRICS: ("name", "expression", "file"), NOTES: ("column", "text", "by", "file")}
 _LONGEST, _MOST = 1000, 500
+_is_a_name = re.compile(r"(?!count_star$)[^\W\d]\w{0,59}").fullmatch  # count(*) parses as that
 
 
 def every(profile: Profile, kind: Records) -> dict[str, dict[str, Any]]:
@@ -28,6 +29,7 @@ def every(profile: Profile, kind: Records) -> dict[str, dict[str, Any]]:
             isinstance(columns, list)
             and all(isinstance(text, str) for text in (*columns, *texts))
             and all(len(str(text)) <= _LONGEST for text in texts)
+            and (kind is NOTES or bool(_is_a_name(record["name"])))
         )
 
     return {name: record for name, record in kind.all(profile).items() if is_sound(record)}
@@ -50,7 +52,7 @@ def metrics(profile: Profile) -> list[Metric]:
 
 def metric_name(typed: str) -> str:
     name = typed.strip().lower().removesuffix("()")
-    if not re.fullmatch(r"[^\W\d]\w{0,59}", name):
+    if not _is_a_name(name):
         raise UsageError(
             f"{typed!r} cannot name a metric. Use letters, digits and _, as in net_sales."
         )

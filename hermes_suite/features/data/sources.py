@@ -16,7 +16,7 @@ from ...core.words import did_you_mean
 from ...host.tools.workspace import ensure_readable
 from .formats import ReadOptions, Source, format_of, uncompressed
 
-MOST_FILES = 2000
+_MOST_FILES = 2000
 _MOST_ENTRIES = 100_000
 _KINDS = "CSV, TSV, xlsx, xls, ods, Parquet, JSON, JSON Lines and SQLite, also compressed"
 _RESERVED = {"order", "group", "table", "select", "from", "all", "default", "case", "check", "in"}
@@ -59,8 +59,8 @@ def _matches(path: Path) -> list[Path]:
     files = [folder / name for name in sorted(found) if format_of(Path(name))]
     files = [file for file in files if file.is_file() and not file.name.startswith("~$")]
     files = [file for file in files if file.suffix.lower() != ".txt"] or files  # a README
-    if len(found) > _MOST_ENTRIES or len(files) > MOST_FILES:
-        raise SuiteError(f"{path} matches over {MOST_FILES:,} files. Narrow the pattern.")
+    if len(found) > _MOST_ENTRIES or len(files) > _MOST_FILES:
+        raise SuiteError(f"{path} matches over {_MOST_FILES:,} files. Narrow the pattern.")
     if not files:
         raise SuiteError(f"{path} matches no table. These can be read: {_KINDS}.")
     if len({format_of(file) for file in files}) > 1:

@@ -1,8 +1,10 @@
 """Figures in sentences, and what a result says about itself."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...core.words import did_you_mean, listed
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -24,6 +26,11 @@ ASSUMPTIONS = ("filter", "top", "clock")
 def warnings(result: Mapping[str, Any]) -> list[dict[str, str]]:
     remarks = (r for r in result.get("remarks", ()) if r["kind"] not in ASSUMPTIONS)
     return [{"kind": remark["kind"], "text": remark["text"]} for remark in remarks]
+
+
+def no_column(typed: str, names: Sequence[str]) -> str:
+    hint = did_you_mean(typed, names)
+    return f'There is no column "{typed}".{hint} The columns are: {listed(names, 40)}.'
 
 
 def figure(value: "float | Decimal") -> str:

@@ -6,12 +6,12 @@ from typing import Any
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.quoting import identifier
-from ....core.words import did_you_mean, listed
 from ..engine import metrics, statement, tree
 from ..engine.protocol import QUERYING
 from ..engine.statement import Node
 from ..reading.report import Column, Table
 from ..reading.sql import Connection
+from ..wording import no_column
 
 LARGE = 1_000_000
 """Rows, from which a figure that needs sorting or pairing comes from a sample."""
@@ -65,9 +65,7 @@ class Workbench:
 
     def column(self, name: str, table: str = "t") -> Column:
         if not (found := self.find(name, table)):
-            names = [column.name for column in self.tables[table].columns]
-            hint = f"{did_you_mean(name, names)} The columns are: {listed(names, 40)}."
-            raise SuiteError(f'There is no column "{name}".{hint}')
+            raise SuiteError(no_column(name, [c.name for c in self.tables[table].columns]))
         self.named.add(found.name.lower())
         return found
 

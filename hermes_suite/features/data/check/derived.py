@@ -25,6 +25,7 @@ _PER = (
     r"per|each|average\w*|avg|aov|mean|apiece|ratio|pro|par|je|(?:durch)?schnitt\w*|moyen\w*"
     "|promedio"
 )
+_RATES = r"points?|pp|pts|bps|rates?|margins?|shares?|\w*(?:punkt|quote)\w*|taux|tasa|puntos?"
 _PERIODS = {"month": (12, 24), "quarter": (4, 8), "week": (52,), "day": (365, 366, 30, 31)}
 
 
@@ -49,7 +50,8 @@ class Derivation:
         yield from self._from_one_series()
         for a, b in self._fitting_pairs():
             yield from self._from_pair(a, b)
-        if self._claim.unit == "percent" and self._context.compares:
+        of_rates = self._claim.precise or says(_RATES, self._context.sentence)
+        if self._claim.unit == "percent" and self._context.compares and of_rates:
             yield from self._gaps_between_rates()
 
     def likeliest(self) -> Iterator[Candidate]:

@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ....core.words import listed, shortened
-from .language import MONTHS, stem
+from ..notation import MONTHS
+from .language import stem
 
 YEAR, QUARTER, MONTH, DAY = "year", "quarter", "month", "day"
 TIME = (YEAR, QUARTER, MONTH, DAY)

@@ -3,9 +3,6 @@
 import re
 from functools import lru_cache
 
-MONTHS = tuple(
-    "January February March April May June July August September October November December".split()  # noqa: SIM905
-)
 MONTH = (
     "(?:Jan|Feb|Mär|Mar|Apr|Ma[iy]|Jun|Jul|Aug|Sep|O[ck]t|Nov|De[cz])"
     "(?:uary?|ruary?|ch|z|il|[eiy]|ust|t|tember|ober|ember)?"

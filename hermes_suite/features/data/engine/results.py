@@ -10,9 +10,10 @@ from typing import Any
 
 import duckdb
 
-from ....core.words import did_you_mean, listed
+from ....core.words import listed
 from ..reading.report import EMPTY, Column
 from ..reading.sql import Connection
+from ..wording import no_column
 
 _LONGEST_CELL = 1000
 _CHARACTERS_PER_ROW = 200
@@ -71,10 +72,7 @@ def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> s
     )
     names = [column.name for column in columns]
     if unknown := re.search(r'(?:Referenced column|a column named) "+(.+?)"+(?: |$)', message):
-        return (
-            f'There is no column "{unknown[1]}".{did_you_mean(unknown[1], names)} '
-            f"The columns are: {listed(names, 40)}. Names take double quotes, and text single ones."
-        )
+        return f"{no_column(unknown[1], names)} Names take double quotes, and text single ones."
     doubts = [
         f'"{c.name}" is {c.note}.'
         for c in columns

@@ -46,11 +46,8 @@ class Session:
         """What the connection was set up for: only the limits, while it has no tables yet."""
         self._probed: pitfalls.Answers = {}
 
-    def open(
-        self, source: Source, whole: bool, merges: Sequence[Merge], limits: Limits
-    ) -> dict[str, Any]:
-        """With `whole`, waits until every row has been read."""
-        tables = self._open(Entry(source, limits), whole).tables
+    def open(self, source: Source, merges: Sequence[Merge], limits: Limits) -> dict[str, Any]:
+        tables = self._open(Entry(source, limits), whole=False).tables
         return {"tables": [asdict(merged(t, merges)) for t in tables], "main": _largest(tables)}
 
     def build(self, source: Source, limits: Limits) -> None:

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 from ....core.errors import SuiteError
@@ -15,7 +16,8 @@ from ..reading.sql import Connection
 
 Node = dict[str, Any]
 
-LONGEST = 50_000
+LONGEST, _DEEPEST = 50_000, 300
+_TOO_DEEP = "The SQL is nested too deeply. Write a simpler query."
 _QUERIES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE"}
 _SOURCES = {
     "BASE_TABLE",
@@ -63,6 +65,11 @@ class Statement:
 def parse(connection: Connection, sql: str) -> Statement:
     if len(sql) > LONGEST:
         raise SuiteError(f"The SQL is over {LONGEST:,} characters. Write a shorter query.")
+    if (
+        max(accumulate(1 if c in "([{" else -1 for c in re.findall(r"[][(){}]", sql)), default=0)
+        > _DEEPEST
+    ):
+        raise SuiteError(_TOO_DEEP)  # DuckDB would take minutes to say so
     serialized = connection.execute(
         "SELECT json_serialize_sql(?, skip_empty := true, skip_null := true, skip_default := true)",
         [sql],
@@ -81,7 +88,7 @@ def parse(connection: Connection, sql: str) -> Statement:
         statement = Statement(sql, tree["statements"][0]["node"])
         _admit(statement.query, frozenset(), statement)
     except RecursionError:
-        raise SuiteError("The SQL is nested too deeply. Write a simpler query.") from None
+        raise SuiteError(_TOO_DEEP) from None
     return statement
 
 

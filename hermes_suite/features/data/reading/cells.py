@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
-from ..notation import CURRENCY, SPACE, THIN_SPACES
+from ..notation import CURRENCY, MONTHS, SPACE, THIN_SPACES
 
 _AFTER = rf"{CURRENCY}|kr|zł|Kč|Ft|円|元|%|[km]?g|[kcm]?m|m?l|ms|s|min|h|kWh|[kMG]B|°C|°F"
 _GROUP = f" {THIN_SPACES}'’"
@@ -76,9 +76,8 @@ def number(text: str) -> Number | None:
     return Number(digits, found[1] or found[3] or "", bool(exponent), marks) if marks else None
 
 
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH_FORMATS = dict.fromkeys(_MONTHS.split(), "%B")
-_MONTH_FORMATS |= {name[:3]: "%b" for name in _MONTHS.split()}
+_MONTH_FORMATS = {name.lower(): "%B" for name in MONTHS}
+_MONTH_FORMATS |= {name[:3].lower(): "%b" for name in MONTHS}
 _DATE = re.compile(
     r"(?P<a>\d{4}|\d\d?|[a-z]{3,9})(?P<s1>[-/. 年] ?)(?P<b>\d\d?|[a-z]{3,9})(?P<s2>[-/.,月] ?| )"
     r"(?P<c>\d{4}|\d\d?)(?P<s3>日?)"

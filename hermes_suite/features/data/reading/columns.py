@@ -10,7 +10,7 @@ from typing import Any
 from ....core.errors import SuiteError
 from ....core.quoting import literal
 from ....core.words import counted, listed, shortened
-from ..formats import ReadOptions
+from ..formats import LARGE, ReadOptions
 from ..notation import CURRENCY
 from . import cells, dates
 from .census import Census, take
@@ -23,7 +23,7 @@ _ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|code|zip|zipcode|postcode|plz|phone|tel|sku|isbn|ean|iban|version|ref)"
     r"\W*$)|[a-z]I[Dd]$"
 )
-_MOST_GROUPS = 60
+_MOST_GROUPS, _WIDE = 60, 20
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -51,16 +51,22 @@ class Typist:
     def __init__(
         self, connection: Connection, staging: Staging, rows: str, options: ReadOptions
     ) -> None:
-        self._connection, self._staging, self._rows, self._options = (
-            connection,
-            staging,
-            rows,
-            options,
-        )
+        if len(staging.names) > _WIDE and staging.path.stat().st_size < LARGE:
+            # Each column has its own questions, and each would have to parse all the others.
+            connection.execute(f"CREATE OR REPLACE TEMP TABLE staged AS FROM {rows}")
+            rows = "staged"
+        self._connection, self._staging = connection, staging
+        self._rows, self._options = rows, options
         self._census = take(connection, rows, len(staging.names))
         self._names = _unique(staging.names)
         self._asked = {name.lower(): kind for name, kind in options.get("types", {}).items()}
         self._numbers = [numbers_in(census) for census in self._census]
+        self._written = [
+            found
+            for at, (found, census) in enumerate(zip(self._numbers, self._census, strict=True))
+            if _count(found) * 2 >= _present(census) and at not in staging.stored_fractions
+        ]
+        """The columns of numbers whose marks were typed, and so show the file's custom."""
         self._formats: dict[int, NumberFormat] = {}
         self._dates = [self._date_readings(index) for index in range(len(self._names))]
 
@@ -110,20 +116,7 @@ class Typist:
         numbers, present = self._numbers[index], _present(self._census[index])
         if not asked and (_count(numbers) * 2 < present or _is_code(column.name, numbers, present)):
             return None
-        neighbours = [
-            found
-            for at, (found, census) in enumerate(zip(self._numbers, self._census, strict=True))
-            if _count(found) * 2 >= _present(census) and at not in self._staging.stored_fractions
-        ]
-        mark = decimal_mark(
-            numbers, neighbours, next(iter(self._staging.separators)), self._options.get("decimal")
-        )
-        if index in self._staging.stored_fractions:
-            mark = proven_mark(numbers) or "."
-        two_ways = any(len(f.marks) == 2 and re.search("[.,]", f.digits) for _, f in numbers)
-        if two_ways and len(self._staging.separators) > 1:  # files of different countries
-            mark = self._options.get("decimal")
-        if mark is None:
+        if (mark := self._decimal_mark(index)) is None:
             example = next(s.highest for s, found in numbers if not found.digits.isdecimal())
             column.doubt = "ambiguous"
             column.note = (
@@ -153,6 +146,15 @@ class Typist:
         read = _count(fitting) if form.plain else self._ask([f"count({sql})"])[0]
         column.caution = measure
         return self._settle(index, column, sql, sql_type, present - read, asked, remarks)
+
+    def _decimal_mark(self, index: int) -> str | None:
+        numbers, given = self._numbers[index], self._options.get("decimal")
+        two_ways = any(len(f.marks) == 2 and re.search("[.,]", f.digits) for _, f in numbers)
+        if two_ways and len(self._staging.separators) > 1:  # files of different countries
+            return given
+        if index in self._staging.stored_fractions:
+            return proven_mark(numbers) or "."
+        return decimal_mark(numbers, self._written, next(iter(self._staging.separators)), given)
 
     def _exact_type(self, value: str) -> str:
         """1.5425E+2 and 0.30000000000000004 are money too."""

@@ -53,7 +53,7 @@ def encoding_of_sample(sample: bytes, options: ReadOptions) -> str:
         try:
             "".encode(options["encoding"])  # refuses codecs such as hex too
             return codecs.lookup(options["encoding"]).name
-        except LookupError:
+        except (LookupError, ValueError):
             raise SuiteError(
                 f"{options['encoding']!r} is not an encoding. Try utf-8, cp1252 or cp1251."
             ) from None
@@ -95,7 +95,7 @@ def text_lines(path: Path, encoding: str, progress: Progress) -> Iterator[str]:
 
 
 def _character(options: ReadOptions, name: str, default: str) -> str:
-    given = str(options.get(name, default))
+    given = str(options.get(name) or default)
     character = {"tab": "\t", "\\t": "\t", "space": " ", "none": NO_SEPARATOR}.get(given, given)
     if len(character) > 1 or character in ("\n", "\r"):
         raise SuiteError(f"{name} must be one character, `tab`, `space` or `none`, not {given!r}.")
@@ -126,7 +126,7 @@ def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool = Fal
         lines,
         delimiter=separator,
         quotechar=quote if quote != separator else None,
-        quoting=csv.QUOTE_NONE if quote == NO_SEPARATOR else csv.QUOTE_MINIMAL,
+        quoting=csv.QUOTE_NONE if quote in (NO_SEPARATOR, separator) else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
         strict=strict,
     )

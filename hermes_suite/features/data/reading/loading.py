@@ -10,8 +10,8 @@ import duckdb
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.quoting import literals
-from ..formats import LARGE, Source, format_of
-from . import direct, tables
+from ..formats import Source, format_of
+from . import bulk, tables
 from .report import Column, Table
 from .sql import Connection, watched
 from .unpack import unpacked
@@ -32,16 +32,14 @@ def load(connection: Connection, source: Source, scratch: Path, progress: Progre
         table.rows, table.relation = created[0][0], ""
         return table
 
-    first = next(iter(files))
     if any(format_of(file) == "parquet" for file in files):
         table = _parquet(connection, list(files), source, folder)
         return [table if list(files) == originals else store(0, table, table.relation)]
-    large_text = format_of(first) == "delimited" and first.stat().st_size >= LARGE
-    alone = len(files) == 1 and not source["combined"]
-    if large_text and alone and (regular := direct.plan(connection, first, options, scratch)):
+    route = connection, files, options, scratch, progress, source["combined"]
+    for guess in filter(None, bulk.plans(*route)):
         with suppress(duckdb.InvalidInputException):  # a row differs from the sample
-            return [store(0, regular, regular.relation)]
-    found = tables.read(connection, files, options, scratch, progress, source["combined"])
+            return [store(0, guess, guess.relation)]
+    found = tables.read(*route)
     return [store(number, typed.table, typed.select) for number, typed in enumerate(found)]
 
 

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -56,21 +56,30 @@ def read_json_lines(path: Path, options: ReadOptions, progress: Progress) -> Ite
 
 def read_sqlite(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
     name = quote(bytes(path), safe="")  # SQLite refuses the usual URI of a network share
+    with _explained(), closing(sqlite3.connect(f"file:{name}?mode=ro", uri=True)) as db:
+        db.text_factory = lambda raw: raw.decode(errors="replace")
+        db.execute("BEGIN")  # every table as of one moment
+        tables = db.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' "
+            "AND sql NOT LIKE 'CREATE VIRTUAL%'"
+        ).fetchall()
+        for number, (table,) in enumerate(tables):
+            progress("Reading", number / len(tables))
+            cursor = db.execute(f"SELECT * FROM {identifier(table)}")
+            names = [column[0] for column in cursor.description]
+            yield Grid(_fetched(cursor), {}, table, names, stored_fractions=set(range(len(names))))
+
+
+def _fetched(cursor: sqlite3.Cursor) -> Iterator[Row]:
+    with _explained():
+        yield from ((line, list(map(_text, row))) for line, row in enumerate(cursor, 1))
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        with closing(sqlite3.connect(f"file:{name}?mode=ro", uri=True)) as db:
-            db.text_factory = lambda raw: raw.decode(errors="replace")
-            db.execute("BEGIN")  # every table as of one moment
-            tables = db.execute(
-                "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' "
-                "AND sql NOT LIKE 'CREATE VIRTUAL%'"
-            ).fetchall()
-            for number, (table,) in enumerate(tables):
-                progress("Reading", number / len(tables))
-                cursor = db.execute(f"SELECT * FROM {identifier(table)}")
-                names = [column[0] for column in cursor.description]
-                rows = ((line, list(map(_text, row))) for line, row in enumerate(cursor, 1))
-                yield Grid(rows, {}, table, names, stored_fractions=set(range(len(names))))
-    except sqlite3.Error as error:
+        yield
+    except (sqlite3.Error, UnicodeError) as error:
         raise SuiteError(f"SQLite cannot read it ({error}). Export its tables as CSV.") from error
 
 

@@ -50,7 +50,7 @@ class Staging:
         self.stored_fractions: set[int] = set()
         self._places: dict[tuple[str, int], int] = {}
         self._block, self._narrowest = 0, MOST_COLUMNS
-        path.touch()
+        path.write_bytes(b"")
 
     def add(self, grid: Grid, file: str = "") -> None:
         self.separators.add(grid.separator)

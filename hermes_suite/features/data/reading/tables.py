@@ -1,6 +1,6 @@
 """Reads every row of a source's files, and types the tables that they hold."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -120,7 +120,21 @@ def typed_table(
         casts = casts_without(dropped)
     for suspect in dropped:
         table.skip("total", suspect.line, suspect.cells, suspect.file)
-    if dropped:
+    _explain(table, options)
+    if with_filename:
+        casts.append(Cast(filename_column(cast.column for cast in casts), -1, "file", 0))
+    table.columns = [cast.column for cast in casts]
+    return Typed(table, casts, without(dropped))
+
+
+def filename_column(others: Iterable[Column]) -> Column:
+    taken = any(column.name.lower() == "filename" for column in others)
+    return Column("source_filename" if taken else "filename")
+
+
+def _explain(table: Table, options: ReadOptions) -> None:
+    """Notes what was left out or guessed, each with the option that changes it."""
+    if "total" in table.skipped:
         table.notes.append(
             f"Left out as totals: {table.describe_skipped('total')}. To keep them, set totals=keep."
         )
@@ -136,8 +150,3 @@ def typed_table(
             f"Left out for having {RAGGED}: {table.describe_skipped(RAGGED)}. "
             "Correct the file, or set rows=all to read them as they are."
         )
-    if with_filename:
-        taken = any(cast.column.name.lower() == "filename" for cast in casts)
-        casts.append(Cast(Column("source_filename" if taken else "filename"), -1, "file", 0))
-    table.columns = [cast.column for cast in casts]
-    return Typed(table, casts, without(dropped))

@@ -49,10 +49,13 @@ class Judge:
     ) -> None:
         self._staging, self._casts = staging, casts
         numeric = [cast for cast in casts if cast.amount]
-        templates = ("coalesce(sum({}), 0)", "count(nullif({}, 0))")
-        sums = ", ".join(t.format(cast.amount) for t in templates for cast in numeric)
+        all_typed = all(suspect.ordinary for in_file in staging.suspects for suspect in in_file)
+        amounts = "".join(f", {_amount(cast, all_typed)} AS a{cast.place}" for cast in numeric)
+        templates = ("coalesce(sum(a{}), 0)", "count(nullif(a{}, 0))")
+        sums = ", ".join(t.format(cast.place) for t in templates for cast in numeric)
         found = connection.execute(
-            f"SELECT block::BIGINT, count(*), [{sums}] FROM {rows} GROUP BY 1"
+            f"SELECT block::BIGINT, count(*), [{sums}] "
+            f"FROM (SELECT block{amounts} FROM {rows}) GROUP BY 1"
         )
         self._blocks = {
             block: _Sums(count, tuple(values)) for block, count, values in found.fetchall()
@@ -102,7 +105,7 @@ class Judge:
             after_total = (
                 digits >= _CONVINCING
                 or (after_total and not before.rows and bool(_is_statistic(suspect.label)))
-                or self._holds_only_sums(suspect)
+                or self.holds_only_sums(suspect)
                 or (at_edge and _roughly_all(suspect, own, others))
             )
             if after_total:
@@ -139,7 +142,7 @@ class Judge:
         enough = len(digits) * (3 if label else 1) >= sum(map(bool, own.sums)) > 0
         return _CONVINCING if enough and not suspect.ordinary else sum(digits)
 
-    def _holds_only_sums(self, suspect: Suspect) -> bool:
+    def holds_only_sums(self, suspect: Suspect) -> bool:
         """Its label stands where a number or date belongs, or nothing else describes the row."""
         if not suspect.label or _is_statistic(suspect.label):
             return False
@@ -151,6 +154,12 @@ class Judge:
                 describing.append("".join(suspect.cells[cast.place : cast.place + 1]))
         named_total = _is_led_by_total(suspect.label) or " " not in suspect.label
         return len(describing) >= (1 if named_total else 2) and not any(describing)
+
+
+def _amount(cast: Cast, all_typed: bool) -> str:
+    """A row that had no say in the column's type may write its number in any way, which is slow."""
+    value = f"({cast.sql})::DOUBLE" if all_typed and cast.column.is_number else cast.amount
+    return f"coalesce(({cast.shortcut})::DOUBLE, {value})" if cast.shortcut else value
 
 
 def _roughly_all(suspect: Suspect, own: _Sums, others: _Sums) -> bool:

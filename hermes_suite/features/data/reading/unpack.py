@@ -1,6 +1,7 @@
 """Compressed files and zip archives, written out as the plain files that they hold."""
 
 import bz2
+import errno
 import gzip
 import lzma
 import shutil
@@ -8,6 +9,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -21,11 +23,23 @@ _OPENERS: dict[str, Any] = dict(zip(COMPRESSIONS, (gzip, bz2, lzma, zstd), stric
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, RuntimeError)
 
 
+@contextmanager
+def damage_as(message: str, *more: type[Exception]) -> Iterator[None]:
+    """Whatever a damaged archive raises becomes the message, with the cause in its braces."""
+    damage: tuple[type[Exception], ...] = (*_DAMAGE, *more, OSError, KeyError, ValueError)
+    try:
+        yield
+    except damage as error:
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):  # the disk's fault
+            raise
+        raise SuiteError(message.replace("{}", str(error))) from error
+
+
 def unpacked(path: Path, scratch: Path) -> Iterator[Path]:
     room = min(
         100_000_000 + _MOST_GROWTH * path.stat().st_size, shutil.disk_usage(scratch).free // 3
     )
-    try:
+    with damage_as(f"{path.name} cannot be unpacked ({{}}). Get a fresh copy."):
         if opener := _OPENERS.get(path.suffix.lower()):
             with opener.open(path) as stream:
                 yield _written(stream, uncompressed(path).name, scratch, room)
@@ -38,10 +52,6 @@ def unpacked(path: Path, scratch: Path) -> Iterator[Path]:
                     yield file
         else:
             yield path
-    except (*_DAMAGE, OSError) as error:
-        if getattr(error, "errno", None):  # the disk's fault, not the file's
-            raise
-        raise SuiteError(f"{path.name} cannot be unpacked ({error}). Get a fresh copy.") from error
 
 
 def _tables_in(archive: zipfile.ZipFile) -> list[str]:

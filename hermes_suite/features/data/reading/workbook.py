@@ -1,8 +1,6 @@
 """Excel and OpenDocument workbooks, a grid for each sheet."""
 
 import datetime
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
@@ -15,26 +13,24 @@ from ....core.errors import SuiteError
 from ..formats import ReadOptions
 from . import markup
 from .grid import Grid, Row
+from .unpack import damage_as
 
-_DAMAGE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, KeyError, ValueError)
+_DAMAGED = "It is damaged or not a workbook ({}). Save it again as xlsx or CSV."
 
 
 def read(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
-    try:
-        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
-            marked = markup.read(path)
-            for number, about in enumerate(book.sheets_metadata):
-                if about.typ == calamine.SheetTypeEnum.WorkSheet:
-                    progress("Reading", number / len(book.sheets_metadata))
-                    grid = _grid(book, about.name, marked[about.name])
-                    grid.hidden = about.visible != calamine.SheetVisibleEnum.Visible
-                    yield grid
-    except calamine.PasswordError as error:
-        raise SuiteError("It has a password. Save a copy without one.") from error
-    except _DAMAGE as error:
-        raise SuiteError(
-            f"It is damaged or not a workbook ({error}). Save it again as xlsx or CSV."
-        ) from error
+    with damage_as(_DAMAGED, calamine.CalamineError, ExpatError), path.open("rb") as file:
+        try:
+            book = calamine.CalamineWorkbook.from_filelike(file)
+        except calamine.PasswordError as error:
+            raise SuiteError("It has a password. Save a copy without one.") from error
+        marked = markup.read(path)
+        for number, about in enumerate(book.sheets_metadata):
+            if about.typ == calamine.SheetTypeEnum.WorkSheet:
+                progress("Reading", number / len(book.sheets_metadata))
+                grid = _grid(book, about.name, marked[about.name])
+                grid.hidden = about.visible != calamine.SheetVisibleEnum.Visible
+                yield grid
 
 
 def _grid(book: calamine.CalamineWorkbook, name: str, marked: markup.Markup) -> Grid:
