@@ -16,7 +16,10 @@ from ..core.settings import PLUGIN_ID
 from ..host.files.installation import place_ui
 from .model import NAME, Json, ScriptedModel
 
-_INHERITED = ("PATH", "LANG", "TZ", "TMPDIR", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP")
+_INHERITED = (
+    *("PATH", "LANG", "TZ", "TMPDIR", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP"),
+    *("HERMES_GIT_BASH_PATH", "LOCALAPPDATA", "PROGRAMFILES"),  # where Hermes looks for Git Bash
+)
 _PLUGIN_FILES = (
     *("plugin.yaml", "__init__.py", "__main__.py"),
     *("hermes_suite", "skills", "dashboard", "desktop"),

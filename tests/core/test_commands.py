@@ -91,6 +91,7 @@ def test_all_profiles_runs_in_each_and_they_share_nothing(suite, home, sales):
 
 
 def test_the_script_follows_the_profile_that_hermes_would_use(suite, home):
+    (home / "profiles" / "work").mkdir(parents=True)
     (home / "active_profile").write_text("work\n")
     assert suite("status")["profile"] == "work"
 

@@ -52,7 +52,7 @@ def test_the_features_see_each_other_s_work_and_it_travels(start_hermes, hermes_
             {"slash": "/suite sync now --yes"},
         ]
     )["turns"]
-    answer, footers = worked["answer"].split("\n\n")
+    answer, footers = worked["answer"].split("\n\n", 1)
     assert answer == "Noted. Sales were 400, in 999 orders."
     assert footers.startswith("Number check: 1 of 2 numbers traced")
     assert "\nCanvas: 0 of 1 box done.\n- notes: unproven" in footers

@@ -1,5 +1,6 @@
 """Three conversations repeat a routine, and the fourth makes it in one call."""
 
+from ...core.errors import SuiteError
 from ..hermes import Hermes
 from ..model import Json
 from ..script import Scene, call, turn
@@ -21,7 +22,9 @@ def by_hand(file: str, lines: int) -> Json:
 def _repeat_and_approve(hermes: Hermes) -> None:
     for number, day in enumerate(_DAYS[:3]):
         hermes.converse([by_hand(f"{day}.log", number + 2)])
-    proposal = hermes.suite("kata", "mine")["proposals"][0]
+    if not (proposals := hermes.suite("kata", "mine")["proposals"]):
+        raise SuiteError("The demo needs Hermes's terminal tool. To check it: hermes doctor")
+    proposal = proposals[0]
     hermes.suite("kata", "rename", proposal["id"], "file-log")
     hermes.suite("approve", proposal["id"], "--yes")
 
