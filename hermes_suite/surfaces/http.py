@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
+from pydantic import BaseModel, Field, ValidationError
 
 from ..core.command import Call, Caller, Command, Result
 from ..core.errors import SuiteError, UsageError
@@ -55,7 +55,18 @@ def _profile(profile: str = "") -> Profile:
     return chosen
 
 
+def _order(body: Annotated[Any, Body()]) -> Order:
+    """FastAPI's own refusal quotes the input, and fails on one that it cannot write."""
+    try:
+        return Order.model_validate(body)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, ("body", *problem["loc"])))
+        raise HTTPException(422, f"{place!a}: {problem['msg']}.") from error
+
+
 Selected = Annotated[Profile, Depends(_profile)]
+Ordered = Annotated[Order, Depends(_order)]
 
 
 def routes(suite: Suite) -> APIRouter:
@@ -67,7 +78,7 @@ def routes(suite: Suite) -> APIRouter:
     }
 
     @router.post("/run/{name:path}")
-    def run(name: str, order: Order, profile: Selected, request: Request) -> Response:
+    def run(name: str, profile: Selected, order: Ordered, request: Request) -> Response:
         if name not in offered:
             raise HTTPException(404, f"There is no command {name!r} outside a terminal.")
         feature, command = offered[name]
@@ -109,18 +120,22 @@ def _run(feature: Feature | None, command: Command, call: Call, order: Order) ->
         return run()
     if "out" not in parameters:
         raise UsageError(f"{command.name} writes no file, so there is nothing to download.")
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, order.download)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        file = Path(folder, f"suite-{order.download}")  # on Windows, aux.yaml would be a device
         result = run(out=str(file))
         return result if result["status"] == "error" else result | {"file": _encoded(file)}
 
 
 def _for_javascript(result: Result) -> str:
-    """A whole number that it would round goes as text. FastAPI's own encoder is far slower."""
+    """A number that it would round or refuse goes as text. FastAPI's own encoder is far slower."""
+
+    def whole(digits: str) -> int | str:
+        return digits if abs(int(digits)) >= 2**53 else int(digits)
+
     text = json.dumps(result)
-    if not re.search(r"[\[ -]\d{16}", text):
+    if not (re.search(r"[\[ -]\d{16}", text) or "NaN" in text or "Infinity" in text):
         return text
-    return json.dumps(json.loads(text, parse_int=lambda n: n if abs(int(n)) >= 2**53 else int(n)))
+    return json.dumps(json.loads(text, parse_int=whole, parse_constant=str))
 
 
 def _encoded(file: Path) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from bench.browser import API, HEADERS, TOKEN, serving
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.script import call, turn
-from hermes_suite.host.trust import agents
+from hermes_suite.host.trust import agents, clients
 
 from .steps import memory, propose_restore
 
@@ -38,8 +39,12 @@ def test_a_profile_must_exist(http, name):
     assert http.post("/run/status", json={}, params={"profile": name}).status_code == 404
 
 
-def test_a_profile_without_the_plugin_is_left_alone(http, home):
-    (home / "config.yaml").write_text("plugins: {enabled: []}")
+@pytest.mark.parametrize(
+    "lists",
+    ["enabled: []", "enabled: hermes-suite", "enabled: [hermes-suite], disabled: [hermes-suite]"],
+)
+def test_a_profile_without_the_plugin_is_left_alone(http, home, lists):
+    (home / "config.yaml").write_text(f"plugins: {{{lists}}}")
     refused = http.post("/run/checkpoints/create", json={})
     assert refused.status_code == 403
     assert f"hermes -p {home.name} plugins enable hermes-suite" in refused.json()["detail"]
@@ -117,6 +122,12 @@ def test_a_script_that_the_agent_runs_cannot_decide(server, hermes, http, home, 
     assert "An agent is behind this request" in outcome["tool_results"][0]
     assert [waiting["id"] for waiting in run(http, "inbox")["items"]] == [item]
     assert run(http, "reject", item=item)["status"] == "ok"
+
+
+def test_a_socket_of_both_families_is_known_by_the_address_that_the_server_sees():
+    own = SimpleNamespace(laddr=("::ffff:127.0.0.1", 50_000))
+    process = SimpleNamespace(net_connections=lambda kind: [own, SimpleNamespace(laddr=())])
+    assert clients._addresses(process) == [("127.0.0.1", 50_000)]
 
 
 def test_a_dashboard_that_an_agent_started_cannot_decide(http, home):

@@ -11,10 +11,11 @@ def checked(suite):
     return next(c for c in suite("doctor")["checks"] if c["name"] == "dashboard and Desktop")
 
 
-def test_doctor_names_the_command_which_places_and_renews_the_files(suite, settings, home):
+def test_doctor_names_the_command_which_places_and_renews_the_files(suite, settings, manual):
     settings(data=False, audit=False)
     assert checked(suite)["detail"] == "not in place; to add it: hermes suite ui"
-    placed = Path(suite("ui")["path"], "desktop", "plugin.js")
+    (documented,) = manual("docs/ui.md")
+    placed = Path(suite(*documented)["path"], "desktop", "plugin.js")
     assert placed.read_bytes() == (ROOT / "desktop" / "plugin.js").read_bytes()
     assert checked(suite)["detail"] == "in place"
     assert not suite("ui")["changed"]

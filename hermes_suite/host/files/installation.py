@@ -17,10 +17,12 @@ _UI_FILES = (
 
 def ensure_enabled(profile: Profile) -> None:
     plugins = settings.section(profile.config, "plugins")
-    listed_in = [
-        key for key in ("enabled", "disabled") if settings.PLUGIN_ID in (plugins.get(key) or ())
-    ]
-    if listed_in != ["enabled"]:
+
+    def lists_it(key: str) -> bool:
+        """Hermes ignores anything but a list."""
+        return isinstance(names := plugins.get(key), list) and settings.PLUGIN_ID in names
+
+    if lists_it("disabled") or not lists_it("enabled"):
         hermes = "hermes" if profile.name == "default" else f"hermes -p {profile.name}"
         raise SuiteError(
             f"Hermes does not load the suite in profile {profile.name}. Run:\n"

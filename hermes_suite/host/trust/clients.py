@@ -34,10 +34,12 @@ def _offspring(profile: Profile) -> Iterator["Process"]:
                         yield from (child, *child.children(recursive=True))
 
 
-def _addresses(process: "Process") -> list[tuple[object, ...]]:
+def _addresses(process: "Process") -> list[tuple[str, int]]:
     import psutil
 
     with suppress(psutil.Error):
         sockets = getattr(process, "net_connections", None) or process.connections  # psutil 5
-        return [tuple(socket.laddr) for socket in sockets("tcp")]
+        own = (socket.laddr for socket in sockets("tcp") if socket.laddr)
+        # A socket of both families writes an IPv4 address otherwise than the server sees it.
+        return [(host.removeprefix("::ffff:"), port) for host, port in own]
     return []
