@@ -89,20 +89,21 @@ class App:
         self.root.wait_for()
         self.page.wait_for_function(
             "() => ![...document.querySelectorAll('.app [aria-busy=true]')]"
-            ".some(busy => busy.offsetParent)"
+            ".some(busy => busy.checkVisibility({visibilityProperty: true}))"
         )
 
-    def flaws(self):
+    def flaws(self, within=None):
         """What axe calls serious or worse, and whatever sticks out sideways."""
         self.settle()
         if not self.page.evaluate("'axe' in window"):
             self.page.add_script_tag(path=PACKAGES / "axe-core" / "axe.min.js")
-        found = self.root.evaluate("root => axe.run(root, {resultTypes: ['violations']})")
+        root = within or self.root
+        found = root.evaluate("root => axe.run(root, {resultTypes: ['violations']})")
         flaws = [
             f"{violation['id']}: {node['html'][:120]} {node['failureSummary']}"
             for violation in found["violations"]
             if violation["impact"] in ("serious", "critical")
             for node in violation["nodes"]
         ]
-        too_wide = self.root.evaluate("root => root.scrollWidth > root.clientWidth + 1")
+        too_wide = root.evaluate("root => root.scrollWidth > root.clientWidth + 1")
         return flaws + ["it scrolls sideways"] * too_wide

@@ -86,11 +86,12 @@
     }
   };
   function explain(error) {
-    let [, status, detail] = /(\d{3}): \{"detail":\s*(".*")\}\s*$/s.exec(String(error)) ?? [];
+    let fields = error, said = fields?.status ? `${fields.status}: ${fields.body}` : String(error), [, status, detail] = /\b([45]\d\d): (?:\{"detail":\s*(".*")\}\s*$)?/s.exec(said) ?? [];
     if (status === "401") return "Hermes no longer accepts this page. Reload it.";
-    let reason = detail ? JSON.parse(detail) : "";
+    if (!status) return "Hermes did not answer. Check that it is running.";
+    let reason = detail ? JSON.parse(detail) : `Hermes could not answer (${said}).`;
     return /^(Plugin )?not found$|^No such API/i.test(reason) ? `Hermes has not loaded the suite. Restart it, or run:
-  hermes suite doctor` : reason || `Hermes did not answer. Check that it is running. (${error})`;
+  hermes suite doctor` : reason;
   }
 
   // src/shell/App.tsx
@@ -109,7 +110,7 @@
   var import_react = __toESM(require_dashboard_react(), 1), import_react2 = __toESM(require_dashboard_react(), 1), jsx = (type, props, key) => (0, import_react.createElement)(type, key === void 0 ? props : { ...props, key }), jsxs = jsx;
 
   // src/kit/words.tsx
-  var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1), inOrder = (code) => code.replace(/[\u202a-\u202e\u2066-\u2069]/g, "�"), baseName = (path) => path.split(/[\\/]/).at(-1) ?? path;
+  var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), moment = (time) => MOMENT.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1), inOrder = (code) => code.replace(/[\u202a-\u202e\u2066-\u2069]/g, "�"), baseName = (path) => path.split(/[\\/]/).at(-1) ?? path;
   function Ago({ time }) {
     let [, tick] = (0, import_react3.useState)(0);
     (0, import_react3.useEffect)(() => {
@@ -124,10 +125,10 @@
   function Badge({ tone = "plain", children }) {
     return /* @__PURE__ */ jsx("span", { className: `badge ${tone}`, children });
   }
-  function Section({ title, aside, children }) {
+  function Section({ title, named, aside, children }) {
     return /* @__PURE__ */ jsxs("section", { className: "stack", "aria-label": title, children: [
       /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
-        /* @__PURE__ */ jsx("h2", { children: title }),
+        /* @__PURE__ */ jsx("h2", { dir: "auto", className: named ? "named" : void 0, children: title }),
         aside && /* @__PURE__ */ jsx("div", { className: "row", children: aside })
       ] }),
       children
@@ -342,7 +343,7 @@
     let banded = kind === "column" || kind === "dots";
     if (!banded && x.every((value) => typeof value == "number"))
       return numeric(x, kind === "histogram", left, right);
-    let months = x.length > 1 && x.every((label) => /^\d{4}-\d\d-01$/.test(`${label}`)), texts = x.map((label) => `${label}`.slice(0, months ? 7 : void 0)), band = (right - left) / x.length, times = texts.map((text) => !banded && ISO_DATE.test(text) ? Date.parse(text) : NaN), [first, last] = range(times), share = (at) => x.length > 1 && times.every(Number.isFinite) ? ((times[at] ?? 0) - first) / (last - first) * (x.length - 1) : at, centres = texts.map((_, at) => left + band * (share(at) + 0.5)), room = Math.max(band - 6, Math.min(120, Math.max(...texts.map(textWidth)))), labels = [];
+    let months = x.length > 1 && x.every((label) => /^\d{4}-\d\d-01$/.test(`${label}`)), texts = x.map((label) => `${label}`.slice(0, months ? 7 : void 0)), band = (right - left) / x.length, times = texts.map((text) => !banded && ISO_DATE.test(text) ? Date.parse(text) : NaN), [first, last] = range(times), share = (at) => x.length > 1 && times.every(Number.isFinite) ? ((times[at] ?? 0) - first) / (last - first) * (x.length - 1) : at, centres = texts.map((_, at) => left + band * (share(at) + 0.5)), widest = Math.max(...texts.map(textWidth)), room = Math.min(widest, Math.max(band - 6, 120)), labels = [];
     for (let [index, centre] of centres.entries()) {
       let at = Math.max(room / 2, Math.min(centre, right + 12 - room / 2));
       (Math.abs(at - centre) < 1 || index === 0) && at - (labels.at(-1)?.at ?? -1 / 0) >= room + 5.9 && labels.push({ at, text: clipped(texts[index] ?? "", room) });
@@ -537,7 +538,10 @@
     return [busy, run];
   }
   function Button({ onClick, children, primary, quiet, disabled, label }) {
-    let [busy, run] = useBusy();
+    let [busy, run] = useBusy(), pressed = (0, import_react9.useRef)(!1);
+    function press({ detail: clicks }) {
+      clicks > 1 && !pressed.current || (pressed.current = !0, run(onClick));
+    }
     return /* @__PURE__ */ jsx(
       "button",
       {
@@ -546,7 +550,7 @@
         "aria-label": label,
         "aria-busy": busy,
         disabled,
-        onClick: () => run(onClick),
+        onClick: press,
         children
       }
     );
@@ -585,6 +589,7 @@
               type: search ? "search" : "text",
               "aria-label": label,
               placeholder: label,
+              dir: "auto",
               required: !search,
               value: text,
               onChange: ({ target }) => {
@@ -685,7 +690,7 @@
         },
         children: [
           Object.entries(fields).filter(([, field]) => field).map(([name, { label, value, required, options, hint, hints, code }]) => {
-            let shared = { name, required, defaultValue: value, "aria-label": label };
+            let shared = { name, required, defaultValue: value, "aria-label": label, dir: "auto" };
             return (
               // biome-ignore lint/a11y/noLabelWithoutControl: each branch is a control
               /* @__PURE__ */ jsxs("label", { className: code ? "long" : void 0, children: [
@@ -859,10 +864,11 @@
       retry && /* @__PURE__ */ jsx(Button, { onClick: retry, children: "Try again" })
     ] });
   }
+  var SaidAbove = (0, import_react13.createContext)(void 0);
   function Loaded(props) {
-    let { data: data2, error, reload } = props.query;
+    let { data: data2, error, reload } = props.query, said = (0, import_react13.useContext)(SaidAbove);
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
-      error && /* @__PURE__ */ jsx(Failure, { message: error, retry: reload }),
+      error && error !== said && /* @__PURE__ */ jsx(Failure, { message: error, retry: reload }),
       data2 ? props.children(data2) : !error && /* @__PURE__ */ jsx(Loading, {})
     ] });
   }
@@ -879,36 +885,40 @@
   // src/kit/Split.tsx
   function Split({ children, open, onClose, detail, broad, slim }) {
     let list = (0, import_react14.useRef)(null), pane = (0, import_react14.useRef)(null), opener = (0, import_react14.useRef)(null);
-    return (0, import_react14.useLayoutEffect)(() => {
+    (0, import_react14.useLayoutEffect)(() => {
       if (!open) return opener.current?.focus();
       pane.current?.scrollTo(0, 0), !list.current?.offsetParent && (pane.current?.focus({ preventScroll: !0 }), pane.current?.firstElementChild?.scrollIntoView({ block: "nearest" }));
-    }, [open]), /* @__PURE__ */ jsxs("div", { className: `split ${open ? "opened" : ""} ${broad ? "broad" : slim ? "slim" : ""}`, children: [
-      /* @__PURE__ */ jsx(
+    }, [open]);
+    function closeOnEscape(event) {
+      event.key !== "Escape" || !open || event.nativeEvent.isComposing || (event.preventDefault(), onClose());
+    }
+    return (
+      // biome-ignore lint/a11y/noStaticElementInteractions: the key comes from the controls within
+      /* @__PURE__ */ jsxs(
         "div",
         {
-          ref: list,
-          className: "stack",
-          onClickCapture: ({ target }) => {
-            opener.current = target.closest("button");
-          },
-          children
-        }
-      ),
-      detail && /* @__PURE__ */ jsxs(
-        "section",
-        {
-          ref: pane,
-          "aria-label": "Details",
-          className: "detail stack",
-          tabIndex: -1,
-          onKeyDown: ({ key }) => key === "Escape" && onClose(),
+          className: `split ${open ? "opened" : ""} ${broad ? "broad" : slim ? "slim" : ""}`,
+          onKeyDown: closeOnEscape,
           children: [
-            /* @__PURE__ */ jsx("div", { className: "back", children: /* @__PURE__ */ jsx(Button, { quiet: !0, onClick: onClose, children: "← Back" }) }),
-            /* @__PURE__ */ jsx(Boundary, { children: detail }, open)
+            /* @__PURE__ */ jsx(
+              "div",
+              {
+                ref: list,
+                className: "stack",
+                onClickCapture: ({ target }) => {
+                  opener.current = target.closest("button");
+                },
+                children
+              }
+            ),
+            detail && /* @__PURE__ */ jsxs("section", { ref: pane, "aria-label": "Details", className: "detail stack", tabIndex: -1, children: [
+              /* @__PURE__ */ jsx("div", { className: "back", children: /* @__PURE__ */ jsx(Button, { quiet: !0, onClick: onClose, children: "← Back" }) }),
+              /* @__PURE__ */ jsx(Boundary, { children: detail }, open)
+            ] })
           ]
         }
       )
-    ] });
+    );
   }
   function List({
     label,
@@ -1075,7 +1085,7 @@
 
   // src/api/actions.tsx
   var NOTICE_MS = { good: 8e3, warn: 3e4, bad: 3e4 }, Acting = (0, import_react17.createContext)(void 0), useAct = () => (0, import_react17.useContext)(Acting);
-  function Actions({ children }) {
+  function Actions({ place, children }) {
     let { client } = (0, import_react17.useContext)(Connection), [question, setQuestion] = (0, import_react17.useState)(), [notice, setNotice] = (0, import_react17.useState)();
     async function act(command, given = {}, how = {}) {
       let { verb = "Go ahead", download } = how, confirm = how.confirm, result = await client.run(command, given, { confirm, download });
@@ -1086,7 +1096,7 @@
       }
       return client.changed(), result.status === "error" ? void setNotice({ text: result.error ?? "", tone: "bad" }) : (download && result.file !== void 0 && save(download, result.file), setNotice(how.quiet ? void 0 : noticeOf(result, how)), result);
     }
-    return (0, import_react17.useEffect)(() => {
+    return (0, import_react17.useEffect)(() => setNotice(void 0), [place]), (0, import_react17.useEffect)(() => {
       if (!notice || notice.undo) return;
       let timer = setTimeout(setNotice, NOTICE_MS[notice.tone], void 0);
       return () => clearTimeout(timer);
@@ -1116,11 +1126,12 @@
       "dialog",
       {
         ref: dialog,
+        role: "dialog",
         "aria-label": verb,
         onClose: (event) => answer(event.currentTarget.returnValue === "yes"),
         children: /* @__PURE__ */ jsxs("div", { className: "stack", children: [
           /* @__PURE__ */ jsx("h2", { children: again ? "This has changed since you saw it" : "What this would do" }),
-          /* @__PURE__ */ jsx(Preview, { text: preview }),
+          /* @__PURE__ */ jsx(Scroller, { className: "asked", children: /* @__PURE__ */ jsx(Preview, { text: preview }) }),
           /* @__PURE__ */ jsxs("div", { className: "row end", children: [
             /* @__PURE__ */ jsx(Button, { onClick: () => close("no"), children: "Cancel" }),
             /* @__PURE__ */ jsx(Button, { primary: !0, onClick: () => close("yes"), children: verb })
@@ -1398,12 +1409,12 @@
     appeared: "good",
     deleted: "bad",
     disappeared: "bad"
-  };
+  }, RECORD = /^plugin-data\/hermes-suite\/records\/([^/]+)\/(.+)\.record\.json$/;
   function Changed({ change, path, files }) {
     return /* @__PURE__ */ jsxs("span", { children: [
       /* @__PURE__ */ jsx(Badge, { tone: TONES2[change.replace(/ .*/, "")], children: change }),
       " ",
-      /* @__PURE__ */ jsx("code", { children: path }),
+      /* @__PURE__ */ jsx("code", { title: path, children: inOrder(path.replace(RECORD, "$1 $2")) }),
       files ? /* @__PURE__ */ jsxs("span", { className: "muted", children: [
         " (",
         counted(files, "file"),
@@ -1415,16 +1426,17 @@
     let { removed = [], added = [] } = props.of;
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       removed.map((entry, index) => /* @__PURE__ */ jsxs("div", { className: "notice removed", children: [
-        /* @__PURE__ */ jsxs("p", { className: "words", children: [
-          "− ",
-          entry
-        ] }),
+        /* @__PURE__ */ jsx(Signed, { sign: "−", entry }),
         props.aside?.(entry)
       ] }, `-${index}`)),
-      added.map((entry, index) => /* @__PURE__ */ jsx("div", { className: "notice added", children: /* @__PURE__ */ jsxs("p", { className: "words", children: [
-        "+ ",
-        entry
-      ] }) }, `+${index}`))
+      added.map((entry, index) => /* @__PURE__ */ jsx("div", { className: "notice added", children: /* @__PURE__ */ jsx(Signed, { sign: "+", entry }) }, `+${index}`))
+    ] });
+  }
+  function Signed({ sign, entry }) {
+    return /* @__PURE__ */ jsxs("p", { className: "row single", children: [
+      /* @__PURE__ */ jsx("span", { className: "unbroken", children: sign }),
+      " ",
+      /* @__PURE__ */ jsx("bdi", { className: "words", children: entry })
     ] });
   }
 
@@ -1487,7 +1499,7 @@
     background: "a background process "
   };
   function told({ who: who2, box, text }) {
-    let what = (WHO2[who2] ?? "") + text;
+    let what = text.startsWith("`") ? text : (WHO2[who2] ?? "") + text;
     return box ? `${box}${who2 in WHO2 ? ":" : ""} ${what}` : sentence(what);
   }
   function History({ plan, box }) {
@@ -1531,16 +1543,16 @@
 
   // src/views/canvas/BoxDetail.tsx
   function BoxDetail({ plan, box }) {
-    let steer = useSteer(plan), [tab, setTab] = (0, import_react22.useState)(box.state === "failed" ? "check" : "diff"), query = useCommand(
-      "canvas diff",
+    let steer = useSteer(plan), isWork = box.kind === "work", [tab, setTab] = (0, import_react22.useState)(isWork ? box.state === "failed" ? "check" : "diff" : "history"), query = useCommand(
+      isWork && "canvas diff",
       { plan: plan.plan, target: box.id },
       { every: 2e3 }
     ), { tone, label } = look(box.state), tabs = [
-      { name: "diff", title: "Diff", count: box.files_changed },
-      { name: "check", title: "Check" },
+      isWork && { name: "diff", title: "Diff", count: box.files_changed },
+      isWork && { name: "check", title: "Check" },
       { name: "history", title: "History" },
-      ...plan.open ? [{ name: "edit", title: "Edit" }] : []
-    ], unchecked = box.kind === "work" && box.state === "done" && !box.check;
+      plan.open && { name: "edit", title: "Edit" }
+    ].filter((offered) => offered !== !1), unchecked = isWork && box.state === "done" && !box.check;
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
         /* @__PURE__ */ jsx("h3", { dir: "auto", children: box.title }),
@@ -1559,7 +1571,7 @@
             Files: box.files.length > 0 && /* @__PURE__ */ jsx("code", { children: box.files.join(", ") }),
             Check: box.check ? /* @__PURE__ */ jsx("code", { children: box.check }) : unchecked && "none, so this is the agent's word",
             After: box.after.join(", "),
-            Answer: box.answer,
+            Answer: box.answer && /* @__PURE__ */ jsx(Text, { children: box.answer }),
             "You said": box.comments.length > 0 && /* @__PURE__ */ jsx(Text, { children: box.comments.join(`
 `) })
           }
@@ -1712,7 +1724,7 @@
     let count = (state) => plan.boxes.filter((box) => box.state === state).length, progress = `${plan.done} of ${plan.total} done`, parts = ["done", "doing", "stale", "failed"].map(
       (state) => [look(state).tone, count(state)]
     ), waiting = plan.undelivered > 0 && `The agent has yet to hear ${counted(plan.undelivered, "note")}`, now = plan.open ? plan.running ? `Running ${plan.running}` : waiting : "Closed";
-    return /* @__PURE__ */ jsxs(Section, { title: plan.title, aside: picker, children: [
+    return /* @__PURE__ */ jsxs(Section, { named: !0, title: plan.title, aside: picker, children: [
       /* @__PURE__ */ jsx(Meter, { label: progress, of: plan.total, parts }),
       /* @__PURE__ */ jsxs("p", { className: "clipped", children: [
         /* @__PURE__ */ jsx("b", { children: progress }),
@@ -1742,7 +1754,7 @@
   }
   function CloseButton({ onClose }) {
     let [asked, setAsked] = (0, import_react24.useState)(!1);
-    return /* @__PURE__ */ jsx(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" });
+    return /* @__PURE__ */ jsx(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" }, String(asked));
   }
   function asItWas(box, past) {
     return {
@@ -1806,7 +1818,7 @@
     let act = useAct();
     return () => act("checkpoints undo", {}, { verb: "Undo", done: "The restore is undone." });
   }
-  function Detail({ entry }) {
+  function Detail({ entry, onPinned }) {
     let act = useAct(), undo = useUndo(), { id, before, time, conversation, label, pinned, changes } = entry, diff = useCommand(
       "checkpoints diff",
       { checkpoint: before, to: id },
@@ -1815,13 +1827,13 @@
     function restore(paths, entry2) {
       return act("checkpoints restore", { checkpoint: before, paths, entry: entry2 }, { verb: "Restore", done: ({ changes: changes2 }) => changes2.length ? "Restored." : "It is already as it was, so nothing was changed.", undo });
     }
-    let pin = () => act("checkpoints pin", { checkpoint: id, off: pinned });
+    let pin = () => act("checkpoints pin", { checkpoint: id, off: pinned }).then(onPinned);
     return /* @__PURE__ */ jsxs(Section, { title: who(entry), aside: /* @__PURE__ */ jsx(Button, { onClick: pin, children: pinned ? "Unpin" : "Pin" }), children: [
       /* @__PURE__ */ jsx(
         Facts,
         {
           of: {
-            When: `${day(time)}, ${clock(time)}`,
+            When: moment(time),
             Conversation: conversation && /* @__PURE__ */ jsx("code", { children: conversation }),
             Checkpoint: /* @__PURE__ */ jsx("code", { children: id }),
             Label: label
@@ -1871,7 +1883,7 @@ ${cut}` : diff2 }) }),
       {
         open: opened?.id,
         onClose: () => setOpen(void 0),
-        detail: shown && /* @__PURE__ */ jsx(Detail, { entry: shown }, shown.id),
+        detail: shown && /* @__PURE__ */ jsx(Detail, { entry: shown, onPinned: query.reload }, shown.id),
         children: [
           /* @__PURE__ */ jsx(Commands, {}),
           /* @__PURE__ */ jsxs("div", { className: "row", children: [
@@ -1909,9 +1921,9 @@ ${cut}` : diff2 }) }),
   function Summary({ entry }) {
     let [first, ...others] = entry.changes, [went, came] = [first?.removed?.[0], first?.added?.[0]];
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
-      /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsxs("span", { className: "row spread single", children: [
         /* @__PURE__ */ jsx("b", { children: who(entry) }),
-        /* @__PURE__ */ jsx("span", { className: "muted small", children: clock(entry.time) })
+        /* @__PURE__ */ jsx("span", { className: "muted small unbroken", children: clock(entry.time) })
       ] }),
       /* @__PURE__ */ jsxs("span", { children: [
         first && /* @__PURE__ */ jsx(Changed, { ...first }),
@@ -2463,7 +2475,7 @@ ${cut}` : diff2 }) }),
       /* @__PURE__ */ jsx("span", { className: "muted small", children: query.data && /* @__PURE__ */ jsx(Ago, { time: query.data.time }) }),
       /* @__PURE__ */ jsx(Button, { onClick: () => act("data profile", { table: table.id }, { quiet: !0 }), children: "Profile again" })
     ] });
-    return /* @__PURE__ */ jsxs(Section, { title: table.name, aside, children: [
+    return /* @__PURE__ */ jsxs(Section, { named: !0, title: table.name, aside, children: [
       !receipt && /* @__PURE__ */ jsx(Loaded, { query: first, children: () => null }),
       receipt && /* @__PURE__ */ jsx(Loaded, { query, children: (profile) => /* @__PURE__ */ jsxs(Tabs, { label: "What to do with it", tabs: TABS, current: tab, onSelect: setTab, children: [
         tab === "Profile" && /* @__PURE__ */ jsx(Overview, { table, profile }),
@@ -2480,7 +2492,12 @@ ${cut}` : diff2 }) }),
   var keyOf = ({ path, part }) => `${path}
 ${part}`;
   function Tables() {
-    let act = useAct(), [open, setOpen] = (0, import_react36.useState)(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open), detail = shown ? /* @__PURE__ */ jsx(
+    let act = useAct(), [open, setOpen] = (0, import_react36.useState)(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open || table.name === open);
+    async function openFile(path) {
+      let opened = await act("data open", { path });
+      return opened && setOpen(opened.table), opened;
+    }
+    let detail = shown ? /* @__PURE__ */ jsx(
       Workbench,
       {
         table: shown,
@@ -2489,18 +2506,28 @@ ${part}`;
       keyOf(shown)
     ) : /* @__PURE__ */ jsx(Empty, { title: tables.length ? "Choose a table" : "No tables yet", children: /* @__PURE__ */ jsx("p", { children: "See a table's profile, chart it, and find what drove a change." }) });
     return /* @__PURE__ */ jsxs(Split, { slim: !0, open: shown && open, onClose: () => setOpen(void 0), detail, children: [
-      /* @__PURE__ */ jsx(Entry, { label: "A file's path", verb: "Open", onSubmit: (path) => act("data open", { path }) }),
-      /* @__PURE__ */ jsx(Loaded, { query, children: () => /* @__PURE__ */ jsx(List, { label: "Tables", items: tables, id: keyOf, current: open, onOpen: setOpen, children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
-        /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
-          /* @__PURE__ */ jsx("b", { children: name }),
-          " ",
-          health !== void 0 && /* @__PURE__ */ jsxs(Badge, { tone: health >= 90 ? "good" : health >= 70 ? "warn" : "bad", children: [
-            "health ",
-            health
+      /* @__PURE__ */ jsx(Entry, { label: "A file's path", verb: "Open", onSubmit: openFile }),
+      /* @__PURE__ */ jsx(Loaded, { query, children: () => /* @__PURE__ */ jsx(
+        List,
+        {
+          label: "Tables",
+          items: tables,
+          id: keyOf,
+          current: shown && keyOf(shown),
+          onOpen: setOpen,
+          children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+            /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
+              /* @__PURE__ */ jsx("b", { children: name }),
+              " ",
+              health !== void 0 && /* @__PURE__ */ jsxs(Badge, { tone: health >= 90 ? "good" : health >= 70 ? "warn" : "bad", children: [
+                "health ",
+                health
+              ] })
+            ] }),
+            /* @__PURE__ */ jsx("span", { className: "clipped muted small", title: path, children: [rows !== void 0 && counted(rows, "row"), part, path].filter(Boolean).join(" · ") })
           ] })
-        ] }),
-        /* @__PURE__ */ jsx("span", { className: "clipped muted small", title: path, children: [rows !== void 0 && counted(rows, "row"), part, path].filter(Boolean).join(" · ") })
-      ] }) }) })
+        }
+      ) })
     ] });
   }
 
@@ -2555,7 +2582,7 @@ ${part}`;
     let act = useAct();
     return /* @__PURE__ */ jsxs(Section, { title: "Uses", children: [
       /* @__PURE__ */ jsx("p", { className: "muted", children: "In shadow, a use changes nothing and only logs what it would do." }),
-      /* @__PURE__ */ jsx("div", { className: "decisions-uses", children: uses.map((use) => /* @__PURE__ */ jsxs(
+      /* @__PURE__ */ jsx("div", { className: "cards", children: uses.map((use) => /* @__PURE__ */ jsxs(
         Card,
         {
           title: sentence(use.use).replace(/\.$/, ""),
@@ -2650,7 +2677,7 @@ ${part}`;
   }
   function Log() {
     let query = useCommand("decisions log", { last: 200 }), row = ({ at, use, mode, source, outcome, why }) => [
-      `${new Date(at * 1e3).toLocaleDateString()} ${clock(at)}`,
+      moment(at),
       use,
       outcome,
       why,
@@ -2674,10 +2701,109 @@ ${part}`;
   // src/views/focus/index.tsx
   var import_react41 = __toESM(require_dashboard_react(), 1);
 
+  // src/views/focus/colours.ts
+  var COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"], [KEY, REMEMBERED] = ["hermes-suite.goal-colours", 100];
+  function coloursOf(goals) {
+    let known = new Map(JSON.parse(localStorage.getItem(KEY) ?? "[]")), given = /* @__PURE__ */ new Map(), isFree = (colour2) => ![...given.values()].includes(colour2);
+    for (let { id } of goals) {
+      let colour2 = known.get(id);
+      colour2 && isFree(colour2) && given.set(id, colour2);
+    }
+    for (let { id } of goals) given.has(id) || given.set(id, COLOURS.find(isFree) ?? "");
+    return goals.some(({ id }) => !known.has(id)) && localStorage.setItem(
+      KEY,
+      JSON.stringify([...new Map([...given, ...known])].slice(0, REMEMBERED))
+    ), given;
+  }
+
+  // src/views/focus/Shares.tsx
+  var OTHERS = { earlier: "Earlier goals", detour: "Detours", unsorted: "Unsorted" }, marked = (colour2) => ({ "--mark": colour2 });
+  function Dot({ colour: colour2 }) {
+    return /* @__PURE__ */ jsx("i", { className: colour2 ? "dot" : "dot none", style: marked(colour2) });
+  }
+  function Shares({ week }) {
+    let colours = coloursOf(week.goals), others = Object.keys(OTHERS).filter((id) => id === "detour" || week[id].messages > 0).map((id) => ({ id, text: OTHERS[id], actual: week[id].actual, planned: void 0 }));
+    return /* @__PURE__ */ jsx("ul", { className: "shares", "aria-label": "Shares of the week", children: [...week.goals, ...others].map(({ id, text, actual, planned }) => /* @__PURE__ */ jsxs("li", { style: marked(colours.get(id)), children: [
+      /* @__PURE__ */ jsxs("p", { className: "row single", children: [
+        /* @__PURE__ */ jsx(Dot, { colour: colours.get(id) }),
+        /* @__PURE__ */ jsx("bdi", { className: "clipped", title: text, children: text })
+      ] }),
+      /* @__PURE__ */ jsxs("span", { className: "track", children: [
+        /* @__PURE__ */ jsx("span", { style: { width: `${actual}%` } }),
+        planned !== void 0 && /* @__PURE__ */ jsx("b", { style: { left: `calc(${planned}% - 2px)` } })
+      ] }),
+      " ",
+      /* @__PURE__ */ jsxs("span", { className: "share", children: [
+        /* @__PURE__ */ jsxs("b", { children: [
+          actual,
+          "%"
+        ] }),
+        planned !== void 0 && /* @__PURE__ */ jsxs("span", { className: "muted", children: [
+          " · plan ",
+          planned,
+          "%"
+        ] })
+      ] })
+    ] }, id)) });
+  }
+
+  // src/views/focus/standing.ts
+  var useStanding = () => useCommand("focus status"), useReport = (back = 0) => useCommand("focus report", { back }, { keep: !0 });
+
+  // src/views/focus/Chip.tsx
+  var PARKED_SHOWN = 4;
+  function useNow() {
+    let { now, goals = [] } = useStanding().data ?? {};
+    if (!(!now || now.label === "unsorted"))
+      return { ...now, colour: coloursOf(goals).get(now.label), astray: now.label === "detour" };
+  }
+  function Glance2() {
+    let now = useNow(), week = useReport().data;
+    return week?.goals.length ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      now && /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+        /* @__PURE__ */ jsx(Dot, { colour: now.colour }),
+        /* @__PURE__ */ jsx("bdi", { className: `now clipped ${now.astray ? "warn toned" : ""}`, children: now.sorted_as }),
+        " · "
+      ] }),
+      week.messages ? `${week.on_goal}% on goal` : counted(week.goals.length, "goal")
+    ] }) : null;
+  }
+  function Peek() {
+    let now = useNow();
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      now && /* @__PURE__ */ jsxs("p", { className: "row single", children: [
+        /* @__PURE__ */ jsx("span", { className: "muted unbroken", children: "Now" }),
+        " ",
+        /* @__PURE__ */ jsx(Dot, { colour: now.colour }),
+        /* @__PURE__ */ jsx("b", { dir: "auto", children: now.astray && now.theme ? `A detour: ${now.theme}` : now.sorted_as })
+      ] }),
+      /* @__PURE__ */ jsx("h3", { children: "This week" }),
+      /* @__PURE__ */ jsx(Loaded, { query: useReport(), children: (week) => /* @__PURE__ */ jsx(Shares, { week }) }),
+      /* @__PURE__ */ jsx(Loaded, { query: useCommand("focus queue"), children: ({ items }) => /* @__PURE__ */ jsx(Parked, { items }) })
+    ] });
+  }
+  function Parked({ items }) {
+    if (!items.length) return /* @__PURE__ */ jsx("p", { className: "muted", children: "Nothing is parked." });
+    let needsYou = ({ state }) => state === "needs_you", shown = items.toSorted((a, b) => +needsYou(b) - +needsYou(a)).slice(0, PARKED_SHOWN);
+    return /* @__PURE__ */ jsxs("section", { className: "stack close", "aria-label": "Parked", children: [
+      /* @__PURE__ */ jsx("h3", { children: "Parked" }),
+      shown.map((item) => /* @__PURE__ */ jsxs("p", { className: "row spread single", children: [
+        /* @__PURE__ */ jsx("bdi", { className: "clipped", title: item.text, children: item.text }),
+        " ",
+        needsYou(item) && /* @__PURE__ */ jsx(Badge, { tone: "warn", children: "needs you" })
+      ] }, item.id)),
+      items.length > shown.length && /* @__PURE__ */ jsxs("p", { className: "muted", children: [
+        "And ",
+        items.length - shown.length,
+        " more."
+      ] })
+    ] });
+  }
+
   // src/views/focus/Goals.tsx
   var import_react39 = __toESM(require_dashboard_react(), 1);
   function Goals({ goals, now, snoozed_until: until, model }) {
-    let act = useAct(), [editing, setEditing] = (0, import_react39.useState)(!1), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
+    let act = useAct(), [editing, setEditing] = (0, import_react39.useState)(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -2688,7 +2814,10 @@ ${part}`;
         ] }),
         children: [
           editing ? /* @__PURE__ */ jsx(GoalsForm, { goals, onSaved: () => setEditing(!1) }) : /* @__PURE__ */ jsx("ol", { className: "cards", children: goals.map(({ id, text, share }) => /* @__PURE__ */ jsxs("li", { className: "card stack close", children: [
-            /* @__PURE__ */ jsx("b", { dir: "auto", children: text }),
+            /* @__PURE__ */ jsxs("span", { className: "row single", children: [
+              /* @__PURE__ */ jsx(Dot, { colour: colours.get(id) }),
+              /* @__PURE__ */ jsx("b", { dir: "auto", children: text })
+            ] }),
             /* @__PURE__ */ jsxs("span", { className: "row spread muted", children: [
               share,
               "% planned",
@@ -2700,7 +2829,7 @@ ${part}`;
             {
               of: {
                 "On a detour": now?.label === "detour" && now.theme,
-                Nudges: until && `snoozed until ${day(until)}, ${clock(until)}`,
+                Nudges: until && `snoozed until ${moment(until)}`,
                 Model: model.on ? model.failing ? "did not answer last time" : spent : "never asked"
               }
             }
@@ -2776,7 +2905,7 @@ ${part}`;
               onSubmit: (text) => act("focus park", { text: [text] })
             }
           ),
-          /* @__PURE__ */ jsx(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx(Parked, { ...item }, item.id)) })
+          /* @__PURE__ */ jsx(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx(Parked2, { ...item }, item.id)) })
         ]
       }
     );
@@ -2787,7 +2916,7 @@ ${part}`;
     let to = schedule.deliver === "local" ? "" : `, and reports to ${schedule.deliver}`;
     return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
   }
-  function Parked({ id, at, text, state, note }) {
+  function Parked2({ id, at, text, state, note }) {
     let act = useAct(), [whole, setWhole] = (0, import_react40.useState)(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state];
     return /* @__PURE__ */ jsxs("article", { className: "card stack close", "aria-label": text, children: [
       /* @__PURE__ */ jsx(Text, { children: text }),
@@ -2808,14 +2937,11 @@ ${part}`;
     ] });
   }
 
-  // src/views/focus/standing.ts
-  var useStanding = () => useCommand("focus status"), useReport = (back = 0) => useCommand("focus report", { back }, { keep: !0 });
-
   // src/views/focus/index.tsx
   var WEEKS = Array.from({ length: 13 }, (_, back) => {
     let name = ["This week", "Last week"][back] ?? `${counted(back, "week")} ago`;
     return [String(back), name];
-  }), LONGEST_GLANCE = 24;
+  });
   function Focus() {
     return /* @__PURE__ */ jsx(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       standing2.goals.length ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
@@ -2839,27 +2965,16 @@ ${part}`;
           /* @__PURE__ */ jsx(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
           /* @__PURE__ */ jsx(Button, { onClick: save2, children: "Save picture" })
         ] }),
-        children: /* @__PURE__ */ jsx(Loaded, { query, children: ({ chart }) => /* @__PURE__ */ jsx(Chart, { chart }) })
+        children: /* @__PURE__ */ jsx(Loaded, { query, children: (week) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+          /* @__PURE__ */ jsx("h3", { children: week.chart.title }),
+          /* @__PURE__ */ jsx(Tiles, { tiles: week.chart.tiles ?? [] }),
+          /* @__PURE__ */ jsx(Shares, { week }),
+          /* @__PURE__ */ jsx("p", { className: "muted small", children: week.chart.caption })
+        ] }) })
       }
     );
   }
-  function Glance2() {
-    let now = useStanding().data?.now, week = useReport().data;
-    if (!week?.goals.length) return null;
-    let letters = [...now && now.label !== "unsorted" ? now.sorted_as : ""], on = letters.slice(0, LONGEST_GLANCE).join("") + (letters[LONGEST_GLANCE] ? "…" : ""), share = week.messages ? `${week.on_goal}% on goal` : counted(week.goals.length, "goal"), lines = week.goals.map(
-      (goal) => `${goal.text}: ${goal.actual}% of ${goal.planned}% planned`
-    );
-    return /* @__PURE__ */ jsx(
-      "span",
-      {
-        className: now?.label === "detour" ? "waiting" : void 0,
-        title: [...lines, `Detours: ${week.detour.actual}%`].join(`
-`),
-        children: on ? `${on} · ${share}` : share
-      }
-    );
-  }
-  var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2 };
+  var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2, Peek };
 
   // src/views/habits/index.tsx
   var import_react42 = __toESM(require_dashboard_react(), 1);
@@ -2930,7 +3045,7 @@ ${part}`;
     if (item)
       return /* @__PURE__ */ jsx(Decision, { item, title: habit.statement, children: facts }, item.id);
     let forget = () => act("habits forget", given, { verb: "Forget" });
-    return /* @__PURE__ */ jsxs(Section, { title: habit.statement, aside: /* @__PURE__ */ jsx(Button, { onClick: forget, children: "Forget" }), children: [
+    return /* @__PURE__ */ jsxs(Section, { named: !0, title: habit.statement, aside: /* @__PURE__ */ jsx(Button, { onClick: forget, children: "Forget" }), children: [
       WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs("div", { className: "notice warn", children: [
         /* @__PURE__ */ jsx("p", { children: WHY_NOT_SENT[habit.state] }),
         /* @__PURE__ */ jsx(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
@@ -3355,6 +3470,7 @@ ${part}`;
     return /* @__PURE__ */ jsxs(
       Section,
       {
+        named: !0,
         title: kata2.name,
         aside: /* @__PURE__ */ jsx(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
         children: [
@@ -3387,10 +3503,10 @@ ${part}`;
     );
   }
   function Manage({
-    kata: { name, state, version },
+    kata: { name, state, version, versions },
     onRenamed
   }) {
-    let act = useAct(), active = state === "active";
+    let act = useAct(), goTo = (to) => act("kata rollback", { name, to }), active = state === "active";
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(
         Entry,
@@ -3402,7 +3518,8 @@ ${part}`;
       ),
       /* @__PURE__ */ jsxs("div", { className: "row", children: [
         /* @__PURE__ */ jsx(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
-        version > 1 && /* @__PURE__ */ jsx(Button, { onClick: () => act("kata rollback", { name }), children: "Roll back" }),
+        version > 1 && /* @__PURE__ */ jsx(Button, { onClick: () => goTo(version - 1), children: "Roll back" }),
+        version < versions && /* @__PURE__ */ jsx(Button, { onClick: () => goTo(version + 1), children: "Roll forward" }),
         /* @__PURE__ */ jsx(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
         /* @__PURE__ */ jsx(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
       ] })
@@ -3608,19 +3725,16 @@ ${part}`;
 
   // src/shell/Frame.tsx
   var import_react49 = __toESM(require_dashboard_react(), 1);
+  var LOOK_MS = 200;
   function Frame({ client, className, children }) {
     let element = (0, import_react49.useRef)(null), [visible, setVisible] = (0, import_react49.useState)(!document.hidden);
     (0, import_react49.useEffect)(() => {
-      let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
-        onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
-      });
-      return element.current && observer.observe(element.current), document.addEventListener("visibilitychange", update), () => {
-        observer.disconnect(), document.removeEventListener("visibilitychange", update);
-      };
+      let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
+      return () => clearInterval(timer);
     }, []);
     let connection = (0, import_react49.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
-      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(1.1em,2.6cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite .decisions-uses{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,290px),1fr));gap:12px}.hermes-suite .decisions-uses>*{align-content:start;justify-content:start}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
     ] });
   }
@@ -3629,24 +3743,28 @@ ${part}`;
   var useStatus = () => useCommand("status", { brief: !0 });
 
   // src/shell/App.tsx
-  var LAST_VIEW = "hermes-suite.view";
+  var LAST_VIEW = "hermes-suite.view", outside = new EventTarget();
   function App({ client, host, only }) {
-    return /* @__PURE__ */ jsx(Frame, { client, className: `app in-${host}`, children: /* @__PURE__ */ jsx(Actions, { children: /* @__PURE__ */ jsx(Views, { only }) }) });
-  }
-  function Views({ only }) {
-    let status = useStatus(), [name, setName] = (0, import_react50.useState)(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+    let [name, setName] = (0, import_react50.useState)(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+    (0, import_react50.useEffect)(() => {
+      let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
+      return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
+    }, []);
     function open(name2) {
       sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
     }
-    let ready = status.data || status.error, body = /* @__PURE__ */ jsxs(Boundary, { children: [
+    return /* @__PURE__ */ jsx(Frame, { client, className: `app in-${host}`, children: /* @__PURE__ */ jsx(Actions, { place: view.name, children: /* @__PURE__ */ jsx(Views, { view, open: only ? void 0 : open }) }) });
+  }
+  function Views({ view, open }) {
+    let status = useStatus(), feature = status.data?.features.find((feature2) => feature2.name === view.name), ready = status.data || status.error, body = /* @__PURE__ */ jsxs(Boundary, { children: [
       status.error && /* @__PURE__ */ jsx(Failure, { message: status.error, retry: status.reload }),
-      ready ? feature?.on === !1 ? /* @__PURE__ */ jsx(Off, { view, feature }) : /* @__PURE__ */ jsx(view.Body, {}) : /* @__PURE__ */ jsx(Loading, {})
+      /* @__PURE__ */ jsx(SaidAbove.Provider, { value: status.error, children: ready ? feature?.on === !1 ? /* @__PURE__ */ jsx(Off, { view, feature }) : /* @__PURE__ */ jsx(view.Body, {}) : /* @__PURE__ */ jsx(Loading, {}) })
     ] }, view.name);
-    if (only) return /* @__PURE__ */ jsx("div", { className: "stack", children: body });
-    let tabs = VIEWS.map(({ name: name2, title }) => ({
-      name: name2,
+    if (!open) return /* @__PURE__ */ jsx("div", { className: "stack", children: body });
+    let tabs = VIEWS.map(({ name, title }) => ({
+      name,
       title,
-      count: name2 === "home" ? status.data?.inbox : 0
+      count: name === "home" ? status.data?.inbox : 0
     }));
     return /* @__PURE__ */ jsx(Navigation.Provider, { value: open, children: /* @__PURE__ */ jsx(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open, children: body }) });
   }

@@ -57,18 +57,19 @@ var Client = class {
   }
 };
 function explain(error) {
-  let [, status, detail] = /(\d{3}): \{"detail":\s*(".*")\}\s*$/s.exec(String(error)) ?? [];
+  let fields = error, said = fields?.status ? `${fields.status}: ${fields.body}` : String(error), [, status, detail] = /\b([45]\d\d): (?:\{"detail":\s*(".*")\}\s*$)?/s.exec(said) ?? [];
   if (status === "401") return "Hermes no longer accepts this page. Reload it.";
-  let reason = detail ? JSON.parse(detail) : "";
+  if (!status) return "Hermes did not answer. Check that it is running.";
+  let reason = detail ? JSON.parse(detail) : `Hermes could not answer (${said}).`;
   return /^(Plugin )?not found$|^No such API/i.test(reason) ? `Hermes has not loaded the suite. Restart it, or run:
-  hermes suite doctor` : reason || `Hermes did not answer. Check that it is running. (${error})`;
+  hermes suite doctor` : reason;
 }
 
 // src/shell/App.tsx
-import { useState as useState42 } from "react";
+import { useEffect as useEffect7, useState as useState42 } from "react";
 
 // src/api/actions.tsx
-import { createContext as createContext2, useContext as useContext2, useEffect as useEffect4, useRef as useRef3, useState as useState10 } from "react";
+import { createContext as createContext3, useContext as useContext3, useEffect as useEffect4, useRef as useRef4, useState as useState10 } from "react";
 
 // src/kit/parts.tsx
 import { Fragment } from "react";
@@ -76,7 +77,7 @@ import { Fragment } from "react";
 // src/kit/words.tsx
 import { useEffect, useState } from "react";
 import { jsx } from "react/jsx-runtime";
-var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1), inOrder = (code) => code.replace(/[\u202a-\u202e\u2066-\u2069]/g, "�"), baseName = (path) => path.split(/[\\/]/).at(-1) ?? path;
+var NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 }), DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" }), CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }), MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" }), RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" }), UNITS = { year: 31536e3, month: 2592e3, day: 86400, hour: 3600, minute: 60 }, date = (time) => new Date(typeof time == "number" ? time * 1e3 : time), number = (value) => NUMBER.format(value), day = (time) => DAY.format(date(time)), clock = (time) => CLOCK.format(date(time)), moment = (time) => MOMENT.format(date(time)), counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`, sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1), inOrder = (code) => code.replace(/[\u202a-\u202e\u2066-\u2069]/g, "�"), baseName = (path) => path.split(/[\\/]/).at(-1) ?? path;
 function Ago({ time }) {
   let [, tick] = useState(0);
   useEffect(() => {
@@ -92,10 +93,10 @@ import { jsx as jsx2, jsxs } from "react/jsx-runtime";
 function Badge({ tone = "plain", children }) {
   return /* @__PURE__ */ jsx2("span", { className: `badge ${tone}`, children });
 }
-function Section({ title, aside, children }) {
+function Section({ title, named, aside, children }) {
   return /* @__PURE__ */ jsxs("section", { className: "stack", "aria-label": title, children: [
     /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsx2("h2", { children: title }),
+      /* @__PURE__ */ jsx2("h2", { dir: "auto", className: named ? "named" : void 0, children: title }),
       aside && /* @__PURE__ */ jsx2("div", { className: "row", children: aside })
     ] }),
     children
@@ -315,7 +316,7 @@ function across({ chart: { kind }, x }, left, right) {
   let banded = kind === "column" || kind === "dots";
   if (!banded && x.every((value) => typeof value == "number"))
     return numeric(x, kind === "histogram", left, right);
-  let months = x.length > 1 && x.every((label) => /^\d{4}-\d\d-01$/.test(`${label}`)), texts = x.map((label) => `${label}`.slice(0, months ? 7 : void 0)), band = (right - left) / x.length, times = texts.map((text) => !banded && ISO_DATE.test(text) ? Date.parse(text) : NaN), [first, last] = range(times), share = (at) => x.length > 1 && times.every(Number.isFinite) ? ((times[at] ?? 0) - first) / (last - first) * (x.length - 1) : at, centres = texts.map((_, at) => left + band * (share(at) + 0.5)), room = Math.max(band - 6, Math.min(120, Math.max(...texts.map(textWidth)))), labels = [];
+  let months = x.length > 1 && x.every((label) => /^\d{4}-\d\d-01$/.test(`${label}`)), texts = x.map((label) => `${label}`.slice(0, months ? 7 : void 0)), band = (right - left) / x.length, times = texts.map((text) => !banded && ISO_DATE.test(text) ? Date.parse(text) : NaN), [first, last] = range(times), share = (at) => x.length > 1 && times.every(Number.isFinite) ? ((times[at] ?? 0) - first) / (last - first) * (x.length - 1) : at, centres = texts.map((_, at) => left + band * (share(at) + 0.5)), widest = Math.max(...texts.map(textWidth)), room = Math.min(widest, Math.max(band - 6, 120)), labels = [];
   for (let [index, centre] of centres.entries()) {
     let at = Math.max(room / 2, Math.min(centre, right + 12 - room / 2));
     (Math.abs(at - centre) < 1 || index === 0) && at - (labels.at(-1)?.at ?? -1 / 0) >= room + 5.9 && labels.push({ at, text: clipped(texts[index] ?? "", room) });
@@ -496,7 +497,7 @@ function plotFor({ kind, x = [] }, width) {
 }
 
 // src/kit/controls.tsx
-import { useState as useState6 } from "react";
+import { useRef as useRef2, useState as useState6 } from "react";
 import { jsx as jsx10, jsxs as jsxs8 } from "react/jsx-runtime";
 function useBusy() {
   let [busy, setBusy] = useState6(!1);
@@ -513,7 +514,10 @@ function useBusy() {
   return [busy, run];
 }
 function Button({ onClick, children, primary, quiet, disabled, label }) {
-  let [busy, run] = useBusy();
+  let [busy, run] = useBusy(), pressed = useRef2(!1);
+  function press({ detail: clicks }) {
+    clicks > 1 && !pressed.current || (pressed.current = !0, run(onClick));
+  }
   return /* @__PURE__ */ jsx10(
     "button",
     {
@@ -522,7 +526,7 @@ function Button({ onClick, children, primary, quiet, disabled, label }) {
       "aria-label": label,
       "aria-busy": busy,
       disabled,
-      onClick: () => run(onClick),
+      onClick: press,
       children
     }
   );
@@ -561,6 +565,7 @@ function Entry({ label, verb, onSubmit, search }) {
             type: search ? "search" : "text",
             "aria-label": label,
             placeholder: label,
+            dir: "auto",
             required: !search,
             value: text,
             onChange: ({ target }) => {
@@ -663,7 +668,7 @@ function Form({ verb, fields, onSubmit }) {
       },
       children: [
         Object.entries(fields).filter(([, field]) => field).map(([name, { label, value, required, options, hint, hints, code }]) => {
-          let shared = { name, required, defaultValue: value, "aria-label": label };
+          let shared = { name, required, defaultValue: value, "aria-label": label, dir: "auto" };
           return (
             // biome-ignore lint/a11y/noLabelWithoutControl: each branch is a control
             /* @__PURE__ */ jsxs10("label", { className: code ? "long" : void 0, children: [
@@ -802,7 +807,7 @@ function neighbour(places, at, key) {
 }
 
 // src/kit/Split.tsx
-import { Fragment as Fragment7, useLayoutEffect as useLayoutEffect2, useRef as useRef2 } from "react";
+import { Fragment as Fragment7, useLayoutEffect as useLayoutEffect2, useRef as useRef3 } from "react";
 
 // src/kit/keys.ts
 var STEPS = {
@@ -822,7 +827,7 @@ function moveFocus(event, selector) {
 }
 
 // src/kit/states.tsx
-import { Component } from "react";
+import { Component, createContext, useContext } from "react";
 import { Fragment as Fragment6, jsx as jsx14, jsxs as jsxs12 } from "react/jsx-runtime";
 function Loading() {
   return /* @__PURE__ */ jsx14("p", { className: "loading", "aria-busy": "true", children: "Loading…" });
@@ -839,10 +844,11 @@ function Failure({ message, retry }) {
     retry && /* @__PURE__ */ jsx14(Button, { onClick: retry, children: "Try again" })
   ] });
 }
+var SaidAbove = createContext(void 0);
 function Loaded(props) {
-  let { data: data2, error, reload } = props.query;
+  let { data: data2, error, reload } = props.query, said = useContext(SaidAbove);
   return /* @__PURE__ */ jsxs12(Fragment6, { children: [
-    error && /* @__PURE__ */ jsx14(Failure, { message: error, retry: reload }),
+    error && error !== said && /* @__PURE__ */ jsx14(Failure, { message: error, retry: reload }),
     data2 ? props.children(data2) : !error && /* @__PURE__ */ jsx14(Loading, {})
   ] });
 }
@@ -859,37 +865,41 @@ var Boundary = class extends Component {
 // src/kit/Split.tsx
 import { jsx as jsx15, jsxs as jsxs13 } from "react/jsx-runtime";
 function Split({ children, open: open2, onClose, detail, broad, slim }) {
-  let list = useRef2(null), pane = useRef2(null), opener = useRef2(null);
-  return useLayoutEffect2(() => {
+  let list = useRef3(null), pane = useRef3(null), opener = useRef3(null);
+  useLayoutEffect2(() => {
     if (!open2) return opener.current?.focus();
     pane.current?.scrollTo(0, 0), !list.current?.offsetParent && (pane.current?.focus({ preventScroll: !0 }), pane.current?.firstElementChild?.scrollIntoView({ block: "nearest" }));
-  }, [open2]), /* @__PURE__ */ jsxs13("div", { className: `split ${open2 ? "opened" : ""} ${broad ? "broad" : slim ? "slim" : ""}`, children: [
-    /* @__PURE__ */ jsx15(
+  }, [open2]);
+  function closeOnEscape(event) {
+    event.key !== "Escape" || !open2 || event.nativeEvent.isComposing || (event.preventDefault(), onClose());
+  }
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the key comes from the controls within
+    /* @__PURE__ */ jsxs13(
       "div",
       {
-        ref: list,
-        className: "stack",
-        onClickCapture: ({ target }) => {
-          opener.current = target.closest("button");
-        },
-        children
-      }
-    ),
-    detail && /* @__PURE__ */ jsxs13(
-      "section",
-      {
-        ref: pane,
-        "aria-label": "Details",
-        className: "detail stack",
-        tabIndex: -1,
-        onKeyDown: ({ key }) => key === "Escape" && onClose(),
+        className: `split ${open2 ? "opened" : ""} ${broad ? "broad" : slim ? "slim" : ""}`,
+        onKeyDown: closeOnEscape,
         children: [
-          /* @__PURE__ */ jsx15("div", { className: "back", children: /* @__PURE__ */ jsx15(Button, { quiet: !0, onClick: onClose, children: "← Back" }) }),
-          /* @__PURE__ */ jsx15(Boundary, { children: detail }, open2)
+          /* @__PURE__ */ jsx15(
+            "div",
+            {
+              ref: list,
+              className: "stack",
+              onClickCapture: ({ target }) => {
+                opener.current = target.closest("button");
+              },
+              children
+            }
+          ),
+          detail && /* @__PURE__ */ jsxs13("section", { ref: pane, "aria-label": "Details", className: "detail stack", tabIndex: -1, children: [
+            /* @__PURE__ */ jsx15("div", { className: "back", children: /* @__PURE__ */ jsx15(Button, { quiet: !0, onClick: onClose, children: "← Back" }) }),
+            /* @__PURE__ */ jsx15(Boundary, { children: detail }, open2)
+          ] })
         ]
       }
     )
-  ] });
+  );
 }
 function List({
   label,
@@ -1017,10 +1027,10 @@ function Tabs({ label, tabs, current, onSelect, children, main }) {
 }
 
 // src/api/useCommand.ts
-import { createContext, useContext, useEffect as useEffect3, useState as useState9 } from "react";
-var Connection = createContext(void 0);
+import { createContext as createContext2, useContext as useContext2, useEffect as useEffect3, useState as useState9 } from "react";
+var Connection = createContext2(void 0);
 function useCommand(command, given = {}, { once = !1, every = 1e4, keep = !1 } = {}) {
-  let { client, visible } = useContext(Connection), [state, setState] = useState9({ key: "" }), [attempt, setAttempt] = useState9(0), key = command ? JSON.stringify([command, given]) : "", active = visible || once;
+  let { client, visible } = useContext2(Connection), [state, setState] = useState9({ key: "" }), [attempt, setAttempt] = useState9(0), key = command ? JSON.stringify([command, given]) : "", active = visible || once;
   useEffect3(() => {
     if (!key || !active) return;
     let wanted = !0, load = oneAtATime(async () => {
@@ -1059,9 +1069,9 @@ function oneAtATime(work) {
 
 // src/api/actions.tsx
 import { jsx as jsx18, jsxs as jsxs16 } from "react/jsx-runtime";
-var NOTICE_MS = { good: 8e3, warn: 3e4, bad: 3e4 }, Acting = createContext2(void 0), useAct = () => useContext2(Acting);
-function Actions({ children }) {
-  let { client } = useContext2(Connection), [question, setQuestion] = useState10(), [notice, setNotice] = useState10();
+var NOTICE_MS = { good: 8e3, warn: 3e4, bad: 3e4 }, Acting = createContext3(void 0), useAct = () => useContext3(Acting);
+function Actions({ place, children }) {
+  let { client } = useContext3(Connection), [question, setQuestion] = useState10(), [notice, setNotice] = useState10();
   async function act(command, given = {}, how = {}) {
     let { verb = "Go ahead", download } = how, confirm = how.confirm, result = await client.run(command, given, { confirm, download });
     for (; result.preview !== void 0; ) {
@@ -1071,7 +1081,7 @@ function Actions({ children }) {
     }
     return client.changed(), result.status === "error" ? void setNotice({ text: result.error ?? "", tone: "bad" }) : (download && result.file !== void 0 && save(download, result.file), setNotice(how.quiet ? void 0 : noticeOf(result, how)), result);
   }
-  return useEffect4(() => {
+  return useEffect4(() => setNotice(void 0), [place]), useEffect4(() => {
     if (!notice || notice.undo) return;
     let timer = setTimeout(setNotice, NOTICE_MS[notice.tone], void 0);
     return () => clearTimeout(timer);
@@ -1094,18 +1104,19 @@ function noticeOf(result, { done, undo, download }) {
   return text ? { text, tone: "good", undo } : void 0;
 }
 function Confirmation({ preview, verb, again, answer }) {
-  let dialog = useRef3(null);
+  let dialog = useRef4(null);
   useEffect4(() => dialog.current?.showModal(), []);
   let close = (value) => dialog.current?.close(value);
   return /* @__PURE__ */ jsx18(
     "dialog",
     {
       ref: dialog,
+      role: "dialog",
       "aria-label": verb,
       onClose: (event) => answer(event.currentTarget.returnValue === "yes"),
       children: /* @__PURE__ */ jsxs16("div", { className: "stack", children: [
         /* @__PURE__ */ jsx18("h2", { children: again ? "This has changed since you saw it" : "What this would do" }),
-        /* @__PURE__ */ jsx18(Preview, { text: preview }),
+        /* @__PURE__ */ jsx18(Scroller, { className: "asked", children: /* @__PURE__ */ jsx18(Preview, { text: preview }) }),
         /* @__PURE__ */ jsxs16("div", { className: "row end", children: [
           /* @__PURE__ */ jsx18(Button, { onClick: () => close("no"), children: "Cancel" }),
           /* @__PURE__ */ jsx18(Button, { primary: !0, onClick: () => close("yes"), children: verb })
@@ -1388,12 +1399,12 @@ var TONES2 = {
   appeared: "good",
   deleted: "bad",
   disappeared: "bad"
-};
+}, RECORD = /^plugin-data\/hermes-suite\/records\/([^/]+)\/(.+)\.record\.json$/;
 function Changed({ change, path, files }) {
   return /* @__PURE__ */ jsxs21("span", { children: [
     /* @__PURE__ */ jsx23(Badge, { tone: TONES2[change.replace(/ .*/, "")], children: change }),
     " ",
-    /* @__PURE__ */ jsx23("code", { children: path }),
+    /* @__PURE__ */ jsx23("code", { title: path, children: inOrder(path.replace(RECORD, "$1 $2")) }),
     files ? /* @__PURE__ */ jsxs21("span", { className: "muted", children: [
       " (",
       counted(files, "file"),
@@ -1405,16 +1416,17 @@ function Entries(props) {
   let { removed = [], added = [] } = props.of;
   return /* @__PURE__ */ jsxs21(Fragment13, { children: [
     removed.map((entry, index) => /* @__PURE__ */ jsxs21("div", { className: "notice removed", children: [
-      /* @__PURE__ */ jsxs21("p", { className: "words", children: [
-        "− ",
-        entry
-      ] }),
+      /* @__PURE__ */ jsx23(Signed, { sign: "−", entry }),
       props.aside?.(entry)
     ] }, `-${index}`)),
-    added.map((entry, index) => /* @__PURE__ */ jsx23("div", { className: "notice added", children: /* @__PURE__ */ jsxs21("p", { className: "words", children: [
-      "+ ",
-      entry
-    ] }) }, `+${index}`))
+    added.map((entry, index) => /* @__PURE__ */ jsx23("div", { className: "notice added", children: /* @__PURE__ */ jsx23(Signed, { sign: "+", entry }) }, `+${index}`))
+  ] });
+}
+function Signed({ sign, entry }) {
+  return /* @__PURE__ */ jsxs21("p", { className: "row single", children: [
+    /* @__PURE__ */ jsx23("span", { className: "unbroken", children: sign }),
+    " ",
+    /* @__PURE__ */ jsx23("bdi", { className: "words", children: entry })
   ] });
 }
 
@@ -1479,7 +1491,7 @@ var useHistory = (given, once = !1) => useCommand("canvas history", { ...given }
   background: "a background process "
 };
 function told({ who: who2, box, text }) {
-  let what = (WHO2[who2] ?? "") + text;
+  let what = text.startsWith("`") ? text : (WHO2[who2] ?? "") + text;
   return box ? `${box}${who2 in WHO2 ? ":" : ""} ${what}` : sentence(what);
 }
 function History({ plan, box }) {
@@ -1524,16 +1536,16 @@ function Replay({
 // src/views/canvas/BoxDetail.tsx
 import { Fragment as Fragment15, jsx as jsx26, jsxs as jsxs24 } from "react/jsx-runtime";
 function BoxDetail({ plan, box }) {
-  let steer = useSteer(plan), [tab, setTab] = useState15(box.state === "failed" ? "check" : "diff"), query = useCommand(
-    "canvas diff",
+  let steer = useSteer(plan), isWork = box.kind === "work", [tab, setTab] = useState15(isWork ? box.state === "failed" ? "check" : "diff" : "history"), query = useCommand(
+    isWork && "canvas diff",
     { plan: plan.plan, target: box.id },
     { every: 2e3 }
   ), { tone, label } = look(box.state), tabs = [
-    { name: "diff", title: "Diff", count: box.files_changed },
-    { name: "check", title: "Check" },
+    isWork && { name: "diff", title: "Diff", count: box.files_changed },
+    isWork && { name: "check", title: "Check" },
     { name: "history", title: "History" },
-    ...plan.open ? [{ name: "edit", title: "Edit" }] : []
-  ], unchecked = box.kind === "work" && box.state === "done" && !box.check;
+    plan.open && { name: "edit", title: "Edit" }
+  ].filter((offered) => offered !== !1), unchecked = isWork && box.state === "done" && !box.check;
   return /* @__PURE__ */ jsxs24(Fragment15, { children: [
     /* @__PURE__ */ jsxs24("div", { className: "row spread", children: [
       /* @__PURE__ */ jsx26("h3", { dir: "auto", children: box.title }),
@@ -1552,7 +1564,7 @@ function BoxDetail({ plan, box }) {
           Files: box.files.length > 0 && /* @__PURE__ */ jsx26("code", { children: box.files.join(", ") }),
           Check: box.check ? /* @__PURE__ */ jsx26("code", { children: box.check }) : unchecked && "none, so this is the agent's word",
           After: box.after.join(", "),
-          Answer: box.answer,
+          Answer: box.answer && /* @__PURE__ */ jsx26(Text, { children: box.answer }),
           "You said": box.comments.length > 0 && /* @__PURE__ */ jsx26(Text, { children: box.comments.join(`
 `) })
         }
@@ -1707,7 +1719,7 @@ function Heading({ plan, picker }) {
   let count = (state) => plan.boxes.filter((box) => box.state === state).length, progress = `${plan.done} of ${plan.total} done`, parts = ["done", "doing", "stale", "failed"].map(
     (state) => [look(state).tone, count(state)]
   ), waiting = plan.undelivered > 0 && `The agent has yet to hear ${counted(plan.undelivered, "note")}`, now = plan.open ? plan.running ? `Running ${plan.running}` : waiting : "Closed";
-  return /* @__PURE__ */ jsxs26(Section, { title: plan.title, aside: picker, children: [
+  return /* @__PURE__ */ jsxs26(Section, { named: !0, title: plan.title, aside: picker, children: [
     /* @__PURE__ */ jsx28(Meter, { label: progress, of: plan.total, parts }),
     /* @__PURE__ */ jsxs26("p", { className: "clipped", children: [
       /* @__PURE__ */ jsx28("b", { children: progress }),
@@ -1737,7 +1749,7 @@ function Activity({ plan }) {
 }
 function CloseButton({ onClose }) {
   let [asked, setAsked] = useState17(!1);
-  return /* @__PURE__ */ jsx28(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" });
+  return /* @__PURE__ */ jsx28(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" }, String(asked));
 }
 function asItWas(box, past) {
   return {
@@ -1803,7 +1815,7 @@ function useUndo() {
   let act = useAct();
   return () => act("checkpoints undo", {}, { verb: "Undo", done: "The restore is undone." });
 }
-function Detail({ entry }) {
+function Detail({ entry, onPinned }) {
   let act = useAct(), undo = useUndo(), { id, before, time, conversation, label, pinned, changes } = entry, diff = useCommand(
     "checkpoints diff",
     { checkpoint: before, to: id },
@@ -1812,13 +1824,13 @@ function Detail({ entry }) {
   function restore(paths, entry2) {
     return act("checkpoints restore", { checkpoint: before, paths, entry: entry2 }, { verb: "Restore", done: ({ changes: changes2 }) => changes2.length ? "Restored." : "It is already as it was, so nothing was changed.", undo });
   }
-  let pin = () => act("checkpoints pin", { checkpoint: id, off: pinned });
+  let pin = () => act("checkpoints pin", { checkpoint: id, off: pinned }).then(onPinned);
   return /* @__PURE__ */ jsxs27(Section, { title: who(entry), aside: /* @__PURE__ */ jsx30(Button, { onClick: pin, children: pinned ? "Unpin" : "Pin" }), children: [
     /* @__PURE__ */ jsx30(
       Facts,
       {
         of: {
-          When: `${day(time)}, ${clock(time)}`,
+          When: moment(time),
           Conversation: conversation && /* @__PURE__ */ jsx30("code", { children: conversation }),
           Checkpoint: /* @__PURE__ */ jsx30("code", { children: id }),
           Label: label
@@ -1869,7 +1881,7 @@ function Checkpoints() {
     {
       open: opened?.id,
       onClose: () => setOpen(void 0),
-      detail: shown && /* @__PURE__ */ jsx31(Detail, { entry: shown }, shown.id),
+      detail: shown && /* @__PURE__ */ jsx31(Detail, { entry: shown, onPinned: query.reload }, shown.id),
       children: [
         /* @__PURE__ */ jsx31(Commands, {}),
         /* @__PURE__ */ jsxs28("div", { className: "row", children: [
@@ -1907,9 +1919,9 @@ function Commands() {
 function Summary({ entry }) {
   let [first, ...others] = entry.changes, [went, came] = [first?.removed?.[0], first?.added?.[0]];
   return /* @__PURE__ */ jsxs28(Fragment16, { children: [
-    /* @__PURE__ */ jsxs28("span", { className: "row spread", children: [
+    /* @__PURE__ */ jsxs28("span", { className: "row spread single", children: [
       /* @__PURE__ */ jsx31("b", { children: who(entry) }),
-      /* @__PURE__ */ jsx31("span", { className: "muted small", children: clock(entry.time) })
+      /* @__PURE__ */ jsx31("span", { className: "muted small unbroken", children: clock(entry.time) })
     ] }),
     /* @__PURE__ */ jsxs28("span", { children: [
       first && /* @__PURE__ */ jsx31(Changed, { ...first }),
@@ -2471,7 +2483,7 @@ function Workbench({ table, others }) {
     /* @__PURE__ */ jsx41("span", { className: "muted small", children: query.data && /* @__PURE__ */ jsx41(Ago, { time: query.data.time }) }),
     /* @__PURE__ */ jsx41(Button, { onClick: () => act("data profile", { table: table.id }, { quiet: !0 }), children: "Profile again" })
   ] });
-  return /* @__PURE__ */ jsxs38(Section, { title: table.name, aside, children: [
+  return /* @__PURE__ */ jsxs38(Section, { named: !0, title: table.name, aside, children: [
     !receipt && /* @__PURE__ */ jsx41(Loaded, { query: first, children: () => null }),
     receipt && /* @__PURE__ */ jsx41(Loaded, { query, children: (profile) => /* @__PURE__ */ jsxs38(Tabs, { label: "What to do with it", tabs: TABS, current: tab, onSelect: setTab, children: [
       tab === "Profile" && /* @__PURE__ */ jsx41(Overview, { table, profile }),
@@ -2489,7 +2501,12 @@ import { Fragment as Fragment28, jsx as jsx42, jsxs as jsxs39 } from "react/jsx-
 var keyOf = ({ path, part }) => `${path}
 ${part}`;
 function Tables() {
-  let act = useAct(), [open2, setOpen] = useState29(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open2), detail = shown ? /* @__PURE__ */ jsx42(
+  let act = useAct(), [open2, setOpen] = useState29(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open2 || table.name === open2);
+  async function openFile(path) {
+    let opened = await act("data open", { path });
+    return opened && setOpen(opened.table), opened;
+  }
+  let detail = shown ? /* @__PURE__ */ jsx42(
     Workbench,
     {
       table: shown,
@@ -2498,18 +2515,28 @@ function Tables() {
     keyOf(shown)
   ) : /* @__PURE__ */ jsx42(Empty, { title: tables.length ? "Choose a table" : "No tables yet", children: /* @__PURE__ */ jsx42("p", { children: "See a table's profile, chart it, and find what drove a change." }) });
   return /* @__PURE__ */ jsxs39(Split, { slim: !0, open: shown && open2, onClose: () => setOpen(void 0), detail, children: [
-    /* @__PURE__ */ jsx42(Entry, { label: "A file's path", verb: "Open", onSubmit: (path) => act("data open", { path }) }),
-    /* @__PURE__ */ jsx42(Loaded, { query, children: () => /* @__PURE__ */ jsx42(List, { label: "Tables", items: tables, id: keyOf, current: open2, onOpen: setOpen, children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs39(Fragment28, { children: [
-      /* @__PURE__ */ jsxs39("span", { className: "row spread", children: [
-        /* @__PURE__ */ jsx42("b", { children: name }),
-        " ",
-        health !== void 0 && /* @__PURE__ */ jsxs39(Badge, { tone: health >= 90 ? "good" : health >= 70 ? "warn" : "bad", children: [
-          "health ",
-          health
+    /* @__PURE__ */ jsx42(Entry, { label: "A file's path", verb: "Open", onSubmit: openFile }),
+    /* @__PURE__ */ jsx42(Loaded, { query, children: () => /* @__PURE__ */ jsx42(
+      List,
+      {
+        label: "Tables",
+        items: tables,
+        id: keyOf,
+        current: shown && keyOf(shown),
+        onOpen: setOpen,
+        children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs39(Fragment28, { children: [
+          /* @__PURE__ */ jsxs39("span", { className: "row spread", children: [
+            /* @__PURE__ */ jsx42("b", { children: name }),
+            " ",
+            health !== void 0 && /* @__PURE__ */ jsxs39(Badge, { tone: health >= 90 ? "good" : health >= 70 ? "warn" : "bad", children: [
+              "health ",
+              health
+            ] })
+          ] }),
+          /* @__PURE__ */ jsx42("span", { className: "clipped muted small", title: path, children: [rows !== void 0 && counted(rows, "row"), part, path].filter(Boolean).join(" · ") })
         ] })
-      ] }),
-      /* @__PURE__ */ jsx42("span", { className: "clipped muted small", title: path, children: [rows !== void 0 && counted(rows, "row"), part, path].filter(Boolean).join(" · ") })
-    ] }) }) })
+      }
+    ) })
   ] });
 }
 
@@ -2567,7 +2594,7 @@ function Uses({ uses, cheap_models }) {
   let act = useAct();
   return /* @__PURE__ */ jsxs41(Section, { title: "Uses", children: [
     /* @__PURE__ */ jsx45("p", { className: "muted", children: "In shadow, a use changes nothing and only logs what it would do." }),
-    /* @__PURE__ */ jsx45("div", { className: "decisions-uses", children: uses.map((use) => /* @__PURE__ */ jsxs41(
+    /* @__PURE__ */ jsx45("div", { className: "cards", children: uses.map((use) => /* @__PURE__ */ jsxs41(
       Card,
       {
         title: sentence(use.use).replace(/\.$/, ""),
@@ -2663,7 +2690,7 @@ function Overview2({ uses, backend, sent, days, model_ready }) {
 }
 function Log() {
   let query = useCommand("decisions log", { last: 200 }), row = ({ at, use, mode, source, outcome, why }) => [
-    `${new Date(at * 1e3).toLocaleDateString()} ${clock(at)}`,
+    moment(at),
     use,
     outcome,
     why,
@@ -2687,34 +2714,138 @@ var decisions = { name: "decisions", title: "Decisions", Body: Decisions };
 // src/views/focus/index.tsx
 import { useState as useState34 } from "react";
 
+// src/views/focus/colours.ts
+var COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"], [KEY, REMEMBERED] = ["hermes-suite.goal-colours", 100];
+function coloursOf(goals) {
+  let known = new Map(JSON.parse(localStorage.getItem(KEY) ?? "[]")), given = /* @__PURE__ */ new Map(), isFree = (colour2) => ![...given.values()].includes(colour2);
+  for (let { id } of goals) {
+    let colour2 = known.get(id);
+    colour2 && isFree(colour2) && given.set(id, colour2);
+  }
+  for (let { id } of goals) given.has(id) || given.set(id, COLOURS.find(isFree) ?? "");
+  return goals.some(({ id }) => !known.has(id)) && localStorage.setItem(
+    KEY,
+    JSON.stringify([...new Map([...given, ...known])].slice(0, REMEMBERED))
+  ), given;
+}
+
+// src/views/focus/Shares.tsx
+import { jsx as jsx47, jsxs as jsxs43 } from "react/jsx-runtime";
+var OTHERS = { earlier: "Earlier goals", detour: "Detours", unsorted: "Unsorted" }, marked = (colour2) => ({ "--mark": colour2 });
+function Dot({ colour: colour2 }) {
+  return /* @__PURE__ */ jsx47("i", { className: colour2 ? "dot" : "dot none", style: marked(colour2) });
+}
+function Shares({ week }) {
+  let colours = coloursOf(week.goals), others = Object.keys(OTHERS).filter((id) => id === "detour" || week[id].messages > 0).map((id) => ({ id, text: OTHERS[id], actual: week[id].actual, planned: void 0 }));
+  return /* @__PURE__ */ jsx47("ul", { className: "shares", "aria-label": "Shares of the week", children: [...week.goals, ...others].map(({ id, text, actual, planned }) => /* @__PURE__ */ jsxs43("li", { style: marked(colours.get(id)), children: [
+    /* @__PURE__ */ jsxs43("p", { className: "row single", children: [
+      /* @__PURE__ */ jsx47(Dot, { colour: colours.get(id) }),
+      /* @__PURE__ */ jsx47("bdi", { className: "clipped", title: text, children: text })
+    ] }),
+    /* @__PURE__ */ jsxs43("span", { className: "track", children: [
+      /* @__PURE__ */ jsx47("span", { style: { width: `${actual}%` } }),
+      planned !== void 0 && /* @__PURE__ */ jsx47("b", { style: { left: `calc(${planned}% - 2px)` } })
+    ] }),
+    " ",
+    /* @__PURE__ */ jsxs43("span", { className: "share", children: [
+      /* @__PURE__ */ jsxs43("b", { children: [
+        actual,
+        "%"
+      ] }),
+      planned !== void 0 && /* @__PURE__ */ jsxs43("span", { className: "muted", children: [
+        " · plan ",
+        planned,
+        "%"
+      ] })
+    ] })
+  ] }, id)) });
+}
+
+// src/views/focus/standing.ts
+var useStanding = () => useCommand("focus status"), useReport = (back = 0) => useCommand("focus report", { back }, { keep: !0 });
+
+// src/views/focus/Chip.tsx
+import { Fragment as Fragment31, jsx as jsx48, jsxs as jsxs44 } from "react/jsx-runtime";
+var PARKED_SHOWN = 4;
+function useNow() {
+  let { now, goals = [] } = useStanding().data ?? {};
+  if (!(!now || now.label === "unsorted"))
+    return { ...now, colour: coloursOf(goals).get(now.label), astray: now.label === "detour" };
+}
+function Glance2() {
+  let now = useNow(), week = useReport().data;
+  return week?.goals.length ? /* @__PURE__ */ jsxs44(Fragment31, { children: [
+    now && /* @__PURE__ */ jsxs44(Fragment31, { children: [
+      /* @__PURE__ */ jsx48(Dot, { colour: now.colour }),
+      /* @__PURE__ */ jsx48("bdi", { className: `now clipped ${now.astray ? "warn toned" : ""}`, children: now.sorted_as }),
+      " · "
+    ] }),
+    week.messages ? `${week.on_goal}% on goal` : counted(week.goals.length, "goal")
+  ] }) : null;
+}
+function Peek() {
+  let now = useNow();
+  return /* @__PURE__ */ jsxs44(Fragment31, { children: [
+    now && /* @__PURE__ */ jsxs44("p", { className: "row single", children: [
+      /* @__PURE__ */ jsx48("span", { className: "muted unbroken", children: "Now" }),
+      " ",
+      /* @__PURE__ */ jsx48(Dot, { colour: now.colour }),
+      /* @__PURE__ */ jsx48("b", { dir: "auto", children: now.astray && now.theme ? `A detour: ${now.theme}` : now.sorted_as })
+    ] }),
+    /* @__PURE__ */ jsx48("h3", { children: "This week" }),
+    /* @__PURE__ */ jsx48(Loaded, { query: useReport(), children: (week) => /* @__PURE__ */ jsx48(Shares, { week }) }),
+    /* @__PURE__ */ jsx48(Loaded, { query: useCommand("focus queue"), children: ({ items }) => /* @__PURE__ */ jsx48(Parked, { items }) })
+  ] });
+}
+function Parked({ items }) {
+  if (!items.length) return /* @__PURE__ */ jsx48("p", { className: "muted", children: "Nothing is parked." });
+  let needsYou = ({ state }) => state === "needs_you", shown = items.toSorted((a, b) => +needsYou(b) - +needsYou(a)).slice(0, PARKED_SHOWN);
+  return /* @__PURE__ */ jsxs44("section", { className: "stack close", "aria-label": "Parked", children: [
+    /* @__PURE__ */ jsx48("h3", { children: "Parked" }),
+    shown.map((item) => /* @__PURE__ */ jsxs44("p", { className: "row spread single", children: [
+      /* @__PURE__ */ jsx48("bdi", { className: "clipped", title: item.text, children: item.text }),
+      " ",
+      needsYou(item) && /* @__PURE__ */ jsx48(Badge, { tone: "warn", children: "needs you" })
+    ] }, item.id)),
+    items.length > shown.length && /* @__PURE__ */ jsxs44("p", { className: "muted", children: [
+      "And ",
+      items.length - shown.length,
+      " more."
+    ] })
+  ] });
+}
+
 // src/views/focus/Goals.tsx
 import { useState as useState32 } from "react";
-import { Fragment as Fragment31, jsx as jsx47, jsxs as jsxs43 } from "react/jsx-runtime";
+import { Fragment as Fragment32, jsx as jsx49, jsxs as jsxs45 } from "react/jsx-runtime";
 function Goals({ goals, now, snoozed_until: until, model }) {
-  let act = useAct(), [editing, setEditing] = useState32(!1), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
-  return /* @__PURE__ */ jsxs43(
+  let act = useAct(), [editing, setEditing] = useState32(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
+  return /* @__PURE__ */ jsxs45(
     Section,
     {
       title: "Goals",
-      aside: /* @__PURE__ */ jsxs43(Fragment31, { children: [
-        /* @__PURE__ */ jsx47(Button, { onClick: () => act("focus snooze", { span: [until ? "off" : "today"] }), children: until ? "Resume nudges" : "Snooze today" }),
-        /* @__PURE__ */ jsx47(Button, { onClick: () => setEditing(!editing), children: editing ? "Cancel" : "Edit" })
+      aside: /* @__PURE__ */ jsxs45(Fragment32, { children: [
+        /* @__PURE__ */ jsx49(Button, { onClick: () => act("focus snooze", { span: [until ? "off" : "today"] }), children: until ? "Resume nudges" : "Snooze today" }),
+        /* @__PURE__ */ jsx49(Button, { onClick: () => setEditing(!editing), children: editing ? "Cancel" : "Edit" })
       ] }),
       children: [
-        editing ? /* @__PURE__ */ jsx47(GoalsForm, { goals, onSaved: () => setEditing(!1) }) : /* @__PURE__ */ jsx47("ol", { className: "cards", children: goals.map(({ id, text, share }) => /* @__PURE__ */ jsxs43("li", { className: "card stack close", children: [
-          /* @__PURE__ */ jsx47("b", { dir: "auto", children: text }),
-          /* @__PURE__ */ jsxs43("span", { className: "row spread muted", children: [
+        editing ? /* @__PURE__ */ jsx49(GoalsForm, { goals, onSaved: () => setEditing(!1) }) : /* @__PURE__ */ jsx49("ol", { className: "cards", children: goals.map(({ id, text, share }) => /* @__PURE__ */ jsxs45("li", { className: "card stack close", children: [
+          /* @__PURE__ */ jsxs45("span", { className: "row single", children: [
+            /* @__PURE__ */ jsx49(Dot, { colour: colours.get(id) }),
+            /* @__PURE__ */ jsx49("b", { dir: "auto", children: text })
+          ] }),
+          /* @__PURE__ */ jsxs45("span", { className: "row spread muted", children: [
             share,
             "% planned",
-            now?.label === id && /* @__PURE__ */ jsx47(Badge, { tone: "busy", children: "now" })
+            now?.label === id && /* @__PURE__ */ jsx49(Badge, { tone: "busy", children: "now" })
           ] })
         ] }, id)) }),
-        /* @__PURE__ */ jsx47(
+        /* @__PURE__ */ jsx49(
           Facts,
           {
             of: {
               "On a detour": now?.label === "detour" && now.theme,
-              Nudges: until && `snoozed until ${day(until)}, ${clock(until)}`,
+              Nudges: until && `snoozed until ${moment(until)}`,
               Model: model.on ? model.failing ? "did not answer last time" : spent : "never asked"
             }
           }
@@ -2726,7 +2857,7 @@ function Goals({ goals, now, snoozed_until: until, model }) {
 function GoalsForm({ goals, onSaved }) {
   let act = useAct(), label = "One goal a line, with its share of the week or none", value = goals.map(({ text, share }) => `${text} (${share}%)`).join(`
 `);
-  return /* @__PURE__ */ jsx47(
+  return /* @__PURE__ */ jsx49(
     Form,
     {
       verb: "Save goals",
@@ -2737,23 +2868,23 @@ function GoalsForm({ goals, onSaved }) {
 }
 
 // src/views/focus/Messages.tsx
-import { jsx as jsx48, jsxs as jsxs44 } from "react/jsx-runtime";
+import { jsx as jsx50, jsxs as jsxs46 } from "react/jsx-runtime";
 function Messages({ goals }) {
   let messages = useCommand("focus log", { last: 12 }).data?.messages;
-  return messages?.length ? /* @__PURE__ */ jsxs44(Section, { title: "Latest messages", children: [
-    /* @__PURE__ */ jsx48("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
-    /* @__PURE__ */ jsx48("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx48(Sorted, { goals, ...message }, message.id)) })
+  return messages?.length ? /* @__PURE__ */ jsxs46(Section, { title: "Latest messages", children: [
+    /* @__PURE__ */ jsx50("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
+    /* @__PURE__ */ jsx50("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx50(Sorted, { goals, ...message }, message.id)) })
   ] }) : null;
 }
 function Sorted({ goals, id, at, text, label, source, sorted_as }) {
   let act = useAct(), names = new Map(goals.map((goal) => [goal.id, goal.text]));
-  return names.set("detour", "Detour").set("neutral", "Neither"), names.has(label) || names.set(label, sorted_as), /* @__PURE__ */ jsxs44("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsx48(Text, { children: text }),
-    /* @__PURE__ */ jsxs44("span", { className: "muted small", children: [
-      /* @__PURE__ */ jsx48(Ago, { time: at }),
+  return names.set("detour", "Detour").set("neutral", "Neither"), names.has(label) || names.set(label, sorted_as), /* @__PURE__ */ jsxs46("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsx50(Text, { children: text }),
+    /* @__PURE__ */ jsxs46("span", { className: "muted small", children: [
+      /* @__PURE__ */ jsx50(Ago, { time: at }),
       source && `, by ${source}`
     ] }),
-    /* @__PURE__ */ jsx48(
+    /* @__PURE__ */ jsx50(
       Choice,
       {
         label: `Sort ${id} as`,
@@ -2767,7 +2898,7 @@ function Sorted({ goals, id, at, text, label, source, sorted_as }) {
 
 // src/views/focus/Queue.tsx
 import { useState as useState33 } from "react";
-import { Fragment as Fragment32, jsx as jsx49, jsxs as jsxs45 } from "react/jsx-runtime";
+import { Fragment as Fragment33, jsx as jsx51, jsxs as jsxs47 } from "react/jsx-runtime";
 var STATES = {
   needs_you: ["warn", "needs you"],
   parked: ["plain", "parked"],
@@ -2776,15 +2907,15 @@ var STATES = {
 }, CLOSED_SHOWN = 6;
 function Queue({ schedule }) {
   let act = useAct(), query = useCommand("focus queue", { closed: !0 }), items = query.data?.items ?? [], those = (state) => items.filter((item) => item.state === state), latestDone = those("done").slice(-CLOSED_SHOWN).reverse();
-  return /* @__PURE__ */ jsxs45(
+  return /* @__PURE__ */ jsxs47(
     Section,
     {
       title: "Queue",
-      aside: /* @__PURE__ */ jsx49(Button, { onClick: () => act("focus schedule", schedule ? { when: ["off"] } : {}, { verb: "Schedule" }), children: schedule ? "Stop weekly run" : "Run weekly" }),
+      aside: /* @__PURE__ */ jsx51(Button, { onClick: () => act("focus schedule", schedule ? { when: ["off"] } : {}, { verb: "Schedule" }), children: schedule ? "Stop weekly run" : "Run weekly" }),
       children: [
-        /* @__PURE__ */ jsx49("p", { className: "muted", children: inWords(schedule) }),
-        schedule?.failure && /* @__PURE__ */ jsx49(Failure, { message: `The last run failed. ${schedule.failure}` }),
-        /* @__PURE__ */ jsx49(
+        /* @__PURE__ */ jsx51("p", { className: "muted", children: inWords(schedule) }),
+        schedule?.failure && /* @__PURE__ */ jsx51(Failure, { message: `The last run failed. ${schedule.failure}` }),
+        /* @__PURE__ */ jsx51(
           Entry,
           {
             label: "A side quest for later",
@@ -2792,7 +2923,7 @@ function Queue({ schedule }) {
             onSubmit: (text) => act("focus park", { text: [text] })
           }
         ),
-        /* @__PURE__ */ jsx49(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx49(Parked, { ...item }, item.id)) })
+        /* @__PURE__ */ jsx51(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx51(Parked2, { ...item }, item.id)) })
       ]
     }
   );
@@ -2803,97 +2934,83 @@ function inWords(schedule) {
   let to = schedule.deliver === "local" ? "" : `, and reports to ${schedule.deliver}`;
   return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
 }
-function Parked({ id, at, text, state, note }) {
+function Parked2({ id, at, text, state, note }) {
   let act = useAct(), [whole, setWhole] = useState33(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state];
-  return /* @__PURE__ */ jsxs45("article", { className: "card stack close", "aria-label": text, children: [
-    /* @__PURE__ */ jsx49(Text, { children: text }),
-    note && /* @__PURE__ */ jsx49("div", { className: "muted", children: /* @__PURE__ */ jsx49(Text, { children: full?.note ?? note }) }),
-    /* @__PURE__ */ jsxs45("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsxs45("span", { className: "row muted", children: [
-        /* @__PURE__ */ jsx49(Badge, { tone, children: name }),
-        /* @__PURE__ */ jsx49(Ago, { time: at })
+  return /* @__PURE__ */ jsxs47("article", { className: "card stack close", "aria-label": text, children: [
+    /* @__PURE__ */ jsx51(Text, { children: text }),
+    note && /* @__PURE__ */ jsx51("div", { className: "muted", children: /* @__PURE__ */ jsx51(Text, { children: full?.note ?? note }) }),
+    /* @__PURE__ */ jsxs47("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsxs47("span", { className: "row muted", children: [
+        /* @__PURE__ */ jsx51(Badge, { tone, children: name }),
+        /* @__PURE__ */ jsx51(Ago, { time: at })
       ] }),
-      /* @__PURE__ */ jsxs45("span", { className: "row", children: [
-        note.endsWith("…") && /* @__PURE__ */ jsx49(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
-        state !== "done" && /* @__PURE__ */ jsxs45(Fragment32, { children: [
-          /* @__PURE__ */ jsx49(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
-          /* @__PURE__ */ jsx49(Button, { onClick: () => act("focus done", { id, drop: !0 }), children: "Drop" })
+      /* @__PURE__ */ jsxs47("span", { className: "row", children: [
+        note.endsWith("…") && /* @__PURE__ */ jsx51(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
+        state !== "done" && /* @__PURE__ */ jsxs47(Fragment33, { children: [
+          /* @__PURE__ */ jsx51(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
+          /* @__PURE__ */ jsx51(Button, { onClick: () => act("focus done", { id, drop: !0 }), children: "Drop" })
         ] })
       ] })
     ] })
   ] });
 }
 
-// src/views/focus/standing.ts
-var useStanding = () => useCommand("focus status"), useReport = (back = 0) => useCommand("focus report", { back }, { keep: !0 });
-
 // src/views/focus/index.tsx
-import { Fragment as Fragment33, jsx as jsx50, jsxs as jsxs46 } from "react/jsx-runtime";
+import { Fragment as Fragment34, jsx as jsx52, jsxs as jsxs48 } from "react/jsx-runtime";
 var WEEKS = Array.from({ length: 13 }, (_, back) => {
   let name = ["This week", "Last week"][back] ?? `${counted(back, "week")} ago`;
   return [String(back), name];
-}), LONGEST_GLANCE = 24;
+});
 function Focus() {
-  return /* @__PURE__ */ jsx50(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs46(Fragment33, { children: [
-    standing2.goals.length ? /* @__PURE__ */ jsxs46(Fragment33, { children: [
-      /* @__PURE__ */ jsx50(Goals, { ...standing2 }),
-      /* @__PURE__ */ jsx50(Week, {})
-    ] }) : /* @__PURE__ */ jsxs46(Empty, { title: "What is this week for?", children: [
-      /* @__PURE__ */ jsx50("p", { children: "Name one to five goals. You get a gentle note when you drift from them." }),
-      /* @__PURE__ */ jsx50(GoalsForm, { goals: [] })
+  return /* @__PURE__ */ jsx52(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs48(Fragment34, { children: [
+    standing2.goals.length ? /* @__PURE__ */ jsxs48(Fragment34, { children: [
+      /* @__PURE__ */ jsx52(Goals, { ...standing2 }),
+      /* @__PURE__ */ jsx52(Week, {})
+    ] }) : /* @__PURE__ */ jsxs48(Empty, { title: "What is this week for?", children: [
+      /* @__PURE__ */ jsx52("p", { children: "Name one to five goals. You get a gentle note when you drift from them." }),
+      /* @__PURE__ */ jsx52(GoalsForm, { goals: [] })
     ] }),
-    /* @__PURE__ */ jsx50(Queue, { schedule: standing2.schedule }),
-    /* @__PURE__ */ jsx50(Messages, { goals: standing2.goals })
+    /* @__PURE__ */ jsx52(Queue, { schedule: standing2.schedule }),
+    /* @__PURE__ */ jsx52(Messages, { goals: standing2.goals })
   ] }) });
 }
 function Week() {
   let act = useAct(), [back, setBack] = useState34(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
-  return /* @__PURE__ */ jsx50(
+  return /* @__PURE__ */ jsx52(
     Section,
     {
       title: "Week",
-      aside: /* @__PURE__ */ jsxs46(Fragment33, { children: [
-        /* @__PURE__ */ jsx50(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
-        /* @__PURE__ */ jsx50(Button, { onClick: save2, children: "Save picture" })
+      aside: /* @__PURE__ */ jsxs48(Fragment34, { children: [
+        /* @__PURE__ */ jsx52(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
+        /* @__PURE__ */ jsx52(Button, { onClick: save2, children: "Save picture" })
       ] }),
-      children: /* @__PURE__ */ jsx50(Loaded, { query, children: ({ chart }) => /* @__PURE__ */ jsx50(Chart, { chart }) })
+      children: /* @__PURE__ */ jsx52(Loaded, { query, children: (week) => /* @__PURE__ */ jsxs48(Fragment34, { children: [
+        /* @__PURE__ */ jsx52("h3", { children: week.chart.title }),
+        /* @__PURE__ */ jsx52(Tiles, { tiles: week.chart.tiles ?? [] }),
+        /* @__PURE__ */ jsx52(Shares, { week }),
+        /* @__PURE__ */ jsx52("p", { className: "muted small", children: week.chart.caption })
+      ] }) })
     }
   );
 }
-function Glance2() {
-  let now = useStanding().data?.now, week = useReport().data;
-  if (!week?.goals.length) return null;
-  let letters = [...now && now.label !== "unsorted" ? now.sorted_as : ""], on = letters.slice(0, LONGEST_GLANCE).join("") + (letters[LONGEST_GLANCE] ? "…" : ""), share = week.messages ? `${week.on_goal}% on goal` : counted(week.goals.length, "goal"), lines = week.goals.map(
-    (goal) => `${goal.text}: ${goal.actual}% of ${goal.planned}% planned`
-  );
-  return /* @__PURE__ */ jsx50(
-    "span",
-    {
-      className: now?.label === "detour" ? "waiting" : void 0,
-      title: [...lines, `Detours: ${week.detour.actual}%`].join(`
-`),
-      children: on ? `${on} · ${share}` : share
-    }
-  );
-}
-var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2 };
+var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2, Peek };
 
 // src/views/habits/index.tsx
 import { useState as useState35 } from "react";
 
 // src/views/inbox.tsx
-import { jsx as jsx51, jsxs as jsxs47 } from "react/jsx-runtime";
+import { jsx as jsx53, jsxs as jsxs49 } from "react/jsx-runtime";
 var useInbox = () => useCommand("inbox");
 function Decision({ item, title = item.summary, aside, verbs, sides, children }) {
-  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx51(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx51(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
-  return /* @__PURE__ */ jsxs47(Card, { title, aside, children: [
+  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx53(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx53(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
+  return /* @__PURE__ */ jsxs49(Card, { title, aside, children: [
     children,
-    children && !query.error ? /* @__PURE__ */ jsxs47("details", { children: [
-      /* @__PURE__ */ jsx51("summary", { children: "In full" }),
+    children && !query.error ? /* @__PURE__ */ jsxs49("details", { children: [
+      /* @__PURE__ */ jsx53("summary", { children: "In full" }),
       preview
     ] }) : preview,
-    /* @__PURE__ */ jsxs47("div", { className: "row", children: [
-      /* @__PURE__ */ jsx51(
+    /* @__PURE__ */ jsxs49("div", { className: "row", children: [
+      /* @__PURE__ */ jsx53(
         Button,
         {
           primary: !0,
@@ -2902,7 +3019,7 @@ function Decision({ item, title = item.summary, aside, verbs, sides, children })
           children: approve
         }
       ),
-      /* @__PURE__ */ jsx51(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
+      /* @__PURE__ */ jsx53(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
     ] })
   ] });
 }
@@ -2917,22 +3034,22 @@ var TONES3 = {
 }, percent = (share) => `${Math.round(share * 100)}%`, followedIn = ({ followed, broken }) => followed + broken > 0 && `${followed} of ${followed + broken} checked`;
 
 // src/views/habits/Detail.tsx
-import { Fragment as Fragment34, jsx as jsx52, jsxs as jsxs48 } from "react/jsx-runtime";
+import { Fragment as Fragment35, jsx as jsx54, jsxs as jsxs50 } from "react/jsx-runtime";
 var WHY_NOT_SENT = {
   weakened: "You have contradicted it, so the agent is no longer told.",
   removed: "A sync or a restore took it away, so the agent is no longer told.",
   declined: "It came from elsewhere, and you declined it on this machine."
 };
 function Detail2({ id }) {
-  return /* @__PURE__ */ jsx52(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs48(Fragment34, { children: [
-    /* @__PURE__ */ jsx52(Standing, { ...habit }),
-    /* @__PURE__ */ jsx52(Evidence2, { ...habit }),
-    /* @__PURE__ */ jsx52(Probes, { ...habit }),
-    /* @__PURE__ */ jsx52(Wording, { ...habit }, habit.statement + habit.project)
+  return /* @__PURE__ */ jsx54(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs50(Fragment35, { children: [
+    /* @__PURE__ */ jsx54(Standing, { ...habit }),
+    /* @__PURE__ */ jsx54(Evidence2, { ...habit }),
+    /* @__PURE__ */ jsx54(Probes, { ...habit }),
+    /* @__PURE__ */ jsx54(Wording, { ...habit }, habit.statement + habit.project)
   ] }) });
 }
 function Standing(habit) {
-  let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(({ request }) => request.habit === habit.id), facts = /* @__PURE__ */ jsx52(
+  let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(({ request }) => request.habit === habit.id), facts = /* @__PURE__ */ jsx54(
     Facts,
     {
       of: {
@@ -2947,26 +3064,26 @@ function Standing(habit) {
     }
   );
   if (item)
-    return /* @__PURE__ */ jsx52(Decision, { item, title: habit.statement, children: facts }, item.id);
+    return /* @__PURE__ */ jsx54(Decision, { item, title: habit.statement, children: facts }, item.id);
   let forget = () => act("habits forget", given, { verb: "Forget" });
-  return /* @__PURE__ */ jsxs48(Section, { title: habit.statement, aside: /* @__PURE__ */ jsx52(Button, { onClick: forget, children: "Forget" }), children: [
-    WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs48("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx52("p", { children: WHY_NOT_SENT[habit.state] }),
-      /* @__PURE__ */ jsx52(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
+  return /* @__PURE__ */ jsxs50(Section, { named: !0, title: habit.statement, aside: /* @__PURE__ */ jsx54(Button, { onClick: forget, children: "Forget" }), children: [
+    WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs50("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx54("p", { children: WHY_NOT_SENT[habit.state] }),
+      /* @__PURE__ */ jsx54(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
     ] }),
     facts
   ] });
 }
 function Evidence2({ evidence }) {
-  return /* @__PURE__ */ jsxs48(Section, { title: "Evidence", children: [
-    evidence.length === 0 && /* @__PURE__ */ jsx52("p", { className: "muted", children: "None in this machine's conversations." }),
-    evidence.toReversed().map(({ mark, kind, against, quote, request, at }) => /* @__PURE__ */ jsxs48("div", { className: "card stack close", children: [
-      /* @__PURE__ */ jsxs48("span", { className: "row spread muted small", children: [
-        /* @__PURE__ */ jsx52(Badge, { tone: against ? "warn" : "plain", children: against ? "against it" : kind }),
-        /* @__PURE__ */ jsx52(Ago, { time: at })
+  return /* @__PURE__ */ jsxs50(Section, { title: "Evidence", children: [
+    evidence.length === 0 && /* @__PURE__ */ jsx54("p", { className: "muted", children: "None in this machine's conversations." }),
+    evidence.toReversed().map(({ mark, kind, against, quote, request, at }) => /* @__PURE__ */ jsxs50("div", { className: "card stack close", children: [
+      /* @__PURE__ */ jsxs50("span", { className: "row spread muted small", children: [
+        /* @__PURE__ */ jsx54(Badge, { tone: against ? "warn" : "plain", children: against ? "against it" : kind }),
+        /* @__PURE__ */ jsx54(Ago, { time: at })
       ] }),
-      /* @__PURE__ */ jsx52(Text, { children: quote }),
-      request && /* @__PURE__ */ jsxs48("span", { className: "muted small", children: [
+      /* @__PURE__ */ jsx54(Text, { children: quote }),
+      request && /* @__PURE__ */ jsxs50("span", { className: "muted small", children: [
         "After: ",
         request
       ] })
@@ -2974,9 +3091,9 @@ function Evidence2({ evidence }) {
   ] });
 }
 function Probes({ probes }) {
-  return /* @__PURE__ */ jsx52(Section, { title: "Probes", children: /* @__PURE__ */ jsx52("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs48("li", { className: "row spread", children: [
-    /* @__PURE__ */ jsx52("span", { dir: "auto", children: request }),
-    /* @__PURE__ */ jsxs48(Badge, { tone: passes ? applies ? "good" : "plain" : "bad", children: [
+  return /* @__PURE__ */ jsx54(Section, { title: "Probes", children: /* @__PURE__ */ jsx54("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs50("li", { className: "row spread", children: [
+    /* @__PURE__ */ jsx54("span", { dir: "auto", children: request }),
+    /* @__PURE__ */ jsxs50(Badge, { tone: passes ? applies ? "good" : "plain" : "bad", children: [
       applies === passes ? "sent" : "not sent",
       !passes && ", wrongly"
     ] })
@@ -2984,9 +3101,9 @@ function Probes({ probes }) {
 }
 function Wording({ id, statement, project }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs48("details", { children: [
-    /* @__PURE__ */ jsx52("summary", { children: "Change its words or scope" }),
-    /* @__PURE__ */ jsx52(
+  return /* @__PURE__ */ jsxs50("details", { children: [
+    /* @__PURE__ */ jsx54("summary", { children: "Change its words or scope" }),
+    /* @__PURE__ */ jsx54(
       Form,
       {
         verb: "Save and approve",
@@ -3001,46 +3118,46 @@ function Wording({ id, statement, project }) {
 }
 
 // src/views/home/Jobs.tsx
-import { jsx as jsx53, jsxs as jsxs49 } from "react/jsx-runtime";
+import { jsx as jsx55, jsxs as jsxs51 } from "react/jsx-runtime";
 var isRunning = ({ state }) => state === "starting" || state === "running";
 function Jobs() {
   let act = useAct(), all = useCommand("jobs").data?.jobs ?? [], isLast = (job) => job === all.find((j) => j.feature === job.feature && j.name === job.name), jobs = all.filter(
     (job) => isRunning(job) || ["failed", "crashed"].includes(job.state) && isLast(job)
   );
-  return jobs.length ? /* @__PURE__ */ jsx53(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs49("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
-    /* @__PURE__ */ jsxs49("p", { children: [
-      /* @__PURE__ */ jsx53("b", { children: sentence(`${job.feature} ${job.name}`) }),
+  return jobs.length ? /* @__PURE__ */ jsx55(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs51("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
+    /* @__PURE__ */ jsxs51("p", { children: [
+      /* @__PURE__ */ jsx55("b", { children: sentence(`${job.feature} ${job.name}`) }),
       ", started ",
-      /* @__PURE__ */ jsx53(Ago, { time: job.at }),
+      /* @__PURE__ */ jsx55(Ago, { time: job.at }),
       job.detail && `: ${job.detail}`
     ] }),
-    isRunning(job) ? /* @__PURE__ */ jsx53(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx53(Badge, { children: job.state })
+    isRunning(job) ? /* @__PURE__ */ jsx55(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx55(Badge, { children: job.state })
   ] }, job.id)) }) : null;
 }
 
 // src/views/habits/LocalModel.tsx
-import { Fragment as Fragment35, jsx as jsx54, jsxs as jsxs50 } from "react/jsx-runtime";
+import { Fragment as Fragment36, jsx as jsx56, jsxs as jsxs52 } from "react/jsx-runtime";
 var FALLBACKS = ["doubt", "error", "timeout", "starting", "not live"], nameOf = (number2) => number2 ? `v${number2}` : "the base model";
 function LocalModel() {
-  return /* @__PURE__ */ jsx54(Loaded, { query: useCommand("habits status"), children: (status) => status.trainer ? /* @__PURE__ */ jsxs50(Fragment35, { children: [
-    /* @__PURE__ */ jsx54(Training, { ...status }),
-    /* @__PURE__ */ jsx54(Jobs, {}),
-    status.version > 0 && /* @__PURE__ */ jsx54(Routes, { ...status }),
-    /* @__PURE__ */ jsx54(Versions2, {})
-  ] }) : /* @__PURE__ */ jsxs50(Empty, { title: "No trainer is set up", children: [
-    /* @__PURE__ */ jsx54("p", { children: "Habits work without one. With one, a small model on this machine can take over routine commands. This says what to install:" }),
-    /* @__PURE__ */ jsx54(Code, { children: "hermes suite habits train" })
+  return /* @__PURE__ */ jsx56(Loaded, { query: useCommand("habits status"), children: (status) => status.trainer ? /* @__PURE__ */ jsxs52(Fragment36, { children: [
+    /* @__PURE__ */ jsx56(Training, { ...status }),
+    /* @__PURE__ */ jsx56(Jobs, {}),
+    status.version > 0 && /* @__PURE__ */ jsx56(Routes, { ...status }),
+    /* @__PURE__ */ jsx56(Versions2, {})
+  ] }) : /* @__PURE__ */ jsxs52(Empty, { title: "No trainer is set up", children: [
+    /* @__PURE__ */ jsx56("p", { children: "Habits work without one. With one, a small model on this machine can take over routine commands. This says what to install:" }),
+    /* @__PURE__ */ jsx56(Code, { children: "hermes suite habits train" })
   ] }) });
 }
 function Training({ version, untrained, outcomes, resting, failure }) {
   let act = useAct(), fallbacks = FALLBACKS.reduce((sum, name) => sum + (outcomes[name] ?? 0), 0);
-  return /* @__PURE__ */ jsxs50(
+  return /* @__PURE__ */ jsxs52(
     Section,
     {
       title: "Training",
-      aside: /* @__PURE__ */ jsx54(Button, { onClick: () => act("habits train"), children: "Train now" }),
+      aside: /* @__PURE__ */ jsx56(Button, { onClick: () => act("habits train"), children: "Train now" }),
       children: [
-        /* @__PURE__ */ jsx54(
+        /* @__PURE__ */ jsx56(
           Tiles,
           {
             tiles: [
@@ -3051,8 +3168,8 @@ function Training({ version, untrained, outcomes, resting, failure }) {
             ]
           }
         ),
-        failure && /* @__PURE__ */ jsx54(Failure, { message: failure }),
-        resting && /* @__PURE__ */ jsx54("p", { className: "notice warn", children: "It rests, since a habit that it learnt has changed." })
+        failure && /* @__PURE__ */ jsx56(Failure, { message: failure }),
+        resting && /* @__PURE__ */ jsx56("p", { className: "notice warn", children: "It rests, since a habit that it learnt has changed." })
       ]
     }
   );
@@ -3064,16 +3181,16 @@ function Routes({ routes }) {
     `${agreed} of ${tried}`,
     answered
   ]);
-  return /* @__PURE__ */ jsxs50(Section, { title: "Tasks", children: [
-    items.filter(({ feature, request }) => feature === "habits" && "kind" in request).map((item) => /* @__PURE__ */ jsx54(Decision, { item }, item.id)),
-    /* @__PURE__ */ jsx54(Table, { label: "Tasks", columns: ["Command", "Route", "Agreed", "Answered"], rows })
+  return /* @__PURE__ */ jsxs52(Section, { title: "Tasks", children: [
+    items.filter(({ feature, request }) => feature === "habits" && "kind" in request).map((item) => /* @__PURE__ */ jsx56(Decision, { item }, item.id)),
+    /* @__PURE__ */ jsx56(Table, { label: "Tasks", columns: ["Command", "Route", "Agreed", "Answered"], rows })
   ] });
 }
 function Versions2() {
   let { versions = [], current = 0 } = useCommand("habits versions").data ?? {}, losses = versions[0]?.report.losses;
-  return losses ? /* @__PURE__ */ jsxs50(Section, { title: "Versions", children: [
-    versions.map((version) => /* @__PURE__ */ jsx54(VersionCard, { ...version, inUse: version.number === current }, version.number)),
-    /* @__PURE__ */ jsx54(
+  return losses ? /* @__PURE__ */ jsxs52(Section, { title: "Versions", children: [
+    versions.map((version) => /* @__PURE__ */ jsx56(VersionCard, { ...version, inUse: version.number === current }, version.number)),
+    /* @__PURE__ */ jsx56(
       Chart,
       {
         chart: {
@@ -3096,16 +3213,16 @@ function VersionCard({
   report,
   inUse
 }) {
-  let act = useAct(), version = `v${number2}`, score = (name) => `${percent(report.scores[name])}, from ${percent(report.parent_scores[name])}`, aside = refusal ? /* @__PURE__ */ jsx54(Badge, { tone: "warn", children: "refused" }) : /* @__PURE__ */ jsxs50(Fragment35, { children: [
-    inUse && /* @__PURE__ */ jsx54(Badge, { tone: "good", children: "in use" }),
-    /* @__PURE__ */ jsx54(Button, { onClick: () => act("habits rollback", inUse ? {} : { version }, { verb: "Go ahead" }), children: inUse ? "Roll back" : "Use this" }),
-    /* @__PURE__ */ jsx54(Button, { onClick: () => act("habits export", { version }, { download: `habits-${version}.zip`, done: "Saved." }), children: "Export" })
+  let act = useAct(), version = `v${number2}`, score = (name) => `${percent(report.scores[name])}, from ${percent(report.parent_scores[name])}`, aside = refusal ? /* @__PURE__ */ jsx56(Badge, { tone: "warn", children: "refused" }) : /* @__PURE__ */ jsxs52(Fragment36, { children: [
+    inUse && /* @__PURE__ */ jsx56(Badge, { tone: "good", children: "in use" }),
+    /* @__PURE__ */ jsx56(Button, { onClick: () => act("habits rollback", inUse ? {} : { version }, { verb: "Go ahead" }), children: inUse ? "Roll back" : "Use this" }),
+    /* @__PURE__ */ jsx56(Button, { onClick: () => act("habits export", { version }, { download: `habits-${version}.zip`, done: "Saved." }), children: "Export" })
   ] });
-  return /* @__PURE__ */ jsx54(Card, { title: `${version}, after ${nameOf(parent)}`, aside, children: /* @__PURE__ */ jsx54(
+  return /* @__PURE__ */ jsx56(Card, { title: `${version}, after ${nameOf(parent)}`, aside, children: /* @__PURE__ */ jsx56(
     Facts,
     {
       of: {
-        Trained: /* @__PURE__ */ jsx54(Ago, { time: at }),
+        Trained: /* @__PURE__ */ jsx56(Ago, { time: at }),
         Refused: refusal,
         Tasks: Object.keys(kinds).join(", "),
         "Unseen probes": score("habits"),
@@ -3117,27 +3234,27 @@ function VersionCard({
 }
 
 // src/views/habits/index.tsx
-import { Fragment as Fragment36, jsx as jsx55, jsxs as jsxs51 } from "react/jsx-runtime";
+import { Fragment as Fragment37, jsx as jsx57, jsxs as jsxs53 } from "react/jsx-runtime";
 var TABS3 = [
   { name: "learnt", title: "Learnt" },
   { name: "model", title: "Local model" }
 ];
 function Habits() {
   let [tab, setTab] = useState35("learnt");
-  return /* @__PURE__ */ jsx55(Tabs, { label: "Parts of Habits", tabs: TABS3, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx55(Learnt, {}) : /* @__PURE__ */ jsx55(LocalModel, {}) });
+  return /* @__PURE__ */ jsx57(Tabs, { label: "Parts of Habits", tabs: TABS3, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx57(Learnt, {}) : /* @__PURE__ */ jsx57(LocalModel, {}) });
 }
 var groupOf = ({ state }) => state === "proposed" ? "Proposed" : "Decided";
 function Learnt() {
   let [open2, setOpen] = useState35(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open2), shown = opened ?? habits2[0];
-  return /* @__PURE__ */ jsxs51(
+  return /* @__PURE__ */ jsxs53(
     Split,
     {
       open: opened?.id,
       onClose: () => setOpen(void 0),
-      detail: shown && /* @__PURE__ */ jsx55(Detail2, { id: shown.id }, shown.id),
+      detail: shown && /* @__PURE__ */ jsx57(Detail2, { id: shown.id }, shown.id),
       children: [
-        /* @__PURE__ */ jsx55(Commands3, {}),
-        /* @__PURE__ */ jsx55(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsx55(
+        /* @__PURE__ */ jsx57(Commands3, {}),
+        /* @__PURE__ */ jsx57(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsx57(
           List,
           {
             label: "Habits",
@@ -3146,31 +3263,31 @@ function Learnt() {
             group: groupOf,
             current: shown.id,
             onOpen: setOpen,
-            children: (habit) => /* @__PURE__ */ jsx55(Line2, { ...habit })
+            children: (habit) => /* @__PURE__ */ jsx57(Line2, { ...habit })
           }
-        ) : /* @__PURE__ */ jsx55(Empty, { title: "No habits yet", children: /* @__PURE__ */ jsx55("p", { children: "When you correct the agent, or say how you want things done, it shows here." }) }) })
+        ) : /* @__PURE__ */ jsx57(Empty, { title: "No habits yet", children: /* @__PURE__ */ jsx57("p", { children: "When you correct the agent, or say how you want things done, it shows here." }) }) })
       ]
     }
   );
 }
 function Commands3() {
   let act = useAct(), done = ({ proposals }) => `${counted(proposals.length, "habit")} proposed.`;
-  return /* @__PURE__ */ jsxs51("div", { className: "row", children: [
-    /* @__PURE__ */ jsx55(Button, { onClick: () => act("habits refresh", {}, { done }), children: "Look for habits" }),
-    /* @__PURE__ */ jsx55(Entry, { label: "State a habit", verb: "Add", onSubmit: (text) => act("habits add", { text }) })
+  return /* @__PURE__ */ jsxs53("div", { className: "row", children: [
+    /* @__PURE__ */ jsx57(Button, { onClick: () => act("habits refresh", {}, { done }), children: "Look for habits" }),
+    /* @__PURE__ */ jsx57(Entry, { label: "State a habit", verb: "Add", onSubmit: (text) => act("habits add", { text }) })
   ] });
 }
 function Line2(habit) {
   let followed = followedIn(habit);
-  return /* @__PURE__ */ jsxs51(Fragment36, { children: [
-    /* @__PURE__ */ jsx55("b", { dir: "auto", children: habit.statement }),
-    /* @__PURE__ */ jsxs51("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsxs51("span", { className: "muted small", children: [
+  return /* @__PURE__ */ jsxs53(Fragment37, { children: [
+    /* @__PURE__ */ jsx57("b", { dir: "auto", children: habit.statement }),
+    /* @__PURE__ */ jsxs53("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsxs53("span", { className: "muted small", children: [
         habit.scope,
         habit.applied > 0 && ` · applied in ${counted(habit.applied, "turn")}`,
         followed && ` · followed in ${followed}`
       ] }),
-      /* @__PURE__ */ jsx55(Badge, { tone: TONES3[habit.state], children: habit.state })
+      /* @__PURE__ */ jsx57(Badge, { tone: TONES3[habit.state], children: habit.state })
     ] })
   ] });
 }
@@ -3180,25 +3297,25 @@ var habits = { name: "habits", title: "Habits", Body: Habits };
 import { useState as useState37 } from "react";
 
 // src/views/view.ts
-import { createContext as createContext3, useContext as useContext3 } from "react";
-var Navigation = createContext3(() => {
-}), useOpenView = () => useContext3(Navigation);
+import { createContext as createContext4, useContext as useContext4 } from "react";
+var Navigation = createContext4(() => {
+}), useOpenView = () => useContext4(Navigation);
 
 // src/views/home/Features.tsx
 import { useState as useState36 } from "react";
-import { Fragment as Fragment37, jsx as jsx56, jsxs as jsxs52 } from "react/jsx-runtime";
+import { Fragment as Fragment38, jsx as jsx58, jsxs as jsxs54 } from "react/jsx-runtime";
 function Features() {
   let status = useCommand("status"), [asked, setAsked] = useState36(0);
-  return /* @__PURE__ */ jsxs52(
+  return /* @__PURE__ */ jsxs54(
     Section,
     {
       title: "Features",
-      aside: /* @__PURE__ */ jsx56(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
+      aside: /* @__PURE__ */ jsx58(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
       children: [
-        asked > 0 && /* @__PURE__ */ jsx56(Doctor, {}, asked),
-        /* @__PURE__ */ jsx56(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs52(Fragment37, { children: [
-          /* @__PURE__ */ jsx56("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx56(FeatureCard, { ...feature }, feature.name)) }),
-          /* @__PURE__ */ jsxs52("p", { className: "muted small", children: [
+        asked > 0 && /* @__PURE__ */ jsx58(Doctor, {}, asked),
+        /* @__PURE__ */ jsx58(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs54(Fragment38, { children: [
+          /* @__PURE__ */ jsx58("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx58(FeatureCard, { ...feature }, feature.name)) }),
+          /* @__PURE__ */ jsxs54("p", { className: "muted small", children: [
             "Hermes Suite ",
             version,
             ", profile ",
@@ -3211,38 +3328,38 @@ function Features() {
 }
 function FeatureCard({ name, on, summary, ok, detail }) {
   let act = useAct(), title = sentence(name);
-  return /* @__PURE__ */ jsxs52(Card, { title, aside: /* @__PURE__ */ jsx56(Switch, { label: title, on, onChange: (on2) => {
+  return /* @__PURE__ */ jsxs54(Card, { title, aside: /* @__PURE__ */ jsx58(Switch, { label: title, on, onChange: (on2) => {
     let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`;
     return act(on2 ? "on" : "off", { feature: name }, { done });
   } }), children: [
-    /* @__PURE__ */ jsx56("p", { className: "muted", children: summary }),
-    on && detail && /* @__PURE__ */ jsx56("p", { className: ok ? "" : "bad toned", children: sentence(detail) })
+    /* @__PURE__ */ jsx58("p", { className: "muted", children: summary }),
+    on && detail && /* @__PURE__ */ jsx58("p", { className: ok ? "" : "bad toned", children: sentence(detail) })
   ] });
 }
 function Doctor() {
   let query = useCommand("doctor", {}, { once: !0 });
-  return /* @__PURE__ */ jsx56(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx56(Checks, { checks }) });
+  return /* @__PURE__ */ jsx58(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx58(Checks, { checks }) });
 }
 
 // src/views/home/index.tsx
-import { Fragment as Fragment38, jsx as jsx57, jsxs as jsxs53 } from "react/jsx-runtime";
+import { Fragment as Fragment39, jsx as jsx59, jsxs as jsxs55 } from "react/jsx-runtime";
 var AT_FIRST = 5;
 function Inbox() {
   let openView = useOpenView(), [all, setAll] = useState37(!1);
-  return /* @__PURE__ */ jsx57(Section, { title: "Inbox", children: /* @__PURE__ */ jsx57(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs53(Fragment38, { children: [
-    items.length === 0 && /* @__PURE__ */ jsx57(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx57("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
-    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx57(
+  return /* @__PURE__ */ jsx59(Section, { title: "Inbox", children: /* @__PURE__ */ jsx59(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs55(Fragment39, { children: [
+    items.length === 0 && /* @__PURE__ */ jsx59(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx59("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
+    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx59(
       Decision,
       {
         item,
-        aside: /* @__PURE__ */ jsxs53(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
+        aside: /* @__PURE__ */ jsxs55(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
           sentence(item.feature),
           " →"
         ] })
       },
       item.id
     )),
-    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx57("div", { className: "row", children: /* @__PURE__ */ jsxs53(Button, { onClick: () => setAll(!0), children: [
+    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx59("div", { className: "row", children: /* @__PURE__ */ jsxs55(Button, { onClick: () => setAll(!0), children: [
       "Show ",
       items.length - AT_FIRST,
       " more"
@@ -3252,10 +3369,10 @@ function Inbox() {
 var home = {
   name: "home",
   title: "Home",
-  Body: () => /* @__PURE__ */ jsxs53(Fragment38, { children: [
-    /* @__PURE__ */ jsx57(Inbox, {}),
-    /* @__PURE__ */ jsx57(Features, {}),
-    /* @__PURE__ */ jsx57(Jobs, {})
+  Body: () => /* @__PURE__ */ jsxs55(Fragment39, { children: [
+    /* @__PURE__ */ jsx59(Inbox, {}),
+    /* @__PURE__ */ jsx59(Features, {}),
+    /* @__PURE__ */ jsx59(Jobs, {})
   ] })
 };
 
@@ -3266,7 +3383,7 @@ import { useState as useState40 } from "react";
 import { useState as useState39 } from "react";
 
 // src/views/kata/Flow.tsx
-import { useRef as useRef4, useState as useState38 } from "react";
+import { useRef as useRef5, useState as useState38 } from "react";
 
 // src/views/kata/kata.ts
 var EFFECTS = {
@@ -3277,9 +3394,9 @@ var EFFECTS = {
 }, STATES2 = { active: "good", proposed: "busy", disabled: "plain" }, toneOf = (state) => STATES2[state] ?? "warn";
 
 // src/views/kata/Flow.tsx
-import { Fragment as Fragment39, jsx as jsx58, jsxs as jsxs54 } from "react/jsx-runtime";
+import { Fragment as Fragment40, jsx as jsx60, jsxs as jsxs56 } from "react/jsx-runtime";
 function Flow({ kata: { steps, edges, input_schema } }) {
-  let list = useRef4(null), [current, setCurrent] = useState38(), nodes = [
+  let list = useRef5(null), [current, setCurrent] = useState38(), nodes = [
     ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
       let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
       return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -3297,9 +3414,9 @@ function Flow({ kata: { steps, edges, input_schema } }) {
       block: "nearest"
     });
   }
-  return /* @__PURE__ */ jsxs54(Fragment39, { children: [
-    /* @__PURE__ */ jsx58(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
-    /* @__PURE__ */ jsx58("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx58("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx58(StepInFull, { number: at + 1, ...step }) }, step.id)) })
+  return /* @__PURE__ */ jsxs56(Fragment40, { children: [
+    /* @__PURE__ */ jsx60(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
+    /* @__PURE__ */ jsx60("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx60("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx60(StepInFull, { number: at + 1, ...step }) }, step.id)) })
   ] });
 }
 function StepInFull({
@@ -3312,66 +3429,66 @@ function StepInFull({
   asks
 }) {
   let [tone, words] = EFFECTS[effect];
-  return /* @__PURE__ */ jsxs54(Fragment39, { children: [
-    /* @__PURE__ */ jsxs54("p", { className: "row spread", children: [
-      /* @__PURE__ */ jsx58("b", { children: `${number2}. ${tool}` }),
+  return /* @__PURE__ */ jsxs56(Fragment40, { children: [
+    /* @__PURE__ */ jsxs56("p", { className: "row spread", children: [
+      /* @__PURE__ */ jsx60("b", { children: `${number2}. ${tool}` }),
       " ",
-      /* @__PURE__ */ jsx58(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
+      /* @__PURE__ */ jsx60(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
     ] }),
-    for_each && /* @__PURE__ */ jsxs54("p", { children: [
+    for_each && /* @__PURE__ */ jsxs56("p", { children: [
       "For each item of ",
-      /* @__PURE__ */ jsx58("code", { children: for_each })
+      /* @__PURE__ */ jsx60("code", { children: for_each })
     ] }),
-    /* @__PURE__ */ jsx58(Arguments, { args }),
-    /* @__PURE__ */ jsx58("p", { className: "muted small", children: reason })
+    /* @__PURE__ */ jsx60(Arguments, { args }),
+    /* @__PURE__ */ jsx60("p", { className: "muted small", children: reason })
   ] });
 }
 function Arguments({ args }) {
   let shown = Object.entries(args).map(([name, value]) => [
     name,
-    /* @__PURE__ */ jsx58("code", { className: "words", children: inOrder(JSON.stringify(value)) }, name)
+    /* @__PURE__ */ jsx60("code", { className: "words", children: inOrder(JSON.stringify(value)) }, name)
   ]);
-  return /* @__PURE__ */ jsx58(Facts, { of: Object.fromEntries(shown) });
+  return /* @__PURE__ */ jsx60(Facts, { of: Object.fromEntries(shown) });
 }
 
 // src/views/kata/Runs.tsx
-import { jsx as jsx59, jsxs as jsxs55 } from "react/jsx-runtime";
+import { jsx as jsx61, jsxs as jsxs57 } from "react/jsx-runtime";
 function Runs({ name }) {
-  return /* @__PURE__ */ jsx59(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx59(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx59("p", { className: "muted", children: "No run yet." }) });
+  return /* @__PURE__ */ jsx61(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx61(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx61("p", { className: "muted", children: "No run yet." }) });
 }
 function Trace({ at, seconds, requests_saved, stopped, calls }) {
-  return /* @__PURE__ */ jsxs55("details", { children: [
-    /* @__PURE__ */ jsxs55("summary", { children: [
-      /* @__PURE__ */ jsx59(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
+  return /* @__PURE__ */ jsxs57("details", { children: [
+    /* @__PURE__ */ jsxs57("summary", { children: [
+      /* @__PURE__ */ jsx61(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
       " ",
-      /* @__PURE__ */ jsx59(Ago, { time: at }),
+      /* @__PURE__ */ jsx61(Ago, { time: at }),
       ", ",
       seconds.toFixed(1),
       " s, saved",
       " ",
       counted(Math.max(requests_saved, 0), "request")
     ] }),
-    /* @__PURE__ */ jsxs55("ol", { className: "stack", children: [
-      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs55("li", { className: "part stack close", children: [
-        /* @__PURE__ */ jsx59("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
-        /* @__PURE__ */ jsx59(Arguments, { args }),
-        result && /* @__PURE__ */ jsx59(Code, { children: result })
+    /* @__PURE__ */ jsxs57("ol", { className: "stack", children: [
+      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs57("li", { className: "part stack close", children: [
+        /* @__PURE__ */ jsx61("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
+        /* @__PURE__ */ jsx61(Arguments, { args }),
+        result && /* @__PURE__ */ jsx61(Code, { children: result })
       ] }, index)),
-      stopped && /* @__PURE__ */ jsx59("li", { className: "notice warn", children: stopped.reason })
+      stopped && /* @__PURE__ */ jsx61("li", { className: "notice warn", children: stopped.reason })
     ] })
   ] });
 }
 
 // src/views/kata/Detail.tsx
-import { Fragment as Fragment40, jsx as jsx60, jsxs as jsxs56 } from "react/jsx-runtime";
+import { Fragment as Fragment41, jsx as jsx62, jsxs as jsxs58 } from "react/jsx-runtime";
 function Detail3({ name, onRenamed }) {
   let item = useInbox().data?.items.find(({ id }) => id === name);
-  return /* @__PURE__ */ jsx60(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs56(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx60(Badge, { tone: "busy", children: "proposed" }), children: [
-    /* @__PURE__ */ jsx60(Text, { children: kata2.description }),
-    /* @__PURE__ */ jsx60(Evidence3, { ...kata2 }),
-    /* @__PURE__ */ jsx60(Flow, { kata: kata2 }),
-    /* @__PURE__ */ jsx60(Review, { ...kata2 })
-  ] }) : /* @__PURE__ */ jsx60(Approved, { kata: kata2, onRenamed }) });
+  return /* @__PURE__ */ jsx62(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs58(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx62(Badge, { tone: "busy", children: "proposed" }), children: [
+    /* @__PURE__ */ jsx62(Text, { children: kata2.description }),
+    /* @__PURE__ */ jsx62(Evidence3, { ...kata2 }),
+    /* @__PURE__ */ jsx62(Flow, { kata: kata2 }),
+    /* @__PURE__ */ jsx62(Review, { ...kata2 })
+  ] }) : /* @__PURE__ */ jsx62(Approved, { kata: kata2, onRenamed }) });
 }
 function Approved({ kata: kata2, onRenamed }) {
   let [tab, setTab] = useState39("steps"), tabs = [
@@ -3380,30 +3497,31 @@ function Approved({ kata: kata2, onRenamed }) {
     { name: "checks", title: "Checks" },
     { name: "manage", title: "Manage" }
   ];
-  return /* @__PURE__ */ jsxs56(
+  return /* @__PURE__ */ jsxs58(
     Section,
     {
+      named: !0,
       title: kata2.name,
-      aside: /* @__PURE__ */ jsx60(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
+      aside: /* @__PURE__ */ jsx62(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
       children: [
-        /* @__PURE__ */ jsx60(Text, { children: kata2.description }),
-        kata2.why && /* @__PURE__ */ jsx60("p", { className: "notice warn", children: kata2.why }),
-        /* @__PURE__ */ jsxs56(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
-          tab === "steps" && /* @__PURE__ */ jsx60(Flow, { kata: kata2 }),
-          tab === "runs" && /* @__PURE__ */ jsx60(Runs, { name: kata2.name }),
-          tab === "checks" && /* @__PURE__ */ jsx60(Evidence3, { ...kata2 }),
-          tab === "checks" && /* @__PURE__ */ jsx60(Review, { ...kata2 }),
-          tab === "manage" && /* @__PURE__ */ jsx60(Manage, { kata: kata2, onRenamed })
+        /* @__PURE__ */ jsx62(Text, { children: kata2.description }),
+        kata2.why && /* @__PURE__ */ jsx62("p", { className: "notice warn", children: kata2.why }),
+        /* @__PURE__ */ jsxs58(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
+          tab === "steps" && /* @__PURE__ */ jsx62(Flow, { kata: kata2 }),
+          tab === "runs" && /* @__PURE__ */ jsx62(Runs, { name: kata2.name }),
+          tab === "checks" && /* @__PURE__ */ jsx62(Evidence3, { ...kata2 }),
+          tab === "checks" && /* @__PURE__ */ jsx62(Review, { ...kata2 }),
+          tab === "manage" && /* @__PURE__ */ jsx62(Manage, { kata: kata2, onRenamed })
         ] })
       ]
     }
   );
 }
 function Evidence3({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
-  return /* @__PURE__ */ jsx60("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
+  return /* @__PURE__ */ jsx62("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
 }
 function Review({ checks }) {
-  return /* @__PURE__ */ jsx60(
+  return /* @__PURE__ */ jsx62(
     Checks,
     {
       checks: checks.map(({ name, passed, detail }) => ({
@@ -3415,12 +3533,12 @@ function Review({ checks }) {
   );
 }
 function Manage({
-  kata: { name, state, version },
+  kata: { name, state, version, versions },
   onRenamed
 }) {
-  let act = useAct(), active = state === "active";
-  return /* @__PURE__ */ jsxs56(Fragment40, { children: [
-    /* @__PURE__ */ jsx60(
+  let act = useAct(), goTo = (to) => act("kata rollback", { name, to }), active = state === "active";
+  return /* @__PURE__ */ jsxs58(Fragment41, { children: [
+    /* @__PURE__ */ jsx62(
       Entry,
       {
         label: "A new name",
@@ -3428,28 +3546,29 @@ function Manage({
         onSubmit: async (to) => await act("kata rename", { name, new: to }) && onRenamed(to)
       }
     ),
-    /* @__PURE__ */ jsxs56("div", { className: "row", children: [
-      /* @__PURE__ */ jsx60(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
-      version > 1 && /* @__PURE__ */ jsx60(Button, { onClick: () => act("kata rollback", { name }), children: "Roll back" }),
-      /* @__PURE__ */ jsx60(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
-      /* @__PURE__ */ jsx60(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
+    /* @__PURE__ */ jsxs58("div", { className: "row", children: [
+      /* @__PURE__ */ jsx62(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
+      version > 1 && /* @__PURE__ */ jsx62(Button, { onClick: () => goTo(version - 1), children: "Roll back" }),
+      version < versions && /* @__PURE__ */ jsx62(Button, { onClick: () => goTo(version + 1), children: "Roll forward" }),
+      /* @__PURE__ */ jsx62(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
+      /* @__PURE__ */ jsx62(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
     ] })
   ] });
 }
 
 // src/views/kata/index.tsx
-import { Fragment as Fragment41, jsx as jsx61, jsxs as jsxs57 } from "react/jsx-runtime";
+import { Fragment as Fragment42, jsx as jsx63, jsxs as jsxs59 } from "react/jsx-runtime";
 var idOf = ({ id, name }) => id ?? name;
 function Katas() {
-  let act = useAct(), [open2, setOpen] = useState40(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx61(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
-  return /* @__PURE__ */ jsx61(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs57(
+  let act = useAct(), [open2, setOpen] = useState40(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx63(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+  return /* @__PURE__ */ jsx63(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs59(
     Split,
     {
       open: opened && open2,
       onClose: () => setOpen(void 0),
-      detail: /* @__PURE__ */ jsx61(Detail3, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
+      detail: /* @__PURE__ */ jsx63(Detail3, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
       children: [
-        katas.length > 0 && /* @__PURE__ */ jsx61(
+        katas.length > 0 && /* @__PURE__ */ jsx63(
           Tiles,
           {
             tiles: [
@@ -3459,7 +3578,7 @@ function Katas() {
             ]
           }
         ),
-        /* @__PURE__ */ jsx61(
+        /* @__PURE__ */ jsx63(
           List,
           {
             label: "Katas",
@@ -3468,27 +3587,27 @@ function Katas() {
             group: ({ id }) => id ? "Proposed" : "Approved",
             current: idOf(shown),
             onOpen: setOpen,
-            children: (kata2) => /* @__PURE__ */ jsx61(Line3, { ...kata2 })
+            children: (kata2) => /* @__PURE__ */ jsx63(Line3, { ...kata2 })
           }
         ),
-        /* @__PURE__ */ jsx61("div", { className: "row", children: mine })
+        /* @__PURE__ */ jsx63("div", { className: "row", children: mine })
       ]
     }
-  ) : /* @__PURE__ */ jsxs57(Empty, { title: "No routines yet", children: [
-    /* @__PURE__ */ jsx61("p", { children: "When the agent has repeated the same tool calls in three conversations, they are proposed here, to be run as one call." }),
+  ) : /* @__PURE__ */ jsxs59(Empty, { title: "No routines yet", children: [
+    /* @__PURE__ */ jsx63("p", { children: "When the agent has repeated the same tool calls in three conversations, they are proposed here, to be run as one call." }),
     mine
   ] }) });
 }
 function Line3({ id, name, state, tools, effect, expected, saved }) {
   let gain = id ? `would have saved ${counted(expected.requests ?? 0, "request")}` : `saved ${counted(saved.requests, "request")} in ${counted(saved.runs, "run")}`;
-  return /* @__PURE__ */ jsxs57(Fragment41, { children: [
-    /* @__PURE__ */ jsxs57("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx61("b", { children: name }),
+  return /* @__PURE__ */ jsxs59(Fragment42, { children: [
+    /* @__PURE__ */ jsxs59("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx63("b", { children: name }),
       " ",
-      /* @__PURE__ */ jsx61(Badge, { tone: toneOf(state), children: state })
+      /* @__PURE__ */ jsx63(Badge, { tone: toneOf(state), children: state })
     ] }),
-    /* @__PURE__ */ jsx61("code", { className: "clipped", children: tools.join(" → ") }),
-    /* @__PURE__ */ jsxs57("span", { className: "muted small", children: [
+    /* @__PURE__ */ jsx63("code", { className: "clipped", children: tools.join(" → ") }),
+    /* @__PURE__ */ jsxs59("span", { className: "muted small", children: [
       EFFECTS[effect][1],
       " · ",
       gain
@@ -3498,13 +3617,13 @@ function Line3({ id, name, state, tools, effect, expected, saved }) {
 var kata = { name: "kata", title: "Kata", Body: Katas };
 
 // src/views/sync/Decisions.tsx
-import { Fragment as Fragment42, jsx as jsx62, jsxs as jsxs58 } from "react/jsx-runtime";
+import { Fragment as Fragment43, jsx as jsx64, jsxs as jsxs60 } from "react/jsx-runtime";
 function useItems(kind) {
   return (useInbox().data?.items ?? []).filter(({ feature, request }) => feature === "sync" && kind in request);
 }
 function Conflicts() {
   let items = useItems("conflict");
-  return items.length ? /* @__PURE__ */ jsx62(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx62(
+  return items.length ? /* @__PURE__ */ jsx64(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx64(
     Decision,
     {
       item,
@@ -3523,21 +3642,21 @@ function Held({ changes }) {
     direction === "in" ? "incoming" : "outgoing",
     reason
   ]);
-  return /* @__PURE__ */ jsxs58(Section, { title: "Held for you", children: [
-    items.map((item) => /* @__PURE__ */ jsx62(Decision, { item }, item.id)),
-    items.length === 0 && /* @__PURE__ */ jsxs58(Fragment42, { children: [
-      /* @__PURE__ */ jsx62(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
-      /* @__PURE__ */ jsx62("p", { className: "muted", children: "The next sync offers these again." })
+  return /* @__PURE__ */ jsxs60(Section, { title: "Held for you", children: [
+    items.map((item) => /* @__PURE__ */ jsx64(Decision, { item }, item.id)),
+    items.length === 0 && /* @__PURE__ */ jsxs60(Fragment43, { children: [
+      /* @__PURE__ */ jsx64(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
+      /* @__PURE__ */ jsx64("p", { className: "muted", children: "The next sync offers these again." })
     ] }),
-    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs58("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx62("p", { children: "If this device lost that by mistake, the remote still has it." }),
-      /* @__PURE__ */ jsx62(Button, { onClick: pull, children: "Get it back" })
+    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs60("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx64("p", { children: "If this device lost that by mistake, the remote still has it." }),
+      /* @__PURE__ */ jsx64(Button, { onClick: pull, children: "Get it back" })
     ] })
   ] });
 }
 
 // src/views/sync/Moving.tsx
-import { jsx as jsx63, jsxs as jsxs59 } from "react/jsx-runtime";
+import { jsx as jsx65, jsxs as jsxs61 } from "react/jsx-runtime";
 var MOST = 30;
 function Moving() {
   let query = useCommand(
@@ -3545,19 +3664,19 @@ function Moving() {
     {},
     { once: !0 }
   );
-  return /* @__PURE__ */ jsx63(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx63(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx63(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs59("div", { className: "cards filling", children: [
-    /* @__PURE__ */ jsx63(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
-    /* @__PURE__ */ jsx63(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
+  return /* @__PURE__ */ jsx65(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx65(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx65(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs61("div", { className: "cards filling", children: [
+    /* @__PURE__ */ jsx65(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
+    /* @__PURE__ */ jsx65(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
   ] }) }) });
 }
 function Changes({ title, changes, none }) {
-  return /* @__PURE__ */ jsxs59(Card, { title, children: [
-    changes.length === 0 && /* @__PURE__ */ jsx63("p", { className: "muted", children: none }),
-    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs59("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx63(Changed, { ...change }),
-      /* @__PURE__ */ jsx63(Entries, { of: change })
+  return /* @__PURE__ */ jsxs61(Card, { title, children: [
+    changes.length === 0 && /* @__PURE__ */ jsx65("p", { className: "muted", children: none }),
+    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs61("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx65(Changed, { ...change }),
+      /* @__PURE__ */ jsx65(Entries, { of: change })
     ] }, change.path)),
-    changes.length > MOST && /* @__PURE__ */ jsxs59("p", { className: "muted", children: [
+    changes.length > MOST && /* @__PURE__ */ jsxs61("p", { className: "muted", children: [
       "And ",
       changes.length - MOST,
       " more."
@@ -3566,17 +3685,17 @@ function Changes({ title, changes, none }) {
 }
 
 // src/views/sync/index.tsx
-import { Fragment as Fragment43, jsx as jsx64, jsxs as jsxs60 } from "react/jsx-runtime";
+import { Fragment as Fragment44, jsx as jsx66, jsxs as jsxs62 } from "react/jsx-runtime";
 function Sync() {
-  return /* @__PURE__ */ jsx64(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs60(Fragment43, { children: [
-    /* @__PURE__ */ jsx64(Remote, { ...status }),
-    /* @__PURE__ */ jsx64(Conflicts, {}),
-    /* @__PURE__ */ jsx64(Held, { changes: status.held }),
-    /* @__PURE__ */ jsx64(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
-    status.devices.length > 0 && /* @__PURE__ */ jsx64(Devices, { ...status })
-  ] }) : /* @__PURE__ */ jsxs60(Empty, { title: "Sync is not set up", children: [
-    /* @__PURE__ */ jsx64("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
-    /* @__PURE__ */ jsx64(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
+  return /* @__PURE__ */ jsx66(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs62(Fragment44, { children: [
+    /* @__PURE__ */ jsx66(Remote, { ...status }),
+    /* @__PURE__ */ jsx66(Conflicts, {}),
+    /* @__PURE__ */ jsx66(Held, { changes: status.held }),
+    /* @__PURE__ */ jsx66(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
+    status.devices.length > 0 && /* @__PURE__ */ jsx66(Devices, { ...status })
+  ] }) : /* @__PURE__ */ jsxs62(Empty, { title: "Sync is not set up", children: [
+    /* @__PURE__ */ jsx66("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
+    /* @__PURE__ */ jsx66(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
   ] }) });
 }
 function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
@@ -3584,22 +3703,22 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
     `
 `
   );
-  return /* @__PURE__ */ jsxs60(
+  return /* @__PURE__ */ jsxs62(
     Section,
     {
       title: "Remote",
-      aside: /* @__PURE__ */ jsxs60(Fragment43, { children: [
-        /* @__PURE__ */ jsx64(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
-        /* @__PURE__ */ jsx64(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
+      aside: /* @__PURE__ */ jsxs62(Fragment44, { children: [
+        /* @__PURE__ */ jsx66(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
+        /* @__PURE__ */ jsx66(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
       ] }),
       children: [
-        failure && /* @__PURE__ */ jsx64(Failure, { message: `The last try failed. ${failure}` }),
-        /* @__PURE__ */ jsx64(
+        failure && /* @__PURE__ */ jsx66(Failure, { message: `The last try failed. ${failure}` }),
+        /* @__PURE__ */ jsx66(
           Facts,
           {
             of: {
-              Address: /* @__PURE__ */ jsx64("code", { children: url }),
-              "Last success": last_success ? /* @__PURE__ */ jsx64(Ago, { time: last_success }) : "never",
+              Address: /* @__PURE__ */ jsx66("code", { children: url }),
+              "Last success": last_success ? /* @__PURE__ */ jsx66(Ago, { time: last_success }) : "never",
               Automatic: automatic ? "on" : "off",
               "On their way": waiting_for.length > 0 && `files of ${waiting_for.join(", ")}`
             }
@@ -3610,15 +3729,15 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
   );
 }
 function Devices({ devices }) {
-  return /* @__PURE__ */ jsx64(Section, { title: "Devices", children: /* @__PURE__ */ jsx64("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs60("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsxs60("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx64("b", { children: device.name }),
-      device.this && /* @__PURE__ */ jsx64(Badge, { tone: "busy", children: "this device" })
+  return /* @__PURE__ */ jsx66(Section, { title: "Devices", children: /* @__PURE__ */ jsx66("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs62("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsxs62("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx66("b", { children: device.name }),
+      device.this && /* @__PURE__ */ jsx66(Badge, { tone: "busy", children: "this device" })
     ] }),
-    /* @__PURE__ */ jsxs60("span", { className: "muted", children: [
-      /* @__PURE__ */ jsx64("code", { children: device.id }),
+    /* @__PURE__ */ jsxs62("span", { className: "muted", children: [
+      /* @__PURE__ */ jsx66("code", { children: device.id }),
       ", last sent ",
-      /* @__PURE__ */ jsx64(Ago, { time: device.sent })
+      /* @__PURE__ */ jsx66(Ago, { time: device.sent })
     ] })
   ] }, device.id)) }) });
 }
@@ -3639,22 +3758,19 @@ var VIEWS = [
 ];
 
 // src/shell/Frame.tsx
-import { useEffect as useEffect6, useMemo as useMemo4, useRef as useRef5, useState as useState41 } from "react";
-import { jsx as jsx65, jsxs as jsxs61 } from "react/jsx-runtime";
+import { useEffect as useEffect6, useMemo as useMemo4, useRef as useRef6, useState as useState41 } from "react";
+import { jsx as jsx67, jsxs as jsxs63 } from "react/jsx-runtime";
+var LOOK_MS = 200;
 function Frame({ client, className, children }) {
-  let element = useRef5(null), [visible, setVisible] = useState41(!document.hidden);
+  let element = useRef6(null), [visible, setVisible] = useState41(!document.hidden);
   useEffect6(() => {
-    let onScreen = !0, update = () => setVisible(onScreen && !document.hidden), observer = new IntersectionObserver((entries) => {
-      onScreen = entries.at(-1)?.isIntersecting ?? !0, update();
-    });
-    return element.current && observer.observe(element.current), document.addEventListener("visibilitychange", update), () => {
-      observer.disconnect(), document.removeEventListener("visibilitychange", update);
-    };
+    let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
+    return () => clearInterval(timer);
   }, []);
   let connection = useMemo4(() => ({ client, visible }), [client, visible]);
-  return /* @__PURE__ */ jsxs61("div", { ref: element, className: `hermes-suite ${className}`, children: [
-    /* @__PURE__ */ jsx65("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(1.1em,2.6cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite .decisions-uses{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,290px),1fr));gap:12px}.hermes-suite .decisions-uses>*{align-content:start;justify-content:start}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2,.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ink) calc(.99 - .77 * var(--dark)) 0 0 / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item button{display:flex;gap:.7em;padding:0 .5em;color:var(--ui-text-secondary);white-space:nowrap;.waiting{color:var(--warn)}}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
-    /* @__PURE__ */ jsx65(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx65(Boundary, { children }) })
+  return /* @__PURE__ */ jsxs63("div", { ref: element, className: `hermes-suite ${className}`, children: [
+    /* @__PURE__ */ jsx67("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+    /* @__PURE__ */ jsx67(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx67(Boundary, { children }) })
   ] });
 }
 
@@ -3662,73 +3778,106 @@ function Frame({ client, className, children }) {
 var useStatus = () => useCommand("status", { brief: !0 });
 
 // src/shell/App.tsx
-import { jsx as jsx66, jsxs as jsxs62 } from "react/jsx-runtime";
-var LAST_VIEW = "hermes-suite.view";
-function App({ client, host: host2, only }) {
-  return /* @__PURE__ */ jsx66(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx66(Actions, { children: /* @__PURE__ */ jsx66(Views, { only }) }) });
+import { jsx as jsx68, jsxs as jsxs64 } from "react/jsx-runtime";
+var LAST_VIEW = "hermes-suite.view", outside = new EventTarget();
+function showView(name) {
+  sessionStorage.setItem(LAST_VIEW, name), outside.dispatchEvent(new Event("show"));
 }
-function Views({ only }) {
-  let status = useStatus(), [name, setName] = useState42(only ?? sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === name) ?? VIEWS[0], feature = status.data?.features.find((feature2) => feature2.name === view.name);
+function App({ client, host: host2, only }) {
+  let [name, setName] = useState42(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+  useEffect7(() => {
+    let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
+    return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
+  }, []);
   function open2(name2) {
     sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
   }
-  let ready = status.data || status.error, body = /* @__PURE__ */ jsxs62(Boundary, { children: [
-    status.error && /* @__PURE__ */ jsx66(Failure, { message: status.error, retry: status.reload }),
-    ready ? feature?.on === !1 ? /* @__PURE__ */ jsx66(Off, { view, feature }) : /* @__PURE__ */ jsx66(view.Body, {}) : /* @__PURE__ */ jsx66(Loading, {})
+  return /* @__PURE__ */ jsx68(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx68(Actions, { place: view.name, children: /* @__PURE__ */ jsx68(Views, { view, open: only ? void 0 : open2 }) }) });
+}
+function Views({ view, open: open2 }) {
+  let status = useStatus(), feature = status.data?.features.find((feature2) => feature2.name === view.name), ready = status.data || status.error, body = /* @__PURE__ */ jsxs64(Boundary, { children: [
+    status.error && /* @__PURE__ */ jsx68(Failure, { message: status.error, retry: status.reload }),
+    /* @__PURE__ */ jsx68(SaidAbove.Provider, { value: status.error, children: ready ? feature?.on === !1 ? /* @__PURE__ */ jsx68(Off, { view, feature }) : /* @__PURE__ */ jsx68(view.Body, {}) : /* @__PURE__ */ jsx68(Loading, {}) })
   ] }, view.name);
-  if (only) return /* @__PURE__ */ jsx66("div", { className: "stack", children: body });
-  let tabs = VIEWS.map(({ name: name2, title }) => ({
-    name: name2,
+  if (!open2) return /* @__PURE__ */ jsx68("div", { className: "stack", children: body });
+  let tabs = VIEWS.map(({ name, title }) => ({
+    name,
     title,
-    count: name2 === "home" ? status.data?.inbox : 0
+    count: name === "home" ? status.data?.inbox : 0
   }));
-  return /* @__PURE__ */ jsx66(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx66(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
+  return /* @__PURE__ */ jsx68(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx68(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
 }
 function Off({ view, feature }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs62(Empty, { title: `${view.title} is off`, children: [
-    /* @__PURE__ */ jsx66("p", { children: feature.summary }),
-    /* @__PURE__ */ jsx66(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
+  return /* @__PURE__ */ jsxs64(Empty, { title: `${view.title} is off`, children: [
+    /* @__PURE__ */ jsx68("p", { children: feature.summary }),
+    /* @__PURE__ */ jsx68(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
   ] });
 }
 
 // src/shell/StatusItem.tsx
-import { Fragment as Fragment44, jsx as jsx67, jsxs as jsxs63 } from "react/jsx-runtime";
+import { Popover, PopoverContent, PopoverTrigger } from "@hermes/plugin-sdk";
+import { useState as useState43 } from "react";
+import { Fragment as Fragment45, jsx as jsx69, jsxs as jsxs65 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
-  return /* @__PURE__ */ jsx67(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsxs63("button", { type: "button", title: "Open Suite", onClick: onOpen, children: [
-    "Suite",
-    /* @__PURE__ */ jsx67(Glances, {})
-  ] }) });
+  return /* @__PURE__ */ jsx69(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsx69(Chips, { onOpen }) });
 }
-function Glances() {
-  let { data: data2, error } = useStatus();
-  if (!data2 || error) return null;
-  let isOn = (name) => data2.features.some((f) => f.name === name && f.on);
-  return /* @__PURE__ */ jsxs63(Fragment44, { children: [
-    data2.inbox > 0 && /* @__PURE__ */ jsxs63("span", { className: "waiting", children: [
-      data2.inbox,
-      " waiting"
+function Chips({ onOpen }) {
+  let { data: data2, error } = useStatus(), { inbox = 0, features = [] } = !error && data2 || {}, isOn = ({ name }) => features.some((feature) => feature.name === name && feature.on);
+  return /* @__PURE__ */ jsxs65(Fragment45, { children: [
+    /* @__PURE__ */ jsxs65("button", { type: "button", onClick: () => onOpen(inbox ? "home" : void 0), children: [
+      "Suite ",
+      inbox > 0 && /* @__PURE__ */ jsxs65("span", { className: "warn toned", children: [
+        inbox,
+        " waiting"
+      ] })
     ] }),
-    VIEWS.map(({ name, Glance: Glance3 }) => Glance3 && isOn(name) && /* @__PURE__ */ jsx67(Glance3, {}, name))
+    VIEWS.filter(isOn).map((view) => /* @__PURE__ */ jsx69(Chip, { ...view, onOpen: () => onOpen(view.name) }, view.name))
+  ] });
+}
+function Chip({ title, Glance: Glance3, Peek: Peek2, onOpen }) {
+  let [open2, setOpen] = useState43(!1);
+  if (!Glance3) return null;
+  if (!Peek2)
+    return /* @__PURE__ */ jsx69("button", { type: "button", onClick: onOpen, children: /* @__PURE__ */ jsx69(Glance3, {}) });
+  function leave() {
+    setOpen(!1), onOpen();
+  }
+  return /* @__PURE__ */ jsxs65(Popover, { open: open2, onOpenChange: setOpen, children: [
+    /* @__PURE__ */ jsx69(PopoverTrigger, { children: /* @__PURE__ */ jsx69(Glance3, {}) }),
+    /* @__PURE__ */ jsx69(PopoverContent, { side: "top", align: "end", "aria-label": title, children: /* @__PURE__ */ jsx69("div", { className: "hermes-suite in-desktop", children: /* @__PURE__ */ jsxs65("div", { className: "peek stack", children: [
+      /* @__PURE__ */ jsx69(Boundary, { children: /* @__PURE__ */ jsx69(Peek2, {}) }),
+      /* @__PURE__ */ jsx69("div", { className: "row end", children: /* @__PURE__ */ jsxs65(Button, { onClick: leave, children: [
+        "Open ",
+        title
+      ] }) })
+    ] }) }) })
   ] });
 }
 
 // src/hosts/desktop.tsx
-import { jsx as jsx68 } from "react/jsx-runtime";
-var PATH = "/suite", LONGEST_COMMAND = 6e5, open = () => host.navigate(PATH);
+import { jsx as jsx70 } from "react/jsx-runtime";
+var PATH = "/suite", LONGEST_COMMAND = 6e5;
+function open(view) {
+  view && showView(view), host.navigate(PATH);
+}
+function useScope() {
+  let { profile, connectionId = profile } = host.state;
+  return JSON.stringify([useValue(connectionId), useValue(profile)]);
+}
 function Pane({ connect, only }) {
-  let profile = useValue(host.state.profile);
-  return /* @__PURE__ */ jsx68(App, { client: connect(profile), host: "desktop", only }, profile);
+  let scope = useScope();
+  return /* @__PURE__ */ jsx70(App, { client: connect(scope), host: "desktop", only }, scope);
 }
 function Status({ connect }) {
-  let profile = useValue(host.state.profile);
-  return /* @__PURE__ */ jsx68(StatusItem, { client: connect(profile), onOpen: open }, profile);
+  let scope = useScope();
+  return /* @__PURE__ */ jsx70(StatusItem, { client: connect(scope), onOpen: open }, scope);
 }
 function connector(ctx) {
-  let clients = /* @__PURE__ */ Object.create(null);
-  return (profile) => (clients[profile] ??= new Client(
+  let clients = {};
+  return (scope) => (clients[scope] ??= new Client(
     (path, body) => ctx.rest(path, body && { method: "POST", body, timeoutMs: LONGEST_COMMAND })
-  ), clients[profile]);
+  ), clients[scope]);
 }
 function register(ctx) {
   let connect = connector(ctx), data2 = { placement: "right", width: "420px" };
@@ -3737,18 +3886,18 @@ function register(ctx) {
     area: PANES_AREA,
     title: "Suite",
     data: data2,
-    render: () => /* @__PURE__ */ jsx68(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx70(Pane, { connect })
   }), ctx.register({
     id: "plan",
     area: PANES_AREA,
     title: "Plan",
     data: data2,
-    render: () => /* @__PURE__ */ jsx68(Pane, { connect, only: "canvas" })
+    render: () => /* @__PURE__ */ jsx70(Pane, { connect, only: "canvas" })
   }), ctx.register({
     id: "page",
     area: ROUTES_AREA,
     data: { path: PATH },
-    render: () => /* @__PURE__ */ jsx68(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx70(Pane, { connect })
   }), ctx.register({
     id: "link",
     area: SIDEBAR_NAV_AREA,
@@ -3756,11 +3905,16 @@ function register(ctx) {
   }), ctx.register({
     id: "status",
     area: STATUSBAR_AREAS.right,
-    render: () => /* @__PURE__ */ jsx68(Status, { connect })
+    render: () => /* @__PURE__ */ jsx70(Status, { connect })
   }), ctx.register({
     id: "open",
     area: PALETTE_AREA,
-    data: { id: "hermes-suite.open", label: "Open Suite", keywords: ["inbox", "plan"], run: open }
+    data: {
+      id: "hermes-suite.open",
+      label: "Open Suite",
+      keywords: ["inbox", "plan"],
+      run: () => open()
+    }
   });
 }
 var desktop_default = { id: "hermes-suite", name: "Suite", register };

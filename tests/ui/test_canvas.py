@@ -114,6 +114,34 @@ def test_add_edit_replay_and_export(app, draw, suite):
     assert download.value.path().read_text().startswith("flowchart TD")
 
 
+def test_answer_a_question(app, draw, suite):
+    draw([{"id": "ask", "kind": "question", "title": "Which currency?", "files": []}])
+    box(app.load().open("Canvas"), "asking").click()
+    tabs = app.root.get_by_role("tablist", name="About this box").get_by_role("tab")
+    expect(tabs).to_have_text(["History", "Edit"])
+    app.root.get_by_label("Your answer").fill("يورو")
+    app.button("Send", app.root.get_by_role("region", name="Details")).click()
+    expect(app.root.get_by_role("status")).to_contain_text("The agent will hear")
+    (asked,) = suite("canvas", "show")["boxes"]
+    assert (asked["state"], asked["answer"]) == ("done", "يورو")
+    assert app.flaws() == []
+
+
+@pytest.mark.parametrize("app", ["desktop"], indirect=True)
+def test_escape_closes_what_is_open_and_does_not_stop_the_agent(app, draw, remember):
+    draw(BOXES)
+    app.load().page.get_by_role("button", name="plan 0/2").click()
+    box(app, "Raise the retries").click()
+    app.page.keyboard.press("Escape")
+    expect(box(app, "Raise the retries")).to_be_focused()
+    remember("One."), remember("Two.")
+    app.open("Checkpoints").button(re.compile("One")).first.click()
+    app.button("Bring back").click()
+    app.root.get_by_role("dialog").press("Escape")
+    expect(app.root.get_by_role("dialog")).to_have_count(0)
+    assert app.page.evaluate("standIn.stops.get()") == 0
+
+
 def test_any_plan_is_laid_out_downwards_with_no_overlap(app, draw):
     chance = random.Random(1)
     after = [chance.sample(range(n), min(n, chance.randrange(3))) for n in range(60)]

@@ -68,7 +68,6 @@ def test_profile_a_table_drill_down_find_a_driver_and_merge(app, orders, suite):
         str(orders)
     )
     app.page.keyboard.press("Enter")
-    app.button(re.compile("^orders")).click()
     expect(app.root.get_by_role("table", name="Problems")).to_contain_text("spellings")
     assert app.flaws() == []
 

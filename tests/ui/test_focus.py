@@ -66,4 +66,38 @@ def test_the_chip_follows_the_conversation(app, home, suite):
     expect(chip).to_contain_text("Ship billing · 100% on goal")
     say(home, "Off topic: kites")
     expect(chip).to_contain_text("detour · 50% on goal")
-    expect(chip.get_by_title("Ship billing: 50% of 100% planned")).to_have_count(1)
+
+
+def colours(within):
+    """Of each dot, by the words that follow it."""
+    script = """dots => dots.map(dot =>
+        [dot.nextElementSibling.textContent, getComputedStyle(dot).backgroundColor])"""
+    return dict(within.locator(".dot:not(.none)").evaluate_all(script))
+
+
+@pytest.mark.parametrize("app", ["desktop"], indirect=True)
+def test_the_chip_opens_the_week_and_each_goal_keeps_its_colour(app, home, suite):
+    suite("on", "focus")
+    suite("focus", "goals", "Hire a chef 30%\nShip billing 70%")
+    suite("focus", "park", MARKUP)
+    say(home, "Off topic: kites", "The billing page is blank")
+    chip = app.load().page.get_by_role("button", name="on goal")
+    chip.press("Enter")
+    week = app.page.get_by_role("dialog", name="Focus")
+    expect(week).to_contain_text("Now Ship billing")
+    shares = ["Hire a chef 0% · plan 30%", "Ship billing 50% · plan 70%", "Detours 50%"]
+    expect(week.get_by_role("listitem")).to_have_text(shares)
+    expect(week.get_by_role("region", name="Parked")).to_contain_text(MARKUP)
+    assert app.flaws(week) == []
+    first = colours(week)
+    assert first["Hire a chef"] != first["Ship billing"] == colours(chip)["Ship billing"]
+    app.page.keyboard.press("Escape")
+    expect(chip).to_be_focused()
+
+    suite("focus", "goals", "Ship billing 50%\nMove house 30%\nLearn Welsh 20%")
+    chip.click()
+    app.button("Open Focus", week).click()
+    expect(week).to_have_count(0)
+    expect(app.root.get_by_role("region", name="Week")).to_contain_text("Learn Welsh")
+    later = colours(app.root)
+    assert (later["Ship billing"], len(set(later.values()))) == (first["Ship billing"], 3)

@@ -63,11 +63,44 @@ def test_every_view_says_what_to_expect_while_it_is_empty(app):
 def test_a_lost_connection_shows_and_passes(app):
     app.load().settle()
     app.page.route("**/api/plugins/**", lambda route: route.abort())
-    expect(app.root.get_by_role("alert").first).to_contain_text("Hermes did not answer")
+    expect(app.root.get_by_role("alert")).to_contain_text(["Hermes did not answer"])
+    app.page.wait_for_timeout(500)
+    assert app.root.get_by_role("alert").count() == 1
     expect(app.root).to_contain_text("Nothing is waiting for you")
     app.page.unroute("**/api/plugins/**")
     expect(app.root.get_by_role("alert")).to_have_count(0)
     app.problems[:] = [problem for problem in app.problems if "net::ERR_FAILED" not in problem]
+
+
+@pytest.mark.parametrize("app", ["dashboard"], indirect=True)
+def test_a_refusal_is_read_in_the_form_that_later_dashboards_give_it(app):
+    app.load().settle()
+    app.page.evaluate("""() => {
+        const fields = {status: 403, body: '{"detail":"Enable it first."}'}
+        const error = Object.assign(new Error('Enable it first.'), fields)
+        __HERMES_PLUGIN_SDK__.fetchJSON = () => Promise.reject(error)
+    }""")
+    expect(app.root.get_by_role("alert").first).to_contain_text("Enable it first.")
+
+
+def test_a_double_click_decides_one_item(app, home, remember, suite):
+    for lost in ("One.", "Two."):
+        propose_restore(home, remember, lost)
+    app.load().settle()
+    expect(app.button("Reject")).to_have_count(2)
+    app.button("Reject").first.click()
+    expect(app.button("Reject")).to_have_count(1)
+    app.button("Reject").hover()
+    app.page.mouse.down(click_count=2)
+    app.page.mouse.up(click_count=2)
+    app.settle()
+    assert len(suite("inbox")["items"]) == 1
+
+
+def test_word_of_an_outcome_stays_in_its_view(app):
+    app.load().open("Checkpoints").button("Checkpoint now").click()
+    expect(app.root.get_by_role("status")).to_contain_text("Checkpoint taken.")
+    expect(app.open("Sync").root.get_by_role("status")).to_be_empty(timeout=4000)
 
 
 def test_a_view_that_breaks_leaves_the_rest(app):
@@ -97,8 +130,9 @@ def test_nothing_is_asked_while_hidden(app, home, remember):
     propose_restore(home, remember)
     assert requests_while(app, hide % "false") != []
     expect(app.button("Approve")).to_be_visible()
-    panes = "document.querySelectorAll('.hermes-suite').forEach(one => one.style.display = 'none')"
-    assert requests_while(app, panes) == []
+    for style in ("display: none", "visibility: hidden"):  # Desktop hides a pane the second way
+        panes = f"document.querySelectorAll('.hermes-suite').forEach(one => one.style = '{style}')"
+        assert requests_while(app, panes) == []
 
 
 def test_the_view_follows_the_selected_profile(app, home, new_profile, remember):
@@ -112,6 +146,17 @@ def test_the_view_follows_the_selected_profile(app, home, new_profile, remember)
         app.page.get_by_role("option", name=other).click()
     expect(app.root).to_contain_text(f"profile {other}")
     expect(app.root).to_contain_text("Nothing is waiting for you")
+
+
+@pytest.mark.parametrize("app", ["desktop"], indirect=True)
+def test_another_machines_profile_of_the_same_name_shows_nothing_of_this_one(app, home, remember):
+    propose_restore(home, remember)
+    expect(app.load().button("Approve")).to_be_visible()
+    app.page.route("**/api/plugins/**", lambda route: route.abort())
+    app.page.evaluate("standIn.connectionId.set('server')")
+    expect(app.root.get_by_role("alert").first).to_be_visible()
+    expect(app.button("Approve")).to_have_count(0)
+    app.problems[:] = [problem for problem in app.problems if "net::ERR_FAILED" not in problem]
 
 
 @pytest.mark.parametrize("app", ["dashboard"], indirect=True)
@@ -128,7 +173,7 @@ def test_a_click_in_the_sidebar_never_asks_for_another_profile(app, home):
 @pytest.mark.parametrize("app", ["desktop"], indirect=True)
 def test_desktops_status_item_counts_the_inbox_and_opens_the_page(app, home, remember):
     propose_restore(home, remember)
-    item = app.load().page.get_by_role("contentinfo").get_by_role("button")
+    item = app.load().open("Sync").page.get_by_role("contentinfo").get_by_role("button")
     expect(item).to_contain_text("1 waiting")
     item.click()
     assert app.page.evaluate("standIn.front.get()") == "/suite"

@@ -37,3 +37,17 @@ def test_review_a_proposal_approve_it_and_see_what_it_saves(app, hermes, suite):
     app.open("Manage").button("Disable").click()
     expect(app.button("Enable")).to_be_visible()
     assert suite("kata", "list")["katas"][0]["state"] == "disabled"
+
+
+def test_roll_back_and_forward_again(app, suite, write):
+    for path in ("old.txt", "new.txt"):
+        steps = [{"tool": "read_file", "args": {"path": path}}]
+        file = write("kata.yaml", json.dumps({"kata": 1, "name": "look", "steps": steps}))
+        suite("approve", suite("kata", "import", file)["id"], "--yes")
+    app.load().open("Kata").button(re.compile("active")).click()
+    for button, path, version in (("Roll back", "old.txt", 1), ("Roll forward", "new.txt", 2)):
+        app.open("Manage").button(button).click()
+        expect(app.root).to_contain_text(f"version {version}, active")
+        expect(app.button(button)).to_have_count(0)
+        expect(app.open("Steps").root.get_by_role("list", name="Steps")).to_contain_text(path)
+        assert suite("kata", "show", "look")["version"] == version

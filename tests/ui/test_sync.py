@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from .steps import memory
+
 
 def test_sync_release_a_script_and_settle_a_conflict(app, home, suite, tmp_path, monkeypatch):
     def on(device, files, *words):
@@ -45,3 +47,22 @@ def test_sync_release_a_script_and_settle_a_conflict(app, home, suite, tmp_path,
     app.button("Take the other").click()
     expect(conflict).to_have_count(0)
     assert (home / "SOUL.md").read_text().strip() == wanted
+
+
+def test_get_back_what_this_device_lost(app, home, suite, remember, tmp_path, monkeypatch):
+    monkeypatch.setenv("HERMES_SUITE_PASSPHRASE", "correct horse")
+    entries = [f"Fact {number}, which took a long while to learn." for number in range(12)]
+    remember(*entries)
+    suite("sync", "init", tmp_path / "remote")
+    suite("sync", "now", "--yes")
+    remember(entries[0])
+    assert suite("sync", "now", "--yes")["held"]
+
+    app.load().open("Sync").button("Get it back").click()
+    dialog = app.root.get_by_role("dialog")
+    expect(dialog).to_contain_text("MEMORY.md")
+    assert memory(home) == entries[:1]
+    app.button("Get it back", dialog).click()
+    expect(app.root.get_by_role("region", name="Held for you")).to_have_count(0)
+    assert memory(home) == entries
+    assert "sync" not in [item["feature"] for item in suite("inbox")["items"]]

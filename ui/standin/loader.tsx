@@ -1,6 +1,8 @@
-// Stands in for Hermes Desktop in tests. It offers only the documented SDK, by Desktop's rules
-// for loading. Its requests reach a real Hermes, but its layout and themes are its own.
+// Stands in for Hermes Desktop in tests. It offers only the documented SDK, by Desktop's rules for
+// loading, for hiding a pane and for Escape. Its requests reach a real Hermes, but its layout and
+// themes are its own.
 import type { Context, Contribution } from "@hermes/plugin-sdk"
+import * as Radix from "@radix-ui/react-popover"
 import * as React from "react"
 import * as runtime from "react/jsx-runtime"
 import { createRoot } from "react-dom/client"
@@ -28,15 +30,32 @@ const useValue = <Value,>({ subscribe, get }: ReturnType<typeof atom<Value>>) =>
   React.useSyncExternalStore(subscribe, get)
 
 const profile = atom("default")
+const connectionId = atom<string | null>(null)
+/** How often Desktop would have taken Escape for an order to stop the agent. */
+const stops = atom(0)
 /** The id of the pane, or the path of the page, that is in front. */
 const front = atom("suite")
+
+addEventListener("keydown", ({ key, defaultPrevented }) => {
+  if (key === "Escape" && !defaultPrevented && !document.querySelector("[role=dialog]"))
+    stops.set(stops.get() + 1)
+})
+
+const PopoverContent = (props: Radix.PopoverContentProps) => (
+  <Radix.Portal>
+    <Radix.Content className="popover" sideOffset={6} collisionPadding={8} {...props} />
+  </Radix.Portal>
+)
 
 const modules: Record<string, object> = {
   react: React,
   "react/jsx-runtime": runtime,
   "@hermes/plugin-sdk": {
-    host: { state: { profile }, navigate: front.set },
+    host: { state: { profile, connectionId }, navigate: front.set },
     useValue,
+    Popover: Radix.Root,
+    PopoverTrigger: Radix.Trigger,
+    PopoverContent,
     PANES_AREA: "panes",
     ROUTES_AREA: "routes",
     SIDEBAR_NAV_AREA: "sidebar",
@@ -78,7 +97,9 @@ async function load(source: string, token: string) {
     },
   }
   plugin.register(ctx)
-  createRoot(document.body).render(<Shell contributions={contributions} />)
+  createRoot(document.body.firstElementChild as Element).render(
+    <Shell contributions={contributions} />,
+  )
   return contributions.map(({ id, area }) => ({ id, area }))
 }
 
@@ -88,7 +109,7 @@ function Shell({ contributions }: { contributions: Contribution[] }) {
   return (
     <>
       {within("panes").map(({ id, render }) => (
-        <main key={id} hidden={id !== inFront}>
+        <main key={id} style={{ visibility: id === inFront ? "visible" : "hidden" }}>
           {render?.()}
         </main>
       ))}
@@ -102,4 +123,4 @@ function Shell({ contributions }: { contributions: Contribution[] }) {
   )
 }
 
-Object.assign(window, { standIn: { modules, load, profile, front } })
+Object.assign(window, { standIn: { modules, load, profile, connectionId, front, stops } })

@@ -1,6 +1,6 @@
 // Commands that do something: their preview, the owner's answer, and word of the outcome.
 import { createContext, type ReactNode, useContext, useEffect, useRef, useState } from "react"
-import { Button, Preview, Text } from "../kit"
+import { Button, Preview, Scroller, Text } from "../kit"
 import type { Arguments, Outcome } from "./client"
 import { Connection } from "./useCommand"
 
@@ -42,7 +42,8 @@ const NOTICE_MS = { good: 8000, warn: 30_000, bad: 30_000 }
 const Acting = createContext<Act>(undefined as never)
 export const useAct = () => useContext(Acting)
 
-export function Actions({ children }: { children: ReactNode }) {
+/** `place` names what is on screen. Word of an outcome does not follow the owner elsewhere. */
+export function Actions({ place, children }: { place: string; children: ReactNode }) {
   const { client } = useContext(Connection)
   const [question, setQuestion] = useState<Question>()
   const [notice, setNotice] = useState<Notice>()
@@ -65,6 +66,9 @@ export function Actions({ children }: { children: ReactNode }) {
     setNotice(how.quiet ? undefined : noticeOf(result as Data & Outcome, how))
     return result as Data & Outcome
   }
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new place is the reason
+  useEffect(() => setNotice(undefined), [place])
 
   useEffect(() => {
     if (!notice || notice.undo) return
@@ -114,12 +118,16 @@ function Confirmation({ preview, verb, again, answer }: Question) {
   return (
     <dialog
       ref={dialog}
+      // biome-ignore lint/a11y/noRedundantRoles: without it, Escape stops the agent in Desktop
+      role="dialog"
       aria-label={verb}
       onClose={(event) => answer(event.currentTarget.returnValue === "yes")}
     >
       <div className="stack">
         <h2>{again ? "This has changed since you saw it" : "What this would do"}</h2>
-        <Preview text={preview} />
+        <Scroller className="asked">
+          <Preview text={preview} />
+        </Scroller>
         <div className="row end">
           <Button onClick={() => close("no")}>Cancel</Button>
           <Button primary onClick={() => close("yes")}>

@@ -70,12 +70,15 @@ export class Client {
   }
 }
 
-/** Both hosts reject with a message that ends in `STATUS: JSON`. */
+/** Hosts reject with a message that ends in `STATUS: JSON`, or with the two as fields. */
 function explain(error: unknown) {
-  const [, status, detail] = /(\d{3}): \{"detail":\s*(".*")\}\s*$/s.exec(String(error)) ?? []
+  const fields = error as { status?: number; body?: string } | undefined
+  const said = fields?.status ? `${fields.status}: ${fields.body}` : String(error)
+  const [, status, detail] = /\b([45]\d\d): (?:\{"detail":\s*(".*")\}\s*$)?/s.exec(said) ?? []
   if (status === "401") return "Hermes no longer accepts this page. Reload it."
-  const reason: string = detail ? JSON.parse(detail) : ""
+  if (!status) return "Hermes did not answer. Check that it is running."
+  const reason: string = detail ? JSON.parse(detail) : `Hermes could not answer (${said}).`
   if (/^(Plugin )?not found$|^No such API/i.test(reason))
     return "Hermes has not loaded the suite. Restart it, or run:\n  hermes suite doctor"
-  return reason || `Hermes did not answer. Check that it is running. (${error})`
+  return reason
 }

@@ -10,34 +10,43 @@ import {
   useValue,
 } from "@hermes/plugin-sdk"
 import { Client } from "../api/client"
-import { App } from "../shell/App"
+import { App, showView } from "../shell/App"
 import { StatusItem } from "../shell/StatusItem"
 
 const PATH = "/suite"
 const LONGEST_COMMAND = 600_000
 
-const open = () => host.navigate(PATH)
+type Connect = (scope: string) => Client
 
-type Connect = (profile: string) => Client
+function open(view?: string) {
+  if (view) showView(view)
+  host.navigate(PATH)
+}
+
+/** Two machines can each have a profile of one name. Older builds know only one machine. */
+function useScope() {
+  const { profile, connectionId = profile } = host.state
+  return JSON.stringify([useValue(connectionId), useValue(profile)])
+}
 
 function Pane({ connect, only }: { connect: Connect; only?: string }) {
-  const profile = useValue(host.state.profile)
-  return <App key={profile} client={connect(profile)} host="desktop" only={only} />
+  const scope = useScope()
+  return <App key={scope} client={connect(scope)} host="desktop" only={only} />
 }
 
 function Status({ connect }: { connect: Connect }) {
-  const profile = useValue(host.state.profile)
-  return <StatusItem key={profile} client={connect(profile)} onOpen={open} />
+  const scope = useScope()
+  return <StatusItem key={scope} client={connect(scope)} onOpen={open} />
 }
 
 /** Desktop sends each request to the active profile, but a client remembers its results. */
 function connector(ctx: Context): Connect {
-  const clients: Record<string, Client> = Object.create(null)
-  return (profile) => {
-    clients[profile] ??= new Client((path, body) =>
+  const clients: Record<string, Client> = {}
+  return (scope) => {
+    clients[scope] ??= new Client((path, body) =>
       ctx.rest(path, body && { method: "POST", body, timeoutMs: LONGEST_COMMAND }),
     )
-    return clients[profile]
+    return clients[scope]
   }
 }
 
@@ -78,7 +87,12 @@ function register(ctx: Context) {
   ctx.register({
     id: "open",
     area: PALETTE_AREA,
-    data: { id: "hermes-suite.open", label: "Open Suite", keywords: ["inbox", "plan"], run: open },
+    data: {
+      id: "hermes-suite.open",
+      label: "Open Suite",
+      keywords: ["inbox", "plan"],
+      run: () => open(),
+    },
   })
 }
 

@@ -27,7 +27,11 @@ declare module "@hermes/plugin-sdk" {
       options?: { method: string; body: object; timeoutMs: number },
     ): Promise<unknown>
   }
-  export const host: { state: { profile: Atom<string> }; navigate(path: string): void }
+  export const host: {
+    state: { profile: Atom<string>; connectionId?: Atom<string | null> }
+    navigate(path: string): void
+  }
+  export { Popover, PopoverContent, PopoverTrigger } from "@radix-ui/react-popover"
   export function useValue<Value>(atom: Atom<Value>): Value
   export const PANES_AREA: string
   export const ROUTES_AREA: string

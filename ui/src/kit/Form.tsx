@@ -36,7 +36,7 @@ export function Form<Name extends string>({ verb, fields, onSubmit }: Props<Name
       {Object.entries(fields as Record<string, Field>)
         .filter(([, field]) => field)
         .map(([name, { label, value, required, options, hint, hints, code }]) => {
-          const shared = { name, required, defaultValue: value, "aria-label": label }
+          const shared = { name, required, defaultValue: value, "aria-label": label, dir: "auto" }
           return (
             // biome-ignore lint/a11y/noLabelWithoutControl: each branch is a control
             <label key={name} className={code ? "long" : undefined}>

@@ -1,5 +1,5 @@
 // A list, and the item that is open: side by side where there is room, else one at a time.
-import { Fragment, type ReactNode, useLayoutEffect, useRef } from "react"
+import { Fragment, type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from "react"
 import { Button } from "./controls"
 import { moveFocus } from "./keys"
 import { Boundary } from "./states"
@@ -31,8 +31,18 @@ export function Split({ children, open, onClose, detail, broad, slim }: SplitPro
     pane.current?.firstElementChild?.scrollIntoView({ block: "nearest" })
   }, [open])
 
+  function closeOnEscape(event: KeyboardEvent) {
+    if (event.key !== "Escape" || !open || event.nativeEvent.isComposing) return
+    event.preventDefault() // or Desktop takes it for an order to stop the agent
+    onClose()
+  }
+
   return (
-    <div className={`split ${open ? "opened" : ""} ${broad ? "broad" : slim ? "slim" : ""}`}>
+    // biome-ignore lint/a11y/noStaticElementInteractions: the key comes from the controls within
+    <div
+      className={`split ${open ? "opened" : ""} ${broad ? "broad" : slim ? "slim" : ""}`}
+      onKeyDown={closeOnEscape}
+    >
       <div
         ref={list}
         className="stack"
@@ -43,13 +53,7 @@ export function Split({ children, open, onClose, detail, broad, slim }: SplitPro
         {children}
       </div>
       {detail && (
-        <section
-          ref={pane}
-          aria-label="Details"
-          className="detail stack"
-          tabIndex={-1}
-          onKeyDown={({ key }) => key === "Escape" && onClose()}
-        >
+        <section ref={pane} aria-label="Details" className="detail stack" tabIndex={-1}>
           <div className="back">
             <Button quiet onClick={onClose}>
               ← Back

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react"
+import { type ReactNode, useRef, useState } from "react"
 
 /** While work that was started is under way, another press does nothing. */
 export function useBusy() {
@@ -27,6 +27,13 @@ interface ButtonProps {
 
 export function Button({ onClick, children, primary, quiet, disabled, label }: ButtonProps) {
   const [busy, run] = useBusy()
+  const pressed = useRef(false)
+  // After the first half of a double click, the next item's button may be under the pointer.
+  function press({ detail: clicks }: { detail: number }) {
+    if (clicks > 1 && !pressed.current) return
+    pressed.current = true
+    run(onClick)
+  }
   return (
     <button
       type="button"
@@ -34,7 +41,7 @@ export function Button({ onClick, children, primary, quiet, disabled, label }: B
       aria-label={label}
       aria-busy={busy}
       disabled={disabled}
-      onClick={() => run(onClick)}
+      onClick={press}
     >
       {children}
     </button>
@@ -101,6 +108,7 @@ export function Entry({ label, verb, onSubmit, search }: EntryProps) {
         type={search ? "search" : "text"}
         aria-label={label}
         placeholder={label}
+        dir="auto"
         required={!search}
         value={text}
         onChange={({ target }) => {

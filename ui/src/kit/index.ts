@@ -8,9 +8,20 @@ export { Button, Choice, Entry, Switch } from "./controls"
 export { Diff, Preview } from "./Diff"
 export { Form } from "./Form"
 export { Graph, type Node } from "./graph/Graph"
-export { Badge, Card, Code, Facts, Meter, Section, Text, type Tone } from "./parts"
+export { Badge, Card, Code, Facts, Meter, Scroller, Section, Text, type Tone } from "./parts"
 export { List, Split } from "./Split"
-export { Boundary, Empty, Failure, Loaded, Loading } from "./states"
+export { Boundary, Empty, Failure, Loaded, Loading, SaidAbove } from "./states"
 export { Table } from "./Table"
 export { Tabs } from "./Tabs"
-export { Ago, baseName, clock, counted, day, inOrder, number, sentence, type Time } from "./words"
+export {
+  Ago,
+  baseName,
+  clock,
+  counted,
+  day,
+  inOrder,
+  moment,
+  number,
+  sentence,
+  type Time,
+} from "./words"

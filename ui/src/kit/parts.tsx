@@ -14,11 +14,14 @@ interface Titled {
   children?: ReactNode
 }
 
-export function Section({ title, aside, children }: Titled) {
+/** `named`: the title is someone's own words, whose letter case no theme may change. */
+export function Section({ title, named, aside, children }: Titled & { named?: boolean }) {
   return (
     <section className="stack" aria-label={title}>
       <div className="row spread">
-        <h2>{title}</h2>
+        <h2 dir="auto" className={named ? "named" : undefined}>
+          {title}
+        </h2>
         {aside && <div className="row">{aside}</div>}
       </div>
       {children}

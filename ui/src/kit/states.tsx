@@ -1,5 +1,5 @@
 // Loading, empty and failed: the same in every view.
-import { Component, type ReactNode } from "react"
+import { Component, createContext, type ReactNode, useContext } from "react"
 import type { Outcome, Query } from "../api"
 import { Button } from "./controls"
 import { Text } from "./parts"
@@ -30,14 +30,18 @@ export function Failure({ message, retry }: { message: string; retry?(): unknown
   )
 }
 
+/** An error that is on screen already: a lost connection fails every command alike. */
+export const SaidAbove = createContext<string | undefined>(undefined)
+
 export function Loaded<Data>(props: {
   query: Query<Data>
   children(data: Data & Outcome): ReactNode
 }) {
   const { data, error, reload } = props.query
+  const said = useContext(SaidAbove)
   return (
     <>
-      {error && <Failure message={error} retry={reload} />}
+      {error && error !== said && <Failure message={error} retry={reload} />}
       {data ? props.children(data) : !error && <Loading />}
     </>
   )

@@ -7,6 +7,7 @@ export type Time = number | string
 const NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 21 })
 const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" })
 const CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" })
+const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" })
 const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" })
 const UNITS = { year: 31_536_000, month: 2_592_000, day: 86_400, hour: 3600, minute: 60 }
 
@@ -15,6 +16,7 @@ const date = (time: Time) => new Date(typeof time === "number" ? time * 1000 : t
 export const number = (value: number) => NUMBER.format(value)
 export const day = (time: Time) => DAY.format(date(time))
 export const clock = (time: Time) => CLOCK.format(date(time))
+export const moment = (time: Time) => MOMENT.format(date(time))
 export const counted = (count: number, noun: string) =>
   `${number(count)} ${noun}${count === 1 ? "" : "s"}`
 export const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1)

@@ -1,8 +1,8 @@
-import { useState } from "react"
+import { useEffect, useState } from "react"
 import { useAct } from "../api"
 import { Actions } from "../api/actions"
 import type { Client } from "../api/client"
-import { Boundary, Button, Empty, Failure, Loading, Tabs } from "../kit"
+import { Boundary, Button, Empty, Failure, Loading, SaidAbove, Tabs } from "../kit"
 import { VIEWS } from "../views"
 import { Navigation, type View } from "../views/view"
 import { Frame } from "./Frame"
@@ -16,43 +16,58 @@ interface Props {
 }
 
 const LAST_VIEW = "hermes-suite.view"
+const outside = new EventTarget()
 
-export function App({ client, host, only }: Props) {
-  return (
-    <Frame client={client} className={`app in-${host}`}>
-      <Actions>
-        <Views only={only} />
-      </Actions>
-    </Frame>
-  )
+/** For the status bar, whether or not the app is on screen yet. */
+export function showView(name: string) {
+  sessionStorage.setItem(LAST_VIEW, name)
+  outside.dispatchEvent(new Event("show"))
 }
 
-function Views({ only }: { only?: string }) {
-  const status = useStatus()
-  const [name, setName] = useState(only ?? sessionStorage.getItem(LAST_VIEW))
-  const view = VIEWS.find((view) => view.name === name) ?? VIEWS[0]
-  const feature = status.data?.features.find((feature) => feature.name === view.name)
+export function App({ client, host, only }: Props) {
+  const [name, setName] = useState(sessionStorage.getItem(LAST_VIEW))
+  const view = VIEWS.find((view) => view.name === (only ?? name)) ?? VIEWS[0]
+
+  useEffect(() => {
+    const follow = () => setName(sessionStorage.getItem(LAST_VIEW))
+    outside.addEventListener("show", follow)
+    return () => outside.removeEventListener("show", follow)
+  }, [])
 
   function open(name: string) {
     sessionStorage.setItem(LAST_VIEW, name)
     setName(name)
   }
 
+  return (
+    <Frame client={client} className={`app in-${host}`}>
+      <Actions place={view.name}>
+        <Views view={view} open={only ? undefined : open} />
+      </Actions>
+    </Frame>
+  )
+}
+
+function Views({ view, open }: { view: View; open?(name: string): void }) {
+  const status = useStatus()
+  const feature = status.data?.features.find((feature) => feature.name === view.name)
   // Without the status, as when config.yaml is broken, a view may still work and mend that.
   const ready = status.data || status.error
   const body = (
     <Boundary key={view.name}>
       {status.error && <Failure message={status.error} retry={status.reload} />}
-      {!ready ? (
-        <Loading />
-      ) : feature?.on === false ? (
-        <Off {...{ view, feature }} />
-      ) : (
-        <view.Body />
-      )}
+      <SaidAbove.Provider value={status.error}>
+        {!ready ? (
+          <Loading />
+        ) : feature?.on === false ? (
+          <Off {...{ view, feature }} />
+        ) : (
+          <view.Body />
+        )}
+      </SaidAbove.Provider>
     </Boundary>
   )
-  if (only) return <div className="stack">{body}</div>
+  if (!open) return <div className="stack">{body}</div>
   const tabs = VIEWS.map(({ name, title }) => ({
     name,
     title,

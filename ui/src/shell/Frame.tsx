@@ -4,6 +4,8 @@ import { Connection } from "../api/useCommand"
 import { Boundary } from "../kit"
 import "./theme.css"
 
+const LOOK_MS = 200
+
 interface Props {
   client: Client
   className: string
@@ -15,20 +17,11 @@ export function Frame({ client, className, children }: Props) {
   const element = useRef<HTMLDivElement>(null)
   const [visible, setVisible] = useState(!document.hidden)
 
-  // A window can be hidden, and so can a pane in one that is not.
+  // Desktop hides a pane with `visibility`, which leaves its box in place and raises no event.
   useEffect(() => {
-    let onScreen = true
-    const update = () => setVisible(onScreen && !document.hidden)
-    const observer = new IntersectionObserver((entries) => {
-      onScreen = entries.at(-1)?.isIntersecting ?? true
-      update()
-    })
-    if (element.current) observer.observe(element.current)
-    document.addEventListener("visibilitychange", update)
-    return () => {
-      observer.disconnect()
-      document.removeEventListener("visibilitychange", update)
-    }
+    const shows = () => element.current?.checkVisibility({ visibilityProperty: true }) ?? false
+    const timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS)
+    return () => clearInterval(timer)
   }, [])
 
   const connection = useMemo(() => ({ client, visible }), [client, visible])

@@ -1,28 +1,69 @@
+import { Popover, PopoverContent, PopoverTrigger } from "@hermes/plugin-sdk"
+import { useState } from "react"
 import type { Client } from "../api/client"
+import { Boundary, Button } from "../kit"
 import { VIEWS } from "../views"
+import type { View } from "../views/view"
 import { Frame } from "./Frame"
 import { useStatus } from "./status"
 
-/** The inbox count, and a glance at each view that offers one. */
-export function StatusItem({ client, onOpen }: { client: Client; onOpen(): void }) {
+type Open = (view?: string) => void
+
+/** The inbox count, and a chip for each view that offers a glance. */
+export function StatusItem({ client, onOpen }: { client: Client; onOpen: Open }) {
   return (
     <Frame client={client} className="in-desktop status-item">
-      <button type="button" title="Open Suite" onClick={onOpen}>
-        Suite
-        <Glances />
-      </button>
+      <Chips onOpen={onOpen} />
     </Frame>
   )
 }
 
-function Glances() {
+function Chips({ onOpen }: { onOpen: Open }) {
   const { data, error } = useStatus()
-  if (!data || error) return null
-  const isOn = (name: string) => data.features.some((f) => f.name === name && f.on)
+  const { inbox = 0, features = [] } = (!error && data) || {}
+  const isOn = ({ name }: View) => features.some((feature) => feature.name === name && feature.on)
   return (
     <>
-      {data.inbox > 0 && <span className="waiting">{data.inbox} waiting</span>}
-      {VIEWS.map(({ name, Glance }) => Glance && isOn(name) && <Glance key={name} />)}
+      <button type="button" onClick={() => onOpen(inbox ? "home" : undefined)}>
+        Suite {inbox > 0 && <span className="warn toned">{inbox} waiting</span>}
+      </button>
+      {VIEWS.filter(isOn).map((view) => (
+        <Chip key={view.name} {...view} onOpen={() => onOpen(view.name)} />
+      ))}
     </>
+  )
+}
+
+function Chip({ title, Glance, Peek, onOpen }: View & { onOpen(): void }) {
+  const [open, setOpen] = useState(false)
+  if (!Glance) return null
+  if (!Peek)
+    return (
+      <button type="button" onClick={onOpen}>
+        <Glance />
+      </button>
+    )
+  function leave() {
+    setOpen(false)
+    onOpen()
+  }
+  return (
+    <Popover open={open} onOpenChange={setOpen}>
+      <PopoverTrigger>
+        <Glance />
+      </PopoverTrigger>
+      <PopoverContent side="top" align="end" aria-label={title}>
+        <div className="hermes-suite in-desktop">
+          <div className="peek stack">
+            <Boundary>
+              <Peek />
+            </Boundary>
+            <div className="row end">
+              <Button onClick={leave}>Open {title}</Button>
+            </div>
+          </div>
+        </div>
+      </PopoverContent>
+    </Popover>
   )
 }

@@ -1,6 +1,6 @@
 // Changes to the agent's memory and skills, as checkpoints and sync report them.
 import type { ReactNode } from "react"
-import { Badge, counted, type Tone } from "../kit"
+import { Badge, counted, inOrder, type Tone } from "../kit"
 
 export interface Change {
   path: string
@@ -19,10 +19,14 @@ const TONES: Record<string, Tone> = {
   disappeared: "bad",
 }
 
+/** The suite's own records go by kind and name, as in sync. */
+const RECORD = /^plugin-data\/hermes-suite\/records\/([^/]+)\/(.+)\.record\.json$/
+
 export function Changed({ change, path, files }: Change) {
   return (
     <span>
-      <Badge tone={TONES[change.replace(/ .*/, "")]}>{change}</Badge> <code>{path}</code>
+      <Badge tone={TONES[change.replace(/ .*/, "")]}>{change}</Badge>{" "}
+      <code title={path}>{inOrder(path.replace(RECORD, "$1 $2"))}</code>
       {files ? <span className="muted"> ({counted(files, "file")})</span> : null}
     </span>
   )
@@ -35,15 +39,23 @@ export function Entries(props: { of: Change; aside?(entry: string): ReactNode })
     <>
       {removed.map((entry, index) => (
         <div key={`-${index}`} className="notice removed">
-          <p className="words">− {entry}</p>
+          <Signed sign="−" entry={entry} />
           {props.aside?.(entry)}
         </div>
       ))}
       {added.map((entry, index) => (
         <div key={`+${index}`} className="notice added">
-          <p className="words">+ {entry}</p>
+          <Signed sign="+" entry={entry} />
         </div>
       ))}
     </>
+  )
+}
+
+function Signed({ sign, entry }: { sign: string; entry: string }) {
+  return (
+    <p className="row single">
+      <span className="unbroken">{sign}</span> <bdi className="words">{entry}</bdi>
+    </p>
   )
 }

@@ -7,6 +7,8 @@ export interface View {
   Body: ComponentType
   /** A few words for Desktop's status bar. */
   Glance?: ComponentType
+  /** What a press on those words opens, in place of the whole view. */
+  Peek?: ComponentType
 }
 
 export const Navigation = createContext<(name: string) => void>(() => {})

@@ -27,7 +27,8 @@ export function across({ chart: { kind }, x }: PlotProps, left: number, right: n
       ? (((times[at] ?? 0) - first) / (last - first)) * (x.length - 1)
       : at
   const centres = texts.map((_, at) => left + band * (share(at) + 0.5))
-  const room = Math.max(band - 6, Math.min(120, Math.max(...texts.map(textWidth))))
+  const widest = Math.max(...texts.map(textWidth))
+  const room = Math.min(widest, Math.max(band - 6, 120))
   const labels: Across["labels"] = []
   for (const [index, centre] of centres.entries()) {
     const at = Math.max(room / 2, Math.min(centre, right + 12 - room / 2))

@@ -90,7 +90,7 @@ function Heading({ plan, picker }: { plan: Plan; picker: ReactNode }) {
     plan.undelivered > 0 && `The agent has yet to hear ${counted(plan.undelivered, "note")}`
   const now = plan.open ? (plan.running ? `Running ${plan.running}` : waiting) : "Closed"
   return (
-    <Section title={plan.title} aside={picker}>
+    <Section named title={plan.title} aside={picker}>
       <Meter label={progress} of={plan.total} parts={parts} />
       <p className="clipped">
         <b>{progress}</b> {now && <span className="muted">· {now}</span>}
@@ -124,7 +124,7 @@ function Activity({ plan }: { plan: Plan }) {
 function CloseButton({ onClose }: { onClose(): unknown }) {
   const [asked, setAsked] = useState(false)
   return (
-    <Button primary={asked} onClick={asked ? onClose : () => setAsked(true)}>
+    <Button key={String(asked)} primary={asked} onClick={asked ? onClose : () => setAsked(true)}>
       {asked ? "Close it for good" : "Close plan"}
     </Button>
   )

@@ -12,20 +12,21 @@ interface Props {
 
 export function BoxDetail({ plan, box }: Props) {
   const steer = useSteer(plan)
-  const [tab, setTab] = useState(box.state === "failed" ? "check" : "diff")
+  const isWork = box.kind === "work"
+  const [tab, setTab] = useState(!isWork ? "history" : box.state === "failed" ? "check" : "diff")
   const query = useCommand<Changes>(
-    "canvas diff",
+    isWork && "canvas diff",
     { plan: plan.plan, target: box.id },
     { every: 2000 },
   )
   const { tone, label } = look(box.state)
   const tabs = [
-    { name: "diff", title: "Diff", count: box.files_changed },
-    { name: "check", title: "Check" },
+    isWork && { name: "diff", title: "Diff", count: box.files_changed },
+    isWork && { name: "check", title: "Check" },
     { name: "history", title: "History" },
-    ...(plan.open ? [{ name: "edit", title: "Edit" }] : []),
-  ]
-  const unchecked = box.kind === "work" && box.state === "done" && !box.check
+    plan.open && { name: "edit", title: "Edit" },
+  ].filter((offered) => offered !== false)
+  const unchecked = isWork && box.state === "done" && !box.check
   return (
     <>
       <div className="row spread">
@@ -48,7 +49,7 @@ export function BoxDetail({ plan, box }: Props) {
             unchecked && "none, so this is the agent's word"
           ),
           After: box.after.join(", "),
-          Answer: box.answer,
+          Answer: box.answer && <Text>{box.answer}</Text>,
           "You said": box.comments.length > 0 && <Text>{box.comments.join("\n")}</Text>,
         }}
       />

@@ -13,7 +13,7 @@ const WHO: Record<string, string> = {
 }
 
 function told({ who, box, text }: Happening) {
-  const what = (WHO[who] ?? "") + text
+  const what = text.startsWith("`") ? text : (WHO[who] ?? "") + text
   return box ? `${box}${who in WHO ? ":" : ""} ${what}` : sentence(what)
 }
 

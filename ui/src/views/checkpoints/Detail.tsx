@@ -1,5 +1,5 @@
 import { useAct, useCommand } from "../../api"
-import { Button, clock, Diff, day, Facts, Loaded, Section } from "../../kit"
+import { Button, Diff, Facts, Loaded, moment, Section } from "../../kit"
 import { type Change, Changed, Entries } from "../changes"
 import { type Logged, who } from "./log"
 
@@ -10,7 +10,7 @@ export function useUndo() {
   return () => act("checkpoints undo", {}, { verb: "Undo", done: "The restore is undone." })
 }
 
-export function Detail({ entry }: { entry: Logged }) {
+export function Detail({ entry, onPinned }: { entry: Logged; onPinned(): void }) {
   const act = useAct()
   const undo = useUndo()
   const { id, before, time, conversation, label, pinned, changes } = entry
@@ -27,12 +27,12 @@ export function Detail({ entry }: { entry: Logged }) {
     return act("checkpoints restore", given, { verb: "Restore", done, undo })
   }
 
-  const pin = () => act("checkpoints pin", { checkpoint: id, off: pinned })
+  const pin = () => act("checkpoints pin", { checkpoint: id, off: pinned }).then(onPinned)
   return (
     <Section title={who(entry)} aside={<Button onClick={pin}>{pinned ? "Unpin" : "Pin"}</Button>}>
       <Facts
         of={{
-          When: `${day(time)}, ${clock(time)}`,
+          When: moment(time),
           Conversation: conversation && <code>{conversation}</code>,
           Checkpoint: <code>{id}</code>,
           Label: label,

@@ -34,7 +34,7 @@ function Checkpoints() {
     <Split
       open={opened?.id}
       onClose={() => setOpen(undefined)}
-      detail={shown && <Detail key={shown.id} entry={shown} />}
+      detail={shown && <Detail key={shown.id} entry={shown} onPinned={query.reload} />}
     >
       <Commands />
       <div className="row">
@@ -90,9 +90,9 @@ function Summary({ entry }: { entry: Logged }) {
   const [went, came] = [first?.removed?.[0], first?.added?.[0]]
   return (
     <>
-      <span className="row spread">
+      <span className="row spread single">
         <b>{who(entry)}</b>
-        <span className="muted small">{clock(entry.time)}</span>
+        <span className="muted small unbroken">{clock(entry.time)}</span>
       </span>
       <span>
         {first && <Changed {...first} />}

@@ -12,7 +12,13 @@ export function Tables() {
   const [open, setOpen] = useState<string>()
   const query = useCommand<Catalog>("data catalog")
   const tables = query.data?.tables ?? []
-  const shown = tables.find((table) => keyOf(table) === open)
+  // Of a file that has just been opened, only the name is known.
+  const shown = tables.find((table) => keyOf(table) === open || table.name === open)
+  async function openFile(path: string) {
+    const opened = await act<{ table: string }>("data open", { path })
+    if (opened) setOpen(opened.table)
+    return opened
+  }
   // None is open at first, since a first profile reads the whole file.
   const detail = shown ? (
     <Workbench
@@ -27,10 +33,16 @@ export function Tables() {
   )
   return (
     <Split slim open={shown && open} onClose={() => setOpen(undefined)} detail={detail}>
-      <Entry label="A file's path" verb="Open" onSubmit={(path) => act("data open", { path })} />
+      <Entry label="A file's path" verb="Open" onSubmit={openFile} />
       <Loaded query={query}>
         {() => (
-          <List label="Tables" items={tables} id={keyOf} current={open} onOpen={setOpen}>
+          <List
+            label="Tables"
+            items={tables}
+            id={keyOf}
+            current={shown && keyOf(shown)}
+            onOpen={setOpen}
+          >
             {({ name, path, part, health, rows }) => (
               <>
                 <span className="row spread">

@@ -31,7 +31,7 @@ export function Workbench({ table, others }: { table: Opened; others: Opened[] }
     </>
   )
   return (
-    <Section title={table.name} aside={aside}>
+    <Section named title={table.name} aside={aside}>
       {!receipt && <Loaded query={first}>{() => null}</Loaded>}
       {receipt && (
         <Loaded query={query}>

@@ -13,7 +13,7 @@ export function Uses({ uses, cheap_models }: Report) {
   return (
     <Section title="Uses">
       <p className="muted">In shadow, a use changes nothing and only logs what it would do.</p>
-      <div className="decisions-uses">
+      <div className="cards">
         {uses.map((use) => (
           <Card
             key={use.use}

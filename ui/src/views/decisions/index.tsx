@@ -1,10 +1,9 @@
 import { useAct, useCommand } from "../../api"
-import { Button, clock, Loaded, number, Section, Table, Tiles } from "../../kit"
+import { Button, Loaded, moment, number, Section, Table, Tiles } from "../../kit"
 import type { View } from "../view"
 import type { Logged, Report } from "./decisions"
 import { Trial } from "./Trial"
 import { Uses } from "./Uses"
-import "./decisions.css"
 
 const JUDGES: Record<string, string> = { local: "This machine", hermes: "Your model", jev: "Jev" }
 
@@ -60,7 +59,7 @@ function Overview({ uses, backend, sent, days, model_ready }: Report) {
 function Log() {
   const query = useCommand<{ entries: Logged[] }>("decisions log", { last: 200 })
   const row = ({ at, use, mode, source, outcome, why }: Logged) => [
-    `${new Date(at * 1000).toLocaleDateString()} ${clock(at)}`,
+    moment(at),
     ...[use, outcome, why, mode, source],
   ]
   return (

@@ -1,11 +1,14 @@
 import { useState } from "react"
 import { useAct } from "../../api"
-import { Badge, Button, clock, day, Facts, Form, number, Section } from "../../kit"
+import { Badge, Button, Facts, Form, moment, number, Section } from "../../kit"
+import { coloursOf } from "./colours"
+import { Dot } from "./Shares"
 import type { Goal, Standing } from "./standing"
 
 export function Goals({ goals, now, snoozed_until: until, model }: Standing) {
   const act = useAct()
   const [editing, setEditing] = useState(false)
+  const colours = coloursOf(goals)
   const spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`
   return (
     <Section
@@ -25,7 +28,10 @@ export function Goals({ goals, now, snoozed_until: until, model }: Standing) {
         <ol className="cards">
           {goals.map(({ id, text, share }) => (
             <li key={id} className="card stack close">
-              <b dir="auto">{text}</b>
+              <span className="row single">
+                <Dot colour={colours.get(id)} />
+                <b dir="auto">{text}</b>
+              </span>
               <span className="row spread muted">
                 {share}% planned
                 {now?.label === id && <Badge tone="busy">now</Badge>}
@@ -37,7 +43,7 @@ export function Goals({ goals, now, snoozed_until: until, model }: Standing) {
       <Facts
         of={{
           "On a detour": now?.label === "detour" && now.theme,
-          Nudges: until && `snoozed until ${day(until)}, ${clock(until)}`,
+          Nudges: until && `snoozed until ${moment(until)}`,
           Model: !model.on ? "never asked" : model.failing ? "did not answer last time" : spent,
         }}
       />

@@ -1,22 +1,14 @@
 import { useState } from "react"
 import { useAct, useCommand } from "../../api"
 import { Ago, Badge, Button, Entry, Failure, Loaded, Section, Text, type Tone } from "../../kit"
-import type { Schedule } from "./standing"
+import type { Item, Schedule } from "./standing"
 
-interface Item {
-  id: string
-  at: number
-  text: string
-  state: keyof typeof STATES
-  note: string
-}
-
-const STATES = {
+const STATES: Record<Item["state"], [Tone, string]> = {
   needs_you: ["warn", "needs you"],
   parked: ["plain", "parked"],
   done: ["good", "done"],
   dropped: ["plain", "dropped"],
-} satisfies Record<string, [Tone, string]>
+}
 const CLOSED_SHOWN = 6
 
 export function Queue({ schedule }: { schedule: Schedule | null }) {

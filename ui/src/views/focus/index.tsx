@@ -1,17 +1,18 @@
 import { useState } from "react"
 import { useAct } from "../../api"
-import { Button, Chart, Choice, counted, Empty, Loaded, Section } from "../../kit"
+import { Button, Choice, counted, Empty, Loaded, Section, Tiles } from "../../kit"
 import type { View } from "../view"
+import { Glance, Peek } from "./Chip"
 import { Goals, GoalsForm } from "./Goals"
 import { Messages } from "./Messages"
 import { Queue } from "./Queue"
+import { Shares } from "./Shares"
 import { useReport, useStanding } from "./standing"
 
 const WEEKS = Array.from({ length: 13 }, (_, back) => {
   const name = ["This week", "Last week"][back] ?? `${counted(back, "week")} ago`
   return [String(back), name] as const
 })
-const LONGEST_GLANCE = 24
 
 function Focus() {
   return (
@@ -52,30 +53,18 @@ function Week() {
         </>
       }
     >
-      <Loaded query={query}>{({ chart }) => <Chart chart={chart} />}</Loaded>
+      <Loaded query={query}>
+        {(week) => (
+          <>
+            <h3>{week.chart.title}</h3>
+            <Tiles tiles={week.chart.tiles ?? []} />
+            <Shares week={week} />
+            <p className="muted small">{week.chart.caption}</p>
+          </>
+        )}
+      </Loaded>
     </Section>
   )
 }
 
-/** What you are on and the week's share on goal, with the whole week on hover. */
-function Glance() {
-  const now = useStanding().data?.now
-  const week = useReport().data
-  if (!week?.goals.length) return null
-  const letters = [...(now && now.label !== "unsorted" ? now.sorted_as : "")]
-  const on = letters.slice(0, LONGEST_GLANCE).join("") + (letters[LONGEST_GLANCE] ? "…" : "")
-  const share = week.messages ? `${week.on_goal}% on goal` : counted(week.goals.length, "goal")
-  const lines = week.goals.map(
-    (goal) => `${goal.text}: ${goal.actual}% of ${goal.planned}% planned`,
-  )
-  return (
-    <span
-      className={now?.label === "detour" ? "waiting" : undefined}
-      title={[...lines, `Detours: ${week.detour.actual}%`].join("\n")}
-    >
-      {on ? `${on} · ${share}` : share}
-    </span>
-  )
-}
-
-export const focus: View = { name: "focus", title: "Focus", Body: Focus, Glance }
+export const focus: View = { name: "focus", title: "Focus", Body: Focus, Glance, Peek }

@@ -32,12 +32,27 @@ export interface Standing {
   model: { on: boolean; failing: boolean; tokens_today: number; daily_tokens: number }
 }
 
+export interface Item {
+  id: string
+  at: number
+  text: string
+  state: "needs_you" | "parked" | "done" | "dropped"
+  note: string
+}
+
+interface Share {
+  messages: number
+  actual: number
+}
+
 export interface Report {
   week: string
   messages: number
   on_goal: number
-  goals: { text: string; planned: number; actual: number }[]
-  detour: { actual: number }
+  goals: (Share & { id: string; text: string; planned: number })[]
+  earlier: Share
+  detour: Share
+  unsorted: Share
   chart: ChartValue
 }
 

@@ -62,7 +62,7 @@ function Standing(habit: Shown) {
     )
   const forget = () => act("habits forget", given, { verb: "Forget" })
   return (
-    <Section title={habit.statement} aside={<Button onClick={forget}>Forget</Button>}>
+    <Section named title={habit.statement} aside={<Button onClick={forget}>Forget</Button>}>
       {WHY_NOT_SENT[habit.state] && (
         <div className="notice warn">
           <p>{WHY_NOT_SENT[habit.state]}</p>

@@ -44,6 +44,7 @@ function Approved({ kata, onRenamed }: { kata: Kata; onRenamed(name: string): vo
   ]
   return (
     <Section
+      named
       title={kata.name}
       aside={<Badge tone={toneOf(kata.state)}>{`version ${kata.version}, ${kata.state}`}</Badge>}
     >
@@ -83,13 +84,14 @@ function Review({ checks }: Kata) {
 }
 
 function Manage({
-  kata: { name, state, version },
+  kata: { name, state, version, versions },
   onRenamed,
 }: {
   kata: Kata
   onRenamed(name: string): void
 }) {
   const act = useAct()
+  const goTo = (to: number) => act("kata rollback", { name, to })
   const active = state === "active"
   return (
     <>
@@ -102,7 +104,8 @@ function Manage({
         <Button onClick={() => act(active ? "kata disable" : "kata enable", { name })}>
           {active ? "Disable" : "Enable"}
         </Button>
-        {version > 1 && <Button onClick={() => act("kata rollback", { name })}>Roll back</Button>}
+        {version > 1 && <Button onClick={() => goTo(version - 1)}>Roll back</Button>}
+        {version < versions && <Button onClick={() => goTo(version + 1)}>Roll forward</Button>}
         <Button onClick={() => act("kata export", { name }, { download: `${name}.yaml` })}>
           ↓ YAML
         </Button>
