@@ -9,7 +9,7 @@ from hermes_suite.features.data import queries
 from hermes_suite.features.data.check import verdicts
 from hermes_suite.features.data.store import Binding, Store
 
-from .figures import Figure, throwaway_call
+from .figures import Figure, throwaway_call, timed
 
 
 def measure(folder: Path, verbose=False):
@@ -47,3 +47,24 @@ def measure(folder: Path, verbose=False):
     yield Figure(f"false alarms, of {right}", 100 * false_alarms / right, "%", at_most=5)
     p95 = statistics.quantiles(seconds, n=20)[-1]
     yield Figure("number check, p95", p95 * 1000, "ms", at_most=20)
+    yield Figure("a heavy answer", heavy(folder / "orders.csv") * 1000, "ms", at_most=40)
+
+
+def heavy(file):
+    """Twelve receipts, one a listing of 200 rows, and some 70 numbers, a quarter of them shares."""
+    groups = ("region", "category", "channel", "status", "region, category", "channel, status")
+    groups += ("customer_id", "order_date", "year(order_date)", "year(order_date), region", "'all'")
+    measures = "sum(amount) AS revenue, count(*) AS orders, avg(amount) AS average"
+    every = [*(f"SELECT {group}, {measures} FROM t GROUP BY ALL" for group in groups), "FROM t"]
+    with throwaway_call() as call:
+        table = {"t": Binding(str(file.absolute()), {})}
+        names = [queries.run(call, sql, table, 200)["receipt"] for sql in every]
+        receipts = list(map(Store(call.profile).receipt, names))
+    ((_, whole, *_),) = receipts[-2].result["rows"]
+    text = "\n".join(
+        f"- {name} had ${revenue:,.0f} ({revenue / whole:.1%} of the total) from {orders} orders, "
+        f"averaging ${average:,.2f}."
+        for receipt in receipts[:4]
+        for name, revenue, orders, average in receipt.result["rows"]
+    )
+    return statistics.median(timed(lambda: verdicts.check(text, receipts, [])) for _ in range(5))

@@ -1,7 +1,10 @@
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
+
+import psutil
 
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.data import store
@@ -96,3 +99,17 @@ def test_periods_that_have_no_order_are_checked_like_any_group(data, table, untr
     file = table("year,month,day,n", [(1881, "Spring", 5, 40), (1882, "Autumn", 6, 70)])
     result = data("query", file, "FROM t")
     assert [text for text, _ in untraced(result, "Autumn has 70, up by 999.")] == ["999"]
+
+
+def test_workers_threads_and_handles_level_off(tool, sales, tmp_path, monkeypatch):
+    process, threads = psutil.Process(), threading.enumerate()
+    workers, handles = set(process.children()), process.num_fds()
+    for number in range(25):  # conversations, in five profiles
+        monkeypatch.setenv("HERMES_HOME", str(tmp_path / f"home{number // 5}"))
+        assert tool("data_open", session=f"chat{number}", path=str(sales))["rows"] == 4
+        assert tool("data_query", session=f"chat{number}", sql="SELECT nothing FROM t")["error"]
+    for thread in (started := set(threading.enumerate()).difference(threads)):
+        thread.join(0.1)  # a cancelled timer takes a moment to end
+    assert len(set(process.children()) - workers) == 3
+    assert sum(thread.is_alive() for thread in started) == 2 * 3
+    assert process.num_fds() <= handles + 2 * 3

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from ..store import Receipt
@@ -127,7 +127,7 @@ class Evidence:
         self.column_names.update(result["columns"])
         columns = list(zip(*result["rows"], strict=True)) or [()] * len(result["columns"])
         labels: list[frozenset[Label]] = [frozenset()] * len(result["rows"])
-        counts, keys, added = {len(labels)}, set(), []
+        counts, keys = {len(labels)}, set()
         for name, values in zip(result["columns"], columns, strict=True):
             if not receipt.startswith("p") and _is_key(name, values):
                 keys.add(name)
@@ -138,36 +138,38 @@ class Evidence:
                 ]
                 counts.add(groups := len(set(map(str, values))))
                 self.group_counts[stem(name)] = groups
+        added = []
         for name, values, origin in zip(result["columns"], columns, result["origins"], strict=True):
+            kind = "key" if name in keys else origin["kind"]
             scale = _scale(name, result["titles"], origin["factor"])
-            series = Series(
-                receipt,
-                name,
-                "key" if name in keys else origin["kind"],
-                origin["factor"],
-                scale,
-                not result["cut"],
-                "analysis" in result,
-            )
-            own = self._column_labels(name, origin)
-            invented = [n for n in origin["added"] if n not in _ROUND and not self._is_known(n)]
-            derives = origin["measured"] or set(origin["added"]) - _ROUND
-            for row, cell in enumerate(values):
-                for value in _numbers(cell):
-                    fact = Fact(value, series, filled_in(labels[row], own), row)
-                    copied = abs(value) in origin["typed"] and not (
-                        origin["measured"] and value in (0, 1)
-                    )
-                    sound = not invented and (self._is_quoted(value) if copied else derives)
-                    (series.facts if sound else self.typed).append(fact)
-            if series.facts:
-                added.append(series)
-        self.series += reversed(added)
+            whole, rounded = not result["cut"], "analysis" in result
+            added.append(Series(receipt, name, kind, origin["factor"], scale, whole, rounded))
+            self._fill(added[-1], values, labels, origin)
+        self.series += (series for series in reversed(added) if series.facts)
         if not result["cut"] and any(origin["measured"] for origin in result["origins"]):
             rows = Series(receipt, "rows", "count")
             self.sizes += [Fact(count, rows) for count in counts]
         for remark in result.get("remarks", ()):
             self.sizes += [Fact(n, Series(receipt, "rows", "count")) for n in remark["figures"]]
+
+    def _fill(
+        self,
+        series: Series,
+        cells: Sequence[object],
+        labels: Sequence[frozenset[Label]],
+        origin: Mapping[str, Any],
+    ) -> None:
+        """With the cells that come from the data. The others are `typed`."""
+        own, is_quoted = self._column_labels(series.name, origin), cache(self._is_quoted)
+        invented = [n for n in origin["added"] if n not in _ROUND and not self._is_known(n)]
+        derives = origin["measured"] or set(origin["added"]) - _ROUND
+        for row, cell in enumerate(cells):
+            for value in _numbers(cell):
+                fact = Fact(value, series, filled_in(labels[row], own), row)
+                is_flag = origin["measured"] and value in (0, 1)
+                copied = abs(value) in origin["typed"] and not is_flag
+                sound = not invented and (is_quoted(value) if copied else derives)
+                (series.facts if sound else self.typed).append(fact)
 
     def _column_labels(self, name: str, origin: Mapping[str, Any]) -> frozenset[Label]:
         """From the column's filters, and from a name such as `y2024`."""
