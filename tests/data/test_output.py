@@ -218,3 +218,13 @@ def test_a_cell_that_a_footer_quotes_attaches_no_file(tool, table):
     assert "a.pdf" in footer
     assert "MEDIA:" not in footer
     assert "/tmp" not in footer
+
+
+def test_a_file_that_cannot_be_replaced_is_named_and_kept(data, suite, sales, write, monkeypatch):
+    def refuse(source, target):
+        raise PermissionError(13, "Access is denied", str(source))
+
+    name, kept = data("query", sales, "FROM t")["receipt"], write("open.csv", "in Excel")
+    monkeypatch.setattr("pathlib.Path.replace", refuse)
+    assert f"{kept}. Close it" in suite("data", "export", name, "--out", kept, "--yes")["error"]
+    assert kept.read_text() == "in Excel"

@@ -19,7 +19,7 @@ import duckdb
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
-from ....core.files import locked, private_folder, write_atomically
+from ....core.files import locked, private_folder, replace, write_atomically
 from ....core.quoting import literal
 from ..formats import LARGE, Source, format_of, uncompressed
 from ..reading.report import Table
@@ -128,7 +128,7 @@ class Entry:
                 self.ensure_unchanged()
                 if not tables[0].relation:
                     draft.chmod(0o600)
-                    draft.replace(self._path(".duckdb"))
+                    replace(draft, self._path(".duckdb"))
             write_atomically(self._path(".json"), json.dumps(list(map(asdict, tables))).encode())
         self._prune()
 
@@ -169,7 +169,8 @@ class Entry:
                     kept.add(report.stem)
                 else:
                     report.unlink()
-                    database.unlink(missing_ok=True)
+                    with suppress(OSError):  # in use on Windows, so left for the sweep below
+                        database.unlink()
             kept |= {name.partition("-")[0] for name in kept}
             for path in self._folder.iterdir():  # what killed processes left behind
                 in_use = path.stem in kept and not path.is_dir()

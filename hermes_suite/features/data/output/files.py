@@ -9,6 +9,7 @@ from pathlib import Path
 from ....charts import chart
 from ....core.command import Call, Caller, Result, unconfirmed
 from ....core.errors import SuiteError, UsageError
+from ....core.files import replace
 from ....core.requirements import require
 from ....core.words import listed
 from ....host.tools import deliveries
@@ -48,7 +49,7 @@ def save(
                 return unconfirmed(preview)
             shutil.copymode(path, draft)
         try:
-            draft.replace(path)
+            replace(draft, path)
         except PermissionError as error:  # on Windows, a file that is open cannot be replaced
             raise SuiteError(
                 f"Cannot replace {path}. Close it, or choose another --out."
