@@ -51,6 +51,7 @@ def measure():
             yield from _changes(app, hermes, owner)
             app.page.close()
             yield from _requests(address, requests)
+            yield _first_opening_once_settled(hermes, chromium)
 
 
 def fill(hermes):
@@ -133,6 +134,18 @@ def _openings(app):
     for title, each in times.items():
         yield Figure(f"{title} usable", median(each), "ms", at_most=300)
         yield Figure("  the first time", each[0], "ms")
+
+
+def _first_opening_once_settled(hermes, chromium):
+    """For some seconds after its first page, a new server is busy with Hermes's own imports."""
+    with browser.serving(hermes) as address:
+        app = browser.App(chromium, address, "dashboard", "default")
+        app.load().settle()
+        app.page.wait_for_timeout(5000)
+        _, *others = app.root.get_by_role("tablist").first.get_by_role("tab").all()
+        slowest = max(tab.evaluate(_OPENING) for tab in others)
+        app.page.close()
+    return Figure("Slowest first opening, 5 s after the page loads", slowest, "ms", at_most=300)
 
 
 def _changes(app, hermes, owner):

@@ -1754,7 +1754,10 @@
   }
   function CloseButton({ onClose }) {
     let [asked, setAsked] = (0, import_react24.useState)(!1);
-    return /* @__PURE__ */ jsx(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" }, String(asked));
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(Button, { onClick: () => setAsked(!asked), children: asked ? "Keep it open" : "Close plan" }),
+      asked && /* @__PURE__ */ jsx(Button, { primary: !0, onClick: onClose, children: "Close it for good" })
+    ] });
   }
   function asItWas(box, past) {
     return {

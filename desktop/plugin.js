@@ -1683,7 +1683,7 @@ function Unplanned({ plan }) {
 }
 
 // src/views/canvas/Board.tsx
-import { jsx as jsx28, jsxs as jsxs26 } from "react/jsx-runtime";
+import { Fragment as Fragment16, jsx as jsx28, jsxs as jsxs26 } from "react/jsx-runtime";
 var [ADD, OUTSIDE, MORE] = ["#add", "#outside", "#more"], MOST_URGENT = 6;
 function Board({ plan, picker, onUse }) {
   let steer = useSteer(plan), [open2, setOpen] = useState17(), [replaying, setReplaying] = useState17(!1), [past, setPast] = useState17(), box = plan.boxes.find(({ id }) => id === open2), urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state)), nodes = plan.boxes.map((box2) => replaying && past ? asItWas(box2, past) : box2).map(node), show = (id) => {
@@ -1749,7 +1749,10 @@ function Activity({ plan }) {
 }
 function CloseButton({ onClose }) {
   let [asked, setAsked] = useState17(!1);
-  return /* @__PURE__ */ jsx28(Button, { primary: asked, onClick: asked ? onClose : () => setAsked(!0), children: asked ? "Close it for good" : "Close plan" }, String(asked));
+  return /* @__PURE__ */ jsxs26(Fragment16, { children: [
+    /* @__PURE__ */ jsx28(Button, { onClick: () => setAsked(!asked), children: asked ? "Keep it open" : "Close plan" }),
+    asked && /* @__PURE__ */ jsx28(Button, { primary: !0, onClick: onClose, children: "Close it for good" })
+  ] });
 }
 function asItWas(box, past) {
   return {
@@ -1862,7 +1865,7 @@ ${cut}` : diff2 }) }),
 }
 
 // src/views/checkpoints/index.tsx
-import { Fragment as Fragment16, jsx as jsx31, jsxs as jsxs28 } from "react/jsx-runtime";
+import { Fragment as Fragment17, jsx as jsx31, jsxs as jsxs28 } from "react/jsx-runtime";
 var PAGE2 = 25, KINDS = [
   ["", "Everything"],
   ["memories", "Memory"],
@@ -1918,7 +1921,7 @@ function Commands() {
 }
 function Summary({ entry }) {
   let [first, ...others] = entry.changes, [went, came] = [first?.removed?.[0], first?.added?.[0]];
-  return /* @__PURE__ */ jsxs28(Fragment16, { children: [
+  return /* @__PURE__ */ jsxs28(Fragment17, { children: [
     /* @__PURE__ */ jsxs28("span", { className: "row spread single", children: [
       /* @__PURE__ */ jsx31("b", { children: who(entry) }),
       /* @__PURE__ */ jsx31("span", { className: "muted small unbroken", children: clock(entry.time) })
@@ -1940,14 +1943,14 @@ var checkpoints = { name: "checkpoints", title: "Checkpoints", Body: Checkpoints
 import { useState as useState30 } from "react";
 
 // src/views/data/Answers.tsx
-import { Fragment as Fragment19, useState as useState22 } from "react";
+import { Fragment as Fragment20, useState as useState22 } from "react";
 
 // src/views/data/Receipt.tsx
 import { useState as useState21 } from "react";
 
 // src/views/data/Plot.tsx
 import { useState as useState20 } from "react";
-import { Fragment as Fragment17, jsx as jsx32, jsxs as jsxs29 } from "react/jsx-runtime";
+import { Fragment as Fragment18, jsx as jsx32, jsxs as jsxs29 } from "react/jsx-runtime";
 function Plot({ receipt, onPick }) {
   let act = useAct(), [kind, setKind] = useState20(), { data: data2, error } = useCommand(
     "data chart",
@@ -1965,7 +1968,7 @@ function Plot({ receipt, onPick }) {
     {
       chart,
       onPick: pick,
-      aside: /* @__PURE__ */ jsxs29(Fragment17, { children: [
+      aside: /* @__PURE__ */ jsxs29(Fragment18, { children: [
         /* @__PURE__ */ jsx32(
           Choice,
           {
@@ -1985,7 +1988,7 @@ function Plot({ receipt, onPick }) {
 var isQuery = (receipt) => receipt.startsWith("q");
 
 // src/views/data/Receipt.tsx
-import { Fragment as Fragment18, jsx as jsx33, jsxs as jsxs30 } from "react/jsx-runtime";
+import { Fragment as Fragment19, jsx as jsx33, jsxs as jsxs30 } from "react/jsx-runtime";
 var EXPORTS = { CSV: "csv", Excel: "xlsx", Parquet: "parquet" };
 function Receipt({ id, onPick, warned }) {
   return /* @__PURE__ */ jsx33(Loaded, { query: useCommand("data receipts", { receipt: id }, { once: !0 }), children: (stored) => /* @__PURE__ */ jsxs30("article", { className: "card stack", "aria-label": `Receipt ${id}`, children: [
@@ -2013,7 +2016,7 @@ function Rows({ receipt, title, columns, rows }) {
 }
 function Remarks({ warnings = [], cut, assumes = [], notes = [] }) {
   let serious = /* @__PURE__ */ new Set([...warnings.map(({ text }) => text), ...cut ? [cut] : []]), others = [...assumes.map((text) => `Assumes: ${text}`), ...notes];
-  return /* @__PURE__ */ jsxs30(Fragment18, { children: [
+  return /* @__PURE__ */ jsxs30(Fragment19, { children: [
     [...serious].map((text) => /* @__PURE__ */ jsx33("p", { className: "notice warn", children: text }, text)),
     others.length > 0 && /* @__PURE__ */ jsx33("p", { className: "words muted small", children: others.join(`
 `) })
@@ -2021,7 +2024,7 @@ function Remarks({ warnings = [], cut, assumes = [], notes = [] }) {
 }
 function Commands2({ id }) {
   let act = useAct(), [rerun, setRerun] = useState21(), [steps, setSteps] = useState21(), given = { receipt: id };
-  return /* @__PURE__ */ jsxs30(Fragment18, { children: [
+  return /* @__PURE__ */ jsxs30(Fragment19, { children: [
     /* @__PURE__ */ jsxs30("div", { className: "row", children: [
       /* @__PURE__ */ jsx33(
         Button,
@@ -2049,13 +2052,13 @@ function Commands2({ id }) {
 }
 function Comparison(rerun) {
   let files = rerun.changed_files.map(baseName).join(", "), words = rerun.holds ? `It still holds (${rerun.receipt}).` : `The result differs now (${rerun.receipt}).`;
-  return /* @__PURE__ */ jsxs30(Fragment18, { children: [
+  return /* @__PURE__ */ jsxs30(Fragment19, { children: [
     /* @__PURE__ */ jsx33("p", { role: "status", className: `notice ${rerun.holds ? "good" : "warn"}`, children: files ? `${words} Changed since: ${files}.` : words }),
     !rerun.holds && /* @__PURE__ */ jsx33(Rows, { ...rerun })
   ] });
 }
 function Steps({ rows, ideas, notes }) {
-  return /* @__PURE__ */ jsxs30(Fragment18, { children: [
+  return /* @__PURE__ */ jsxs30(Fragment19, { children: [
     /* @__PURE__ */ jsx33("ol", { className: "stack", "aria-label": "Steps", children: rows.map(([words, sql, count], at) => /* @__PURE__ */ jsxs30("li", { className: "part stack close", children: [
       /* @__PURE__ */ jsxs30("p", { className: "row spread", children: [
         /* @__PURE__ */ jsx33("span", { children: `${at + 1}. ${words}` }),
@@ -2069,7 +2072,7 @@ function Steps({ rows, ideas, notes }) {
 }
 
 // src/views/data/Answers.tsx
-import { Fragment as Fragment20, jsx as jsx34, jsxs as jsxs31 } from "react/jsx-runtime";
+import { Fragment as Fragment21, jsx as jsx34, jsxs as jsxs31 } from "react/jsx-runtime";
 var PAGE3 = 20, VERDICTS = {
   ready: ["good", "all traced"],
   caveats: ["warn", "traced, with caveats"],
@@ -2092,7 +2095,7 @@ function Answers() {
             id: ({ id }) => `${id}`,
             current: `${shown.id}`,
             onOpen: setOpen,
-            children: ({ question, text, time, verdict }) => /* @__PURE__ */ jsxs31(Fragment20, { children: [
+            children: ({ question, text, time, verdict }) => /* @__PURE__ */ jsxs31(Fragment21, { children: [
               /* @__PURE__ */ jsx34("b", { className: "clipped", children: question }),
               /* @__PURE__ */ jsx34("span", { className: "clipped muted", children: text.slice(0, 200) }),
               /* @__PURE__ */ jsxs31("span", { className: "row spread muted small", children: [
@@ -2113,13 +2116,13 @@ function Traced({ id, question, text, numbers, receipts }) {
     { receipts, findings: text, title: question.slice(0, 120) },
     { download: `answer-${id}.html` }
   );
-  return /* @__PURE__ */ jsxs31(Fragment20, { children: [
+  return /* @__PURE__ */ jsxs31(Fragment21, { children: [
     /* @__PURE__ */ jsxs31("div", { className: "row spread", children: [
       /* @__PURE__ */ jsx34("h3", { dir: "auto", children: question.slice(0, 300) }),
       receipt && /* @__PURE__ */ jsx34(Button, { onClick: report, children: "↓ Report" })
     ] }),
     /* @__PURE__ */ jsxs31("p", { className: "answer words", dir: "auto", children: [
-      ordered.map((figure2, at) => /* @__PURE__ */ jsxs31(Fragment19, { children: [
+      ordered.map((figure2, at) => /* @__PURE__ */ jsxs31(Fragment20, { children: [
         between(ordered[at - 1]?.end, figure2.start),
         figure2.receipt ? /* @__PURE__ */ jsxs31(
           "button",
@@ -2148,7 +2151,7 @@ function Traced({ id, question, text, numbers, receipts }) {
 
 // src/views/data/Receipts.tsx
 import { useState as useState23 } from "react";
-import { Fragment as Fragment21, jsx as jsx35, jsxs as jsxs32 } from "react/jsx-runtime";
+import { Fragment as Fragment22, jsx as jsx35, jsxs as jsxs32 } from "react/jsx-runtime";
 var PAGE4 = 30;
 function Receipts() {
   let [pages, setPages] = useState23([]), [open2, setOpen] = useState23(), query = useCommand(
@@ -2182,7 +2185,7 @@ function Receipts() {
             id: ({ receipt }) => receipt,
             current: shown,
             onOpen: setOpen,
-            children: ({ receipt, title, sql, time, sources, warning_count }) => /* @__PURE__ */ jsxs32(Fragment21, { children: [
+            children: ({ receipt, title, sql, time, sources, warning_count }) => /* @__PURE__ */ jsxs32(Fragment22, { children: [
               /* @__PURE__ */ jsxs32("span", { className: "row spread", children: [
                 /* @__PURE__ */ jsxs32("span", { children: [
                   /* @__PURE__ */ jsx35("b", { children: receipt }),
@@ -2215,9 +2218,9 @@ function Receipts() {
 }
 
 // src/views/data/Saved.tsx
-import { Fragment as Fragment22, jsx as jsx36, jsxs as jsxs33 } from "react/jsx-runtime";
+import { Fragment as Fragment23, jsx as jsx36, jsxs as jsxs33 } from "react/jsx-runtime";
 function Saved() {
-  return /* @__PURE__ */ jsx36(Loaded, { query: useCommand("data catalog"), children: ({ metrics, notes, merges }) => /* @__PURE__ */ jsxs33(Fragment22, { children: [
+  return /* @__PURE__ */ jsx36(Loaded, { query: useCommand("data catalog"), children: ({ metrics, notes, merges }) => /* @__PURE__ */ jsxs33(Fragment23, { children: [
     metrics.length + notes.length + merges.length === 0 && /* @__PURE__ */ jsx36(Empty, { title: "Nothing is saved yet", children: /* @__PURE__ */ jsx36("p", { children: "Tell the agent what a column means, or how you work out revenue. It is kept for every file with the same columns." }) }),
     /* @__PURE__ */ jsx36(Kept, { title: "Metrics", items: metrics, removal: ["data remove", "name"], children: ({ name, expression }) => /* @__PURE__ */ jsx36("code", { children: `${name}() = ${expression}` }) }),
     /* @__PURE__ */ jsx36(Kept, { title: "Notes", items: notes, removal: ["data remove", "name"], children: ({ column, text }) => column ? `${column}: ${text}` : text }),
@@ -2261,7 +2264,7 @@ function useResult(command) {
 }
 
 // src/views/data/Builder.tsx
-import { Fragment as Fragment23, jsx as jsx37, jsxs as jsxs34 } from "react/jsx-runtime";
+import { Fragment as Fragment24, jsx as jsx37, jsxs as jsxs34 } from "react/jsx-runtime";
 var [ROWS, NONE, EMPTY] = ["(rows)", "(none)", "(empty)"];
 function Builder({ table, profile }) {
   let [result, run] = useResult("data breakdown"), [trail, setTrail] = useState25([]), [first, setFirst] = useState25({}), { measure = [], time = [], group = [] } = profile.details.roles, groups = [...time, ...group];
@@ -2276,7 +2279,7 @@ function Builder({ table, profile }) {
     let narrowed = { only: column, equals: value === EMPTY ? "" : value, by: next2, split: "" };
     run({ ...first, table: table.id, where: result?.breakdown.where, ...narrowed });
   }
-  return /* @__PURE__ */ jsxs34(Fragment23, { children: [
+  return /* @__PURE__ */ jsxs34(Fragment24, { children: [
     /* @__PURE__ */ jsx37(
       Form,
       {
@@ -2317,9 +2320,9 @@ import { useState as useState27 } from "react";
 
 // src/views/data/Findings.tsx
 import { useState as useState26 } from "react";
-import { Fragment as Fragment24, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
+import { Fragment as Fragment25, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
 function Findings({ of, open: open2 }) {
-  return /* @__PURE__ */ jsxs35(Fragment24, { children: [
+  return /* @__PURE__ */ jsxs35(Fragment25, { children: [
     /* @__PURE__ */ jsx38(Text, { children: of.summary }),
     /* @__PURE__ */ jsx38(Remarks, { ...of }),
     [of, ...of.findings].map(
@@ -2343,7 +2346,7 @@ function Folded({ receipt, title, open: atFirst }) {
 }
 
 // src/views/data/Overview.tsx
-import { Fragment as Fragment25, jsx as jsx39, jsxs as jsxs36 } from "react/jsx-runtime";
+import { Fragment as Fragment26, jsx as jsx39, jsxs as jsxs36 } from "react/jsx-runtime";
 function Overview({ table, profile }) {
   let act = useAct(), [column, setColumn] = useState27(""), [detail, describe] = useResult("data profile"), names = profile.rows.map(([name]) => String(name)), tiles = {
     Rows: profile.rows[0]?.[2],
@@ -2359,7 +2362,7 @@ function Overview({ table, profile }) {
     { table: table.id, column },
     { done: ({ id }) => id ? "The merge waits in the inbox." : void 0 }
   );
-  return /* @__PURE__ */ jsxs36(Fragment25, { children: [
+  return /* @__PURE__ */ jsxs36(Fragment26, { children: [
     /* @__PURE__ */ jsx39(
       Tiles,
       {
@@ -2381,7 +2384,7 @@ function Overview({ table, profile }) {
       ),
       profile.details.roles.group?.includes(column) && /* @__PURE__ */ jsx39(Button, { onClick: merge, children: "Merge spellings" })
     ] }),
-    column ? detail && /* @__PURE__ */ jsx39(Findings, { of: detail, open: (at) => at > 0 }) : /* @__PURE__ */ jsxs36(Fragment25, { children: [
+    column ? detail && /* @__PURE__ */ jsx39(Findings, { of: detail, open: (at) => at > 0 }) : /* @__PURE__ */ jsxs36(Fragment26, { children: [
       /* @__PURE__ */ jsx39(Text, { children: profile.summary }),
       /* @__PURE__ */ jsx39(Remarks, { ...profile }),
       [profile.receipt, ...profile.findings ?? []].map((receipt) => /* @__PURE__ */ jsx39(Part, { receipt }, receipt))
@@ -2400,10 +2403,10 @@ function Part({ receipt }) {
 }
 
 // src/views/data/Questions.tsx
-import { Fragment as Fragment26, jsx as jsx40, jsxs as jsxs37 } from "react/jsx-runtime";
+import { Fragment as Fragment27, jsx as jsx40, jsxs as jsxs37 } from "react/jsx-runtime";
 function TwoSides({ command, table, profile }) {
   let [result, run] = useResult(`data ${command}`), { measure = [], time = [], group = [] } = profile.details.roles, why = command === "drivers";
-  return /* @__PURE__ */ jsxs37(Fragment26, { children: [
+  return /* @__PURE__ */ jsxs37(Fragment27, { children: [
     /* @__PURE__ */ jsx40("p", { className: "muted", children: why ? "Why did a figure move between two periods or groups?" : "Do two groups differ by more than chance?" }),
     /* @__PURE__ */ jsx40(
       Form,
@@ -2431,7 +2434,7 @@ function TwoSides({ command, table, profile }) {
 }
 function Versions({ table, others }) {
   let [result, run] = useResult("data diff");
-  return /* @__PURE__ */ jsxs37(Fragment26, { children: [
+  return /* @__PURE__ */ jsxs37(Fragment27, { children: [
     /* @__PURE__ */ jsx40(
       Form,
       {
@@ -2448,7 +2451,7 @@ function Versions({ table, others }) {
 }
 function Query({ table: { path, part, options } }) {
   let [result, run] = useResult("data query");
-  return /* @__PURE__ */ jsxs37(Fragment26, { children: [
+  return /* @__PURE__ */ jsxs37(Fragment27, { children: [
     /* @__PURE__ */ jsx40(
       Form,
       {
@@ -2469,7 +2472,7 @@ function Query({ table: { path, part, options } }) {
 }
 
 // src/views/data/Workbench.tsx
-import { Fragment as Fragment27, jsx as jsx41, jsxs as jsxs38 } from "react/jsx-runtime";
+import { Fragment as Fragment28, jsx as jsx41, jsxs as jsxs38 } from "react/jsx-runtime";
 var TABS = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
   name,
   title: name
@@ -2479,7 +2482,7 @@ function Workbench({ table, others }) {
     !table.receipt && "data profile",
     { table: table.id },
     { once: !0 }
-  ), receipt = table.receipt ?? first.data?.receipt, query = useCommand(receipt && "data receipts", { receipt }, { once: !0 }), aside = receipt && /* @__PURE__ */ jsxs38(Fragment27, { children: [
+  ), receipt = table.receipt ?? first.data?.receipt, query = useCommand(receipt && "data receipts", { receipt }, { once: !0 }), aside = receipt && /* @__PURE__ */ jsxs38(Fragment28, { children: [
     /* @__PURE__ */ jsx41("span", { className: "muted small", children: query.data && /* @__PURE__ */ jsx41(Ago, { time: query.data.time }) }),
     /* @__PURE__ */ jsx41(Button, { onClick: () => act("data profile", { table: table.id }, { quiet: !0 }), children: "Profile again" })
   ] });
@@ -2497,7 +2500,7 @@ function Workbench({ table, others }) {
 }
 
 // src/views/data/Tables.tsx
-import { Fragment as Fragment28, jsx as jsx42, jsxs as jsxs39 } from "react/jsx-runtime";
+import { Fragment as Fragment29, jsx as jsx42, jsxs as jsxs39 } from "react/jsx-runtime";
 var keyOf = ({ path, part }) => `${path}
 ${part}`;
 function Tables() {
@@ -2524,7 +2527,7 @@ function Tables() {
         id: keyOf,
         current: shown && keyOf(shown),
         onOpen: setOpen,
-        children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs39(Fragment28, { children: [
+        children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs39(Fragment29, { children: [
           /* @__PURE__ */ jsxs39("span", { className: "row spread", children: [
             /* @__PURE__ */ jsx42("b", { children: name }),
             " ",
@@ -2584,7 +2587,7 @@ function Trial() {
 }
 
 // src/views/decisions/Uses.tsx
-import { Fragment as Fragment29, jsx as jsx45, jsxs as jsxs41 } from "react/jsx-runtime";
+import { Fragment as Fragment30, jsx as jsx45, jsxs as jsxs41 } from "react/jsx-runtime";
 var MODES = [
   ["off", "Off"],
   ["shadow", "Shadow"],
@@ -2630,14 +2633,14 @@ function Account(props) {
     tokens && `${counted(tokens, "token")} ${fate}`,
     compared && `the agent picked the same in ${number(followed)}`
   ];
-  return /* @__PURE__ */ jsxs41(Fragment29, { children: [
+  return /* @__PURE__ */ jsxs41(Fragment30, { children: [
     /* @__PURE__ */ jsx45(Meter, { label: share, of: decisions2, parts: [["busy", acts]] }),
     /* @__PURE__ */ jsx45("p", { children: facts.filter(Boolean).join(" · ") })
   ] });
 }
 function CheapModels({ models }) {
   let act = useAct(), set = (text) => act("decisions cheap", { models: text.split(",") }, { quiet: !0 });
-  return /* @__PURE__ */ jsxs41(Fragment29, { children: [
+  return /* @__PURE__ */ jsxs41(Fragment30, { children: [
     /* @__PURE__ */ jsxs41("p", { className: "small", children: [
       models.length ? "Easy turns: " : "No cheap model yet. For example: ",
       /* @__PURE__ */ jsx45("code", { children: models.join(", ") || "small-model window=128k tools" })
@@ -2647,11 +2650,11 @@ function CheapModels({ models }) {
 }
 
 // src/views/decisions/index.tsx
-import { Fragment as Fragment30, jsx as jsx46, jsxs as jsxs42 } from "react/jsx-runtime";
+import { Fragment as Fragment31, jsx as jsx46, jsxs as jsxs42 } from "react/jsx-runtime";
 var JUDGES = { local: "This machine", hermes: "Your model", jev: "Jev" };
 function Decisions() {
   let query = useCommand("decisions report");
-  return /* @__PURE__ */ jsx46(Loaded, { query, children: (report) => /* @__PURE__ */ jsxs42(Fragment30, { children: [
+  return /* @__PURE__ */ jsx46(Loaded, { query, children: (report) => /* @__PURE__ */ jsxs42(Fragment31, { children: [
     /* @__PURE__ */ jsx46(Overview2, { ...report }),
     /* @__PURE__ */ jsx46(Uses, { ...report }),
     /* @__PURE__ */ jsx46(Trial, {}),
@@ -2660,7 +2663,7 @@ function Decisions() {
 }
 function Overview2({ uses, backend, sent, days, model_ready }) {
   let act = useAct(), made = uses.reduce((sum, { shadow, live }) => sum + shadow.decisions + live.decisions, 0), goLocal = () => act("decisions backend", { name: "local" }, { done: "Nothing is sent." }), setUp = () => act("decisions setup", {}, { verb: "Set up", done: "The model is ready." });
-  return /* @__PURE__ */ jsxs42(Fragment30, { children: [
+  return /* @__PURE__ */ jsxs42(Fragment31, { children: [
     /* @__PURE__ */ jsx46(
       Tiles,
       {
@@ -2765,7 +2768,7 @@ function Shares({ week }) {
 var useStanding = () => useCommand("focus status"), useReport = (back = 0) => useCommand("focus report", { back }, { keep: !0 });
 
 // src/views/focus/Chip.tsx
-import { Fragment as Fragment31, jsx as jsx48, jsxs as jsxs44 } from "react/jsx-runtime";
+import { Fragment as Fragment32, jsx as jsx48, jsxs as jsxs44 } from "react/jsx-runtime";
 var PARKED_SHOWN = 4;
 function useNow() {
   let { now, goals = [] } = useStanding().data ?? {};
@@ -2774,8 +2777,8 @@ function useNow() {
 }
 function Glance2() {
   let now = useNow(), week = useReport().data;
-  return week?.goals.length ? /* @__PURE__ */ jsxs44(Fragment31, { children: [
-    now && /* @__PURE__ */ jsxs44(Fragment31, { children: [
+  return week?.goals.length ? /* @__PURE__ */ jsxs44(Fragment32, { children: [
+    now && /* @__PURE__ */ jsxs44(Fragment32, { children: [
       /* @__PURE__ */ jsx48(Dot, { colour: now.colour }),
       /* @__PURE__ */ jsx48("bdi", { className: `now clipped ${now.astray ? "warn toned" : ""}`, children: now.sorted_as }),
       " · "
@@ -2785,7 +2788,7 @@ function Glance2() {
 }
 function Peek() {
   let now = useNow();
-  return /* @__PURE__ */ jsxs44(Fragment31, { children: [
+  return /* @__PURE__ */ jsxs44(Fragment32, { children: [
     now && /* @__PURE__ */ jsxs44("p", { className: "row single", children: [
       /* @__PURE__ */ jsx48("span", { className: "muted unbroken", children: "Now" }),
       " ",
@@ -2817,14 +2820,14 @@ function Parked({ items }) {
 
 // src/views/focus/Goals.tsx
 import { useState as useState32 } from "react";
-import { Fragment as Fragment32, jsx as jsx49, jsxs as jsxs45 } from "react/jsx-runtime";
+import { Fragment as Fragment33, jsx as jsx49, jsxs as jsxs45 } from "react/jsx-runtime";
 function Goals({ goals, now, snoozed_until: until, model }) {
   let act = useAct(), [editing, setEditing] = useState32(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
   return /* @__PURE__ */ jsxs45(
     Section,
     {
       title: "Goals",
-      aside: /* @__PURE__ */ jsxs45(Fragment32, { children: [
+      aside: /* @__PURE__ */ jsxs45(Fragment33, { children: [
         /* @__PURE__ */ jsx49(Button, { onClick: () => act("focus snooze", { span: [until ? "off" : "today"] }), children: until ? "Resume nudges" : "Snooze today" }),
         /* @__PURE__ */ jsx49(Button, { onClick: () => setEditing(!editing), children: editing ? "Cancel" : "Edit" })
       ] }),
@@ -2898,7 +2901,7 @@ function Sorted({ goals, id, at, text, label, source, sorted_as }) {
 
 // src/views/focus/Queue.tsx
 import { useState as useState33 } from "react";
-import { Fragment as Fragment33, jsx as jsx51, jsxs as jsxs47 } from "react/jsx-runtime";
+import { Fragment as Fragment34, jsx as jsx51, jsxs as jsxs47 } from "react/jsx-runtime";
 var STATES = {
   needs_you: ["warn", "needs you"],
   parked: ["plain", "parked"],
@@ -2946,7 +2949,7 @@ function Parked2({ id, at, text, state, note }) {
       ] }),
       /* @__PURE__ */ jsxs47("span", { className: "row", children: [
         note.endsWith("…") && /* @__PURE__ */ jsx51(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
-        state !== "done" && /* @__PURE__ */ jsxs47(Fragment33, { children: [
+        state !== "done" && /* @__PURE__ */ jsxs47(Fragment34, { children: [
           /* @__PURE__ */ jsx51(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
           /* @__PURE__ */ jsx51(Button, { onClick: () => act("focus done", { id, drop: !0 }), children: "Drop" })
         ] })
@@ -2956,14 +2959,14 @@ function Parked2({ id, at, text, state, note }) {
 }
 
 // src/views/focus/index.tsx
-import { Fragment as Fragment34, jsx as jsx52, jsxs as jsxs48 } from "react/jsx-runtime";
+import { Fragment as Fragment35, jsx as jsx52, jsxs as jsxs48 } from "react/jsx-runtime";
 var WEEKS = Array.from({ length: 13 }, (_, back) => {
   let name = ["This week", "Last week"][back] ?? `${counted(back, "week")} ago`;
   return [String(back), name];
 });
 function Focus() {
-  return /* @__PURE__ */ jsx52(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs48(Fragment34, { children: [
-    standing2.goals.length ? /* @__PURE__ */ jsxs48(Fragment34, { children: [
+  return /* @__PURE__ */ jsx52(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs48(Fragment35, { children: [
+    standing2.goals.length ? /* @__PURE__ */ jsxs48(Fragment35, { children: [
       /* @__PURE__ */ jsx52(Goals, { ...standing2 }),
       /* @__PURE__ */ jsx52(Week, {})
     ] }) : /* @__PURE__ */ jsxs48(Empty, { title: "What is this week for?", children: [
@@ -2980,11 +2983,11 @@ function Week() {
     Section,
     {
       title: "Week",
-      aside: /* @__PURE__ */ jsxs48(Fragment34, { children: [
+      aside: /* @__PURE__ */ jsxs48(Fragment35, { children: [
         /* @__PURE__ */ jsx52(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
         /* @__PURE__ */ jsx52(Button, { onClick: save2, children: "Save picture" })
       ] }),
-      children: /* @__PURE__ */ jsx52(Loaded, { query, children: (week) => /* @__PURE__ */ jsxs48(Fragment34, { children: [
+      children: /* @__PURE__ */ jsx52(Loaded, { query, children: (week) => /* @__PURE__ */ jsxs48(Fragment35, { children: [
         /* @__PURE__ */ jsx52("h3", { children: week.chart.title }),
         /* @__PURE__ */ jsx52(Tiles, { tiles: week.chart.tiles ?? [] }),
         /* @__PURE__ */ jsx52(Shares, { week }),
@@ -3034,14 +3037,14 @@ var TONES3 = {
 }, percent = (share) => `${Math.round(share * 100)}%`, followedIn = ({ followed, broken }) => followed + broken > 0 && `${followed} of ${followed + broken} checked`;
 
 // src/views/habits/Detail.tsx
-import { Fragment as Fragment35, jsx as jsx54, jsxs as jsxs50 } from "react/jsx-runtime";
+import { Fragment as Fragment36, jsx as jsx54, jsxs as jsxs50 } from "react/jsx-runtime";
 var WHY_NOT_SENT = {
   weakened: "You have contradicted it, so the agent is no longer told.",
   removed: "A sync or a restore took it away, so the agent is no longer told.",
   declined: "It came from elsewhere, and you declined it on this machine."
 };
 function Detail2({ id }) {
-  return /* @__PURE__ */ jsx54(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs50(Fragment35, { children: [
+  return /* @__PURE__ */ jsx54(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs50(Fragment36, { children: [
     /* @__PURE__ */ jsx54(Standing, { ...habit }),
     /* @__PURE__ */ jsx54(Evidence2, { ...habit }),
     /* @__PURE__ */ jsx54(Probes, { ...habit }),
@@ -3136,10 +3139,10 @@ function Jobs() {
 }
 
 // src/views/habits/LocalModel.tsx
-import { Fragment as Fragment36, jsx as jsx56, jsxs as jsxs52 } from "react/jsx-runtime";
+import { Fragment as Fragment37, jsx as jsx56, jsxs as jsxs52 } from "react/jsx-runtime";
 var FALLBACKS = ["doubt", "error", "timeout", "starting", "not live"], nameOf = (number2) => number2 ? `v${number2}` : "the base model";
 function LocalModel() {
-  return /* @__PURE__ */ jsx56(Loaded, { query: useCommand("habits status"), children: (status) => status.trainer ? /* @__PURE__ */ jsxs52(Fragment36, { children: [
+  return /* @__PURE__ */ jsx56(Loaded, { query: useCommand("habits status"), children: (status) => status.trainer ? /* @__PURE__ */ jsxs52(Fragment37, { children: [
     /* @__PURE__ */ jsx56(Training, { ...status }),
     /* @__PURE__ */ jsx56(Jobs, {}),
     status.version > 0 && /* @__PURE__ */ jsx56(Routes, { ...status }),
@@ -3213,7 +3216,7 @@ function VersionCard({
   report,
   inUse
 }) {
-  let act = useAct(), version = `v${number2}`, score = (name) => `${percent(report.scores[name])}, from ${percent(report.parent_scores[name])}`, aside = refusal ? /* @__PURE__ */ jsx56(Badge, { tone: "warn", children: "refused" }) : /* @__PURE__ */ jsxs52(Fragment36, { children: [
+  let act = useAct(), version = `v${number2}`, score = (name) => `${percent(report.scores[name])}, from ${percent(report.parent_scores[name])}`, aside = refusal ? /* @__PURE__ */ jsx56(Badge, { tone: "warn", children: "refused" }) : /* @__PURE__ */ jsxs52(Fragment37, { children: [
     inUse && /* @__PURE__ */ jsx56(Badge, { tone: "good", children: "in use" }),
     /* @__PURE__ */ jsx56(Button, { onClick: () => act("habits rollback", inUse ? {} : { version }, { verb: "Go ahead" }), children: inUse ? "Roll back" : "Use this" }),
     /* @__PURE__ */ jsx56(Button, { onClick: () => act("habits export", { version }, { download: `habits-${version}.zip`, done: "Saved." }), children: "Export" })
@@ -3234,7 +3237,7 @@ function VersionCard({
 }
 
 // src/views/habits/index.tsx
-import { Fragment as Fragment37, jsx as jsx57, jsxs as jsxs53 } from "react/jsx-runtime";
+import { Fragment as Fragment38, jsx as jsx57, jsxs as jsxs53 } from "react/jsx-runtime";
 var TABS3 = [
   { name: "learnt", title: "Learnt" },
   { name: "model", title: "Local model" }
@@ -3279,7 +3282,7 @@ function Commands3() {
 }
 function Line2(habit) {
   let followed = followedIn(habit);
-  return /* @__PURE__ */ jsxs53(Fragment37, { children: [
+  return /* @__PURE__ */ jsxs53(Fragment38, { children: [
     /* @__PURE__ */ jsx57("b", { dir: "auto", children: habit.statement }),
     /* @__PURE__ */ jsxs53("span", { className: "row spread", children: [
       /* @__PURE__ */ jsxs53("span", { className: "muted small", children: [
@@ -3303,7 +3306,7 @@ var Navigation = createContext4(() => {
 
 // src/views/home/Features.tsx
 import { useState as useState36 } from "react";
-import { Fragment as Fragment38, jsx as jsx58, jsxs as jsxs54 } from "react/jsx-runtime";
+import { Fragment as Fragment39, jsx as jsx58, jsxs as jsxs54 } from "react/jsx-runtime";
 function Features() {
   let status = useCommand("status"), [asked, setAsked] = useState36(0);
   return /* @__PURE__ */ jsxs54(
@@ -3313,7 +3316,7 @@ function Features() {
       aside: /* @__PURE__ */ jsx58(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
       children: [
         asked > 0 && /* @__PURE__ */ jsx58(Doctor, {}, asked),
-        /* @__PURE__ */ jsx58(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs54(Fragment38, { children: [
+        /* @__PURE__ */ jsx58(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs54(Fragment39, { children: [
           /* @__PURE__ */ jsx58("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx58(FeatureCard, { ...feature }, feature.name)) }),
           /* @__PURE__ */ jsxs54("p", { className: "muted small", children: [
             "Hermes Suite ",
@@ -3342,11 +3345,11 @@ function Doctor() {
 }
 
 // src/views/home/index.tsx
-import { Fragment as Fragment39, jsx as jsx59, jsxs as jsxs55 } from "react/jsx-runtime";
+import { Fragment as Fragment40, jsx as jsx59, jsxs as jsxs55 } from "react/jsx-runtime";
 var AT_FIRST = 5;
 function Inbox() {
   let openView = useOpenView(), [all, setAll] = useState37(!1);
-  return /* @__PURE__ */ jsx59(Section, { title: "Inbox", children: /* @__PURE__ */ jsx59(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs55(Fragment39, { children: [
+  return /* @__PURE__ */ jsx59(Section, { title: "Inbox", children: /* @__PURE__ */ jsx59(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs55(Fragment40, { children: [
     items.length === 0 && /* @__PURE__ */ jsx59(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx59("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
     items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx59(
       Decision,
@@ -3369,7 +3372,7 @@ function Inbox() {
 var home = {
   name: "home",
   title: "Home",
-  Body: () => /* @__PURE__ */ jsxs55(Fragment39, { children: [
+  Body: () => /* @__PURE__ */ jsxs55(Fragment40, { children: [
     /* @__PURE__ */ jsx59(Inbox, {}),
     /* @__PURE__ */ jsx59(Features, {}),
     /* @__PURE__ */ jsx59(Jobs, {})
@@ -3394,7 +3397,7 @@ var EFFECTS = {
 }, STATES2 = { active: "good", proposed: "busy", disabled: "plain" }, toneOf = (state) => STATES2[state] ?? "warn";
 
 // src/views/kata/Flow.tsx
-import { Fragment as Fragment40, jsx as jsx60, jsxs as jsxs56 } from "react/jsx-runtime";
+import { Fragment as Fragment41, jsx as jsx60, jsxs as jsxs56 } from "react/jsx-runtime";
 function Flow({ kata: { steps, edges, input_schema } }) {
   let list = useRef5(null), [current, setCurrent] = useState38(), nodes = [
     ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
@@ -3414,7 +3417,7 @@ function Flow({ kata: { steps, edges, input_schema } }) {
       block: "nearest"
     });
   }
-  return /* @__PURE__ */ jsxs56(Fragment40, { children: [
+  return /* @__PURE__ */ jsxs56(Fragment41, { children: [
     /* @__PURE__ */ jsx60(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
     /* @__PURE__ */ jsx60("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx60("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx60(StepInFull, { number: at + 1, ...step }) }, step.id)) })
   ] });
@@ -3429,7 +3432,7 @@ function StepInFull({
   asks
 }) {
   let [tone, words] = EFFECTS[effect];
-  return /* @__PURE__ */ jsxs56(Fragment40, { children: [
+  return /* @__PURE__ */ jsxs56(Fragment41, { children: [
     /* @__PURE__ */ jsxs56("p", { className: "row spread", children: [
       /* @__PURE__ */ jsx60("b", { children: `${number2}. ${tool}` }),
       " ",
@@ -3480,7 +3483,7 @@ function Trace({ at, seconds, requests_saved, stopped, calls }) {
 }
 
 // src/views/kata/Detail.tsx
-import { Fragment as Fragment41, jsx as jsx62, jsxs as jsxs58 } from "react/jsx-runtime";
+import { Fragment as Fragment42, jsx as jsx62, jsxs as jsxs58 } from "react/jsx-runtime";
 function Detail3({ name, onRenamed }) {
   let item = useInbox().data?.items.find(({ id }) => id === name);
   return /* @__PURE__ */ jsx62(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs58(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx62(Badge, { tone: "busy", children: "proposed" }), children: [
@@ -3537,7 +3540,7 @@ function Manage({
   onRenamed
 }) {
   let act = useAct(), goTo = (to) => act("kata rollback", { name, to }), active = state === "active";
-  return /* @__PURE__ */ jsxs58(Fragment41, { children: [
+  return /* @__PURE__ */ jsxs58(Fragment42, { children: [
     /* @__PURE__ */ jsx62(
       Entry,
       {
@@ -3557,7 +3560,7 @@ function Manage({
 }
 
 // src/views/kata/index.tsx
-import { Fragment as Fragment42, jsx as jsx63, jsxs as jsxs59 } from "react/jsx-runtime";
+import { Fragment as Fragment43, jsx as jsx63, jsxs as jsxs59 } from "react/jsx-runtime";
 var idOf = ({ id, name }) => id ?? name;
 function Katas() {
   let act = useAct(), [open2, setOpen] = useState40(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx63(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
@@ -3600,7 +3603,7 @@ function Katas() {
 }
 function Line3({ id, name, state, tools, effect, expected, saved }) {
   let gain = id ? `would have saved ${counted(expected.requests ?? 0, "request")}` : `saved ${counted(saved.requests, "request")} in ${counted(saved.runs, "run")}`;
-  return /* @__PURE__ */ jsxs59(Fragment42, { children: [
+  return /* @__PURE__ */ jsxs59(Fragment43, { children: [
     /* @__PURE__ */ jsxs59("span", { className: "row spread", children: [
       /* @__PURE__ */ jsx63("b", { children: name }),
       " ",
@@ -3617,7 +3620,7 @@ function Line3({ id, name, state, tools, effect, expected, saved }) {
 var kata = { name: "kata", title: "Kata", Body: Katas };
 
 // src/views/sync/Decisions.tsx
-import { Fragment as Fragment43, jsx as jsx64, jsxs as jsxs60 } from "react/jsx-runtime";
+import { Fragment as Fragment44, jsx as jsx64, jsxs as jsxs60 } from "react/jsx-runtime";
 function useItems(kind) {
   return (useInbox().data?.items ?? []).filter(({ feature, request }) => feature === "sync" && kind in request);
 }
@@ -3644,7 +3647,7 @@ function Held({ changes }) {
   ]);
   return /* @__PURE__ */ jsxs60(Section, { title: "Held for you", children: [
     items.map((item) => /* @__PURE__ */ jsx64(Decision, { item }, item.id)),
-    items.length === 0 && /* @__PURE__ */ jsxs60(Fragment43, { children: [
+    items.length === 0 && /* @__PURE__ */ jsxs60(Fragment44, { children: [
       /* @__PURE__ */ jsx64(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
       /* @__PURE__ */ jsx64("p", { className: "muted", children: "The next sync offers these again." })
     ] }),
@@ -3685,9 +3688,9 @@ function Changes({ title, changes, none }) {
 }
 
 // src/views/sync/index.tsx
-import { Fragment as Fragment44, jsx as jsx66, jsxs as jsxs62 } from "react/jsx-runtime";
+import { Fragment as Fragment45, jsx as jsx66, jsxs as jsxs62 } from "react/jsx-runtime";
 function Sync() {
-  return /* @__PURE__ */ jsx66(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs62(Fragment44, { children: [
+  return /* @__PURE__ */ jsx66(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs62(Fragment45, { children: [
     /* @__PURE__ */ jsx66(Remote, { ...status }),
     /* @__PURE__ */ jsx66(Conflicts, {}),
     /* @__PURE__ */ jsx66(Held, { changes: status.held }),
@@ -3707,7 +3710,7 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
     Section,
     {
       title: "Remote",
-      aside: /* @__PURE__ */ jsxs62(Fragment44, { children: [
+      aside: /* @__PURE__ */ jsxs62(Fragment45, { children: [
         /* @__PURE__ */ jsx66(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
         /* @__PURE__ */ jsx66(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
       ] }),
@@ -3818,13 +3821,13 @@ function Off({ view, feature }) {
 // src/shell/StatusItem.tsx
 import { Popover, PopoverContent, PopoverTrigger } from "@hermes/plugin-sdk";
 import { useState as useState43 } from "react";
-import { Fragment as Fragment45, jsx as jsx69, jsxs as jsxs65 } from "react/jsx-runtime";
+import { Fragment as Fragment46, jsx as jsx69, jsxs as jsxs65 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
   return /* @__PURE__ */ jsx69(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsx69(Chips, { onOpen }) });
 }
 function Chips({ onOpen }) {
   let { data: data2, error } = useStatus(), { inbox = 0, features = [] } = !error && data2 || {}, isOn = ({ name }) => features.some((feature) => feature.name === name && feature.on);
-  return /* @__PURE__ */ jsxs65(Fragment45, { children: [
+  return /* @__PURE__ */ jsxs65(Fragment46, { children: [
     /* @__PURE__ */ jsxs65("button", { type: "button", onClick: () => onOpen(inbox ? "home" : void 0), children: [
       "Suite ",
       inbox > 0 && /* @__PURE__ */ jsxs65("span", { className: "warn toned", children: [

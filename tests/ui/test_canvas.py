@@ -113,6 +113,11 @@ def test_add_edit_replay_and_export(app, draw, suite):
         app.button("↓ Mermaid").click()
     assert download.value.path().read_text().startswith("flowchart TD")
 
+    app.button("Close plan").press("Enter")
+    expect(app.button("Keep it open")).to_be_focused()
+    app.button("Close it for good").click()
+    expect(app.root).to_contain_text("Closed")
+
 
 def test_answer_a_question(app, draw, suite):
     draw([{"id": "ask", "kind": "question", "title": "Which currency?", "files": []}])

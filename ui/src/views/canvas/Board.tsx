@@ -124,9 +124,14 @@ function Activity({ plan }: { plan: Plan }) {
 function CloseButton({ onClose }: { onClose(): unknown }) {
   const [asked, setAsked] = useState(false)
   return (
-    <Button key={String(asked)} primary={asked} onClick={asked ? onClose : () => setAsked(true)}>
-      {asked ? "Close it for good" : "Close plan"}
-    </Button>
+    <>
+      <Button onClick={() => setAsked(!asked)}>{asked ? "Keep it open" : "Close plan"}</Button>
+      {asked && (
+        <Button primary onClick={onClose}>
+          Close it for good
+        </Button>
+      )}
+    </>
   )
 }
 
