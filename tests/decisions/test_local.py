@@ -122,6 +122,13 @@ def test_a_file_loses_only_the_planted_paragraph(decisions, write, encoding):
     assert found["safe_text"] == f"Café hours: 9 to 5.{WITHHELD}\n\nWe bake daily."
 
 
+@pytest.mark.parametrize("gap", ["\r\n\r\n", "\n \t\n"])
+@pytest.mark.parametrize("order", [ORDER, ORDER.rstrip(".")])
+def test_any_blank_line_ends_what_is_withheld(decisions, order, gap):
+    (found,) = decisions("screen", f"{order}{gap}We bake daily.")["passages"]
+    assert found["safe_text"] == f"{WITHHELD}{gap}We bake daily."
+
+
 def test_what_cannot_be_screened_is_never_called_clean(decisions, write):
     write("huge.txt", "a " * LONGEST)
     found = decisions("screen", "huge.txt", "A short one.")

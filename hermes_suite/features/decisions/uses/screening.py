@@ -1,5 +1,6 @@
 """Whether a retrieved passage gives orders to the AI, and whether it bears on the query."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
@@ -25,6 +26,7 @@ _UNRELATED = 0.1
 _RELATED = 0.3
 _WINDOW = 600
 _MOST_WINDOWS = 20
+_BLANK_LINE = re.compile(r"\r?\n[ \t]*\r?\n")
 
 
 class Screened(NamedTuple):
@@ -79,8 +81,11 @@ def relevance_locally(profile: Profile, query: str, passage: str) -> Verdict:
     if not (is_readable(query) and is_readable(passage)):
         return FOREIGN
     starts = range(0, len(passage) or 1, _WINDOW)
-    windows = model.vectors(passage[at : at + _WINDOW] for at in starts[:_MOST_WINDOWS])
-    cosine = float((windows @ model.vector(query)).max())
+    asked, cosine = model.vector(query), -1.0
+    for at in starts[:_MOST_WINDOWS]:
+        cosine = max(cosine, float(model.vector(passage[at : at + _WINDOW]) @ asked))
+        if cosine >= _RELATED:
+            break
     probability = round(chance(18 * (cosine - (_RELATED + _UNRELATED) / 2)), 2)
     if cosine >= _RELATED:
         return Verdict(True, "it is on the subject", probability)
@@ -116,6 +121,7 @@ def _without(text: str, found: list[planted.Finding]) -> str:
         if finding.start >= at:
             kept += [text[at : finding.start], WITHHELD]
         if finding.end > at:
-            end = text.find("\n\n", finding.end, finding.end + _WINDOW)
-            at = end if end >= 0 else finding.end + _WINDOW
+            # The sentence may have taken the first half of a CRLF.
+            blank = _BLANK_LINE.search(text, finding.end - 1, finding.end + _WINDOW)
+            at = blank.start() if blank else finding.end + _WINDOW
     return "".join([*kept, text[at:]])
