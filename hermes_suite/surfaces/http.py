@@ -14,6 +14,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 
+from ..core.arguments import validated
 from ..core.command import Call, Caller, Command, Result
 from ..core.errors import SuiteError, UsageError
 from ..core.feature import Feature
@@ -25,7 +26,6 @@ from ..host.files.profiles import active_profile, all_profiles
 from ..host.tools.workspace import working_folder
 from ..host.trust import clients
 from ..host.trust.guard import ONLY_THE_OWNER
-from .arguments import validated
 
 _LARGEST_DOWNLOAD = 100_000_000
 # Only `confirm` goes ahead, so that nothing is changed unseen. And a request has to end.

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from types import UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
+from ..core.arguments import validated
 from ..core.command import Command, Parameter, Result, Tool
 from ..core.errors import SuiteError, UsageError
 from ..core.feature import Feature
 from ..core.suite import Suite, failed
 from ..host.calls import agent_call
 from ..host.files.profiles import active_profile
-from .arguments import validated
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}
 

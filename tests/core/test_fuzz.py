@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 
 from hermes_suite.catalog import SUITE
+from hermes_suite.core.arguments import validated
 from hermes_suite.core.command import Table
 from hermes_suite.core.errors import SuiteError
 from hermes_suite.core.profile import Profile
@@ -12,7 +13,6 @@ from hermes_suite.core.records import Records
 from hermes_suite.core.redaction import redacted
 from hermes_suite.host.trust.sender import OWNERS
 from hermes_suite.surfaces import grammar, text
-from hermes_suite.surfaces.arguments import validated
 from hermes_suite.surfaces.tools import agent_tools
 from tests.fuzzing import fuzz
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_origin
 
+from ....core.arguments import validated
 from ....core.command import Call, Command, Parameter, Result, agent_tool
 from ....core.errors import UsageError
 from ..formats import ReadOptions
@@ -41,9 +42,10 @@ def analyze(
     given = _placed(call, table, parameters) | given
     if "receipts" in parameters and "receipt" in given:
         given["receipts"] = given.pop("receipt")
+    given = {name: _as_meant(parameters.get(name), value) for name, value in given.items()}
     try:
-        arguments = _validated(parameters, given)
-    except ValueError as error:
+        arguments = validated(action, parameters, given)
+    except UsageError as error:
         raise UsageError(f"{error} {_usage(chosen, parameters)}") from error
     return chosen(call, arguments)
 
@@ -61,33 +63,15 @@ def _placed(call: Call, table: str, parameters: Mapping[str, Parameter]) -> dict
     return {"table": table} if table else {}
 
 
-def _validated(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
-    """A model may write a year as a number, a group as true, or a list as text."""
-    from pydantic import ConfigDict, TypeAdapter, ValidationError
-
-    if unknown := given.keys() - parameters.keys():
-        raise ValueError(f"Unknown argument {min(unknown)!r}.")
-    if missing := [name for name, p in parameters.items() if p.required and name not in given]:
-        raise ValueError(f"{missing[0]} is missing.")
-    arguments = {}
-    for name, value in given.items():
-        kind = parameters[name].type
-        if get_origin(kind) is list and isinstance(value, str):
-            value = _as_list(name, value)
-        if kind is str and isinstance(value, bool):
-            value = str(value).lower()
-        adapter = TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True))
-        try:
-            arguments[name] = adapter.validate_python(value)
-        except ValidationError as error:
-            raise ValueError(f"{name}: {error.errors()[0]['msg']}.") from error
-    return arguments
-
-
-def _as_list(name: str, text: str) -> list[str]:
-    if name == "values":  # a spelling may hold a comma
-        return [text]
-    return re.split(r"[,\s]+" if name == "receipts" else r"\s*,\s*", text.strip())
+def _as_meant(parameter: Parameter | None, value: Any) -> Any:
+    """A model may write a group as true, or a list as text."""
+    if parameter and parameter.type is str and isinstance(value, bool):
+        return str(value).lower()
+    if not (parameter and get_origin(parameter.type) is list and isinstance(value, str)):
+        return value
+    if parameter.name == "values":  # a spelling may hold a comma
+        return [value]
+    return re.split(r"[,\s]+" if parameter.name == "receipts" else r"\s*,\s*", value.strip())
 
 
 def _usage(chosen: Command, parameters: Mapping[str, Parameter]) -> str:

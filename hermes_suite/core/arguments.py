@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from ..core.command import Parameter
-from ..core.errors import UsageError
-from ..core.words import did_you_mean
+from .command import Parameter
+from .errors import UsageError
+from .words import did_you_mean
 
 
 def validated(
