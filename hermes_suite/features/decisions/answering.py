@@ -1,4 +1,7 @@
-"""What the commands and the tool answer. They only advise, so they work in any mode."""
+"""What the commands and the tool answer. They only advise, so they work in any mode.
+
+Each imports only its own use, since a new process would spend 20 ms on the others' patterns.
+"""
 
 import json
 import time
@@ -16,12 +19,13 @@ from .asking import ask, completeness
 from .background import later
 from .local.model import WITHOUT, model_of
 from .questions import Judged, Kind, Verdict
-from .uses import actions, anything, compaction, routing, screening, skills, supervision
 
 _MOST_ITEMS = 1000
 
 
 def skill(call: Call, text: str) -> Result:
+    from .uses import skills
+
     started = time.perf_counter()
     if not text.strip():
         raise UsageError("Give a request, in quotes.")
@@ -35,6 +39,8 @@ def skill(call: Call, text: str) -> Result:
 
 
 def route(call: Call, text: str, tokens: int, images: bool) -> Result:
+    from .uses import routing
+
     judged = ask(call, {"route": routing.question(call.profile, text)})
     verdict, needed = judged.verdicts["route"], routing.needs(tokens, tools=True, vision=images)
     model, why = routing.route(call.profile, verdict, needed)
@@ -49,6 +55,8 @@ def route(call: Call, text: str, tokens: int, images: bool) -> Result:
 
 
 def screen(call: Call, texts: Sequence[str], query: str, *, with_text: bool = True) -> Result:
+    from .uses import screening
+
     screened, judged = screening.screen(call, _numbered(texts, "passages"), query)
     passages = [
         {
@@ -69,6 +77,8 @@ def screen(call: Call, texts: Sequence[str], query: str, *, with_text: bool = Tr
 
 def passage_from(call: Call, given: str) -> str:
     """A file's text, or else what was typed."""
+    from .uses import screening
+
     if len(given) > 1000 or "\n" in given or "\0" in given:
         return given
     try:
@@ -88,6 +98,8 @@ def passage_from(call: Call, given: str) -> str:
 
 
 def decide(call: Call, kind: str, question: str, text: str, options: Sequence[str]) -> Result:
+    from .uses import actions, anything, supervision
+
     if kind == "screen":
         return screen(call, options or [text] * bool(text), question, with_text=False)
     if not question.strip():
@@ -115,6 +127,8 @@ def decide(call: Call, kind: str, question: str, text: str, options: Sequence[st
 
 
 def _compact(call: Call, task: str, parts: Sequence[str]) -> Result:
+    from .uses import compaction
+
     judged = compaction.fates(call, task, _numbered(parts, "options"))
     fates = [verdict.value or "keep" for verdict in judged.verdicts.values()]
     outcome = f"keep {fates.count('keep')} of {len(fates)}"
