@@ -15,10 +15,13 @@ from typing import (
     get_type_hints,
 )
 
+from .errors import UsageError
 from .profile import Profile
 
 if TYPE_CHECKING:
     from .suite import Suite
+
+_LARGEST_NUMBER = 10**12
 
 Result = dict[str, Any]
 Progress = Callable[[str, float | None], None]
@@ -113,6 +116,9 @@ class Command(NamedTuple):
         return tuple(found)
 
     def __call__(self, call: Call, arguments: Mapping[str, Any]) -> Result:
+        for name, value in arguments.items():
+            if isinstance(value, int) and abs(value) > _LARGEST_NUMBER:
+                raise UsageError(f"{name} is out of range. Give at most {_LARGEST_NUMBER:,}.")
         absent = {p.name: None for p in self.parameters if p.positional and not p.required}
         return self.function(call, **{**absent, **arguments})
 

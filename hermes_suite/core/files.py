@@ -10,6 +10,11 @@ from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
 
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+
 _AS_LISTED = os.O_RDONLY | sum(getattr(os, f, 0) for f in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 _PAUSES = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
@@ -88,8 +93,6 @@ def locked(path: Path, seconds: float | None = None, byte: int = 0) -> Iterator[
         yield taken
     finally:
         if sys.platform == "win32" and taken:  # closing frees it too, but not at once
-            import msvcrt
-
             msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
         os.close(descriptor)
 
@@ -97,12 +100,8 @@ def locked(path: Path, seconds: float | None = None, byte: int = 0) -> Iterator[
 def _try_lock(descriptor: int) -> bool:
     try:
         if sys.platform == "win32":
-            import msvcrt
-
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         else:
-            import fcntl
-
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
         return False
