@@ -175,7 +175,7 @@ config_schema:
   focus_model:
     type: bool
     default: true
-    description: Ask the model about messages that words alone cannot sort.
+    description: Ask the model about messages that this machine cannot sort.
   focus_daily_tokens:
     type: int
     default: 20000
@@ -192,6 +192,14 @@ config_schema:
     type: int
     default: 200000
     description: How many tokens one run may take.
+  focus_meaning:
+    type: bool
+    default: true
+    description: Sort with the embedding model, if that is installed.
+  focus_meaning_folder:
+    type: str
+    default: ""
+    description: A copy of the embedding model, in place of the download.
   habits:
     type: bool
     default: false

@@ -10,37 +10,56 @@ from importlib import import_module
 from pathlib import Path
 from statistics import median, quantiles
 from types import SimpleNamespace
+from typing import NamedTuple
+from unittest.mock import patch
 
 CASES = Path(__file__).with_name("focus_cases")
 RIVAL_TOKENS = 1250
+MODEL_SECONDS, TURNS = 0.1, 100
 CHAT_OVERHEAD = 20
 """Tokens that a provider adds around two messages and a reply."""
+_LAST = """SELECT label, source, (SELECT total(tokens) FROM costs WHERE at = ?)
+           FROM messages ORDER BY id DESC"""
 
 
-def goal_sets(file):
-    """Each set of goals with its sessions, which are lists of (label, message)."""
-    sets = []
-    for block in file.read_text("utf-8").split("\n\n"):
-        lines = [line.split(" ", 1) for line in block.splitlines() if not line.startswith("#")]
-        if lines and lines[0][0] == "goal:":
-            sets.append(([text for _, text in lines], []))
-        elif lines:
-            sets[-1][1].append(lines)
-    return sets
+class Mode(NamedTuple):
+    meaning: bool
+    """With the embedding model."""
+    asks: bool
+    """With an auxiliary model."""
+
+    def __str__(self):
+        return f"{'meaning' if self.meaning else 'words'}{', no model' * (not self.asks)}"
+
+
+MODES = [Mode(meaning, asks) for meaning in (True, False) for asks in (True, False)]
+
+
+def people_in(file):
+    from hermes_suite.features.focus.sorting import cases
+
+    return cases.people_in(Path(file).read_text("utf-8"))
 
 
 class RightModel:
-    """Stands where Hermes's model does, and gives each message its label."""
+    """Stands where Hermes's model does, and gives each message its label.
 
-    def __init__(self, labels):
-        self.llm, self.labels, self.questions = self, labels, []
+    For a goal's words it gives nonsense, which costs tokens and teaches nothing.
+    """
+
+    def __init__(self):
+        self.llm, self.labels, self.questions = self, {}, []
 
     def complete(self, messages, **_):
         self.questions.append(question := messages[-1]["content"])
         asked = re.findall(r"(?m)^(m\d+)(?: \(after “.*”\))?: (.*)$", question)
-        said = {"d": "detour other things", "n": "chat"}
-        text = "\n".join(f"{m}: {said.get(self.labels[t], self.labels[t])}" for m, t in asked)
-        return SimpleNamespace(text=text, model="right", usage=SimpleNamespace(total_tokens=0))
+        said = {"detour": "detour other things", "neutral": "chat"}
+        labels = [(m, self.labels.get(text, "unsure")) for m, text in asked]
+        lines = [f"{m}: {said.get(label, label)}" for m, label in labels]
+        wanted = "".join(re.findall(r"Then, for goal ([\d, ]+)", question))
+        lines += [f"words {goal}: {'qqqqqq, ' * 30}" for goal in re.findall(r"\d", wanted)]
+        usage = SimpleNamespace(total_tokens=0)
+        return SimpleNamespace(text="\n".join(lines), model="right", usage=usage)
 
 
 @contextmanager
@@ -55,75 +74,100 @@ def attached(model):
 
 
 def settle():
-    from hermes_suite.features.focus import background
+    """Does now what a turn's wait for the model gives time for."""
+    from hermes_suite.features.focus import background, following
 
-    for lane in (background.LOCAL, background.MODEL, background.LOCAL):
-        lane.wait()
+    with patch.object(following, "_UNTIL_IT_IS_SENT", 0):
+        for turn in list(following._turns.values()):
+            turn.is_waiting.set()
+        for lane in (background.LOCAL, background.MODEL, background.LOCAL):
+            lane.wait()
 
 
-def play(texts, sessions, with_model):
+def play(person, mode):
     """A row for each message. No nudge is delivered, so no bound on them hides a false one."""
-    from hermes_suite.features.focus import following, goals, store
-    from hermes_suite.features.focus.planning import planned
+    from hermes_suite.core.redaction import redacted
+    from hermes_suite.features.focus import following, goals, settings, store
 
     from .figures import throwaway_call
 
-    model = RightModel({text: label for session in sessions for label, text in session})
-    with throwaway_call() as call, attached(model if with_model else None):
-        every = goals.replace(call.profile, planned(texts))
+    with throwaway_call() as call, attached(RightModel() if mode.asks else None) as model:
+        settings.MEANING.write(call.profile.config, mode.meaning)
+        share = 100 // len(person.goals)
+        every = goals.replace(call.profile, [(goal.text, share) for goal in person.goals])
         names = {goal.id: str(number) for number, goal in enumerate(every, 1)}
-        names |= {"detour": "d", "neutral": "n", "unsorted": None}
-        now, rows = time.time(), []
-        for number, session in enumerate(sessions):
+        now, rows, questions = time.time(), [], model.questions if model else []
+        for number, session in enumerate(person.sessions):
             call = call._replace(conversation=f"s{number}", session=f"s{number}")
-            for label, text in session:
-                asked = len(model.questions)
+            for text, (label, *_) in session:
+                asked = len(questions)
+                if model:
+                    model.labels[redacted(text)] = label
                 following.begin(call, text, now := now + 120)
                 settle()
                 nudged = bool(following.in_progress(call).nudge)
                 following.end(call, now + 20)
                 settle()
-                last = store.select(call.profile, "SELECT * FROM messages ORDER BY id DESC")[0]
-                given, calls = names[last["label"]], len(model.questions) - asked
-                row = {"label": label, "given": given, "text": text, "source": last["source"]}
-                rows.append(row | {"local": bool(given and not calls), "nudged": nudged})
+                given, source, tokens = store.select(call.profile, _LAST, now)[0]
+                calls = len(questions) - asked
+                row = {"label": label, "given": names.get(given, given), "text": text}
+                row |= {"source": source, "tokens": tokens + CHAT_OVERHEAD * calls}
+                rows.append(row | {"local": given != "unsorted" and not calls, "nudged": nudged})
             now += 3600
-        ((tokens,),) = store.select(call.profile, "SELECT total(tokens) FROM costs")
-        return rows, tokens + CHAT_OVERHEAD * len(model.questions)
+        return rows
 
 
-def accuracy(file, verbose=False):
+def figures(name, mode, rows):
     from .figures import Figure
 
     def percent(some, test):
         return 100 * sum(map(test, some)) / max(len(some), 1)
 
-    for with_model in (True, False):
-        played = [play(*goal_set, with_model) for goal_set in goal_sets(file)]
-        rows = [row for some, _ in played for row in some]
-        local = [row for row in rows if row["local"]]
-        how = f"{file.stem}, {'model' if with_model else 'no model'}"
-        yield Figure(f"{how}: local", percent(rows, lambda r: r["local"]), "%", at_least=50)
-        right = percent(local, lambda r: r["given"] == r["label"])
-        yield Figure("  of those, right", right, "%", at_least=90)
+    local = [row for row in rows if row["local"]]
+    right = percent(local, lambda r: r["given"] == r["label"])
+    yield Figure(f"{name}, {mode}: local", percent(rows, lambda r: r["local"]), "%", at_least=50)
+    yield Figure("  of those, right", right, "%", at_least=90)
+    if mode.asks:
+        detours = [row for row in rows if row["label"] == "detour"]
+        noticed = percent(detours, lambda r: r["given"] == "detour")
+        yield Figure("  detours noticed", noticed, "%", at_least=85)
+        tokens = sum(row["tokens"] for row in rows) / len(rows)
+        yield Figure("  tokens a message", tokens, "tokens", at_most=RIVAL_TOKENS // 4)
+    others = [row for row in rows if row["label"] != "detour"]
+    yield Figure("  false nudges", percent(others, lambda r: r["nudged"]), "%", at_most=2)
+
+
+def accuracy(file, verbose=False):
+    """Scores any file of cases, with and without each of the two models."""
+    from hermes_suite.similarity import embeddings
+
+    for mode in MODES:
+        if mode.meaning and not embeddings.is_present():
+            continue
+        rows = [row for person in people_in(file) for row in play(person, mode)]
         for row in rows if verbose else ():
             if row["given"] != row["label"] or not row["local"]:
                 print(f"    {row['label']} as {row['given']} by {row['source']}: {row['text']}")
-        if with_model:
-            detours = [row for row in rows if row["label"] == "d"]
-            others = [row for row in rows if row["label"] != "d"]
-            noticed = percent(detours, lambda r: r["given"] == "d")
-            yield Figure("  detours noticed", noticed, "%", at_least=85)
-            yield Figure("  false nudges", percent(others, lambda r: r["nudged"]), "%", at_most=2)
-            tokens = sum(tokens for _, tokens in played) / len(rows)
-            yield Figure("  tokens a message", tokens, "tokens", RIVAL_TOKENS, at_least=4)
+        yield from figures(Path(file).stem, mode, rows)
+
+
+def model_folder():
+    """Of the embedding model, for a Hermes that has a home of its own. Empty without it."""
+    from hermes_suite.similarity import embeddings
+
+    paths = embeddings._paths("")
+    return str(paths[-1].parent) if paths else ""
 
 
 def time_in_hermes():
     from hermes_suite.demo.hermes import Hermes
+    from hermes_suite.features.focus import settings
+    from hermes_suite.similarity import embeddings
 
     from .figures import Figure
 
+    people = people_in(CASES / "third_a.txt")
+    texts = [case.text for person in people for session in person.sessions for case in session]
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
         Hermes(Path(root)) as hermes,
@@ -131,10 +175,14 @@ def time_in_hermes():
         hermes.install_plugin()
         hermes.model.errand = lambda request: "m1: detour other things"
         hermes.suite("on", "focus")
-        hermes.suite("focus", "goals", *goal_sets(CASES / "development.txt")[0][0])
-        done = hermes.run([sys.executable, "-P", __file__])
+        hermes.suite("off", "checkpoints")  # or the toggle's change would cost the first turn one
+        settings.MEANING_FOLDER.write(hermes.home / "config.yaml", model_folder())
+        hermes.suite("focus", "goals", *(goal.text for goal in people[0].goals))
+        done = hermes.run([sys.executable, "-P", __file__], json.dumps(texts[:TURNS]))
         assert done.returncode == 0, done.stderr
         found = json.loads(done.stdout)
+        sources = {m["source"] for m in hermes.suite("focus", "log", "--last", "99")["messages"]}
+        assert ("meaning" in sources) == embeddings.is_present()
     yield Figure("added to a turn, median", found["median"], "ms", at_most=5)
     yield Figure("added to a turn, p95", found["p95"], "ms", at_most=5)
     yield Figure("added to a process's first turn", found["first"], "ms")
@@ -142,8 +190,10 @@ def time_in_hermes():
 
 
 def measure(verbose=False):
+    """The weights are fitted on these sets. `focus_fitting` scores unseen people."""
     for file in sorted(CASES.glob("*.txt")):
-        yield from accuracy(file, verbose)
+        if file.stem != "training":
+            yield from accuracy(file, verbose)
     yield from time_in_hermes()
 
 
@@ -152,6 +202,7 @@ def _inside_hermes():
     plugins = import_module("hermes_cli.plugins")
     plugins.discover_plugins()
     middleware = import_module("hermes_cli.middleware")
+    package = "hermes_plugins.hermes_suite.hermes_suite"
     ids = {"session_id": "bench", "task_id": "bench"}
     import_module("hermes_state").SessionDB().create_session("bench", "cli")
     config = import_module("hermes_constants").get_hermes_home() / "config.yaml"
@@ -163,35 +214,31 @@ def _inside_hermes():
     usage = SimpleNamespace(prompt_tokens=100, completion_tokens=10)
     response = SimpleNamespace(choices=[choice], usage=usage)
 
-    def ask():
+    def ask(seconds):
         middleware.run_llm_execution_middleware(
-            request, lambda _: response, api_mode="chat_completions", **ids
+            request, lambda _: time.sleep(seconds) or response, api_mode="chat_completions", **ids
         )
 
     def turn(text):
-        steps = (
-            lambda: plugins.invoke_hook("pre_llm_call", user_message=text, **ids),
-            ask,
-            lambda: plugins.invoke_hook("pre_tool_call", tool_name="read_file", args={}, **ids),
-            ask,
-            lambda: plugins.invoke_hook("transform_llm_output", response_text="Done.", **ids),
-            lambda: plugins.invoke_hook("on_session_end", **ids),
-        )
-        spent = 0.0
-        for step in steps:
-            started = time.perf_counter()
-            step()
-            spent += time.perf_counter() - started
-            time.sleep(0.03 * (step is ask))  # the model's time
-        time.sleep(0.03)
+        """All of it but the model's time, so that a wait for the interpreter counts too."""
+        started = time.perf_counter()
+        plugins.invoke_hook("pre_llm_call", user_message=text, **ids)
+        ask(MODEL_SECONDS)
+        plugins.invoke_hook("pre_tool_call", tool_name="read_file", args={}, **ids)
+        ask(MODEL_SECONDS)
+        plugins.invoke_hook("transform_llm_output", response_text="Done.", **ids)
+        plugins.invoke_hook("on_session_end", **ids)
+        spent = time.perf_counter() - started - 2 * MODEL_SECONDS
+        if background := sys.modules.get(f"{package}.features.focus.background"):
+            for lane in (background.LOCAL, background.MODEL, background.LOCAL):
+                lane.wait()  # while a person reads the answer
         return spent * 1000
 
-    sets = goal_sets(CASES / "development.txt")
-    texts = [text for _, sessions in sets for session in sessions for _, text in session]
+    texts = json.load(sys.stdin)
     times = {}
     for content in (off, on):
         config.write_text(content)
-        import_module("hermes_plugins.hermes_suite.hermes_suite.core.settings").parse(config)
+        import_module(f"{package}.core.settings").parse(config)
         times[content] = [turn(text) for text in texts]
     added = [spent - median(times[off]) for spent in times[on]]
     schema = import_module("model_tools").registry.get_schema("focus")

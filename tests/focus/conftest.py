@@ -7,6 +7,7 @@ import pytest
 from bench.focus import attached, settle
 from hermes_suite.catalog import SUITE
 from hermes_suite.host.hooks import Hooks
+from hermes_suite.similarity import embeddings
 from hermes_suite.surfaces.tools import agent_tools
 
 GOALS = ("Ship the Stripe billing integration 60%", "Finish my thesis 40%")
@@ -26,6 +27,20 @@ def clock(monkeypatch):
 def _on(settings, suite, clock):
     settings(focus=True, checkpoints=False, canvas=False)
     suite("focus", "goals", *GOALS)
+
+
+@pytest.fixture(autouse=True)
+def meaning(monkeypatch):
+    """Words alone sort, until a test calls this."""
+    real = embeddings.embedder
+    monkeypatch.setattr(embeddings, "embedder", lambda folder="": None)
+
+    def meaning():
+        if not embeddings.is_present():
+            embeddings.download()
+        monkeypatch.setattr(embeddings, "embedder", real)
+
+    return meaning
 
 
 @pytest.fixture

@@ -95,3 +95,14 @@ def test_off_it_does_nothing(suite, settings, say, home):
     assert say("which of those?").footer == ""
     assert "focus is off" in suite("focus", "park", "kites")["error"]
     assert not list(home.rglob("focus.db"))
+
+
+def test_a_goal_keeps_its_colour(suite):
+    def colors():
+        return {goal["text"]: goal["color"] for goal in suite("focus", "report")["goals"]}
+
+    thesis = colors()["Finish my thesis"]
+    suite("focus", "goals", "Finish the thesis", "Learn Greek", "Row daily")
+    assert colors()["Finish the thesis"] == thesis
+    assert len(set(colors().values())) == 3
+    assert suite("focus", "status")["goals"][0]["color"] == thesis

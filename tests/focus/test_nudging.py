@@ -44,7 +44,7 @@ def test_what_may_be_work_gets_no_nudge(say, texts):
 def test_a_pastime_that_a_goal_may_need_gets_no_nudge(say, suite):
     suite("focus", "goals", "Give the conference keynote")
     assert not any(say(t).footer for t in ("Find a flight and a hotel", "which of those is best?"))
-    assert say("Find a pasta recipe").footer
+    assert any(say(t).footer for t in ("A pasta recipe for dinner", "which of those is best?"))
 
 
 def test_a_message_that_stays_in_doubt_gets_no_nudge(say, drift, suite):

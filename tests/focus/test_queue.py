@@ -118,6 +118,28 @@ def test_the_model_can_attach_and_silence_nothing(run, home):
     assert not any(text in message for text in ("b.pdf", "SILENT", "[[", "![", "\x1b"))
 
 
+COMMIT, ID = "9b8ee50a1c3d4e5f6a7b8c9d0e1f2a3b4c5d6e7f", "1a2B3c4D" * 5
+
+
+@pytest.mark.parametrize(
+    ("text", "stays"),
+    [
+        (f"Look at commit {COMMIT}", True),
+        (f"Read https://example.org/document/d/{ID}/edit", True),
+        (f"Open https://example.org/open?x=1&id={ID}", True),
+        (f"Get https://example.org/file?sig={ID}", False),
+        (f"Call https://example.org/webhook/{ID}", False),
+        (f"Try the token {COMMIT}", False),
+        (f"Use {ID} to sign in", False),
+        (f"Clone https://me:{COMMIT}@example.org/repo", False),
+    ],
+)
+def test_links_and_commits_are_stored_and_secrets_are_not(suite, home, text, stays):
+    assert (suite("focus", "park", text)["text"] == text) == stays
+    stored = next(home.rglob("focus.db")).read_text("latin-1")
+    assert (COMMIT in stored or ID in stored) == stays
+
+
 def test_a_parked_secret_reaches_neither_the_run_nor_its_message(suite, request):
     suite("focus", "park", "Why is sk-" + "a1b2" * 8 + " refused?")
     run = request.getfixturevalue("run")

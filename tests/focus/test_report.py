@@ -5,7 +5,7 @@ PNG = b"\x89PNG"
 
 def test_shares_are_of_time_and_leave_small_talk_out(say, suite):
     say("Stripe keys", seconds=585)
-    for text in ("thesis outline", "thanks", "Off topic: kites", "Who painted Guernica in exile?"):
+    for text in ("thesis outline", "thanks", "Off topic: kites", "Describe alpha beta gamma"):
         say(text, seconds=185)
     report = suite("focus", "report")
     assert [(g["planned"], g["actual"]) for g in report["goals"]] == [(60, 50), (40, 17)]

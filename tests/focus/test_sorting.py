@@ -2,7 +2,14 @@ import threading
 
 import pytest
 
-from bench.focus import CASES, accuracy, settle
+from bench.focus import CASES, Mode, figures, people_in, play, settle
+from hermes_suite.catalog import SUITE
+from hermes_suite.features.focus import background, following
+from hermes_suite.features.focus.sorting import local
+from hermes_suite.features.focus.sorting import meaning as by_meaning
+from hermes_suite.features.focus.sorting.labels import Context
+from hermes_suite.host.model.model_requests import ModelRequests
+from hermes_suite.similarity import embeddings
 
 UNKNOWN = "How do magnets attract iron filings?"
 
@@ -29,15 +36,80 @@ def test_the_models_answer_is_remembered(say, sorted_as, model):
     assert (sorted_as(), len(model.questions)) == (["detour", "detour"], 1)
 
 
-def test_the_model_overrules_a_guess(say, sorted_as, model):
-    say("Which zebra species has the widest stripe pattern?")
-    assert (sorted_as(), len(model.questions)) == (["detour"], 1)
+@pytest.mark.parametrize(("reply", "label"), [("detour", "detour"), ("unsure", "integration")])
+def test_a_guess_stands_until_the_model_overrules_it(
+    say, sorted_as, model, monkeypatch, reply, label
+):
+    monkeypatch.setattr(local, "_SURE", 2)
+    model.reply = reply
+    say("Stripe keys")
+    assert (sorted_as(), len(model.questions)) == ([label], 1)
 
 
-def test_one_word_of_a_goal_beside_another_topics_decides_nothing(say, sorted_as):
+@pytest.mark.parametrize("text", ["thesis outline", "now the thesis", "back to my thesis"])
+def test_a_terse_message_that_names_a_goal_is_no_follow_up(say, sorted_as, text):
     say("Stripe rejects the call")
-    say("My landlord got the billing wrong")
-    assert sorted_as() == ["integration", "unsorted"]
+    say(text)
+    assert sorted_as() == ["integration", "thesis"]
+
+
+def test_a_tied_word_decides(say, sorted_as, suite):
+    suite("focus", "tie", "2", "--words", "pasta")
+    say("Stripe rejects the call")
+    say("and is the pasta recipe any good for dinner?")
+    assert sorted_as() == ["integration", "thesis"]
+
+
+def test_the_model_gives_a_goals_words_once(say, sorted_as, suite, model):
+    suite("focus", "goals", "Learn to sail 60%", "Finish my thesis 40%")
+    model.reply = "m1: detour magnets\n**Words 1:** jib, halyard, mainsail\nGoal 2: viva"
+    say(UNKNOWN)
+    say("The halyard jams when I hoist the mainsail", session="another")
+    say("Describe alpha beta gamma", session="a third")
+    assert sorted_as()[:2] == ["detour", "sail"]
+    assert ["for goal 1, 2" in question for question in model.questions] == [True, False]
+
+
+def test_meaning_sorts_a_paraphrase_and_never_on_the_turns_thread(
+    say, suite, meaning, monkeypatch, settings
+):
+    meaning()
+    threads, real = set(), embeddings.embedder
+    monkeypatch.setattr(
+        embeddings, "embedder", lambda *given: threads.add(threading.get_ident()) or real(*given)
+    )
+    suite("focus", "goals", "Learn to sail", "Finish my thesis")
+    for used in (True, False):
+        settings(focus=True, focus_meaning=used)
+        suite("focus", "forget", "--yes")
+        say("How do I steer a boat into the wind?")
+        (message,) = suite("focus", "log")["messages"]
+        assert ((message["sorted_as"], message["source"]) == ("Learn to sail", "meaning")) == used
+    assert len(threads - {threading.get_ident()}) == len(threads) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "is_english"),
+    [
+        ("How do I steer a boat into the wind?", True),
+        ("Como faço para declarar a venda de ações?", False),
+        ("Hoeveel kost een verhuiswagen voor twee dagen?", False),
+        ("論文の構成を考えて", False),
+    ],
+)
+def test_meaning_is_only_for_english(text, is_english):
+    assert by_meaning.is_english(text, Context([])) == is_english
+
+
+def test_sorting_waits_until_the_turn_does(hooks, suite, monkeypatch):
+    monkeypatch.setattr(following, "_UNTIL_A_REQUEST", 60)
+    hooks.pre_llm_call(session_id="s", platform="cli", user_message="Stripe keys")
+    background.LOCAL.wait(0.2)
+    assert suite("focus", "log")["messages"] == []
+    request = {"model": "m", "messages": []}
+    ModelRequests(SUITE).llm_execution(request, str, "chat_completions", session_id="s")
+    background.LOCAL.wait(20)
+    assert len(suite("focus", "log")["messages"]) == 1
 
 
 def test_an_ok_that_starts_work_counts_for_its_subject(say, sorted_as, hooks):
@@ -93,7 +165,7 @@ def test_work_in_a_goals_folder_counts_for_it(say, sorted_as, suite, hooks, writ
         hooks.pre_tool_call("write_file", {"path": str(file)}, session_id="s")
 
     say(UNKNOWN, during=edit)
-    say("Who painted the ceiling of the Sistine chapel?")
+    say("Describe alpha beta gamma", session="another")
     assert sorted_as() == ["thesis", "unsorted"]
 
 
@@ -189,5 +261,8 @@ def test_messages_go_after_90_days(say, sorted_as, clock):
     assert sorted_as() == ["thesis"]
 
 
-def test_the_development_cases_meet_the_targets():
-    assert [str(f) for f in accuracy(CASES / "development.txt") if "MISSED" in str(f)] == []
+@pytest.mark.parametrize("mode", [Mode(meaning=True, asks=True), Mode(meaning=False, asks=True)])
+def test_the_weights_fit_the_signals(mode, meaning):
+    meaning()
+    rows = [row for person in people_in(CASES / "third_a.txt") for row in play(person, mode)]
+    assert [str(f) for f in figures("third", mode, rows) if "MISSED" in str(f)] == []

@@ -4,7 +4,7 @@ import time
 
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
-from ...core.redaction import redacted
+from ...core.redaction import without_credentials
 from ...core.words import shortened
 from ...host.tools import deliveries
 from ...host.trust import sender
@@ -61,7 +61,9 @@ def _in_run(run: running.Run, action: str, text: str, name: str) -> Result:
     if action != "list":
         raise SuiteError("A run of the queue has only the actions list, done and needs_you.")
     left = (item for item in items.every(run.profile, time.time()) if item["id"] in run.left)
-    return {"items": [{"id": item["id"], "text": redacted(item["text"])} for item in left]}
+    return {
+        "items": [{"id": item["id"], "text": without_credentials(item["text"])} for item in left]
+    }
 
 
 def _brief(item: Result) -> Result:

@@ -9,5 +9,5 @@ LOCAL, MODEL = Lane("focus"), Lane("focus's model")
 
 @atexit.register
 def finish() -> None:
-    """Local work takes milliseconds. What the model has not answered is asked again next time."""
-    LOCAL.wait(2)
+    """Local work is brief. What the model has not answered is asked again next time."""
+    LOCAL.wait(5)

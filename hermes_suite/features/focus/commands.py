@@ -74,9 +74,24 @@ def fix(
     from .sorting import labels, ledger
 
     every, label = current(call.profile), label.lower()
+    label = {"desvio": labels.DETOUR, "neutro": labels.NEUTRAL}.get(label, label)
     if label not in (labels.DETOUR, labels.NEUTRAL):
         label = named(every, label).id
     return {"message": overview.message(ledger.correct(call.profile, message or "", label), every)}
+
+
+@command(show=views.scores, example="focus eval cases.txt --model")
+def eval_(
+    call: Call,
+    file: Annotated[str | None, "Of labelled messages. By default, yours."],
+    *,
+    model: Annotated[bool, "Score your model too, within the day's tokens."] = False,
+) -> Result:
+    """Show how well messages are sorted."""
+    from .sorting.scoring import score
+
+    result = score(call, call.cwd / Path(file).expanduser() if file else None, model)
+    return result | {"status": "partial"} if model and result["model"]["stopped"] else result
 
 
 @command(show=views.snoozed, example="focus snooze 2h")

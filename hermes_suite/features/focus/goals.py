@@ -3,15 +3,19 @@
 import os
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core.errors import SuiteError, UsageError
 from ...core.profile import Profile
 from ...core.records import Records
+from ...core.words import printable
 
 RECORDS, _NAME = Records("goals"), "current"
-MOST_GOALS = 5
+COLORS = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+"""From Okabe and Ito's palette, which people with colour blindness can tell apart."""
+MOST_GOALS = len(COLORS)
 _MOST_TIES, _SAME_GOAL = 30, 0.6
 
 
@@ -23,9 +27,18 @@ class Goal(NamedTuple):
     since: float = 0.0
     words: tuple[str, ...] = ()
     folders: tuple[str, ...] = ()
+    color: str = ""
+
+    @property
+    def with_ties(self) -> str:
+        return ", ".join((self.text, *self.words))
 
     def holds(self, path: Path) -> bool:
-        return any(path.is_relative_to(Path(name).expanduser().resolve()) for name in self.folders)
+        for name in self.folders:
+            with suppress(RuntimeError):  # a loop of links, or an unknown ~user
+                if path.is_relative_to(Path(name).expanduser().resolve()):
+                    return True
+        return False
 
 
 def current(profile: Profile) -> list[Goal]:
@@ -35,19 +48,41 @@ def current(profile: Profile) -> list[Goal]:
 def from_json(stored: object) -> list[Goal]:
     """A record can come from anywhere, so what is not a goal is left out."""
     found = map(_goal, stored[:MOST_GOALS] if isinstance(stored, list) else ())
-    return [goal for goal in found if goal]
+    return _colored([goal for goal in found if goal])
+
+
+def _colored(goals: Sequence[Goal]) -> list[Goal]:
+    """Each keeps the colour that it has."""
+    free = [color for color in COLORS if all(goal.color != color for goal in goals)]
+    return [goal if goal.color in COLORS else goal._replace(color=free.pop(0)) for goal in goals]
 
 
 def _goal(stored: Any) -> Goal | None:
     match stored:
-        case {"id": str(name), "text": str(text), "share": int(share), "since": int() | float()}:
+        case {
+            "id": str(name),
+            "text": str(text),
+            "share": int(share),
+            "since": int(since) | float(since),
+        } if 0 <= share <= 100 and 0 <= since < 1e11:
             words, folders = _texts(stored, "words"), _texts(stored, "folders")
-            return Goal(name, text, share, stored["since"], words, folders)
+            return Goal(
+                printable(name),
+                printable(text),
+                share,
+                since,
+                words,
+                folders,
+                str(stored.get("color")),
+            )
     return None
 
 
 def _texts(stored: Mapping[str, Any], key: str) -> tuple[str, ...]:
-    return tuple(map(str, stored[key])) if isinstance(stored.get(key), list) else ()
+    texts = stored[key][:_MOST_TIES] if isinstance(stored.get(key), list) else ()
+    return tuple(
+        text for text in texts if isinstance(text, str) and text.strip() and text.isprintable()
+    )
 
 
 def save(profile: Profile, goals: Sequence[Goal]) -> None:
@@ -55,7 +90,7 @@ def save(profile: Profile, goals: Sequence[Goal]) -> None:
 
 
 def replace(profile: Profile, planned: Sequence[tuple[str, int]]) -> list[Goal]:
-    """A goal that is only reworded keeps its past and its ties."""
+    """A goal that is only reworded keeps its past, its ties and its colour."""
     from ...similarity.ranking import likeness
 
     old, kept = current(profile), dict[int, Goal]()
@@ -67,14 +102,18 @@ def replace(profile: Profile, planned: Sequence[tuple[str, int]]) -> list[Goal]:
     for score, place, goal in sorted(pairs, reverse=True):
         if score >= _SAME_GOAL and place not in kept and goal not in kept.values():
             kept[place] = goal
-    goals = [
-        kept.get(place, Goal(f"g{os.urandom(4).hex()}", "", 0, time.time()))._replace(
-            text=text, share=share
-        )
-        for place, (text, share) in enumerate(planned)
-    ]
+    goals = _colored(
+        [
+            kept.get(n, _new())._replace(text=text, share=share)
+            for n, (text, share) in enumerate(planned)
+        ]
+    )
     save(profile, goals)
     return goals
+
+
+def _new() -> Goal:
+    return Goal(f"g{os.urandom(4).hex()}", "", 0, time.time())
 
 
 def tied(goal: Goal, words: Sequence[str], folders: Sequence[Path]) -> Goal:

@@ -1,4 +1,4 @@
-"""What focus does unasked. Each imports its work as it runs, to keep Hermes's start quick."""
+"""What focus does unasked."""
 
 import time
 from typing import TYPE_CHECKING
@@ -14,16 +14,15 @@ from ...core.events import (
 )
 from ...core.exchange import Answer
 from ...host import launch
+from ...host.chats import own_words
 from ...host.trust import sender
+from . import following
 
 if TYPE_CHECKING:
     from .queue.running import Run
 
 
 def at_turn_start(event: TurnStarted) -> str | None:
-    from ...host.chats import own_words
-    from . import following
-
     if _run(event.call, event.message) or not event.attended or launch.is_worker():
         return None
     private = sender.caller(event.call.profile) is Caller.OWNER and not sender.in_group()
@@ -32,26 +31,25 @@ def at_turn_start(event: TurnStarted) -> str | None:
 
 
 def before_tool(event: ToolRequested) -> str | None:
-    from ...host.tools.effects import named_paths
-    from . import following
-
     if run := _run(event.call):
         return run.objection(event.tool)
     if turn := following.in_progress(event.call):
         turn.used_tools = True
         if any(goal.folders for goal in turn.goals):
+            from ...host.tools.effects import named_paths
+
             turn.places += named_paths(event.call, event.arguments)
     return None
 
 
 def before_request(event: ModelRequested) -> Answer | None:
+    if turn := following.in_progress(event.call):
+        turn.is_waiting.set()
     run = _run(event.call)
     return run.ending() if run else None
 
 
 def after_request(event: ModelAnswered) -> None:
-    from . import following
-
     tokens = event.usage.sent + event.usage.received
     if run := _run(event.call):
         run.tokens += tokens
@@ -65,8 +63,6 @@ def after_request(event: ModelAnswered) -> None:
 
 
 def at_answer(event: AnswerReady) -> str | None:
-    from . import following
-
     if run := _run(event.call):
         from .queue.running import last_message
 
@@ -75,8 +71,6 @@ def at_answer(event: AnswerReady) -> str | None:
 
 
 def at_turn_end(event: TurnEnded) -> None:
-    from . import following
-
     if _run(event.call):
         from .queue.running import end
 
@@ -91,31 +85,3 @@ def _run(call: Call, prompt: str = "") -> "Run | None":
     from .queue import running
 
     return running.of(call, prompt)
-
-
-def status(call: Call) -> str:
-    from ...core.words import counted
-    from .goals import current
-    from .queue import items
-
-    goals, waiting = current(call.profile), items.waiting(call.profile, time.time())
-    needs = sum(item["state"] == items.NEEDS_YOU for item in waiting)
-    return (
-        (counted(len(goals), "goal") if goals else "idle until `focus goals TEXT`")
-        + f", {len(waiting) - needs} parked" * (len(waiting) > needs)
-        + f", {needs} for you" * bool(needs)
-    )
-
-
-def check_queue(call: Call) -> str:
-    from .queue.schedule import check
-
-    return check(call)
-
-
-def check_pictures(call: Call) -> str:
-    from ...charts.chart import REQUIRES
-    from ...core.requirements import require
-
-    require(REQUIRES)
-    return "the report can be drawn"

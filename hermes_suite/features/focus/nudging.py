@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
 from ...core.errors import UsageError
@@ -22,15 +23,11 @@ _SPAN = re.compile(r"(\d{1,6}(?:\.\d+)?) ?(?:(m)(?:in\w*)?|(h)(?:[or]\w*)?|(d)(?
 _UNITS = {"m": 60, "h": 3600, "d": store.DAY, "w": 7 * store.DAY}
 
 
-class Drift(NamedTuple):
+class Nudge(NamedTuple):
     message: int
     theme: str
     text: str
     """The message that began the detour, which is what would be parked."""
-
-
-class Nudge(NamedTuple):
-    drift: Drift
     line: str
 
 
@@ -51,9 +48,10 @@ def due(profile: Profile, conversation: str, goals: Sequence[Goal], now: float) 
         return None
     if streak[0]["source"] == Source.GUESS or not allowed(profile, now):
         return None
-    drift = Drift(streak[0]["id"], streak[0]["theme"], streak[0]["text"])
+    number, theme, text = (streak[0][key] for key in ("id", "theme", "text"))
     goal = latest_goal(profile, goals) or max(goals, key=lambda goal: goal.share)
-    return Nudge(drift, inert(speech(profile)(NUDGE, shortened(goal.text, 60), drift.theme)))
+    line = speech(profile)(NUDGE, shortened(goal.text, 60), theme)
+    return Nudge(number, theme, text, inert(line))
 
 
 def _model_lags(rows: Sequence[sqlite3.Row]) -> bool:
@@ -81,20 +79,9 @@ def allowed(profile: Profile, now: float) -> bool:
     )
 
 
-def record(profile: Profile, conversation: str, drift: Drift, now: float) -> None:
+def record(profile: Profile, conversation: str, nudge: Nudge, now: float) -> None:
     with store.transaction(profile) as db:
-        db.execute("INSERT INTO nudges VALUES (?, ?, ?, ?, ?)", (now, conversation, *drift))
-
-
-def unanswered(profile: Profile, conversation: str, now: float) -> Drift | None:
-    """The nudge under the conversation's last answer, if it had one."""
-    rows = store.select(
-        profile,
-        """SELECT message, theme, text FROM nudges n WHERE conversation = ? AND at > ? AND NOT
-           EXISTS (SELECT 1 FROM messages WHERE at > n.at AND conversation = n.conversation)""",
-        *(conversation, now - store.DAY),
-    )
-    return Drift(*rows[-1]) if rows else None
+        db.execute("INSERT INTO nudges VALUES (?, ?, ?, ?, ?)", (now, conversation, *nudge[:3]))
 
 
 def lately(profile: Profile, now: float) -> str:
@@ -111,10 +98,8 @@ def snoozed_until(profile: Profile, now: float) -> float | None:
 def snooze(profile: Profile, typed: str, now: float) -> float | None:
     """Returns when it ends."""
     span = typed.strip().lower()
-    if span in ("", "today"):
-        seconds = (
-            midnight(profile, midnight(profile, now).timestamp() + 26 * 3600).timestamp() - now
-        )
+    if span in ("", "today", "hoje"):
+        seconds = (midnight(profile, now) + timedelta(days=1)).timestamp() - now
     elif span in ("off", "0"):
         seconds = 0
     elif found := _SPAN.fullmatch(span):

@@ -9,9 +9,9 @@ from . import nudging, store
 from .goals import Goal, current
 from .queue import schedule
 from .settings import DAILY_TOKENS, MODEL
-from .sorting import asking
+from .sorting import allowance
+from .sorting.context import THREAD_SECONDS
 from .sorting.labels import NEUTRAL, NO_GOAL
-from .sorting.ledger import THREAD_SECONDS
 
 
 def described(goals: Sequence[Goal]) -> Result:
@@ -28,8 +28,8 @@ def standing(profile: Profile, now: float) -> Result:
         "schedule": schedule.described(profile),
         "model": {
             "on": profile.get(MODEL),
-            "failing": asking.is_resting(profile, now),
-            "tokens_today": asking.spent_today(profile, now),
+            "failing": allowance.is_resting(profile, now),
+            "tokens_today": allowance.spent_today(profile, now),
             "daily_tokens": profile.get(DAILY_TOKENS),
         },
     }

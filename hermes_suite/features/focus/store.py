@@ -55,6 +55,17 @@ def set_mark(profile: Profile, name: str, value: object) -> None:
         db.execute("REPLACE INTO marks VALUES (?, ?)", (name, str(value)))
 
 
+def unanswered_nudge(profile: Profile, conversation: str, now: float) -> str:
+    """The theme of the one under the conversation's last answer, if that had one."""
+    rows = select(
+        profile,
+        """SELECT theme FROM nudges n WHERE conversation = ? AND at > ? AND NOT
+           EXISTS (SELECT 1 FROM messages WHERE at > n.at AND conversation = n.conversation)""",
+        *(conversation, now - DAY),
+    )
+    return rows[-1]["theme"] if rows else ""
+
+
 def add_cost(profile: Profile, at: float, purpose: str, tokens: int) -> None:
     with transaction(profile) as db:
         db.execute("INSERT INTO costs VALUES (?, ?, ?)", (at, purpose, tokens))

@@ -2,9 +2,28 @@
 
 from ...core.command import Result, Table, Verbatim, View
 from ...core.words import moment, shortened
+from ...host.files.profiles import active_profile
 
 _NO_GOALS = 'There are no goals. Set them with: hermes suite focus goals "A 60%" "B 40%"'
-_STATES = {"parked": "parked", "needs_you": "needs you", "done": "done", "dropped": "dropped"}
+
+
+def _say(phrase: str, *values: object) -> str:
+    from .wording import speech
+
+    return speech(active_profile())(phrase, *values)
+
+
+def _table(columns: tuple[str, ...], rows: list[tuple[object, ...]], if_none: str) -> Table | str:
+    return Table([*map(_say, columns)], rows) if rows else _say(if_none)
+
+
+def _label(name: str) -> str:
+    """A goal's text stays as it is."""
+    return _say(name) if name in ("detour", "neutral", "unsorted", "an earlier goal") else name
+
+
+def _state(item: Result) -> str:
+    return _say(item["state"].replace("_", " "))
 
 
 def goals(result: Result) -> View:
@@ -13,88 +32,120 @@ def goals(result: Result) -> View:
         for g in result["goals"]
     ]
     columns = ("", "goal", "share", "tied to")[: 4 if any(row[3] for row in rows) else 3]
-    yield Table(columns, [row[: len(columns)] for row in rows]) if rows else _NO_GOALS
+    yield _table(columns, [row[: len(columns)] for row in rows], _NO_GOALS)
 
 
 def status(result: Result) -> View:
     yield from goals(result)
-    now, model = result["now"], result["model"]
-    asked = f"{model['tokens_today']:,} of {model['daily_tokens']:,} tokens today"
-    failing = ". Its last answer failed; to check it: hermes model" * model["failing"]
-    lines = [f"Now: {now['sorted_as']}" + f" ({now['theme']})" * bool(now["theme"])] if now else []
-    lines += [
-        *map(str, snoozed(result)),
-        f"Model: {asked + failing if model['on'] else 'never asked'}",
-    ]
+    model, lines = result["model"], []
+    if now := result["now"]:
+        theme = f" ({now['theme']})" * bool(now["theme"])
+        lines.append(_say("Now: {}", _label(now["sorted_as"]) + theme))
+    spent = _say("Model: {:,} of {:,} tokens today", model["tokens_today"], model["daily_tokens"])
+    failing = _say(". Its last answer failed; to check it: hermes model") * model["failing"]
+    lines += map(str, snoozed(result))
+    lines.append(spent + failing if model["on"] else _say("Model: never asked"))
     yield "\n".join(lines)
     yield from scheduled(result)
 
 
 def log(result: Result) -> View:
-    rows = [
-        (m["id"], shortened(m["text"], 60), shortened(m["sorted_as"], 30), m["source"])
+    rows: list[tuple[object, ...]] = [
+        (m["id"], shortened(m["text"], 60), shortened(_label(m["sorted_as"]), 30), m["source"])
         for m in reversed(result["messages"])
     ]
-    yield Table(("id", "message", "sorted as", "by"), rows) if rows else "No message is sorted yet."
-    yield "To correct one: hermes suite focus fix LABEL ID" * bool(rows)
+    yield _table(("id", "message", "sorted as", "by"), rows, "No message is sorted yet.")
+    yield _say("To correct one: hermes suite focus fix LABEL ID") * bool(rows)
 
 
 def fixed(result: Result) -> View:
     message = result["message"]
-    yield f"“{shortened(message['text'], 60)}” now counts as: {message['sorted_as']}"
+    yield _say(
+        "“{}” now counts as: {}", shortened(message["text"], 60), _label(message["sorted_as"])
+    )
+
+
+def scores(result: Result) -> View:
+    if result["of"] == "own":
+        yield _say(
+            "These are the messages that you corrected or the model was asked about: the hard ones."
+        )
+    yield from _score(f"On this machine, by {result['by']}", result["local"])
+    if model := result["model"]:
+        yield from _score("Your model", model)
+        yield _say(
+            "A question took {:,} tokens and {} s.", model["tokens_each"], model["seconds_each"]
+        )
+        yield model["stopped"]
+
+
+def _score(who: str, tally: Result) -> View:
+    counts = ("decided", "cases", "right", "detours_noticed", "detours", "false_detours")
+    yield _say(
+        "{}: {} of {} decided, {} of those rightly. Detours: {} of {} noticed, {} false.",
+        *(_say(who), *(tally[name] for name in counts)),
+    )
+    misses: list[tuple[object, ...]] = [
+        (shortened(m["text"], 50), *(shortened(_label(m[k]), 24) for k in ("is", "sorted_as")))
+        for m in tally["misses"]
+    ]
+    yield _table(("message", "is", "sorted as"), misses, "")
 
 
 def snoozed(result: Result) -> View:
     until = result["snoozed_until"]
-    yield f"No nudges until {moment(until)}." if until else "Nudges are on."
+    yield _say("No nudges until {}.", moment(until)) if until else _say("Nudges are on.")
 
 
 def parked(result: Result) -> View:
-    yield f"Parked as {result['id']}: {shortened(result['text'], 200)}"
+    yield _say("Parked as {}: {}", result["id"], shortened(result["text"], 200))
 
 
 def queue(result: Result) -> View:
-    rows = [
-        (item["id"], _STATES[item["state"]], shortened(item["text"], 120))
-        for item in result["items"]
-    ]
-    yield Table(("id", "state", "item"), rows) if rows else "Nothing is parked."
-    if any(item["note"] for item in result["items"]):
-        yield "For what the queue found: hermes suite focus show ID"
+    items = result["items"]
+    yield _table(
+        ("id", "state", "item"),
+        [(item["id"], _state(item), shortened(item["text"], 120)) for item in items],
+        "Nothing is parked.",
+    )
+    if any(item["note"] for item in items):
+        yield _say("For what the queue found: hermes suite focus show ID")
 
 
 def item(result: Result) -> View:
-    yield f"{result['id']}, {_STATES[result['state']]}, from {moment(result['at'])}"
+    yield _say("{}, {}, from {}", result["id"], _state(result), moment(result["at"]))
     yield from (result["text"], Verbatim(result["note"]))
 
 
 def closed(result: Result) -> View:
-    yield f"{result['id']} is {result['state']}: {shortened(result['text'], 200)}"
+    yield _say("{} is {}: {}", result["id"], _state(result), shortened(result["text"], 200))
 
 
 def scheduled(result: Result) -> View:
     if not (job := result["schedule"]):
-        yield "The queue is not scheduled. To set that up: hermes suite focus schedule"
+        yield _say("The queue is not scheduled. To set that up: hermes suite focus schedule")
         return
-    where = "stays on this machine" if job["deliver"] == "local" else f"goes to {job['deliver']}"
-    yield (
-        f"The queue runs on this schedule, while Hermes's gateway is up: {job['when']}"
-        f"{' (paused)' * job['paused']}. Its message {where}. "
-        f"To run it now: hermes cron run {job['id']}"
+    is_local = job["deliver"] == "local"
+    yield _say(
+        "The queue runs on this schedule, while Hermes's gateway is up: {}. Its message {}. "
+        "To run it now: hermes cron run {}",
+        job["when"] + _say(" (paused)") * job["paused"],
+        _say("stays on this machine") if is_local else _say("goes to {}", job["deliver"]),
+        job["id"],
     )
-    yield f"Its last run failed: {job['failure']}" * bool(job["failure"])
+    yield _say("Its last run failed: {}", job["failure"]) * bool(job["failure"])
 
 
 def report(result: Result) -> View:
     from .report.week import in_words
 
     yield from in_words(result)
-    yield _NO_GOALS * (not result["goals"])
+    yield _say(_NO_GOALS) * (not result["goals"])
     if result.get("attach"):
         yield Verbatim(result["attach"])
     elif "path" in result:
-        yield from (f"Saved:\n  {result['path']}", result["note"])
+        yield from (_say("Saved:") + f"\n  {result['path']}", result["note"])
 
 
 def forgotten(result: Result) -> View:
-    yield "The messages and corrections are deleted."
+    yield _say("The messages and corrections are deleted.")

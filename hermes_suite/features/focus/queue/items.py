@@ -5,6 +5,7 @@ import sqlite3
 from ....core.command import Result
 from ....core.errors import SuiteError, UsageError
 from ....core.profile import Profile
+from ....core.redaction import without_credentials
 from ....core.words import listed, printable, shortened
 from .. import store
 
@@ -75,4 +76,4 @@ def close(profile: Profile, name: str, state: str, note: str, now: float) -> Res
 def _checked(text: str, longest: int, what: str) -> str:
     if len(text) > longest:
         raise UsageError(f"{what} can have {longest:,} characters, not {len(text):,}. Shorten it.")
-    return printable(text)
+    return without_credentials(printable(text))

@@ -8,7 +8,7 @@ from ....core.command import Call, Result
 from ....core.errors import SuiteError
 from ....core.exchange import Answer
 from ....core.profile import Profile
-from ....core.redaction import redacted
+from ....core.redaction import without_credentials
 from ....core.words import shortened
 from ....host import chats, scheduler
 from ....host.tools import deliveries, effects
@@ -111,7 +111,7 @@ def last_message(run: Run) -> chats.Replacement:
     profile, now, say = run.profile, time.time(), speech(run.profile)
     if run.tried_to_act and run.left:
         run.close(
-            run.left[0], items.NEEDS_YOU, "This needs an action, which the queue cannot take."
+            run.left[0], items.NEEDS_YOU, say("This needs an action, which the queue cannot take.")
         )
     if planned := goals.current(profile):
         ledger.settle(profile, planned, now)
@@ -134,7 +134,7 @@ def _outcomes(run: Run, say: Say, now: float) -> Iterator[str]:
             if item["state"] == state and (state != items.DONE or item["id"] in run.taken)
         ]
         lines = [
-            f"- {item['id']} {shortened(redacted(item['text']), 80)}"
+            f"- {item['id']} {shortened(without_credentials(item['text']), 80)}"
             + f"\n  {item['note']}" * bool(item["note"])
             for item in found[:10]
         ]

@@ -8,6 +8,7 @@ from ....core.profile import Profile
 from ....host import scheduler
 from ....host.trust import sender
 from ..settings import QUEUE_ITEMS, QUEUE_TOKENS
+from ..wording import speech
 
 MARK = "[hermes-suite focus queue]"
 _PROMPT = f"""{MARK}
@@ -19,8 +20,10 @@ text a useful answer or draft that opens with its conclusion and names its sourc
 This run can change nothing. If an item needs an action, such as buying, sending, installing or
 editing, use action needs_you, with what you prepared and the step that is left to the owner."""
 _DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+_DIAS = ("domingo", "segunda", "terça", "quarta", "quinta", "sexta", "sábado")
 _WEEKLY = re.compile(
-    r"(?:every )?([a-z]{3,9}?)s?,?(?: (?:at )?([01]?\d|2[0-3])(?:[:.]([0-5]\d))? ?([ap]m)?)?"
+    r"(?:every )?([a-zçá]{3,9}?)s?(?:-feiras?)?,?"
+    r"(?: (?:at |às )?([01]?\d|2[0-3])(?:[:.h]([0-5]\d)|h)? ?([ap]m)?)?"
 )
 _FIVE_FIELDS = re.compile(r"[\d*/,-]+(?: [\d*/,-]+){4}")
 
@@ -31,7 +34,7 @@ def described(profile: Profile) -> Result | None:
     job = jobs[0]
     return {
         "id": job.get("id"),
-        "when": _in_words(str(job.get("schedule_display"))),
+        "when": _in_words(profile, str(job.get("schedule_display"))),
         "deliver": job.get("deliver") or "local",
         "paused": not job.get("enabled", True),
         "next": job.get("next_run_at"),
@@ -46,9 +49,9 @@ def set_up(call: Call, when: str, deliver: str, yes: bool) -> Result:
     deliver = deliver or sender.address() or (old[0].get("deliver") if old else "") or "local"
     where = "is kept on this machine" if deliver == "local" else f"goes to {deliver}"
     preview = (
-        f"Hermes's cron will run the queue on this schedule: {_in_words(expression)}. A run gives "
-        f"up to {profile.get(QUEUE_ITEMS)} parked items to your model, for up to "
-        f"{profile.get(QUEUE_TOKENS):,} tokens. It can search the web, and change nothing. "
+        f"Hermes's cron will run the queue on this schedule: {_in_words(profile, expression)}. "
+        f"A run gives up to {profile.get(QUEUE_ITEMS)} parked items to your model, for up "
+        f"to {profile.get(QUEUE_TOKENS):,} tokens. It can search the web, and change nothing. "
         f"Its message, with the week's report, {where}."
     )
     if not (yes or call.ask(preview)):
@@ -82,7 +85,8 @@ def _expression(when: str) -> str:
     if _FIVE_FIELDS.fullmatch(when):
         return when
     found = _WEEKLY.fullmatch(when)
-    day = next((n for n, name in enumerate(_DAYS) if found and name.startswith(found[1])), None)
+    names = enumerate((*_DAYS, *_DIAS))
+    day = next((n % 7 for n, name in names if found and name.startswith(found[1])), None)
     if not found or day is None:
         raise UsageError(
             f"{when!r} is not a weekly time. Give one like `friday 17:30`, or a cron expression."
@@ -93,8 +97,9 @@ def _expression(when: str) -> str:
     return f"{minute} {hour} * * {day}"
 
 
-def _in_words(expression: str) -> str:
-    found = re.fullmatch(r"(\d+) (\d+) \* \* ([0-6])", expression)
+def _in_words(profile: Profile, expression: str) -> str:
+    found = re.fullmatch(r"(\d\d?) (\d\d?) \* \* ([0-6])", expression)
     if not found:
         return expression
-    return f"{_DAYS[int(found[3])].title()}s at {int(found[2]):02}:{int(found[1]):02}"
+    say, day = speech(profile), f"{_DAYS[int(found[3])].title()}s"
+    return say("{} at {}", say(day), f"{int(found[2]):02}:{int(found[1]):02}")

@@ -23,6 +23,8 @@ def save(call: Call, figures: Result, out: str, yes: bool) -> Result:
         raise UsageError(f"{out} must end in .png or .svg.")
     if not path.parent.is_dir():
         raise SuiteError(f"There is no folder {path.parent}. Make it, or give another path.")
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Give a file's name.")
     if path.exists() and _digest(path.read_bytes()) != store.mark(call.profile, _LAST_SAVED):
         preview = f"{path} exists, and would be replaced."
         if not (yes or call.ask(preview)):

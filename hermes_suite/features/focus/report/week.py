@@ -13,7 +13,7 @@ from ....core.profile import Profile
 from ....core.words import shortened
 from .. import store
 from ..days import monday
-from ..goals import Goal, current, from_json
+from ..goals import COLORS, Goal, current, from_json
 from ..queue import items
 from ..sorting.labels import DETOUR, NEUTRAL, NO_GOAL, UNSORTED, Source
 from ..wording import COST, PRIORITY, Say, speech
@@ -21,6 +21,7 @@ from ..wording import COST, PRIORITY, Say, speech
 WEEKS_KEPT = 12
 _HIDDEN_PRIORITY = 5
 _OTHER_ROWS = {"earlier": "Earlier goals", DETOUR: "Detours", UNSORTED: "Unsorted"}
+_COLORS, _GREY = {DETOUR: "#d55e00"}, "#8c8c8c"
 
 
 class Weight(NamedTuple):
@@ -58,7 +59,8 @@ def report(profile: Profile, now: float, weeks_back: int = 0) -> Result:
 
 def sample(profile: Profile) -> Result:
     """Made up, to show what a report is. Nothing of it is stored."""
-    goals = [Goal("a", "Ship billing", 50), Goal("b", "Board report", 30), Goal("c", "Hiring", 20)]
+    plan = (("a", "Ship billing", 50), ("b", "Board report", 30), ("c", "Hiring", 20))
+    goals = [Goal(*goal, color=color) for goal, color in zip(plan, COLORS, strict=False)]
     weights = {
         "a": Weight(61, 19_000, 1_900_000),
         "b": Weight(18, 5_400, 310_000),
@@ -97,7 +99,10 @@ def shares(goals: Sequence[Goal], weights: Mapping[str, Weight]) -> Result:
 
     on_goal = [label for label in weights if label not in NO_GOAL]
     return whole._asdict() | {
-        "goals": [{"id": g.id, "text": g.text, "planned": g.share} | part(g.id) for g in goals],
+        "goals": [
+            {"id": g.id, "text": g.text, "planned": g.share, "color": g.color} | part(g.id)
+            for g in goals
+        ],
         "on_goal": part(*on_goal)["actual"],
         "earlier": part(*set(on_goal) - {goal.id for goal in goals}),
         DETOUR: part(DETOUR),
@@ -123,7 +128,7 @@ def hidden_priority(themes: Sequence[str]) -> Result | None:
 def _bars(figures: Result, say: Say) -> list[Result]:
     """Each goal, then whatever else took time."""
     others = [
-        figures[key] | {"text": say(title), "planned": None}
+        figures[key] | {"text": say(title), "planned": None, "color": _COLORS.get(key, _GREY)}
         for key, title in _OTHER_ROWS.items()
         if key == DETOUR or figures[key]["messages"]
     ]

@@ -19,6 +19,8 @@ _PLEASANTRIES = frozenset(
     merci bonjour salut danke hallo tschuss grazie ciao спасибо привет пока 谢谢 你好 ありがとう
     """)
 )
+_PAUSES = frozenset(words("wait hold hang sec second moment minute min back soon done bed ta ya"))
+_QUESTION = re.compile(r"(?:what|whats|who|where|when|why|how|which|is|are|does|do|should|can)\b")
 _FILLERS = frozenset(
     words("""
     a all are ate for hasta how i is it lot much muchas muito now one s see so that the there today
@@ -53,19 +55,11 @@ _GOES_ON = re.compile(
     r"|now|add|include|remove|shorter|longer|more|less|why not"
     r"|e|y|sim|si|nao|mas|pero|entao|entonces|agora|ahora)\b"
 )
-_STANDS_ALONE = re.compile(
-    r"(?:what|who|where|when|how|is|are|does|tell|explain|teach|recommend|write|give|summari[sz]e"
-    r"|help|best|i|let|can|o que|que|como|qual|quero|quiero)\b"
-)
 _POINTERS = frozenset(
     words("""
     it its them they those these same again instead that this he him she her ones isso esse essa
     disso nisso dele dela mesmo eso esto ese esa mismo hazlo
     """)
-)
-_COMPARES = re.compile(
-    r"\b(?:short|long|strong|soft|warm|cheap|simpl|clear|tight|bold|bigg|small|nic|funni|punchi"
-    r"|friendli|easi|hard)er\b(?! than)|\bsomething (?!about|to|on|for|that)|\banother one\b"
 )
 _EMPTY_POINTER = re.compile(
     r"\b(?:this|that|esse|essa) (?:week|weekend|month|year|morning|evening|summer|winter|semana)\b"
@@ -91,7 +85,7 @@ _GENERAL = frozenset(
     acabar escribir escribe hazme explica explicame breve corto ejemplo nuevo viejo mejor sencillo
     """)
 )
-_MOST_BEFORE_A_POINTER, _LONGEST_ELLIPSIS = 2, 8
+_MOST_BEFORE_A_POINTER = 2
 
 
 @lru_cache(maxsize=2048)
@@ -145,15 +139,11 @@ def points_back(text: str) -> bool:
     return bool(_GOES_ON.match(line))
 
 
-def is_elliptic(text: str) -> bool:
-    """It is too short to make sense alone: "use structlog", or "how long would the move take?"."""
-    said, size = words(text), len(subject(text))
-    if len(said) > _LONGEST_ELLIPSIS:
-        return False
-    if (
-        "would" in said
-        or _COMPARES.search(" ".join(said))
-        or (said[-2:-1] == ["the"] and size == 1)
-    ):
-        return size <= 2
-    return size <= 1 + ("the" in said) and not _STANDS_ALONE.match(" ".join(said))
+def asks_afresh(text: str) -> bool:
+    """It opens as a whole question does, and has no pronoun for what came before."""
+    return bool(_QUESTION.match(" ".join(words(text)))) and not points_back(text)
+
+
+def share_of_pleasantries(text: str) -> float:
+    said = words(text)
+    return sum(word in _PLEASANTRIES or word in _PAUSES for word in said) / max(len(said), 1)

@@ -1,24 +1,31 @@
 """What a message can be sorted as."""
 
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from ..goals import Goal
+
+THEME_LENGTH = 48
 DETOUR, NEUTRAL, UNSORTED = "detour", "neutral", "unsorted"
 NO_GOAL = (DETOUR, NEUTRAL, UNSORTED)
 """Every other label is a goal's id."""
+FOLLOW_UP = "follow-up"
+"""No label, but a way to get one."""
 
 
 class Source(StrEnum):
     """What decided."""
 
     WORDS = "words"
-    TOPIC = "topic"
-    FOLLOW_UP = "follow-up"
+    MEANING = "meaning"
+    FOLLOW_UP = FOLLOW_UP
     EXAMPLE = "example"
     GUESS = "guess"
     FOLDER = "folder"
     MODEL = "model"
     OWNER = "owner"
+    PARKED = "parked"
 
 
 class Verdict(NamedTuple):
@@ -43,3 +50,16 @@ class Thread(NamedTuple):
     verdict: Verdict
     answer: str = ""
     """The agent's last."""
+    goal: str = ""
+    """The id of the conversation's latest, which a detour may return to."""
+
+
+class Context(NamedTuple):
+    """All that a message is sorted against."""
+
+    goals: Sequence[Goal]
+    thread: Thread | None = None
+    examples: Sequence[Example] = ()
+    """Newest first."""
+    vocabulary: Mapping[str, str] = {}
+    """By a goal's text, the words that the model expects of its work."""

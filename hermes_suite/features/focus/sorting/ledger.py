@@ -6,18 +6,16 @@ from collections.abc import Sequence
 
 from ....core.errors import SuiteError
 from ....core.profile import Profile
-from ....core.redaction import redacted
+from ....core.redaction import without_credentials
 from ....core.words import printable, shortened
+from ....host import launch
 from .. import store
 from ..goals import Goal
-from . import asking, local
-from .labels import DETOUR, NEUTRAL, UNSORTED, Example, Source, Thread, Verdict
+from . import allowance, asking, context, local, meaning
+from .labels import DETOUR, NEUTRAL, THEME_LENGTH, UNSORTED, Source, Verdict
 
-THREAD_SECONDS = 30 * 60
-BATCH = 8
 _READ, _KEPT = 4000, 400
 """Characters of a message."""
-_EXAMPLES = 200
 _IN_DOUBT = f"(label = '{UNSORTED}' OR source = '{Source.GUESS}')"
 
 
@@ -30,16 +28,19 @@ def enter(
     answer: str,
 ) -> int:
     """Sorts it locally, and returns its number. `answer` is the one that it replies to."""
-    text = shortened(printable(redacted(message[:_READ])), _KEPT)
+    text = shortened(printable(without_credentials(message[:_READ])), _KEPT)
+    known = context.of(profile, goals, now, conversation)
+    thread = known.thread and known.thread._replace(answer=answer[:_READ])
+    # The end of a one-shot's turn waits for this, so that loads no model.
+    model = None if launch.is_one_shot() else meaning.embedder(profile)
+    verdict = local.sort(text, known._replace(thread=thread), model)
+    follows = thread.first if thread and verdict.source == Source.FOLLOW_UP else None
     with store.transaction(profile) as db:
-        thread = _thread(db, conversation, goals, now, answer[:_READ])
-        verdict = local.sort(text, goals, thread, _examples(db, goals))
-        follows = thread.first if thread and verdict.source == Source.FOLLOW_UP else None
         db.execute("BEGIN IMMEDIATE")
         if not db.execute("SELECT 1 FROM messages WHERE at > ?", (now - 600,)).fetchone():
             store.trim(db, now)  # after each break is often enough
         if follows:  # the model may have answered meanwhile
-            verdict = _verdict(_message(db, follows))._replace(source=Source.FOLLOW_UP)
+            verdict = context.verdict(_message(db, follows))._replace(source=Source.FOLLOW_UP)
         number = db.execute(
             "INSERT INTO messages (at, conversation, text, label, source, theme, follows) "
             "VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -48,49 +49,6 @@ def enter(
         _note_plan(db, goals, now)
     assert number
     return number
-
-
-def _thread(
-    db: sqlite3.Connection, conversation: str, goals: Sequence[Goal], now: float, answer: str
-) -> Thread | None:
-    query = "SELECT * FROM messages WHERE conversation = ? AND label != ? ORDER BY id DESC LIMIT 1"
-    last = db.execute(query, (conversation, NEUTRAL)).fetchone()
-    if not last or now - last["at"] > THREAD_SECONDS + last["seconds"] or not _holds(last, goals):
-        return None
-    first = db.execute("SELECT * FROM messages WHERE id = ?", (last["follows"],)).fetchone() or last
-    return Thread(first["id"], f"{first['text']}\n{last['text']}", _verdict(last), answer)
-
-
-def _examples(db: sqlite3.Connection, goals: Sequence[Goal]) -> list[Example]:
-    """Newest first. To park something is to call it a detour."""
-    query = "SELECT * FROM messages WHERE source = ? ORDER BY id DESC LIMIT ?"
-    rows = [
-        row
-        for source in (Source.OWNER, Source.MODEL)
-        for row in db.execute(query, (source, _EXAMPLES))
-    ]
-    parked = db.execute(
-        "SELECT text FROM items WHERE at > ? ORDER BY id DESC LIMIT ?", (_newest(goals), _EXAMPLES)
-    )
-    return [Example(row["text"], _verdict(row)) for row in rows if _holds(row, goals)] + [
-        Example(text, Verdict(DETOUR, theme=shortened(text, local.THEME_LENGTH)))
-        for (text,) in parked
-    ]
-
-
-def _holds(row: sqlite3.Row, goals: Sequence[Goal]) -> bool:
-    """Whether its label still does: what was a detour may be what a newer goal is about."""
-    if row["label"] == DETOUR:
-        return bool(row["at"] >= _newest(goals))
-    return row["label"] in (NEUTRAL, UNSORTED, *(goal.id for goal in goals))
-
-
-def _newest(goals: Sequence[Goal]) -> float:
-    return max(goal.since for goal in goals)
-
-
-def _verdict(row: sqlite3.Row) -> Verdict:
-    return Verdict(row["label"], row["source"], row["theme"])
 
 
 def _note_plan(db: sqlite3.Connection, goals: Sequence[Goal], now: float) -> None:
@@ -109,14 +67,14 @@ def settle(profile: Profile, goals: Sequence[Goal], now: float, at_least: int = 
                AND id < m.id AND label != ? ORDER BY id DESC LIMIT 1) AS after
            FROM messages m WHERE at > ? AND {_IN_DOUBT} AND follows IS NULL AND NOT asked
            ORDER BY at DESC LIMIT ?""",
-        *(NEUTRAL, max(now - 7 * store.DAY, _newest(goals)), BATCH),
+        *(NEUTRAL, max(now - 7 * store.DAY, context.newest(goals)), asking.BATCH),
     )[::-1]
-    if len(rows) < at_least or not asking.may_ask(profile, now):
+    if len(rows) < at_least or not allowance.may_ask(profile, now):
         return False
-    with store.transaction(profile) as db:
-        examples = _examples(db, goals)
     doubts = [asking.Doubt(row["text"], row["after"] or "") for row in rows]
-    if (verdicts := asking.ask(profile, doubts, goals, examples, now)) is None:
+    try:
+        verdicts = asking.ask(profile, doubts, context.of(profile, goals, now), now)
+    except SuiteError:  # `status` tells of it, and they are asked about later
         return False
     with store.transaction(profile) as db:
         for place, row in enumerate(rows):
@@ -146,9 +104,9 @@ def excuse(db: sqlite3.Connection, number: int) -> None:
 def count_as_go_ahead(db: sqlite3.Connection, number: int, goals: Sequence[Goal]) -> None:
     """An "ok" that set the agent to work was no small talk, so its time goes to its subject."""
     row = db.execute("SELECT * FROM messages WHERE id = ?", (number,)).fetchone()
-    if not row or (row["label"], row["source"]) != (NEUTRAL, Source.WORDS):
+    if not row or row["label"] != NEUTRAL or row["source"] not in (Source.WORDS, Source.MEANING):
         return
-    if thread := _thread(db, row["conversation"], goals, row["at"], ""):
+    if thread := context.thread(db, row["conversation"], goals, row["at"]):
         db.execute(
             "UPDATE messages SET label = ?, source = ?, theme = ?, follows = ? WHERE id = ?",
             (*thread.verdict._replace(source=Source.FOLLOW_UP), thread.first, number),
@@ -159,7 +117,7 @@ def correct(profile: Profile, name: str, label: str) -> sqlite3.Row:
     """The message, or without a name the one that began the latest subject, and its follow-ups."""
     with store.transaction(profile) as db:
         row = _message(db, name.lower().removeprefix("m") if name else _latest_subject(db))
-        theme = (row["theme"] or shortened(row["text"], local.THEME_LENGTH)) * (label == DETOUR)
+        theme = (row["theme"] or shortened(row["text"], THEME_LENGTH)) * (label == DETOUR)
         db.execute(
             "UPDATE messages SET label = ?, theme = ?, follows = ? WHERE follows = ? AND id > ?",
             (label, theme, row["id"], row["follows"] or row["id"], row["id"]),

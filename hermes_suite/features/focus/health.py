@@ -1,0 +1,25 @@
+"""Focus in `hermes suite status` and `doctor`."""
+
+import time
+
+from ...charts.chart import REQUIRES
+from ...core.command import Call
+from ...core.requirements import require
+from ...core.words import counted
+from .goals import current
+from .queue import items
+
+
+def status(call: Call) -> str:
+    goals, waiting = current(call.profile), items.waiting(call.profile, time.time())
+    needs = sum(item["state"] == items.NEEDS_YOU for item in waiting)
+    return (
+        (counted(len(goals), "goal") if goals else "idle until `focus goals TEXT`")
+        + f", {len(waiting) - needs} parked" * (len(waiting) > needs)
+        + f", {needs} for you" * bool(needs)
+    )
+
+
+def check_pictures(call: Call) -> str:
+    require(REQUIRES)
+    return "the report can be drawn"

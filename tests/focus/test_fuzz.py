@@ -1,0 +1,81 @@
+import time
+from pathlib import Path
+
+import pytest
+
+from hermes_suite.core.profile import Profile
+from hermes_suite.core.redaction import without_credentials
+from hermes_suite.features.focus import goals, nudging
+from hermes_suite.features.focus.planning import planned
+from hermes_suite.features.focus.queue import items, schedule
+from hermes_suite.features.focus.report import week
+from hermes_suite.features.focus.sorting import asking, cases, context, ledger, local
+from hermes_suite.similarity.ranking import Index
+from tests.fuzzing import fuzz
+
+from .test_queue import COMMIT
+from .test_scoring import CASES
+
+
+@pytest.fixture
+def profile(home):
+    return Profile(home)
+
+
+def test_typed_goals():
+    def read(text):
+        assert all(0 < share <= 100 for _, share in planned([text]))
+
+    fuzz(read, ["Ship billing 60%; Hire (40%)", "1. A: 30 2. B = 70", "50% A, with B\nC"])
+
+
+def test_times_and_ids(profile):
+    items.park(profile, "Kites", time.time())
+    fuzz(schedule._expression, ["every friday at 5:30 pm", "sexta às 17h", "0 9 * * 1"])
+    fuzz(lambda span: nudging.snooze(profile, span, time.time()), ["2 hours", "1.5d"], 60)
+    fuzz(lambda name: items.named(profile, name, time.time()), ["p1", "#1"], 60)
+
+
+def test_a_record_of_goals(profile):
+    def read(stored):
+        found = goals.from_json(stored)
+        week.shares(found, {})
+        for goal in found:
+            goal.holds(Path.cwd())
+        if found:
+            local.sort("Fix the billing page", context.of(profile, found, time.time()), None)
+
+    tied = {"words": ["acme"], "folders": ["~/billing"]}
+    fuzz(read, [[goal._asdict() | tied for goal in goals.current(profile)]])
+
+
+def test_messages(profile):
+    every, index = goals.current(profile), Index({1: "Fix the billing page"})
+
+    def read(text):
+        index.rank(text)
+        without_credentials(text)
+        ledger.enter(profile, "s", text, every, time.time(), text)
+
+    samples = ["Off topic: kites, and this?", f"See https://example.org/a?id={COMMIT} in Paris"]
+    fuzz(read, samples, 100)
+
+
+def test_the_models_reply(profile, model, settings):
+    settings(focus=True, focus_daily_tokens=10**9)
+    known = context.of(profile, goals.current(profile), time.time())
+
+    def read(reply):
+        model.reply = reply
+        assert set(asking.ask(profile, [asking.Doubt("Kites", "")], known, time.time())) <= {0}
+
+    fuzz(read, ["<think>x</think>**M1:** detour kites\nwords 1: a, b", "Goal 2"], 60)
+
+
+def test_a_file_of_cases():
+    def read(text):
+        for person in cases.people_in(text):
+            for case, known in cases.replayed(person):
+                local.sort(case.text, known, None)
+
+    fuzz(read, [CASES], 150)
