@@ -204,6 +204,7 @@ def measure(cases=None):
         embeddings.download()
     if cases:
         yield from skill_picks("skill-picks", cases / "skill-picks.json")
+    yield from skill_picks("unseen", CASES / "unseen-skills.json")
     yield from skill_picks("held-out", CASES / "skills-held-out.json")
     for half in ("independent-1", "independent-2", "independent-3"):
         yield from skill_picks(half, CASES / f"skills-{half}.json")
