@@ -42,10 +42,10 @@ class Follower:
         self._has_waited = False
         self.is_in_a_turn = False
 
-    def standing(self, patience: float) -> Standing:
+    def standing(self, patience: float, thorough: bool = True) -> Standing:
         """Waits that long for the boxes' files, if a scan is on its way to them."""
         self.watch.knows_boxes.wait(patience)
-        with self.watch.looking(thorough=True) as store:
+        with self.watch.looking(thorough) as store:
             self._collect(store)
             return states.recorded(store, store.plan(self.watch.number))
 

@@ -32,7 +32,7 @@ def at_turn_start(event: TurnStarted) -> str | None:
         return box and wording.tagged(
             follower.watch.plan, [f"Your box is {box}.", *follower.notes(call)]
         )
-    standing = follower.standing(patience=0.02)
+    standing = follower.standing(patience=0.02, thorough=False)
     news, left = follower.news(call), standing.having(*states.UNPROVEN)
     if not left or follower.teller.has_tired:
         return news
