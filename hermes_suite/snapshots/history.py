@@ -180,19 +180,21 @@ def chunked(
     for session, group in groupby(
         rows, itemgetter(columns.index(key)) if key else lambda row: None
     ):
-        files = (_file(vault, {"columns": columns, "rows": chunk}) for chunk in _chunks(group))
+        files = (_file(vault, {"columns": columns, "rows": chunk}) for chunk in chunks_of(group))
         yield (
             None if session is None else str(session),
             {f"{quote(table, '')}.{n:06}": file for n, file in enumerate(files)},
         )
 
 
-def _chunks(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
+def chunks_of(
+    rows: Iterable[Sequence[Any]], most: int = _CHUNK_ROWS
+) -> Iterator[list[Sequence[Any]]]:
     chunk, size = [], 0
     for row in rows:
         chunk.append(row)
         size += sum(map(length_hint, row))
-        if len(chunk) == _CHUNK_ROWS or size > _CHUNK_BYTES:
+        if len(chunk) == most or size > _CHUNK_BYTES:
             yield chunk
             chunk, size = [], 0
     yield from [chunk] * bool(chunk)

@@ -3,8 +3,10 @@
 import json
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -64,12 +66,11 @@ def _insert(
     db: sqlite3.Connection,
     table: str,
     columns: Sequence[str],
-    rows: Sequence[Sequence[Any]],
+    rows: Iterable[Sequence[Any]],
     verb: str = "INSERT",
 ) -> None:
-    """In one statement, since the search index is flushed after each."""
-    step = max(1, 30_000 // len(columns))
-    for part in (rows[at : at + step] for at in range(0, len(rows), step)):
+    """In few statements, since the search index is flushed after each."""
+    for part in history.chunks_of(rows, most=max(1, 30_000 // len(columns))):
         values = ", ".join([f"({', '.join('?' * len(columns))})"] * len(part))
         names = ", ".join(map(identifier, columns))
         db.execute(
@@ -100,29 +101,22 @@ def _replace_conversation(
         for table in sorted(tables, key="sessions".__eq__):
             if key := session_column(table, columns_of(db, table)):
                 db.execute(f"DELETE FROM {identifier(table)} WHERE {key} = ?", (session,))
-        # A database that was made anew may have given the messages' ids to others.
-        stored = history.rows_in(vault, folder, "messages")
-        clash = any(
-            _has(db, "messages", "id", row[names.index("id")])
-            for _, names, rows in stored
-            for row in rows
-        )
-        for table, columns, rows in history.rows_in(vault, folder):
-            known = set(columns_of(db, table)) - (
-                {"id"} if clash and table == "messages" else set()
-            )
-            if table == "sessions" and "title" in columns:
-                _free_title(db, rows[0], columns.index("title"))
-            kept = [at for at, column in enumerate(columns) if column in known]
-            if kept:
-                _insert(
-                    db,
-                    table,
-                    [columns[at] for at in kept],
-                    [[row[at] for at in kept] for row in rows],
-                )
+        _insert_conversation(vault, db, folder)
         _mend_references(vault, db, source, session)
         db.execute("COMMIT")
+
+
+def _insert_conversation(vault: Vault, db: sqlite3.Connection, folder: str | None) -> None:
+    # A database that was made anew may have given the messages' ids to others.
+    stored = history.rows_in(vault, folder, "messages")
+    ids = (row[names.index("id")] for _, names, rows in stored for row in rows)
+    clash = any(_has(db, "messages", "id", number) for number in ids)
+    for table, columns, rows in history.rows_in(vault, folder):
+        known = set(columns_of(db, table)) - ({"id"} if clash and table == "messages" else set())
+        if table == "sessions" and "title" in columns:
+            _free_title(db, rows[0], columns.index("title"))
+        if kept := [at for at, column in enumerate(columns) if column in known]:
+            _insert(db, table, [columns[at] for at in kept], ([r[at] for at in kept] for r in rows))
 
 
 def _free_title(db: sqlite3.Connection, row: list[Any], at: int) -> None:
@@ -172,33 +166,45 @@ def _rebuild(vault: Vault, source: str, path: Path, progress: Progress) -> None:
         db.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000; BEGIN"
         )
-        later, unavailable = [], list[str]()
-        for kind, name, sql in schema.objects:
-            if (
-                name.startswith("sqlite_")
-                or name in schema.derived
-                or any(n in sql for n in unavailable)
-            ):
-                continue
-            # The triggers that fill the search index must see each row. Others would alter it.
-            if kind == "trigger" and not any(index in sql for index in schema.virtual):
-                later.append(sql)
-                continue
-            try:
-                db.execute(sql)
-            except sqlite3.OperationalError:
-                if name not in schema.virtual:
-                    raise
-                unavailable.append(name)  # it needs an extension, and Hermes builds it again
-        folders = [root["tables"].id, *history.conversations(vault, source).values()]
-        for number, folder in enumerate(folders):
-            progress("Rebuilding the database", number / len(folders))
-            for table, columns, rows in history.rows_in(vault, folder):
-                _insert(db, table, columns, rows)
+        later = _create(db, schema)
+        for table, columns, rows in history.rows_in(vault, root["tables"].id):
+            _insert(db, table, columns, rows)
+        folders = history.conversations(vault, source).values()
+        for table in sorted(schema.tables, key="sessions".__ne__):  # which a trigger may look at
+            chunks = _chunks_in(vault, folders, table, progress)
+            for names, same in groupby(chunks, itemgetter(1)):
+                _insert(db, table, names, (row for chunk in same for row in chunk[2]))
         for sql in later:
             db.execute(sql)
         db.execute(f"PRAGMA user_version = {int(schema.user_version)}")
         db.execute("COMMIT")
+
+
+def _create(db: sqlite3.Connection, schema: Schema) -> list[str]:
+    """Gives the triggers that would alter rows, and so must wait. Those of the index see each."""
+    later, unavailable, derived = [], list[str](), schema.derived
+    for kind, name, sql in schema.objects:
+        if name.startswith("sqlite_") or name in derived or any(n in sql for n in unavailable):
+            continue
+        if kind == "trigger" and not any(index in sql for index in schema.virtual):
+            later.append(sql)
+            continue
+        try:
+            db.execute(sql)
+        except sqlite3.OperationalError:
+            if name not in schema.virtual:
+                raise
+            unavailable.append(name)  # it needs an extension, and Hermes builds it again
+    return later
+
+
+def _chunks_in(
+    vault: Vault, folders: Collection[str], table: str, progress: Progress
+) -> Iterator[tuple[str, list[str], list[list[Any]]]]:
+    for number, folder in enumerate(folders):
+        for chunk in history.rows_in(vault, folder, table):
+            progress(f"Rebuilding {table}", number / len(folders))
+            yield chunk
 
 
 def _swap_in(rebuilt: Path, database: Path, sound: bool) -> list[str]:

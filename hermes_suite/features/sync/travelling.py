@@ -105,10 +105,14 @@ def _small_file(vault: Vault, text: str) -> Entry:
 
 
 def _config_tree(replica: Replica, config: Entry) -> str:
+    from ...host.files.config_masking import UNREADABLE
+
     settings.parse(replica.profile.config)  # the lost lines of a broken one would go as deletions
+    if (masked := content(replica.vault, config)) == UNREADABLE.encode():
+        raise SuiteError(f"{replica.profile.config} is not YAML in UTF-8. Correct or restore it.")
     entries = {
         "/".join(map(_name, keys)): _small_file(replica.vault, text) if text else _STAYS
-        for keys, text in config_keys.values(content(replica.vault, config))
+        for keys, text in config_keys.values(masked)
     }
     return trees.edited(replica.vault, "", entries)
 

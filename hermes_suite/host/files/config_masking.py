@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
@@ -29,7 +30,7 @@ _PLAINLY_A_SETTING = re.compile(
     r"\d{1,5}|[~.]?(?:/[\w.-]{0,24})+|debug|info|error|production|[A-Z]+(?:_[A-Z]+)+"
 ).fullmatch
 _LEFT_OUT = "# (a line that was not valid YAML is left out)"
-_MOST_BAD_LINES = 20
+_MOST_BAD_LINES, _MOST_VALUES = 20, 20_000
 
 
 class Scalar(NamedTuple):
@@ -61,7 +62,9 @@ def parsed(content: bytes) -> tuple[str, list[Scalar]]:
         try:
             root = YAML(typ="safe", pure=True).compose(text)
             if root is None or isinstance(root, MappingNode):
-                return text, list(_scalars(text, root, (), False, False))
+                scalars = list(islice(_scalars(text, root, (), False, False), _MOST_VALUES))
+                if len(scalars) < _MOST_VALUES:  # aliases can multiply without end
+                    return text, scalars
             break
         except (YAMLError, RecursionError) as error:
             if (bad := _line_at_fault(lines, error)) is None:

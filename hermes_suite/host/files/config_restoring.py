@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
+from ...core.errors import SuiteError
 from ...core.redaction import MARK, redacted
 from ...core.settings import PLUGIN_ID, edited
 from .config_masking import COMMENT, KeyPath, Scalar, parsed, without_secrets
@@ -77,7 +77,12 @@ def restored(stored: bytes, live: bytes, earlier: Sequence[bytes]) -> Restored:
     document = _loaded(text)
     keep_live(document)
     if document != _loaded(text):
-        text = edited(text, keep_live)
+        try:
+            text = edited(text, keep_live)
+        except Exception as error:  # as in `_loaded`
+            raise SuiteError(
+                "That config.yaml was not valid YAML. Choose another checkpoint."
+            ) from error
     return Restored(text.encode(), missing, _loses(now, text.encode()))
 
 
@@ -136,11 +141,11 @@ def _with_comments(text: str, sources: Sequence[_File]) -> str:
 def _keep_suite(document: dict[str, Any], live: dict[str, Any]) -> None:
     """A restore must not turn the suite off, or loosen its settings."""
     for key in ("enabled", "disabled"):
-        names = _at(document, ("plugins", key))
-        if PLUGIN_ID in (_at(live, ("plugins", key)) or ()):
-            if PLUGIN_ID not in (names or ()):
-                _section(document, "plugins")[key] = [*(names or ()), PLUGIN_ID]
-        elif isinstance(names, list) and PLUGIN_ID in names:
+        found = (_at(config, ("plugins", key)) for config in (document, live))
+        names, now = (value if isinstance(value, list) else [] for value in found)
+        if PLUGIN_ID in now and PLUGIN_ID not in names:
+            _section(document, "plugins")[key] = [*names, PLUGIN_ID]
+        elif PLUGIN_ID in names and PLUGIN_ID not in now:
             names.remove(PLUGIN_ID)
     path = ("plugins", "entries", PLUGIN_ID)
     if (entry := _at(live, path)) != _at(document, path):
@@ -169,7 +174,7 @@ def _loaded(text: str) -> dict[str, Any]:
     yaml.allow_duplicate_keys = True
     try:
         document = yaml.load(text)
-    except (YAMLError, ValueError):
+    except Exception:  # the library lets many kinds out, as for `!!bool maybe`
         return {}
     return document if isinstance(document, dict) else {}
 

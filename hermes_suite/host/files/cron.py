@@ -28,10 +28,10 @@ def with_run_state(stored: bytes, live: bytes, pause_changed: bool) -> tuple[byt
     """The stored jobs in their live state, and the names of those that are new and so pause."""
     if (jobs := jobs_in(stored)) is None:
         return stored, []
-    current = {job.get("id"): job for job in jobs_in(live) or ()}
+    current = {str(job.get("id")): job for job in jobs_in(live) or ()}
     now, merged, paused = datetime.now().astimezone().isoformat(), [], []
     for job in jobs:
-        running = current.get(job.get("id"), {})
+        running = current.get(str(job.get("id")), {})
         if not running or (pause_changed and _definition(running) != job):
             paused.append(str(job.get("name") or job.get("id")))
             running = running | {"enabled": False, "state": "paused", "paused_at": now}
@@ -46,7 +46,7 @@ def with_run_state(stored: bytes, live: bytes, pause_changed: bool) -> tuple[byt
 def jobs_in(content: bytes) -> list[dict[str, Any]] | None:
     try:
         document = json.loads(content, strict=False)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
     jobs = document.get("jobs") if isinstance(document, dict) else document
     return jobs if isinstance(jobs, list) and all(isinstance(job, dict) for job in jobs) else None

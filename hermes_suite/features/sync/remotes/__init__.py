@@ -31,10 +31,16 @@ def normalised(url: str, cwd: Path) -> str:
     """`s3://…`, `git+…` or a folder's absolute path."""
     if re.match(r"[\w+]+://[^/]*:[^/]*@|(?:git\+)?https?://[^/]*@", url):
         raise UsageError("Leave credentials out of the URL, and put them in Hermes's .env file.")
+    if not url.strip() or "\0" in url:
+        raise UsageError("Give a folder, s3://BUCKET/PREFIX or git+URL.")
     if url.startswith("s3://"):
         return url
     is_git = re.fullmatch(r"git\+.+|ssh://.+|[\w.-]+@[\w.-]+:.+|.+\.git/?", url)
     place = url.removeprefix("git+").removeprefix("file://")
+    if url.startswith(("file://", "git+file://")):
+        from urllib.request import url2pathname  # which knows of drive letters and %20
+
+        place = url2pathname(place)
     if not re.match(r"\w+://|[\w.-]+@[\w.-]+:", place):
         place = os.path.abspath(cwd / os.path.expanduser(place))  # noqa: PTH100, PTH111
     elif not is_git:

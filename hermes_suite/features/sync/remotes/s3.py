@@ -1,11 +1,12 @@
 """An S3-compatible store: s3://BUCKET/PREFIX?endpoint=URL&region=NAME."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from ....core.errors import SuiteError, UsageError
 from ....core.requirements import require
@@ -14,15 +15,18 @@ from . import Remote, Secrets, Uploads, content_of
 
 _KEY_ID, _KEY = "HERMES_SUITE_S3_ACCESS_KEY_ID", "HERMES_SUITE_S3_SECRET_ACCESS_KEY"
 _AT_ONCE = 8
+_FORMS = {"bucket": r"[\w.-]+", "region": r"[\w-]+", "endpoint": r"https?://[\w.:\[\]/~-]+"}
 
 
 class Bucket(Remote):
     def __init__(self, url: str, secret: Secrets) -> None:
         require({"obstore": "obstore>=0.12,<1"})
-        self._url = urlsplit(url)
-        self._options = dict(parse_qsl(self._url.query))
-        if not self._url.netloc or self._options.keys() - {"endpoint", "region"}:
-            raise UsageError("Write it as s3://BUCKET/PREFIX?endpoint=URL&region=NAME.")
+        place, _, query = url.removeprefix("s3://").partition("?")
+        self._name, _, self._prefix = place.partition("/")
+        self._options = dict(parse_qsl(query))
+        parts = ("bucket", self._name), *self._options.items()
+        if not all(re.fullmatch(_FORMS.get(key, ""), value, re.ASCII) for key, value in parts):
+            raise UsageError("Write it as s3://BUCKET/PREFIX?endpoint=https://HOST&region=NAME.")
         self._keys = {"access_key_id": secret(_KEY_ID), "secret_access_key": secret(_KEY)}
         if not all(self._keys.values()):
             raise SuiteError(f"Set {_KEY_ID} and {_KEY} in Hermes's .env file.")
@@ -62,8 +66,8 @@ class Bucket(Remote):
         }
         try:
             yield S3Store(
-                self._url.netloc,
-                prefix=self._url.path.strip("/") or None,
+                self._name,
+                prefix=self._prefix.strip("/") or None,
                 region=region,
                 virtual_hosted_style_request=False,
                 client_options={
@@ -77,6 +81,6 @@ class Bucket(Remote):
         except BaseError as error:
             cause = shortened(str(error).partition("\n\nDebug")[0].rpartition(" - ")[2], 240)
             raise SuiteError(
-                f"Cannot use the bucket {self._url.netloc} at {endpoint}: {cause}. "
+                f"Cannot use the bucket {self._name} at {endpoint}: {cause}. "
                 "Check the network, the URL and the keys."
             ) from error
