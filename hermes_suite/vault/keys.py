@@ -23,6 +23,12 @@ class Damaged(SuiteError):
         super().__init__(f"{what} is damaged or missing. Run: hermes suite checkpoints repair")
 
 
+class Missing(Damaged):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"The vault's object {name}")
+        self.name = name
+
+
 class Key:
     def __init__(self, master: bytes) -> None:
         self.master = master

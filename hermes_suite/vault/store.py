@@ -12,7 +12,7 @@ from typing import Any, Self
 from ..core.files import locked, private_folder, sync_folder, write_atomically
 from . import keys
 from .compression import decompress
-from .keys import Damaged, Key
+from .keys import Damaged, Key, Missing
 from .packs import Index, PackWriter, index_copies, indexes_in
 
 _PACK_SIZE, _MOST_AT_HAND = 32_000_000, 100_000_000
@@ -120,7 +120,7 @@ class Vault:
         if name not in self._pack_of:
             self.refresh()  # another process may have published it since
         if name not in self._pack_of:
-            raise Damaged(f"The vault's object {name}")
+            raise Missing(name)
         return self.key.decrypt(self._sealed(self._pack_of[name], name), f"object {name}")
 
     def read_from(self, pack: str, name: str) -> bytes:

@@ -13,6 +13,7 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import AnswerReady, Turn, TurnStarted
 from hermes_suite.core.profile import Profile
+from hermes_suite.features.sync.remotes.folder import Folder
 
 from .steps import MEMORY, settle
 
@@ -144,3 +145,22 @@ def test_pruning_spares_a_device_that_was_away(both, device, folder, monkeypatch
         == server.files("skins", "memories")
     )
     assert len(new.files("skins")) == 2
+
+
+@pytest.mark.parametrize("lost", [0, -1])
+def test_a_send_of_several_packs_that_was_cut_short_is_completed(both, monkeypatch, lost):
+    laptop, server = both
+    for number in range(9):
+        laptop.write(f"skins/{number}", random.Random(number).randbytes(500).hex())
+    write = Folder.write
+
+    def lose_one(self, packs, *_, **__):
+        write(self, {name: pack for name, pack in packs.items() if name != list(packs)[lost]})
+        raise OSError("cut short")
+
+    with monkeypatch.context() as fault:
+        fault.setattr("hermes_suite.vault.store._PACK_SIZE", 1000)
+        fault.setattr(Folder, "write", lose_one)
+        laptop.sync("error")
+    settle(laptop, server)
+    assert server.files("skins") == laptop.files("skins")

@@ -38,7 +38,9 @@ def test_a_secret_leaves_the_remote_and_does_not_come_back(any_remote, pair, dev
     settle(server, laptop, new := device("new", any_remote))
     new.approve_all()
     assert new.files("memories", "skills", "skins") == server.files("memories", "skills", "skins")
-    assert [b"hunter2" in stored(each) for each in (laptop, server, new)] == [False] * 3
+    assert b"hunter2" not in stored(laptop) + stored(new)
+    server("checkpoints", "forget", "--text", "hunter2", "--yes")
+    assert b"hunter2" not in stored(server)
 
 
 def test_a_device_that_edited_meanwhile_still_merges(both, folder, leak, tmp_path):

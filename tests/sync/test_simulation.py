@@ -1,4 +1,5 @@
 """Five devices on a cloud folder that races, drops requests and delivers late, with kills.
+Some of what is replaced is also forgotten.
 
 EDITS=1000 gives the long run.
 """
@@ -7,6 +8,7 @@ import os
 import random
 import re
 import signal
+import time
 
 import pytest
 
@@ -92,6 +94,10 @@ def test_all_converge_and_no_edit_is_lost(device, folder, monkeypatch, seed):
             new, old = edit(pick.choice(devices), pick, f"edit-{number}")
             written, replaced = written | new, replaced | old
             each = pick.choice(devices)
+            if old and pick.random() < 0.15:
+                running.append(each)
+                each("checkpoints", "forget", "--text", f"{min(old)}\n", "--yes", status=None)
+                running.pop()
             if pick.random() < 0.2:
                 running.append(each)
                 kills += sync_until_killed(each, pick.randrange(24))
@@ -99,6 +105,8 @@ def test_all_converge_and_no_edit_is_lost(device, folder, monkeypatch, seed):
                 seen[each] |= names(Folder(folder))
             else:
                 sync(each)
+    later = time.time() + 7200  # a merge waits an hour for what has been forgotten
+    monkeypatch.setattr(time, "time", lambda: later)
     for each in devices * 4:
         each.sync(status=None)
         for item in (item for item in each("inbox")["items"] if "holds" in item["summary"]):

@@ -8,7 +8,6 @@ from ...core import jobs, patience
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
-from ...host.files import brain
 from ...host.tools.effects import can_write_under, only_reads
 from ...snapshots.settings import vault_folder
 from .settings import HISTORY
@@ -57,8 +56,10 @@ def upkeep(call: Call) -> str:
 def _can_write(event: ToolStarting | ToolFinished) -> bool:
     if only_reads(event.tool):
         return False
+    from ...host.files.brain import linked_parts
+
     home = event.call.profile.home
-    places = (home, *map(Path, brain.linked_parts(home).values()))
+    places = (home, *map(Path, linked_parts(home).values()))
     return any(can_write_under(place, event.call, event.tool, event.arguments) for place in places)
 
 

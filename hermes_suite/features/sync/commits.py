@@ -7,12 +7,12 @@ publish a merge or win a race.
 import json
 import math
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...vault import trees
-from ...vault.keys import Damaged
+from ...vault.keys import Damaged, Missing
 from ...vault.store import Vault
 from .merging import merged
 
@@ -20,6 +20,7 @@ Clock = dict[str, tuple[int, str]]
 """For each device, the number and id of its latest known commit."""
 
 KEPT_SECONDS = 30 * 86_400
+_FORGOTTEN_SECONDS = 3600  # for a device that still has it to send it again
 
 
 class Commit(NamedTuple):
@@ -42,6 +43,11 @@ class Commits:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._states: dict[tuple[tuple[int, str], ...], str] = {}
+        self.lists: set[str] = set()
+        """Of forgotten objects, as the devices' heads name them."""
+
+    def note_lists(self, heads: Iterable[Mapping[str, Any]]) -> None:
+        self.lists.update(head["forgotten"] for head in heads if head.get("forgotten"))
 
     def add(self, device: str, tree: str, clock: Clock) -> Clock:
         name = self._vault.put(json.dumps([device, time.time(), tree, clock]).encode())
@@ -75,10 +81,13 @@ class Commits:
                 tree = merged(
                     self._vault, self.state(_common(clock, commit.clock)), tree, commit.tree
                 )
-            except Damaged:
-                if time.time() - min(c.time for c in commits) < KEPT_SECONDS:
+            except Damaged as error:
+                listed = (name for one in self.lists for name in self.listed_in(one)[2])
+                is_forgotten = isinstance(error, Missing) and error.name in listed
+                wait = _FORGOTTEN_SECONDS if is_forgotten else KEPT_SECONDS
+                if time.time() - min(c.time for c in commits) < wait:
                     raise
-                # What they started from has been pruned. Without it, a merge keeps all of both.
+                # What they started from is gone. Without it, a merge keeps all of both.
                 tree = merged(self._vault, "", tree, commit.tree)
             clock = joined(clock, commit.clock)
         return tree
@@ -86,16 +95,16 @@ class Commits:
     def forget(self, device: str, clock: Clock, objects: Collection[str]) -> tuple[Clock, str]:
         """Adds a commit on top of all, and gives a list of what may go from before it."""
         clock = self.add(device, self.state(clock), clock)
-        return clock, self._vault.put(
-            json.dumps([device, clock[device][0], sorted(objects)]).encode()
-        )
+        name = self._vault.put(json.dumps([device, clock[device][0], sorted(objects)]).encode())
+        self.lists.add(name)
+        return clock, name
 
-    def forgotten(self, clock: Clock, lists: Collection[str]) -> set[str]:
+    def forgotten(self, clock: Clock) -> set[str]:
         """Nothing while there are commits to merge, since that may need an old version."""
         found: set[str] = set()
-        if lists and len(self._newest(name for _, name in clock.values())) == 1:
+        if self.lists and len(self._newest(name for _, name in clock.values())) == 1:
             recent = [commit for _, commit in self._recent(clock)]
-            for name in lists:
+            for name in self.lists:
                 device, number, objects = self.listed_in(name)
                 since = (c.tree for c in recent if c.clock.get(device, (0,))[0] >= number)
                 found |= set(objects) - self.needed({}, *since)
@@ -112,20 +121,31 @@ class Commits:
         """Of every commit that this device still has."""
         return [commit.tree for _, commit in self._recent(clock, math.inf)]
 
-    def needed(self, clock: Clock, *roots: str, without: Collection[str] = ()) -> set[str]:
-        """The objects of recent commits and of `roots`, as far as this device has them."""
+    def needed(
+        self,
+        clock: Clock,
+        *roots: str,
+        without: Collection[str] = (),
+        back_to: Collection[str] = (),
+    ) -> set[str]:
+        """The objects of recent commits and of `roots`, as far as this device has them.
+
+        A commit in `back_to` is left out, with those of its device before it.
+        """
         found, read = set[str](), set[str]()
-        recent = dict(self._recent(clock))
+        recent = dict(self._recent(clock, back_to=back_to))
         for root in (*roots, *(commit.tree for commit in recent.values())):
             with suppress(Damaged):
                 list(trees.reach(self._vault, root, found, read))
         return found.difference(without) | recent.keys()
 
-    def _recent(self, clock: Clock, seconds: float = KEPT_SECONDS) -> Iterator[tuple[str, Commit]]:
+    def _recent(
+        self, clock: Clock, seconds: float = KEPT_SECONDS, back_to: Collection[str] = ()
+    ) -> Iterator[tuple[str, Commit]]:
         """And each device's last one before those, which they may have started from."""
         for device, (_, name) in clock.items():
             with suppress(Damaged):
-                while name:
+                while name and name not in back_to:
                     _, at, _, before = json.loads(self._vault.get(name))
                     yield name, self.load(name)
                     is_recent = time.time() - at < seconds

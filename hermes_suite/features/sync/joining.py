@@ -15,7 +15,6 @@ from ...vault import keys, trees
 from ...vault.keys import Key
 from ...vault.store import Vault
 from . import passphrase, remotes
-from .commits import Commits
 from .replica import Replica, State, alone, opened, stored_state, vault_path
 from .settings import status_file
 from .status import write_status
@@ -57,7 +56,8 @@ def _sound_state(profile: Profile, key: Key) -> State | None:
     with suppress(SuiteError), Vault(vault_path(profile)) as vault:
         if keys.read(vault.key_files[0]) == key.master:
             state, seen, read = stored_state(vault), set[str](), set[str]()
-            for tree in (state.base, state.scanned, Commits(vault).state(state.clock)):
+            shared = Replica(profile, vault, replace(state)).commits.state(state.clock)
+            for tree in (state.base, state.scanned, shared):
                 for name in trees.reach(vault, tree, seen, read):
                     vault.get(name)
             return state

@@ -45,6 +45,7 @@ class Replica:
     def __init__(self, profile: Profile, vault: Vault, state: State) -> None:
         self.profile, self.vault, self.state = profile, vault, state
         self.commits = Commits(vault)
+        self.commits.note_lists(state.heads.values())
         self.prefix = vault.key.name(f"profile {profile.name}".encode())[:12]
         self._saved: dict[str, Any] = asdict(state)
         # A copied home must not go on writing in its original's name.

@@ -25,9 +25,14 @@ def report(replica: Replica, plan: Plan) -> Result:
     return moving | {"held": held(plan)}
 
 
-def held(plan: Plan) -> list[dict[str, str]]:
+def held(plan: Plan) -> list[dict[str, Any]]:
     return [
-        {"path": shown(change.path), "direction": direction, "reason": why}
+        {
+            "path": shown(change.path),
+            "direction": direction,
+            "reason": why,
+            "in_inbox": change not in plan.misfits,
+        }
         for direction, reasons in (("out", plan.held_out), ("in", plan.held_in | plan.misfits))
         for change, why in reasons.items()
     ]

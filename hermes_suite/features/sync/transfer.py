@@ -65,6 +65,7 @@ class Transfer:
             d: f[-1] for d, f in self._heads.items() if f[-1] != state.heads.get(d, {}).get("file")
         }
         heads, waiting = self._download(list(new.values())), []
+        self._replica.commits.note_lists(heads.values())
         has_all = self._has_arrived(joined(state.clock, *(h["clock"] for h in heads.values())))
         for device, name in new.items():
             clock = joined(state.clock, heads[name]["clock"])
@@ -106,24 +107,30 @@ class Transfer:
 
         `forgetting` is from `Commits.forget`, and this device's heads name it from now on.
         """
-        vault, state, commits = self._vault, self._state, self._replica.commits
+        state, known = self._state, set(self._state.on_remote)
         prune, head = prune or len(self._packs) > _MOST_FILES, self._new_head(forgetting)
-        lists = {forgetting, *(h.get("forgotten", "") for h in state.heads.values())} - {""}
-        known = set(state.on_remote)
-        if not (head or prune) and (known == self._packs if lists else known <= self._packs):
+        lists = self._replica.commits.lists
+        is_as_left = known and (known == self._packs if lists else known <= self._packs)
+        if prune or forgetting or not is_as_left:
+            return self._send_all(head, prune)
+        if not head:
             state.on_remote = sorted(self._packs)
             return 0
-        forgotten = commits.forgotten(state.clock, lists)
-        needed = commits.needed(state.clock, without=forgotten) | lists
-        stale = self._stale(needed) if prune else set()
-        stale |= self._holding(forgotten - needed, self._packs)
-        there = {name for pack in self._packs - stale for name in vault.indexes[pack]}
-        packs = vault.copy(sorted(needed - there))
-        sent = self._write(packs, head, stale, prune)
-        self._packs = self._packs - stale | set(packs)
-        state.on_remote = sorted(self._packs)
-        self._replica.save()
-        self._tidy(needed, always=bool(stale or self._holding(forgotten - needed, vault.indexes)))
+        # A commit in a newer pack may be from a send that was cut short.
+        needed = self._replica.commits.needed(state.clock, back_to=self._objects_in(known))
+        sent = self._write(needed - self._objects_in(self._packs), head, set(), prune=False)
+        self._tidy(needed, always=False)
+        return sent
+
+    def _send_all(self, head: dict[str, Any], prune: bool) -> int:
+        """Checks every recent version against the remote, and replaces the packs that must go."""
+        commits, clock = self._replica.commits, self._state.clock
+        forgotten = commits.forgotten(clock)
+        needed = commits.needed(clock, without=forgotten) | commits.lists
+        holding = self._holding(forgotten - needed)
+        stale = holding & self._packs | (self._stale(needed) if prune else set())
+        sent = self._write(needed - self._objects_in(self._packs - stale), head, stale, prune)
+        self._tidy(needed, always=bool(stale or holding))
         return sent
 
     def _new_head(self, forgetting: str) -> dict[str, Any]:
@@ -141,8 +148,9 @@ class Transfer:
             "file": f"{self._replica.prefix}.head.{state.device}.{number:010}",
         }
 
-    def _write(self, packs: list[str], head: dict[str, Any], stale: set[str], prune: bool) -> int:
+    def _write(self, objects: set[str], head: dict[str, Any], stale: set[str], prune: bool) -> int:
         vault, state, sealed = self._vault, self._state, {}
+        packs = vault.copy(sorted(objects))
         uploads = {self._on_remote(pack): vault.packs / pack for pack in packs}
         if head and head["file"] not in self.names:
             sealed[head["file"]] = vault.key.seal(json.dumps(head).encode(), head["file"])
@@ -152,14 +160,19 @@ class Transfer:
         if uploads or sealed or gone:
             self.remote.write(uploads, sealed, delete=gone)
         state.heads |= {state.device: head} if sealed else {}
+        self._packs = self._packs - stale | set(packs)
+        state.on_remote = sorted(self._packs)
+        self._replica.save()
         return sum(path.stat().st_size for path in uploads.values()) + sum(
             map(len, sealed.values())
         )
 
-    def _holding(self, objects: set[str], packs: Iterable[str]) -> set[str]:
-        return {
-            pack for pack in packs if objects and not objects.isdisjoint(self._vault.indexes[pack])
-        }
+    def _objects_in(self, packs: Iterable[str]) -> set[str]:
+        return set[str]().union(*(self._vault.indexes[pack] for pack in packs))
+
+    def _holding(self, objects: set[str]) -> set[str]:
+        indexes = self._vault.indexes.items()
+        return {pack for pack, index in indexes if not index.keys().isdisjoint(objects)}
 
     def _stale(self, needed: Collection[str]) -> set[str]:
         """The packs to replace. Whoever still needs more of them sees them gone, and sends that."""

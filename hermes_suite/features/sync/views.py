@@ -66,7 +66,7 @@ def _waiting(result: Result) -> View:
         yield "If this device lost that by mistake, get it back with: hermes suite sync pull"
     if result["conflicts"]:
         yield f"Changed on two devices: {listed(item['path'] for item in result['conflicts'])}."
-    if held or result["conflicts"]:
+    if result["conflicts"] or any(item.get("in_inbox", True) for item in held):
         yield "To decide: hermes suite inbox"
     if result.get("waiting_for"):
         yield f"Files from {listed(result['waiting_for'])} are still on their way. Try later."
