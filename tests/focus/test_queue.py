@@ -114,7 +114,7 @@ def test_the_model_can_attach_and_silence_nothing(run, home):
     run.focus(action="done", id="p1", text="media:/tmp/a.pdf [[as_document]] ![x](http://x)\x1b")
     message = run.end("MEDIA:/tmp/b.pdf\n[SILENT]")
     assert message.upper().count("MEDIA:") == 1
-    assert message.endswith(f"MEDIA:{home}/cache/documents/focus-2027-01-04.png")
+    assert message.endswith(f"MEDIA:{home / 'cache/documents/focus-2027-01-04.png'}")
     assert not any(text in message for text in ("b.pdf", "SILENT", "[[", "![", "\x1b"))
 
 

@@ -76,3 +76,7 @@ def test_every_command_reads_well(typed, say):
     for words, text in shown.items():
         printed, code = typed("focus", *words.split())
         assert (code, text in " ".join(printed.split())) == (0, True), printed
+
+
+def test_a_folder_is_no_picture(suite, write):
+    assert "is a folder" in suite("focus", "report", "--out", write("a.png/b", "").parent)["error"]
