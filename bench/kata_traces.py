@@ -20,7 +20,7 @@ from statistics import median
 
 from hermes_suite.features.kata.executor import Tools, execute
 from hermes_suite.features.kata.mining.choosing import Coverage, findings
-from hermes_suite.features.kata.mining.growing import History
+from hermes_suite.features.kata.mining.history import History
 from hermes_suite.features.kata.proposing import best, mine
 from hermes_suite.features.kata.rules import Rules
 from hermes_suite.host.past.past_calls import PastCall, PastTurn

@@ -278,3 +278,9 @@ def test_no_history_and_a_damaged_one(typed, home):
     (home / "state.db").write_text("Not a database. " * 20)
     text, code = typed("kata", "mine")
     assert (code, "Cannot read" in text) == (1, True)
+
+
+def test_a_call_with_no_name_is_part_of_no_routine(history, filing, suite):
+    turns = [filing(number) for number in range(4)]
+    history((prompt, [calls[0], ("", *calls[1][1:])]) for prompt, calls in turns)
+    assert suite("kata", "mine")["proposals"] == []

@@ -16,7 +16,7 @@ from ...host.tools.tool_traits import CODE_ARGUMENTS, NEEDS_THE_AGENT, shell_com
 from .definition import MOST_ITEMS, Kata, Step, step_id
 from .executor import Outcome, Tools, execute, seconds_for
 from .judging import effect_of, misfit_in
-from .mining.growing import conversations, spread
+from .mining.history import conversations, spread
 from .mining.replay import Run, same
 from .references import references, sole
 from .rules import Rules

@@ -14,7 +14,7 @@ from .definition import Kata, stored, validated
 from .library import Library, editing
 from .mining.choosing import Coverage, Finding, findings
 from .mining.describing import name_of
-from .mining.growing import History
+from .mining.history import History
 from .mining.replay import Run
 from .presenting import proposals_of
 from .reviewing import history_of, review, review_of

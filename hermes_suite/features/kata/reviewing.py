@@ -9,7 +9,7 @@ from ...host.past.past_calls import finished_turns
 from .checks import OF_HISTORY, Check, all_checks
 from .definition import Kata
 from .excerpts import excerpt
-from .mining.growing import History, conversations
+from .mining.history import History, conversations
 from .mining.replay import Run
 from .rules import Rules
 

@@ -8,7 +8,7 @@ from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...core.words import listed, printable, shortened
 from ...host.tools.nested_calls import Dispatcher, marked_if_untrusted, tool_schemas
-from ...host.tools.tool_traits import value_of
+from ...host.tools.tool_traits import comes_from_outside, value_of
 from .definition import Kata, step_id, stored
 from .excerpts import excerpt, result_excerpt
 from .executor import Made, Outcome, Stop, Tools, execute
@@ -87,6 +87,8 @@ def _report(kata: Kata, outcome: Outcome) -> Result:
         "timeout": "That call may have had its effect: check before you repeat it.",
     }.get(stop.cause, "Go on from there yourself, and do not repeat what ran.")
     reason = shortened(stop.reason, 600).rstrip(".")
+    if stop.cause == "error" and comes_from_outside(this["tool"]):
+        reason = "it failed, as its result says"  # which alone is marked as text to distrust
     return {
         "status": "partial" if any(made.ok for made in outcome.made) else "error",
         "error": f"Stopped at {this['step']} ({this['tool']}): {reason}. {advice}",

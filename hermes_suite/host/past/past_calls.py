@@ -105,6 +105,8 @@ def calls_in(made: str, request: int, heard: int, at: float) -> Iterator[tuple[s
             tool, arguments = function["name"], _object(function["arguments"])
             if tool == "tool_call" and "name" in arguments:  # Tool Search's bridge
                 tool, arguments = arguments["name"], _object(arguments.get("arguments"))
+            if not tool:
+                raise LookupError("name")
             yield str(entry.get("id")), PastCall(str(tool), arguments, request, heard, at)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         yield "", PastCall("", {}, request, heard, at)  # the model wrote no valid call

@@ -76,7 +76,11 @@ def failure_in(result: str) -> str:
     return f"exit code {value['exit_code']}" if value.get("exit_code") and not answers else ""
 
 
+def comes_from_outside(tool: str) -> bool:
+    """Hermes tells the model to distrust its results."""
+    return tool.startswith(("web_", "browser_", "mcp_"))
+
+
 def is_read_as_trusted(tool: str, result: str) -> bool:
-    """Hermes tells the model to distrust some results, and moves long ones to a file."""
-    outside = tool.startswith(("web_", "browser_", "mcp_"))
-    return 0 < len(result) <= _LONGEST_RESULT and not outside
+    """A long result is not read at all, as Hermes moves it to a file."""
+    return 0 < len(result) <= _LONGEST_RESULT and not comes_from_outside(tool)

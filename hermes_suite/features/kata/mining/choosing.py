@@ -11,7 +11,8 @@ from ..checks import Check, all_checks
 from ..definition import Kata
 from ..rules import Rules
 from .describing import cues_of, kata_of
-from .growing import Grower, History, Routine, conversations
+from .growing import Grower, Routine
+from .history import History, conversations
 from .replay import Run
 
 _NEW_SHARE = 1 / 3

@@ -10,7 +10,8 @@ from ....host.tools.tool_traits import value_of
 from ..cues import words_of
 from ..definition import Kata, Step
 from ..shapes import shape_of
-from .growing import Routine, spread
+from .growing import Routine
+from .history import spread
 from .replay import Run, Track, form_of_step
 
 _MOST_CUES, _STUDIED = 8, 200

@@ -13,17 +13,18 @@ from contextlib import suppress
 from itertools import count, pairwise
 from typing import NamedTuple, TypeVar
 
-from ....host.past.past_calls import PastCall, PastTurn
+from ....host.past.past_calls import PastCall
 from ....host.tools.tool_traits import NEEDS_THE_AGENT
-from ..definition import Kata, Step
+from ..definition import Step
 from ..references import references, sole
 from ..rules import Rules
 from . import steps
 from .arguments import Unexplained
-from .replay import MOST_SKIPPED, Form, Pattern, Run, Track, form_of_step, runs_of, stands_in
+from .history import History, Place, spread
+from .replay import MOST_SKIPPED, Form, Pattern, Run, Track, stands_in
 from .sources import telling_tokens
 
-_FOLLOWED, _SAMPLE, _PROBES = 100, 20, 10
+_FOLLOWED, _PROBES = 100, 10
 _SEARCHED_IN_FULL = 2000
 _HOPED_FOR = 3
 """Requests that the steps still to come may save in a run."""
@@ -31,7 +32,6 @@ _CHANCE, _LINKED_SHARE = 1e-4, 0.15
 _UNSEEN_CALLS = 200
 """Added to the history's size, or in a short one every call would look common."""
 
-Place = tuple[Track, int]
 Item = TypeVar("Item")
 
 
@@ -45,24 +45,6 @@ class Routine(NamedTuple):
 
 Search = Iterator[Routine | int]
 """Yields what it finds and, before each costly stage, the saving that it hopes for from that."""
-
-
-class History:
-    def __init__(self, turns: Iterable[PastTurn], rules: Rules) -> None:
-        self.tracks = [Track(turn, rules) for turn in turns]
-        self.places: dict[Form, list[Place]] = defaultdict(list)
-        for track in self.tracks:
-            for position, (form, call) in enumerate(zip(track.forms, track.calls, strict=True)):
-                if not call.failed and call.tool not in NEEDS_THE_AGENT:
-                    self.places[form].append((track, position))
-        self.size = sum(len(track.calls) for track in self.tracks)
-
-    def runs_of(self, kata: Kata) -> list[Run]:
-        return list(runs_of(kata, self.places.get(form_of_step(kata.steps[0]), ())))
-
-
-def conversations(tracks: Iterable[Track]) -> int:
-    return len({track.turn.conversation for track in tracks})
 
 
 class Grower:
@@ -368,9 +350,3 @@ def _seem_linked(pairs: Sequence[tuple[PastCall, PastCall]]) -> bool:
         if found and sum(found) >= 0.75 * len(found):
             return True
     return False
-
-
-def spread(items: Sequence[Item], most: int = _SAMPLE) -> list[Item]:
-    """Evenly, and mixed so that the first few come from far apart."""
-    chosen = [items[n * len(items) // most] for n in range(most)] if len(items) > most else items
-    return [item for start in range(3) for item in chosen[start::3]]
