@@ -190,7 +190,7 @@ def time_in_hermes():
 
 
 def measure(verbose=False):
-    """The weights are fitted on these sets. `focus_fitting` scores unseen people."""
+    """The weights are fitted on all sets but `unseen`. `focus_fitting` cross-validates them."""
     for file in sorted(CASES.glob("*.txt")):
         if file.stem != "training":
             yield from accuracy(file, verbose)

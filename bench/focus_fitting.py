@@ -86,7 +86,8 @@ def fitted(every, source):
 
 
 def main():
-    named = [(f.stem, p) for f in sorted(focus.CASES.glob("*.txt")) for p in focus.people_in(f)]
+    files = (file for file in sorted(focus.CASES.glob("*.txt")) if file.stem != "unseen")
+    named = [(f.stem, p) for f in files for p in focus.people_in(f)]
     people = [person for _, person in named]
     models = {Source.WORDS: None, Source.MEANING: embeddings.embedder()}
     assert models[Source.MEANING], "It needs the embedding model: hermes suite on focus"

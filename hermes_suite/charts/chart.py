@@ -38,6 +38,8 @@ class Chart(TypedDict, total=False):
     spaces numbers and ISO dates by their size. A `histogram` has the edges of its bins."""
     series: list[Series]
     """The rows of a `heatmap`. A `donut` and a `histogram` have one."""
+    colors: list[str]
+    """One for each of a `bar`'s or `column`'s `x`. All but the last series are then pale."""
     x_label: str
     y_label: str
     """What the series measure, whichever way the chart lies."""

@@ -74,6 +74,8 @@ def _bars(axes: Axes, chart: Chart) -> None:
         if len(every) == 1 and any(value > 0 for value in values):
             for bar in (bar for bar, value in zip(bars, values, strict=True) if value < 0):
                 bar.set_facecolor("C1")
+        for bar, color in zip(bars, chart.get("colors", ()), strict=False):
+            bar.set(facecolor=color, alpha=1 if series is every[-1] else 0.35)
         texts = ["" if math.isnan(value) else number(value) for value in values]
         needed = len(labels) * len(every) * (max(map(len, texts), default=0) + 1)
         if across or needed <= _LETTERS_ACROSS:

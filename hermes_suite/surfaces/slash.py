@@ -20,6 +20,8 @@ from .text import render
 
 # Phones replace straight quotes, and two hyphens, as one types.
 _AS_TYPED = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"})
+_TAPPED = re.compile(r"/suite_focus_(park|snooze)(?:@\w+)?")
+"""Telegram sends a command when it is tapped, but only its first word."""
 _APOSTROPHE = re.compile(r"(?<=\w)'(?=\w)")
 
 
@@ -65,6 +67,12 @@ def note_message(suite: Suite, event: Any = None, **_: object) -> dict[str, str]
     """The `pre_gateway_dispatch` hook. Only Hermes's own commands reach a running turn, so the
     owner's `/steer canvas …` stands in for `/suite canvas steer …`.
     """
+    if tapped := _TAPPED.fullmatch(getattr(event, "text", None) or ""):
+        from dataclasses import replace
+
+        text = f"/suite focus {tapped[1]}"
+        sender.note_message(replace(event, text=text))
+        return {"action": "rewrite", "text": text}
     sender.note_message(event)
     steering = re.match(r"/steer\s+canvas\s+(.+)", getattr(event, "text", None) or "", re.DOTALL)
     answer = steering and reply(suite, f"canvas steer --json {steering[1]}", stands_in=True)

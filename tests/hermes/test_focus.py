@@ -165,11 +165,17 @@ def test_in_a_gateway_only_the_owners_direct_messages_count(start_hermes, hermes
         hermes.model.steps.extend([call("focus", action="list"), "These.", "Kites.", answer])
     senders = (("42", "group"), ("7", "dm"), ("42", "dm"))
     messages = [(*who, text) for who in senders for text in texts]
-    messages.append(("42", "dm", "/suite focus report"))
+    messages += [("7", "dm", "/suite_focus_park"), ("42", "dm", "/suite_focus_park")]
+    messages += [("42", "dm", "/suite_focus_snooze"), ("42", "dm", "/suite focus report")]
     done = hermes.run([hermes.python, "-c", CHAT], json.dumps(messages))
     assert "REPLIES" in done.stdout, done.stderr
-    *answers, report = json.loads(done.stdout.rpartition("REPLIES")[2].splitlines()[0])
+    *answers, guest, parked, snoozed, report = json.loads(
+        done.stdout.rpartition("REPLIES")[2].splitlines()[0]
+    )
     assert ["Focus:" in answer for answer in answers] == [False] * 8 + [True]
+    assert "/suite_focus_park" in answers[-1]
+    assert guest.startswith("Only the owner")
+    assert (parked, snoozed[:15]) == ("Parked as p1: Off topic: kites", "No nudges until")
     results = [
         r["messages"][-1] for r in hermes.model.requests if r["messages"][-1]["role"] == "tool"
     ]

@@ -28,7 +28,7 @@ def test_focus_set_goals_correct_park_and_schedule(app, home, suite):
     app.button("Save goals").click()
     expect(app.root.get_by_role("region", name="Goals")).to_contain_text("30% planned")
 
-    say(home, "The billing page is blank", f"Who painted Guernica in exile? {MARKUP}")
+    say(home, "The billing page is blank", f"Describe alpha beta gamma {MARKUP}")
     week = app.root.get_by_role("region", name="Week")
     expect(week).to_contain_text("Unsorted")
     app.root.get_by_label("Sort m2 as").select_option("Hire a chef")

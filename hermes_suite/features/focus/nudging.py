@@ -10,12 +10,13 @@ from ...core.errors import UsageError
 from ...core.profile import Profile
 from ...core.words import shortened
 from ...host.chats import inert
+from ...host.trust import sender
 from . import store
 from .days import midnight
 from .goals import Goal
 from .settings import NUDGES
 from .sorting.labels import DETOUR, NEUTRAL, UNSORTED, Source
-from .wording import NUDGE, speech
+from .wording import NUDGE, TAPS, speech
 
 _STREAK_SECONDS, _QUIET_SECONDS, _LONGEST_SNOOZE = 30 * 60, 45 * 60, 7 * store.DAY
 _SNOOZE = "snoozed until"
@@ -51,6 +52,8 @@ def due(profile: Profile, conversation: str, goals: Sequence[Goal], now: float) 
     number, theme, text = (streak[0][key] for key in ("id", "theme", "text"))
     goal = latest_goal(profile, goals) or max(goals, key=lambda goal: goal.share)
     line = speech(profile)(NUDGE, shortened(goal.text, 60), theme)
+    if sender.chat().startswith("telegram:"):  # which makes a command one tap
+        line += "\n" + speech(profile)(TAPS, "/suite_focus_park", "/suite_focus_snooze")
     return Nudge(number, theme, text, inert(line))
 
 

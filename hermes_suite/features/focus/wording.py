@@ -13,6 +13,7 @@ Say = Callable[..., str]
 NUDGE = (
     'Focus: this has moved from “{}” to “{}”. Say "park it" to save that for later, or carry on.'
 )
+TAPS = "Park it: {}   No more today: {}"
 RAN = "Focus: the queue has run. To see what came of it: /suite focus queue"
 PRIORITY = "A hidden priority? {} detours were about “{}”."
 COST = "Shares are of active time. Messages: {}. Tokens: {}. Nudges: {}. Focus's own tokens: {}."

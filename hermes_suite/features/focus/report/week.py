@@ -149,6 +149,7 @@ def chart(figures: Result, say: Say) -> Chart:
         "title": say(title, figures["week"]),
         "tiles": [{"label": say(label), "value": value} for label, value in tiles.items()],
         "x": [shortened(bar["text"], 64) for bar in bars],
+        "colors": [bar["color"] for bar in bars],
         "series": [
             {"name": say("Planned"), "values": [bar["planned"] for bar in bars]},
             {"name": say("Actual"), "values": [bar["actual"] for bar in bars]},
