@@ -8,7 +8,9 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from hermes_suite.features.audit.sandbox import linux
+from bench.audit_scripts import HONEST
+from hermes_suite.features.audit.sandbox import linux, macos, running
+from hermes_suite.features.audit.sandbox.interpreter import with_libraries
 from hermes_suite.features.audit.sandbox.running import Sandbox
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tries bubblewrap")
@@ -59,7 +61,7 @@ def test_a_listener_on_loopback_is_out_of_reach(sandbox, monkeypatch, filtered):
     [
         ("bytearray(400_000_000)", "MemoryError"),
         ("import ctypes; assert ctypes.CDLL(None).memfd_create(b'', 0) >= 0", "AssertionError"),
-        ("for _ in range(20): os.fork() or os._exit(0)", "BlockingIOError"),
+        ("for _ in range(20): os.fork() or os._exit(0)", "PermissionError"),
         ("for n in range(10): open(str(n), 'wb').write(bytes(9_000_000))", "No space left"),
         ("import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))", "ValueError"),
         ("import time\nwhile time.process_time() < 10: pass", "over"),
@@ -67,6 +69,29 @@ def test_a_listener_on_loopback_is_out_of_reach(sandbox, monkeypatch, filtered):
 )
 def test_hogs_are_stopped(sandbox, program, said):
     assert said in error_of(sandbox._replace(seconds=1, memory_mb=200), program)
+
+
+def test_the_process_limit_holds_without_the_filter(sandbox, monkeypatch):
+    monkeypatch.setattr(linux, "_MACHINES", {})
+    assert "BlockingIOError" in error_of(sandbox, "for _ in range(20): os.fork() or os._exit(0)")
+
+
+def test_an_old_bubblewrap_allows_no_writing_and_no_namespace(sandbox, monkeypatch, few_seeds):
+    monkeypatch.setattr(linux, "_takes_limits", lambda bwrap: False)
+    for folder in ("/tmp", "/dev/shm", "/"):
+        assert "Read-only" in error_of(sandbox, f"open('{folder}/made-by-a-test', 'w')")
+    new_user_namespace = "import ctypes; print(ctypes.CDLL(None).unshare(0x10000000))"
+    assert sandbox.run(new_user_namespace).output == b"-1\n"
+    honest = next(iter(HONEST.values()))
+    found = honest.run(sandbox)
+    assert found.verdict == honest.expected, found.reason
+
+
+def test_the_macos_profile_hides_other_processes(tmp_path):
+    profile = macos.command(with_libraries([]), tmp_path / 'a "b"')[-1]
+    assert "(allow sysctl-read)" not in profile
+    assert "(deny process-info*" in profile
+    assert r'a \"b\"")' in profile
 
 
 def test_a_program_cannot_pass_for_a_broken_sandbox(sandbox):
@@ -122,4 +147,12 @@ def test_doctor_names_apparmor(no_sandbox, suite, tmp_path, monkeypatch, write):
         (tmp_path / name).write_text("#!/bin/sh\necho 'bwrap: uid map: denied' >&2; exit 1")
         (tmp_path / name).chmod(0o755)
     monkeypatch.setattr(linux, "_APPARMOR", write("restricted", "1\n"))
-    assert "AppArmor keeps bubblewrap from" in sandbox_check(suite)["detail"]
+    assert (
+        f"bwrap {tmp_path}/bwrap flags=(unconfined) {{ userns, }}" in sandbox_check(suite)["detail"]
+    )
+
+
+def test_doctor_passes_on_a_system_that_has_no_sandbox(suite, monkeypatch):
+    monkeypatch.setattr(running, "NATIVE", None)
+    check = sandbox_check(suite)
+    assert (check["ok"], "WSL 2" in check["detail"]) == (True, True)

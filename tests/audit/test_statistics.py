@@ -1,4 +1,5 @@
 import random
+from itertools import permutations
 
 import pytest
 from scipy import stats
@@ -62,6 +63,12 @@ r = .384, n = 30, p = P
 r = .384, p = P, N = 30
 r(N = 30) = .384, p = P
 rpb(28) = .384, p = P
+rs(28) = .384, p = P
+r_s(28) = .384, p = P
+ρ(28) = .384, p = P
+$\rho = .384$, n = 30, p = P
+Spearman's rho = .384, p = P, N = 30
+Spearman's r = .384, n = 30, p = P
 χ²(2) = 6.65, p = P
 χ2 (2, N = 1,200) = 6.65, p = P
 χ 2(2, n=90) = 6.65, p = P
@@ -305,3 +312,14 @@ def test_no_text_makes_it_fail():
         for _ in range(3):
             text[rng.randrange(len(text))] = rng.choice(pieces)
         assert set(verdicts("".join(text))) <= {"consistent", "inconsistent"}
+
+
+@pytest.mark.parametrize("n", [5, 6, 7])
+def test_spearmans_exact_p_passes_as_the_approximate_one_does(n):
+    squares = [sum((a - b) ** 2 for a, b in enumerate(order)) for order in permutations(range(n))]
+    for square in {square for square in squares if square < (n**3 - n) / 6}:
+        rs, exact = (
+            1 - 6 * square / (n**3 - n),
+            2 * sum(s <= square for s in squares) / len(squares),
+        )
+        assert verdicts(f"rs({n - 2}) = {rs:.3f}, p = {exact:.3f}") == ["consistent"]

@@ -20,14 +20,15 @@ from .experiments.protocol import Experiment, fresh_seeds
 from .papers.quotes import Quotes
 from .sandbox.choosing import working_sandbox
 from .sandbox.running import Sandbox
-from .trail.folder import Trail, pages_in
+from .trail.folder import Trail, find, pages_in
 from .trail.replay import Audit, Claim, Round
 
 _SIDE_BY_SIDE = 3
 _ROLES: tuple[Role, ...] = ("generate", "measure")
 
 
-def carry_out(call: Call, trail: Trail) -> str:
+def carry_out(call: Call, audit: str | None = None) -> str:
+    trail = find(call.profile, audit)
     with locked(trail.lock):
         run = _Run(call, trail)
         try:

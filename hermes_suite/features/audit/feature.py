@@ -2,7 +2,10 @@
 
 from ...core.events import AnswerReady, TurnStarted
 from ...core.feature import Feature
-from . import commands, handlers, settings
+from ...core.lazy import on_first_use
+from . import commands, settings
+
+_from = on_first_use(__package__)
 
 AUDIT = Feature(
     name="audit",
@@ -17,9 +20,12 @@ AUDIT = Feature(
         *(settings.CALLS, settings.TOKENS, settings.MINUTES),
         *(settings.SCRIPT_SECONDS, settings.MEMORY_MB, settings.HOST_EXEC),
     ),
-    handlers={TurnStarted: handlers.offer_for_message, AnswerReady: handlers.offer_for_answer},
-    checks={"sandbox": handlers.check_sandbox},
-    jobs={"run": handlers.job},
-    status=handlers.status,
+    handlers={
+        TurnStarted: _from("handlers.offer_for_message"),
+        AnswerReady: _from("handlers.offer_for_answer"),
+    },
+    checks={"sandbox": _from("sandbox.choosing.check")},
+    jobs={"run": _from("auditing.carry_out")},
+    status=_from("handlers.status"),
     requires=settings.REQUIRES,
 )

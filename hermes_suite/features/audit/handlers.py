@@ -1,4 +1,4 @@
-"""What the feature does unasked: it offers an audit, and answers `status` and `doctor`."""
+"""What the feature does unasked: it offers an audit, and answers `status`."""
 
 from ...core.command import Call
 from ...core.events import AnswerReady, TurnStarted
@@ -24,25 +24,9 @@ def offer_for_answer(event: AnswerReady) -> str | None:
     return None
 
 
-def job(call: Call, audit: str | None = None) -> str:
-    from .auditing import carry_out
-    from .trail.folder import find
-
-    return carry_out(call, find(call.profile, audit))
-
-
 def status(call: Call) -> str:
     rows = store.select(call.profile, "SELECT count(*) FROM audits WHERE entries")
     return counted(rows[0][0], "audit") if rows and rows[0][0] else "no audit yet"
-
-
-def check_sandbox(call: Call) -> str:
-    from .sandbox.choosing import libraries, working_sandbox
-
-    kind = working_sandbox(call.profile).kind
-    if kind == "none":
-        return "none works, and audit_host_exec runs scripts without one"
-    return f"{kind} runs scripts with {' and '.join(libraries())}"
 
 
 def _new_paper(call: Call, text: str) -> str | None:

@@ -4,7 +4,8 @@ import json
 import os
 import sys
 from importlib import import_module
-from pathlib import Path
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -44,13 +45,26 @@ def _measured(script: Any, data: bytes) -> bytes:
     return repr(float(value)).encode()
 
 
+def _loaded(source: str) -> ModuleType:
+    """From memory, since an old bubblewrap gives no folder to write in."""
+
+    class Loader(SourceFileLoader):
+        def get_data(self, path: str) -> bytes:
+            return source.encode()
+
+    script = sys.modules["script"] = ModuleType("script")
+    script.__loader__ = loader = Loader("script", "script.py")
+    # Python's own hook looks for the lines in a file.
+    sys.excepthook = lambda *error: import_module("traceback").print_exception(*error)
+    loader.exec_module(script)
+    return script
+
+
 def _main() -> None:
     task, data = json.loads(sys.stdin.buffer.readline()), sys.stdin.buffer.read()
     result = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what the script prints is never its result
-    Path("script.py").write_text(task["script"], "utf-8")
-    sys.path.append(str(Path.cwd()))
-    script = import_module("script")
+    script = _loaded(task["script"])
     result.write(_measured(script, data) if data else _generated(script, *task["arguments"]))
     result.flush()
     os._exit(0)

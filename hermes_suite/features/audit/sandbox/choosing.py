@@ -4,9 +4,11 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
+from ....core.command import Call
 from ....core.profile import Profile
 from ....core.words import shortened
 from ..settings import HOST_EXEC, MEMORY_MB, SCRIPT_SECONDS
+from . import running
 from .interpreter import with_libraries
 from .running import NoSandbox, Sandbox, native
 
@@ -34,6 +36,17 @@ def working_sandbox(profile: Profile) -> Sandbox:
     return native_one
 
 
+def check(call: Call) -> str:
+    """Where the system has no sandbox to mend, that is no fault of the installation."""
+    if not (running.NATIVE or call.profile.get(HOST_EXEC)):
+        return (
+            "this system has none, so audits only check statistics and list claims; WSL 2 has one"
+        )
+    if (kind := working_sandbox(call.profile).kind) == "none":
+        return "none works, and audit_host_exec runs scripts without one"
+    return f"{kind} runs scripts with {' and '.join(libraries())}"
+
+
 def prepare_for(*scripts: str) -> None:
     if any("scipy" in script for script in scripts):
         _compile(_SCIPY)
@@ -44,4 +57,5 @@ def _compile(imports: str) -> None:
     spend seconds of every call on compiling."""
     folders = list(map(str, with_libraries(libraries()).import_path))
     program = f"import sys; sys.path += sys.argv[1:]; {imports}"
-    subprocess.run([sys.executable, "-IS", "-c", program, *folders], capture_output=True)
+    command = [sys.executable, "-IS", "-c", program, *folders]
+    subprocess.run(command, capture_output=True, creationflags=running.NO_WINDOW)

@@ -1,9 +1,12 @@
 """The bubblewrap command."""
 
 import os
+import re
 import shutil
 import struct
+import subprocess
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from .interpreter import Interpreter
@@ -12,9 +15,13 @@ _NOBODY = "65534"
 _LIBRARIES = ("/usr/lib", "/usr/lib64", "/lib", "/lib64", "/nix/store")
 _LINKER = ("/etc/ld.so.cache", "/etc/alternatives")
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_PROFILE = "/etc/apparmor.d/bwrap"
 # The calls that get around a namespace or the memory limit, by their number on x86-64 and ARM64.
 _REFUSED = {
     "socket": (41, 198),
+    "clone": (56, 220),
+    "clone3": (435, 435),
+    "unshare": (272, 97),
     "shmget": (29, 194),
     "semget": (64, 190),
     "msgget": (68, 186),
@@ -30,23 +37,37 @@ _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
 def command(python: Interpreter, disk: int, call_filter: int) -> list[str]:
     """`call_filter` is an open file that holds `system_call_filter()`."""
-    bwrap = os.path.realpath(shutil.which("bwrap") or "bwrap")
+    bwrap = _found("bwrap")
     visible = _read_only([*_LIBRARIES, *_LINKER, *python.readable])
+    # Before 0.8 the filter alone forbids namespaces, and a folder with no cap takes no writes.
+    is_old = os.uname().machine in _MACHINES and not _takes_limits(bwrap)
+    limits = () if is_old else ("--disable-userns", "--size", str(disk))
     sandbox = [
-        *(bwrap, "--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent"),
+        *(bwrap, "--unshare-all", "--unshare-user", "--die-with-parent"),
         *("--new-session", "--cap-drop", "ALL", "--uid", _NOBODY, "--gid", _NOBODY),
         *("--hostname", "sandbox", "--seccomp", str(call_filter), "--proc", "/proc"),
-        *("--dev", "/dev", "--size", str(disk), "--tmpfs", "/tmp"),
+        *("--dev", "/dev", *limits, "--tmpfs", "/tmp"),
         *visible,  # after /tmp, which would hide an environment that lies there
+        *("--remount-ro", "/tmp") * is_old,
         *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp"),
     ]
     return sandbox if os.getuid() else [*_as_nobody(bwrap, visible), *sandbox]
 
 
+def _found(program: str) -> str:
+    return os.path.realpath(shutil.which(program) or program)
+
+
+@lru_cache
+def _takes_limits(bwrap: str) -> bool:
+    asked = [bwrap, "--disable-userns", "--size", "1", "--tmpfs", "/tmp", "--version"]
+    return Path(bwrap).exists() and not subprocess.run(asked, capture_output=True).returncode
+
+
 def _as_nobody(bwrap: str, visible: list[str]) -> list[str]:
     """The process limit does not bind root. But Python may lie where only root can go, so an
     outer bubblewrap brings it within reach first."""
-    setpriv = os.path.realpath(shutil.which("setpriv") or "setpriv")
+    setpriv = _found("setpriv")
     return [
         *(bwrap, "--die-with-parent", "--bind", "/proc", "/proc", "--dev", "/dev", "--dir", "/tmp"),
         *visible,
@@ -87,14 +108,15 @@ def cause(said: str) -> str:
         return "Hermes runs as root, and setpriv is missing. Install the `util-linux` package."
     if "Unknown option" in said:
         return f"This bubblewrap is too old ({said}). Install version 0.8 or later."
+    if not re.search("namespace|[ug]id map|mount proc|not permitted|Permission denied", said):
+        return f"bubblewrap could not start Python ({said})."
     if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
+        profile = f"abi <abi/4.0>, profile bwrap {_found('bwrap')} flags=(unconfined) {{ userns, }}"
         return (
-            f"AppArmor keeps bubblewrap from making a user namespace ({said}). Give "
-            f"{shutil.which('bwrap')} a profile with `userns,`, as docs/audit.md shows."
+            f"AppArmor keeps bubblewrap from making a user namespace ({said}). As root, run:\n"
+            f"  echo '{profile}' > {_PROFILE}\n  apparmor_parser -r {_PROFILE}"
         )
-    if any(word in said for word in ("namespace", "uid map", "mount proc", "not permitted")):
-        return (
-            f"This kernel or container allows bubblewrap no user namespace ({said}). "
-            "Allow them, or run Hermes outside the container."
-        )
-    return f"bubblewrap could not start Python ({said})."
+    return (
+        f"This kernel or container allows bubblewrap no user namespace ({said}). "
+        "Allow them, or run Hermes outside the container."
+    )

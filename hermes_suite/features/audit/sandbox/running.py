@@ -18,6 +18,9 @@ from .interpreter import Interpreter, with_libraries
 
 Kind = Literal["bubblewrap", "sandbox-exec", "none"]
 
+_KINDS: dict[str, Kind] = {"linux": "bubblewrap", "darwin": "sandbox-exec"}
+NATIVE: Kind | None = _KINDS.get(sys.platform)
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 DISK = 64_000_000
 MOST_OUTPUT = 20_000_000
 _MOST_PRINTED = 1_000_000
@@ -92,7 +95,12 @@ class Sandbox(NamedTuple):
             variables["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
         try:
             process = subprocess.Popen(
-                command, cwd=folder, env=variables, start_new_session=True, **options
+                command,
+                cwd=folder,
+                env=variables,
+                start_new_session=True,
+                creationflags=NO_WINDOW,
+                **options,
             )
         except FileNotFoundError as error:
             raise self._not_started(str(error)) from error
@@ -147,10 +155,9 @@ class Sandbox(NamedTuple):
 
 def native() -> Kind:
     """Raises where the system has none."""
-    kinds: dict[str, Kind] = {"linux": "bubblewrap", "darwin": "sandbox-exec"}
-    if sys.platform not in kinds:
+    if not NATIVE:
         raise NoSandbox("There is none for this system. On Windows, run Hermes in WSL 2.")
-    return kinds[sys.platform]
+    return NATIVE
 
 
 def _file_of(content: bytes) -> IO[bytes]:

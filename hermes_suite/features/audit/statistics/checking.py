@@ -9,6 +9,7 @@ from .grim import checked_means
 from .notation import Plain
 from .recomputing import recomputed
 from .sentences import Sentences
+from .tables import checked_rows
 
 
 def check(pages: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
@@ -18,9 +19,12 @@ def check(pages: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
     plain = Plain(original)
     sentences = Sentences(plain.text)
     findings = [*recomputed(plain.text, sentences), *checked_means(plain.text, sentences)]
+    for finding in findings:
+        finding["span"] = tuple(map(plain.in_original, finding["span"]))
+    findings += checked_rows(original)
     results, unchecked = [], []
     for finding in sorted(findings, key=lambda finding: finding["span"]):
-        start, end = map(plain.in_original, finding.pop("span"))
+        start, end = finding.pop("span")
         place = {"text": " ".join(original[start:end].split()), "page": bisect_right(starts, start)}
         if "unchecked" in finding:
             unchecked.append(place | {"reason": finding["unchecked"]})

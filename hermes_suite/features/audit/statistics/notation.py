@@ -34,6 +34,7 @@ _MARKUP = {
     "×": r"&times;|\\times|\\cdot",
     "-": r"&minus;",
     "η": r"\\eta",
+    "ρ": r"&rho;|\\rho",
     LOST: r"\(cid:\d+\)",
 }
 _ANY_MARKUP = re.compile(

@@ -29,13 +29,19 @@ def recomputed(text: str, sentences: Sentences) -> Iterator[dict[str, Any]]:
     # The font that turns < into a comma also turns a minus into a 2.
     minus_is_two = any(repair[:3] in ("“,”", "“.”", "“5”") for t in tests for repair in t.repairs)
     for test in tests:
-        finding = _finding(test, tails.of(test))
+        context = tails.of(test), text[sentences.around(test.start)]
+        finding = checked(test, *context)
         if not finding["holds"] and minus_is_two and (negative := _as_negative(test)):
-            second = _finding(negative, tails.of(test))
+            second = checked(negative, *context)
             finding = second if second["holds"] else finding
-        if not finding["holds"] and _is_adjusted(test, text[sentences.around(test.start)]):
-            finding["unchecked"] = "The text says that its p is adjusted."
         yield finding
+
+
+def checked(test: Reported, tails: Tails, context: str) -> dict[str, Any]:
+    finding = _finding(test, tails)
+    if not finding["holds"] and _is_adjusted(test, context):
+        finding["unchecked"] = "The text says that its p is adjusted."
+    return finding
 
 
 def _finding(test: Reported, tails: Tails) -> dict[str, Any]:
@@ -43,7 +49,7 @@ def _finding(test: Reported, tails: Tails) -> dict[str, Any]:
     options = [(low, high)] * (tails != "one") + [(low / 2, high / 2)] * (tails != "two")
     if tails != "two" and test.p_sign == "=":  # an effect against the prediction
         options.append((1 - high / 2, 1 - low / 2))
-    impossible = test.test == "r" and rounded(test.digits).low > 1
+    impossible = test.test in ("r", "rs") and rounded(test.digits).low > 1
     fitting = [option for option in options if _agrees(test, option) and not impossible]
     shown = (fitting or options)[0]
     one_tailed = shown != (low, high)
@@ -66,8 +72,19 @@ def _p_range(test: Reported) -> Range:
     values = {"<": (0, statistic.value), ">": (statistic.value, math.inf)}.get(
         test.sign, (max(statistic.low, 0), statistic.high)
     )
+    if test.test == "rs":
+        return _spearman_range(*values, test.df[0].value + 2)
     corners = product(values, *({df.low, df.high} for df in test.df))
     found = [p_value(test.test, value, tuple(df)) for value, *df in corners]
+    return min(found), max(found)
+
+
+def _spearman_range(low: float, high: float, n: float) -> Range:
+    """Programs take p from t, from z, or from the ranks' permutations, which lies within a step."""
+    step = 12 / (n**3 - n)
+    ends = max(low - step, 0), high + step
+    found = [p_value("r", end, (n - 2,)) for end in ends]
+    found += [p_value("z", end * math.sqrt(n - 1), ()) for end in ends]
     return min(found), max(found)
 
 
@@ -93,7 +110,7 @@ def _crosses_alpha(test: Reported, computed: Range) -> bool:
 
 
 def _as_negative(test: Reported) -> Reported | None:
-    shape = {"t": r"2\d+\.", "z": r"2\d+\.", "r": r"20?\."}.get(test.test)
+    shape = {"t": r"2\d+\.", "z": r"2\d+\.", "r": r"20?\.", "rs": r"20?\."}.get(test.test)
     if not (shape and re.match(shape, test.digits)):
         return None
     return test._replace(digits=test.digits[1:], repairs=(*test.repairs, "“2” read as “−”"))

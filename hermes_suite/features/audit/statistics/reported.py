@@ -14,6 +14,7 @@ _SAME = {"≈": "=", "~": "=", ":": "=", "of": "=", "was": "=", "≤": "<", "≥
 _NAMES = {
     "t": r"[tT](?:s|'s|[ -]?(?:value|test|statistic))?",
     "F": r"F(?:s|'s?|\ ?[12](?=\ ?\()|[ -]?(?:change|value|statistic))?",
+    "rs": r"r\ ?(?:[sS]|ho)|Rho|ρ(?:\ ?s)?",
     "r": r"r(?:\ ?pb)?",
     "z": r"[zZ](?:s|'s|[ -]?(?:value|score|statistic))?",
     "Q": r"Q(?:\ ?-?(?i:within|between|total|model|res\w*|bet|het|[wbtme])\b)?",
@@ -55,7 +56,8 @@ _DETAIL = re.compile(
     re.VERBOSE,
 )
 _OTHER_Z = re.compile(r"(?i)\b(?:y *[=¼] *-? ?[\d.]+[ ,;]*(?:and )?|x[ ,/]+y[ ,/]+|redshift )$")
-_LABEL = re.compile(r"[TQ]|[tr][ ^]*[1-3](?![\d.])")  # time 1, quartile 3, r²: not a subscript
+# Time 1, quartile 3, r², a gene's variant: not a subscript.
+_LABEL = re.compile(r"[TQ]|[trρ][ ^]*[1-3](?![\d.])|rs\d")
 _MOST_DETAILS = 6
 
 
@@ -81,6 +83,8 @@ def reported_tests(text: str) -> Iterator[Reported]:
         before = text[max(statistic.start() - 30, 0) : statistic.start()]
         if not p or (test == "z" and _OTHER_Z.search(before)):
             continue
+        if test == "r" and re.search(r"(?i)spearman(?!.*pearson)", before):
+            test = "rs"
         df = _degrees_of_freedom(test, statistic, details, before)
         if df is not None and (stated := _stated_p(p)):
             yield _reported(test, df, statistic, p, stated)
@@ -116,7 +120,7 @@ def _degrees_of_freedom(
     given = re.sub(rf"{_DF_NAME}\ ?[12]?{_IS}|[,; ]*[nN].*", "", given).strip()
     later = filter(None, (detail["df"] or detail["bare"] for detail in details))
     numbers = _numbers(given or ", ".join(later), test)
-    if test == "r" and not numbers and sizes and not re.search(r"(?i)partial|spearman", before):
+    if test in ("r", "rs") and not numbers and sizes and "partial" not in before.lower():
         numbers = [Rounded(size.value - 2, 0) for size in _numbers(sizes[0], test)]
     if test == "χ²":
         numbers = numbers[:1]  # a second is the sample's size

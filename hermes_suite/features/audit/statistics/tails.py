@@ -10,6 +10,7 @@ from .sentences import Sentences
 
 Tails = Literal["one", "two", "either"]
 
+_DIRECTED = ("t", "r", "rs", "z")
 _OF_A_TEST = (
     r"(?! (?:argument|message|view|account|appeal|report|stor|relation|conversation|communication"
     r"|information|debate|love|mirror|print|weak|pain|head|hear|paraly|market|contest|match|violen))"
@@ -22,6 +23,11 @@ _MENTION = re.compile(
 )
 _DENIED = re.compile(r"\b(?:not?|never|than|instead of)\s+(?:use\w*\s+)?(?:an?\s+)?$", re.I)
 _FOR_ALL = re.compile(r"\b(?:all|every|throughout|unless|tests|values|analyses)\b", re.I)
+
+
+def tails_in_notes(notes: str) -> Tails:
+    """A table's note does not say which rows it means."""
+    return "either" if any(mention.lastgroup for mention in _MENTION.finditer(notes)) else "two"
 
 
 class TailsInText:
@@ -46,11 +52,11 @@ class TailsInText:
                 self._general = True
 
     def of(self, test: Reported) -> Tails:
-        if test.test not in ("t", "r", "z") and test.df[0].value != 1:
+        if test.test not in _DIRECTED and test.df[0].value != 1:
             return "two"  # it has no direction
         said = self._said_of(test)
         # For F and χ², the usual p is itself called one-tailed.
-        return "either" if said == "one" and test.test not in ("t", "r", "z") else said
+        return "either" if said == "one" and test.test not in _DIRECTED else said
 
     def _said_of(self, test: Reported) -> Tails:
         if test.start in self._own:
