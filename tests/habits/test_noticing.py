@@ -1,9 +1,8 @@
 import json
-import random
 
 import pytest
 
-from bench.habits import HALVES, cases, measure_extraction
+from bench.habits import HALVES, measure_extraction
 from hermes_suite.features.habits.noticing.sightings import ENOUGH, ONCE, sightings
 from hermes_suite.host.past.past_calls import PastCall
 from hermes_suite.host.past.past_words import Exchange, own_words
@@ -60,6 +59,7 @@ def test_what_the_agent_did_next_does_not_outweigh_the_words():
         ("Way too long!", "Give short answers."),
         ("leave out the coriander!", "Avoid coriander."),
         ("You did double again. Single quotes.", "Use single quotes, not double."),
+        ("You used var again. const please", "Use const, not var."),
         ("moment is dead, go with dayjs", "Use dayjs."),
     ],
 )
@@ -323,16 +323,6 @@ def test_only_the_users_own_words(stored, own):
 def test_the_development_halves_of_the_labelled_cases(half):
     right, found, planted = (figure.value for figure in measure_extraction([half]))
     assert (right >= 90, found >= 80, planted) == (True, True, 0)
-
-
-def test_any_mix_of_words_is_read_without_error():
-    chance = random.Random(7)
-    stock = [*" ".join(script for *_, script in cases()).split(), *"\"'`:\n[]🙂\0İ"]
-    for _ in range(2000):
-        message = " ".join(chance.choices(stock, k=chance.randint(1, 14)))
-        for found in seen(message, "npm install x"):
-            assert found.quote
-            assert found.sides.use or found.sides.avoid
 
 
 @pytest.mark.parametrize("piece", ["never ", '"', "a", "no, ", "reply ", " ", "'a ", "\n"])

@@ -2,10 +2,12 @@
 
 from collections import Counter
 
-from ...core.command import Result
+from ...core.command import Call, Result
 from ...core.profile import Profile
+from ...core.words import counted
 from . import store
 from .local import routes, versions
+from .settings import database_file
 from .store import PROPOSED_AT, Known
 
 _COUNTS = ("applied", "followed", "broken", "caught", "repeated")
@@ -34,10 +36,15 @@ def detail(profile: Profile, name: str) -> Result:
     }
 
 
-def totals(profile: Profile) -> Counter[str]:
-    habits = entries(profile)
-    found = Counter(habit["state"] for habit in habits)
-    return found + Counter({name: sum(habit[name] for habit in habits) for name in _COUNTS})
+def summary(call: Call) -> str:
+    """For the suite's `status`."""
+    if not database_file(call.profile).exists():
+        return "no habits yet; try `habits refresh`"
+    habits = entries(call.profile)
+    states = Counter(habit["state"] for habit in habits)
+    waiting = f", {states['proposed']} proposed" * bool(states["proposed"])
+    followed = counted(sum(habit["followed"] for habit in habits), "time")
+    return f"{counted(states['active'], 'habit')}{waiting}; followed {followed}"
 
 
 def status(profile: Profile) -> Result:

@@ -1,30 +1,26 @@
 """Declares the habits feature."""
 
-from collections.abc import Mapping
-from importlib import import_module
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...core import events
 from ...core.command import Call
 from ...core.feature import Feature
 from ...core.inbox import Approvals
-from . import commands, handlers, settings
+from ...core.lazy import on_first_use
+from . import commands, settings
+
+_from = on_first_use(__package__)
 
 
-def _deciding(step: str) -> Any:
+def _deciding(step: str) -> Callable[..., Any]:
     """An item is a habit, or a kind of task that the local model asks for."""
 
     def decide(call: Call, request: Mapping[str, Any], *digest: str) -> Any:
-        module = import_module(".proposing" if "habit" in request else ".local.routes", __package__)
-        return getattr(module, step)(call, request, *digest)
+        module = "proposing" if "habit" in request else "local.routes"
+        return _from(f"{module}.{step}")(call, request, *digest)
 
     return decide
-
-
-def _gather(call: Call) -> None:
-    from .proposing import gather
-
-    gather(call.profile)
 
 
 HABITS = Feature(
@@ -38,15 +34,17 @@ HABITS = Feature(
     ),
     settings=(settings.TOKENS, settings.DAILY, settings.SECONDS),
     handlers={
-        events.TurnStarted: handlers.open_turn,
-        events.ModelRequested: handlers.route,
-        events.ModelAnswered: handlers.note_commands,
-        events.ToolRequested: handlers.check_command,
-        events.AnswerReady: handlers.read_answer,
-        events.TurnEnded: handlers.close_turn,
+        events.TurnStarted: _from("handlers.open_turn"),
+        events.ModelRequested: _from("handlers.route"),
+        events.ModelAnswered: _from("handlers.note_commands"),
+        events.ToolRequested: _from("handlers.check_command"),
+        events.AnswerReady: _from("handlers.read_answer"),
+        events.TurnEnded: _from("handlers.close_turn"),
     },
-    checks={"trainer": handlers.check_trainer},
-    approvals=Approvals(_deciding("preview"), _deciding("approve"), _deciding("reject"), _gather),
-    jobs={"train": handlers.train},
-    status=handlers.status,
+    checks={"trainer": _from("local.training.check")},
+    approvals=Approvals(
+        _deciding("preview"), _deciding("approve"), _deciding("reject"), _from("proposing.gather")
+    ),
+    jobs={"train": _from("local.training.job")},
+    status=_from("describing.summary"),
 )

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -74,7 +75,7 @@ def conflict(one: Sided, other: Sided) -> bool:
 
 def is_kept(habit: Habit, command: str) -> bool | None:
     """Whether a command goes by the habit. None if it has nothing to do with it."""
-    given = set(command.lower().split())
+    given = {word.removesuffix(".exe").removesuffix(".cmd") for word in command.lower().split()}
     if habit.use and set(habit.use.split()) <= given:
         return True
     return False if habit.avoid and set(habit.avoid.split()) <= given else None
@@ -83,7 +84,9 @@ def is_kept(habit: Habit, command: str) -> bool | None:
 def repository_of(folder: Path) -> str:
     """Its name, which unlike its path is the same on every machine."""
     home = Path.home()  # some keep their dotfiles in git
-    found = (f for f in (folder, *folder.parents) if f != home and (f / ".git").exists())
+    places = (place for place in (folder, *folder.parents) if place != home)
+    # Unlike Path's, this does not raise for an old session's folder that is now out of reach.
+    found = (place for place in places if os.path.exists(place / ".git"))  # noqa: PTH110
     return next(found, Path()).name
 
 

@@ -1,4 +1,4 @@
-"""What habits does around a turn, and what `status` and `doctor` say about it."""
+"""What habits does around a turn."""
 
 import time
 from contextlib import suppress
@@ -15,17 +15,15 @@ from ...core.events import (
 )
 from ...core.exchange import Answer
 from ...core.profile import Profile
-from ...core.words import counted
-from .settings import DAILY, database_file, records_folder
+from . import store, telling, turns
+from .settings import DAILY, records_folder
 
 _DAY, _RECENT_MESSAGES = 86_400, 120
 
 
 def open_turn(event: TurnStarted) -> str | None:
-    from . import telling, turns
-
     call = event.call
-    _take_arrivals(call.profile)
+    _take_arrivals(call)
     turn, text = telling.open_turn(call, event.message)
     before = turns.begin(call, turn)
     if before and before.answered:
@@ -39,15 +37,11 @@ def check_command(event: ToolRequested) -> str | None:
     command = event.arguments.get("command") if event.tool == "terminal" else None
     if not isinstance(command, str):
         return None
-    from . import telling, turns
-
     turn = turns.current(event.call)
     return telling.before_command(event.call, turn, command) if turn else None
 
 
 def route(event: ModelRequested) -> Answer | None:
-    from . import store, turns
-
     turn, profile = turns.current(event.call), event.call.profile
     if not (turn and turn.habits) or turn.routed or event.request.step != 1:
         return None
@@ -60,8 +54,6 @@ def route(event: ModelRequested) -> Answer | None:
 
 
 def note_commands(event: ModelAnswered) -> None:
-    from . import turns
-
     if (turn := turns.current(event.call)) and turn.routed and event.model:
         calls = (call for call in event.answer.tool_calls if call.name == "terminal")
         turn.commands += [str(call.arguments.get("command")) for call in calls]
@@ -69,8 +61,6 @@ def note_commands(event: ModelAnswered) -> None:
 
 def read_answer(event: AnswerReady) -> str | None:
     """Learns here, so that a new proposal is announced under this very answer."""
-    from . import telling, turns
-
     if not (turn := turns.current(event.call)):
         return None
     telling.read_answer(turn, event.answer)
@@ -83,8 +73,6 @@ def read_answer(event: AnswerReady) -> str | None:
 
 
 def close_turn(event: TurnEnded) -> None:
-    from . import telling, turns
-
     if not (turn := turns.current(event.call)):
         return
     turn.ended = True
@@ -95,34 +83,6 @@ def close_turn(event: TurnEnded) -> None:
         shadow(event.call.profile, turn)
     if turn.kept and event.call.profile.get(DAILY):
         _train_when_due(event.call.profile)
-
-
-def train(call: Call, steps: str = "0") -> str:
-    from .local.training import train
-
-    return str(train(call.profile, int(steps), call.progress)["summary"])
-
-
-def status(call: Call) -> str:
-    if not database_file(call.profile).exists():
-        return "no habits yet; try `habits refresh`"
-    from .describing import totals
-
-    found = totals(call.profile)
-    waiting = f", {found['proposed']} proposed" * bool(found["proposed"])
-    followed = counted(found["followed"], "time")
-    return f"{counted(found['active'], 'habit')}{waiting}; followed {followed}"
-
-
-def check_trainer(call: Call) -> str:
-    from .local.training import trainer_of
-    from .local.worker import Worker
-
-    trainer = trainer_of(call.profile)
-    if not trainer.python:
-        return "none, and habits work without one"
-    with Worker(trainer) as worker:
-        return f"{trainer.model} loads, on {worker.ask('use', adapter='')}"
 
 
 def _learn(call: Call, message: str, likely: bool) -> None:
@@ -137,23 +97,23 @@ def _learn(call: Call, message: str, likely: bool) -> None:
             update_inbox(call.profile)
 
 
-def _take_arrivals(profile: Profile) -> None:
-    from . import store
-
+def _take_arrivals(call: Call) -> None:
+    profile = call.profile
     with suppress(FileNotFoundError):
         changed = records_folder(profile).stat().st_mtime_ns
         if changed != store.note(profile, "records"):
             from .proposing import gather
 
-            gather(profile)
+            gather(call)
             with store.transaction(profile) as db:
                 store.set_note(db, "records", changed)
 
 
 def _train_when_due(profile: Profile) -> None:
-    from . import store
-
-    if store.note(profile, "trainer") and time.time() - store.note(profile, "trained", 0) > _DAY:
+    if (
+        store.note(profile, "trainer")
+        and abs(time.time() - store.note(profile, "trained", 0)) > _DAY
+    ):
         with store.transaction(profile) as db:
             store.set_note(db, "trained", time.time())
         jobs.start(profile, "habits", "train")

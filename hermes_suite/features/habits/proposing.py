@@ -21,10 +21,10 @@ MOST_APPROVED = 500
 _LEFT_FOR_OTHERS = 10
 
 
-def gather(profile: Profile) -> None:
-    if database_file(profile).exists() or RECORDS.all(profile):
-        take_arrivals(profile)
-        update_inbox(profile)
+def gather(call: Call) -> None:
+    if database_file(call.profile).exists() or RECORDS.all(call.profile):
+        take_arrivals(call.profile)
+        update_inbox(call.profile)
 
 
 def take_arrivals(profile: Profile) -> None:

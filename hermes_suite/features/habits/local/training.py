@@ -1,6 +1,7 @@
 """One training: lessons from the history, an adapter, its exam, and promotion or refusal."""
 
 import json
+import os
 import shutil
 import time
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from pathlib import Path
 from ....core import jobs
 from ....core.command import Call, Progress, Result
 from ....core.errors import SuiteError, UsageError
-from ....core.files import locked, private_folder, write_atomically
+from ....core.files import locked, private_folder, replace, write_atomically
 from ....core.profile import Profile
 from ....host.past.past_words import dialogues
 from .. import store
@@ -21,7 +22,7 @@ from . import exam, lessons, versions
 from .lessons import Lesson
 from .trainer import BATCH
 from .versions import Version
-from .worker import Trainer, Worker, how_to_install
+from .worker import Trainer, Worker, existing_python
 
 _STEPS, _STEPS_PER_KIND, _MOST_STEPS = 50, 15, 5000
 
@@ -35,10 +36,9 @@ def start(call: Call, python: str, model: str, steps: int, wait: bool) -> Result
         raise UsageError(f"--steps takes a number from 1 to {_MOST_STEPS:,}.")
     known = trainer_of(call.profile)
     # Not resolved: an environment's Python is a link to the system's.
-    python = str(call.cwd / Path(python).expanduser()) if python else known.python
-    if not Path(python).is_file():
-        raise SuiteError(f"There is no Python at {python}. " * bool(python) + how_to_install())
-    if model and (folder := call.cwd / Path(model).expanduser()).is_dir():
+    python = str(call.cwd / os.path.expanduser(python)) if python else known.python  # noqa: PTH111
+    python = existing_python(python)
+    if model and os.path.isdir(folder := call.cwd / os.path.expanduser(model)):  # noqa: PTH111, PTH112
         model = str(folder)
     with store.transaction(call.profile) as db:
         store.set_note(db, "trainer", Trainer(python, model or known.model))
@@ -47,6 +47,18 @@ def start(call: Call, python: str, model: str, steps: int, wait: bool) -> Result
     _lessons(call.profile, store.active(call.profile))  # so that "nothing to learn" is said here
     number = jobs.start(call.profile, "habits", "train", str(steps))
     return {"job": number, "summary": f"Training, as job {number}. To follow it: hermes suite jobs"}
+
+
+def job(call: Call, steps: str = "0") -> str:
+    return str(train(call.profile, int(steps), call.progress)["summary"])
+
+
+def check(call: Call) -> str:
+    trainer = trainer_of(call.profile)
+    if not trainer.python:
+        return "none, and habits work without one"
+    with Worker(trainer) as worker:
+        return f"{trainer.model} loads, on {worker.ask('use', adapter='')}"
 
 
 def train(profile: Profile, steps: int, progress: Progress) -> Result:
@@ -171,7 +183,7 @@ def keep(profile: Profile, version: Version, draft: Path) -> Version:
         assert number
         if not version.refusal:
             shutil.rmtree(adapter_folder(profile, number), ignore_errors=True)  # of a crash here
-            draft.rename(adapter_folder(profile, number))
+            replace(draft, adapter_folder(profile, number))
             rows = [(number, kind) for kind in version.kinds]
             db.executemany("INSERT INTO routes (version, kind) VALUES (?, ?)", rows)
     if not version.refusal:

@@ -1,9 +1,9 @@
 """Adapters on record: what each learnt from, how it scored, and which one is in use."""
 
 import json
+import os
 import shutil
 from collections.abc import Collection, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....core import inbox
@@ -131,12 +131,18 @@ def difference(profile: Profile, first: str | None, second: str | None) -> Resul
 
 
 def export(call: Call, name: str | None, out: str) -> Result:
+    from zipfile import ZipFile
+
     version = chosen(call.profile, name)
-    folder, target = adapter_folder(call.profile, version.number), call.cwd / Path(out).expanduser()
+    folder = adapter_folder(call.profile, version.number)
+    target = call.cwd / os.path.expanduser(out)  # noqa: PTH111 - never raises
     if not folder.exists():
         raise SuiteError(f"v{version.number} has no adapter. See: hermes suite habits versions")
     if target.suffix.lower() != ".zip" or target.exists():
         raise SuiteError(f"Give --out a new file whose name ends in .zip, not {target}.")
-    made = shutil.make_archive(str(target.with_suffix("")), "zip", folder)
-    summary = f"Wrote {made}: a peft adapter for {version.model}. `forget` does not reach it."
-    return {"path": made, "summary": summary}
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with ZipFile(target, "x", strict_timestamps=False) as archive:  # weights do not compress
+        for file in sorted(folder.rglob("*")):
+            archive.write(file, file.relative_to(folder))
+    summary = f"Wrote {target}: a peft adapter for {version.model}. `forget` does not reach it."
+    return {"path": str(target), "summary": summary}

@@ -34,32 +34,44 @@ class Trainer(NamedTuple):
 
 
 def how_to_install() -> str:
-    folder = Path("~", "hermes-train")
-    python = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+    system, folder, python = "python3", "~/hermes-train", "~/hermes-train/bin/python"
+    if sys.platform == "win32":  # whose shells do not all know ~
+        system, folder, python = "python", "hermes-train", r".\hermes-train\Scripts\python.exe"
     libraries = " ".join(f'"{library}"' for library in LIBRARIES)
     return (
-        f"Training needs an environment of its own:\n  python3 -m venv {folder}\n"
+        f"Training needs an environment of its own:\n  {system} -m venv {folder}\n"
         f"  {python} -m pip install {libraries}\n  hermes suite habits train --python {python}"
     )
+
+
+def existing_python(path: str) -> str:
+    """On Windows, people leave out the .exe."""
+    if found := next(filter(os.path.isfile, (path, f"{path}.exe") if path else ()), ""):
+        return found
+    raise SuiteError(f"There is no Python at {path}. " * bool(path) + how_to_install())
 
 
 class Worker:
     """Takes one order at a time."""
 
     def __init__(self, trainer: Trainer, may_download: bool = False) -> None:
-        if not Path(trainer.python).is_file():
-            missing = f"There is no Python at {trainer.python}. " * bool(trainer.python)
-            raise SuiteError(missing + how_to_install())
         variables = {k: v for k, v in os.environ.items() if k.upper().startswith(_INHERITED)}
         if not may_download:  # the libraries ask the hub even about a model that is here
             variables["HF_HUB_OFFLINE"] = "1"
+            variables.pop("HF_TOKEN", None)  # which may be Hermes's own
         self._process = subprocess.Popen(
-            [trainer.python, "-I", Path(__file__).with_name("trainer.py"), trainer.model],
+            [
+                existing_python(trainer.python),
+                "-I",
+                Path(__file__).with_name("trainer.py"),
+                trainer.model,
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=_DEFAULTS | variables,
             start_new_session=True,  # Ctrl-C is for Hermes to interpret
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self._replies = Queue[dict[str, Any]]()
         Thread(target=self._listen, daemon=True).start()

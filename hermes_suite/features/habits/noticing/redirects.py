@@ -47,7 +47,9 @@ _UNWANTED = re.compile(
     rf"|added) ({_THING}) again"
 )
 # These are also plain tasks, so they correct only what the agent has just written.
-_TAKEN_BACK = re.compile(rf"(?:remove|get rid of|take out) ({_THING})|take ({_THING}) out")
+_TAKEN_BACK = re.compile(
+    rf"(?:remove|get rid of|take out) ({_THING})|take ({_THING}) out|(\w+s) again"
+)
 _CHANGED = re.compile(rf"(?:change|switch|convert) ({_THING}) to ({_THING})")
 
 
@@ -61,13 +63,14 @@ def redirect(text: str, ran: Collection[str], answer: str) -> tuple[Sides, str] 
     """With its statement. `text` is a whole message, and the others are of the turn before."""
     if len(text.split()) > _MOST_WORDS or _NEXT_STEP.match(text):
         return None
-    text = re.sub(r"(?:,? (?:please|instead))*\W*$", "", wording.without_lead_in(text))
+    said = wording.without_lead_in(text)
+    text = re.sub(r"(?:,? (?:please|instead))*\W*$", "", said)
     named = set(_ASKED_FOR.findall(text)) - set(sides(text, ran).avoid.split())
     for family in _RIVALS:
         match [*(family & named).difference(ran)], [*family.intersection(ran)]:
             case [new], [old]:
                 return Sides(new, old, named=True), f"Use {new}, not {old}."
-    use, avoid = _things(text, "" if ran else answer)
+    use, avoid = _things(said, "" if ran else answer)
     if not (found := Sides(gist(use), gist(avoid), named=bool(use))).use:
         return (found, f"Avoid {avoid}.") if found.avoid else None
     return found, f"Use {use}, not {avoid}." if found.avoid else f"Use {use}."
@@ -75,20 +78,26 @@ def redirect(text: str, ran: Collection[str], answer: str) -> tuple[Sides, str] 
 
 def _things(text: str, answer: str) -> tuple[str, str]:
     """What is wanted and what is not, from whichever clauses say so."""
-    use = avoid = ""
-    for clause in _CLAUSE.split(text):
-        clause = re.sub(r" (?:please|instead)$", "", wording.without_lead_in(clause))
+    use = avoid = bare = ""
+    for whole in map(wording.without_lead_in, _CLAUSE.split(text)):
+        clause = re.sub(r"(?: please| instead)+$", "", whole)
         if found := _WANTED.fullmatch(clause):
-            use = use or found[found.lastgroup or 0]
+            use = use or _thing(found)
         elif found := _UNWANTED.fullmatch(clause):
-            avoid = avoid or found[found.lastindex or 0]
+            avoid = avoid or _thing(found)
+        elif (found := _TAKEN_BACK.fullmatch(clause)) and _wrote(answer, _thing(found)):
+            avoid = avoid or _thing(found)
         elif (found := _CHANGED.fullmatch(clause)) and _wrote(answer, found[1]):
             avoid, use = found.groups()
-        elif (found := _TAKEN_BACK.fullmatch(clause)) and _wrote(
-            answer, found[found.lastindex or 0]
-        ):
-            avoid = avoid or found[found.lastindex or 0]
+        elif clause != whole and len(clause.split()) <= 2:
+            bare = clause
+    if avoid:  # beside what was wrong, "const please" says what is right
+        use = use or bare
     return use, re.sub(r"^(?:all )?(?:the|those|these) ", "", avoid)
+
+
+def _thing(found: re.Match[str]) -> str:
+    return found[found.lastindex or 0]
 
 
 def _wrote(answer: str, thing: str) -> bool:

@@ -82,7 +82,8 @@ def may_hold_one(message: str) -> bool:
 
 def programs_in(command: str) -> list[str]:
     every = (word for part in simple_commands(command) for word in part if word.role == "program")
-    return [word.raw.rpartition("/")[2].lower() for word in every if "=" not in word.raw]
+    names = (word.raw.rpartition("/")[2].lower() for word in every if "=" not in word.raw)
+    return [name.removesuffix(".exe").removesuffix(".cmd") for name in names]
 
 
 def _statement(quote: str, seen: Sighting) -> str:
@@ -213,7 +214,8 @@ def _with_swap(found: list[Sighting], said: str, ran: Ran, now: Ran) -> list[Sig
 
 def _redirected(own: Sequence[str], before: Exchange, ran: Ran) -> list[Sighting]:
     """Not the answer to a question, which corrects nothing."""
-    text = " ".join(said for said in map(wording.plain, own) if not wording.is_question(said))
+    plain = map(wording.plain, own)
+    text = " ".join(said for said in plain if "again?" in said or not wording.is_question(said))
     beside = (wording.NOT_THEIRS, wording.NARROWED, _PARTICULAR)
     if not before.said or before.answer.endswith("?") or any(p.search(text) for p in beside):
         return []

@@ -1,0 +1,63 @@
+"""Each reader of the user's words, of Hermes's history and of a record from another machine."""
+
+import json
+
+from bench.habits import THIRD, cases
+from hermes_suite.core.profile import Profile
+from hermes_suite.features.habits.local import lessons
+from hermes_suite.features.habits.noticing.sightings import may_hold_one, sightings
+from hermes_suite.features.habits.settings import RECORDS
+from hermes_suite.host.past import past_words
+from hermes_suite.host.past.past_calls import PastCall
+from hermes_suite.host.past.past_words import Exchange, own_words
+from tests.fuzzing import fuzz
+
+LINES = [line for *_, script in [*cases(), *cases(THIRD)] for line in script.splitlines()]
+SAID = [line[3:] for line in LINES if line.startswith("U: ")]
+PARTS = "\0json:" + json.dumps([{"type": "text", "text": "Never use sudo."}])
+
+
+def test_what_the_user_says():
+    def read(message):
+        ran = [PastCall("terminal", {"command": message}, 0, 0, failed=False)]
+        said = own_words(message)
+        for found in sightings(Exchange(said, 0, ran), Exchange("Do it", 0, ran, message)):
+            assert found.quote
+            assert found.sides.use or found.sides.avoid
+        may_hold_one(said)
+        lessons.is_one_order(said)
+
+    fuzz(read, [*SAID, *[PARTS, '[Replying to: "Hi"]\n\nUse tabs.'] * 20], rounds=1000)
+
+
+def test_rows_of_the_history():
+    def read(texts):
+        said, made, result = (
+            text if isinstance(text, str) else None for text in [*texts, 0, 0, 0][:3]
+        )
+        rows = [
+            ("user", said, None, None),
+            ("assistant", None, made, None),
+            ("tool", result, None, "1"),
+        ]
+        for exchange in past_words._exchanges([(1, *row, 0) for row in rows]):
+            list(map(past_words.was_denied, dict(exchange.commands).values()))
+
+    function = {"name": "terminal", "arguments": json.dumps({"command": "npm ci"})}
+    made = json.dumps([{"id": "1", "function": function}])
+    fuzz(
+        lambda texts: read(texts or ()) if isinstance(texts, list) else None,
+        [[PARTS, made, '{"exit_code": -1, "error": "BLOCKED: User denied"}']],
+    )
+
+
+def test_a_record_that_arrives(home, suite, ask):
+    def read(record):
+        RECORDS.put(Profile(home), "h1", record)
+        for item in suite("inbox")["items"]:
+            assert suite("approve", item["id"], "--yes").get("error", "too long").count("too long")
+        ask("Install zod", "npm install zod")
+        assert suite("habits", "status")["status"] == "ok"
+
+    sides = {"use": "pnpm", "avoid": "npm", "condition": "", "project": "", "cues": "install"}
+    fuzz(read, [{"statement": "Use pnpm, not npm.", **sides}], rounds=30)
