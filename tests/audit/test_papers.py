@@ -208,3 +208,8 @@ def test_a_paper_is_offered_once_and_nothing_runs(home, audit):
     assert not said(AnswerReady(call, "Read arXiv:2401.33333.", Turn(with_owner=True)))
     assert said(TurnStarted(call._replace(conversation="other"), "arXiv:2401.12345")) == 1
     assert audit("status")["audits"] == []
+
+
+def test_a_pasted_text_may_start_as_a_path_does_and_hold_a_nul(audit):
+    (found,) = audit("stats", "~\0 30 took part, t(28) = 2.20, p = .036")["results"]
+    assert found["verdict"] == "consistent"

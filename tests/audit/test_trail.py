@@ -83,7 +83,15 @@ def test_a_forger_who_remakes_the_chain_is_found_by_the_rerun(
         for run in entry.get("runs", ()):
             run["value"] += run["condition"] == "claim"
 
-    for change, said in ((verdict, "its values do not give"), (values, "is now falsified")):
+    def unrun(entry):
+        values(entry)
+        entry.update({"gate": "crash"} if entry["kind"] == "measured" else {})
+
+    for change, said in (
+        (verdict, "its values do not give"),
+        (values, "is now falsified"),
+        (unrun, "its values do not give"),
+    ):
         content, head = rechained(lines, change)
         (copy / chain.FILE).write_bytes(content)
         assert "rewritten" in audit("verify", copy, "--head", result["head"])["problems"][0]

@@ -2,10 +2,10 @@
 
 import json
 import math
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from ...core import jobs
 from ...core.command import Call, Caller, Result
@@ -141,5 +141,5 @@ def _is_inconclusive(claim: Claim) -> bool:
 
 
 def _reference(call: Call, typed: str) -> str:
-    ensure_readable(call, path := call.cwd / Path(typed).expanduser())
+    ensure_readable(call, path := call.cwd / os.path.expanduser(typed))  # noqa: PTH111
     return path.read_text("utf-8-sig", errors="replace")

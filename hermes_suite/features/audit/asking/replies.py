@@ -10,7 +10,7 @@ from typing import Any
 _THOUGHT = "think|thinking|thought|reasoning"
 # A cut-off reply lacks the closing tag. Some chat templates put the opening one in the prompt.
 _THINKING = re.compile(rf"(?is)\A(?:\s*<({_THOUGHT})>.*?(?:</\1>|\Z)|.*?</(?:{_THOUGHT})> *\r?\n)")
-_FENCED = re.compile(r"(?ms)(`{3,}|~{3,})[\w+ ]*\n(.*?)(?:^[ \t]*\1|\1\Z|(\Z))")
+_FENCED = re.compile(r"(?ms)(?<![`~])(`{3,}+|~{3,}+)[\w+ ]*+\n(.*?)(?:^[ \t]*\1|\1\Z|(\Z))")
 _CUT_OFF = '\nraise SyntaxError("the script was cut off here, so write a shorter one")'
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -30,7 +30,7 @@ def without_thinking(reply: str) -> str:
 def objects_in(reply: str) -> Iterator[dict[str, Any]]:
     """The outermost whole ones: of a list that was cut off, its whole items."""
     end = 0
-    for opening in list(re.finditer(r'\{\s*(?://.*\s*)?"', reply))[:_MOST_TRIES]:
+    for opening in list(re.finditer(r'\{\s*+(?://.{0,200}+\s*+)?"', reply))[:_MOST_TRIES]:
         if opening.start() >= end:
             text = reply[opening.start() :]
             with suppress(ValueError, RecursionError):

@@ -24,7 +24,7 @@ class Criterion(NamedTuple):
 
     def holds(self, value: float) -> bool:
         if self.comparator == "within":
-            return self.edges[0] <= value <= self.edges[1]
+            return self.edges[0] <= value <= self.edges[-1]
         return bool(_COMPARISONS[self.comparator](value, self.number))
 
     def assumptions(self, quote: str) -> list[str]:

@@ -24,7 +24,7 @@ PAUSE = 3.0
 _SAME_SITE = {"export.arxiv.org": "arxiv.org", "api2.openreview.net": "openreview.net"}
 _SECONDS = 180
 _MOST_REDIRECTS = 3
-_REFUSED_FOR = 600
+_REFUSED_FOR, _LONGEST_PAUSE = 600, 86_400
 _BY_HAND = "Download the PDF in a browser, and give its path."
 
 
@@ -69,9 +69,9 @@ def _is_same_site(address: httpx.URL, known: httpx.URL) -> bool:
 
 def _wait_for_turn(call: Call, site: str) -> None:
     wait = store.next_request(call.profile, site) - time.time()
-    if wait > PAUSE:
+    if PAUSE < wait <= _LONGEST_PAUSE:  # a longer one is from a clock that was set back
         raise _asked_to_wait(site, wait)
-    time.sleep(max(wait, 0))
+    time.sleep(min(max(wait, 0), PAUSE))
     store.delay_requests(call.profile, site, PAUSE)
 
 
@@ -80,7 +80,7 @@ def _content(call: Call, link: Link, response: httpx.Response, most_bytes: int) 
         return None
     if response.status_code in (429, 503):
         asked = response.headers.get("Retry-After", "")
-        wait = min(int(asked), 86_400) if asked.isdecimal() else _REFUSED_FOR
+        wait = min(float(asked), _LONGEST_PAUSE) if asked.isdecimal() else _REFUSED_FOR
         store.delay_requests(call.profile, link.site, max(wait, PAUSE))
         raise _asked_to_wait(link.site, wait)
     if not response.is_success:

@@ -53,7 +53,7 @@ class Paper(NamedTuple):
 
 
 def read(call: Call, typed: str) -> Paper:
-    typed = typed.strip()
+    typed = typed.strip().replace("\0", "\ufffd")  # as text copied from a PDF can have
     path = call.cwd / os.path.expanduser(typed)  # noqa: PTH111 - never raises
     if typed and os.path.exists(path):  # noqa: PTH110 - nor does this, for a pasted text
         return _from_file(call, path)

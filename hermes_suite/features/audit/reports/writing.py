@@ -1,5 +1,6 @@
 """Where a report goes."""
 
+import os
 from pathlib import Path
 
 from ....charts.chart import REQUIRES
@@ -19,7 +20,7 @@ _TITLE = "Audit of"
 
 
 def write(call: Call, trail: Trail, out: str) -> Result:
-    path = call.cwd / Path(out or f"audit-{trail.id}.html").expanduser()
+    path = call.cwd / os.path.expanduser(out or f"audit-{trail.id}.html")  # noqa: PTH111
     if call.caller is Caller.AGENT:  # from where Hermes can send it to a chat
         path = private_folder(call.profile.home / "cache" / "documents") / path.name
     if path.suffix.lower() not in (".html", ".htm", ".md"):

@@ -52,9 +52,9 @@ def entries_of(content: bytes, head: str) -> list[Entry]:
 def _parsed(text: bytes, number: int) -> Entry:
     try:
         entry: Entry = json.loads(text)
-        rest = {key: value for key, value in entry.items() if key != "hash"}
-        if line(entry) == text + b"\n" and entry["hash"] == digest(line(rest)):
+        rest = text.replace(f',"hash":"{entry["hash"]}"'.encode(), b"", 1)
+        if entry["hash"] == digest(rest + b"\n"):
             return entry
-    except (ValueError, KeyError, AttributeError, RecursionError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         pass
     raise Broken(f"Entry {number} of the trail was edited or cut short.")

@@ -124,6 +124,6 @@ def pages_in(folder: Path, opened: Entry) -> list[str]:
 
 
 def _content(folder: Path, name: str) -> bytes:
-    if Path(name).name != name or not (folder / name).is_file():
+    if Path(name).name != name or not os.path.isfile(folder / name):  # noqa: PTH113 - never raises
         raise Broken(f"The audit's {name} is missing.")
     return (folder / name).read_bytes()

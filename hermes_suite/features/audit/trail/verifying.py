@@ -17,19 +17,24 @@ from .replay import Audit, Round
 
 def verify(call: Call, name: str | None, head: str, rerun: bool) -> Result:
     place = call.cwd / os.path.expanduser(name or "")  # noqa: PTH111 - never raises
-    foreign = bool(name) and (place / chain.FILE).is_file()
+    foreign = bool(name) and os.path.isfile(place / chain.FILE)  # noqa: PTH113 - nor does this
     try:
         audit = _foreign(call, place, head) if foreign else _own(call, name, head)
     except Broken as error:
         return _outcome([str(error)], 0, 0, "")
-    problems = list(_misjudged(audit))
-    reruns = 0
+    rounds, reruns = list(_measured_rounds(audit)), 0
+    problems = [
+        f"{title} has a verdict that its values do not give."
+        for title, tested, measured in rounds
+        if _is_misjudged(tested, measured)
+    ]
     try:
-        for claim, number, tested in _rounds_with_runs(audit) if rerun and not problems else ():
-            call.progress(f"Rerunning {claim}", None)
-            if difference := _rerun(call, tested, foreign):
-                problems.append(f"Round {number} of {claim} {difference}.")
-            reruns += 1
+        for title, tested, measured in rounds if rerun and not problems else ():
+            if measured["gate"] != "crash":
+                call.progress(f"Rerunning: {title}", None)
+                if difference := _rerun(call, tested, foreign):
+                    problems.append(f"{title} {difference}.")
+                reruns += 1
     except SuiteError as error:
         result = _outcome(problems, len(audit.entries), reruns, audit.entries[-1]["hash"])
         partial = {"status": "partial", "error": f"The scripts were not rerun. {error}"}
@@ -40,7 +45,7 @@ def verify(call: Call, name: str | None, head: str, rerun: bool) -> Result:
 def intact(trail: folder.Trail) -> Audit:
     """Raises `Broken` unless the trail and the files are as they were written."""
     row = trail.row
-    audit = _with_files(trail.folder, row["head"])
+    audit = _with_files(trail.folder, folder.entries_in(trail.folder, row["head"]))
     lines = (trail.folder / chain.FILE).read_bytes().splitlines()
     if len(lines) > trail.row["entries"] and not is_running(job_of(trail)):
         raise Broken(f"The trail has lines after its sealed end, entry {row['entries']}.")
@@ -55,20 +60,23 @@ def _own(call: Call, name: str | None, head: str) -> Audit:
 
 
 def _foreign(call: Call, place: Path, head: str) -> Audit:
+    from .shapes import ensure_well_formed
+
     ensure_readable(call, place)
     if not head:
         raise SuiteError("For an audit's folder, also give --head with the hash from its report.")
-    return _with_files(place, head.lower())
-
-
-def _with_files(place: Path, head: str) -> Audit:
-    entries = folder.entries_in(place, head)
+    entries = folder.entries_in(place, head.lower())
     try:
-        audit = Audit(entries)
-        for name in audit.opened["files"]:
-            folder.sealed_file(place, audit.opened, name)
-    except (KeyError, IndexError, TypeError) as error:
+        ensure_well_formed(entries)
+        return _with_files(place, entries)
+    except (LookupError, TypeError, ValueError) as error:
         raise Broken("The trail's entries are not those of an audit.") from error
+
+
+def _with_files(place: Path, entries: list[chain.Entry]) -> Audit:
+    audit = Audit(entries)
+    for name in audit.opened["files"].keys() - {folder.PAGES}:
+        folder.sealed_file(place, audit.opened, name)
     quotes = Quotes(folder.pages_in(place, audit.opened))
     for claim in audit.claims.values():
         if quotes.page_of(claim.quote, claim.page) != claim.page:
@@ -76,21 +84,21 @@ def _with_files(place: Path, head: str) -> Audit:
     return audit
 
 
-def _rounds_with_runs(audit: Audit) -> Iterator[tuple[str, int, Round]]:
+def _measured_rounds(audit: Audit) -> Iterator[tuple[str, Round, chain.Entry]]:
     for claim in audit.claims.values():
         for number, tested in enumerate(claim.rounds, 1):
-            if tested.measured and tested.measured["gate"] != "crash":
-                yield claim.id, number, tested
+            if tested.measured:
+                yield f"Round {number} of {claim.id}", tested, tested.measured
 
 
-def _misjudged(audit: Audit) -> Iterator[str]:
-    for claim in audit.claims.values():
-        for number, tested in enumerate(claim.rounds, 1):
-            if tested.verdict and tested.verdict.verdict in ("supported", "falsified"):
-                runs = tested.measured["runs"] if tested.measured else []
-                computed = tested.design and decide(tested.design.criterion, runs).verdict
-                if computed != tested.verdict.verdict:
-                    yield f"Round {number} of {claim.id} has a verdict that its values do not give."
+def _is_misjudged(tested: Round, measured: chain.Entry) -> bool:
+    if not tested.design:
+        return True
+    stated = measured["verdict"], measured["gate"]
+    return (
+        stated[0] != "inconclusive"
+        and decide(tested.design.criterion, measured["runs"])[:2] != stated
+    )
 
 
 def _rerun(call: Call, tested: Round, foreign: bool) -> str:
