@@ -63,6 +63,7 @@ def test_pdfs(call, tmp_path):
     fuzz(read, [pdf(MEANS, QUOTE)], rounds=5)
 
 
+@pytest.mark.filterwarnings("ignore::SyntaxWarning", "ignore::DeprecationWarning")
 def test_the_models_replies():
     def read(reply):
         text = replies.without_thinking(reply if isinstance(reply, str) else json.dumps(reply))

@@ -281,3 +281,12 @@ def test_off_it_does_nothing(settings, ask, home):
     settings(checkpoints=False, kata=False, canvas=False, data=False)
     assert ask("Never use npm.", "npm ci") == ""
     assert list(home.rglob("habits*")) == []
+
+
+def test_a_session_whose_folder_cannot_be_looked_at_is_still_read(said):
+    assert len(said("U: Never use sudo.", cwd="/" + "x" * 300)) == 1
+
+
+def test_a_program_is_the_same_under_its_windows_name(suite, ask):
+    suite("habits", "add", "Use pnpm, not npm.")
+    assert ask("Who wrote Emma?", "npm.cmd install zod").startswith("Not run.")

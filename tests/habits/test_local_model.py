@@ -81,6 +81,11 @@ def test_a_job_without_the_libraries_says_what_to_install(suite, home, tmp_path)
     assert "pip install" in job["detail"]
 
 
+def test_the_trainers_python_may_be_named_without_its_exe(write):
+    program = write("python.exe", "")
+    assert worker.existing_python(str(program.with_suffix(""))) == str(program)
+
+
 def test_the_advice_names_the_train_extra():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     assert sorted(project["optional-dependencies"]["train"]) == sorted(worker.LIBRARIES)

@@ -106,7 +106,7 @@ def cause(said: str) -> str:
         return "bubblewrap is not installed. Install your system's `bubblewrap` package."
     if os.getuid() == 0 and not shutil.which("setpriv"):
         return "Hermes runs as root, and setpriv is missing. Install the `util-linux` package."
-    if "Unknown option" in said:
+    if "Unknown option" in said:  # on a processor that the filter does not know
         return f"This bubblewrap is too old ({said}). Install version 0.8 or later."
     if not re.search("namespace|[ug]id map|mount proc|not permitted|Permission denied", said):
         return f"bubblewrap could not start Python ({said})."

@@ -83,9 +83,7 @@ def _things(text: str, answer: str) -> tuple[str, str]:
         clause = re.sub(r"(?: please| instead)+$", "", whole)
         if found := _WANTED.fullmatch(clause):
             use = use or _thing(found)
-        elif found := _UNWANTED.fullmatch(clause):
-            avoid = avoid or _thing(found)
-        elif (found := _TAKEN_BACK.fullmatch(clause)) and _wrote(answer, _thing(found)):
+        elif found := _UNWANTED.fullmatch(clause) or _taken_back(clause, answer):
             avoid = avoid or _thing(found)
         elif (found := _CHANGED.fullmatch(clause)) and _wrote(answer, found[1]):
             avoid, use = found.groups()
@@ -94,6 +92,11 @@ def _things(text: str, answer: str) -> tuple[str, str]:
     if avoid:  # beside what was wrong, "const please" says what is right
         use = use or bare
     return use, re.sub(r"^(?:all )?(?:the|those|these) ", "", avoid)
+
+
+def _taken_back(clause: str, answer: str) -> re.Match[str] | None:
+    found = _TAKEN_BACK.fullmatch(clause)
+    return found if found and _wrote(answer, _thing(found)) else None
 
 
 def _thing(found: re.Match[str]) -> str:
