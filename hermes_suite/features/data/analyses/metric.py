@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+import duckdb
+
 from ....core.errors import SuiteError
+from ....core.quoting import identifier
 from ..engine import tree
 from ..engine.statement import Node
 from ..wording import figure
@@ -35,9 +38,7 @@ def of(bench: Workbench, text: str) -> Metric:
 
 def trial(bench: Workbench, name: str, expression: str) -> Outcome:
     """Whether a metric may be saved, and its value."""
-    if bench.connection.execute(
-        "FROM duckdb_functions() WHERE function_name = ?", [name]
-    ).fetchall():
+    if _is_a_function(bench, name):
         raise SuiteError(f"SQL has a function {name}() already. Choose another name.")
     node = bench.expression(expression)
     if name in bench.used:
@@ -49,6 +50,15 @@ def trial(bench: Workbench, name: str, expression: str) -> Outcome:
     (value,) = bench.one(f"SELECT {bench.printer.expression(node)} FROM t")
     shown = value if isinstance(value, str | None) or not hasattr(value, "real") else figure(value)
     return Outcome(f"{name}() is saved, and is {shown} here.", [Finding(name, [name], [[value]])])
+
+
+def _is_a_function(bench: Workbench, name: str) -> bool:
+    """Binding a call takes half as long as listing every function."""
+    try:
+        bench.connection.execute(f"DESCRIBE SELECT {identifier(name)}()")
+    except duckdb.Error as error:
+        return "does not exist" not in str(error)
+    return True
 
 
 def _aggregates(bench: Workbench, node: Node) -> bool:

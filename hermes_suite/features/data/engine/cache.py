@@ -23,7 +23,7 @@ from ....core.files import locked, private_folder, replace, write_atomically
 from ....core.quoting import literal
 from ..formats import LARGE, Source, format_of, uncompressed
 from ..reading.report import Table
-from ..reading.sql import Connection, connect
+from ..reading.sql import Connection, beside, connect
 from .protocol import Limits, family
 
 VERSION = 3
@@ -108,19 +108,24 @@ class Entry:
             return None
         from ..reading import direct
 
-        with self._workshop(f"sample{os.getpid()}") as (connection, scratch):
+        with self._scratch(f"sample{os.getpid()}") as scratch, self._connect(scratch) as connection:
             table = direct.plan(connection, file, self.source["options"], scratch)
         return Opened([table], None, self.fingerprints) if table else None
 
-    def build(self, progress: Progress, *, wait: bool = True) -> None:
-        """Read every row, unless another process has or, without `wait`, is doing so."""
+    def build(
+        self, progress: Progress, *, wait: bool = True, spare: Connection | None = None
+    ) -> None:
+        """Read every row, unless another process has or, without `wait`, is doing so.
+
+        A `spare` connection lends its engine, which takes as long to start as a small file to read.
+        """
         from ..reading import loading
 
         progress("Reading", None)
         with locked(self._folder / f"{self._family}.lock", None if wait else 0) as mine:
             if not mine or self.stored():
                 return
-            with self._workshop("build") as (connection, scratch):
+            with self._scratch("build") as scratch, self._connect(scratch, spare) as connection:
                 draft = scratch / "draft.duckdb"
                 connection.execute(f"ATTACH {literal(str(draft))} AS draft")
                 tables = loading.load(connection, self.source, scratch, progress)
@@ -140,14 +145,17 @@ class Entry:
     def discard(self) -> None:
         self._path(".json").unlink(missing_ok=True)
 
+    def _connect(self, scratch: Path, spare: Connection | None = None) -> closing[Connection]:
+        megabytes = self.limits["memory_mb"] // 2
+        return closing(beside(spare) if spare else connect(megabytes, scratch / "spill"))
+
     @contextmanager
-    def _workshop(self, purpose: str) -> Iterator[tuple[Connection, Path]]:
+    def _scratch(self, purpose: str) -> Iterator[Path]:
         scratch = self._folder / f"{self._family}.{purpose}"
         shutil.rmtree(scratch, ignore_errors=True)  # left by a build that was killed
         private_folder(scratch)
         try:
-            with closing(connect(self.limits["memory_mb"] // 2, scratch / "spill")) as connection:
-                yield connection, scratch
+            yield scratch
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 

@@ -6,14 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import duckdb
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.quoting import identifier, literal, literals
-from .. import pitfalls
 from ..formats import Source
 from ..reading.report import Table
 from ..reading.sql import Connection, connect, watched
@@ -22,7 +21,11 @@ from .binding import Bound, merged, provenance
 from .cache import Entry, Opened
 from .protocol import QUERYING, Limits, Merge, Metric, TableRef
 
+if TYPE_CHECKING:
+    from ..pitfalls.probe import Answers
+
 _PLANS_KEPT = 16
+_SMALL_BYTES = 1_000_000
 T = TypeVar("T")
 
 
@@ -44,7 +47,7 @@ class Session:
         self._connection: Connection | None = None
         self._set_up: object = None
         """What the connection was set up for: only the limits, while it has no tables yet."""
-        self._probed: pitfalls.Answers = {}
+        self._probed: Answers = {}
 
     def open(self, source: Source, merges: Sequence[Merge], limits: Limits) -> dict[str, Any]:
         tables = self._open(Entry(source, limits), whole=False).tables
@@ -64,6 +67,8 @@ class Session:
         limits: Limits,
         saved: Sequence[Metric] = (),
     ) -> dict[str, Any]:
+        from .. import pitfalls
+
         def run(ready: _Ready) -> dict[str, Any]:
             connection, parsed, bound = ready[:3]
             self._progress(QUERYING, None)
@@ -208,12 +213,20 @@ class Session:
         if not whole and (plan := self._plans.get(entry.name) or entry.in_place()):
             self._plans = dict(list(self._plans.items())[-_PLANS_KEPT:]) | {entry.name: plan}
             return plan
-        if self._set_up != entry.limits:  # it has run queries, and its memory is needed
-            self._close()
-        entry.build(self._progress)
+        self._build(entry)
         if stored := entry.stored():
             return stored
         raise SuiteError("The cache was cleared while the file was read. Try again.")
+
+    def _build(self, entry: Entry) -> None:
+        is_small = sum(file.stat().st_size for file in entry.files) < _SMALL_BYTES
+        if self._set_up != entry.limits or not is_small:  # it is locked, or its memory is needed
+            self._close()
+        try:
+            entry.build(self._progress, spare=self._parser(entry.limits) if is_small else None)
+        except BaseException:
+            self._close()  # the draft may still be attached
+            raise
 
     def _bind(self, ref: TableRef, limits: Limits, whole: bool) -> Bound:
         entry = Entry(ref["source"], limits)

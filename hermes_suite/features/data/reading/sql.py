@@ -28,6 +28,15 @@ def connect(memory_mb: int, spill: Path) -> Connection:
             "temp_directory": str(spill),
         }
     )
+    return _set_up(connection)
+
+
+def beside(connection: Connection) -> Connection:
+    """Another on the same engine, with temporary tables of its own."""
+    return _set_up(connection.cursor())
+
+
+def _set_up(connection: Connection) -> Connection:
     connection.execute(
         "SET TimeZone = 'UTC'; SET max_temp_directory_size = '50GB';"
         "SET enable_progress_bar = true; SET enable_progress_bar_print = false"
