@@ -138,10 +138,11 @@ def claims_in(text: str, names: Sequence[tuple[int, int]] = ()) -> list[Claim]:
     language = language_of(text)
     comma_decimals = language != "en" or bool(re.search(r"\d\.\d{3},\d|\d,\d\d? ?[%€]", text))
     masked = _masked(text, [*names, *(found.span() for found in _NOT_CLAIMS.finditer(text))])
+    is_foreign = language or any(letter.isalpha() and not letter.isascii() for letter in text)
     masked = _SPACED_THOUSANDS.sub(
         lambda m: (
             m[0].replace(" ", "\u00a0")
-            if (comma_decimals and language) or m[0].count(" ") > 1
+            if (comma_decimals and is_foreign) or m[0].count(" ") > 1
             else m[0]
         ),
         masked,

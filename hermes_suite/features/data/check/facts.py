@@ -1,6 +1,7 @@
 """The numbers in receipts, each with the groups it belongs to and whether it came from the data."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -12,6 +13,7 @@ from .language import scale_of, stem
 
 _ROUND = {0, 1, 2, 3, 4, 7, 10, 12, 24, 52, 60, 100, 365, 1000, 10**6, 10**9}
 _KEY_NAME = re.compile(r"(?:^|_)(?:year|yr|y|month|mon|mo|m|quarter|qtr|q|id|week|hour|day)$")
+_AS_TEXT = re.compile(r"[$€£]?(-?[\d,]{1,30}\.?\d{0,20}) ?%?")
 _FILLER = {"total", "sum", "count", "n", "num", "number", "of", "star", "cnt"}
 
 
@@ -34,7 +36,7 @@ class Series:
 
     @cached_property
     def labels(self) -> frozenset[Label]:
-        return frozenset(self._rows_with)
+        return frozenset[Label]().union(*(fact.labels for fact in self.facts))
 
     @cached_property
     def details(self) -> list["Fact"]:
@@ -60,11 +62,11 @@ class Series:
 
     @cached_property
     def _rows_with(self) -> dict[Label, set[int]]:
-        rows: dict[Label, set[int]] = {}
+        rows: dict[Label, set[int]] = defaultdict(set)
         for row, fact in enumerate(self.facts):
             for label in fact.labels:
-                rows.setdefault(label, set()).add(row)
-        return rows
+                rows[label].add(row)
+        return dict(rows)
 
     @cached_property
     def _rows_with_any(self) -> dict[str, set[int]]:
@@ -202,11 +204,9 @@ def _is_key(name: str, values: Sequence[object]) -> bool:
 
 
 def _numbers(cell: object) -> Iterator[float]:
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
+    if isinstance(cell, (int, float)) and not isinstance(cell, bool):
         yield float(cell)
-    elif isinstance(cell, str) and (
-        found := re.fullmatch(r"[$€£]?(-?[\d,]{1,30}\.?\d{0,20}) ?%?", cell)
-    ):
+    elif isinstance(cell, str) and (found := _AS_TEXT.fullmatch(cell)):
         digits = found[1].replace(",", "")
         yield from [float(digits)] if digits.strip("-.") else []
     elif isinstance(cell, list | dict):

@@ -16,6 +16,10 @@ def footer(verdicts: Sequence[Verdict]) -> str | None:
     receipts = listed(sorted({v.receipt for v in traced}, key=lambda r: (r[0], int(r[1:]))), 8)
     line = f"Number check: {len(traced):,} of {counted(len(verdicts), 'number')} traced"
     line += f" ({receipts})." if traced else "."
+    owned = {v.owner: v.text for v in traced if v.owner}
+    if owned:
+        whose = [f"{text} is the figure for {owner}" for owner, text in owned.items()]
+        line += f" {listed(whose, 4)}."
     if not flagged:
         return line
     more = len(flagged) - _MOST_NAMED

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from . import strangers
 from .candidates import Candidate
 from .context import Context
 from .facts import Evidence, Fact
@@ -26,7 +27,9 @@ def objection(
         return f"{source} the figure for all groups"
     if not candidate.how and (part := _passes_for_the_total(fact, context)):
         return f"{source} {names(part)}"
-    if candidate.how in ("", "share") and (own := _goes_to_a_stranger(candidate, context)):
+    if context.stranger and strangers.is_wrong(
+        context, own := strangers.owners(candidate, context)
+    ):
         return f"{source} {names(own)}"
     if candidate.how in ("share", "change") and _is_too_broad(candidate, context, evidence):
         return f"{source} the {candidate.how} for {names(candidate.labels) or 'all groups'}"
@@ -64,23 +67,6 @@ def _passes_for_the_total(fact: Fact, context: Context) -> set[Label]:
         label for label in fact.labels if not all(label in f.labels for f in fact.series.facts)
     }
     return set() if varying & context.spoken else varying
-
-
-def _goes_to_a_stranger(candidate: Candidate, context: Context) -> set[Label]:
-    """The groups whose figure this is, if the text gives it to a name that no result has."""
-    fact = candidate.facts[0]
-    if not context.stranger or fact.row is None or says(f"{RANKS}|{REST}", context.sentence):
-        return set()
-    # A text may well spell out a code such as DE, or write Acme for Acme Ltd.
-    unnamed = {
-        label
-        for label in fact.labels - context.spoken
-        if label.dimension not in TIME
-        and re.match(r"[A-ZÀ-Þ].*[a-z]{2}", label.name)
-        and context.stranger[:3].lower() not in label.name.lower()
-        and not (context.stranger.isupper() and context.stranger[0] == label.name[0])
-    }
-    return {x for x in unnamed if not all(x in other.labels for other in fact.series.facts)}
 
 
 def _is_too_broad(candidate: Candidate, context: Context, evidence: Evidence) -> bool:

@@ -1,13 +1,18 @@
-"""Names that stand where a group would and that no result has, as in "Atlantis sold 250"."""
+"""Names that stand where a group would and that no result has, as in "Atlantis sold 250".
+
+Nothing here can tell Britain, given the United Kingdom's figure, from France. So as a rule the
+figure traces, and the footer says whose it is.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from .candidates import Candidate
 from .context import Context
 from .facts import Evidence
-from .labels import TIME
-from .language import WHOLE, language_of, says, stem
+from .labels import TIME, Label
+from .language import RANKS, REST, WHOLE, language_of, says, stem
 
 _NAME = r"[A-ZÀ-Þ][^\W\d]+"
 _LEADING = re.compile(
@@ -20,6 +25,7 @@ _NO_NAMES = (
     r"|nearly|over|under|here|note|also|however|meanwhile|revenue|sales|orders?|units|spend\w*"
     rf"|profit|costs?|\w+(?:ly|ing)|{WHOLE}"
 )
+_is_a_direction = re.compile(r"(?i)(?:north|south|east|west|central|mid|ern|[ -])+").fullmatch
 
 
 def marked(found: list[Context], text: str, evidence: Evidence) -> list[Context]:
@@ -34,6 +40,30 @@ def marked(found: list[Context], text: str, evidence: Evidence) -> list[Context]
     return [
         replace(c, stranger=name) if name else c for c, name in zip(found, strangers, strict=True)
     ]
+
+
+def owners(candidate: Candidate, context: Context) -> set[Label]:
+    """The groups whose figure this is, if the text gives it to a name that no result has."""
+    fact, stranger = candidate.facts[0], context.stranger
+    if not stranger or candidate.how not in ("", "share", "sum"):
+        return set()
+    if says(f"{RANKS}|{REST}", context.sentence):
+        return set()
+    # A text may well spell out a code such as DE, or write Acme for Acme Ltd.
+    unnamed = {
+        label
+        for label in fact.labels - context.spoken
+        if label.dimension not in TIME
+        and re.match(r"[A-ZÀ-Þ].*[a-z]{2}", label.name)
+        and stranger[:3].lower() not in label.name.lower()
+        and not (stranger.isupper() and stranger[0] == label.name[0])
+    }
+    return {x for x in unnamed if not all(x in other.labels for other in fact.series.facts)}
+
+
+def is_wrong(context: Context, owning: set[Label]) -> bool:
+    """East cannot be another word for South."""
+    return bool(_is_a_direction(context.stranger)) and any(_is_a_direction(x.name) for x in owning)
 
 
 def _name(context: Context) -> str:

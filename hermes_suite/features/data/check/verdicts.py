@@ -16,7 +16,7 @@ from .corrections import correction
 from .derived import Derivation
 from .exemptions import Exemptions
 from .facts import Evidence, Fact, Series
-from .labels import TIME, Mention, filled_in
+from .labels import TIME, Mention, filled_in, names
 from .language import REST, says, scale_of, stem
 from .objections import objection
 from .operands import Operands
@@ -35,6 +35,8 @@ class Verdict:
     relevance: int
     """How surely it is about the data: 2 if its sentence names a group as the data spells it, 1
     if it traces or has any word of the results near it, else 0."""
+    owner: str = ""
+    """The group whose figure it is, if the text gives it to a name that no result has."""
 
     def to_json(self) -> dict[str, Any]:
         place = {"text": self.text, "start": self.start, "end": self.end, "reason": self.reason}
@@ -74,12 +76,11 @@ def check(text: str, receipts: Sequence[Receipt], questions: Sequence[str]) -> l
     tracer = _Tracer(evidence, found, question, users)
     verdicts = []
     for context in found:
-        receipt, reason = tracer.trace(context, exemptions.excuses(context, tracer.cited))
-        start, end = context.claim.start, context.claim.end
-        relevance = _relevance(context, evidence, bool(receipt))
-        verdicts += [Verdict(text[start:end], start, end, receipt, reason, relevance)] * bool(
-            reason
-        )
+        receipt, reason, owner = tracer.trace(context, exemptions.excuses(context, tracer.cited))
+        if reason:
+            start, end = context.claim.start, context.claim.end
+            relevance = _relevance(context, evidence, bool(receipt))
+            verdicts.append(Verdict(text[start:end], start, end, receipt, reason, relevance, owner))
     return verdicts
 
 
@@ -125,8 +126,8 @@ class _Tracer:
         self._given = [Fact(claim.value, Series("", "", claim.unit)) for claim in users[-6:]]
         self._operands = Operands(evidence, self._quoted, question)
 
-    def trace(self, context: Context, excused: bool) -> tuple[str, str]:
-        """The receipt and how the number follows from it; or no receipt, and what is wrong."""
+    def trace(self, context: Context, excused: bool) -> tuple[str, str, str]:
+        """A verdict's receipt, reason and owner. An excused number has no reason."""
         claim, beside = context.claim, self._quoted[context.line]
         objections = []
         derivation = cache(partial(Derivation, operands=self._operands, given=self._given))
@@ -140,17 +141,19 @@ class _Tracer:
                     series = Series(candidate.receipt, candidate.how)
                     series.facts.append(Fact(abs(candidate.value), series, candidate.labels))
                     beside += series.facts
-                return candidate.receipt, candidate.how or "as in the result"
+                owner = names(strangers.owners(candidate, context)) if context.stranger else ""
+                return candidate.receipt, candidate.how or "as in the result", owner
         if excused:
-            return "", ""
+            return "", "", ""
         for fact in self._evidence.typed:
             if claim.admits(fact.value) or (
                 claim.unit == "percent" and claim.admits(fact.value * 100)
             ):
-                return "", f"typed into the SQL of {fact.series.receipt}, not taken from the data"
+                typed = f"typed into the SQL of {fact.series.receipt}, not taken from the data"
+                return "", typed, ""
         likeliest = list(derivation(context).likeliest())
         better = correction(context, self._evidence, likeliest, self.cited)
-        return "", "; ".join(filter(None, [*objections[:1], better])) or "not in any result"
+        return "", "; ".join(filter(None, [*objections[:1], better])) or "not in any result", ""
 
     def _cells_matching(self, context: Context) -> list[Candidate]:
         nearby: set[Fact] = set()
