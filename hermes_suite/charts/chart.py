@@ -37,7 +37,7 @@ class Chart(TypedDict, total=False):
     """Labels, which run down the side of a `bar`. Numbers for a `scatter`. A `line` or `area`
     spaces numbers and ISO dates by their size. A `histogram` has the edges of its bins."""
     series: list[Series]
-    """The rows of a `heatmap`. A `donut` and a `histogram` have one."""
+    """The rows of a `heatmap`. A `donut` and a `histogram` have one. A donut is positive."""
     colors: list[str]
     """One for each of a `bar`'s or `column`'s `x`. All but the last series are then pale."""
     x_label: str

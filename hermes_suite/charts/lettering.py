@@ -1,16 +1,20 @@
 """Text in a picture: short numbers, labels that fit, and fonts that have their letters."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
-from wcwidth import wcswidth, wcwidth
+from wcwidth import wcwidth
 
 _BUNDLED = "DejaVu Sans"  # comes with matplotlib: Latin, Greek, Cyrillic, Arabic and Hebrew
+_UNWRITABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")  # in XML
 _UNITS = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
 
 
 def number(value: float) -> str:
+    if abs(value) >= 1e15:
+        return f"{value:.4g}".replace("-", "−")
     for size, unit in _UNITS:
         if abs(value) >= size:
             return f"{value / size:,.4g}{unit}".replace("-", "−")
@@ -24,12 +28,14 @@ def ticks(values: Sequence[float]) -> list[str]:
 
 
 def width(text: str) -> int:
-    return max((max(wcswidth(line), len(line)) for line in text.splitlines()), default=0)
+    return max(
+        (sum(max(wcwidth(letter), 0) for letter in line) for line in text.splitlines()), default=0
+    )
 
 
 def wrapped(text: object, columns: int, lines: int = 2) -> str:
     """What does not fit goes from the middle, since labels often differ only at their ends."""
-    rest = " ".join("".join(c if c >= " " else " " for c in str(text)).split())
+    rest = " ".join(_UNWRITABLE.sub(" ", str(text)).split())
     done: list[str] = []
     while len(done) < lines - 1 and width(rest) > columns:
         line = _head(rest, columns)

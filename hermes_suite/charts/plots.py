@@ -11,12 +11,14 @@ from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import Formatter, MaxNLocator
 
+from ..core.errors import SuiteError
 from . import lettering
 from .chart import Chart, Kind, Series
 from .lettering import number, wrapped
 
 _LETTERS_ACROSS = 84
 _LABELLED_CELLS = 200
+_LARGEST = 1e300
 _MARKERS = "osD^vPX<>h"
 
 
@@ -29,7 +31,15 @@ class _Ticks(Formatter):
 
 
 def _values(series: Series) -> list[float]:
-    return [math.nan if v is None or not math.isfinite(v) else v for v in series["values"]]
+    return [
+        math.nan if v is None or not math.isfinite(v) else _drawable(v) for v in series["values"]
+    ]
+
+
+def _drawable(value: float) -> float:
+    if abs(value) > _LARGEST:
+        raise SuiteError(f"{number(value)} is too large to draw. Leave it out, or divide it.")
+    return float(value)
 
 
 def _name(series: Series) -> str:
@@ -46,7 +56,12 @@ def _measure(axes: Axes, chart: Chart, *, across: bool = False) -> None:
     line = axes.axvline if across else axes.axhline
     for index, reference in enumerate(chart.get("references", ())):
         label = f" {wrapped(reference['label'], 30, 1)} ({number(reference['value'])})"
-        line(reference["value"], color="#333", linestyle=("--", ":", "-.")[index % 3], label=label)
+        line(
+            _drawable(reference["value"]),
+            color="#333",
+            linestyle=("--", ":", "-.")[index % 3],
+            label=label,
+        )
     low, high = values.get_view_interval()
     if low < 0 <= high:
         line(0, color="#555", linewidth=0.8)
@@ -98,12 +113,12 @@ def _places(axes: Axes, labels: Sequence[Any]) -> Sequence[Any]:
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=whole, steps=[1, 2, 5, 10]))
         if not (whole and all(1000 <= label <= 2999 for label in labels)):  # years
             axes.xaxis.set_major_formatter(_Ticks())
-        return labels
+        return list(map(_drawable, labels))
     try:
         days = [datetime.fromisoformat(f"{t}-01" if len(t) == 7 else t) for t in labels]
     except ValueError:
         days = []
-    if len(days) <= 8:
+    if len(days) <= 8 or not all(1000 < day.year < 9000 for day in days):  # 9999 stands for "never"
         _label(axes.xaxis, labels)
         return range(len(labels))
     locator = AutoDateLocator(minticks=4, maxticks=12)  # type: ignore[no-untyped-call]
