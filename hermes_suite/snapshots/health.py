@@ -104,7 +104,8 @@ def _skills(
 
 def raise_alarm(vault: Vault, profile: Profile, now: Checkpoint, loss: Loss) -> str:
     """Pins the last good checkpoint, and puts the way back to it in the inbox."""
-    from .planning import EVERY_ENTRY, Request, plan
+    from .planning import Request, plan
+    from .reverting import EVERY_ENTRY
 
     try:
         good = timeline.find(vault, loss.good)

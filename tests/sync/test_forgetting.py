@@ -6,6 +6,9 @@ import pytest
 
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.sync import replica
+from hermes_suite.features.sync.commits import Commits
+from hermes_suite.vault import trees
+from hermes_suite.vault.store import Vault
 
 from .steps import MEMORY, SKILL, settle
 
@@ -64,6 +67,7 @@ def test_a_file_that_is_still_in_use_is_named_and_can_still_merge(both, folder):
     laptop.change(SKILL, "A skill.", "hunter2")
     laptop.sync()
     laptop.change(SKILL, "hunter2", "A skill.")
+    laptop.sync()
     laptop("checkpoints", "create")
     result = laptop("checkpoints", "forget", "--file", SKILL, "--yes", status="partial")
     assert "the brain that sync shares" in result["still_in"]
@@ -91,3 +95,20 @@ def test_git_s_history_loses_the_old_passphrase(pair, tmp_path, monkeypatch, for
     settle(server, laptop)
     assert "Production" in laptop.read(MEMORY)
     assert git("rev-list", "--objects", "--all").count(" key.") == (1 if forced else 2)
+
+
+def test_forgetting_what_was_never_sent_does_not_send_it(both):
+    laptop, server = both
+    laptop.change(MEMORY, "Staging", "hunter2")
+    result = laptop("checkpoints", "forget", "--text", "hunter2", "--yes", status="partial")
+    assert (result["still_in"], server.sync()["incoming"]) == ([MEMORY], [])
+    assert b"hunter2" not in stored(server)
+
+
+def test_a_list_counts_only_once_its_commit_has_arrived(tmp_path):
+    with Vault(tmp_path / "vault") as vault:
+        commits, secret = Commits(vault), trees.Entry("file", 0o600, 7, vault.put(b"hunter2"))
+        holding = commits.add("a", trees.edited(vault, "", {"SOUL.md": secret}), {})
+        removed = commits.add("b", trees.write(vault, {}), holding)
+        purged, _ = commits.forget("b", removed, [secret.id])
+        assert (commits.forgotten(holding), commits.forgotten(purged)) == (set(), {secret.id})

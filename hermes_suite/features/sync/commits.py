@@ -106,8 +106,9 @@ class Commits:
             recent = [commit for _, commit in self._recent(clock)]
             for name in self.lists:
                 device, number, objects = self.listed_in(name)
-                since = (c.tree for c in recent if c.clock.get(device, (0,))[0] >= number)
-                found |= set(objects) - self.needed({}, *since)
+                since = [c.tree for c in recent if c.clock.get(device, (0,))[0] >= number]
+                if since:  # else the commit that it came with is still on its way
+                    found |= set(objects) - self.needed({}, *since)
         return found
 
     def listed_in(self, name: str) -> tuple[str, int, list[str]]:

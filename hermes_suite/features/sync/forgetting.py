@@ -1,17 +1,21 @@
 """Takes what the owner has forgotten out of the old versions, here and on the remote."""
 
+import os
 import shutil
 from collections.abc import Iterator
 
 from ...core.events import Forgotten
 from ...host.files import brain
-from ...snapshots.selecting import Selection
+from ...snapshots.describing import content
 from ...vault import trees
 from ...vault.keys import Damaged
+from . import applying, backup
 from .merging import CONFLICTS
+from .planning import plan
 from .replica import Replica
-from .settings import sync_folder
-from .syncing import sync, visiting
+from .sending import Sender
+from .settings import BACKUP, sync_folder
+from .syncing import visiting
 from .travelling import CONFIG, CRON
 
 _TRAVELS_AS = {brain.CONFIG: CONFIG, brain.JOBS: CRON}
@@ -19,24 +23,41 @@ _TRAVELS_AS = {brain.CONFIG: CONFIG, brain.JOBS: CRON}
 
 def purge(event: Forgotten) -> bool:
     """Gives whether the present version still holds any of it."""
-    sync(event.call, send=True, take=False, yes=False)  # its removal, and the purged checkpoints
     with visiting(event.call) as (replica, transfer, _):
-        state, commits = replica.state, replica.commits
+        state, commits, listed = replica.state, replica.commits, ""
         shutil.rmtree(sync_folder(replica.profile) / "copies", ignore_errors=True)
-        found, present = set(_objects(replica, event)), commits.state(state.clock)
-        if found:
+        _commit_its_removal(replica, event)
+        if found := set(_objects(replica, event)):
             # This list replaces the device's last, so it has what that one had.
             earlier = commits.listed_in(state.heads.get(state.device, {}).get("forgotten", ""))[2]
             state.clock, listed = commits.forget(state.device, state.clock, found.union(earlier))
-            transfer.send(forgetting=listed)
+        replica.save()
+        Sender(replica, transfer).send(forgetting=listed)
+        if replica.profile.get(BACKUP):
+            backup.send(replica, transfer)
         transfer.remote.drop_history()
-        return not found.isdisjoint(commits.needed({}, present))
+        return not found.isdisjoint(commits.needed({}, commits.state(state.clock)))
+
+
+def _commit_its_removal(replica: Replica, event: Forgotten) -> None:
+    """Unless this device's edits would take it to the remote."""
+    if event.paths or event.spellings:
+        planned = plan(replica)
+        for path, _, after in planned.outgoing:
+            text = os.fsencode(path) + content(replica.vault, after)
+            if after and (_is_named(event, path) or any(s in text for s in event.spellings)):
+                return
+        applying.commit(replica, planned)
+
+
+def _is_named(event: Forgotten, path: str) -> bool:
+    in_home = path.split("/", 2)[-1] if path.startswith(f"{CONFLICTS}/") else path
+    return f"{in_home}/".startswith(tuple(f"{_TRAVELS_AS.get(p, p)}/" for p in event.paths))
 
 
 def _objects(replica: Replica, event: Forgotten) -> Iterator[str]:
-    vault = replica.vault
-    selection = Selection([_TRAVELS_AS.get(path, path) for path in event.paths])
-    earlier = ""
+    vault, earlier = replica.vault, ""
+    vault.flush()
     for name in [name for index in vault.indexes.values() for name in index]:
         if event.spellings and any(map(vault.get(name).__contains__, event.spellings)):
             yield name
@@ -46,7 +67,6 @@ def _objects(replica: Replica, event: Forgotten) -> Iterator[str]:
         except Damaged:  # it has been pruned
             continue
         for path, _, entry in changes:
-            in_home = path.split("/", 2)[-1] if path.startswith(f"{CONFLICTS}/") else path
-            if entry and entry.size and selection.covers(in_home):
+            if entry and entry.size and _is_named(event, path):
                 yield entry.id
         earlier = tree

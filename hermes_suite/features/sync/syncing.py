@@ -9,6 +9,7 @@ from ...core.errors import SuiteError
 from . import applying, decisions, reporting
 from .planning import plan
 from .replica import Replica, opened
+from .sending import Sender
 from .settings import BACKUP
 from .status import write_status
 from .transfer import Transfer
@@ -22,7 +23,8 @@ def visiting(call: Call) -> Iterator[tuple[Replica, Transfer, list[str]]]:
             applying.settle(replica)
             call.progress("Fetching", None)
             transfer = Transfer(replica)
-            yield replica, transfer, transfer.fetch()
+            transfer.fetch()
+            yield replica, transfer, transfer.waiting
         except (SuiteError, OSError) as error:
             write_status(call.profile, failure=str(error))
             raise
@@ -39,7 +41,7 @@ def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = Fal
         result = reporting.report(replica, planned)
         applying.commit(replica, planned)
         call.progress("Sending", None)
-        sent = transfer.send() if send else 0
+        sent = Sender(replica, transfer).send() if send else 0
         notes = applying.write_incoming(replica, planned) if take and planned.incoming else []
         result["conflicts"] = decisions.offer(replica, planned, again=take and not automatic)
         replica.save()
@@ -73,7 +75,7 @@ def prune(call: Call) -> Result:
         if waiting:
             raise SuiteError(f"Files from {waiting[0]} are still on their way. Try again later.")
         before = len(transfer.names)
-        transfer.send(prune=True)
+        Sender(replica, transfer).send(prune=True)
         replica.save()
         transfer.remote.drop_history()
         return {"files_before": before, "files_after": len(transfer.remote.names())}

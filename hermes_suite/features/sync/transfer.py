@@ -1,14 +1,10 @@
-"""Moves packs and heads. On the remote: PROFILE.pack.NAME and PROFILE.head.DEVICE.NUMBER."""
+"""Fetches packs and heads. On the remote: PROFILE.pack.NAME and PROFILE.head.DEVICE.NUMBER."""
 
 import json
-import platform
 import re
-import time
-from collections.abc import Collection, Iterable
 from typing import Any
 
 from ...core.errors import SuiteError
-from ...host.files import config_keys
 from ...vault import trees
 from ...vault.keys import Damaged
 from ...vault.packs import PACK_NAME
@@ -17,8 +13,6 @@ from .commits import Clock, joined
 from .remotes import connect
 from .replica import Replica
 
-_MOST_FILES = 200
-_SMALL_PACK = 4_000_000
 _AT_ONCE = 8
 _JOIN_AGAIN = (
     "Nothing was changed. To join it as it is, which loses nothing here: hermes suite sync init "
@@ -39,10 +33,12 @@ class Transfer:
                 + _JOIN_AGAIN
                 + self._state.url
             )
-        self._packs = {m[1] for m in self.matching(rf"pack\.({PACK_NAME})")}
-        self._heads: dict[str, list[str]] = {}
+        self.packs = {m[1] for m in self.matching(rf"pack\.({PACK_NAME})")}
+        self.waiting: list[str] = []
+        """After `fetch`, the devices whose files are still on their way."""
+        self.heads: dict[str, list[str]] = {}
         for match in self.matching(r"head\.([0-9a-f]{12})\.\d{10}"):
-            self._heads.setdefault(match[1], []).append(match[0])
+            self.heads.setdefault(match[1], []).append(match[0])
 
     def matching(self, pattern: str) -> list[re.Match[str]]:
         """Whatever else lies there, such as a cloud folder's half-made copy, is passed over."""
@@ -51,20 +47,20 @@ class Transfer:
         )
         return list(filter(None, matches))
 
-    def fetch(self) -> list[str]:
-        """Takes in what other devices have sent. Names those whose files are still on their way."""
+    def fetch(self) -> None:
+        """Takes in what other devices have sent."""
         state = self._state
         for device, head in state.heads.items():
-            if max(self._heads.get(device, [""])) < head["file"]:
+            if max(self.heads.get(device, [""])) < head["file"]:
                 raise SuiteError(
                     f"The remote has lost what {head['name']} sent: it was rolled back. "
                     + _JOIN_AGAIN
                     + state.url
                 )
         new = {
-            d: f[-1] for d, f in self._heads.items() if f[-1] != state.heads.get(d, {}).get("file")
+            d: f[-1] for d, f in self.heads.items() if f[-1] != state.heads.get(d, {}).get("file")
         }
-        heads, waiting = self._download(list(new.values())), []
+        heads = self._download(list(new.values()))
         self._replica.commits.note_lists(heads.values())
         has_all = self._has_arrived(joined(state.clock, *(h["clock"] for h in heads.values())))
         for device, name in new.items():
@@ -72,11 +68,10 @@ class Transfer:
             if has_all or self._has_arrived(clock):
                 state.clock, state.heads[device] = clock, heads[name] | {"file": name}
             else:
-                waiting.append(heads[name]["name"])
-        return waiting
+                self.waiting.append(heads[name]["name"])
 
     def _download(self, heads: list[str]) -> dict[str, Any]:
-        packs = {self._on_remote(pack): pack for pack in self._packs - self._vault.indexes.keys()}
+        packs = {self.name_of(pack): pack for pack in self.packs - self._vault.indexes.keys()}
         names, found = [*heads, *packs], {}
         for batch in (names[at : at + _AT_ONCE] for at in range(0, len(names), _AT_ONCE)):
             for name, content in zip(batch, self.remote.read(batch), strict=True):
@@ -102,96 +97,5 @@ class Transfer:
             return False
         return all(vault.has(change.after.id) for change in changes if change.after)
 
-    def send(self, prune: bool = False, forgetting: str = "") -> int:
-        """Sends what the remote lacks of all that this device knows. Returns the bytes sent.
-
-        `forgetting` is from `Commits.forget`, and this device's heads name it from now on.
-        """
-        state, known = self._state, set(self._state.on_remote)
-        prune, head = prune or len(self._packs) > _MOST_FILES, self._new_head(forgetting)
-        lists = self._replica.commits.lists
-        is_as_left = known and (known == self._packs if lists else known <= self._packs)
-        if prune or forgetting or not is_as_left:
-            return self._send_all(head, prune)
-        if not head:
-            state.on_remote = sorted(self._packs)
-            return 0
-        # A commit in a newer pack may be from a send that was cut short.
-        needed = self._replica.commits.needed(state.clock, back_to=self._objects_in(known))
-        sent = self._write(needed - self._objects_in(self._packs), head, set(), prune=False)
-        self._tidy(needed, always=False)
-        return sent
-
-    def _send_all(self, head: dict[str, Any], prune: bool) -> int:
-        """Checks every recent version against the remote, and replaces the packs that must go."""
-        commits, clock = self._replica.commits, self._state.clock
-        forgotten = commits.forgotten(clock)
-        needed = commits.needed(clock, without=forgotten) | commits.lists
-        holding = self._holding(forgotten - needed)
-        stale = holding & self._packs | (self._stale(needed) if prune else set())
-        sent = self._write(needed - self._objects_in(self._packs - stale), head, stale, prune)
-        self._tidy(needed, always=bool(stale or holding))
-        return sent
-
-    def _new_head(self, forgetting: str) -> dict[str, Any]:
-        """Empty if the remote's heads already say all that this device knows."""
-        state, own = self._state, self._state.heads.get(self._state.device, {})
-        if own and joined(state.clock) == joined(*(h["clock"] for h in state.heads.values())):
-            return {}
-        number = sum(number for number, _ in state.clock.values())
-        return {
-            "name": platform.node(),
-            "time": time.time(),
-            "clock": state.clock,
-            "config_version": config_keys.version(self._replica.profile.config),
-            "forgotten": forgetting or own.get("forgotten", ""),
-            "file": f"{self._replica.prefix}.head.{state.device}.{number:010}",
-        }
-
-    def _write(self, objects: set[str], head: dict[str, Any], stale: set[str], prune: bool) -> int:
-        vault, state, sealed = self._vault, self._state, {}
-        packs = vault.copy(sorted(objects))
-        uploads = {self._on_remote(pack): vault.packs / pack for pack in packs}
-        if head and head["file"] not in self.names:
-            sealed[head["file"]] = vault.key.seal(json.dumps(head).encode(), head["file"])
-        # A cloud folder may carry a deletion faster than a new file, so the last head stays too.
-        old_heads = self._heads.get(state.device, [])[:-1]
-        gone = [*map(self._on_remote, stale), *old_heads * (len(old_heads) > 20 or prune)]
-        if uploads or sealed or gone:
-            self.remote.write(uploads, sealed, delete=gone)
-        state.heads |= {state.device: head} if sealed else {}
-        self._packs = self._packs - stale | set(packs)
-        state.on_remote = sorted(self._packs)
-        self._replica.save()
-        return sum(path.stat().st_size for path in uploads.values()) + sum(
-            map(len, sealed.values())
-        )
-
-    def _objects_in(self, packs: Iterable[str]) -> set[str]:
-        return set[str]().union(*(self._vault.indexes[pack] for pack in packs))
-
-    def _holding(self, objects: set[str]) -> set[str]:
-        indexes = self._vault.indexes.items()
-        return {pack for pack, index in indexes if not index.keys().isdisjoint(objects)}
-
-    def _stale(self, needed: Collection[str]) -> set[str]:
-        """The packs to replace. Whoever still needs more of them sees them gone, and sends that."""
-        stale = set()
-        for pack in self._packs:
-            sizes = {name: size for name, (_, size) in self._vault.indexes[pack].items()}
-            waste, size = sum(sizes[n] for n in sizes if n not in needed), sum(sizes.values())
-            if size < _SMALL_PACK or waste > size / 5:
-                stale.add(pack)
-        return stale
-
-    def _tidy(self, needed: set[str], always: bool) -> None:
-        """Gathers the packs that only this device has into one."""
-        state, local = self._state, self._vault.indexes.keys() - self._packs
-        if always or len(local) > 32:
-            state.views = {}
-            self._replica.save()
-            needed |= self._replica.commits.needed({}, state.base, state.scanned)
-            self._vault.repack(local, needed)
-
-    def _on_remote(self, pack: str) -> str:
+    def name_of(self, pack: str) -> str:
         return f"{self._replica.prefix}.pack.{pack}"
