@@ -14,7 +14,11 @@ from .files import locked, private_folder
 from .profile import Profile
 
 if TYPE_CHECKING:
+    from subprocess import Popen
+
     from .suite import Suite
+
+    Spawn = Callable[..., Popen[bytes]]
 
 IN_HERMES = "--job"
 """`hermes suite --job WORDS` carries out a job that needs the model."""
@@ -32,9 +36,12 @@ class _Cancelled(BaseException):
 
 
 def start(
-    profile: Profile, feature: str, name: str, *arguments: str, needs_model: bool = False
+    profile: Profile, feature: str, name: str, *arguments: str, in_hermes: "Spawn | None" = None
 ) -> int:
-    """Returns the job's number. The feature's function gets `arguments` after its `Call`."""
+    """Returns the job's number. The feature's function gets `arguments` after its `Call`.
+
+    A job that needs the model gives `host.spawning.spawn_hermes` as `in_hermes`.
+    """
     from .processes import detach
 
     _note_crashes(profile)
@@ -50,25 +57,23 @@ def start(
         db.execute("DELETE FROM jobs WHERE id <= ? - ? AND state != 'running'", (number, _KEPT))
     assert number
     words = str(number), feature, name, *arguments
-    if needs_model:
-        _start_in_hermes(profile, number, words)
+    if in_hermes:
+        _start_in_hermes(in_hermes, profile, number, words)
     else:
         detach("job", str(profile.home), *words)
     return number
 
 
-def _start_in_hermes(profile: Profile, number: int, words: Sequence[str]) -> None:
+def _start_in_hermes(spawn: "Spawn", profile: Profile, number: int, words: Sequence[str]) -> None:
     """Only a process that has loaded the plugin can reach the model."""
     from threading import Thread
-
-    from .processes import spawn_hermes
 
     def watch() -> None:
         hermes.wait()
         _become(profile, number, "failed", _NOT_LOADED, old="starting")
 
     try:
-        hermes = spawn_hermes(profile, "suite", IN_HERMES, *words)
+        hermes = spawn(profile, "suite", IN_HERMES, *words)
     except (SuiteError, OSError) as error:
         _become(profile, number, "failed", str(error), old="starting")
         raise

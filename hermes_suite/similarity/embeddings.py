@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import SuiteError
+from ..core.paths import typed_path
 from ..core.requirements import missing
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ def downloaded_to() -> Path:
 def _paths(folder: str) -> list[Path] | None:
     if missing(LIBRARIES):
         return None
-    root = Path(folder).expanduser() if folder else downloaded_to()
+    root = typed_path(Path(), folder) if folder else downloaded_to()
     paths = [root / name for name in _FILES]
     return paths if all(map(Path.is_file, paths)) else None
 

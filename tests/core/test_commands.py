@@ -161,3 +161,11 @@ def test_a_reader_that_stops_early_gets_no_traceback():
 def test_a_deleted_working_folder_is_named(suite):
     Path.cwd().rmdir()
     assert "folder has been deleted" in suite("status")["error"]
+
+
+@pytest.mark.parametrize(
+    "words", ["focus eval", "focus report --out", "kata import", "audit stats", "data open"]
+)
+def test_a_tilde_that_names_no_one_is_part_of_the_path(suite, settings, words):
+    settings(focus=True)
+    assert "Internal" not in suite(*words.split(), "~no-such-user/a.png").get("error", "")

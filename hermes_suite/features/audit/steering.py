@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -11,7 +10,9 @@ from ...core import jobs
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.files import locked
+from ...core.paths import typed_path
 from ...core.words import listed
+from ...host.spawning import spawn_hermes
 from ...host.tools.workspace import ensure_readable
 from ...host.trust.agents import started_this_process
 from . import store
@@ -117,7 +118,7 @@ def _starting(call: Call, trail: Trail) -> Iterator[Audit]:
         _ensure_room(call)
         yield Audit(trail.entries())
         trail.append("started")
-        trail.set_job(jobs.start(call.profile, "audit", "run", trail.id, needs_model=True))
+        trail.set_job(jobs.start(call.profile, "audit", "run", trail.id, in_hermes=spawn_hermes))
 
 
 def _ensure_room(call: Call) -> None:
@@ -141,5 +142,5 @@ def _is_inconclusive(claim: Claim) -> bool:
 
 
 def _reference(call: Call, typed: str) -> str:
-    ensure_readable(call, path := call.cwd / os.path.expanduser(typed))  # noqa: PTH111
+    ensure_readable(call, path := typed_path(call.cwd, typed))
     return path.read_text("utf-8-sig", errors="replace")

@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import sys
 import unicodedata
 from collections.abc import Container
 from contextlib import suppress
@@ -11,7 +10,8 @@ from itertools import count, islice
 from pathlib import Path
 
 from ...core.command import Call
-from ...core.errors import SuiteError, UsageError
+from ...core.errors import SuiteError
+from ...core.paths import typed_path
 from ...core.words import did_you_mean
 from ...host.tools.workspace import ensure_readable
 from .formats import ReadOptions, Source, format_of, uncompressed
@@ -24,11 +24,7 @@ _RESERVED |= {"limit", "end", "to", "on", "pivot", "show", "summarize", "describ
 
 
 def absolute(call: Call, typed: str) -> Path:
-    if "\0" in typed:
-        raise UsageError("A path cannot hold a NUL character. Check the path.")
-    if sys.platform == "win32":  # as Git Bash, which is the agent's terminal there, writes a drive
-        typed = re.sub(r"^/(?:cygdrive/|mnt/)?([a-zA-Z])/", lambda m: f"{m[1].upper()}:/", typed)
-    return Path(os.path.normpath(call.cwd / os.path.expanduser(typed)))  # noqa: PTH111 - never raises
+    return Path(os.path.normpath(typed_path(call.cwd, typed)))
 
 
 def locate(call: Call, path: Path, options: ReadOptions) -> Source:

@@ -6,11 +6,11 @@ Each imports only its own use, since a new process would spend 20 ms on the othe
 import json
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import cast
 
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
+from ...core.paths import typed_path
 from ...core.words import printable
 from ...host.model.model_facts import default_model
 from ...host.tools.workspace import ensure_readable
@@ -82,8 +82,8 @@ def passage_from(call: Call, given: str) -> str:
     if len(given) > 1000 or "\n" in given or "\0" in given:
         return given
     try:
-        is_file = (path := call.cwd / Path(given).expanduser()).is_file()
-    except (OSError, RuntimeError):  # too long for a name, or a ~ that is no home
+        is_file = (path := typed_path(call.cwd, given)).is_file()
+    except OSError:  # too long for a name
         return given
     if is_file:
         ensure_readable(call, path)

@@ -1,10 +1,10 @@
 """The focus commands. Each imports its work as it runs, to keep Hermes's start quick."""
 
 import time
-from pathlib import Path
 from typing import Annotated, Literal
 
 from ...core.command import Call, Result, Yes, agent_tool, command, unconfirmed
+from ...core.paths import typed_path
 from . import views
 
 ItemId = Annotated[str, "As `focus queue` lists it."]
@@ -41,7 +41,7 @@ def tie(
 
     every = current(call.profile)
     old = named(every, goal)
-    new = tied(old, words or [], [call.cwd / Path(name).expanduser() for name in folder or []])
+    new = tied(old, words or [], [typed_path(call.cwd, name) for name in folder or []])
     save(call.profile, [new if other == old else other for other in every])
     return described(current(call.profile))
 
@@ -90,7 +90,7 @@ def eval_(
     """Show how well messages are sorted."""
     from .sorting.scoring import score
 
-    result = score(call, call.cwd / Path(file).expanduser() if file else None, model)
+    result = score(call, typed_path(call.cwd, file) if file else None, model)
     return result | {"status": "partial"} if model and result["model"]["stopped"] else result
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core.errors import SuiteError, UsageError
+from ...core.paths import typed_path
 from ...core.profile import Profile
 from ...core.records import Records
 from ...core.words import printable
@@ -36,7 +37,7 @@ class Goal(NamedTuple):
     def holds(self, path: Path) -> bool:
         for name in self.folders:
             with suppress(RuntimeError):  # a loop of links, or an unknown ~user
-                if path.is_relative_to(Path(name).expanduser().resolve()):
+                if path.is_relative_to(typed_path(Path(), name).resolve()):
                     return True
         return False
 

@@ -26,7 +26,7 @@ def attach(ctx: Any) -> None:
 
 
 def available() -> bool:
-    """False in the `hermes-suite` script. A job started with `needs_model` has one."""
+    """False in the `hermes-suite` script. A job started with `in_hermes` has one."""
     return _context is not None
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ....core.command import Call
 from ....core.errors import SuiteError
+from ....core.paths import typed_path
 from ....core.words import printable, shortened, sized
 from ....host.tools.workspace import ensure_readable
 from . import links
@@ -54,7 +55,7 @@ class Paper(NamedTuple):
 
 def read(call: Call, typed: str) -> Paper:
     typed = typed.strip().replace("\0", "\ufffd")  # as text copied from a PDF can have
-    path = call.cwd / os.path.expanduser(typed)  # noqa: PTH111 - never raises
+    path = typed_path(call.cwd, typed)
     if typed and os.path.exists(path):  # noqa: PTH110 - nor does this, for a pasted text
         return _from_file(call, path)
     if link := links.typed(typed):

@@ -1,12 +1,12 @@
 """Where a report goes."""
 
-import os
 from pathlib import Path
 
 from ....charts.chart import REQUIRES
 from ....core.command import Call, Caller, Result
 from ....core.errors import UsageError
 from ....core.files import private_folder, write_atomically
+from ....core.paths import typed_path
 from ....core.requirements import require
 from ..trail.describing import describe
 from ..trail.folder import Trail
@@ -20,7 +20,7 @@ _TITLE = "Audit of"
 
 
 def write(call: Call, trail: Trail, out: str) -> Result:
-    path = call.cwd / os.path.expanduser(out or f"audit-{trail.id}.html")  # noqa: PTH111
+    path = typed_path(call.cwd, out or f"audit-{trail.id}.html")
     if call.caller is Caller.AGENT:  # from where Hermes can send it to a chat
         path = private_folder(call.profile.home / "cache" / "documents") / path.name
     if path.suffix.lower() not in (".html", ".htm", ".md"):

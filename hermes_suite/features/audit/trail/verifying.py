@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ....core.command import Call, Result
 from ....core.errors import SuiteError
+from ....core.paths import typed_path
 from ....host.tools.workspace import ensure_readable
 from ..experiments.verdicts import decide
 from ..papers.quotes import Quotes
@@ -16,7 +17,7 @@ from .replay import Audit, Round
 
 
 def verify(call: Call, name: str | None, head: str, rerun: bool) -> Result:
-    place = call.cwd / os.path.expanduser(name or "")  # noqa: PTH111 - never raises
+    place = typed_path(call.cwd, name or "")
     foreign = bool(name) and os.path.isfile(place / chain.FILE)  # noqa: PTH113 - nor does this
     try:
         audit = _foreign(call, place, head) if foreign else _own(call, name, head)

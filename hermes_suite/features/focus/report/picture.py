@@ -8,6 +8,7 @@ from ....charts.chart import REQUIRES
 from ....core.command import Call, Result, unconfirmed
 from ....core.errors import SuiteError, UsageError
 from ....core.files import write_atomically
+from ....core.paths import typed_path
 from ....core.profile import Profile
 from ....core.requirements import require
 from ....host.tools import deliveries
@@ -18,7 +19,7 @@ _LAST_SAVED = "last picture saved"
 
 def save(call: Call, figures: Result, out: str, yes: bool) -> Result:
     """Asks before it writes over anything but the report that it saved last."""
-    path = call.cwd / Path(out).expanduser()
+    path = typed_path(call.cwd, out)
     if path.suffix.lower() not in (".png", ".svg"):
         raise UsageError(f"{out} must end in .png or .svg.")
     if not path.parent.is_dir():

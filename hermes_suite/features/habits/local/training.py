@@ -13,6 +13,7 @@ from ....core import jobs
 from ....core.command import Call, Progress, Result
 from ....core.errors import SuiteError, UsageError
 from ....core.files import locked, private_folder, replace, write_atomically
+from ....core.paths import typed_path
 from ....core.profile import Profile
 from ....host.past.past_words import dialogues
 from .. import store
@@ -36,9 +37,9 @@ def start(call: Call, python: str, model: str, steps: int, wait: bool) -> Result
         raise UsageError(f"--steps takes a number from 1 to {_MOST_STEPS:,}.")
     known = trainer_of(call.profile)
     # Not resolved: an environment's Python is a link to the system's.
-    python = str(call.cwd / os.path.expanduser(python)) if python else known.python  # noqa: PTH111
+    python = str(typed_path(call.cwd, python)) if python else known.python
     python = existing_python(python)
-    if model and os.path.isdir(folder := call.cwd / os.path.expanduser(model)):  # noqa: PTH111, PTH112
+    if model and os.path.isdir(folder := typed_path(call.cwd, model)):  # noqa: PTH112
         model = str(folder)
     with store.transaction(call.profile) as db:
         store.set_note(db, "trainer", Trainer(python, model or known.model))

@@ -1,7 +1,6 @@
 """Adapters on record: what each learnt from, how it scored, and which one is in use."""
 
 import json
-import os
 import shutil
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 from ....core import inbox
 from ....core.command import Call, Result, unconfirmed
 from ....core.errors import SuiteError
+from ....core.paths import typed_path
 from ....core.profile import Profile
 from .. import store
 from ..settings import adapter_folder
@@ -135,7 +135,7 @@ def export(call: Call, name: str | None, out: str) -> Result:
 
     version = chosen(call.profile, name)
     folder = adapter_folder(call.profile, version.number)
-    target = call.cwd / os.path.expanduser(out)  # noqa: PTH111 - never raises
+    target = typed_path(call.cwd, out)
     if not folder.exists():
         raise SuiteError(f"v{version.number} has no adapter. See: hermes suite habits versions")
     if target.suffix.lower() != ".zip" or target.exists():
