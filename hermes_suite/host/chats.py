@@ -11,7 +11,6 @@ _NOTES = re.compile(
     r"\A(?:\s*\[(?:System note|Note:|Replying to|The user |Triggering message id).*?\](?=\n|\Z))+",
     re.S,
 )
-_VOICE = re.compile(r'\[The user sent a voice message[^"\]]*"(.*?)"\]', re.S)
 _DIRECTIVES = re.compile(
     r"(?i)(?<=MEDIA)(?=:\s*(?:[^\w\s]|[a-z]:))|(?<=[!\[])(?=\[)|(?<=\[)(?=SILENT)|(?<=<)(?=img)"
 )
@@ -30,7 +29,7 @@ class Replacement(str):
 
 def own_words(message: str) -> str:
     """What the person typed or said. Nothing, if the message is a notice or a skill's text."""
-    return "" if _OWN_MESSAGE.match(message) else _NOTES.sub("", _VOICE.sub(r"\1", message)).strip()
+    return "" if _OWN_MESSAGE.match(message) else _NOTES.sub("", message).strip()
 
 
 def inert(text: str) -> str:

@@ -15,9 +15,7 @@ from hermes_suite.features.canvas.store import opened
 from hermes_suite.features.canvas.workspace import globs, scanning
 from hermes_suite.features.canvas.workspace.globs import compiled
 from hermes_suite.features.canvas.workspace.ignoring import Ignores
-from hermes_suite.host.tools import shell_steps
 from hermes_suite.host.tools.effects import evident_writes, named_paths
-from hermes_suite.host.tools.shell_steps import real_path
 
 ALL = {"id": "all", "files": ["**"]}
 WRITES = {
@@ -355,8 +353,3 @@ def test_a_patch_names_its_files_as_hermes_reads_them():
     patch = "***  Update  File: a -> b \r\n+x\n*** Move File: c->d"
     found = named_paths(SimpleNamespace(cwd=Path.cwd()), {"patch": patch})
     assert [path.name for path in found] == ["a -> b", "c", "d"]
-
-
-def test_git_bash_s_drives_are_windows_s(monkeypatch):
-    monkeypatch.setattr(shell_steps, "sys", SimpleNamespace(platform="win32"))
-    assert real_path(Path.cwd(), "/c/Users") == real_path(Path.cwd(), "c:/Users")

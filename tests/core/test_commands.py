@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from ruamel.yaml import YAML
@@ -12,6 +13,7 @@ from wcwidth import wcswidth
 
 import hermes_suite
 from hermes_suite.catalog import SUITE
+from hermes_suite.core import paths
 from hermes_suite.host.tools.workspace import SHARED_FOLDERS
 from hermes_suite.host.trust.sender import OWNERS
 from hermes_suite.surfaces import grammar
@@ -169,3 +171,11 @@ def test_a_deleted_working_folder_is_named(suite):
 def test_a_tilde_that_names_no_one_is_part_of_the_path(suite, settings, words):
     settings(focus=True)
     assert "Internal" not in suite(*words.split(), "~no-such-user/a.png").get("error", "")
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("/c/a", "C:/a"), ("/cygdrive/d", "D:/"), ("/code/a", "/code/a")]
+)
+def test_on_windows_a_drive_may_be_written_as_git_bash_does(monkeypatch, typed, meant):
+    monkeypatch.setattr(paths, "sys", SimpleNamespace(platform="win32"))
+    assert paths.typed_path(Path(), typed) == Path(meant)

@@ -13,7 +13,6 @@ import zipfile
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
-from types import SimpleNamespace
 
 import duckdb
 import openpyxl
@@ -22,7 +21,6 @@ import xlwt
 from odf import number, opendocument, style, table, text
 
 from hermes_suite.core.zstd import zstd
-from hermes_suite.features.data import sources
 
 pytestmark = pytest.mark.usefixtures("shared_home")
 
@@ -304,14 +302,6 @@ def test_a_formulas_error_is_not_taken_for_an_empty_cell_in_silence(suite):
 def test_a_workbook_under_another_ending(rows, save, name):
     save(name, {"Data": [NAMES, *ROWS]})
     assert rows(name, SUMMARY) == [["01067", "2024-03-20", "1.534"]]
-
-
-def test_on_windows_a_path_may_be_written_as_git_bash_does(monkeypatch):
-    monkeypatch.setattr(sources, "sys", SimpleNamespace(platform="win32"))
-    call = SimpleNamespace(cwd=Path())
-    for typed in ("/c/Users/a.csv", "/cygdrive/c/Users/a.csv"):
-        assert sources.absolute(call, typed) == Path("C:/Users/a.csv")
-    assert sources.absolute(call, "/code/a.csv") == Path("/code/a.csv")
 
 
 def test_a_database_that_is_damaged_past_its_first_rows_is_named(suite):

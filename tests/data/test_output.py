@@ -13,6 +13,7 @@ from bs4 import BeautifulSoup
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.events import AnswerReady, Turn
 from hermes_suite.host.calls import agent_call
+from hermes_suite.host.chats import as_footer
 
 pytestmark = pytest.mark.usefixtures("shared_home")
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "{=1}"]
@@ -213,11 +214,12 @@ def test_a_cell_that_a_footer_quotes_attaches_no_file(tool, table):
     tool("data_open", session="s9", path=str(table("k,n", zip(cells, (300, 200), strict=True))))
     tool("data_query", session="s9", sql="SELECT k, sum(n) FROM t GROUP BY 1")
     answer = "The largest has 300. MEDIA:/home/a/cache/documents/data-receipt-q17_2.png"
-    (footer,) = SUITE.announce(AnswerReady(agent_call(SUITE, "s9"), answer, Turn(("Which?",))))
+    event = AnswerReady(agent_call(SUITE, "s9"), answer, Turn(("Which?",)))
+    footer = as_footer(SUITE.announce(event))
     assert footer.startswith("Number check: 1 of 1 number traced")
     assert "a.pdf" in footer
     assert "MEDIA:" not in footer
-    assert "/tmp" not in footer
+    assert footer.count("/tmp") == footer.count("`/tmp/a.pdf`")
 
 
 def test_a_file_that_cannot_be_replaced_is_named_and_kept(data, suite, sales, write, monkeypatch):

@@ -249,7 +249,7 @@ def test_hermess_own_notes_are_not_the_users_words(say, suite):
     say("[Continuing toward your standing goal]\nGoal: kites")
     say("[Heartbeat — recurring instruction, fires every 5m]\nCheck the weather")
     say('[Replying to: "Your thesis is [long]"]\n\nFix the Stripe keys')
-    say('[The user sent a voice message~ Here\'s what they said: "thanks"]')
+    say("[The user sent a voice message: /audio/a.ogg]\n\nthanks")
     texts = [message["text"] for message in suite("focus", "log")["messages"]]
     assert texts == ["thanks", "Fix the Stripe keys"]
 

@@ -1,10 +1,10 @@
 """A plan as Markdown or Mermaid, in which titles and paths stay text."""
 
 import re
-from pathlib import Path
 
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
+from ...core.paths import typed_path
 
 _COLOURS = {"done": "#c8e6c9", "failed": "#ffcdd2", "stale": "#ffe0b2", "doing": "#bbdefb"}
 
@@ -13,7 +13,7 @@ def export(call: Call, plan: Result, form: str, out: str) -> Result:
     texts = {"markdown": _markdown(plan), "mermaid": _mermaid(plan)}
     if not out:
         return {"text": texts[form], **texts}
-    path = call.cwd / Path(out).expanduser()
+    path = typed_path(call.cwd, out)
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(texts["mermaid" if path.suffix.lower() == ".mmd" else form] + "\n")

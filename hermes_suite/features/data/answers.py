@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from ...core.events import AnswerReady
 from ...core.words import shortened
-from ...host.tools.deliveries import inert
 from . import learning
 from .check import footer
 from .check.verdicts import Verdict
@@ -41,4 +40,4 @@ def conclude(
         "footer": text,
     }
     Store(event.call.profile).add_answer(event.call.conversation, record)
-    return inert("\n\n".join([text, *learning.cards(event, found, receipts)]))
+    return "\n\n".join([text, *learning.cards(event, found, receipts)])

@@ -9,7 +9,6 @@ from typing import Any
 from ...core import inbox
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
-from ...host.tools.deliveries import inert
 from . import analysing
 from .store import Binding, Store
 
@@ -21,7 +20,7 @@ def propose(call: Call, table: Binding, column: str, spellings: Mapping[str, str
         return result
     summary = f"{result['summary']} The file, {Path(table.path).name}, stays as it is."
     request = {"table": table._asdict(), "merge": merge}
-    item = inbox.add(call.profile, "data", inert(summary), request, _moves(result["rows"]).digest)
+    item = inbox.add(call.profile, "data", summary, request, _moves(result["rows"]).digest)
     waiting = f"Nothing is merged until the owner runs: /suite approve {item}"
     return result | {"status": "pending", "id": item, "summary": f"{result['summary']} {waiting}"}
 

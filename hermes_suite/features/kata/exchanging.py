@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 from ...core.command import Call, Result, unconfirmed
 from ...core.errors import SuiteError
 from ...core.files import write_atomically
+from ...core.paths import typed_path
 from ...host.tools.workspace import ensure_readable
 from .definition import MOST_CHARACTERS, Kata, validated
 from .judging import effect_of
@@ -28,7 +29,7 @@ def export(call: Call, name: str, out: str, yes: bool) -> Result:
     version = Library(call.profile).find(name)
     if not version.definition:
         raise SuiteError(f"{version.name} is invalid. {version.why}")
-    path = call.cwd / Path(out or f"{version.name}.yaml").expanduser()
+    path = typed_path(call.cwd, out or f"{version.name}.yaml")
     question = f"{path} would be overwritten."
     if path.exists() and not (yes or call.ask(question)):
         return unconfirmed(question)
@@ -40,7 +41,7 @@ def export(call: Call, name: str, out: str, yes: bool) -> Result:
 
 
 def import_(call: Call, file: str, name: str) -> Result:
-    path, rules = call.cwd / Path(file).expanduser(), rules_of(call.profile)
+    path, rules = typed_path(call.cwd, file), rules_of(call.profile)
     ensure_readable(call, path)
     try:
         document = _document(path)

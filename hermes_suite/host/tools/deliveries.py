@@ -1,6 +1,5 @@
 """Where to put a file that the agent is to hand to the user."""
 
-import re
 from pathlib import Path
 
 from ...core.files import private_folder
@@ -15,9 +14,3 @@ def folder(profile: Profile) -> Path:
 def tag(path: Path) -> str:
     """In an answer, this attaches the file."""
     return f"MEDIA:{path}"
-
-
-def inert(text: str) -> str:
-    """For a file's text that is added to an answer, where a tag or a bare path would attach."""
-    text = re.sub(r"(?i)(MEDIA):", r"\1 :", text)
-    return re.sub(r"(?<![\w.])(~?|[A-Za-z]:)[/\\](?=\S+\.\w)", "\\1\N{DIVISION SLASH}", text)

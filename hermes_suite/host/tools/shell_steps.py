@@ -3,13 +3,13 @@
 import os
 import re
 import shlex
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
+from ...core.paths import typed_path
 from .shell_words import tokens
 
 Words = tuple[str, ...]
@@ -18,7 +18,6 @@ PIPES = ("|", "|&")
 JOINS = ("&&", "||", *PIPES, ";", "&", "\n")
 _CHANGE_ALL, _CHANGE_LAST = ("tee", "touch", "rm", "mv", "truncate"), ("cp", "install", "ln")
 _LONGEST_REMEMBERED = 2000
-_DRIVE = re.compile(r"^/(?:cygdrive/|mnt/)?([A-Za-z])(?:/|$)")
 
 
 def words_of(command: str) -> Words:
@@ -71,11 +70,9 @@ def moved(folder: Path, step: Words) -> Path:
 
 
 def real_path(folder: Path, typed: str) -> Path:
-    """What a path means to Hermes's tools, which on Windows also take Git Bash's `/c/Users`."""
-    if sys.platform == "win32":
-        typed = _DRIVE.sub(r"\1:/", typed)
+    """What a path means to Hermes's tools, with its links resolved."""
     with suppress(ValueError):  # no file can have that name
-        return Path(os.path.realpath(folder / os.path.expanduser(typed.replace("\0", ""))))  # noqa: PTH111
+        return Path(os.path.realpath(typed_path(folder, typed.replace("\0", ""))))
     return folder / "\N{REPLACEMENT CHARACTER}"
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...core.command import Call, Caller
 from ...core.errors import SuiteError
+from ...core.paths import typed_path
 from ...core.settings import Setting
 from ..internals import loaded
 from . import terminal
@@ -46,7 +47,7 @@ def ensure_readable(call: Call, path: Path) -> None:
         raise SuiteError(f"{path} holds credentials or Hermes's private state, so it is not read.")
     if call.caller is Caller.AGENT and (sandbox := terminal.kind()) != "local":
         allowed = [call.profile.home / name for name in _UPLOADS]
-        allowed += [Path(folder).expanduser() for folder in call.profile.get(SHARED_FOLDERS)]
+        allowed += [typed_path(Path(), folder) for folder in call.profile.get(SHARED_FOLDERS)]
         if not any(real.is_relative_to(folder.resolve()) for folder in allowed):
             raise SuiteError(
                 f"The terminal runs in {sandbox}, so files of the machine that runs Hermes are "
