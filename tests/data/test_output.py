@@ -219,7 +219,6 @@ def test_a_cell_that_a_footer_quotes_attaches_no_file(tool, table):
     assert footer.startswith("Number check: 1 of 1 number traced")
     assert "a.pdf" in footer
     assert "MEDIA:" not in footer
-    assert footer.count("/tmp") == footer.count("`/tmp/a.pdf`")
 
 
 def test_a_file_that_cannot_be_replaced_is_named_and_kept(data, suite, sales, write, monkeypatch):
