@@ -1,6 +1,7 @@
 import random
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,7 +9,6 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import ToolFinished, TurnStarted
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.checkpoints import stillness
 from hermes_suite.snapshots import taking, timeline
 
 COMMANDS = [
@@ -52,10 +52,19 @@ def test_a_still_brain_is_not_scanned_unless_the_vault_has_gone(home, after_tool
     (home / "state.db").write_text("more messages")
     after_tool()
     assert not scans
-    for is_local in (True, False):
-        stillness.stillness_of(Profile(home)).hears_all = is_local
-        SUITE.announce(TurnStarted(Call(SUITE, Profile(home), home, Caller.AGENT), "Hello."))
-        assert bool(scans) is not is_local
     shutil.rmtree(Profile(home).state / "vault")
     after_tool()
     assert is_all_stored(home)
+
+
+@pytest.mark.parametrize(("kind", "scanned"), [("ext4", False), ("nfs4", True)])
+def test_a_turn_starts_with_a_scan_only_on_a_shared_disk(home, monkeypatch, kind, scanned):
+    disk = SimpleNamespace(mountpoint=str(home.parent), fstype=kind)
+    monkeypatch.setattr("psutil.disk_partitions", lambda **_: [disk])
+    started = TurnStarted(Call(SUITE, Profile(home), home, Caller.AGENT), "Hello.")
+    for _ in range(3):
+        SUITE.announce(started)
+    scans, scan = [], taking.Scan
+    monkeypatch.setattr(taking, "Scan", lambda *given: scans.append(1) or scan(*given))
+    SUITE.announce(started)
+    assert bool(scans) is scanned

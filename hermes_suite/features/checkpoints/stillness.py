@@ -53,7 +53,7 @@ class Stillness:
         if was_watching:  # else a change may have come between a folder's status and its watch
             self._stored = self._vault_state()
         elif self._events.working:
-            self.hears_all = _are_local({found[0] for found in self._parts.values()})
+            self.hears_all = _is_local(self._profile.home)
 
     def _listen(self) -> None:
         written = self._events.paths()
@@ -89,14 +89,13 @@ def _parts_of(home: Path) -> dict[str, tuple[int, ...]]:
     return found
 
 
-def _are_local(devices: set[int]) -> bool:
-    with suppress(OSError):
-        lines = Path("/proc/self/mountinfo").read_text("utf-8", "replace").splitlines()
-        kinds = {line.split()[2]: line.partition(" - ")[2].split()[0] for line in lines}
-        # btrfs gives each subvolume a number that no mount has.
-        numbers = (f"{os.major(device)}:{os.minor(device)}" for device in devices)
-        return all(kinds.get(number, "btrfs") in _LOCAL_DISKS for number in numbers)
-    return False
+def _is_local(home: Path) -> bool:
+    import psutil
+
+    places = [(home / part).resolve() for part in brain.PARTS]
+    disks = psutil.disk_partitions(all=True)
+    shared = (Path(disk.mountpoint) for disk in disks if disk.fstype not in _LOCAL_DISKS)
+    return not any(p.is_relative_to(at) or at.is_relative_to(p) for at in shared for p in places)
 
 
 stillness_of = lru_cache(maxsize=8)(Stillness)
