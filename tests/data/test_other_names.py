@@ -74,6 +74,18 @@ def test_a_group_may_go_by_another_name(check, groups, question, answer):
     assert not result["flagged"]
 
 
+@pytest.mark.parametrize(
+    ("groups", "answer", "wrong"),
+    [
+        ("quarter(day) AS quarter", "H1 made $82,086, and H2 $200,346.", []),
+        ("quarter(day) AS quarter", "H1 made $200,346.", ["$200,346"]),
+        ("if(city = 'Munich', 'Southeast', 'South') AS zone", "South-East paid $71,921.", []),
+    ],
+)
+def test_half_years_and_hyphenated_directions(check, groups, answer, wrong):
+    assert [found["text"] for found in check(groups, "", answer)["flagged"]] == wrong
+
+
 def test_a_sum_under_another_name_must_be_one(check):
     assert check("country", "", "Europe paid $173,437.")["flagged"]
 

@@ -15,6 +15,7 @@ TIME = (YEAR, QUARTER, MONTH, DAY)
 
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST = 8
+_HALVES = {"H1": ("Q1", "Q2"), "H2": ("Q3", "Q4")}
 _TOO_COMMON = {"yes", "no", "true", "false", "other", "total", "all", "none", "unknown", "a", "i"}
 
 
@@ -120,6 +121,9 @@ class Vocabulary:
             return []
         if text.isdecimal():  # alone, it could be any number
             key, text = _key(f"{dimension} {text}"), f"{dimension} {text}"
+        if compound := re.fullmatch(r"(?i)(north|south)(east|west)", text):  # as in North-East
+            self._lengths.add(2)
+            self._labels.setdefault(_key(" ".join(compound.groups())), Label(dimension, text))
         self._lengths.add(len(key))
         kind = f"named {dimension}" if dimension in TIME else dimension  # "Spring" cannot be sorted
         return [self._labels.setdefault(key, Label(kind, text))]
@@ -163,6 +167,8 @@ class Vocabulary:
                         mentions.append(
                             Mention(word.start(), word.end() + 3, month(int(numbered[1])))
                         )
+                for quarter in _HALVES.get(word[0], ()):
+                    mentions.append(Mention(word.start(), word.end(), Label(QUARTER, quarter)))
             at += length
         return sorted([*mentions, *_months_between(text, mentions)], key=lambda m: m.start)
 
