@@ -123,3 +123,13 @@ def test_a_linked_memory_stays_on_its_machine(both, tmp_path):
     server.change(MEMORY, "Staging", "Shared")
     assert settle(laptop, server)["held"] == []
     assert (laptop.read(MEMORY)[:7], server.read(MEMORY)[:6]) == ("Private", "Shared")
+
+
+def test_an_emptied_memory_with_crlf_comes_back_as_it_was(both):
+    laptop, server = both
+    laptop.write(MEMORY, laptop.read(MEMORY).replace("\n", "\r\n"))
+    settle(laptop, server)
+    before = server.files("memories")
+    laptop.write(MEMORY, "")
+    assert laptop("sync", "pull", "--yes")["outgoing"] == []
+    assert laptop.files("memories") == before

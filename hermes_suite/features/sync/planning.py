@@ -74,7 +74,7 @@ def plan(replica: Replica, released: Collection[Change] = (), take_back: bool = 
     base, edits, held_out = _edits(replica, here, released)
     outgoing = [change for change in edits if change not in held_out]
     if take_back:
-        shrunk = (c for c in held_out if c.after and c.path in brain.MEMORY_LIMITS)
+        shrunk = (c for c in held_out if c.path in brain.MEMORY_LIMITS and not holding.removes(c))
         outgoing += [_with_new_entries(vault, loss) for loss in shrunk]
         held_out = {}
     before = replica.commits.state(replica.state.clock)
