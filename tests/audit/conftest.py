@@ -88,7 +88,7 @@ def model(monkeypatch, few_seeds):
     """Jobs run in a thread here. tests/hermes/test_audit.py starts them through Hermes."""
     model, threads = Model(), []
 
-    def start(profile, number, words):
+    def start(spawn, profile, number, words):
         threads.append(threading.Thread(target=jobs.carry_out, args=(SUITE, profile, words)))
         threads[-1].start()
 
