@@ -29,7 +29,7 @@ class Instructions:
     def _prompt(self, _session: object) -> str:
         return "\n".join(feature.prompt for feature in self._features_on() if feature.prompt)
 
-    def _follow_toggles(self) -> None:
+    def _follow_toggles(self, **_: object) -> None:
         """Hermes lists every registered skill in the system prompt."""
         on = {feature.name: feature for feature in self._features_on()}
         with self._lock:
