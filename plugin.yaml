@@ -1,5 +1,5 @@
 name: hermes-suite
-version: 0.2.0
+version: 0.3.0
 description: Undo and sync the agent's memory and skills, prove its plans, trace its numbers, compile its routines and audit papers.
 author: Hermes Suite contributors
 license: MIT

@@ -4,6 +4,7 @@ import base64
 import json
 import shlex
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +13,8 @@ import pytest
 from hermes_suite.catalog import SUITE
 
 HOMES = sorted(Path(__file__).parent.glob("home-*.json"))
+FIRST_WRITTEN = 1_798_890_000
+"""For the homes that do not say when they were."""
 # These need a terminal, a download or a model, or never end.
 NOT_ALONE = (
     "demo",
@@ -27,8 +30,11 @@ NOT_ALONE = (
 
 
 @pytest.fixture(params=HOMES, ids=lambda path: path.stem)
-def released(request, home, settings, tmp_path, sales):
+def released(request, home, settings, tmp_path, sales, monkeypatch):
     kept = json.loads(request.param.read_text().replace("ROOT", str(tmp_path)))
+    # Some of it rightly expires, as a parked item does after two weeks.
+    age = time.time() - kept.get("at", FIRST_WRITTEN)
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() - age)
     for name, stored in kept["files"].items():
         path = home / name.removeprefix("home/") if name.startswith("home/") else tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,6 +9,7 @@ import re
 import sqlite3
 import sys
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -64,5 +65,6 @@ with tempfile.TemporaryDirectory() as root, Hermes(Path(root), config=CONFIG) as
     places = (hermes.home / "plugin-data", hermes.workdir / "shared")
     paths = (p for place in places for p in sorted(place.rglob("*")) if p.is_file())
     files = {str(p.relative_to(root)): stored(p) for p in paths if not _PASSING.search(str(p))}
-    text = json.dumps({"lists": lists, "files": files}, indent=0).replace(root, "ROOT")
+    kept = {"at": time.time(), "lists": lists, "files": files}
+    text = json.dumps(kept, indent=0).replace(root, "ROOT")
     Path(__file__).with_name(f"home-{__version__}.json").write_text(f"{text}\n")
