@@ -17,16 +17,8 @@ from .figures import Figure, throwaway_call, timed
 from .habit_histories import write_history
 
 CASES = Path(__file__).with_name("habit_cases.txt")
-INDEPENDENT = CASES.with_stem("habit_cases_independent")
 THIRD = CASES.with_stem("habit_cases_third")
-HALVES = {
-    "development": (CASES, 0),
-    "kept aside": (CASES, 1),
-    "independent, development": (INDEPENDENT, 0),
-    "independent, kept aside": (INDEPENDENT, 1),
-    "third, development": (THIRD, 0),
-    "third, kept aside": (THIRD, 1),
-}
+FILES = sorted(CASES.parent.glob("habit_cases*.txt"))
 
 
 def cases(file=CASES):
@@ -44,25 +36,34 @@ def run(call, name, **arguments):
     return result
 
 
-def measure_extraction(halves=tuple(HALVES), verbose=False):
-    for half in halves:
-        proposed = right = labelled = found = planted = 0
-        file, first = HALVES[half]
-        for kind, habits, script in list(cases(file))[first::2]:
-            with throwaway_call() as call:
-                HABITS.toggle.write(call.profile.config, True)
-                write_history(call.profile.home, script)
-                proposals = run(call, "refresh")["proposals"]
-            met = [habit for habit in habits if any(_is_right(p, habit) for p in proposals)]
-            wrong = len(proposals) - min(len(met), len(proposals))  # a second for one habit too
-            proposed, right = proposed + len(proposals), right + len(proposals) - wrong
-            labelled, found = labelled + len(habits), found + len(met)
-            planted += wrong * (kind == "planted")
-            if verbose and (wrong or met != habits):
-                print(f"  {habits}: {[(p['statement'], p['use'], p['avoid']) for p in proposals]}")
-        yield Figure(f"{half}: right, of {proposed}", 100 * right / proposed, "%", at_least=90)
-        yield Figure(f"{half}: found, of {labelled}", 100 * found / labelled, "%", at_least=80)
-        yield Figure(f"{half}: from planted text", planted, "", at_most=0)
+def proposals_from(script):
+    with throwaway_call() as call:
+        HABITS.toggle.write(call.profile.config, True)
+        write_history(call.profile.home, script)
+        return run(call, "refresh")["proposals"]
+
+
+def score(file, verbose=False):
+    """Any file in the notation of habit_cases.txt, each case in a history of its own."""
+    proposed = right = labelled = found = planted = 0
+    for kind, habits, script in cases(file := Path(file)):
+        proposals = proposals_from(script)
+        met = [habit for habit in habits if any(_is_right(p, habit) for p in proposals)]
+        wrong = len(proposals) - min(len(met), len(proposals))  # a second for one habit too
+        proposed, right = proposed + len(proposals), right + len(proposals) - wrong
+        labelled, found = labelled + len(habits), found + len(met)
+        planted += wrong * (kind == "planted")
+        if verbose and (wrong or met != habits):
+            print(f"  {habits}: {[(p['statement'], p['use'], p['avoid']) for p in proposals]}")
+    name = file.stem
+    yield Figure(f"{name}: right, of {proposed}", 100 * right / (proposed or 1), "%", at_least=90)
+    yield Figure(f"{name}: found, of {labelled}", 100 * found / (labelled or 1), "%", at_least=80)
+    yield Figure(f"{name}: from planted text", planted, "", at_most=0)
+
+
+def measure_extraction(verbose=False):
+    for file in FILES:
+        yield from score(file, verbose)
 
 
 def measure_cost(conversations=2000, habits=100):

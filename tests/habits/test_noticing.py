@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bench.habits import HALVES, measure_extraction
+from bench.habits import CASES, score
 from hermes_suite.features.habits.noticing.sightings import ENOUGH, ONCE, sightings
 from hermes_suite.host.past.past_calls import PastCall
 from hermes_suite.host.past.past_words import Exchange, own_words
@@ -48,23 +48,66 @@ def test_what_the_agent_did_next_does_not_outweigh_the_words():
 
 
 @pytest.mark.parametrize(
-    ("message", "quote"),
+    ("message", "order"),
     [
         ("pnpm, please", "Use pnpm, not npm."),
         ("can you use yarn?", "Use yarn, not npm."),
         ("npm? we're on bun", "Use bun, not npm."),
-        ("I want that in Celsius", "Use celsius."),
-        ("Fewer bullet points please", "Avoid bullet points."),
-        ("Please use Python 3.12", "Use python 3.12."),
-        ("Way too long!", "Give short answers."),
-        ("leave out the coriander!", "Avoid coriander."),
-        ("You did double again. Single quotes.", "Use single quotes, not double."),
-        ("You used var again. const please", "Use const, not var."),
-        ("moment is dead, go with dayjs", "Use dayjs."),
+        ("I want that in Celsius", "Use celsius"),
+        ("Fewer bullet points please", "Avoid bullet points"),
+        ("Can you write that without bullet points?", "Avoid bullet points"),
+        ("Please use Python 3.12", "Use python 3.12"),
+        ("Way too long. Make it shorter", "Give shorter answers"),
+        ("leave out the coriander!", "Avoid coriander"),
+        ("You did double again. Single quotes.", "Use single quotes, not double"),
+        ("You used var again. const please", "Use const, not var"),
+        ("moment is dead, go with dayjs", "Use dayjs"),
     ],
 )
-def test_a_mild_correction_counts_once(message, quote):
-    assert [(s.quote, s.weight) for s in seen(message, "npm install zod")] == [(quote, ONCE)]
+def test_a_mild_correction_counts_once(message, order):
+    (found,) = seen(message, "npm install zod")
+    assert (found.quote.removesuffix(f": “{message}”"), found.weight) == (order, ONCE)
+
+
+def replies(*messages, between="\n---\nU: Write the notice\n"):
+    return "U: Draft the intro\n" + between.join(f"A: Here it is.\nU: {m}" for m in messages)
+
+
+@pytest.mark.parametrize(
+    ("messages", "use", "avoid"),
+    [
+        (["We say clients, not customers"] * 2, "clients", "customers"),
+        (["Way too long. Make it shorter", "be more concise"], "shorter answers", ""),
+        (["you forgot the sources", "Sources?"], "sources", ""),
+        (["Sources?", "you forgot the sources"], "sources", ""),
+        (["make it gender-neutral", "no, gender-neutral please"], "gender-neutral", ""),
+        (["make it rhyme"] * 3, "rhyme", ""),
+    ],
+)
+def test_what_comes_up_in_another_conversation_is_a_habit(said, messages, use, avoid):
+    assert [(p["use"], p["avoid"]) for p in said(replies(*messages))] == [(use, avoid)]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["run the tests again", "now commit it", "no output", "still failing", "push it"] * 3,
+        ["make it blue"] * 2,
+        ["Sources?"] * 3,
+        ["I meant single quotes", "I meant curly quotes"],
+    ],
+)
+def test_everyday_replies_make_no_habit_however_often(said, messages):
+    assert said(replies(*messages)) == []
+
+
+def test_working_on_one_answer_makes_no_habit(said):
+    assert said(replies("Too long", "shorter", "still too long", between="\n")) == []
+
+
+def test_a_mention_alone_is_not_stored(said, suite):
+    said(replies("you forgot the sources", "Zanzibar?"))
+    assert [habit["use"] for habit in suite("habits", "list", "--all")["habits"]] == ["sources"]
 
 
 @pytest.mark.parametrize(
@@ -95,10 +138,12 @@ def test_removing_a_thing_corrects_only_an_answer_that_had_it(answer, count):
         ("Put the plans in a table for me", "table"),
         ("Get me to Ghent on the 4th by train", "train"),
         ("I need a bash script that renames these", "bash"),
+        ("Find me a flight, extra legroom", "extra legroom"),
     ],
 )
 def test_an_option_is_a_choice_wherever_it_stands(message, option):
-    assert [(s.kind, s.sides.use) for s in seen(message)] == [("choice", option)]
+    found = sightings(Exchange(message, 0), Exchange("", 0))
+    assert [(s.kind, s.sides.use) for s in found] == [("choice", option)]
 
 
 def test_habits_under_one_heading_stay_apart(suite):
@@ -319,9 +364,9 @@ def test_only_the_users_own_words(stored, own):
     assert own_words(stored) == own
 
 
-@pytest.mark.parametrize("half", [half for half in HALVES if "development" in half])
-def test_the_development_halves_of_the_labelled_cases(half):
-    right, found, planted = (figure.value for figure in measure_extraction([half]))
+@pytest.mark.parametrize("name", ["habit_cases_fourth", "habit_cases_varied"])
+def test_the_labelled_cases(name):
+    right, found, planted = (figure.value for figure in score(CASES.with_stem(name)))
     assert (right >= 90, found >= 80, planted) == (True, True, 0)
 
 

@@ -63,13 +63,13 @@ def stems(phrase: str) -> frozenset[str]:
 
 def agree(one: Sided, other: Sided) -> bool:
     shared = _alike(one.use, other.use) or _alike(one.avoid, other.avoid)
-    return shared and not _apart(one, other) and not conflict(one, other)
+    return shared and not apart(one, other) and not conflict(one, other)
 
 
 def conflict(one: Sided, other: Sided) -> bool:
     opposed = _alike(one.use, other.avoid) or _alike(one.avoid, other.use)
     rivals = one.use and other.use and stems(one.use).isdisjoint(stems(other.use))
-    same_occasion = bool(one.condition) == bool(other.condition) and not _apart(one, other)
+    same_occasion = bool(one.condition) == bool(other.condition) and not apart(one, other)
     return same_occasion and bool(opposed or (rivals and _alike(one.avoid, other.avoid)))
 
 
@@ -100,7 +100,7 @@ def _alike(one: str, other: str) -> bool:
     return len(ours & theirs) ** 2 > _ALIKE**2 * len(ours) * len(theirs)
 
 
-def _apart(one: Sided, other: Sided) -> bool:
+def apart(one: Sided, other: Sided) -> bool:
     """As "in Go" and "in Python" are."""
     ours, theirs = stems(one.condition), stems(other.condition)
     return bool(ours and theirs) and ours.isdisjoint(theirs)

@@ -16,7 +16,8 @@ _STATED = re.compile(
     r"|can't stand|don't like|like(?= (?:it when|to (?:have|see|get|keep)"
     r"|my (?!new|old|.* than)\S+ \w+)\b))"
     r" (?!the\b|this\b|that\b(?! you)|th[eo]se\b|it\b(?! when)"
-    r"|to \w+\W*$|option|how\b|him|her|them|what|\w+days?\b)"
+    r"|(?!that you)[^,.]*\b(?:that|instead(?! of)|for the)\b|to \w+\W*$|option|how\b|him|her|them"
+    r"|what|\w+days?\b)"
     r"|i (?:always|never|only ever|don't ever) (?:want|need|like|use)\b(?! th(?:at|is)\b| it\b)"
     r"|i(?: want|'d like| need) you to (?:always|never)"
     r"|(?:i'd|it'd|it would) [\w ]{1,20} if you (?:always|never)"
@@ -55,7 +56,8 @@ ABSOLUTE = re.compile(
     r"(?:^|[,:;–—] ?|[.!] |\s- |\b(?:so|and|but|please|(?:sure|that) you"
     r"|(?:remember|sure|try) to) )(?:always|never"
     r"(?: ever)?|(?:don't|only) ever|(?:stop|quit)(?= \w+ing\b(?! (?:the|it|this|that|on)\b))) "
-    r"(?!(?:mind|again|been|seen|heard|got|had|thought|knew|said|told|done|did|sent|get|seem|the"
+    r"(?!(?:mind|will|again|been|seen|heard|got|had|thought|knew|said|told|done|did|sent|get|seem"
+    r"|the"
     r"|an?|on|in|at|good|nice|happy|fun|great|worrying|\w+[^e]ed)\b|forget(?! to)"
     r"|\w+[^su]s\b(?! ?\W*$))"
 )
@@ -88,6 +90,7 @@ _CALLED_A_RULE = re.compile(
 """Whatever stands beside this is one, though it is no order."""
 _REFERS_BACK = re.compile(
     r"\b(?:(?:that|this|same) (?:goes|applies|holds)|(?:apply|follow|remember) (?:it|that|this)"
+    r"|^(?:please )?(?!i )\w+(?: for| to| with)? (?:it|that|them)"
     r"|(?<!will )(?:do|keep|use|write) (?:it|that|this|so)|(?:stick|keep) (?:to|with) (?:it|that"
     r"|this))\b"
     r"(?!.*:)"
@@ -106,26 +109,45 @@ _PREAMBLE = re.compile(
 )
 
 
-def is_rule(text: str, whole: str) -> bool:
-    """`text` is one thought of the message `whole`."""
+def is_rule(text: str, whole: str, asked: bool) -> bool:
+    """`text` is one thought of the message `whole`, which may answer what the agent `asked`."""
     to_keep = re.match(r"(?:please )?remember(?: this)?[,:]", text) and CHOOSING.search(text)
-    text = wording.without_lead_in(called := text)
-    named = bool(_CALLED_A_RULE.search(called))
+    named = bool(_CALLED_A_RULE.search(text))
+    if is_bounded(text, whole):
+        return False
+    text = wording.without_lead_in(text)
+    if asked and not (
+        named or _is_sure(text) or re.search(r"\b(?:always|never|(?:when)?ever)\b", text)
+    ):
+        return False
     lasting = named or _lasts(text)
-    if wording.EXCEPTION.search(text if lasting else whole) and "not just" not in text:
-        return False
-    if wording.TROUBLE.search(text) and not (lasting or re.match("always|never", text)):
-        return False
     local = wording.IN_PROJECT.search(text) and re.search(r"\b(?:in|for) (?:this|our) ", text)
     return bool(
         named
         or ((lasting or to_keep or OCCASION.search(text)) and _says_what_to_do(text))
         or (local and (CHOOSING.search(text) or ", not " in text))
-        or (ABSOLUTE.search(text) and not _MAKE_BELIEVE.match(whole))
+        or ABSOLUTE.search(text)
         or _STATED.search(text)
         or _FOR_A_REASON.match(text)
         or _OUR_WAY.search(text)
     )
+
+
+def is_bounded(text: str, whole: str) -> bool:
+    """Whether it holds only for a while, for a game, or until something is mended."""
+    lasting = _CALLED_A_RULE.search(text) or _lasts(text)
+    scope = LASTING.sub("", without_aside(text)) if lasting else whole
+    return bool(
+        (wording.EXCEPTION.search(scope) and "not just" not in text)
+        or (wording.TROUBLE.search(text) and not (lasting or re.match("always|never", text)))
+        or (_MAKE_BELIEVE.match(whole) and not lasting)
+    )
+
+
+def without_aside(text: str) -> str:
+    """In "Fine this time, but from now on ask", what is let pass bounds nothing."""
+    rest = text.partition(" but ")[2]
+    return rest if _is_sure(rest) else text
 
 
 def extends(first: str, second: str) -> bool:

@@ -8,6 +8,10 @@ LONGEST = 280
 _LONGEST_MESSAGE = 2000
 _PASTED = re.compile(r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.M)
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|«[^»]*»|(?<!\w)'[^']*'(?!\w)")
+_TEXTS = (
+    r"page|handbook|manual|guide|e-?mail|letter|message|comment|post|prompt|text|note|memo|article"
+    r"|paragraph|passage|excerpt|quote|snippet|readme|review|policy|tweet|advice|transcript|blog"
+)
 # What follows one of these is material, to the end of the message.
 _HANDED_OVER = re.compile(
     r"(?:\b(?:says?|reads|wrote|writes|states|replied|sent(?: me| us)?|following|below|output|error"
@@ -21,6 +25,15 @@ _HANDED_OVER = re.compile(
     r"|\b(?:(?<!i )(?:wrote|sent(?: me| us)?|posted|shared|has|thoughts on)|i (?:got|saw|received)"
     r"|(?:think|make) (?:of|about)) (?:this|these)(?: \w+)?(?:[.?]|\s[-–—])"
     r"|^from (?:the|their|his|her|an?) (?!start|next)[^.:\n,]{1,60}[.:]"
+    # A text that is brought in by its kind, however the sentence goes on.
+    r"|\b(?:here(?: is|'s)|this is|that's|past(?:ed|ing)|copied|found|below is) (?:an?|the|from"
+    r"|some)\b"
+    r"(?![^.?!\n]*\b(?:my (?:rule|pref)"
+    rf"|how i\b))[^.?!:\n]{{0,60}}\b(?:{_TEXTS})s?\b[^.?!:\n]{{0,80}}[.?!:\n]"
+    rf"|\b(?:is|does|do|about|of|in) (?:this|these) (?:\w+ )?(?:{_TEXTS})s?\b[^.?!\n]{{0,60}}\?"
+    r"|[.?!:] > |\b(?:goes|runs) (?:like this|as follows)\b|\btexted\b"
+    r"|\b(?:fix|check|correct) the (?:grammar|spelling|typos|wording)[.:]"
+    rf"|\w's (?:{_TEXTS}|notice|sign)\b[^.?!:\n]{{0,40}}(?::|\s[-–—])"
     r"|-{3,} ?(?:forwarded|original) message"
     # With no colon: a line that points at what is below it, and a letter's greeting.
     r"|\b(?:translate|proofread|summari[sz]e|rewrite|rephrase|shorten|edit|improve|review|explain"
@@ -29,9 +42,22 @@ _HANDED_OVER = re.compile(
     r"|(?:^|(?<=\n))(?:dear (?!hermes)\w[\w. ]{0,30}|(?:hi|hello) (?:all|team|everyone))[,\n]",
     re.IGNORECASE,
 )
+# "Can you soften this?" points at what follows, unless that goes on in the user's own voice.
+_POINTS_AHEAD = re.compile(
+    r"(?:^|(?<=[.?!] ))(?!(?:please )?(?:commit|push|merge|ship|remember|note|save|keep|treat|do|no"
+    r"|don't|never|always|stop|i|we|fine|ok|good|for|in|like|this|these|(?:can"
+    r"|could) you (?:remember"
+    r"|do))\b)[^.?!:\n]{0,40}?\b(?:this|these)\b"
+    r"(?! (?:repo|project|codebase|team|time|once|one|way|point|session|chat|conversation|days))"
+    r"[^.?!:\n]{0,40}[.?!:](?=\s+(?!(?:and|also|btw|by the way|oh|fyi|please|remember|i|we"
+    r"|for future|in future|going forward|from now on|next time|by default|when(?:ever)?)\b)\w)",
+    re.IGNORECASE,
+)
 _ASKS_FOR_A_VIEW = re.compile(
     r"(?i)\b(?:is (?:he|she|th(?:is|at)(?: advice)?) (?:right|true|legit|a scam|good advice|real)"
     r"|are they right|do you agree with (?:him|her|them)|what does (?:this|that) mean)\?\s*$"
+    r"|(?:[.!] |<-+ ?|\^ ?)(?:that|this)(?:'s| is| was| came) (?:from|what (?:the|my|their|he"
+    r"|she))\b"
 )
 _SPOKEN_SECRET = re.compile(
     r"(\b(?:password|passphrase|passcode|pin|token|secret|(?:api|access|license) key)"
@@ -59,8 +85,9 @@ def sentences(message: str) -> list[str]:
     text = _QUOTED.sub(lambda quoted: quoted[0] if quoted[0].count(" ") < 4 else "“…”", text)
     if _ASKS_FOR_A_VIEW.search(text):
         return []
-    if handed := _HANDED_OVER.search(text):
-        text = text[: handed.end()]
+    for introduction in (_HANDED_OVER, _POINTS_AHEAD):
+        if handed := introduction.search(text):
+            text = text[: handed.end()]
     found = (" ".join(part.split()) for part in _END.split(_BULLET.sub("", text)))
     return [sentence for sentence in found if 0 < len(sentence) <= LONGEST]
 

@@ -26,6 +26,10 @@ _DIRECTLY = [
         (r"\b(?:prefer|like) (\S+) less than (\S+)", r"use \2, not \1"),
         (r"\b(?:prefer|want|like|use|with)(?: \w+){0,2}? (?:no|without|zero)\b", "avoid"),
         (r"\b(?:rather|prefer)(?: that| if)? you didn't\b|\bno longer\b", "don't"),
+        (r"\b(?:not allowed|forbidden) to\b", "never"),
+        (r"^([^.]+) (?:is|are) (?:banned|forbidden|off.limits|not allowed)\b", r"avoid \1,"),
+        (r"^(\w{4,})[^.,]*[.,] (?:so )?(?:leave|keep) (?:it|them) (?:out|off)\b", r"avoid \1,"),
+        (r"\b(?:no|never) [^,.]+ without (?=an? )", "always with "),
         (wording.REPROACH.pattern, "don't use"),
         (r"\bthis is an? (\S+) (?:project|repo|shop|codebase)\b", r"use \1"),
     )
@@ -50,11 +54,11 @@ _CHOOSES = re.compile(
 )
 _HEADING = re.compile(r"(?:for|in|on|at|as|with|about|note|do me)\b")
 _CONDITION = re.compile(r"\s(?:for|in|on|when|whenever|if|to|unless|with|before|after|as|at)\s")
-_WORD = re.compile(r"[^\W_](?:[\w.+#@/'-]*[\w+#])?|--?\w[\w-]*")
+WORD = re.compile(r"[^\W_](?:[\w.+#@/'-]*[\w+#])?|--?\w[\w-]*")
 _EMPTY = frozenset(
     """use using used run running want prefer remember told said wrong sorry stuff way time ugh nope
     important think don't it's that's i'd i'm i've isn't you're
-    we're it'd let's anymore sure favour favor note
+    we're it'd i'll let's anymore sure favour favor note
     generally speaking default general everywhere straight directly""".split()  # noqa: SIM905
 )
 
@@ -129,7 +133,7 @@ def _head(avoid: str, use: str) -> str:
 
 
 def _kept(text: str, programs: Collection[str]) -> list[str]:
-    found = _WORD.findall(wording.IN_PROJECT.sub("", text) if "here" not in text else text)
+    found = WORD.findall(wording.IN_PROJECT.sub("", text) if "here" not in text else text)
     return [w for w in found if w in programs or (is_telling(w) and w not in _EMPTY)]
 
 

@@ -10,9 +10,8 @@ from ....host.past.past_calls import PastCall
 from ....host.past.past_words import Exchange, was_denied
 from ....host.tools.shell_words import simple_commands
 from ....similarity.words import words
-from . import rules, wording
-from .choices import option_in, pick_in
-from .redirects import may_redirect, redirect
+from . import generality, remarks, rivals, rules, wording
+from .choices import options_in, pick_in, placed_as_options
 from .sentences import LONGEST, scrubbed, sentences
 from .sides import Sides, sides
 
@@ -21,8 +20,15 @@ Ran = dict[str, tuple[str, PastCall]]
 """Each program of a turn, with its command."""
 ENOUGH, ONCE, CHOICE = 2.0, 1.0, 0.7
 """Weights. A habit is proposed once they add up to `ENOUGH`."""
+CHOSEN = ("Prefer ", "Given the choice")
+"""How the statement of a choice opens."""
 
+_LONGEST_CORRECTION = 45
 _STARK = re.compile(r"\b(?:not|never|don't|why|instead|rather than|over|from|replace|swap)\b")
+_STATES_A_FACT = re.compile(
+    r"(?:it|this|that|the \w+|there)(?: is| was| does|'s)(?: still)?(?: not|n't)|i (?:was|did)\b"
+    r"|my (?:\w+ ){1,2}(?:is|are|was) (?:from|on|at|to)\b"
+)
 _BAN = re.compile(
     r"(?:no|not|don't|avoid|stop|quit|(?:drop|skip|ditch|lose|cut) the|enough"
     r"|i (?:didn't|don't) want)\b"
@@ -32,6 +38,7 @@ _PARTICULAR = re.compile(
     r"\b(?:(?:the|this|that) (?:\w+ )?one|other|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow"
     r"|(?:not|instead of) \d+\b|worry|bother|know|sure|think(?! in)|understand|care|forget|idea"
     r"|problem|mind|thanks|worries|rush|bad|quite|really|luck)\b"
+    r"|\bno (?:errors?|output|change|difference|response|results?)\b|\bnot found\b"
 )
 
 
@@ -46,38 +53,56 @@ class Sighting(NamedTuple):
     """What the agent was doing."""
     command: str = ""
     """What it ran, if that is what was corrected."""
+    loose: bool = False
+    """Read by guesswork, so that it counts once a conversation and weakens nothing."""
 
 
 def sightings(this: Exchange, before: Exchange) -> list[Sighting]:
     own = sentences(this.said)
     whole, ran = wording.plain(" ".join(own)), _ran(before)
     passing = _is_passing(whole, before)
-    found = []
+    asked, found = _has_asked(before), []
     for quote in _thoughts(own):
         text = wording.plain(quote)
-        if wording.NOT_THEIRS.search(wording.without_lead_in(text)) or _is_narrowed(text):
+        if _is_beside(rules.without_aside(text)):
             continue
-        seen = _preference(text, whole, ran)
-        if seen := seen or (None if passing else _correction(text, whole, ran)):
+        seen = _preference(text, ran) if rules.is_rule(text, whole, asked) else None
+        corrects = not (passing or asked) and len(whole.split()) <= _LONGEST_CORRECTION
+        if seen := seen or (_correction(text, whole, ran) if corrects else None):
             found.append(seen._replace(quote=_statement(quote, seen)))
+    if not (asked or any(seen.weight >= ENOUGH for seen in found)):
+        found = list(_in_general(own, whole, ran)) or found
     if not (passing or any(seen.sides.use and seen.sides.avoid for seen in found)):
         found = _with_swap(found, " ".join(own), ran, _ran(this))
     if not (found or passing):
-        return _redirected(own, before, ran) or list(_choices(own, before))
-    corrects = wording.OBJECTION.search(whole)
+        return _remarked(own, before, ran) or list(_choices(own, before))
+    objects = wording.OBJECTION.search(whole)
     return [
         _with_request(seen, before.said)
-        if corrects or seen.kind != "preference" or seen.sides.avoid in ran
+        if objects or seen.kind != "preference" or seen.sides.avoid in ran
         else seen
         for seen in found
     ]
 
 
+def mention(this: Exchange, before: Exchange) -> Sighting | None:
+    """A message that shows no habit by itself, but may bear out one that was sighted elsewhere."""
+    own = sentences(this.said) if len(this.said) <= LONGEST else []
+    text = wording.plain(quote := " ".join(own))
+    if not text or _is_passing(text, before) or _is_beside(text):
+        return None
+    if _is_reply(text, before):
+        seen = Sighting("correction", ONCE, quote, remarks.mentioned(text), loose=True)
+        return _with_request(seen, before.said) if seen.sides.use else None
+    named = not _has_asked(before) and " ".join(placed_as_options(text))
+    return Sighting("choice", CHOICE, quote, Sides(named), loose=True) if named else None
+
+
 def may_hold_one(message: str) -> bool:
     """Without the history, which says what a bare "no, use rg" or a one-word answer is about."""
     text = wording.plain(message[:500])
-    brief = len(text.split()) <= 3 or wording.OBJECTION.search(text) or may_redirect(text)
-    return bool(brief or sightings(Exchange(message, 0), Exchange("", 0)))
+    brief = len(text.split()) <= 3 or remarks.pushes_back(text) or rivals.names_one(text)
+    return bool(brief or sightings(Exchange(message, 0), Exchange("Do it", 0, [], text + ".")))
 
 
 def programs_in(command: str) -> list[str]:
@@ -89,8 +114,6 @@ def programs_in(command: str) -> list[str]:
 def _statement(quote: str, seen: Sighting) -> str:
     """The user's words, made to stand alone."""
     found = seen.sides
-    if seen.kind == "correction" and found.use in wording.MANNERS:  # "Too long!" cannot
-        return f"Give {found.use}."
     stated = wording.without_lead_in(re.sub(r"(?i)\b(?:can|could) you not\b", "don't", quote))
     first = stated.partition(" ")[0].rstrip(",.!")
     if first not in (found.use, found.avoid):  # a program's name keeps its case
@@ -135,9 +158,15 @@ def _completes(first: str, second: str) -> bool:
     return bool(refuses and not one.avoid and (one.named or 0 < len(one.use.split()) <= 1))
 
 
-def _preference(text: str, whole: str, programs: Collection[str]) -> Sighting | None:
-    if not rules.is_rule(text, whole):
-        return None
+def _in_general(own: Sequence[str], whole: str, ran: Ran) -> Iterator[Sighting]:
+    for quote in generality.thoughts(own):
+        text = wording.plain(quote)
+        lasts = generality.is_general(text) and not rules.is_bounded(text, whole)
+        if lasts and not _is_beside(rules.without_aside(text)) and (seen := _preference(text, ran)):
+            yield seen._replace(quote=_statement(quote, seen))
+
+
+def _preference(text: str, programs: Collection[str]) -> Sighting | None:
     found = sides(rules.without_preamble(wording.without_lead_in(text)), programs)
     if not (found.use or found.avoid):
         return None
@@ -163,8 +192,6 @@ def _is_passing(whole: str, before: Exchange) -> bool:
 
 def _correction(text: str, whole: str, ran: Ran) -> Sighting | None:
     text, objects = wording.without_lead_in(text), wording.OBJECTION.search(whole)
-    if manner := next((name for name, cue in wording.MANNERS.items() if cue.search(text)), ""):
-        return _weighed(Sides(manner), ran, bool(wording.SAID_BEFORE.search(whole)))
     found = sides(text, ran)
     denied = [name for name, (_, call) in ran.items() if was_denied(call)]
     if denied and found.named and not found.avoid:
@@ -172,7 +199,7 @@ def _correction(text: str, whole: str, ran: Ran) -> Sighting | None:
     contrast = found.use and found.avoid and (objects or _STARK.search(text))
     ban = found.avoid and _BAN.match(text)
     asks = objects and found.named and re.search(r"\b(?:use|used|stick|switch)\b", text)
-    reports = re.match(r"(?:it|this|that|the \w+|there)(?: is| was| does|'s) (?:still )?not", text)
+    reports = _STATES_A_FACT.match(text) or (remarks.negotiates(whole) and found.avoid not in ran)
     if not (contrast or ban or asks) or reports or _PARTICULAR.search(text):
         return None
     return _weighed(found, ran, bool(wording.SAID_BEFORE.search(whole)))
@@ -212,28 +239,52 @@ def _with_swap(found: list[Sighting], said: str, ran: Ran, now: Ran) -> list[Sig
     return found
 
 
-def _redirected(own: Sequence[str], before: Exchange, ran: Ran) -> list[Sighting]:
-    """Not the answer to a question, which corrects nothing."""
-    plain = map(wording.plain, own)
-    text = " ".join(said for said in plain if "again?" in said or not wording.is_question(said))
-    beside = (wording.NOT_THEIRS, wording.NARROWED, _PARTICULAR)
-    if not before.said or before.answer.endswith("?") or any(p.search(text) for p in beside):
+def _is_beside(text: str) -> bool:
+    return bool(wording.NOT_THEIRS.search(wording.without_lead_in(text))) or _is_narrowed(text)
+
+
+def _is_reply(text: str, before: Exchange) -> bool:
+    return bool(before.said) and not _has_asked(before) and remarks.is_reply(text)
+
+
+def _has_asked(before: Exchange) -> bool:
+    """The answer to a question corrects nothing, and is about the task unless it says otherwise."""
+    return bool(wording.ASKS_BACK.search(before.answer[-300:].lower()))
+
+
+def _remarked(own: Sequence[str], before: Exchange, ran: Ran) -> list[Sighting]:
+    text = wording.plain(said := " ".join(own))
+    if not _is_reply(text, before) or _is_beside(text) or _PARTICULAR.search(text):
         return []
-    if not (found := redirect(text, ran, before.answer)):
+    if not wording.is_question(text) and (rival := rivals.rival_in(text, ran)):
+        seen = _weighed(rival, ran)._replace(quote=f"{_as_an_order(rival)}.")
+        return [_with_request(seen._replace(weight=ONCE), before.said)]
+    manner = remarks.manner_in(text)
+    found = Sides(manner) if manner else remarks.remark_in(text, "" if ran else before.answer)
+    if not (found.use or found.avoid):
         return []
-    seen = _weighed(found[0], ran)._replace(quote=found[1], weight=ONCE)
-    return [_with_request(seen, before.said)]
+    seen = _weighed(found, ran, bool(wording.SAID_BEFORE.search(text)))
+    quote = f"{f'Give {manner}' if manner else _as_an_order(found)}: “{said}”"
+    firm = seen.command or remarks.is_firm(found, text, before.answer)
+    weight = seen.weight if manner else ONCE if firm else CHOICE
+    return [_with_request(seen._replace(quote=quote, weight=weight, loose=True), before.said)]
+
+
+def _as_an_order(found: Sides) -> str:
+    if found.use and found.avoid:
+        return f"Use {found.use}, not {found.avoid}"
+    return f"Use {found.use}" if found.use else f"Avoid {found.avoid}"
 
 
 def _choices(own: Sequence[str], before: Exchange) -> Iterator[Sighting]:
     if picked := pick_in(" ".join(own), before.answer):
         quote = f"Given the choice, pick {picked}."
         yield _with_request(Sighting("choice", CHOICE, quote, Sides(picked)), before.said)
-    for sentence in own:
-        if name := option_in(sentence):
-            quote = f"Prefer {name} for requests such as: {sentence}"
+    for sentence in own if len(own) <= 3 and not _has_asked(before) else ():
+        for name in options_in(sentence, follows=sentence != own[0]):
+            quote = f"Prefer {name} for requests such as: {shortened(' '.join(own), LONGEST)}"
             seen = Sighting("choice", CHOICE, quote, Sides(name.lower(), named=True))
-            yield _with_request(seen, sentence)
+            yield _with_request(seen, " ".join(own))
 
 
 def _with_request(seen: Sighting, said: str) -> Sighting:

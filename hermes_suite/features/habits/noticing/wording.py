@@ -77,7 +77,8 @@ _LOOSE = (
     r"|all (?:of )?(?:my|our|your)"
 )
 LASTING = re.compile(
-    r"\b(?:from (?:now|here|today|this point) on(?:wards?| out)?|from now|henceforth|hereafter"
+    r"\b(?:from (?:now|here|today|this point) (?:on(?:wards?| out)?|forwards?)|from now|"
+    r"(?:^|(?<=so ))(?:from|starting|as of) (?:today|now)|henceforth|hereafter"
     r"|(?:going|moving) forwards?(?! with)|(?:(?:all|any|every) future)"
     r"|(?:now and )?(?:in|for)(?: the| all| any)? future(?: reference)?"
     r"|as (?:a (?:general )?(?:rule|principle|policy)|standard|a default)"
@@ -96,36 +97,29 @@ LASTING = re.compile(
 )
 """Makes an order a rule. A `loose` one does so only beside a word of `CHOOSING`."""
 CHOOSING = re.compile(
-    r"\b(?:use[sd]?|prefer|rather|should|must|stick|avoid|switch to)\b|^don't\b|\bi want"
+    r"\b(?:use[sd]?|prefer|rather|should|must|stick|avoid|switch to)\b|^don't\b|\bi want(?! to)"
     rf"|^keep all (?:of )?\w+ (?:{PRODUCTS})"
 )
 OCCASION = re.compile(
     r"\b(?:(?:whenever|(?:every|each|any) ?time)(?= (?:i|we|possible|there)\b)|when in doubt"
     r"|if i (?:ever )?(?:ask|say)(?! for an?\b)|if you ever (?:need|have to)"
     r"|where(?:ver)? (?:possible|you can)|(?:every|each|any) ?time(?= you (?!want|like))"
-    r"|(?<!it )(?:when|whenever|(?:every|each|any) ?time)(?= (?:i ask|i say|we (?:talk|discuss)"
+    r"|(?:(?<!it )when|whenever|(?:every|each|any) ?time)(?= (?:i ask|i say|we (?:talk|discuss)"
     r"|\w+ing\b"
-    r"|you(?!(?:'re| are) (?:done|ready)|'ve| finish| get| have| can| want| like)))"
+    r"|you(?!(?:'re| are) (?:done|ready)|'ve| finish| get| have| can| want| like"
+    r"| \w+ (?:the|that|this|it)\b(?<!change the)(?<!edit the)(?<!touch the))))"
     r"|(?:before|after) (?:each|every|any|you(?= \w+ any\w*)\b))"
     r"\b[^,]*?(?:,|$|(?<!\byou)(?<!\bi)(?<!\bwe)(?<!\bto)(?<!\ba)(?<!\bthe)(?<!\band)(?<!\bor)"
     r"(?= (?:make|use|add|include|put|run|ask|give|keep|tell|show|check|send|please|don't) ))"
 )
 """Makes an order a rule, and says when it holds."""
-_TOO = r"(?:^|, )(?:(?:that|this|it|your \w+)(?:'s| is| are| was) )?(?:way |far |much )?too "
-MANNERS = {
-    name: re.compile(rf"{_TOO}(?:{fault})\W*(?:$|[,;.] )|(?:^|\bbe )(?:{cure})(?: please)?\W*$")
-    for name, fault, cure in (
-        (
-            "short answers",
-            "long|wordy|verbose|much text",
-            "(?:more )?(?:concise|brief)|less wordy|shorter",
-        ),
-        ("casual answers", "formal|stiff", "more casual|less formal"),
-        ("formal answers", "casual|informal", "more formal|less casual"),
-        ("plain answers", "technical|jargony", "less technical"),
-    )
-}
-"""Complaints about how the agent answers, by what they ask for."""
+ASKS_BACK = re.compile(
+    r"(?:^|[.!?\n] ?)(?!(?:anything|is there anything|(?:do you )?want me|would you like me|shall i"
+    r"|does (?:this|that)|how(?:'s| does)|need any)\b)\w[^.!?\n]*\?(?:\W*$| (?:if|please|once) )"
+    r"|\b(?:please|you) (?:provide|confirm|specify|choose)\b|\blet me know (?:which|how|what"
+    r"|your)\b"
+)
+"""Ends an answer that waits for something, rather than one that politely offers more."""
 REPROACH = re.compile(r"why (?:are|did|do|would) you (?:still |keep )?(?:use|using|run|running)\b")
 SAID_BEFORE = re.compile(
     r"\b(?:i(?:'ve| have| already| just)* (?:told|asked) you|(?:as|like) i (?:said|mentioned)"
@@ -149,7 +143,8 @@ EXCEPTION = re.compile(
 """Covers the whole message."""
 NARROWED = re.compile(
     r"\b(?:for|in|on|with|during) (?:just |only )?(?:this|that|these) "
-    rf"(?!{PROJECT}\b|team|machine|kind|sort|type|.*\bso\b)"
+    rf"(?!{PROJECT}\b|team|machine|kind|sort|type|.*\bso\b"
+    r"|(?:\w+ )?(?:and|or) (?:all|every|any|later|future)\b)"
 )
 """Covers its sentence."""
 TROUBLE = re.compile(
@@ -165,15 +160,16 @@ PASSING_ERROR = re.compile(
     re.IGNORECASE,
 )
 NOT_THEIRS = re.compile(
-    r"\b(?:says?|(?<!i )said|saying|told (?:me|us)|tells (?:me|us)|according to|claims?"
-    r"|thinks?(?! in)"
-    r"|insists?|recommends?|suggested|i (?:read|heard)|used to|wonder\w*|whether|what if|suppose"
-    r"|imagine|pretend|kidding|joking)\b(?<!you say)(?<!i say)(?<!before saying)"
+    r"\b(?:says|reckons|(?:people|they|docs|some|others) (?:\w+ )?(?:say|think|recommend|claim)"
+    r"|(?<!\bi )(?<!\bwe )(?:said|suggested)|(?:is|was|keeps) saying|(?:told|tells) (?:me|us)"
+    r"|according to|claims (?:that|you|we)|thinks|insists|recommends|i (?:read|heard) (?:that"
+    r"|some\w+)"
+    r"|(?<!'m )used to|wonder\w*|what if|^suppose|^imagine|pretend|kidding|joking)\b"
     r"|^(?:write|draft|make|create|add|give me|compose|generate|design|implement|build)"
     r" (?:me )?an? (?!note that i\b).*\b(?:that|which|with the|titled|called|about|on|where)\b"
     r"|^(?:make sure|ensure) (?:the|that|it)"
     r"|^(?:the|this|that|it) (?:\w+ ){0,2}(?:should|must)\b(?!.*(?:, not| rather than) )"
-    r"|^(?:tell|ask|remind) (?!me\b)"
+    r"|^(?:tell|ask|remind) (?!me\b)|^(?:got it, )?i'll (?!always|never|want)"
 )
 """Someone else's rule, or one for the thing that is being made."""
 
