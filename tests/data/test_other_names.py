@@ -21,7 +21,7 @@ ANSWERS = [
     ("country", "", "Germany has 468 seats. American accounts hold 679 seats."),
     ("country", "", "Fees came to $67,551 in the UK and $33,875 in the Netherlands."),
     ("country", "", "The company took $282,432 from 1,796 seats."),
-    ("country", "", "Overall, fees were $282,432. Europe contributed $173,347."),
+    ("country", "", "Overall, fees were $282,432. Germany and the Netherlands paid $105,796."),
     ("country", "", "Germany had $71,921. Stateside, the figure was $109,085."),
     ("country", "How is Blighty doing?", "Blighty paid $67,551, a little less than Germany."),
     ("country", "What did Acme make in Germany?", "Acme made $71,921 there."),
@@ -86,8 +86,19 @@ def test_half_years_and_hyphenated_directions(check, groups, answer, wrong):
     assert [found["text"] for found in check(groups, "", answer)["flagged"]] == wrong
 
 
-def test_a_sum_under_another_name_must_be_one(check):
-    assert check("country", "", "Europe paid $173,437.")["flagged"]
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Turnover was $248,557.",
+        "Acme made $248,557 in total.",
+        "Income across all countries was $214,881.",
+        "Last year's fees were $173,347.",
+        "Europe paid $181,006.",
+        "France paid $105,796.",
+    ],
+)
+def test_an_unknown_name_does_not_excuse_the_sum_of_some_rows(check, answer):
+    assert check("country", "", answer)["flagged"]
 
 
 @pytest.mark.parametrize("name", ["Britain", "France"])

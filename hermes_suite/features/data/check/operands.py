@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import chain, combinations, islice
+from itertools import chain, islice
 
 from .context import Context
 from .facts import Evidence, Fact, Series
 from .labels import TIME, Label, besides
 from .language import REST, count_of, says
 
-_FEW, _SMALL = 6, 12
+_SMALL = 12
 _LATEST_RECEIPTS = 8
 _MOST_SERIES = 10
 _RANKED = re.compile(
@@ -113,11 +113,6 @@ class Operands:
             count = (ranked and count_of(ranked[1] or ranked[2])) or 2
             by_size = sorted(details, key=lambda fact: fact.value, reverse=True)
             picks += [by_size[:count], by_size[-count:], details[:count], details[-count:]]
-        written = context.claim.readings[0]
-        in_full = written.high - written.low < written.value / 5000
-        if context.stranger and len(details) <= _FEW and in_full:  # as for Europe
-            sets = (pick for n in range(2, len(details)) for pick in combinations(details, n))
-            picks += [list(p) for p in sets if context.claim.admits(sum(f.value for f in p))]
         yield from filter(None, (self._added(series, tuple(pick)) for pick in picks))
         if series.whole and says(REST, context.sentence):
             named = [context.near, self.topic, *(frozenset([x]) for x in sorted(context.near))]
