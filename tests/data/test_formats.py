@@ -8,6 +8,7 @@ import io
 import json
 import lzma
 import random
+import re
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -21,6 +22,7 @@ import xlwt
 from odf import number, opendocument, style, table, text
 
 from hermes_suite.core.zstd import zstd
+from hermes_suite.features.data.reading import markup
 
 pytestmark = pytest.mark.usefixtures("shared_home")
 
@@ -277,7 +279,48 @@ def test_a_workbooks_codes_keep_the_zeros_that_it_shows(rows):
     ]
 
 
-def test_so_do_those_of_an_ods_workbook(rows):
+def formatted(forms, values):
+    book = openpyxl.Workbook()
+    book.active.append([f"n{at}" for at in range(len(forms))])
+    for line, value in enumerate(values, 2):
+        for column, form in enumerate(forms, 1):
+            book.active.cell(line, column, value).number_format = form
+    book.save("a.xlsx")
+
+
+def test_amounts_and_counts_sum_whatever_their_format(rows):
+    forms = ["00", "000", "0.00", "#,##0", "0,000", "0\\ 000", '"$"0000', "0000\\ [$€-407]"]
+    formatted(forms, [7, 12, 1250])
+    assert rows("a.xlsx", "SELECT sum(COLUMNS(*)) FROM t") == [[1269] * len(forms)]
+    formatted(["00000"], [7, 12, 1250])
+    assert rows("a.xlsx", "SELECT sum(n0) FROM t", "--types", "n0=number") == [[1269]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(rb"(<c) (r=\S+) (s=\S+)", rb"\1 \3 \2"), (rb' r="\w+"', b""), (rb'"', b"'")],
+    ids=["style first", "no places", "single quotes"],
+)
+def test_padded_cells_are_found_however_the_sheet_is_written(monkeypatch, old, new):
+    formatted(["0", "0000"], range(30))
+    with zipfile.ZipFile("a.xlsx") as source, zipfile.ZipFile("b.xlsx", "w") as copy:
+        for name in source.namelist():
+            content = source.read(name)
+            copy.writestr(name, re.sub(old, new, content) if "sheet1" in name else content)
+    monkeypatch.setattr(markup, "_BLOCK", 200)
+    assert markup.read(Path("b.xlsx"))["Sheet"].padded == {n: {1: "0000"} for n in range(1, 31)}
+
+
+def test_an_xls_workbook_is_not_taken_for_the_zip_of_its_theme(rows):
+    xls("a.xls", {"Data": [NAMES, *ROWS]})
+    with zipfile.ZipFile(theme := io.BytesIO(), "w") as archive:
+        archive.writestr("theme/theme1.xml", "<theme/>")
+    in_two_records = theme.getvalue()[:-40] + b"<\0(\0" + theme.getvalue()[-40:]
+    Path("a.xls").write_bytes(Path("a.xls").read_bytes() + in_two_records.ljust(512, b"\0"))
+    assert rows("a.xls", SUMMARY) == [["01067", "2024-03-20", "1.534"]]
+
+
+def test_an_ods_workbooks_codes_keep_their_zeros(rows):
     ods("a.ods", {"Towns": [["zip", "n"], [1067, 5], [80331, 6]]})
     book = opendocument.load("a.ods")
     book.styles.addElement(digits := number.NumberStyle(name="N5"))

@@ -3,15 +3,19 @@
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache, reduce
 from pathlib import Path
 from xml.parsers import expat
 
 Range = tuple[tuple[int, int], tuple[int, int]]
 """The first and last cell, as row and column from 0."""
 
-_is_padding = re.compile(r"0(?:[- ]?0){2,30}").fullmatch  # 00 is for months and hours
+# Up to three zeros line up counts, and "0 000" groups an amount's thousands.
+_is_padding = re.compile(r"(?!00?(?: 000)+$)0(?:[- ]?0){3,30}").fullmatch
+_CELL = re.compile(rb"<(?:\w+:)?c\s(?:[^>]*?\br=.([A-Za-z]+)(\d+))?")
+_BLOCK = 1 << 20
 
 
 @dataclass
@@ -25,7 +29,9 @@ class Markup:
 def read(path: Path) -> dict[str, Markup]:
     """By sheet name. Like calamine, it goes by the content and not by the ending."""
     sheets: dict[str, Markup] = defaultdict(Markup)
-    if zipfile.is_zipfile(path):
+    with path.open("rb") as file:
+        is_archive = file.read(2) == b"PK"  # by its start, as an xls holds its theme as a zip too
+    if is_archive:
         with zipfile.ZipFile(path) as archive:
             if "content.xml" in archive.namelist():
                 _read_ods(archive, sheets)
@@ -35,7 +41,10 @@ def read(path: Path) -> dict[str, Markup]:
 
 
 def padded(number: float, form: str) -> str:
-    digits = list(f"{number:0{form.count('0')}.0f}")
+    text = str(int(number)).zfill(form.count("0"))
+    if form.isdecimal():
+        return text
+    digits = list(text)
     return "".join([digits.pop() if sign == "0" else sign for sign in form[::-1]] + digits[::-1])[
         ::-1
     ]
@@ -45,9 +54,9 @@ def _walk(
     archive: zipfile.ZipFile, part: str, visit: Callable[[str, dict[str, str]], None]
 ) -> None:
     """Each element as it starts, with no prefix on its name or on those of its attributes."""
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = lambda tag, attributes: visit(
-        tag.rpartition(":")[2], {key.rpartition(":")[2]: v for key, v in attributes.items()}
+    parser, bare = expat.ParserCreate(), cache(lambda name: name.rpartition(":")[2])
+    parser.StartElementHandler = lambda tag, given: visit(
+        bare(tag), given and {bare(name): value for name, value in given.items()}
     )
     with archive.open(part) as content:
         parser.ParseFile(content)
@@ -79,6 +88,32 @@ def _read_xlsx(archive: zipfile.ZipFile, sheets: dict[str, Markup]) -> None:
 def _read_xlsx_sheet(
     archive: zipfile.ZipFile, part: str, forms: dict[str, str], sheet: Markup
 ) -> None:
+    """Searched for those styles, since to parse it takes three times as long as calamine does."""
+    styled = re.compile(rf""" s=["']({"|".join(forms)})["']""".encode())
+    for block in _whole_tags(archive, part):
+        for style in styled.finditer(block):
+            if cell := _CELL.match(block, block.rfind(b"<", 0, style.start())):
+                if not cell[1]:
+                    return _count_cells(archive, part, forms, sheet)
+                sheet.padded[int(cell[2]) - 1][_column(cell[1]) - 1] = forms[style[1].decode()]
+    return None
+
+
+def _whole_tags(archive: zipfile.ZipFile, part: str) -> Iterator[bytes]:
+    rest = b""
+    with archive.open(part) as content:
+        while block := content.read(_BLOCK):
+            whole, sign, rest = (rest + block).rpartition(b"<")
+            rest = (sign + rest)[:_BLOCK]
+            yield whole
+
+
+def _column(letters: bytes) -> int:
+    return reduce(lambda number, letter: number * 26 + letter - 64, letters.upper(), 0)
+
+
+def _count_cells(archive: zipfile.ZipFile, part: str, forms: dict[str, str], sheet: Markup) -> None:
+    """For a sheet whose cells do not all state their place."""
     row = column = 0
 
     def visit(tag: str, given: dict[str, str]) -> None:
@@ -86,8 +121,7 @@ def _read_xlsx_sheet(
         if tag == "row":
             row, column = int(given.get("r", row + 1)), 0
         elif tag == "c":
-            letters = given.get("r", "").rstrip("0123456789").upper()[::-1]
-            column = sum((ord(c) - 64) * 26**n for n, c in enumerate(letters)) or column + 1
+            column = _column(given.get("r", "").rstrip("0123456789").encode()) or column + 1
             if form := forms.get(given.get("s", "")):
                 sheet.padded[row - 1][column - 1] = form
 
@@ -101,35 +135,37 @@ def _read_ods(archive: zipfile.ZipFile, sheets: dict[str, Markup]) -> None:
 
     def visit(tag: str, given: dict[str, str]) -> None:
         nonlocal sheet, style, row, column, repeats
-
-        def number(name: str) -> int:
-            return int(given.get(f"number-{name}", 1))
-
-        if tag.endswith("-style"):
+        if tag in ("table-cell", "covered-table-cell"):
+            if "number-rows-spanned" in given or "number-columns-spanned" in given:
+                down, across = _times(given, "rows-spanned"), _times(given, "columns-spanned")
+                last = row + down - 1, column + across - 1
+                sheet.merged += [((row, column), last)] * (last != (row, column))
+            first, column = column, column + _times(given, "columns-repeated")
+            for at in range(first, column) if forms and "value" in given else ():
+                form = forms.get(given.get("style-name") or "".join(defaults[at : at + 1]), "")
+                for line in range(row, row + repeats) if form else ():
+                    sheet.padded[line][at] = form
+        elif tag == "table-row":
+            row, column, repeats = row + repeats, 0, _times(given, "rows-repeated")
+        elif tag.endswith("-style"):
             style = given.get("name", "") * (tag == "number-style")
         elif tag == "number" and style and given.get("decimal-places", "0") == "0":
-            forms[style] = "0" * min(int(given.get("min-integer-digits", 0)), 30)
-        elif tag == "style":
-            forms[given["name"]] = forms.get(given.get("data-style-name", ""), "")
+            form = "0" * min(int(given.get("min-integer-digits", 0)), 30)
+            if _is_padding(form) and given.get("grouping") != "true":
+                forms[style] = form
+        elif tag == "style" and given.get("data-style-name") in forms:
+            forms[given["name"]] = forms[given["data-style-name"]]
         elif tag == "table":
             sheet = sheets[given.get("name", "")] = Markup(is_ods=True)
             row, repeats, defaults[:] = 0, 0, []
         elif tag == "table-column":
             name = given.get("default-cell-style-name", "")
-            defaults.extend([name] * min(number("columns-repeated"), 2**14))
-        elif tag == "table-row":
-            row, column, repeats = row + repeats, 0, number("rows-repeated")
-        elif tag in ("table-cell", "covered-table-cell"):
-            last = row + number("rows-spanned") - 1, column + number("columns-spanned") - 1
-            sheet.merged += [((row, column), last)] * (last != (row, column))
-            column += number("columns-repeated")
-            for at in (
-                range(column - number("columns-repeated"), column) if "value" in given else ()
-            ):
-                form = forms.get(given.get("style-name") or "".join(defaults[at : at + 1]), "")
-                for line in range(row, row + repeats) if _is_padding(form) else ():
-                    sheet.padded[line][at] = form
+            defaults.extend([name] * min(_times(given, "columns-repeated"), 2**14))
 
     for part in ("styles.xml", "content.xml"):
         if part in archive.namelist():
             _walk(archive, part, visit)
+
+
+def _times(given: dict[str, str], name: str) -> int:
+    return int(given.get(f"number-{name}", 1))
