@@ -113,6 +113,9 @@ def reported(path, quick, monkeypatch, home):
 
 
 BODY = "".join(LINES[:2000])
+FIRMS = "firm,region,amount\n" + "".join(
+    f"Firm {n},{'' if 400 < n < 15_800 else 'North'},{n % 50}\n" for n in range(16_000)
+)
 
 
 @pytest.mark.parametrize(
@@ -128,8 +131,10 @@ BODY = "".join(LINES[:2000])
         ([f"{HEAD}{BODY}7,2024-01-01,Total,4000,500,x\n"], False),
         ([f"{HEAD}{BODY}Subtotal,,,4000,500,\n{BODY}Total,,,8000,1000,\n"], False),
         ([f"{HEAD}{BODY}\nname,age,town,a,b,c\n1,2024-01-01,A,2,0.25,x\n"], False),
+        ([f"{FIRMS}Total Energies,,17\n"], False),
+        ([f'{HEAD}{BODY}7,2024-01-01,A,2,0.25,"a\nTotal,,,4000,500,\n"\nSource: tills\n'], False),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_quick_route_gives_what_the_full_reading_does(write, monkeypatch, home, files, is_quick):
     paths = [write(f"parts/{n}.csv", content) for n, content in enumerate(files)]

@@ -108,4 +108,5 @@ def _ends(
     ).fetchall()
     judge = Judge(connection, staging, staging.relation(), typed.casts)
     below = (suspect for suspect in staging.suspects[0] if suspect.line > last)
-    return table, last * all(map(judge.holds_only_sums, below))  # a sample's sums prove nothing
+    # A sample's sums prove nothing, but the total of a large file is no ordinary amount.
+    return table, last * all(judge.holds_only_sums(s) and judge.dwarfs_the_rest(s) for s in below)
