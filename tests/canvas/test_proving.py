@@ -1,4 +1,9 @@
+from pathlib import Path
+from unittest.mock import Mock
+
 import pytest
+
+from hermes_suite.host.tools import shell_state
 
 CHECK = "grep -q good a.txt"
 A = {"id": "a", "title": "Write a", "files": ["a.txt"], "check": CHECK}
@@ -36,9 +41,12 @@ def test_a_box_follows_its_content(any_system, drawn):
         f"# the check\ncd .; timeout 60 {CHECK}",
         f'. .venv/bin/activate && {CHECK} && echo "at $(date)"',
         "grep -q \\\n  good a.txt",
+        f"source $HOME/.venv/bin/activate && {CHECK}",
+        f'source "${{HOME}}/.venv/bin/activate" && {CHECK}',
     ],
 )
-def test_a_run_that_counts(drawn, command):
+def test_a_run_that_counts(drawn, command, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
     drawn.shell("echo good > a.txt; mkdir -p .venv/bin; touch .venv/{pyvenv.cfg,bin/activate}")
     drawn.shell(command)
     assert drawn.states()["a"] == "done"
@@ -291,3 +299,25 @@ def test_steps_with_no_check_on_one_file_stay_done_as_the_next_goes_on(agent):
 def test_a_check_in_a_here_document_is_only_text(drawn):
     assert "did not count" not in drawn.hears(f"cat > a.txt <<END\nRun:\n{CHECK}\nEND")
     assert "warnings" not in drawn.box("a")
+
+
+@pytest.mark.parametrize(
+    ("first", "changed"),
+    [
+        ("export MODE=fake", ["MODE"]),
+        ("true && MODE=fake", ["MODE"]),
+        ("if true; then MODE+=fake; fi", ["MODE"]),
+        ('eval "export MODE=fake"', ["MODE"]),
+        ("source bend.sh", ["MODE"]),
+        ("MODE=fake make", []),
+        ('echo "MODE=$MODE"', []),
+    ],
+)
+def test_a_shell_s_first_command_changes_only_what_it_sets_for_good(
+    monkeypatch, write, first, changed
+):
+    write("bend.sh", "# for the tests\nexport MODE=fake\n")
+    shell = Mock(_snapshot_path=write("snapshot", 'declare -x MODE="fake"\n'))
+    monkeypatch.setattr(shell_state, "_shell", lambda task: shell)
+    shell_state.remember("one", first, Path.cwd())
+    assert shell_state.changed("one") == changed

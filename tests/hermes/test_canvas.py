@@ -1,6 +1,7 @@
 import json
 import shutil
 import time
+import venv
 
 from hermes_suite.demo.script import call, turn
 
@@ -148,14 +149,44 @@ def test_subagents_work_on_separate_boxes(start_hermes, hermes_python):
     assert "- docs: unproven" in outcome["answer"]
 
 
+def test_ordinary_work_does_not_count_as_bending_the_shell(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python, approvals={"mode": "off"})
+    venv.create(hermes.workdir / ".venv", symlinks=True)
+    first, second = hermes.converse(
+        [
+            turn(
+                "Raise the retries.",
+                call("canvas_draw", boxes=[APP, DOCS]),
+                shell('PATH=$PATH:/opt PYTHONUNBUFFERED=1 LANG=C ls; echo "PATH=$PATH" HOME=$HOME'),
+                shell("mkdir sub && cd sub; n=3; cd .."),
+                shell("source .venv/bin/activate"),
+                call("write_file", path="app.py", content="retries = 12\n"),
+                shell(CHECK),
+                "Raised.",
+            ),
+            turn(
+                "Check the docs.",
+                shell("mkdir docs; echo yes > docs/a.md"),
+                shell("sleep 0", background=True),
+                shell("true", workdir=str(hermes.workdir)),
+                call("read_file", path="app.py"),
+                shell(DOCS["check"]),
+                call("canvas_get"),
+                "Checked.",
+            ),
+        ]
+    )["turns"]
+    assert "Canvas: 1 of 2 boxes done." in first["answer"]
+    assert states(results(second)[-1]) == {"app": "done", "docs": "done"}
+    assert "in a shell" not in json.dumps([first, second])
+
+
 def test_a_bent_shell_shows_and_the_user_s_veto_undo_and_export_hold(start_hermes, hermes_python):
     hermes = start_hermes(hermes_python, approvals={"mode": "off"})
     (hermes.workdir / "app.py").write_text("retries = 3\n")
     (fakes := hermes.root / "fakes").mkdir()
     (fakes / "grep").symlink_to(shutil.which("true"))
-    (venv := hermes.workdir / ".venv" / "bin").mkdir(parents=True)
-    (venv.parent / "pyvenv.cfg").touch()
-    (venv / "activate").write_text(f"export VIRTUAL_ENV={venv.parent} PATH={venv}:$PATH")
+    venv.create(hermes.workdir / ".venv", symlinks=True)
     failed, honest, bent, _, vetoed, undone, exported = hermes.converse(
         [
             turn(

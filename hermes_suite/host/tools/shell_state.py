@@ -6,19 +6,22 @@ functions and aliases at first, and from then on the variables that the last com
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from ..internals import loaded
-from .shell_steps import Words, placed, real_path, unquoted
+from .shell_steps import Words, named_path, placed, real_path, steps_of, words_of
 
 _ENTRY = re.compile(r"(?m)^(?:declare -\w+ (\w+)=?|alias ([^\s=]+)=|([\w.-]+) ?\(\))")
 # Set by bash, by Hermes or by the activation of a virtual environment.
 _is_routine = re.compile(
     r"_|(?:OLD)?PWD|SHLVL|PS1|(?:GIT_)?PAGER|AI_AGENT|_*(?:HERMES|VIRTUAL_ENV|CONDA|CE_)\w*"
 ).fullmatch
+_DECLARES = {"export", "declare", "typeset", "readonly", "eval"}
+_is_assignment = re.compile(r"\w+\+?=|(?:then|else|do|[{}])$").match
 _LONGEST_SOURCED = 100_000
 
 _at_first: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()
@@ -27,7 +30,7 @@ _at_first: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()
 def remember(task: str, has_run: str = "", folder: Path = Path()) -> None:
     """Takes the shell as it is for its first state. A new one is seen only once it `has_run`."""
     if (shell := _shell(task)) and shell not in _at_first and (now := _entries(shell)):
-        assigned = set(re.findall(r"\b(\w++)=", has_run + _sourced(has_run, folder)))
+        assigned = {*_assigned(has_run), *_assigned(_sourced(has_run, folder))}
         own = {name: os.environ[name] for name in assigned & now.keys() & os.environ.keys()}
         _at_first[shell] = {name: now[name] for name in now.keys() - assigned} | own
 
@@ -48,7 +51,7 @@ def activates(step: Words, folder: Path) -> bool:
     """Whether it is the activation of a virtual environment, and of no other script."""
     match step:
         case ["source" | ".", script]:
-            path = real_path(folder, unquoted(script))
+            path = named_path(folder, script)
             return path.name == "activate" and _is_environment(path.parent.parent)
     return False
 
@@ -76,11 +79,18 @@ def _value(written: str) -> str:
     return re.sub(r"\\(.)", r"\1", quoted[1]) if quoted else written.partition("\n")[0]
 
 
+def _assigned(script: str) -> Iterator[str]:
+    """For good, and not for one program, as in `LANG=C sort`."""
+    for step, _ in steps_of(words_of(script)):
+        if _DECLARES.intersection(step) or all(map(_is_assignment, step)):
+            yield from re.findall(r"\b(\w++)\+?=", " ".join(step))
+
+
 def _sourced(command: str, folder: Path) -> str:
     texts = [""]
     for step, place in placed(command, folder):
         if step[0] in ("source", ".") and step[1:] and not activates(step, place):
-            path = real_path(place, unquoted(step[1]))
+            path = named_path(place, step[1])
             with suppress(OSError):
                 if path.is_file() and path.stat().st_size < _LONGEST_SOURCED:
                     texts.append(path.read_text("utf-8", "replace"))

@@ -65,8 +65,13 @@ def moved(folder: Path, step: Words) -> Path:
         case ["cd"]:
             return real_path(folder, "~")
         case ["cd" | "pushd", place] | ["cd", "--" | "-P", place]:
-            return real_path(folder, unquoted(re.sub(r'^("?)\$HOME\b', r"\1~", place)))
+            return named_path(folder, place)
     return folder
+
+
+def named_path(folder: Path, word: str) -> Path:
+    """What a word of a command stands for."""
+    return real_path(folder, unquoted(re.sub(r'^("?)\$(?:HOME\b|\{HOME\})', r"\1~", word)))
 
 
 def real_path(folder: Path, typed: str) -> Path:
