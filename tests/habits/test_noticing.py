@@ -94,11 +94,18 @@ def test_what_comes_up_in_another_conversation_is_a_habit(said, messages, use, a
         ["run the tests again", "now commit it", "no output", "still failing", "push it"] * 3,
         ["make it blue"] * 2,
         ["Sources?"] * 3,
+        ["I meant staging", "deploy it to staging", "staging looks fine"],
         ["I meant single quotes", "I meant curly quotes"],
     ],
 )
 def test_everyday_replies_make_no_habit_however_often(said, messages):
     assert said(replies(*messages)) == []
+
+
+def test_a_correction_counts_though_the_agent_had_asked_something():
+    before = Exchange("Draft it", 0, [], "Dear customers. Should I add a date?")
+    (found,) = sightings(Exchange("Clients, not customers, thanks", 0), before)
+    assert found.sides[:2] == ("clients", "customers")
 
 
 def test_working_on_one_answer_makes_no_habit(said):

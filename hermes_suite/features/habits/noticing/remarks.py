@@ -21,7 +21,7 @@ _NEGOTIATES = re.compile(
 # These tell how things stand, or ask about them.
 _REPORT = re.compile(
     r"(?:it|that|this|there|nothing|he|she|they|my|if)\b"
-    r"(?!.*\b(?:should|needs?|has to|too|wrong|again|missing)\b)"
+    r"(?!.*\b(?:should|ought|needs?|has to|too|wrong|again|missing)\b)"
     r"|(?:still|same (?:error|thing|problem)|i (?:get|got|see|am|was|have|had|did)|i'm)\b"
     r"(?!.*\b(?:allergic|fan|sick|tired|too)\b)"
     r"|(?:how|which|who|when|is|are|does|did|should i|what(?!'s with| did i))\b"
@@ -32,9 +32,9 @@ _REPORT = re.compile(
 _UNWANTED = re.compile(
     r"\b(?:(?:leave|cut|keep) (?P<out>.+?) (?:out|off)\b"
     r"|(?:no(?! use)|not|don't|didn't|can't|never|without|less|fewer|stop|quit|avoid|hate|dislike"
-    r"|too (?:many|much)|enough|instead of|rather than|(?:leave|take|cut|lay) (?:out|off)|lose"
-    r"|ditch"
-    r"|skip|spare me|(?:easy|back|down) on|tone down|what's with|again with|allergic to|sick of"
+    r"|too (?:many|much)|enough|instead of|rather than|(?:leave|take|cut|lay) (?:out|off)"
+    r"|lose|ditch|skip|spare me|(?:easy|back|down) on|tone down|what's with|again with"
+    r"|allergic to|sick of"
     r"|why (?:all|so|the|(?:are|is) there|(?:are|did|do) you)|you(?:'ve|'re)? (?:keep|still)"
     r"|you(?:'ve)? (?:did|used|put|added|wrote)) (?P<after>.+)"
     r"|(?P<before>.+) (?:is|are) (?:so |really )?(?:annoying|unnecessary|distracting|useless"
@@ -47,10 +47,9 @@ _TAKEN_BACK = re.compile(
 )
 _CHANGED = re.compile(r"^(?:change|switch|convert|turn) (.+) (?:in)?to (.+)")
 _WANTED = re.compile(
-    r"\b(?:(?<!\bi )(?<!\bwe )(?:should|needs?(?: to)?|ha(?:s|ve) to|must|supposed to) (?:be|have"
-    r"|go|come)?"
-    r"|i(?:'d)? (?:asked for|meant|said|wanted|prefer|rather)|you (?:forgot|missed|left (?:out"
-    r"|off))|missing"
+    r"\b(?:(?<!\bi )(?<!\bwe )(?:should|needs?(?: to)?|must|(?:has|have|supposed|ought) to)"
+    r" (?:be|have|go|come)?|i(?:'d)? (?:asked for|meant|said|wanted|prefer|rather)"
+    r"|you (?:forgot|missed|left (?:out|off))|missing"
     r"|(?:that|it) be|(?:redo|rewrite) (?:with|in|as|using)"
     r"|(?:we|i) (?:say|write|spell|call|go by)|use|stick (?:to|with)|go with"
     r"|(?:make|keep) (?:it|that|them)|(?:be|bit|little|^) ?more"
@@ -61,13 +60,18 @@ _WANTED = re.compile(
     r"|^(?:put |lead with |start with )?(?P<placed>.+ (?:first|at the (?:top|end|start"
     r"|bottom)))\W*$"
     r"|^(?P<better>.+) (?:would be|is|are|works?) (?:\w+ )?(?:better|cleaner|nicer|clearer|easier)"
+    r"|^(?P<sole>\S+(?: \S+)?) only(?: please)?$"
 )
 _UNNAMED = "emoji emojis hashtags exclamation marks bold bullet points em dashes headings"
 """What an answer may hold without naming it."""
 _FIRM = re.compile(
-    r"\b(?:please|i|we|why|what's with|should|leave|lose|skip|no|better|cleaner|use|stick"
+    r"\b(?:please|i|we|why|what's with|should|leave|lose|skip|no|only|better|cleaner|use|stick"
     rf"|go with|(?:can|could) you|{OPTIONS}"
     rf"|{wording.FORMS})\b"
+)
+_GOES_ON = re.compile(
+    r"^(?:run|check|open|deploy|fix|push|restart|show|read|test|update|look|try|start|list|what|how"
+    r"|is|does)\b|\b(?:fine|good|great|works|worked|done|passe[sd]|fail\w*)\b"
 )
 _LACKS = re.compile(r"\b(?:forgot|missed|missing|left|where|first|at the)\b")
 _PUSHES_BACK = re.compile(
@@ -125,6 +129,7 @@ def remark_in(text: str, written: str) -> Sides:
         if (found := _CHANGED.search(clause)) and _wrote(written, found[1]):
             avoid, use = map(thing_in, found.groups())
             continue
+        clause = re.sub(r"^you (?:didn't|haven't|never) \w+", "you forgot", clause)
         if found := _UNWANTED.search(clause) or _taken_back(clause, written):
             avoid = avoid or thing_in(_slot(found))
             clause = clause[: found.start()]
@@ -141,11 +146,8 @@ def remark_in(text: str, written: str) -> Sides:
 
 def mentioned(text: str) -> Sides:
     """All that a brief reply brings up, on whichever sides it may be meant."""
-    said = (
-        " ".join(clauses(text))
-        if len(text.split()) <= _MOST_WORDS // 2 or pushes_back(text)
-        else ""
-    )
+    goes_on = len(text.split()) > _MOST_WORDS // 2 or _GOES_ON.search(wording.without_lead_in(text))
+    said = "" if goes_on and not pushes_back(text) else text
     asks = re.search(r"\b(?:add|more|use|with|include|back|want)\b", text) and not pushes_back(text)
     return Sides(said, "" if asks else said)
 

@@ -49,12 +49,13 @@ _STATED = re.compile(
     rf"|(?:your |my )?(?:{PRODUCTS}) (?:should|must|need to) (?!.*\bnow\b)"
     r"(?:be|have|use|start|end|follow|stay)"
     r"|(?:don't|only) (?!.*\b(?:the|it|this|that)\b.* unless).* unless i (?:ask|say|tell)"
+    r"|\S+ is my (?:go-to|(?:\w+ ){1,2}of choice)"
     r"|call me (?!(?:at|on|when|if|back|in|to|an?)\b))"
 )
 """A rule in itself."""
 ABSOLUTE = re.compile(
     r"(?:^|[,:;–—] ?|[.!] |\s- |\b(?:so|and|but|please|(?:sure|that) you"
-    r"|(?:remember|sure|try) to) )(?:always|never"
+    r"|(?:remember|sure|try) to|you(?= don't ever)) )(?:always|never"
     r"(?: ever)?|(?:don't|only) ever|(?:stop|quit)(?= \w+ing\b(?! (?:the|it|this|that|on)\b))) "
     r"(?!(?:mind|will|again|been|seen|heard|got|had|thought|knew|said|told|done|did|sent|get|seem"
     r"|the"
@@ -80,7 +81,7 @@ _CALLED_A_RULE = re.compile(
     r"(?: for [\w ]{1,20}| of mine)?(?=[:.] )"
     r"|^[^:.]{0,40}\b(?:always-on|applies to everything|(?:working|dealing) with me|about me)(?=:)"
     r"|\b(?:that's|this is|it's|(?:treat|save|consider|take|remember) (?:this|that|it)(?: as)?) "
-    rf"(?:(?:an?|my|our) (?:{_FIRM} )?(?:{_RULE}|general thing)|(?:my|our) default"
+    rf"(?:(?:an?|my|our) (?:{_FIRM} )?(?:{_RULE}|general thing)|(?:my|our) (?:default|style)"
     r"|permanent)\b(?! of)"
     rf"|\b{_FIRM} {_RULE}\b(?=.{{5}})"
     rf"|\bthat's how (?:we|i) {_PRESENT}"
@@ -89,7 +90,8 @@ _CALLED_A_RULE = re.compile(
 )
 """Whatever stands beside this is one, though it is no order."""
 _REFERS_BACK = re.compile(
-    r"\b(?:(?:that|this|same) (?:goes|applies|holds)|(?:apply|follow|remember) (?:it|that|this)"
+    r"\b(?:(?:that|this|same) (?:goes|applies|holds)|^applies|(?:apply|follow|remember) (?:it"
+    r"|that|this)"
     r"|^(?:please )?(?!i )\w+(?: for| to| with)? (?:it|that|them)"
     r"|(?<!will )(?:do|keep|use|write) (?:it|that|this|so)|(?:stick|keep) (?:to|with) (?:it|that"
     r"|this))\b"

@@ -1,6 +1,8 @@
 """A message as the user's own sentences: not those pasted, quoted or handed over to work on."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from ....core.redaction import MARK, redacted
 
@@ -75,7 +77,8 @@ _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\b[DM]r\.)(?<!\bMs\.)\s+
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+", re.M)
 
 
-def sentences(message: str) -> list[str]:
+@lru_cache(maxsize=4)
+def sentences(message: str) -> Sequence[str]:
     """Scrubbed, so that nothing made from them can hold a secret."""
     if len(message) > _LONGEST_MESSAGE:  # something was pasted, after or before the user's words
         first, _, rest = message.partition("\n\n")

@@ -26,6 +26,8 @@ _DIRECTLY = [
         (r"\b(?:prefer|like) (\S+) less than (\S+)", r"use \2, not \1"),
         (r"\b(?:prefer|want|like|use|with)(?: \w+){0,2}? (?:no|without|zero)\b", "avoid"),
         (r"\b(?:rather|prefer)(?: that| if)? you didn't\b|\bno longer\b", "don't"),
+        (r"^nothing (?:with|containing)\b", "avoid"),
+        (r"^((?:talk|speak|write|answer|reply|explain)(?: \w+){0,2}) without\b", r"\1, avoid"),
         (r"\b(?:not allowed|forbidden) to\b", "never"),
         (r"^([^.]+) (?:is|are) (?:banned|forbidden|off.limits|not allowed)\b", r"avoid \1,"),
         (r"^(\w{4,})[^.,]*[.,] (?:so )?(?:leave|keep) (?:it|them) (?:out|off)\b", r"avoid \1,"),

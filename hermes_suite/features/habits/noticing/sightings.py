@@ -23,7 +23,7 @@ ENOUGH, ONCE, CHOICE = 2.0, 1.0, 0.7
 CHOSEN = ("Prefer ", "Given the choice")
 """How the statement of a choice opens."""
 
-_LONGEST_CORRECTION = 45
+_LONGEST_CORRECTION, _LONGEST_AFTER_A_QUESTION = 45, 12
 _STARK = re.compile(r"\b(?:not|never|don't|why|instead|rather than|over|from|replace|swap)\b")
 _STATES_A_FACT = re.compile(
     r"(?:it|this|that|the \w+|there)(?: is| was| does|'s)(?: still)?(?: not|n't)|i (?:was|did)\b"
@@ -36,8 +36,9 @@ _BAN = re.compile(
 # What is picked out or counted belongs to the task at hand.
 _PARTICULAR = re.compile(
     r"\b(?:(?:the|this|that) (?:\w+ )?one|other|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow"
-    r"|(?:not|instead of) \d+\b|worry|bother|know|sure|think(?! in)|understand|care|forget|idea"
-    r"|problem|mind|thanks|worries|rush|bad|quite|really|luck)\b"
+    r"|(?:not|instead of) \d+\b|worry|bother|not (?:sure|bad|quite|really$)"
+    r"|don't (?:know|care|think(?! in))|understand|forget|mind"
+    r"|no,? (?:idea|problem|thanks|worries|rush|luck))\b"
     r"|\bno (?:errors?|output|change|difference|response|results?)\b|\bnot found\b"
 )
 
@@ -62,17 +63,18 @@ def sightings(this: Exchange, before: Exchange) -> list[Sighting]:
     whole, ran = wording.plain(" ".join(own)), _ran(before)
     passing = _is_passing(whole, before)
     asked, found = _has_asked(before), []
-    for quote in _thoughts(own):
+    longest = _LONGEST_AFTER_A_QUESTION if asked else _LONGEST_CORRECTION
+    corrects = not passing and len(whole.split()) <= longest
+    for quote in (thoughts := list(_thoughts(own))):
         text = wording.plain(quote)
         if _is_beside(rules.without_aside(text)):
             continue
         seen = _preference(text, ran) if rules.is_rule(text, whole, asked) else None
-        corrects = not (passing or asked) and len(whole.split()) <= _LONGEST_CORRECTION
         if seen := seen or (_correction(text, whole, ran) if corrects else None):
             found.append(seen._replace(quote=_statement(quote, seen)))
     if not (asked or any(seen.weight >= ENOUGH for seen in found)):
-        found = list(_in_general(own, whole, ran)) or found
-    if not (passing or any(seen.sides.use and seen.sides.avoid for seen in found)):
+        found = list(_in_general(thoughts, whole, ran)) or found
+    if ran and not (passing or any(seen.sides.use and seen.sides.avoid for seen in found)):
         found = _with_swap(found, " ".join(own), ran, _ran(this))
     if not (found or passing):
         return _remarked(own, before, ran) or list(_choices(own, before))
@@ -158,8 +160,8 @@ def _completes(first: str, second: str) -> bool:
     return bool(refuses and not one.avoid and (one.named or 0 < len(one.use.split()) <= 1))
 
 
-def _in_general(own: Sequence[str], whole: str, ran: Ran) -> Iterator[Sighting]:
-    for quote in generality.thoughts(own):
+def _in_general(thoughts: Sequence[str], whole: str, ran: Ran) -> Iterator[Sighting]:
+    for quote in generality.thoughts(thoughts):
         text = wording.plain(quote)
         lasts = generality.is_general(text) and not rules.is_bounded(text, whole)
         if lasts and not _is_beside(rules.without_aside(text)) and (seen := _preference(text, ran)):
@@ -248,7 +250,7 @@ def _is_reply(text: str, before: Exchange) -> bool:
 
 
 def _has_asked(before: Exchange) -> bool:
-    """The answer to a question corrects nothing, and is about the task unless it says otherwise."""
+    """The answer to a question is about the task, unless it plainly says otherwise."""
     return bool(wording.ASKS_BACK.search(before.answer[-300:].lower()))
 
 

@@ -1,6 +1,7 @@
 """How people word an order, a correction and an exception. Patterns read `plain` text."""
 
 import re
+from functools import lru_cache
 
 # Indonesian grammar is close enough for its cue words to be read as English ones.
 _INDONESIAN = {
@@ -91,7 +92,9 @@ LASTING = re.compile(
     r"|(?:keep|bear) (?:that|this|it) in mind|not (?:just|only) (?:for )?(?:this|today|now)"
     r"|(?:(?:for|in|on) )?(?:any|every|all|each)(?:thing|(?: (?!time)[\w-]+){1,2}?)"
     rf" (?:that )?you (?:{_MAKES})"
-    r"|(?:in|for|to|with|of) (?:every|each) (?:answer|reply|response|message|conversation|chat)"
+    r"|(?:in|for|to|with|of) (?:every|each) (?:(?:commit )?message|answer|reply|response"
+    r"|conversation|chat|commit|pr|pull request|task|session)|(?:applies|goes) (?:to"
+    r"|for) (?:every|all|any)[\w ]{0,40}"
     r"|next time(?: and (?:every time|from then on|always)(?: after(?: that)?)?)?(?! i'm| i go| we)"
     rf"|^(?:by default|in general|generally)|(?P<loose>{_LOOSE}))\b"
 )
@@ -101,7 +104,8 @@ CHOOSING = re.compile(
     rf"|^keep all (?:of )?\w+ (?:{PRODUCTS})"
 )
 OCCASION = re.compile(
-    r"\b(?:(?:whenever|(?:every|each|any) ?time)(?= (?:i|we|possible|there)\b)|when in doubt"
+    r"\b(?:(?:whenever|(?:every|each|any) ?time)(?= (?:i|we|possible|there)\b|(?<=any time) an? )"
+    r"|when in doubt"
     r"|if i (?:ever )?(?:ask|say)(?! for an?\b)|if you ever (?:need|have to)"
     r"|where(?:ver)? (?:possible|you can)|(?:every|each|any) ?time(?= you (?!want|like))"
     r"|(?:(?<!it )when|whenever|(?:every|each|any) ?time)(?= (?:i ask|i say|we (?:talk|discuss)"
@@ -161,7 +165,8 @@ PASSING_ERROR = re.compile(
 )
 NOT_THEIRS = re.compile(
     r"\b(?:says|reckons|(?:people|they|docs|some|others) (?:\w+ )?(?:say|think|recommend|claim)"
-    r"|(?<!\bi )(?<!\bwe )(?:said|suggested)|(?:is|was|keeps) saying|(?:told|tells) (?:me|us)"
+    r"|(?<!\bi )(?<!\bwe )(?<!'ve )(?<!already )(?:said|suggested)|(?:is|was|keeps) saying"
+    r"|(?:told|tells) (?:me|us)"
     r"|according to|claims (?:that|you|we)|thinks|insists|recommends|i (?:read|heard) (?:that"
     r"|some\w+)"
     r"|(?<!'m )used to|wonder\w*|what if|^suppose|^imagine|pretend|kidding|joking)\b"
@@ -169,10 +174,16 @@ NOT_THEIRS = re.compile(
     r" (?:me )?an? (?!note that i\b).*\b(?:that|which|with the|titled|called|about|on|where)\b"
     r"|^(?:make sure|ensure) (?:the|that|it)"
     r"|^(?:the|this|that|it) (?:\w+ ){0,2}(?:should|must)\b(?!.*(?:, not| rather than) )"
-    r"|^(?:tell|ask|remind) (?!me\b)|^(?:got it, )?i'll (?!always|never|want)"
+    r"|^(?:tell|ask|remind) (?!me\b)|^(?:[\w ]{0,12},? )?i'll (?!always|never|want)"
 )
 """Someone else's rule, or one for the thing that is being made."""
 
+_ASKS_NICELY = re.compile(
+    r"^(?:\w+,? ){0,3}(?<!why )(?<!how )(?<!what )(?<!when )(?<!where )(?:can|could|would"
+    r"|will) you\b"
+    r"|^(?:(?:can|could|shall) (?:we|i (?:get|have))|is it possible|any chance)\b"
+    r"|, (?:ok|okay|yeah|please|alright|got it)\?$"
+)
 _NO_ORDER = re.compile(
     r"(?:i|we|you|he|she|it|they|the|an?|this|that|these|those|my|our|your|his|her|their|there|here"
     r"|what|why|how|who|where|which|when|if|is|are|was|did|does|has|can|should|not|some\w*|every\w*"
@@ -181,6 +192,7 @@ _NO_ORDER = re.compile(
 )
 
 
+@lru_cache(maxsize=32)
 def plain(sentence: str) -> str:
     text = sentence.lower().replace("`", "").replace("*", "")
     return " ".join(_TO_REWORD.sub(lambda found: _REWORDED[found[0]], text).split())
@@ -199,7 +211,7 @@ def is_order(text: str) -> bool:
 
 
 def is_question(text: str) -> bool:
-    if re.match(r"(?:\w+,? )?(?:can|could|would|will) you\b", text):
+    if _ASKS_NICELY.search(text):
         return False
     opening = (
         r"(?:what(?! i )|why|how|which|who|where(?! possible| you)|should(?! be| have)|is|are|does"
