@@ -21,8 +21,8 @@ from .travelling import CONFIG, CRON
 _TRAVELS_AS = {brain.CONFIG: CONFIG, brain.JOBS: CRON}
 
 
-def purge(event: Forgotten) -> bool:
-    """Gives whether the present version still holds any of it."""
+def purge(event: Forgotten) -> str | None:
+    """Gives what still holds any of it."""
     with visiting(event.call) as (replica, transfer, _):
         state, commits, listed = replica.state, replica.commits, ""
         shutil.rmtree(sync_folder(replica.profile) / "copies", ignore_errors=True)
@@ -35,8 +35,10 @@ def purge(event: Forgotten) -> bool:
         Sender(replica, transfer).send(forgetting=listed)
         if replica.profile.get(BACKUP):
             backup.send(replica, transfer)
-        transfer.remote.drop_history()
-        return not found.isdisjoint(commits.needed({}, commits.state(state.clock)))
+        why = transfer.remote.drop_history()
+        if not found.isdisjoint(commits.needed({}, commits.state(state.clock))):
+            return "the brain that sync shares"
+        return f"sync's remote ({why.rstrip('.')})" if why else None
 
 
 def _commit_its_removal(replica: Replica, event: Forgotten) -> None:

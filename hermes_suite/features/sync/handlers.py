@@ -88,7 +88,7 @@ def forget(event: Forgotten) -> str | None:
     from .forgetting import purge
 
     try:
-        return "the brain that sync shares" if purge(event) else None
+        return purge(event)
     except (SuiteError, OSError) as error:
         return f"sync's remote ({str(error).rstrip('.')})"
 

@@ -71,10 +71,8 @@ def change_passphrase(call: Call) -> Result:
         new = _asked(call, _NEW, twice=True)
         passphrase.lock(transfer.remote, transfer.key_files, new, replica.vault.key)
         done = "The passphrase is changed. Devices that have joined carry on as they are."
-        try:
-            transfer.remote.drop_history()
-        except SuiteError as error:
-            return {"status": "partial", "summary": f"{done} The old one still works: {error}"}
+        if why := transfer.remote.drop_history():
+            return {"status": "partial", "summary": f"{done} The old one still works. {why}"}
     return {"summary": done}
 
 

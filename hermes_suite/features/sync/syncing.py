@@ -77,5 +77,6 @@ def prune(call: Call) -> Result:
         before = len(transfer.names)
         Sender(replica, transfer).send(prune=True)
         replica.save()
-        transfer.remote.drop_history()
-        return {"files_before": before, "files_after": len(transfer.remote.names())}
+        why = transfer.remote.drop_history()
+        result = {"files_before": before, "files_after": len(transfer.remote.names())}
+        return result | ({"status": "partial", "note": why} if why else {})

@@ -49,6 +49,7 @@ def devices(result: Result) -> View:
 
 def pruned(result: Result) -> View:
     yield f"Files on the remote: {result['files_before']:,} before, {result['files_after']:,} now."
+    yield result.get("note", "")
 
 
 def found(result: Result) -> View:

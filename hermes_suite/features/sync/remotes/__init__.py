@@ -22,9 +22,9 @@ class Remote(Protocol):
     def write(self, *stages: Uploads, delete: Collection[str] = ()) -> None:
         """Each stage is stored before the next begins, and deleting comes last."""
 
-    def drop_history(self) -> None:
-        """Lets go of deleted files, for a remote that keeps them."""
-        return
+    def drop_history(self) -> str:
+        """Lets go of deleted files, for a remote that keeps them. Gives why it could not."""
+        return ""
 
 
 def normalised(url: str, cwd: Path) -> str:

@@ -22,6 +22,9 @@ _INHERITED = re.compile(
     r"|SYSTEMROOT|USERPROFILE|HOMEDRIVE|HOMEPATH|PROGRAMDATA"  # without which Windows's ssh fails
 ).fullmatch
 _TRIES = 5
+_OWN = "Hermes Suite||Sync"  # the committer, their address and the subject
+_STILL_THERE = "The branch's history still has the old files."
+_AGAIN = "Then run: hermes suite sync prune"
 
 
 class Repository(Remote):
@@ -55,9 +58,8 @@ class Repository(Remote):
         if not (self._copy / "refs").exists():
             private_folder(self._copy)
             self._git("init", "--bare", "--quiet", "--template=")
-        self._tip = self._text("ls-remote", "--", self._url, _BRANCH, seconds=4.5).partition("\t")[
-            0
-        ]
+        listed = self._text("ls-remote", "--", self._url, _BRANCH, seconds=4.5)
+        self._tip = listed.partition("\t")[0]
         if not self._tip:
             return set()
         for stale in self._copy.glob("refs/*.lock"):  # of a killed sync; only one runs at a time
@@ -96,20 +98,36 @@ class Repository(Remote):
                 self._note_pushed(self._text("rev-parse", "refs/outgoing"))
                 return
 
-    def drop_history(self) -> None:
-        """The branch becomes one commit, unless another device has pushed meanwhile."""
-        if self._text("rev-list", "--min-parents=1", "-1", self._tip):
-            root = self._text("commit-tree", "-m", "Sync", f"{self._tip}^{{tree}}")
-            lease = f"--force-with-lease={_BRANCH}:{self._tip}"
+    def drop_history(self) -> str:
+        """Sync's commits become one. Anyone else's stay, with all that they build on."""
+        for _ in range(_TRIES):
+            log = self._text("log", "--topo-order", "--format=%H %cn|%ce|%s", self._tip)
+            commits = [line.partition(" ")[::2] for line in log.split("\n")]
+            own = next((n for n, (_, made) in enumerate(commits) if made != _OWN), len(commits))
+            kept = commits[own:]
             try:
-                self._git("push", "--quiet", lease, "--", self._url, f"{root}:{_BRANCH}")
+                if own > 1:
+                    self._squash(onto=[name for name, _ in kept[:1]])
             except SuiteError as error:
-                raise SuiteError(
-                    f"The branch's history still has the old files. {error} It must allow a forced "
-                    "push. Then run: hermes suite sync prune"
-                ) from error
-            self._note_pushed(root)
-            self._collect_garbage()
+                known, _ = self._tip, self.names()
+                if self._tip not in (known, ""):  # another device has pushed meanwhile
+                    continue
+                return f"{_STILL_THERE} {error} It must allow a forced push. {_AGAIN}"
+            if any(made == _OWN for _, made in kept):
+                return (
+                    f"{_STILL_THERE} Commit {kept[0][0][:8]} is not sync's own and builds on "
+                    "them. To be rid of them, start a new remote."
+                )
+            return ""
+        return f"{_STILL_THERE} Other devices kept pushing. {_AGAIN}"
+
+    def _squash(self, onto: Sequence[str]) -> None:
+        parents = (word for parent in onto for word in ("-p", parent))
+        commit = self._text("commit-tree", "-m", "Sync", *parents, f"{self._tip}^{{tree}}")
+        lease = f"--force-with-lease={_BRANCH}:{self._tip}"
+        self._git("push", "--quiet", lease, "--", self._url, f"{commit}:{_BRANCH}")
+        self._note_pushed(commit)
+        self._collect_garbage()
 
     def _note_pushed(self, commit: str) -> None:
         self._tip = commit
