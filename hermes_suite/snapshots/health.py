@@ -1,6 +1,7 @@
 """Notices a memory that shrinks or skills that vanish, at once or bit by bit."""
 
 import shlex
+import sqlite3
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from .timeline import Checkpoint
 _WINDOW = 14 * 86_400
 _PINNED_FOR = 30 * 86_400
 _SMALLEST_MEMORY = 100  # bytes; below this, halving is one ordinary edit
+_SHRUNK = "has shrunk from"
 SEVERAL_SKILLS = 3
 
 
@@ -73,7 +75,7 @@ def _memories(
             halved = is_halved(peak["size"], size)
             watch[path] = None if halved or size >= peak["size"] else peak
             if halved:
-                what = f"{path} has shrunk from {peak['size']:,} to {size:,} bytes."
+                what = f"{path} {_SHRUNK} {peak['size']:,} to {size:,} bytes."
                 losses.append(Loss(what, peak["good"], [path]))
     return watch
 
@@ -128,3 +130,29 @@ def raise_alarm(vault: Vault, profile: Profile, now: Checkpoint, loss: Loss) -> 
     except SuiteError:
         return printable(f"{loss.what} To see how: hermes suite checkpoints log")
     return summary
+
+
+def drop_moot_items(vault: Vault, profile: Profile, live: str) -> None:
+    """An alarm or a proposal needs no decision once what it asks for is so."""
+    with suppress(SuiteError, sqlite3.Error):  # which must not stop a checkpoint
+        for item in inbox.items(profile):
+            if item.feature == "checkpoints" and _is_moot(vault, profile, item, live):
+                inbox.remove(profile, item)
+
+
+def _is_moot(vault: Vault, profile: Profile, item: inbox.Item, live: str) -> bool:
+    from .planning import Request, plan
+
+    request = Request(**item.request)
+    if request.conversation or "history" in request.paths:
+        return False
+    try:
+        planned = plan(vault, profile, request, live)
+    except SuiteError:
+        return False
+    if _SHRUNK in item.summary and planned.changes:
+        # It may have come back from another device or an older checkpoint, with a few edits.
+        path, now, mended = planned.changes[-1]
+        good = trees.lookup(vault, planned.source.tree, path)
+        return bool(now and mended and good and (mended.size - now.size) * 4 < good.size)
+    return not (planned.changes or planned.skipped)

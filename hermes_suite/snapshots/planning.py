@@ -128,11 +128,10 @@ def _obstacles(changes: Sequence[Change], new_links: links.Links) -> Iterator[tu
                 yield path, f"it was not stored: {entry.id}"
     for path in systems.impossible(change.path for change in changes):
         yield path, "this system allows no such name"
+    replaced = {c.path for c in changes if c.before and c.before.kind == LINK}
     for link, target in new_links.items():
-        reached = [c for c in changes if f"{c.path}/".startswith(f"{link}/")]
-        if reached and not any(
-            c.path == link and c.before and c.before.kind == LINK for c in reached
-        ):
+        is_reached = any(f"{c.path}/".startswith(f"{link}/") for c in changes)
+        if is_reached and replaced.isdisjoint({link, *trees.folders_of([link])}):
             yield (
                 link,
                 f"it now leads to {target}, unlike then. Restoring all of it replaces the link",

@@ -1,7 +1,6 @@
 """A restore from start to end: preview, safety checkpoint, locks, and the way to undo it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from ..core import inbox
@@ -9,8 +8,7 @@ from ..core.command import Call, Result, unconfirmed
 from ..core.errors import SuiteError
 from ..core.words import listed
 from ..host.files import brain
-from ..vault.store import Vault
-from . import describing, timeline
+from . import describing, health, timeline
 from .applying import apply
 from .lines import change_lines
 from .planning import Request, plan
@@ -90,7 +88,7 @@ def restore(call: Call, fields: Mapping[str, Any], digest: str) -> Result:
                 record = {"cause": cause, "restore": undo}
                 outcome, more = apply(vault, profile, planned.changes, record, planned.links)
                 notes += more
-        _drop_moot_items(vault, call, outcome.tree)
+        health.drop_moot_items(vault, profile, outcome.tree)
         items = describing.summarise(vault, planned.changes)
         done = (
             f"Restored from {planned.source.id}. To take that back: hermes suite checkpoints undo"
@@ -107,12 +105,3 @@ def restore(call: Call, fields: Mapping[str, Any], digest: str) -> Result:
                 [done, *change_lines(items), *planned.notes, *notes, *planned.skipped]
             ),
         }
-
-
-def _drop_moot_items(vault: Vault, call: Call, live: str) -> None:
-    """An alarm or a proposal needs no decision once what it asks for is so."""
-    for item in (item for item in inbox.items(call.profile) if item.feature == "checkpoints"):
-        with suppress(SuiteError):
-            planned = plan(vault, call.profile, Request(**item.request), live)
-            if not (planned.changes or planned.conversation):
-                inbox.remove(call.profile, item)

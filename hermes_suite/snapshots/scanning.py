@@ -16,11 +16,14 @@ from ..host.files import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, LINK, SKIPPED
+from . import links
 from .settings import EXCLUDE, is_excluded
 from .timeline import Checkpoint
 
 LARGEST_FILE = 50_000_000
 _DEEPEST = 60
+_MOST_LINKED_FILES, _MOST_LINKED_BYTES = 30_000, 1_000_000_000
+_TOO_LARGE = f"it leads to over {_MOST_LINKED_FILES:,} files or {_MOST_LINKED_BYTES // 10**9} GB"
 _CACHE = f"scan-{marshal.version}"
 
 # Plain tuples, for speed: (status when read or None, tree entry or None, children or None).
@@ -37,6 +40,7 @@ class Scan:
         last: Checkpoint | None,
         written: Mapping[Identity, str] = {},
         entering: Callable[[str], None] = lambda folder: None,
+        follow: bool = True,
     ) -> None:
         """What was seen before is trusted only if it gave the `last` tree, which is still stored.
 
@@ -46,7 +50,11 @@ class Scan:
         self._vault, self._home, self._started = vault, f"{profile.home}/", time.time_ns()
         self.skipped: dict[str, str] = {}
         self.withheld: list[str] = []
-        self.links = brain.linked_parts(profile.home)
+        self.hard_linked = False
+        """Whether a file has another name too, under which it can be edited."""
+        self.links = brain.linked_parts(profile.home) if follow else {}
+        old = links.shared(last.links, self.links).keys() - set(last.skipped or ()) if last else ()
+        self._uncounted = self.links.keys() - old
         try:
             self.excluded: Sequence[str] = profile.get(EXCLUDE)
         except BrokenConfig:
@@ -84,7 +92,11 @@ class Scan:
                 found.st_ino,
                 found.st_mode,
             )
+            if found.st_nlink > 1 and stat.S_ISREG(found.st_mode):
+                self.hard_linked = True
             if status == known[0] and known[2] is None:
+                if path in self.links and known[1] and known[1][0] == SKIPPED:
+                    self.skipped[path] = _TOO_LARGE
                 return known
             if brain.is_withheld(path.rpartition("/")[2]):
                 self.withheld.append(path)
@@ -99,11 +111,29 @@ class Scan:
                 return status, self._leaf(path, found), None
             if path.count("/") > _DEEPEST:
                 return self._skip(path, "nested too deeply")
+            if path in self._uncounted and self._is_too_large(path):
+                return status, *self._skip(path, _TOO_LARGE)[1:]
             return self._folder(path, status, known, stat.S_IMODE(found.st_mode))
         except (FileNotFoundError, NotADirectoryError):  # it went while the scan ran
             return _UNKNOWN
         except PermissionError:
             return self._skip(path, "not readable")
+
+    def _is_too_large(self, link: str) -> bool:
+        """Counted before any is read, since a link may lead to a whole disk."""
+        folders, files, size = [link], 0, 0
+        while folders and files <= _MOST_LINKED_FILES and size <= _MOST_LINKED_BYTES:
+            folder = folders.pop()
+            with suppress(OSError), os.scandir(self._home + folder) as entries:
+                for entry in entries:
+                    path = f"{folder}/{entry.name}"
+                    is_left_out = is_excluded(self._home + path, self.excluded)
+                    if brain.includes(folder, entry.name) and not is_left_out:
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(path)
+                        elif (more := entry.stat(follow_symlinks=False).st_size) <= LARGEST_FILE:
+                            files, size = files + 1, size + more
+        return files > _MOST_LINKED_FILES or size > _MOST_LINKED_BYTES
 
     def _skip(self, path: str, why: str) -> Node:
         self.skipped[path] = why

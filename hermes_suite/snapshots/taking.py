@@ -19,6 +19,7 @@ class Taken(NamedTuple):
     checkpoint: Checkpoint
     new: bool
     warnings: list[str]
+    hard_linked: bool
 
 
 @contextmanager
@@ -54,7 +55,7 @@ def take(
     is_same = last and (last.tree, last.links or {}) == (scan.tree, scan.links)
     if last and is_same and not fields.get("history") and not fields.get("restore"):
         scan.remember()
-        return Taken(last, False, [])
+        return Taken(last, False, [], scan.hard_linked)
     new = Checkpoint(
         timeline.next_name(vault), time.time(), scan.tree, last.tree if last else "", **fields
     )
@@ -66,7 +67,9 @@ def take(
     new = new._replace(watch=watch, skipped=scan.skipped, withheld=scan.withheld)
     new = timeline.save(vault, new._replace(excluded=scan.excluded, links=scan.links))
     scan.remember()
-    return Taken(new, True, [health.raise_alarm(vault, profile, new, loss) for loss in losses])
+    health.drop_moot_items(vault, profile, new.tree)
+    alarms = [health.raise_alarm(vault, profile, new, loss) for loss in losses]
+    return Taken(new, True, alarms, scan.hard_linked)
 
 
 def live_tree(vault: Vault, profile: Profile) -> str:

@@ -8,6 +8,7 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import ToolFinished, TurnStarted
 from hermes_suite.core.profile import Profile
+from hermes_suite.snapshots import scanning
 
 SKILL = "skills/writing/field-notes/SKILL.md"
 PARTS = {
@@ -81,3 +82,43 @@ def test_an_edit_behind_a_link_is_seen_by_a_brain_that_was_still(brain, checkpoi
     SUITE.announce(ToolFinished(call, "write_file", {"path": str(file)}))
     (entry, *_) = checkpoints("log", "--stored")["log"]
     assert (entry["cause"], entry["changes"][0]["path"]) == ("tool write_file", PARTS[part])
+
+
+@pytest.mark.parametrize("target", ["plugin-data", "plugin-data/hermes-suite/vault", "~"])
+def test_a_link_to_the_vault_or_the_user_s_home_is_not_followed(
+    brain, checkpoints, first, tmp_path, monkeypatch, target
+):
+    (user := tmp_path / "user").mkdir()
+    (user / "diary.txt").write_text("Private.")
+    monkeypatch.setenv("HOME", str(user))
+    (brain / "hooks").symlink_to(leads_to := target.replace("~", str(user)))
+    made = checkpoints("create", status="partial")
+    assert checkpoints("show", made["id"], "hooks")["text"] == leads_to
+
+
+def test_a_link_to_a_huge_folder_is_named_and_never_written(
+    brain, checkpoints, link, picture, monkeypatch
+):
+    monkeypatch.setattr(scanning, "_MOST_LINKED_FILES", 3)
+    monkeypatch.setattr(scanning, "may_change_unseen", lambda *_: False)
+    target = link("skills")
+    for _ in range(2):
+        made = checkpoints("create", status="partial")
+        assert "skills is not stored: it leads to over" in made["warnings"][0]
+    (target / "new.md").write_text("New.")
+    outside = picture(target)
+    checkpoints("restore", made["id"], "--yes")
+    assert picture(target) == outside
+    shutil.rmtree(target)
+    target.mkdir()
+    (target / "new.md").write_text("Small.")
+    assert checkpoints("show", checkpoints("create")["id"], "skills/new.md")["text"] == "Small."
+
+
+def test_a_link_inside_a_replaced_link_comes_back_too(brain, checkpoints, first, link, tmp_path):
+    user, before = brain / "memories/USER.md", (brain / "memories/USER.md").read_bytes()
+    link("memories")
+    user.rename(tmp_path / "user.md").write_text("Edited.")
+    user.symlink_to(tmp_path / "user.md")
+    checkpoints("restore", first, "--yes")
+    assert (user.read_bytes(), (tmp_path / "user.md").read_text()) == (before, "Edited.")

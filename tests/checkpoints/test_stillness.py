@@ -1,6 +1,7 @@
 import random
 import shutil
 import subprocess
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -68,3 +69,49 @@ def test_a_turn_starts_with_a_scan_only_on_a_shared_disk(home, monkeypatch, kind
     monkeypatch.setattr(taking, "Scan", lambda *given: scans.append(1) or scan(*given))
     SUITE.announce(started)
     assert bool(scans) is scanned
+
+
+@pytest.fixture
+def starts_turns(home, monkeypatch):
+    monkeypatch.setattr("psutil.disk_partitions", lambda **_: [])
+    started = TurnStarted(Call(SUITE, Profile(home), home, Caller.AGENT), "Hello.")
+    (home / "scripts").mkdir()
+    (home / "scripts" / "a.sh").write_text("ls")
+    return lambda times=3: [SUITE.announce(started) for _ in range(times)]
+
+
+@pytest.mark.parametrize("linked_later", [False, True])
+def test_an_edit_through_a_hard_link_is_seen(
+    home, starts_turns, tmp_path, monkeypatch, linked_later
+):
+    starts_turns(3 * linked_later)
+    (tmp_path / "a.sh").hardlink_to(home / "scripts" / "a.sh")
+    starts_turns()
+    (tmp_path / "a.sh").write_text("du -h")
+    later = time.time() + 600 * linked_later
+    monkeypatch.setattr(time, "time", lambda: later)
+    starts_turns(1)
+    assert is_all_stored(home)
+
+
+def test_a_linked_folder_that_is_made_anew_is_watched_again(home, starts_turns, tmp_path):
+    (home / "scripts").symlink_to(target := (home / "scripts").rename(tmp_path / "scripts"))
+    starts_turns()
+    shutil.rmtree(target)
+    target.mkdir()
+    starts_turns()
+    (target / "b.sh").write_text("du")
+    starts_turns()
+    (target / "b.sh").write_text("du -h")
+    starts_turns(1)
+    assert is_all_stored(home)
+
+
+def test_a_folder_that_is_no_longer_excluded_is_watched(home, starts_turns):
+    settings = "plugins: {entries: {hermes-suite: {settings: {checkpoints_exclude: [%s]}}}}"
+    for excluded in ("scripts", "other"):
+        (home / "config.yaml").write_text(settings % excluded)
+        starts_turns()
+    (home / "scripts" / "a.sh").write_text("du -h")
+    starts_turns(1)
+    assert is_all_stored(home)

@@ -136,3 +136,25 @@ def test_undo_then_push_makes_the_others_follow_this_device(both):
     laptop("sync", "push")
     server.sync()
     assert server.read(SKILL) == mine
+
+
+@pytest.mark.parametrize("edited_meanwhile", [False, True])
+def test_the_alarm_for_a_memory_goes_once_sync_has_brought_it_back(both, edited_meanwhile):
+    def alarms():
+        return [item for item in laptop("inbox")["items"] if "has shrunk" in item["summary"]]
+
+    laptop, server = both
+    laptop.write(MEMORY, "\n§\n".join(f"Fact number {n} is worth keeping." for n in range(12)))
+    laptop("checkpoints", "create")
+    laptop.sync()
+    server.sync()
+    if edited_meanwhile:
+        server.change(MEMORY, "number 3", "three")
+        server.sync()
+    for left in ("Fact number 0 is worth keeping.", "Something new. " * 30):
+        laptop.write(MEMORY, left)
+        laptop("checkpoints", "create")
+        assert alarms()
+    laptop.write(MEMORY, "")
+    laptop("sync", "pull", "--yes")
+    assert ("number 11" in laptop.read(MEMORY), alarms()) == (True, [])

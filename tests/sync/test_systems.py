@@ -1,7 +1,7 @@
 """A device on Linux beside one that behaves as Windows does."""
 
 import hashlib
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
@@ -21,6 +21,7 @@ def on_windows(monkeypatch):
             path.chmod(0o777 if path.is_dir() else 0o666)
         with monkeypatch.context() as patched:
             patched.setattr(systems, "WINDOWS", True)
+            patched.setattr(Path, "chmod", lambda path, mode: None)
             patched.setattr(travelling, "PurePath", PureWindowsPath)
             return device(*words or ("sync", "now", "--yes"), **expected)
 
@@ -133,3 +134,26 @@ def test_an_emptied_memory_with_crlf_comes_back_as_it_was(both):
     laptop.write(MEMORY, "")
     assert laptop("sync", "pull", "--yes")["outgoing"] == []
     assert laptop.files("memories") == before
+
+
+def test_a_dangling_link_for_a_memory_does_not_travel(both, tmp_path):
+    laptop, server = both
+    (laptop.home / MEMORY).unlink()
+    (laptop.home / MEMORY).symlink_to(tmp_path / "unmounted" / ("long" * 50) / "MEMORY.md")
+    server.change(MEMORY, "Staging", "Production")
+    server.sync()
+    result = laptop.sync()
+    assert (result["outgoing"], result["incoming"], result["held"]) == ([], [], [])
+
+
+def test_linux_sends_crlf_and_modes_as_they_are_though_its_key_was_opened_up(both):
+    laptop, server = both
+    for key in laptop.home.glob("plugin-data/hermes-suite/sync/**/key"):
+        key.chmod(0o644)
+    laptop.write("scripts/new.sh", "#!/bin/sh\r\nls\r\n")
+    (laptop.home / "scripts/new.sh").chmod(0o755)
+    laptop.sync()
+    server.sync()
+    server.approve_all()
+    assert server.files("scripts")["scripts/new.sh"] == b"#!/bin/sh\r\nls\r\n"
+    assert mode(server, "scripts/new.sh") == 0o755

@@ -27,7 +27,7 @@ def create(call: Call, label: str, with_history: bool) -> Result:
         with vault.publishing():
             if systems.WINDOWS:  # whose status misses an edit that keeps a file's size and time
                 scanning.start_afresh(vault)
-            checkpoint, new, alarms = take(vault, call.profile, **fields)
+            checkpoint, new, alarms, _ = take(vault, call.profile, **fields)
             if label:
                 checkpoint = pin(vault, checkpoint, label, by_agent=call.caller is Caller.AGENT)
         warnings += gaps(vault, checkpoint)
@@ -63,7 +63,7 @@ def gaps(vault: Vault, checkpoint: timeline.Checkpoint) -> Iterator[str]:
     """The parts of the brain that are not protected."""
     for name, entry in trees.read(vault, checkpoint.tree).items():
         if entry.kind == trees.LINK:
-            yield f"{name} is a link to nothing, a credential or a folder above the home."
+            yield f"{name} is a link to nothing, a credential, the vault or a whole home."
     yield from (f"{path} is not stored: {why}." for path, why in (checkpoint.skipped or {}).items())
 
 

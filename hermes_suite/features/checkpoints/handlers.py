@@ -79,7 +79,7 @@ def _take(call: Call, after_a_break: bool = False, **fields: Any) -> str | None:
 
     stillness = stillness_of(call.profile)
     with stillness.lock:
-        if (stillness.hears_all or not after_a_break) and stillness.holds():
+        if stillness.holds(after_a_break):
             return None
         folder = vault_folder(call.profile)
         seconds = patience.seconds(folder, _WAIT_SECONDS, in_turn=_WAIT_SECONDS)
@@ -89,5 +89,7 @@ def _take(call: Call, after_a_break: bool = False, **fields: Any) -> str | None:
                 raise SuiteError("The vault was busy, so a checkpoint was put off.")
             finish_restore(vault, call.profile)
             with stillness.scanning() as watch:
-                warnings = take(vault, call.profile, entering=watch, **fields).warnings
+                *_, warnings, stillness.hard_linked = take(
+                    vault, call.profile, entering=watch, **fields
+                )
     return f"Tell the user: {' '.join(warnings)}" if warnings else None

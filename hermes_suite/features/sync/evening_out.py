@@ -1,5 +1,8 @@
 """What only this system has done to a file is no edit: other modes, and Windows's line endings."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from ...snapshots import systems
 from ...vault import trees
 from ...vault.store import Vault
@@ -12,8 +15,7 @@ _PUBLIC = ("skills/", "scripts/", "hooks/", "plugins/", "skins/")
 def evened_out(replica: Replica, here: str) -> str:
     """The tree, with those as the other devices have them."""
     vault, state = replica.vault, replica.state
-    # The key was made for its owner alone. On Windows, and on its drives elsewhere, no file is.
-    keeps_modes = not vault.key_files[0].stat().st_mode & 0o007
+    keeps_modes = _can_be_private(vault.key_files[0])
     if keeps_modes and not systems.WINDOWS:
         return here
     edits, shared = {}, replica.commits.state(state.clock)
@@ -26,6 +28,14 @@ def evened_out(replica: Replica, here: str) -> str:
             new = _with_old_endings(vault, old, entry) if is_edited else entry
             edits[path] = new if keeps_modes else new._replace(mode=mode)
     return trees.edited(vault, here, edits)
+
+
+def _can_be_private(key: Path) -> bool:
+    """On Windows, and on its drives elsewhere, no file can."""
+    if key.stat().st_mode & 0o007:
+        with suppress(OSError):
+            key.chmod(0o600)  # it may only have been opened up, as by chmod -R
+    return not key.stat().st_mode & 0o007
 
 
 def _with_old_endings(vault: Vault, old: Entry | None, new: Entry) -> Entry:

@@ -29,7 +29,7 @@ _STAYS = Entry(SKIPPED, 0, 0, "stays here")
 def scan(replica: Replica) -> str:
     """The tree of the home as it is."""
     state = replica.state
-    found = Scan(replica.vault, replica.profile, Checkpoint("", 0, state.scanned))
+    found = Scan(replica.vault, replica.profile, Checkpoint("", 0, state.scanned), follow=False)
     state.scanned = found.tree
     found.remember()
     return found.tree
@@ -42,7 +42,7 @@ def view(replica: Replica, home: str) -> str:
         views[name] = state.views.get(name) or compute()
         return views[name]
 
-    links = brain.linked_parts(replica.profile.home).keys()
+    links = set(brain.links_in(replica.profile.home))
     home = trees.edited(vault, home, {p: _STAYS for p in links if not links & folders_of([p])})
     top = {n: _STAYS if e.kind == LINK else e for n, e in trees.read(vault, home).items()}
     config, jobs = top.pop(brain.CONFIG, None), trees.lookup(vault, home, brain.JOBS)

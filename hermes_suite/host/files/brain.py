@@ -73,15 +73,25 @@ def includes(folder: str, name: str) -> bool:
     return not _NOWHERE(name) and not (local and local(name))
 
 
+def links_in(home: Path) -> list[str]:
+    return [part for part in PARTS if os.path.islink(f"{home}/{part}")]  # noqa: PTH114
+
+
 def linked_parts(home: Path) -> dict[str, str]:
-    """Where each such link leads, unless that is nowhere, to a credential or above the home."""
-    found = {}
-    for part in (part for part in PARTS if os.path.islink(f"{home}/{part}")):  # noqa: PTH114
-        target = Path(os.path.realpath(home / part))
-        is_safe = not (home.resolve().is_relative_to(target) or any(map(is_withheld, target.parts)))
-        if is_safe and os.path.exists(target):  # noqa: PTH110
-            found[part] = str(target)
-    return found
+    """Where each such link leads, unless that is nowhere or no place for a part of the brain."""
+    targets = {part: os.path.realpath(home / part) for part in links_in(home)}
+    return {part: to for part, to in targets.items() if _may_be_followed(home, Path(to))}
+
+
+def _may_be_followed(home: Path, target: Path) -> bool:
+    """Not to a credential, to the vault that would store it, or above Hermes's or a user's home."""
+    state, user = (os.path.realpath(p) for p in (home / PASSAGES[-1], os.path.expanduser("~")))  # noqa: PTH111
+    return (
+        os.path.exists(target)  # noqa: PTH110
+        and not any(Path(place).is_relative_to(target) for place in (home.resolve(), state, user))
+        and not target.is_relative_to(state)
+        and not any(map(is_withheld, target.parts))
+    )
 
 
 def memory_entries(content: bytes) -> list[str]:
