@@ -17,6 +17,8 @@ from hermes_suite.features.habits.noticing.sentences import sentences
 
 from .habits import FILES, cases
 
+FITTED = [file for file in FILES if not file.stem.endswith("unseen")]
+
 
 def signs_in(message):
     return [generality.signs(wording.plain(t)) for t in generality.thoughts(sentences(message))]
@@ -58,6 +60,6 @@ def fit(examples, rounds=600, ridge=0.4):
 
 
 if __name__ == "__main__":
-    examples = [example for file in FILES for example in labelled(file)]
+    examples = [example for file in FITTED for example in labelled(file)]
     examples += [example for folder in sys.argv[1:] for example in ordinary(folder)]
     generality.WEIGHTS_FILE.write_text(json.dumps(fit(examples), indent=1) + "\n", "utf-8")

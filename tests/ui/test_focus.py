@@ -53,6 +53,7 @@ def test_focus_set_goals_correct_park_and_schedule(app, home, suite):
     expect(app.button("Resume nudges")).to_be_visible()
     app.button("Run weekly").click()
     app.button("Schedule", app.root.get_by_role("dialog")).click()
+    expect(app.button("Stop weekly run")).to_be_visible()
     expect(app.root).to_contain_text("Fridays at 17:30")
     assert (home / "cron" / "jobs.json").exists()
 
