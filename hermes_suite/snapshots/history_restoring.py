@@ -69,8 +69,8 @@ def _insert(
     rows: Iterable[Sequence[Any]],
     verb: str = "INSERT",
 ) -> None:
-    """In few statements, since the search index is flushed after each."""
-    for part in history.chunks_of(rows, most=max(1, 30_000 // len(columns))):
+    """In few statements, since the search index is flushed after each. Larger ones cost memory."""
+    for part in history.chunks_of(rows, most=max(1, 5_000 // len(columns))):
         values = ", ".join([f"({', '.join('?' * len(columns))})"] * len(part))
         names = ", ".join(map(identifier, columns))
         db.execute(
