@@ -56,7 +56,7 @@ class Run:
         self.states = [home / "plugin-data" / "hermes-suite" for home in self.homes.values()]
         self.clock = hermes.root / "clock" / "offset"
         self.processes, self.answered, self.failed, self.jumped = {}, [0] * 5, [], 0
-        self.began, self.seconds, self.faults = {}, [], []
+        self.began, self.waits, self.faults = {}, [], []
         self.samples = {0: [], _CONTROL: []}
         self.acknowledged = {name: set() for name in self.homes}
 
@@ -104,7 +104,8 @@ class Run:
         if worker == _CONTROL:  # as many requests, for each of which Hermes makes a new client
             steps = [step if step["tool"] in _HERMES_TOOLS else call("todo") for step in steps]
         elif worker in self.began:
-            self.seconds.append(now - self.began[worker])
+            done = steps[len(results) - 1]["tool"] if results else f"the start of turn {number}"
+            self.waits.append((now - self.began[worker], done, *self.faults[-1:]))
         self.began[worker] = now
         if results and (found := _ACKNOWLEDGED.search(results[-1])):
             self.acknowledged[mark[3]].add((found[1], mark[0]))
@@ -269,10 +270,8 @@ class Run:
             "lost": lost,
             "shared": shared,
             "unwell": unwell,
-            "seconds between requests, p95 and most": [
-                quantiles(self.seconds, n=20)[-1],
-                max(self.seconds),
-            ],
+            "seconds between requests, p95": quantiles((w[0] for w in self.waits), n=20)[-1],
+            "the longest, with their step and the latest fault": sorted(self.waits)[-8:],
             "MB, threads, files and MB on disk, by fifth": self.samples[0],
             "MB, threads and files with no plugin": [each[:3] for each in self.samples[_CONTROL]],
             "kB on disk": {

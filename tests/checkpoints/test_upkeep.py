@@ -247,3 +247,22 @@ def test_a_job_can_be_cancelled_and_a_crashed_one_says_so(home, suite):
     ]
     thread.join(30)
     assert not thread.is_alive()
+
+
+def test_an_id_that_create_gave_outlives_its_conversations(suite, home, monkeypatch):
+    (home / "SOUL.md").write_text("Be brief.")
+    given, start = [], time.time() // 86_400 * 86_400 + 86_400
+    for hours in (0, 1, 2, 3):
+        monkeypatch.setattr(time, "time", lambda hours=hours: start + hours * 3600)
+        add_messages(home, 5, seed=hours)
+        suite("checkpoints", "create", "--history")
+        given.append(suite("checkpoints", "create")["id"])
+    assert len(set(given)) == 4
+
+    def left_after(days):
+        monkeypatch.setattr(time, "time", lambda: start + days * 86_400)
+        suite("checkpoints", "prune")
+        return [c["id"] for c in suite("checkpoints", "list")["checkpoints"]][::-1]
+
+    assert left_after(13) == given
+    assert left_after(15) == [given[0], given[3]]

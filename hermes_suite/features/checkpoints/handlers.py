@@ -1,5 +1,6 @@
 """Checkpoints that take themselves: around tool calls, around turns, and history by the hour."""
 
+import os
 import time
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,7 @@ def at_turn_end(event: TurnEnded) -> None:
         stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < _UPKEEP_SECONDS
     ):
         stamp.touch(0o600)
+        os.utime(stamp, (time.time(),) * 2)  # a network disk has a clock of its own
         jobs.start(event.call.profile, "checkpoints", "upkeep")
 
 

@@ -15,8 +15,9 @@ from ...vault.store import Vault
 from .settings import SIZE_MB
 
 _HOUR, _DAY = 3600, 86_400
+_FORTNIGHT = 14 * _DAY
 # Up to this age, the last checkpoint of each such period is kept; 0 keeps them all.
-_BRAIN_LADDER = ((14 * _DAY, 0), (90 * _DAY, _DAY), (365 * _DAY, 7 * _DAY), (1e18, 30 * _DAY))
+_BRAIN_LADDER = ((_FORTNIGHT, 0), (90 * _DAY, _DAY), (365 * _DAY, 7 * _DAY), (1e18, 30 * _DAY))
 _HISTORY_LADDER = ((_HOUR, 0), (_DAY, _HOUR), (29 * _DAY, _DAY))
 _ALWAYS, _AT_MOST = 100, 5000
 _DELETED_STAY = 29 * _DAY
@@ -96,6 +97,8 @@ def _choose(
     marks.add(*(root for c in kept.values() for root in (c.tree, c.history)))
     changed = [c for c in recent if c.tree != c.parent_tree]
     brains = recent[:newest] or [*changed[:_ALWAYS], *_rungs(changed, _BRAIN_LADDER)[:_AT_MOST]]
+    if not newest:  # `create` may have given out the id of one that only stored conversations
+        brains += [c for c in recent if time.time() - c.time < _FORTNIGHT][:_AT_MOST]
     histories = (
         [c for c in recent[:newest] if c.history]
         if newest
