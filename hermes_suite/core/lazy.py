@@ -10,6 +10,10 @@ def on_first_use(package: str | None) -> Callable[[str], Callable[..., Any]]:
 
     def deferred(name: str) -> Callable[..., Any]:
         module, _, function = name.rpartition(".")
-        return lambda *given: getattr(import_module(f".{module}", package), function)(*given)
+
+        def call(*given: Any, **named: Any) -> Any:
+            return getattr(import_module(f".{module}", package), function)(*given, **named)
+
+        return call
 
     return deferred

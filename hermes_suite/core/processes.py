@@ -7,6 +7,9 @@ import threading
 from pathlib import Path
 from typing import Any
 
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+"""The `creationflags` that keep Windows from opening a console. 0 elsewhere."""
+
 
 def spawn(module: str, *arguments: str, pipes: bool = False) -> "subprocess.Popen[bytes]":
     # Hermes imports the plugin under a name of its own, and may have extended the import path.
@@ -30,7 +33,7 @@ def start(
 ) -> "subprocess.Popen[bytes]":
     apart: dict[str, Any] = {"process_group": 0}  # Ctrl-C is for Hermes to interpret
     if sys.platform == "win32":
-        apart = {"creationflags": subprocess.CREATE_NO_WINDOW}
+        apart = {"creationflags": NO_WINDOW}
     stream = subprocess.PIPE if pipes else subprocess.DEVNULL
     return subprocess.Popen(
         command,

@@ -1,12 +1,12 @@
 """What the model is told of the features that are on: their skills, and a line in its prompt."""
 
 from contextlib import suppress
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from ..core.errors import SuiteError
 from ..core.feature import Feature
+from ..core.paths import shipped
 from ..core.suite import Suite
 from .files.profiles import active_profile
 
@@ -45,7 +45,5 @@ class Instructions:
         return [feature for feature in self._suite.features if feature.on_by_default]
 
     def _add_skill(self, feature: Feature) -> Any:
-        package = Path(__file__).parents[1]
-        root = package if (package / "skills").is_dir() else package.parent  # a wheel, a clone
-        manual = root / "skills" / feature.name / "SKILL.md"
+        manual = shipped("skills") / feature.name / "SKILL.md"
         return self._ctx.register_skill(feature.name, manual, feature.summary)

@@ -28,3 +28,9 @@ def is_isolated() -> bool:
 
 def is_cron(conversation: str) -> bool:
     return conversation.startswith("cron_")
+
+
+def session_field(name: str) -> str:
+    """What the gateway says of the turn in progress, such as its PLATFORM. Empty elsewhere."""
+    read = loaded("gateway.session_context", "get_session_env")
+    return str(read(f"HERMES_SESSION_{name}", "")) if read else ""

@@ -36,7 +36,7 @@ class Goal(NamedTuple):
 
     def holds(self, path: Path) -> bool:
         for name in self.folders:
-            with suppress(RuntimeError):  # a loop of links, or an unknown ~user
+            with suppress(RuntimeError):  # a loop of links
                 if path.is_relative_to(typed_path(Path(), name).resolve()):
                     return True
         return False

@@ -5,6 +5,7 @@ from pathlib import Path
 from ...core import settings
 from ...core.errors import SuiteError
 from ...core.files import private_folder, write_atomically
+from ...core.paths import shipped
 from ...core.profile import Profile
 
 _UI_FILES = (
@@ -42,9 +43,7 @@ def ui_to_place(profile: Profile) -> dict[Path, bytes]:
     """Nothing where the whole plugin is in that folder, since it then brings its own."""
     if (folder(profile) / "plugin.yaml").exists():
         return {}
-    package = Path(__file__).parents[2]
-    source = package if (package / _UI_FILES[0]).exists() else package.parent  # a wheel, a clone
-    wanted = {folder(profile) / name: (source / name).read_bytes() for name in _UI_FILES}
+    wanted = {folder(profile) / name: shipped(name).read_bytes() for name in _UI_FILES}
     return {
         path: content
         for path, content in wanted.items()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ...core import settings
 from ...core.paths import typed_path
 from ...core.profile import Profile
-from ..internals import loaded
+from ..launch import session_field
 
 _NOT_SEARCHED = ("venv", "node_modules", "site-packages", "__pycache__")
 _PARTS_OF_A_SKILL = ("references", "templates", "assets", "scripts")
@@ -40,8 +40,7 @@ def skill_files(profile: Profile) -> dict[str, str]:
 def disabled(profile: Profile) -> frozenset[str]:
     """Everywhere, or on the messaging platform of the turn in progress."""
     config = settings.section(profile.config, "skills")
-    session = loaded("gateway.session_context", "get_session_env")
-    platform = os.environ.get("HERMES_PLATFORM") or (session and session("HERMES_SESSION_PLATFORM"))
+    platform = os.environ.get("HERMES_PLATFORM") or session_field("PLATFORM")
     by_platform = config.get("platform_disabled")
     here = by_platform.get(platform) if isinstance(by_platform, Mapping) else None
     return frozenset(_listed(config.get("disabled")) + _listed(here))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from ...core.command import Call
+from ...core.paths import lies_within
 from .shell_steps import placed, real_path, written_by
 from .shell_words import Word, simple_commands
 from .tool_traits import shell_command
@@ -113,7 +114,7 @@ def riskiest(effects: Iterable[Effect]) -> Effect:
 def can_write_under(folder: Path, call: Call, tool: str, arguments: Mapping[str, Any]) -> bool:
     """True unless it is known not to: a shell command or another plugin's tool can do anything."""
     if tool in EDITS and not arguments.get("patch") and (paths := named_paths(call, arguments)):
-        return Path(str(paths[0]).lower()).is_relative_to(str(folder.resolve()).lower())
+        return lies_within(paths[0], folder)
     return not only_reads(tool)
 
 

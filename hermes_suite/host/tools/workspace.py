@@ -1,10 +1,11 @@
 """Where the agent works, and which files Hermes would let it read."""
 
+from functools import partial
 from pathlib import Path
 
 from ...core.command import Call, Caller
 from ...core.errors import SuiteError
-from ...core.paths import typed_path
+from ...core.paths import lies_within, typed_path
 from ...core.settings import Setting
 from ..internals import loaded
 from . import terminal
@@ -57,10 +58,7 @@ def ensure_readable(call: Call, path: Path) -> None:
 
 
 def _holds_secrets(call: Call, real: Path) -> bool:
-    # Compared in lower case, since macOS and Windows ignore it.
-    def within(folder: Path) -> bool:
-        return Path(str(real).lower()).is_relative_to(str(folder.resolve()).lower())
-
+    within = partial(lies_within, real)
     name = real.name.lower()
     if name.startswith(".env") or any(within(Path.home() / f".{n}") for n in _CREDENTIALS_OF_USER):
         return True

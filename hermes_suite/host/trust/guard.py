@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.command import Call
+from ...core.paths import lies_within
 from ...core.settings import PLUGIN_ID
 from ...core.suite import Suite
 from ..tools.effects import EDITS, named_paths
@@ -46,9 +47,8 @@ def _names_ours(suite: Suite, text: str) -> bool:
 
 
 def _is_ours(call: Call, tool: str, path: Path) -> bool:
-    lower = Path(str(path).lower())
-    if re.search(_STATE, str(lower)):
+    if re.search(_STATE, str(path).lower()):
         return True
     # Where Hermes's installer or a link puts the code, and where pip has.
     code = call.profile.home / "plugins" / PLUGIN_ID, Path(__file__).parents[2]
-    return tool in EDITS and any(lower.is_relative_to(str(f.resolve()).lower()) for f in code)
+    return tool in EDITS and any(lies_within(path, folder) for folder in code)

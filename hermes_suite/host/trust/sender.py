@@ -8,7 +8,7 @@ from ...core.command import Caller
 from ...core.profile import Profile
 from ...core.settings import Setting
 from ..internals import loaded
-from ..launch import is_isolated
+from ..launch import is_isolated, session_field
 
 OWNERS: Setting[tuple[str, ...]] = Setting(
     "owners", (), "Chat accounts, as platform:user_id, whose direct messages count as the owner's."
@@ -27,14 +27,9 @@ def note_message(event: Any) -> None:
 def _announced() -> Any:
     """Not a message from another chat, which a task that it happened to start has inherited."""
     message = _message.get()
-    if message is None or _session("CHAT_ID") in ("", str(message.source.chat_id)):
+    if message is None or session_field("CHAT_ID") in ("", str(message.source.chat_id)):
         return message
     return None
-
-
-def _session(field: str) -> str:
-    read = loaded("gateway.session_context", "get_session_env")
-    return str(read(f"HERMES_SESSION_{field}", "")) if read else ""
 
 
 def account(arguments: str | None) -> str | None:
@@ -62,7 +57,7 @@ def in_group() -> bool:
     """Whether others read along. Hermes's session says so too, where no message was announced."""
     if source := getattr(_announced(), "source", None):
         return bool(source.chat_type != "dm")
-    return bool(_SHARED_SESSION.match(_session("KEY")))
+    return bool(_SHARED_SESSION.match(session_field("KEY")))
 
 
 def caller(profile: Profile, arguments: str | None = None) -> Caller:

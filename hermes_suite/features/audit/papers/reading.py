@@ -56,7 +56,7 @@ class Paper(NamedTuple):
 def read(call: Call, typed: str) -> Paper:
     typed = typed.strip().replace("\0", "\ufffd")  # as text copied from a PDF can have
     path = typed_path(call.cwd, typed)
-    if typed and os.path.exists(path):  # noqa: PTH110 - nor does this, for a pasted text
+    if typed and os.path.exists(path):  # noqa: PTH110 - never raises, as for a pasted text
         return _from_file(call, path)
     if link := links.typed(typed):
         return _from_site(call, link)

@@ -5,6 +5,7 @@ import sys
 from importlib.util import find_spec
 
 from ....core.command import Call
+from ....core.processes import NO_WINDOW
 from ....core.profile import Profile
 from ....core.words import shortened
 from ..settings import HOST_EXEC, MEMORY_MB, SCRIPT_SECONDS
@@ -58,4 +59,4 @@ def _compile(imports: str) -> None:
     folders = list(map(str, with_libraries(libraries()).import_path))
     program = f"import sys; sys.path += sys.argv[1:]; {imports}"
     command = [sys.executable, "-IS", "-c", program, *folders]
-    subprocess.run(command, capture_output=True, creationflags=running.NO_WINDOW)
+    subprocess.run(command, capture_output=True, creationflags=NO_WINDOW)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 
 from ....core.errors import SuiteError
+from ....core.processes import NO_WINDOW
 from ....core.words import shortened, sized
 from . import linux, macos
 from .interpreter import Interpreter, with_libraries
@@ -20,7 +21,6 @@ Kind = Literal["bubblewrap", "sandbox-exec", "none"]
 
 _KINDS: dict[str, Kind] = {"linux": "bubblewrap", "darwin": "sandbox-exec"}
 NATIVE: Kind | None = _KINDS.get(sys.platform)
-NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 DISK = 64_000_000
 MOST_OUTPUT = 20_000_000
 _MOST_PRINTED = 1_000_000

@@ -18,7 +18,7 @@ from .replay import Audit, Round
 
 def verify(call: Call, name: str | None, head: str, rerun: bool) -> Result:
     place = typed_path(call.cwd, name or "")
-    foreign = bool(name) and os.path.isfile(place / chain.FILE)  # noqa: PTH113 - nor does this
+    foreign = bool(name) and os.path.isfile(place / chain.FILE)  # noqa: PTH113 - never raises
     try:
         audit = _foreign(call, place, head) if foreign else _own(call, name, head)
     except Broken as error:

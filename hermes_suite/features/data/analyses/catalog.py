@@ -1,25 +1,20 @@
 """The analyses, by the names that receipts keep in order to run them again."""
 
 from collections.abc import Callable
-from importlib import import_module
 
+from ....core.lazy import on_first_use
 from .findings import Outcome
 
-_ANALYSES = {
-    "profile": ("profile", "profile"),
-    "column": ("column", "describe"),
-    "links": ("links", "links"),
-    "drivers": ("drivers", "drivers"),
-    "compare": ("groups", "compare"),
-    "diff": ("versions", "diff"),
-    "merge": ("merging", "effect"),
-    "explain": ("steps", "explain"),
-    "metric": ("metric", "trial"),
+_from = on_first_use(__package__)
+
+ANALYSES: dict[str, Callable[..., Outcome]] = {
+    "profile": _from("profile.profile"),
+    "column": _from("column.describe"),
+    "links": _from("links.links"),
+    "drivers": _from("drivers.drivers"),
+    "compare": _from("groups.compare"),
+    "diff": _from("versions.diff"),
+    "merge": _from("merging.effect"),
+    "explain": _from("steps.explain"),
+    "metric": _from("metric.trial"),
 }
-
-
-def analysis(name: str) -> Callable[..., Outcome]:
-    """Only this one is imported."""
-    module, function = _ANALYSES[name]
-    found: Callable[..., Outcome] = getattr(import_module(f".{module}", __package__), function)
-    return found

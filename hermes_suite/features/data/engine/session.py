@@ -97,13 +97,13 @@ class Session:
         limits: Limits,
     ) -> dict[str, Any]:
         """An analysis of a query has that as its argument `sql`."""
-        from ..analyses.catalog import analysis
+        from ..analyses.catalog import ANALYSES
         from ..analyses.workbench import Workbench
 
         def run(ready: _Ready) -> dict[str, Any]:
             reports = {name: b.table for name, b in ready.bound.items()}
             bench = Workbench(ready.connection, reports, ready.metrics, self._progress)
-            outcome = analysis(name)(bench, **arguments).to_json()
+            outcome = ANALYSES[name](bench, **arguments).to_json()
             about = provenance(ready.bound, bench.named, False, bench.used)
             return outcome | {"sql": ";\n".join(bench.statements), "about": about}
 

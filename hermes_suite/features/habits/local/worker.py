@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
+from ....core.processes import NO_WINDOW
 from ....core.words import shortened
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -71,7 +72,7 @@ class Worker:
             stderr=subprocess.DEVNULL,
             env=_DEFAULTS | variables,
             start_new_session=True,  # Ctrl-C is for Hermes to interpret
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_WINDOW,
         )
         self._replies = Queue[dict[str, Any]]()
         Thread(target=self._listen, daemon=True).start()
