@@ -76,7 +76,7 @@ def test_skills_are_those_that_hermes_would_offer(decisions, home, configure, wr
     assert ask() == ["folder"]
     configure({"skills": {"external_dirs": str(file.parents[2]), "disabled": ["folder"]}})
     assert ask() == []
-    made = {"create_dir": str(file.parents[2]), "external_dirs": ["~no-such-user/skills"]}
+    made = {"create_dir": str(file.parents[2]), "external_dirs": ["~no-such-user/skills", "a\0"]}
     configure({"skills": made | {"platform_disabled": {"slack": "['other', 'folder']"}}})
     assert ask() == ["folder"]
     monkeypatch.setenv("HERMES_PLATFORM", "slack")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core import settings
+from ...core.errors import UsageError
 from ...core.paths import typed_path
 from ...core.profile import Profile
 from ..launch import session_field
@@ -31,7 +32,7 @@ def skill_files(profile: Profile) -> dict[str, str]:
     names = ["skills", *_listed(config.get("create_dir")), *_listed(config.get("external_dirs"))]
     found: dict[str, str] = {}
     for name in names:
-        with suppress(RuntimeError, ValueError):  # the home of no user, or no path at all
+        with suppress(UsageError, ValueError):  # no path at all
             folder = typed_path(profile.home, os.path.expandvars(name))
             found.update(_files_under(str(folder), _DEEPEST))
     return found
