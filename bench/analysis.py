@@ -6,7 +6,7 @@ from statistics import median
 
 import duckdb
 
-from hermes_suite.core.quoting import literal
+from hermes_suite.core.sql import literal
 from hermes_suite.features.data.commands import analysing, querying
 from hermes_suite.features.data.store import Store
 

@@ -13,7 +13,7 @@ from statistics import median
 import psutil
 
 from hermes_suite.core.events import ToolFinished, TurnStarted
-from hermes_suite.features.checkpoints import handlers
+from hermes_suite.features.checkpoint import handlers
 
 from .figures import Figure, throwaway_call, timed
 from .home import add_messages, write_brain

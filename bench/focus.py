@@ -64,13 +64,13 @@ class RightModel:
 
 @contextmanager
 def attached(model):
-    from hermes_suite.host.model import models
+    from hermes_suite.host.llm import client
 
-    models.attach(model)
+    client.attach(model)
     try:
         yield model
     finally:
-        models.attach(None)
+        client.attach(None)
 
 
 def settle():
@@ -86,7 +86,7 @@ def settle():
 
 def play(person, mode):
     """A row for each message. No nudge is delivered, so no bound on them hides a false one."""
-    from hermes_suite.core.redaction import redacted
+    from hermes_suite.core.redaction import redact
     from hermes_suite.features.focus import following, goals, settings, store
 
     from .figures import throwaway_call
@@ -102,7 +102,7 @@ def play(person, mode):
             for text, (label, *_) in session:
                 asked = len(questions)
                 if model:
-                    model.labels[redacted(text)] = label
+                    model.labels[redact(text)] = label
                 following.begin(call, text, now := now + 120)
                 settle()
                 nudged = bool(following.in_progress(call).nudge)

@@ -23,7 +23,7 @@ from hermes_suite.features.kata.mining.choosing import Coverage, findings
 from hermes_suite.features.kata.mining.history import History
 from hermes_suite.features.kata.proposing import best, mine
 from hermes_suite.features.kata.rules import Rules
-from hermes_suite.host.past.past_calls import PastCall, PastTurn
+from hermes_suite.host.history.tool_calls import PastCall, PastTurn
 from hermes_suite.host.tools.effects import Effects
 
 from .figures import Figure, throwaway_call, timed

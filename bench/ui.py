@@ -14,7 +14,7 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.hermes import Hermes
-from hermes_suite.demo.playing import CONFIG, perform
+from hermes_suite.demo.player import CONFIG, perform
 from hermes_suite.demo.script import call, turn
 from hermes_suite.features.data.store import Store
 from hermes_suite.snapshots import taking, timeline

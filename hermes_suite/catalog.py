@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from .admin.checking import doctor
+from .admin.doctor import doctor
 from .admin.features import demo, off, on, status
-from .admin.interface import ui
-from .admin.waiting import approve, inbox, jobs, reject
+from .admin.inbox import approve, inbox, jobs, reject
+from .admin.ui_install import ui
+from .core.dispatcher import Suite
 from .core.feature import Feature
-from .core.suite import Suite
 
 _NAMES = ("data", "checkpoints", "sync", "canvas", "kata", "audit", "focus", "habits", "decisions")
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from .catalog import SUITE
 from .core import jobs
-from .host import scheduler
-from .host.files.profiles import active_profile
+from .host import cron
+from .host.home.profiles import active_profile
 from .host.hooks import Hooks
-from .host.instructions import Instructions
-from .host.model import models
+from .host.llm import client
+from .host.system_prompt import Instructions
 from .surfaces import cli, slash
 from .surfaces.tools import agent_tools
 
@@ -18,7 +18,7 @@ _SUMMARY = "Hermes Suite: status, toggles and each feature's commands"
 
 
 def register(ctx: Any) -> None:
-    models.attach(ctx)
+    client.attach(ctx)
     for tool in agent_tools(SUITE):
         ctx.register_tool(
             name=tool.tool.name,
@@ -27,7 +27,7 @@ def register(ctx: Any) -> None:
             handler=tool.handle,
             check_fn=tool.visible,
         )
-    scheduler.define_toolset()
+    cron.define_toolset()
     Hooks(SUITE).register(ctx)
     Instructions(SUITE, ctx).register()
     ctx.register_hook("pre_gateway_dispatch", partial(slash.note_message, SUITE))

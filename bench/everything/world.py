@@ -20,7 +20,7 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.hermes import Hermes
-from hermes_suite.surfaces import grammar, http
+from hermes_suite.surfaces import http, parser
 
 
 class Use(NamedTuple):
@@ -72,7 +72,7 @@ class World:
 
     def run(self, line):
         """In this process, to set the scene."""
-        request = grammar.parse(SUITE, "hermes suite", shlex.split(line))
+        request = parser.parse(SUITE, "hermes suite", shlex.split(line))
         result = SUITE.run(request.feature, request.command, self.owner, request.arguments)
         assert result["status"] != "error", (line, result)
         return result
@@ -101,7 +101,7 @@ class World:
 
     def _http(self, words):
         """A command that asks first takes two requests, and both are timed."""
-        request, client = grammar.parse(SUITE, "hermes suite", words), self._client
+        request, client = parser.parse(SUITE, "hermes suite", words), self._client
         path = "/".join(["/run", *words[: 2 if request.feature else 1]])
         order = {"arguments": {k: v for k, v in request.arguments.items() if k != "yes"}}
         started = time.perf_counter()

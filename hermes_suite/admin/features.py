@@ -8,8 +8,8 @@ from ..core import inbox
 from ..core.command import Call, Caller, Result, Table, View, Yes, command
 from ..core.errors import SuiteError
 from ..core.files import private_folder
-from ..core.words import counted
-from .checking import attempt
+from ..core.text import pluralize
+from .doctor import attempt
 
 FeatureName = Annotated[str, "A feature, as `status` lists them."]
 
@@ -23,7 +23,7 @@ def _show_status(result: Result) -> View:
     ]
     yield Table(("feature", "state", ""), rows)
     if result.get("inbox"):
-        yield f"{counted(result['inbox'], 'item')} for you in: hermes suite inbox"
+        yield f"{pluralize(result['inbox'], 'item')} for you in: hermes suite inbox"
 
 
 @command(show=_show_status, example="status", guests=True)
@@ -99,6 +99,6 @@ def demo(
     call: Call, *, ui: Annotated[bool, "Then open the dashboard on it, until Ctrl-C."] = False
 ) -> Result:
     """Watch the features at work in a throw-away Hermes with a scripted model."""
-    from ..demo.playing import play
+    from ..demo.player import play
 
     return play(call, ui)

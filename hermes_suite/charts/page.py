@@ -67,7 +67,7 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Html:
 
 
 def figure(chart: Chart) -> Html:
-    from .drawing import svg
+    from .render import svg
 
     return tag("figure", Html(svg(chart)), role="img", aria_label=chart["title"])
 

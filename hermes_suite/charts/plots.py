@@ -12,9 +12,9 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import Formatter, MaxNLocator
 
 from ..core.errors import SuiteError
-from . import lettering
+from . import typography
 from .chart import Chart, Kind, Series
-from .lettering import number, wrapped
+from .typography import number, wrapped
 
 _LETTERS_ACROSS = 84
 _LABELLED_CELLS = 200
@@ -27,7 +27,7 @@ class _Ticks(Formatter):
         return number(x)
 
     def format_ticks(self, values: list[float]) -> list[str]:
-        return lettering.ticks(values)
+        return typography.ticks(values)
 
 
 def _values(series: Series) -> list[float]:
@@ -70,7 +70,7 @@ def _measure(axes: Axes, chart: Chart, *, across: bool = False) -> None:
 def _label(axis: Axis, labels: Sequence[object], letters: int = _LETTERS_ACROSS) -> None:
     """Level if they fit, else slanted and, of very many, only some."""
     room = letters // max(len(labels), 1)
-    longest = max((lettering.width(w) for text in labels for w in str(text).split()), default=0)
+    longest = max((typography.width(w) for text in labels for w in str(text).split()), default=0)
     if room > min(longest, 12):
         axis.set_ticks(range(len(labels)), [wrapped(text, room - 1, 3) for text in labels])
     else:

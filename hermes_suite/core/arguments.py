@@ -6,10 +6,10 @@ from typing import Any
 
 from .command import Parameter
 from .errors import UsageError
-from .words import did_you_mean
+from .text import did_you_mean
 
 
-def validated(
+def validate(
     command: str, parameters: Mapping[str, Parameter], given: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Strict about names, since Hermes reroutes a call to any tool with a similar one."""

@@ -19,7 +19,7 @@ from .errors import UsageError
 from .profile import Profile
 
 if TYPE_CHECKING:
-    from .suite import Suite
+    from .dispatcher import Suite
 
 _LARGEST_NUMBER = 10**12
 

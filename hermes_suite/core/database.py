@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from . import patience
+from . import lock_timeouts
 from .errors import SuiteError
 from .files import private_folder
 
@@ -17,7 +17,7 @@ def transaction(path: Path, migrations: Sequence[Migration]) -> Iterator[sqlite3
     """Open the database, bring it up to date, and commit if the block succeeds."""
     private_folder(path.parent)
     try:
-        with closing(sqlite3.connect(path, timeout=patience.seconds(path, 5))) as db, db:
+        with closing(sqlite3.connect(path, timeout=lock_timeouts.seconds(path, 5))) as db, db:
             db.row_factory = sqlite3.Row
             if _version(db) != len(migrations):
                 _migrate(db, path, migrations)
@@ -25,7 +25,7 @@ def transaction(path: Path, migrations: Sequence[Migration]) -> Iterator[sqlite3
     except sqlite3.OperationalError as error:
         # An error of the module's own, such as text that is not UTF-8, has no such name.
         if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-            patience.ran_out(path)
+            lock_timeouts.ran_out(path)
             raise SuiteError(f"Another program holds {path}. End that, or try again.") from error
         raise SuiteError(
             f"Cannot use {path}: {error}. Check that its disk has room and is writable, "

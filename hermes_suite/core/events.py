@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from .command import Call
-from .exchange import Answer, Request, Usage
+from .model_io import Answer, Request, Usage
 
 Running = tuple[tuple[str, str], ...]
 """The conversation and name of each other tool that this process is running in the profile."""

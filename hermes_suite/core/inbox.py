@@ -9,7 +9,7 @@ from . import state
 from .command import Call, Result
 from .errors import SuiteError
 from .profile import Profile
-from .words import printable
+from .text import printable
 
 MOST_ITEMS = 50
 

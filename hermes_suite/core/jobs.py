@@ -16,7 +16,7 @@ from .profile import Profile
 if TYPE_CHECKING:
     from subprocess import Popen
 
-    from .suite import Suite
+    from .dispatcher import Suite
 
     Spawn = Callable[..., Popen[bytes]]
 

@@ -33,7 +33,7 @@ _UP_TO_A_LINKS_ID = re.compile(r"https?://[^\s?#]*(?:/|\?(?:\S*&)?(?:id|list)=)\
 is_secret_name = re.compile(_NAME, re.IGNORECASE).fullmatch
 
 
-def redacted(text: str) -> str:
+def redact(text: str) -> str:
     return _IN_TEXT.sub(lambda found: (found["name"] or "") + MARK, text)
 
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 from ..core.errors import SuiteError
 from ..core.profile import Profile
 from ..core.settings import PLUGIN_ID
-from ..host.files.installation import place_ui
+from ..host.home.installation import place_ui
 from .model import NAME, Json, ScriptedModel
 
 _INHERITED = (

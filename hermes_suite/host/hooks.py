@@ -7,8 +7,9 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any
 
-from ..core import failures, inbox, patience
+from ..core import failures, inbox, lock_timeouts
 from ..core.command import Call, Caller
+from ..core.dispatcher import Suite
 from ..core.errors import SuiteError
 from ..core.events import (
     AnswerReady,
@@ -22,15 +23,13 @@ from ..core.events import (
     TurnStarted,
 )
 from ..core.profile import Profile
-from ..core.suite import Suite
-from .calls import agent_call, in_a_fork, is_attended
-from .chats import Replacement, as_footer, is_silence
-from .files.profiles import active_profile
-from .launch import is_scripted
-from .model.model_requests import ModelRequests
-from .model.streaming import finish_streamed_answer
-from .past.history import speaker_of
-from .trust import agents, guard, sender
+from .auth import agent_processes, guard, sender
+from .chat import Replacement, as_footer, is_silence
+from .history.sessions import speaker_of
+from .home.profiles import active_profile
+from .llm.middleware import ModelRequests
+from .llm.streaming import finish_streamed_answer
+from .session import agent_call, in_a_fork, is_attended, is_scripted
 
 _QUESTIONS_KEPT = 5
 _CONVERSATIONS_KEPT = 512
@@ -170,7 +169,7 @@ class Hooks:
         with suppress(SuiteError, OSError):
             if not any(call.profile.get(feature.toggle) for feature in protective):
                 return False
-            agents.mark_this_process(call.profile)
+            agent_processes.mark_this_process(call.profile)
         return True
 
 
@@ -178,7 +177,7 @@ def _contained(hook: Callable[..., object]) -> Callable[..., object]:
     """Hermes 0.22 blocks the tool when `pre_tool_call` raises, so no hook may."""
 
     def contained(**keywords: object) -> object:
-        with patience.during_a_turn():
+        with lock_timeouts.during_a_turn():
             try:
                 return hook(**keywords)
             except Exception as error:

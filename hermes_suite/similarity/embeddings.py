@@ -9,9 +9,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..core.dependencies import missing
 from ..core.errors import SuiteError
 from ..core.paths import typed_path
-from ..core.requirements import missing
 
 if TYPE_CHECKING:
     from numpy import float32

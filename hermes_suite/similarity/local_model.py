@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from ..core.command import Call
+from ..core.dependencies import install, install_line, missing
 from ..core.errors import SuiteError
 from ..core.feature import Setup
 from ..core.profile import Profile
-from ..core.requirements import install, install_line, missing
 from ..core.settings import Setting
 from . import embeddings
 

@@ -14,8 +14,8 @@ from typing import Any
 from ..core.errors import SuiteError
 from ..core.files import replace, write_atomically
 from ..core.profile import Profile
-from ..core.words import listed
-from ..host.files import brain
+from ..core.text import join_items
+from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, Change, Entry
@@ -143,14 +143,14 @@ def _for_this_home(
     target = home / change.path
     live = target.read_bytes() if target.is_file() else b""
     if change.path == brain.JOBS:
-        from ..host.files.cron import with_run_state
+        from ..host.home.cron_jobs import with_run_state
 
         content, paused = with_run_state(content, live, pause_changed=cause == SYNC)
         notes += [
-            f"Paused, so as not to run unasked: {listed(paused)}. See: hermes cron resume"
+            f"Paused, so as not to run unasked: {join_items(paused)}. See: hermes cron resume"
         ] * bool(paused)
         return content
-    from ..host.files.config_restoring import as_it_was, restored
+    from ..host.home.config_restore import as_it_was, restored
 
     backups = sorted(home.glob(f"{brain.CONFIG}.bak.[0-9]*"), reverse=True)
     earlier = [backup.read_bytes() for backup in backups[:5]]
@@ -164,6 +164,6 @@ def _for_this_home(
     if result.missing:
         notes.append(
             "No checkpoint holds secrets, and none is moved to another service. "
-            f"Set these again: {listed(result.missing)}."
+            f"Set these again: {join_items(result.missing)}."
         )
     return result.content

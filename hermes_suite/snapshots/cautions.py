@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from ..core import settings
 from ..core.errors import SuiteError
 from ..core.profile import Profile
-from ..core.words import listed
-from ..host.files import brain
+from ..core.text import join_items
+from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import Change
@@ -24,7 +24,7 @@ def not_covered(
         p for p in source.withheld if p.startswith(arriving) and not (profile.home / p).exists()
     ]
     if gone:
-        yield f"Credentials and databases are not stored, so these stay lost: {listed(gone)}."
+        yield f"Credentials and databases are not stored, so these stay lost: {join_items(gone)}."
     for name, entry in trees.read(vault, source.tree).items():
         if entry.kind == trees.LINK:
             yield f"{name} was a link then, and what it led to is not stored."

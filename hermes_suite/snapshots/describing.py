@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ..host.files import brain
+from ..host.home import brain
 from ..vault.store import Vault
 from ..vault.trees import FILE, LINK, SKIPPED, Change, Entry, folders_of
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from ..core import inbox
 from ..core.errors import SuiteError
 from ..core.profile import Profile
-from ..core.words import counted, listed, printable
-from ..host.files import brain
+from ..core.text import join_items, pluralize, printable
+from ..host.home import brain
 from ..vault import trees
 from ..vault.keys import Damaged
 from ..vault.store import Vault
@@ -99,7 +99,7 @@ def _skills(
     none_left = gone and not trees.lookup(vault, new.tree, "skills")
     if len(gone) < SEVERAL_SKILLS and not none_left:
         return {"skills": lost | {"gone": sorted(gone)} if gone else None}
-    what = f"{counted(len(gone), 'skill')} vanished: {listed(sorted(gone), 5)}."
+    what = f"{pluralize(len(gone), 'skill')} vanished: {join_items(sorted(gone), 5)}."
     losses.append(Loss(what, lost["good"], sorted(gone)))
     return {"skills": None}
 

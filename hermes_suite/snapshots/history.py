@@ -20,7 +20,7 @@ from urllib.parse import quote, unquote
 
 from ..core.command import Progress
 from ..core.errors import SuiteError
-from ..core.quoting import identifier
+from ..core.sql import identifier
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, Entry

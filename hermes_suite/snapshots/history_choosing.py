@@ -6,8 +6,8 @@ from typing import Any
 
 from ..core.errors import SuiteError
 from ..core.profile import Profile
-from ..core.words import counted, moment
-from ..host.past.history import database_of
+from ..core.text import format_time, pluralize
+from ..host.history.sessions import database_of
 from ..vault import trees
 from ..vault.store import Vault
 from . import timeline
@@ -37,9 +37,9 @@ def holder(vault: Vault, checkpoint: Checkpoint) -> Checkpoint:
 def choose(vault: Vault, checkpoint: Checkpoint, typed: str, must_exist: bool) -> tuple[str, str]:
     """The session that an id, its start or a title means, and a line for the preview."""
     source = holder(vault, checkpoint)
-    stored, when = conversations(vault, source.history), moment(source.time)
+    stored, when = conversations(vault, source.history), format_time(source.time)
     if typed == EVERY_CONVERSATION:
-        size = counted(len(stored), "conversation")
+        size = pluralize(len(stored), "conversation")
         return typed, f"ALL history, newer conversations too, gives way to the {size} of {when}."
     matches = (
         [typed]
@@ -65,10 +65,10 @@ def what_goes(vault: Vault, profile: Profile, checkpoint: Checkpoint, conversati
         if conversation == EVERY_CONVERSATION:
             live = {name for (name,) in db.execute("SELECT id FROM sessions")}
             newer = len(live - conversations(vault, tree).keys())
-            return f"That removes {counted(newer, 'conversation')}." * bool(newer)
+            return f"That removes {pluralize(newer, 'conversation')}." * bool(newer)
         folder = trees.inside(trees.lookup(vault, tree, path_of(conversation)))
         then = sum(len(rows) for _, _, rows in rows_in(vault, folder, "messages"))
         query = "SELECT count(*) FROM messages WHERE session_id = ?"
         (now,) = db.execute(query, (conversation,)).fetchone()
-        return f"It goes from {counted(now, 'message')} to {then:,}."
+        return f"It goes from {pluralize(now, 'message')} to {then:,}."
     return ""

@@ -12,9 +12,9 @@ from typing import Any
 
 from ..core.command import Call, Progress
 from ..core.errors import SuiteError
-from ..core.quoting import identifier
-from ..host.past.history import database_of
-from ..host.trust import agents
+from ..core.sql import identifier
+from ..host.auth import agent_processes
+from ..host.history.sessions import database_of
 from ..vault import trees
 from ..vault.store import Vault
 from . import history, history_choosing
@@ -25,7 +25,7 @@ from .timeline import Checkpoint
 
 def save_first(vault: Vault, call: Call, conversation: str) -> dict[str, Any]:
     """The fields of a safety checkpoint. None, where all history is to replace a lost database."""
-    if conversation == EVERY_CONVERSATION and agents.hermes_is_running(call.profile):
+    if conversation == EVERY_CONVERSATION and agent_processes.hermes_is_running(call.profile):
         raise SuiteError(
             "Hermes is running, and would lose what it is saying. Stop it and its gateway, then "
             "run this in a terminal. One conversation can be restored while it runs."

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.profile import Profile
-from ..core.words import moment
-from ..host.files import brain
+from ..core.text import format_time
+from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import LINK, SKIPPED, Change
@@ -50,7 +50,7 @@ class Plan(NamedTuple):
         lines = change_lines(
             item | {"change": verbs.get(item["change"], item["change"])} for item in items
         )
-        heading = f"From checkpoint {self.source.id} of {moment(self.source.time)}:"
+        heading = f"From checkpoint {self.source.id} of {format_time(self.source.time)}:"
         nothing = ["  nothing differs"] * (not lines and not self.conversation)
         return "\n".join([heading, *lines, *nothing, *self.notes, *self.skipped])
 
@@ -140,7 +140,7 @@ def _obstacles(changes: Sequence[Change], new_links: links.Links) -> Iterator[tu
 
 def _has_unreadable_config(vault: Vault, changes: Sequence[Change]) -> bool:
     for change in (change for change in changes if change.path == brain.CONFIG):
-        from ..host.files.config_masking import UNREADABLE
+        from ..host.home.config_mask import UNREADABLE
 
         return describing.content(vault, change.after) == UNREADABLE.encode()
     return False

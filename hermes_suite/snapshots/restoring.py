@@ -6,8 +6,8 @@ from typing import Any
 from ..core import inbox
 from ..core.command import Call, Result, unconfirmed
 from ..core.errors import SuiteError
-from ..core.words import listed
-from ..host.files import brain
+from ..core.text import join_items
+from ..host.home import brain
 from . import describing, health, timeline
 from .applying import apply
 from .lines import change_lines
@@ -41,7 +41,7 @@ def last_restore(call: Call) -> Request:
 def propose(call: Call, request: Request) -> Result:
     fixed = pinned_down(call, request)
     shown = preview(call, fixed)
-    what = "one memory entry" if request.entry else listed(request.paths, 3) or "everything"
+    what = "one memory entry" if request.entry else join_items(request.paths, 3) or "everything"
     summary = f"The agent proposes to restore {what} from checkpoint {fixed['checkpoint']}."
     item = inbox.add(call.profile, "checkpoints", summary, fixed, shown.digest)
     note = f"Only the owner can restore. They can approve this with: /suite approve {item}"

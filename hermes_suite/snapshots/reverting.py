@@ -1,8 +1,8 @@
 """The changes that take the live brain back: to a tree, by memory entry, or before a restore."""
 
 from ..core.errors import SuiteError
-from ..core.words import listed, shortened
-from ..host.files import brain
+from ..core.text import join_items, truncate
+from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, Change, Entry
@@ -46,7 +46,7 @@ def lost_entries(
         )
     missing = [(path, entry) for path, entry in matches if entry not in _entries(vault, live, path)]
     if len(missing) > 1 and wanted:
-        several = listed((shortened(entry, 50) for _, entry in missing), 4)
+        several = join_items((truncate(entry, 50) for _, entry in missing), 4)
         raise SuiteError(f"Several entries hold that: {several}. Give more words.")
     back = {path: {entry for file, entry in missing if file == path} for path, _ in missing}
     merged = (_merged(vault, path, source.tree, live, back[path], set()) for path in back)

@@ -12,7 +12,7 @@ from ..core.errors import SuiteError
 from ..core.files import may_change_unseen, opened_as_listed
 from ..core.profile import Profile
 from ..core.settings import BrokenConfig
-from ..host.files import brain
+from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, LINK, SKIPPED
@@ -186,11 +186,11 @@ def identity_of(found: os.stat_result) -> Identity:
 def portable(path: str, content: bytes) -> bytes:
     """What is kept of a file: no secrets, and no state of a run."""
     if path == brain.CONFIG:
-        from ..host.files.config_masking import without_secrets
+        from ..host.home.config_mask import without_secrets
 
         return without_secrets(content)
     if path == brain.JOBS:
-        from ..host.files.cron import definitions
+        from ..host.home.cron_jobs import definitions
 
         return definitions(content)
     return content

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..core.errors import SuiteError
 from ..core.profile import Profile
-from ..core.words import did_you_mean
-from ..host.files import brain
+from ..core.text import did_you_mean
+from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
 

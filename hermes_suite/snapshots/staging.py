@@ -11,7 +11,7 @@ from typing import Self
 
 from ..core.errors import SuiteError
 from ..core.files import private_folder, replace
-from ..host.files import brain
+from ..host.home import brain
 from ..vault.trees import FILE, FOLDER, LINK, Change, Entry
 from . import systems
 from .links import Links

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from ..core.command import Call, Caller, Result
+from ..core.dispatcher import Suite, error_result
 from ..core.errors import SuiteError
 from ..core.profile import Profile
-from ..core.suite import Suite, failed
-from ..host.files.profiles import active_profile, all_profiles
-from ..host.trust import agents
-from ..host.trust.guard import ONLY_THE_OWNER
-from .grammar import HelpWanted, Request, parse
-from .text import WIDTH, is_bare_error, paragraphs, render
+from ..host.auth import agent_processes
+from ..host.auth.guard import ONLY_THE_OWNER
+from ..host.home.profiles import active_profile, all_profiles
+from .parser import HelpWanted, Request, parse
+from .render import WIDTH, is_bare_error, paragraphs, render
 
 _WORST_FIRST = ("error", "partial", "pending", "ok")
 
@@ -54,7 +54,7 @@ def _run(suite: Suite, program: str, words: Sequence[str]) -> int:
         print(wanted)
         return 0
     except (SuiteError, OSError) as error:
-        result = failed(error)
+        result = error_result(error)
     except KeyboardInterrupt:
         result = {"status": "error", "error": "Interrupted."}
     if as_json:
@@ -96,8 +96,8 @@ def _width() -> int:
 
 
 def _execute(suite: Suite, request: Request, profile: Profile) -> Result:
-    if request.command.guarded and agents.started_this_process(all_profiles()):
-        return failed(SuiteError(f"An agent started this command. {ONLY_THE_OWNER}"))
+    if request.command.guarded and agent_processes.started_this_process(all_profiles()):
+        return error_result(SuiteError(f"An agent started this command. {ONLY_THE_OWNER}"))
     with closing(_ProgressBar()) as bar:
 
         def ask(preview: str) -> bool:

@@ -14,25 +14,25 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 
-from ..core.arguments import validated
+from ..core.arguments import validate
 from ..core.command import Call, Caller, Command, Result
+from ..core.dispatcher import Suite, error_result
 from ..core.errors import SuiteError, UsageError
 from ..core.feature import Feature
 from ..core.profile import Profile
 from ..core.settings import BrokenConfig
-from ..core.suite import Suite, failed
-from ..host.files import installation
-from ..host.files.profiles import active_profile, all_profiles
+from ..host.auth import http_clients
+from ..host.auth.guard import ONLY_THE_OWNER
+from ..host.home import installation
+from ..host.home.profiles import active_profile, all_profiles
 from ..host.tools.workspace import working_folder
-from ..host.trust import clients
-from ..host.trust.guard import ONLY_THE_OWNER
 
 _LARGEST_DOWNLOAD = 100_000_000
 # Only `confirm` goes ahead, so that nothing is changed unseen. And a request has to end.
 _WITHHELD = ("yes", "digest", "watch")
 
 
-class Order(BaseModel, extra="forbid"):
+class RunRequest(BaseModel, extra="forbid"):
     arguments: dict[str, Any] = {}
     confirm: str = ""
     """The `digest` of the preview that the owner has agreed to."""
@@ -55,10 +55,10 @@ def _profile(profile: str = "") -> Profile:
     return chosen
 
 
-def _order(body: Annotated[Any, Body()]) -> Order:
+def _order(body: Annotated[Any, Body()]) -> RunRequest:
     """FastAPI's own refusal quotes the input, and fails on one that it cannot write."""
     try:
-        return Order.model_validate(body)
+        return RunRequest.model_validate(body)
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, ("body", *problem["loc"])))
@@ -66,7 +66,7 @@ def _order(body: Annotated[Any, Body()]) -> Order:
 
 
 Selected = Annotated[Profile, Depends(_profile)]
-Ordered = Annotated[Order, Depends(_order)]
+Ordered = Annotated[RunRequest, Depends(_order)]
 
 
 def routes(suite: Suite) -> APIRouter:
@@ -82,13 +82,13 @@ def routes(suite: Suite) -> APIRouter:
         if name not in offered:
             raise HTTPException(404, f"There is no command {name!r} outside a terminal.")
         feature, command = offered[name]
-        if command.guarded and clients.is_an_agents(request.client, all_profiles()):
+        if command.guarded and http_clients.is_an_agents(request.client, all_profiles()):
             raise HTTPException(403, f"An agent is behind this request. {ONLY_THE_OWNER}")
         call = Call(suite, profile, working_folder(), Caller.OWNER)
         try:
             result = _run(feature, command, call, order)
         except (SuiteError, OSError) as error:
-            result = failed(error)
+            result = error_result(error)
         return Response(_for_javascript(result), media_type="application/json")
 
     @router.get("/stamp")
@@ -104,12 +104,12 @@ def routes(suite: Suite) -> APIRouter:
     return router
 
 
-def _run(feature: Feature | None, command: Command, call: Call, order: Order) -> Result:
+def _run(feature: Feature | None, command: Command, call: Call, order: RunRequest) -> Result:
     parameters = {parameter.name: parameter for parameter in command.parameters}
     open_to_requests = {name: p for name, p in parameters.items() if name not in _WITHHELD}
 
     def run(**more: str) -> Result:
-        arguments = validated(command.name, open_to_requests, order.arguments | more)
+        arguments = validate(command.name, open_to_requests, order.arguments | more)
         if "digest" in parameters:  # it knows more of what it would do than its preview says
             arguments["digest"] = order.confirm
         asking = call._replace(ask=lambda preview: _digest(preview) == order.confirm)

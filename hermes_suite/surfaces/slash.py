@@ -7,16 +7,16 @@ from collections.abc import Awaitable
 from typing import Any
 
 from ..core.command import Call, Caller
+from ..core.dispatcher import Suite, error_result
 from ..core.errors import SuiteError, UsageError
 from ..core.settings import SECTION
-from ..core.suite import Suite, failed
-from ..host.chats import inert
-from ..host.files.profiles import active_profile, all_profiles
+from ..host.auth import agent_processes, sender
+from ..host.auth.guard import ONLY_THE_OWNER
+from ..host.chat import inert
+from ..host.home.profiles import active_profile, all_profiles
 from ..host.tools.workspace import working_folder
-from ..host.trust import agents, sender
-from ..host.trust.guard import ONLY_THE_OWNER
-from .grammar import HelpWanted, parse
-from .text import render
+from .parser import HelpWanted, parse
+from .render import render
 
 # Phones replace straight quotes, and two hyphens, as one types.
 _AS_TYPED = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"})
@@ -43,7 +43,7 @@ def reply(suite: Suite, line: str, stands_in: bool = False) -> str:
     except HelpWanted as wanted:
         return str(wanted)
     except SuiteError as error:
-        text = render(None, failed(error))
+        text = render(None, error_result(error))
     # It repeats what was typed, and the chat would send a guest any file that this names.
     return text if caller is Caller.OWNER else inert(text)
 
@@ -57,7 +57,9 @@ def _answer(call: Call, line: str) -> str:
         return f"That does not work in a chat. {in_terminal}"
     if call.caller is Caller.GUEST and not command.guests:
         return f"Only the owner can do that. {in_terminal}{_how_to_become_owner(line)}"
-    if command.guarded and agents.started_this_process(all_profiles()):  # a Hermes within a Hermes
+    if command.guarded and agent_processes.started_this_process(
+        all_profiles()
+    ):  # a Hermes within a Hermes
         return ONLY_THE_OWNER
     result = call.suite.run(request.feature, command, call, request.arguments)
     return json.dumps(result, ensure_ascii=False) if request.json else render(command, result)

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from types import UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
-from ..core.arguments import validated
+from ..core.arguments import validate
 from ..core.command import Command, Parameter, Result, Tool
+from ..core.dispatcher import Suite, error_result
 from ..core.errors import SuiteError, UsageError
 from ..core.feature import Feature
-from ..core.suite import Suite, failed
-from ..host.calls import agent_call
-from ..host.files.profiles import active_profile
+from ..host.home.profiles import active_profile
+from ..host.session import agent_call
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}
 
@@ -51,9 +51,9 @@ class AgentTool(NamedTuple):
         try:
             # Some models fill in every optional argument.
             given = {name: None if value == "" else value for name, value in args.items()}
-            arguments = validated(self.tool.name, self.parameters, given)
+            arguments = validate(self.tool.name, self.parameters, given)
         except UsageError as error:
-            result = failed(error)
+            result = error_result(error)
         else:
             call = agent_call(self.suite, session_id, task_id)
             result = self.suite.run(self.feature, self.command, call, arguments)

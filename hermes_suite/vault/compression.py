@@ -4,8 +4,8 @@ import zlib
 from collections.abc import Callable
 from functools import partial
 
+from ..core.dependencies import ZSTD, require
 from ..core.errors import SuiteError
-from ..core.requirements import ZSTD, require
 
 _ZLIB = 0x78  # the first byte of a zlib stream; a zstd frame starts with 0x28
 

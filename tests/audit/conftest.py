@@ -12,7 +12,7 @@ from hermes_suite.core.profile import Profile
 from hermes_suite.features.audit.experiments import protocol, verdicts
 from hermes_suite.features.audit.sandbox.choosing import working_sandbox
 from hermes_suite.features.audit.sandbox.running import NoSandbox
-from hermes_suite.host.model import models
+from hermes_suite.host.llm import client
 
 QUOTE = "The mean of the scores is above 0.5 in every setting."
 
@@ -92,7 +92,7 @@ def model(monkeypatch, few_seeds):
         threads.append(threading.Thread(target=jobs.carry_out, args=(SUITE, profile, words)))
         threads[-1].start()
 
-    monkeypatch.setattr(models, "_context", SimpleNamespace(llm=model))
+    monkeypatch.setattr(client, "_context", SimpleNamespace(llm=model))
     monkeypatch.setattr(jobs, "_start_in_hermes", start)
     yield model
     for thread in threads:

@@ -11,7 +11,7 @@ from hermes_suite.features.audit.asking.budget import Budget
 from hermes_suite.features.audit.experiments.design import Criterion
 from hermes_suite.features.audit.papers.quotes import Quotes
 from hermes_suite.features.audit.trail.replay import Claim, Round
-from hermes_suite.host.model import models
+from hermes_suite.host.llm import client
 
 QUOTE = "The mean after a </think> tag is above 0.5"
 PAGES = [f"We begin. {QUOTE}, as Table 1 shows."]
@@ -24,7 +24,7 @@ SCRIPT = "import numpy as np\n\ndef measure(data):\n    return np.mean(data['x']
 @pytest.fixture
 def saying(monkeypatch, home):
     def asker(reply):
-        monkeypatch.setattr(models, "ask", lambda *_, **__: models.Reply(reply, 1, "scripted"))
+        monkeypatch.setattr(client, "ask", lambda *_, **__: client.Reply(reply, 1, "scripted"))
         return Asker(Budget(Profile(home)), lambda *_, **__: None)
 
     return asker

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hermes_suite.catalog import SUITE
-from hermes_suite.core import failures, watching
+from hermes_suite.core import failures, inotify
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.canvas import followers
 from hermes_suite.features.canvas.workspace import watch
@@ -100,7 +100,7 @@ def agent(home, settings):
 def any_system(request, monkeypatch):
     """Linux; and macOS or Windows, with a small workspace and with a large one."""
     if request.param != "events":
-        monkeypatch.setattr(watching, "AVAILABLE", False)
+        monkeypatch.setattr(inotify, "AVAILABLE", False)
     if request.param == "scans of the boxes":
         monkeypatch.setattr(watch, "_QUICKLY_SCANNED", 0)
     return request.param

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from hermes_suite.core import watching
+from hermes_suite.core import inotify
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.canvas.store import opened
 from hermes_suite.features.canvas.workspace import globs, scanning
@@ -281,7 +281,7 @@ def test_a_name_in_another_case_is_no_new_file(agent, monkeypatch, suite):
         twins = (p for p in Path(folder).glob("*") if p.name.lower() == name.lower())
         return real(next(twins, path))
 
-    monkeypatch.setattr(watching, "AVAILABLE", False)
+    monkeypatch.setattr(inotify, "AVAILABLE", False)
     monkeypatch.setattr(globs, "IGNORES_CASE", True)
     monkeypatch.setattr(scanning, "os", SimpleNamespace(**vars(os) | {"lstat": lstat}))
     agent.draw(ALL)

@@ -3,7 +3,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from hermes_suite.host.tools import shell_state
+from hermes_suite.host.shell import environment
 
 CHECK = "grep -q good a.txt"
 A = {"id": "a", "title": "Write a", "files": ["a.txt"], "check": CHECK}
@@ -318,6 +318,6 @@ def test_a_shell_s_first_command_changes_only_what_it_sets_for_good(
 ):
     write("bend.sh", "# for the tests\nexport MODE=fake\n")
     shell = Mock(_snapshot_path=write("snapshot", 'declare -x MODE="fake"\n'))
-    monkeypatch.setattr(shell_state, "_shell", lambda task: shell)
-    shell_state.remember("one", first, Path.cwd())
-    assert shell_state.changed("one") == changed
+    monkeypatch.setattr(environment, "_shell", lambda task: shell)
+    environment.remember("one", first, Path.cwd())
+    assert environment.changed("one") == changed

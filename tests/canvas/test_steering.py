@@ -10,8 +10,7 @@ import pytest
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Caller
 from hermes_suite.features.canvas.workspace import writers
-from hermes_suite.host import calls
-from hermes_suite.host.trust import sender
+from hermes_suite.host.auth import sender
 from hermes_suite.surfaces import slash
 
 A = {"id": "a", "title": "Write a", "files": ["a.txt"], "check": "grep good a.txt"}
@@ -214,7 +213,7 @@ def test_undo_keeps_modes_and_what_others_wrote(agent, suite, write):
 
 
 def test_a_subagent_hears_what_concerns_it_and_its_failure_stands(drawn, steer, monkeypatch):
-    monkeypatch.setattr(calls, "conversation_of", lambda profile, session: "one")
+    monkeypatch.setattr("hermes_suite.host.session.conversation_of", lambda profile, session: "one")
     child = type(drawn)("child")
     child.hooks.pre_llm_call("child", platform="subagent", user_message="[canvas:b] Write b")
     for words in (["a", "on a"], ["b", "on b"], ["on all"]):

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from hermes_suite.charts import drawing, lettering, page
+from hermes_suite.charts import page, render, typography
 from hermes_suite.charts.chart import Kind
 
 HOSTILE = "<b>$5 & $6</b>"
@@ -29,7 +29,7 @@ def chart_of(kind):
 
 
 def texts(chart):
-    root = ElementTree.fromstring(drawing.svg(chart))
+    root = ElementTree.fromstring(render.svg(chart))
     return ["".join(node.itertext()).strip() for node in root.findall(".//{*}text")]
 
 
@@ -44,24 +44,24 @@ def test_bars_show_their_values_their_series_and_a_reference_beyond_them():
 
 
 def test_a_png_is_wide_enough_to_read():
-    assert Image.open(io.BytesIO(drawing.png(chart_of("line")))).width == 1200
+    assert Image.open(io.BytesIO(render.png(chart_of("line")))).width == 1200
 
 
 def test_letters_that_no_font_has_are_reported():
-    assert not drawing.lacking_fonts({"kind": "tiles", "title": "Юг Νότος جنوب"})
-    assert "𓀀" in drawing.lacking_fonts({"kind": "tiles", "title": "𓀀"}) or (
-        len(lettering.fonts_for("a𓀀")[0]) == 2
+    assert not render.lacking_fonts({"kind": "tiles", "title": "Юг Νότος جنوب"})
+    assert "𓀀" in render.lacking_fonts({"kind": "tiles", "title": "𓀀"}) or (
+        len(typography.fonts_for("a𓀀")[0]) == 2
     )
 
 
 def test_long_labels_that_differ_at_the_end_stay_different():
-    labels = [lettering.wrapped(f"{'Department of Things ' * 9}{n}", 20) for n in (1, 2)]
+    labels = [typography.wrapped(f"{'Department of Things ' * 9}{n}", 20) for n in (1, 2)]
     assert labels[0] != labels[1]
-    assert lettering.width(labels[0]) <= 20 >= lettering.width(lettering.wrapped("北" * 99, 20))
+    assert typography.width(labels[0]) <= 20 >= typography.width(typography.wrapped("北" * 99, 20))
 
 
 def test_close_ticks_are_told_apart():
-    assert lettering.ticks([1_000_001, 1_000_002]) == ["1,000,001", "1,000,002"]
+    assert typography.ticks([1_000_001, 1_000_002]) == ["1,000,001", "1,000,002"]
 
 
 def test_a_page_escapes_text_everywhere():

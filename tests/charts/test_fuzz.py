@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from hermes_suite.charts import drawing, lettering, page
+from hermes_suite.charts import page, render, typography
 from hermes_suite.charts.chart import Kind
 from hermes_suite.core.errors import SuiteError
 from tests.fuzzing import fuzz
@@ -37,7 +37,7 @@ def chart_of(kind, labels, values):
 
 
 def draw(chart):
-    ElementTree.fromstring(drawing.svg(chart).encode())
+    ElementTree.fromstring(render.svg(chart).encode())
 
 
 @pytest.mark.parametrize("kind", ["bar", "line", "heatmap", "histogram"])
@@ -55,7 +55,7 @@ def test_a_value_that_leaves_no_room_for_an_axis_is_refused():
 def test_any_labels_draw(labels):
     for kind in set(get_args(Kind)) - {"donut"} if not labels else ["area"]:
         draw(chart_of(kind, labels, [1, 2]))
-    assert drawing.png(chart_of("tiles", labels, [1])).startswith(b"\x89PNG")
+    assert render.png(chart_of("tiles", labels, [1])).startswith(b"\x89PNG")
 
 
 def test_damaged_labels_draw():
@@ -69,7 +69,7 @@ def test_damaged_labels_draw():
 
 def test_any_text_is_cut_to_fit_and_stays_text_on_a_page():
     def read(text):
-        assert lettering.width(lettering.wrapped(text, 20, 3)) <= 20
+        assert typography.width(typography.wrapped(text, 20, 3)) <= 20
         assert page.page(text, [page.table([text], [[text]])]).count(b"<b") == 2  # body, button
 
     fuzz(read, ["<b>Department</b> of 北京 things é and جنوب"], refusals=())

@@ -6,9 +6,9 @@ import pytest
 from bench.home import CONFIG, SECRET
 from hermes_suite.core.errors import SuiteError
 from hermes_suite.core.profile import Profile
-from hermes_suite.host.files import brain, cron
-from hermes_suite.host.files.config_masking import without_secrets
-from hermes_suite.host.files.config_restoring import as_it_was, restored
+from hermes_suite.host.home import brain, cron_jobs
+from hermes_suite.host.home.config_mask import without_secrets
+from hermes_suite.host.home.config_restore import as_it_was, restored
 from hermes_suite.snapshots import taking, timeline
 from hermes_suite.snapshots.selecting import select
 from hermes_suite.vault import keys, trees
@@ -59,8 +59,8 @@ def test_cron_jobs():
 
     def read(jobs):
         content = jobs if isinstance(jobs, bytes) else json.dumps(jobs).encode()
-        for stored, live in ((cron.definitions(content), good), (good, content)):
-            cron.with_run_state(stored, live, pause_changed=True)
+        for stored, live in ((cron_jobs.definitions(content), good), (good, content)):
+            cron_jobs.with_run_state(stored, live, pause_changed=True)
 
     fuzz(read, [JOBS, good], refusals=())
 

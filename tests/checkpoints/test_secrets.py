@@ -6,8 +6,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from bench.home import CACHE, CONFIG, SECRET
-from hermes_suite.host.files.config_masking import without_secrets
-from hermes_suite.host.files.config_restoring import restored
+from hermes_suite.host.home.config_mask import without_secrets
+from hermes_suite.host.home.config_restore import restored
 from hermes_suite.vault.store import Vault
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hermes_suite.admin.checking import doctor
+from hermes_suite.admin.doctor import doctor
 from hermes_suite.catalog import SUITE
 from hermes_suite.core import database, jobs, processes, state
 from hermes_suite.core.command import Call, Caller

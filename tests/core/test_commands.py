@@ -14,9 +14,9 @@ from wcwidth import wcswidth
 import hermes_suite
 from hermes_suite.catalog import SUITE
 from hermes_suite.core import paths
+from hermes_suite.host.auth.sender import OWNERS
 from hermes_suite.host.tools.workspace import SHARED_FOLDERS
-from hermes_suite.host.trust.sender import OWNERS
-from hermes_suite.surfaces import grammar
+from hermes_suite.surfaces import parser
 from hermes_suite.surfaces.tools import agent_tools
 
 ROOT = Path(__file__).parents[2]
@@ -30,7 +30,7 @@ def test_help_fits_80_columns_and_its_example_parses(typed, path):
     assert code == 0
     assert max(map(len, text.splitlines())) <= 80
     example = shlex.split(text.partition("example:\n")[2])
-    assert grammar.parse(SUITE, "hermes-suite", example[1:]).command.name == path[-1]
+    assert parser.parse(SUITE, "hermes-suite", example[1:]).command.name == path[-1]
 
 
 def test_every_command_in_the_docs_parses():
@@ -40,7 +40,7 @@ def test_every_command_in_the_docs_parses():
     ]
     assert len(lines) > 5
     for line in lines:
-        grammar.parse(SUITE, "hermes suite", shlex.split(line, comments=True))
+        parser.parse(SUITE, "hermes suite", shlex.split(line, comments=True))
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,14 @@ from functools import partial
 import pytest
 
 from hermes_suite.catalog import SUITE
-from hermes_suite.core.arguments import validated
+from hermes_suite.core.arguments import validate
 from hermes_suite.core.command import Table
 from hermes_suite.core.errors import SuiteError
 from hermes_suite.core.profile import Profile
 from hermes_suite.core.records import Records
-from hermes_suite.core.redaction import redacted
-from hermes_suite.host.trust.sender import OWNERS
-from hermes_suite.surfaces import grammar, text
+from hermes_suite.core.redaction import redact
+from hermes_suite.host.auth.sender import OWNERS
+from hermes_suite.surfaces import parser, render
 from hermes_suite.surfaces.tools import agent_tools
 from tests.fuzzing import fuzz
 
@@ -63,10 +63,10 @@ def test_a_damaged_record_hides_no_other(home):
 
 def test_words_parse_or_are_a_usage_error():
     examples = [command.example for _, command in SUITE.all_commands() if command.example]
-    refusals = SuiteError, grammar.HelpWanted
+    refusals = SuiteError, parser.HelpWanted
 
     def parse(line):
-        grammar.parse(SUITE, "hermes suite", line.split("\t"))
+        parser.parse(SUITE, "hermes suite", line.split("\t"))
 
     fuzz(parse, ["\t".join(shlex.split(line)) for line in examples], refusals=refusals)
 
@@ -81,16 +81,16 @@ def test_words_parse_or_are_a_usage_error():
 def test_a_model_s_arguments_are_validated_or_refused(name, arguments):
     (tool,) = (tool for tool in agent_tools(SUITE) if tool.tool.name == name)
 
-    def validate(key, value):
-        validated(name, tool.parameters, arguments | {key: value})
+    def check(key, value):
+        validate(name, tool.parameters, arguments | {key: value})
 
     for key, value in arguments.items():
-        fuzz(partial(validate, key), [value], rounds=100)
+        fuzz(partial(check, key), [value], rounds=100)
 
 
 def test_any_text_is_laid_out_with_no_control_character():
     def lay_out(words):
-        shown = text.paragraphs([words, Table(["name", words], [[words, 1.5], [None, words]])])
+        shown = render.paragraphs([words, Table(["name", words], [[words, 1.5], [None, words]])])
         assert not set(shown) & set("\0\r\x1b\u202e")
 
     fuzz(lay_out, ["Run it with: hermes suite doctor\n- 東京 \x1b[2J"])
@@ -99,7 +99,7 @@ def test_any_text_is_laid_out_with_no_control_character():
 def test_a_key_is_redacted_whatever_surrounds_it():
     key = "sk-" + "a1B2" * 6
 
-    def redact(around):
-        assert key not in redacted(f"{around} {key} {around}")
+    def check(around):
+        assert key not in redact(f"{around} {key} {around}")
 
-    fuzz(redact, [json.dumps({"api_key": "hunter22"}), "mysql -pqwerty https://a:b@example.com"])
+    fuzz(check, [json.dumps({"api_key": "hunter22"}), "mysql -pqwerty https://a:b@example.com"])

@@ -2,7 +2,7 @@ import json
 import sys
 from unittest.mock import Mock
 
-from hermes_suite.admin import checking
+from hermes_suite.admin import doctor
 
 
 def test_the_readme_s_commands_work(manual, suite, settings, sales):
@@ -25,8 +25,8 @@ def test_doctor_installs_what_is_missing_only_when_told_to(suite, settings, monk
     settings()
     install = Mock(side_effect=lambda specs: sys.modules.pop("inotify_simple"))
     monkeypatch.setitem(sys.modules, "inotify_simple", None)
-    monkeypatch.setattr(checking, "all_absent", lambda: ["inotify-simple"])
-    monkeypatch.setattr(checking, "install", install)
+    monkeypatch.setattr(doctor, "all_absent", lambda: ["inotify-simple"])
+    monkeypatch.setattr(doctor, "install", install)
     assert suite("doctor")["install"].endswith("install inotify-simple")
     install.assert_not_called()
     assert suite("doctor", "--yes")["status"] == "ok"

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from hermes_suite.core.redaction import MARK, is_secret_name, redacted
+from hermes_suite.core.redaction import MARK, is_secret_name, redact
 
 PEM = "-----{} RSA PRIVATE " + "KEY-----"
 PIECES = ("a", "7", "_", "-", ".", " ", ":", "=", "'", "/", "@", "é", "語", "\n", "key", "token")
@@ -17,7 +17,7 @@ def test_a_run_is_hidden_if_letters_and_digits_alternate_four_times():
     for _ in range(3000):
         run = "".join(chance.choices("aZ7_-", (9, 3, 4, 1, 1), k=chance.randrange(20, 40)))
         mixed = len(run) >= 24 and re.search(r"(?:[A-Za-z]+\d+){4}", run)
-        assert redacted(f"({run})") == f"({MARK if mixed else run})"
+        assert redact(f"({run})") == f"({MARK if mixed else run})"
         hidden += bool(mixed)
     assert 100 < hidden < 2900
 
@@ -29,18 +29,18 @@ def test_a_secret_is_found_after_a_long_run_of_anything(lead):
     units = ["a", "7", *("".join(chance.choices(PIECES, k=k)) for k in (1, 2, 3))]
     for unit in units:
         run = lead + unit * (200_000 // len(unit))
-        assert redacted(f"{run} & , password=hunter22").endswith(f"password={MARK}")
+        assert redact(f"{run} & , password=hunter22").endswith(f"password={MARK}")
         assert not is_secret_name(f"{run}!")
 
 
 def test_every_line_of_a_private_key_is_hidden():
     text = f"Use this:\n{PEM.format('BEGIN')}\nMIIEow+/\nAAAA==\n{PEM.format('END')}\nThanks."
-    assert redacted(text) == f"Use this:\n{MARK}{PEM.format('END')}\nThanks."
+    assert redact(text) == f"Use this:\n{MARK}{PEM.format('END')}\nThanks."
 
 
 @pytest.mark.parametrize("program", ["mysql -u app -p", "sshpass -p "])
 def test_a_password_after_a_bare_flag_is_hidden(program):
     assert (
-        redacted(f"{program}hunter22 shop; mkdir -p backups")
+        redact(f"{program}hunter22 shop; mkdir -p backups")
         == f"{program}{MARK} shop; mkdir -p backups"
     )

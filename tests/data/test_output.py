@@ -12,8 +12,8 @@ from bs4 import BeautifulSoup
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.events import AnswerReady, Turn
-from hermes_suite.host.calls import agent_call
-from hermes_suite.host.chats import as_footer
+from hermes_suite.host.chat import as_footer
+from hermes_suite.host.session import agent_call
 
 pytestmark = pytest.mark.usefixtures("shared_home")
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "{=1}"]

@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 from hermes_suite.core import events
-from hermes_suite.core.exchange import Answer, Message, OfferedTool, Request, Usage
+from hermes_suite.core.model_io import Answer, Message, OfferedTool, Request, Usage
 from hermes_suite.features.decisions import background
 from hermes_suite.features.decisions.conversations import conversation
 from hermes_suite.features.decisions.uses.actions import elements_in

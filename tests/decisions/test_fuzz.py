@@ -11,7 +11,7 @@ from hermes_suite.features.decisions import answering
 from hermes_suite.features.decisions.questions import Question
 from hermes_suite.features.decisions.remote.answers import verdict_from
 from hermes_suite.features.decisions.uses import routing
-from hermes_suite.host.files import skills
+from hermes_suite.host.home import skills
 from tests.fuzzing import fuzz
 
 PAGES = [case["text"] for case in passages("passages-tuning.jsonl")[::4]]

@@ -10,7 +10,7 @@ from bench import decisions as bench
 from bench.decisions_fit import CASES, groups
 from hermes_suite.features.decisions.local import topics
 from hermes_suite.features.decisions.uses.screening import LONGEST, WITHHELD
-from hermes_suite.host.files.skills import read
+from hermes_suite.host.home.skills import read
 from hermes_suite.similarity import embeddings
 from hermes_suite.surfaces.tools import agent_tools
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from hermes_suite.catalog import SUITE
-from hermes_suite.host.model.model_requests import ModelRequests
+from hermes_suite.host.llm.middleware import ModelRequests
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from hermes_suite.features.focus import background, following
 from hermes_suite.features.focus.sorting import local
 from hermes_suite.features.focus.sorting import meaning as by_meaning
 from hermes_suite.features.focus.sorting.labels import Context
-from hermes_suite.host.model.model_requests import ModelRequests
+from hermes_suite.host.llm.middleware import ModelRequests
 from hermes_suite.similarity import embeddings
 
 UNKNOWN = "How do magnets attract iron filings?"

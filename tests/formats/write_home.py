@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 from hermes_suite import __version__
 from hermes_suite.catalog import SUITE
 from hermes_suite.demo.hermes import Hermes
-from hermes_suite.demo.playing import CONFIG, perform
+from hermes_suite.demo.player import CONFIG, perform
 
 LISTS = {
     "inbox": "items id feature",

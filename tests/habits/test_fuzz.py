@@ -7,9 +7,9 @@ from hermes_suite.core.profile import Profile
 from hermes_suite.features.habits.local import lessons
 from hermes_suite.features.habits.noticing.sightings import may_hold_one, sightings
 from hermes_suite.features.habits.settings import RECORDS
-from hermes_suite.host.past import past_words
-from hermes_suite.host.past.past_calls import PastCall
-from hermes_suite.host.past.past_words import Exchange, own_words
+from hermes_suite.host.history import user_messages
+from hermes_suite.host.history.tool_calls import PastCall
+from hermes_suite.host.history.user_messages import Exchange, own_words
 from tests.fuzzing import fuzz
 
 LINES = [line for *_, script in [*cases(), *cases(THIRD)] for line in script.splitlines()]
@@ -40,8 +40,8 @@ def test_rows_of_the_history():
             ("assistant", None, made, None),
             ("tool", result, None, "1"),
         ]
-        for exchange in past_words._exchanges([(1, *row, 0) for row in rows]):
-            list(map(past_words.was_denied, dict(exchange.commands).values()))
+        for exchange in user_messages._exchanges([(1, *row, 0) for row in rows]):
+            list(map(user_messages.was_denied, dict(exchange.commands).values()))
 
     function = {"name": "terminal", "arguments": json.dumps({"command": "npm ci"})}
     made = json.dumps([{"id": "1", "function": function}])

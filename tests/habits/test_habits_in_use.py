@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from hermes_suite.host.model.models import estimate_tokens
+from hermes_suite.host.llm.client import estimate_tokens
 
 PNPM = "U: Add lodash\n$ npm install lodash\nU: No, use pnpm, not npm.\n$ pnpm add lodash"
 CELSIUS = "U: Weather in {}?\nA: 41 Fahrenheit.\nU: Celsius, not Fahrenheit."

@@ -16,7 +16,7 @@ from hermes_suite.features.habits import store
 from hermes_suite.features.habits.local import exam, lessons, routes, worker
 from hermes_suite.features.habits.local.training import keep
 from hermes_suite.features.habits.local.versions import Version
-from hermes_suite.host.past.past_words import dialogues
+from hermes_suite.host.history.user_messages import dialogues
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import pytest
 
 from bench.habits import CASES, score
 from hermes_suite.features.habits.noticing.sightings import ENOUGH, ONCE, sightings
-from hermes_suite.host.past.past_calls import PastCall
-from hermes_suite.host.past.past_words import Exchange, own_words
+from hermes_suite.host.history.tool_calls import PastCall
+from hermes_suite.host.history.user_messages import Exchange, own_words
 
 
 def exchange(message, command):

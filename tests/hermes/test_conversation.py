@@ -9,7 +9,7 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core import inbox
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.script import call, turn
-from hermes_suite.host.past.history import read_only
+from hermes_suite.host.history.sessions import read_only
 
 BY_REGION = "SELECT region, sum(amount) AS sold FROM sales GROUP BY 1 ORDER BY 2 DESC"
 RIGHT = "South sold 250 and North 150."

@@ -40,8 +40,8 @@ ROUND_TRIP = """
 import json, sys
 sys.path.insert(0, sys.argv[1])
 from agent.transports import get_transport
-from hermes_suite.core.exchange import Answer, Changes, ToolCall
-from hermes_suite.host.model.wire import WIRES
+from hermes_suite.core.model_io import Answer, Changes, ToolCall
+from hermes_suite.host.llm.provider_formats import WIRES
 
 picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
 function = {"name": "look", "arguments": '{"at": 1}'}

@@ -9,15 +9,15 @@ import pytest
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import ModelAnswered, ModelRequested
-from hermes_suite.core.exchange import Answer, Changes
 from hermes_suite.core.feature import Feature
+from hermes_suite.core.model_io import Answer, Changes
 from hermes_suite.core.profile import Profile
-from hermes_suite.host import chats
-from hermes_suite.host.files import locale, profiles, secrets
+from hermes_suite.host import chat
+from hermes_suite.host.auth import guard
+from hermes_suite.host.home import locale, profiles, secrets
 from hermes_suite.host.hooks import Hooks
-from hermes_suite.host.model.model_requests import ModelRequests
-from hermes_suite.host.model.wire import WIRES
-from hermes_suite.host.trust import guard
+from hermes_suite.host.llm.middleware import ModelRequests
+from hermes_suite.host.llm.provider_formats import WIRES
 from hermes_suite.surfaces import slash
 from tests.fuzzing import fuzz
 
@@ -94,7 +94,7 @@ def test_the_rules_for_chats_take_any_text():
     ]
 
     def read(text):
-        return chats.own_words(text), chats.is_silence(text, False), chats.inert(text)
+        return chat.own_words(text), chat.is_silence(text, False), chat.inert(text)
 
     fuzz(read, samples, refusals=())
 
@@ -105,7 +105,7 @@ def test_hermes_attaches_nothing_of_an_inert_text(hermes_python, write):
         *(f"See {file}, and `{file}` or ({file}).", f"a ` b {file} `c\n```\n{file}\n```\n{file}"),
         *(f'MEDIA:{file} media: "{file}"', '![a](https://example.com/a.png) <img src="a.png">'),
     ]
-    fuzz(lambda text: len(cases) < 2000 and cases.append(chats.inert(text)), samples)
+    fuzz(lambda text: len(cases) < 2000 and cases.append(chat.inert(text)), samples)
     given = json.dumps([samples[0], *cases])
     printed = subprocess.check_output([hermes_python, "-c", ATTACHED], input=given, text=True)
     assert json.loads(printed) == [samples[0]]

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from hermes_suite.core.profile import Profile
-from hermes_suite.host.past.history import conversation_of, speaker_of
+from hermes_suite.host.history.sessions import conversation_of, speaker_of
 
 # Its parent, why it ended, its marks; and the speaker and conversation that follow.
 SESSIONS = {

@@ -10,9 +10,9 @@ import pytest
 
 from hermes_suite.core.errors import SuiteError
 from hermes_suite.core.profile import Profile
-from hermes_suite.host.files.locale import language, local_time
-from hermes_suite.host.files.profiles import active_profile, all_profiles
-from hermes_suite.host.files.secrets import secret
+from hermes_suite.host.home.locale import language, local_time
+from hermes_suite.host.home.profiles import active_profile, all_profiles
+from hermes_suite.host.home.secrets import secret
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,7 @@ import pytest
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
-from hermes_suite.host.trust import agents, guard, sender
+from hermes_suite.host.auth import agent_processes, guard, sender
 
 ROOT = Path(__file__).parents[2]
 GATEWAY = """
@@ -64,7 +64,7 @@ def test_the_code_cannot_be_edited_in_another_case_or_where_it_really_is(home):
 
 
 def test_an_agent_s_grandchild_is_refused_an_owner_s_command(home):
-    agents.mark_this_process(Profile(home))
+    agent_processes.mark_this_process(Profile(home))
     wrapper = "import subprocess, sys; subprocess.run(sys.argv[1:])"
     words = [sys.executable, "-c", wrapper, sys.executable, ROOT, "off", "data", "--json"]
     printed = subprocess.check_output(words, stdin=subprocess.DEVNULL)
@@ -72,16 +72,16 @@ def test_an_agent_s_grandchild_is_refused_an_owner_s_command(home):
 
 
 def test_the_mark_of_an_ended_agent_is_cleared(home):
-    agents.mark_this_process(profile := Profile(home))
+    agent_processes.mark_this_process(profile := Profile(home))
     (ended := profile.state / "agents" / "999999999").touch()
-    assert agents.live(profile) == {os.getpid()}
+    assert agent_processes.live(profile) == {os.getpid()}
     assert not ended.exists()
 
 
 def test_a_reloaded_plugin_does_not_wait_for_its_own_mark(home, monkeypatch):
-    agents.mark_this_process(Profile(home))
-    reloaded = importlib.util.module_from_spec(agents.__spec__)
-    agents.__spec__.loader.exec_module(reloaded)
+    agent_processes.mark_this_process(Profile(home))
+    reloaded = importlib.util.module_from_spec(agent_processes.__spec__)
+    agent_processes.__spec__.loader.exec_module(reloaded)
     monkeypatch.setattr("time.sleep", pytest.fail)
     reloaded.mark_this_process(Profile(home))
     assert reloaded.live(Profile(home)) == {os.getpid()}
@@ -100,8 +100,8 @@ def test_a_gateway_counts_for_the_profiles_that_it_serves(home, hermes_python):
     profiles = [Profile(home), *(Profile(home / "profiles" / name) for name in ("work", "own"))]
     (home / "gateway_state.json").write_text('{"served_profiles": ["default", "work"]}')
     with gateway(hermes_python):
-        assert list(map(agents.hermes_is_running, profiles)) == [True, True, False]
-    assert not any(map(agents.hermes_is_running, profiles))
+        assert list(map(agent_processes.hermes_is_running, profiles)) == [True, True, False]
+    assert not any(map(agent_processes.hermes_is_running, profiles))
 
 
 def test_the_owner_s_message_does_not_speak_for_a_turn_in_another_chat(home, settings, monkeypatch):

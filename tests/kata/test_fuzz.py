@@ -13,9 +13,9 @@ from hermes_suite.features.kata.library import RECORDS
 from hermes_suite.features.kata.mining.sources import sources
 from hermes_suite.features.kata.references import Unfillable
 from hermes_suite.features.kata.templates import calls_of
-from hermes_suite.host.tools import shell_words
+from hermes_suite.host.shell import words as shell_words
 from hermes_suite.host.tools.effects import Effects
-from hermes_suite.host.tools.tool_traits import failure_in, value_of
+from hermes_suite.host.tools.traits import failure_in, value_of
 from tests.fuzzing import fuzz
 
 FILE = """kata: 1

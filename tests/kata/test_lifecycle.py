@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hermes_suite.features.kata import handlers, proposing
-from hermes_suite.host.trust.guard import objection
+from hermes_suite.host.auth.guard import objection
 
 READ, OTHER = ("read_file", {"path": "a"}), ("read_file", {"path": "b"})
 

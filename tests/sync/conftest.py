@@ -4,8 +4,8 @@ from bench.home import write_brain
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
-from hermes_suite.surfaces.grammar import parse
-from hermes_suite.surfaces.text import render
+from hermes_suite.surfaces.parser import parse
+from hermes_suite.surfaces.render import render
 
 
 class Device:

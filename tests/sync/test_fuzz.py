@@ -5,7 +5,7 @@ from hermes_suite.core.profile import Profile
 from hermes_suite.features.sync import passphrase, remotes, text_merge, travelling
 from hermes_suite.features.sync.planning import plan
 from hermes_suite.features.sync.replica import opened
-from hermes_suite.host.files import brain
+from hermes_suite.host.home import brain
 from tests.checkpoints.test_fuzz import CONFIGS, JOBS
 from tests.fuzzing import fuzz
 

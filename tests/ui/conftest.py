@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from bench import browser as driving
 from hermes_suite.demo.hermes import Hermes
-from hermes_suite.demo.playing import CONFIG
+from hermes_suite.demo.player import CONFIG
 
 expect.set_options(timeout=20_000)
 

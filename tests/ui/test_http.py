@@ -10,7 +10,7 @@ import pytest
 from bench.browser import API, HEADERS, TOKEN, serving
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.script import call, turn
-from hermes_suite.host.trust import agents, clients
+from hermes_suite.host.auth import agent_processes, http_clients
 
 from .steps import memory, propose_restore
 
@@ -127,11 +127,11 @@ def test_a_script_that_the_agent_runs_cannot_decide(server, hermes, http, home, 
 def test_a_socket_of_both_families_is_known_by_the_address_that_the_server_sees():
     own = SimpleNamespace(laddr=("::ffff:127.0.0.1", 50_000))
     process = SimpleNamespace(net_connections=lambda kind: [own, SimpleNamespace(laddr=())])
-    assert clients._addresses(process) == [("127.0.0.1", 50_000)]
+    assert http_clients._addresses(process) == [("127.0.0.1", 50_000)]
 
 
 def test_a_dashboard_that_an_agent_started_cannot_decide(http, home):
-    agents.mark_this_process(Profile(home))  # which started the dashboard
+    agent_processes.mark_this_process(Profile(home))  # which started the dashboard
     assert http.post("/run/off", json={"arguments": {"feature": "data"}}).status_code == 403
     assert run(http, "status")["status"] == "ok"
 

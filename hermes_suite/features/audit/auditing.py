@@ -10,7 +10,7 @@ from typing import Any
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.files import locked
-from ...core.words import counted
+from ...core.text import pluralize
 from .asking import authors, claims
 from .asking.asker import Asker, Unusable
 from .asking.budget import Budget
@@ -38,7 +38,7 @@ def carry_out(call: Call, audit: str | None = None) -> str:
             trail.append("ended", reason=str(error))
             raise
         trail.append("ended", reason="")
-    return f"{trail.id}: {counted(len(run.audit.claims), 'claim')}"
+    return f"{trail.id}: {pluralize(len(run.audit.claims), 'claim')}"
 
 
 class _Run:

@@ -2,7 +2,7 @@
 
 from ...core.command import Call
 from ...core.events import AnswerReady, TurnStarted
-from ...core.words import counted
+from ...core.text import pluralize
 from . import store
 
 
@@ -26,7 +26,7 @@ def offer_for_answer(event: AnswerReady) -> str | None:
 
 def status(call: Call) -> str:
     rows = store.select(call.profile, "SELECT count(*) FROM audits WHERE entries")
-    return counted(rows[0][0], "audit") if rows and rows[0][0] else "no audit yet"
+    return pluralize(rows[0][0], "audit") if rows and rows[0][0] else "no audit yet"
 
 
 def _new_paper(call: Call, text: str) -> str | None:

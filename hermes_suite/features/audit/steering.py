@@ -11,10 +11,10 @@ from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.files import locked
 from ...core.paths import typed_path
-from ...core.words import listed
-from ...host.spawning import spawn_hermes
+from ...core.text import join_items
+from ...host.auth.agent_processes import started_this_process
+from ...host.subprocesses import spawn_hermes
 from ...host.tools.workspace import ensure_readable
-from ...host.trust.agents import started_this_process
 from . import store
 from .papers.links import mentioned
 from .papers.reading import read
@@ -51,7 +51,7 @@ def resume(call: Call, trail: Trail, more: Sequence[str]) -> None:
     with _starting(call, trail) as audit:
         chosen = _named(audit, more)
         if tested := [claim.id for claim in chosen if claim.rounds and not claim.is_waiting]:
-            raise SuiteError(f"A result is not retried. For {listed(tested)}, use `improve`.")
+            raise SuiteError(f"A result is not retried. For {join_items(tested)}, use `improve`.")
         if not (chosen or audit.has_work_left):
             raise SuiteError(f"{trail.id} is complete. To test a further claim, give --claims.")
         for claim in (claim for claim in chosen if not claim.rounds):
@@ -131,7 +131,7 @@ def _named(audit: Audit, names: Sequence[str]) -> list[Claim]:
     ids = list(dict.fromkeys(f"c{name.strip().lower().removeprefix('c')}" for name in names))
     if unknown := [name for name in ids if name not in audit.claims]:
         raise SuiteError(
-            f"It has no claim {listed(unknown)}, only: {listed(audit.claims) or 'none'}."
+            f"It has no claim {join_items(unknown)}, only: {join_items(audit.claims) or 'none'}."
         )
     return [audit.claims[name] for name in ids]
 

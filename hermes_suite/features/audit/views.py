@@ -1,7 +1,7 @@
 """The audit commands' results as people read them, and as the agent gets them."""
 
 from ...core.command import Result, Table, View
-from ...core.words import counted, listed, moment, shortened
+from ...core.text import format_time, join_items, pluralize, truncate
 
 _MOST_FOR_THE_AGENT = 30
 _IN_SIMULATION = ("supported", "falsified")
@@ -13,9 +13,9 @@ def statistics(result: Result) -> View:
 
 
 def pages_read(paper: Result) -> str:
-    blank = listed(map(str, paper["pages_without_text"]))
+    blank = join_items(map(str, paper["pages_without_text"]))
     unread = f" No text on page {blank}, so nothing there was checked." * bool(blank)
-    return f"{paper['title']}: {counted(paper['pages'], 'page')} read.{unread}"
+    return f"{paper['title']}: {pluralize(paper['pages'], 'page')} read.{unread}"
 
 
 def statistics_summary(checked: Result) -> str:
@@ -49,7 +49,13 @@ def status(result: Result) -> View:
         yield "No paper has been audited yet. To begin: hermes suite audit run PAPER"
     else:
         rows = [
-            (a["id"], shortened(a["title"], 40), moment(a["at"]), a["state"], tally(a["counts"]))
+            (
+                a["id"],
+                truncate(a["title"], 40),
+                format_time(a["at"]),
+                a["state"],
+                tally(a["counts"]),
+            )
             for a in result["audits"]
         ]
         yield Table(("id", "paper", "started", "state", "claims"), rows)
@@ -62,7 +68,7 @@ def audit(result: Result) -> View:
     yield from _statistics(result["statistics"])
     yield from map(_claim, result["claims"])
     if dropped := len(result["dropped"]):
-        yield f"Dropped, for want of a quote that is in the paper: {counted(dropped, 'claim')}."
+        yield f"Dropped, for want of a quote that is in the paper: {pluralize(dropped, 'claim')}."
     yield result["caveat"] * any(claim["runs"] for claim in result["claims"])
     if result["state"] == "running":
         yield f"{result['doing']}. To see how far it is: hermes suite audit status {name}"
@@ -86,7 +92,7 @@ def judged(result: Result) -> View:
 def verified(result: Result) -> View:
     yield from result["problems"]
     if not result["problems"]:
-        again = f" Rerun with the same outcome: {counted(result['reruns'], 'experiment')}."
+        again = f" Rerun with the same outcome: {pluralize(result['reruns'], 'experiment')}."
         yield f"All {result['entries']:,} entries are intact.{again * bool(result['reruns'])}"
         yield f"Head:\n  {result['head']}"
 
@@ -139,7 +145,7 @@ def _claim(claim: Result) -> str:
     was = f" (was {before})" * bool(before)
     lines = [
         f"{claim['id']}, page {claim['page']}: {verdict_of(claim)}{was}",
-        f"“{shortened(claim['quote'], 300)}”",
+        f"“{truncate(claim['quote'], 300)}”",
         f"Read as: {claim['statement']}",
         claim["reason"],
         *(f"- {flag['text']}" for flag in claim["flags"]),

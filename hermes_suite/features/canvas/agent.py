@@ -5,9 +5,9 @@ from typing import Any
 
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
-from ...core.words import printable
+from ...core.text import printable
+from ...host.auth import sender
 from ...host.tools import terminal
-from ...host.trust import sender
 from . import delegating, doubts, editing, states, wording
 from .followers import follower_of
 from .following import Follower

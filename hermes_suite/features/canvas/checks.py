@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...core.errors import UsageError
-from ...host.tools.shell_state import activates
-from ...host.tools.shell_steps import (
+from ...host.shell.environment import activates
+from ...host.shell.steps import (
     JOINS,
     PIPES,
     Words,

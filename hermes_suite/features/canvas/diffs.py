@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...core.command import Result
 from ...core.errors import SuiteError
-from ...core.words import did_you_mean, printable
+from ...core.text import did_you_mean, printable
 from .plan import Plan
 from .states import Standing
 from .store import Store

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...core.words import listed
+from ...core.text import join_items
 from .checks import weakness
 from .plan import DROPPED, Box
 from .states import DONE, Verdict
@@ -11,7 +11,7 @@ from .states import DONE, Verdict
 def about(verdict: Verdict) -> list[str]:
     box = verdict.box
     if box.is_held_by_user:
-        paths = listed(sorted(change.path for change in verdict.changes if change.by_agent), 5)
+        paths = join_items(sorted(change.path for change in verdict.changes if change.by_agent), 5)
         return [f"{box.hold}, with the agent's changes to {paths} in place"] if paths else []
     if box.hold == DROPPED:
         check = f" with its check `{box.agreed.check}`" if box.agreed.check else ""
@@ -28,9 +28,9 @@ def _weakenings(box: Box) -> Iterator[str]:
         now = f"swapped for `{box.check}`" if box.check else "dropped"
         yield f"its check `{agreed.check}` was {now}"
     if lost := set(agreed.files) - set(box.files):
-        yield f"no longer covers {listed(sorted(lost))}"
+        yield f"no longer covers {join_items(sorted(lost))}"
     if lost := set(agreed.after) - set(box.after):
-        yield f"no longer depends on {listed(sorted(lost))}"
+        yield f"no longer depends on {join_items(sorted(lost))}"
 
 
 def _thin_evidence(verdict: Verdict) -> Iterator[str]:

@@ -8,11 +8,11 @@ from typing import Any
 
 from ...core.command import Call
 from ...core.errors import SuiteError, UsageError
-from ...core.words import shortened
+from ...core.text import truncate
+from ...host.auth import sender
+from ...host.shell.steps import real_path
 from ...host.tools import terminal
-from ...host.tools.shell_steps import real_path
 from ...host.tools.workspace import ensure_readable
-from ...host.trust import sender
 from . import states
 from .checks import tests_named, valid_check
 from .plan import DROPPED, MOST_BOXES, Box, Plan, Terms, valid_globs, valid_id
@@ -33,7 +33,7 @@ def blank_plan(call: Call, title: str, root: str) -> Plan:
     of_hermes = (call.profile.home.resolve(), call.profile.root.resolve())
     only_boxes = Path.home().resolve().is_relative_to(folder) or folder in of_hermes
     tag = os.urandom(3).hex()
-    title = shortened(title, LONGEST_TITLE)
+    title = truncate(title, LONGEST_TITLE)
     return Plan(
         0, call.conversation, title, folder, time.time(), tag, {}, sender.chat(), remote, only_boxes
     )
@@ -109,8 +109,8 @@ def update(store: Store, now: Standing, name: str, state: str, fields: Mapping[s
 
 def revised(plan: Plan, box: Box, fields: Mapping[str, Any]) -> Box:
     valid: dict[str, Callable[[Any], Any]] = {
-        "title": lambda text: shortened(text, LONGEST_TITLE),
-        "answer": lambda text: shortened(text, LONGEST_TEXT),
+        "title": lambda text: truncate(text, LONGEST_TITLE),
+        "answer": lambda text: truncate(text, LONGEST_TEXT),
         "files": lambda globs: valid_globs(plan, globs),
         "check": valid_check,
         "after": lambda names: tuple(dict.fromkeys(names)),

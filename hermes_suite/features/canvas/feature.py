@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...core import events, watching
+from ...core import events, inotify
 from ...core.command import Call
+from ...core.dependencies import require
 from ...core.feature import Feature
 from ...core.lazy import on_first_use
-from ...core.requirements import require
-from ...core.words import counted, listed
+from ...core.text import join_items, pluralize
 from . import commands, tools
 from .settings import NAME, database_of
 
@@ -21,7 +21,7 @@ def _once_drawn(name: str) -> Callable[[Any], str | None]:
 
 def _check_watcher(call: Call) -> str:
     """Not among the requirements, since the canvas works without it, only more slowly."""
-    if not watching.AVAILABLE:
+    if not inotify.AVAILABLE:
         return "files are scanned"
     require({"inotify_simple": "inotify-simple>=2.0,<3"})
     return "inotify"
@@ -34,7 +34,11 @@ def _status(call: Call) -> str:
 
     with opened(call.profile) as store:
         titles = [plan.title for plan in store.plans() if plan.open]
-    return f"{counted(len(titles), 'open plan')}: {listed(titles, 2)}" if titles else "no open plan"
+    return (
+        f"{pluralize(len(titles), 'open plan')}: {join_items(titles, 2)}"
+        if titles
+        else "no open plan"
+    )
 
 
 CANVAS = Feature(

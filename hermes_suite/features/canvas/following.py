@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core.command import Call
-from ...core.redaction import redacted
-from ...core.words import listed, printable, shortened
-from ...host.tools import shell_state, terminal
+from ...core.redaction import redact
+from ...core.text import join_items, printable, truncate
+from ...host.shell import environment
+from ...host.tools import terminal
 from ...host.tools.effects import EDITS, evident_writes, only_reads
-from ...host.tools.tool_traits import DELEGATES
+from ...host.tools.traits import DELEGATES
 from . import checks, proving, states, wording
 from .plan import Plan
 from .proving import Attempt
@@ -60,7 +61,7 @@ class Follower:
         is_command = tool == terminal.TOOL
         folder = terminal.folder(call, arguments) if is_command else call.cwd
         if is_command:
-            shell_state.remember(call.task)
+            environment.remember(call.task)
         attempt = self._attempt(call, arguments, folder) if own and is_command else None
         label = _label(tool, arguments) + ("" if own else ", in another conversation")
         evident = evident_writes(call, tool, arguments, folder)
@@ -125,7 +126,10 @@ class Follower:
             return None
         start = self.standing(_VERDICT_WAITS) if reading.counted else None
         known = self.watch.knows_boxes.is_set()
-        label, shell = _label(terminal.TOOL, arguments), listed(shell_state.changed(call.task), 5)
+        label, shell = (
+            _label(terminal.TOOL, arguments),
+            join_items(environment.changed(call.task), 5),
+        )
         return Attempt(command, label, reading, start if known else None, shell)
 
     def _after_write(
@@ -134,7 +138,7 @@ class Follower:
         outcome = terminal.Outcome(None)
         if tool == terminal.TOOL:
             outcome = terminal.outcome(result)
-            shell_state.remember(step.call.task, str(arguments.get("command", "")), step.folder)
+            environment.remember(step.call.task, str(arguments.get("command", "")), step.folder)
         with self.watch.looking(thorough=bool(step.attempt), named=step.named) as store:
             writers = self.watch.writers
             writers.end(span)
@@ -166,4 +170,4 @@ class Follower:
 
 def _label(tool: str, arguments: Mapping[str, Any]) -> str:
     detail = arguments.get("command") or arguments.get("path") or ""
-    return shortened(f"{tool} {redacted(printable(str(detail)[:1000]))}", 100)
+    return truncate(f"{tool} {redact(printable(str(detail)[:1000]))}", 100)

@@ -10,10 +10,10 @@ from ...core.events import (
     TurnEnded,
     TurnStarted,
 )
-from ...host.past.history import speaker_of
+from ...host.history.sessions import speaker_of
 from ...host.tools import terminal
 from ...host.tools.effects import evident_writes, only_reads
-from ...host.tools.tool_traits import is_read_as_trusted
+from ...host.tools.traits import is_read_as_trusted
 from . import delegating, states, wording
 from .followers import follower_of, followers_in, rest
 from .following import Follower

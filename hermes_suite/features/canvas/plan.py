@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ...core.errors import SuiteError, UsageError
-from ...core.words import did_you_mean, listed
-from ...host.tools.shell_steps import real_path
+from ...core.text import did_you_mean, join_items
+from ...host.shell.steps import real_path
 from .sketch import Kind
 from .workspace import globs
 
@@ -114,7 +114,9 @@ class Plan(NamedTuple):
     def box(self, name: str) -> Box:
         if name not in self.boxes:
             hint = did_you_mean(name, self.boxes)
-            raise SuiteError(f"There is no box {name!r}.{hint} The boxes: {listed(self.boxes)}.")
+            raise SuiteError(
+                f"There is no box {name!r}.{hint} The boxes: {join_items(self.boxes)}."
+            )
         return self.boxes[name]
 
     def having(self, *boxes: Box) -> "Plan":

@@ -4,8 +4,8 @@ import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ...core.redaction import redacted
-from ...core.words import listed, printable, shortened
+from ...core.redaction import redact
+from ...core.text import join_items, printable, truncate
 from . import states
 from .checks import Reading
 from .plan import Plan
@@ -30,8 +30,8 @@ def conclude(store: Store, plan: Plan, attempt: Attempt, code: int, output: str)
     """Returns what the agent must hear."""
     end = states.recorded(store, plan)
     plan, remarks = end.plan, []
-    command = shortened(redacted(printable(attempt.command)), 200)
-    output = redacted(printable(output[-_OUTPUT_KEPT:]))
+    command = truncate(redact(printable(attempt.command)), 200)
+    output = redact(printable(output[-_OUTPUT_KEPT:]))
     held = (*attempt.reading.counted, *attempt.reading.uncounted)
     for verdict in (v for v in end.verdicts.values() if v.box.check in held and not v.box.hold):
         box, uncounted = verdict.box, ""
@@ -68,7 +68,7 @@ def _objection(attempt: Attempt, verdict: Verdict, end: Standing, code: int) -> 
     if not moved:
         return "the plan changed while it ran"
     foreign = [p for p in sorted(moved) if not _is_own_output(attempt, old.get(p), new.get(p))]
-    return f"{listed(foreign, 3)} changed while it ran" if foreign else ""
+    return f"{join_items(foreign, 3)} changed while it ran" if foreign else ""
 
 
 def _changes(standing: Standing, verdict: Verdict) -> dict[str, Change]:

@@ -8,8 +8,8 @@ from itertools import takewhile
 
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
-from ...core.words import printable
-from ...host.trust import sender
+from ...core.text import printable
+from ...host.auth import sender
 from . import doubts, states, wording
 from .plan import Plan, number_of
 from .settings import database_of

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from ...core.errors import SuiteError, UsageError
-from ...core.words import listed, shortened
+from ...core.text import join_items, truncate
 from . import states
 from .editing import LONGEST_TEXT, revised
 from .plan import PAUSED, SKIPPED, Box, Plan
@@ -33,7 +33,7 @@ def steer(
         name, news = "", f"says: {_text(words, 'the comment')}"
     else:
         if not words:
-            raise UsageError(f"Name a box after {action}. The boxes: {listed(plan.boxes)}.")
+            raise UsageError(f"Name a box after {action}. The boxes: {join_items(plan.boxes)}.")
         name = plan.box(named or words[0]).id
         plan, news = _ACTIONS[action](plan, plan.boxes[name], words[1:], terms)
     plan.in_order()
@@ -121,7 +121,7 @@ def _move(plan: Plan, box: Box, words: Sequence[str], terms: Mapping[str, Any]) 
                     f'hermes suite canvas steer edit {name} --after ""'
                 )
     moved = plan._replace(boxes={name: plan.boxes[name] for name in order})
-    return moved, f"moved {box.id} {' '.join(words)}. Work in this order: {listed(order, 30)}."
+    return moved, f"moved {box.id} {' '.join(words)}. Work in this order: {join_items(order, 30)}."
 
 
 def _answer(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
@@ -141,7 +141,7 @@ def _edit(plan: Plan, box: Box, words: Sequence[str], terms: Mapping[str, Any]) 
 def _adopt(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
     paths = _text(words, "the files that it should cover")
     box = revised(plan, box, {"files": (*box.files, *map(literal, words))})
-    return plan.having(box), f"made {shortened(paths, 300)} part of {box.id}."
+    return plan.having(box), f"made {truncate(paths, 300)} part of {box.id}."
 
 
 def _accept(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ...core import database
 from ...core.errors import SuiteError
 from ...core.profile import Profile
-from ...core.words import printable
+from ...core.text import printable
 from .plan import Box, Plan, Terms
 from .settings import database_of
 from .workspace.index import Index

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.command import Call, Result, unconfirmed
 from ...core.errors import SuiteError
 from ...core.files import private_folder, write_atomically
-from ...core.words import counted, listed, printable
+from ...core.text import join_items, pluralize, printable
 from .plan import Plan
 from .store import Store
 from .workspace.index import AGENT, PRESUMED, Change, Index
@@ -23,7 +23,7 @@ def by_the_agent(changes: Sequence[Change], also_presumed: bool) -> tuple[list[C
     own = [change for change in changes if set(change.writers) <= {AGENT, PRESUMED}]
     unsure = [change for change in own if PRESUMED in change.writers and not also_presumed]
     remark = (
-        f"You may have saved {listed(_paths(unsure))} yourself, during a long call of the agent's. "
+        f"You may have saved {join_items(_paths(unsure))} yourself, during a long call of the agent's. "
         "To undo that too, name the file or add --all."
     ) * bool(unsure)
     if len(own) == len(unsure):
@@ -39,7 +39,7 @@ def undo(
     index = Index(store.db, plan)
     possible = {c: content for c in changes if (content := index.copy(c.before)) is not None}
     left = _paths([change for change in changes if change not in possible])
-    no_copy = f"No earlier copy was kept of {listed(left)}." * bool(left)
+    no_copy = f"No earlier copy was kept of {join_items(left)}." * bool(left)
     if not possible:
         raise SuiteError(f"{no_copy} Ask the agent to undo that, or use version control.")
     remark = f"{no_copy} {remark}".strip()
@@ -51,9 +51,9 @@ def undo(
     for change in sorted(possible, key=lambda change: change.before != ABSENT):
         _put_back(plan.root, change, possible[change], aside)
     paths = _paths(list(possible))
-    store.log(plan, "user", "", f"undid the changes to {listed(paths, 5)}")
-    store.add_note(plan, "", f"The user undid the changes to {listed(paths, 5)}.")
-    done = f"Put back {counted(len(paths), 'file')}. What was there is in {aside}. {remark}"
+    store.log(plan, "user", "", f"undid the changes to {join_items(paths, 5)}")
+    store.add_note(plan, "", f"The user undid the changes to {join_items(paths, 5)}.")
+    done = f"Put back {pluralize(len(paths), 'file')}. What was there is in {aside}. {remark}"
     status = "partial" if remark else "ok"
     return {"status": status, "summary": done.strip(), "restored": paths, "left": left}
 

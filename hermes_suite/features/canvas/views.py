@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...core.command import Result, Table, Verbatim, View
-from ...core.words import listed, moment
+from ...core.text import format_time, join_items
 
 _MARKS = {"done": "✓", "failed": "✗", "stale": "!", "doing": "▸", "asking": "?", "note": "·"}
 _MARKS |= {"skipped": "–", "dropped": "–", "paused": "‖"}
@@ -26,7 +26,7 @@ def plan(result: Result) -> View:
     yield "\n".join(line for box in boxes for line in _box(box, last=box is boxes[-1]))
     for title, mine in (("Unplanned", False), ("Your own edits", True)):
         if paths := [w["path"] for w in result.get("outside", ()) if (w["by"] == "user") == mine]:
-            yield f"{title}: {listed(paths)}"
+            yield f"{title}: {join_items(paths)}"
     if result.get("undelivered"):
         yield f"Notes that the agent has yet to hear: {result['undelivered']}"
 
@@ -41,7 +41,7 @@ def _box(box: Result, last: bool) -> Iterator[str]:
         ("after", ", ".join(box["after"])),
         ("check", box.get("check")),
         *(
-            (f"written by {who}", listed((w["path"] for w in writes if w["by"] == by), 4))
+            (f"written by {who}", join_items((w["path"] for w in writes if w["by"] == by), 4))
             for by, who in _WHO.items()
         ),
         ("answer", box.get("answer")),
@@ -62,7 +62,7 @@ def plans(result: Result) -> View:
             p["plan"],
             p["title"],
             f"{p['done']}/{p['total']}" + " closed" * (not p["open"]),
-            moment(p["updated"]),
+            format_time(p["updated"]),
             p["root"],
         )
         for p in result["plans"]
@@ -78,10 +78,10 @@ def box(result: Result) -> View:
     more = result["files_changed"] - len(result["files"])
     yield f"And {more:,} more files." if more else "" if result["files"] else "No file has changed."
     if run := result["check"]:
-        yield f"Last check, {moment(run['at'])}: {run['command']} gave exit {run['code']}."
+        yield f"Last check, {format_time(run['at'])}: {run['command']} gave exit {run['code']}."
         yield Verbatim(run["output"])
 
 
 def history(result: Result) -> View:
-    rows = [(moment(h["at"])[5:], h["box"], h["who"], h["text"]) for h in result["history"]]
+    rows = [(format_time(h["at"])[5:], h["box"], h["who"], h["text"]) for h in result["history"]]
     yield Table(("when", "box", "who", "what"), rows)

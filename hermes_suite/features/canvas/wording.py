@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ...core.words import counted, listed, printable
+from ...core.text import join_items, pluralize, printable
 from . import doubts
 from .plan import Plan
 from .states import ASKING, BEGUN, DOING, DONE, FAILED, STALE, TODO, UNPROVEN, Standing, Verdict
@@ -44,13 +44,13 @@ def on_writes(standing: Standing, written: Mapping[str, Change]) -> Iterator[str
     theirs = [c.path for c in lasting if c.writers[-1] == USER and owners(c.path)]
     own = [change.path for change in lasting if change.writers[-1] in (AGENT, PRESUMED)]
     if theirs:
-        yield f"The user changed {listed(theirs, 5)} themselves."
+        yield f"The user changed {join_items(theirs, 5)} themselves."
     if not standing.is_over and (outside := [path for path in own if not owners(path)]):
-        yield f"Changed, but in no box: {listed(outside, 5)}. If that is your work, add it to one."
+        yield f"Changed, but in no box: {join_items(outside, 5)}. If that is your work, add it to one."
     if any(box.is_held_by_user for box in plan.boxes.values()) and (
         held := [path for path in own if plan.holder_of(path)]
     ):
-        yield f"{listed(held, 5)} changed, which the user told you to leave. If you did it, say so."
+        yield f"{join_items(held, 5)} changed, which the user told you to leave. If you did it, say so."
 
 
 def unfinished(verdicts: Sequence[Verdict]) -> str:
@@ -59,7 +59,7 @@ def unfinished(verdicts: Sequence[Verdict]) -> str:
         f"{b.id} ({state}" + f"; check: {b.check}" * bool(b.check) + ")"
         for b, state, *_ in verdicts
     )
-    return listed(each, _MOST_LINES)
+    return join_items(each, _MOST_LINES)
 
 
 def footer(standing: Standing, only: str = "") -> str:
@@ -69,22 +69,22 @@ def footer(standing: Standing, only: str = "") -> str:
     if standing.is_over:
         return ""
     if plan.remote:
-        names = listed((v.box.id for v in verdicts if v.state in UNPROVEN), _MOST_LINES)
+        names = join_items((v.box.id for v in verdicts if v.state in UNPROVEN), _MOST_LINES)
         return f"Canvas: unproven: {names}. {unobserved(plan)}" if names else ""
     lines = [f"- {v.box.id}: {'; '.join(said)}" for v in verdicts if (said := _doubts(v))]
     if len(lines) > _MOST_LINES:
         rest = (line[2:].partition(":")[0] for line in lines[_MOST_LINES:])
-        lines[_MOST_LINES:] = [f"- also: {listed(rest, 30)}"]
+        lines[_MOST_LINES:] = [f"- also: {join_items(rest, 30)}"]
     if not only and plan.left_out:
-        lines.append(f"- dropped by the agent: {listed(plan.left_out, _MOST_LINES)}")
+        lines.append(f"- dropped by the agent: {join_items(plan.left_out, _MOST_LINES)}")
     if not only and (outside := [change.path for change in standing.outside if change.by_agent]):
-        lines.append(f"- unplanned: {listed(sorted(outside), 5)}")
+        lines.append(f"- unplanned: {join_items(sorted(outside), 5)}")
     return printable("\n".join([f"Canvas: {progress(standing)}.", *lines])) if lines else ""
 
 
 def progress(standing: Standing) -> str:
     done, total = standing.progress
-    return f"{done} of {counted(total, 'box', 'boxes')} done"
+    return f"{done} of {pluralize(total, 'box', 'boxes')} done"
 
 
 def _doubts(verdict: Verdict) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...core.events import AnswerReady
-from ...core.words import shortened
+from ...core.text import truncate
 from . import learning
 from .check import footer
 from .check.verdicts import Verdict
@@ -21,7 +21,7 @@ def conclude(
     names = dict.fromkeys(verdict.receipt for verdict in found if verdict.receipt)
     cited = [receipt for receipt in receipts if receipt.id in names]
     caveats = {w["text"]: w | {"receipt": r.id} for r in cited for w in warnings(r.result)}
-    lines = [f"Watch out ({w['receipt']}): {shortened(w['text'], 400)}" for w in caveats.values()][
+    lines = [f"Watch out ({w['receipt']}): {truncate(w['text'], 400)}" for w in caveats.values()][
         :_MOST_WARNINGS
     ]
     flagged = not all(verdict.receipt for verdict in found)

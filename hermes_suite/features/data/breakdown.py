@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
-from ...core.quoting import identifier, literal
+from ...core.sql import identifier, literal
 from . import periods, queries
 from .reading.report import Column
 from .store import Binding

@@ -1,10 +1,10 @@
 """Declares the data feature."""
 
+from ...core.dependencies import ZSTD
 from ...core.events import AnswerReady, ToolRequested, TurnStarted
 from ...core.feature import Feature
 from ...core.inbox import Approvals
 from ...core.lazy import on_first_use
-from ...core.requirements import ZSTD
 from . import commands, settings
 
 _from = on_first_use(__package__)

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.events import AnswerReady, ToolRequested, TurnStarted
-from ...core.words import counted
+from ...core.text import pluralize
 from ...host.tools.workspace import ensure_readable
 from . import sources
 from .formats import COMPRESSIONS, FORMATS, format_of
@@ -57,7 +57,7 @@ def steer_away_from_reading(event: ToolRequested) -> str | None:
     return (
         f"{path.name} is a table of {size // 1000:,} kB, and figures from a part of it would be "
         f"wrong. Use data_query on table {_bind(event.call, path)}. To see its raw text, "
-        f"read at most {counted(_PEEK_LINES, 'line')} at a time."
+        f"read at most {pluralize(_PEEK_LINES, 'line')} at a time."
     )
 
 

@@ -3,23 +3,23 @@
 from pathlib import Path
 
 from ...core.command import Call
+from ...core.dependencies import require
 from ...core.errors import SuiteError
 from ...core.profile import Profile
-from ...core.requirements import require
-from ...core.words import counted
+from ...core.text import pluralize
 from .settings import cache_folder
 from .store import Binding, Store
 
 
 def status(call: Call) -> str:
     size = sum(file.stat().st_size for file in cache_folder(call.profile).glob("*.duckdb"))
-    return f"{counted(Store(call.profile).count(), 'receipt')}, {size / 10**6:,.0f} MB cached"
+    return f"{pluralize(Store(call.profile).count(), 'receipt')}, {size / 10**6:,.0f} MB cached"
 
 
 def check_receipts(call: Call) -> str:
     store = Store(call.profile)
     store.latest(1)
-    return f"{counted(store.count(), 'receipt')}, readable"
+    return f"{pluralize(store.count(), 'receipt')}, readable"
 
 
 def check_output(call: Call) -> str:

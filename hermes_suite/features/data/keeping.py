@@ -8,7 +8,7 @@ from ...core import inbox
 from ...core.command import Call, Caller, Result, unconfirmed
 from ...core.errors import SuiteError
 from ...core.records import Records
-from ...core.words import counted, printable, shortened
+from ...core.text import pluralize, printable, truncate
 from ...host.tools.workspace import ensure_readable
 from . import analysing, queries, saved
 from .engine import client
@@ -81,7 +81,7 @@ def catalog(call: Call) -> Result:
     approved = [(path, m) for path, merges in store.merges().items() for m in merges]
     receipts: list[dict[str, Any]] = [
         {key: r.get(key) for key in ("receipt", "time", "title", "sources")}
-        | ({"sql": shortened(r["sql"], 300)} if r["receipt"].startswith("q") else {})
+        | ({"sql": truncate(r["sql"], 300)} if r["receipt"].startswith("q") else {})
         for r in store.page(_RECEIPTS_LISTED)
     ]
 
@@ -109,9 +109,9 @@ def forget(call: Call, path: str | None, history: bool, yes: bool) -> Result:
         for key, record in saved.every(call.profile, kind).items()
         if not path or record["file"] == _file(Binding(path, {}))
     ]
-    what = f"{counted(len(receipts), 'receipt')} and {counted(len(answers), 'answer')}"
+    what = f"{pluralize(len(receipts), 'receipt')} and {pluralize(len(answers), 'answer')}"
     if not history:
-        what += f", {counted(len(records), 'metric or note', 'metrics and notes')}"
+        what += f", {pluralize(len(records), 'metric or note', 'metrics and notes')}"
         what += ", and the table names, merges and typed copies"
     preview = f"This deletes {what} of {path or 'all files'}. No file of yours is touched."
     if not (yes or call.ask(preview)):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...core.events import AnswerReady
-from ...core.words import counted
+from ...core.text import pluralize
 from .settings import GUESS, LEARN, LEARN_SQL
 from .store import Receipt
 
@@ -65,7 +65,7 @@ def cards(
 def _card(query: Receipt, steps: Receipt, with_sql: bool) -> str:
     lines = [f"How {query.id} was worked out:"]
     for number, (words, sql, rows) in enumerate(steps.result["rows"][:_MOST_STEPS], 1):
-        size = "" if rows is None else f": {counted(rows, 'row')}"
+        size = "" if rows is None else f": {pluralize(rows, 'row')}"
         lines.append(f"{number}. {words}{f' (`{sql}`)' * with_sql}{size}")
     ideas = steps.result["details"]["ideas"]
     if with_sql and ideas:  # another one each time

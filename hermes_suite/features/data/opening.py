@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.command import Call, Result
-from ...core.quoting import literals
+from ...core.sql import literals
 from . import queries, saved, sources
 from .formats import ReadOptions
 from .store import Binding, Store

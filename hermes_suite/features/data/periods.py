@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...core.errors import UsageError
-from ...core.quoting import identifier
+from ...core.sql import identifier
 
 DAY = timedelta(days=1)
 UNITS = ("day", "week", "month", "quarter", "year")

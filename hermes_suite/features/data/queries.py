@@ -9,7 +9,7 @@ from typing import Any
 
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
-from ...core.words import did_you_mean, listed
+from ...core.text import did_you_mean, join_items
 from ...host.tools.workspace import ensure_readable
 from . import saved, sources
 from .engine import client
@@ -108,7 +108,7 @@ def binding(name: str, tables: Mapping[str, Binding]) -> Binding:
         return only
     raise SuiteError(
         f'There is no table "{name}".{did_you_mean(name, tables)} A query reads only opened '
-        f"tables, which are: {listed(tables, 30)}."
+        f"tables, which are: {join_items(tables, 30)}."
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.paths import typed_path
-from ...core.words import did_you_mean
+from ...core.text import did_you_mean
 from ...host.tools.workspace import ensure_readable
 from .formats import ReadOptions, Source, format_of, uncompressed
 

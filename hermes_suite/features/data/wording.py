@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...core.words import did_you_mean, listed
+from ...core.text import did_you_mean, join_items
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -30,7 +30,7 @@ def warnings(result: Mapping[str, Any]) -> list[dict[str, str]]:
 
 def no_column(typed: str, names: Sequence[str]) -> str:
     hint = did_you_mean(typed, names)
-    return f'There is no column "{typed}".{hint} The columns are: {listed(names, 40)}.'
+    return f'There is no column "{typed}".{hint} The columns are: {join_items(names, 40)}.'
 
 
 def figure(value: "float | Decimal") -> str:

@@ -11,8 +11,8 @@ from typing import cast
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.paths import typed_path
-from ...core.words import printable
-from ...host.model.model_facts import default_model
+from ...core.text import printable
+from ...host.llm.model_catalog import default_model
 from ...host.tools.workspace import ensure_readable
 from . import store
 from .asking import ask, completeness

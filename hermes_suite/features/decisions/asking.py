@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ...core.command import Call, Result
-from ...core.words import counted
+from ...core.text import pluralize
 from .conversations import conversation
 from .questions import Judged, Occasion, Question, Verdict
 from .settings import MODES, backend_of, mode_of
@@ -39,7 +39,7 @@ def completeness(judged: Judged) -> Result:
     reasons = "; ".join(dict.fromkeys(judged.unjudged.values()))
     return {
         "status": "partial",
-        "error": f"{counted(len(judged.unjudged), 'question')} went unjudged: {reasons}.",
+        "error": f"{pluralize(len(judged.unjudged), 'question')} went unjudged: {reasons}.",
         "unjudged": [{"id": name, "why": why} for name, why in judged.unjudged.items()],
     }
 

@@ -4,14 +4,14 @@ import atexit
 from collections.abc import Callable
 from typing import TypeVar
 
-from ...core.background import Lane
 from ...core.profile import Profile
+from ...core.task_queue import TaskQueue
 from .questions import Occasion
 from .settings import Use, mode_of
 
 Outcome = TypeVar("Outcome")
 
-_LANE = Lane("decisions", room=256)
+_LANE = TaskQueue("decisions", room=256)
 
 
 def later(profile: Profile, work: Callable[[], object]) -> None:

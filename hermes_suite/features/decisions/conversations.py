@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ...core.command import Call
 from ...core.profile import Profile
-from ...host.past.history import speaker_of
+from ...host.history.sessions import speaker_of
 from .questions import Occasion, Verdict
 
 

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from ...core.command import Call, Result
-from ...core.words import counted
+from ...core.text import pluralize
 from . import settings, store
 from .settings import backend_of, mode_of
 
@@ -51,7 +51,7 @@ def report(call: Call, days: int) -> Result:
 
 def status(call: Call) -> str:
     modes = [mode_of(call.profile, use) for use in settings.MODES]
-    uses = f"{counted(modes.count('live'), 'use')} live, {modes.count('shadow')} in shadow"
+    uses = f"{pluralize(modes.count('live'), 'use')} live, {modes.count('shadow')} in shadow"
     return f"{uses}; judged by: {backend_of(call.profile)}"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ...core.command import Result, Table, View
-from ...core.words import counted, moment, sized
+from ...core.text import format_bytes, format_time, pluralize
 
 _WORDS: Mapping[object, str] = {True: "yes", False: "no", None: "unsure"}
 
@@ -48,7 +48,7 @@ def answered(result: Result) -> View:
 
 def log(result: Result) -> View:
     rows = [
-        (moment(e["at"]), e["use"], e["mode"], e["source"], e["outcome"], e["why"])
+        (format_time(e["at"]), e["use"], e["mode"], e["source"], e["outcome"], e["why"])
         for e in result["entries"]
     ]
     yield Table(("when", "use", "mode", "by", "outcome", "why"), rows) if rows else "Nothing yet."
@@ -56,9 +56,9 @@ def log(result: Result) -> View:
 
 def report(result: Result) -> View:
     rows = [(use["use"], use["mode"], _account(use)) for use in result["uses"]]
-    yield Table(("use", "mode", f"in the last {counted(result['days'], 'day')}"), rows)
+    yield Table(("use", "mode", f"in the last {pluralize(result['days'], 'day')}"), rows)
     sent = result["sent"]
-    requests = f"{counted(sent['requests'], 'request')} ({sized(sent['bytes'])})"
+    requests = f"{pluralize(sent['requests'], 'request')} ({format_bytes(sent['bytes'])})"
     away = requests if sent["requests"] else "nothing"
     yield f"Judged by: {result['backend']}. Sent away: {away}."
     if not result["cheap_models"]:
@@ -95,7 +95,7 @@ def _account(use: Result) -> str:
             text = f"{verb} on {counts['acts']:,} of {counts['decisions']:,}"
             if counts["tokens"]:
                 fate = "moved to a cheaper model" if use["use"] == "routing" else "left out"
-                text += f", {counted(counts['tokens'], 'token')} {fate}"
+                text += f", {pluralize(counts['tokens'], 'token')} {fate}"
             if counts["compared"]:
                 text += f", the agent picked the same in {counts['followed']:,}"
             parts.append(text)

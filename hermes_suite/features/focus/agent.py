@@ -5,9 +5,9 @@ import time
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.redaction import without_credentials
-from ...core.words import shortened
-from ...host.tools import deliveries
-from ...host.trust import sender
+from ...core.text import truncate
+from ...host.auth import sender
+from ...host.tools import attachments
 from . import following, goals, nudging
 from .planning import planned
 from .queue import items, running
@@ -41,7 +41,7 @@ def act(call: Call, action: str, text: str, name: str) -> Result:
     if action == "report":
         figures = week.report(profile, now)
         path = picture.for_chat(profile, figures)
-        shown = {"attach": deliveries.tag(path)} if sender.chat() and path else {}
+        shown = {"attach": attachments.tag(path)} if sender.chat() and path else {}
         words = "\n".join(week.in_words(figures))
         return {"report": words, "picture": path and str(path), **shown}
     if action == "goals" and text:
@@ -67,4 +67,4 @@ def _in_run(run: running.Run, action: str, text: str, name: str) -> Result:
 
 
 def _brief(item: Result) -> Result:
-    return {"id": item["id"], "text": shortened(item["text"], 200), "state": item["state"]}
+    return {"id": item["id"], "text": truncate(item["text"], 200), "state": item["state"]}

@@ -2,9 +2,9 @@
 
 import atexit
 
-from ...core.background import Lane
+from ...core.task_queue import TaskQueue
 
-LOCAL, MODEL = Lane("focus"), Lane("focus's model")
+LOCAL, MODEL = TaskQueue("focus"), TaskQueue("focus's model")
 
 
 @atexit.register

@@ -128,12 +128,12 @@ def queue(call: Call, *, closed: Annotated[bool, "Also list the closed ones."] =
 @command(show=views.item, example="focus show p3")
 def show(call: Call, id: ItemId) -> Result:
     """Show an item, with all that the queue found."""
-    from ...host import chats
-    from ...host.trust import sender
+    from ...host import chat
+    from ...host.auth import sender
     from .queue import items
 
     item = items.named(call.profile, id, time.time())
-    return item | {"note": chats.inert(item["note"])} if sender.chat() else item
+    return item | {"note": chat.inert(item["note"])} if sender.chat() else item
 
 
 @command(show=views.closed, example="focus done p3")
@@ -173,15 +173,15 @@ def report(
     yes: Yes = False,
 ) -> Result:
     """Show where the week went. In a chat, with a picture."""
-    from ...host.tools import deliveries
-    from ...host.trust import sender
+    from ...host.auth import sender
+    from ...host.tools import attachments
     from .report import picture, week
 
     figures = week.sample(call.profile) if sample else week.report(call.profile, time.time(), back)
     if out:
         return picture.save(call, figures, out, yes)
     if sender.chat() and (path := picture.for_chat(call.profile, figures)):
-        return figures | {"path": str(path), "attach": deliveries.tag(path)}
+        return figures | {"path": str(path), "attach": attachments.tag(path)}
     return figures
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from ...core.profile import Profile
-from ...host.files.locale import local_time
+from ...host.home.locale import local_time
 
 
 def midnight(profile: Profile, at: float) -> datetime:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from ...core.command import Call
 from ...core.lazy import on_first_use
 from ...core.profile import Profile
-from ...host import launch
-from ...host.past.history import speaker_of
+from ...host import session
+from ...host.history.sessions import speaker_of
 from . import background, store
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def end(call: Call, now: float) -> None:
         turn.ended = now
         turn.is_waiting.set()
         background.LOCAL.add(call.profile, lambda: _from("beside.weigh")(turn))
-        if launch.is_one_shot():
+        if session.is_one_shot():
             background.finish()
 
 

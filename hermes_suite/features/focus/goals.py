@@ -11,7 +11,7 @@ from ...core.errors import SuiteError, UsageError
 from ...core.paths import typed_path
 from ...core.profile import Profile
 from ...core.records import Records
-from ...core.words import printable
+from ...core.text import printable
 
 RECORDS, _NAME = Records("goals"), "current"
 COLORS = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

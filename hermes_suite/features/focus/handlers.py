@@ -12,10 +12,10 @@ from ...core.events import (
     TurnEnded,
     TurnStarted,
 )
-from ...core.exchange import Answer
-from ...host import launch
-from ...host.chats import own_words
-from ...host.trust import sender
+from ...core.model_io import Answer
+from ...host import session
+from ...host.auth import sender
+from ...host.chat import own_words
 from . import following
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def at_turn_start(event: TurnStarted) -> str | None:
-    if _run(event.call, event.message) or not event.attended or launch.is_worker():
+    if _run(event.call, event.message) or not event.attended or session.is_worker():
         return None
     private = sender.caller(event.call.profile) is Caller.OWNER and not sender.in_group()
     message = own_words(event.message)
@@ -80,7 +80,7 @@ def at_turn_end(event: TurnEnded) -> None:
 
 def _run(call: Call, prompt: str = "") -> "Run | None":
     """A person's turn does not pay for loading the queue's code."""
-    if not launch.is_cron(call.conversation):
+    if not session.is_cron(call.conversation):
         return None
     from .queue import running
 

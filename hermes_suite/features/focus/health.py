@@ -4,8 +4,8 @@ import time
 
 from ...charts.chart import REQUIRES
 from ...core.command import Call
-from ...core.requirements import require
-from ...core.words import counted
+from ...core.dependencies import require
+from ...core.text import pluralize
 from .goals import current
 from .queue import items
 
@@ -14,7 +14,7 @@ def status(call: Call) -> str:
     goals, waiting = current(call.profile), items.waiting(call.profile, time.time())
     needs = sum(item["state"] == items.NEEDS_YOU for item in waiting)
     return (
-        (counted(len(goals), "goal") if goals else "idle until `focus goals TEXT`")
+        (pluralize(len(goals), "goal") if goals else "idle until `focus goals TEXT`")
         + f", {len(waiting) - needs} parked" * (len(waiting) > needs)
         + f", {needs} for you" * bool(needs)
     )

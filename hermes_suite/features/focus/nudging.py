@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from ...core.errors import UsageError
 from ...core.profile import Profile
-from ...core.words import shortened
-from ...host.chats import inert
-from ...host.trust import sender
+from ...core.text import truncate
+from ...host.auth import sender
+from ...host.chat import inert
 from . import store
 from .days import midnight
 from .goals import Goal
@@ -51,7 +51,7 @@ def due(profile: Profile, conversation: str, goals: Sequence[Goal], now: float) 
         return None
     number, theme, text = (streak[0][key] for key in ("id", "theme", "text"))
     goal = latest_goal(profile, goals) or max(goals, key=lambda goal: goal.share)
-    line = speech(profile)(NUDGE, shortened(goal.text, 60), theme)
+    line = speech(profile)(NUDGE, truncate(goal.text, 60), theme)
     if sender.chat().startswith("telegram:"):  # which makes a command one tap
         line += "\n" + speech(profile)(TAPS, "/suite_focus_park", "/suite_focus_snooze")
     return Nudge(number, theme, text, inert(line))

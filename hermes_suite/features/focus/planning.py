@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ...core.errors import UsageError
-from ...core.words import printable, shortened
+from ...core.text import printable, truncate
 from .goals import MOST_GOALS
 
 _LONGEST_GOAL = 200
@@ -54,7 +54,7 @@ def _parts(typed: Sequence[str]) -> list[str]:
 def _with_share(part: str) -> tuple[str, int]:
     if len(part) > _LONGEST_GOAL:
         raise UsageError(
-            f"{shortened(part, 40)!r} is over {_LONGEST_GOAL} characters. Say it more briefly."
+            f"{truncate(part, 40)!r} is over {_LONGEST_GOAL} characters. Say it more briefly."
         )
     if last := _SHARE_LAST.fullmatch(part):
         text = last[1].strip(" :=,–—-")

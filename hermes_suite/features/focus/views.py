@@ -1,8 +1,8 @@
 """The focus commands' results as people read them."""
 
 from ...core.command import Result, Table, Verbatim, View
-from ...core.words import moment, shortened
-from ...host.files.profiles import active_profile
+from ...core.text import format_time, truncate
+from ...host.home.profiles import active_profile
 
 _NO_GOALS = 'There are no goals. Set them with: hermes suite focus goals "A 60%" "B 40%"'
 
@@ -51,7 +51,7 @@ def status(result: Result) -> View:
 
 def log(result: Result) -> View:
     rows: list[tuple[object, ...]] = [
-        (m["id"], shortened(m["text"], 60), shortened(_label(m["sorted_as"]), 30), m["source"])
+        (m["id"], truncate(m["text"], 60), truncate(_label(m["sorted_as"]), 30), m["source"])
         for m in reversed(result["messages"])
     ]
     yield _table(("id", "message", "sorted as", "by"), rows, "No message is sorted yet.")
@@ -61,7 +61,7 @@ def log(result: Result) -> View:
 def fixed(result: Result) -> View:
     message = result["message"]
     yield _say(
-        "“{}” now counts as: {}", shortened(message["text"], 60), _label(message["sorted_as"])
+        "“{}” now counts as: {}", truncate(message["text"], 60), _label(message["sorted_as"])
     )
 
 
@@ -86,7 +86,7 @@ def _score(who: str, tally: Result) -> View:
         *(_say(who), *(tally[name] for name in counts)),
     )
     misses: list[tuple[object, ...]] = [
-        (shortened(m["text"], 50), *(shortened(_label(m[k]), 24) for k in ("is", "sorted_as")))
+        (truncate(m["text"], 50), *(truncate(_label(m[k]), 24) for k in ("is", "sorted_as")))
         for m in tally["misses"]
     ]
     yield _table(("message", "is", "sorted as"), misses, "")
@@ -94,18 +94,18 @@ def _score(who: str, tally: Result) -> View:
 
 def snoozed(result: Result) -> View:
     until = result["snoozed_until"]
-    yield _say("No nudges until {}.", moment(until)) if until else _say("Nudges are on.")
+    yield _say("No nudges until {}.", format_time(until)) if until else _say("Nudges are on.")
 
 
 def parked(result: Result) -> View:
-    yield _say("Parked as {}: {}", result["id"], shortened(result["text"], 200))
+    yield _say("Parked as {}: {}", result["id"], truncate(result["text"], 200))
 
 
 def queue(result: Result) -> View:
     items = result["items"]
     yield _table(
         ("id", "state", "item"),
-        [(item["id"], _state(item), shortened(item["text"], 120)) for item in items],
+        [(item["id"], _state(item), truncate(item["text"], 120)) for item in items],
         "Nothing is parked.",
     )
     if any(item["note"] for item in items):
@@ -113,12 +113,12 @@ def queue(result: Result) -> View:
 
 
 def item(result: Result) -> View:
-    yield _say("{}, {}, from {}", result["id"], _state(result), moment(result["at"]))
+    yield _say("{}, {}, from {}", result["id"], _state(result), format_time(result["at"]))
     yield from (result["text"], Verbatim(result["note"]))
 
 
 def closed(result: Result) -> View:
-    yield _say("{} is {}: {}", result["id"], _state(result), shortened(result["text"], 200))
+    yield _say("{} is {}: {}", result["id"], _state(result), truncate(result["text"], 200))
 
 
 def scheduled(result: Result) -> View:

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ...core.profile import Profile
-from ...host.files.locale import language
+from ...host.home.locale import language
 
 Say = Callable[..., str]
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from ...core.command import Call, Result
 from ...core.profile import Profile
-from ...core.words import counted
+from ...core.text import pluralize
 from . import store
 from .local import routes, versions
 from .settings import database_file
@@ -43,8 +43,8 @@ def summary(call: Call) -> str:
     habits = entries(call.profile)
     states = Counter(habit["state"] for habit in habits)
     waiting = f", {states['proposed']} proposed" * bool(states["proposed"])
-    followed = counted(sum(habit["followed"] for habit in habits), "time")
-    return f"{counted(states['active'], 'habit')}{waiting}; followed {followed}"
+    followed = pluralize(sum(habit["followed"] for habit in habits), "time")
+    return f"{pluralize(states['active'], 'habit')}{waiting}; followed {followed}"
 
 
 def status(profile: Profile) -> Result:

@@ -7,8 +7,8 @@ from pathlib import Path
 from ...core.command import Call, Result, unconfirmed
 from ...core.errors import SuiteError, UsageError
 from ...core.profile import Profile
-from ...core.words import counted, listed
-from ...host.past.history import conversation_of
+from ...core.text import join_items, pluralize
+from ...host.history.sessions import conversation_of
 from . import learning, proposing, store
 from .habit import agree
 from .local import versions
@@ -25,7 +25,7 @@ def forget(call: Call, name: str, conversation: str, text: str, yes: bool) -> Re
     habits = _chosen(profile, name, conversation, text)
     doomed = versions.taught(profile, {known.id for known in habits})
     lines = [f"{known.id}: {known.habit.statement}" for known in habits]
-    adapters = listed(f"v{version.number}" for version in doomed)
+    adapters = join_items(f"v{version.number}" for version in doomed)
     preview = "\n".join(["To forget, with the evidence:", *lines])
     preview += f"\nAdapters to delete, with their examples: {adapters}" * bool(doomed)
     if not (yes or call.ask(preview)):
@@ -103,7 +103,7 @@ def _sent(profile: Profile, asked: Sequence[tuple[Known, str]]) -> int:
 def _summary(result: Result, adapters: str) -> str:
     sent, model = result["probes"], result.get("model_probes")
     lines = [
-        f"Forgot {listed(result['forgotten'])}. Of {counted(sent['asked'], 'probe')}, "
+        f"Forgot {join_items(result['forgotten'])}. Of {pluralize(sent['asked'], 'probe')}, "
         f"{sent['before']} brought it up before, and {sent['after']} now."
     ]
     if adapters:

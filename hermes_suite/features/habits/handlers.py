@@ -13,7 +13,7 @@ from ...core.events import (
     TurnEnded,
     TurnStarted,
 )
-from ...core.exchange import Answer
+from ...core.model_io import Answer
 from ...core.profile import Profile
 from . import store, telling, turns
 from .settings import DAILY, records_folder
@@ -86,7 +86,7 @@ def close_turn(event: TurnEnded) -> None:
 
 
 def _learn(call: Call, message: str, likely: bool) -> None:
-    from ...host.past.past_words import end_of_dialogue
+    from ...host.history.user_messages import end_of_dialogue
     from .learning import learn
     from .noticing.sightings import may_hold_one
     from .proposing import update_inbox

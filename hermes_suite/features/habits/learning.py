@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...core.profile import Profile
-from ...host.past.past_words import Dialogue, Exchange, dialogues, newest_message
+from ...host.history.user_messages import Dialogue, Exchange, dialogues, newest_message
 from ...similarity.words import is_telling, words
 from . import store
 from .habit import LONGEST, Habit, Sided, agree, conflict, fingerprint, repository_of, stems

@@ -9,7 +9,7 @@ from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.inbox import Preview
 from ...core.profile import Profile
-from ...core.words import moment, shortened
+from ...core.text import format_time, truncate
 from . import store
 from .habit import LONGEST, Habit, agree, conflict, fingerprint, from_record
 from .relevance import probes
@@ -57,7 +57,7 @@ def update_inbox(profile: Profile) -> Result:
                 inbox.remove(profile, item)
     room = max(0, inbox.MOST_ITEMS - _LEFT_FOR_OTHERS - len(inbox.items(profile)))
     for known in [known for known in proposed if known.id not in items][:room]:
-        summary = f"A habit, {known.habit.scope}: {shortened(known.habit.statement, 200)}"
+        summary = f"A habit, {known.habit.scope}: {truncate(known.habit.statement, 200)}"
         digest = _digest(profile, known)
         items[known.id] = inbox.add(profile, "habits", summary, _request(known), digest)
     shown = [
@@ -71,7 +71,7 @@ def preview(call: Call, request: Mapping[str, Any]) -> Preview:
     evidence = store.evidence(call.profile, known.id)
     lines = [f"The agent will be told, {known.habit.scope}: {known.habit.statement}"]
     lines += [
-        f"{moment(e['at'])}, {'against it' if e['against'] else e['kind']}: {e['quote']}"
+        f"{format_time(e['at'])}, {'against it' if e['against'] else e['kind']}: {e['quote']}"
         for e in evidence[-5:]
     ] or ["It came by sync or from a checkpoint. You have not said it on this machine."]
     fitting = [p["request"] for p in probes(call.profile, known) if p["applies"]]

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from ...core.command import Call
 from ...core.profile import Profile
-from ...host.model.models import estimate_tokens
-from ...host.past.past_words import context_mark
+from ...host.history.user_messages import context_mark
+from ...host.llm.client import estimate_tokens
 from ...similarity.words import terms
 from . import store
 from .habit import is_kept, stems

@@ -1,7 +1,7 @@
 """The habits commands' results as people read them."""
 
 from ...core.command import Result, Table, View
-from ...core.words import counted, listed, moment, shortened
+from ...core.text import format_time, join_items, pluralize, truncate
 
 _NONE = "No habits yet. To look for some: hermes suite habits refresh"
 _SCORES = {"habits": "unseen probes", "restraint": "left alone", "knowledge": "general"}
@@ -27,7 +27,7 @@ def status(result: Result) -> View:
         state = f", {habit['state']}" * (habit["state"] != "active")
         yield f"{habit['id']}, {habit['scope']}{state}: {habit['statement']}\n{_record(habit)}"
     if result["proposed"]:
-        yield f"{counted(result['proposed'], 'habit')} proposed. To decide: hermes suite inbox"
+        yield f"{pluralize(result['proposed'], 'habit')} proposed. To decide: hermes suite inbox"
     elif not result["habits"]:
         yield _NONE
     if result["version"]:
@@ -46,14 +46,19 @@ def status(result: Result) -> View:
         yield ", ".join(f"{outcome} {count}" for outcome, count in result["outcomes"].items())
         yield result["failure"]
     if result["trainer"]:
-        yield f"Not yet trained on: {counted(result['untrained'], 'turn')}."
+        yield f"Not yet trained on: {pluralize(result['untrained'], 'turn')}."
 
 
 def detail(result: Result) -> View:
     yield f"{result['id']}, {result['scope']}: {result['statement']}"
     yield f"It is {result['state']}, at strength {result['strength']:.0%}. {_record(result)}"
     rows = [
-        (moment(e["at"]), "against" if e["against"] else e["kind"], e["quote"], e["conversation"])
+        (
+            format_time(e["at"]),
+            "against" if e["against"] else e["kind"],
+            e["quote"],
+            e["conversation"],
+        )
         for e in result["evidence"]
     ]
     yield Table(("when", "evidence", "your words", "conversation"), rows) if rows else ""
@@ -63,7 +68,7 @@ def detail(result: Result) -> View:
     ]
     yield Table(("probe", "expected", "passes"), probes)
     if result["versions"]:
-        yield f"Learnt by {listed(f'v{number}' for number in result['versions'])}."
+        yield f"Learnt by {join_items(f'v{number}' for number in result['versions'])}."
 
 
 def lineage(result: Result) -> View:
@@ -72,8 +77,8 @@ def lineage(result: Result) -> View:
         state = f"refused: {version['refusal']}" if version["refusal"] else "kept"
         scores = ", ".join(f"{title} {report['scores'][key]:.0%}" for key, title in _SCORES.items())
         yield (
-            f"v{version['number']}, {moment(version['at'])}, {'in use' if in_use else state}\n"
-            f"After {_name(version['parent'])}, from {listed(version['habits'])}: {scores}"
+            f"v{version['number']}, {format_time(version['at'])}, {'in use' if in_use else state}\n"
+            f"After {_name(version['parent'])}, from {join_items(version['habits'])}: {scores}"
         )
     if not result["versions"]:
         yield "Nothing has been trained. To begin: hermes suite habits train"
@@ -89,9 +94,9 @@ def difference(result: Result) -> View:
     for title, key in (("Habits", "habits"), ("Tasks", "kinds")):
         for way in ("added", "removed"):
             if names := result[f"{key}_{way}"]:
-                yield f"{title} {way}: {listed(names)}"
+                yield f"{title} {way}: {join_items(names)}"
     changed = [
-        (c["request"], shortened(c["before"], 40), shortened(c["after"], 40))
+        (c["request"], truncate(c["before"], 40), truncate(c["after"], 40))
         for c in result["changed"][:10]
     ]
     yield Table(("probe", "before", "after"), changed) if changed else ""
@@ -102,9 +107,9 @@ def _name(number: int) -> str:
 
 
 def _record(habit: Result) -> str:
-    text = f"Applied in {counted(habit['applied'], 'turn')}"
+    text = f"Applied in {pluralize(habit['applied'], 'turn')}"
     if checked := habit["followed"] + habit["broken"]:
         text += f"; followed in {habit['followed']:,} of the {checked:,} that could be checked"
-    text += f"; stopped {counted(habit['caught'], 'command')}" * bool(habit["caught"])
-    text += f"; you said it again {counted(habit['repeated'], 'time')}" * bool(habit["repeated"])
+    text += f"; stopped {pluralize(habit['caught'], 'command')}" * bool(habit["caught"])
+    text += f"; you said it again {pluralize(habit['repeated'], 'time')}" * bool(habit["repeated"])
     return f"{text}."

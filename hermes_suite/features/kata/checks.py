@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...core.errors import UsageError
-from ...core.redaction import redacted
-from ...core.words import counted
+from ...core.redaction import redact
+from ...core.text import pluralize
 from ...host.tools.effects import RISK
 from ...host.tools.nested_calls import Abandoned
-from ...host.tools.tool_traits import CODE_ARGUMENTS, NEEDS_THE_AGENT, shell_command, value_of
+from ...host.tools.traits import CODE_ARGUMENTS, NEEDS_THE_AGENT, shell_command, value_of
 from .definition import MOST_ITEMS, Kata, Step, step_id
 from .executor import Outcome, Tools, execute, seconds_for
 from .judging import effect_of, misfit_in
@@ -99,21 +99,21 @@ def compilable_tools(it: _Subject) -> Iterator[str]:
 def recorded_examples(it: _Subject) -> Iterator[str]:
     """It succeeded in enough conversations."""
     if (count := conversations(run.track for run in it.good)) < it.rules.conversations:
-        yield f"it succeeded in {counted(count, 'conversation')}, not {it.rules.conversations}"
+        yield f"it succeeded in {pluralize(count, 'conversation')}, not {it.rules.conversations}"
 
 
 def replay_matches_recorded(it: _Subject) -> Iterator[str]:
     """Its templates give the recorded calls, argument for argument, in the latest runs too."""
     latest = sorted(it.runs, key=lambda run: -run.calls[0].at)[:_LATEST]
     if not any(run.exact for run in latest):
-        yield f"it reproduces none of the latest {counted(len(latest), 'run')} of these tools"
+        yield f"it reproduces none of the latest {pluralize(len(latest), 'run')} of these tools"
 
 
 def holdout_fit(it: _Subject) -> Iterator[str]:
     """Apart from the run that its templates were drawn from, it fits nearly all."""
     exact = sum(run.exact for run in it.runs)
     if exact - 1 < it.rules.fit * (len(it.runs) - 1) - 1e-9:
-        yield f"it reproduces {exact:,} of {counted(len(it.runs), 'run')} of these tools"
+        yield f"it reproduces {exact:,} of {pluralize(len(it.runs), 'run')} of these tools"
 
 
 def input_schema(it: _Subject) -> Iterator[str]:
@@ -138,7 +138,7 @@ def executor_replay(it: _Subject) -> Iterator[str]:
         for items in ([], [*run.scope[source.root][:1]] * (MOST_ITEMS + 1)):
             outcome = it.replayed(run._replace(scope={**run.scope, source.root: items}))
             if any(made.step == 0 for made in outcome.made):
-                yield f"step1 makes a call for a list of {counted(len(items), 'item')}"
+                yield f"step1 makes a call for a list of {pluralize(len(items), 'item')}"
 
 
 def failure_handling(it: _Subject) -> Iterator[str]:
@@ -182,7 +182,7 @@ def no_secrets(it: _Subject) -> Iterator[str]:
     for name, part in (*parts, ("the description", [it.kata.description, it.kata.cues])):
         text = json.dumps(part, ensure_ascii=False).replace('\\"', '"').replace("\\n", " ")
         text = re.sub(r"\{\{.*?\}\}", "$", text)
-        if redacted(text) != text:
+        if redact(text) != text:
             yield f"{name} holds what looks like a secret"
 
 

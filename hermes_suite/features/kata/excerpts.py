@@ -3,8 +3,8 @@
 from itertools import islice
 from typing import Any
 
-from ...core.redaction import MARK, is_secret_name, redacted
-from ...host.tools.tool_traits import value_of
+from ...core.redaction import MARK, is_secret_name, redact
+from ...host.tools.traits import value_of
 from .extractors import as_text
 
 _CHARACTERS, _ITEMS, _DEPTH = 200, 10, 2
@@ -17,7 +17,7 @@ def result_excerpt(result: str) -> str:
 
 def excerpt(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
-        text = redacted(value[: 10 * _CHARACTERS])
+        text = redact(value[: 10 * _CHARACTERS])
         return text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…"
     if not isinstance(value, dict | list):
         return value

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from ...core.redaction import redacted
+from ...core.redaction import redact
 from ...host.tools.effects import RISK
 from ...host.tools.nested_calls import Abandoned, Interrupted
-from ...host.tools.tool_traits import failure_in, value_of
+from ...host.tools.traits import failure_in, value_of
 from .definition import Kata, Step, step_id
 from .references import Unfillable
 from .rules import Rules
@@ -93,7 +93,7 @@ def _ensure_allowed(step: Step, calls: list[dict[str, Any]], tools: Tools, rules
         raise Stop("effect", f"it was approved as {step.effect}, but {reason}")
     if RISK[effect] >= RISK["external"]:
         shown = "; ".join(json.dumps(arguments, ensure_ascii=False) for arguments in calls)
-        question = redacted(f"A kata is about to call {step.tool} ({reason}) with {shown}")
+        question = redact(f"A kata is about to call {step.tool} ({reason}) with {shown}")
         if refusal := tools.refusal(step.tool, question):
             raise Stop("refused", refusal)
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
-from ...host.tools.tool_traits import files_hit
+from ...host.tools.traits import files_hit
 
 _LONGEST_PARSED = 20_000
 _GUTTER = re.compile(r"^ *\d+\|", re.MULTILINE)

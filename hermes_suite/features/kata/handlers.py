@@ -13,7 +13,7 @@ from ...core.events import ToolFinished, TurnEnded, TurnStarted
 from ...core.files import private_folder
 from ...core.profile import Profile
 from ...core.records import FOLDER
-from ...core.words import counted, shortened
+from ...core.text import pluralize, truncate
 from .settings import AUTO
 
 _MOST_OFFERED, _MOST_TURNS = 3, 1000
@@ -77,7 +77,7 @@ def mine(call: Call) -> str:
     from .proposing import mine
 
     found = mine(call)
-    return f"{counted(found['calls'], 'call')} read; {counted(len(found['proposals']), 'proposal')}"
+    return f"{pluralize(found['calls'], 'call')} read; {pluralize(len(found['proposals']), 'proposal')}"
 
 
 def take_arrivals(call: Call) -> str:
@@ -85,7 +85,7 @@ def take_arrivals(call: Call) -> str:
         return "no katas"
     from .proposing import take_arrivals
 
-    return f"{counted(take_arrivals(call), 'kata')} arrived"
+    return f"{pluralize(take_arrivals(call), 'kata')} arrived"
 
 
 def status(call: Call) -> str:
@@ -99,13 +99,13 @@ def status(call: Call) -> str:
     states["proposed"] = len(library.waiting())
     saved = sum(library.store.savings(name)["requests"] for name in current)
     found = ", ".join(f"{count} {state}" for state, count in states.items() if count)
-    return (found or "no katas yet") + f"; {counted(saved, 'request')} saved" * bool(saved)
+    return (found or "no katas yet") + f"; {pluralize(saved, 'request')} saved" * bool(saved)
 
 
 def check_store(call: Call) -> str:
     from .store import Store
 
-    return f"{counted(len(Store(call.profile).versions()), 'version')} on record"
+    return f"{pluralize(len(Store(call.profile).versions()), 'version')} on record"
 
 
 @lru_cache(maxsize=32)
@@ -123,7 +123,7 @@ def _offers(profile: Profile, *stamps: int) -> list[_Offer]:
     for name, version in library.current().items():
         if version.state == "active":
             kata = stored(version.definition)
-            calls = "; ".join(shortened(call_line(vars(step)), 160) for step in kata.steps)
+            calls = "; ".join(truncate(call_line(vars(step)), 160) for step in kata.steps)
             line = f"- {name}, with inputs {signature(kata) or '{}'}: {calls}"
             offers.append(_Offer(name, cues_for(name, kata), line))
     return offers

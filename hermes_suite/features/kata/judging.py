@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...host.tools.effects import Judgement
-from ...host.tools.tool_traits import shell_command
+from ...host.tools.traits import shell_command
 from .definition import Step
 from .rules import Rules
 from .templates import with_holes

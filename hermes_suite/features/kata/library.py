@@ -10,7 +10,7 @@ from ...core.errors import SuiteError, UsageError
 from ...core.files import locked, private_folder
 from ...core.profile import Profile
 from ...core.records import Records
-from ...core.words import did_you_mean
+from ...core.text import did_you_mean
 from .store import APPROVED, Store, Version, digest_of
 
 RECORDS = Records("katas")

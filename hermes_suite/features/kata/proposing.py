@@ -9,7 +9,7 @@ from typing import Any
 from ...core import inbox
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
-from ...core.words import counted, shortened
+from ...core.text import pluralize, truncate
 from .definition import Kata, stored, validated
 from .library import Library, editing
 from .mining.choosing import Coverage, Finding, findings
@@ -113,13 +113,13 @@ def propose(
     data = kata.as_data()
     version = Version(digest or digest_of(data), name, "proposed", origin, data, reviewed, {})
     source = {
-        "mined": f"seen in {counted(reviewed['evidence']['conversations'], 'conversation')}",
+        "mined": f"seen in {pluralize(reviewed['evidence']['conversations'], 'conversation')}",
         "imported": "imported from a file",
         "arrived": "brought by sync or a restore",
     }[origin]
     is_revision = name in library.entries and origin != "arrived"
     what = f"{'A new version of kata' if is_revision else 'Kata'} {name}, {source}"
-    summary = f"{what}: {shortened(kata.description, 120)}" if kata.description else what
+    summary = f"{what}: {truncate(kata.description, 120)}" if kata.description else what
     inbox.add(library.profile, "kata", summary, {"digest": version.digest}, version.digest)
     library.put(version, actor, f"proposed: {source}")
     return version

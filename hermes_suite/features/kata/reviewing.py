@@ -5,7 +5,7 @@ from statistics import mean
 from typing import Any
 
 from ...core.profile import Profile
-from ...host.past.past_calls import finished_turns
+from ...host.history.tool_calls import finished_turns
 from .checks import OF_HISTORY, Check, all_checks
 from .definition import Kata
 from .excerpts import excerpt

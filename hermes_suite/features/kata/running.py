@@ -6,9 +6,9 @@ from typing import Any
 
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
-from ...core.words import listed, printable, shortened
+from ...core.text import join_items, printable, truncate
 from ...host.tools.nested_calls import Dispatcher, marked_if_untrusted, tool_schemas
-from ...host.tools.tool_traits import comes_from_outside, value_of
+from ...host.tools.traits import comes_from_outside, value_of
 from .definition import Kata, step_id, stored
 from .excerpts import excerpt, result_excerpt
 from .executor import Made, Outcome, Stop, Tools, execute
@@ -50,7 +50,7 @@ def _active(library: Library, name: str) -> Version:
         why = f" ({version.why})" * bool(version.why)
         raise SuiteError(f"{version.name} is {version.state}{why}. {_BY_HAND}")
     usable = (v for v in current.values() if v.state == "active")
-    names = listed(f"{v.name}({signature(stored(v.definition))})" for v in usable)
+    names = join_items(f"{v.name}({signature(stored(v.definition))})" for v in usable)
     raise SuiteError(
         f"The owner has approved no kata named {name!r}. "
         + (f"There are: {names}." if names else _BY_HAND)
@@ -86,7 +86,7 @@ def _report(kata: Kata, outcome: Outcome) -> Result:
         "interrupted": "Its last call may have had its effect.",
         "timeout": "That call may have had its effect: check before you repeat it.",
     }.get(stop.cause, "Go on from there yourself, and do not repeat what ran.")
-    reason = shortened(stop.reason, 600).rstrip(".")
+    reason = truncate(stop.reason, 600).rstrip(".")
     if stop.cause == "error" and comes_from_outside(this["tool"]):
         reason = "it failed, as its result says"  # which alone is marked as text to distrust
     return {
@@ -120,7 +120,7 @@ def _reported(made: Made, share: int) -> Result:
     return {
         "step": step_id(made.step),
         "tool": made.tool,
-        "args": made.arguments if len(arguments) < 300 else shortened(arguments, 300),
+        "args": made.arguments if len(arguments) < 300 else truncate(arguments, 300),
         "result": None if made.result is None else value,
     }
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from ...core.errors import UsageError
-from ...core.words import did_you_mean
-from ...host.tools.tool_traits import HIT_KEYS, is_search_result
+from ...core.text import did_you_mean
+from ...host.tools.traits import HIT_KEYS, is_search_result
 from .definition import Kata, Kind, Shape, kind_of
 
 # Other keys are data, such as names, or remarks that come and go.

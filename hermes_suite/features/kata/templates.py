@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from ...host.tools import shell_words
-from ...host.tools.shell_words import Word, is_interpreter
-from ...host.tools.tool_traits import is_shell
+from ...host.shell import words as shell_words
+from ...host.shell.words import Word, is_interpreter
+from ...host.tools.traits import is_shell
 from .definition import MOST_ITEMS, Step
 from .extractors import as_text
 from .references import Reference, Scope, Unfillable, parts, sole

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core.command import Result, Table, View
-from ...core.words import counted, listed, moment, shortened
+from ...core.text import format_time, join_items, pluralize, truncate
 
 _MARKS = {True: "ok", False: "FAILED", None: "not tried"}
 
 
 def mined(result: Result) -> View:
-    read = f"{counted(result['calls'], 'tool call')} in "
-    yield f"Read {read}{counted(result['conversations'], 'conversation')}."
+    read = f"{pluralize(result['calls'], 'tool call')} in "
+    yield f"Read {read}{pluralize(result['conversations'], 'conversation')}."
     yield from _proposals(result["proposals"]) if result["proposals"] else ["No new routine."]
     for found in result["declined"]:
         yield f"Not proposed: {found['name']}. {found['checks'][0]['detail']}"
@@ -37,19 +37,19 @@ def katas(result: Result) -> View:
 
 def details(result: Result) -> View:
     state = f"{result['state']}{': ' * bool(result['why'])}{result['why']}"
-    about = shortened(result["description"], 400)
+    about = truncate(result["description"], 400)
     yield f"{result['name']}, version {result['version']} ({state})\n{about}"
     if not result["steps"]:
         return
     yield _inputs(result["input_schema"]["properties"])
     yield "\n".join(["Steps:", *(line for step in result["steps"] for line in _step(step))])
-    yield f"Offered for requests with: {shortened(listed(result['cues']), 200)}." * bool(
+    yield f"Offered for requests with: {truncate(join_items(result['cues']), 200)}." * bool(
         result["cues"]
     )
     yield _evidence(result["evidence"], result["expected"])
     if result["saved"]["runs"]:
         runs, saved = result["saved"]["runs"], result["saved"]["requests"]
-        yield f"Measured: {counted(saved, 'request')} saved in {counted(runs, 'run')}."
+        yield f"Measured: {pluralize(saved, 'request')} saved in {pluralize(runs, 'run')}."
     passed = [check["name"] for check in result["checks"] if check["passed"]]
     others = (c for c in result["checks"] if not c["passed"])
     lines = [f"- {c['name']}: {_MARKS[c['passed']]}. {c['detail']}" for c in others]
@@ -62,7 +62,7 @@ def as_text(result: Result) -> str:
 
 def runs(result: Result) -> View:
     rows = [
-        (run["id"], run["name"], moment(run["at"]), len(run["calls"]), _ending(run))
+        (run["id"], run["name"], format_time(run["at"]), len(run["calls"]), _ending(run))
         for run in result["runs"]
     ]
     yield Table(("run", "kata", "when", "calls", "ending"), rows) if rows else "No run yet."
@@ -72,13 +72,13 @@ def runs(result: Result) -> View:
     (run,) = result["runs"]
     for call in run["calls"]:
         took = f"{call['seconds']:.2f} s" + f", {call['tries']} tries" * (call["tries"] > 1)
-        answer = shortened(call["result"] or "no result", 200)
+        answer = truncate(call["result"] or "no result", 200)
         yield f"  {call['step']}: {call_line(call)}\n    {took}: {answer}"
     yield f"Stopped: {run['stopped']['reason']}" if run["stopped"] else ""
 
 
 def log(result: Result) -> View:
-    rows = [(moment(e["at"]), e["actor"], e["name"], e["event"]) for e in result["events"]]
+    rows = [(format_time(e["at"]), e["actor"], e["name"], e["event"]) for e in result["events"]]
     yield Table(("when", "who", "kata", "what"), rows) if rows else "Nothing has happened yet."
 
 
@@ -105,7 +105,7 @@ def _proposals(proposals: list[Result]) -> View:
 def _inputs(properties: Mapping[str, Any]) -> str:
     lines = [
         f"- {name} ({schema.get('type', 'any')})"
-        + f", such as {shortened(', '.join(map(_shown, past)), 100)}" * bool(past)
+        + f", such as {truncate(', '.join(map(_shown, past)), 100)}" * bool(past)
         for name, schema in properties.items()
         for past in [schema["examples"][:3]]
     ]
@@ -115,7 +115,7 @@ def _inputs(properties: Mapping[str, Any]) -> str:
 def _step(step: Result) -> list[str]:
     asks = "; asks on every run" * step["asks"]
     returns = step["returns"].get("items", step["returns"])
-    gives = shortened(listed(returns.get("properties", ()), 3), 80) or returns.get(
+    gives = truncate(join_items(returns.get("properties", ()), 3), 80) or returns.get(
         "type", "anything"
     )
     return [
@@ -130,11 +130,11 @@ def _evidence(evidence: Result, expected: Result) -> str:
     tokens = round(expected["requests_per_run"] * expected["tokens_per_request"])
     return "\n".join(
         [
-            f"Seen {counted(evidence['runs'], 'time')} in "
-            f"{counted(evidence['conversations'], 'conversation')}, which is {evidence['fit']:.0%} "
+            f"Seen {pluralize(evidence['runs'], 'time')} in "
+            f"{pluralize(evidence['conversations'], 'conversation')}, which is {evidence['fit']:.0%} "
             f"of the runs of these tools. Model requests saved a run: "
             f"{expected['requests_per_run']:g}{f', about {tokens:,} tokens' * bool(tokens)}.",
-            *(f"- {moment(run['at'])}, {run['conversation']}" for run in evidence["examples"]),
+            *(f"- {format_time(run['at'])}, {run['conversation']}" for run in evidence["examples"]),
         ]
     )
 

@@ -1,7 +1,7 @@
 """Carries out a plan: commits this device's edits, and writes incoming ones as a restore does."""
 
 from ...core.errors import SuiteError
-from ...host.files import brain
+from ...host.home import brain
 from ...snapshots import scanning, taking, timeline
 from ...snapshots.applying import Outdated, apply
 from ...vault import trees

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from ...core.command import Call, Result, Yes, agent_tool, command, show_summary
 from ...core.errors import SuiteError
-from ...core.words import printable
+from ...core.text import printable
 from . import views
 from .settings import AUTO
 

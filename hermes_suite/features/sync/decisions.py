@@ -7,7 +7,7 @@ from typing import Any
 from ...core import inbox
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
-from ...core.words import counted, listed
+from ...core.text import join_items, pluralize
 from ...vault import trees
 from ...vault.trees import Change, folders_of
 from . import applying, reporting
@@ -38,8 +38,8 @@ def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str
             inbox.remove(profile, item)
     with suppress(SuiteError):  # the inbox is full
         for kind in (kind for kind in held if again or kind not in offered):
-            names = listed((shown(change.path) for change in held[kind]), 3)
-            summary = f"Sync holds {counted(len(held[kind]), 'change')} ({kind}): {names}."
+            names = join_items((shown(change.path) for change in held[kind]), 3)
+            summary = f"Sync holds {pluralize(len(held[kind]), 'change')} ({kind}): {names}."
             inbox.add(profile, "sync", summary, {"held": kind}, digests[kind])
             offered[kind] = digests[kind]
         for name, change in list(conflicts.items())[:_MOST_OFFERED]:
@@ -113,7 +113,7 @@ def approve(call: Call, request: Mapping[str, Any], shown_digest: str) -> Result
         applying.commit(replica, planned)
         notes = applying.write_incoming(replica, planned) if planned.incoming else []
         _note_what_waits(replica, planned)
-        count = counted(len(planned.incoming), "item")
+        count = pluralize(len(planned.incoming), "item")
         lines = [f"Changed {count} here. To undo: hermes suite sync undo"] * bool(planned.incoming)
         lines += [_NEXT] * bool(name or planned.outgoing)
         return {"summary": "\n".join(lines + notes) or "Nothing was left to do."}

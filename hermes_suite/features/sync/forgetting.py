@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 
 from ...core.events import Forgotten
-from ...host.files import brain
+from ...host.home import brain
 from ...snapshots.describing import content
 from ...vault import trees
 from ...vault.keys import Damaged

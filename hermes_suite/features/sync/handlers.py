@@ -7,7 +7,7 @@ from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.events import AnswerReady, Forgotten, TurnEnded, TurnStarted, VaultDamaged
 from ...core.files import locked
-from ...core.words import counted, moment
+from ...core.text import format_time, pluralize
 from .settings import AUTO, status_file, sync_folder
 from .status import read_status, write_status
 
@@ -97,12 +97,12 @@ def status(call: Call) -> str:
     if not status_file(call.profile).exists():
         return _IDLE
     known = read_status(call.profile)
-    last = f"last {moment(known['last_success'])}" if "last_success" in known else "never run"
+    last = f"last {format_time(known['last_success'])}" if "last_success" in known else "never run"
     waiting = len(known.get("held", ())) + len(known.get("conflicts", ()))
     return (
         last
         + ", then failed" * bool(known.get("failure"))
-        + f", {counted(waiting, 'change')} for you" * bool(waiting)
+        + f", {pluralize(waiting, 'change')} for you" * bool(waiting)
     )
 
 
@@ -114,4 +114,4 @@ def check_remote(call: Call) -> str:
 
     with opened(call.profile) as replica:
         Transfer(replica).fetch()
-        return f"{replica.state.url} answers, with {counted(len(replica.state.heads), 'device')}"
+        return f"{replica.state.url} answers, with {pluralize(len(replica.state.heads), 'device')}"

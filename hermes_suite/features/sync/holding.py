@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from urllib.parse import unquote
 
-from ...host.files import brain, config_keys
+from ...host.home import brain, config_keys
 from ...snapshots import cautions, health, systems
 from ...snapshots.describing import content
 from ...vault import trees

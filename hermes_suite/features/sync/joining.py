@@ -10,7 +10,7 @@ from pathlib import Path
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.profile import Profile
-from ...host.files.secrets import secret
+from ...host.home.secrets import secret
 from ...vault import keys, trees
 from ...vault.keys import Key
 from ...vault.store import Vault

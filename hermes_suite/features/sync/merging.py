@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...host.files import brain
+from ...host.home import brain
 from ...snapshots.describing import content
 from ...vault import trees
 from ...vault.store import Vault

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ...host.files import brain
+from ...host.home import brain
 from ...snapshots.describing import content
 from ...snapshots.settings import is_excluded
 from ...vault import trees

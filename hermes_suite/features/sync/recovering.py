@@ -5,7 +5,7 @@ from typing import Any
 
 from ...core.command import Call, Result
 from ...core.errors import UsageError
-from ...core.words import counted, listed, moment, shortened
+from ...core.text import format_time, join_items, pluralize, truncate
 from ...snapshots import history, scanning, taking, timeline
 from ...vault import trees
 from ...vault.store import Vault
@@ -23,15 +23,15 @@ def recover(call: Call, typed: str) -> Result:
         copies = backup.of_others(replica, Transfer(replica))
         chosen = [(c, held) for c, held in copies if typed in ("", c.vault, held["device"])]
         if len(chosen) != 1:
-            known = (f"{c.vault} ({h['device']}, {moment(h['time'])})" for c, h in copies)
-            raise UsageError(f"Name one of these copies: {listed(known)}.")
+            known = (f"{c.vault} ({h['device']}, {format_time(h['time'])})" for c, h in copies)
+            raise UsageError(f"Name one of these copies: {join_items(known)}.")
         ((copy, held),) = chosen
         with backup.downloaded(replica, copy, held) as theirs, taking.opened(call.profile) as local:
             added = _adopt(call, theirs, local, held["records"])
     advice = "To list them: hermes suite checkpoints list"
     return {
         "added": added,
-        "summary": f"Added {counted(added, 'checkpoint')} of {held['device']}. {advice}",
+        "summary": f"Added {pluralize(added, 'checkpoint')} of {held['device']}. {advice}",
     }
 
 
@@ -83,5 +83,5 @@ def _messages(vault: Vault, tree: str, words: list[str]) -> Iterator[dict[str, A
                 folded = str(row[said] or "").casefold()
                 if words and all(word in folded for word in words):
                     start = max(0, folded.index(words[0]) - 40)
-                    text = shortened(str(row[said])[start : start + 400], 160)
+                    text = truncate(str(row[said])[start : start + 400], 160)
                     yield {"conversation": conversation, "time": row[at] or 0, "text": text}

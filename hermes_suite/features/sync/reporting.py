@@ -5,8 +5,8 @@ from itertools import islice
 from typing import Any
 
 from ...core.command import Result
-from ...core.words import printable
-from ...host.files import brain
+from ...core.text import printable
+from ...host.home import brain
 from ...snapshots import describing
 from ...snapshots.lines import change_lines
 from ...vault.trees import FOLDER, Change, Entry

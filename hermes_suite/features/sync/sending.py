@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from ...host.files import config_keys
+from ...host.home import config_keys
 from .commits import joined
 from .replica import Replica
 from .transfer import Transfer

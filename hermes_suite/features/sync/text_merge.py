@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from ...host.files import brain
+from ...host.home import brain
 
 _MOST_LINES = 20_000
 

@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 
 from ...core import settings
 from ...core.errors import SuiteError
-from ...host.files import brain, config_keys, cron
+from ...host.home import brain, config_keys, cron_jobs
 from ...snapshots.describing import content
 from ...snapshots.scanning import Scan
 from ...snapshots.timeline import Checkpoint
@@ -105,7 +105,7 @@ def _small_file(vault: Vault, text: str) -> Entry:
 
 
 def _config_tree(replica: Replica, config: Entry) -> str:
-    from ...host.files.config_masking import UNREADABLE
+    from ...host.home.config_mask import UNREADABLE
 
     settings.parse(replica.profile.config)  # the lost lines of a broken one would go as deletions
     if (masked := content(replica.vault, config)) == UNREADABLE.encode():
@@ -118,7 +118,7 @@ def _config_tree(replica: Replica, config: Entry) -> str:
 
 
 def _cron_tree(replica: Replica, file: Entry) -> str:
-    if (jobs := cron.jobs_in(content(replica.vault, file))) is None:
+    if (jobs := cron_jobs.jobs_in(content(replica.vault, file))) is None:
         raise SuiteError(
             f"{replica.profile.home / brain.JOBS} is not valid. Correct or restore it."
         )
@@ -131,9 +131,9 @@ def _cron_tree(replica: Replica, file: Entry) -> str:
 
 
 def _with_jobs(stored: bytes, edits: Mapping[tuple[str, ...], bytes | None]) -> bytes:
-    jobs = {str(job.get("id") or n): job for n, job in enumerate(cron.jobs_in(stored) or ())}
+    jobs = {str(job.get("id") or n): job for n, job in enumerate(cron_jobs.jobs_in(stored) or ())}
     jobs |= {keys[0]: json.loads(job) if job else {} for keys, job in edits.items()}
-    return cron.definitions(json.dumps([job for job in jobs.values() if job]).encode())
+    return cron_jobs.definitions(json.dumps([job for job in jobs.values() if job]).encode())
 
 
 def _skills(vault: Vault, entry: Entry | None, path: str) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """The sync commands' results as people read them."""
 
 from ...core.command import Result, Table, View
-from ...core.words import counted, listed, moment, sized
+from ...core.text import format_bytes, format_time, join_items, pluralize
 from ...snapshots.lines import change_lines
 
 
@@ -12,7 +12,9 @@ def joined(result: Result) -> View:
 
 
 def synced(result: Result) -> View:
-    sent = f"Sent ({sized(result['bytes_sent'])}):" if result["sent"] else "To send next time:"
+    sent = (
+        f"Sent ({format_bytes(result['bytes_sent'])}):" if result["sent"] else "To send next time:"
+    )
     applied = "Changed here:" if result["applied"] else "To change here, with `sync now`:"
     for title, key in ((sent, "outgoing"), (applied, "incoming")):
         if result[key]:
@@ -21,7 +23,7 @@ def synced(result: Result) -> View:
         yield "To take that back: hermes suite sync undo"
     yield from result["notes"]
     waits = list(_waiting(result))
-    sent = f" Sent {sized(result['bytes_sent'])}." * bool(result["bytes_sent"])
+    sent = f" Sent {format_bytes(result['bytes_sent'])}." * bool(result["bytes_sent"])
     yield from waits or [f"Up to date.{sent}"] * (not result["outgoing"] and not result["incoming"])
 
 
@@ -29,7 +31,7 @@ def status(result: Result) -> View:
     if "url" not in result:
         yield "Sync is not set up. To begin: hermes suite sync init URL"
         return
-    last = moment(result["last_success"]) if "last_success" in result else "never"
+    last = format_time(result["last_success"]) if "last_success" in result else "never"
     automatic = "on" if result["automatic"] else "off"
     yield f"Remote: {result['url']}\nLast success: {last}\nAutomatic: {automatic}"
     yield f"The last try failed: {result['failure']}" if result.get("failure") else ""
@@ -41,7 +43,7 @@ def status(result: Result) -> View:
 
 def devices(result: Result) -> View:
     rows = [
-        (d["id"], d["name"] + " (this one)" * d["this"], moment(d["sent"]))
+        (d["id"], d["name"] + " (this one)" * d["this"], format_time(d["sent"]))
         for d in result["devices"]
     ]
     yield Table(("device", "name", "last sent"), rows) if rows else "No sync has run yet."
@@ -54,8 +56,8 @@ def pruned(result: Result) -> View:
 
 def found(result: Result) -> View:
     for hit in result["hits"]:
-        yield f"{moment(hit['time'])}, {hit['device']}, {hit['conversation']}\n{hit['text']}"
-    yield f"{counted(result['total'], 'message')} found; the newest {len(result['hits'])} shown."
+        yield f"{format_time(hit['time'])}, {hit['device']}, {hit['conversation']}\n{hit['text']}"
+    yield f"{pluralize(result['total'], 'message')} found; the newest {len(result['hits'])} shown."
 
 
 def _waiting(result: Result) -> View:
@@ -66,8 +68,8 @@ def _waiting(result: Result) -> View:
     if any(item["direction"] == "out" for item in held):
         yield "If this device lost that by mistake, get it back with: hermes suite sync pull"
     if result["conflicts"]:
-        yield f"Changed on two devices: {listed(item['path'] for item in result['conflicts'])}."
+        yield f"Changed on two devices: {join_items(item['path'] for item in result['conflicts'])}."
     if result["conflicts"] or any(item.get("in_inbox", True) for item in held):
         yield "To decide: hermes suite inbox"
     if result.get("waiting_for"):
-        yield f"Files from {listed(result['waiting_for'])} are still on their way. Try later."
+        yield f"Files from {join_items(result['waiting_for'])} are still on their way. Try later."

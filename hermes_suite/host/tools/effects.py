@@ -9,9 +9,9 @@ from typing import Any, Literal, NamedTuple
 
 from ...core.command import Call
 from ...core.paths import lies_within
-from .shell_steps import placed, real_path, written_by
-from .shell_words import Word, simple_commands
-from .tool_traits import shell_command
+from ..shell.steps import placed, real_path, written_by
+from ..shell.words import Word, simple_commands
+from .traits import shell_command
 
 Effect = Literal["read", "write", "external", "unknown"]
 RISK: Mapping[Effect, int] = {"read": 0, "write": 1, "external": 2, "unknown": 2}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...core.command import Call
 from ..internals import loaded
-from .shell_steps import real_path
+from ..shell.steps import real_path
 
 TOOL = "terminal"
 

@@ -8,8 +8,8 @@ from threading import Thread
 from typing import Any, NamedTuple, TypeVar
 
 from ....core.errors import SuiteError
-from ....core.words import shortened
-from ....host.model import models
+from ....core.text import truncate
+from ....host.llm import client
 from . import replies
 from .budget import Budget
 from .prompts import INSTRUCTIONS
@@ -30,7 +30,7 @@ class Asker(NamedTuple):
 
     def text(self, task: str, material: Mapping[str, Any]) -> str:
         question = json.dumps({"task": task, **material}, ensure_ascii=False)
-        with self.budget.call(models.estimate_tokens(INSTRUCTIONS[task] + question) + _MOST_TOKENS):
+        with self.budget.call(client.estimate_tokens(INSTRUCTIONS[task] + question) + _MOST_TOKENS):
             reply = self._interruptibly(task, question)
             self.budget.spend(reply.tokens)
         self.record("asked", task=task, tokens=reply.tokens, model=reply.model)
@@ -49,18 +49,18 @@ class Asker(NamedTuple):
             try:
                 return parse(answer)
             except ValueError as error:
-                fault = shortened(str(error), 300) if answer else "it is empty, or only thinking"
+                fault = truncate(str(error), 300) if answer else "it is empty, or only thinking"
         raise Unusable(f"The model's answer for the {task} was twice unusable ({fault}).")
 
-    def _interruptibly(self, task: str, question: str) -> models.Reply:
+    def _interruptibly(self, task: str, question: str) -> client.Reply:
         """Hermes retries past a timeout, and a cancelled run should not wait for that."""
-        reply: Future[models.Reply] = Future()
+        reply: Future[client.Reply] = Future()
 
         def ask() -> None:
             limits: dict[str, Any] = {"most_tokens": _MOST_TOKENS, "seconds": _SECONDS}
             try:
                 reply.set_result(
-                    models.ask(INSTRUCTIONS[task], question, purpose="audit", **limits)
+                    client.ask(INSTRUCTIONS[task], question, purpose="audit", **limits)
                 )
             except Exception as error:
                 reply.set_exception(error)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from ....core.words import printable, shortened
+from ....core.text import printable, truncate
 from ..experiments.calling import Role
 from ..experiments.design import COMPARATORS, Criterion, Design
 from ..sandbox.choosing import libraries
@@ -35,7 +35,7 @@ def review(asker: Asker, claim: Claim, last: Round) -> str:
     }
     if verdict and failed not in ("", "seeds", "margin"):
         material["failed_check"] = verdict.reason
-    return shortened(printable(asker.text("review", material)), 3000)
+    return truncate(printable(asker.text("review", material)), 3000)
 
 
 def design(asker: Asker, claim: Claim, pages: Sequence[str]) -> Design | str:
@@ -84,7 +84,7 @@ def _design(answer: str, kept: Criterion | None) -> Design | str:
         raise ValueError("it holds no whole JSON object with a `setup`")
     given = found[-1]
     if not given.get("setup") and (reason := given.get("untestable")):
-        return shortened(_text(given.get("reason", reason) if reason is True else reason), 400)
+        return truncate(_text(given.get("reason", reason) if reason is True else reason), 400)
     if missing := [name for name in Design._fields if not given.get(name)]:
         raise ValueError(f"it lacks {' and '.join(missing)}")
     if not isinstance(given["arrays"], dict):

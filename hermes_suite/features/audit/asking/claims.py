@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from ....core.words import printable, shortened
+from ....core.text import printable, truncate
 from ..papers.quotes import Quotes
 from .asker import Asker
 from .replies import objects_in
@@ -111,4 +111,4 @@ def _kept(claim: _Proposed, quote: str, page: int) -> dict[str, Any]:
 
 
 def _line(text: str, limit: int) -> str:
-    return shortened(printable(text), limit)
+    return truncate(printable(text), limit)

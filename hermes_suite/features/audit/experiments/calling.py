@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ....core.words import shortened
+from ....core.text import truncate
 from ..sandbox.choosing import libraries
 from ..sandbox.running import Sandbox
 from .fallbacks import without_fallbacks
@@ -38,7 +38,7 @@ class Crash(Exception):
 
     @property
     def summary(self) -> str:
-        last = shortened(self.errors.strip().rpartition("\n")[2], 200)
+        last = truncate(self.errors.strip().rpartition("\n")[2], 200)
         return f"{self} ({last})" if last and self.what == "crashed" else str(self)
 
     def blinded(self) -> "Crash":

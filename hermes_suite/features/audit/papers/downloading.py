@@ -9,7 +9,7 @@ from .... import __version__
 from ....core.command import Call
 from ....core.errors import SuiteError
 from ....core.files import locked, private_folder
-from ....core.words import sized
+from ....core.text import format_bytes
 from .. import store
 from .links import Link
 
@@ -90,7 +90,7 @@ def _content(call: Call, link: Link, response: httpx.Response, most_bytes: int) 
         content += block
         call.progress(f"Downloading {link}", None)
         if len(content) > most_bytes:
-            raise SuiteError(f"{link} is over {sized(most_bytes)}. Give its text as a file.")
+            raise SuiteError(f"{link} is over {format_bytes(most_bytes)}. Give its text as a file.")
         if time.monotonic() > deadline:
             raise SuiteError(f"{link.site} took over {_SECONDS} s to send it. {_BY_HAND}")
     if b"%PDF-" not in content[:1024]:

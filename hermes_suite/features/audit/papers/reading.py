@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ....core.command import Call
 from ....core.errors import SuiteError
 from ....core.paths import typed_path
-from ....core.words import printable, shortened, sized
+from ....core.text import format_bytes, printable, truncate
 from ....host.tools.workspace import ensure_readable
 from . import links
 
@@ -67,7 +67,7 @@ def read(call: Call, typed: str) -> Paper:
         )
     if re.search(r"[=<>\n]", typed) or (len(typed.split()) > 8 and not path.suffix[1:].isalpha()):
         return _from_text("pasted text", printable(typed))
-    raise SuiteError(f"There is no file {shortened(str(path), 200)}. {_SOURCES}")
+    raise SuiteError(f"There is no file {truncate(str(path), 200)}. {_SOURCES}")
 
 
 def _from_file(call: Call, path: Path) -> Paper:
@@ -76,7 +76,7 @@ def _from_file(call: Call, path: Path) -> Paper:
     if not path.is_file():
         raise SuiteError(f"{name} is not a file. {_SOURCES}")
     if path.stat().st_size > MOST_BYTES:
-        raise SuiteError(f"{name} is over {sized(MOST_BYTES)}. Give its text as a file.")
+        raise SuiteError(f"{name} is over {format_bytes(MOST_BYTES)}. Give its text as a file.")
     if not (content := path.read_bytes()):
         raise _problem(name, "empty")
     if b"%PDF-" in content[:1024] or path.suffix.lower() == ".pdf":
@@ -130,7 +130,7 @@ def _paper(name: str, pages: list[str], title: str = "", pdf: bytes = b"") -> Pa
     # A PDF's own title is often only the name of the file that it was made from.
     is_real = len(title.split()) > 2 and not re.search(r"\.\w{3,4}$|\.\.\d", title)
     pages = list(map(_without_line_numbers, pages))
-    return Paper(name, shortened(title, 200) if is_real else name, pages, pdf)
+    return Paper(name, truncate(title, 200) if is_real else name, pages, pdf)
 
 
 def _without_line_numbers(page: str) -> str:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from ....charts.chart import Chart
 from ....core.command import Result, Table
-from ....core.words import counted, listed, moment
+from ....core.text import format_time, join_items, pluralize
 from .. import views
 
 
@@ -33,7 +33,7 @@ _LIMITS = (
 
 def outline(audit: Result, judged: Result) -> Iterator[Block]:
     claims = audit["claims"]
-    yield Text(f"{audit['source']}, audited on {moment(audit['at'])}.", "muted")
+    yield Text(f"{audit['source']}, audited on {format_time(audit['at'])}.", "muted")
     yield Text(f"{audit['caveat']} {_LIMITS}", "warning")
     if audit["state"] != "done":
         yield Text(f"This audit is unfinished. {audit['reason'] or 'It is still running.'}", "bad")
@@ -50,7 +50,7 @@ def outline(audit: Result, judged: Result) -> Iterator[Block]:
     if dropped := audit["dropped"]:
         rows_dropped = [(each["quote"], each["reason"]) for each in dropped]
         yield Folded(
-            counted(len(dropped), "dropped claim"), [Table(("quote", "why"), rows_dropped)]
+            pluralize(len(dropped), "dropped claim"), [Table(("quote", "why"), rows_dropped)]
         )
     yield from _statistics(audit["statistics"])
     yield from _evidence(audit, judged)
@@ -111,8 +111,8 @@ def _evidence(audit: Result, judged: Result) -> Iterator[Block]:
     yield Text("Evidence", "h2")
     spent = audit["spent"]
     yield Text(
-        f"{views.pages_read(audit['paper'])} Model: {listed(audit['models']) or 'none'}, in "
-        f"{counted(spent['calls'], 'call')} and {counted(spent['tokens'], 'token')}."
+        f"{views.pages_read(audit['paper'])} Model: {join_items(audit['models']) or 'none'}, in "
+        f"{pluralize(spent['calls'], 'call')} and {pluralize(spent['tokens'], 'token')}."
     )
     points = [(p["name"], "yes" if p["ok"] else "no", p["detail"]) for p in judged["points"]]
     yield Table(("point", "met", "detail"), points)

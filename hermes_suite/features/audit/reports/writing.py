@@ -4,10 +4,10 @@ from pathlib import Path
 
 from ....charts.chart import REQUIRES
 from ....core.command import Call, Caller, Result
+from ....core.dependencies import require
 from ....core.errors import UsageError
 from ....core.files import private_folder, write_atomically
 from ....core.paths import typed_path
-from ....core.requirements import require
 from ..trail.describing import describe
 from ..trail.folder import Trail
 from ..trail.judging import judge

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from ....core.command import Call
 from ....core.processes import NO_WINDOW
 from ....core.profile import Profile
-from ....core.words import shortened
+from ....core.text import truncate
 from ..settings import HOST_EXEC, MEMORY_MB, SCRIPT_SECONDS
 from . import running
 from .interpreter import with_libraries
@@ -28,7 +28,7 @@ def working_sandbox(profile: Profile) -> Sandbox:
         native_one = sandbox._replace(kind=native())
         outcome = native_one.run("import numpy", libraries=["numpy"])
         if outcome.failure:
-            said = shortened(outcome.errors.strip().rpartition("\n")[2], 200) or outcome.failure
+            said = truncate(outcome.errors.strip().rpartition("\n")[2], 200) or outcome.failure
             raise NoSandbox(f"NumPy does not load in it ({said}). Can every user read its files?")
     except NoSandbox as error:
         if profile.get(HOST_EXEC):

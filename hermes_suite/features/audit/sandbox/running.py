@@ -13,7 +13,7 @@ from typing import IO, Any, Literal, NamedTuple
 
 from ....core.errors import SuiteError
 from ....core.processes import NO_WINDOW
-from ....core.words import shortened, sized
+from ....core.text import format_bytes, truncate
 from . import linux, macos
 from .interpreter import Interpreter, with_libraries
 
@@ -143,11 +143,11 @@ class Sandbox(NamedTuple):
             if psutil.Process(pid).memory_info().rss > self.memory_mb * 1_000_000:
                 return f"used over {self.memory_mb:,} MB of memory"
             if sum(path.lstat().st_size for path in folder.rglob("*")) > DISK:
-                return f"wrote over {sized(DISK)}"
+                return f"wrote over {format_bytes(DISK)}"
         return ""
 
     def _not_started(self, errors: str) -> NoSandbox:
-        said = shortened(errors.strip().rpartition("\n")[2], 200)
+        said = truncate(errors.strip().rpartition("\n")[2], 200)
         if self.kind == "bubblewrap":
             return NoSandbox(linux.cause(said))
         return NoSandbox(f"The sandbox could not start Python ({said}).")

@@ -8,7 +8,7 @@ from ....charts.chart import Chart
 from ....core import jobs
 from ....core.command import Result
 from ....core.profile import Profile
-from ....core.words import counted, shortened
+from ....core.text import pluralize, truncate
 from ..experiments.design import Criterion
 from ..experiments.verdicts import CONTROL_SEEDS, values_of
 from . import doubts, folder
@@ -178,19 +178,19 @@ def _plot(claim: Claim, criterion: Criterion, runs: list[Entry]) -> Chart:
 
 def _traced(entry: Entry) -> Result:
     marks: dict[str, Any] = {name: entry.get(name) for name in ("n", "at", "kind", "claim")}
-    return marks | {"text": shortened(_told(entry), 200)}
+    return marks | {"text": truncate(_told(entry), 200)}
 
 
 def _told(entry: Entry) -> str:
     match entry["kind"]:
         case "opened":
-            return f"Read {counted(entry['paper']['pages'], 'page')}, and checked the statistics"
+            return f"Read {pluralize(entry['paper']['pages'], 'page')}, and checked the statistics"
         case "asked":
             return f"Asked the model ({entry['task']}): {entry['tokens']:,} tokens"
         case "read":
-            return f"Part {entry['part']}: {counted(len(entry['claims']), 'quoted claim')}"
+            return f"Part {entry['part']}: {pluralize(len(entry['claims']), 'quoted claim')}"
         case "claims":
-            return f"Chose {len(entry['chosen'])} of {counted(len(entry['claims']), 'claim')}"
+            return f"Chose {len(entry['chosen'])} of {pluralize(len(entry['claims']), 'claim')}"
         case "design":
             return f"Fixed the criterion: {Criterion(**entry['design']['criterion'])}"
         case "scripts":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ....core.words import counted
+from ....core.text import pluralize
 from .replay import Claim
 
 
@@ -51,7 +51,7 @@ def _about_the_experiment(claim: Claim) -> Iterator[Doubt]:
             "crashed_on_claim", "A script was repaired after it failed on the claim's data."
         )
     elif crashes:
-        yield Doubt("repaired", f"The scripts needed {counted(len(crashes), 'repair')}.", False)
+        yield Doubt("repaired", f"The scripts needed {pluralize(len(crashes), 'repair')}.", False)
     if current.attempts and len(current.attempts[-1].scripts["from_reference"]) == 2:
         yield Doubt("one_author", "Both scripts come from one reference file, so neither is blind.")
     if current.measured and current.measured["sandbox"] == "none":

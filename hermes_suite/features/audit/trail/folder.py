@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ....core.errors import SuiteError
 from ....core.files import private_folder, write_atomically
 from ....core.profile import Profile
-from ....core.words import sized
+from ....core.text import format_bytes
 from .. import store
 from . import chain
 from .chain import Broken, Entry
@@ -74,7 +74,7 @@ def create(profile: Profile, files: Mapping[str, bytes], **fields: Any) -> Trail
     """The first entry seals `files`."""
     if sum(path.stat().st_size for path in store.audits_folder(profile).glob("*/*")) > _MOST_BYTES:
         raise SuiteError(
-            f"The stored audits take over {sized(_MOST_BYTES)}. "
+            f"The stored audits take over {format_bytes(_MOST_BYTES)}. "
             "Make room with: hermes suite audit forget ID"
         )
     digests = {name: chain.digest(content) for name, content in files.items()}

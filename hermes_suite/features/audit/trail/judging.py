@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....core.command import Result
-from ....core.words import counted, listed
+from ....core.text import join_items, pluralize
 from .chain import Broken
 from .describing import CAVEAT
 from .doubts import doubts, trust
@@ -40,9 +40,9 @@ def _points(audit: Audit) -> Iterator[tuple[str, bool, str]]:
     if not audit.is_read:
         yield "whole paper read", False, "The search for claims did not finish."
     elif blank := paper["pages_without_text"]:
-        yield "whole paper read", False, f"No text on page {listed(map(str, blank))}."
+        yield "whole paper read", False, f"No text on page {join_items(map(str, blank))}."
     else:
-        yield "whole paper read", True, f"{counted(paper['pages'], 'page')}."
+        yield "whole paper read", True, f"{pluralize(paper['pages'], 'page')}."
 
     kept, dropped = len(audit.claims), sum(len(part["dropped"]) for part in audit.all("read"))
     yield "claims quoted", dropped <= kept / 4, f"{kept} found in the paper, {dropped} dropped."
@@ -53,5 +53,7 @@ def _points(audit: Audit) -> Iterator[tuple[str, bool, str]]:
     yield "claims settled", bool(settled) and len(settled) >= len(tested) / 2, detail
 
     earlier = audit.opened["earlier"]
-    detail = f"Also audited as {listed(earlier)}: compare them." if earlier else "No earlier one."
+    detail = (
+        f"Also audited as {join_items(earlier)}: compare them." if earlier else "No earlier one."
+    )
     yield "first audit of this paper", not earlier, detail

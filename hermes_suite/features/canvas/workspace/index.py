@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ....host.files.brain import is_withheld
+from ....host.home.brain import is_withheld
 from ..plan import Plan
 from .globs import split
 from .scanning import ABSENT, FOLDER, Known, Sighting

@@ -10,9 +10,9 @@ from threading import Event, RLock, Thread
 from typing import Any
 
 from ....core import failures
+from ....core.inotify import FileEvents
 from ....core.profile import Profile
-from ....core.watching import FileEvents
-from ....core.words import listed
+from ....core.text import join_items
 from ....host.tools import terminal
 from .. import states
 from ..plan import Plan
@@ -160,7 +160,7 @@ class Watch:
                     self._follow_ignores(index, tally)
         for (box, writer), paths in written.items():
             call = f" ({writer.call})" if writer.call else ""
-            store.log(plan, writer.shown, box, f"wrote {listed(paths, 5)}{call}")
+            store.log(plan, writer.shown, box, f"wrote {join_items(paths, 5)}{call}")
         if written:
             states.recorded(store, store.plan(self.number))
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist, fmean, pstdev
 
-from ....core.quoting import identifier
+from ....core.sql import identifier
 from .significance import LEVEL
 from .splitting import Split
 from .workbench import LARGE

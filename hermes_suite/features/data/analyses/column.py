@@ -2,8 +2,8 @@
 
 import math
 
-from ....core.quoting import identifier
-from ....core.words import counted
+from ....core.sql import identifier
+from ....core.text import pluralize
 from ..wording import percent
 from . import health
 from . import tally as tallying
@@ -50,8 +50,8 @@ def describe(bench: Workbench, column: str) -> Outcome:
     if tally.days:
         findings.append(_over_time(bench, tally))
     summary = (
-        f"{name} has {counted(tally.distinct, 'distinct value')}, and "
-        f"{counted(empty, 'empty cell')}."
+        f"{name} has {pluralize(tally.distinct, 'distinct value')}, and "
+        f"{pluralize(empty, 'empty cell')}."
     )
     return Outcome(summary, findings)
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from decimal import Decimal
 
 from ....core.errors import SuiteError
-from ....core.quoting import identifier
-from ....core.words import counted, listed
+from ....core.sql import identifier
+from ....core.text import join_items, pluralize
 from .. import spellings
 from ..reading.report import Column
 from ..wording import Remark, coded, figure, percent
@@ -162,11 +162,15 @@ def _empties(q: Question) -> list[Remark]:
     if not re.fullmatch(r'count\((?:\w+|"[^"]+")\)', q.metric.bottom):
         return []
     (empty,) = q.bench.one(f"SELECT count(*) - {q.metric.bottom} FROM {q.sides.rows}")
-    return [Remark("nulls", f"Left out as empty: {counted(empty, 'row')}.", (empty,))] * bool(empty)
+    return [Remark("nulls", f"Left out as empty: {pluralize(empty, 'row')}.", (empty,))] * bool(
+        empty
+    )
 
 
 def _remarks(shown: Sequence[Split], unfit: Sequence[str]) -> list[Remark]:
-    remarks = [Remark("unsplit", f"The metric does not add up over {listed(unfit)}.")] * bool(unfit)
+    remarks = [Remark("unsplit", f"The metric does not add up over {join_items(unfit)}.")] * bool(
+        unfit
+    )
     for split in shown:
         sizes = {group: int(a.weight + b.weight) for group, (a, b) in split.groups.items()}
         for odd, usual in list(spellings.variants(sizes).items())[:1]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ....core.errors import SuiteError
-from ....core.words import counted
+from ....core.text import pluralize
 from ..engine import tree
 from ..reading.report import Column
 from ..wording import Remark, coded, figure, percent
@@ -192,7 +192,7 @@ def _outcome(
         f"{best.size} ({best.effect_name} = {rows[-1][-1]})."
     )
     test = Finding("Test of the difference", columns, rows, parameters=(LEVEL, 0.01, 0.001, 0.0001))
-    remarks = [Remark("nulls", f"Left out as empty: {counted(empty, 'row')}.", (empty,))]
+    remarks = [Remark("nulls", f"Left out as empty: {pluralize(empty, 'row')}.", (empty,))]
     details = {
         "test": best.test,
         "p": best.p,

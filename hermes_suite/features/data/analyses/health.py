@@ -7,7 +7,7 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from ....core.words import listed
+from ....core.text import join_items
 from .. import spellings
 from ..reading.report import Table
 from ..wording import figure, percent
@@ -58,7 +58,7 @@ def problems(tally: Tally, size: int) -> Iterator[Problem]:
     if column.type == "VARCHAR" and not column.doubt and tally.distinct <= spellings.MOST_VALUES:
         rows = dict(tally.commonest)
         if variants := spellings.variants(rows):
-            pairs = listed(
+            pairs = join_items(
                 (f'"{odd[:60]}" for "{usual[:60]}"' for odd, usual in variants.items()), 3
             )
             yield Problem(name, "spellings", sum(map(rows.__getitem__, variants)), pairs)

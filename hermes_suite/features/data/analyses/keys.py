@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ....core.quoting import identifier
+from ....core.sql import identifier
 from ..reading.report import Column
 from .workbench import LARGE, Workbench
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ....core.quoting import identifier
+from ....core.sql import identifier
 from ..datasets import signature
 from ..reading.report import Column
 from ..wording import percent

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from ....core.errors import SuiteError
-from ....core.quoting import identifier, literals
-from ....core.words import counted, did_you_mean
+from ....core.sql import identifier, literals
+from ....core.text import did_you_mean, pluralize
 from .. import spellings as finding
 from .findings import Finding, Headings, Outcome, counts
 from .workbench import Workbench
@@ -42,8 +42,8 @@ def effect(bench: Workbench, column: str, spellings: Mapping[str, str]) -> Outco
     ]
     moved = sum(gains.values())
     summary = (
-        f'Merging {counted(len(merges), "spelling")} in "{found.name}" moves '
-        f"{counted(moved, 'row')}."
+        f'Merging {pluralize(len(merges), "spelling")} in "{found.name}" moves '
+        f"{pluralize(moved, 'row')}."
     )
     columns: Headings = ["spelling", "becomes", *counts("rows moved", "rows before", "rows after")]
     return Outcome(

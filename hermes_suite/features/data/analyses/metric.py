@@ -5,7 +5,7 @@ from typing import NamedTuple
 import duckdb
 
 from ....core.errors import SuiteError
-from ....core.quoting import identifier
+from ....core.sql import identifier
 from ..engine import tree
 from ..engine.statement import Node
 from ..wording import figure

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import combinations, islice
 
-from ....core.quoting import identifier
-from ....core.words import counted, listed
+from ....core.sql import identifier
+from ....core.text import join_items, pluralize
 from . import health
 from . import tally as tallying
 from .findings import Finding, Heading, Headings, Outcome, counts
@@ -32,9 +32,9 @@ def profile(bench: Workbench) -> Outcome:
     score = health.score(bench.table, tallies, duplicates, problems)
     points = score.rows[-1][3]
     faults = [f"{p.problem} in {p.column}" for p in problems]
-    summary = f"The table has {counted(rows, 'row')}, and a health score of {points} out of 100."
+    summary = f"The table has {pluralize(rows, 'row')}, and a health score of {points} out of 100."
     summary += f" Duplicate rows: {duplicates:,}." * bool(duplicates)
-    summary += f" Problems: {listed(faults, 6)}." * bool(faults)
+    summary += f" Problems: {join_items(faults, 6)}." * bool(faults)
     summary += f" Likely key: {' with '.join(keys[0])}." if keys else ""
     findings = [
         _columns(tallies, rows),

@@ -7,8 +7,8 @@ from datetime import date
 from typing import NamedTuple
 
 from ....core.errors import SuiteError, UsageError
-from ....core.quoting import identifier, literal
-from ....core.words import did_you_mean, listed
+from ....core.sql import identifier, literal
+from ....core.text import did_you_mean, join_items
 from .. import periods, spellings
 from ..periods import Period
 from ..reading.report import Column
@@ -149,7 +149,7 @@ def _groups(bench: Workbench, column: Column, a: str, b: str) -> Sides:
     def side(typed: str) -> Side:
         alike = [typed] if typed in counts else [v for v in counts if v.lower() == typed.lower()]
         if not alike:
-            hint = f"{did_you_mean(typed, counts)} It has: {listed(counts)}."
+            hint = f"{did_you_mean(typed, counts)} It has: {join_items(counts)}."
             raise unknown(f'"{column.name}" has no value "{typed}".{hint}')
         return Side(alike[0], f"{name} = {literal(alike[0])}")
 
@@ -157,7 +157,7 @@ def _groups(bench: Workbench, column: Column, a: str, b: str) -> Sides:
         place = timeline.index(side(a or b).label) if a or b else -1
         a, b = (timeline[place - 1], timeline[place]) if place else timeline[:2]
     if not (a or b) and len(counts) != 2:
-        raise unknown(f'Set a and b to two values of "{column.name}": {listed(counts)}.')
+        raise unknown(f'Set a and b to two values of "{column.name}": {join_items(counts)}.')
     if bool(a) == bool(b):
         one, other = map(side, (a, b) if a else sorted(counts))
     else:

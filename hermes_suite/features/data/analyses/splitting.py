@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from ....core.errors import SuiteError
-from ....core.quoting import identifier, literal
+from ....core.sql import identifier, literal
 from ..reading.report import Column
 from ..wording import percent
 from . import metric as metrics

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import duckdb
 
-from ....core.words import listed, shortened
+from ....core.text import join_items, truncate
 from ..engine import tree
 from ..engine.statement import Node
 from .findings import Finding, Outcome, counts
@@ -54,8 +54,8 @@ def explain(bench: Workbench, sql: str) -> Outcome:
         for step in _steps(select):
             if step.counting not in known:
                 known[step.counting] = _count(bench, step.counting)
-            text = shortened(f"{step.clause} {step.sql}".replace("count_star()", "count(*)"), 300)
-            rows.append([part + shortened(step.words, 200), text, known[step.counting]])
+            text = truncate(f"{step.clause} {step.sql}".replace("count_star()", "count(*)"), 300)
+            rows.append([part + truncate(step.words, 200), text, known[step.counting]])
             clauses.append(step.clause)
     if not selects or selects[-1].node is not query.query:
         whole = f"SELECT count(*) FROM ({bench.printer.query(query.query)})"
@@ -89,14 +89,14 @@ def _steps(select: tree.Select) -> Iterator[_Step]:
         )
     selected, keys = select.counting(*_LATER), select.keys if select.is_grouped else []
     if keys:
-        words = (
-            f"Make one group for each {listed(k.get('alias') or _said(select, k) for k in keys)}"
-        )
+        words = f"Make one group for each {join_items(k.get('alias') or _said(select, k) for k in keys)}"
         yield _Step(words, "GROUP BY", ", ".join(map(write, keys)), selected)
     if values := [item for item in select.items if item not in keys]:
         named = (_said(select, v) + f" as {v.get('alias')}" * ("alias" in v) for v in values)
         verb = "Take" if all(tree.column(v) or v["class"] == "STAR" for v in values) else "Work out"
-        yield _Step(f"{verb} {listed(named)}", "SELECT", ", ".join(map(write, values)), selected)
+        yield _Step(
+            f"{verb} {join_items(named)}", "SELECT", ", ".join(map(write, values)), selected
+        )
     for place, clause in enumerate(_LATER[:2], 1):
         if test := node.get(clause):
             words = f"Keep those where {_said(select, test)}"
@@ -130,7 +130,7 @@ def _sources(select: tree.Select, source: Node) -> Iterator[_Step]:
         yield _Step(f"Start with {name(source)}", "FROM", name(source), counting)
         return
     yield from _sources(select, source["left"])
-    other = listed(map(name, tree.leaves(source["right"])))
+    other = join_items(map(name, tree.leaves(source["right"])))
     if test := source.get("condition"):
         words, sql = f" where {_said(select, test)}", f" ON {select.printer.bare(test)}"
     else:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from ....core.quoting import identifier, literal
+from ....core.sql import identifier, literal
 from .. import spellings
 from ..reading.report import Column
 from .keys import repeats

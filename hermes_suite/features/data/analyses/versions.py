@@ -6,8 +6,8 @@ from itertools import combinations, islice
 from typing import Any, NamedTuple
 
 from ....core.errors import SuiteError
-from ....core.quoting import identifier
-from ....core.words import counted, listed
+from ....core.sql import identifier
+from ....core.text import join_items, pluralize
 from ..reading.report import Column
 from ..wording import Remark
 from .findings import Finding, Heading, Headings, Outcome, counts
@@ -57,7 +57,10 @@ def diff(bench: Workbench, key: Sequence[str] = ()) -> Outcome:
     headings = counts(*_STATES, "unchanged", "old rows", "new rows")
     findings = [
         Finding(
-            f"Rows, matched by {listed(names)}", headings, [sizes], plot=("", *_STATES, "unchanged")
+            f"Rows, matched by {join_items(names)}",
+            headings,
+            [sizes],
+            plot=("", *_STATES, "unchanged"),
         ),
         _by_column(bench, values, differing[6:]),
         _examples(names, values, examples),
@@ -67,14 +70,14 @@ def diff(bench: Workbench, key: Sequence[str] = ()) -> Outcome:
         "removed_columns": [c.name for c in bench.tables["old"].columns if not bench.find(c.name)],
     }
     summary = (
-        f"Matched by {listed(names)}: {counted(added, 'row')} added, {removed:,} removed, "
+        f"Matched by {join_items(names)}: {pluralize(added, 'row')} added, {removed:,} removed, "
         f"{changed:,} changed and {same:,} unchanged."
     )
     summary += "".join(
-        f" {k.replace('_', ' ').capitalize()}: {listed(v)}." for k, v in columns.items() if v
+        f" {k.replace('_', ' ').capitalize()}: {join_items(v)}." for k, v in columns.items() if v
     )
     doubt = (
-        f"{listed(names)} repeats in {counted(repeated, 'row')}, so equal rows are paired first, "
+        f"{join_items(names)} repeats in {pluralize(repeated, 'row')}, so equal rows are paired first, "
         "and the others by their order of values. If more columns name a row, add them to the key."
     )
     remarks = [Remark("key", doubt, (repeated,))] * bool(repeated)
@@ -100,7 +103,7 @@ def _guessed(bench: Workbench, shared: Sequence[_Shared]) -> tuple[list[_Shared]
             return list(keys), 0
     if labels and labels[0].new.is_id and (count := _repeated(bench, labels[:1])) < bench.size / 2:
         return labels[:1], count
-    names = listed(pair.new.name for pair in shared) or "none"
+    names = join_items(pair.new.name for pair in shared) or "none"
     raise SuiteError(
         f"No key was found. Set key to the columns that name a row. Both have: {names}."
     )

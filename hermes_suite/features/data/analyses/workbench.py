@@ -5,7 +5,7 @@ from typing import Any
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
-from ....core.quoting import identifier
+from ....core.sql import identifier
 from ..engine import metrics, statement, tree
 from ..engine.protocol import QUERYING
 from ..engine.statement import Node

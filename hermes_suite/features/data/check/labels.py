@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from ....core.words import listed, shortened
+from ....core.text import join_items, truncate
 from ..notation import MONTHS
 from .language import stem
 
@@ -71,7 +71,7 @@ def names(labels: Iterable[Label]) -> str:
     every = sorted(labels)
     if any(label.dimension == MONTH for label in every):
         every = [label for label in every if label.dimension != QUARTER]
-    return listed((shortened(label.name, 40) for label in every), 4)
+    return join_items((truncate(label.name, 40) for label in every), 4)
 
 
 class Vocabulary:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_origin
 
-from ....core.arguments import validated
+from ....core.arguments import validate
 from ....core.command import Call, Command, Parameter, Result, agent_tool
 from ....core.errors import UsageError
 from ..formats import ReadOptions
@@ -44,7 +44,7 @@ def analyze(
         given["receipts"] = given.pop("receipt")
     given = {name: _as_meant(parameters.get(name), value) for name, value in given.items()}
     try:
-        arguments = validated(action, parameters, given)
+        arguments = validate(action, parameters, given)
     except UsageError as error:
         raise UsageError(f"{error} {_usage(chosen, parameters)}") from error
     return chosen(call, arguments)

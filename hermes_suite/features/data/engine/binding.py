@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ....core.quoting import identifier, literal
-from ....core.words import listed
+from ....core.sql import identifier, literal
+from ....core.text import join_items
 from ..reading.report import Column, Table
 from .cache import Entry, Opened
 from .protocol import Merge
@@ -90,11 +90,11 @@ def provenance(
     notes = [note for b in bound.values() for note in b.table.notes]
     for b in bound.values():
         if b.guessed and len(b.opened.tables) > 1:
-            others = listed(t.part for n, t in enumerate(b.opened.tables) if n != b.number)
+            others = join_items(t.part for n, t in enumerate(b.opened.tables) if n != b.number)
             notes.append(f"This is {b.table.part}, the largest table. The file also has: {others}.")
     notes += [f'"{c.name}": {c.note}.' for c in used if c.doubt or c.caution]
     for merge in merges.values():
-        pairs = listed((f'"{old}" as "{new}"' for old, new in merge["spellings"].items()), 3)
+        pairs = join_items((f'"{old}" as "{new}"' for old, new in merge["spellings"].items()), 3)
         notes.append(f'"{merge["column"]}": merge {merge["id"]} reads {pairs}.')
     notes += [f"{name}() is {expression}." for name, expression in metrics.items()]
     return {

@@ -20,7 +20,7 @@ import duckdb
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.files import locked, private_folder, replace, write_atomically
-from ....core.quoting import literal
+from ....core.sql import literal
 from ..formats import LARGE, Source, format_of, uncompressed
 from ..reading.report import Table
 from ..reading.sql import Connection, beside, connect

@@ -12,7 +12,7 @@ from typing import Any
 from duckdb import DuckDBPyRelation as Relation
 
 from ....core.errors import SuiteError
-from ....core.quoting import identifier, literal
+from ....core.sql import identifier, literal
 from ..reading.sql import Connection
 
 _SHEET_ROWS, _CELL_LENGTH, _EXACT_DIGITS = 1_048_575, 32_767, 15  # Excel's limits

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ....core.errors import SuiteError
-from ....core.quoting import identifier
+from ....core.sql import identifier
 from ..datasets import likeness
 from ..reading.sql import Connection
 from . import statement, tree

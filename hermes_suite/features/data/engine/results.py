@@ -10,7 +10,7 @@ from typing import Any
 
 import duckdb
 
-from ....core.words import listed
+from ....core.text import join_items
 from ..reading.report import EMPTY, Column
 from ..reading.sql import Connection
 from ..wording import no_column
@@ -79,7 +79,7 @@ def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> s
         if (c.doubt or c.note == EMPTY) and c.spellings & named
     ]
     if not doubts and "VARCHAR" in message:
-        texts = listed(
+        texts = join_items(
             f'"{c.name}"' for c in columns if c.type == "VARCHAR" and c.spellings & named
         )
         doubts = [

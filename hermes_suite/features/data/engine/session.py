@@ -12,7 +12,7 @@ import duckdb
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
-from ....core.quoting import identifier, literal, literals
+from ....core.sql import identifier, literal, literals
 from ..formats import Source
 from ..reading.report import Table
 from ..reading.sql import Connection, connect, watched

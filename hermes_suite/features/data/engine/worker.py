@@ -59,9 +59,9 @@ def _reply(session: object, line: str) -> dict[str, Any]:
     try:
         return {"result": getattr(session, request.pop("do"))(**request)}
     except (SuiteError, OSError) as error:
-        from ....core.suite import failed
+        from ....core.dispatcher import error_result
 
-        return {"error": failed(error)["error"]}
+        return {"error": error_result(error)["error"]}
     except Exception as error:
         return {"error": f"Could not do that: {type(error).__name__}: {str(error)[:500]}"}
 

@@ -8,7 +8,7 @@ from typing import Any
 from ....charts.chart import Chart, Kind, Series, Tile
 from ....core.command import Result
 from ....core.errors import SuiteError
-from ....core.words import listed
+from ....core.text import join_items
 from ..check import verdicts
 from ..store import Receipt
 from ..wording import figure, warnings
@@ -37,12 +37,16 @@ def chart_of(
     x, series = _laid_out(shape)
     kinds = _kinds(shape, x, series, whole=not receipt.result["cut"])
     if not (kind := next((kind for kind in kinds if wanted.lower() in ("", kind)), None)):
-        raise SuiteError(f"{receipt.id} does not fit a {wanted} chart. It fits: {listed(kinds)}.")
-    measures = listed((f.name.replace("count_star()", "rows") for f in shape.values), 3)
+        raise SuiteError(
+            f"{receipt.id} does not fit a {wanted} chart. It fits: {join_items(kinds)}."
+        )
+    measures = join_items((f.name.replace("count_star()", "rows") for f in shape.values), 3)
     groups = [field.name for field in shape.labels]
     by = f" by {' and '.join(groups[:2])}" * bool(groups)
     chart = Chart(kind=kind, title=title or receipt.result.get("title") or measures + by)
-    notes = [f"Not shown: {listed((f.name for f in shape.left_out), 4)}."] * bool(shape.left_out)
+    notes = [f"Not shown: {join_items((f.name for f in shape.left_out), 4)}."] * bool(
+        shape.left_out
+    )
     if kind == "tiles":
         chart["tiles"] = [Tile(label=f.name, value=_figure(f)) for f in shape.values[:_MOST_TILES]]
         notes += [f"{field.name}: {field.labels[0]}." for field in shape.labels[:3]]
@@ -61,9 +65,11 @@ def chart_of(
         )
     notes += [_CAVEATS.get(w["kind"], w["text"]) for w in warnings(receipt.result)]
     notes += (
-        [f"With merge {listed(receipt.result['merges'])}."] if receipt.result.get("merges") else []
+        [f"With merge {join_items(receipt.result['merges'])}."]
+        if receipt.result.get("merges")
+        else []
     )
-    files = listed((Path(path).name for path in receipt.summary["sources"]), 2)
+    files = join_items((Path(path).name for path in receipt.summary["sources"]), 2)
     chart["caption"] = " ".join([f"Receipt {receipt.id}, {files}.", *dict.fromkeys(notes)])
     return {
         "receipt": receipt.id,
@@ -81,13 +87,13 @@ def ensure_traced(title: str, receipts: Sequence[Receipt]) -> None:
 
 
 def draw(chart: Chart, path: Path) -> Result:
-    from ....charts import drawing
+    from ....charts import render
 
     if path.suffix == ".svg":
-        path.write_bytes(drawing.svg(chart).encode(errors="replace"))
+        path.write_bytes(render.svg(chart).encode(errors="replace"))
         return {}
-    path.write_bytes(drawing.png(chart))
-    return {"status": "partial", "notes": [note]} if (note := drawing.lacking_fonts(chart)) else {}
+    path.write_bytes(render.png(chart))
+    return {"status": "partial", "notes": [note]} if (note := render.lacking_fonts(chart)) else {}
 
 
 def _is_pivot(shape: Shape) -> bool:

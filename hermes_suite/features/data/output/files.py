@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ....charts import chart
 from ....core.command import Call, Caller, Result, unconfirmed
+from ....core.dependencies import require
 from ....core.errors import SuiteError, UsageError
 from ....core.files import replace
-from ....core.requirements import require
-from ....core.words import listed
-from ....host.tools import deliveries
+from ....core.text import join_items
+from ....host.tools import attachments
 from .. import sources
 from ..store import Receipt
 
@@ -32,7 +32,7 @@ def save(
     """Without `out`, it goes where Hermes can send it from, with the first of the `endings`."""
     path = sources.absolute(call, out).resolve() if out else _delivery(call, receipts, endings[0])
     if (ending := path.suffix.lower()) not in endings:
-        raise UsageError(f"{path.name} must end in one of {listed(endings)}.")
+        raise UsageError(f"{path.name} must end in one of {join_items(endings)}.")
     if not path.parent.is_dir() or path.is_dir():
         raise SuiteError(f"{path} is not a file in a folder that exists. Choose another --out.")
     files = {Path(file) for receipt in receipts for file in receipt.result["fingerprints"]}
@@ -54,19 +54,19 @@ def save(
             raise SuiteError(
                 f"Cannot replace {path}. Close it, or choose another --out."
             ) from error
-    attach = {"attach": deliveries.tag(path)} if call.caller is Caller.AGENT else {}
+    attach = {"attach": attachments.tag(path)} if call.caller is Caller.AGENT else {}
     return {"path": str(path), **attach, **result}
 
 
 def discard(call: Call, receipts: Container[str]) -> None:
     """Of the outputs that had no place of their own: these receipts', and every report."""
-    for path in deliveries.folder(call.profile).glob(f"{_PREFIX}*"):
+    for path in attachments.folder(call.profile).glob(f"{_PREFIX}*"):
         if path.stem.removeprefix(_PREFIX).partition("_")[0] in receipts or path.suffix == ".html":
             path.unlink(missing_ok=True)
 
 
 def _delivery(call: Call, receipts: Sequence[Receipt], ending: str) -> Path:
-    folder = deliveries.folder(call.profile)
+    folder = attachments.folder(call.profile)
     earlier = sorted(folder.glob(f"{_PREFIX}*"), key=lambda path: path.stat().st_mtime)
     for path in earlier[: 1 - _DELIVERIES_KEPT]:
         path.unlink(missing_ok=True)

@@ -9,7 +9,7 @@ from typing import Any
 from ....charts.page import Html, figure, page, table, tag
 from ....core.command import Call, Caller, Result
 from ....core.errors import SuiteError
-from ....core.words import counted, listed, moment
+from ....core.text import format_time, join_items, pluralize
 from .. import queries, saved
 from ..check import footer, verdicts
 from ..store import Receipt, Store
@@ -41,7 +41,10 @@ def write(call: Call, receipts: Sequence[Receipt], title: str, findings: str, pa
     if len(findings) > _LONGEST_FINDINGS:
         raise SuiteError(f"The findings are over {_LONGEST_FINDINGS:,} characters. Shorten them.")
     files = dict.fromkeys(Path(file).name for r in receipts for file in r.summary["sources"])
-    title, names = title or f"Report on {listed(files, 3) or 'queries'}", {r.id for r in receipts}
+    title, names = (
+        title or f"Report on {join_items(files, 3) or 'queries'}",
+        {r.id for r in receipts},
+    )
     found = verdicts.check(findings, receipts, []) if findings else []
     numbers = [verdict.to_json() for verdict in found]
     given = {"question": "", "text": findings, "numbers": numbers, "footer": footer.footer(found)}
@@ -52,7 +55,7 @@ def write(call: Call, receipts: Sequence[Receipt], title: str, findings: str, pa
         for r in receipts
         if _is_a_finding(r) and not answers
     ]
-    made = f"{moment(time.time())}. {counted(len(receipts), 'receipt')}."
+    made = f"{format_time(time.time())}. {pluralize(len(receipts), 'receipt')}."
     body = [tag("p", made, class_="muted"), *([tag("h2", "Findings"), *lead] if lead else [])]
     said: set[str] = set()
     body += [part for receipt in receipts for part in _section(receipt, said)]
@@ -121,7 +124,7 @@ def _section(receipt: Receipt, said: set[str]) -> Iterator[Html]:
     opened = {"open": ""} if receipt.id.startswith("q") else {}
     yield tag(
         "details",
-        tag("summary", f"SQL, run at {moment(receipt.at)}"),
+        tag("summary", f"SQL, run at {format_time(receipt.at)}"),
         tag("pre", receipt.sql),
         **opened,
     )
@@ -134,10 +137,10 @@ def _about(call: Call, receipts: Sequence[Receipt]) -> Iterator[Html]:
         for name, read in r.result.get("read", {}).items()
     }
     for (path, part), read in tables.items():
-        size = "rows not counted yet" if read["rows"] is None else counted(read["rows"], "row")
+        size = "rows not counted yet" if read["rows"] is None else pluralize(read["rows"], "row")
         how = ", ".join(f"{key} {value}" for key, value in read["read_as"].items())
         yield tag("h3", Path(path).name, f", {part}" * bool(part))
-        yield tag("p", f"{size}. Columns: {listed(read['columns'], 60)}. Read as: {how}.")
+        yield tag("p", f"{size}. Columns: {join_items(read['columns'], 60)}. Read as: {how}.")
         notes = saved.about(call.profile, read["columns"]).get("saved", {}).get("notes", ())
         yield from (tag("p", f"Note: {note}", class_="muted") for note in notes)
     versions: dict[tuple[str, str], list[str]] = {}
@@ -145,5 +148,6 @@ def _about(call: Call, receipts: Sequence[Receipt]) -> Iterator[Html]:
         for file, fingerprint in receipt.result["fingerprints"].items():
             versions.setdefault((Path(file).name, fingerprint[:23]), []).append(receipt.id)
     yield table(
-        ["file", "fingerprint", "receipts"], [(*key, listed(ids)) for key, ids in versions.items()]
+        ["file", "fingerprint", "receipts"],
+        [(*key, join_items(ids)) for key, ids in versions.items()],
     )

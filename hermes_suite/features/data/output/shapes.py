@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ....core.errors import SuiteError
-from ....core.words import listed
+from ....core.text import join_items
 from ..check.facts import Evidence
 from ..reading.report import Column
 from ..store import Receipt
@@ -79,9 +79,9 @@ def of(receipt: Receipt, wanted: Sequence[str] = ()) -> Shape:
         for name in wanted
         if name.lower() not in by_name or not by_name[name.lower()].is_number
     ]:
-        numbers = listed(field.name for field in fields if field.is_number)
+        numbers = join_items(field.name for field in fields if field.is_number)
         raise SuiteError(
-            f"{receipt.id} has no numbers in {listed(unknown)}. It has them in: {numbers}."
+            f"{receipt.id} has no numbers in {join_items(unknown)}. It has them in: {numbers}."
         )
     if plot := receipt.result.get("plot"):
         chosen = [by_name[name.lower()] for name in wanted or plot[1:]]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ....core.words import counted, shortened
+from ....core.text import pluralize, truncate
 from ..engine import tree
 from ..engine.statement import Node
 from ..wording import Remark
@@ -30,7 +30,7 @@ def empties_left_out(probe: Probe, select: tree.Select) -> Iterator[Remark]:
         if filled < rows:
             said = (
                 f"The {'median' if tree.function(average) == 'median' else 'average'} leaves out "
-                f"{rows - filled:,} of {counted(rows, 'row')}, where {shortened(text, 60)} is "
+                f"{rows - filled:,} of {pluralize(rows, 'row')}, where {truncate(text, 60)} is "
                 "empty. If empty means zero, use coalesce."
             )
             yield Remark("nulls", said, (rows - filled, rows, filled))
@@ -43,7 +43,7 @@ def of_ratios(probe: Probe, select: tree.Select) -> Iterator[Remark]:
             if is_ratio(probe, select, value):
                 yield Remark(
                     "ratios",
-                    f"{shortened(select.printer.expression(average), 60)} is an average of ratios "
+                    f"{truncate(select.printer.expression(average), 60)} is an average of ratios "
                     "or averages, so a small row weighs as much as a large one. For the overall "
                     "figure, divide one sum by the other.",
                 )

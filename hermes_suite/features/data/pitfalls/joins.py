@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ....core.quoting import identifier
-from ....core.words import counted
+from ....core.sql import identifier
+from ....core.text import pluralize
 from ..engine import statement, tree
 from ..engine.statement import Node
 from ..wording import Remark
@@ -29,13 +29,13 @@ def repeated_rows(probe: Probe, select: tree.Select) -> Iterator[Remark]:
         name = leaves[n].get("table_name") or tree.alias(leaves[n]) or "a subquery"
         if all(uses[side] > rows[side] for side in measured):
             text = (
-                f"The join turns {counted(rows[n], 'row')} of {name} into {uses[n]:,}, so some "
+                f"The join turns {pluralize(rows[n], 'row')} of {name} into {uses[n]:,}, so some "
                 "count more than once. Make the other side unique on the key, or aggregate first."
             )
             yield Remark("join", text, (rows[n], uses[n]))
         elif not select.where and (lost := sizes[n] - rows[n]) and _is_inner(select):
             text = (
-                f"The join leaves out {lost:,} of {counted(sizes[n], 'row')} of {name}: no match."
+                f"The join leaves out {lost:,} of {pluralize(sizes[n], 'row')} of {name}: no match."
             )
             yield Remark("dropped", text, (lost, sizes[n]))
 

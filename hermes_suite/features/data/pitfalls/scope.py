@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....core.words import counted, shortened
+from ....core.text import pluralize, truncate
 from ..engine import tree
 from ..wording import Remark
 from .probe import Probe
@@ -19,8 +19,8 @@ def dropped_rows(probe: Probe, select: tree.Select) -> Iterator[Remark]:
             sql = select.over_rows(f"count(*) - count({text})", select.source, *others)
             if unknown := probe.one(sql)[0]:
                 said = (
-                    f"The condition {shortened(text, 60)} also leaves out "
-                    f"{counted(unknown, 'row')} where a value is empty. To keep those, test IS "
+                    f"The condition {truncate(text, 60)} also leaves out "
+                    f"{pluralize(unknown, 'row')} where a value is empty. To keep those, test IS "
                     "NULL."
                 )
                 yield Remark("dropped", said, (unknown,))
@@ -30,7 +30,7 @@ def dropped_rows(probe: Probe, select: tree.Select) -> Iterator[Remark]:
         sql = select.over_rows(f"count(*), count(*) FILTER ({text})", select.source)
         rows, kept = probe.one(sql)
         if kept < rows:
-            said = f"{shortened(text, 80)} keeps {kept:,} of {counted(rows, 'row')}."
+            said = f"{truncate(text, 80)} keeps {kept:,} of {pluralize(rows, 'row')}."
             yield Remark("filter", said, (kept, rows, rows - kept))
 
 
@@ -43,7 +43,9 @@ def limited_rows(probe: Probe, select: tree.Select) -> Iterator[Remark]:
     rows = probe.one(select.counting("LIMIT", "ORDER"))[0] if probe.is_cheap else None
     if rows is not None and rows <= shown:
         return
-    kept = f"LIMIT keeps {shown:,} of {counted(rows, 'row')}" if rows else f"LIMIT keeps {shown:,}"
+    kept = (
+        f"LIMIT keeps {shown:,} of {pluralize(rows, 'row')}" if rows else f"LIMIT keeps {shown:,}"
+    )
     figures = (shown, rows) if rows else (shown,)
     if select.modifier("ORDER"):
         yield Remark("top", f"{kept}, from the top.", figures)

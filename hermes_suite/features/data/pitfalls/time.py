@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from ....core.words import counted
+from ....core.text import pluralize
 from .. import periods
 from ..engine import tree
 from ..engine.statement import Node
@@ -54,7 +54,7 @@ def uneven_periods(probe: Probe, select: tree.Select) -> Iterator[Remark]:
         )
         if unit not in ("hour", "day") and fewest and usual >= _UNEVEN * fewest:
             text = (
-                f"One {unit} has {counted(fewest, 'row')} and others {usual:,} or more, so its "
+                f"One {unit} has {pluralize(fewest, 'row')} and others {usual:,} or more, so its "
                 "rate or average is far less sure. Show the counts beside it."
             )
             yield Remark("uneven", text, (fewest, usual))

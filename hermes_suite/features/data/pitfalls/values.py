@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ....core.quoting import identifier
-from ....core.words import listed
+from ....core.sql import identifier
+from ....core.text import join_items
 from .. import spellings
 from ..engine import tree
 from ..engine.statement import operands
@@ -27,7 +27,7 @@ def unmerged_spellings(probe: Probe, select: tree.Select) -> Iterator[Remark]:
             if split:
                 yield Remark(
                     "spellings",
-                    f'In "{column.name}", {listed(split, 3)} look like one value, but count '
+                    f'In "{column.name}", {join_items(split, 3)} look like one value, but count '
                     "apart. A merge would join them.",
                 )
 

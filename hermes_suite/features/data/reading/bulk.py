@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
-from ....core.quoting import literal
+from ....core.sql import literal
 from ..formats import LARGE, ReadOptions, format_of
 from . import delimited, direct
 from .report import Table

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....core.errors import SuiteError
-from ....core.quoting import literal
-from ....core.words import counted, listed, shortened
+from ....core.sql import literal
+from ....core.text import join_items, pluralize, truncate
 from ..formats import LARGE, ReadOptions
 from ..notation import CURRENCY
 from . import cells, dates
@@ -132,7 +132,7 @@ class Typist:
         if (form.unit is None or (measure and len(units) > 1)) and not asked:
             column.doubt = "mixed"
             column.note = (
-                f"text, because it mixes the units {listed(sorted(units))}. To ignore them, "
+                f"text, because it mixes the units {join_items(sorted(units))}. To ignore them, "
                 "set types "
                 f"{column.name}=number"
             )
@@ -215,8 +215,8 @@ class Typist:
     ) -> str | None:
         """Take the type if every value fits it, or if the user has asked for it."""
         if marks := [s for s in self._census[index].shapes if cells.is_missing(s.text)]:
-            count = counted(sum(shape.count for shape in marks), "value")
-            remarks.append(f"{count} read as empty ({listed((s.text for s in marks), 4)})")
+            count = pluralize(sum(shape.count for shape in marks), "value")
+            remarks.append(f"{count} read as empty ({join_items((s.text for s in marks), 4)})")
         if misfits:
             wanted = "date" if sql_type in ("DATE", "TIMESTAMP") else "number"
             odd = f"{sql} IS NULL AND NOT regexp_full_match(c{index}, {literal(cells.MISSING)})"
@@ -226,8 +226,8 @@ class Typist:
                     f"arg_min(c{index}, line::BIGINT) FILTER ({odd})",
                 ]
             )
-            problem = f"{counted(misfits, 'value')} that cannot be read as a {wanted}"
-            problem += f" (line {line:,}: {shortened(value, 30)})" if line else ""
+            problem = f"{pluralize(misfits, 'value')} that cannot be read as a {wanted}"
+            problem += f" (line {line:,}: {truncate(value, 30)})" if line else ""
             if not asked:
                 column.doubt = "mixed"
                 column.note = (

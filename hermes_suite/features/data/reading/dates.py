@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ....core.quoting import literal
+from ....core.sql import literal
 from .cells import ORDERS, date_formats
 from .census import Census
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....core.errors import SuiteError
-from ....core.quoting import identifier, literal
+from ....core.sql import identifier, literal
 from ..formats import ReadOptions
 from . import cells, delimited
 from .columns import Cast

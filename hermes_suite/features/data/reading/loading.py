@@ -9,7 +9,7 @@ import duckdb
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
-from ....core.quoting import literals
+from ....core.sql import literals
 from ..formats import Source, format_of
 from . import bulk, tables
 from .report import Column, Table

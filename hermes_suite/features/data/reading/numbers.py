@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ....core.quoting import literal
+from ....core.sql import literal
 from . import cells
 from .census import Census, Shape
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
-from ....core.quoting import identifier
+from ....core.sql import identifier
 from ..formats import ReadOptions
 from .delimited import encoding_of, text_lines
 from .grid import Grid, Row

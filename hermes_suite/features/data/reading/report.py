@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from ....core.words import counted, shortened
+from ....core.text import pluralize, truncate
 
 EMPTY = "empty in every row"
 _LINES_SHOWN = 8
@@ -72,12 +72,12 @@ class Table:
         entry = self.skipped.setdefault(reason, {"count": 0, "lines": []})
         entry["count"] += 1
         if any(cells) and len(entry["lines"]) < _LINES_SHOWN:
-            text = shortened(" | ".join(filter(None, cells)), 100)
+            text = truncate(" | ".join(filter(None, cells)), 100)
             entry["lines"].append(f"{file}{file and ' '}line {line:,}: {text}")
 
     def describe_skipped(self, reason: str) -> str:
         entry = self.skipped[reason]
-        return f"{counted(entry['count'], 'row')} ({entry['lines'][0]})"
+        return f"{pluralize(entry['count'], 'row')} ({entry['lines'][0]})"
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Table":

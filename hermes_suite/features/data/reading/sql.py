@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 
 from ....core.command import Progress
-from ....core.quoting import literal
+from ....core.sql import literal
 
 Connection = duckdb.DuckDBPyConnection
 

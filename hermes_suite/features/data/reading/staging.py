@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ....core.errors import SuiteError
-from ....core.words import shortened
+from ....core.text import truncate
 from ..formats import ReadOptions
 from . import header as headers
 from .delimited import LONGEST_LINE
@@ -131,7 +131,7 @@ class Staging:
             if line < header.start and (line, cells) not in header.rows:
                 reason = "units" if (line, cells) == header.units else "title"
                 self.table.skip(reason if any(cells) else "blank", line, cells, file)
-                self.table.titles = shortened(f"{self.table.titles} {' '.join(cells)}", 500)
+                self.table.titles = truncate(f"{self.table.titles} {' '.join(cells)}", 500)
         if not header.rows and given is None and sample:
             self.table.notes.append(
                 "No row looks like column names, so all are read as data. "

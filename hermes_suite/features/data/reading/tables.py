@@ -7,8 +7,8 @@ from pathlib import Path
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.lazy import on_first_use
-from ....core.quoting import identifier
-from ....core.words import did_you_mean, listed
+from ....core.sql import identifier
+from ....core.text import did_you_mean, join_items
 from ..formats import ReadOptions, format_of
 from . import totals
 from .columns import Cast, Typist
@@ -75,12 +75,12 @@ def read(
     if "sheet" in options and not stagings:
         raise SuiteError(
             f"There is no sheet {options['sheet']!r}.{did_you_mean(options['sheet'], parts)} "
-            f"The file has: {listed(filter(None, parts)) or 'no sheets'}."
+            f"The file has: {join_items(filter(None, parts)) or 'no sheets'}."
         )
     progress("Checking every value", None)
     typed = [typed_table(connection, s, options, combine) for s in stagings.values() if s.names]
     if not (typed := [found for found in typed if found.casts]):
-        raise SuiteError(f"{listed(files.values(), 3)} is empty. Export it again.")
+        raise SuiteError(f"{join_items(files.values(), 3)} is empty. Export it again.")
     names = [column.name for found in typed for column in found.table.columns]
     for name in options.get("types", {}):
         if name.lower() not in map(str.lower, names):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....core.command import Result, Table, View
-from ....core.words import counted, listed, shortened
+from ....core.text import join_items, pluralize, truncate
 from ..wording import figure
 from . import querying
 from .parts import remarks, table_of
@@ -19,7 +19,9 @@ def analysis(found: Result) -> View:
     for finding in (f for f in (found, *found["findings"]) if f["rows"]):
         yield f"{finding['title']} (receipt {finding['receipt']})"
         yield from _in_parts(table_of(finding))
-    yield "; ".join(f"{role}: {listed(names)}" for role, names in found.get("roles", {}).items())
+    yield "; ".join(
+        f"{role}: {join_items(names)}" for role, names in found.get("roles", {}).items()
+    )
 
 
 def _in_parts(table: Table) -> View:
@@ -56,7 +58,7 @@ def built(found: Result) -> View:
 
 
 def written(found: Result) -> View:
-    rows = f"{counted(found['row_count'], 'row')} " if "row_count" in found else ""
+    rows = f"{pluralize(found['row_count'], 'row')} " if "row_count" in found else ""
     yield f"Wrote {rows}to:\n  {found['path']}"
     yield remarks(found)
     yield "\n".join(f"- Not traced: {n['text']}, {n['reason']}" for n in found.get("flagged", ()))
@@ -86,7 +88,7 @@ def _bars(chart: Mapping[str, Any]) -> Table:
     reach = max(abs(value or 0) for _, value in points) or 1
     rows = [
         (
-            shortened(label, 36),
+            truncate(label, 36),
             figure(value),
             ("█" if value > 0 else "▒") * round(_BAR * abs(value) / reach),
         )

@@ -5,14 +5,14 @@ from datetime import datetime
 from typing import Any
 
 from ....core.command import Result, Table, View
-from ....core.words import counted, listed, shortened
+from ....core.text import join_items, pluralize, truncate
 from .parts import remarks, table_of
 
 
 def result(found: Result) -> View:
     yield table_of(found)
     yield remarks(found)
-    yield f"{counted(len(found['rows']), 'row')}, receipt {found['receipt']}"
+    yield f"{pluralize(len(found['rows']), 'row')}, receipt {found['receipt']}"
 
 
 def opened(found: Result) -> View:
@@ -21,7 +21,7 @@ def opened(found: Result) -> View:
             yield f"Table {table['table']}"
             continue
         size = (
-            counted(table["rows"], "row")
+            pluralize(table["rows"], "row")
             if isinstance(table["rows"], int)
             else f"rows {table['rows']}"
         )
@@ -31,8 +31,8 @@ def opened(found: Result) -> View:
         yield Table(("column", "type", "empty", "values"), rows)
         lines = [f'- "{c["name"]}": {c["note"]}.' for c in table["columns"] if "note" in c]
         for reason, entry in table.get("skipped", {}).items():
-            lines.append(f"- Skipped {counted(entry['count'], 'line')} ({reason})")
-            lines += [f"    {shortened(line, 76)}" for line in entry["lines"]]
+            lines.append(f"- Skipped {pluralize(entry['count'], 'line')} ({reason})")
+            lines += [f"    {truncate(line, 76)}" for line in entry["lines"]]
         yield "\n".join([*lines, remarks(table)]).strip()
 
 
@@ -51,8 +51,7 @@ def receipts(found: Result) -> View:
         )
     elif found["receipts"]:
         rows = [
-            (r["receipt"], _local(r["time"]), shortened(_subject(r), 100))
-            for r in found["receipts"]
+            (r["receipt"], _local(r["time"]), truncate(_subject(r), 100)) for r in found["receipts"]
         ]
         yield Table(("receipt", "time", "query"), rows)
     else:
@@ -61,7 +60,7 @@ def receipts(found: Result) -> View:
 
 def rerun(found: Result) -> View:
     files = (
-        f"Changed since: {listed(found['changed_files'], 3)}."
+        f"Changed since: {join_items(found['changed_files'], 3)}."
         if found["changed_files"]
         else "No file has changed."
     )
@@ -76,20 +75,20 @@ def rerun(found: Result) -> View:
 
 def answers(found: Result) -> View:
     for answer in found["answers"]:
-        yield f"{_local(answer['time'])}: {shortened(answer['question'], 200)}"
-        yield f"{shortened(answer['text'], 600)}\n{answer['footer']}"
+        yield f"{_local(answer['time'])}: {truncate(answer['question'], 200)}"
+        yield f"{truncate(answer['text'], 600)}\n{answer['footer']}"
     yield "" if found["answers"] else "The agent has given no answer from data yet."
 
 
 def _subject(receipt: Mapping[str, Any]) -> str:
     if receipt["receipt"].startswith("q"):
         return str(receipt["sql"])
-    return f"{receipt.get('title') or 'Columns'}: {listed(receipt['sources'])}"
+    return f"{receipt.get('title') or 'Columns'}: {join_items(receipt['sources'])}"
 
 
 def _values(column: Mapping[str, Any]) -> str:
     if "examples" in column:
-        return shortened(", ".join(column["examples"]), 40)
+        return truncate(", ".join(column["examples"]), 40)
     return f"{column['min']} to {column['max']}" if "min" in column else ""
 
 

@@ -4,10 +4,10 @@ from functools import partial
 
 from ....core.command import Call
 from ....core.events import ModelAnswered, ModelRequested, RerouteFailed
-from ....core.exchange import Changes, Request
-from ....host.model.model_facts import is_chosen_by_hand
-from ....host.model.model_requests import tells_of_a_switch
-from ....host.model.models import estimate_tokens
+from ....core.model_io import Changes, Request
+from ....host.llm.client import estimate_tokens
+from ....host.llm.middleware import tells_of_a_switch
+from ....host.llm.model_catalog import is_chosen_by_hand
 from .. import store
 from ..background import later, run_use
 from ..conversations import Conversation, Turn, conversation

@@ -6,7 +6,7 @@ from typing import Any
 
 from ....core.command import Call
 from ....core.events import ToolReturned
-from ....host.model.models import estimate_tokens
+from ....host.llm.client import estimate_tokens
 from .. import store
 from ..background import later, run_use
 from ..questions import Occasion

@@ -7,7 +7,7 @@ from typing import Any
 
 from ....core.errors import SuiteError
 from ....core.profile import Profile
-from ....host.model import models
+from ....host.llm import client
 from .packing import encoded
 
 _INSTRUCTIONS = """\
@@ -20,13 +20,13 @@ score: {"score": the position of the fitting level in `criteria`, counted from 0
 
 
 def check(profile: Profile) -> None:
-    if not models.available():
+    if not client.available():
         raise SuiteError("Hermes's model is reached only through: hermes suite")
 
 
 def answers(profile: Profile, body: Mapping[str, Any], deadline: float) -> Any:
     try:
-        reply = models.ask(
+        reply = client.ask(
             _INSTRUCTIONS,
             encoded(body).decode(),
             purpose="decisions",

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from ....core.errors import SuiteError
 from ....core.profile import Profile
-from ....host.files.secrets import secret
+from ....host.home.secrets import secret
 from ..settings import JEV_MODEL, JEV_URL
 from .packing import encoded
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ....core.command import Call
 from ....core.errors import SuiteError
-from ....core.redaction import redacted
+from ....core.redaction import redact
 from ..questions import Judged, Question
 from ..settings import AT_ONCE, backend_of
 from . import hermes, jev, limits
@@ -48,7 +48,7 @@ def _with_secrets(questions: Mapping[str, Question]) -> list[str]:
         name: {q.asks, *q.about.values(), *q.options, *q.options.values()}
         for name, q in questions.items()
     }
-    secret = {text for text in set(chain(*texts.values())) if redacted(text) != text}
+    secret = {text for text in set(chain(*texts.values())) if redact(text) != text}
     return [name for name in questions if not secret.isdisjoint(texts[name])]
 
 

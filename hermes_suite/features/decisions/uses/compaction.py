@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import partial
 
 from ....core.command import Call
-from ....core.exchange import Request
+from ....core.model_io import Request
 from ....core.profile import Profile
-from ....core.words import shortened
+from ....core.text import truncate
 from ..asking import ask
 from ..questions import Judged, Occasion, Question, Verdict
 from .screening import relevance_locally
@@ -51,7 +51,7 @@ def replacements(parts: Mapping[str, str], judged: Judged) -> dict[str, str]:
     return {
         name: f"[Dropped {again}"
         if verdict.value == "drop"
-        else f"{shortened(parts[name], 240)} [Shortened {again}"
+        else f"{truncate(parts[name], 240)} [Shortened {again}"
         for name, verdict in judged.verdicts.items()
         if verdict.value in ("drop", "summarise")
     }

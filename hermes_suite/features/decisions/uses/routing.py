@@ -7,11 +7,11 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ....core.errors import SuiteError
-from ....core.exchange import Request
+from ....core.model_io import Request
 from ....core.profile import Profile
-from ....host.model import model_facts
-from ....host.model.model_facts import Abilities
-from ....host.model.models import estimate_tokens
+from ....host.llm import model_catalog
+from ....host.llm.client import estimate_tokens
+from ....host.llm.model_catalog import Abilities
 from ..local.curves import chance, curve
 from ..local.matching import FOREIGN, is_readable
 from ..local.model import NEEDED, model_of
@@ -144,7 +144,7 @@ def candidates(profile: Profile, lines: tuple[str, ...] = ()) -> tuple[Candidate
 
 def _candidate(profile: Profile, model: str, *traits: str) -> Candidate:
     """What the owner has stated outranks Hermes's catalogue."""
-    window, tools, vision = model_facts.abilities(profile, model)
+    window, tools, vision = model_catalog.abilities(profile, model)
     stated = {trait.lower() for trait in traits}
     for trait in stated - {"tools", "vision", "moderate"}:
         if not (size := re.fullmatch(r"(?:window=)?(\d{1,9})([km]?)", trait)):

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ....core.profile import Profile
-from ....core.words import printable
-from ....host.files import skills
+from ....core.text import printable
+from ....host.home import skills
 from ....similarity.embeddings import REVISION, WIDTH, Embedder
 from .. import store
 from ..local import topics

@@ -6,7 +6,7 @@ from ....core.command import Result
 from ....core.errors import SuiteError, UsageError
 from ....core.profile import Profile
 from ....core.redaction import without_credentials
-from ....core.words import listed, printable, shortened
+from ....core.text import join_items, printable, truncate
 from .. import store
 
 PARKED, DONE, NEEDS_YOU, DROPPED = "parked", "done", "needs_you", "dropped"
@@ -20,7 +20,7 @@ def every(profile: Profile, now: float) -> list[Result]:
     """Oldest first, with only the start of each note."""
     query = "SELECT id, at, text, state, closed, substr(note, 1, ?) AS note FROM items ORDER BY id"
     found = (_item(row, now) for row in store.select(profile, query, 2 * _START_OF_A_NOTE))
-    return [item | {"note": shortened(item["note"], _START_OF_A_NOTE)} for item in found]
+    return [item | {"note": truncate(item["note"], _START_OF_A_NOTE)} for item in found]
 
 
 def waiting(profile: Profile, now: float) -> list[Result]:
@@ -38,7 +38,7 @@ def named(profile: Profile, name: str, now: float) -> Result:
     number = printable(name).strip().lower().lstrip("#").removeprefix("p")
     if rows := store.select(profile, "SELECT * FROM items WHERE CAST(id AS TEXT) = ?", number):
         return _item(rows[0], now)
-    others = listed(item["id"] for item in waiting(profile, now)) or "none"
+    others = join_items(item["id"] for item in waiting(profile, now)) or "none"
     raise SuiteError(
         f"No parked item has the id {name!r}. The open ones are: {others}. "
         "To list them: hermes suite focus queue"

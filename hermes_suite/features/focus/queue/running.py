@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from ....core.command import Call, Result
 from ....core.errors import SuiteError
-from ....core.exchange import Answer
+from ....core.model_io import Answer
 from ....core.profile import Profile
 from ....core.redaction import without_credentials
-from ....core.words import shortened
-from ....host import chats, scheduler
-from ....host.tools import deliveries, effects
+from ....core.text import truncate
+from ....host import chat, cron
+from ....host.tools import attachments, effects
 from .. import following, goals, store
 from ..settings import QUEUE_ITEMS, QUEUE_TOKENS
 from ..wording import OVER_BUDGET, Say, speech
@@ -90,8 +90,7 @@ def of(call: Call, prompt: str = "") -> Run | None:
     """Known by its job or, should the job have gone meanwhile, by the mark in its prompt."""
     key = call.profile, call.conversation
     if key not in _runs and (
-        schedule.MARK in prompt
-        or scheduler.is_run_of(call.profile, call.conversation, schedule.MARK)
+        schedule.MARK in prompt or cron.is_run_of(call.profile, call.conversation, schedule.MARK)
     ):
         _runs[key] = Run(call.profile, time.time())  # first, so that the guard holds come what may
         _runs[key].take_items()
@@ -103,7 +102,7 @@ def end(call: Call) -> None:
         store.add_cost(call.profile, time.time(), PURPOSE, run.tokens)
 
 
-def last_message(run: Run) -> chats.Replacement:
+def last_message(run: Run) -> chat.Replacement:
     """The suite's own, since the model's could be steered by a page that it read."""
     from ..report import picture, week
     from ..sorting import ledger
@@ -116,12 +115,12 @@ def last_message(run: Run) -> chats.Replacement:
     if planned := goals.current(profile):
         ledger.settle(profile, planned, now)
     report = week.report(profile, now)
-    lines = [*map(chats.inert, (*week.in_words(report), *_outcomes(run, say, now)))]
+    lines = [*map(chat.inert, (*week.in_words(report), *_outcomes(run, say, now)))]
     if path := picture.for_chat(profile, report):
-        lines.append(deliveries.tag(path))
+        lines.append(attachments.tag(path))
     if run.taken and (schedule.described(profile) or {}).get("deliver") == "local":
         following.tell_of_run(profile)
-    return chats.Replacement("\n\n".join(lines))
+    return chat.Replacement("\n\n".join(lines))
 
 
 def _outcomes(run: Run, say: Say, now: float) -> Iterator[str]:
@@ -134,7 +133,7 @@ def _outcomes(run: Run, say: Say, now: float) -> Iterator[str]:
             if item["state"] == state and (state != items.DONE or item["id"] in run.taken)
         ]
         lines = [
-            f"- {item['id']} {shortened(without_credentials(item['text']), 80)}"
+            f"- {item['id']} {truncate(without_credentials(item['text']), 80)}"
             + f"\n  {item['note']}" * bool(item["note"])
             for item in found[:10]
         ]

@@ -5,8 +5,8 @@ import re
 from ....core.command import Call, Result, unconfirmed
 from ....core.errors import SuiteError, UsageError
 from ....core.profile import Profile
-from ....host import scheduler
-from ....host.trust import sender
+from ....host import cron
+from ....host.auth import sender
 from ..settings import QUEUE_ITEMS, QUEUE_TOKENS
 from ..wording import speech
 
@@ -29,7 +29,7 @@ _FIVE_FIELDS = re.compile(r"[\d*/,-]+(?: [\d*/,-]+){4}")
 
 
 def described(profile: Profile) -> Result | None:
-    if not (jobs := scheduler.marked_jobs(profile, MARK)):
+    if not (jobs := cron.marked_jobs(profile, MARK)):
         return None
     job = jobs[0]
     return {
@@ -44,7 +44,7 @@ def described(profile: Profile) -> Result | None:
 
 
 def set_up(call: Call, when: str, deliver: str, yes: bool) -> Result:
-    profile, old = call.profile, scheduler.marked_jobs(call.profile, MARK)
+    profile, old = call.profile, cron.marked_jobs(call.profile, MARK)
     expression = _expression(when or "friday")
     deliver = deliver or sender.address() or (old[0].get("deliver") if old else "") or "local"
     where = "is kept on this machine" if deliver == "local" else f"goes to {deliver}"
@@ -56,17 +56,15 @@ def set_up(call: Call, when: str, deliver: str, yes: bool) -> Result:
     )
     if not (yes or call.ask(preview)):
         return unconfirmed(preview)
-    scheduler.create(
-        profile, "Focus queue", _PROMPT, expression, deliver, scheduler.FOCUS_AND_SEARCH
-    )
+    cron.create(profile, "Focus queue", _PROMPT, expression, deliver, cron.FOCUS_AND_SEARCH)
     for job in old:
-        scheduler.remove(profile, job)
+        cron.remove(profile, job)
     return {"schedule": described(profile)}
 
 
 def take_down(profile: Profile) -> Result:
-    for job in scheduler.marked_jobs(profile, MARK):
-        scheduler.remove(profile, job)
+    for job in cron.marked_jobs(profile, MARK):
+        cron.remove(profile, job)
     return {"schedule": None}
 
 

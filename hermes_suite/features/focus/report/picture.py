@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ....charts.chart import REQUIRES
 from ....core.command import Call, Result, unconfirmed
+from ....core.dependencies import require
 from ....core.errors import SuiteError, UsageError
 from ....core.files import write_atomically
 from ....core.paths import typed_path
 from ....core.profile import Profile
-from ....core.requirements import require
-from ....host.tools import deliveries
+from ....host.tools import attachments
 from .. import store
 
 _LAST_SAVED = "last picture saved"
@@ -31,13 +31,13 @@ def save(call: Call, figures: Result, out: str, yes: bool) -> Result:
         if not (yes or call.ask(preview)):
             return unconfirmed(preview)
     require(REQUIRES)
-    from ....charts import drawing
+    from ....charts import render
 
     chart, as_png = figures["chart"], path.suffix.lower() == ".png"
-    content = drawing.png(chart) if as_png else drawing.svg(chart).encode()
+    content = render.png(chart) if as_png else render.svg(chart).encode()
     write_atomically(path, content)
     store.set_mark(call.profile, _LAST_SAVED, _digest(content))
-    return figures | {"path": str(path), "note": drawing.lacking_fonts(chart) * as_png}
+    return figures | {"path": str(path), "note": render.lacking_fonts(chart) * as_png}
 
 
 def for_chat(profile: Profile, figures: Result) -> Path | None:
@@ -46,11 +46,11 @@ def for_chat(profile: Profile, figures: Result) -> Path | None:
         require(REQUIRES)
     except SuiteError:
         return None
-    from ....charts import drawing
+    from ....charts import render
 
     with suppress(OSError):
-        path = deliveries.folder(profile) / f"focus-{figures['week'] or 'sample'}.png"
-        write_atomically(path, drawing.png(figures["chart"]))
+        path = attachments.folder(profile) / f"focus-{figures['week'] or 'sample'}.png"
+        write_atomically(path, render.png(figures["chart"]))
         return path
     return None
 

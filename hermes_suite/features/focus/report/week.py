@@ -10,7 +10,7 @@ from ....charts.chart import Chart
 from ....core.command import Result
 from ....core.errors import UsageError
 from ....core.profile import Profile
-from ....core.words import shortened
+from ....core.text import truncate
 from .. import store
 from ..days import monday
 from ..goals import COLORS, Goal, current, from_json
@@ -148,7 +148,7 @@ def chart(figures: Result, say: Say) -> Chart:
         "kind": "bar" if figures["goals"] or figures["seconds"] else "tiles",
         "title": say(title, figures["week"]),
         "tiles": [{"label": say(label), "value": value} for label, value in tiles.items()],
-        "x": [shortened(bar["text"], 64) for bar in bars],
+        "x": [truncate(bar["text"], 64) for bar in bars],
         "colors": [bar["color"] for bar in bars],
         "series": [
             {"name": say("Planned"), "values": [bar["planned"] for bar in bars]},

@@ -2,7 +2,7 @@
 
 from ....core.errors import SuiteError
 from ....core.profile import Profile
-from ....host.model import models
+from ....host.llm import client
 from .. import store
 from ..days import midnight
 from ..settings import DAILY_TOKENS, MODEL
@@ -19,7 +19,7 @@ def spent_today(profile: Profile, now: float) -> int:
 
 
 def may_ask(profile: Profile, now: float) -> bool:
-    return models.available() and profile.get(MODEL) and not is_resting(profile, now)
+    return client.available() and profile.get(MODEL) and not is_resting(profile, now)
 
 
 def is_resting(profile: Profile, now: float) -> bool:
@@ -28,17 +28,17 @@ def is_resting(profile: Profile, now: float) -> bool:
 
 
 def ask(profile: Profile, instructions: str, question: str, answer_tokens: int, now: float) -> str:
-    expected = models.estimate_tokens(instructions + question) + answer_tokens
+    expected = client.estimate_tokens(instructions + question) + answer_tokens
     if spent_today(profile, now) + expected > profile.get(DAILY_TOKENS):
         raise SuiteError(f"Today's tokens are spent. Wait a day, or raise {DAILY_TOKENS.key}.")
     store.add_cost(profile, now, _PURPOSE, expected)  # first, since Hermes may exit meanwhile
     try:
-        reply = models.ask(
+        reply = client.ask(
             instructions, question, purpose="focus", most_tokens=_ROOM_TO_THINK, seconds=_SECONDS
         )
     except SuiteError:
         store.add_cost(profile, now, _PURPOSE, -expected)
-        if models.available():
+        if client.available():
             store.set_mark(profile, _REST, now + _REST_SECONDS)
         raise
     store.add_cost(profile, now, _PURPOSE, reply.tokens - expected)

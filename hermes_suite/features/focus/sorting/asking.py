@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ....core.profile import Profile
-from ....core.redaction import redacted
-from ....core.words import printable, shortened
-from ....host.chats import inert
+from ....core.redaction import redact
+from ....core.text import printable, truncate
+from ....host.chat import inert
 from ..goals import Goal
 from . import allowance
 from .context import keep_vocabulary
@@ -70,11 +70,11 @@ def _question(doubts: Sequence[Doubt], context: Context) -> str:
     corrections.sort(key=lambda example: -likeness(about, example.text))
     names |= {DETOUR: "detour", NEUTRAL: "chat"}
     for text, verdict in corrections[:_CORRECTIONS_SHOWN]:
-        lines.append(f"The user sorted “{shortened(text, 100)}” as: {names[verdict.label]}")
+        lines.append(f"The user sorted “{truncate(text, 100)}” as: {names[verdict.label]}")
     for number, doubt in enumerate(doubts, 1):
-        after = f" (after “{shortened(doubt.after, 100)}”)" * bool(doubt.after)
+        after = f" (after “{truncate(doubt.after, 100)}”)" * bool(doubt.after)
         lines.append(f"m{number}{after}: {doubt.text}")
-    return redacted("\n".join(lines))
+    return redact("\n".join(lines))
 
 
 def _verdicts(
@@ -91,5 +91,5 @@ def _verdicts(
         place = int(number or 0) - 1
         if 0 <= place < len(doubts) and (label := by_answer.get(answer.lower())):
             theme = inert(topic.strip(' .*`")”') or doubts[place].text) * (label == DETOUR)
-            verdicts[place] = Verdict(label, Source.MODEL, shortened(theme, THEME_LENGTH))
+            verdicts[place] = Verdict(label, Source.MODEL, truncate(theme, THEME_LENGTH))
     return verdicts

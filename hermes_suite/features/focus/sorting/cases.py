@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ....core.errors import UsageError
-from ....core.words import shortened
+from ....core.text import truncate
 from ..goals import MOST_GOALS, Goal
 from . import cues
 from .labels import DETOUR, NEUTRAL, NO_GOAL, UNSORTED, Context, Example, Thread, Verdict
@@ -31,7 +31,7 @@ def people_in(text: str) -> list[Person]:
             goals, session = people[-1].goals, []
             if len(goals) == MOST_GOALS:
                 raise UsageError(f"Line {number} is one goal too many. Give {MOST_GOALS} at most.")
-            goals.append(Goal(str(len(goals) + 1), shortened(line[5:], 200), 0))
+            goals.append(Goal(str(len(goals) + 1), truncate(line[5:], 200), 0))
         elif not line.startswith("#"):
             example = _example(number, line, people[-1].goals if people else [])
             if not session:
@@ -48,7 +48,7 @@ def _example(number: int, line: str, goals: Sequence[Goal]) -> Example:
             f"Line {number} is not a case. After lines like `goal: Ship billing`, begin each "
             "message with its goal's number, d for a detour or n for neither."
         )
-    return Example(shortened(message[0], 400), Verdict(label))
+    return Example(truncate(message[0], 400), Verdict(label))
 
 
 def replayed(person: Person) -> Iterator[tuple[Example, Context]]:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 
 from ....core.profile import Profile
-from ....core.words import shortened
+from ....core.text import truncate
 from .. import store
 from ..goals import Goal
 from .labels import (
@@ -58,7 +58,7 @@ def _examples(db: sqlite3.Connection, goals: Sequence[Goal]) -> list[Example]:
     rows.sort(key=lambda row: -row["id"])
     query = "SELECT substr(text, 1, 400) FROM items WHERE at > ? ORDER BY id DESC LIMIT ?"
     return [Example(row["text"], verdict(row)) for row in rows if holds(row, goals)] + [
-        Example(text, Verdict(DETOUR, Source.PARKED, shortened(text, THEME_LENGTH)))
+        Example(text, Verdict(DETOUR, Source.PARKED, truncate(text, THEME_LENGTH)))
         for (text,) in db.execute(query, (newest(goals), _PARKED))
     ]
 

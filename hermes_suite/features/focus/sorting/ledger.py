@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from ....core.errors import SuiteError
 from ....core.profile import Profile
 from ....core.redaction import without_credentials
-from ....core.words import printable, shortened
-from ....host import launch
+from ....core.text import printable, truncate
+from ....host import session
 from .. import store
 from ..goals import Goal
 from . import allowance, asking, context, local, meaning
@@ -28,11 +28,11 @@ def enter(
     answer: str,
 ) -> int:
     """Sorts it locally, and returns its number. `answer` is the one that it replies to."""
-    text = shortened(printable(without_credentials(message[:_READ])), _KEPT)
+    text = truncate(printable(without_credentials(message[:_READ])), _KEPT)
     known = context.of(profile, goals, now, conversation)
     thread = known.thread and known.thread._replace(answer=answer[:_READ])
     # The end of a one-shot's turn waits for this, so that loads no model.
-    model = None if launch.is_one_shot() else meaning.embedder(profile)
+    model = None if session.is_one_shot() else meaning.embedder(profile)
     verdict = local.sort(text, known._replace(thread=thread), model)
     follows = thread.first if thread and verdict.source == Source.FOLLOW_UP else None
     with store.transaction(profile) as db:
@@ -117,7 +117,7 @@ def correct(profile: Profile, name: str, label: str) -> sqlite3.Row:
     """The message, or without a name the one that began the latest subject, and its follow-ups."""
     with store.transaction(profile) as db:
         row = _message(db, name.lower().removeprefix("m") if name else _latest_subject(db))
-        theme = (row["theme"] or shortened(row["text"], THEME_LENGTH)) * (label == DETOUR)
+        theme = (row["theme"] or truncate(row["text"], THEME_LENGTH)) * (label == DETOUR)
         db.execute(
             "UPDATE messages SET label = ?, theme = ?, follows = ? WHERE follows = ? AND id > ?",
             (label, theme, row["id"], row["follows"] or row["id"], row["id"]),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from ....core.words import shortened
+from ....core.text import truncate
 from ....similarity.embeddings import Embedder
 from ....similarity.words import terms
 from . import chances, cues, meaning, topics
@@ -37,7 +37,7 @@ def sort(text: str, context: Context, model: Embedder | None) -> Verdict:
     )
     may_be_work = any(s.get("its word") or s.get("related word") for s in signals.values())
     if cues.is_aside(text):
-        theme = shortened(cues.without_aside(text), THEME_LENGTH)
+        theme = truncate(cues.without_aside(text), THEME_LENGTH)
         return Verdict(UNSORTED) if may_be_work else Verdict(DETOUR, Source.WORDS, theme)
     settled = (
         example
@@ -78,7 +78,7 @@ def _likeliest(
         return thread.verdict._replace(source=Source.FOLLOW_UP)
     if label == UNSORTED:
         return Verdict(UNSORTED)
-    theme = (topics.pastime(text) or shortened(text, THEME_LENGTH)) * (label == DETOUR)
+    theme = (topics.pastime(text) or truncate(text, THEME_LENGTH)) * (label == DETOUR)
     return Verdict(label, source if is_sure else Source.GUESS, theme)
 
 

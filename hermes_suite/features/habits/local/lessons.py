@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from ....core.redaction import MARK
-from ....host.past.past_words import Dialogue, Exchange
+from ....host.history.user_messages import Dialogue, Exchange
 from ....similarity.words import terms
 from ..habit import fingerprint, holds_in, is_kept
 from ..noticing.sentences import scrubbed

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ....core.errors import SuiteError
-from ....core.exchange import Answer, Request, ToolCall
+from ....core.model_io import Answer, Request, ToolCall
 from ....core.profile import Profile
+from ....host.shell.words import meaning
 from ....host.tools import terminal
-from ....host.tools.shell_words import meaning
 from ....similarity.words import terms
 from .. import store
 from ..noticing import wording

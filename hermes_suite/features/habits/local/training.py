@@ -15,7 +15,7 @@ from ....core.errors import SuiteError, UsageError
 from ....core.files import locked, private_folder, replace, write_atomically
 from ....core.paths import typed_path
 from ....core.profile import Profile
-from ....host.past.past_words import dialogues
+from ....host.history.user_messages import dialogues
 from .. import store
 from ..settings import adapter_folder, draft_folder
 from ..store import Known

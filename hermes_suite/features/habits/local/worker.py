@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.processes import NO_WINDOW
-from ....core.words import shortened
+from ....core.text import truncate
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LIBRARIES = ("torch>=2.4,<3", "transformers>=4.56,<6", "peft>=0.17,<1")
@@ -108,7 +108,7 @@ class Worker:
         if "result" in reply:
             return reply["result"]
         self._replies.put(reply)  # for any later order
-        cause = shortened(reply["error"], 300)
+        cause = truncate(reply["error"], 300)
         advice = how_to_install() if "ModuleNotFound" in cause else "Put that right and try again."
         raise SuiteError(f"The local model failed ({cause}). {advice}")
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ....host.past.past_words import Exchange
+from ....host.history.user_messages import Exchange
 from ....similarity.words import stem, words
 from ..habit import LONGEST, Habit, apart, conflict, stems
 from ..store import PROPOSED_AT, Known

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ....core.redaction import MARK, redacted
+from ....core.redaction import MARK, redact
 
 LONGEST = 280
 _LONGEST_MESSAGE = 2000
@@ -96,4 +96,4 @@ def sentences(message: str) -> Sequence[str]:
 
 
 def scrubbed(text: str) -> str:
-    return _SECRET_SHAPE.sub(MARK, _SPOKEN_SECRET.sub(rf"\1{MARK}", redacted(text)))
+    return _SECRET_SHAPE.sub(MARK, _SPOKEN_SECRET.sub(rf"\1{MARK}", redact(text)))

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 from typing import Literal, NamedTuple
 
-from ....core.words import shortened
-from ....host.past.past_calls import PastCall
-from ....host.past.past_words import Exchange, was_denied
-from ....host.tools.shell_words import simple_commands
+from ....core.text import truncate
+from ....host.history.tool_calls import PastCall
+from ....host.history.user_messages import Exchange, was_denied
+from ....host.shell.words import simple_commands
 from ....similarity.words import words
 from . import generality, remarks, rivals, rules, wording
 from .choices import options_in, pick_in, placed_as_options
@@ -214,7 +214,7 @@ def _weighed(found: Sides, ran: Ran, said_before: bool = False) -> Sighting:
     swap = call and found.named and (denied or not call.failed)
     weight = ENOUGH if swap or said_before else ONCE
     kind: Kind = "denial" if denied else "correction"
-    return Sighting(kind, weight, "", found, command=shortened(scrubbed(command), 200))
+    return Sighting(kind, weight, "", found, command=truncate(scrubbed(command), 200))
 
 
 def _with_swap(found: list[Sighting], said: str, ran: Ran, now: Ran) -> list[Sighting]:
@@ -284,10 +284,10 @@ def _choices(own: Sequence[str], before: Exchange) -> Iterator[Sighting]:
         yield _with_request(Sighting("choice", CHOICE, quote, Sides(picked)), before.said)
     for sentence in own if len(own) <= 3 and not _has_asked(before) else ():
         for name in options_in(sentence, follows=sentence != own[0]):
-            quote = f"Prefer {name} for requests such as: {shortened(' '.join(own), LONGEST)}"
+            quote = f"Prefer {name} for requests such as: {truncate(' '.join(own), LONGEST)}"
             seen = Sighting("choice", CHOICE, quote, Sides(name.lower(), named=True))
             yield _with_request(seen, " ".join(own))
 
 
 def _with_request(seen: Sighting, said: str) -> Sighting:
-    return seen._replace(request=shortened(" ".join(sentences(said)[:2]), 200))
+    return seen._replace(request=truncate(" ".join(sentences(said)[:2]), 200))

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ....host.tools import shell_words
-from ....host.tools.tool_traits import CODE_ARGUMENTS, is_shell
+from ....host.shell import words as shell_words
+from ....host.tools.traits import CODE_ARGUMENTS, is_shell
 from ..definition import is_reserved
 from ..extractors import as_text
 from ..references import Reference, Unfillable, literal, parts

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from ....host.past.past_calls import PastCall
+from ....host.history.tool_calls import PastCall
 from ..checks import Check, all_checks
 from ..definition import Kata
 from ..rules import Rules

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ....core.redaction import redacted
-from ....host.tools.tool_traits import value_of
+from ....core.redaction import redact
+from ....host.tools.traits import value_of
 from ..cues import words_of
 from ..definition import Kata, Step
 from ..shapes import shape_of
@@ -46,7 +46,7 @@ def _action(step: Step) -> str:
     if step.tool != "terminal":
         return step.tool
     skeleton = " ".join(form_of_step(step)[1 + len(step.args) :])
-    found = re.match(r"(?:cd +&& )?(?:\S*/)?([\w.]{1,20}(?: [a-z]{1,20}\b)?)", redacted(skeleton))
+    found = re.match(r"(?:cd +&& )?(?:\S*/)?([\w.]{1,20}(?: [a-z]{1,20}\b)?)", redact(skeleton))
     return found[1] if found else step.tool
 
 
@@ -58,7 +58,7 @@ def cues_of(runs: Sequence[Run], tracks: Sequence[Track]) -> list[str]:
     """Words that are frequent in the requests behind these runs, and rare in others."""
     prompts = {run.track.turn.conversation: run.track.turn.prompt for run in runs if run.exact}
     asked = spread(list(prompts.values()), 30)
-    inside = Counter(word for prompt in asked for word in words_of(redacted(prompt[:2000])))
+    inside = Counter(word for prompt in asked for word in words_of(redact(prompt[:2000])))
     own = {run.track for run in runs}
     others = spread([t.turn.prompt for t in spread(tracks, 2 * _STUDIED) if t not in own], _STUDIED)
     outside = Counter(word for prompt in set(others) for word in words_of(prompt))

@@ -13,8 +13,8 @@ from contextlib import suppress
 from itertools import count, pairwise
 from typing import NamedTuple, TypeVar
 
-from ....host.past.past_calls import PastCall
-from ....host.tools.tool_traits import NEEDS_THE_AGENT
+from ....host.history.tool_calls import PastCall
+from ....host.tools.traits import NEEDS_THE_AGENT
 from ..definition import Step
 from ..references import references, sole
 from ..rules import Rules

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from ....host.past.past_calls import PastTurn
-from ....host.tools.tool_traits import NEEDS_THE_AGENT
+from ....host.history.tool_calls import PastTurn
+from ....host.tools.traits import NEEDS_THE_AGENT
 from ..definition import Kata
 from ..rules import Rules
 from .replay import Form, Run, Track, form_of_step, runs_of

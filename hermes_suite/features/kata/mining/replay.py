@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ....host.past.past_calls import PastCall, PastTurn
-from ....host.tools import shell_words
-from ....host.tools.tool_traits import CONVERSES, is_shell, shell_command, value_of
+from ....host.history.tool_calls import PastCall, PastTurn
+from ....host.shell import words as shell_words
+from ....host.tools.traits import CONVERSES, is_shell, shell_command, value_of
 from ..definition import MOST_ITEMS, MOST_STEPS, Kata, Step, step_id
 from ..extractors import as_text
 from ..references import Reference, Unfillable, references, sole

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from ....host.tools.tool_traits import is_search_result
+from ....host.tools.traits import is_search_result
 from ..definition import is_reserved
 from ..extractors import FUNCTIONS, as_text, looks_like_yaml
 from ..references import Reference, Scope, key_link

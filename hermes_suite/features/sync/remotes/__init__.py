@@ -51,7 +51,7 @@ def normalised(url: str, cwd: Path) -> str:
 
 
 def connect(url: str, profile: Profile) -> Remote:
-    from ....host.files.secrets import secret
+    from ....host.home.secrets import secret
 
     if url.startswith("s3://"):
         from .s3 import Bucket

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ....core.errors import SuiteError
 from ....core.files import private_folder
-from ....core.words import shortened
+from ....core.text import truncate
 from . import Remote, Secrets, Uploads, content_of
 
 _BRANCH = "refs/heads/hermes-suite"
@@ -157,6 +157,6 @@ class Repository(Remote):
                 return done.stdout
             cause = re.sub(r"(?:fatal|error): ", "", done.stderr.decode(errors="replace"))
         raise SuiteError(
-            f"Cannot use the repository {self._url}: {shortened(cause, 200).rstrip('.')}. "
+            f"Cannot use the repository {self._url}: {truncate(cause, 200).rstrip('.')}. "
             "Check the network, the URL and your access."
         )

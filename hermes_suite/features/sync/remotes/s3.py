@@ -8,9 +8,9 @@ from datetime import timedelta
 from typing import Any
 from urllib.parse import parse_qsl
 
+from ....core.dependencies import require
 from ....core.errors import SuiteError, UsageError
-from ....core.requirements import require
-from ....core.words import shortened
+from ....core.text import truncate
 from . import Remote, Secrets, Uploads, content_of
 
 _KEY_ID, _KEY = "HERMES_SUITE_S3_ACCESS_KEY_ID", "HERMES_SUITE_S3_SECRET_ACCESS_KEY"
@@ -79,7 +79,7 @@ class Bucket(Remote):
                 **fixed,
             )
         except BaseError as error:
-            cause = shortened(str(error).partition("\n\nDebug")[0].rpartition(" - ")[2], 240)
+            cause = truncate(str(error).partition("\n\nDebug")[0].rpartition(" - ")[2], 240)
             raise SuiteError(
                 f"Cannot use the bucket {self._name} at {endpoint}: {cause}. "
                 "Check the network, the URL and the keys."

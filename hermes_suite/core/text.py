@@ -1,0 +1,47 @@
+"""Small pieces of wording that messages share."""
+
+import time
+from collections.abc import Iterable
+
+
+def pluralize(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def format_time(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+
+
+def format_bytes(count: int) -> str:
+    unit, by = next(
+        pair
+        for pair in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3), ("bytes", 1))
+        if count >= pair[1] or pair[1] == 1
+    )
+    return f"{count / by:.3g} {unit}"
+
+
+def truncate(text: str, limit: int) -> str:
+    """One line of at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """A file's name need not be UTF-8, but a database's text and a model's must be."""
+    return text.encode(errors="replace").decode()
+
+
+def join_items(items: Iterable[str], limit: int = 12) -> str:
+    every = list(items)
+    more = f" and {len(every) - limit:,} more" if len(every) > limit else ""
+    return ", ".join(every[:limit]) + more
+
+
+def did_you_mean(typed: str, names: Iterable[str]) -> str:
+    """A sentence with a space before it, or nothing."""
+    from difflib import get_close_matches
+
+    by_lower_case = {name.lower(): name for name in names}
+    close = get_close_matches(typed.lower(), by_lower_case, n=1)
+    return f' Did you mean "{by_lower_case[close[0]]}"?' if close else ""

@@ -1,0 +1,167 @@
+"""Thins out old checkpoints, and frees the space of what none of them needs."""
+
+import sqlite3
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ...core.command import Call, Result
+from ...host.history.sessions import database_of
+from ...snapshots import history, timeline
+from ...snapshots.taking import finish_restore, opened
+from ...snapshots.timeline import Checkpoint
+from ...vault import trees
+from ...vault.store import Vault
+from .settings import SIZE_MB
+
+_HOUR, _DAY = 3600, 86_400
+_FORTNIGHT = 14 * _DAY
+# Up to this age, the last checkpoint of each such period is kept; 0 keeps them all.
+_BRAIN_LADDER = ((_FORTNIGHT, 0), (90 * _DAY, _DAY), (365 * _DAY, 7 * _DAY), (1e18, 30 * _DAY))
+_HISTORY_LADDER = ((_HOUR, 0), (_DAY, _HOUR), (29 * _DAY, _DAY))
+_ALWAYS, _AT_MOST = 100, 5000
+_DELETED_STAY = 29 * _DAY
+_SMALL_PACK, _MOST_SMALL_PACKS = 1_000_000, 32
+
+
+class Marks:
+    """The objects that the checkpoints added so far need, and their size."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault, self._read = vault, set[str]()
+        self.needed: set[str] = set()
+        self.size = 0
+
+    def add(self, *roots: str) -> None:
+        for root in roots:
+            self.size += sum(
+                map(self._vault.size_of, trees.reach(self._vault, root, self.needed, self._read))
+            )
+
+    def fits(self, root: str, room: int) -> bool:
+        """Adds the tree if there is room for it."""
+        size, added = self.size, list(trees.reach(self._vault, root, self.needed, self._read))
+        self.size += sum(map(self._vault.size_of, added))
+        if self.size > room and added:
+            self.size, self._read = size, set()
+            self.needed.difference_update(added)
+            return False
+        return True
+
+
+def prune(call: Call, newest: int = 0) -> Result:
+    """With `newest`, only that many are kept besides the pinned."""
+    with opened(call.profile) as vault:
+        size = disk_use(vault)
+        # The slow part runs beside other writers. Whatever they add is picked up under the lock.
+        seen = [timeline.load(vault, name) for name in vault.record_names()]
+        marks = Marks(vault)
+        kept = _choose(vault, call, seen, marks, newest)
+        with vault.publishing():
+            finish_restore(vault, call.profile)
+            vault.flush()
+            vault.refresh()
+            before, dropped = {c.name: c for c in seen}, []
+            for name in vault.record_names():
+                now = timeline.load(vault, name)
+                if now != before.get(name):  # new, or pinned meanwhile
+                    marks.add(now.tree, now.history)
+                elif name not in kept:
+                    dropped.append(name)
+                elif kept[name] != now:
+                    timeline.save(vault, kept[name])
+            vault.remove_records(dropped)
+            cap = call.profile.get(SIZE_MB) * 10**6
+            expired = (c for c in seen if c.history and time.time() - c.time > _DELETED_STAY)
+            purged = any(kept.get(c.name) != c for c in expired)
+            sweep(vault, marks, thorough=bool(newest) or size > cap or purged)
+        return {
+            "removed": len(dropped),
+            "kept": len(vault.record_names()),
+            "bytes_freed": max(0, size - disk_use(vault)),
+        }
+
+
+def _choose(
+    vault: Vault, call: Call, every: list[Checkpoint], marks: Marks, newest: int
+) -> dict[str, Checkpoint]:
+    """By name, each to keep, perhaps without its history."""
+    recent, with_history = every[::-1], [c for c in every[::-1] if c.history]
+    undoable = next((c for c in recent if c.restore), None)
+    for_undo = (undoable.id, undoable.restore["before"]) if undoable and undoable.restore else ()
+    essential = [
+        c for c in recent if c.pinned or c.id in for_undo or c in (*recent[:1], *with_history[:1])
+    ]
+    forget_deleted = _without_deleted_conversations(vault, call, essential)
+    kept = {c.name: forget_deleted.get(c.name, c) for c in essential}
+    marks.add(*(root for c in kept.values() for root in (c.tree, c.history)))
+    changed = [c for c in recent if c.tree != c.parent_tree]
+    brains = recent[:newest] or [*changed[:_ALWAYS], *_rungs(changed, _BRAIN_LADDER)[:_AT_MOST]]
+    if not newest:  # `create` may have given out the id of one that only stored conversations
+        brains += [c for c in recent if time.time() - c.time < _FORTNIGHT][:_AT_MOST]
+    histories = (
+        [c for c in recent[:newest] if c.history]
+        if newest
+        else _rungs(with_history, _HISTORY_LADDER)
+    )
+    room = call.profile.get(SIZE_MB) * 10**6
+    for c in brains:  # small, and what people come for, so they have first call on the room
+        if c.name not in kept:
+            if not marks.fits(c.tree, room):
+                break
+            kept[c.name] = c._replace(history="", history_stamp="")
+    for c in (c for c in histories if c not in essential):
+        if not (marks.fits(c.tree, room) and marks.fits(c.history, room)):
+            break
+        kept[c.name] = c
+    return kept
+
+
+def _rungs(
+    newest_first: Sequence[Checkpoint], ladder: Sequence[tuple[float, int]]
+) -> list[Checkpoint]:
+    rungs: dict[object, Checkpoint] = {}
+    for checkpoint in newest_first:
+        age = time.time() - checkpoint.time
+        if (period := next((period for limit, period in ladder if age < limit), None)) is not None:
+            rungs.setdefault(
+                (period, checkpoint.time // period) if period else checkpoint.name, checkpoint
+            )
+    return list(rungs.values())
+
+
+def _without_deleted_conversations(
+    vault: Vault, call: Call, checkpoints: Sequence[Checkpoint]
+) -> dict[str, Checkpoint]:
+    """The ladder drops other old history. What must stay loses what the user has since deleted."""
+    old = [c for c in checkpoints if c.history and time.time() - c.time > _DELETED_STAY]
+    with suppress(sqlite3.Error), history.connected(database_of(call.profile), "ro") as db:
+        live = (
+            {None, *(str(name) for (name,) in db.execute("SELECT id FROM sessions"))}
+            if old
+            else set()
+        )
+        rewrite = trees.Rewriter(
+            vault, lambda path, entry: entry if history.session_at(path) in live else None
+        )
+        return {c.name: c._replace(history=rewrite(c.history)) for c in old}
+    return {}
+
+
+def sweep(vault: Vault, marks: Marks, thorough: bool) -> None:
+    """Needs both locks. Unless `thorough`, a pack that is mostly needed is left as it is."""
+    vault.flush()
+    wasteful, small = set(), set()
+    for pack, index in vault.indexes.items():
+        size = sum(length for _, length in index.values())
+        waste = sum(length for name, (_, length) in index.items() if name not in marks.needed)
+        stale = waste and time.time() - (vault.packs / pack).stat().st_mtime > _DELETED_STAY
+        if waste > (0 if thorough or stale else size / 5):
+            wasteful.add(pack)
+        elif size < _SMALL_PACK:
+            small.add(pack)
+    vault.repack(wasteful | (small if len(small) > _MOST_SMALL_PACKS else set()), marks.needed)
+
+
+def disk_use(vault: Vault) -> int:
+    return sum(path.stat().st_size for path in vault.files())

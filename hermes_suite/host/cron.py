@@ -1,0 +1,69 @@
+"""The suite's own jobs in Hermes's cron, each known by a mark in its prompt."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from ..core.errors import SuiteError, UsageError
+from ..core.profile import Profile
+from .home.cron_jobs import jobs_in
+from .session import is_cron
+
+Job = dict[str, Any]
+FOCUS_AND_SEARCH = ("hermes-suite-focus", "search", "no_mcp")
+"""Toolsets. Without the last word, Hermes would add every MCP server."""
+
+
+def define_toolset() -> None:
+    """The suite's other tools can write, and nothing guards the job while focus is off."""
+    with suppress(ImportError, AttributeError):  # that costs the queue, not the whole plugin
+        import_module("toolsets").create_custom_toolset(
+            FOCUS_AND_SEARCH[0], "Only the focus tool, for the weekly queue", ["focus"]
+        )
+
+
+def marked_jobs(profile: Profile, mark: str) -> list[Job]:
+    try:
+        jobs = jobs_in((profile.home / "cron" / "jobs.json").read_bytes()) or []
+    except FileNotFoundError:
+        return []
+    return [job for job in jobs if mark in str(job.get("prompt"))]
+
+
+def is_run_of(profile: Profile, conversation: str, mark: str) -> bool:
+    return is_cron(conversation) and any(
+        conversation.startswith(f"cron_{job.get('id')}_") for job in marked_jobs(profile, mark)
+    )
+
+
+def create(
+    profile: Profile, name: str, prompt: str, when: str, deliver: str, toolsets: Sequence[str]
+) -> Job:
+    with _cron(profile) as cron:
+        try:
+            job: Job = cron.create_job(
+                prompt, when, name=name, deliver=deliver, enabled_toolsets=list(toolsets)
+            )
+        except ValueError as error:
+            raise UsageError(f"Hermes's cron refuses that: {error}") from error
+    return job
+
+
+def remove(profile: Profile, job: Job) -> None:
+    with _cron(profile) as cron:
+        cron.remove_job(job["id"])
+
+
+@contextmanager
+def _cron(profile: Profile) -> Iterator[Any]:
+    """Hermes's own code, since it locks the file and knows its version's fields."""
+    if not find_spec("hermes_constants"):
+        raise SuiteError("This needs Hermes's cron. Run the same command with: hermes suite")
+    homes = import_module("hermes_constants")
+    before = homes.set_hermes_home_override(profile.home)
+    try:
+        yield import_module("cron.jobs")
+    finally:
+        homes.reset_hermes_home_override(before)
