@@ -18,7 +18,7 @@ FOR_BROWSER := $(if $(shell command -v npm),$(PACKAGES))
 TORCH ?= torch==2.13.0
 TRAINER := TRAINER_PYTHON=$(abspath $(VENV))/train/bin/python
 
-.PHONY: demo test lint bench ui
+.PHONY: demo test lint bench ui generate
 
 demo: $(VENV)/hermes/ready
 	@$(BIN)/python . demo $(if $(UI),--ui)
@@ -35,6 +35,9 @@ lint: $(VENV)/hermes/ready $(PACKAGES)
 
 bench: $(VENV)/hermes/ready $(VENV)/train/ready $(FOR_BROWSER)
 	$(TRAINER) $(BIN)/python -m bench $(if $(CASES),--cases $(CASES)) $(ARGS)
+
+generate: $(VENV)/hermes/ready
+	$(BIN)/python -m scripts.generate
 
 ui: $(PACKAGES)
 	npm --prefix ui run --silent build

@@ -17,7 +17,7 @@ from statistics import mean, quantiles
 from hermes_suite.core import events
 from hermes_suite.core.command import Caller
 from hermes_suite.features.decisions import answering, background, settings
-from hermes_suite.features.decisions.feature import DECISIONS
+from hermes_suite.features.decisions.feature import FEATURE
 from hermes_suite.features.decisions.local.curves import Curve
 from hermes_suite.features.decisions.remote import jev
 from hermes_suite.features.decisions.uses import compaction, routing, screening, supervision
@@ -41,7 +41,7 @@ def install_skills(home, skills):
 @contextmanager
 def profile(skills=()):
     with throwaway_call() as call:
-        DECISIONS.toggle.write(call.profile.config, True)
+        FEATURE.toggle.write(call.profile.config, True)
         install_skills(call.profile.home, skills)
         yield call
         background.catch_up()
@@ -190,8 +190,8 @@ def requests_sent():
         for backend, most in (("local", 0), ("jev", 50)):
             settings.BACKEND.write(call.profile.config, backend)
             for request in given["requests"][:50]:
-                call.suite.announce(events.TurnStarted(call, request["text"]))
-                call.suite.announce(events.ToolReturned(call, "web_search", {"query": "x"}, hits))
+                call.suite.emit(events.TurnStarted(call, request["text"]))
+                call.suite.emit(events.ToolReturned(call, "web_search", {"query": "x"}, hits))
                 background.catch_up()
             yield Figure(f"50 turns, {backend}", len(service.bodies), "sent", at_most=most)
         answering.decide(owner, "compact", "予算", "", [f"{n} {JAPANESE}" for n in range(40)])

@@ -108,7 +108,7 @@ def play(person, mode):
                 nudged = bool(following.in_progress(call).nudge)
                 following.end(call, now + 20)
                 settle()
-                given, source, tokens = store.select(call.profile, _LAST, now)[0]
+                given, source, tokens = store.DATABASE.select(call.profile, _LAST, now)[0]
                 calls = len(questions) - asked
                 row = {"label": label, "given": names.get(given, given), "text": text}
                 row |= {"source": source, "tokens": tokens + CHAT_OVERHEAD * calls}

@@ -10,7 +10,7 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core import events, jobs
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.hermes import Hermes
-from hermes_suite.features.habits.feature import HABITS
+from hermes_suite.features.habits.feature import FEATURE
 
 from . import habit_training as training
 from .figures import Figure, throwaway_call, timed
@@ -19,6 +19,7 @@ from .habit_histories import write_history
 CASES = Path(__file__).with_name("habit_cases.txt")
 THIRD = CASES.with_stem("habit_cases_third")
 FILES = sorted(CASES.parent.glob("habit_cases*.txt"))
+ONLY_HABITS = SUITE._replace(features=[FEATURE])
 
 
 def cases(file=CASES):
@@ -30,15 +31,15 @@ def cases(file=CASES):
 
 
 def run(call, name, **arguments):
-    command = next(command for command in HABITS.commands if command.name == name)
-    result = SUITE.run(HABITS, command, call, arguments)
+    command = next(command for command in FEATURE.commands if command.name == name)
+    result = SUITE.run(FEATURE, command, call, arguments)
     assert result["status"] == "ok", result
     return result
 
 
 def proposals_from(script):
     with throwaway_call() as call:
-        HABITS.toggle.write(call.profile.config, True)
+        FEATURE.toggle.write(call.profile.config, True)
         write_history(call.profile.home, script)
         return run(call, "refresh")["proposals"]
 
@@ -68,7 +69,7 @@ def measure_extraction(verbose=False):
 
 def measure_cost(conversations=2000, habits=100):
     with throwaway_call() as call:
-        HABITS.toggle.write(call.profile.config, True)
+        FEATURE.toggle.write(call.profile.config, True)
         scripts = [script.strip() for *_, script in cases()]
         history = "\n---\n".join(scripts[n % len(scripts)] for n in range(conversations))
         count = len(write_history(call.profile.home, history))
@@ -79,7 +80,7 @@ def measure_cost(conversations=2000, habits=100):
         run(call, "add", text="Use pnpm, not npm.")
 
         def handled(*happenings):
-            return timed(lambda: [HABITS.handlers[type(e)](e) for e in happenings]) * 1000
+            return timed(lambda: [ONLY_HABITS.emit(e) for e in happenings]) * 1000
 
         for what, message in (("unrelated", "Who wrote Emma?"), ("relevant", "Install lodash")):
             turns, tools = [], []

@@ -27,7 +27,9 @@ def register(ctx: Any) -> None:
             handler=tool.handle,
             check_fn=tool.visible,
         )
-    cron.define_toolset()
+    for feature in SUITE.features:
+        if feature.toolset:
+            cron.define_toolset(feature)
     Hooks(SUITE).register(ctx)
     Instructions(SUITE, ctx).register()
     ctx.register_hook("pre_gateway_dispatch", partial(slash.note_message, SUITE))

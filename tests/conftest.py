@@ -3,14 +3,17 @@ import os
 import re
 import shlex
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
 from bench.minio import CREDENTIALS, minio
 from hermes_suite.catalog import SUITE
+from hermes_suite.core.errors import SuiteError
 from hermes_suite.demo.hermes import Hermes
 from hermes_suite.surfaces import cli
 
@@ -38,6 +41,30 @@ def home(tmp_path, monkeypatch):
     monkeypatch.delenv("TERMINAL_ENV", raising=False)
     monkeypatch.chdir(tmp_path / "cwd")
     return tmp_path / "profile"
+
+
+@pytest.fixture(autouse=True)
+def no_swallowed_crash(request, tmp_path, caplog, monkeypatch):
+    """The suite turns a crash into a reply or a log line. Here it fails the test as well."""
+    yield
+    monkeypatch.undo()
+    if request.node.get_closest_marker("crashes"):
+        return
+    logged = [r.exc_info[1] for r in caplog.get_records("call") if r.name == "hermes_suite"]
+    if crashes := [error for error in logged if not isinstance(error, SuiteError | OSError)]:
+        raise AssertionError("The suite swallowed a crash.") from crashes[0]
+    assert crashes_in_other_processes(tmp_path) == []
+
+
+def crashes_in_other_processes(folder):
+    def family(kind):
+        return {kind.__name__}.union(*map(family, kind.__subclasses__()))
+
+    expected, found = family(SuiteError) | family(OSError), []
+    for path in folder.glob("**/core.db"):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(path, timeout=0.1)) as db:
+            found += db.execute("SELECT handler, cause FROM failures").fetchall()
+    return [(handler, cause) for handler, cause in found if cause.split()[0] not in expected]
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ def _shelved(world):
         fields = {key: value for key, value in step.items() if key != "hash"}
         entries.append(chain.following(len(entries) + 1, entries[-1]["hash"], step["kind"], fields))
     size = (trail.folder / chain.FILE).write_bytes(b"".join(map(chain.line, entries)))
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         sealed = len(entries), entries[-1]["hash"], size, trail.number
         db.execute("UPDATE audits SET entries = ?, head = ?, size = ? WHERE id = ?", sealed)
     return {"id": trail.id}

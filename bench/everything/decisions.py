@@ -25,7 +25,7 @@ def build(world):
     install_skills(world.home, [skill | {"name": f"{skill['name']}-{n}"} for n, skill in many])
     (world.workdir / "page.txt").write_text((_PAGE * 20)[: world.many(10_000)], "utf-8")
     uses = enumerate(islice(cycle(settings.MODES), world.many(2000)))
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         db.executemany(
             "INSERT INTO log VALUES (NULL, ?, 'talk', ?, 'shadow', 'local', 'keep', '', ?, 90, 1)",
             [(time.time() - 60 * n, use, n % 2) for n, use in uses],

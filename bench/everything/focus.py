@@ -20,7 +20,7 @@ def build(world):
     people = people_in(CASES / "training.txt")
     texts = [case.text for person in people for session in person.sessions for case in session]
     count = world.many(2_000, least=30)
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         for number in range(count):
             label, text = pick.choice(labels), f"{pick.choice(texts)} {number}"
             db.execute(

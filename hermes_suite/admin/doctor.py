@@ -19,7 +19,9 @@ from . import ui_install
 
 def _show_doctor(result: Result) -> View:
     checks = result["checks"]
-    rows = [(c["name"], "ok" if c["ok"] else "FAILED", c["detail"] * c["ok"]) for c in checks]
+    rows = [
+        (c["name"], "ok" if c["ok"] else "FAILED", c["detail"] if c["ok"] else "") for c in checks
+    ]
     yield Table(("check", "result", ""), rows)
     for check in checks:
         if not (check["ok"] or ("install" in result and check["detail"].startswith(MISSING))):
@@ -61,7 +63,7 @@ def _checked(call: Call) -> Result:
         if outcomes["settings"][0] and call.profile.get(feature.toggle):
             libraries = attempt(partial(_check_libraries, feature), call)
             outcomes[f"{feature.name} libraries"] = libraries
-            for name, check in feature.checks.items() if libraries[0] else ():
+            for name, check in feature.doctor().checks.items() if libraries[0] else ():
                 outcomes[f"{feature.name} {name}"] = attempt(check, call)
     report = [{"name": name, "ok": ok, "detail": text} for name, (ok, text) in outcomes.items()]
     if bad := sum(not ok for ok, _ in outcomes.values()):

@@ -1,12 +1,14 @@
 """Seeing, showing and switching the features."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 from .. import __version__
 from ..core import inbox
 from ..core.command import Call, Caller, Result, Table, View, Yes, command
 from ..core.errors import SuiteError
+from ..core.feature import Feature
 from ..core.files import private_folder
 from ..core.text import pluralize
 from .doctor import attempt
@@ -37,7 +39,9 @@ def status(
     for feature, entry in zip(call.suite.features, features, strict=True):
         entry["summary"] = feature.summary
         if not brief:
-            ok, detail = attempt(feature.status, call) if entry["on"] else (True, feature.summary)
+            ok, detail = True, feature.summary
+            if entry["on"]:
+                ok, detail = attempt(partial(_status_of, feature), call)
             entry |= {"ok": ok, "detail": detail}
     waiting = len(inbox.items(call.profile))
     return {
@@ -46,6 +50,10 @@ def status(
         "features": features,
         "inbox": waiting,
     }
+
+
+def _status_of(feature: Feature, call: Call) -> str:
+    return feature.doctor().status(call)
 
 
 def _show_toggle(result: Result) -> View:
@@ -63,7 +71,7 @@ def _show_toggle(result: Result) -> View:
 def on(call: Call, feature: FeatureName, *, yes: Yes = False) -> Result:
     """Turn a feature on. One that needs a download offers it."""
     result = _toggle(call, feature, True)
-    if not (setup := call.suite.feature(feature).setup(call)):
+    if not (setup := call.suite.feature(feature).doctor().setup(call)):
         return result
     with suppress(SuiteError):  # a no, which leaves the feature on
         yes = yes or call.ask(setup.offer)

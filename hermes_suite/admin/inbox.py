@@ -1,14 +1,12 @@
-"""What waits for the owner, and what runs in the background."""
+"""`inbox`, `approve` and `reject`: the decisions that wait for the owner."""
 
 from contextlib import suppress
 from typing import Annotated
 
 from ..core import inbox as items
-from ..core import jobs as background
-from ..core.command import Call, Result, Table, View, Yes, command, show_summary, unconfirmed
+from ..core.command import Call, Result, View, Yes, command, show_summary
 from ..core.dispatcher import ensure_usable
-from ..core.errors import SuiteError
-from ..core.text import format_time
+from ..core.errors import SuiteError, Unconfirmed
 
 ItemId = Annotated[str, "An item, as `inbox` lists them."]
 
@@ -26,9 +24,9 @@ def inbox(call: Call) -> Result:
     """List the decisions that wait for you."""
     for feature in call.suite.features:
         with suppress(SuiteError):  # it is off, or its own commands will say what is wrong
-            if feature.approvals:
+            if feature.fill_inbox:
                 ensure_usable(feature, call)
-                feature.approvals.gather(call)
+                feature.fill_inbox(call)
     waiting = items.items(call.profile)
     fields = ("id", "feature", "summary", "request")
     return {"items": [{field: getattr(item, field) for field in fields} for item in waiting]}
@@ -47,15 +45,16 @@ def approve(
     feature = call.suite.feature(found.feature)
     ensure_usable(feature, call)
     assert feature.approvals
-    preview = feature.approvals.preview(call, found.request)
+    approvals = feature.approvals()
+    preview = approvals.preview(call, found.request)
     items.mark_shown(call.profile, found, preview.digest)
     text = f"{found.summary}\n{preview.text}"
     if (yes or digest) and preview.digest != (digest or found.shown):
         changed = f"{text}\nThis is not what it would have done when you last saw it."
-        return unconfirmed(changed) | {"digest": preview.digest}
+        raise Unconfirmed(changed, preview.digest)
     if not (yes or digest or call.ask(text)):
-        return unconfirmed(text) | {"digest": preview.digest}
-    result = feature.approvals.apply(call, found.request, preview.digest)
+        raise Unconfirmed(text, preview.digest)
+    result = approvals.apply(call, found.request, preview.digest)
     items.remove(call.profile, found)
     return result
 
@@ -65,28 +64,6 @@ def reject(call: Call, item: ItemId) -> Result:
     """Drop an item from the inbox."""
     found = items.item(call.profile, item)
     if approvals := call.suite.feature(found.feature).approvals:
-        approvals.reject(call, found.request)
+        approvals().reject(call, found.request)
     items.remove(call.profile, found)
     return {"id": found.id}
-
-
-def _show_jobs(result: Result) -> View:
-    rows = [
-        (
-            job["id"],
-            f"{job['feature']} {job['name']}",
-            format_time(job["at"]),
-            job["state"],
-            job["detail"],
-        )
-        for job in result["jobs"]
-    ]
-    yield Table(("id", "job", "started", "state", ""), rows) if rows else "No job has run yet."
-
-
-@command(show=_show_jobs, example="jobs --cancel 3")
-def jobs(call: Call, *, cancel: Annotated[int, "A running job to stop."] = 0) -> Result:
-    """List the work that runs in the background."""
-    if cancel:
-        background.cancel(call.profile, cancel)
-    return {"jobs": background.latest(call.profile)[:20]}

@@ -7,7 +7,8 @@ from ..host.home import installation
 
 def _show(result: Result) -> View:
     yield f"The dashboard tab and the Desktop pane are in {result['path']}."
-    yield "Restart the dashboard or Desktop to load them." * result["changed"]
+    if result["changed"]:
+        yield "Restart the dashboard or Desktop to load them."
     yield "In Desktop, turn Suite on under Capabilities, Plugins."
 
 

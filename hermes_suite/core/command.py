@@ -1,5 +1,6 @@
 """A command is a typed function. Every surface derives its form from the signature."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from pathlib import Path
@@ -8,14 +9,17 @@ from typing import (
     TYPE_CHECKING,
     Annotated,
     Any,
+    Literal,
     NamedTuple,
+    TypedDict,
+    TypeVar,
     Union,
     get_args,
     get_origin,
     get_type_hints,
 )
 
-from .errors import UsageError
+from .errors import Unconfirmed, UsageError
 from .profile import Profile
 
 if TYPE_CHECKING:
@@ -24,8 +28,25 @@ if TYPE_CHECKING:
 _LARGEST_NUMBER = 10**12
 
 Result = dict[str, Any]
+Returned = TypeVar("Returned", bound=Mapping[str, Any])
+Effect = Literal["read", "write", "external", "unknown"]
 Progress = Callable[[str, float | None], None]
 """Told what is being done and, where known, how much of it (0 to 1) is finished."""
+
+
+class BaseResult(TypedDict, total=False):
+    """The keys that the surfaces read, in any result. The type of a public result extends this."""
+
+    status: Literal["ok", "partial", "pending", "error"]
+    error: str
+    """The cause, and the next step."""
+    usage: bool
+    """The request was malformed, so the exit code is 2."""
+    preview: str
+    digest: str
+    """What an unconfirmed command would do, and the digest that a yes binds to."""
+    live: bool
+    """A terminal shows the result anew until Ctrl-C."""
 
 
 class Caller(Enum):
@@ -48,6 +69,14 @@ class Call(NamedTuple):
     session: str = ""
     task: str = ""
     """Hermes's own ids, for `host/`. Unlike `conversation`, a subagent has its own."""
+    turn_id: str = ""
+    tool_call_id: str = ""
+    """Empty where Hermes passes none."""
+
+    def confirm(self, preview: str, yes: bool) -> None:
+        """Ends the command with its preview, unless the owner has said yes or says so now."""
+        if not (yes or self.ask(preview)):
+            raise Unconfirmed(preview)
 
 
 class Table(NamedTuple):
@@ -69,6 +98,9 @@ class Tool(NamedTuple):
     name: str
     description: str
     parameters: tuple[str, ...]
+    effect: Effect = "unknown"
+    writes_files: bool = True
+    """Whether it can change the user's files or the brain, and not only the suite's own state."""
 
 
 class Parameter(NamedTuple):
@@ -82,8 +114,8 @@ class Parameter(NamedTuple):
 class Command(NamedTuple):
     """The owner's, unless `tool` lends it to the agent or `guests` opens it to anyone."""
 
-    function: Callable[..., Result]
-    show: Callable[[Result], View]
+    function: Callable[..., Mapping[str, Any]]
+    show: Callable[[Any], View]
     example: str
     tool: Tool | None = None
     guests: bool = False
@@ -103,16 +135,15 @@ class Command(NamedTuple):
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         """Everything after the `Call`. `**options: Unpack[SomeTypedDict]` adds its keys."""
-        # Not with `inspect`, whose import takes a tenth of a quick command's time.
-        function, found = self.function, list[Parameter]()
-        positional = function.__code__.co_varnames[: function.__code__.co_argcount]
-        for name, hint in list(function.__annotations__.items())[1:-1]:
-            if not hasattr(hint, "__metadata__"):  # an Unpack
-                hints = get_type_hints(get_args(hint)[0], include_extras=True)
-                found += [_parameter(key, inner) for key, inner in hints.items()]
+        found: list[Parameter] = []
+        for declared in list(inspect.signature(self.function).parameters.values())[1:]:
+            if declared.kind is declared.VAR_KEYWORD:
+                hints = get_type_hints(get_args(declared.annotation)[0], include_extras=True)
+                found += [_parameter(name, hint) for name, hint in hints.items()]
             else:
-                required = name not in (function.__kwdefaults__ or ())
-                found.append(_parameter(name, hint, required, name in positional))
+                required = declared.default is declared.empty
+                positional = declared.kind is declared.POSITIONAL_OR_KEYWORD
+                found.append(_parameter(declared.name, declared.annotation, required, positional))
         return tuple(found)
 
     def __call__(self, call: Call, arguments: Mapping[str, Any]) -> Result:
@@ -120,7 +151,7 @@ class Command(NamedTuple):
             if isinstance(value, int) and abs(value) > _LARGEST_NUMBER:
                 raise UsageError(f"{name} is out of range. Give at most {_LARGEST_NUMBER:,}.")
         absent = {p.name: None for p in self.parameters if p.positional and not p.required}
-        return self.function(call, **{**absent, **arguments})
+        return dict(self.function(call, **{**absent, **arguments}))
 
 
 def _parameter(name: str, hint: Any, required: bool = False, positional: bool = False) -> Parameter:
@@ -133,26 +164,25 @@ def _parameter(name: str, hint: Any, required: bool = False, positional: bool = 
 
 
 def command(
-    *, show: Callable[[Result], View], example: str, tool: Tool | None = None, **marks: bool
-) -> Callable[[Callable[..., Result]], Command]:
+    *, show: Callable[[Returned], View], example: str, tool: Tool | None = None, **marks: bool
+) -> Callable[[Callable[..., Returned]], Command]:
     return lambda function: Command(function, show, example, tool, **marks)
 
 
 def agent_tool(
-    name: str, description: str, parameters: tuple[str, ...]
-) -> Callable[[Callable[..., Result]], Command]:
+    name: str,
+    description: str,
+    parameters: tuple[str, ...],
+    effect: Effect = "unknown",
+    writes_files: bool = True,
+) -> Callable[[Callable[..., Mapping[str, Any]]], Command]:
     """A command that only the agent has."""
-    tool = Tool(name, description, parameters)
+    tool = Tool(name, description, parameters, effect, writes_files)
     return command(show=lambda result: (), example="", tool=tool, tool_only=True)
 
 
-def show_summary(result: Result) -> View:
+def show_summary(result: Mapping[str, Any]) -> View:
     yield result["summary"]
 
 
 Yes = Annotated[bool, "Go ahead without asking."]
-
-
-def unconfirmed(preview: str) -> Result:
-    error = "Nothing was changed. To go ahead, run it again with --yes."
-    return {"status": "error", "error": error, "preview": preview}

@@ -1,16 +1,20 @@
-"""The two doors into the features: running a command and announcing an event."""
+"""The two ways into the features: running a command and emitting an event."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from . import failures, lock_timeouts
-from .command import Call, Command, Result
+from . import failures, lock_timeouts, settings
+from .command import Call, Command, Result, Tool
 from .dependencies import require
-from .errors import SuiteError, UsageError
-from .events import Event
+from .errors import SuiteError, Unconfirmed, UsageError
 from .feature import Feature
 from .profile import Profile
-from .settings import BrokenConfig
+
+if TYPE_CHECKING:
+    from .events import Event, Handler
+
+Reply = TypeVar("Reply")
 
 
 class Suite(NamedTuple):
@@ -29,6 +33,10 @@ class Suite(NamedTuple):
         yield from ((None, command) for command in self.commands)
         yield from ((feature, command) for feature in self.features for command in feature.commands)
 
+    def tools(self) -> dict[str, Tool]:
+        commands = (command for feature in self.features for command in feature.commands)
+        return {command.tool.name: command.tool for command in commands if command.tool}
+
     def run(
         self, feature: Feature | None, command: Command, call: Call, arguments: Mapping[str, Any]
     ) -> Result:
@@ -43,37 +51,72 @@ class Suite(NamedTuple):
             failures.record(call.profile, f"the {command.name} command", error)
             return error_result(SuiteError(f"Internal error ({error!r}). Run: hermes suite doctor"))
 
-    def announce(self, event: Event) -> list[str]:
-        """What the features that are on have to say. One that fails says nothing."""
-        return list(self.consult(event))
+    def emit(self, event: "Event[Reply]") -> list[Reply]:
+        """The replies of the features that are on."""
+        return list(self.replies(event))
 
-    def consult(self, event: Event) -> Iterator[Any]:
-        """Like `announce`, but a feature is asked only once its reply is wanted."""
-        for feature in self.features:
-            if type(event) in feature.handlers and (reply := _reply(feature, event)):
+    def replies(self, event: "Event[Reply]") -> Iterator[Reply]:
+        """Like `emit`, but a feature is asked only once its reply is wanted."""
+        for feature in self._listening(event.call.profile):
+            if reply := _reply(feature, event):
                 yield reply
 
     def listens(self, profile: Profile, *events: type) -> bool:
         """Whether any feature that is on handles one of these, for events that are dear to make."""
         return any(
-            not feature.handlers.keys().isdisjoint(events) and profile.get(feature.toggle)
-            for feature in self.features
+            not _handlers(feature.handlers).keys().isdisjoint(events)
+            for feature in self._listening(profile)
         )
 
-
-def _reply(feature: Feature, event: Event) -> Any:
-    with lock_timeouts.during_a_turn():
+    def _listening(self, profile: Profile) -> list[Feature]:
+        """The features that are on. With a broken config, those that were when it was last read."""
         try:
-            return event.call.profile.get(feature.toggle) and feature.handlers[type(event)](event)
-        except Exception as error:
-            failures.record(event.call.profile, f"{feature.name} on {type(event).__name__}", error)
-            return None
+            stored = settings.stored(profile.config)
+            toggles = {f.name: f.toggle.parse(stored, profile.config) for f in self.features}
+            _last_toggles[profile] = toggles
+        except (SuiteError, OSError):  # `doctor` names the cause
+            toggles = _last_toggles.get(profile, {})
+        return [f for f in self.features if toggles.get(f.name, f.on_by_default)]
+
+
+_last_toggles: dict[Profile, dict[str, bool]] = {}
+
+
+@lru_cache(maxsize=64)
+def _handlers(load: "Callable[[], Iterable[Handler]]") -> "dict[type, Handler]":
+    return {handler.event: handler for handler in load()}
+
+
+def _reply(feature: Feature, event: "Event[Any]") -> Any:
+    """A handler that fails says nothing, unless it is a guard."""
+    handler = None
+    try:
+        if handler := _handlers(feature.handlers).get(type(event)):
+            with lock_timeouts.during_a_turn():
+                return handler.function(event)
+    except Exception as error:
+        failures.record(event.call.profile, f"{feature.name} on {type(event).__name__}", error)
+        if handler and handler.guards and _is_covered(handler.guards, event):
+            from .events import Block
+
+            return Block(
+                f"Hermes Suite's {feature.name} feature could not check this call, so it was not "
+                "made. Ask the owner to run: hermes suite doctor"
+            )
+    return None
+
+
+def _is_covered(covers: Callable[[Any], bool], event: "Event[Any]") -> bool:
+    try:
+        return covers(event)
+    except Exception:  # the failure is on record already, and a doubt blocks
+        return True
 
 
 def ensure_usable(feature: Feature, call: Call) -> None:
     try:
         on = call.profile.get(feature.toggle)
-    except BrokenConfig:  # which is when checkpoints are needed most
+    except settings.BrokenConfig:  # which is when a restore is needed most
         on = feature.on_by_default
     if not on:
         raise SuiteError(
@@ -83,9 +126,14 @@ def ensure_usable(feature: Feature, call: Call) -> None:
 
 
 def error_result(error: SuiteError | OSError) -> Result:
+    result: Result = {"status": "error", "error": str(error)}
     if isinstance(error, OSError):
         place = f": {error.filename}" if error.filename else ""
-        message = f"{error.strerror or error}{place}. Put that right and try again."
-        return {"status": "error", "error": message}
-    usage = {"usage": True} if isinstance(error, UsageError) else {}
-    return {"status": "error", "error": str(error), **usage}
+        result["error"] = f"{error.strerror or error}{place}. Put that right and try again."
+    elif isinstance(error, UsageError):
+        result["usage"] = True
+    elif isinstance(error, Unconfirmed):
+        result["preview"] = error.preview
+        if error.digest:
+            result["digest"] = error.digest
+    return result

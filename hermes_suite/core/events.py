@@ -1,13 +1,57 @@
-"""What happens in a conversation, as features see it.
+"""What happens in a conversation, as features see it, and what a handler may reply."""
 
-A handler returns text or None, unless its event says otherwise. Each says what the text does.
-"""
-
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from .command import Call
-from .model_io import Answer, Request, Usage
+from .model_io import Answer, Changes, Request, Usage
+
+Reply = TypeVar("Reply")
+
+
+class _Text(str):
+    """An empty one, which None makes too, is no reply."""
+
+    def __new__(cls, text: str | None) -> Self:
+        return super().__new__(cls, text or "")
+
+
+class Context(_Text):
+    """Text for the model, added to the user's message or to a tool's result."""
+
+
+class Block(_Text):
+    """Stops a tool call, and becomes its result."""
+
+
+class Replace(_Text):
+    """Stands in place of a tool's result or of the answer. The first one wins."""
+
+
+class Continue(_Text):
+    """Sends the agent back to work, with this reason."""
+
+
+class Footer(_Text):
+    """Text for the user, under an answer or a command's report."""
+
+
+class Handler(NamedTuple):
+    event: type
+    function: Callable[[Any], Any]
+    guards: Callable[[Any], bool] | None = None
+    """Which calls are blocked if the function fails."""
+
+
+@dataclass(eq=False, repr=False)
+class Event(Generic[Reply]):
+    call: Call
+
+    @classmethod
+    def handler(cls, function: Callable[[Self], Reply | None]) -> Handler:
+        return Handler(cls, function)
+
 
 Running = tuple[tuple[str, str], ...]
 """The conversation and name of each other tool that this process is running in the profile."""
@@ -22,105 +66,99 @@ class Turn(NamedTuple):
     with_owner: bool = False
 
 
-class TurnStarted(NamedTuple):
-    """Text is added to the user's message, for the model."""
-
-    call: Call
+@dataclass(eq=False, repr=False)
+class TurnStarted(Event[Context]):
     message: str
     running: Running = ()
     attended: bool = True
     """False in a cron run or a subagent."""
 
 
-class ToolRequested(NamedTuple):
-    """Text blocks the call and becomes its result."""
+@dataclass(eq=False, repr=False)
+class ToolEvent(Event[Reply]):
+    """All events of one tool call share its `call.tool_call_id`."""
 
-    call: Call
     tool: str
     arguments: Mapping[str, Any]
 
 
-class ToolStarting(NamedTuple):
-    """The tool waits for the handlers. Text is added to its result."""
+class ToolRequested(ToolEvent[Block]):
+    @classmethod
+    def guard(
+        cls, function: Callable[[Self], Block | None], covers: Callable[[Self], bool]
+    ) -> Handler:
+        """A handler that protects something: if it fails, the calls that it covers are blocked."""
+        return Handler(cls, function, covers)
 
-    call: Call
-    tool: str
-    arguments: Mapping[str, Any]
+
+@dataclass(eq=False, repr=False)
+class ToolStarting(ToolEvent[Context]):
+    """The tool waits for the handlers."""
+
     running: Running = ()
 
 
-class ToolFinished(NamedTuple):
-    """Text is added to the tool's result."""
+@dataclass(eq=False, repr=False)
+class ToolReturned(ToolEvent[Replace]):
+    """Comes before `ToolFinished`, which sees any replacement."""
 
-    call: Call
-    tool: str
-    arguments: Mapping[str, Any]
+    result: str
+
+
+@dataclass(eq=False, repr=False)
+class ToolFinished(ToolEvent[Context]):
     result: str = ""
     """Empty if the tool raised."""
 
 
-class ToolReturned(NamedTuple):
-    """Comes before `ToolFinished`. The first text replaces the tool's result."""
+@dataclass(eq=False, repr=False)
+class Finishing(Event[Continue]):
+    """Hermes asks only after its file tools changed a file."""
 
-    call: Call
-    tool: str
-    arguments: Mapping[str, Any]
-    result: str
-
-
-class Finishing(NamedTuple):
-    """Text sends the agent back to work. Hermes asks only after its file tools changed a file."""
-
-    call: Call
     attempt: int
-    """How often it has been sent back in this turn."""
+    """How often the agent has been sent back in this turn."""
 
 
-class AnswerReady(NamedTuple):
-    """Text is appended to the answer, for the user."""
-
-    call: Call
+@dataclass(eq=False, repr=False)
+class AnswerReady(Event[Footer | Replace]):
     answer: str
     turn: Turn
 
 
-class TurnEnded(NamedTuple):
-    """Also after an interruption. Text is ignored."""
+@dataclass(eq=False, repr=False)
+class TurnEnded(Event[None]):
+    """Also after an interruption."""
 
-    call: Call
     running: Running = ()
 
 
-class VaultDamaged(NamedTuple):
-    """A repair has found damage, and looks again after this. Text is added to its report."""
+@dataclass(eq=False, repr=False)
+class VaultDamaged(Event[Footer]):
+    """A repair has found damage, and looks again after this."""
 
-    call: Call
     packs: Collection[str]
     records: Collection[str]
 
 
-class Forgotten(NamedTuple):
-    """The owner has purged these from the checkpoints. Text says where they still are."""
+@dataclass(eq=False, repr=False)
+class Forgotten(Event[Footer]):
+    """The owner has purged these from the vault. A reply says where they still are."""
 
-    call: Call
     paths: Collection[str]
     spellings: Collection[bytes]
 
 
-class ModelRequested(NamedTuple):
-    """The request waits for the handlers, which return an `Answer`, `Changes` or None.
+@dataclass(eq=False, repr=False)
+class ModelRequested(Event[Answer | Changes]):
+    """The first answer stands in for the model's. Without one, the first changes are made."""
 
-    The first answer stands in for the model's. Without one, the first changes are made.
-    """
-
-    call: Call
     request: Request
 
 
-class ModelAnswered(NamedTuple):
-    """Comes before Hermes acts on the answer. Text is ignored."""
+@dataclass(eq=False, repr=False)
+class ModelAnswered(Event[None]):
+    """Comes before Hermes acts on the answer."""
 
-    call: Call
     request: Request
     answer: Answer
     usage: Usage
@@ -129,26 +167,9 @@ class ModelAnswered(NamedTuple):
     seconds: float
 
 
-class RerouteFailed(NamedTuple):
-    """The other model gave an error, and Hermes is about to try again. Text is ignored."""
+@dataclass(eq=False, repr=False)
+class RerouteFailed(Event[None]):
+    """The other model gave an error, and Hermes is about to try again."""
 
-    call: Call
     request: Request
     model: str
-
-
-Event = (
-    TurnStarted
-    | ToolRequested
-    | ToolStarting
-    | ToolReturned
-    | ToolFinished
-    | Finishing
-    | AnswerReady
-    | TurnEnded
-    | VaultDamaged
-    | Forgotten
-    | ModelRequested
-    | ModelAnswered
-    | RerouteFailed
-)

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from . import state
+from .database import CORE
 from .errors import SuiteError
 from .profile import Profile
 
@@ -18,10 +18,10 @@ def record(profile: Profile, handler: str, error: Exception) -> None:
     logging.getLogger("hermes_suite").warning("hermes-suite: %s failed", handler, exc_info=error)
     frame = traceback.extract_tb(error.__traceback__)[-1]
     cause = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
-    with suppress(SuiteError, OSError), state.transaction(profile) as db:
+    with suppress(SuiteError, OSError), CORE.transaction(profile) as db:
         db.execute("REPLACE INTO failures VALUES (?, ?, ?)", (handler, cause, time.time()))
 
 
 def recent(profile: Profile) -> list[str]:
-    rows = state.select(profile, "SELECT * FROM failures WHERE at > ?", time.time() - _SHOWN_FOR)
+    rows = CORE.select(profile, "SELECT * FROM failures WHERE at > ?", time.time() - _SHOWN_FOR)
     return [f"{row['handler']} ({row['cause']})" for row in rows]

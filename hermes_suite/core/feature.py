@@ -1,11 +1,14 @@
-"""A feature is a plain value. Declaring one imports nothing heavy."""
+"""A feature is a plain value. What is slow to import sits behind a function that imports it."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .command import Call, Command
 from .inbox import Approvals
 from .settings import Setting
+
+if TYPE_CHECKING:
+    from .events import Handler
 
 
 class Setup(NamedTuple):
@@ -15,26 +18,47 @@ class Setup(NamedTuple):
     carry_out: Callable[[], None]
 
 
+class Doctor(NamedTuple):
+    """What `status`, `doctor` and `on` ask of a feature. It must load with no library installed."""
+
+    status: Callable[[Call], str] = lambda call: ""
+    checks: Mapping[str, Callable[[Call], str]] = {}
+    """Each tries something and says what it found, or raises with the fix."""
+    setup: Callable[[Call], Setup | None] = lambda call: None
+    """None when there is nothing left to do."""
+
+
+class ChatAlias(NamedTuple):
+    """A chat message that stands for one of the feature's commands."""
+
+    pattern: str
+    command: str
+    r"""The words after the feature's name, where `\1` is the pattern's first group."""
+    steer: str = ""
+    """If set, the command runs at once, even during a turn, and the agent is told this."""
+
+
 class Feature(NamedTuple):
     name: str
     summary: str
     on_by_default: bool
     commands: tuple[Command, ...] = ()
     settings: tuple[Setting[Any], ...] = ()
-    handlers: Mapping[type, Any] = {}
-    """For each type of event, a function from one to text or None."""
-    checks: Mapping[str, Callable[[Call], str]] = {}
-    """For `doctor`: each tries something and says what it found, or raises with the fix."""
-    approvals: Approvals | None = None
+    handlers: "Callable[[], Iterable[Handler]]" = tuple
+    """Called once, at the first event for which the feature is on."""
+    doctor: Callable[[], Doctor] = Doctor
+    approvals: Callable[[], Approvals] | None = None
+    fill_inbox: Callable[[Call], object] | None = None
+    """Adds the items for records that have arrived from elsewhere, before the inbox is listed."""
     jobs: Mapping[str, Callable[..., str]] = {}
     """Each gets a `Call`, then the arguments that it was started with."""
-    status: Callable[[Call], str] = lambda call: ""
     requires: Mapping[str, str] = {}
     """Importable module, and the requirement that installs it."""
     prompt: str = ""
     """One line for the system prompt, where Hermes hides tools behind a search."""
-    setup: Callable[[Call], Setup | None] = lambda call: None
-    """For `on` to offer. None when there is nothing left to do."""
+    chat_aliases: tuple[ChatAlias, ...] = ()
+    toolset: str = ""
+    """A toolset with this feature's tools alone, for a scheduled job that must have no others."""
 
     @property
     def toggle(self) -> Setting[bool]:

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from . import state
 from .command import Call, Result
+from .database import CORE
 from .errors import SuiteError
 from .profile import Profile
 from .text import printable
@@ -35,16 +35,13 @@ class Approvals(NamedTuple):
     apply: Callable[[Call, Mapping[str, Any], str], Result]
     """Must refuse if what it would do no longer has the given digest."""
     reject: Callable[[Call, Mapping[str, Any]], None] = lambda call, request: None
-    gather: Callable[[Call], object] = lambda call: None
-    """Adds the items for records that sync or a restore has brought, before the inbox is listed."""
 
 
 def add(
     profile: Profile, feature: str, summary: str, request: Mapping[str, Any], digest: str
 ) -> str:
     text = json.dumps(request, sort_keys=True)
-    with state.transaction(profile) as db:
-        db.execute("BEGIN IMMEDIATE")
+    with CORE.transaction(profile, writing=True) as db:
         waiting = {(r["feature"], r["request"]): r["id"] for r in db.execute("SELECT * FROM inbox")}
         if (feature, text) in waiting:
             return f"i{waiting[feature, text]}"
@@ -60,7 +57,7 @@ def add(
 
 
 def items(profile: Profile) -> list[Item]:
-    rows = state.select(profile, "SELECT * FROM inbox ORDER BY id")
+    rows = CORE.select(profile, "SELECT * FROM inbox ORDER BY id")
     return [
         Item(f"i{r['id']}", r["feature"], r["summary"], json.loads(r["request"]), r["shown"])
         for r in rows
@@ -75,22 +72,21 @@ def item(profile: Profile, name: str) -> Item:
 
 
 def mark_shown(profile: Profile, shown: Item, digest: str) -> None:
-    with state.transaction(profile) as db:
+    with CORE.transaction(profile) as db:
         db.execute("UPDATE inbox SET shown = ?, announced = 1 WHERE id = ?", (digest, shown.id[1:]))
 
 
 def remove(profile: Profile, decided: Item) -> None:
-    with state.transaction(profile) as db:
+    with CORE.transaction(profile) as db:
         db.execute("DELETE FROM inbox WHERE id = ?", (decided.id[1:],))
 
 
 def announcements(profile: Profile) -> list[str]:
     """A line for each new item, which no later call gives again."""
     query = "SELECT * FROM inbox WHERE NOT announced"
-    if not state.select(profile, query):
+    if not CORE.select(profile, query):
         return []
-    with state.transaction(profile) as db:
-        db.execute("BEGIN IMMEDIATE")
+    with CORE.transaction(profile, writing=True) as db:
         new = db.execute(query).fetchall()
         db.execute("UPDATE inbox SET announced = 1")
     return [f"{row['summary']}\nTo review it here: /suite approve i{row['id']}" for row in new]

@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import state
+from . import failures
 from .command import Call, Caller, Progress
+from .database import CORE
 from .errors import SuiteError
 from .files import locked, private_folder
 from .profile import Profile
@@ -45,8 +46,7 @@ def start(
     from .processes import detach
 
     _note_crashes(profile)
-    with state.transaction(profile) as db:
-        db.execute("BEGIN IMMEDIATE")
+    with CORE.transaction(profile, writing=True) as db:
         row = feature, name, time.time()
         # On a busy machine a job is slow to start, and each turn would add one more.
         if not arguments and (same := db.execute(_STARTING, (*row, _START_SECONDS)).fetchone()):
@@ -106,8 +106,11 @@ def run(profile: Profile, number: int, work: Callable[[Progress], str]) -> None:
                 become("done", work(progress))
         except _Cancelled:
             pass
+        except (SuiteError, OSError) as error:
+            become("failed", str(error))
         except Exception as error:
-            become("failed", str(error) if isinstance(error, SuiteError | OSError) else repr(error))
+            failures.record(profile, "a background job", error)
+            become("failed", repr(error))
     with suppress(OSError):
         _lock(profile, number).unlink()
 
@@ -115,11 +118,11 @@ def run(profile: Profile, number: int, work: Callable[[Progress], str]) -> None:
 def latest(profile: Profile) -> list[dict[str, Any]]:
     """Newest first."""
     _note_crashes(profile)
-    return [dict(row) for row in state.select(profile, "SELECT * FROM jobs ORDER BY id DESC")]
+    return [dict(row) for row in CORE.select(profile, "SELECT * FROM jobs ORDER BY id DESC")]
 
 
 def _note_crashes(profile: Profile) -> None:
-    for row in state.select(profile, "SELECT * FROM jobs WHERE state IN ('starting', 'running')"):
+    for row in CORE.select(profile, "SELECT * FROM jobs WHERE state IN ('starting', 'running')"):
         if row["state"] == "running" or abs(time.time() - row["at"]) > _START_SECONDS:
             with locked(_lock(profile, row["id"]), 0) as abandoned:
                 if abandoned:
@@ -134,13 +137,13 @@ def cancel(profile: Profile, number: int) -> None:
 
 
 def _become(profile: Profile, number: int, new: str, detail: str, old: str = "running") -> bool:
-    with state.transaction(profile) as db:
+    with CORE.transaction(profile) as db:
         query = "UPDATE jobs SET state = ?, detail = ? WHERE id = ? AND state = ?"
         return bool(db.execute(query, (new, detail, number, old)).rowcount)
 
 
 def _end(profile: Profile, number: int, ending: str) -> bool:
-    with state.transaction(profile) as db:
+    with CORE.transaction(profile) as db:
         query = "UPDATE jobs SET state = ? WHERE id = ? AND state IN ('starting', 'running')"
         return bool(db.execute(query, (ending, number)).rowcount)
 

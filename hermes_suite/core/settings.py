@@ -29,7 +29,10 @@ class Setting(Generic[Value]):
         self.default: Value = default
 
     def read(self, config: Path) -> Value:
-        value = _stored(config).get(self.key)
+        return self.parse(stored(config), config)
+
+    def parse(self, values: Mapping[str, Any], config: Path) -> Value:
+        value = values.get(self.key)
         if value is None:
             return self.default
         text = str(value).strip().lower()
@@ -108,7 +111,7 @@ def _within(found: Mapping[str, Any], config: Path, names: tuple[str, ...]) -> M
     return found
 
 
-def _stored(config: Path) -> Mapping[str, Any]:
+def stored(config: Path) -> Mapping[str, Any]:
     # Most files hold no settings of ours, and parsing one takes longer than most commands.
     content = _content(config)
     return _within(_parse(config, content), config, SECTION) if b"entries" in content else {}

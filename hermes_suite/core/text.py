@@ -13,12 +13,12 @@ def format_time(seconds: float) -> str:
 
 
 def format_bytes(count: int) -> str:
-    unit, by = next(
-        pair
-        for pair in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3), ("bytes", 1))
-        if count >= pair[1] or pair[1] == 1
-    )
-    return f"{count / by:.3g} {unit}"
+    size = float(count)
+    for unit in ("bytes", "kB", "MB", "GB"):
+        if size < 999.5:  # from there on, three digits round to 1,000
+            return f"{size:.3g} {unit}"
+        size /= 1000
+    return f"{size:,.1f} TB"
 
 
 def truncate(text: str, limit: int) -> str:

@@ -23,10 +23,6 @@ _SILENCE = re.compile(r"(?i)\W*(?:SILENT|NO[_\s]+REPLY|静默|沉默)\W*")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-class Replacement(str):
-    """From a handler of `AnswerReady`: stands in place of the answer, not under it."""
-
-
 def own_words(message: str) -> str:
     """What the person typed or said. Nothing, if the message is a notice or a skill's text."""
     return "" if _OWN_MESSAGE.match(message) else _NOTES.sub("", message).strip()

@@ -7,20 +7,19 @@ from importlib.util import find_spec
 from typing import Any
 
 from ..core.errors import SuiteError, UsageError
+from ..core.feature import Feature
 from ..core.profile import Profile
 from .home.cron_jobs import jobs_in
 from .session import is_cron
 
 Job = dict[str, Any]
-FOCUS_AND_SEARCH = ("hermes-suite-focus", "search", "no_mcp")
-"""Toolsets. Without the last word, Hermes would add every MCP server."""
 
 
-def define_toolset() -> None:
-    """The suite's other tools can write, and nothing guards the job while focus is off."""
-    with suppress(ImportError, AttributeError):  # that costs the queue, not the whole plugin
+def define_toolset(feature: Feature) -> None:
+    tools = [command.tool.name for command in feature.commands if command.tool]
+    with suppress(ImportError, AttributeError):  # that costs one job, not the whole plugin
         import_module("toolsets").create_custom_toolset(
-            FOCUS_AND_SEARCH[0], "Only the focus tool, for the weekly queue", ["focus"]
+            feature.toolset, f"Only the tools of {feature.name}", tools
         )
 
 

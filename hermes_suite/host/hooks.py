@@ -4,16 +4,17 @@ import json
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from threading import Lock
 from typing import Any
 
 from ..core import failures, inbox, lock_timeouts
 from ..core.command import Call, Caller
+from ..core.conversation_state import ConversationState
 from ..core.dispatcher import Suite
 from ..core.errors import SuiteError
 from ..core.events import (
     AnswerReady,
     Finishing,
+    Replace,
     ToolFinished,
     ToolRequested,
     ToolReturned,
@@ -24,7 +25,7 @@ from ..core.events import (
 )
 from ..core.profile import Profile
 from .auth import agent_processes, guard, sender
-from .chat import Replacement, as_footer, is_silence
+from .chat import as_footer, is_silence
 from .history.sessions import speaker_of
 from .home.profiles import active_profile
 from .llm.middleware import ModelRequests
@@ -32,7 +33,6 @@ from .llm.streaming import finish_streamed_answer
 from .session import agent_call, in_a_fork, is_attended, is_scripted
 
 _QUESTIONS_KEPT = 5
-_CONVERSATIONS_KEPT = 512
 
 
 class Hooks:
@@ -40,9 +40,8 @@ class Hooks:
 
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
-        self._turns: dict[tuple[Profile, str], Turn] = {}
+        self._turns = ConversationState[Turn]()
         self._running: list[tuple[Profile, str, str]] = []
-        self._lock = Lock()
 
     def register(self, ctx: Any) -> None:
         hooks: tuple[Callable[..., object], ...] = (
@@ -64,56 +63,53 @@ class Hooks:
         platform: str = "",
         user_message: object = "",
         conversation_history: Sequence[Mapping[str, Any]] = (),
-        **_: object,
+        **ids: object,
     ) -> dict[str, str] | None:
         if in_a_fork():
             return None
-        call, message = agent_call(self._suite, session_id, task_id), _text(user_message)
+        call, message = agent_call(self._suite, session_id, task_id, **ids), _text(user_message)
         self._guarding(call)  # marks this process, also in a turn that calls no tool
         said = [m.get("content") for m in conversation_history or () if m.get("role") == "user"]
         earlier = [text for text in map(_text, said[-_QUESTIONS_KEPT:]) if text != message]
-        key = call.profile, speaker_of(call.profile, session_id)
+        speaker = speaker_of(call.profile, session_id)
         attended = is_attended(platform)
         with_owner = attended and not is_scripted() and sender.caller(call.profile) is Caller.OWNER
-        with self._lock:
-            now = time.time()
-            previous = self._turns.pop(key, Turn())
-            self._turns[key] = Turn((*earlier, message), now, previous.started, with_owner)
-            if len(self._turns) > _CONVERSATIONS_KEPT:
-                del self._turns[next(iter(self._turns))]
-        context = self._suite.announce(TurnStarted(call, message, self._others(call), attended))
+        previous = self._turns.get(call.profile, speaker) or Turn()
+        turn = Turn((*earlier, message), time.time(), previous.started, with_owner)
+        self._turns.put(call.profile, speaker, turn)
+        context = self._suite.emit(TurnStarted(call, message, self._others(call), attended))
         return {"context": "\n".join(context)} if context else None
 
     def pre_tool_call(
-        self, tool_name: str, args: Any, session_id: str = "", task_id: str = "", **_: object
+        self, tool_name: str, args: Any, session_id: str = "", task_id: str = "", **ids: object
     ) -> dict[str, str] | None:
-        call = agent_call(self._suite, session_id, task_id)
+        call = agent_call(self._suite, session_id, task_id, **ids)
         arguments = args if isinstance(args, Mapping) else {}
-        if self._guarding(call) and (refusal := guard.objection(call, tool_name, arguments)):
+        if self._guarding(call) and (refusal := guard.check(call, tool_name, arguments)):
             return {"action": "block", "message": refusal}
-        objections = self._suite.announce(ToolRequested(call, tool_name, arguments))
+        objections = self._suite.emit(ToolRequested(call, tool_name, arguments))
         return {"action": "block", "message": "\n".join(objections)} if objections else None
 
     def pre_verify(
-        self, session_id: str = "", attempt: int = 0, **_: object
+        self, session_id: str = "", attempt: int = 0, **ids: object
     ) -> dict[str, str] | None:
         if in_a_fork():
             return None
-        reasons = self._suite.announce(Finishing(agent_call(self._suite, session_id), attempt))
+        reasons = self._suite.emit(Finishing(agent_call(self._suite, session_id, **ids), attempt))
         return {"action": "continue", "message": "\n".join(reasons)} if reasons else None
 
     def transform_llm_output(
-        self, response_text: str, session_id: str = "", platform: str = "", **_: object
+        self, response_text: str, session_id: str = "", platform: str = "", **ids: object
     ) -> str | None:
         if in_a_fork():
             return None
-        call = agent_call(self._suite, session_id)
-        if not (turn := self._turns.get((call.profile, speaker_of(call.profile, session_id)))):
+        call = agent_call(self._suite, session_id, **ids)
+        if not (turn := self._turns.get(call.profile, speaker_of(call.profile, session_id))):
             return None
         silent = is_silence(response_text, is_attended(platform))  # which a footer would break
         turn = turn._replace(with_owner=turn.with_owner and not silent)
-        footers = self._suite.announce(AnswerReady(call, response_text, turn))
-        if own := next((text for text in footers if isinstance(text, Replacement)), None):
+        footers: list[str] = [*self._suite.emit(AnswerReady(call, response_text, turn))]
+        if own := next((text for text in footers if isinstance(text, Replace)), None):
             return str(own)
         if turn.with_owner:
             with suppress(SuiteError):  # an inbox that cannot be read costs no feature its footer
@@ -124,12 +120,12 @@ class Hooks:
         finish_streamed_answer(suffix)
         return response_text + suffix
 
-    def on_session_end(self, session_id: str = "", **_: object) -> None:
+    def on_session_end(self, session_id: str = "", **ids: object) -> None:
         """Despite its name, this follows every turn."""
         if in_a_fork():
             return
-        call = agent_call(self._suite, session_id)
-        self._suite.announce(TurnEnded(call, running=self._others(call)))
+        call = agent_call(self._suite, session_id, **ids)
+        self._suite.emit(TurnEnded(call, running=self._others(call)))
 
     def tool_execution(
         self,
@@ -138,12 +134,12 @@ class Hooks:
         next_call: Callable[[Any], Any],
         session_id: str = "",
         task_id: str = "",
-        **_: object,
+        **ids: object,
     ) -> Any:
         """Middleware, since it has no time limit and Hermes runs the tool even if it fails."""
-        call = agent_call(self._suite, session_id, task_id)
+        call = agent_call(self._suite, session_id, task_id, **ids)
         arguments = args if isinstance(args, Mapping) else {}
-        notes = self._suite.announce(
+        notes = self._suite.emit(
             ToolStarting(call, tool_name, arguments, running=self._others(call))
         )
         self._running.append(this := (call.profile, call.conversation, tool_name))
@@ -152,11 +148,11 @@ class Hooks:
             result = next_call(args)
             if isinstance(result, str):
                 returned = ToolReturned(call, tool_name, arguments, result)
-                result = next(self._suite.consult(returned), result)
+                result = next(self._suite.replies(returned), result)
         finally:
             self._running.remove(this)
             text = result if isinstance(result, str) else ""
-            notes += self._suite.announce(ToolFinished(call, tool_name, arguments, text))
+            notes += self._suite.emit(ToolFinished(call, tool_name, arguments, text))
         return _with_notes(result, notes) if notes and isinstance(result, str) else result
 
     def _others(self, call: Call) -> tuple[tuple[str, str], ...]:
@@ -187,7 +183,7 @@ def _contained(hook: Callable[..., object]) -> Callable[..., object]:
     return contained
 
 
-def _with_notes(result: str, notes: list[str]) -> str:
+def _with_notes(result: str, notes: Sequence[str]) -> str:
     """A JSON result stays JSON, because Hermes reads some of them."""
     with suppress(ValueError, TypeError, RecursionError):
         return json.dumps(

@@ -1,4 +1,4 @@
-"""How a Hermes process or conversation was started."""
+"""How a Hermes process or conversation was started, and on whose behalf it calls the plugin."""
 
 import os
 import sys
@@ -44,11 +44,17 @@ def session_field(name: str) -> str:
 _UNATTENDED = ("cron", "subagent", "curator", "webhook", "msgraph_webhook", "batch")
 
 
-def agent_call(suite: Suite, session: str | None, task: str | None = "") -> Call:
+def agent_call(suite: Suite, session: str | None, task: str | None = "", /, **ids: object) -> Call:
+    """`ids` are the other keywords that Hermes passed."""
     profile = active_profile()
     conversation = conversation_of(profile, session or task or "agent")
     call = Call(suite, profile, working_folder(task or ""), Caller.AGENT, conversation)
-    return call._replace(session=session or "", task=task or "")
+    return call._replace(
+        session=session or "",
+        task=task or "",
+        turn_id=str(ids.get("turn_id") or ""),
+        tool_call_id=str(ids.get("tool_call_id") or ""),
+    )
 
 
 def is_attended(platform: str | None) -> bool:

@@ -34,7 +34,8 @@ class Instructions:
         on = {feature.name: feature for feature in self._features_on()}
         with self._lock:
             for name in self._skills.keys() - on.keys():
-                self._skills.pop(name).dispose()
+                if skill := self._skills.pop(name):
+                    skill.dispose()
             for name in on.keys() - self._skills.keys():
                 self._skills[name] = self._add_skill(on[name])
 
@@ -46,4 +47,6 @@ class Instructions:
 
     def _add_skill(self, feature: Feature) -> Any:
         manual = shipped("skills") / feature.name / "SKILL.md"
+        if not manual.exists():
+            return None
         return self._ctx.register_skill(feature.name, manual, feature.summary)

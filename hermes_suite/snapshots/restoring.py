@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core import inbox
-from ..core.command import Call, Result, unconfirmed
+from ..core.command import Call, Result
 from ..core.errors import SuiteError
 from ..core.text import join_items
 from ..host.home import brain
@@ -55,8 +55,8 @@ def ask_and_restore(call: Call, request: Request, yes: bool) -> Result:
     with opened(call.profile) as vault:
         planned = plan(vault, call.profile, Request(**fixed), live_tree(vault, call.profile))
         shown = planned.preview(vault)
-    if (planned.changes or planned.conversation) and not call.ask(shown):
-        return unconfirmed(shown)
+    if planned.changes or planned.conversation:
+        call.confirm(shown, yes)
     return restore(call, fixed, planned.digest)
 
 

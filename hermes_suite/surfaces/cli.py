@@ -21,6 +21,7 @@ from ..host.home.profiles import active_profile, all_profiles
 from .parser import HelpWanted, Request, parse
 from .render import WIDTH, is_bare_error, paragraphs, render
 
+_CLEAR_SCREEN = "\x1b[H\x1b[2J"
 _WORST_FIRST = ("error", "partial", "pending", "ok")
 
 
@@ -79,7 +80,8 @@ def _keep_showing(suite: Suite, request: Request) -> int:
             result = _execute(suite, request, active_profile())
             text = json.dumps(result) if request.json else render(request.command, result, _width())
             if text != shown:
-                print("\x1b[H\x1b[2J" * on_screen + (shown := text), flush=True)
+                shown = text
+                print(_CLEAR_SCREEN + text if on_screen else text, flush=True)
             time.sleep(0.5)
     return 0
 

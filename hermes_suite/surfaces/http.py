@@ -1,7 +1,6 @@
 """Commands over HTTP, for the dashboard and Desktop. Hermes has authenticated each request."""
 
 import base64
-import hashlib
 import json
 import os
 import re
@@ -19,6 +18,7 @@ from ..core.command import Call, Caller, Command, Result
 from ..core.dispatcher import Suite, error_result
 from ..core.errors import SuiteError, UsageError
 from ..core.feature import Feature
+from ..core.hashing import text_digest
 from ..core.profile import Profile
 from ..core.settings import BrokenConfig
 from ..host.auth import http_clients
@@ -94,7 +94,7 @@ def routes(suite: Suite) -> APIRouter:
     @router.get("/stamp")
     def stamp(profile: Selected) -> dict[str, str]:
         """Changes whenever anything that the suite keeps does, and costs next to nothing."""
-        return {"stamp": _digest(repr(sorted(_changes(profile))))}
+        return {"stamp": text_digest(repr(sorted(_changes(profile))))}
 
     # Without this, some versions of Hermes answer an unknown path with a server error.
     @router.api_route("/{rest:path}", methods=["GET", "POST"], include_in_schema=False)
@@ -112,9 +112,11 @@ def _run(feature: Feature | None, command: Command, call: Call, order: RunReques
         arguments = validate(command.name, open_to_requests, order.arguments | more)
         if "digest" in parameters:  # it knows more of what it would do than its preview says
             arguments["digest"] = order.confirm
-        asking = call._replace(ask=lambda preview: _digest(preview) == order.confirm)
+        asking = call._replace(ask=lambda preview: text_digest(preview) == order.confirm)
         result = call.suite.run(feature, command, asking, arguments)
-        return {"digest": _digest(result["preview"]), **result} if "preview" in result else result
+        return (
+            {"digest": text_digest(result["preview"]), **result} if "preview" in result else result
+        )
 
     if not order.download:
         return run()
@@ -145,10 +147,6 @@ def _encoded(file: Path) -> str:
             f"The file is over {_LARGEST_DOWNLOAD // 10**6} MB. Write it from a terminal instead."
         )
     return base64.b64encode(file.read_bytes()).decode()
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
 def _changes(profile: Profile) -> Iterator[tuple[str, int, int]]:

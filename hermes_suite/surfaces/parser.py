@@ -31,7 +31,7 @@ class _Parser(argparse.ArgumentParser):
         raise HelpWanted(self.format_help().rstrip())
 
     def error(self, message: str) -> NoReturn:
-        hint = " Put a text in quotation marks." * message.startswith("unrecognized")
+        hint = " Put a text in quotation marks." if message.startswith("unrecognized") else ""
         raise UsageError(f"{message[0].upper()}{message[1:]}.{hint} See: {self.prog} --help")
 
 
@@ -63,7 +63,8 @@ def parse(suite: Suite, program: str, words: Sequence[str]) -> Request:
 def _menu(path: str, commands: dict[str, Command], groups: Iterable[Feature]) -> str:
     entries = {name: command.help.partition("\n")[0] for name, command in commands.items()}
     entries |= {f"{feature.name} …": feature.summary for feature in groups}
-    lines = [f"  {name:<12}{summary}" for name, summary in entries.items()]
+    width = max(map(len, entries)) + 2
+    lines = [f"  {name:<{width}}{summary}" for name, summary in entries.items()]
     more = f"Options and an example: {path} {next(iter(commands))} --help"
     return "\n".join([f"usage: {path} COMMAND", "", *lines, "", more])
 

@@ -82,13 +82,14 @@ def _table(table: Table, width: int) -> Iterator[str]:
     room = width - len(_GAP) * (len(widths) - 1)
     if sum(floors) > room and len(widths) > 2:
         for number, row in enumerate(table.rows or [[None] * len(header)], 1):
-            yield from [""] * (number > 1)
+            if number > 1:
+                yield ""
             fields = list(zip(header, row, strict=True))
             yield from _table(Table([f"row {number}", ""], fields), width)
         return
     widths = [max(min(size, room), floor) for size, floor in zip(widths, floors, strict=True)]
     while sum(widths) > max(room, sum(floors)):
-        slack = [size * (size > floor) for size, floor in zip(widths, floors, strict=True)]
+        slack = [size if size > floor else 0 for size, floor in zip(widths, floors, strict=True)]
         widths[slack.index(max(slack))] -= 1
     yield from _row(header, widths, numeric)
     yield _GAP.join("-" * size for size in widths)

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Awaitable
+from dataclasses import replace
 from typing import Any
 
 from ..core.command import Call, Caller
@@ -20,8 +21,6 @@ from .render import render
 
 # Phones replace straight quotes, and two hyphens, as one types.
 _AS_TYPED = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"})
-_TAPPED = re.compile(r"/suite_focus_(park|snooze)(?:@\w+)?")
-"""Telegram sends a command when it is tapped, but only its first word."""
 _APOSTROPHE = re.compile(r"(?<=\w)'(?=\w)")
 
 
@@ -66,20 +65,25 @@ def _answer(call: Call, line: str) -> str:
 
 
 def note_message(suite: Suite, event: Any = None, **_: object) -> dict[str, str] | None:
-    """The `pre_gateway_dispatch` hook. Only Hermes's own commands reach a running turn, so the
-    owner's `/steer canvas …` stands in for `/suite canvas steer …`.
-    """
-    if tapped := _TAPPED.fullmatch(getattr(event, "text", None) or ""):
-        from dataclasses import replace
-
-        text = f"/suite focus {tapped[1]}"
-        sender.note_message(replace(event, text=text))
-        return {"action": "rewrite", "text": text}
+    """The `pre_gateway_dispatch` hook: notes who sent a message, and expands the chat aliases."""
+    text = getattr(event, "text", None) or ""
+    for feature in suite.features:
+        for alias in feature.chat_aliases:
+            if found := re.fullmatch(alias.pattern, text, re.DOTALL):
+                line = f"{feature.name} {found.expand(alias.command)}"
+                return _expand_alias(suite, event, line, alias.steer)
     sender.note_message(event)
-    steering = re.match(r"/steer\s+canvas\s+(.+)", getattr(event, "text", None) or "", re.DOTALL)
-    answer = steering and reply(suite, f"canvas steer --json {steering[1]}", stands_in=True)
-    if answer and answer.startswith('{"status": "ok"'):
-        return {"action": "rewrite", "text": "/steer I have changed the plan. Follow its note."}
+    return None
+
+
+def _expand_alias(suite: Suite, event: Any, line: str, steer: str) -> dict[str, str] | None:
+    if not steer:
+        sender.note_message(replace(event, text=f"/suite {line}"))
+        return {"action": "rewrite", "text": f"/suite {line}"}
+    # Only Hermes's own commands reach a running turn, so the command runs here.
+    sender.note_message(event)
+    if reply(suite, f"--json {line}", stands_in=True).startswith('{"status": "ok"'):
+        return {"action": "rewrite", "text": f"/steer {steer}"}
     return None
 
 

@@ -196,7 +196,9 @@ def test_a_paper_is_offered_once_and_nothing_runs(home, audit):
     call = Call(SUITE, Profile(home), home, Caller.AGENT, "chat")
 
     def said(event):
-        return (SUITE.feature("audit").handlers[type(event)](event) or "").count("arXiv:")
+        return "".join(SUITE._replace(features=[SUITE.feature("audit")]).emit(event)).count(
+            "arXiv:"
+        )
 
     assert not said(TurnStarted(call, "What is arXiv? Version 2401.12345 is out."))
     assert list(home.iterdir()) == []

@@ -77,9 +77,9 @@ def test_an_edit_behind_a_link_is_seen_by_a_brain_that_was_still(brain, checkpoi
     for linked in (False, True):
         file = link(part) / PARTS[part].removeprefix(part).lstrip("/") if linked else None
         for _ in range(3):
-            SUITE.announce(TurnStarted(call, "Hello."))
+            SUITE.emit(TurnStarted(call, "Hello."))
     file.write_text("By the agent.")
-    SUITE.announce(ToolFinished(call, "write_file", {"path": str(file)}))
+    SUITE.emit(ToolFinished(call, "write_file", {"path": str(file)}))
     (entry, *_) = checkpoints("log", "--stored")["log"]
     assert (entry["cause"], entry["changes"][0]["path"]) == ("tool write_file", PARTS[part])
 

@@ -21,7 +21,7 @@ COMMANDS = [
 @pytest.fixture
 def after_tool(home):
     call = Call(SUITE, Profile(home), home, Caller.AGENT)
-    return lambda: SUITE.announce(ToolFinished(call, "terminal", {}))
+    return lambda: SUITE.emit(ToolFinished(call, "terminal", {}))
 
 
 def is_all_stored(home):
@@ -64,10 +64,10 @@ def test_a_turn_starts_with_a_scan_only_on_a_shared_disk(home, monkeypatch, kind
     monkeypatch.setattr("psutil.disk_partitions", lambda **_: [disk])
     started = TurnStarted(Call(SUITE, Profile(home), home, Caller.AGENT), "Hello.")
     for _ in range(3):
-        SUITE.announce(started)
+        SUITE.emit(started)
     scans, scan = [], taking.Scan
     monkeypatch.setattr(taking, "Scan", lambda *given: scans.append(1) or scan(*given))
-    SUITE.announce(started)
+    SUITE.emit(started)
     assert bool(scans) is scanned
 
 
@@ -77,7 +77,7 @@ def starts_turns(home, monkeypatch):
     started = TurnStarted(Call(SUITE, Profile(home), home, Caller.AGENT), "Hello.")
     (home / "scripts").mkdir()
     (home / "scripts" / "a.sh").write_text("ls")
-    return lambda times=3: [SUITE.announce(started) for _ in range(times)]
+    return lambda times=3: [SUITE.emit(started) for _ in range(times)]
 
 
 @pytest.mark.parametrize("linked_later", [False, True])

@@ -9,7 +9,8 @@ from contextlib import closing
 import pytest
 
 from bench.home import add_messages
-from hermes_suite.core import jobs, state
+from hermes_suite.core import jobs
+from hermes_suite.core.database import CORE
 from hermes_suite.core.profile import Profile
 from hermes_suite.vault.store import Vault
 
@@ -227,7 +228,7 @@ def test_upkeep_runs_as_a_job_and_doctor_shows_its_failure(brain, suite, checkpo
 
 
 def test_a_job_can_be_cancelled_and_a_crashed_one_says_so(home, suite):
-    with state.transaction(Profile(home)) as db:
+    with CORE.transaction(Profile(home)) as db:
         db.executemany(
             "INSERT INTO jobs (feature, name, state, at) VALUES ('a', 'b', ?, ?)",
             [("running", 0), ("starting", time.time())],

@@ -6,14 +6,15 @@ import pytest
 
 from hermes_suite.admin.doctor import doctor
 from hermes_suite.catalog import SUITE
-from hermes_suite.core import database, jobs, processes, state
+from hermes_suite.core import jobs, processes
 from hermes_suite.core.command import Call, Caller
-from hermes_suite.core.database import transaction
+from hermes_suite.core.database import CORE, Database
 from hermes_suite.core.errors import SuiteError
-from hermes_suite.core.events import TurnStarted
-from hermes_suite.core.feature import Feature
+from hermes_suite.core.events import ToolRequested, TurnStarted
+from hermes_suite.core.feature import Doctor, Feature
 from hermes_suite.core.files import write_atomically
 from hermes_suite.core.profile import Profile
+from hermes_suite.core.text import format_bytes
 
 CONFIG = """\
 # My agent
@@ -99,13 +100,18 @@ def test_doctor_names_each_fix(suite, settings, home, sales):
     assert "chmod 700" in found["state folder"]
 
 
+@pytest.mark.crashes
 def test_a_failing_handler_costs_only_its_own_words(suite, settings, home):
     settings()
-    broken = Feature("broken", "", True, handlers={TurnStarted: lambda event: {}[event.message]})
-    sound = Feature("sound", "", True, handlers={TurnStarted: lambda event: "still here"})
+    broken = Feature(
+        "broken", "", True, handlers=lambda: [TurnStarted.handler(lambda event: {}[event.message])]
+    )
+    sound = Feature(
+        "sound", "", True, handlers=lambda: [TurnStarted.handler(lambda event: "still here")]
+    )
     both = SUITE._replace(features=(broken, sound))
     event = TurnStarted(Call(both, Profile(home), Path.cwd(), Caller.AGENT), "private words")
-    assert both.announce(event) == ["still here"]
+    assert both.emit(event) == ["still here"]
     shown = failures(suite("doctor"))["hooks"]
     assert "broken on TurnStarted (KeyError" in shown
     assert "private words" not in shown
@@ -119,14 +125,18 @@ def test_state_is_private_to_its_owner(suite, home, sales):
 
 
 def test_migrations_keep_data_and_a_newer_format_is_refused(home):
-    path, first = home / "a.db", ("CREATE TABLE a (x)",)
-    with transaction(path, [first]) as db:
+    path, first = Profile(home).state / "a.db", ("CREATE TABLE a (x)",)
+
+    def transaction(migrations):
+        return Database(path.name, migrations).transaction(Profile(home))
+
+    with transaction([first]) as db:
         db.execute("INSERT INTO a VALUES (1)")
-    with pytest.raises(SuiteError), transaction(path, [first, ("DROP TABLE a", "nonsense")]):
+    with pytest.raises(SuiteError), transaction([first, ("DROP TABLE a", "nonsense")]):
         pass
-    with transaction(path, [first, ("ALTER TABLE a ADD y DEFAULT 2",)]) as db:
+    with transaction([first, ("ALTER TABLE a ADD y DEFAULT 2",)]) as db:
         assert tuple(db.execute("SELECT * FROM a").fetchone()) == (1, 2)
-    with pytest.raises(SuiteError, match="newer Hermes Suite"), transaction(path, [first]):
+    with pytest.raises(SuiteError, match="newer Hermes Suite"), transaction([first]):
         pass
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (2,)
@@ -144,7 +154,7 @@ def test_undecodable_text_in_a_database_is_a_clear_error(home):
     migrations = (("CREATE TABLE t AS SELECT CAST(x'ff' AS TEXT)",),)
     with (
         pytest.raises(SuiteError, match="Cannot use"),
-        database.transaction(home / "t.db", migrations) as db,
+        Database("t.db", migrations).transaction(Profile(home)) as db,
     ):
         db.execute("SELECT * FROM t").fetchall()
 
@@ -153,18 +163,24 @@ def test_a_killed_job_is_noted_when_the_next_one_starts(home, monkeypatch):
     monkeypatch.setattr(processes, "detach", lambda *words: None)
     profile = Profile(home)
     jobs.start(profile, "sync", "auto")
-    with state.transaction(profile) as db:
+    with CORE.transaction(profile) as db:
         db.execute("UPDATE jobs SET state = 'running'")
     jobs.start(profile, "sync", "auto")
-    assert [row["state"] for row in state.select(profile, "SELECT * FROM jobs")] == [
+    assert [row["state"] for row in CORE.select(profile, "SELECT * FROM jobs")] == [
         "crashed",
         "starting",
     ]
 
 
+@pytest.mark.crashes
 def test_a_check_that_breaks_hides_no_other(settings, home):
     settings()
-    broken = Feature("broken", "", True, checks={"a": lambda call: 1 / 0, "b": lambda call: "fine"})
+    broken = Feature(
+        "broken",
+        "",
+        True,
+        doctor=lambda: Doctor(checks={"a": lambda call: 1 / 0, "b": lambda call: "fine"}),
+    )
     call = Call(SUITE._replace(features=(broken,)), Profile(home), home, Caller.OWNER)
     assert list(failures(doctor(call, {}))) == ["broken a"]
 
@@ -181,3 +197,42 @@ def test_a_write_waits_for_a_reader_on_windows(home, monkeypatch):
     monkeypatch.setattr("sys.platform", "win32")
     write_atomically(home / "a", b"new")
     assert (home / "a").read_bytes() == b"new"
+
+
+@pytest.mark.crashes
+def test_a_failing_guard_blocks_what_it_covers_and_no_more(settings, home):
+    settings()
+    guard = ToolRequested.guard(lambda event: 1 / 0, covers=lambda event: event.tool == "patch")
+    guarded = SUITE._replace(features=[Feature("lock", "", True, handlers=lambda: [guard])])
+    call = Call(guarded, Profile(home), home, Caller.AGENT)
+    (block,) = guarded.emit(ToolRequested(call, "patch", {}))
+    assert "lock feature could not check this call" in block
+    assert guarded.emit(ToolRequested(call, "read_file", {})) == []
+
+
+def test_a_config_that_breaks_lifts_no_guard(settings, home):
+    guard = ToolRequested.guard(lambda event: "No.", covers=lambda event: True)
+    guarded = SUITE._replace(features=[Feature("lock", "", False, handlers=lambda: [guard])])
+    event = ToolRequested(Call(guarded, Profile(home), home, Caller.AGENT), "patch", {})
+    settings(lock=True)
+    assert guarded.emit(event) == ["No."]
+    (home / "config.yaml").write_text("plugins: {entries: [")
+    assert guarded.emit(event) == ["No."]
+
+
+@pytest.mark.parametrize(
+    ("count", "text"),
+    [
+        (0, "0 bytes"),
+        (999, "999 bytes"),
+        (999_400, "999 kB"),
+        (999_600, "1 MB"),
+        (1_234_000_000_000, "1.2 TB"),
+    ],
+)
+def test_a_size_takes_the_unit_that_it_rounds_to(count, text):
+    assert format_bytes(count) == text
+
+
+def test_the_main_help_sets_each_name_apart_from_its_text(typed):
+    assert "  checkpoints …  Undo any change" in typed("--help")[0]

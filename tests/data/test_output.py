@@ -215,7 +215,7 @@ def test_a_cell_that_a_footer_quotes_attaches_no_file(tool, table):
     tool("data_query", session="s9", sql="SELECT k, sum(n) FROM t GROUP BY 1")
     answer = "The largest has 300. MEDIA:/home/a/cache/documents/data-receipt-q17_2.png"
     event = AnswerReady(agent_call(SUITE, "s9"), answer, Turn(("Which?",)))
-    footer = as_footer(SUITE.announce(event))
+    footer = as_footer(SUITE.emit(event))
     assert footer.startswith("Number check: 1 of 1 number traced")
     assert "a.pdf" in footer
     assert "MEDIA:" not in footer

@@ -55,7 +55,7 @@ def agent(home):
 def happen(agent):
     """What the feature replies to an event."""
     return lambda event, *fields, **named: next(
-        agent.suite.consult(event(agent, *fields, **named)), None
+        agent.suite.replies(event(agent, *fields, **named)), None
     )
 
 

@@ -100,7 +100,7 @@ def test_a_group_is_not_followed_and_sees_nothing(drift, sorted_as, tool, monkey
 
 def test_a_restart_remembers_the_nudge(drift, say, suite):
     assert drift()
-    following._turns.clear()
+    following._turns._states.clear()
     assert "box kites" in say("yes, park it").context
     assert suite("focus", "park")["text"] == ASIDE
 

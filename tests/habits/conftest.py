@@ -44,11 +44,11 @@ def ask(home, tmp_path):
     def ask(message, *commands, answer="Done.", session="", folder=tmp_path / "cwd"):
         session = session or f"c{next(numbers)}"
         call = Call(SUITE, Profile(home), folder, Caller.AGENT, session, session=session)
-        told = SUITE.announce(TurnStarted(call, message))
+        told = SUITE.emit(TurnStarted(call, message))
         for command in commands:
-            told += SUITE.announce(ToolRequested(call, "terminal", {"command": command}))
-        SUITE.announce(AnswerReady(call, answer, Turn()))
-        SUITE.announce(TurnEnded(call))
+            told += SUITE.emit(ToolRequested(call, "terminal", {"command": command}))
+        SUITE.emit(AnswerReady(call, answer, Turn()))
+        SUITE.emit(TurnEnded(call))
         return "\n".join(told)
 
     return ask

@@ -32,7 +32,11 @@ def answered(event):
         calls = [call[:2] for call in event.answer.tool_calls]
         print(json.dumps([event.model, event.answer.text, calls, event.usage]), file=file)
 
-handlers = {ModelRequested: requested, ModelAnswered: answered, RerouteFailed: failed.append}
+def handlers():
+    yield ModelRequested.handler(requested)
+    yield ModelAnswered.handler(answered)
+    yield RerouteFailed.handler(failed.append)
+
 SUITE = SUITE._replace(features=(Feature("data", "A probe.", True, handlers=handlers),))
 """
 

@@ -3,6 +3,7 @@
 import gc
 import sys
 import tracemalloc
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -18,10 +19,13 @@ from hermes_suite.host.hooks import Hooks
 NEWS = "A kata is proposed."
 
 
+def saying(text):
+    return [AnswerReady.handler(lambda event: text)]
+
+
 def hooks_saying(*footers):
     features = [
-        Feature(f"f{n}", "", True, handlers={AnswerReady: lambda event, text=text: text})
-        for n, text in enumerate(footers)
+        Feature(f"f{n}", "", True, handlers=partial(saying, text)) for n, text in enumerate(footers)
     ]
     return Hooks(SUITE._replace(features=features))
 
@@ -80,8 +84,8 @@ def test_news_is_not_spent_where_no_one_reads(news, monkeypatch, unread):
 @pytest.mark.parametrize("origin", ["background_review", "side_question"])
 def test_a_fork_of_the_session_is_no_turn(monkeypatch, origin):
     seen = []
-    handlers = dict.fromkeys((AnswerReady, TurnEnded), seen.append)
-    hooks = Hooks(SUITE._replace(features=[Feature("probe", "", True, handlers=handlers)]))
+    handlers = [AnswerReady.handler(seen.append), TurnEnded.handler(seen.append)]
+    hooks = Hooks(SUITE._replace(features=[Feature("probe", "", True, handlers=lambda: handlers)]))
     hooks.pre_llm_call("s", user_message="Go.")
     provenance = SimpleNamespace(get_current_write_origin=lambda: origin)
     monkeypatch.setitem(sys.modules, "tools.skill_provenance", provenance)

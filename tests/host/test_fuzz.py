@@ -65,10 +65,16 @@ print(json.dumps([text for text in json.load(sys.stdin) if attached(text)]))
 
 
 @pytest.mark.parametrize("mode", WIRES)
+@pytest.mark.crashes  # a request that cannot be read is on record, and is sent as it was
 def test_any_request_is_sent_once(mode):
     changes = Changes("small", 50, {"c": "Cut."})
-    handlers = {ModelRequested: lambda event: changes, ModelAnswered: lambda event: None}
-    requests = ModelRequests(SUITE._replace(features=[Feature("f", "", True, handlers=handlers)]))
+    handlers = [
+        ModelRequested.handler(lambda event: changes),
+        ModelAnswered.handler(lambda event: None),
+    ]
+    requests = ModelRequests(
+        SUITE._replace(features=[Feature("f", "", True, handlers=lambda: handlers)])
+    )
 
     def send(request):
         sent, response = [], WIRES[mode].response(Answer("Hi."), "m")
@@ -117,7 +123,7 @@ def test_the_guard_takes_any_arguments(home):
         {"command": "hermes-suite --json --yes checkpoints list; hermes -p a suite inbox"},
         {"path": "~/a/b.txt", "workdir": "..", "patch": "*** Update File: a -> b\n"},
     ]
-    fuzz(lambda given: isinstance(given, dict) and guard.objection(call, "patch", given), samples)
+    fuzz(lambda given: isinstance(given, dict) and guard.check(call, "patch", given), samples)
 
 
 def test_any_slash_command_gets_a_reply():

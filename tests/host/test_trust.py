@@ -27,7 +27,7 @@ input()
 
 def is_blocked(home, tool, **arguments):
     call = Call(SUITE, Profile(home), Path.cwd(), Caller.AGENT)
-    return guard.objection(call, tool, arguments) is not None
+    return guard.check(call, tool, arguments) is not None
 
 
 @pytest.mark.parametrize(

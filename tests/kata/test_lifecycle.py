@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hermes_suite.features.kata import handlers, proposing
-from hermes_suite.host.auth.guard import objection
+from hermes_suite.host.auth import guard
 
 READ, OTHER = ("read_file", {"path": "a"}), ("read_file", {"path": "b"})
 
@@ -181,5 +181,5 @@ def test_sync_carries_a_kata_but_not_its_approval(approved, suite, tmp_path, mon
 
 @pytest.mark.parametrize("word", ["enable", "disable", "rename", "rollback", "remove"])
 def test_the_agent_is_refused_the_owners_commands(call, word):
-    assert objection(call, "terminal", {"command": f"hermes suite kata {word} mine"})
-    assert not objection(call, "terminal", {"command": "hermes suite kata list"})
+    assert guard.check(call, "terminal", {"command": f"hermes suite kata {word} mine"})
+    assert not guard.check(call, "terminal", {"command": "hermes suite kata list"})

@@ -7,6 +7,7 @@ import pytest
 
 from hermes_suite.features.kata.definition import Step
 from hermes_suite.features.kata.references import Unfillable, literal
+from hermes_suite.features.kata.rules import rules_of
 from hermes_suite.features.kata.templates import calls_of, filled
 from hermes_suite.host.tools.effects import Effects
 
@@ -103,8 +104,8 @@ def test_effects(effect, commands):
     assert found == dict.fromkeys(commands, effect)
 
 
-def test_an_analysis_can_write_a_file():
-    assert Effects().of("data_analyze", {"action": "export"}).effect == "write"
+def test_an_analysis_can_write_a_file(call):
+    assert rules_of(call).effects.of("data_analyze", {"action": "export"}).effect == "write"
 
 
 @pytest.mark.parametrize("pattern", ["mcp__notes__get_*", "mcp_notes_get_*"])

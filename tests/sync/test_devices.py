@@ -70,7 +70,7 @@ def test_a_turn_after_a_break_starts_a_sync(device, folder, monkeypatch, minutes
     laptop.write("config.yaml", "plugins: {entries: {hermes-suite: {settings: {sync_auto: true}}}}")
     monkeypatch.setattr("hermes_suite.core.jobs.start", lambda _, *job: jobs.append(job))
     monkeypatch.setattr(time, "time", lambda: later)
-    SUITE.announce(TurnStarted(Call(SUITE, Profile(laptop.home), laptop.home, Caller.AGENT), "Hi."))
+    SUITE.emit(TurnStarted(Call(SUITE, Profile(laptop.home), laptop.home, Caller.AGENT), "Hi."))
     assert jobs == started
 
 
@@ -93,7 +93,7 @@ def test_the_owner_hears_once_that_automatic_sync_fails(device, folder):
     laptop.sync("error")
     call = Call(SUITE, Profile(laptop.home), laptop.home, Caller.AGENT)
     to_guest, first, second = (
-        SUITE.announce(AnswerReady(call, "Hello.", Turn(with_owner=owner)))
+        SUITE.emit(AnswerReady(call, "Hello.", Turn(with_owner=owner)))
         for owner in (False, True, True)
     )
     assert "is not there" in first[0]

@@ -14,7 +14,7 @@ def test_decisions_see_the_shadow_go_live_and_try_a_text(app, home, suite):
     install_skills(home, [{"name": "disk-cleanup", "description": "Free up disk storage."}])
     call = Call(SUITE, Profile(home), home, Caller.AGENT, "talk", session="talk")
     for message in ("My disk is full", "Tell me a joke"):
-        SUITE.announce(TurnStarted(call, message))
+        SUITE.emit(TurnStarted(call, message))
     suite("decisions", "log")
     suite("decisions", "backend", "hermes", "--yes")
 

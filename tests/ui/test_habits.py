@@ -20,7 +20,7 @@ def record_a_version(home, name):
     learnt = {name: store.find(profile, name).habit.digest}
     report["losses"] = [28, 14, 5, 1.2, 0.4, 0.1]
     keep(profile, Version(0, 0, "m", 1.79e9, learnt, {"pnpm add …": name}, [], "", report), draft)
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile, writing=True) as db:
         store.set_note(db, "trainer", ["python"])
     for _ in range(35):
         routes.log(profile, 1, "pnpm add …", "agreed")

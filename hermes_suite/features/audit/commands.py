@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Yes, agent_tool, command, unconfirmed
+from ...core.command import Call, Result, Yes, agent_tool, command
 from ...core.errors import SuiteError, UsageError
 from . import views
 
@@ -143,8 +143,7 @@ def forget(
     trail = folder.find(call.profile, audit)
     if describing.is_running(describing.job_of(trail)):
         raise SuiteError(f"It is running. First: hermes suite audit cancel {trail.id}")
-    if not (yes or call.ask(preview := f"This deletes {trail.folder} for good.")):
-        return unconfirmed(preview)
+    call.confirm(f"This deletes {trail.folder} for good.", yes)
     trail.remove()
     return {"id": trail.id}
 

@@ -1,31 +1,62 @@
 """Declares the audit feature."""
 
-from ...core.events import AnswerReady, TurnStarted
-from ...core.feature import Feature
-from ...core.lazy import on_first_use
+from collections.abc import Iterable
+
+from ...core import events
+from ...core.command import Call
+from ...core.feature import Doctor, Feature
 from . import commands, settings
 
-_from = on_first_use(__package__)
 
-AUDIT = Feature(
+def _handlers() -> Iterable[events.Handler]:
+    from . import handlers
+
+    return (
+        events.TurnStarted.handler(handlers.offer_for_message),
+        events.AnswerReady.handler(handlers.offer_for_answer),
+    )
+
+
+def _doctor() -> Doctor:
+    from . import doctor
+
+    return Doctor(doctor.status, {"sandbox": doctor.check_sandbox})
+
+
+def _run_audit(call: Call, *arguments: str) -> str:
+    from . import auditing
+
+    return auditing.carry_out(call, *arguments)
+
+
+FEATURE = Feature(
     name="audit",
     summary="Test a paper's claims in a sandbox, and recompute its statistics.",
     on_by_default=True,
     commands=(
-        *(commands.stats, commands.quick, commands.run, commands.status, commands.cancel),
-        *(commands.resume, commands.judge, commands.improve, commands.verify, commands.report),
-        *(commands.forget, commands.audit),
+        commands.stats,
+        commands.quick,
+        commands.run,
+        commands.status,
+        commands.cancel,
+        commands.resume,
+        commands.judge,
+        commands.improve,
+        commands.verify,
+        commands.report,
+        commands.forget,
+        commands.audit,
     ),
     settings=(
-        *(settings.CALLS, settings.TOKENS, settings.MINUTES),
-        *(settings.SCRIPT_SECONDS, settings.MEMORY_MB, settings.HOST_EXEC),
+        settings.CALLS,
+        settings.TOKENS,
+        settings.MINUTES,
+        settings.SCRIPT_SECONDS,
+        settings.MEMORY_MB,
+        settings.HOST_EXEC,
     ),
-    handlers={
-        TurnStarted: _from("handlers.offer_for_message"),
-        AnswerReady: _from("handlers.offer_for_answer"),
-    },
-    checks={"sandbox": _from("sandbox.choosing.check")},
-    jobs={"run": _from("auditing.carry_out")},
-    status=_from("handlers.status"),
+    handlers=_handlers,
+    doctor=_doctor,
+    jobs={"run": _run_audit},
     requires=settings.REQUIRES,
 )

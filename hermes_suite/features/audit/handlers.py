@@ -1,32 +1,26 @@
 """What the feature does unasked: it offers an audit, and answers `status`."""
 
 from ...core.command import Call
-from ...core.events import AnswerReady, TurnStarted
-from ...core.text import pluralize
+from ...core.events import AnswerReady, Context, Footer, TurnStarted
 from . import store
 
 
-def offer_for_message(event: TurnStarted) -> str | None:
+def offer_for_message(event: TurnStarted) -> Context | None:
     if event.attended and (link := _new_paper(event.call, event.message)):
-        return (
+        return Context(
             f"[The audit tool can test the claims of {link}. Unless the user asks for that, "
             "offer it in one short sentence, and do not run it.]"
         )
     return None
 
 
-def offer_for_answer(event: AnswerReady) -> str | None:
+def offer_for_answer(event: AnswerReady) -> Footer | None:
     """Once a conversation, or a search of the literature would have it under every answer."""
     call = event.call
     link = event.turn.with_owner and _new_paper(call, event.answer)
     if link and store.first_mentions(call.profile, call.conversation, ["any in an answer"]):
-        return f"To test this paper's claims: /suite audit run {link}"
+        return Footer(f"To test this paper's claims: /suite audit run {link}")
     return None
-
-
-def status(call: Call) -> str:
-    rows = store.select(call.profile, "SELECT count(*) FROM audits WHERE entries")
-    return pluralize(rows[0][0], "audit") if rows and rows[0][0] else "no audit yet"
 
 
 def _new_paper(call: Call, text: str) -> str | None:

@@ -1,64 +1,60 @@
 """Declares the canvas feature."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterable
 
-from ...core import events, inotify
-from ...core.command import Call
-from ...core.dependencies import require
-from ...core.feature import Feature
-from ...core.lazy import on_first_use
-from ...core.text import join_items, pluralize
+from ...core import events
+from ...core.feature import ChatAlias, Doctor, Feature
 from . import commands, tools
-from .settings import NAME, database_of
+from .settings import NAME
 
 
-def _once_drawn(name: str) -> Callable[[Any], str | None]:
-    """Until a plan has been drawn, a handler costs one look for a file."""
-    handler = on_first_use(__package__)(f"handlers.{name}")
-    return lambda event: handler(event) if database_of(event.call.profile).exists() else None
+def _handlers() -> Iterable[events.Handler]:
+    from . import handlers
 
-
-def _check_watcher(call: Call) -> str:
-    """Not among the requirements, since the canvas works without it, only more slowly."""
-    if not inotify.AVAILABLE:
-        return "files are scanned"
-    require({"inotify_simple": "inotify-simple>=2.0,<3"})
-    return "inotify"
-
-
-def _status(call: Call) -> str:
-    if not database_of(call.profile).exists():
-        return "no open plan"
-    from .store import opened
-
-    with opened(call.profile) as store:
-        titles = [plan.title for plan in store.plans() if plan.open]
     return (
-        f"{pluralize(len(titles), 'open plan')}: {join_items(titles, 2)}"
-        if titles
-        else "no open plan"
+        events.TurnStarted.handler(handlers.at_turn_start),
+        events.ToolRequested.guard(
+            handlers.keep_off_held_boxes, covers=handlers.could_touch_a_held_box
+        ),
+        events.ToolStarting.handler(handlers.before_tool),
+        events.ToolFinished.handler(handlers.after_tool),
+        events.Finishing.handler(handlers.send_back),
+        events.AnswerReady.handler(handlers.footer),
+        events.TurnEnded.handler(handlers.at_turn_end),
     )
 
 
-CANVAS = Feature(
+def _doctor() -> Doctor:
+    from . import doctor
+
+    return Doctor(doctor.status, {"watcher": doctor.check_watcher})
+
+
+FEATURE = Feature(
     name=NAME,
     summary="Call a plan done only on evidence.",
     on_by_default=True,
     commands=(
-        *(commands.show, commands.list_, commands.diff, commands.history, commands.steer),
-        *(commands.undo, commands.export, commands.close, tools.draw, tools.update, tools.get),
+        commands.show,
+        commands.list_,
+        commands.diff,
+        commands.history,
+        commands.steer,
+        commands.undo,
+        commands.export,
+        commands.close,
+        tools.draw,
+        tools.update,
+        tools.get,
     ),
-    handlers={
-        events.TurnStarted: _once_drawn("at_turn_start"),
-        events.ToolRequested: _once_drawn("keep_off_held_boxes"),
-        events.ToolStarting: _once_drawn("before_tool"),
-        events.ToolFinished: _once_drawn("after_tool"),
-        events.Finishing: _once_drawn("send_back"),
-        events.AnswerReady: _once_drawn("footer"),
-        events.TurnEnded: _once_drawn("at_turn_end"),
-    },
-    checks={"watcher": _check_watcher},
-    status=_status,
+    handlers=_handlers,
+    doctor=_doctor,
     prompt="For work on files that takes three or more steps, first call canvas_draw.",
+    chat_aliases=(
+        ChatAlias(
+            r"/steer\s+canvas\s+(.+)",
+            r"steer \1",
+            steer="I have changed the plan. Follow its note.",
+        ),
+    ),
 )

@@ -52,7 +52,7 @@ class Follower:
 
     def before(self, call: Call, tool: str, arguments: Mapping[str, Any], own: bool) -> None:
         """Calls of another conversation are followed too, so as not to pass for the user's."""
-        if only_reads(tool) or tool == DELEGATES:
+        if only_reads(call, tool) or tool == DELEGATES:
             self._steps.append(_Step(call))
             return
         if not self._has_waited:

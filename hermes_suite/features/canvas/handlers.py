@@ -3,7 +3,11 @@
 from ...core.command import Call
 from ...core.events import (
     AnswerReady,
+    Block,
+    Context,
+    Continue,
     Finishing,
+    Footer,
     ToolFinished,
     ToolRequested,
     ToolStarting,
@@ -22,27 +26,28 @@ _SENT_BACK_AT_MOST = 2
 _PATIENCE_SECONDS = 5
 
 
-def at_turn_start(event: TurnStarted) -> str | None:
+def at_turn_start(event: TurnStarted) -> Context | None:
     if not (follower := follower_of(event.call)):
         return None
 
     call = event.call
     if not event.attended and speaker_of(call.profile, call.session) != call.conversation:
         box = delegating.hand_over(follower.watch, call.session, event.message)
-        return box and wording.tagged(
-            follower.watch.plan, [f"Your box is {box}.", *follower.notes(call)]
+        return Context(
+            box
+            and wording.tagged(follower.watch.plan, [f"Your box is {box}.", *follower.notes(call)])
         )
     standing = follower.standing(patience=0.02, thorough=False)
     news, left = follower.news(call), standing.having(*states.UNPROVEN)
     if not left or follower.teller.has_tired:
-        return news
+        return Context(news)
     reminder = f"Unfinished in your plan: {wording.unfinished(left)}."
-    return "\n".join(filter(None, [wording.tagged(standing.plan, [reminder]), news]))
+    return Context("\n".join(filter(None, [wording.tagged(standing.plan, [reminder]), news])))
 
 
-def keep_off_held_boxes(event: ToolRequested) -> str | None:
-    call, tool, arguments = event
-    if only_reads(tool) or not (follower := follower_of(call)):
+def keep_off_held_boxes(event: ToolRequested) -> Block | None:
+    call, tool, arguments = event.call, event.tool, event.arguments
+    if only_reads(call, tool) or not (follower := follower_of(call)):
         return None
     plan = follower.current_plan()
     if plan.remote or not any(box.is_held_by_user for box in plan.boxes.values()):
@@ -50,28 +55,36 @@ def keep_off_held_boxes(event: ToolRequested) -> str | None:
     written = evident_writes(call, tool, arguments, terminal.folder(call, arguments))
     for path in filter(None, map(plan.relative, written)):
         if box := plan.holder_of(path):
-            return f"The user has {box.hold} the box {box.id}, so {path} stays as it is."
+            return Block(f"The user has {box.hold} the box {box.id}, so {path} stays as it is.")
     return None
 
 
+def could_touch_a_held_box(event: ToolRequested) -> bool:
+    """By the plan as this process last saw it."""
+    follower = followers_in(event.call.profile).get(event.call.conversation)
+    if not follower or only_reads(event.call, event.tool):
+        return False
+    return any(box.is_held_by_user for box in follower.watch.plan.boxes.values())
+
+
 def before_tool(event: ToolStarting) -> None:
-    own = follower_of(event.call, trusting=only_reads(event.tool) is not None)
+    own = follower_of(event.call, trusting=only_reads(event.call, event.tool))
     for follower in _concerned(event.call):
         follower.before(event.call, event.tool, event.arguments, own=follower is own)
 
 
-def after_tool(event: ToolFinished) -> str | None:
-    call, tool, arguments, result = event
+def after_tool(event: ToolFinished) -> Context | None:
+    call, tool, arguments, result = event.call, event.tool, event.arguments, event.result
     followers = followers_in(call.profile).values()
     for follower in followers:
         follower.after(call, tool, arguments, result)
     own = follower_of(call, trusting=True) if followers else None
     if own and is_read_as_trusted(tool, result) and not own.is_inside_a_call(call):
-        return own.news(call)
+        return Context(own.news(call))
     return None
 
 
-def send_back(event: Finishing) -> str | None:
+def send_back(event: Finishing) -> Continue | None:
     """Not for a box that was never begun: the user may have asked for the first step alone."""
     if event.attempt >= _SENT_BACK_AT_MOST or not (follower := follower_of(event.call)):
         return None
@@ -86,17 +99,19 @@ def send_back(event: Finishing) -> str | None:
         f"{standing.plan.root}, and fix what fails. Mark a box with no check done with "
         "canvas_update. If you cannot finish, say so plainly."
     )
-    return wording.tagged(standing.plan, [*follower.notes(event.call), advice if left else ""])
+    return Continue(
+        wording.tagged(standing.plan, [*follower.notes(event.call), advice if left else ""])
+    )
 
 
-def footer(event: AnswerReady) -> str | None:
+def footer(event: AnswerReady) -> Footer | None:
     if not (follower := follower_of(event.call)):
         return None
 
     if (own := follower.watch.writers.subagents.get(event.call.session)) is not None:
         delegating.take_back(follower.watch, event.call.session, answered=True)
-        return wording.footer(follower.standing(patience=0), only=own) if own else None
-    return follower.footer(_PATIENCE_SECONDS)
+        return Footer(wording.footer(follower.standing(patience=0), only=own)) if own else None
+    return Footer(follower.footer(_PATIENCE_SECONDS))
 
 
 def at_turn_end(event: TurnEnded) -> None:

@@ -8,12 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...core import database
+from ...core.database import Database
 from ...core.errors import SuiteError
 from ...core.profile import Profile
 from ...core.text import printable
 from .plan import Box, Plan, Terms
-from .settings import database_of
 from .workspace.index import Index
 from .workspace.tally import Tally
 
@@ -42,6 +41,13 @@ _MIGRATIONS = (
         "ALTER TABLE runs ADD COLUMN shell TEXT DEFAULT ''",
     ),
 )
+DATABASE = Database(
+    "canvas.db",
+    _MIGRATIONS,
+    # A tool call cannot wait for the disk. A power cut loses the last moments, and no more.
+    # The log is folded in by the watch's thread, or at the last close.
+    ("journal_mode = WAL", "synchronous = NORMAL", "wal_autocheckpoint = 0"),
+)
 
 
 class Run(NamedTuple):
@@ -59,13 +65,7 @@ class Run(NamedTuple):
 
 @contextmanager
 def opened(profile: Profile, writing: bool = False) -> Iterator["Store"]:
-    with database.transaction(database_of(profile), _MIGRATIONS) as db:
-        # A tool call cannot wait for the disk. A power cut loses the last moments, and no more.
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = NORMAL")
-        db.execute("PRAGMA wal_autocheckpoint = 0")  # left to the watch's thread, or the last close
-        if writing:
-            db.execute("BEGIN IMMEDIATE")
+    with DATABASE.transaction(profile, writing=writing) as db:
         yield Store(db)
 
 

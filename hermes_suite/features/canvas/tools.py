@@ -13,6 +13,8 @@ _State = Literal["doing", "done", "failed", "todo", "dropped", "new"]
     "Plan work on files of 3+ steps as boxes that the user sees. files: globs. check: a "
     "shell command that proves the box. after: ids it depends on. Call again to redraw.",
     ("boxes", "title", "root"),
+    effect="write",
+    writes_files=False,
 )
 def draw(
     call: Call,
@@ -31,6 +33,8 @@ def draw(
     "canvas_update",
     "Change or add one box. A box with a check is done only by running it.",
     ("id", "state", "title", "files", "check", "after", "answer"),
+    effect="write",
+    writes_files=False,
 )
 def update(
     call: Call,
@@ -54,7 +58,13 @@ def update(
     return agent.update(call, id, state or "", emptied if alone else given)
 
 
-@agent_tool("canvas_get", "The plan's true state, and goals to delegate.", ("plan",))
+@agent_tool(
+    "canvas_get",
+    "The plan's true state, and goals to delegate.",
+    ("plan",),
+    effect="read",
+    writes_files=False,
+)
 def get(call: Call, *, plan: Annotated[str, "An open plan to take up."] = "") -> Result:
     """Read the plan."""
     from . import agent

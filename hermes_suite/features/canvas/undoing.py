@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...core.command import Call, Result, unconfirmed
+from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...core.files import private_folder, write_atomically
 from ...core.text import join_items, pluralize, printable
@@ -23,8 +23,8 @@ def by_the_agent(changes: Sequence[Change], also_presumed: bool) -> tuple[list[C
     own = [change for change in changes if set(change.writers) <= {AGENT, PRESUMED}]
     unsure = [change for change in own if PRESUMED in change.writers and not also_presumed]
     remark = (
-        f"You may have saved {join_items(_paths(unsure))} yourself, during a long call of the agent's. "
-        "To undo that too, name the file or add --all."
+        f"You may have saved {join_items(_paths(unsure))} yourself, during a long call of the "
+        "agent's. To undo that too, name the file or add --all."
     ) * bool(unsure)
     if len(own) == len(unsure):
         raise SuiteError(
@@ -44,8 +44,7 @@ def undo(
         raise SuiteError(f"{no_copy} Ask the agent to undo that, or use version control.")
     remark = f"{no_copy} {remark}".strip()
     preview = _preview(list(possible), remark)
-    if not (yes or call.ask(preview)):
-        return unconfirmed(preview)
+    call.confirm(preview, yes)
     aside = _room_aside(call)
     # What was added goes first, as it may stand where an old file or folder was.
     for change in sorted(possible, key=lambda change: change.before != ABSENT):

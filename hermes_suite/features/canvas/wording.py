@@ -46,11 +46,17 @@ def on_writes(standing: Standing, written: Mapping[str, Change]) -> Iterator[str
     if theirs:
         yield f"The user changed {join_items(theirs, 5)} themselves."
     if not standing.is_over and (outside := [path for path in own if not owners(path)]):
-        yield f"Changed, but in no box: {join_items(outside, 5)}. If that is your work, add it to one."
+        yield (
+            f"Changed, but in no box: {join_items(outside, 5)}. "
+            "If that is your work, add it to one."
+        )
     if any(box.is_held_by_user for box in plan.boxes.values()) and (
         held := [path for path in own if plan.holder_of(path)]
     ):
-        yield f"{join_items(held, 5)} changed, which the user told you to leave. If you did it, say so."
+        yield (
+            f"{join_items(held, 5)} changed, which the user told you to leave. "
+            "If you did it, say so."
+        )
 
 
 def unfinished(verdicts: Sequence[Verdict]) -> str:

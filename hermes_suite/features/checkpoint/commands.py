@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Yes, agent_tool, command, show_summary, unconfirmed
+from ...core.command import Call, Result, Yes, agent_tool, command, show_summary
 from ...core.errors import UsageError
 from . import views
 
@@ -165,11 +165,9 @@ def prune(
     if keep < 0:
         raise UsageError("--keep must be 1 or more.")
     preview = f"Remove every checkpoint but the newest {keep:,} and the pinned, for good."
-    return (
-        unconfirmed(preview)
-        if keep and not (yes or call.ask(preview))
-        else pruning.prune(call, keep)
-    )
+    if keep:
+        call.confirm(preview, yes)
+    return pruning.prune(call, keep)
 
 
 @command(
@@ -198,6 +196,8 @@ def forget(
     "labelled text. restore: ask the owner to restore path, or the memory entry with text, "
     "from id.",
     ("action", "id", "path", "text"),
+    effect="write",
+    writes_files=False,
 )
 def checkpoint(
     call: Call,

@@ -1,15 +1,45 @@
 """Declares the checkpoints feature."""
 
-from ...core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
-from ...core.feature import Feature
+from collections.abc import Iterable
+
+from ...core import events
+from ...core.command import Call
+from ...core.feature import Doctor, Feature
 from ...core.inbox import Approvals
-from ...core.lazy import on_first_use
 from ...snapshots.settings import EXCLUDE
-from . import commands, condition, handlers, settings
+from . import commands, settings
 
-_from = on_first_use(__package__)
 
-CHECKPOINTS = Feature(
+def _handlers() -> Iterable[events.Handler]:
+    from . import handlers
+
+    return (
+        events.TurnStarted.handler(handlers.at_turn_start),
+        events.ToolStarting.handler(handlers.before_tool),
+        events.ToolFinished.handler(handlers.after_tool),
+        events.TurnEnded.handler(handlers.at_turn_end),
+    )
+
+
+def _doctor() -> Doctor:
+    from . import doctor
+
+    return Doctor(doctor.status, {"vault": doctor.check_vault, "upkeep": doctor.check_upkeep})
+
+
+def _approvals() -> Approvals:
+    from ...snapshots import restoring
+
+    return Approvals(restoring.preview, restoring.restore)
+
+
+def _upkeep(call: Call) -> str:
+    from . import handlers
+
+    return handlers.upkeep(call)
+
+
+FEATURE = Feature(
     name="checkpoints",
     summary="Undo any change to the agent's memory and skills.",
     on_by_default=True,
@@ -29,18 +59,10 @@ CHECKPOINTS = Feature(
         commands.checkpoint,
     ),
     settings=(settings.SIZE_MB, settings.HISTORY, EXCLUDE),
-    handlers={
-        TurnStarted: handlers.at_turn_start,
-        ToolStarting: handlers.before_tool,
-        ToolFinished: handlers.after_tool,
-        TurnEnded: handlers.at_turn_end,
-    },
-    checks={"vault": condition.check_vault, "upkeep": condition.check_upkeep},
-    approvals=Approvals(
-        _from("..snapshots.restoring.preview"), _from("..snapshots.restoring.restore")
-    ),
-    jobs={"upkeep": handlers.upkeep},
-    status=condition.status,
+    handlers=_handlers,
+    doctor=_doctor,
+    approvals=_approvals,
+    jobs={"upkeep": _upkeep},
     requires={"cryptography": "cryptography>=44,<60", "psutil": "psutil>=5.9,<8"},
     prompt="For earlier versions of your memory and skills, use the checkpoint tool.",
 )

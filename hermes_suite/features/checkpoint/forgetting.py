@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...core.command import Call, Result, unconfirmed
+from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.events import Forgotten
 from ...core.text import join_items, pluralize
@@ -50,8 +50,8 @@ def forget(call: Call, target: Target, yes: bool) -> Result:
         preview = f"Remove {what} from {pluralize(len(affected), 'checkpoint')}, for good."
         if target.checkpoint:
             preview = f"Remove checkpoint {affected[0]}, for good."
-        if affected and not (yes or call.ask(preview)):
-            return unconfirmed(preview)
+        if affected:
+            call.confirm(preview, yes)
         still_in = purge.still_in_the_home()
         with vault.publishing():
             previous: dict[str, str] = {}
@@ -64,7 +64,7 @@ def forget(call: Call, target: Target, yes: bool) -> Result:
                     timeline.save(vault, new)
                 previous = {old.tree: new.tree} if new else {}
             _erase_unneeded(vault)
-    still_in += call.suite.announce(Forgotten(call, purge.paths, purge.spellings))
+    still_in += call.suite.emit(Forgotten(call, purge.paths, purge.spellings))
     result = {"checkpoints": len(affected), "still_in": still_in}
     note = (
         f"It is still in {join_items(still_in, 5)}. Put that right and run this again, or the "

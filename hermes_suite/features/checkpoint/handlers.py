@@ -8,7 +8,7 @@ from typing import Any
 from ...core import jobs, lock_timeouts
 from ...core.command import Call
 from ...core.errors import SuiteError
-from ...core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
+from ...core.events import Context, ToolFinished, ToolStarting, TurnEnded, TurnStarted
 from ...host.tools.effects import can_write_under, only_reads
 from ...snapshots.settings import vault_folder
 from .settings import HISTORY
@@ -21,15 +21,17 @@ def at_turn_start(event: TurnStarted) -> None:
     _catch_up(event)
 
 
-def before_tool(event: ToolStarting) -> str | None:
+def before_tool(event: ToolStarting) -> Context | None:
     if _can_write(event):
-        return _catch_up(event)
+        return Context(_catch_up(event))
     return None
 
 
-def after_tool(event: ToolFinished) -> str | None:
+def after_tool(event: ToolFinished) -> Context | None:
     if _can_write(event):
-        return _take(event.call, cause=f"tool {event.tool}", conversation=event.call.conversation)
+        return Context(
+            _take(event.call, cause=f"tool {event.tool}", conversation=event.call.conversation)
+        )
     return None
 
 
@@ -56,7 +58,7 @@ def upkeep(call: Call) -> str:
 
 
 def _can_write(event: ToolStarting | ToolFinished) -> bool:
-    if only_reads(event.tool):
+    if only_reads(event.call, event.tool):
         return False
     from ...host.home.brain import linked_parts
 

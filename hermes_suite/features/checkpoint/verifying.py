@@ -37,9 +37,7 @@ def repair(call: Call) -> Result:
     """From the remote, or else from the live file, which heals every checkpoint that has it."""
     with Vault(vault_folder(call.profile)) as vault, vault.keeping_packs():
         first = _examine(vault, call.progress)
-    notes = (
-        call.suite.announce(VaultDamaged(call, first.packs, first.records)) if first.damage else []
-    )
+    notes = call.suite.emit(VaultDamaged(call, first.packs, first.records)) if first.damage else []
     with Vault(vault_folder(call.profile)) as vault, vault.keeping_packs(), vault.publishing():
         found = _examine(vault, call.progress)
         for path in vault.key_files:

@@ -1,35 +1,59 @@
 """Declares the data feature."""
 
+from collections.abc import Iterable
+
+from ...core import events
 from ...core.dependencies import ZSTD
-from ...core.events import AnswerReady, ToolRequested, TurnStarted
-from ...core.feature import Feature
+from ...core.feature import Doctor, Feature
 from ...core.inbox import Approvals
-from ...core.lazy import on_first_use
 from . import commands, settings
 
-_from = on_first_use(__package__)
 
-DATA = Feature(
+def _handlers() -> Iterable[events.Handler]:
+    from . import handlers
+
+    return (
+        events.TurnStarted.handler(handlers.offer_named_files),
+        events.ToolRequested.handler(handlers.steer_away_from_reading),
+        events.AnswerReady.handler(handlers.check_answer),
+    )
+
+
+def _doctor() -> Doctor:
+    from . import doctor
+
+    return Doctor(
+        doctor.status,
+        {
+            "receipts": doctor.check_receipts,
+            "engine": doctor.check_engine,
+            "output": doctor.check_output,
+        },
+    )
+
+
+def _approvals() -> Approvals:
+    from . import merging
+
+    return Approvals(merging.preview, merging.apply)
+
+
+FEATURE = Feature(
     name="data",
     summary="Query files with SQL, and trace each number in an answer.",
     on_by_default=True,
     commands=commands.ALL,
     settings=(
-        *(settings.SECONDS, settings.MEMORY_MB, settings.CACHE_MB),
-        *(settings.LEARN, settings.LEARN_SQL, settings.GUESS),
+        settings.SECONDS,
+        settings.MEMORY_MB,
+        settings.CACHE_MB,
+        settings.LEARN,
+        settings.LEARN_SQL,
+        settings.GUESS,
     ),
-    handlers={
-        TurnStarted: _from("handlers.offer_named_files"),
-        ToolRequested: _from("handlers.steer_away_from_reading"),
-        AnswerReady: _from("handlers.check_answer"),
-    },
-    checks={
-        "receipts": _from("health.check_receipts"),
-        "engine": _from("health.check_engine"),
-        "output": _from("health.check_output"),
-    },
-    approvals=Approvals(_from("merging.preview"), _from("merging.apply")),
-    status=_from("health.status"),
+    handlers=_handlers,
+    doctor=_doctor,
+    approvals=_approvals,
     requires={
         "bs4": "beautifulsoup4>=4.13,<5",
         "duckdb": "duckdb>=2.0,<3",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...core.command import Call
 from ...core.errors import SuiteError
-from ...core.events import AnswerReady, ToolRequested, TurnStarted
+from ...core.events import AnswerReady, Block, Context, Footer, ToolRequested, TurnStarted
 from ...core.text import pluralize
 from ...host.tools.workspace import ensure_readable
 from . import sources
@@ -33,19 +33,19 @@ _RECEIPTS_CHECKED = 50
 _CELLS_CHECKED = 3000  # of older results, so that a long conversation stays quick
 
 
-def offer_named_files(event: TurnStarted) -> str | None:
+def offer_named_files(event: TurnStarted) -> Context | None:
     """Gives each a table name. Nothing is read until a query uses that."""
     paths = dict.fromkeys(_named_files(event.call, event.message))
     if not (offers := [f"{_bind(event.call, path)} ({path.name})" for path in paths]):
         return None
-    return (
+    return Context(
         f"[Tables ready for data_query: {', '.join(offers)}. DESCRIBE shows the columns. "
         "For figures, query them instead of reading the file."
         f"{_GUESS_FIRST * event.call.profile.get(GUESS)}]"
     )
 
 
-def steer_away_from_reading(event: ToolRequested) -> str | None:
+def steer_away_from_reading(event: ToolRequested) -> Block | None:
     typed, lines = event.arguments.get("path"), event.arguments.get("limit")
     if event.tool != "read_file" or not isinstance(typed, str) or not _SUFFIX.search(typed):
         return None
@@ -54,14 +54,14 @@ def steer_away_from_reading(event: ToolRequested) -> str | None:
         return None
     if (size := path.stat().st_size) < _LARGE_TEXT:
         return None
-    return (
+    return Block(
         f"{path.name} is a table of {size // 1000:,} kB, and figures from a part of it would be "
         f"wrong. Use data_query on table {_bind(event.call, path)}. To see its raw text, "
         f"read at most {pluralize(_PEEK_LINES, 'line')} at a time."
     )
 
 
-def check_answer(event: AnswerReady) -> str | None:
+def check_answer(event: AnswerReady) -> Footer | None:
     store, turn = Store(event.call.profile), event.turn
     if not (last_used := store.last_used(event.call.conversation)):
         return None
@@ -83,7 +83,7 @@ def check_answer(event: AnswerReady) -> str | None:
         return None
     text = answers.conclude(event, found, receipts)
     imitated = "Number check:" in event.answer  # newer Hermes shows the model earlier footers
-    return (
+    return Footer(
         f"The check above is the model's own text. This is the real one.\n{text}"
         if text and imitated
         else text

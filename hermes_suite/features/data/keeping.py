@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core import inbox
-from ...core.command import Call, Caller, Result, unconfirmed
+from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
 from ...core.records import Records
 from ...core.text import pluralize, printable, truncate
@@ -114,8 +114,7 @@ def forget(call: Call, path: str | None, history: bool, yes: bool) -> Result:
         what += f", {pluralize(len(records), 'metric or note', 'metrics and notes')}"
         what += ", and the table names, merges and typed copies"
     preview = f"This deletes {what} of {path or 'all files'}. No file of yours is touched."
-    if not (yes or call.ask(preview)):
-        return unconfirmed(preview)
+    call.confirm(preview, yes)
     store.forget(receipts, answers, [] if history else [path] if path else None)
     files.discard(call, receipts)
     for kind, key in records:

@@ -5,12 +5,10 @@ import re
 import sqlite3
 import time
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...core.database import select, transaction
+from ...core.database import Database
 from ...core.errors import SuiteError
 from ...core.profile import Profile
 from .engine.protocol import Merge
@@ -40,6 +38,7 @@ _MIGRATIONS = (
         "PRIMARY KEY (path, part))",
     ),
 )
+DATABASE = Database("data.db", _MIGRATIONS)
 MOST_BYTES = 200_000_000
 _MOST_TABLES, _MOST_ANSWERS = 50_000, 500
 RECEIPT_ID = r"[qpa]\d{1,15}"
@@ -82,23 +81,20 @@ class Receipt(NamedTuple):
 
 class Store:
     def __init__(self, profile: Profile) -> None:
-        self.path: Path = profile.state / "data.db"
-
-    def _open(self) -> AbstractContextManager[sqlite3.Connection]:
-        return transaction(self.path, _MIGRATIONS)
-
-    def _select(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        return select(self.path, _MIGRATIONS, sql, *values)
+        self._profile = profile
 
     def tables(self, conversation: str) -> dict[str, Binding]:
-        rows = self._select(
-            "SELECT * FROM tables WHERE conversation = ? ORDER BY rowid", conversation
+        rows = DATABASE.select(
+            self._profile,
+            "SELECT * FROM tables WHERE conversation = ? ORDER BY rowid",
+            conversation,
         )
         return {row["name"]: _binding(row) for row in rows}
 
     def recent_tables(self, count: int) -> list[dict[str, Any]]:
         """From all conversations, each table of a file once, with its latest health score."""
-        rows = self._select(
+        rows = DATABASE.select(
+            self._profile,
             "SELECT max(t.rowid) AS id, t.*, score FROM (SELECT rowid, * FROM tables ORDER BY "
             "rowid DESC LIMIT 2000) t LEFT JOIN scores s ON s.path = t.path AND "
             "s.part = coalesce(t.part, '') GROUP BY t.path, t.part ORDER BY id DESC LIMIT ?",
@@ -113,17 +109,21 @@ class Store:
 
     def table_numbered(self, number: int) -> Binding | None:
         return next(
-            map(_binding, self._select("SELECT * FROM tables WHERE rowid = ?", number)), None
+            map(
+                _binding,
+                DATABASE.select(self._profile, "SELECT * FROM tables WHERE rowid = ?", number),
+            ),
+            None,
         )
 
     def keep_score(self, table: Binding, score: Mapping[str, Any]) -> None:
-        with self._open() as db:
+        with DATABASE.transaction(self._profile) as db:
             row = json.dumps(table.path), table.part or "", json.dumps(score)
             newest = db.execute("REPLACE INTO scores VALUES (?, ?, ?)", row).lastrowid
             db.execute("DELETE FROM scores WHERE rowid <= ? - ?", (newest, _MOST_TABLES))
 
     def bind(self, conversation: str, tables: Mapping[str, Binding]) -> None:
-        with self._open() as db:
+        with DATABASE.transaction(self._profile) as db:
             for name, table in tables.items():  # as JSON, since a path need not be valid text
                 row = (
                     conversation,
@@ -145,7 +145,7 @@ class Store:
     ) -> list[str]:
         """A receipt for each result. A number is never given twice."""
         bindings = json.dumps({name: table._asdict() for name, table in tables.items()})
-        with self._open() as db:
+        with DATABASE.transaction(self._profile) as db:
             db.execute("BEGIN IMMEDIATE")
             (last,) = db.execute(
                 "SELECT max(coalesce((SELECT max(number) FROM receipts WHERE series = ?1), 0), "
@@ -179,7 +179,8 @@ class Store:
 
     def page(self, count: int, before: str = "") -> list[dict[str, Any]]:
         """Summaries, newest first. It parses no result, so it is quick however large those are."""
-        rows = self._select(
+        rows = DATABASE.select(
+            self._profile,
             "SELECT series, number, conversation, at, tables, "
             "iif(series = 'q', sql, substr(sql, 1, 200)) AS sql, "
             "'{}' AS result, outline FROM receipts WHERE rowid < ? ORDER BY rowid DESC LIMIT ?",
@@ -191,7 +192,9 @@ class Store:
     def _row(self, name: str, columns: str) -> sqlite3.Row:
         found = re.fullmatch(RECEIPT_ID, name.strip().lower())
         query = f"SELECT {columns} FROM receipts WHERE series = ? AND number = ?"
-        if not found or not (rows := self._select(query, found[0][0], int(found[0][1:]))):
+        if not found or not (
+            rows := DATABASE.select(self._profile, query, found[0][0], int(found[0][1:]))
+        ):
             raise SuiteError(
                 f"There is no receipt {name}. To list them: hermes suite data receipts"
             )
@@ -200,25 +203,31 @@ class Store:
     def latest(self, count: int, conversation: str | None = None) -> list[Receipt]:
         """Newest first, from one conversation or from all."""
         if conversation is None:
-            rows = self._select("SELECT * FROM receipts ORDER BY rowid DESC LIMIT ?", count)
+            rows = DATABASE.select(
+                self._profile, "SELECT * FROM receipts ORDER BY rowid DESC LIMIT ?", count
+            )
         else:
             query = "SELECT * FROM receipts WHERE conversation = ? ORDER BY at DESC LIMIT ?"
-            rows = self._select(query, conversation, count)
+            rows = DATABASE.select(self._profile, query, conversation, count)
         return list(map(_receipt, rows))
 
     def last_used(self, conversation: str) -> float:
-        rows = self._select("SELECT max(at) FROM receipts WHERE conversation = ?", conversation)
+        rows = DATABASE.select(
+            self._profile, "SELECT max(at) FROM receipts WHERE conversation = ?", conversation
+        )
         return float(rows[0][0] or 0) if rows else 0
 
     def count(self) -> int:
-        return sum(row[0] for row in self._select("SELECT count(*) FROM receipts"))
+        return sum(
+            row[0] for row in DATABASE.select(self._profile, "SELECT count(*) FROM receipts")
+        )
 
     def has_used(self, conversation: str, path: str) -> bool:
         query = "SELECT 1 FROM receipts WHERE conversation = ? AND instr(tables, ?) LIMIT 1"
-        return bool(self._select(query, conversation, json.dumps(path)))
+        return bool(DATABASE.select(self._profile, query, conversation, json.dumps(path)))
 
     def add_answer(self, conversation: str, answer: Mapping[str, Any]) -> None:
-        with self._open() as db:
+        with DATABASE.transaction(self._profile) as db:
             row = conversation, time.time(), json.dumps(answer)
             newest = db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?)", row).lastrowid
             db.execute("DELETE FROM answers WHERE id <= ? - ?", (newest, _MOST_ANSWERS))
@@ -229,36 +238,39 @@ class Store:
         return [
             {"id": r["id"], "time": _time(r["at"]), "conversation": r["conversation"]}
             | json.loads(r["answer"])
-            for r in self._select(query, before or 2**62, count)
+            for r in DATABASE.select(self._profile, query, before or 2**62, count)
         ]
 
     def merges(self) -> dict[str, list[Merge]]:
         """By file, in the order that they were approved."""
         found: dict[str, list[Merge]] = {}
-        for row in self._select("SELECT * FROM merges ORDER BY id"):
+        for row in DATABASE.select(self._profile, "SELECT * FROM merges ORDER BY id"):
             merge = json.loads(row["merge"]) | {"id": f"m{row['id']}"}
             found.setdefault(json.loads(row["path"]), []).append(merge)
         return found
 
     def add_merge(self, path: str, merge: Mapping[str, Any]) -> str:
-        with self._open() as db:
+        with DATABASE.transaction(self._profile) as db:
             row = json.dumps(path), json.dumps(merge)
             return f"m{db.execute('INSERT INTO merges VALUES (NULL, ?, ?)', row).lastrowid}"
 
     def remove_merge(self, name: str) -> None:
-        with self._open() as db:
+        with DATABASE.transaction(self._profile) as db:
             db.execute("DELETE FROM merges WHERE 'm' || id = ?", (name,))
 
     def receipts_of(self, path: str | None) -> list[str]:
         """Those that rest on a file, or all."""
         query = "SELECT series || number FROM receipts WHERE instr(tables, ?) ORDER BY rowid"
-        return [row[0] for row in self._select(query, json.dumps(path) if path else "")]
+        return [
+            row[0]
+            for row in DATABASE.select(self._profile, query, json.dumps(path) if path else "")
+        ]
 
     def forget(
         self, receipts: Collection[str], answers: Collection[int], paths: Collection[str] | None
     ) -> None:
         """With the tables, merges and scores of `paths`, or of all files for None."""
-        with self._open() as db:
+        with DATABASE.transaction(self._profile) as db:
             db.execute("PRAGMA secure_delete = ON")
             db.execute(
                 "REPLACE INTO forgotten SELECT series, max(number) FROM (SELECT series, number "

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Tool, Yes, command, unconfirmed
+from ...core.command import Call, Result, Tool, Yes, command
 from ...core.errors import SuiteError
 from . import settings, views
 from .settings import Backend, Mode, Use
@@ -143,8 +143,8 @@ def backend(
         f"{url or 'the provider of your Hermes model'}, also for uses in shadow. "
         "A text that seems to hold a secret is kept back; other private details are not."
     )
-    if name != "local" and not (yes or call.ask(preview)):
-        return unconfirmed(preview)
+    if name != "local":
+        call.confirm(preview, yes)
     if url:
         settings.JEV_URL.write(call.profile.config, url)
     settings.BACKEND.write(call.profile.config, name)
@@ -157,7 +157,6 @@ def setup(call: Call, *, yes: Yes = False) -> Result:
     from .local import model
 
     if needed := model.setup(call):
-        if not (yes or call.ask(needed.offer)):
-            return unconfirmed(needed.offer)
+        call.confirm(needed.offer, yes)
         needed.carry_out()
     return {"model": model.check(call)}

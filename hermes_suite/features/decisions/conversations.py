@@ -2,10 +2,9 @@
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from ...core.command import Call
-from ...core.profile import Profile
+from ...core.conversation_state import ConversationState
 from ...host.history.sessions import speaker_of
 from .questions import Occasion, Verdict
 
@@ -39,10 +38,9 @@ class Conversation:
     compacted_at: int = 0
 
 
+_conversations = ConversationState[Conversation]()
+
+
 def conversation(call: Call) -> Conversation:
-    return _conversation(call.profile, speaker_of(call.profile, call.session))
-
-
-@lru_cache(maxsize=256)
-def _conversation(_profile: Profile, _speaker: str) -> Conversation:
-    return Conversation()
+    speaker = speaker_of(call.profile, call.session)
+    return _conversations.get_or_create(call.profile, speaker, Conversation)

@@ -19,7 +19,7 @@ _COUNTS = ("decisions", "acts", "tokens", "compared", "followed")
 def log(call: Call, use: str, last: int) -> Result:
     _catch_up()
     query = "SELECT * FROM log WHERE ?1 IN ('', use) ORDER BY id DESC LIMIT ?2"
-    rows = store.select(call.profile, query, use, min(max(last, 0), 10**6))
+    rows = store.DATABASE.select(call.profile, query, use, min(max(last, 0), 10**6))
     return {"entries": [{**dict(row), "acts": bool(row["acts"])} for row in rows]}
 
 
@@ -28,7 +28,7 @@ def report(call: Call, days: int) -> Result:
 
     _catch_up()
     since = max(0, time.time() - min(days, 10**5) * 86400)
-    rows = {(r["use"], r["mode"]): r for r in store.select(call.profile, _BY_USE, since)}
+    rows = {(r["use"], r["mode"]): r for r in store.DATABASE.select(call.profile, _BY_USE, since)}
     uses = [
         {
             "use": use,
@@ -63,7 +63,7 @@ def _sent(call: Call, since: float) -> dict[str, int]:
     query = """SELECT total(requests), total(bytes),
         total(requests) FILTER (WHERE day = date('now', 'localtime'))
         FROM spent WHERE day >= date(?, 'unixepoch', 'localtime')"""
-    totals = next(iter(store.select(call.profile, query, since)), (0, 0, 0))
+    totals = next(iter(store.DATABASE.select(call.profile, query, since)), (0, 0, 0))
     sent = dict(zip(("requests", "bytes", "today"), map(int, totals), strict=True))
     return sent | {"daily_budget": call.profile.get(settings.DAY_REQUESTS)}
 

@@ -1,12 +1,10 @@
 """decisions.db: the log, which holds no text that was judged, the day's spending, and skills."""
 
-import sqlite3
 import time
-from contextlib import AbstractContextManager
 from typing import NamedTuple
 
-from ...core import database
 from ...core.command import Call
+from ...core.database import Database
 from ...core.profile import Profile
 from .questions import Occasion
 
@@ -24,6 +22,7 @@ _MIGRATIONS = (
             description TEXT NOT NULL, vector BLOB NOT NULL)""",
     ),
 )
+DATABASE = Database("decisions.db", _MIGRATIONS)
 
 
 class Entry(NamedTuple):
@@ -38,16 +37,8 @@ class Entry(NamedTuple):
     """Moved to a cheaper model, or left out of requests."""
 
 
-def transaction(profile: Profile) -> AbstractContextManager[sqlite3.Connection]:
-    return database.transaction(profile.state / "decisions.db", _MIGRATIONS)
-
-
-def select(profile: Profile, sql: str, *values: object) -> list[sqlite3.Row]:
-    return database.select(profile.state / "decisions.db", _MIGRATIONS, sql, *values)
-
-
 def log(call: Call, entry: Entry) -> int:
-    with transaction(call.profile) as db:
+    with DATABASE.transaction(call.profile) as db:
         added = db.execute(
             "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
             (time.time(), call.conversation, *entry),
@@ -58,18 +49,18 @@ def log(call: Call, entry: Entry) -> int:
 
 
 def add_tokens(profile: Profile, entry: int, tokens: int) -> None:
-    with transaction(profile) as db:
+    with DATABASE.transaction(profile) as db:
         db.execute("UPDATE log SET tokens = tokens + ? WHERE id = ?", (tokens, entry))
 
 
 def note_followed(profile: Profile, entry: int, followed: bool) -> None:
-    with transaction(profile) as db:
+    with DATABASE.transaction(profile) as db:
         db.execute("UPDATE log SET followed = ? WHERE id = ?", (followed, entry))
 
 
 def spend(profile: Profile, size: int, most_requests: int) -> bool:
     """Count a request before it is sent. False, for all processes alike, once the day is spent."""
-    with transaction(profile) as db:
+    with DATABASE.transaction(profile) as db:
         db.execute("DELETE FROM spent WHERE day < date('now', '-1 year')")
         counted = db.execute(
             """INSERT INTO spent VALUES (date('now', 'localtime'), 1, ?1) ON CONFLICT (day)

@@ -40,7 +40,7 @@ def weigh(turn: Turn) -> None:
     seconds = turn.thinking + min(turn.ended - turn.started, _LONGEST_TURN)
     places = [place.resolve() for place in reversed(turn.places)]
     worked_on = next((goal for place in places for goal in turn.goals if goal.holds(place)), None)
-    with store.transaction(turn.profile) as db:
+    with store.DATABASE.transaction(turn.profile) as db:
         query = "UPDATE messages SET seconds = ?, tokens = ? WHERE id = ?"
         db.execute(query, (seconds, turn.tokens, turn.number))
         if turn.about_focus:

@@ -3,7 +3,7 @@
 import time
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Yes, agent_tool, command, unconfirmed
+from ...core.command import Call, Result, Yes, agent_tool, command
 from ...core.paths import typed_path
 from . import views
 
@@ -191,8 +191,7 @@ def forget(call: Call, *, yes: Yes = False) -> Result:
     from . import store
 
     preview = "This deletes every sorted message and correction, and so empties the reports."
-    if not (yes or call.ask(preview)):
-        return unconfirmed(preview)
+    call.confirm(preview, yes)
     store.forget_messages(call.profile)
     return {}
 

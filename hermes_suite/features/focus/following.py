@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.command import Call
-from ...core.lazy import on_first_use
+from ...core.conversation_state import ConversationState
 from ...core.profile import Profile
 from ...host import session
 from ...host.history.sessions import speaker_of
@@ -18,11 +18,9 @@ if TYPE_CHECKING:
     from .nudging import Nudge
 
 UNTOLD = "a run is untold"
-_CONVERSATIONS_KEPT = 256
 _THINKING_SECONDS = 15, 600
 """The time that a person takes over a message counts too, but a break does not."""
 _UNTIL_A_REQUEST, _UNTIL_IT_IS_SENT = 0.5, 0.02
-_from = on_first_use(__package__)
 _AFTER_A_NUDGE = (
     "[Focus: a note under your last answer offered to park the side topic “{}”. If the user now "
     "agrees, call the focus tool with action park and a self-contained text; if they want no such "
@@ -55,23 +53,20 @@ class Turn:
     """For the model, or for the user."""
 
 
-_turns: dict[tuple[Profile, str], Turn] = {}
+_turns = ConversationState[Turn]()
 """Each conversation's latest."""
-_lock = threading.Lock()
 
 
 def begin(call: Call, message: str, now: float) -> str | None:
     """Returns what the model must know to make sense of a reply to a nudge."""
-    profile, key = call.profile, (call.profile, call.conversation)
+    profile = call.profile
     least, most = _THINKING_SECONDS
-    with _lock:
-        before = _turns.pop(key, None)
-        gap = now - before.ended if before else least
-        thinking = gap if least < gap < most else least
-        speaker = speaker_of(profile, call.session)
-        turn = _turns[key] = Turn(profile, call.conversation, speaker, now, thinking, [call.cwd])
-        if len(_turns) > _CONVERSATIONS_KEPT:
-            del _turns[next(iter(_turns))]
+    before = _turns.get(profile, call.conversation)
+    gap = now - before.ended if before else least
+    thinking = gap if least < gap < most else least
+    speaker = speaker_of(profile, call.session)
+    turn = Turn(profile, call.conversation, speaker, now, thinking, [call.cwd])
+    _turns.put(profile, call.conversation, turn)
     nudged = before.nudged if before else store.unanswered_nudge(profile, call.conversation, now)
     answer = before.answer if before else ""
     background.LOCAL.add(profile, lambda: _sort_when_idle(turn, message, answer))
@@ -82,11 +77,13 @@ def _sort_when_idle(turn: Turn, message: str, answer: str) -> None:
     """Python runs one thread at a time, so to sort at once would hold up the turn."""
     if turn.is_waiting.wait(_UNTIL_A_REQUEST) and not turn.ended:
         time.sleep(_UNTIL_IT_IS_SENT)
-    _from("beside.sort")(turn, message, answer)
+    from . import beside
+
+    beside.sort(turn, message, answer)
 
 
 def latest(profile: Profile, conversation: str) -> Turn | None:
-    return _turns.get((profile, conversation))
+    return _turns.get(profile, conversation)
 
 
 def in_progress(call: Call) -> Turn | None:
@@ -100,10 +97,13 @@ def footer(call: Call, answer: str, now: float) -> str | None:
     if not (turn := _own(call)):
         return None
     turn.answer, lines, profile = answer, [], call.profile
-    if (nudge := turn.nudge) and not turn.about_focus and _from("nudging.allowed")(profile, now):
-        turn.nudged, record = nudge.theme, _from("nudging.record")
-        background.LOCAL.add(profile, lambda: record(profile, turn.conversation, nudge, now))
-        lines.append(nudge.line)
+    if (nudge := turn.nudge) and not turn.about_focus:
+        from .nudging import allowed, record
+
+        if allowed(profile, now):
+            turn.nudged = nudge.theme
+            background.LOCAL.add(profile, lambda: record(profile, turn.conversation, nudge, now))
+            lines.append(nudge.line)
     if turn.news:
         background.LOCAL.add(profile, lambda: store.set_mark(profile, UNTOLD, ""))
         lines.append(turn.news)
@@ -114,9 +114,15 @@ def end(call: Call, now: float) -> None:
     if turn := _own(call):
         turn.ended = now
         turn.is_waiting.set()
-        background.LOCAL.add(call.profile, lambda: _from("beside.weigh")(turn))
+        background.LOCAL.add(call.profile, lambda: _weigh(turn))
         if session.is_one_shot():
             background.finish()
+
+
+def _weigh(turn: Turn) -> None:
+    from . import beside
+
+    beside.weigh(turn)
 
 
 def tell_of_run(profile: Profile) -> None:

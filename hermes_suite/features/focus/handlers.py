@@ -6,8 +6,12 @@ from typing import TYPE_CHECKING
 from ...core.command import Call, Caller
 from ...core.events import (
     AnswerReady,
+    Block,
+    Context,
+    Footer,
     ModelAnswered,
     ModelRequested,
+    Replace,
     ToolRequested,
     TurnEnded,
     TurnStarted,
@@ -22,17 +26,19 @@ if TYPE_CHECKING:
     from .queue.running import Run
 
 
-def at_turn_start(event: TurnStarted) -> str | None:
+def at_turn_start(event: TurnStarted) -> Context | None:
     if _run(event.call, event.message) or not event.attended or session.is_worker():
         return None
     private = sender.caller(event.call.profile) is Caller.OWNER and not sender.in_group()
     message = own_words(event.message)
-    return following.begin(event.call, message, time.time()) if private and message else None
+    return (
+        Context(following.begin(event.call, message, time.time())) if private and message else None
+    )
 
 
-def before_tool(event: ToolRequested) -> str | None:
+def before_tool(event: ToolRequested) -> Block | None:
     if run := _run(event.call):
-        return run.objection(event.tool)
+        return Block(run.objection(event.call, event.tool))
     if turn := following.in_progress(event.call):
         turn.used_tools = True
         if any(goal.folders for goal in turn.goals):
@@ -40,6 +46,10 @@ def before_tool(event: ToolRequested) -> str | None:
 
             turn.places += named_paths(event.call, event.arguments)
     return None
+
+
+def is_in_queue_run(event: ToolRequested) -> bool:
+    return session.is_cron(event.call.conversation) and _run(event.call) is not None
 
 
 def before_request(event: ModelRequested) -> Answer | None:
@@ -57,17 +67,17 @@ def after_request(event: ModelAnswered) -> None:
         offered = {tool.name for tool in event.request.tools}
         for tool_call in event.answer.tool_calls:
             if tool_call.name not in offered:  # Hermes refuses it before any hook
-                run.note_attempt(tool_call.name)
+                run.note_attempt(event.call, tool_call.name)
     elif turn := following.in_progress(event.call):
         turn.tokens += tokens
 
 
-def at_answer(event: AnswerReady) -> str | None:
+def at_answer(event: AnswerReady) -> Footer | Replace | None:
     if run := _run(event.call):
         from .queue.running import last_message
 
         return last_message(run)
-    return following.footer(event.call, event.answer, time.time())
+    return Footer(following.footer(event.call, event.answer, time.time()))
 
 
 def at_turn_end(event: TurnEnded) -> None:

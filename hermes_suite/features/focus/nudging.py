@@ -34,7 +34,7 @@ class Nudge(NamedTuple):
 
 def due(profile: Profile, conversation: str, goals: Sequence[Goal], now: float) -> Nudge | None:
     """After two detours in a row, the later of them no guess."""
-    rows = store.select(
+    rows = store.DATABASE.select(
         profile,
         """SELECT m.id, m.label, m.theme, m.asked, coalesce(first.text, m.text) AS text,
                coalesce(first.source, m.source) AS source
@@ -68,13 +68,15 @@ def _model_lags(rows: Sequence[sqlite3.Row]) -> bool:
 
 def latest_goal(profile: Profile, goals: Sequence[Goal]) -> Goal | None:
     by_id = {goal.id: goal for goal in goals}
-    rows = store.select(profile, "SELECT label FROM messages ORDER BY id DESC LIMIT 100")
+    rows = store.DATABASE.select(profile, "SELECT label FROM messages ORDER BY id DESC LIMIT 100")
     return next((by_id[row["label"]] for row in rows if row["label"] in by_id), None)
 
 
 def allowed(profile: Profile, now: float) -> bool:
     today = midnight(profile, now).timestamp()
-    given = store.select(profile, "SELECT at FROM nudges WHERE at >= ?", today - _QUIET_SECONDS)
+    given = store.DATABASE.select(
+        profile, "SELECT at FROM nudges WHERE at >= ?", today - _QUIET_SECONDS
+    )
     return (
         sum(row["at"] >= today for row in given) < profile.get(NUDGES)
         and all(now - row["at"] >= _QUIET_SECONDS for row in given)
@@ -83,13 +85,13 @@ def allowed(profile: Profile, now: float) -> bool:
 
 
 def record(profile: Profile, conversation: str, nudge: Nudge, now: float) -> None:
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         db.execute("INSERT INTO nudges VALUES (?, ?, ?, ?, ?)", (now, conversation, *nudge[:3]))
 
 
 def lately(profile: Profile, now: float) -> str:
     """The detour of the last day's latest nudge, or nothing."""
-    rows = store.select(profile, "SELECT text FROM nudges WHERE at > ?", now - store.DAY)
+    rows = store.DATABASE.select(profile, "SELECT text FROM nudges WHERE at > ?", now - store.DAY)
     return rows[-1]["text"] if rows else ""
 
 

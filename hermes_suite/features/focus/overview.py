@@ -21,7 +21,7 @@ def described(goals: Sequence[Goal]) -> Result:
 def standing(profile: Profile, now: float) -> Result:
     goals = current(profile)
     query = "SELECT * FROM messages WHERE at > ? AND label != ? ORDER BY at DESC LIMIT 1"
-    latest = store.select(profile, query, now - THREAD_SECONDS, NEUTRAL)
+    latest = store.DATABASE.select(profile, query, now - THREAD_SECONDS, NEUTRAL)
     return described(goals) | {
         "now": message(latest[0], goals) if latest else None,
         "snoozed_until": nudging.snoozed_until(profile, now),
@@ -37,7 +37,7 @@ def standing(profile: Profile, now: float) -> Result:
 
 def messages(profile: Profile, last: int) -> list[Result]:
     goals, most = current(profile), min(max(last, 0), 1000)
-    rows = store.select(profile, "SELECT * FROM messages ORDER BY id DESC LIMIT ?", most)
+    rows = store.DATABASE.select(profile, "SELECT * FROM messages ORDER BY id DESC LIMIT ?", most)
     return [message(row, goals) for row in rows]
 
 

@@ -11,3 +11,7 @@ MEANING_FOLDER = Setting(
 NUDGES = Setting("focus_nudges", 3, "How many nudges a day there may be.")
 QUEUE_ITEMS = Setting("focus_queue_items", 5, "How many parked items one run of the queue takes.")
 QUEUE_TOKENS = Setting("focus_queue_tokens", 200_000, "How many tokens one run may take.")
+
+
+TOOLSET = "hermes-suite-focus"
+"""The suite's other tools can write, and nothing guards the queue's job while focus is off."""

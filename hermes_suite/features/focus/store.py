@@ -1,9 +1,8 @@
 """focus.db: sorted messages, nudges, parked items and what the feature itself has cost."""
 
 import sqlite3
-from contextlib import AbstractContextManager
 
-from ...core import database
+from ...core.database import Database
 from ...core.profile import Profile
 
 DAY = 86_400
@@ -34,30 +33,23 @@ _MIGRATIONS = (
         "CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     ),
 )
-
-
-def transaction(profile: Profile) -> AbstractContextManager[sqlite3.Connection]:
-    return database.transaction(profile.state / "focus.db", _MIGRATIONS)
-
-
-def select(profile: Profile, sql: str, *values: object) -> list[sqlite3.Row]:
-    return database.select(profile.state / "focus.db", _MIGRATIONS, sql, *values)
+DATABASE = Database("focus.db", _MIGRATIONS)
 
 
 def mark(profile: Profile, name: str) -> str:
     """A lone value, such as the end of a snooze."""
-    rows = select(profile, "SELECT value FROM marks WHERE name = ?", name)
+    rows = DATABASE.select(profile, "SELECT value FROM marks WHERE name = ?", name)
     return rows[0]["value"] if rows else ""
 
 
 def set_mark(profile: Profile, name: str, value: object) -> None:
-    with transaction(profile) as db:
+    with DATABASE.transaction(profile) as db:
         db.execute("REPLACE INTO marks VALUES (?, ?)", (name, str(value)))
 
 
 def unanswered_nudge(profile: Profile, conversation: str, now: float) -> str:
     """The theme of the one under the conversation's last answer, if that had one."""
-    rows = select(
+    rows = DATABASE.select(
         profile,
         """SELECT theme FROM nudges n WHERE conversation = ? AND at > ? AND NOT
            EXISTS (SELECT 1 FROM messages WHERE at > n.at AND conversation = n.conversation)""",
@@ -67,7 +59,7 @@ def unanswered_nudge(profile: Profile, conversation: str, now: float) -> str:
 
 
 def add_cost(profile: Profile, at: float, purpose: str, tokens: int) -> None:
-    with transaction(profile) as db:
+    with DATABASE.transaction(profile) as db:
         db.execute("INSERT INTO costs VALUES (?, ?, ?)", (at, purpose, tokens))
 
 
@@ -90,7 +82,7 @@ def trim(db: sqlite3.Connection, now: float) -> None:
 
 
 def forget_messages(profile: Profile) -> None:
-    with transaction(profile) as db:
+    with DATABASE.transaction(profile) as db:
         db.execute("PRAGMA secure_delete = ON")
         db.execute("DELETE FROM messages")
         db.execute("DELETE FROM nudges")

@@ -7,7 +7,6 @@ from ...core.profile import Profile
 from ...core.text import pluralize
 from . import store
 from .local import routes, versions
-from .settings import database_file
 from .store import PROPOSED_AT, Known
 
 _COUNTS = ("applied", "followed", "broken", "caught", "repeated")
@@ -38,7 +37,7 @@ def detail(profile: Profile, name: str) -> Result:
 
 def summary(call: Call) -> str:
     """For the suite's `status`."""
-    if not database_file(call.profile).exists():
+    if not store.DATABASE.path(call.profile).exists():
         return "no habits yet; try `habits refresh`"
     habits = entries(call.profile)
     states = Counter(habit["state"] for habit in habits)
@@ -63,12 +62,12 @@ def status(profile: Profile) -> Result:
         "untrained": max(0, followed - (latest.report["followed"] if latest else 0)),
         "failure": store.note(profile, "failure", "") if _last_was_error(profile) else "",
         "routes": routes.of(profile, number),
-        "outcomes": {row[0]: row[1] for row in store.select(profile, query, number)},
+        "outcomes": {row[0]: row[1] for row in store.DATABASE.select(profile, query, number)},
     }
 
 
 def _last_was_error(profile: Profile) -> bool:
-    last = store.select(profile, "SELECT outcome FROM routed ORDER BY id DESC LIMIT 1")
+    last = store.DATABASE.select(profile, "SELECT outcome FROM routed ORDER BY id DESC LIMIT 1")
     return bool(last) and last[0]["outcome"] == "error"
 
 

@@ -1,50 +1,80 @@
 """Declares the habits feature."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 from ...core import events
 from ...core.command import Call
-from ...core.feature import Feature
+from ...core.feature import Doctor, Feature
 from ...core.inbox import Approvals
-from ...core.lazy import on_first_use
 from . import commands, settings
 
-_from = on_first_use(__package__)
+
+def _handlers() -> Iterable[events.Handler]:
+    from . import handlers
+
+    return (
+        events.TurnStarted.handler(handlers.open_turn),
+        events.ModelRequested.handler(handlers.route),
+        events.ModelAnswered.handler(handlers.note_commands),
+        events.ToolRequested.handler(handlers.check_command),
+        events.AnswerReady.handler(handlers.read_answer),
+        events.TurnEnded.handler(handlers.close_turn),
+    )
 
 
-def _deciding(step: str) -> Callable[..., Any]:
-    """An item is a habit, or a kind of task that the local model asks for."""
+def _doctor() -> Doctor:
+    from . import describing
 
-    def decide(call: Call, request: Mapping[str, Any], *digest: str) -> Any:
-        module = "proposing" if "habit" in request else "local.routes"
-        return _from(f"{module}.{step}")(call, request, *digest)
-
-    return decide
+    return Doctor(describing.summary, {"trainer": _check_trainer})
 
 
-HABITS = Feature(
+def _check_trainer(call: Call) -> str:
+    from .local import training
+
+    return training.check(call)
+
+
+def _approvals() -> Approvals:
+    from . import approvals
+
+    return Approvals(approvals.preview, approvals.approve, approvals.reject)
+
+
+def _fill_inbox(call: Call) -> None:
+    from . import proposing
+
+    proposing.gather(call)
+
+
+def _train(call: Call, *arguments: str) -> str:
+    from .local import training
+
+    return training.job(call, *arguments)
+
+
+FEATURE = Feature(
     name="habits",
     summary="Learn how you want things done, and forget on request.",
     on_by_default=False,
     commands=(
-        *(commands.status, commands.refresh, commands.list_, commands.show, commands.add),
-        *(commands.edit, commands.forget, commands.train, commands.versions, commands.diff),
-        *(commands.rollback, commands.export, commands.mark),
+        commands.status,
+        commands.refresh,
+        commands.list_,
+        commands.show,
+        commands.add,
+        commands.edit,
+        commands.forget,
+        commands.train,
+        commands.versions,
+        commands.diff,
+        commands.rollback,
+        commands.export,
+        commands.mark,
     ),
     settings=(settings.TOKENS, settings.DAILY, settings.SECONDS),
-    handlers={
-        events.TurnStarted: _from("handlers.open_turn"),
-        events.ModelRequested: _from("handlers.route"),
-        events.ModelAnswered: _from("handlers.note_commands"),
-        events.ToolRequested: _from("handlers.check_command"),
-        events.AnswerReady: _from("handlers.read_answer"),
-        events.TurnEnded: _from("handlers.close_turn"),
-    },
-    checks={"trainer": _from("local.training.check")},
-    approvals=Approvals(
-        _deciding("preview"), _deciding("approve"), _deciding("reject"), _from("proposing.gather")
-    ),
-    jobs={"train": _from("local.training.job")},
-    status=_from("describing.summary"),
+    handlers=_handlers,
+    doctor=_doctor,
+    approvals=_approvals,
+    fill_inbox=_fill_inbox,
+    jobs={"train": _train},
 )

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...core.command import Call, Result, unconfirmed
+from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.profile import Profile
 from ...core.text import join_items, pluralize
@@ -28,8 +28,7 @@ def forget(call: Call, name: str, conversation: str, text: str, yes: bool) -> Re
     adapters = join_items(f"v{version.number}" for version in doomed)
     preview = "\n".join(["To forget, with the evidence:", *lines])
     preview += f"\nAdapters to delete, with their examples: {adapters}" * bool(doomed)
-    if not (yes or call.ask(preview)):
-        return unconfirmed(preview)
+    call.confirm(preview, yes)
     asked = [(k, str(p["request"])) for k in habits for p in probes(profile, k) if p["applies"]]
     lessons = versions.probes_of(profile, doomed, {known.id for known in habits})
     before = _sent(profile, asked)
@@ -53,7 +52,7 @@ def erase(profile: Profile, habits: Sequence[Known]) -> None:
     if any(known.decision for known in habits):  # a training that was killed leaves its draft
         shutil.rmtree(draft_folder(profile), ignore_errors=True)
     for known in habits:
-        with store.transaction(profile) as db:
+        with store.DATABASE.transaction(profile, writing=True) as db:
             RECORDS.remove(profile, known.id)
             db.execute("DELETE FROM habits WHERE id = ?", (known.id,))
             db.execute(  # its words may be the request before another habit's correction
@@ -71,7 +70,7 @@ def erase(profile: Profile, habits: Sequence[Known]) -> None:
 def _chosen(profile: Profile, name: str, conversation: str, text: str) -> list[Known]:
     if name and (found := store.habits(profile, "id = ?", name.strip().lower())):
         return found
-    rows, root = store.select(profile, "SELECT * FROM evidence WHERE NOT against"), ""
+    rows, root = store.DATABASE.select(profile, "SELECT * FROM evidence WHERE NOT against"), ""
     if conversation:
         root = conversation_of(profile, conversation)
     wanted = (text or name).strip().casefold()

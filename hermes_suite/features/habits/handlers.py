@@ -7,6 +7,9 @@ from ...core import jobs
 from ...core.command import Call
 from ...core.events import (
     AnswerReady,
+    Block,
+    Context,
+    Footer,
     ModelAnswered,
     ModelRequested,
     ToolRequested,
@@ -21,7 +24,7 @@ from .settings import DAILY, records_folder
 _DAY, _RECENT_MESSAGES = 86_400, 120
 
 
-def open_turn(event: TurnStarted) -> str | None:
+def open_turn(event: TurnStarted) -> Context | None:
     call = event.call
     _take_arrivals(call)
     turn, text = telling.open_turn(call, event.message)
@@ -30,15 +33,15 @@ def open_turn(event: TurnStarted) -> str | None:
         from .local.routing import demote_if_corrected
 
         demote_if_corrected(call.profile, before, event.message)
-    return text
+    return Context(text)
 
 
-def check_command(event: ToolRequested) -> str | None:
+def check_command(event: ToolRequested) -> Block | None:
     command = event.arguments.get("command") if event.tool == "terminal" else None
     if not isinstance(command, str):
         return None
     turn = turns.current(event.call)
-    return telling.before_command(event.call, turn, command) if turn else None
+    return Block(telling.before_command(event.call, turn, command)) if turn else None
 
 
 def route(event: ModelRequested) -> Answer | None:
@@ -59,7 +62,7 @@ def note_commands(event: ModelAnswered) -> None:
         turn.commands += [str(call.arguments.get("command")) for call in calls]
 
 
-def read_answer(event: AnswerReady) -> str | None:
+def read_answer(event: AnswerReady) -> Footer | None:
     """Learns here, so that a new proposal is announced under this very answer."""
     if not (turn := turns.current(event.call)):
         return None
@@ -67,7 +70,7 @@ def read_answer(event: AnswerReady) -> str | None:
     _learn(event.call, turn.message, turn.ran_what_was_named)
     if not turn.answered:
         return None
-    return (
+    return Footer(
         f"The local model v{turn.answered[0]} chose the command. If wrongly: /suite habits mark bad"
     )
 
@@ -105,7 +108,7 @@ def _take_arrivals(call: Call) -> None:
             from .proposing import gather
 
             gather(call)
-            with store.transaction(profile) as db:
+            with store.DATABASE.transaction(profile, writing=True) as db:
                 store.set_note(db, "records", changed)
 
 
@@ -114,6 +117,6 @@ def _train_when_due(profile: Profile) -> None:
         store.note(profile, "trainer")
         and abs(time.time() - store.note(profile, "trained", 0)) > _DAY
     ):
-        with store.transaction(profile) as db:
+        with store.DATABASE.transaction(profile, writing=True) as db:
             store.set_note(db, "trained", time.time())
         jobs.start(profile, "habits", "train")

@@ -38,7 +38,7 @@ def read_history(profile: Profile) -> int:
     newest, last = newest_message(profile), store.note(profile, "read", 0)
     # A restored history may be shorter than the one that was read.
     count = learn(profile, dialogues(profile, last if last <= newest else 0))
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile, writing=True) as db:
         store.set_note(db, "read", newest)
     return count
 
@@ -46,9 +46,9 @@ def read_history(profile: Profile) -> int:
 def learn(profile: Profile, read: Iterable[Dialogue]) -> int:
     every = (found for dialogue in read for found in _found_in(dialogue))
     found = sorted(every, key=lambda f: (f.is_mention, f.at))
-    if not found or (found[0].is_mention and not store.select(profile, _ANY_EMERGING)):
+    if not found or (found[0].is_mention and not store.DATABASE.select(profile, _ANY_EMERGING)):
         return 0
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile, writing=True) as db:
         scales = Scales(db)
         count = sum(map(scales.weigh, found))
         _trim(db)

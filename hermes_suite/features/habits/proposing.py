@@ -13,7 +13,7 @@ from ...core.text import format_time, truncate
 from . import store
 from .habit import LONGEST, Habit, agree, conflict, fingerprint, from_record
 from .relevance import probes
-from .settings import RECORDS, TOKENS, database_file
+from .settings import RECORDS, TOKENS
 from .store import PROPOSED_AT, Known
 from .telling import fits
 
@@ -22,7 +22,7 @@ _LEFT_FOR_OTHERS = 10
 
 
 def gather(call: Call) -> None:
-    if database_file(call.profile).exists() or RECORDS.all(call.profile):
+    if store.DATABASE.path(call.profile).exists() or RECORDS.all(call.profile):
         take_arrivals(call.profile)
         update_inbox(call.profile)
 
@@ -30,7 +30,7 @@ def gather(call: Call) -> None:
 def take_arrivals(profile: Profile) -> None:
     """A record that is new or changed has no approval here."""
     records = {name: from_record(record) for name, record in RECORDS.all(profile).items()}
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile, writing=True) as db:
         known = {row["id"]: store.known_from(row) for row in db.execute("SELECT * FROM habits")}
         for name, habit in records.items():
             ours = known.get(name)
@@ -128,7 +128,7 @@ def _adopt(profile: Profile, known: Known) -> Result:
     ):
         raise SuiteError(f"There are {MOST_APPROVED} habits already. Forget one first.")
     known.decision, known.strength = "approved", max(known.strength, PROPOSED_AT)
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile, writing=True) as db:
         store.save(db, known)
         recorded = from_record(RECORDS.get(profile, known.id))
         if not recorded or recorded.digest != known.habit.digest:

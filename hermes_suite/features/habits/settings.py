@@ -13,10 +13,6 @@ SECONDS = Setting("habits_local_seconds", 3, "How long a turn waits for the loca
 RECORDS = Records("habits")
 
 
-def database_file(profile: Profile) -> Path:
-    return profile.state / "habits.db"
-
-
 def records_folder(profile: Profile) -> Path:
     return profile.state / FOLDER / RECORDS.kind
 

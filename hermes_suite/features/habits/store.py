@@ -2,16 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ...core import database
+from ...core.database import Database
 from ...core.errors import SuiteError
 from ...core.profile import Profile
 from .habit import Habit, from_record
-from .settings import RECORDS, database_file
+from .settings import RECORDS
 
 PROPOSED_AT, SENT_FROM = 0.75, 0.3
 """Strengths."""
@@ -45,6 +43,7 @@ _MIGRATIONS = (
         "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     ),
 )
+DATABASE = Database("habits.db", _MIGRATIONS, ("secure_delete = ON",))
 
 State = Literal["emerging", "proposed", "active", "weakened", "removed", "declined"]
 
@@ -76,20 +75,8 @@ class Known:
         return "active" if self.strength >= SENT_FROM else "weakened"
 
 
-@contextmanager
-def transaction(profile: Profile) -> Iterator[sqlite3.Connection]:
-    with database.transaction(database_file(profile), _MIGRATIONS) as db:
-        db.execute("PRAGMA secure_delete = ON")
-        db.execute("BEGIN IMMEDIATE")
-        yield db
-
-
-def select(profile: Profile, sql: str, *values: object) -> list[sqlite3.Row]:
-    return database.select(database_file(profile), _MIGRATIONS, sql, *values)
-
-
 def change(profile: Profile, sql: str, *values: object) -> None:
-    with transaction(profile) as db:
+    with DATABASE.transaction(profile, writing=True) as db:
         db.execute(sql, values)
 
 
@@ -103,7 +90,7 @@ def known_from(row: sqlite3.Row) -> Known:
 
 def habits(profile: Profile, where: str = "1", *values: object) -> list[Known]:
     query = f"SELECT * FROM habits WHERE {where} ORDER BY strength DESC, at DESC"
-    return [known_from(row) for row in select(profile, query, *values)]
+    return [known_from(row) for row in DATABASE.select(profile, query, *values)]
 
 
 def approved(profile: Profile) -> list[Known]:
@@ -127,11 +114,11 @@ def save(db: sqlite3.Connection, known: Known) -> None:
 
 def evidence(profile: Profile, habit: str) -> list[dict[str, Any]]:
     query = "SELECT * FROM evidence WHERE habit = ? ORDER BY at"
-    return [dict(row) for row in select(profile, query, habit)]
+    return [dict(row) for row in DATABASE.select(profile, query, habit)]
 
 
 def note(profile: Profile, name: str, default: Any = None) -> Any:
-    rows = select(profile, "SELECT value FROM notes WHERE name = ?", name)
+    rows = DATABASE.select(profile, "SELECT value FROM notes WHERE name = ?", name)
     return json.loads(rows[0][0]) if rows else default
 
 

@@ -81,7 +81,7 @@ def read_answer(turn: Turn, answer: str) -> None:
 def close_turn(call: Call, turn: Turn) -> None:
     names = {known.id for known in turn.habits} | turn.kept.keys()
     if names:
-        with store.transaction(call.profile) as db:
+        with store.DATABASE.transaction(call.profile, writing=True) as db:
             db.executemany(
                 """UPDATE habits SET applied = applied + 1, followed = followed + ?,
                    broken = broken + ? WHERE id = ?""",
@@ -106,7 +106,7 @@ def _untold(call: Call, habits: Sequence[Known]) -> list[Known]:
         return []
     query = "SELECT habit FROM told WHERE conversation = ? AND session = ? AND context = ?"
     context = context_mark(call.profile, call.session)
-    rows = store.select(call.profile, query, call.conversation, call.session, context)
+    rows = store.DATABASE.select(call.profile, query, call.conversation, call.session, context)
     told = {row["habit"] for row in rows}
     return [known for known in habits if known.id not in told]
 
@@ -115,7 +115,7 @@ def _note_told(call: Call, habits: Sequence[Known]) -> None:
     if habits:
         context = context_mark(call.profile, call.session)
         rows = [(call.conversation, call.session, k.id, k.habit.digest, context) for k in habits]
-        with store.transaction(call.profile) as db:
+        with store.DATABASE.transaction(call.profile, writing=True) as db:
             db.executemany("REPLACE INTO told VALUES (?, ?, ?, ?, ?)", rows)
             store.keep_newest(db, "told", _MOST_TOLD)
 
@@ -123,7 +123,7 @@ def _note_told(call: Call, habits: Sequence[Known]) -> None:
 def _retract(call: Call, approved: Sequence[Known]) -> str:
     """By id, so that a forgotten habit's words are not kept for this."""
     where = "FROM told WHERE conversation = ? AND session = ?"
-    rows = store.select(
+    rows = store.DATABASE.select(
         call.profile, f"SELECT habit, digest {where}", call.conversation, call.session
     )
     told = {row["habit"]: row["digest"] for row in rows}

@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 
 from ...core.command import Call
-from ...core.profile import Profile
+from ...core.conversation_state import ConversationState
 from .store import Known
-
-_KEPT = 256
 
 
 @dataclass
@@ -26,18 +24,16 @@ class Turn:
     ended: bool = False
 
 
-_turns: dict[tuple[Profile, str], Turn] = {}
+_turns = ConversationState[Turn]()
 
 
 def begin(call: Call, turn: Turn) -> Turn | None:
     """Returns the turn before."""
-    before = _turns.pop((call.profile, call.session), None)
-    _turns[call.profile, call.session] = turn
-    for oldest in list(_turns)[:-_KEPT]:
-        _turns.pop(oldest, None)
+    before = _turns.get(call.profile, call.session)
+    _turns.put(call.profile, call.session, turn)
     return before
 
 
 def current(call: Call) -> Turn | None:
-    turn = _turns.get((call.profile, call.session))
+    turn = _turns.get(call.profile, call.session)
     return None if not turn or turn.ended else turn

@@ -12,14 +12,14 @@ from ...core.redaction import redact
 from ...core.text import pluralize
 from ...host.tools.effects import RISK
 from ...host.tools.nested_calls import Abandoned
-from ...host.tools.traits import CODE_ARGUMENTS, NEEDS_THE_AGENT, shell_command, value_of
+from ...host.tools.traits import CODE_ARGUMENTS, shell_command, value_of
 from .definition import MOST_ITEMS, Kata, Step, step_id
 from .executor import Outcome, Tools, execute, seconds_for
 from .judging import effect_of, misfit_in
 from .mining.history import conversations, spread
 from .mining.replay import Run, same
 from .references import references, sole
-from .rules import Rules
+from .rules import NEEDS_THE_AGENT, Rules
 from .shapes import checked_inputs, surprise_in
 from .templates import danger_in
 

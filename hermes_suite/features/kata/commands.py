@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from ...core.command import Call, Result, Yes, agent_tool, command, show_summary, unconfirmed
+from ...core.command import Call, Result, Yes, agent_tool, command, show_summary
 from ...core.errors import SuiteError
 from . import views
 
@@ -42,7 +42,7 @@ def show(call: Call, name: Annotated[str, "A kata, or a proposal's inbox id."]) 
     from .rules import rules_of
 
     library = _library(call)
-    return details_of(library, library.find(name), rules_of(call.profile))
+    return details_of(library, library.find(name), rules_of(call))
 
 
 @command(show=views.runs, example="kata runs read-file-wc --last 5")
@@ -108,7 +108,8 @@ def remove(call: Call, name: Name, *, yes: Yes = False) -> Result:
     from . import deciding
 
     question = f"{_library(call).find(name).name} would be deleted, on synced machines too."
-    return deciding.remove(call, name) if yes or call.ask(question) else unconfirmed(question)
+    call.confirm(question, yes)
+    return deciding.remove(call, name)
 
 
 @command(show=show_summary, example="kata export count-lines --out count-lines.yaml")

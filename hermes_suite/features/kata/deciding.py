@@ -18,7 +18,7 @@ from .views import as_text
 
 
 def preview(call: Call, request: Mapping[str, Any]) -> Preview:
-    library, rules = Library(call.profile), rules_of(call.profile)
+    library, rules = Library(call.profile), rules_of(call)
     version = _rechecked(_proposal(library, request["digest"]), rules)
     return Preview(as_text(details_of(library, version, rules)), version.digest)
 
@@ -32,7 +32,7 @@ def approve(call: Call, request: Mapping[str, Any], digest: str) -> Result:
             raise SuiteError(f"{version.name} has changed since. Drop this item with `reject`.")
         every = entry.definitions + [version.definition] * (digest not in digests)
         entry = Entry(version.name, every, [*digests, digest].index(digest) + 1)
-        _put_to_use(library, version, entry, f"approved version {entry.number}")
+        _put_to_use(call, library, version, entry, f"approved version {entry.number}")
     return _done(version.name, f"is approved. The agent can run it now (version {entry.number})")
 
 
@@ -52,7 +52,7 @@ def disable(call: Call, name: str) -> Result:
 def enable(call: Call, name: str) -> Result:
     with editing(call.profile) as library:
         version = library.approved(name)
-        _put_to_use(library, version, library.entries[version.name], "enabled")
+        _put_to_use(call, library, version, library.entries[version.name], "enabled")
     return _done(version.name, "is active")
 
 
@@ -74,7 +74,7 @@ def roll_back(call: Call, name: str, to: int) -> Result:
     """Only to what this machine's owner has approved. Another version goes to the inbox."""
     from .proposing import propose
 
-    rules = rules_of(call.profile)
+    rules = rules_of(call)
     with editing(call.profile) as library:
         entry = library.entries.get(library.find(name).name, Entry(name, [], 0))
         number, count = to or entry.number - 1, len(entry.definitions)
@@ -85,7 +85,7 @@ def roll_back(call: Call, name: str, to: int) -> Result:
         version = library.versions.get(entry.digest)
         if version and version.state in ("retired", *APPROVED):
             version = version._replace(name=entry.name)
-            _put_to_use(library, version, entry, f"rolled back to version {number}")
+            _put_to_use(call, library, version, entry, f"rolled back to version {number}")
             return _done(entry.name, f"is back at version {number}") | {"version": number}
         kata = validated(entry.definitions[number - 1])
         reviewed = review(kata, history_of(call.profile, rules), rules)
@@ -118,8 +118,8 @@ def _rechecked(version: Version, rules: Rules) -> Version:
     return version._replace(review=rechecked(stored(version.definition), version.review, rules))
 
 
-def _put_to_use(library: Library, version: Version, entry: Entry, event: str) -> None:
-    version = _rechecked(version, rules := rules_of(library.profile))
+def _put_to_use(call: Call, library: Library, version: Version, entry: Entry, event: str) -> None:
+    version = _rechecked(version, rules := rules_of(call))
     if against := objections(version.review):
         raise SuiteError(
             f"{version.name} fails a check. {' '.join(against)} Put that right, or export the "

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any, Literal
 
+from ...core.command import Effect
 from ...core.errors import SuiteError
-from ...host.tools.effects import Effect
 from .extractors import FUNCTIONS
 from .references import BRACES, Reference, references, sole
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from ...core.command import Call, Result, unconfirmed
+from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...core.files import write_atomically
 from ...core.paths import typed_path
@@ -31,8 +31,8 @@ def export(call: Call, name: str, out: str, yes: bool) -> Result:
         raise SuiteError(f"{version.name} is invalid. {version.why}")
     path = typed_path(call.cwd, out or f"{version.name}.yaml")
     question = f"{path} would be overwritten."
-    if path.exists() and not (yes or call.ask(question)):
-        return unconfirmed(question)
+    if path.exists():
+        call.confirm(question, yes)
     yaml, text = YAML(), io.StringIO()
     yaml.width = 4096
     yaml.dump({"kata": _FORMAT, "name": version.name, **version.definition}, text)
@@ -41,7 +41,7 @@ def export(call: Call, name: str, out: str, yes: bool) -> Result:
 
 
 def import_(call: Call, file: str, name: str) -> Result:
-    path, rules = typed_path(call.cwd, file), rules_of(call.profile)
+    path, rules = typed_path(call.cwd, file), rules_of(call)
     ensure_readable(call, path)
     try:
         document = _document(path)

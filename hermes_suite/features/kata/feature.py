@@ -1,35 +1,71 @@
 """Declares the kata feature."""
 
-from ...core.events import ToolFinished, TurnEnded, TurnStarted
-from ...core.feature import Feature
+from collections.abc import Iterable
+
+from ...core import events
+from ...core.command import Call
+from ...core.feature import Doctor, Feature
 from ...core.inbox import Approvals
-from ...core.lazy import on_first_use
-from . import commands, handlers, settings
+from . import commands, settings
 
-_from = on_first_use(__package__)
 
-KATA = Feature(
+def _handlers() -> Iterable[events.Handler]:
+    from . import handlers
+
+    return (
+        events.TurnStarted.handler(handlers.offer_fitting),
+        events.ToolFinished.handler(handlers.count_call),
+        events.TurnEnded.handler(handlers.mine_when_due),
+    )
+
+
+def _doctor() -> Doctor:
+    from . import handlers
+
+    return Doctor(handlers.status, {"store": handlers.check_store})
+
+
+def _approvals() -> Approvals:
+    from . import deciding
+
+    return Approvals(deciding.preview, deciding.approve, deciding.reject)
+
+
+def _mine(call: Call) -> str:
+    from . import handlers
+
+    return handlers.mine(call)
+
+
+def _take_arrivals(call: Call) -> str:
+    from . import handlers
+
+    return handlers.take_arrivals(call)
+
+
+FEATURE = Feature(
     name="kata",
     summary="Run the routines that the agent repeats as one call.",
     on_by_default=True,
     commands=(
-        *(commands.mine, commands.list_, commands.show, commands.runs, commands.log),
-        *(commands.disable, commands.enable, commands.rename, commands.rollback, commands.remove),
-        *(commands.export, commands.import_, commands.run),
+        commands.mine,
+        commands.list_,
+        commands.show,
+        commands.runs,
+        commands.log,
+        commands.disable,
+        commands.enable,
+        commands.rename,
+        commands.rollback,
+        commands.remove,
+        commands.export,
+        commands.import_,
+        commands.run,
     ),
     settings=settings.ALL,
-    handlers={
-        TurnStarted: handlers.offer_fitting,
-        ToolFinished: handlers.count_call,
-        TurnEnded: handlers.mine_when_due,
-    },
-    checks={"store": handlers.check_store},
-    approvals=Approvals(
-        _from("deciding.preview"),
-        _from("deciding.approve"),
-        _from("deciding.reject"),
-        handlers.take_arrivals,
-    ),
-    jobs={"mine": handlers.mine, "arrivals": handlers.take_arrivals},
-    status=handlers.status,
+    handlers=_handlers,
+    doctor=_doctor,
+    approvals=_approvals,
+    fill_inbox=_take_arrivals,
+    jobs={"mine": _mine, "arrivals": _take_arrivals},
 )

@@ -9,17 +9,18 @@ from typing import NamedTuple
 
 from ...core import jobs
 from ...core.command import Call
-from ...core.events import ToolFinished, TurnEnded, TurnStarted
+from ...core.conversation_state import ConversationState
+from ...core.events import Context, ToolFinished, TurnEnded, TurnStarted
 from ...core.files import private_folder
 from ...core.profile import Profile
 from ...core.records import FOLDER
 from ...core.text import pluralize, truncate
 from .settings import AUTO
 
-_MOST_OFFERED, _MOST_TURNS = 3, 1000
+_MOST_OFFERED = 3
 _BUSY_TURNS, _HOUR, _DAY = 3, 3600, 86400
 
-_calls: Counter[tuple[Profile, str]] = Counter()
+_calls = ConversationState[int]()
 """In each turn that is under way."""
 
 
@@ -29,7 +30,7 @@ class _Offer(NamedTuple):
     line: str
 
 
-def offer_fitting(event: TurnStarted) -> str | None:
+def offer_fitting(event: TurnStarted) -> Context | None:
     profile = event.call.profile
     if not (folder := _changed(profile.state / FOLDER / "katas")):
         return None
@@ -44,19 +45,20 @@ def offer_fitting(event: TurnStarted) -> str | None:
     if not fitting:
         return None
     lines = "\n".join(offer.line for offer in fitting[:_MOST_OFFERED])
-    return f"[If one of these routines fits, kata_run makes all its calls at once:\n{lines}]"
+    return Context(
+        f"[If one of these routines fits, kata_run makes all its calls at once:\n{lines}]"
+    )
 
 
 def count_call(event: ToolFinished) -> None:
-    if len(_calls) > _MOST_TURNS:  # left by turns that never ended, or ended under another id
-        _calls.clear()
-    _calls[event.call.profile, event.call.session] += 1
+    profile, session = event.call.profile, event.call.session
+    _calls.put(profile, session, (_calls.get(profile, session) or 0) + 1)
 
 
 def mine_when_due(event: TurnEnded) -> None:
     """Only a turn with several calls can hold a routine. Each adds a byte to a tally."""
     profile = event.call.profile
-    if _calls.pop((profile, event.call.session), 0) < 2:
+    if (_calls.pop(profile, event.call.session) or 0) < 2:
         return
     _note_schemas(profile, int(time.time() // _HOUR))
     if not profile.get(AUTO):
@@ -77,7 +79,8 @@ def mine(call: Call) -> str:
     from .proposing import mine
 
     found = mine(call)
-    return f"{pluralize(found['calls'], 'call')} read; {pluralize(len(found['proposals']), 'proposal')}"
+    calls = pluralize(found["calls"], "call")
+    return f"{calls} read; {pluralize(len(found['proposals']), 'proposal')}"
 
 
 def take_arrivals(call: Call) -> str:

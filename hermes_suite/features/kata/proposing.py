@@ -40,7 +40,7 @@ def _without_collection() -> Iterator[None]:
 
 @_without_collection()  # until the history has been let go of
 def mine(call: Call) -> Result:
-    rules = rules_of(call.profile)
+    rules = rules_of(call)
     call.progress("Reading the history", None)
     history = history_of(call.profile, rules)
     call.progress("Looking for routines", None)
@@ -86,7 +86,7 @@ def take_arrivals(call: Call, history: History | None = None) -> int:
     room = inbox.MOST_ITEMS // 2 - len(inbox.items(call.profile))
     if room <= 0 or not Library(call.profile).arrivals():
         return 0
-    rules = rules_of(call.profile)
+    rules = rules_of(call)
     history = history or history_of(call.profile, rules)
     with editing(call.profile) as library:
         for entry in (arrivals := library.arrivals()[:room]):

@@ -26,7 +26,7 @@ _BY_HAND = "Make the calls yourself."
 
 
 def run(call: Call, name: str, given: Mapping[str, Any]) -> Result:
-    version, rules = _active(Library(call.profile), name), rules_of(call.profile)
+    version, rules = _active(Library(call.profile), name), rules_of(call)
     kata = stored(version.definition)
     inputs, dispatcher = checked_inputs(kata, given), Dispatcher(call)
     if stop := _obstacle(version, kata, dispatcher, rules):

@@ -16,3 +16,5 @@ WRITES: Setting[tuple[str, ...]] = Setting(
     "kata_writes", (), "Unknown tools that only change this machine, such as terminal:make."
 )
 ALL = (AUTO, DAYS, CONVERSATIONS, FIT, STEPS, SECONDS, TRIES, READS, WRITES)
+
+TOOL = "kata_run"

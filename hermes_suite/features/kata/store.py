@@ -5,10 +5,9 @@ import json
 import sqlite3
 import time
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple
 
-from ...core import database
+from ...core.database import Database
 from ...core.profile import Profile
 from .settings import DAYS
 
@@ -30,6 +29,7 @@ _MIGRATIONS = (
         "CREATE TABLE tools (name TEXT PRIMARY KEY, schema TEXT NOT NULL, seen REAL NOT NULL)",
     ),
 )
+DATABASE = Database("kata.db", _MIGRATIONS)
 _MOST_RUNS, _MOST_LOGGED = 2000, 5000
 
 State = Literal[
@@ -63,18 +63,18 @@ def digest_of(definition: Any) -> str:
 
 class Store:
     def __init__(self, profile: Profile) -> None:
-        self._profile, self.path = profile, profile.state / "kata.db"
+        self._profile = profile
 
     def versions(self) -> dict[str, Version]:
         found = {}
-        for row in self._select("SELECT * FROM versions ORDER BY rowid"):
+        for row in DATABASE.select(self._profile, "SELECT * FROM versions ORDER BY rowid"):
             parsed = {key: json.loads(row[key]) for key in ("definition", "review", "pins")}
             found[row["digest"]] = Version(**dict(row) | parsed)
         return found
 
     def put(self, version: Version, actor: str = "", event: str = "") -> None:
         values = [json.dumps(value) if isinstance(value, dict) else value for value in version]
-        with self._transaction() as db:
+        with DATABASE.transaction(self._profile) as db:
             db.execute("REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
             if event:
                 row = time.time(), actor, version.name, event
@@ -82,17 +82,17 @@ class Store:
                 db.execute("DELETE FROM log WHERE id <= ? - ?", (last, _MOST_LOGGED))
 
     def drop(self, digest: str) -> None:
-        with self._transaction() as db:
+        with DATABASE.transaction(self._profile) as db:
             db.execute("DELETE FROM versions WHERE digest = ?", (digest,))
 
     def rename(self, old: str, new: str) -> None:
-        with self._transaction() as db:
+        with DATABASE.transaction(self._profile) as db:
             for table in ("versions", "runs", "savings", "log"):
                 db.execute(f"UPDATE OR REPLACE {table} SET name = ? WHERE name = ?", (new, old))
 
     def add_run(self, name: str, trace: Mapping[str, Any], tokens: float) -> int:
         saved = name, trace["completed"], trace["requests_saved"], tokens
-        with self._transaction() as db:
+        with DATABASE.transaction(self._profile) as db:
             db.execute(
                 """INSERT INTO savings VALUES (?, 1, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET
                 runs = runs + 1, completed = completed + excluded.completed,
@@ -106,7 +106,8 @@ class Store:
 
     def runs(self, name: str, number: int, last: int) -> list[dict[str, Any]]:
         """Newest first. An empty name and the number 0 stand for any."""
-        rows = self._select(
+        rows = DATABASE.select(
+            self._profile,
             "SELECT * FROM runs WHERE at > ? AND ? IN ('', name) AND ? IN ('0', CAST(id AS TEXT)) "
             "ORDER BY id DESC LIMIT ?",
             *(self._oldest(), name, str(number), min(max(last, 0), _MOST_RUNS)),
@@ -117,21 +118,23 @@ class Store:
         ]
 
     def savings(self, name: str) -> dict[str, Any]:
-        rows = self._select("SELECT * FROM savings WHERE name = ?", name)
+        rows = DATABASE.select(self._profile, "SELECT * FROM savings WHERE name = ?", name)
         keys = ("runs", "completed", "requests", "tokens")
         return {key: round(rows[0][key]) if rows else 0 for key in keys}
 
     def log(self, name: str, last: int) -> list[dict[str, Any]]:
         query = "SELECT * FROM log WHERE ? IN ('', name) ORDER BY id DESC LIMIT ?"
-        return list(map(dict, self._select(query, name, min(max(last, 0), _MOST_LOGGED))))
+        return list(
+            map(dict, DATABASE.select(self._profile, query, name, min(max(last, 0), _MOST_LOGGED)))
+        )
 
     def schemas(self) -> dict[str, Any]:
-        rows = self._select("SELECT * FROM tools WHERE seen > ?", self._oldest())
+        rows = DATABASE.select(self._profile, "SELECT * FROM tools WHERE seen > ?", self._oldest())
         return {row["name"]: json.loads(row["schema"]) for row in rows}
 
     def note_schemas(self, schemas: Mapping[str, Any]) -> None:
         rows = [(name, json.dumps(schema), time.time()) for name, schema in schemas.items()]
-        with self._transaction() as db:
+        with DATABASE.transaction(self._profile) as db:
             db.executemany("REPLACE INTO tools VALUES (?, ?, ?)", rows)
             self._expire(db)
 
@@ -144,9 +147,3 @@ class Store:
 
     def _oldest(self) -> float:
         return time.time() - self._profile.get(DAYS) * 86400
-
-    def _transaction(self) -> AbstractContextManager[sqlite3.Connection]:
-        return database.transaction(self.path, _MIGRATIONS)
-
-    def _select(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        return database.select(self.path, _MIGRATIONS, sql, *values)

@@ -131,8 +131,8 @@ def _evidence(evidence: Result, expected: Result) -> str:
     return "\n".join(
         [
             f"Seen {pluralize(evidence['runs'], 'time')} in "
-            f"{pluralize(evidence['conversations'], 'conversation')}, which is {evidence['fit']:.0%} "
-            f"of the runs of these tools. Model requests saved a run: "
+            f"{pluralize(evidence['conversations'], 'conversation')}, which is "
+            f"{evidence['fit']:.0%} of the runs of these tools. Model requests saved a run: "
             f"{expected['requests_per_run']:g}{f', about {tokens:,} tokens' * bool(tokens)}.",
             *(f"- {format_time(run['at'])}, {run['conversation']}" for run in evidence["examples"]),
         ]

@@ -117,6 +117,7 @@ def search(call: Call, words: Annotated[str, "All must be in one message."]) -> 
     "Sync of your memory and skills with the owner's other machines. status; preview what "
     "would move; push this machine's changes. Only the owner can apply incoming ones.",
     ("action",),
+    effect="external",
 )
 def sync(
     call: Call, action: Annotated[Literal["status", "preview", "push"], "What to do."]

@@ -1,35 +1,67 @@
 """Declares the sync feature."""
 
-from ...core.events import AnswerReady, Forgotten, TurnEnded, TurnStarted, VaultDamaged
-from ...core.feature import Feature
+from collections.abc import Iterable
+
+from ...core import events
+from ...core.command import Call
+from ...core.feature import Doctor, Feature
 from ...core.inbox import Approvals
-from ...core.lazy import on_first_use
-from . import commands, handlers, settings
+from . import commands, settings
 
-_from = on_first_use(__package__)
 
-SYNC = Feature(
+def _handlers() -> Iterable[events.Handler]:
+    from . import handlers
+
+    return (
+        events.AnswerReady.handler(handlers.tell_of_failure),
+        events.TurnStarted.handler(handlers.at_turn_start),
+        events.TurnEnded.handler(handlers.start_soon),
+        events.VaultDamaged.handler(handlers.heal),
+        events.Forgotten.handler(handlers.forget),
+    )
+
+
+def _doctor() -> Doctor:
+    from . import handlers
+
+    return Doctor(handlers.status, {"remote": handlers.check_remote})
+
+
+def _approvals() -> Approvals:
+    from . import decisions
+
+    return Approvals(decisions.preview, decisions.approve, decisions.reject)
+
+
+def _sync_in_background(call: Call) -> str:
+    from . import handlers
+
+    return handlers.auto(call)
+
+
+FEATURE = Feature(
     name="sync",
     summary="Keep the agent the same on every machine, encrypted.",
     on_by_default=True,
     commands=(
-        *(commands.init, commands.now, commands.push, commands.pull, commands.diff, commands.undo),
-        *(commands.status, commands.devices, commands.passphrase, commands.prune),
-        *(commands.recover, commands.search, commands.sync),
+        commands.init,
+        commands.now,
+        commands.push,
+        commands.pull,
+        commands.diff,
+        commands.undo,
+        commands.status,
+        commands.devices,
+        commands.passphrase,
+        commands.prune,
+        commands.recover,
+        commands.search,
+        commands.sync,
     ),
     settings=(settings.AUTO, settings.BACKUP, settings.EXCLUDE),
-    handlers={
-        AnswerReady: handlers.tell_of_failure,
-        TurnStarted: handlers.at_turn_start,
-        TurnEnded: handlers.start_soon,
-        VaultDamaged: handlers.heal,
-        Forgotten: handlers.forget,
-    },
-    checks={"remote": handlers.check_remote},
-    approvals=Approvals(
-        *map(_from, ("decisions.preview", "decisions.approve", "decisions.reject"))
-    ),
-    jobs={"auto": handlers.auto},
-    status=handlers.status,
+    handlers=_handlers,
+    doctor=_doctor,
+    approvals=_approvals,
+    jobs={"auto": _sync_in_background},
     requires={"cryptography": "cryptography>=44,<60", "psutil": "psutil>=5.9,<8"},
 )

@@ -5,7 +5,7 @@ import time
 from ...core import jobs
 from ...core.command import Call
 from ...core.errors import SuiteError
-from ...core.events import AnswerReady, Forgotten, TurnEnded, TurnStarted, VaultDamaged
+from ...core.events import AnswerReady, Footer, Forgotten, TurnEnded, TurnStarted, VaultDamaged
 from ...core.files import locked
 from ...core.text import format_time, pluralize
 from .settings import AUTO, status_file, sync_folder
@@ -48,7 +48,7 @@ def auto(call: Call) -> str:
     )
 
 
-def tell_of_failure(event: AnswerReady) -> str | None:
+def tell_of_failure(event: AnswerReady) -> Footer | None:
     """Once until a sync succeeds again, since no one watches the automatic one."""
     profile = event.call.profile
     if not (event.turn.with_owner and status_file(profile).exists() and profile.get(AUTO)):
@@ -57,10 +57,10 @@ def tell_of_failure(event: AnswerReady) -> str | None:
     if not known.get("failure") or known.get("told"):
         return None
     write_status(profile, told=True)
-    return f"Sync has failed, and tries again after each turn. {known['failure']}"
+    return Footer(f"Sync has failed, and tries again after each turn. {known['failure']}")
 
 
-def heal(event: VaultDamaged) -> str | None:
+def heal(event: VaultDamaged) -> Footer | None:
     if not status_file(event.call.profile).exists():
         return None
     from ...snapshots.settings import vault_folder
@@ -78,19 +78,19 @@ def heal(event: VaultDamaged) -> str | None:
         ):
             backup.heal(replica, Transfer(replica), local, event.packs, event.records)
     except (SuiteError, OSError) as error:
-        return f"The remote was no help. {error}"
+        return Footer(f"The remote was no help. {error}")
     return None
 
 
-def forget(event: Forgotten) -> str | None:
+def forget(event: Forgotten) -> Footer | None:
     if not status_file(event.call.profile).exists():
         return None
     from .forgetting import purge
 
     try:
-        return purge(event)
+        return Footer(purge(event))
     except (SuiteError, OSError) as error:
-        return f"sync's remote ({str(error).rstrip('.')})"
+        return Footer(f"sync's remote ({str(error).rstrip('.')})")
 
 
 def status(call: Call) -> str:

@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ...core.command import Call, Result, unconfirmed
-from ...core.errors import SuiteError
+from ...core.command import Call, Result
+from ...core.errors import SuiteError, Unconfirmed
 from . import applying, decisions, reporting
 from .planning import plan
 from .replica import Replica, opened
@@ -37,7 +37,7 @@ def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = Fal
             preview = reporting.preview(replica, planned)
             if not call.ask(preview):
                 replica.save()
-                return unconfirmed(preview)
+                raise Unconfirmed(preview)
         result = reporting.report(replica, planned)
         applying.commit(replica, planned)
         call.progress("Sending", None)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ...core import failures
 from ...core.command import Call
 from ...core.dispatcher import Suite
 from ...core.paths import lies_within
@@ -30,7 +31,16 @@ _PROGRAM = (
 _GAP = r"""(?:[\s"',]++--[\w-]++){0,8}[\s"',]++"""
 
 
-def objection(call: Call, tool: str, arguments: Mapping[str, Any]) -> str | None:
+def check(call: Call, tool: str, arguments: Mapping[str, Any]) -> str | None:
+    """Why the call is refused. If the guard itself fails, so is any call that names the suite."""
+    try:
+        return _objection(call, tool, arguments)
+    except Exception as error:
+        failures.record(call.profile, "the guard", error)
+        return ONLY_THE_OWNER if "suite" in str(arguments).lower() else None
+
+
+def _objection(call: Call, tool: str, arguments: Mapping[str, Any]) -> str | None:
     texts = (arguments.get(key) for key in _RUNS)
     runs = any(_names_ours(call.suite, text.lower()) for text in texts if isinstance(text, str))
     touches = any(_is_ours(call, tool, path) for path in named_paths(call, arguments))

@@ -3,14 +3,12 @@
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from traceback import walk_stack
 from typing import TYPE_CHECKING, Any
 
 from ...core import failures
 from ...core.command import Call
 from ...core.dispatcher import Suite
-from ...core.errors import SuiteError
 from ...core.events import ModelAnswered, ModelRequested, RerouteFailed
 from ...core.model_io import Answer, Changes, Request, Usage
 from ..home.profiles import active_profile
@@ -33,7 +31,12 @@ class ModelRequests:
         if not (wire := self._wire(api_mode)):
             return next_call(request)
         started = time.monotonic()
-        call = agent_call(self._suite, context.get("session_id"), context.get("task_id"))
+        call = agent_call(
+            self._suite,
+            context.get("session_id"),
+            context.get("task_id"),
+            turn_id=context.get("turn_id"),
+        )
         if not (asked := _read(call, wire, request, context)):
             return next_call(request)
         reply, model = self._reply(call, asked), ""
@@ -48,22 +51,20 @@ class ModelRequests:
             except (AttributeError, LookupError, TypeError):  # Hermes rejects it, and tries again
                 return response
         seconds = time.monotonic() - started
-        self._suite.announce(ModelAnswered(call, asked, *answered, model, seconds))
+        self._suite.emit(ModelAnswered(call, asked, *answered, model, seconds))
         return response
 
     def _wire(self, api_mode: str) -> "Wire | None":
         """None where the request is no feature's business."""
-        with suppress(SuiteError):  # a broken config
-            wanted = self._suite.listens(active_profile(), ModelRequested, ModelAnswered)
-            if wanted and not in_a_fork():
-                from .provider_formats import WIRES
+        if in_a_fork() or not self._suite.listens(active_profile(), ModelRequested, ModelAnswered):
+            return None
+        from .provider_formats import WIRES
 
-                return WIRES.get(api_mode)
-        return None
+        return WIRES.get(api_mode)
 
     def _reply(self, call: Call, asked: Request) -> Answer | Changes:
         changes, offered = None, {tool.name for tool in asked.tools}
-        for reply in self._suite.consult(ModelRequested(call, asked)):
+        for reply in self._suite.replies(ModelRequested(call, asked)):
             if isinstance(reply, Changes):
                 changes = changes or reply
             elif isinstance(reply, Answer):
@@ -84,7 +85,7 @@ class ModelRequests:
                 raise
         # `send` works once. Hermes would take the error for its own model's and give up, or shrink
         # the context; after a lost connection it just asks again.
-        self._suite.announce(RerouteFailed(call, asked, model))
+        self._suite.emit(RerouteFailed(call, asked, model))
         raise ConnectionError("The model that Hermes Suite chose for this turn did not answer.")
 
 

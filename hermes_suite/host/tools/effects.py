@@ -5,30 +5,29 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from ...core.command import Call
+from ...core.command import Call, Effect
 from ...core.paths import lies_within
 from ..shell.steps import placed, real_path, written_by
 from ..shell.words import Word, simple_commands
 from .traits import shell_command
 
-Effect = Literal["read", "write", "external", "unknown"]
 RISK: Mapping[Effect, int] = {"read": 0, "write": 1, "external": 2, "unknown": 2}
 
 EDITS = ("write_file", "patch")
 _READS = (
     r"read_file|search_files|web_search|web_extract|x_search|(?:vision|video)_analyze"
     r"|skills_list|skill_view|session_search|todo(?:_list)?|tool_(?:search|describe)"
-    r"|data_(?:open|query)|canvas_get|browser_snapshot|ha_(?:list|get)_\w+|kanban_(?:show|list)"
+    r"|browser_snapshot|ha_(?:list|get)_\w+|kanban_(?:show|list)"
 )
-only_reads = re.compile(rf"{_READS}|clarify|tool_call|canvas_\w+|checkpoint").fullmatch
-"""Of the user's files and the brain. A call through `tool_call` comes again under its own name."""
+# A call through `tool_call` comes again under its own name.
+_WRITES_NO_FILE = re.compile(rf"{_READS}|clarify|tool_call")
 _TOOLS: Mapping[Effect, str] = {
     "read": _READS,
-    "write": r"write_file|patch|skill_manage|memory|canvas_\w+|checkpoint|data_analyze",
+    "write": r"write_file|patch|skill_manage|memory",
     "external": r"send_message|browser_\w+|computer_use|cronjob\w*|ha_call_service|discord\w*"
-    r"|\w+_generate|text_to_speech|mqtt_\w+|sync",
+    r"|\w+_generate|text_to_speech|mqtt_\w+",
 }
 # Matched against a whole simple command. The look-aheads rule out options that write or run.
 _PROGRAMS: Mapping[Effect, str] = {
@@ -66,12 +65,16 @@ class Effects(NamedTuple):
 
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
+    declared: tuple[tuple[str, Effect], ...] = ()
+    """What the suite's own tools say of themselves."""
 
     def of(self, tool: str, arguments: Mapping[str, Any]) -> Judgement:
         return self._of(tool, shell_command(tool, arguments))
 
     @lru_cache(maxsize=4096)  # noqa: B019
     def _of(self, tool: str, command: str | None) -> Judgement:
+        if declared := dict(self.declared).get(tool):
+            return Judgement(declared, f"{tool} {_REASONS[declared]}")
         if command is None:
             return self._judged(tool, tool, tool, _TOOLS)
         parts = [part for words in simple_commands(command) for part in self._of_command(words)]
@@ -107,6 +110,14 @@ class Effects(NamedTuple):
         return Judgement("unknown", f"{name} {_REASONS['unknown']}")
 
 
+def only_reads(call: Call, tool: str) -> bool:
+    """Whether the tool leaves the user's files and the brain as they are."""
+    if _WRITES_NO_FILE.fullmatch(tool):
+        return True
+    own = call.suite.tools().get(tool)
+    return own is not None and not own.writes_files
+
+
 def riskiest(effects: Iterable[Effect]) -> Effect:
     return max(effects, key=RISK.__getitem__, default="read")
 
@@ -115,7 +126,7 @@ def can_write_under(folder: Path, call: Call, tool: str, arguments: Mapping[str,
     """True unless it is known not to: a shell command or another plugin's tool can do anything."""
     if tool in EDITS and not arguments.get("patch") and (paths := named_paths(call, arguments)):
         return lies_within(paths[0], folder)
-    return not only_reads(tool)
+    return not only_reads(call, tool)
 
 
 def named_paths(call: Call, arguments: Mapping[str, Any]) -> list[Path]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 DELEGATES = "delegate_task"
-CONVERSES = frozenset({"clarify", "kata_run"})
+CONVERSES = frozenset({"clarify"})
 """What follows one of these depends on more than the calls before it."""
 NEEDS_THE_AGENT = CONVERSES | {
     *("memory", "todo", "todo_list", "session_search", "delegate_task"),

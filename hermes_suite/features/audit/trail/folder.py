@@ -39,13 +39,15 @@ class Trail(NamedTuple):
 
     @property
     def row(self) -> sqlite3.Row:
-        return store.select(self.profile, "SELECT * FROM audits WHERE id = ?", self.number)[0]
+        return store.DATABASE.select(
+            self.profile, "SELECT * FROM audits WHERE id = ?", self.number
+        )[0]
 
     def entries(self) -> list[Entry]:
         return entries_in(self.folder, self.row["head"])
 
     def append(self, kind: str, /, **fields: Any) -> Entry:
-        with store.transaction(self.profile) as db:
+        with store.DATABASE.transaction(self.profile) as db:
             db.execute("BEGIN IMMEDIATE")
             query = "SELECT entries, head, size FROM audits WHERE id = ?"
             count, head, size = db.execute(query, (self.number,)).fetchone()
@@ -61,11 +63,11 @@ class Trail(NamedTuple):
         return entry
 
     def set_job(self, job: int) -> None:
-        with store.transaction(self.profile) as db:
+        with store.DATABASE.transaction(self.profile) as db:
             db.execute("UPDATE audits SET job = ? WHERE id = ?", (job, self.number))
 
     def remove(self) -> None:
-        with store.transaction(self.profile) as db:
+        with store.DATABASE.transaction(self.profile) as db:
             db.execute("DELETE FROM audits WHERE id = ?", (self.number,))
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -78,7 +80,7 @@ def create(profile: Profile, files: Mapping[str, bytes], **fields: Any) -> Trail
             "Make room with: hermes suite audit forget ID"
         )
     digests = {name: chain.digest(content) for name, content in files.items()}
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         query = "SELECT id FROM audits WHERE paper = ? AND entries"
         earlier = [f"a{row[0]}" for row in db.execute(query, (digests[PAGES],))]
         number = db.execute("INSERT INTO audits (paper) VALUES (?)", (digests[PAGES],)).lastrowid
@@ -93,7 +95,7 @@ def create(profile: Profile, files: Mapping[str, bytes], **fields: Any) -> Trail
 
 
 def newest_first(profile: Profile) -> list[Trail]:
-    rows = store.select(profile, "SELECT id FROM audits WHERE entries ORDER BY id DESC")
+    rows = store.DATABASE.select(profile, "SELECT id FROM audits WHERE entries ORDER BY id DESC")
     return [Trail(profile, row[0]) for row in rows]
 
 

@@ -89,7 +89,8 @@ def _steps(select: tree.Select) -> Iterator[_Step]:
         )
     selected, keys = select.counting(*_LATER), select.keys if select.is_grouped else []
     if keys:
-        words = f"Make one group for each {join_items(k.get('alias') or _said(select, k) for k in keys)}"
+        groups = join_items(k.get("alias") or _said(select, k) for k in keys)
+        words = f"Make one group for each {groups}"
         yield _Step(words, "GROUP BY", ", ".join(map(write, keys)), selected)
     if values := [item for item in select.items if item not in keys]:
         named = (_said(select, v) + f" as {v.get('alias')}" * ("alias" in v) for v in values)

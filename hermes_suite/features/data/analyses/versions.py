@@ -77,8 +77,9 @@ def diff(bench: Workbench, key: Sequence[str] = ()) -> Outcome:
         f" {k.replace('_', ' ').capitalize()}: {join_items(v)}." for k, v in columns.items() if v
     )
     doubt = (
-        f"{join_items(names)} repeats in {pluralize(repeated, 'row')}, so equal rows are paired first, "
-        "and the others by their order of values. If more columns name a row, add them to the key."
+        f"{join_items(names)} repeats in {pluralize(repeated, 'row')}, so equal rows are paired "
+        "first, and the others by their order of values. "
+        "If more columns name a row, add them to the key."
     )
     remarks = [Remark("key", doubt, (repeated,))] * bool(repeated)
     return Outcome(summary, findings, remarks, {"key": names, **columns})

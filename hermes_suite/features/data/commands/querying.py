@@ -20,6 +20,8 @@ _LONGEST_ANSWER = 200_000
         "Open a CSV, Excel, Parquet, JSON or SQLite file or glob as a SQL table. "
         "Set options only when a result asks.",
         ("path", "name", *ReadOptions.__annotations__),
+        effect="read",
+        writes_files=False,
     ),
 )
 def open_(
@@ -43,6 +45,8 @@ def open_(
         "Run one read-only DuckDB SELECT on opened tables. Compute every number you report "
         "here: your answer is checked against the results.",
         ("sql",),
+        effect="read",
+        writes_files=False,
     ),
 )
 def query(

@@ -23,6 +23,7 @@ _WITHHELD = {"out", "yes", *ReadOptions.__annotations__}  # the agent writes no 
     "Analyse a table or receipt. args: drivers, compare {metric,by,a,b}; chart, export, "
     "explain {receipt}. For more, pass {help:1}.",
     ("action", "table", "args"),
+    effect="write",
 )
 def analyze(
     call: Call,

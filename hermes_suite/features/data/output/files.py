@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 
 from ....charts import chart
-from ....core.command import Call, Caller, Result, unconfirmed
+from ....core.command import Call, Caller, Result
 from ....core.dependencies import require
 from ....core.errors import SuiteError, UsageError
 from ....core.files import replace
@@ -45,8 +45,7 @@ def save(
         draft = Path(folder, f"draft{ending}")
         result = write(draft)
         if out and path.exists() and path.stat().st_size and not filecmp.cmp(draft, path, False):
-            if not (yes or call.ask(preview := f"This replaces {path}.")):
-                return unconfirmed(preview)
+            call.confirm(f"This replaces {path}.", yes)
             shutil.copymode(path, draft)
         try:
             replace(draft, path)

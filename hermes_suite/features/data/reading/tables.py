@@ -6,11 +6,10 @@ from pathlib import Path
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
-from ....core.lazy import on_first_use
 from ....core.sql import identifier
 from ....core.text import did_you_mean, join_items
 from ..formats import ReadOptions, format_of
-from . import totals
+from . import delimited, records, totals
 from .columns import Cast, Typist
 from .grid import Grid
 from .report import Column, Table
@@ -18,13 +17,19 @@ from .rows import RAGGED
 from .sql import Connection
 from .staging import Staging, Suspect
 
-_from = on_first_use(__package__)
+
+def _read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
+    from . import workbook
+
+    return workbook.read(path, options, progress)
+
+
 _READERS: dict[str | None, Callable[[Path, ReadOptions, Progress], Iterator[Grid]]] = {
-    "delimited": _from("delimited.read"),
-    "workbook": _from("workbook.read"),
-    "json": _from("records.read_json"),
-    "jsonl": _from("records.read_json_lines"),
-    "sqlite": _from("records.read_sqlite"),
+    "delimited": delimited.read,
+    "workbook": _read_workbook,
+    "json": records.read_json,
+    "jsonl": records.read_json_lines,
+    "sqlite": records.read_sqlite,
 }
 
 

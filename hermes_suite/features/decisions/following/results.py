@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ....core.command import Call
-from ....core.events import ToolReturned
+from ....core.events import Replace, ToolReturned
 from ....host.llm.client import estimate_tokens
 from .. import store
 from ..background import later, run_use
@@ -15,7 +15,7 @@ from ..uses import retrieved, screening
 _MOST_HITS = 50
 
 
-def returned(event: ToolReturned) -> str | None:
+def returned(event: ToolReturned) -> Replace | None:
     if not retrieved.is_retrieval(event.tool):
         return None
     call, value = event.call, retrieved.parsed(event.result)
@@ -25,7 +25,7 @@ def returned(event: ToolReturned) -> str | None:
         dropped.update(
             run_use(call.profile, "relevance", partial(_irrelevant, call, query, value)) or ()
         )
-    return retrieved.rewritten(value, texts, dropped) if texts or dropped else None
+    return Replace(retrieved.rewritten(value, texts, dropped)) if texts or dropped else None
 
 
 def _safe_texts(call: Call, tool: str, value: Any, mode: Occasion) -> dict[str, str]:

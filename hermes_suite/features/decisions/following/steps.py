@@ -4,7 +4,7 @@ import json
 from functools import partial
 
 from ....core.command import Call
-from ....core.events import ToolFinished, ToolRequested
+from ....core.events import Block, Context, ToolFinished, ToolRequested
 from .. import store
 from ..background import later, run_use
 from ..conversations import Turn, conversation
@@ -20,20 +20,20 @@ _SAID = {
 }
 
 
-def requested(event: ToolRequested) -> str | None:
+def requested(event: ToolRequested) -> Block | None:
     stopped = conversation(event.call).turn.intervention == "interrupt"
     live = stopped and mode_of(event.call.profile, "supervision") == "live"
-    return _SAID["interrupt"] if live else None
+    return Block(_SAID["interrupt"]) if live else None
 
 
-def finished(event: ToolFinished) -> str | None:
+def finished(event: ToolFinished) -> Context | None:
     call, turn, given = event.call, conversation(event.call).turn, event.arguments
     if event.tool == "skill_view":
         later(call.profile, lambda: compare(call, turn, "skills", str(given.get("name"))))
     hint = None
     if event.tool.startswith("browser_") or event.tool == "computer_use":
         hint = _after_a_look(event, turn)
-    return (not turn.attended and _supervise(event, turn)) or hint
+    return Context((not turn.attended and _supervise(event, turn)) or hint)
 
 
 def _after_a_look(event: ToolFinished, turn: Turn) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ....core.command import Call
-from ....core.events import TurnStarted
+from ....core.events import Context, TurnStarted
 from .. import store
 from ..asking import ask
 from ..background import later
@@ -13,7 +13,7 @@ from ..settings import Use, mode_of
 from ..uses import routing, skills
 
 
-def started(event: TurnStarted) -> str | None:
+def started(event: TurnStarted) -> Context | None:
     call, talk = event.call, conversation(event.call)
     turn = talk.turn = Turn(event.message, event.attended)
     # Whoever set up an unattended run has picked its model.
@@ -22,7 +22,9 @@ def started(event: TurnStarted) -> str | None:
         later(call.profile, lambda: _judge(call, talk, turn, shadow, "shadow"))
     live = [use for use in uses if mode_of(call.profile, use) == "live"]
     if names := _judge(call, talk, turn, live, "live"):
-        return f"[Skills that may fit: {', '.join(names)}. If one does, load it with skill_view.]"
+        return Context(
+            f"[Skills that may fit: {', '.join(names)}. If one does, load it with skill_view.]"
+        )
     return None
 
 

@@ -54,13 +54,13 @@ def _shelf(
 def _rows(
     profile: Profile, files: dict[str, str], model: Embedder | None
 ) -> list[tuple[str, str, bytes]]:
-    stored = [tuple(row) for row in store.select(profile, "SELECT * FROM skills")]
+    stored = [tuple(row) for row in store.DATABASE.select(profile, "SELECT * FROM skills")]
     known, rows = {row[:2]: row for row in stored}, []
     for file, stamp in files.items():
         key = printable(file), f"{stamp} {REVISION if model else ''}"
         rows.append(known.get(key) or (*key, *_described(Path(file), model)))
     if rows != stored:
-        with store.transaction(profile) as db:
+        with store.DATABASE.transaction(profile) as db:
             db.execute("DELETE FROM skills")
             db.executemany("REPLACE INTO skills VALUES (?, ?, ?, ?, ?)", rows)
     return [row[2:] for row in rows]

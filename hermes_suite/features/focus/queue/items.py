@@ -19,7 +19,7 @@ _LONGEST_TEXT, _LONGEST_NOTE, _MOST_OPEN = 2_000, 20_000, 200
 def every(profile: Profile, now: float) -> list[Result]:
     """Oldest first, with only the start of each note."""
     query = "SELECT id, at, text, state, closed, substr(note, 1, ?) AS note FROM items ORDER BY id"
-    found = (_item(row, now) for row in store.select(profile, query, 2 * _START_OF_A_NOTE))
+    found = (_item(row, now) for row in store.DATABASE.select(profile, query, 2 * _START_OF_A_NOTE))
     return [item | {"note": truncate(item["note"], _START_OF_A_NOTE)} for item in found]
 
 
@@ -36,7 +36,9 @@ def _item(row: sqlite3.Row, now: float) -> Result:
 
 def named(profile: Profile, name: str, now: float) -> Result:
     number = printable(name).strip().lower().lstrip("#").removeprefix("p")
-    if rows := store.select(profile, "SELECT * FROM items WHERE CAST(id AS TEXT) = ?", number):
+    if rows := store.DATABASE.select(
+        profile, "SELECT * FROM items WHERE CAST(id AS TEXT) = ?", number
+    ):
         return _item(rows[0], now)
     others = join_items(item["id"] for item in waiting(profile, now)) or "none"
     raise SuiteError(
@@ -57,7 +59,7 @@ def park(profile: Profile, typed: str, now: float) -> Result:
         raise SuiteError(
             f"The queue is full, at {_MOST_OPEN}. Close some with: hermes suite focus done ID"
         )
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         number = db.execute("INSERT INTO items (at, text) VALUES (?, ?)", (now, text)).lastrowid
         store.trim(db, now)
     return named(profile, str(number), now)
@@ -67,7 +69,7 @@ def close(profile: Profile, name: str, state: str, note: str, now: float) -> Res
     """Without a note, the item keeps the one that it has."""
     item = named(profile, name, now)
     note = _checked(note, _LONGEST_NOTE, "A note").strip() or item["note"]
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         query = "UPDATE items SET state = ?, note = ?, closed = ? WHERE id = ?"
         db.execute(query, (state, note, now, item["id"][1:]))
     return item | {"state": state, "note": note, "closed": now}

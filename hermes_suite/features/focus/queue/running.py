@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from ....core.command import Call, Result
 from ....core.errors import SuiteError
+from ....core.events import Replace
 from ....core.model_io import Answer
 from ....core.profile import Profile
 from ....core.redaction import without_credentials
@@ -46,15 +47,15 @@ class Run:
         self.taken = [item["id"] for item in parked][: self.profile.get(QUEUE_ITEMS)]
         self.left = self.taken[:]
 
-    def objection(self, tool: str) -> str | None:
+    def objection(self, call: Call, tool: str) -> str | None:
         if tool == _SEARCH:
             self.searches += 1
             return _SEARCHED_ENOUGH if self.searches > _SEARCHES_AN_ITEM * len(self.taken) else None
-        self.note_attempt(tool)
+        self.note_attempt(call, tool)
         return None if tool in _ALLOWED else _READ_ONLY
 
-    def note_attempt(self, tool: str) -> None:
-        self.tried_to_act |= tool not in _ALLOWED and not effects.only_reads(tool)
+    def note_attempt(self, call: Call, tool: str) -> None:
+        self.tried_to_act |= tool not in _ALLOWED and not effects.only_reads(call, tool)
 
     def is_over_budget(self) -> bool:
         return (
@@ -102,7 +103,7 @@ def end(call: Call) -> None:
         store.add_cost(call.profile, time.time(), PURPOSE, run.tokens)
 
 
-def last_message(run: Run) -> chat.Replacement:
+def last_message(run: Run) -> Replace:
     """The suite's own, since the model's could be steered by a page that it read."""
     from ..report import picture, week
     from ..sorting import ledger
@@ -120,7 +121,7 @@ def last_message(run: Run) -> chat.Replacement:
         lines.append(attachments.tag(path))
     if run.taken and (schedule.described(profile) or {}).get("deliver") == "local":
         following.tell_of_run(profile)
-    return chat.Replacement("\n\n".join(lines))
+    return Replace("\n\n".join(lines))
 
 
 def _outcomes(run: Run, say: Say, now: float) -> Iterator[str]:

@@ -2,12 +2,12 @@
 
 import re
 
-from ....core.command import Call, Result, unconfirmed
+from ....core.command import Call, Result
 from ....core.errors import SuiteError, UsageError
 from ....core.profile import Profile
 from ....host import cron
 from ....host.auth import sender
-from ..settings import QUEUE_ITEMS, QUEUE_TOKENS
+from ..settings import QUEUE_ITEMS, QUEUE_TOKENS, TOOLSET
 from ..wording import speech
 
 MARK = "[hermes-suite focus queue]"
@@ -54,9 +54,9 @@ def set_up(call: Call, when: str, deliver: str, yes: bool) -> Result:
         f"to {profile.get(QUEUE_TOKENS):,} tokens. It can search the web, and change nothing. "
         f"Its message, with the week's report, {where}."
     )
-    if not (yes or call.ask(preview)):
-        return unconfirmed(preview)
-    cron.create(profile, "Focus queue", _PROMPT, expression, deliver, cron.FOCUS_AND_SEARCH)
+    call.confirm(preview, yes)
+    toolsets = TOOLSET, "search", "no_mcp"  # without the last, Hermes adds every MCP server
+    cron.create(profile, "Focus queue", _PROMPT, expression, deliver, toolsets)
     for job in old:
         cron.remove(profile, job)
     return {"schedule": described(profile)}

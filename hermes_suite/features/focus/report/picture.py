@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....charts.chart import REQUIRES
-from ....core.command import Call, Result, unconfirmed
+from ....core.command import Call, Result
 from ....core.dependencies import require
 from ....core.errors import SuiteError, UsageError
 from ....core.files import write_atomically
@@ -28,8 +28,7 @@ def save(call: Call, figures: Result, out: str, yes: bool) -> Result:
         raise UsageError(f"{path} is a folder. Give a file's name.")
     if path.exists() and _digest(path.read_bytes()) != store.mark(call.profile, _LAST_SAVED):
         preview = f"{path} exists, and would be replaced."
-        if not (yes or call.ask(preview)):
-            return unconfirmed(preview)
+        call.confirm(preview, yes)
     require(REQUIRES)
     from ....charts import render
 

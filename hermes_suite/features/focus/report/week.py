@@ -38,7 +38,7 @@ def report(profile: Profile, now: float, weeks_back: int = 0) -> Result:
 
     def during(table: str, columns: str, rest: str = "") -> Sequence[Any]:
         query = f"SELECT {columns} FROM {table} WHERE at >= ? AND at < ? {rest}"
-        return store.select(profile, query, start, end)
+        return store.DATABASE.select(profile, query, start, end)
 
     sums = during("messages", "label, count(*), sum(seconds), sum(tokens)", "GROUP BY 1")
     themes = during("messages", "theme", "AND theme != '' AND follows IS NULL")
@@ -81,7 +81,7 @@ def sample(profile: Profile) -> Result:
 
 def _goals_at(profile: Profile, moment: float) -> list[Goal]:
     query = "SELECT goals FROM plans WHERE at < ? ORDER BY at DESC LIMIT 1"
-    rows = store.select(profile, query, moment)
+    rows = store.DATABASE.select(profile, query, moment)
     return from_json(json.loads(rows[0]["goals"])) if rows else []
 
 

@@ -14,7 +14,7 @@ _REST, _REST_SECONDS = "model rests until", 600
 
 def spent_today(profile: Profile, now: float) -> int:
     query = "SELECT total(tokens) FROM costs WHERE at >= ? AND purpose = ?"
-    rows = store.select(profile, query, midnight(profile, now).timestamp(), _PURPOSE)
+    rows = store.DATABASE.select(profile, query, midnight(profile, now).timestamp(), _PURPOSE)
     return int(rows[0][0]) if rows else 0
 
 

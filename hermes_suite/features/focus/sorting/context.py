@@ -26,7 +26,7 @@ _PARKED, _VOCABULARY = 200, "vocabulary"
 
 
 def of(profile: Profile, goals: Sequence[Goal], now: float, conversation: str = "") -> Context:
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         subject, earlier = thread(db, conversation, goals, now), _examples(db, goals)
     return Context(goals, subject, earlier, vocabulary(profile))
 

@@ -35,7 +35,7 @@ def enter(
     model = None if session.is_one_shot() else meaning.embedder(profile)
     verdict = local.sort(text, known._replace(thread=thread), model)
     follows = thread.first if thread and verdict.source == Source.FOLLOW_UP else None
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         db.execute("BEGIN IMMEDIATE")
         if not db.execute("SELECT 1 FROM messages WHERE at > ?", (now - 600,)).fetchone():
             store.trim(db, now)  # after each break is often enough
@@ -61,7 +61,7 @@ def _note_plan(db: sqlite3.Connection, goals: Sequence[Goal], now: float) -> Non
 
 def settle(profile: Profile, goals: Sequence[Goal], now: float, at_least: int = 1) -> bool:
     """Asks the model about the newest messages in doubt, if there are that many. True if it did."""
-    rows = store.select(
+    rows = store.DATABASE.select(
         profile,
         f"""SELECT id, text, (SELECT text FROM messages WHERE conversation = m.conversation
                AND id < m.id AND label != ? ORDER BY id DESC LIMIT 1) AS after
@@ -76,7 +76,7 @@ def settle(profile: Profile, goals: Sequence[Goal], now: float, at_least: int = 
         verdicts = asking.ask(profile, doubts, context.of(profile, goals, now), now)
     except SuiteError:  # `status` tells of it, and they are asked about later
         return False
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         for place, row in enumerate(rows):
             db.execute("UPDATE messages SET asked = 1 WHERE id = ?", (row["id"],))
             if place in verdicts:
@@ -115,7 +115,7 @@ def count_as_go_ahead(db: sqlite3.Connection, number: int, goals: Sequence[Goal]
 
 def correct(profile: Profile, name: str, label: str) -> sqlite3.Row:
     """The message, or without a name the one that began the latest subject, and its follow-ups."""
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile) as db:
         row = _message(db, name.lower().removeprefix("m") if name else _latest_subject(db))
         theme = (row["theme"] or truncate(row["text"], THEME_LENGTH)) * (label == DETOUR)
         db.execute(

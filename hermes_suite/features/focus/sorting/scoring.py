@@ -55,7 +55,9 @@ def _in_file(file: Path) -> list[_Case]:
 def _own(profile: Profile) -> list[_Case]:
     """The latest that the owner or the model labelled, each against those before it."""
     goals, sessions = current(profile), defaultdict(list)
-    rows = store.select(profile, "SELECT * FROM messages ORDER BY id DESC LIMIT ?", _OWN_MESSAGES)
+    rows = store.DATABASE.select(
+        profile, "SELECT * FROM messages ORDER BY id DESC LIMIT ?", _OWN_MESSAGES
+    )
     for row in reversed(rows):
         if goals and context.holds(row, goals):
             sessions[row["conversation"]].append(Example(row["text"], context.verdict(row)))

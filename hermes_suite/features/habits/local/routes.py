@@ -25,14 +25,16 @@ def is_mastered(agreed: int, tried: int) -> bool:
 
 
 def of(profile: Profile, version: int) -> list[dict[str, Any]]:
-    rows = store.select(profile, "SELECT * FROM routes WHERE version = ? ORDER BY kind", version)
+    rows = store.DATABASE.select(
+        profile, "SELECT * FROM routes WHERE version = ? ORDER BY kind", version
+    )
     return [{**row, "mastered": is_mastered(row["agreed"], row["tried"])} for row in rows]
 
 
 def log(profile: Profile, version: int, kind: str, outcome: str) -> None:
     """`agreed` or `disagreed` in shadow; `live`; or why a request went to the main model."""
     tried, agreed = outcome in ("agreed", "disagreed"), outcome == "agreed"
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile, writing=True) as db:
         if not db.execute("SELECT 1 FROM versions WHERE number = ?", (version,)).fetchone():
             return  # forgotten meanwhile
         row = version, kind, outcome, time.time()
@@ -56,7 +58,7 @@ def log_failure(profile: Profile, version: int, error: BaseException) -> None:
         log(profile, version, "", "timeout")
         return
     log(profile, version, "", "error")
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile, writing=True) as db:
         store.set_note(db, "failure", str(error))
 
 
@@ -68,7 +70,9 @@ def demote(profile: Profile, version: int, kind: str) -> None:
 
 
 def mark(profile: Profile, good: bool) -> Result:
-    last = store.select(profile, "SELECT * FROM routed WHERE outcome = 'live' ORDER BY id DESC")
+    last = store.DATABASE.select(
+        profile, "SELECT * FROM routed WHERE outcome = 'live' ORDER BY id DESC"
+    )
     if not last:
         raise SuiteError("The local model has not answered yet, so there is nothing to mark.")
     version, kind = last[0]["version"], last[0]["kind"]

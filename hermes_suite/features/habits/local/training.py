@@ -41,7 +41,7 @@ def start(call: Call, python: str, model: str, steps: int, wait: bool) -> Result
     python = existing_python(python)
     if model and os.path.isdir(folder := typed_path(call.cwd, model)):  # noqa: PTH112
         model = str(folder)
-    with store.transaction(call.profile) as db:
+    with store.DATABASE.transaction(call.profile, writing=True) as db:
         store.set_note(db, "trainer", Trainer(python, model or known.model))
     if wait:
         return train(call.profile, steps, call.progress)
@@ -175,7 +175,7 @@ def _loaded(profile: Profile, version: Version | None, progress: Progress) -> It
 
 def keep(profile: Profile, version: Version, draft: Path) -> Version:
     """Puts it on record and, unless it was refused, in use."""
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile, writing=True) as db:
         known = {row["id"] for row in db.execute("SELECT id FROM habits")}
         if version.habits.keys() - known:
             raise SuiteError("A habit was forgotten meanwhile, so nothing was kept. Train again.")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from ....core import inbox
-from ....core.command import Call, Result, unconfirmed
+from ....core.command import Call, Result
 from ....core.errors import SuiteError
 from ....core.paths import typed_path
 from ....core.profile import Profile
@@ -34,7 +34,7 @@ class Version(NamedTuple):
 
 def every(profile: Profile) -> list[Version]:
     """Newest first."""
-    rows = store.select(profile, "SELECT * FROM versions ORDER BY number DESC")
+    rows = store.DATABASE.select(profile, "SELECT * FROM versions ORDER BY number DESC")
     return [Version(**json.loads(row["version"]) | {"number": row["number"]}) for row in rows]
 
 
@@ -78,14 +78,14 @@ def delete(profile: Profile, doomed: Sequence[Version]) -> None:
     for version in doomed:
         if (folder := adapter_folder(profile, version.number)).exists():
             shutil.rmtree(folder)
-        with store.transaction(profile) as db:
+        with store.DATABASE.transaction(profile, writing=True) as db:
             db.execute("DELETE FROM versions WHERE number = ?", (version.number,))
             for table in ("routes", "routed"):
                 db.execute(f"DELETE FROM {table} WHERE version = ?", (version.number,))
 
 
 def point_at(profile: Profile, number: int) -> None:
-    with store.transaction(profile) as db:
+    with store.DATABASE.transaction(profile, writing=True) as db:
         exists = db.execute("SELECT 1 FROM versions WHERE number = ?", (number,)).fetchone()
         store.set_note(db, "current", number if exists else 0)
     for item in inbox.items(profile):
@@ -103,8 +103,7 @@ def roll_back(call: Call, name: str | None, yes: bool) -> Result:
         parent = chosen(call.profile, None).parent
         number = parent if any(v.number == parent for v in every(call.profile)) else 0
     outcome = f"v{number} is the version in use." if number else "No adapter is in use."
-    if not (yes or call.ask(f"After this: {outcome}")):
-        return unconfirmed(f"After this: {outcome}")
+    call.confirm(f"After this: {outcome}", yes)
     point_at(call.profile, number)
     return {"version": number, "summary": outcome}
 

@@ -14,10 +14,9 @@ from itertools import count, pairwise
 from typing import NamedTuple, TypeVar
 
 from ....host.history.tool_calls import PastCall
-from ....host.tools.traits import NEEDS_THE_AGENT
 from ..definition import Step
 from ..references import references, sole
-from ..rules import Rules
+from ..rules import NEEDS_THE_AGENT, Rules
 from . import steps
 from .arguments import Unexplained
 from .history import History, Place, spread

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from ....host.history.tool_calls import PastTurn
-from ....host.tools.traits import NEEDS_THE_AGENT
 from ..definition import Kata
-from ..rules import Rules
+from ..rules import NEEDS_THE_AGENT, Rules
 from .replay import Form, Run, Track, form_of_step, runs_of
 
 _SAMPLE = 20

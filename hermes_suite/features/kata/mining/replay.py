@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from ....host.history.tool_calls import PastCall, PastTurn
 from ....host.shell import words as shell_words
-from ....host.tools.traits import CONVERSES, is_shell, shell_command, value_of
+from ....host.tools.traits import is_shell, shell_command, value_of
 from ..definition import MOST_ITEMS, MOST_STEPS, Kata, Step, step_id
 from ..extractors import as_text
 from ..references import Reference, Unfillable, references, sole
-from ..rules import Rules
+from ..rules import CONVERSES, Rules
 from ..templates import HOLE, calls_of, filled, with_holes
 
 MOST_SKIPPED = 3

@@ -22,7 +22,8 @@ def status(call: Call) -> str:
             size += pack.stat().st_size
     newest = (records / max(names)).stat()
     size += len(names) * newest.st_size
-    return f"{pluralize(len(names), 'checkpoint')}, {format_bytes(size)}, last {format_time(newest.st_mtime)}"
+    count = pluralize(len(names), "checkpoint")
+    return f"{count}, {format_bytes(size)}, last {format_time(newest.st_mtime)}"
 
 
 def check_vault(call: Call) -> str:

@@ -5,6 +5,7 @@ import time
 from ...charts.chart import REQUIRES
 from ...core.command import Call
 from ...core.dependencies import require
+from ...core.feature import Setup
 from ...core.text import pluralize
 from .goals import current
 from .queue import items
@@ -23,3 +24,21 @@ def status(call: Call) -> str:
 def check_pictures(call: Call) -> str:
     require(REQUIRES)
     return "the report can be drawn"
+
+
+def check_queue(call: Call) -> str:
+    from .queue import schedule
+
+    return schedule.check(call)
+
+
+def check_model(call: Call) -> str:
+    from .sorting import meaning
+
+    return meaning.check(call)
+
+
+def setup(call: Call) -> Setup | None:
+    from .sorting import meaning
+
+    return meaning.setup(call)

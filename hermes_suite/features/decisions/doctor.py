@@ -1,0 +1,28 @@
+"""What `status` and `doctor` say about the feature."""
+
+from ...core.command import Call
+from ...core.feature import Setup
+from . import settings
+
+
+def check_backend(call: Call) -> str:
+    """Sends nothing."""
+    from .remote import jev
+    from .uses.routing import candidates
+
+    candidates(call.profile)
+    if (backend := settings.backend_of(call.profile)) == "jev":
+        jev.check(call.profile)
+    return f"judged by: {backend}"
+
+
+def check_model(call: Call) -> str:
+    from .local import model
+
+    return model.check(call)
+
+
+def setup(call: Call) -> Setup | None:
+    from .local import model
+
+    return model.setup(call)

@@ -1,0 +1,111 @@
+"""Writes plugin.yaml and docs/reference.md from the features' declarations: `make generate`."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from hermes_suite import __version__
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Command, Parameter
+from hermes_suite.core.settings import PLUGIN_ID, SECTION, Setting
+from hermes_suite.host.auth.sender import OWNERS
+from hermes_suite.host.tools.workspace import SHARED_FOLDERS
+from hermes_suite.plugin import register
+
+ROOT = Path(__file__).parents[1]
+DESCRIPTION = (
+    "Check what the agent says against what it did, undo and sync its memory and skills, "
+    "prove its plans, trace its numbers, compile its routines and audit papers."
+)
+SHARED_SETTINGS = OWNERS, SHARED_FOLDERS
+_TYPES = {bool: "bool", int: "int", str: "str", tuple: "list"}
+
+
+class _RecordingContext:
+    """Stands in for Hermes's `ctx`, and keeps the first argument of each registration."""
+
+    def __init__(self) -> None:
+        self.registered: dict[str, list[str]] = {}
+
+    def __getattr__(self, method: str) -> Any:
+        def record(name: str = "", *_: object, **__: object) -> None:
+            self.registered.setdefault(method, []).append(name)
+
+        return record
+
+
+def manifest() -> Iterator[str]:
+    yield "# Written by `make generate` from the features' declarations."
+    yield f"name: {PLUGIN_ID}"
+    yield f"version: {__version__}"
+    yield f"description: {DESCRIPTION}"
+    yield "author: Hermes Suite contributors"
+    yield "license: MIT"
+    yield 'requires_hermes: ">=0.19"'
+    register(context := _RecordingContext())
+    for key, kind in (("tools", "tool"), ("hooks", "hook"), ("middleware", "middleware")):
+        yield f"provides_{key}:"
+        yield from (f"  - {name}" for name in dict.fromkeys(context.registered[f"register_{kind}"]))
+    yield "config_schema:"
+    own = (s for feature in SUITE.features for s in (feature.toggle, *feature.settings))
+    for setting in (*SHARED_SETTINGS, *own):
+        yield f"  {setting.key}:"
+        yield f"    type: {_TYPES[type(setting.default)]}"
+        yield f"    default: {json.dumps(setting.default)}"
+        yield f"    description: {json.dumps(setting.help, ensure_ascii=False)}"
+
+
+def reference() -> Iterator[str]:
+    yield "<!-- Written by `make generate` from the features' declarations. -->"
+    yield "# Commands and settings\n"
+    yield "Type a command after `hermes suite`, `hermes-suite` or, in a chat, `/suite`. Each also"
+    yield "takes `--json` and `--all-profiles`. To change a setting:\n"
+    yield f"```sh\nhermes config set {'.'.join(SECTION)}.NAME VALUE\n```\n"
+    yield "## General\n"
+    yield from _section("", SUITE.commands, SHARED_SETTINGS)
+    for feature in SUITE.features:
+        yield f"\n## {feature.name}\n\n{feature.summary}\n"
+        settings = feature.toggle, *feature.settings
+        yield from _section(f"{feature.name} ", feature.commands, settings)
+
+
+def _section(
+    prefix: str, commands: tuple[Command, ...], settings: tuple[Setting[Any], ...]
+) -> Iterator[str]:
+    for command in commands:
+        if command.tool_only:
+            continue
+        where = " Terminal only." if command.terminal_only else ""
+        yield f"### `{prefix}{command.name}`\n"
+        yield f"{' '.join(command.help.split())}{where} Example: `{command.example}`\n"
+        if command.parameters:
+            yield from (f"- `{_usage(p)}`: {p.help}" for p in command.parameters)
+            yield ""
+    if tools := [command.tool for command in commands if command.tool]:
+        yield "### Agent tools\n"
+        yield from (f"- `{tool.name}`: {tool.description}" for tool in tools)
+        yield ""
+    yield "### Settings\n\n| Name | Default | Meaning |\n|---|---|---|"
+    for setting in settings:
+        yield f"| `{setting.key}` | `{json.dumps(setting.default)}` | {setting.help} |"
+
+
+def _usage(parameter: Parameter) -> str:
+    value = parameter.name.upper()
+    if get_origin(parameter.type) is Literal:
+        value = "|".join(get_args(parameter.type))
+    if parameter.positional:
+        return value if parameter.required else f"[{value}]"
+    flag = "--" + parameter.name.replace("_", "-")
+    return flag if parameter.type is bool else f"{flag} {value}"
+
+
+def generated() -> dict[Path, str]:
+    files = {"plugin.yaml": manifest(), "docs/reference.md": reference()}
+    return {ROOT / name: "\n".join(lines) + "\n" for name, lines in files.items()}
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, "utf-8", newline="\n")
