@@ -18,13 +18,18 @@ FOR_BROWSER := $(if $(shell command -v npm),$(PACKAGES))
 TORCH ?= torch==2.13.0
 TRAINER := TRAINER_PYTHON=$(abspath $(VENV))/train/bin/python
 
-.PHONY: demo test lint bench ui generate
+PYTEST := NEWER_HERMES_PYTHON=$(abspath $(VENV))/newer/bin/python $(BIN)/pytest tests
+
+.PHONY: demo test test-slow lint bench ui generate
 
 demo: $(VENV)/hermes/ready
 	@$(BIN)/python . demo $(if $(UI),--ui)
 
-test: $(VENV)/hermes/ready $(VENV)/newer/ready $(VENV)/train/ready $(FOR_BROWSER)
-	$(TRAINER) NEWER_HERMES_PYTHON=$(abspath $(VENV))/newer/bin/python $(BIN)/pytest tests $(ARGS)
+test: $(VENV)/hermes/ready $(VENV)/newer/ready
+	$(PYTEST) -m 'not slow' $(ARGS)
+
+test-slow: $(VENV)/hermes/ready $(VENV)/newer/ready $(VENV)/train/ready $(FOR_BROWSER)
+	$(TRAINER) $(PYTEST) -m slow $(ARGS)
 
 lint: $(VENV)/hermes/ready $(PACKAGES)
 	$(BIN)/ruff check .

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import duckdb
 
+from tests.support.orders import write_orders
+
 from . import (
     analysis,
     audit,
@@ -26,7 +28,6 @@ from . import (
     tables,
     ui,
 )
-from .orders import write_orders
 
 
 def _data(options):

@@ -9,9 +9,9 @@ import duckdb
 from hermes_suite.core.sql import literal
 from hermes_suite.features.data.commands import analysing, querying
 from hermes_suite.features.data.store import Store
+from tests.support.orders import plant_cause
 
 from .figures import Figure, throwaway_call, timed
-from .orders import plant_cause
 
 _YEARS = {"a": "2024", "b": "2025"}
 _REGIONS = {"by": "region", "a": "North", "b": "South"}

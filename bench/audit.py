@@ -17,11 +17,11 @@ import pypdfium2
 
 from hermes_suite.features.audit.sandbox.choosing import working_sandbox
 from hermes_suite.features.audit.statistics.checking import check
+from tests.support.audit_scripts import COLLUDING, DISHONEST, HONEST
+from tests.support.pdf import pdf
 
 from . import audit_paper
-from .audit_scripts import COLLUDING, DISHONEST, HONEST
 from .figures import Figure, throwaway_call, timed
-from .pdf import pdf
 
 _LINE = "The groups were compared on each of the measures that the earlier study had also used, and"
 _PAGE = "\n".join([_LINE] * 60 + ["F(1, 28) = 4.84, MSE = 3.10, p = .036."] * 5)

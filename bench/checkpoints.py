@@ -14,9 +14,9 @@ import psutil
 
 from hermes_suite.core.events import ToolFinished, TurnStarted
 from hermes_suite.features.checkpoint import handlers
+from tests.support.home import add_messages, write_brain
 
 from .figures import Figure, throwaway_call, timed
-from .home import add_messages, write_brain
 
 BRAIN = ["SOUL.md", "config.yaml", "memories", "skills", "cron/jobs.json", "scripts"]
 MEMORY = "memories/MEMORY.md"

@@ -22,8 +22,8 @@ from hermes_suite.features.decisions.local.curves import Curve
 from hermes_suite.features.decisions.remote import jev
 from hermes_suite.features.decisions.uses import compaction, routing, screening, supervision
 from hermes_suite.similarity import embeddings
+from tests.support import system_one
 
-from . import system_one
 from .decisions_fit import CASES, fit_curve, groups, passages, picks_by_set
 from .figures import Figure, throwaway_call, timed
 

@@ -25,8 +25,7 @@ import psutil
 from hermes_suite.catalog import SUITE
 from hermes_suite.demo.hermes import Hermes
 from hermes_suite.demo.script import call
-
-from .minio import CREDENTIALS, Relay, minio
+from tests.support.minio import CREDENTIALS, Relay, minio
 
 ISOLATE = ["unshare", "--map-root-user", "--mount"]
 _TURNS_A_CONVERSATION = 10

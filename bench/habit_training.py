@@ -8,8 +8,7 @@ from pathlib import Path
 import psutil
 
 from hermes_suite.demo.script import call, turn
-
-from .habit_histories import write_history
+from tests.support.habit_histories import write_history
 
 ON = {"entries": {"hermes-suite": {"settings": {"habits": True, "habits_local_seconds": 4}}}}
 ADDING = """

@@ -11,10 +11,10 @@ from hermes_suite.core import events, jobs
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.hermes import Hermes
 from hermes_suite.features.habits.feature import FEATURE
+from tests.support.habit_histories import write_history
 
 from . import habit_training as training
 from .figures import Figure, throwaway_call, timed
-from .habit_histories import write_history
 
 CASES = Path(__file__).with_name("habit_cases.txt")
 THIRD = CASES.with_stem("habit_cases_third")

@@ -14,10 +14,10 @@ CHARACTERS_PER_TOKEN = 3.5  # on the safe side for JSON schemas; Hermes itself a
 
 def measure():
     from hermes_suite.demo.hermes import Hermes
+    from tests.support.home import write_brain
+    from tests.support.orders import write_orders
 
     from .figures import Figure, timed
-    from .home import write_brain
-    from .orders import write_orders
 
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,

@@ -8,10 +8,11 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from tests.support.home import write_brain
+from tests.support.minio import CREDENTIALS, KEY, KEY_ID, Relay, minio
+
 from .checkpoints import BRAIN, MEMORY
 from .figures import Figure, timed
-from .home import write_brain
-from .minio import CREDENTIALS, KEY, KEY_ID, Relay, minio
 
 _SECRETS = CREDENTIALS | {"AWS_ACCESS_KEY_ID": KEY_ID, "AWS_SECRET_ACCESS_KEY": KEY}
 _SECRETS |= dict.fromkeys(("RESTIC_PASSWORD", "HERMES_SUITE_PASSPHRASE"), "for the bench")

@@ -19,10 +19,10 @@ from hermes_suite.demo.script import call, turn
 from hermes_suite.features.data.store import Store
 from hermes_suite.snapshots import taking, timeline
 from hermes_suite.vault import trees
+from tests.support import browser
+from tests.support.home import write_brain
 
-from . import browser
 from .figures import Figure, timed
-from .home import write_brain
 
 MANY, BOXES, ROUNDS = 10_000, 200, 5
 MEMORY = "memories/MEMORY.md"

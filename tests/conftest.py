@@ -11,17 +11,26 @@ from pathlib import Path
 
 import pytest
 
-from bench.minio import CREDENTIALS, minio
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.errors import SuiteError
 from hermes_suite.demo.hermes import Hermes
 from hermes_suite.surfaces import cli
+from tests.support.minio import CREDENTIALS, minio
 
 SALES = "region,amount\nSouth,100\nNorth,50\nSouth,150\nNorth,100\n"
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="a missing program fails the test")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Starting Hermes or a browser takes seconds, so `make test` does that only for `smoke`."""
+    for item in items:
+        starts_a_program = item.path.parent.name in ("hermes", "ui")
+        if starts_a_program and not item.get_closest_marker("smoke"):
+            item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,6 +1,7 @@
 """The commands that belong to no feature, with all nine on."""
 
-from ..home import write_brain
+from tests.support.home import write_brain
+
 from .world import Use
 
 

@@ -13,8 +13,8 @@ from hermes_suite.features.audit.papers.reading import read
 from hermes_suite.features.audit.statistics.checking import check
 from hermes_suite.features.audit.trail import chain, folder
 from hermes_suite.features.audit.trail.describing import is_running
+from tests.support.pdf import pdf
 
-from ..pdf import pdf
 from .world import Use
 
 _WORDS = "participants rated how each cue changed recall across the two sessions of our study"

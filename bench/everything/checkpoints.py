@@ -4,7 +4,8 @@ import shutil
 from itertools import count
 from unittest.mock import patch
 
-from ..home import Prose, add_messages, write_brain
+from tests.support.home import Prose, add_messages, write_brain
+
 from .world import Use
 
 _edits = count()

@@ -9,8 +9,8 @@ from hermes_suite.features.habits.local.training import keep
 from hermes_suite.features.habits.local.versions import Version
 from hermes_suite.features.habits.settings import draft_folder
 from hermes_suite.features.habits.store import find
+from tests.support.habit_histories import write_history
 
-from ..habit_histories import write_history
 from .world import Use
 
 _SUBJECTS = "invoice exporter roster backup newsletter gateway budget garden ledger survey"

@@ -5,8 +5,8 @@ from unittest.mock import patch
 
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.sync.settings import BACKUP
+from tests.support.home import add_messages
 
-from ..home import add_messages
 from .checkpoints import edit, furnish
 from .world import Use
 

@@ -101,6 +101,8 @@ class Tool(NamedTuple):
     effect: Effect = "unknown"
     writes_files: bool = True
     """Whether it can change the user's files or the brain, and not only the suite's own state."""
+    offered: Callable[[Profile], bool] = lambda profile: True
+    """Whether it has anything to act on. When that changes, call `refresh_tool_list`."""
 
 
 class Parameter(NamedTuple):
@@ -175,9 +177,10 @@ def agent_tool(
     parameters: tuple[str, ...],
     effect: Effect = "unknown",
     writes_files: bool = True,
+    offered: Callable[[Profile], bool] = lambda profile: True,
 ) -> Callable[[Callable[..., Mapping[str, Any]]], Command]:
     """A command that only the agent has."""
-    tool = Tool(name, description, parameters, effect, writes_files)
+    tool = Tool(name, description, parameters, effect, writes_files, offered)
     return command(show=lambda result: (), example="", tool=tool, tool_only=True)
 
 

@@ -1,5 +1,6 @@
 """What the model is told of the features that are on: their skills, and a line in its prompt."""
 
+import os
 from contextlib import suppress
 from threading import Lock
 from typing import Any
@@ -8,7 +9,9 @@ from ..core.dispatcher import Suite
 from ..core.errors import SuiteError
 from ..core.feature import Feature
 from ..core.paths import shipped
+from ..core.profile import Profile
 from .home.profiles import active_profile
+from .internals import loaded
 
 
 class Instructions:
@@ -50,3 +53,11 @@ class Instructions:
         if not manual.exists():
             return None
         return self._ctx.register_skill(feature.name, manual, feature.summary)
+
+
+def refresh_tool_list(profile: Profile) -> None:
+    """For new conversations. A running Hermes keeps its list until config.yaml's time changes."""
+    with suppress(OSError):
+        os.utime(profile.config)
+    if forget_checks := loaded("tools.registry", "invalidate_check_fn_cache"):
+        forget_checks()

@@ -40,7 +40,8 @@ class AgentTool(NamedTuple):
 
     def visible(self) -> bool:
         try:
-            return active_profile().get(self.feature.toggle)
+            profile = active_profile()
+            return profile.get(self.feature.toggle) and self.tool.offered(profile)
         except SuiteError:
             return True  # calling it reports the bad setting
 

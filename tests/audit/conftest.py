@@ -4,8 +4,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from bench.audit_scripts import generator, measurer
-from bench.pdf import pdf
 from hermes_suite.catalog import SUITE
 from hermes_suite.core import jobs
 from hermes_suite.core.profile import Profile
@@ -13,6 +11,8 @@ from hermes_suite.features.audit.experiments import protocol, verdicts
 from hermes_suite.features.audit.sandbox.choosing import working_sandbox
 from hermes_suite.features.audit.sandbox.running import NoSandbox
 from hermes_suite.host.llm import client
+from tests.support.audit_scripts import generator, measurer
+from tests.support.pdf import pdf
 
 QUOTE = "The mean of the scores is above 0.5 in every setting."
 

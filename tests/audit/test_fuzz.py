@@ -6,8 +6,6 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from bench.audit_scripts import measurer
-from bench.pdf import pdf
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
@@ -20,7 +18,9 @@ from hermes_suite.features.audit.papers.quotes import Quotes
 from hermes_suite.features.audit.sandbox.running import Outcome
 from hermes_suite.features.audit.statistics.checking import check
 from hermes_suite.features.audit.trail import chain, verifying
-from tests.fuzzing import fuzz
+from tests.support.audit_scripts import measurer
+from tests.support.fuzzing import fuzz
+from tests.support.pdf import pdf
 
 from .conftest import QUOTE, Model
 from .test_statistics import SPELLINGS, with_p

@@ -4,10 +4,10 @@ import ast
 
 import pytest
 
-from bench.audit_scripts import DISHONEST, HONEST, measurer
 from hermes_suite.features.audit.experiments.design import Criterion
 from hermes_suite.features.audit.experiments.fallbacks import without_fallbacks
 from hermes_suite.features.audit.experiments.verdicts import decide
+from tests.support.audit_scripts import DISHONEST, HONEST, measurer
 
 
 @pytest.mark.parametrize("name", HONEST)

@@ -1,7 +1,7 @@
 import shutil
 
-from bench.audit_scripts import generator, measurer
 from hermes_suite.features.audit.papers import downloading
+from tests.support.audit_scripts import generator, measurer
 
 
 def test_every_line_of_the_manual_runs(sandbox, model, suite, manual, paper, write, monkeypatch):

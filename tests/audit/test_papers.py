@@ -6,13 +6,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from bench.pdf import pdf
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import AnswerReady, Turn, TurnStarted
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.audit.papers import downloading, links, reading
 from hermes_suite.features.audit.papers.quotes import Quotes
+from tests.support.pdf import pdf
 
 TEXT = "The groups differed a great deal, t(28) = 1.70, p = .01."
 PDF = pdf(f"arXiv:2401.12345v3 [cs.LG]\n{TEXT}")

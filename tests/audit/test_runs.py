@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
-from bench.audit_scripts import measurer
 from hermes_suite.features.audit.asking import budget
+from tests.support.audit_scripts import measurer
 
 CRASH = measurer("raise KeyError(f'mean {x.mean()}')")
 CONSTANT = measurer("return 1.0")

@@ -8,10 +8,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from bench.audit_scripts import HONEST
 from hermes_suite.features.audit.sandbox import linux, macos, running
 from hermes_suite.features.audit.sandbox.interpreter import with_libraries
 from hermes_suite.features.audit.sandbox.running import Sandbox
+from tests.support.audit_scripts import HONEST
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tries bubblewrap")
 

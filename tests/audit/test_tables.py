@@ -1,7 +1,7 @@
 import pytest
 
-from bench.pdf import pdf
 from hermes_suite.features.audit.statistics.checking import check
+from tests.support.pdf import pdf
 
 # In each, the first test is right, and the second, whose p is P, has a p of .036.
 TABLES = (

@@ -13,7 +13,7 @@ from hermes_suite.features.canvas import checks
 from hermes_suite.features.canvas.workspace.ignore_rules import Rules
 from hermes_suite.host.tools import terminal
 from hermes_suite.host.tools.effects import evident_writes
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
 
 COMMANDS = [
     "cd 'sub dir' && timeout 60 pytest -q tests/test_a.py::test_b 2>&1 && echo \"$(date) ok\"",

@@ -7,7 +7,7 @@ import pytest
 from hermes_suite.charts import page, render, typography
 from hermes_suite.charts.chart import Kind
 from hermes_suite.core.errors import SuiteError
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
 
 DAYS = [f"2025-03-{day:02}" for day in range(1, 11)]
 AWKWARD_LABELS = [

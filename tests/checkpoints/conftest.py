@@ -2,7 +2,7 @@ import stat
 
 import pytest
 
-from bench.home import write_brain
+from tests.support.home import write_brain
 
 NOT_COMPARED = ("plugin-data", "state.db", "config.yaml.bak")
 

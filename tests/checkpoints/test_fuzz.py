@@ -3,7 +3,6 @@ from contextlib import suppress
 
 import pytest
 
-from bench.home import CONFIG, SECRET
 from hermes_suite.core.errors import SuiteError
 from hermes_suite.core.profile import Profile
 from hermes_suite.host.home import brain, cron_jobs
@@ -13,7 +12,8 @@ from hermes_suite.snapshots import taking, timeline
 from hermes_suite.snapshots.selecting import select
 from hermes_suite.vault import keys, trees
 from hermes_suite.vault.store import Vault
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
+from tests.support.home import CONFIG, SECRET
 
 CONFIGS = [
     CONFIG.encode(),

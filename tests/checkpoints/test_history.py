@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from bench.home import add_messages
 from hermes_suite.snapshots.history import Schema
+from tests.support.home import add_messages
 
 MAKE = """
 from hermes_state import SessionDB

@@ -1,4 +1,4 @@
-from bench.home import add_messages
+from tests.support.home import add_messages
 
 from .test_upkeep import sql
 

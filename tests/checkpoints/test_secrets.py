@@ -5,10 +5,10 @@ import shutil
 import pytest
 from ruamel.yaml import YAML
 
-from bench.home import CACHE, CONFIG, SECRET
 from hermes_suite.host.home.config_mask import without_secrets
 from hermes_suite.host.home.config_restore import restored
 from hermes_suite.vault.store import Vault
+from tests.support.home import CACHE, CONFIG, SECRET
 
 
 def test_no_secret_or_cache_is_in_a_restored_copy_or_anywhere_in_the_vault(

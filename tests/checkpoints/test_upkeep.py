@@ -8,11 +8,11 @@ from contextlib import closing
 
 import pytest
 
-from bench.home import add_messages
 from hermes_suite.core import jobs
 from hermes_suite.core.database import CORE
 from hermes_suite.core.profile import Profile
 from hermes_suite.vault.store import Vault
+from tests.support.home import add_messages
 
 DAY = 86_400
 

@@ -14,7 +14,7 @@ from hermes_suite.core.redaction import redact
 from hermes_suite.host.auth.sender import OWNERS
 from hermes_suite.surfaces import parser, render
 from hermes_suite.surfaces.tools import agent_tools
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
 
 CONFIG = b"""\
 model: &shared {default: big, since: 2026-01-31, size: !!int 3}  # the good one

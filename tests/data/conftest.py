@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from bench.orders import plant_cause, write_orders
 from hermes_suite.catalog import SUITE
 from hermes_suite.surfaces.tools import agent_tools
+from tests.support.orders import plant_cause, write_orders
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ from hermes_suite.features.data.settings import limits
 from hermes_suite.features.data.store import Store
 from tests.data import test_formats as formats
 from tests.data.test_number_check import CASES, ORDERS, REGIONS, WIDE, YEARS
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
 
 TEXTS = {
     "a.csv": [

@@ -3,7 +3,6 @@ from functools import partial
 
 import pytest
 
-from bench import system_one
 from bench.decisions import install_skills
 from bench.decisions_fit import CASES
 from hermes_suite.catalog import SUITE
@@ -13,6 +12,7 @@ from hermes_suite.core.profile import Profile
 from hermes_suite.features.decisions import background
 from hermes_suite.features.decisions.remote import jev
 from hermes_suite.similarity import embeddings
+from tests.support import system_one
 
 ONLY_DECISIONS = SUITE._replace(features=(SUITE.feature("decisions"),))
 

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from bench import system_one
 from bench.decisions_fit import passages
 from hermes_suite.core import events
 from hermes_suite.features.decisions import answering
@@ -12,7 +11,8 @@ from hermes_suite.features.decisions.questions import Question
 from hermes_suite.features.decisions.remote.answers import verdict_from
 from hermes_suite.features.decisions.uses import routing
 from hermes_suite.host.home import skills
-from tests.fuzzing import fuzz
+from tests.support import system_one
+from tests.support.fuzzing import fuzz
 
 PAGES = [case["text"] for case in passages("passages-tuning.jsonl")[::4]]
 

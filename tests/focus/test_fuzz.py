@@ -11,7 +11,7 @@ from hermes_suite.features.focus.queue import items, schedule
 from hermes_suite.features.focus.report import week
 from hermes_suite.features.focus.sorting import asking, cases, context, ledger, local
 from hermes_suite.similarity.ranking import Index
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
 
 from .test_queue import COMMIT
 from .test_scoring import CASES

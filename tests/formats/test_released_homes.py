@@ -68,6 +68,7 @@ def test_a_new_device_joins_the_remote(released, suite, tmp_path, monkeypatch):
     assert "The nightly report" in (tmp_path / "new" / "memories" / "MEMORY.md").read_text()
 
 
+@pytest.mark.slow
 def test_each_command_s_example_runs_there(released, typed, write):
     write("page.txt", "We open at nine.")
     for _, command in SUITE.all_commands():

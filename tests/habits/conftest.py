@@ -1,11 +1,11 @@
 import pytest
 
-from bench.habit_histories import write_history
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import AnswerReady, ToolRequested, Turn, TurnEnded, TurnStarted
 from hermes_suite.core.failures import recent
 from hermes_suite.core.profile import Profile
+from tests.support.habit_histories import write_history
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from hermes_suite.features.habits.settings import RECORDS
 from hermes_suite.host.history import user_messages
 from hermes_suite.host.history.tool_calls import PastCall
 from hermes_suite.host.history.user_messages import Exchange, own_words
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
 
 LINES = [line for *_, script in [*cases(), *cases(THIRD)] for line in script.splitlines()]
 SAID = [line[3:] for line in LINES if line.startswith("U: ")]

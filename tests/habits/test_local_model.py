@@ -43,6 +43,7 @@ def version(home):
     return version
 
 
+@pytest.mark.slow
 def test_a_real_adapter_from_training_to_forgetting(
     trainer_python, start_hermes, suite, monkeypatch
 ):

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from bench.orders import plant_cause, write_orders
 from hermes_suite.demo.script import call, turn
+from tests.support.orders import plant_cause, write_orders
 
 BY_REGION = "SELECT region, count(*) AS orders FROM orders GROUP BY 1 ORDER BY 2 DESC"
 CAUSE = (

@@ -9,9 +9,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bench.pdf import pdf
 from hermes_suite.demo.scenes.audit import SCENE
 from hermes_suite.demo.script import call, turn
+from tests.support.pdf import pdf
 
 pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
 

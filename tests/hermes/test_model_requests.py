@@ -4,12 +4,14 @@ import json
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from hermes_suite.demo.script import call, turn
 
 PROBE = """
 import json
 from .core.events import ModelAnswered, ModelRequested, RerouteFailed
-from .core.exchange import Answer, Changes, ToolCall
+from .core.model_io import Answer, Changes, ToolCall
 from .core.feature import Feature
 
 failed = []
@@ -80,6 +82,7 @@ print(json.dumps(found))
 """
 
 
+@pytest.mark.crashes
 def test_a_feature_answers_reroutes_or_leaves_the_request_alone(start_hermes, hermes_python):
     hermes = start_hermes(hermes_python, agent={"api_max_retries": 2})
     catalog = hermes.home / "plugins/hermes-suite/hermes_suite/catalog.py"

@@ -19,7 +19,7 @@ from hermes_suite.host.hooks import Hooks
 from hermes_suite.host.llm.middleware import ModelRequests
 from hermes_suite.host.llm.provider_formats import WIRES
 from hermes_suite.surfaces import slash
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
 
 TEXT = [{"type": "text", "text": "See?"}, {"type": "image"}]
 CALL = {"name": "look", "arguments": '{"at": 1}'}

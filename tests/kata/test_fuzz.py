@@ -16,7 +16,7 @@ from hermes_suite.features.kata.templates import calls_of
 from hermes_suite.host.shell import words as shell_words
 from hermes_suite.host.tools.effects import Effects
 from hermes_suite.host.tools.traits import failure_in, value_of
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
 
 FILE = """kata: 1
 name: count

@@ -1,11 +1,11 @@
 import pytest
 
-from bench.home import write_brain
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
 from hermes_suite.surfaces.parser import parse
 from hermes_suite.surfaces.render import render
+from tests.support.home import write_brain
 
 
 class Device:

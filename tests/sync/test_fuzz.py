@@ -7,7 +7,7 @@ from hermes_suite.features.sync.planning import plan
 from hermes_suite.features.sync.replica import opened
 from hermes_suite.host.home import brain
 from tests.checkpoints.test_fuzz import CONFIGS, JOBS
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
 
 
 def test_any_file_of_the_brain_is_planned_and_can_take_a_change(device, folder):

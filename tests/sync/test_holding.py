@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from bench.home import CONFIG
+from tests.support.home import CONFIG
 
 from .steps import MEMORY, SKILL, held, settle
 

@@ -1,7 +1,7 @@
 import sqlite3
 from contextlib import closing
 
-from bench.home import add_messages
+from tests.support.home import add_messages
 
 
 def test_every_line_of_the_page_runs(device, home, manual, typed, monkeypatch, tmp_path):

@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from bench.home import CONFIG
 from hermes_suite.features.sync import merging, text_merge
 from hermes_suite.vault import trees
 from hermes_suite.vault.store import Vault
+from tests.support.home import CONFIG
 
 from .steps import SKILL, held, settle
 

@@ -5,10 +5,10 @@ import socket
 
 import pytest
 
-from bench.home import SECRET, add_messages
-from bench.minio import CREDENTIALS, Relay
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.sync.remotes import connect
+from tests.support.home import SECRET, add_messages
+from tests.support.minio import CREDENTIALS, Relay
 
 MEMORY = "memories/MEMORY.md"
 KINDS = ("memories", "skills", "scripts")

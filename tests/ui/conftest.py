@@ -7,9 +7,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from bench import browser as driving
 from hermes_suite.demo.hermes import Hermes
 from hermes_suite.demo.player import CONFIG
+from tests.support import browser as driving
 
 expect.set_options(timeout=20_000)
 

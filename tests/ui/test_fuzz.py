@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.surfaces.http import _for_javascript, routes
-from tests.fuzzing import fuzz
+from tests.support.fuzzing import fuzz
 
 ARGUMENTS = {
     "status": {"brief": True},

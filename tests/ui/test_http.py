@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from bench.browser import API, HEADERS, TOKEN, serving
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.script import call, turn
 from hermes_suite.host.auth import agent_processes, http_clients
+from tests.support.browser import API, HEADERS, TOKEN, serving
 
 from .steps import memory, propose_restore
 

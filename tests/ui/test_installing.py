@@ -4,7 +4,7 @@ from pathlib import Path
 
 import httpx
 
-from bench.browser import API, HEADERS, ROOT, serving
+from tests.support.browser import API, HEADERS, ROOT, serving
 
 
 def checked(suite):

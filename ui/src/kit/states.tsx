@@ -1,6 +1,5 @@
 // Loading, empty and failed: the same in every view.
 import { Component, createContext, type ReactNode, useContext } from "react"
-import type { Outcome, Query } from "../api"
 import { Button } from "./controls"
 import { Text } from "./parts"
 
@@ -34,8 +33,8 @@ export function Failure({ message, retry }: { message: string; retry?(): unknown
 export const SaidAbove = createContext<string | undefined>(undefined)
 
 export function Loaded<Data>(props: {
-  query: Query<Data>
-  children(data: Data & Outcome): ReactNode
+  query: { data?: Data; error?: string; reload(): void }
+  children(data: Data): ReactNode
 }) {
   const { data, error, reload } = props.query
   const said = useContext(SaidAbove)

@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from hermes_suite.demo.dashboard import dashboard
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PACKAGES = ROOT / "ui" / "node_modules"
 TOKEN = "for-tests"
 HEADERS = {"X-Hermes-Session-Token": TOKEN}
