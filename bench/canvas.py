@@ -91,7 +91,7 @@ def _inside_hermes(mode):
     plugins = import_module("hermes_cli.plugins")
     plugins.discover_plugins()
     suite = "hermes_plugins.hermes_suite.hermes_suite"
-    import_module(f"{suite}.core.watching").AVAILABLE = mode == "events"
+    import_module(f"{suite}.core.inotify").AVAILABLE = mode == "events"
     session = f"bench-{time.time()}"
     import_module("hermes_state").SessionDB().create_session(session, "cli")
     ids = {"session_id": session, "task_id": session}
@@ -131,8 +131,8 @@ def _inside_hermes(mode):
     started = time.perf_counter()
     (draw,) = timings(lambda _: call("canvas_draw", {"boxes": boxes}, **ids), 1)
     found = {"draw": draw, "early": p95(write)}
-    (follower,) = import_module(f"{suite}.features.canvas.followers")._followers.values()
-    follower.watch.knows_all.wait()
+    (tracker,) = import_module(f"{suite}.features.canvas.tracker")._trackers.values()
+    tracker.watch.knows_all.wait()
     found["scan"] = (time.perf_counter() - started) * 1000
     slash = plugins.get_plugin_command_handler("suite")
     found |= {

@@ -3,7 +3,7 @@
 import time
 from itertools import count
 
-from hermes_suite.features.canvas.store import opened
+from hermes_suite.features.canvas.store import open_store
 
 from .world import Use
 
@@ -48,7 +48,7 @@ def build(world):
 
 def _wait_for_the_scan(world):
     while True:
-        with opened(world.owner.profile) as store:
+        with open_store(world.owner.profile) as store:
             if store.plans()[0].scanned_all:
                 return
         time.sleep(0.05)
@@ -60,7 +60,7 @@ def _a_write(world):
 
 def _a_plan_to_close(world):
     """A copy, so that the plan in hand stays open for the handlers' timing."""
-    with opened(world.owner.profile, writing=True) as store:
+    with open_store(world.owner.profile, writing=True) as store:
         plan = store.plans()[0]
         copy = store.add(plan._replace(conversation=f"other{next(_numbers)}"))
         query = (

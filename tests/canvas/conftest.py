@@ -7,8 +7,8 @@ import pytest
 from hermes_suite.catalog import SUITE
 from hermes_suite.core import failures, inotify
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.canvas import followers
-from hermes_suite.features.canvas.workspace import watch
+from hermes_suite.features.canvas import tracker
+from hermes_suite.features.canvas.workspace import watcher
 from hermes_suite.host.hooks import Hooks
 from hermes_suite.surfaces.tools import agent_tools
 
@@ -71,16 +71,14 @@ class Agent:
 
     @property
     def watch(self):
-        return next(
-            f for (_, name), f in followers._followers.items() if name == self.session
-        ).watch
+        return next(f for (_, name), f in tracker._trackers.items() if name == self.session).watch
 
 
 def end_watches():
     """As the end of the process would."""
-    for follower in followers._followers.values():
-        follower.watch.stop()
-    followers._followers.clear()
+    for each in tracker._trackers.values():
+        each.watch.stop()
+    tracker._trackers.clear()
 
 
 @pytest.fixture
@@ -102,5 +100,5 @@ def any_system(request, monkeypatch):
     if request.param != "events":
         monkeypatch.setattr(inotify, "AVAILABLE", False)
     if request.param == "scans of the boxes":
-        monkeypatch.setattr(watch, "_QUICKLY_SCANNED", 0)
+        monkeypatch.setattr(watcher, "_QUICKLY_SCANNED", 0)
     return request.param

@@ -9,8 +9,8 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.errors import UsageError
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.canvas import checks
-from hermes_suite.features.canvas.workspace.ignore_rules import Rules
+from hermes_suite.features.canvas import check_match
+from hermes_suite.features.canvas.workspace.ignores import IgnoreRules
 from hermes_suite.host.tools import terminal
 from hermes_suite.host.tools.effects import evident_writes
 from tests.support.fuzzing import fuzz
@@ -24,12 +24,12 @@ COMMANDS = [
 
 def test_commands_and_checks():
     def read(command):
-        checks.read(command, Path.cwd(), Path.cwd(), ["pytest -q tests/test_a.py::test_b"])
-        checks.weakness(command)
-        list(checks.tests_named(command, Path.cwd()))
+        check_match.read(command, Path.cwd(), Path.cwd(), ["pytest -q tests/test_a.py::test_b"])
+        check_match.weakness(command)
+        list(check_match.tests_named(command, Path.cwd()))
         with suppress(UsageError):
-            check = checks.valid_check(command)
-            checks.read(command, Path.cwd(), Path.cwd(), [check] if check else [])
+            check = check_match.valid_check(command)
+            check_match.read(command, Path.cwd(), Path.cwd(), [check] if check else [])
 
     fuzz(read, COMMANDS)
 
@@ -62,7 +62,7 @@ def test_the_terminal_s_results():
 def test_ignore_files():
     def read(text):
         for path in ("a/b/c.log", "build/", "a" * 200, "x/" * 50):
-            Rules(text).verdict(path)
+            IgnoreRules(text).verdict(path)
 
     fuzz(read, ["*.log\n!/a/**/[a-c].log\r\nbuild/\n\\#x\\ \n*a*a*b\n**/x/**/y\n"], rounds=200)
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from ...core.command import Call, Result, Yes, command, show_summary
+from ...core.command import Call, Result, Yes, agent_tool, command, show_summary
 from . import views
-from .settings import database_of
+from .settings import BoxSpec, database_of
 
 PlanId = Annotated[str, "As `list` names it. By default this chat's, this folder's or the latest."]
 Target = Annotated[str | None, "A box, a file, or `unplanned`."]
@@ -18,20 +18,20 @@ def show(
     call: Call, *, plan: PlanId = "", watch: Annotated[bool, "Keep it on screen, live."] = False
 ) -> Result:
     """Draw the plan, with each box's true state."""
-    from .reading import choose, described
-    from .store import opened
+    from .queries import choose_plan, describe_plan
+    from .store import open_store
 
     if database_of(call.profile).exists():
-        with opened(call.profile) as store:
-            if found := choose(call, store, plan):
-                return described(call, store, found) | ({"live": True} if watch else {})
+        with open_store(call.profile) as store:
+            if found := choose_plan(call, store, plan):
+                return describe_plan(call, store, found) | ({"live": True} if watch else {})
     return {"boxes": []} | ({"live": True} if watch else {})
 
 
 @command(show=views.plans, example="canvas list")
 def list_(call: Call) -> Result:
     """List the plans, open ones first, as last observed."""
-    from .reading import plans
+    from .queries import plans
 
     return {"plans": plans(call)}
 
@@ -40,10 +40,10 @@ def list_(call: Call) -> Result:
 def diff(call: Call, target: Target, *, plan: PlanId = "") -> Result:
     """Show what has changed, with a box's last check output."""
     from . import diffs
-    from .reading import chosen, standing_of
+    from .queries import current_status, open_plan
 
-    with chosen(call, plan) as (store, found):
-        changes = diffs.selected(standing_of(call, store, found), target or "")
+    with open_plan(call, plan) as (store, found):
+        changes = diffs.select_changes(current_status(call, store, found), target or "")
         run = store.last_check(found, target or "")
         return {
             "plan": found.id,
@@ -62,9 +62,9 @@ def history(
     last: Annotated[int, "How many entries."] = 50,
 ) -> Result:
     """List what happened to the plan, and who did it."""
-    from .reading import chosen
+    from .queries import open_plan
 
-    with chosen(call, plan) as (store, found):
+    with open_plan(call, plan) as (store, found):
         return {"history": store.history(found, found.box(box).id if box else "", last)}
 
 
@@ -80,13 +80,13 @@ def steer(
     plan: PlanId = "",
 ) -> Result:
     """Change the plan while the agent works. It hears with its next tool result."""
-    from . import steering
-    from .reading import chosen
+    from . import user_edits
+    from .queries import open_plan
 
     given = {"files": files, "check": check, "after": after}
     terms = {name: value for name, value in given.items() if value is not None}
-    with chosen(call, plan, writing=True) as (store, found):
-        box, note = steering.steer(store, found, action, words, terms)
+    with open_plan(call, plan, writing=True) as (store, found):
+        box, note = user_edits.steer(store, found, action, words, terms)
     return {"plan": found.id, "box": box, "summary": f"The agent will hear: {note}"}
 
 
@@ -100,15 +100,16 @@ def undo(
     yes: Yes = False,
 ) -> Result:
     """Put files back as they were when the plan was drawn."""
-    from . import diffs, undoing
-    from .reading import chosen, standing_of
+    from . import diffs
+    from .queries import current_status, open_plan
+    from .undo import by_the_agent, undo_changes
 
-    with chosen(call, plan) as (store, found):
+    with open_plan(call, plan) as (store, found):
         found.ensure_open()
-        changes, remark = diffs.selected(standing_of(call, store, found), target), ""
+        changes, remark = diffs.select_changes(current_status(call, store, found), target), ""
         if target in (*found.boxes, diffs.UNPLANNED):
-            changes, remark = undoing.by_the_agent(changes, also_presumed=all)
-        return undoing.undo(call, store, found, changes, remark, yes)
+            changes, remark = by_the_agent(changes, also_presumed=all)
+        return undo_changes(call, store, found, changes, remark, yes)
 
 
 @command(show=views.exported, example="canvas export --format mermaid")
@@ -122,16 +123,82 @@ def export(
     plan: PlanId = "",
 ) -> Result:
     """Give the plan as Markdown or Mermaid."""
-    from . import exporting
-    from .reading import chosen, described
+    from .queries import describe_plan, open_plan
 
-    with chosen(call, plan) as (store, found):
-        return exporting.export(call, described(call, store, found), format, out)
+    with open_plan(call, plan) as (store, found):
+        return views.export_plan(call, describe_plan(call, store, found), format, out)
 
 
 @command(show=show_summary, example="canvas close", guarded=True)
 def close(call: Call, *, plan: PlanId = "") -> Result:
     """End a plan: nothing more is watched, and answers no longer mention it."""
-    from . import reading
+    from . import queries
 
-    return reading.close(call, plan)
+    return queries.close(call, plan)
+
+
+_State = Literal["doing", "done", "failed", "todo", "dropped", "new"]
+
+
+@agent_tool(
+    "canvas_draw",
+    "Plan work on files of 3+ steps as boxes that the user sees. files: globs. check: a "
+    "shell command that proves the box. after: ids it depends on. Call again to redraw.",
+    ("boxes", "title", "root"),
+    effect="write",
+    writes_files=False,
+)
+def draw(
+    call: Call,
+    boxes: Annotated[list[BoxSpec], "Each has id, title, files, check, after and kind."],
+    *,
+    title: Annotated[str, "Of the plan."] = "",
+    root: Annotated[str, "The project's folder."] = "",
+) -> Result:
+    """Draw the conversation's plan."""
+    from . import agent_tools
+
+    return agent_tools.draw(call, boxes, title, root)
+
+
+@agent_tool(
+    "canvas_update",
+    "Change or add one box. A box with a check is done only by running it.",
+    ("id", "state", "title", "files", "check", "after", "answer"),
+    effect="write",
+    writes_files=False,
+)
+def update(
+    call: Call,
+    id: Annotated[str, "A box."],
+    *,
+    state: Annotated[_State | None, "new adds the box."] = None,
+    title: Annotated[str | None, "What it is."] = None,
+    files: Annotated[list[str] | None, "A list of globs."] = None,
+    check: Annotated[str | None, "A shell command."] = None,
+    after: Annotated[list[str] | None, "A list of ids."] = None,
+    answer: Annotated[str | None, "What the user said to a question."] = None,
+) -> Result:
+    """Change one box."""
+    from . import agent_tools
+
+    fields = {"title": title, "files": files, "check": check, "after": after, "answer": answer}
+    given = {name: value for name, value in fields.items() if value}
+    # Some models fill in every optional list, so an empty one counts only by itself.
+    emptied = {name: value for name, value in fields.items() if value == []}
+    alone = not (given or state) and len(emptied) == 1
+    return agent_tools.update(call, id, state or "", emptied if alone else given)
+
+
+@agent_tool(
+    "canvas_get",
+    "The plan's true state, and goals to delegate.",
+    ("plan",),
+    effect="read",
+    writes_files=False,
+)
+def get(call: Call, *, plan: Annotated[str, "An open plan to take up."] = "") -> Result:
+    """Read the plan."""
+    from . import agent_tools
+
+    return agent_tools.get(call, plan)

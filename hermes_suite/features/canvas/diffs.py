@@ -7,16 +7,16 @@ from ...core.command import Result
 from ...core.errors import SuiteError
 from ...core.text import did_you_mean, printable
 from .plan import Plan
-from .states import Standing
+from .states import PlanStatus
 from .store import Store
 from .workspace.index import Change, Index, may_be_shown
-from .workspace.scanning import ABSENT, BY_STATUS, LARGEST_COPY, digest_of
+from .workspace.scanner import ABSENT, BY_STATUS, LARGEST_COPY, digest_of
 
 UNPLANNED = "unplanned"
 _MOST_FILES, _MOST_LINES, _MOST_COMPARED = 50, 2000, 5000
 
 
-def selected(standing: Standing, target: str) -> list[Change]:
+def select_changes(standing: PlanStatus, target: str) -> list[Change]:
     """A box's changes, the unplanned ones, one file's, or all."""
     if target in standing.verdicts:
         return sorted(standing.verdicts[target].changes)

@@ -10,9 +10,9 @@ from .settings import database_of
 def status(call: Call) -> str:
     if not database_of(call.profile).exists():
         return "no open plan"
-    from .store import opened
+    from .store import open_store
 
-    with opened(call.profile) as store:
+    with open_store(call.profile) as store:
         titles = [plan.title for plan in store.plans() if plan.open]
     return (
         f"{pluralize(len(titles), 'open plan')}: {join_items(titles, 2)}"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...core import events
 from ...core.feature import ChatAlias, Doctor, Feature
-from . import commands, tools
+from . import commands
 from .settings import NAME
 
 
@@ -43,9 +43,9 @@ FEATURE = Feature(
         commands.undo,
         commands.export,
         commands.close,
-        tools.draw,
-        tools.update,
-        tools.get,
+        commands.draw,
+        commands.update,
+        commands.get,
     ),
     handlers=_handlers,
     doctor=_doctor,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...core.errors import SuiteError, UsageError
 from ...core.text import did_you_mean, join_items
 from ...host.shell.steps import real_path
-from .sketch import Kind
+from .settings import Kind
 from .workspace import globs
 
 SKIPPED, PAUSED, DROPPED = "skipped", "paused", "dropped"

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from .plan import PAUSED, Box, Plan
 from .store import Run, Store
-from .workspace.index import Change
-from .workspace.tally import EVERYTHING, OUTSIDE, Tally
+from .workspace.index import EVERYTHING, OUTSIDE, Change, Tally
 
 TODO, DOING, DONE, FAILED, STALE = "todo", "doing", "done", "failed", "stale"
 ASKING, NOTE, UNOBSERVED = "asking", "note", "unobserved"
@@ -15,7 +14,7 @@ BEGUN = (DOING, FAILED, STALE)
 UNPROVEN = (TODO, *BEGUN, UNOBSERVED)
 
 
-class Verdict(NamedTuple):
+class BoxStatus(NamedTuple):
     box: Box
     state: str
     fingerprint: str
@@ -25,13 +24,13 @@ class Verdict(NamedTuple):
     """On the content as it is."""
 
 
-class Standing(NamedTuple):
+class PlanStatus(NamedTuple):
     plan: Plan
-    verdicts: dict[str, Verdict]
+    verdicts: dict[str, BoxStatus]
     outside: Sequence[Change]
     """The changes that belong to no box."""
 
-    def having(self, *states: str) -> list[Verdict]:
+    def having(self, *states: str) -> list[BoxStatus]:
         return [verdict for verdict in self.verdicts.values() if verdict.state in states]
 
     @property
@@ -51,11 +50,11 @@ class Standing(NamedTuple):
         return self.plan.finished and not self.having(*UNPROVEN)
 
 
-def judge(plan: Plan, tally: Tally, runs: Sequence[Run]) -> Standing:
+def derive_status(plan: Plan, tally: Tally, runs: Sequence[Run]) -> PlanStatus:
     runs_of: dict[str, list[Run]] = {}
     for each in runs:
         runs_of.setdefault(each.box, []).append(each)
-    contents, verdicts, order = dict[str, str](), dict[str, Verdict](), plan.in_order()
+    contents, verdicts, order = dict[str, str](), dict[str, BoxStatus](), plan.in_order()
     for box in order:
         own = tally.sums[EVERYTHING if box.checks_everything else box.id]
         contents[box.id] = _digest(sorted(box.files), own, sorted(contents[n] for n in box.after))
@@ -63,7 +62,7 @@ def judge(plan: Plan, tally: Tally, runs: Sequence[Run]) -> Standing:
         changes = list(tally.changes[box.id].values())
         past = runs_of.get(box.id, ())
         run = next((run for run in past if run.fingerprint == fingerprint), None)
-        verdicts[box.id] = Verdict(
+        verdicts[box.id] = BoxStatus(
             box, _state(plan, box, changes, run, past), fingerprint, changes, run
         )
     for later in order:
@@ -71,12 +70,12 @@ def judge(plan: Plan, tally: Tally, runs: Sequence[Run]) -> Standing:
             if _is_carried_on(earlier, later, tally):
                 verdicts[earlier.box.id] = earlier._replace(state=DONE)
     outside = list(tally.changes[OUTSIDE].values())
-    return Standing(plan, {name: verdicts[name] for name in plan.boxes}, outside)
+    return PlanStatus(plan, {name: verdicts[name] for name in plan.boxes}, outside)
 
 
-def recorded(store: Store, plan: Plan) -> Standing:
+def record_status(store: Store, plan: Plan) -> PlanStatus:
     """By the index, with each change of state written to the history."""
-    standing = judge(plan, store.tally(plan), store.runs(plan))
+    standing = derive_status(plan, store.tally(plan), store.runs(plan))
     verdicts = standing.verdicts.values()
     moved = [v.box._replace(state=v.state) for v in verdicts if v.state != v.box.state]
     for box in moved:
@@ -105,7 +104,7 @@ def _state(
     return STALE if has_passed else DOING if begun else TODO
 
 
-def _is_carried_on(earlier: Verdict, later: Box, tally: Tally) -> bool:
+def _is_carried_on(earlier: BoxStatus, later: Box, tally: Tally) -> bool:
     """A step with no check is not undone by the next step's work on the same files."""
     if earlier.state != STALE or earlier.box.agreed.check or not earlier.changes:
         return False

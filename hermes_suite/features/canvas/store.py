@@ -13,8 +13,7 @@ from ...core.errors import SuiteError
 from ...core.profile import Profile
 from ...core.text import printable
 from .plan import Box, Plan, Terms
-from .workspace.index import Index
-from .workspace.tally import Tally
+from .workspace.index import Index, Tally
 
 VOUCH_SECONDS = 2
 _MOST_OPEN, _MOST_CLOSED, _OPEN_SECONDS = 20, 50, 30 * 86400
@@ -64,7 +63,7 @@ class Run(NamedTuple):
 
 
 @contextmanager
-def opened(profile: Profile, writing: bool = False) -> Iterator["Store"]:
+def open_store(profile: Profile, writing: bool = False) -> Iterator["Store"]:
     with DATABASE.transaction(profile, writing=writing) as db:
         yield Store(db)
 

@@ -1,15 +1,17 @@
 """Each file of a plan's workspace, as it was when the plan was drawn and as last seen."""
 
+import hashlib
 import os
 import sqlite3
 import zlib
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ....host.home.brain import is_withheld
 from ..plan import Plan
 from .globs import split
-from .scanning import ABSENT, FOLDER, Known, Sighting
+from .scanner import ABSENT, FOLDER, Known, ScannedFile
 
 UNKNOWN = "?"
 """The earlier content of a file that was written before the first scan had reached it."""
@@ -83,7 +85,7 @@ class Index:
         query = "SELECT * FROM files INDEXED BY changed WHERE plan = ? AND digest != before"
         return {c.path: c for c in map(_change, self._db.execute(query, (self._plan,)))}
 
-    def with_unrecorded(self, seen: Iterable[Sighting | None], by: Writer) -> dict[str, Change]:
+    def with_unrecorded(self, seen: Iterable[ScannedFile | None], by: Writer) -> dict[str, Change]:
         """The changes as they would be, for a process that only looks."""
         changes = self.changes()
         for sighting in seen:
@@ -93,7 +95,7 @@ class Index:
                     changes[old.path] = old.then(sighting.digest, by)
         return {path: c for path, c in changes.items() if c.digest != c.before}
 
-    def record(self, sighting: Sighting, writer: Writer) -> Change | None:
+    def record(self, sighting: ScannedFile, writer: Writer) -> Change | None:
         """The change, if the content is not what it was."""
         path, status, digest, _, content, *_ = sighting
         if path.endswith("/"):
@@ -118,7 +120,7 @@ class Index:
         row = self._db.execute(f"SELECT * FROM files {_AT}", self._key(path)).fetchone()
         return _change(row) if row else None
 
-    def _unseen(self, sighting: Sighting) -> Change:
+    def _unseen(self, sighting: ScannedFile) -> Change:
         if sighting.digest == ABSENT or self._was_scanned(sighting.path):
             before = ABSENT
         else:
@@ -156,3 +158,39 @@ def _change(row: sqlite3.Row) -> Change:
     path = os.fsdecode(row["folder"] + row["name"])
     writers = tuple(row["writers"].split())
     return Change(path, row["before"], row["digest"], writers, row["call"], row["mode"])
+
+
+OUTSIDE, EVERYTHING = "", "*"
+
+
+class Tally:
+    """Files that are as they were when the plan was drawn need no part in a fingerprint."""
+
+    def __init__(self, plan: Plan, changes: Iterable[Change]) -> None:
+        self._key, self._globs = (plan.number, plan.patterns), plan.globs
+        self.changes: defaultdict[str, dict[str, Change]] = defaultdict(dict)
+        """By box, `OUTSIDE` and `EVERYTHING`."""
+        self.sums = Counter[str]()
+        """The same: a sum of hashes, which stands for the content."""
+        for change in changes:
+            self.apply(change)
+
+    def fits(self, plan: Plan) -> bool:
+        return (plan.number, plan.patterns) == self._key
+
+    def apply(self, change: Change) -> None:
+        path = change.path
+        difference = _weight(change) - _weight(self.changes[EVERYTHING].get(path))
+        for name in (EVERYTHING, *self._globs.with_tests.owners(path)):
+            self.sums[name] += difference
+        for name in (EVERYTHING, *(self._globs.owners(path) or (OUTSIDE,))):
+            if change.digest == change.before:
+                self.changes[name].pop(path, None)
+            else:
+                self.changes[name][path] = change
+
+
+def _weight(change: Change | None) -> int:
+    if not change or change.digest == change.before:
+        return 0
+    return int.from_bytes(hashlib.sha256(ascii((change.path, change.digest)).encode()).digest())

@@ -16,14 +16,12 @@ from ....core.text import join_items
 from ....host.tools import terminal
 from .. import states
 from ..plan import Plan
-from ..store import VOUCH_SECONDS, Store, opened
+from ..store import VOUCH_SECONDS, Store, open_store
+from .authors import Writers
 from .globs import compiled, split
-from .ignoring import IGNORE_FILES
-from .index import AGENT, USER, Change, Index, Writer
-from .scanning import Scanner, Sighting
-from .scope import Scope
-from .tally import EVERYTHING, Tally
-from .writers import Writers
+from .ignores import IGNORE_FILES
+from .index import AGENT, EVERYTHING, USER, Change, Index, Tally, Writer
+from .scanner import ScannedFile, Scanner, Scope
 
 MOST_ENTRIES = 500_000
 _QUICKLY_SCANNED = 1000
@@ -34,7 +32,7 @@ class _Outdated(Exception):
     """The plan has changed under a scan, which must start again."""
 
 
-class Watch:
+class Watcher:
     def __init__(self, profile: Profile, plan: Plan, is_on: Callable[[], bool]) -> None:
         self.profile, self.number, self.root = profile, plan.number, plan.root
         self.writers, self.lock = Writers(), RLock()
@@ -49,7 +47,7 @@ class Watch:
         self._vouched = 0.0
         self.wanted = time.monotonic()
         """When its own conversation last had a use for it."""
-        with opened(profile) as store:
+        with open_store(profile) as store:
             store.claim(self.number, self._token)  # another process's watch gives way
         Thread(target=self._run, name="hermes-suite canvas", daemon=True).start()
 
@@ -63,7 +61,7 @@ class Watch:
         hard link, or from another machine.
         """
         self._used = time.monotonic()
-        with self.lock, opened(self.profile) as store, self._writing(store):
+        with self.lock, open_store(self.profile) as store, self._writing(store):
             if at_files and self.holds(store, self.number):
                 self._look(store, self._events.paths(), thorough, named)
             yield store
@@ -123,7 +121,7 @@ class Watch:
         seen = scanner.written(named if written is None else written)
         self._record(store, plan, chain(seen, self._scan(scanner, written is None, thorough)))
 
-    def _scan(self, scanner: Scanner, blind: bool, thorough: bool) -> Iterable[Sighting | None]:
+    def _scan(self, scanner: Scanner, blind: bool, thorough: bool) -> Iterable[ScannedFile | None]:
         """As much as makes up for missing events."""
         if not self.knows_boxes.is_set():
             self._scan_due |= blind and self._events.working
@@ -141,7 +139,11 @@ class Watch:
         return Scanner(self._scope, Index(store.db, plan).known, self._events.watch)
 
     def _record(
-        self, store: Store, plan: Plan, seen: Iterable[Sighting | None], late: Index | None = None
+        self,
+        store: Store,
+        plan: Plan,
+        seen: Iterable[ScannedFile | None],
+        late: Index | None = None,
     ) -> None:
         index = late or Index(store.db, plan, self._scope.was_scanned)
         tally, owners = store.tally(plan), plan.globs.owners
@@ -162,7 +164,7 @@ class Watch:
             call = f" ({writer.call})" if writer.call else ""
             store.log(plan, writer.shown, box, f"wrote {join_items(paths, 5)}{call}")
         if written:
-            states.recorded(store, store.plan(self.number))
+            states.record_status(store, store.plan(self.number))
 
     def _follow_ignores(self, index: Index, tally: Tally) -> None:
         """As with git, a file that was there from the start stays in sight."""
@@ -170,12 +172,12 @@ class Watch:
         self._scan_soon()
         for change in list(tally.changes[EVERYTHING].values()):
             if not (change.before or self._scope.admits(change.path)):
-                tally.apply(index.record(Sighting(change.path), Writer(USER)) or change)
+                tally.apply(index.record(ScannedFile(change.path), Writer(USER)) or change)
 
     def _run(self) -> None:
         try:
             # Held open, because SQLite waits for the disk whenever its last connection closes.
-            with opened(self.profile) as store:
+            with open_store(self.profile) as store:
                 while self._is_wanted(store):
                     self._wake.clear()
                     if self._scan_due and time.monotonic() >= self._next_scan:
@@ -229,12 +231,12 @@ class Watch:
             self.knows_all.set()
 
     def _in_slices(
-        self, store: Store, index: Index, steps: Iterator[Sighting | None], plan: Plan
+        self, store: Store, index: Index, steps: Iterator[ScannedFile | None], plan: Plan
     ) -> int:
         """Lets tool calls in between. Returns the number of steps."""
         count = 0
 
-        def for_a_moment() -> Iterator[Sighting | None]:
+        def for_a_moment() -> Iterator[ScannedFile | None]:
             nonlocal count
             until = time.monotonic() + _SLICE_SECONDS
             for step in steps:

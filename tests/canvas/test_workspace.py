@@ -11,10 +11,10 @@ import pytest
 
 from hermes_suite.core import inotify
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.canvas.store import opened
-from hermes_suite.features.canvas.workspace import globs, scanning
+from hermes_suite.features.canvas.store import open_store
+from hermes_suite.features.canvas.workspace import globs, scanner
 from hermes_suite.features.canvas.workspace.globs import compiled
-from hermes_suite.features.canvas.workspace.ignoring import Ignores
+from hermes_suite.features.canvas.workspace.ignores import Ignores
 from hermes_suite.host.tools.effects import evident_writes, named_paths
 
 ALL = {"id": "all", "files": ["**"]}
@@ -283,7 +283,7 @@ def test_a_name_in_another_case_is_no_new_file(agent, monkeypatch, suite):
 
     monkeypatch.setattr(inotify, "AVAILABLE", False)
     monkeypatch.setattr(globs, "IGNORES_CASE", True)
-    monkeypatch.setattr(scanning, "os", SimpleNamespace(**vars(os) | {"lstat": lstat}))
+    monkeypatch.setattr(scanner, "os", SimpleNamespace(**vars(os) | {"lstat": lstat}))
     agent.draw(ALL)
     agent.call(
         "write_file", lambda args: Path("src/a.py").write_text("2") and "{}", path="src/A.py"
@@ -312,7 +312,7 @@ def test_an_export_by_the_data_tool_is_the_agent_s_write(agent, write):
 def test_edits_after_a_crash_in_a_call_are_the_user_s(agent, restart, suite, write, monkeypatch):
     agent.draw(ALL)
     restart()
-    with opened(Profile(Path(os.environ["HERMES_HOME"]))) as store:
+    with open_store(Profile(Path(os.environ["HERMES_HOME"]))) as store:
         store.set_running(1, "terminal make")
     write("src/a.py", "mine")
     monkeypatch.setattr(time, "time", lambda now=time.time: now() + 10)

@@ -10,15 +10,13 @@ from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
 from ...core.text import printable
 from ...host.auth import sender
-from . import doubts, states, wording
+from . import messages, states
 from .plan import Plan, number_of
 from .settings import database_of
-from .states import Standing, Verdict
-from .store import Store, opened
-from .workspace.index import PRESUMED, USER, Change, Index, Writer
-from .workspace.scanning import Scanner, Sighting
-from .workspace.scope import Scope
-from .workspace.tally import Tally
+from .states import BoxStatus, PlanStatus
+from .store import Store, open_store
+from .workspace.index import PRESUMED, USER, Change, Index, Tally, Writer
+from .workspace.scanner import ScannedFile, Scanner, Scope
 
 NO_PLAN = "No plan has been drawn. Ask the agent to plan its work on the canvas."
 _MOST_FILES = 200
@@ -26,17 +24,17 @@ _SCAN_SECONDS, _WHOLLY_SCANNED = 0.02, 5000
 
 
 @contextmanager
-def chosen(call: Call, name: str, writing: bool = False) -> Iterator[tuple[Store, Plan]]:
+def open_plan(call: Call, name: str, writing: bool = False) -> Iterator[tuple[Store, Plan]]:
     """The named plan or else, of the open ones, this chat's, this folder's or the latest."""
     if not database_of(call.profile).exists():
         raise SuiteError(NO_PLAN)
-    with opened(call.profile, writing) as store:
-        if not (plan := choose(call, store, name)):
+    with open_store(call.profile, writing) as store:
+        if not (plan := choose_plan(call, store, name)):
             raise SuiteError(NO_PLAN)
         yield store, plan
 
 
-def choose(call: Call, store: Store, name: str) -> Plan | None:
+def choose_plan(call: Call, store: Store, name: str) -> Plan | None:
     chat, plans = sender.chat(), store.plans()
     if call.caller is Caller.GUEST:
         plans = [plan for plan in plans if chat and plan.chat == chat]
@@ -51,20 +49,20 @@ def choose(call: Call, store: Store, name: str) -> Plan | None:
     return max(plans, key=nearness, default=None)
 
 
-def standing_of(call: Call, store: Store, plan: Plan) -> Standing:
+def current_status(call: Call, store: Store, plan: Plan) -> PlanStatus:
     """With what has changed since the agent's process last looked. Nothing is recorded."""
     if plan.remote or not plan.open:
         return _as_recorded(store, plan)
     scope = Scope(call.profile, plan)
     index = Index(store.db, plan, scope.was_scanned)
     scanner, writer = Scanner(scope, index.known), _unseen_writer(store, plan)
-    seen: Iterator[Sighting | None]
+    seen: Iterator[ScannedFile | None]
     if store.is_vouched_for(plan.number):  # so the index is at most a moment behind
         until = time.monotonic() + _SCAN_SECONDS
         seen = takewhile(lambda _: time.monotonic() < until, scanner.boxes())
     else:
         seen = scanner.everything() if index.is_within(_WHOLLY_SCANNED) else scanner.boxes()
-    return states.judge(
+    return states.derive_status(
         plan, Tally(plan, index.with_unrecorded(seen, writer).values()), store.runs(plan)
     )
 
@@ -72,7 +70,7 @@ def standing_of(call: Call, store: Store, plan: Plan) -> Standing:
 def plans(call: Call) -> list[Result]:
     if not database_of(call.profile).exists():
         return []
-    with opened(call.profile) as store:
+    with open_store(call.profile) as store:
         return [
             summary(_as_recorded(store, plan))
             | {"root": printable(str(plan.root)), "updated": plan.updated}
@@ -82,7 +80,7 @@ def plans(call: Call) -> list[Result]:
 
 def close(call: Call, name: str) -> Result:
     """With a last look at the files, since its states stay as they are from now on."""
-    with chosen(call, name, writing=True) as (store, plan):
+    with open_plan(call, name, writing=True) as (store, plan):
         plan.ensure_open()
         if not plan.remote:
             scope = Scope(call.profile, plan)
@@ -90,7 +88,7 @@ def close(call: Call, name: str) -> Result:
             for sighting in filter(None, Scanner(scope, index.known).boxes()):
                 index.record(sighting, _unseen_writer(store, plan))
         store.log(plan, "user", "", "closed the plan")
-        store.close(states.recorded(store, plan).plan)
+        store.close(states.record_status(store, plan).plan)
     return {"plan": plan.id, "summary": f"{plan.id} is closed."}
 
 
@@ -99,18 +97,18 @@ def _unseen_writer(store: Store, plan: Plan) -> Writer:
     return Writer(PRESUMED, running) if running else Writer(USER)
 
 
-def _as_recorded(store: Store, plan: Plan) -> Standing:
-    return states.judge(plan, store.tally(plan), store.runs(plan))
+def _as_recorded(store: Store, plan: Plan) -> PlanStatus:
+    return states.derive_status(plan, store.tally(plan), store.runs(plan))
 
 
-def summary(standing: Standing) -> Result:
+def summary(standing: PlanStatus) -> Result:
     plan, (done, total) = standing.plan, standing.progress
     return {"plan": plan.id, "title": plan.title, "open": plan.open, "done": done, "total": total}
 
 
-def described(call: Call, store: Store, plan: Plan) -> Result:
+def describe_plan(call: Call, store: Store, plan: Plan) -> Result:
     """Anyone else in the chat gets the boxes' titles and states, and nothing about files."""
-    standing = standing_of(call, store, plan)
+    standing = current_status(call, store, plan)
     verdicts = standing.verdicts.values()
     if call.caller is Caller.GUEST:
         return summary(standing) | {"boxes": list(map(_outline, verdicts))}
@@ -118,7 +116,11 @@ def described(call: Call, store: Store, plan: Plan) -> Result:
     return summary(standing) | {
         "root": printable(str(plan.root)),
         "updated": plan.updated,
-        "notice": wording.unobserved(plan) if plan.remote else narrow if plan.only_boxes else "",
+        "notice": messages.explain_remote(plan)
+        if plan.remote
+        else narrow
+        if plan.only_boxes
+        else "",
         "running": store.running(plan.number) if plan.open else "",
         "undelivered": len(store.notes(plan.number)),
         "boxes": [_outline(verdict) | _details(verdict) for verdict in verdicts],
@@ -127,7 +129,7 @@ def described(call: Call, store: Store, plan: Plan) -> Result:
     }
 
 
-def _outline(verdict: Verdict) -> Result:
+def _outline(verdict: BoxStatus) -> Result:
     box = verdict.box
     return {
         "id": box.id,
@@ -138,7 +140,7 @@ def _outline(verdict: Verdict) -> Result:
     }
 
 
-def _details(verdict: Verdict) -> Result:
+def _details(verdict: BoxStatus) -> Result:
     box, changes = verdict.box, _shown(verdict.changes)
     return {
         "files": list(box.files),
@@ -146,7 +148,7 @@ def _details(verdict: Verdict) -> Result:
         "changed": [change.path for change in changes if change.by_agent],
         "writes": list(map(_write, changes)),
         "files_changed": len(verdict.changes),
-        "warnings": doubts.about(verdict),
+        "warnings": messages.warnings_for(verdict),
         "comments": list(box.comments),
         "answer": box.answer,
         "subagent": box.delegated,

@@ -8,7 +8,7 @@ from typing import Any
 from ...core.errors import SuiteError, UsageError
 from ...core.text import join_items, truncate
 from . import states
-from .editing import LONGEST_TEXT, revised
+from .agent_edits import LONGEST_TEXT, revise_box
 from .plan import PAUSED, SKIPPED, Box, Plan
 from .store import Store
 from .workspace.globs import literal
@@ -40,7 +40,7 @@ def steer(
     store.save(plan)
     store.add_note(plan, name, f"The user {news}")
     store.log(plan, "user", name, news, plan.boxes[name].state if action == "add" else "")
-    states.recorded(store, plan)
+    states.record_status(store, plan)
     return name, f"The user {news}"
 
 
@@ -60,7 +60,7 @@ def _added(plan: Plan, title: str, terms: Mapping[str, Any]) -> Box:
     stem = "-".join(re.findall(r"\w+", _text([title], "a title").lower())[:3])[:40] or "box"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     name = next(name for name in names if name not in plan.boxes)
-    return revised(
+    return revise_box(
         plan, Box(name, name, by_user=("id", "title", *terms)), {"title": title, **terms}
     )
 
@@ -72,7 +72,7 @@ def _described(box: Box, fields: Mapping[str, Any]) -> str:
 
 
 def _set(plan: Plan, box: Box, fields: Mapping[str, Any]) -> Box:
-    box = revised(plan, box, fields)
+    box = revise_box(plan, box, fields)
     agreed = box.agreed._replace(**{f: getattr(box, f) for f in fields if f in box.agreed._fields})
     return box._replace(agreed=agreed, by_user=sorted({*box.by_user, *fields}))
 
@@ -140,7 +140,7 @@ def _edit(plan: Plan, box: Box, words: Sequence[str], terms: Mapping[str, Any]) 
 
 def _adopt(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
     paths = _text(words, "the files that it should cover")
-    box = revised(plan, box, {"files": (*box.files, *map(literal, words))})
+    box = revise_box(plan, box, {"files": (*box.files, *map(literal, words))})
     return plan.having(box), f"made {truncate(paths, 300)} part of {box.id}."
 
 

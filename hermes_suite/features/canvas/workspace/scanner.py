@@ -9,9 +9,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ....core.files import may_change_unseen, opened_as_listed
+from ....core.profile import Profile
+from ..plan import Plan
 from . import globs
-from .globs import split
-from .scope import Scope
+from .globs import Globs, compiled, split
+from .ignores import Ignores
 
 ABSENT, FOLDER, BY_STATUS = "", "/", "status "
 LARGEST_COPY = 512_000
@@ -26,7 +28,7 @@ Lookup = Callable[[str, str | None], Mapping[str, Known]]
 """What the index has in a folder: under one name, or under all."""
 
 
-class Sighting(NamedTuple):
+class ScannedFile(NamedTuple):
     path: str
     status: int = 0
     digest: str = ABSENT
@@ -39,6 +41,44 @@ class Sighting(NamedTuple):
     """When a new folder above it did. The files in one that was moved keep their times."""
 
 
+class Scope:
+    """What is looked at: all that is not ignored, and whatever a box spells out."""
+
+    def __init__(self, profile: Profile, plan: Plan) -> None:
+        self.root = plan.root
+        self._hermes, self._state = profile.root.resolve(), profile.state.resolve()
+        self._ignores = self._scanned_ignores = Ignores(self.root, self._hermes)
+        self.follow(plan)
+
+    def follow(self, plan: Plan) -> None:
+        self.plan, self.globs = plan, plan.globs.with_tests
+        self._scanned_globs = compiled((("", tuple(plan.scanned_globs)),))
+
+    def reread_ignores(self) -> None:
+        self._ignores = Ignores(self.root, self._hermes)
+
+    def note_full_scan(self) -> None:
+        self._scanned_ignores = self._ignores
+
+    def admits(self, path: str) -> bool:
+        is_own = path.endswith("/") and self.root / path == self._state
+        return not is_own and self._admits(path, self.globs, self._ignores)
+
+    def was_scanned(self, path: str) -> bool:
+        """If so, and the index lacks it, it is new."""
+        covered = self.plan.scanned_all or self._scanned_globs.owners(path)
+        return bool(covered) and self._admits(path, self._scanned_globs, self._scanned_ignores)
+
+    def may_open(self, path: str) -> bool:
+        """Closing a database that Hermes has open would drop its locks."""
+        is_database = path.endswith((".db", ".sqlite", ".sqlite3", "-wal", "-shm"))
+        return not (is_database and (self.root / path).is_relative_to(self._hermes))
+
+    def _admits(self, path: str, globs: Globs, ignores: Ignores) -> bool:
+        depth = ignores.depth(path) or int(self.plan.only_boxes)
+        return not depth or globs.reach(path, from_depth=depth)
+
+
 class Scanner:
     """Each step yields None or what differs from the index, so a caller can pause between any."""
 
@@ -48,13 +88,13 @@ class Scanner:
         self._scope, self._known, self._entering = scope, known, entering
         self._root, self._read = os.path.join(scope.root, ""), 0  # noqa: PTH118
 
-    def everything(self) -> Iterator[Sighting | None]:
+    def everything(self) -> Iterator[ScannedFile | None]:
         return self._folder("", lambda path: True)
 
-    def boxes(self) -> Iterator[Sighting | None]:
+    def boxes(self) -> Iterator[ScannedFile | None]:
         return self._folder("", self._scope.globs.reach)
 
-    def written(self, paths: Iterable[str]) -> Iterator[Sighting | None]:
+    def written(self, paths: Iterable[str]) -> Iterator[ScannedFile | None]:
         """Reads them whatever their status says."""
         for path in sorted(paths):
             folder, name = split(path)
@@ -63,7 +103,7 @@ class Scanner:
             if in_sight and (known or self._scope.admits(path)):
                 yield from self._visit(path, known and (0, known[1]), lambda path: True, False)
 
-    def _folder(self, folder: str, wanted: Callable[[str], bool]) -> Iterator[Sighting | None]:
+    def _folder(self, folder: str, wanted: Callable[[str], bool]) -> Iterator[ScannedFile | None]:
         self._entering(folder)  # first, so that nothing falls between the listing and the watch
         known = self._known(folder, None)
         try:
@@ -82,14 +122,14 @@ class Scanner:
 
     def _visit(
         self, path: str, known: Known | None, wanted: Callable[[str], bool], listed: bool
-    ) -> Iterator[Sighting | None]:
+    ) -> Iterator[ScannedFile | None]:
         try:
             if not (found := self._status(path, listed)):
                 yield from self._gone(path, known) if known else ()
             elif not path.endswith("/"):
                 yield self._file(path, found, known)
             elif path.count("/") <= _DEEPEST and getattr(found, "st_reparse_tag", 0) != _JUNCTION:
-                yield None if known else Sighting(path, digest=FOLDER)
+                yield None if known else ScannedFile(path, digest=FOLDER)
                 came = 0.0 if known else found.st_ctime
                 for inner in self._folder(path, wanted):
                     is_later = inner and inner.digest and came > inner.folder_came
@@ -97,12 +137,12 @@ class Scanner:
         except OSError:  # it went meanwhile, or cannot be read
             yield None
 
-    def _gone(self, path: str, known: Known, within: str = "") -> Iterator[Sighting]:
+    def _gone(self, path: str, known: Known, within: str = "") -> Iterator[ScannedFile]:
         within = within or path
         for name, inner in self._known(path, None).items() if path.endswith("/") else ():
             yield from self._gone(path + name, inner, within)
         if known[1] != ABSENT and not self._status(within):  # it may be back after a pause
-            yield Sighting(path)
+            yield ScannedFile(path)
 
     def _status(self, path: str, listed: bool = False) -> os.stat_result | None:
         """None unless there is a file, or for a folder's path a folder, of just that spelling."""
@@ -115,7 +155,7 @@ class Scanner:
             return found if stat.S_ISDIR(found.st_mode) == path.endswith("/") else None
         return None
 
-    def _file(self, path: str, found: os.stat_result, known: Known | None) -> Sighting | None:
+    def _file(self, path: str, found: os.stat_result, known: Known | None) -> ScannedFile | None:
         status = hash((found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino))
         if known and known[0] == status:
             return None
@@ -123,12 +163,12 @@ class Scanner:
         if stat.S_ISLNK(found.st_mode):
             digest = digest_of(b"\0link " + os.fsencode(os.readlink(self._root + path)))  # noqa: PTH115
         elif not stat.S_ISREG(found.st_mode):
-            return Sighting(path) if known and known[1] != ABSENT else None
+            return ScannedFile(path) if known and known[1] != ABSENT else None
         elif self._may_read(path, found.st_size):
             content, digest = self._contents(path, found.st_size) or (content, digest)
         trusted = 0 if may_change_unseen(found, time.time_ns()) else status
         at = max(found.st_ctime, min(found.st_mtime, time.time()))  # Windows has no change time
-        return Sighting(path, trusted, digest, at, content, stat.S_IMODE(found.st_mode))
+        return ScannedFile(path, trusted, digest, at, content, stat.S_IMODE(found.st_mode))
 
     def _may_read(self, path: str, size: int) -> bool:
         self._read += size * (size <= _LARGEST_ELSEWHERE)

@@ -1,25 +1,28 @@
 """One conversation's plan in this process: what each tool call did to it, and what to say."""
 
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
 
 from ...core.command import Call
+from ...core.profile import Profile
 from ...core.redaction import redact
 from ...core.text import join_items, printable, truncate
 from ...host.shell import environment
 from ...host.tools import terminal
 from ...host.tools.effects import EDITS, evident_writes, only_reads
 from ...host.tools.traits import DELEGATES
-from . import checks, proving, states, wording
+from . import check_match, check_runs, messages, states
+from .check_runs import Attempt
+from .messages import Notifier
 from .plan import Plan
-from .proving import Attempt
-from .settings import NAME
-from .states import Standing
-from .store import Store, opened
-from .telling import Teller
-from .workspace.watch import Watch
-from .workspace.writers import Span
+from .settings import NAME, database_of
+from .states import PlanStatus
+from .store import Store, open_store
+from .workspace.authors import Span
+from .workspace.watcher import Watcher
 
 _FIRST_WRITE_WAITS, _VERDICT_WAITS = 2, 120
 
@@ -33,22 +36,22 @@ class _Step(NamedTuple):
     """The workspace's files that it evidently writes."""
 
 
-class Follower:
+class Tracker:
     def __init__(self, call: Call, plan: Plan) -> None:
         toggle = call.suite.feature(NAME).toggle
-        self.watch = Watch(call.profile, plan, lambda: call.profile.get(toggle))
-        self.teller = Teller(self.watch, plan)
+        self.watch = Watcher(call.profile, plan, lambda: call.profile.get(toggle))
+        self.notifier = Notifier(self.watch, plan)
         self._steps: list[_Step] = []
         self._waiting: dict[str, Attempt] = {}
         self._has_waited = False
         self.is_in_a_turn = False
 
-    def standing(self, patience: float, thorough: bool = True) -> Standing:
+    def standing(self, patience: float, thorough: bool = True) -> PlanStatus:
         """Waits that long for the boxes' files, if a scan is on its way to them."""
         self.watch.knows_boxes.wait(patience)
         with self.watch.looking(thorough) as store:
             self._collect(store)
-            return states.recorded(store, store.plan(self.watch.number))
+            return states.record_status(store, store.plan(self.watch.number))
 
     def before(self, call: Call, tool: str, arguments: Mapping[str, Any], own: bool) -> None:
         """Calls of another conversation are followed too, so as not to pass for the user's."""
@@ -92,19 +95,19 @@ class Follower:
     def news(self, call: Call) -> str:
         """What the user has said and the suite has seen since this agent last heard."""
         notes = self.notes(call)
-        if self.teller.has_observations:
+        if self.notifier.has_observations:
             with self.watch.looking(at_files=False) as store:
-                standing = states.recorded(store, store.plan(self.watch.number))
-                notes += self.teller.observations(standing, call.session)
-        return wording.tagged(self.watch.plan, notes)
+                standing = states.record_status(store, store.plan(self.watch.number))
+                notes += self.notifier.observations(standing, call.session)
+        return messages.tag_lines(self.watch.plan, notes)
 
     def notes(self, call: Call) -> list[str]:
-        with self.watch.lock, opened(self.watch.profile) as store:
-            return self.teller.notes(store, call.session)
+        with self.watch.lock, open_store(self.watch.profile) as store:
+            return self.notifier.notes(store, call.session)
 
     def footer(self, patience: float) -> str:
         standing = self.standing(patience)
-        text = self.teller.unless_worn_out(wording.footer(standing), standing)
+        text = self.notifier.unless_worn_out(messages.footer(standing), standing)
         if (finished := not standing.having(*states.UNPROVEN)) != standing.plan.finished:
             with self.watch.looking(at_files=False) as store:
                 store.save(store.plan(self.watch.number)._replace(finished=finished))
@@ -113,7 +116,7 @@ class Follower:
         return text.strip()
 
     def current_plan(self) -> Plan:
-        with opened(self.watch.profile) as store:
+        with open_store(self.watch.profile) as store:
             self.watch.follow(store.plan(self.watch.number))
         return self.watch.plan
 
@@ -121,7 +124,7 @@ class Follower:
         plan, command = self.watch.plan, str(arguments.get("command", ""))
         wanted = {box.check for box in plan.boxes.values() if box.check and not box.hold}
         root = None if plan.remote else plan.root
-        reading = checks.read(command, folder, root, wanted)
+        reading = check_match.read(command, folder, root, wanted)
         if not (reading.counted or reading.uncounted):
             return None
         start = self.standing(_VERDICT_WAITS) if reading.counted else None
@@ -164,10 +167,62 @@ class Follower:
     def _conclude(self, store: Store, attempt: Attempt, outcome: terminal.Outcome) -> None:
         if outcome.code is not None:
             plan = store.plan(self.watch.number)
-            remarks = proving.conclude(store, plan, attempt, outcome.code, outcome.output)
-            self.teller.after_check(remarks)
+            remarks = check_runs.conclude(store, plan, attempt, outcome.code, outcome.output)
+            self.notifier.after_check(remarks)
 
 
 def _label(tool: str, arguments: Mapping[str, Any]) -> str:
     detail = arguments.get("command") or arguments.get("path") or ""
     return truncate(f"{tool} {redact(printable(str(detail)[:1000]))}", 100)
+
+
+_MOST_RESTING = 2
+
+_trackers: dict[tuple[Profile, str], Tracker] = {}
+_lock = Lock()
+
+
+def tracker_of(call: Call, trusting: bool = False) -> Tracker | None:
+    """Of the conversation's open plan, whose watch starts here if this process has none.
+
+    `trusting` takes a live watch's word for it, which can be half a second old.
+    """
+    tracker = _trackers.get((call.profile, call.conversation))
+    if not (trusting and tracker and not tracker.watch.stopped):
+        tracker = _start_tracker(call) if database_of(call.profile).exists() else None
+    if tracker:
+        tracker.is_in_a_turn, tracker.watch.wanted = True, time.monotonic()
+    return tracker
+
+
+def trackers_in(profile: Profile) -> dict[str, Tracker]:
+    """By conversation."""
+    every = list(_trackers.items())
+    return {key[1]: each for key, each in every if key[0] == profile and not each.watch.stopped}
+
+
+def rest(tracker: Tracker) -> None:
+    """After a turn, only the latest few stay. Another starts with a scan when it is next needed."""
+    tracker.is_in_a_turn = False
+    with _lock:
+        watches = (each.watch for each in _trackers.values() if not each.is_in_a_turn)
+        idle = [w for w in watches if not (w.stopped or w.is_busy or w.writers.subagents)]
+        for watch in sorted(idle, key=lambda watch: -watch.wanted)[_MOST_RESTING:]:
+            watch.stop()
+        _drop_stopped()
+
+
+def _start_tracker(call: Call) -> Tracker | None:
+    with _lock, open_store(call.profile) as store:
+        _drop_stopped()
+        key, number = (call.profile, call.conversation), store.number_in(call.conversation)
+        if number is None:
+            _trackers.pop(key, None)
+        elif key not in _trackers or not _trackers[key].watch.holds(store, number):
+            _trackers[key] = Tracker(call, store.plan(number))
+        return _trackers.get(key)
+
+
+def _drop_stopped() -> None:
+    for key in [key for key, tracker in _trackers.items() if tracker.watch.stopped]:
+        del _trackers[key]

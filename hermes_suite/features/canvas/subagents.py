@@ -6,7 +6,7 @@ import time
 from . import states
 from .plan import Box, Plan
 from .store import Run
-from .workspace.watch import Watch
+from .workspace.watcher import Watcher
 
 _GIVEN_BOX = re.compile(r"\[canvas:([\w.-]+)\]")
 
@@ -18,7 +18,7 @@ def goal(plan: Plan, box: Box) -> str:
     return f"[canvas:{box.id}] In {plan.root}: {box.title}.{files}{check}{said}"
 
 
-def hand_over(watch: Watch, session: str, message: str) -> str:
+def hand_over(watch: Watcher, session: str, message: str) -> str:
     """Returns the box that the subagent's goal names, if any."""
     with watch.looking() as store:
         plan, given = store.plan(watch.number), _GIVEN_BOX.search(message)
@@ -27,16 +27,16 @@ def hand_over(watch: Watch, session: str, message: str) -> str:
         if box:
             store.save(plan := plan.having(box._replace(delegated=True)))
             store.log(plan, "agent", box.id, "gave it to a subagent")
-            states.recorded(store, plan)
+            states.record_status(store, plan)
         return watch.writers.subagents[session]
 
 
-def take_back(watch: Watch, session: str, answered: bool) -> None:
+def take_back(watch: Watcher, session: str, answered: bool) -> None:
     """An answer is enough for a box with no check, if something was written."""
     if not (name := watch.writers.subagents.pop(session, "")):
         return
     with watch.looking() as store:
-        plan, verdicts, _ = states.recorded(store, store.plan(watch.number))
+        plan, verdicts, _ = states.record_status(store, store.plan(watch.number))
         if verdict := verdicts.get(name):
             box = verdict.box
             is_enough = not box.agreed.check and (verdict.changes or not box.files)
@@ -44,4 +44,4 @@ def take_back(watch: Watch, session: str, answered: bool) -> None:
                 store.add_run(plan, Run(name, verdict.fingerprint, 0, time.time()))
             store.save(plan := plan.having(box._replace(delegated=False)))
             store.log(plan, "agent", name, "the subagent has stopped")
-            states.recorded(store, plan)
+            states.record_status(store, plan)

@@ -13,7 +13,7 @@ from ...core.text import join_items, pluralize, printable
 from .plan import Plan
 from .store import Store
 from .workspace.index import AGENT, PRESUMED, Change, Index
-from .workspace.scanning import ABSENT
+from .workspace.scanner import ABSENT
 
 _MOST_LISTED, _UNDOS_KEPT, _SECONDS_KEPT = 50, 10, 30 * 86400
 
@@ -33,7 +33,7 @@ def by_the_agent(changes: Sequence[Change], also_presumed: bool) -> tuple[list[C
     return sorted(set(own) - set(unsure)), remark
 
 
-def undo(
+def undo_changes(
     call: Call, store: Store, plan: Plan, changes: Sequence[Change], remark: str, yes: bool
 ) -> Result:
     index = Index(store.db, plan)

@@ -9,7 +9,7 @@ import pytest
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Caller
-from hermes_suite.features.canvas.workspace import writers
+from hermes_suite.features.canvas.workspace import authors
 from hermes_suite.host.auth import sender
 from hermes_suite.surfaces import slash
 
@@ -237,7 +237,7 @@ def test_undo_leaves_what_the_user_may_have_saved_during_a_long_call(
     def the_user_saves(args):
         return write("log", "1") and write("mine.md", "My work") and "{}"
 
-    monkeypatch.setattr(writers, "_LONG_SECONDS", 0)
+    monkeypatch.setattr(authors, "_LONG_SECONDS", 0)
     write("mine.md", "")
     agent.draw({"id": "all", "files": ["."]})
     agent.call("terminal", the_user_saves, command="make > log")

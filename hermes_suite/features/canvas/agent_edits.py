@@ -14,10 +14,10 @@ from ...host.shell.steps import real_path
 from ...host.tools import terminal
 from ...host.tools.workspace import ensure_readable
 from . import states
-from .checks import tests_named, valid_check
+from .check_match import tests_named, valid_check
 from .plan import DROPPED, MOST_BOXES, Box, Plan, Terms, valid_globs, valid_id
-from .sketch import Sketch
-from .states import DONE, FAILED, TODO, Standing
+from .settings import BoxSpec
+from .states import DONE, FAILED, TODO, PlanStatus
 from .store import Run, Store
 
 LONGEST_TITLE, LONGEST_TEXT = 200, 2000
@@ -39,7 +39,7 @@ def blank_plan(call: Call, title: str, root: str) -> Plan:
     )
 
 
-def draw(store: Store, blank: Plan, old: Standing | None, sketches: Sequence[Sketch]) -> Plan:
+def draw(store: Store, blank: Plan, old: PlanStatus | None, sketches: Sequence[BoxSpec]) -> Plan:
     """A redraw if it has the old plan's root and any of its boxes, and else a new plan."""
     names = [valid_id(sketch.id) for sketch in sketches]
     if not names:
@@ -67,14 +67,14 @@ def draw(store: Store, blank: Plan, old: Standing | None, sketches: Sequence[Ske
     return plan
 
 
-def goes_on_with(old: Standing, names: Sequence[str]) -> bool:
+def goes_on_with(old: PlanStatus, names: Sequence[str]) -> bool:
     """After a plan is over, a shared id such as `tests` is more likely chance."""
     if old.is_over:
         return all(verdict.box.id in names for verdict in old.having(DONE))
     return not old.verdicts.keys().isdisjoint(names)
 
 
-def update(store: Store, now: Standing, name: str, state: str, fields: Mapping[str, Any]) -> Plan:
+def update(store: Store, now: PlanStatus, name: str, state: str, fields: Mapping[str, Any]) -> Plan:
     plan = now.plan
     if state == "new":
         if name in plan.boxes:
@@ -91,7 +91,7 @@ def update(store: Store, now: Standing, name: str, state: str, fields: Mapping[s
         raise SuiteError(f"The user has set the {clash} of {name}. Ask them to change it.")
     if state == DROPPED and "id" in box.by_user:
         raise SuiteError(f"The user added {name}, and only they can skip it.")
-    box = revised(plan, box, fields)
+    box = revise_box(plan, box, fields)
     if state:
         box = box._replace(
             hold=DROPPED if state == DROPPED else "", accepted=False, started=state == "doing"
@@ -107,7 +107,7 @@ def update(store: Store, now: Standing, name: str, state: str, fields: Mapping[s
     return plan
 
 
-def revised(plan: Plan, box: Box, fields: Mapping[str, Any]) -> Box:
+def revise_box(plan: Plan, box: Box, fields: Mapping[str, Any]) -> Box:
     valid: dict[str, Callable[[Any], Any]] = {
         "title": lambda text: truncate(text, LONGEST_TITLE),
         "answer": lambda text: truncate(text, LONGEST_TEXT),
@@ -129,7 +129,7 @@ def revised(plan: Plan, box: Box, fields: Mapping[str, Any]) -> Box:
 
 
 def _say(store: Store, plan: Plan, name: str, state: str) -> None:
-    verdict = states.recorded(store, plan).verdicts[name]
+    verdict = states.record_status(store, plan).verdicts[name]
     box = verdict.box
     if verdict.state == state:
         return
@@ -149,17 +149,17 @@ def _say(store: Store, plan: Plan, name: str, state: str) -> None:
     store.log(plan, "agent", name, f"called it {state}")
 
 
-def _sketched(plan: Plan, sketch: Sketch) -> Box:
+def _sketched(plan: Plan, sketch: BoxSpec) -> Box:
     box = plan.boxes.get(sketch.id) or Box(sketch.id, sketch.id, sketch.kind or "work")
     if box.is_held_by_user:
         return box
     given = {"title": sketch.title or box.title, "check": sketch.check or ""}
     fields = given | {"files": sketch.files or (), "after": sketch.after or ()}
     own = {name: value for name, value in fields.items() if name not in box.by_user}
-    return revised(plan, box._replace(hold=""), own)
+    return revise_box(plan, box._replace(hold=""), own)
 
 
-def _with_the_rest(plan: Plan, old: Standing, redraw: bool, same_place: bool) -> Plan:
+def _with_the_rest(plan: Plan, old: PlanStatus, redraw: bool, same_place: bool) -> Plan:
     """A drawing cannot make the user's word go away, or unproven work without a trace."""
     kept, left_out = list[Box](), [] if old.is_over else list(old.plan.left_out)
     for box, state, *_ in (v for name, v in old.verdicts.items() if name not in plan.boxes):

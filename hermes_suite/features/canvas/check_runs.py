@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ...core.redaction import redact
 from ...core.text import join_items, printable, truncate
 from . import states
-from .checks import Reading
+from .check_match import Reading
 from .plan import Plan
-from .states import DONE, Standing, Verdict
+from .states import DONE, BoxStatus, PlanStatus
 from .store import Run, Store
 from .workspace.index import Change
 
@@ -20,7 +20,7 @@ class Attempt(NamedTuple):
     command: str
     label: str
     reading: Reading
-    start: Standing | None
+    start: PlanStatus | None
     """The plan as the command started, if all the boxes' files were known by then."""
     shell: str
     """What earlier commands had changed in the shell."""
@@ -28,7 +28,7 @@ class Attempt(NamedTuple):
 
 def conclude(store: Store, plan: Plan, attempt: Attempt, code: int, output: str) -> list[str]:
     """Returns what the agent must hear."""
-    end = states.recorded(store, plan)
+    end = states.record_status(store, plan)
     plan, remarks = end.plan, []
     command = truncate(redact(printable(attempt.command)), 200)
     output = redact(printable(output[-_OUTPUT_KEPT:]))
@@ -50,11 +50,11 @@ def conclude(store: Store, plan: Plan, attempt: Attempt, code: int, output: str)
         casts_doubt = code or verdict.state != DONE
         plan = plan.having(box._replace(uncounted=uncounted if casts_doubt else ""))
     store.save(plan)
-    states.recorded(store, plan)
+    states.record_status(store, plan)
     return remarks
 
 
-def _objection(attempt: Attempt, verdict: Verdict, end: Standing, code: int) -> str:
+def _objection(attempt: Attempt, verdict: BoxStatus, end: PlanStatus, code: int) -> str:
     if reason := attempt.reading.uncounted.get(verdict.box.check):
         return reason
     if code and not attempt.reading.alone:
@@ -71,7 +71,7 @@ def _objection(attempt: Attempt, verdict: Verdict, end: Standing, code: int) -> 
     return f"{join_items(foreign, 3)} changed while it ran" if foreign else ""
 
 
-def _changes(standing: Standing, verdict: Verdict) -> dict[str, Change]:
+def _changes(standing: PlanStatus, verdict: BoxStatus) -> dict[str, Change]:
     groups = [other.changes for other in standing.verdicts.values()]
     groups += [standing.outside] if verdict.box.checks_everything else []
     return {change.path: change for group in groups for change in group}
