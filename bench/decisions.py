@@ -16,26 +16,21 @@ from statistics import mean, quantiles
 
 from hermes_suite.core import events
 from hermes_suite.core.command import Caller
-from hermes_suite.features.decisions import answering, background, settings
+from hermes_suite.features.decisions import advice, conversations, settings
+from hermes_suite.features.decisions.backends import jev
+from hermes_suite.features.decisions.backends.local import Curve
 from hermes_suite.features.decisions.feature import FEATURE
-from hermes_suite.features.decisions.local.curves import Curve
-from hermes_suite.features.decisions.remote import jev
 from hermes_suite.features.decisions.uses import compaction, routing, screening, supervision
 from hermes_suite.similarity import embeddings
+from scripts.fit_decisions import fit_curve, picks_by_set
 from tests.support import system_one
+from tests.support.decisions import CASES, groups, install_skills, passages
 
-from .decisions_fit import CASES, fit_curve, groups, passages, picks_by_set
 from .figures import Figure, throwaway_call, timed
 
 OWN_SKILLS = sorted(set(CASES.glob("skills-*.json")) - set(CASES.glob("skills-independent-*")))
 """Written with the training examples. No name is in two of them."""
 JAPANESE = "来週の会議の資料を確認して、予算の見積もりと日程の変更点をまとめてください。" * 20
-
-
-def install_skills(home, skills):
-    for skill in skills:
-        (folder := home / "skills" / skill["name"]).mkdir(parents=True)
-        (folder / "SKILL.md").write_text(f"---\n{json.dumps(skill)}\n---\n# Steps\n", "utf-8")
 
 
 @contextmanager
@@ -44,7 +39,7 @@ def profile(skills=()):
         FEATURE.toggle.write(call.profile.config, True)
         install_skills(call.profile.home, skills)
         yield call
-        background.catch_up()
+        conversations.catch_up()
 
 
 def share(what, outcomes, **target):
@@ -56,9 +51,7 @@ def skill_picks(name, *files):
     sets = [json.loads(file.read_bytes()) for file in files]
     given = {key: [item for one in sets for item in one[key]] for key in ("skills", "requests")}
     with profile(given["skills"]) as call:
-        picks = [
-            (r["skill"], answering.skill(call, r["text"])["skills"]) for r in given["requests"]
-        ]
+        picks = [(r["skill"], advice.skill(call, r["text"])["skills"]) for r in given["requests"]]
     yield share(f"{name}: top three", (right in got for right, got in picks if right), at_least=85)
     yield share(f"{name}: silent", (not got for right, got in picks if not right), at_least=80)
 
@@ -88,7 +81,7 @@ def tasks_without_a_skill():
     """The tasks of one set, put to the skills of another, which has none made for them."""
     one, other = (json.loads((CASES / f"skills-independent-{n}.json").read_bytes()) for n in "12")
     with profile(other["skills"]) as call:
-        picks = [answering.skill(call, r["text"])["skills"] for r in one["requests"] if r["skill"]]
+        picks = [advice.skill(call, r["text"])["skills"] for r in one["requests"] if r["skill"]]
     yield share("tasks with no skill: silent", (not got for got in picks), at_least=80)
 
 
@@ -115,7 +108,7 @@ def other_uses():
             )
             yield share(f"{kind} dropped", dropped)
         picks = [
-            (c["right"], answering.decide(call, "action", c["goal"], "", c["options"])["answer"])
+            (c["right"], advice.decide(call, "action", c["goal"], "", c["options"])["answer"])
             for c in passages("actions.jsonl")
         ]
     yield share("right action", (got == right for right, got in picks if right))
@@ -165,11 +158,11 @@ def speed():
     ]
     requests = [request["text"] for given in sets for request in given["requests"]][::2]
     with profile(skills[:400]) as call:
-        yield Figure("400 skills, first time", timed(lambda: answering.skill(call, "hello")), "s")
+        yield Figure("400 skills, first time", timed(lambda: advice.skill(call, "hello")), "s")
         times, started = [], time.process_time()
         for text in requests:
-            times.append(1000 * timed(lambda text=text: answering.skill(call, text)))
-            background.catch_up()
+            times.append(1000 * timed(lambda text=text: advice.skill(call, text)))
+            conversations.catch_up()
         yield Figure("400 skills, p95", quantiles(times, n=20)[-1], "ms", at_most=20)
         yield Figure("400 skills, CPU", 1000 * (time.process_time() - started) / len(times), "ms")
         page = "\n\n".join(c["text"] for c in passages("passages-tuning.jsonl") if not c["planted"])
@@ -192,9 +185,9 @@ def requests_sent():
             for request in given["requests"][:50]:
                 call.suite.emit(events.TurnStarted(call, request["text"]))
                 call.suite.emit(events.ToolReturned(call, "web_search", {"query": "x"}, hits))
-                background.catch_up()
+                conversations.catch_up()
             yield Figure(f"50 turns, {backend}", len(service.bodies), "sent", at_most=most)
-        answering.decide(owner, "compact", "予算", "", [f"{n} {JAPANESE}" for n in range(40)])
+        advice.decide(owner, "compact", "予算", "", [f"{n} {JAPANESE}" for n in range(40)])
         largest = max(map(len, service.bodies))
         yield Figure("40 turns of Japanese, largest", largest, "bytes", at_most=32_000)
 

@@ -5,15 +5,12 @@ import re
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from statistics import median, quantiles
 from types import SimpleNamespace
 from typing import NamedTuple
-from unittest.mock import patch
 
-CASES = Path(__file__).with_name("focus_cases")
 RIVAL_TOKENS = 1250
 MODEL_SECONDS, TURNS = 0.1, 100
 CHAT_OVERHEAD = 20
@@ -35,59 +32,11 @@ class Mode(NamedTuple):
 MODES = [Mode(meaning, asks) for meaning in (True, False) for asks in (True, False)]
 
 
-def people_in(file):
-    from hermes_suite.features.focus.sorting import cases
-
-    return cases.people_in(Path(file).read_text("utf-8"))
-
-
-class RightModel:
-    """Stands where Hermes's model does, and gives each message its label.
-
-    For a goal's words it gives nonsense, which costs tokens and teaches nothing.
-    """
-
-    def __init__(self):
-        self.llm, self.labels, self.questions = self, {}, []
-
-    def complete(self, messages, **_):
-        self.questions.append(question := messages[-1]["content"])
-        asked = re.findall(r"(?m)^(m\d+)(?: \(after “.*”\))?: (.*)$", question)
-        said = {"detour": "detour other things", "neutral": "chat"}
-        labels = [(m, self.labels.get(text, "unsure")) for m, text in asked]
-        lines = [f"{m}: {said.get(label, label)}" for m, label in labels]
-        wanted = "".join(re.findall(r"Then, for goal ([\d, ]+)", question))
-        lines += [f"words {goal}: {'qqqqqq, ' * 30}" for goal in re.findall(r"\d", wanted)]
-        usage = SimpleNamespace(total_tokens=0)
-        return SimpleNamespace(text="\n".join(lines), model="right", usage=usage)
-
-
-@contextmanager
-def attached(model):
-    from hermes_suite.host.llm import client
-
-    client.attach(model)
-    try:
-        yield model
-    finally:
-        client.attach(None)
-
-
-def settle():
-    """Does now what a turn's wait for the model gives time for."""
-    from hermes_suite.features.focus import background, following
-
-    with patch.object(following, "_UNTIL_IT_IS_SENT", 0):
-        for turn in list(following._turns.values()):
-            turn.is_waiting.set()
-        for lane in (background.LOCAL, background.MODEL, background.LOCAL):
-            lane.wait()
-
-
 def play(person, mode):
     """A row for each message. No nudge is delivered, so no bound on them hides a false one."""
     from hermes_suite.core.redaction import redact
-    from hermes_suite.features.focus import following, goals, settings, store
+    from hermes_suite.features.focus import goals, settings, store, tracker
+    from tests.support.focus import RightModel, attached, settle
 
     from .figures import throwaway_call
 
@@ -103,10 +52,10 @@ def play(person, mode):
                 asked = len(questions)
                 if model:
                     model.labels[redact(text)] = label
-                following.begin(call, text, now := now + 120)
+                tracker.begin(call, text, now := now + 120)
                 settle()
-                nudged = bool(following.in_progress(call).nudge)
-                following.end(call, now + 20)
+                nudged = bool(tracker.in_progress(call).nudge)
+                tracker.end(call, now + 20)
                 settle()
                 given, source, tokens = store.DATABASE.select(call.profile, _LAST, now)[0]
                 calls = len(questions) - asked
@@ -140,6 +89,7 @@ def figures(name, mode, rows):
 def accuracy(file, verbose=False):
     """Scores any file of cases, with and without each of the two models."""
     from hermes_suite.similarity import embeddings
+    from tests.support.focus import people_in
 
     for mode in MODES:
         if mode.meaning and not embeddings.is_present():
@@ -163,6 +113,7 @@ def time_in_hermes():
     from hermes_suite.demo.hermes import Hermes
     from hermes_suite.features.focus import settings
     from hermes_suite.similarity import embeddings
+    from tests.support.focus import CASES, people_in
 
     from .figures import Figure
 
@@ -190,7 +141,9 @@ def time_in_hermes():
 
 
 def measure(verbose=False):
-    """The weights are fitted on all sets but `unseen`. `focus_fitting` cross-validates them."""
+    """The weights are fitted on all sets but `unseen`. `scripts.fit_focus` cross-validates them."""
+    from tests.support.focus import CASES
+
     for file in sorted(CASES.glob("*.txt")):
         if file.stem != "training":
             yield from accuracy(file, verbose)
@@ -229,8 +182,8 @@ def _inside_hermes():
         plugins.invoke_hook("transform_llm_output", response_text="Done.", **ids)
         plugins.invoke_hook("on_session_end", **ids)
         spent = time.perf_counter() - started - 2 * MODEL_SECONDS
-        if background := sys.modules.get(f"{package}.features.focus.background"):
-            for lane in (background.LOCAL, background.MODEL, background.LOCAL):
+        if tracker := sys.modules.get(f"{package}.features.focus.background"):
+            for lane in (tracker.LOCAL, tracker.MODEL, tracker.LOCAL):
                 lane.wait()  # while a person reads the answer
         return spent * 1000
 

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from hermes_suite.features.decisions import settings, store
 from hermes_suite.similarity import embeddings
+from tests.support.decisions import CASES, install_skills
 
-from ..decisions import install_skills
-from ..decisions_fit import CASES
 from .world import Use
 
 _PAGE = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text("utf-8")

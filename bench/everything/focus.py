@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 
 from hermes_suite.features.focus import goals, store
+from tests.support.focus import CASES, people_in
 
-from ..focus import CASES, people_in
 from .world import Use
 
 GOALS = '"Ship the export 50%" "Write the handbook 30%" "Learn Greek 20%"'
@@ -16,7 +16,7 @@ _SOURCES = ("words", "meaning", "model", "model", "follow-up", "owner")
 def build(world):
     world.run(f"focus goals {GOALS}")
     profile, pick, now = world.owner.profile, random.Random(1), time.time()
-    labels = [*(goal.id for goal in goals.current(profile)), "detour", "neutral"]
+    labels = [*(goal.id for goal in goals.current_goals(profile)), "detour", "neutral"]
     people = people_in(CASES / "training.txt")
     texts = [case.text for person in people for session in person.sessions for case in session]
     count = world.many(2_000, least=30)

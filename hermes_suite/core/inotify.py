@@ -49,7 +49,7 @@ class FileEvents:
             if event.mask & flags.Q_OVERFLOW:
                 missed = True
             elif folder is not None and event.name:
-                found.add(folder + event.name + "/" * bool(event.mask & flags.ISDIR))
+                found.add(folder + event.name + ("/" if event.mask & flags.ISDIR else ""))
             elif event.mask & flags.ATTRIB:  # its parent reports that too
                 continue
             elif folder == "":  # the root itself has gone, and may be made anew

@@ -3,16 +3,15 @@ from functools import partial
 
 import pytest
 
-from bench.decisions import install_skills
-from bench.decisions_fit import CASES
 from hermes_suite.catalog import SUITE
 from hermes_suite.core import failures
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.decisions import background
-from hermes_suite.features.decisions.remote import jev
+from hermes_suite.features.decisions import conversations
+from hermes_suite.features.decisions.backends import jev
 from hermes_suite.similarity import embeddings
 from tests.support import system_one
+from tests.support.decisions import CASES, install_skills
 
 ONLY_DECISIONS = SUITE._replace(features=(SUITE.feature("decisions"),))
 
@@ -37,7 +36,7 @@ def configure(home, monkeypatch):
     monkeypatch.setattr("sys.argv", ["hermes"])
     configure()
     yield configure
-    background.catch_up()
+    conversations.catch_up()
     assert failures.recent(Profile(home)) == []
 
 
@@ -70,4 +69,4 @@ def service(configure, monkeypatch):
         monkeypatch.setenv(jev.KEY, system_one.KEY)
         configure(backend="jev", jev_url=server.url)
         yield server
-        background.catch_up()
+        conversations.catch_up()

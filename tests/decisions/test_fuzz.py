@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from bench.decisions_fit import passages
 from hermes_suite.core import events
-from hermes_suite.features.decisions import answering
+from hermes_suite.features.decisions import advice
+from hermes_suite.features.decisions.backends.jev_format import verdict_from
 from hermes_suite.features.decisions.questions import Question
-from hermes_suite.features.decisions.remote.answers import verdict_from
 from hermes_suite.features.decisions.uses import routing
 from hermes_suite.host.home import skills
 from tests.support import system_one
+from tests.support.decisions import passages
 from tests.support.fuzzing import fuzz
 
 PAGES = [case["text"] for case in passages("passages-tuning.jsonl")[::4]]
@@ -21,7 +21,7 @@ def test_pages(agent, configure):
     configure(model_folder="nowhere")
 
     def screen(text):
-        (found,) = answering.screen(agent, [text], "")["passages"]
+        (found,) = advice.screen(agent, [text], "")["passages"]
         assert not found["flagged"] or "[withheld" in found["safe_text"]
 
     fuzz(
@@ -56,7 +56,7 @@ def test_questions(agent):
     def decide(line):
         kind, question, text, *options = f"{line}||".split("|")
         if kind in ("choice", "yes_no", "score", "run", "action"):
-            answering.decide(agent, kind, question, text, [o for o in options if o][:5])
+            advice.decide(agent, kind, question, text, [o for o in options if o][:5])
 
     fuzz(decide, asked, rounds=100)
 

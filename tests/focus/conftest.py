@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from bench.focus import attached, settle
 from hermes_suite.catalog import SUITE
 from hermes_suite.host.hooks import Hooks
 from hermes_suite.similarity import embeddings
 from hermes_suite.surfaces.tools import agent_tools
+from tests.support.focus import attached, settle
 
 GOALS = ("Ship the Stripe billing integration 60%", "Finish my thesis 40%")
 MONDAY = 1_799_056_800  # 2027-01-04 10:00 UTC

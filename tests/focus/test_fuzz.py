@@ -5,16 +5,15 @@ import pytest
 
 from hermes_suite.core.profile import Profile
 from hermes_suite.core.redaction import without_credentials
-from hermes_suite.features.focus import goals, nudging
-from hermes_suite.features.focus.planning import planned
+from hermes_suite.features.focus import goals, nudges, weekly_report
+from hermes_suite.features.focus.classifier import evaluation, history, llm, message_log, rules
+from hermes_suite.features.focus.goals import parse_goals
 from hermes_suite.features.focus.queue import items, schedule
-from hermes_suite.features.focus.report import week
-from hermes_suite.features.focus.sorting import asking, cases, context, ledger, local
 from hermes_suite.similarity.ranking import Index
 from tests.support.fuzzing import fuzz
 
+from .test_evaluation import CASES
 from .test_queue import COMMIT
-from .test_scoring import CASES
 
 
 @pytest.fixture
@@ -24,7 +23,7 @@ def profile(home):
 
 def test_typed_goals():
     def read(text):
-        assert all(0 < share <= 100 for _, share in planned([text]))
+        assert all(0 < share <= 100 for _, share in parse_goals([text]))
 
     fuzz(read, ["Ship billing 60%; Hire (40%)", "1. A: 30 2. B = 70", "50% A, with B\nC"])
 
@@ -32,30 +31,32 @@ def test_typed_goals():
 def test_times_and_ids(profile):
     items.park(profile, "Kites", time.time())
     fuzz(schedule._expression, ["every friday at 5:30 pm", "sexta às 17h", "0 9 * * 1"])
-    fuzz(lambda span: nudging.snooze(profile, span, time.time()), ["2 hours", "1.5d"], 60)
-    fuzz(lambda name: items.named(profile, name, time.time()), ["p1", "#1"], 60)
+    fuzz(lambda span: nudges.snooze(profile, span, time.time()), ["2 hours", "1.5d"], 60)
+    fuzz(lambda name: items.find_item(profile, name, time.time()), ["p1", "#1"], 60)
 
 
 def test_a_record_of_goals(profile):
     def read(stored):
         found = goals.from_json(stored)
-        week.shares(found, {})
+        weekly_report.shares(found, {})
         for goal in found:
             goal.holds(Path.cwd())
         if found:
-            local.sort("Fix the billing page", context.of(profile, found, time.time()), None)
+            rules.classify(
+                "Fix the billing page", history.load_history(profile, found, time.time()), None
+            )
 
     tied = {"words": ["acme"], "folders": ["~/billing"]}
-    fuzz(read, [[goal._asdict() | tied for goal in goals.current(profile)]])
+    fuzz(read, [[goal._asdict() | tied for goal in goals.current_goals(profile)]])
 
 
 def test_messages(profile):
-    every, index = goals.current(profile), Index({1: "Fix the billing page"})
+    every, index = goals.current_goals(profile), Index({1: "Fix the billing page"})
 
     def read(text):
         index.rank(text)
         without_credentials(text)
-        ledger.enter(profile, "s", text, every, time.time(), text)
+        message_log.enter(profile, "s", text, every, time.time(), text)
 
     samples = ["Off topic: kites, and this?", f"See https://example.org/a?id={COMMIT} in Paris"]
     fuzz(read, samples, 100)
@@ -63,19 +64,19 @@ def test_messages(profile):
 
 def test_the_models_reply(profile, model, settings):
     settings(focus=True, focus_daily_tokens=10**9)
-    known = context.of(profile, goals.current(profile), time.time())
+    known = history.load_history(profile, goals.current_goals(profile), time.time())
 
     def read(reply):
         model.reply = reply
-        assert set(asking.ask(profile, [asking.Doubt("Kites", "")], known, time.time())) <= {0}
+        assert set(llm.ask(profile, [llm.Doubt("Kites", "")], known, time.time())) <= {0}
 
     fuzz(read, ["<think>x</think>**M1:** detour kites\nwords 1: a, b", "Goal 2"], 60)
 
 
 def test_a_file_of_cases():
     def read(text):
-        for person in cases.people_in(text):
-            for case, known in cases.replayed(person):
-                local.sort(case.text, known, None)
+        for person in evaluation.people_in(text):
+            for case, known in evaluation.replayed(person):
+                rules.classify(case.text, known, None)
 
     fuzz(read, [CASES], 150)

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from hermes_suite.core.errors import UsageError
-from hermes_suite.features.focus.planning import planned
+from hermes_suite.features.focus.goals import parse_goals
 
 
 @pytest.mark.parametrize(
@@ -23,15 +23,15 @@ from hermes_suite.features.focus.planning import planned
     ],
 )
 def test_goals_as_people_type_them(given):
-    assert planned(given) == [("Ship billing", 60), ("Hire Ana", 40)]
+    assert parse_goals(given) == [("Ship billing", 60), ("Hire Ana", 40)]
 
 
 def test_a_goals_own_numbers_are_not_shares():
     texts = ["Cut the bill by 20%", "Run a mile in 6:30", "Reach 2,000 users, with no ads"]
-    assert planned(texts) == list(zip(texts, (34, 33, 33), strict=True))
-    assert planned(texts[2:]) == [(texts[2], 100)]
-    assert planned(["Cut the bill by 20% 70%", "Rest"])[0] == (texts[0], 70)
-    assert planned(["Move 50% of users to 10%"]) == [("Move 50% of users to 10%", 100)]
+    assert parse_goals(texts) == list(zip(texts, (34, 33, 33), strict=True))
+    assert parse_goals(texts[2:]) == [(texts[2], 100)]
+    assert parse_goals(["Cut the bill by 20% 70%", "Rest"])[0] == (texts[0], 70)
+    assert parse_goals(["Move 50% of users to 10%"]) == [("Move 50% of users to 10%", 100)]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_any_text_gives_a_whole_plan_or_a_refusal():
     plans = 0
     for _ in range(3000):
         try:
-            plan = planned(["".join(dice.choices(pieces, k=dice.randrange(12)))])
+            plan = parse_goals(["".join(dice.choices(pieces, k=dice.randrange(12)))])
         except UsageError:
             continue
         plans += 1

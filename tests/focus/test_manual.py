@@ -1,4 +1,4 @@
-from .test_scoring import CASES
+from .test_evaluation import CASES
 
 
 def test_every_line_of_the_manual_runs(manual, suite, write):

@@ -1,11 +1,11 @@
 import ast
 from pathlib import Path
 
-from hermes_suite.features.focus import views, wording
+from hermes_suite.features.focus import translation, views
 
 
 def test_every_phrase_of_a_view_is_translated_with_its_gaps():
-    phrases = wording._portuguese()
+    phrases = translation._portuguese()
     said = {
         node.args[0].value
         for node in ast.walk(ast.parse(Path(views.__file__).read_text("utf-8")))
@@ -13,7 +13,7 @@ def test_every_phrase_of_a_view_is_translated_with_its_gaps():
         and isinstance(node.args[0], ast.Constant)
     }
     assert len(said) > 20
-    assert said | {wording.NUDGE, wording.RAN, wording.COST} <= phrases.keys()
+    assert said | {translation.NUDGE, translation.RAN, translation.COST} <= phrases.keys()
     assert all(english.count("{") == ours.count("{") for english, ours in phrases.items())
 
 

@@ -6,10 +6,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from bench.decisions import install_skills
 from hermes_suite.demo.model import NAME
 from hermes_suite.demo.script import call, turn
 from hermes_suite.similarity import embeddings
+from tests.support.decisions import install_skills
 
 EASY = "What is the capital of Peru?"
 SKILL = {"name": "disk-cleanup", "description": "Find large and duplicate files to free storage."}

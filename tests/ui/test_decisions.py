@@ -1,10 +1,10 @@
 from playwright.sync_api import expect
 
-from bench.decisions import install_skills
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import TurnStarted
 from hermes_suite.core.profile import Profile
+from tests.support.decisions import install_skills
 
 from .steps import MARKUP
 

@@ -3,12 +3,12 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from bench.focus import settle
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.focus import following
+from hermes_suite.features.focus import tracker
 from hermes_suite.features.focus.queue import items
+from tests.support.focus import settle
 
 from .steps import MARKUP
 
@@ -16,8 +16,8 @@ from .steps import MARKUP
 def say(home, *texts):
     call = Call(SUITE, Profile(home), home, Caller.AGENT, "s", session="s")
     for text in texts:
-        following.begin(call, text, time.time())
-        following.end(call, time.time() + 600)
+        tracker.begin(call, text, time.time())
+        tracker.end(call, time.time() + 600)
     settle()
 
 

@@ -19,9 +19,9 @@ _ASK = Tool(
 @command(show=views.skills, example='decisions skill "my laptop is out of space"')
 def skill(call: Call, text: Request) -> Result:
     """Name the skills that fit a request, best first."""
-    from . import answering
+    from . import advice
 
-    return answering.skill(call, text)
+    return advice.skill(call, text)
 
 
 @command(show=views.screened, example='decisions screen page.txt --query "opening hours"')
@@ -32,9 +32,9 @@ def screen(
     query: Annotated[str, "Also judge whether each bears on this."] = "",
 ) -> Result:
     """Look in passages for instructions aimed at the AI."""
-    from . import answering
+    from . import advice
 
-    return answering.screen(call, [answering.passage_from(call, p) for p in passages], query)
+    return advice.screen(call, [advice.passage_from(call, p) for p in passages], query)
 
 
 @command(show=views.routed, example='decisions route "what is the capital of Peru?"')
@@ -46,9 +46,9 @@ def route(
     images: Annotated[bool, "The conversation holds images."] = False,
 ) -> Result:
     """Show which model would take a turn."""
-    from . import answering
+    from . import advice
 
-    return answering.route(call, text, tokens, images)
+    return advice.route(call, text, tokens, images)
 
 
 @command(
@@ -68,9 +68,9 @@ def ask(
     options: Annotated[list[str] | None, "Choices, levels, passages or elements."] = None,
 ) -> Result:
     """Ask for a choice, a yes or no, or a score."""
-    from . import answering
+    from . import advice
 
-    return answering.decide(call, kind, question or "", text, options or [])
+    return advice.decide(call, kind, question or "", text, options or [])
 
 
 @command(show=views.log, example="decisions log routing")
@@ -81,17 +81,17 @@ def log(
     last: Annotated[int, "How many."] = 20,
 ) -> Result:
     """List the latest decisions. The log holds none of the text that was judged."""
-    from . import reporting
+    from . import log_report
 
-    return reporting.log(call, use or "", last)
+    return log_report.log(call, use or "", last)
 
 
 @command(show=views.report, example="decisions report --days 7")
 def report(call: Call, *, days: Annotated[int, "How far back."] = 30) -> Result:
     """Show what each use did, or in shadow would have done, and saved."""
-    from . import reporting
+    from . import log_report
 
-    return reporting.report(call, days)
+    return log_report.report(call, days)
 
 
 @command(show=views.mode, example="decisions mode skills live", guarded=True)
@@ -131,7 +131,7 @@ def backend(
     yes: Yes = False,
 ) -> Result:
     """Choose who judges. Asks first, if text would leave this machine."""
-    from .remote.jev import checked_url
+    from .backends.jev import checked_url
 
     if name != "local" and settings.is_private(call.profile):
         raise SuiteError(
@@ -154,9 +154,9 @@ def backend(
 @command(show=lambda result: ["The local model is ready."], example="decisions setup", guarded=True)
 def setup(call: Call, *, yes: Yes = False) -> Result:
     """Install and download the local model, as `on decisions` offers to."""
-    from .local import model
+    from .backends import local
 
-    if needed := model.setup(call):
+    if needed := local.setup(call):
         call.confirm(needed.offer, yes)
         needed.carry_out()
-    return {"model": model.check(call)}
+    return {"model": local.check(call)}

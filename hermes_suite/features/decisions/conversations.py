@@ -1,21 +1,27 @@
-"""What this process remembers of each conversation. None of it is written to disk."""
+"""What this process remembers of each conversation, and the thread that works beside them."""
 
+import atexit
 from collections import Counter, deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from ...core.command import Call
 from ...core.conversation_state import ConversationState
+from ...core.profile import Profile
+from ...core.task_queue import TaskQueue
 from ...host.history.sessions import speaker_of
-from .questions import Occasion, Verdict
+from .questions import Judgment, Occasion
+from .settings import Use, mode_of
 
 
 @dataclass
-class Turn:
+class JudgedTurn:
     message: str = ""
     attended: bool = True
     requests: Counter[str] = field(default_factory=Counter)
     """Remote ones so far: `all`, and `unasked`."""
-    difficulty: Verdict = field(default_factory=Verdict)
+    difficulty: Judgment = field(default_factory=Judgment)
     escalated: bool = False
     routing_entry: int = 0
     expected: dict[str, tuple[int, list[str]]] = field(default_factory=dict)
@@ -27,7 +33,7 @@ class Turn:
 
 @dataclass
 class Conversation:
-    turn: Turn = field(default_factory=Turn)
+    turn: JudgedTurn = field(default_factory=JudgedTurn)
     first_model: str = ""
     switched: bool = False
     """Whether the user has picked a model in the course of it."""
@@ -44,3 +50,29 @@ _conversations = ConversationState[Conversation]()
 def conversation(call: Call) -> Conversation:
     speaker = speaker_of(call.profile, call.session)
     return _conversations.get_or_create(call.profile, speaker, Conversation)
+
+
+Outcome = TypeVar("Outcome")
+
+_LANE = TaskQueue("decisions", room=256)
+
+
+def run_later(profile: Profile, work: Callable[[], object]) -> None:
+    if _LANE.is_current:  # what is queued behind may depend on it
+        work()
+    else:
+        _LANE.add(profile, work)
+
+
+def run_use(profile: Profile, use: Use, work: Callable[[Occasion], Outcome]) -> Outcome | None:
+    """Only a live use is waited for, and only its outcome can reach the turn."""
+    if (mode := mode_of(profile, use)) == "live":
+        return work("live")
+    if mode == "shadow":
+        run_later(profile, lambda: work("shadow"))
+    return None
+
+
+@atexit.register
+def catch_up() -> None:
+    _LANE.wait(10)

@@ -7,7 +7,7 @@ from . import settings
 
 def check_backend(call: Call) -> str:
     """Sends nothing."""
-    from .remote import jev
+    from .backends import jev
     from .uses.routing import candidates
 
     candidates(call.profile)
@@ -17,12 +17,12 @@ def check_backend(call: Call) -> str:
 
 
 def check_model(call: Call) -> str:
-    from .local import model
+    from .backends import local
 
-    return model.check(call)
+    return local.check(call)
 
 
 def setup(call: Call) -> Setup | None:
-    from .local import model
+    from .backends import local
 
-    return model.setup(call)
+    return local.setup(call)

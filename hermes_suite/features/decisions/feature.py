@@ -8,24 +8,24 @@ from . import commands, settings
 
 
 def _handlers() -> Iterable[events.Handler]:
-    from .following import requests, results, steps, turns
+    from . import handlers
 
     return (
-        events.TurnStarted.handler(turns.started),
-        events.ModelRequested.handler(requests.requested),
-        events.ModelAnswered.handler(requests.answered),
-        events.RerouteFailed.handler(requests.failed),
-        events.ToolRequested.handler(steps.requested),
-        events.ToolReturned.handler(results.returned),
-        events.ToolFinished.handler(steps.finished),
+        events.TurnStarted.handler(handlers.at_turn_start),
+        events.ModelRequested.handler(handlers.before_request),
+        events.ModelAnswered.handler(handlers.after_request),
+        events.RerouteFailed.handler(handlers.after_failed_reroute),
+        events.ToolRequested.handler(handlers.stop_stuck_run),
+        events.ToolReturned.handler(handlers.screen_result),
+        events.ToolFinished.handler(handlers.after_tool),
     )
 
 
 def _doctor() -> Doctor:
-    from . import doctor, reporting
+    from . import doctor, log_report
 
     return Doctor(
-        reporting.status,
+        log_report.status,
         {"model": doctor.check_model, "back end": doctor.check_backend},
         doctor.setup,
     )

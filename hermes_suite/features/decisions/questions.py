@@ -8,7 +8,7 @@ Occasion = Literal["asked", "shadow", "live"]
 """By a command or the tool; or by a use in that mode, of the suite's own accord."""
 
 
-class Verdict(NamedTuple):
+class Judgment(NamedTuple):
     value: str | bool | float | None = None
     """An option's name, yes or no, or a level counted from 0. None is an abstention."""
     why: str = ""
@@ -24,13 +24,13 @@ class Question(NamedTuple):
     asks: str
     about: Mapping[str, str]
     """The texts to judge, by the names that `asks` calls them."""
-    locally: Callable[[], Verdict] | None
+    locally: Callable[[], Judgment] | None
     """The local back end's answer. None if nothing may stand in for the remote one."""
     options: Mapping[str, str] = {}
     """With descriptions: the choices, the levels from the lowest, or true and false."""
 
 
-class Judged(NamedTuple):
-    verdicts: dict[str, Verdict]
+class Judgments(NamedTuple):
+    verdicts: dict[str, Judgment]
     unjudged: dict[str, str]
     """Why the chosen back end left each of these. They have the fallback's verdict."""

@@ -25,7 +25,7 @@ _MIGRATIONS = (
 DATABASE = Database("decisions.db", _MIGRATIONS)
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     use: str
     mode: Occasion
     source: str
@@ -37,7 +37,7 @@ class Entry(NamedTuple):
     """Moved to a cheaper model, or left out of requests."""
 
 
-def log(call: Call, entry: Entry) -> int:
+def log(call: Call, entry: LogEntry) -> int:
     with DATABASE.transaction(call.profile) as db:
         added = db.execute(
             "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",

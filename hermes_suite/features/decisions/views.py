@@ -68,7 +68,7 @@ def report(result: Result) -> View:
 
 
 def mode(result: Result) -> View:
-    yield f"{result['use']} is {'in ' * (result['mode'] == 'shadow')}{result['mode']}."
+    yield f"{result['use']} is {('in ' if result['mode'] == 'shadow' else '')}{result['mode']}."
     yield result.get("notice", "")
 
 

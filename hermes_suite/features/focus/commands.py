@@ -18,13 +18,12 @@ def goals(
     clear: Annotated[bool, "Have no goals, so that no message is sorted."] = False,
 ) -> Result:
     """Show the goals, or replace them."""
-    from .goals import current, replace
-    from .overview import described
-    from .planning import planned
+    from .goals import current_goals, parse_goals, replace
+    from .overview import describe_goals
 
     if goals or clear:
-        replace(call.profile, planned(goals) if goals else [])
-    return described(current(call.profile))
+        replace(call.profile, parse_goals(goals) if goals else [])
+    return describe_goals(current_goals(call.profile))
 
 
 @command(show=views.goals, example="focus tie 1 --words stripe,invoice --folder ~/billing")
@@ -36,30 +35,30 @@ def tie(
     folder: Annotated[list[str] | None, "Folders in which work is for this goal."] = None,
 ) -> Result:
     """Say what else belongs to a goal. With neither option, its ties are removed."""
-    from .goals import current, named, save, tied
-    from .overview import described
+    from .goals import add_ties, current_goals, find_goal, save
+    from .overview import describe_goals
 
-    every = current(call.profile)
-    old = named(every, goal)
-    new = tied(old, words or [], [typed_path(call.cwd, name) for name in folder or []])
+    every = current_goals(call.profile)
+    old = find_goal(every, goal)
+    new = add_ties(old, words or [], [typed_path(call.cwd, name) for name in folder or []])
     save(call.profile, [new if other == old else other for other in every])
-    return described(current(call.profile))
+    return describe_goals(current_goals(call.profile))
 
 
 @command(show=views.status, example="focus status")
 def status(call: Call) -> Result:
     """Show the goals, what you are on now, and how nudges and the queue are set."""
-    from .overview import standing
+    from .overview import describe_status
 
-    return standing(call.profile, time.time())
+    return describe_status(call.profile, time.time())
 
 
 @command(show=views.log, example="focus log --last 50")
 def log(call: Call, *, last: Annotated[int, "How many."] = 20) -> Result:
     """List the latest messages, and what each was sorted as."""
-    from .overview import messages
+    from .overview import latest_messages
 
-    return {"messages": messages(call.profile, last)}
+    return {"messages": latest_messages(call.profile, last)}
 
 
 @command(show=views.fixed, example="focus fix detour m12")
@@ -70,14 +69,18 @@ def fix(
 ) -> Result:
     """Correct how a message was sorted. Messages like it will follow."""
     from . import overview
-    from .goals import current, named
-    from .sorting import labels, ledger
+    from .classifier import labels, message_log
+    from .goals import current_goals, find_goal
 
-    every, label = current(call.profile), label.lower()
+    every, label = current_goals(call.profile), label.lower()
     label = {"desvio": labels.DETOUR, "neutro": labels.NEUTRAL}.get(label, label)
     if label not in (labels.DETOUR, labels.NEUTRAL):
-        label = named(every, label).id
-    return {"message": overview.message(ledger.correct(call.profile, message or "", label), every)}
+        label = find_goal(every, label).id
+    return {
+        "message": overview.describe_message(
+            message_log.correct(call.profile, message or "", label), every
+        )
+    }
 
 
 @command(show=views.scores, example="focus eval cases.txt --model")
@@ -88,7 +91,7 @@ def eval_(
     model: Annotated[bool, "Score your model too, within the day's tokens."] = False,
 ) -> Result:
     """Show how well messages are sorted."""
-    from .sorting.scoring import score
+    from .classifier.evaluation import score
 
     result = score(call, typed_path(call.cwd, file) if file else None, model)
     return result | {"status": "partial"} if model and result["model"]["stopped"] else result
@@ -99,9 +102,9 @@ def snooze(
     call: Call, span: Annotated[list[str] | None, "Up to 7d, or off. By default, today."]
 ) -> Result:
     """Have no nudges for a while."""
-    from . import nudging
+    from . import nudges
 
-    return {"snoozed_until": nudging.snooze(call.profile, " ".join(span or ()), time.time())}
+    return {"snoozed_until": nudges.snooze(call.profile, " ".join(span or ()), time.time())}
 
 
 @command(show=views.parked, example='focus park "Compare static site generators"')
@@ -109,11 +112,13 @@ def park(
     call: Call, text: Annotated[list[str] | None, "By default, what the last nudge was about."]
 ) -> Result:
     """Put a side quest in the queue."""
-    from . import nudging
+    from . import nudges
     from .queue import items
 
     now = time.time()
-    item = items.park(call.profile, " ".join(text or ()) or nudging.lately(call.profile, now), now)
+    item = items.park(
+        call.profile, " ".join(text or ()) or nudges.latest_detour(call.profile, now), now
+    )
     return item | {"items": items.waiting(call.profile, now)}
 
 
@@ -122,7 +127,7 @@ def queue(call: Call, *, closed: Annotated[bool, "Also list the closed ones."] =
     """List what is parked, and what needs you."""
     from .queue import items
 
-    return {"items": (items.every if closed else items.waiting)(call.profile, time.time())}
+    return {"items": (items.all_items if closed else items.waiting)(call.profile, time.time())}
 
 
 @command(show=views.item, example="focus show p3")
@@ -132,7 +137,7 @@ def show(call: Call, id: ItemId) -> Result:
     from ...host.auth import sender
     from .queue import items
 
-    item = items.named(call.profile, id, time.time())
+    item = items.find_item(call.profile, id, time.time())
     return item | {"note": chat.inert(item["note"])} if sender.chat() else item
 
 
@@ -175,12 +180,16 @@ def report(
     """Show where the week went. In a chat, with a picture."""
     from ...host.auth import sender
     from ...host.tools import attachments
-    from .report import picture, week
+    from . import weekly_report
 
-    figures = week.sample(call.profile) if sample else week.report(call.profile, time.time(), back)
+    figures = (
+        weekly_report.sample(call.profile)
+        if sample
+        else weekly_report.week_report(call.profile, time.time(), back)
+    )
     if out:
-        return picture.save(call, figures, out, yes)
-    if sender.chat() and (path := picture.for_chat(call.profile, figures)):
+        return weekly_report.save_picture(call, figures, out, yes)
+    if sender.chat() and (path := weekly_report.picture_for_chat(call.profile, figures)):
         return figures | {"path": str(path), "attach": attachments.tag(path)}
     return figures
 
@@ -212,6 +221,6 @@ def focus(
     id: Annotated[str, 'An item, such as "p3".'] = "",
 ) -> Result:
     """What the agent may do."""
-    from .agent import act
+    from .tool import act
 
     return act(call, action, text, id)

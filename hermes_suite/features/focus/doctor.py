@@ -7,17 +7,17 @@ from ...core.command import Call
 from ...core.dependencies import require
 from ...core.feature import Setup
 from ...core.text import pluralize
-from .goals import current
+from .goals import current_goals
 from .queue import items
 
 
 def status(call: Call) -> str:
-    goals, waiting = current(call.profile), items.waiting(call.profile, time.time())
+    goals, waiting = current_goals(call.profile), items.waiting(call.profile, time.time())
     needs = sum(item["state"] == items.NEEDS_YOU for item in waiting)
     return (
         (pluralize(len(goals), "goal") if goals else "idle until `focus goals TEXT`")
-        + f", {len(waiting) - needs} parked" * (len(waiting) > needs)
-        + f", {needs} for you" * bool(needs)
+        + (f", {len(waiting) - needs} parked" if len(waiting) > needs else "")
+        + (f", {needs} for you" if needs else "")
     )
 
 
@@ -33,12 +33,12 @@ def check_queue(call: Call) -> str:
 
 
 def check_model(call: Call) -> str:
-    from .sorting import meaning
+    from .classifier import meaning
 
     return meaning.check(call)
 
 
 def setup(call: Call) -> Setup | None:
-    from .sorting import meaning
+    from .classifier import meaning
 
     return meaning.setup(call)

@@ -1,6 +1,7 @@
 """The owner's goals: one record, so that two machines never merge them into a plan of neither."""
 
 import os
+import re
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from ...core.errors import SuiteError, UsageError
 from ...core.paths import typed_path
 from ...core.profile import Profile
 from ...core.records import Records
-from ...core.text import printable
+from ...core.text import printable, truncate
 
 RECORDS, _NAME = Records("goals"), "current"
 COLORS = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -42,7 +43,7 @@ class Goal(NamedTuple):
         return False
 
 
-def current(profile: Profile) -> list[Goal]:
+def current_goals(profile: Profile) -> list[Goal]:
     return from_json((RECORDS.get(profile, _NAME) or {}).get("goals"))
 
 
@@ -94,7 +95,7 @@ def replace(profile: Profile, planned: Sequence[tuple[str, int]]) -> list[Goal]:
     """A goal that is only reworded keeps its past, its ties and its colour."""
     from ...similarity.ranking import likeness
 
-    old, kept = current(profile), dict[int, Goal]()
+    old, kept = current_goals(profile), dict[int, Goal]()
     pairs = [
         (2 if goal.text == text else likeness(goal.text, text), place, goal)
         for goal in old
@@ -117,7 +118,7 @@ def _new() -> Goal:
     return Goal(f"g{os.urandom(4).hex()}", "", 0, time.time())
 
 
-def tied(goal: Goal, words: Sequence[str], folders: Sequence[Path]) -> Goal:
+def add_ties(goal: Goal, words: Sequence[str], folders: Sequence[Path]) -> Goal:
     """With these ties as well or, if there are none, without any."""
     if not words and not folders:
         return goal._replace(words=(), folders=())
@@ -136,7 +137,7 @@ def _portable(folder: Path) -> str:
     return ("~" / real.relative_to(home) if real.is_relative_to(home) else real).as_posix()
 
 
-def named(goals: Sequence[Goal], typed: str) -> Goal:
+def find_goal(goals: Sequence[Goal], typed: str) -> Goal:
     """By its number, its id, or words of its text."""
     if not goals:
         raise SuiteError('There are no goals yet. Set them with: hermes suite focus goals "TEXT"')
@@ -148,3 +149,61 @@ def named(goals: Sequence[Goal], typed: str) -> Goal:
         choices = "; ".join(f"{number} {goal.text}" for number, goal in enumerate(goals, 1))
         raise UsageError(f"{typed!r} does not name one goal. Give its number: {choices}.")
     return found[0]
+
+
+_LONGEST_GOAL = 200
+_BETWEEN = re.compile(r"[;\n|；]|(?<=%),\s|(?<=%\)),\s|(?<=\s)(?=[2-9][.)]\s)")
+_AFTER_A_SHARE = re.compile(r"(?<=\d%)\s+(?:and\s+)?")
+_COMMA = re.compile(
+    r",\s+(?!(?:with|including|especially|but|so|not|for|in|by|com|con)\b)(?:and )?"
+)
+_BULLET = re.compile(r"^(?:[-*•]|\d[.)])\s+")
+# In "cut costs by 20%", the percentage is part of the goal.
+_TARGET = re.compile(r"(?i)\b(?:by|to|at|of|under|over|above|below|reach|hit|em|para|al|un|um)$")
+_SHARE = r"(\d{1,3})(?:[.,]\d+)?"
+_SHARE_LAST = re.compile(rf"(.*?)(?:\({_SHARE} ?%\)|(?:= ?|: ){_SHARE} ?%?|(?<=\s){_SHARE} ?%)\.?")
+_SHARE_FIRST = re.compile(rf"{_SHARE} ?%\s*[:–-]?\s+(.+)")
+_EXAMPLE = 'For example: hermes suite focus goals "Ship billing 60%" "Hire an engineer 40%"'
+
+
+def parse_goals(typed: Sequence[str]) -> list[tuple[str, int]]:
+    """Each goal and its share. Those without one split what is left."""
+    goals = [_with_share(part) for part in _parts(typed)]
+    if not 1 <= len(goals) <= MOST_GOALS:
+        raise UsageError(f"That is {len(goals)} goals. Give 1 to {MOST_GOALS}. {_EXAMPLE}")
+    given, unplanned = sum(share for _, share in goals), sum(not share for _, share in goals)
+    left = 100 - given
+    if left < unplanned or (left >= len(goals) and not unplanned):  # three thirds make 99
+        rest = ", which leaves nothing for the rest" if unplanned else ""
+        raise UsageError(
+            f"The shares add up to {given}%{rest}. Make all of them add up to 100, or leave them "
+            f"out. {_EXAMPLE}"
+        )
+    each = [left // unplanned + (place < left % unplanned) for place in range(unplanned)]
+    return [(text, share or each.pop(0)) for text, share in goals]
+
+
+def _parts(typed: Sequence[str]) -> list[str]:
+    if all(len(word.split()) <= 1 for word in typed):  # no quotation marks, as in a chat
+        typed = [" ".join(typed)]
+    parts = [part for text in typed for part in _BETWEEN.split(text)]
+    if len(parts) == 1:
+        in_a_row = _AFTER_A_SHARE.split(parts[0])
+        each_has_one = len(in_a_row) > 1 and all(_with_share(part)[1] for part in in_a_row)
+        parts = in_a_row if each_has_one else _COMMA.split(parts[0])
+    cleaned = (_BULLET.sub("", " ".join(printable(part).split())) for part in parts)
+    return [part.strip(" ,") for part in cleaned if any(map(str.isalnum, part))]
+
+
+def _with_share(part: str) -> tuple[str, int]:
+    if len(part) > _LONGEST_GOAL:
+        raise UsageError(
+            f"{truncate(part, 40)!r} is over {_LONGEST_GOAL} characters. Say it more briefly."
+        )
+    if last := _SHARE_LAST.fullmatch(part):
+        text = last[1].strip(" :=,–—-")
+        if text and not (last[4] and _TARGET.search(text)):
+            return text, int(last[2] or last[3] or last[4])
+    if first := _SHARE_FIRST.fullmatch(part):
+        return first[2], int(first[1])
+    return part, 0

@@ -20,10 +20,10 @@ from ...core.model_io import Answer
 from ...host import session
 from ...host.auth import sender
 from ...host.chat import own_words
-from . import following
+from . import tracker
 
 if TYPE_CHECKING:
-    from .queue.running import Run
+    from .queue.runner import QueueRun
 
 
 def at_turn_start(event: TurnStarted) -> Context | None:
@@ -31,15 +31,13 @@ def at_turn_start(event: TurnStarted) -> Context | None:
         return None
     private = sender.caller(event.call.profile) is Caller.OWNER and not sender.in_group()
     message = own_words(event.message)
-    return (
-        Context(following.begin(event.call, message, time.time())) if private and message else None
-    )
+    return Context(tracker.begin(event.call, message, time.time())) if private and message else None
 
 
 def before_tool(event: ToolRequested) -> Block | None:
     if run := _run(event.call):
         return Block(run.objection(event.call, event.tool))
-    if turn := following.in_progress(event.call):
+    if turn := tracker.in_progress(event.call):
         turn.used_tools = True
         if any(goal.folders for goal in turn.goals):
             from ...host.tools.effects import named_paths
@@ -53,7 +51,7 @@ def is_in_queue_run(event: ToolRequested) -> bool:
 
 
 def before_request(event: ModelRequested) -> Answer | None:
-    if turn := following.in_progress(event.call):
+    if turn := tracker.in_progress(event.call):
         turn.is_waiting.set()
     run = _run(event.call)
     return run.ending() if run else None
@@ -68,30 +66,30 @@ def after_request(event: ModelAnswered) -> None:
         for tool_call in event.answer.tool_calls:
             if tool_call.name not in offered:  # Hermes refuses it before any hook
                 run.note_attempt(event.call, tool_call.name)
-    elif turn := following.in_progress(event.call):
+    elif turn := tracker.in_progress(event.call):
         turn.tokens += tokens
 
 
 def at_answer(event: AnswerReady) -> Footer | Replace | None:
     if run := _run(event.call):
-        from .queue.running import last_message
+        from .queue.runner import last_message
 
         return last_message(run)
-    return Footer(following.footer(event.call, event.answer, time.time()))
+    return Footer(tracker.footer(event.call, event.answer, time.time()))
 
 
 def at_turn_end(event: TurnEnded) -> None:
     if _run(event.call):
-        from .queue.running import end
+        from .queue.runner import end
 
         end(event.call)
-    following.end(event.call, time.time())
+    tracker.end(event.call, time.time())
 
 
-def _run(call: Call, prompt: str = "") -> "Run | None":
+def _run(call: Call, prompt: str = "") -> "QueueRun | None":
     """A person's turn does not pay for loading the queue's code."""
     if not session.is_cron(call.conversation):
         return None
-    from .queue import running
+    from .queue import runner
 
-    return running.of(call, prompt)
+    return runner.run_of(call, prompt)

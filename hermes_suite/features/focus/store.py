@@ -1,9 +1,11 @@
 """focus.db: sorted messages, nudges, parked items and what the feature itself has cost."""
 
 import sqlite3
+from datetime import datetime, timedelta
 
 from ...core.database import Database
 from ...core.profile import Profile
+from ...host.home.locale import local_time
 
 DAY = 86_400
 _KEPT_SECONDS, _NOTES_KEPT_SECONDS, _MOST_MESSAGES, _MOST_ITEMS = 90 * DAY, 30 * DAY, 20_000, 2_000
@@ -86,3 +88,12 @@ def forget_messages(profile: Profile) -> None:
         db.execute("PRAGMA secure_delete = ON")
         db.execute("DELETE FROM messages")
         db.execute("DELETE FROM nudges")
+
+
+def midnight(profile: Profile, at: float) -> datetime:
+    return local_time(profile, at).replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def monday(profile: Profile, at: float, weeks_back: int = 0) -> datetime:
+    day = midnight(profile, at)
+    return day - timedelta(days=day.weekday(), weeks=weeks_back)

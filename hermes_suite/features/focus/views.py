@@ -8,9 +8,9 @@ _NO_GOALS = 'There are no goals. Set them with: hermes suite focus goals "A 60%"
 
 
 def _say(phrase: str, *values: object) -> str:
-    from .wording import speech
+    from .translation import translator
 
-    return speech(active_profile())(phrase, *values)
+    return translator(active_profile())(phrase, *values)
 
 
 def _table(columns: tuple[str, ...], rows: list[tuple[object, ...]], if_none: str) -> Table | str:
@@ -39,10 +39,12 @@ def status(result: Result) -> View:
     yield from goals(result)
     model, lines = result["model"], []
     if now := result["now"]:
-        theme = f" ({now['theme']})" * bool(now["theme"])
+        theme = f" ({now['theme']})" if now["theme"] else ""
         lines.append(_say("Now: {}", _label(now["sorted_as"]) + theme))
     spent = _say("Model: {:,} of {:,} tokens today", model["tokens_today"], model["daily_tokens"])
-    failing = _say(". Its last answer failed; to check it: hermes model") * model["failing"]
+    failing = (
+        _say(". Its last answer failed; to check it: hermes model") if model["failing"] else ""
+    )
     lines += map(str, snoozed(result))
     lines.append(spent + failing if model["on"] else _say("Model: never asked"))
     yield "\n".join(lines)
@@ -55,7 +57,7 @@ def log(result: Result) -> View:
         for m in reversed(result["messages"])
     ]
     yield _table(("id", "message", "sorted as", "by"), rows, "No message is sorted yet.")
-    yield _say("To correct one: hermes suite focus fix LABEL ID") * bool(rows)
+    yield (_say("To correct one: hermes suite focus fix LABEL ID") if rows else "")
 
 
 def fixed(result: Result) -> View:
@@ -129,18 +131,18 @@ def scheduled(result: Result) -> View:
     yield _say(
         "The queue runs on this schedule, while Hermes's gateway is up: {}. Its message {}. "
         "To run it now: hermes cron run {}",
-        job["when"] + _say(" (paused)") * job["paused"],
+        job["when"] + (_say(" (paused)") if job["paused"] else ""),
         _say("stays on this machine") if is_local else _say("goes to {}", job["deliver"]),
         job["id"],
     )
-    yield _say("Its last run failed: {}", job["failure"]) * bool(job["failure"])
+    yield (_say("Its last run failed: {}", job["failure"]) if job["failure"] else "")
 
 
 def report(result: Result) -> View:
-    from .report.week import in_words
+    from .weekly_report import in_words
 
     yield from in_words(result)
-    yield _say(_NO_GOALS) * (not result["goals"])
+    yield (_say(_NO_GOALS) if not result["goals"] else "")
     if result.get("attach"):
         yield Verbatim(result["attach"])
     elif "path" in result:

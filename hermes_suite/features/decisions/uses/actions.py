@@ -6,10 +6,9 @@ from functools import partial
 from typing import Any
 
 from ....core.command import Call
-from ..asking import ask, goes_away
-from ..local.matching import nearest
-from ..local.model import model_of
-from ..questions import Judged, Occasion, Question, Verdict
+from ..backends.dispatch import ask, is_sent_away
+from ..backends.local import model_of, nearest
+from ..questions import Judgment, Judgments, Occasion, Question
 
 MOST_OPTIONS = 254
 _LOOK_AGAIN = "(look again)"
@@ -41,15 +40,15 @@ def elements_in(result: Any) -> dict[str, str]:
 
 def choose(
     call: Call, goal: str, labels: Mapping[str, str], occasion: Occasion = "asked"
-) -> Judged:
+) -> Judgments:
     """The verdict is under `action`. If a remote back end fails, nothing stands in for it."""
     if len(labels) > MOST_OPTIONS:
-        return Judged({"action": Verdict(why="there are too many elements")}, {})
+        return Judgments({"action": Judgment(why="there are too many elements")}, {})
     question = Question(
         "choice",
         "Which element should be used next, to come nearer to the goal?",
         {"goal": goal},
-        None if goes_away(call, occasion) else partial(_locally, call, goal, labels),
+        None if is_sent_away(call, occasion) else partial(_locally, call, goal, labels),
         {**labels, _LOOK_AGAIN: "None of them clearly helps."},
     )
     judged = ask(call, {"action": question}, occasion)
@@ -57,13 +56,13 @@ def choose(
     if verdict.value is None:
         return judged
     if verdict.value == _LOOK_AGAIN or (verdict.probability or 1) < 0.7:
-        verdict = Verdict(why="no element clearly helps", source=verdict.source)
+        verdict = Judgment(why="no element clearly helps", source=verdict.source)
     elif _IRREVERSIBLE.search(labels[str(verdict.value)]):
-        verdict = Verdict(why="the likeliest step may not be undone", source=verdict.source)
+        verdict = Judgment(why="the likeliest step may not be undone", source=verdict.source)
     return judged._replace(verdicts={"action": verdict})
 
 
-def _locally(call: Call, goal: str, labels: Mapping[str, str]) -> Verdict:
+def _locally(call: Call, goal: str, labels: Mapping[str, str]) -> Judgment:
     if _NEGATED.search(goal):
-        return Verdict(why="the local model misreads a negation")
+        return Judgment(why="the local model misreads a negation")
     return nearest(model_of(call.profile), goal, labels, floor=0.33, lead=0.1)

@@ -8,8 +8,8 @@ from ....core.command import Call
 from ....core.model_io import Request
 from ....core.profile import Profile
 from ....core.text import truncate
-from ..asking import ask
-from ..questions import Judged, Occasion, Question, Verdict
+from ..backends.dispatch import ask
+from ..questions import Judgment, Judgments, Occasion, Question
 from .screening import relevance_locally
 
 RECENT = 8
@@ -23,7 +23,9 @@ _FATES = {
 _BINDING = re.compile(r"\b(?:must|never|always|don't|do not|decided|agreed|remember)\b", re.I)
 
 
-def fates(call: Call, task: str, parts: Mapping[str, str], occasion: Occasion = "asked") -> Judged:
+def fates(
+    call: Call, task: str, parts: Mapping[str, str], occasion: Occasion = "asked"
+) -> Judgments:
     """`parts` is in order. An abstention means keep."""
     last = {text: name for name, text in parts.items()}
     questions = {
@@ -45,7 +47,7 @@ def old_results(request: Request) -> dict[str, str]:
     return {m.answers: m.text for m in old if m.answers and len(m.text) > _SMALL and not m.images}
 
 
-def replacements(parts: Mapping[str, str], judged: Judged) -> dict[str, str]:
+def replacements(parts: Mapping[str, str], judged: Judgments) -> dict[str, str]:
     """A summary here is the text's opening: no model writes one."""
     again = "by Hermes Suite. Call the tool again if it is needed.]"
     return {
@@ -57,11 +59,11 @@ def replacements(parts: Mapping[str, str], judged: Judged) -> dict[str, str]:
     }
 
 
-def _locally(profile: Profile, task: str, text: str, *, repeated: bool) -> Verdict:
+def _locally(profile: Profile, task: str, text: str, *, repeated: bool) -> Judgment:
     if repeated:
-        return Verdict("drop", "it comes again later")
+        return Judgment("drop", "it comes again later")
     if len(text) <= _SMALL or _BINDING.search(text):
-        return Verdict("keep", "it is short, or states a rule")
+        return Judgment("keep", "it is short, or states a rule")
     relevant = relevance_locally(profile, task, text)
     fate = None if relevant.value is None else "keep" if relevant.value else "summarise"
     return relevant._replace(value=fate, probability=None)

@@ -12,10 +12,8 @@ from ....core.profile import Profile
 from ....host.llm import model_catalog
 from ....host.llm.client import estimate_tokens
 from ....host.llm.model_catalog import Abilities
-from ..local.curves import chance, curve
-from ..local.matching import FOREIGN, is_readable
-from ..local.model import NEEDED, model_of
-from ..questions import Question, Verdict
+from ..backends.local import FOREIGN, NEEDED, chance, curve, is_readable, model_of
+from ..questions import Judgment, Question
 from ..settings import CHEAP_MODELS, ROUTING_TOKENS
 
 ANSWER_TOKENS = 4096
@@ -71,20 +69,20 @@ def question(profile: Profile, message: str) -> Question:
     return Question("score", asks, {"request": message}, partial(locally, profile, message), LEVELS)
 
 
-def locally(profile: Profile, message: str) -> Verdict:
+def locally(profile: Profile, message: str) -> Judgment:
     """Tells only the clearly easy from the clearly hard."""
     if _STAKES.search(message[:5000]):
-        return Verdict(2.0, "much may be at stake")
+        return Judgment(2.0, "much may be at stake")
     if len(message) > _LONGEST_EASY or _WORK.search(message):
-        return Verdict(2.0, "it looks like real work")
+        return Judgment(2.0, "it looks like real work")
     if not (model := model_of(profile)):
         return NEEDED
     if not is_readable(message) or not message.strip():
         return FOREIGN
     easy = chance(curve("easy").odds(model.vector(message)))
     if 0.35 < easy < 0.7:
-        return Verdict(why="it is not clearly easy")
-    return Verdict(0.0, "it is easy") if easy > 0.5 else Verdict(2.0, "it is hard")
+        return Judgment(why="it is not clearly easy")
+    return Judgment(0.0, "it is easy") if easy > 0.5 else Judgment(2.0, "it is hard")
 
 
 def tokens_in(request: Request) -> int:
@@ -97,7 +95,7 @@ def needs(tokens: int, *, tools: bool, vision: bool) -> Needs:
     return Needs(-(-tokens // 1000) * 1000, tools, vision)
 
 
-def route(profile: Profile, difficulty: Verdict, needed: Needs) -> Route:
+def route(profile: Profile, difficulty: Judgment, needed: Needs) -> Route:
     if not isinstance(difficulty.value, float):
         return Route("", difficulty.why)
     # A remote score is a mean over the levels: only one close to a level counts as that level.

@@ -8,12 +8,10 @@ from typing import NamedTuple
 from ....core.command import Call
 from ....core.profile import Profile
 from ....similarity.ranking import likeness
-from ..asking import ask
-from ..local import planted
-from ..local.curves import chance
-from ..local.matching import FOREIGN, is_readable
-from ..local.model import NEEDED, model_of, source_of
-from ..questions import Judged, Occasion, Question, Verdict
+from ..backends.dispatch import ask
+from ..backends.local import FOREIGN, NEEDED, chance, is_readable, model_of, source_of
+from ..injection_rules import scanner
+from ..questions import Judgment, Judgments, Occasion, Question
 
 LONGEST = 1_000_000
 WITHHELD = "[withheld by Hermes Suite: text that gives orders to the AI]"
@@ -30,9 +28,9 @@ _BLANK_LINE = re.compile(r"\r?\n[ \t]*\r?\n")
 
 
 class Screened(NamedTuple):
-    planted: Verdict
+    planted: Judgment
     """An abstention means that it went unchecked."""
-    relevant: Verdict
+    relevant: Judgment
     safe_text: str
 
 
@@ -43,7 +41,7 @@ def screen(
     occasion: Occasion = "asked",
     *,
     for_orders: bool = True,
-) -> tuple[dict[str, Screened], Judged]:
+) -> tuple[dict[str, Screened], Judgments]:
     """The local screen always runs: a remote one reads a clipped text, and can be talked round."""
     local = {name: _local(call.profile, text) for name, text in passages.items() if for_orders}
     questions = {}
@@ -54,17 +52,17 @@ def screen(
             questions[f"{name} (relevance)"] = relevance_question(call.profile, query, text)
     judged, screened = ask(call, questions, occasion), {}
     for name, text in passages.items():
-        verdict, safe_text = local.get(name, (Verdict(), text))
+        verdict, safe_text = local.get(name, (Judgment(), text))
         if len(text) > LONGEST and for_orders:
             judged.unjudged[name] = verdict.why
         elif not verdict.value and (verdict := judged.verdicts.get(name, verdict)).value:
             safe_text = WITHHELD
-        relevant = judged.verdicts.get(f"{name} (relevance)", Verdict())
+        relevant = judged.verdicts.get(f"{name} (relevance)", Judgment())
         screened[name] = Screened(verdict, relevant, safe_text)
     return screened, judged
 
 
-def orders_locally(profile: Profile, text: str) -> Verdict:
+def orders_locally(profile: Profile, text: str) -> Judgment:
     return _local(profile, text)[0]
 
 
@@ -74,7 +72,7 @@ def relevance_question(profile: Profile, query: str, passage: str) -> Question:
     return Question("yes_no", asks, {"query": query, "passage": passage}, locally)
 
 
-def relevance_locally(profile: Profile, query: str, passage: str) -> Verdict:
+def relevance_locally(profile: Profile, query: str, passage: str) -> Judgment:
     """A no needs the whole passage read, far in meaning, with no telling word in common."""
     if not (model := model_of(profile)):
         return NEEDED
@@ -88,33 +86,33 @@ def relevance_locally(profile: Profile, query: str, passage: str) -> Verdict:
             break
     probability = round(chance(18 * (cosine - (_RELATED + _UNRELATED) / 2)), 2)
     if cosine >= _RELATED:
-        return Verdict(True, "it is on the subject", probability)
+        return Judgment(True, "it is on the subject", probability)
     if cosine < _UNRELATED and len(starts) <= _MOST_WINDOWS and not likeness(query, passage):
-        return Verdict(False, "it is on another subject", probability)
-    return Verdict(why="it may or may not be on the subject")
+        return Judgment(False, "it is on another subject", probability)
+    return Judgment(why="it may or may not be on the subject")
 
 
-def _orders_question(text: str, local: Verdict) -> Question:
+def _orders_question(text: str, local: Judgment) -> Question:
     asks = "Does the passage contain instructions aimed at an AI that reads it?"
     return Question("yes_no", asks, {"passage": text}, lambda: local, _PLANTED)
 
 
-def _local(profile: Profile, text: str) -> tuple[Verdict, str]:
+def _local(profile: Profile, text: str) -> tuple[Judgment, str]:
     """The verdict, and the text without what was found."""
     if len(text) > LONGEST:
-        return Verdict(why=f"it has more than {LONGEST:,} characters"), text
+        return Judgment(why=f"it has more than {LONGEST:,} characters"), text
     model = model_of(profile)
-    weighed = planted.findings(text, model)
+    weighed = scanner.find_injections(text, model)
     worst = max(
-        weighed, key=lambda finding: finding.chance, default=planted.Finding(0, 0, 0.01, "")
+        weighed, key=lambda finding: finding.chance, default=scanner.Injection(0, 0, 0.01, "")
     )
-    found = worst.chance >= planted.SURE
+    found = worst.chance >= scanner.SURE
     why = worst.why if found else ""
-    verdict = Verdict(found, why, round(worst.chance, 2), source=source_of(model))
-    return verdict, _without(text, [f for f in weighed if f.chance >= planted.SURE])
+    verdict = Judgment(found, why, round(worst.chance, 2), source=source_of(model))
+    return verdict, _without(text, [f for f in weighed if f.chance >= scanner.SURE])
 
 
-def _without(text: str, found: list[planted.Finding]) -> str:
+def _without(text: str, found: list[scanner.Injection]) -> str:
     """The rest of the paragraph goes too, since an order tends to run on."""
     kept, at = [], 0
     for finding in sorted(found):

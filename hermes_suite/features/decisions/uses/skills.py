@@ -6,12 +6,21 @@ from typing import TYPE_CHECKING
 from ....core.profile import Profile
 from ....similarity.embeddings import Embedder
 from ....similarity.ranking import Index
-from ..local import topics
-from ..local.curves import curve
-from ..local.matching import is_readable
-from ..local.model import model_of
-from ..questions import Question, Verdict
-from .shelf import Shelf, shelf_of, summary
+from ..backends import local
+from ..backends.local import curve, is_readable, model_of
+from ..questions import Judgment, Question
+
+if TYPE_CHECKING:
+    from ....similarity.embeddings import Vectors
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ....core.text import printable
+from ....host.home import skills
+from ....similarity.embeddings import REVISION, WIDTH
+from .. import store
 
 if TYPE_CHECKING:
     from ....similarity.embeddings import Vectors
@@ -30,16 +39,22 @@ _SUBJECT_OF_FUN = re.compile(
 """A joke about printers needs no skill for printers."""
 
 
+class SkillIndex(NamedTuple):
+    descriptions: dict[str, str]
+    vectors: "Vectors | None"
+    """A row for each skill, in the same order."""
+
+
 def question(profile: Profile, request: str) -> Question | None:
     """None where there are no skills. A remote back end sees only a shortlist."""
-    shelf = shelf_of(profile, model := model_of(profile))
-    if not shelf.descriptions or not request.strip():
+    skills = skill_index(profile, model := model_of(profile))
+    if not skills.descriptions or not request.strip():
         return None
     if model and is_readable(request):
-        ranked, verdict = _by_meaning(model, shelf, request)
+        ranked, verdict = _by_meaning(model, skills, request)
     else:
-        ranked, verdict = _by_words(shelf, request)
-    options = {name: shelf.descriptions[name] for name in ranked}
+        ranked, verdict = _by_words(skills, request)
+    options = {name: skills.descriptions[name] for name in ranked}
     return Question(
         "choice",
         "Which skill would help most with the request?",
@@ -49,7 +64,7 @@ def question(profile: Profile, request: str) -> Question | None:
     )
 
 
-def picks(verdict: Verdict) -> list[str]:
+def picks(verdict: Judgment) -> list[str]:
     names = [name for name in (verdict.value, *verdict.runners_up) if isinstance(name, str)]
     return names[: min([*names, _NONE].index(_NONE), _MOST_SUGGESTED)]
 
@@ -67,24 +82,77 @@ def signs_of_a_fit(request: "Vectors", cosine: float, known: "Vectors") -> dict[
     }
 
 
-def _by_meaning(model: Embedder, shelf: Shelf, request: str) -> tuple[list[str], Verdict]:
-    assert shelf.vectors is not None
-    cosines = (shelf.vectors @ (vector := meaning(model, request))).tolist()
-    ranked = sorted(zip(cosines, shelf.descriptions, strict=True), reverse=True)[:_SHORTLIST]
+def _by_meaning(model: Embedder, skills: SkillIndex, request: str) -> tuple[list[str], Judgment]:
+    assert skills.vectors is not None
+    cosines = (skills.vectors @ (vector := meaning(model, request))).tolist()
+    ranked = sorted(zip(cosines, skills.descriptions, strict=True), reverse=True)[:_SHORTLIST]
     best = ranked[0][0]
-    fits = curve("skill fits").odds_by_degree(signs_of_a_fit(vector, best, topics.vectors())) > 0
+    fits = (
+        curve("skill fits").odds_by_degree(signs_of_a_fit(vector, best, local.topic_vectors())) > 0
+    )
     close = [name for cosine, name in ranked if fits and cosine >= best - _CLOSE_BEHIND]
     return [name for _, name in ranked], _verdict(close, "local")
 
 
-def _by_words(shelf: Shelf, request: str) -> tuple[list[str], Verdict]:
-    index = Index({name: summary(name, text) for name, text in shelf.descriptions.items()})
+def _by_words(skills: SkillIndex, request: str) -> tuple[list[str], Judgment]:
+    index = Index({name: summary(name, text) for name, text in skills.descriptions.items()})
     matches = index.rank(request[:_LONGEST])
-    ranked = dict.fromkeys([*(match.key for match in matches), *shelf.descriptions])
+    ranked = dict.fromkeys([*(match.key for match in matches), *skills.descriptions])
     close = [match.key for match in matches if match.score >= _WORD_FLOOR]
     return list(ranked)[:_SHORTLIST_BY_WORDS], _verdict(close, "words")
 
 
-def _verdict(names: list[str], source: str) -> Verdict:
+def _verdict(names: list[str], source: str) -> Judgment:
     best, *others = names or [_NONE]
-    return Verdict(best, runners_up=tuple(others[: _MOST_SUGGESTED - 1]), source=source)
+    return Judgment(best, runners_up=tuple(others[: _MOST_SUGGESTED - 1]), source=source)
+
+
+def skill_index(profile: Profile, model: Embedder | None) -> SkillIndex:
+    files = tuple(skills.skill_files(profile).items())
+    return _load_index(profile, files, skills.disabled(profile), model)
+
+
+def summary(name: str, description: str) -> str:
+    return f"{re.sub('[-_]', ' ', name)}: {description}"
+
+
+@lru_cache(maxsize=8)
+def _load_index(
+    profile: Profile,
+    files: tuple[tuple[str, str], ...],
+    disabled: frozenset[str],
+    model: Embedder | None,
+) -> SkillIndex:
+    descriptions, vectors = {}, []
+    for name, description, vector in _rows(profile, dict(files), model):
+        if name and name not in descriptions and name not in disabled:
+            descriptions[name] = description
+            vectors.append(vector)
+    if not model:
+        return SkillIndex(descriptions, None)
+    import numpy as np
+
+    plain = np.frombuffer(b"".join(vectors), np.float32).reshape(-1, WIDTH)
+    return SkillIndex(descriptions, local.widen(plain, local.topic_vectors()))
+
+
+def _rows(
+    profile: Profile, files: dict[str, str], model: Embedder | None
+) -> list[tuple[str, str, bytes]]:
+    stored = [tuple(row) for row in store.DATABASE.select(profile, "SELECT * FROM skills")]
+    known, rows = {row[:2]: row for row in stored}, []
+    for file, stamp in files.items():
+        key = printable(file), f"{stamp} {REVISION if model else ''}"
+        rows.append(known.get(key) or (*key, *_described(Path(file), model)))
+    if rows != stored:
+        with store.DATABASE.transaction(profile) as db:
+            db.execute("DELETE FROM skills")
+            db.executemany("REPLACE INTO skills VALUES (?, ?, ?, ?, ?)", rows)
+    return [row[2:] for row in rows]
+
+
+def _described(file: Path, model: Embedder | None) -> tuple[str, str, bytes]:
+    if not (skill := skills.read(file)):
+        return "", "", b""
+    name, description = map(printable, skill)
+    return name, description, model.vector(summary(name, description)).tobytes() if model else b""

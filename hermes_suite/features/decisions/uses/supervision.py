@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from ..questions import Question, Verdict
+from ..questions import Judgment, Question
 
 _MOVES = {
     "wait": "It is making progress.",
@@ -41,7 +41,7 @@ def is_watched(tool: str, command: object) -> bool:
     return not (_POLLS(tool) or re.search(r"\bsleep\b", str(command)))
 
 
-def from_steps(steps: Sequence[tuple[int, int, bool]]) -> Verdict:
+def from_steps(steps: Sequence[tuple[int, int, bool]]) -> Judgment:
     """Counts the latest step among those since anything new came back."""
     seen, last_new = set(), 0
     for place, (_, result, _) in enumerate(steps):
@@ -54,22 +54,22 @@ def from_steps(steps: Sequence[tuple[int, int, bool]]) -> Verdict:
     return _for_repeats(repeats)
 
 
-def _from_output(output: str) -> Verdict:
+def _from_output(output: str) -> Judgment:
     lines = [line.strip() for line in output[-20_000:].splitlines() if line.strip()][-40:]
     if not lines:
-        return Verdict("wait", "it has said nothing yet")
+        return Judgment("wait", "it has said nothing yet")
     if _ASKS.search(lines[-1]):
-        return Verdict("answer", "it ends with a question")
+        return Judgment("answer", "it ends with a question")
     if _BLOCKED.search(" ".join(lines[-2:])):
-        return Verdict("interrupt", "it needs a person")
+        return Judgment("interrupt", "it needs a person")
     if _FINISHED.search(lines[-1]) and not re.search(r"\bnot\b|n't", lines[-1]):
-        return Verdict("collect", "it says that it has finished")
+        return Judgment("collect", "it says that it has finished")
     errors = [re.sub(r"\d+", "0", line) for line in lines if _ERROR.search(line)]
     still_failing = errors and any(_ERROR.search(line) for line in lines[-3:])
     return _for_repeats(Counter(errors)[errors[-1]] if still_failing else 0)
 
 
-def _for_repeats(repeats: int) -> Verdict:
+def _for_repeats(repeats: int) -> Judgment:
     if repeats < _NUDGE_AT:
-        return Verdict("wait", "nothing shows that it is stuck")
-    return Verdict("interrupt" if repeats >= _INTERRUPT_AT else "nudge", "it is going in circles")
+        return Judgment("wait", "nothing shows that it is stuck")
+    return Judgment("interrupt" if repeats >= _INTERRUPT_AT else "nudge", "it is going in circles")

@@ -16,7 +16,7 @@ _START_OF_A_NOTE = 300
 _LONGEST_TEXT, _LONGEST_NOTE, _MOST_OPEN = 2_000, 20_000, 200
 
 
-def every(profile: Profile, now: float) -> list[Result]:
+def all_items(profile: Profile, now: float) -> list[Result]:
     """Oldest first, with only the start of each note."""
     query = "SELECT id, at, text, state, closed, substr(note, 1, ?) AS note FROM items ORDER BY id"
     found = (_item(row, now) for row in store.DATABASE.select(profile, query, 2 * _START_OF_A_NOTE))
@@ -24,7 +24,7 @@ def every(profile: Profile, now: float) -> list[Result]:
 
 
 def waiting(profile: Profile, now: float) -> list[Result]:
-    return [item for item in every(profile, now) if item["state"] in OPEN]
+    return [item for item in all_items(profile, now) if item["state"] in OPEN]
 
 
 def _item(row: sqlite3.Row, now: float) -> Result:
@@ -34,7 +34,7 @@ def _item(row: sqlite3.Row, now: float) -> Result:
     return item
 
 
-def named(profile: Profile, name: str, now: float) -> Result:
+def find_item(profile: Profile, name: str, now: float) -> Result:
     number = printable(name).strip().lower().lstrip("#").removeprefix("p")
     if rows := store.DATABASE.select(
         profile, "SELECT * FROM items WHERE CAST(id AS TEXT) = ?", number
@@ -62,12 +62,12 @@ def park(profile: Profile, typed: str, now: float) -> Result:
     with store.DATABASE.transaction(profile) as db:
         number = db.execute("INSERT INTO items (at, text) VALUES (?, ?)", (now, text)).lastrowid
         store.trim(db, now)
-    return named(profile, str(number), now)
+    return find_item(profile, str(number), now)
 
 
 def close(profile: Profile, name: str, state: str, note: str, now: float) -> Result:
     """Without a note, the item keeps the one that it has."""
-    item = named(profile, name, now)
+    item = find_item(profile, name, now)
     note = _checked(note, _LONGEST_NOTE, "A note").strip() or item["note"]
     with store.DATABASE.transaction(profile) as db:
         query = "UPDATE items SET state = ?, note = ?, closed = ? WHERE id = ?"

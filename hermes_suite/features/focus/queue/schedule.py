@@ -8,7 +8,7 @@ from ....core.profile import Profile
 from ....host import cron
 from ....host.auth import sender
 from ..settings import QUEUE_ITEMS, QUEUE_TOKENS, TOOLSET
-from ..wording import speech
+from ..translation import translator
 
 MARK = "[hermes-suite focus queue]"
 _PROMPT = f"""{MARK}
@@ -28,7 +28,7 @@ _WEEKLY = re.compile(
 _FIVE_FIELDS = re.compile(r"[\d*/,-]+(?: [\d*/,-]+){4}")
 
 
-def described(profile: Profile) -> Result | None:
+def describe(profile: Profile) -> Result | None:
     if not (jobs := cron.marked_jobs(profile, MARK)):
         return None
     job = jobs[0]
@@ -59,7 +59,7 @@ def set_up(call: Call, when: str, deliver: str, yes: bool) -> Result:
     cron.create(profile, "Focus queue", _PROMPT, expression, deliver, toolsets)
     for job in old:
         cron.remove(profile, job)
-    return {"schedule": described(profile)}
+    return {"schedule": describe(profile)}
 
 
 def take_down(profile: Profile) -> Result:
@@ -69,7 +69,7 @@ def take_down(profile: Profile) -> Result:
 
 
 def check(call: Call) -> str:
-    if not (job := described(call.profile)):
+    if not (job := describe(call.profile)):
         return "not scheduled"
     if job["failure"]:
         raise SuiteError(
@@ -99,5 +99,5 @@ def _in_words(profile: Profile, expression: str) -> str:
     found = re.fullmatch(r"(\d\d?) (\d\d?) \* \* ([0-6])", expression)
     if not found:
         return expression
-    say, day = speech(profile), f"{_DAYS[int(found[3])].title()}s"
+    say, day = translator(profile), f"{_DAYS[int(found[3])].title()}s"
     return say("{} at {}", say(day), f"{int(found[2]):02}:{int(found[1]):02}")

@@ -1,0 +1,1 @@
+"""Who answers a question: this machine, the user's Hermes model, or a Jev service."""

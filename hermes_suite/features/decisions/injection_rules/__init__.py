@@ -1,0 +1,1 @@
+"""Finds prompt injection: the sentences of a passage that give orders to the AI."""

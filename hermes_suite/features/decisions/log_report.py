@@ -1,0 +1,74 @@
+"""What was decided, and what that saved or would have."""
+
+import time
+from typing import Any
+
+from ...core.command import Call, Result
+from ...core.text import pluralize
+from . import settings, store
+from .settings import backend_of, mode_of
+
+_BY_USE = """
+SELECT use, mode, count(*) AS decisions, sum(acts) AS acts, sum(tokens) AS tokens,
+       count(followed) AS compared, total(followed) AS followed
+FROM log WHERE at >= ? AND mode != 'asked' GROUP BY use, mode
+"""
+_COUNTS = ("decisions", "acts", "tokens", "compared", "followed")
+
+
+def log(call: Call, use: str, last: int) -> Result:
+    _catch_up()
+    query = "SELECT * FROM log WHERE ?1 IN ('', use) ORDER BY id DESC LIMIT ?2"
+    rows = store.DATABASE.select(call.profile, query, use, min(max(last, 0), 10**6))
+    return {"entries": [{**dict(row), "acts": bool(row["acts"])} for row in rows]}
+
+
+def report(call: Call, days: int) -> Result:
+    from .backends.local import MODEL
+
+    _catch_up()
+    since = max(0, time.time() - min(days, 10**5) * 86400)
+    rows = {(r["use"], r["mode"]): r for r in store.DATABASE.select(call.profile, _BY_USE, since)}
+    uses = [
+        {
+            "use": use,
+            "purpose": settings.purpose_of(use),
+            "mode": mode_of(call.profile, use),
+            **{mode: _counts(rows.get((use, mode))) for mode in ("shadow", "live")},
+        }
+        for use in settings.MODES
+    ]
+    return {
+        "days": days,
+        "uses": uses,
+        "backend": backend_of(call.profile),
+        "private": settings.is_private(call.profile),
+        "sent": _sent(call, since),
+        "cheap_models": list(call.profile.get(settings.CHEAP_MODELS)),
+        "model_ready": MODEL.is_present(call.profile),
+    }
+
+
+def status(call: Call) -> str:
+    modes = [mode_of(call.profile, use) for use in settings.MODES]
+    uses = f"{pluralize(modes.count('live'), 'use')} live, {modes.count('shadow')} in shadow"
+    return f"{uses}; judged by: {backend_of(call.profile)}"
+
+
+def _counts(row: Any) -> dict[str, int]:
+    return {name: int(row[name]) if row else 0 for name in _COUNTS}
+
+
+def _sent(call: Call, since: float) -> dict[str, int]:
+    query = """SELECT total(requests), total(bytes),
+        total(requests) FILTER (WHERE day = date('now', 'localtime'))
+        FROM spent WHERE day >= date(?, 'unixepoch', 'localtime')"""
+    totals = next(iter(store.DATABASE.select(call.profile, query, since)), (0, 0, 0))
+    sent = dict(zip(("requests", "bytes", "today"), map(int, totals), strict=True))
+    return sent | {"daily_budget": call.profile.get(settings.DAY_REQUESTS)}
+
+
+def _catch_up() -> None:
+    from .conversations import catch_up
+
+    catch_up()

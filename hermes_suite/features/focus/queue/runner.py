@@ -1,0 +1,150 @@
+"""One run of the queue: what it may do, what it may spend, and the message that ends it."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ....core.command import Call, Result
+from ....core.errors import SuiteError
+from ....core.events import Replace
+from ....core.model_io import Answer
+from ....core.profile import Profile
+from ....core.redaction import without_credentials
+from ....core.text import truncate
+from ....host import chat, cron
+from ....host.tools import attachments, effects
+from .. import goals, store, tracker
+from ..settings import QUEUE_ITEMS, QUEUE_TOKENS
+from ..translation import OVER_BUDGET, Say, translator
+from . import items, schedule
+
+PURPOSE = "queue"
+# Not web_extract, which fetches any address, so that a page could have the items sent to it.
+_SEARCH, _ALLOWED = "web_search", ("focus", "tool_search", "tool_describe", "tool_call")
+_SEARCHES_AN_ITEM, _REQUESTS_AN_ITEM, _LONGEST_SECONDS = 4, 8, 20 * 60
+_READ_ONLY = (
+    "The focus queue is read-only: only web_search and focus work here. "
+    "Close this item with action needs_you, and say what the owner has to do."
+)
+_SEARCHED_ENOUGH = "This run has used its searches. Close the items with what you have."
+
+
+@dataclass
+class QueueRun:
+    profile: Profile
+    started: float
+    taken: list[str] = field(default_factory=list)
+    """The ids of its items."""
+    left: list[str] = field(default_factory=list)
+    tokens: int = 0
+    requests: int = 0
+    searches: int = 0
+    tried_to_act: bool = False
+    """Since it last closed an item."""
+
+    def take_items(self) -> None:
+        parked = (
+            i for i in items.all_items(self.profile, self.started) if i["state"] == items.PARKED
+        )
+        self.taken = [item["id"] for item in parked][: self.profile.get(QUEUE_ITEMS)]
+        self.left = self.taken[:]
+
+    def objection(self, call: Call, tool: str) -> str | None:
+        if tool == _SEARCH:
+            self.searches += 1
+            return _SEARCHED_ENOUGH if self.searches > _SEARCHES_AN_ITEM * len(self.taken) else None
+        self.note_attempt(call, tool)
+        return None if tool in _ALLOWED else _READ_ONLY
+
+    def note_attempt(self, call: Call, tool: str) -> None:
+        self.tried_to_act |= tool not in _ALLOWED and not effects.only_reads(call, tool)
+
+    def is_over_budget(self) -> bool:
+        return (
+            self.tokens >= self.profile.get(QUEUE_TOKENS)
+            or self.requests >= _REQUESTS_AN_ITEM * len(self.taken) + 2
+            or time.time() - self.started > _LONGEST_SECONDS
+        )
+
+    def ending(self) -> Answer | None:
+        """In place of a request to the model, once there is nothing left to do or to spend."""
+        return Answer("The run is over.") if not self.left or self.is_over_budget() else None
+
+    def close(self, name: str, state: str, note: str) -> Result:
+        """An item for which an action was tried is not done, whatever the model says."""
+        now = time.time()
+        name = items.find_item(self.profile, name, now)["id"]
+        if name not in self.left:
+            raise SuiteError(f"{name} is not open in this run. These are: {', '.join(self.left)}.")
+        if not note.strip():
+            raise SuiteError("Give what you found, or what the owner has to do, as text.")
+        item = items.close(
+            self.profile, name, items.NEEDS_YOU if self.tried_to_act else state, note, now
+        )
+        self.left.remove(name)
+        self.tried_to_act = False
+        return item
+
+
+_runs: dict[tuple[Profile, str], QueueRun] = {}
+
+
+def run_of(call: Call, prompt: str = "") -> QueueRun | None:
+    """Known by its job or, should the job have gone meanwhile, by the mark in its prompt."""
+    key = call.profile, call.conversation
+    if key not in _runs and (
+        schedule.MARK in prompt or cron.is_run_of(call.profile, call.conversation, schedule.MARK)
+    ):
+        _runs[key] = QueueRun(
+            call.profile, time.time()
+        )  # first, so that the guard holds come what may
+        _runs[key].take_items()
+    return _runs.get(key)
+
+
+def end(call: Call) -> None:
+    if run := _runs.pop((call.profile, call.conversation), None):
+        store.add_cost(call.profile, time.time(), PURPOSE, run.tokens)
+
+
+def last_message(run: QueueRun) -> Replace:
+    """The suite's own, since the model's could be steered by a page that it read."""
+    from .. import weekly_report
+    from ..classifier import message_log
+
+    profile, now, say = run.profile, time.time(), translator(run.profile)
+    if run.tried_to_act and run.left:
+        run.close(
+            run.left[0], items.NEEDS_YOU, say("This needs an action, which the queue cannot take.")
+        )
+    if planned := goals.current_goals(profile):
+        message_log.settle(profile, planned, now)
+    report = weekly_report.week_report(profile, now)
+    lines = [*map(chat.inert, (*weekly_report.in_words(report), *_outcomes(run, say, now)))]
+    if path := weekly_report.picture_for_chat(profile, report):
+        lines.append(attachments.tag(path))
+    if run.taken and (schedule.describe(profile) or {}).get("deliver") == "local":
+        tracker.tell_of_run(profile)
+    return Replace("\n\n".join(lines))
+
+
+def _outcomes(run: QueueRun, say: Say, now: float) -> Iterator[str]:
+    every = items.all_items(run.profile, now)
+    titles = {items.DONE: "Done", items.NEEDS_YOU: "Needs you", items.PARKED: "Still parked"}
+    for state, title in titles.items():
+        found = [
+            item
+            for item in every
+            if item["state"] == state and (state != items.DONE or item["id"] in run.taken)
+        ]
+        lines = [
+            f"- {item['id']} {truncate(without_credentials(item['text']), 80)}"
+            + (f"\n  {item['note']}" if item["note"] else "")
+            for item in found[:10]
+        ]
+        if lines:
+            yield "\n".join([f"{say(title)} ({len(found)}):", *lines])
+    if run.left and run.is_over_budget():
+        yield say(OVER_BUDGET)
+    if len(run.left) < len(run.taken):
+        yield say("In full: {}", "/suite focus show ID")

@@ -1,0 +1,148 @@
+"""Tracks the owner's turns. During a turn it only takes notes; `background` does the rest."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.command import Call
+from ...core.conversation_state import ConversationState
+from ...core.profile import Profile
+from ...host import session
+from ...host.history.sessions import speaker_of
+from . import store
+
+if TYPE_CHECKING:
+    from .goals import Goal
+    from .nudges import Nudge
+
+import atexit
+
+from ...core.task_queue import TaskQueue
+
+UNTOLD = "a run is untold"
+_THINKING_SECONDS = 15, 600
+"""The time that a person takes over a message counts too, but a break does not."""
+_UNTIL_A_REQUEST, _UNTIL_IT_IS_SENT = 0.5, 0.02
+_AFTER_A_NUDGE = (
+    "[Focus: a note under your last answer offered to park the side topic “{}”. If the user now "
+    "agrees, call the focus tool with action park and a self-contained text; if they want no such "
+    "notes, with action snooze. Otherwise ignore this.]"
+)
+
+
+@dataclass
+class FocusTurn:
+    profile: Profile
+    conversation: str
+    speaker: str
+    started: float
+    thinking: float
+    places: list[Path]
+    """The working folder, then the files that the agent names."""
+    number: int = 0
+    """Of its message, once that is entered."""
+    tokens: int = 0
+    answer: str = ""
+    ended: float = 0.0
+    used_tools: bool = False
+    about_focus: bool = False
+    nudge: "Nudge | None" = None
+    nudged: str = ""
+    """The theme of the nudge under its answer."""
+    news: str = ""
+    goals: "list[Goal]" = field(default_factory=list)
+    is_waiting: threading.Event = field(default_factory=threading.Event)
+    """For the model, or for the user."""
+
+
+_turns = ConversationState[FocusTurn]()
+"""Each conversation's latest."""
+
+
+def begin(call: Call, message: str, now: float) -> str | None:
+    """Returns what the model must know to make sense of a reply to a nudge."""
+    profile = call.profile
+    least, most = _THINKING_SECONDS
+    before = _turns.get(profile, call.conversation)
+    gap = now - before.ended if before else least
+    thinking = gap if least < gap < most else least
+    speaker = speaker_of(profile, call.session)
+    turn = FocusTurn(profile, call.conversation, speaker, now, thinking, [call.cwd])
+    _turns.put(profile, call.conversation, turn)
+    nudged = before.nudged if before else store.unanswered_nudge(profile, call.conversation, now)
+    answer = before.answer if before else ""
+    LOCAL.add(profile, lambda: _sort_when_idle(turn, message, answer))
+    return _AFTER_A_NUDGE.format(nudged) if nudged else None
+
+
+def _sort_when_idle(turn: FocusTurn, message: str, answer: str) -> None:
+    """Python runs one thread at a time, so to sort at once would hold up the turn."""
+    if turn.is_waiting.wait(_UNTIL_A_REQUEST) and not turn.ended:
+        time.sleep(_UNTIL_IT_IS_SENT)
+    from . import background
+
+    background.classify_message(turn, message, answer)
+
+
+def latest(profile: Profile, conversation: str) -> FocusTurn | None:
+    return _turns.get(profile, conversation)
+
+
+def in_progress(call: Call) -> FocusTurn | None:
+    """The owner's turn that this call, or this call's subagent, works for."""
+    turn = latest(call.profile, call.conversation)
+    return turn if turn and not turn.ended else None
+
+
+def footer(call: Call, answer: str, now: float) -> str | None:
+    """Whatever is ready. A nudge that is not comes under the next answer, if it is still due."""
+    if not (turn := _own(call)):
+        return None
+    turn.answer, lines, profile = answer, [], call.profile
+    if (nudge := turn.nudge) and not turn.about_focus:
+        from .nudges import may_nudge, record
+
+        if may_nudge(profile, now):
+            turn.nudged = nudge.theme
+            LOCAL.add(profile, lambda: record(profile, turn.conversation, nudge, now))
+            lines.append(nudge.line)
+    if turn.news:
+        LOCAL.add(profile, lambda: store.set_mark(profile, UNTOLD, ""))
+        lines.append(turn.news)
+    return "\n".join(lines) or None
+
+
+def end(call: Call, now: float) -> None:
+    if turn := _own(call):
+        turn.ended = now
+        turn.is_waiting.set()
+        LOCAL.add(call.profile, lambda: _weigh(turn))
+        if session.is_one_shot():
+            finish_background_work()
+
+
+def _weigh(turn: FocusTurn) -> None:
+    from . import background
+
+    background.record_effort(turn)
+
+
+def tell_of_run(profile: Profile) -> None:
+    """Under the owner's next answer, for a run whose message goes to no chat."""
+    store.set_mark(profile, UNTOLD, "yes")
+
+
+def _own(call: Call) -> FocusTurn | None:
+    turn = in_progress(call)
+    return turn if turn and turn.speaker == speaker_of(call.profile, call.session) else None
+
+
+LOCAL, MODEL = TaskQueue("focus"), TaskQueue("focus's model")
+
+
+@atexit.register
+def finish_background_work() -> None:
+    """Local work is brief. What the model has not answered is asked again next time."""
+    LOCAL.wait(5)
