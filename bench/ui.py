@@ -17,7 +17,8 @@ from hermes_suite.demo.hermes import Hermes
 from hermes_suite.demo.player import CONFIG, perform
 from hermes_suite.demo.script import call, turn
 from hermes_suite.features.data.store import Store
-from hermes_suite.snapshots import taking, timeline
+from hermes_suite.snapshots import timeline
+from hermes_suite.snapshots.journal import open_vault
 from hermes_suite.vault import trees
 from tests.support import browser
 from tests.support.home import write_brain
@@ -97,7 +98,7 @@ def _add_receipts(owner):
 
 def _add_checkpoints(owner):
     """Each edits the memory. Their packs are merged, as the hourly upkeep does."""
-    with taking.opened(owner.profile) as vault, vault.publishing():
+    with open_vault(owner.profile) as vault, vault.publishing():
         last, notes = timeline.head(vault), (owner.profile.home / MEMORY).read_bytes()
         added, first = [], int(last.name.partition("-")[0]) + 1
         for number in range(first, first + MANY):

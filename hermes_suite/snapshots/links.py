@@ -16,9 +16,7 @@ def shared(one: Links | None, other: Links | None) -> dict[str, str]:
     return dict((one or {}).items() & (other or {}).items())
 
 
-def unfollowed(
-    vault: Vault, home: Path, tree: str, links: Links | None, only: Iterable[str]
-) -> str:
+def unfollow(vault: Vault, home: Path, tree: str, links: Links | None, only: Iterable[str]) -> str:
     """The tree with these links themselves, in the place of what they lead to."""
     edits = {}
     for path in (links or {}).keys() & set(only):

@@ -8,8 +8,9 @@ from hermes_suite.core.profile import Profile
 from hermes_suite.host.home import brain, cron_jobs
 from hermes_suite.host.home.config_mask import without_secrets
 from hermes_suite.host.home.config_restore import as_it_was, restored
-from hermes_suite.snapshots import taking, timeline
-from hermes_suite.snapshots.selecting import select
+from hermes_suite.snapshots import timeline
+from hermes_suite.snapshots.journal import open_vault
+from hermes_suite.snapshots.selection import select
 from hermes_suite.vault import keys, trees
 from hermes_suite.vault.store import Vault
 from tests.support.fuzzing import fuzz
@@ -72,7 +73,7 @@ def test_names_of_checkpoints_and_paths(home, first):
             timeline.find(vault, f"latest~{typed[4:]}")
         select(vault, Profile(home), [typed], [timeline.head(vault).tree])
 
-    with taking.opened(Profile(home)) as vault:
+    with open_vault(Profile(home)) as vault:
         fuzz(read, ["soul", "field-notes", f"{home}/skills/writing"])
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from hermes_suite.snapshots.history import Schema
+from hermes_suite.snapshots.conversations import DatabaseSchema
 from tests.support.home import add_messages
 
 MAKE = """
@@ -35,7 +35,7 @@ def sql(home, script):
 def dump(home):
     with closing(sqlite3.connect(home / "state.db")) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        schema = Schema.of(db)
+        schema = DatabaseSchema.of(db)
         rows = {t: sorted(map(repr, db.execute(f'SELECT * FROM "{t}"'))) for t in schema.tables}
         return rows | {"schema": sorted(schema.objects)}
 

@@ -8,7 +8,7 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import ToolFinished, TurnStarted
 from hermes_suite.core.profile import Profile
-from hermes_suite.snapshots import scanning
+from hermes_suite.snapshots import scanner
 
 SKILL = "skills/writing/field-notes/SKILL.md"
 PARTS = {
@@ -99,8 +99,8 @@ def test_a_link_to_the_vault_or_the_user_s_home_is_not_followed(
 def test_a_link_to_a_huge_folder_is_named_and_never_written(
     brain, checkpoints, link, picture, monkeypatch
 ):
-    monkeypatch.setattr(scanning, "_MOST_LINKED_FILES", 3)
-    monkeypatch.setattr(scanning, "may_change_unseen", lambda *_: False)
+    monkeypatch.setattr(scanner, "_MOST_LINKED_FILES", 3)
+    monkeypatch.setattr(scanner, "may_change_unseen", lambda *_: False)
     target = link("skills")
     for _ in range(2):
         made = checkpoints("create", status="partial")

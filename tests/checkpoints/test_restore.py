@@ -8,7 +8,7 @@ import time
 import pytest
 
 from hermes_suite.core.files import locked
-from hermes_suite.snapshots import scanning
+from hermes_suite.snapshots import scanner
 
 SKILL = "skills/writing/field-notes"
 MEMORY = "memories/MEMORY.md"
@@ -162,7 +162,7 @@ def test_a_link_in_place_of_a_folder_is_not_written_through(brain, checkpoints, 
 
 
 def test_what_was_too_large_to_store_is_never_overwritten(brain, checkpoints, first, monkeypatch):
-    monkeypatch.setattr(scanning, "LARGEST_FILE", 500_000)
+    monkeypatch.setattr(scanner, "LARGEST_FILE", 500_000)
     (brain / "scripts" / "watch.sh").write_bytes(b"x" * 600_000)
     assert (
         "scripts/watch.sh is not stored" in checkpoints("create", status="partial")["warnings"][0]

@@ -57,7 +57,7 @@ def test_an_edit_after_an_interrupted_apply_does_not_undo_what_was_arriving(both
         raise OSError("cut short")
 
     with monkeypatch.context() as fault:
-        fault.setattr("hermes_suite.snapshots.staging.Staging.move_in", cut_short)
+        fault.setattr("hermes_suite.snapshots.journal.Staging.move_in", cut_short)
         server.sync("error")
     server.write(MEMORY, server.read(MEMORY) + "\n§\nNew.")
     settle(server, laptop)

@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from hermes_suite.features.sync import travelling
-from hermes_suite.snapshots import scanning, systems
+from hermes_suite.snapshots import platform, scanner
 
 from .steps import MEMORY, SKILL, held, settle
 
@@ -20,7 +20,7 @@ def on_windows(monkeypatch):
         for path in device.home.rglob("*"):
             path.chmod(0o777 if path.is_dir() else 0o666)
         with monkeypatch.context() as patched:
-            patched.setattr(systems, "WINDOWS", True)
+            patched.setattr(platform, "WINDOWS", True)
             patched.setattr(Path, "chmod", lambda path, mode: None)
             patched.setattr(travelling, "PurePath", PureWindowsPath)
             return device(*words or ("sync", "now", "--yes"), **expected)
@@ -92,14 +92,14 @@ def test_a_shipped_skill_is_known_by_windows_s_checksum(device, folder, on_windo
 
 def test_an_edit_that_left_no_trace_is_not_overwritten(both, monkeypatch):
     laptop, server = both
-    lstat, file = scanning.os.lstat, f"{server.home}/{MEMORY}"
+    lstat, file = scanner.os.lstat, f"{server.home}/{MEMORY}"
     status = lstat(file)
     server("checkpoints", "create")
     settle(laptop, server)
     laptop.change(MEMORY, "Staging", "Testing")
     laptop.sync()
     server.change(MEMORY, "release", "RELEASE")
-    monkeypatch.setattr(scanning.os, "lstat", lambda p, **k: status if p == file else lstat(p, **k))
+    monkeypatch.setattr(scanner.os, "lstat", lambda p, **k: status if p == file else lstat(p, **k))
     assert "Try again" in server.sync("error")["error"]
     server.sync()
     assert all(word in server.read(MEMORY) for word in ("Testing", "RELEASE"))

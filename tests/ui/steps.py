@@ -3,8 +3,8 @@
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
-from hermes_suite.snapshots.planning import Request
-from hermes_suite.snapshots.restoring import propose
+from hermes_suite.snapshots.restore import propose
+from hermes_suite.snapshots.restore_plan import RestoreRequest
 
 MARKUP = '<img src="x" alt="injected"> **bold**'
 
@@ -18,4 +18,4 @@ def propose_restore(home, remember, lost="Lost."):
     before = remember("Kept.", lost)
     remember("Kept.")
     call = Call(SUITE, Profile(home), home, Caller.AGENT)
-    return propose(call, Request(before, ["memories"]))["id"]
+    return propose(call, RestoreRequest(before, ["memories"]))["id"]

@@ -26,19 +26,20 @@ def create(
     label: Annotated[str, "A name for it. This also pins it."] = "",
 ) -> Result:
     """Take a checkpoint now, if anything has changed."""
-    from . import creating
+    from .create import create_checkpoint
 
-    return creating.create(call, label, history)
+    return create_checkpoint(call, label, history)
 
 
 @command(show=views.listed, example="checkpoints list")
 def list_(call: Call, *, last: Last = 20) -> Result:
     """List the checkpoints, newest first."""
-    from ...snapshots import taking, timeline
-    from . import browsing
+    from ...snapshots import timeline
+    from ...snapshots.journal import open_vault
+    from . import browse
 
-    with taking.opened(call.profile) as vault:
-        shown = map(browsing.about, islice(timeline.newest_first(vault), max(last, 1)))
+    with open_vault(call.profile) as vault:
+        shown = map(browse.about, islice(timeline.newest_first(vault), max(last, 1)))
         return {"checkpoints": list(shown), "total": len(vault.record_names())}
 
 
@@ -52,15 +53,16 @@ def log(
     stored: Annotated[bool, "Take no checkpoint of the latest changes first."] = False,
 ) -> Result:
     """Show each change with its cause, newest first."""
-    from ...snapshots import taking
-    from . import browsing
+    from ...snapshots.create import take
+    from ...snapshots.journal import open_vault
+    from . import browse
 
-    with taking.opened(call.profile) as vault:
+    with open_vault(call.profile) as vault:
         warnings = []
         if not stored:
             with vault.publishing():
-                warnings = taking.take(vault, call.profile).warnings
-        entries = browsing.log(vault, call.profile, paths or (), text, max(last, 1))
+                warnings = take(vault, call.profile).warnings
+        entries = browse.log(vault, call.profile, paths or (), text, max(last, 1))
         return {"log": entries, "warnings": warnings}
 
 
@@ -69,11 +71,11 @@ def diff(
     call: Call, checkpoint: Id, paths: Paths, *, to: Annotated[str, "Another checkpoint."] = ""
 ) -> Result:
     """Show what has changed since a checkpoint."""
-    from ...snapshots import taking
-    from . import browsing
+    from ...snapshots.journal import open_vault
+    from . import browse
 
-    with taking.opened(call.profile) as vault:
-        return browsing.diff(vault, call.profile, checkpoint, to, paths or ())
+    with open_vault(call.profile) as vault:
+        return browse.compare(vault, call.profile, checkpoint, to, paths or ())
 
 
 @command(show=views.shown, example="checkpoints show latest~3 SOUL.md")
@@ -81,11 +83,11 @@ def show(
     call: Call, checkpoint: Id, path: Annotated[str | None, "A file, a folder or `history`."]
 ) -> Result:
     """Show a file, a folder or the conversations, as they were."""
-    from ...snapshots import taking
-    from . import browsing
+    from ...snapshots.journal import open_vault
+    from . import browse
 
-    with taking.opened(call.profile) as vault:
-        return browsing.show(vault, call.profile, checkpoint, path)
+    with open_vault(call.profile) as vault:
+        return browse.show(vault, call.profile, checkpoint, path)
 
 
 @command(show=show_summary, example="checkpoints restore 3fa2c1d0 field-notes", guarded=True)
@@ -103,16 +105,16 @@ def restore(
     yes: Yes = False,
 ) -> Result:
     """Put things back as they were. Shows what it would do, and asks."""
-    from ...snapshots.planning import Request
-    from ...snapshots.restoring import ask_and_restore
+    from ...snapshots.restore import ask_and_restore
+    from ...snapshots.restore_plan import RestoreRequest
 
-    return ask_and_restore(call, Request(checkpoint, paths or (), entry, conversation), yes)
+    return ask_and_restore(call, RestoreRequest(checkpoint, paths or (), entry, conversation), yes)
 
 
 @command(show=show_summary, example="checkpoints undo", guarded=True)
 def undo(call: Call, *, yes: Yes = False) -> Result:
     """Take back the last restore. Run it again to redo that."""
-    from ...snapshots.restoring import ask_and_restore, last_restore
+    from ...snapshots.restore import ask_and_restore, last_restore
 
     return ask_and_restore(call, last_restore(call), yes)
 
@@ -126,30 +128,32 @@ def pin(
     off: Annotated[bool, "Unpin it."] = False,
 ) -> Result:
     """Keep a checkpoint however old it gets."""
-    from ...snapshots import taking, timeline
-    from . import browsing, creating
+    from ...snapshots import timeline
+    from ...snapshots.journal import open_vault
+    from . import browse
+    from .create import pin_checkpoint
 
-    with taking.opened(call.profile) as vault, vault.publishing():
+    with open_vault(call.profile) as vault, vault.publishing():
         found = timeline.find(vault, checkpoint)
         if off:
-            return browsing.about(timeline.save(vault, found._replace(pinned_until=0)))
-        return browsing.about(creating.pin(vault, found, label, by_agent=False))
+            return browse.about(timeline.save(vault, found._replace(pinned_until=0)))
+        return browse.about(pin_checkpoint(vault, found, label, by_agent=False))
 
 
 @command(show=views.verified, example="checkpoints verify")
 def verify(call: Call) -> Result:
     """Read everything in the vault, and name any damage."""
-    from . import verifying
+    from .verify import verify_vault
 
-    return verifying.verify(call)
+    return verify_vault(call)
 
 
 @command(show=views.verified, example="checkpoints repair", guarded=True)
 def repair(call: Call) -> Result:
     """Mend the vault from sync's remote and the live files."""
-    from . import verifying
+    from .verify import repair_vault
 
-    return verifying.repair(call)
+    return repair_vault(call)
 
 
 @command(show=views.pruned, example="checkpoints prune --keep 10", guarded=True)
@@ -160,14 +164,14 @@ def prune(
     yes: Yes = False,
 ) -> Result:
     """Thin out old checkpoints now. This also runs by itself."""
-    from . import pruning
+    from .prune import prune_vault
 
     if keep < 0:
         raise UsageError("--keep must be 1 or more.")
     preview = f"Remove every checkpoint but the newest {keep:,} and the pinned, for good."
     if keep:
         call.confirm(preview, yes)
-    return pruning.prune(call, keep)
+    return prune_vault(call, keep)
 
 
 @command(
@@ -183,10 +187,10 @@ def forget(
     yes: Yes = False,
 ) -> Result:
     """Purge something from every checkpoint, for good."""
-    from . import forgetting
+    from .forget import ForgetTarget, forget_target
 
     secret = sys.stdin.readline().strip() if text == "-" else text
-    return forgetting.forget(call, forgetting.Target(file, conversation, secret, checkpoint), yes)
+    return forget_target(call, ForgetTarget(file, conversation, secret, checkpoint), yes)
 
 
 @agent_tool(
@@ -211,8 +215,8 @@ def checkpoint(
     text: Annotated[str, "Words to look for, or a label."] = "",
 ) -> Result:
     """What the agent may do."""
-    from ...snapshots.planning import Request
-    from ...snapshots.restoring import propose
+    from ...snapshots.restore import propose
+    from ...snapshots.restore_plan import RestoreRequest
 
     paths: Sequence[str] = [path] if path else []
     if action == "create":
@@ -224,7 +228,7 @@ def checkpoint(
     if not id:
         raise UsageError("id is missing. A change in `log` names the checkpoint `before` it.")
     if action == "restore":
-        return propose(call, Request(id, paths, text))
+        return propose(call, RestoreRequest(id, paths, text))
     result = diff(call, {"checkpoint": id, "paths": paths})
     if len(result["diff"]) > _AGENT_DIFF or len(result["changes"]) > 50:
         cut = {"diff": result["diff"][:_AGENT_DIFF], "changes": result["changes"][:50]}

@@ -28,14 +28,14 @@ def status(call: Call) -> str:
 
 def check_vault(call: Call) -> str:
     """Takes a checkpoint, and reads its folders back."""
-    from ...snapshots.taking import opened
+    from ...snapshots.journal import open_vault
     from ...snapshots.timeline import find
-    from .creating import create
-    from .pruning import Marks
+    from .create import create_checkpoint
+    from .prune import NeededObjects
 
-    created = create(call, "", with_history=False)
-    with opened(call.profile) as vault:
-        marks = Marks(vault)
+    created = create_checkpoint(call, "", with_history=False)
+    with open_vault(call.profile) as vault:
+        marks = NeededObjects(vault)
         marks.add(find(vault, created["id"]).tree)
         if not all(map(vault.size_of, marks.needed)):
             raise SuiteError(

@@ -28,9 +28,9 @@ def _doctor() -> Doctor:
 
 
 def _approvals() -> Approvals:
-    from ...snapshots import restoring
+    from ...snapshots import restore
 
-    return Approvals(restoring.preview, restoring.restore)
+    return Approvals(restore.preview, restore.restore)
 
 
 def _upkeep(call: Call) -> str:

@@ -47,11 +47,11 @@ def at_turn_end(event: TurnEnded) -> None:
 
 
 def upkeep(call: Call) -> str:
-    from .creating import create
-    from .pruning import prune
+    from .create import create_checkpoint
+    from .prune import prune_vault
 
-    created = create(call, "", with_history=call.profile.get(HISTORY))
-    pruned = prune(call)
+    created = create_checkpoint(call, "", with_history=call.profile.get(HISTORY))
+    pruned = prune_vault(call)
     if created["status"] != "ok":
         raise SuiteError(" ".join(created["warnings"]))
     return f"checkpoint {created['id']}; {pruned['removed']} pruned"
@@ -77,13 +77,14 @@ def _catch_up(event: TurnStarted | ToolStarting | TurnEnded) -> str | None:
 
 
 def _take(call: Call, after_a_break: bool = False, **fields: Any) -> str | None:
-    from ...snapshots.taking import finish_restore, take
+    from ...snapshots.create import take
+    from ...snapshots.journal import finish_restore
     from ...vault.store import Vault
-    from .stillness import stillness_of
+    from .change_detector import detector_of
 
-    stillness = stillness_of(call.profile)
-    with stillness.lock:
-        if stillness.holds(after_a_break):
+    detector = detector_of(call.profile)
+    with detector.lock:
+        if detector.holds(after_a_break):
             return None
         folder = vault_folder(call.profile)
         seconds = lock_timeouts.seconds(folder, _WAIT_SECONDS, in_turn=_WAIT_SECONDS)
@@ -92,8 +93,8 @@ def _take(call: Call, after_a_break: bool = False, **fields: Any) -> str | None:
                 lock_timeouts.ran_out(folder)
                 raise SuiteError("The vault was busy, so a checkpoint was put off.")
             finish_restore(vault, call.profile)
-            with stillness.scanning() as watch:
-                *_, warnings, stillness.hard_linked = take(
+            with detector.scanning() as watch:
+                *_, warnings, detector.hard_linked = take(
                     vault, call.profile, entering=watch, **fields
                 )
     return f"Tell the user: {' '.join(warnings)}" if warnings else None

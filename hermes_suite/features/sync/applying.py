@@ -2,8 +2,8 @@
 
 from ...core.errors import SuiteError
 from ...host.home import brain
-from ...snapshots import scanning, taking, timeline
-from ...snapshots.applying import Outdated, apply
+from ...snapshots import create, scanner, timeline
+from ...snapshots.journal import Outdated, apply, open_vault
 from ...vault import trees
 from ...vault.trees import SKIPPED, Entry
 from . import travelling
@@ -23,14 +23,14 @@ def commit(replica: Replica, plan: Plan) -> None:
 def write_incoming(replica: Replica, plan: Plan) -> list[str]:
     """After `commit`. Returns notes for the owner."""
     profile, state = replica.profile, replica.state
-    with taking.opened(profile) as local:
+    with open_vault(profile) as local:
         edits = {
             path: entry
             and Entry(*entry[:3], local.put_from(replica.vault, entry.id, wanted_soon=True))
             for path, entry in travelling.files_for(replica, plan.home, plan.incoming)
         }
         with local.publishing(), brain.locks_on(profile.home, edits):
-            safety = taking.take(local, profile, watched=False).checkpoint
+            safety = create.take(local, profile, watched=False).checkpoint
             if travelling.scan(replica) != plan.home:
                 raise Outdated
             goal = trees.edited(local, safety.tree, edits)
@@ -47,7 +47,7 @@ def write_incoming(replica: Replica, plan: Plan) -> list[str]:
                     local, profile, changes, {"cause": timeline.SYNC, "restore": undo}, {}
                 )
             except Outdated:
-                scanning.start_afresh(replica.vault)
+                scanner.start_afresh(replica.vault)
                 raise
     state.base, state.applying = base, ""
     replica.save()
@@ -61,7 +61,7 @@ def settle(replica: Replica) -> None:
     """
     state, vault = replica.state, replica.vault
     if state.applying:
-        with taking.opened(replica.profile):  # which finishes the journal
+        with open_vault(replica.profile):  # which finishes the journal
             here = travelling.view(replica, travelling.scan(replica))
         differing = {change.path for change in trees.changes(vault, state.applying, here)}
         planned = trees.file_changes(vault, state.base, state.applying)

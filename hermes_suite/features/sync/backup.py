@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ...core.errors import SuiteError
-from ...snapshots import taking
+from ...snapshots.journal import open_vault
 from ...vault import keys, trees
 from ...vault.keys import Damaged
 from ...vault.packs import PACK_NAME
@@ -49,7 +49,7 @@ class Copy:
 
 def send(replica: Replica, transfer: Transfer) -> int:
     """What `prune` and `forget` removed here goes from the copy too."""
-    with taking.opened(replica.profile) as local:
+    with open_vault(replica.profile) as local:
         if not (names := local.record_names()):
             return 0
         copy = Copy(replica, transfer, fingerprint(local.key))
@@ -100,7 +100,7 @@ def heal(
 
 def of_others(replica: Replica, transfer: Transfer) -> list[tuple[Copy, dict[str, Any]]]:
     """Each copy but this device's own, with its list."""
-    with taking.opened(replica.profile) as local:
+    with open_vault(replica.profile) as local:
         own = fingerprint(local.key)
     vaults = {match[1] for match in transfer.matching(r"copy\.([0-9a-f]{12})\.list\..+")} - {own}
     if not vaults:

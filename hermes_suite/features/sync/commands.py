@@ -52,17 +52,18 @@ def diff(call: Call) -> Result:
 @command(show=show_summary, example="sync undo", guarded=True)
 def undo(call: Call, *, yes: Yes = False) -> Result:
     """Take back what the last sync changed here. The next one passes that on."""
-    from ...snapshots import restoring, taking, timeline
-    from ...snapshots.planning import Request
+    from ...snapshots import restore, timeline
+    from ...snapshots.journal import open_vault
+    from ...snapshots.restore_plan import RestoreRequest
 
-    with taking.opened(call.profile) as vault:
+    with open_vault(call.profile) as vault:
         last = next(
             (c for c in timeline.newest_first(vault) if c.cause == timeline.SYNC and c.restore),
             None,
         )
     if not last:
         raise SuiteError("No sync has changed anything here, so there is nothing to undo.")
-    return restoring.ask_and_restore(call, Request(last.id, undo=True), yes)
+    return restore.ask_and_restore(call, RestoreRequest(last.id, undo=True), yes)
 
 
 @command(show=views.status, example="sync status")

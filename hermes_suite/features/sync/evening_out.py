@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from ...snapshots import systems
+from ...snapshots import platform
 from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import FILE, Entry
@@ -16,7 +16,7 @@ def evened_out(replica: Replica, here: str) -> str:
     """The tree, with those as the other devices have them."""
     vault, state = replica.vault, replica.state
     keeps_modes = _can_be_private(vault.key_files[0])
-    if keeps_modes and not systems.WINDOWS:
+    if keeps_modes and not platform.WINDOWS:
         return here
     edits, shared = {}, replica.commits.state(state.clock)
     for path, known, entry in trees.file_changes(vault, state.base, here):
@@ -24,7 +24,7 @@ def evened_out(replica: Replica, here: str) -> str:
             old = known or trees.lookup(vault, shared, path)
             old = old if old and old.kind == FILE else None
             mode = old.mode if old else 0o644 if path.startswith(_PUBLIC) else 0o600
-            is_edited = systems.WINDOWS and not (old and old.id == entry.id)
+            is_edited = platform.WINDOWS and not (old and old.id == entry.id)
             new = _with_old_endings(vault, old, entry) if is_edited else entry
             edits[path] = new if keeps_modes else new._replace(mode=mode)
     return trees.edited(vault, here, edits)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...core.events import Forgotten
 from ...host.home import brain
-from ...snapshots.describing import content
+from ...snapshots.diff import content
 from ...vault import trees
 from ...vault.keys import Damaged
 from . import applying, backup

@@ -7,8 +7,8 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from ...host.home import brain, config_keys
-from ...snapshots import cautions, health, systems
-from ...snapshots.describing import content
+from ...snapshots import loss_alarm, platform, restore_plan
+from ...snapshots.diff import content
 from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import LINK, Change, folders_of
@@ -40,7 +40,7 @@ def mass_deletion(vault: Vault, changes: Sequence[Change], after: str) -> dict[s
     skills = {path.rpartition("/")[0] for path in deleted if brain.skill_of(path)}
     lost = [path for path in skills if path.rpartition("/")[2] not in added]  # not just moved
     others = [path for path in deleted if not skills & folders_of([path])]
-    many = len(lost) >= health.SEVERAL_SKILLS or len(others) >= _SEVERAL_FILES
+    many = len(lost) >= loss_alarm.SEVERAL_SKILLS or len(others) >= _SEVERAL_FILES
     emptied = {
         kind
         for kind, count in Counter(path.partition("/")[0] for path in deleted).items()
@@ -63,7 +63,7 @@ def _shrunk(changes: Sequence[Change]) -> dict[str, str]:
         if (
             path in brain.MEMORY_LIMITS
             and old
-            and health.is_halved(old.size, new.size if new else 0)
+            and loss_alarm.is_halved(old.size, new.size if new else 0)
         ):
             held[path] = "half or more of the memory would go"
     return held
@@ -121,7 +121,7 @@ def _risk(replica: Replica, change: Change) -> str:
         return "has a command that Hermes may run"
     grows = path in brain.MEMORY_LIMITS and after.size > (before.size if before else 0)
     return "is over Hermes's memory limit" * bool(
-        grows and cautions.overfull(replica.vault, replica.profile, [change])
+        grows and restore_plan.overfull_notes(replica.vault, replica.profile, [change])
     )
 
 
@@ -134,11 +134,13 @@ def _inline_commands(replica: Replica, skill: trees.Entry | None) -> set[bytes]:
 def misfits(vault: Vault, changes: Sequence[Change], home: str) -> dict[str, str]:
     """New paths that cannot be written here, or that some disk would take for others."""
     new = [c.path for c in changes if not c.before and not c.path.startswith(_NOT_FILES)]
-    links = (c.path for c in changes if systems.WINDOWS and c.after and c.after.kind == LINK)
+    links = (c.path for c in changes if platform.WINDOWS and c.after and c.after.kind == LINK)
     advice = "change it where it came from, or add it to sync_exclude"
     return (
         dict.fromkeys(links, f"is a link, which Windows does not take; {advice}")
-        | dict.fromkeys(systems.impossible(new), f"this system allows no such name; {advice}")
+        | dict.fromkeys(
+            platform.impossible_paths(new), f"this system allows no such name; {advice}"
+        )
         | dict.fromkeys(
             _clashing(vault, new, {change.path for change in changes if not change.after}, home),
             "differs from another name only in case or Unicode form; rename one where it came from",

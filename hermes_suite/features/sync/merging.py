@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ...host.home import brain
-from ...snapshots.describing import content
+from ...snapshots.diff import content
 from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import FILE, Entry, folders_of

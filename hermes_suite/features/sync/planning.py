@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...host.home import brain
-from ...snapshots.describing import content
+from ...snapshots.diff import content
 from ...snapshots.settings import is_excluded
 from ...vault import trees
 from ...vault.store import Vault

@@ -6,7 +6,8 @@ from typing import Any
 from ...core.command import Call, Result
 from ...core.errors import UsageError
 from ...core.text import format_time, join_items, pluralize, truncate
-from ...snapshots import history, scanning, taking, timeline
+from ...snapshots import conversations, create, scanner, timeline
+from ...snapshots.journal import open_vault
 from ...vault import trees
 from ...vault.store import Vault
 from . import backup
@@ -26,7 +27,7 @@ def recover(call: Call, typed: str) -> Result:
             known = (f"{c.vault} ({h['device']}, {format_time(h['time'])})" for c, h in copies)
             raise UsageError(f"Name one of these copies: {join_items(known)}.")
         ((copy, held),) = chosen
-        with backup.downloaded(replica, copy, held) as theirs, taking.opened(call.profile) as local:
+        with backup.downloaded(replica, copy, held) as theirs, open_vault(call.profile) as local:
             added = _adopt(call, theirs, local, held["records"])
     advice = "To list them: hermes suite checkpoints list"
     return {
@@ -49,7 +50,7 @@ def _adopt(call: Call, theirs: Vault, local: Vault, records: dict[str, dict[str,
             key: trees.copied(theirs, local, record[key], ids) for key in _TREES if key in record
         }
     with local.publishing():
-        taking.take(local, call.profile, watched=False)
+        create.take(local, call.profile, watched=False)
         for name, record in new.items():
             place = timeline.next_name(local).partition("-")[0]
             # `undo` is for this home's own restores.
@@ -58,8 +59,8 @@ def _adopt(call: Call, theirs: Vault, local: Vault, records: dict[str, dict[str,
                 "restore": None,
             }
             timeline.save(local, timeline.from_record(f"{place}-{name}", record | fields))
-        scanning.start_afresh(local)
-        taking.take(local, call.profile, watched=False, cause="back to this device")
+        scanner.start_afresh(local)
+        create.take(local, call.profile, watched=False, cause="back to this device")
     return len(new)
 
 
@@ -76,8 +77,8 @@ def search(call: Call, words: str) -> Result:
 
 
 def _messages(vault: Vault, tree: str, words: list[str]) -> Iterator[dict[str, Any]]:
-    for conversation, folder in history.conversations(vault, tree).items():
-        for _, columns, rows in history.rows_in(vault, folder, "messages"):
+    for conversation, folder in conversations.trees_by_session(vault, tree).items():
+        for _, columns, rows in conversations.rows_in(vault, folder, "messages"):
             said, at = columns.index("content"), columns.index("timestamp")
             for row in rows:
                 folded = str(row[said] or "").casefold()

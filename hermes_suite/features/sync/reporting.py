@@ -7,8 +7,8 @@ from typing import Any
 from ...core.command import Result
 from ...core.text import printable
 from ...host.home import brain
-from ...snapshots import describing
-from ...snapshots.lines import change_lines
+from ...snapshots.diff import patch, summarise
+from ...snapshots.views import change_lines
 from ...vault.trees import FOLDER, Change, Entry
 from .planning import Plan
 from .replica import Replica
@@ -57,7 +57,7 @@ def held_preview(replica: Replica, plan: Plan, chosen: Mapping[Change, str]) -> 
 
 
 def diff(replica: Replica, changes: Sequence[Change]) -> list[str]:
-    lines = list(islice(describing.patch(replica.vault, changes), _DIFF_LINES + 1))
+    lines = list(islice(patch(replica.vault, changes), _DIFF_LINES + 1))
     cut = [f"The diff stops at {_DIFF_LINES} lines."] * (len(lines) > _DIFF_LINES)
     return [f"  {line}" for line in lines[:_DIFF_LINES]] + cut
 
@@ -82,7 +82,7 @@ def _items(replica: Replica, changes: Sequence[Change]) -> list[dict[str, Any]]:
         for path, before, after in changes
         if brain.skill_of(path) and not (before and after)
     ]
-    items = describing.summarise(replica.vault, sorted([*skills, *changes], key=lambda c: c.path))
+    items = summarise(replica.vault, sorted([*skills, *changes], key=lambda c: c.path))
     return [item | {"path": shown(item["path"])} for item in items]
 
 

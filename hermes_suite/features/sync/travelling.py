@@ -13,8 +13,8 @@ from urllib.parse import quote, unquote
 from ...core import settings
 from ...core.errors import SuiteError
 from ...host.home import brain, config_keys, cron_jobs
-from ...snapshots.describing import content
-from ...snapshots.scanning import Scan
+from ...snapshots.diff import content
+from ...snapshots.scanner import Scan
 from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault

@@ -2,7 +2,7 @@
 
 from ...core.command import Result, Table, View
 from ...core.text import format_bytes, format_time, join_items, pluralize
-from ...snapshots.lines import change_lines
+from ...snapshots.views import change_lines
 
 
 def joined(result: Result) -> View:

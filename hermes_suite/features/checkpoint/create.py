@@ -7,16 +7,17 @@ from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.text import truncate
 from ...host.history.sessions import database_of
-from ...snapshots import scanning, systems, timeline
-from ...snapshots.taking import opened, take
+from ...snapshots import platform, scanner, timeline
+from ...snapshots.create import take
+from ...snapshots.journal import open_vault
 from ...vault import trees
 from ...vault.store import Vault
 
 _MOST_AGENT_PINS = 20
 
 
-def create(call: Call, label: str, with_history: bool) -> Result:
-    with opened(call.profile) as vault:
+def create_checkpoint(call: Call, label: str, with_history: bool) -> Result:
+    with open_vault(call.profile) as vault:
         fields: dict[str, Any] = {}
         warnings: list[str] = []
         if with_history:
@@ -25,11 +26,13 @@ def create(call: Call, label: str, with_history: bool) -> Result:
             except SuiteError as error:
                 warnings = [str(error)]
         with vault.publishing():
-            if systems.WINDOWS:  # whose status misses an edit that keeps a file's size and time
-                scanning.start_afresh(vault)
+            if platform.WINDOWS:  # whose status misses an edit that keeps a file's size and time
+                scanner.start_afresh(vault)
             checkpoint, new, alarms, _ = take(vault, call.profile, **fields)
             if label:
-                checkpoint = pin(vault, checkpoint, label, by_agent=call.caller is Caller.AGENT)
+                checkpoint = pin_checkpoint(
+                    vault, checkpoint, label, by_agent=call.caller is Caller.AGENT
+                )
         warnings += gaps(vault, checkpoint)
         return {
             "status": "partial" if warnings else "ok",
@@ -41,7 +44,7 @@ def create(call: Call, label: str, with_history: bool) -> Result:
         }
 
 
-def pin(
+def pin_checkpoint(
     vault: Vault, checkpoint: timeline.Checkpoint, label: str, by_agent: bool
 ) -> timeline.Checkpoint:
     """Needs `vault.publishing`. The agent keeps its latest pins, and cannot touch the owner's."""
@@ -68,13 +71,13 @@ def gaps(vault: Vault, checkpoint: timeline.Checkpoint) -> Iterator[str]:
 
 
 def _history(vault: Vault, call: Call) -> tuple[dict[str, Any], list[str]]:
-    from ...snapshots import history
+    from ...snapshots import conversations
 
     database, last = database_of(call.profile), timeline.with_history(vault)
-    stamp = history.stamp(database)
+    stamp = conversations.stamp(database)
     if not database.exists() or (last and stamp and last.history_stamp == stamp):
         return {}, []
-    tree, warnings = history.store(vault, database, call.progress)
+    tree, warnings = conversations.store(vault, database, call.progress)
     unchanged = last and last.history == tree
     return {} if unchanged else {
         "history": tree,

@@ -13,7 +13,7 @@ _refused_by_windows = re.compile(
 ).search
 
 
-def impossible(paths: Iterable[str]) -> list[str]:
+def impossible_paths(paths: Iterable[str]) -> list[str]:
     """The paths that no file can have here. Windows would write some of them to another place."""
     every = list(paths)
     names = set(filter(_is_impossible, set("/".join(every).split("/"))))

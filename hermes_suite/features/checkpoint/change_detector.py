@@ -29,7 +29,7 @@ _LOCAL_DISKS = {
 _TRUSTED_SECONDS = 300  # a write to a mapped file, or through a new hard link, raises no event
 
 
-class Stillness:
+class ChangeDetector:
     def __init__(self, profile: Profile) -> None:
         self._profile, self._events = profile, FileEvents(profile.home, modes=True)
         self.lock = Lock()
@@ -109,4 +109,4 @@ def _is_local(home: Path) -> bool:
     return not any(p.is_relative_to(at) or at.is_relative_to(p) for at in shared for p in places)
 
 
-stillness_of = lru_cache(maxsize=8)(Stillness)
+detector_of = lru_cache(maxsize=8)(ChangeDetector)

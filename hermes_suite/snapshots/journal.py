@@ -3,28 +3,33 @@
 A failure while staging changes nothing. After a kill, the next use of the vault finishes the job.
 """
 
+import errno
 import json
 import os
+import shutil
+import stat
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ..core.errors import SuiteError
-from ..core.files import replace, write_atomically
+from ..core.files import private_folder, replace, write_atomically
 from ..core.profile import Profile
 from ..core.text import join_items
 from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
-from ..vault.trees import FILE, FOLDER, Change, Entry
-from . import describing, links, scanning, systems
+from ..vault.trees import FILE, FOLDER, LINK, Change, Entry
+from . import diff, links, platform, scanner
+from .create import take
 from .links import Links
-from .staging import Staging, is_folder
-from .taking import JOURNAL, take
+from .scanner import Identity, identity_of
+from .settings import vault_folder
 from .timeline import SYNC, UNDO, Checkpoint
 
+JOURNAL = "restore-in-progress"
 _FLUSHED_UP_TO = 64  # files; flushing thousands one by one takes seconds
 
 
@@ -33,6 +38,22 @@ class Outdated(SuiteError):
 
     def __init__(self) -> None:
         super().__init__("Files have changed meanwhile, so none was written. Try again.")
+
+
+@contextmanager
+def open_vault(profile: Profile) -> Iterator[Vault]:
+    """For a command: no pack goes while it runs, and a restore that was cut short is finished."""
+    with Vault(vault_folder(profile)) as vault, vault.keeping_packs():
+        if (vault.folder / JOURNAL).exists():
+            with vault.publishing():
+                finish_restore(vault, profile)
+        yield vault
+
+
+def finish_restore(vault: Vault, profile: Profile) -> None:
+    """Needs `vault.publishing`."""
+    if (vault.folder / JOURNAL).exists():
+        resume(vault, profile)
 
 
 def apply(
@@ -51,7 +72,7 @@ def apply(
         _check_way_is_clear(staging, changes)
         for change in changes:
             if change.after:
-                stored = describing.content(vault, change.after)
+                stored = diff.content(vault, change.after)
                 content = _for_this_home(home, change, stored, notes, record["cause"])
                 identity = staging.add(change.path, change.after, content)
                 if content is stored and identity and identity[0]:  # some disks number no inodes
@@ -76,7 +97,7 @@ def resume(vault: Vault, profile: Profile) -> None:
     with brain.locks_on(profile.home, (change.path for change in planned), through):
         now = take(vault, profile, watched=False, cause="interrupted restore").checkpoint
         others = (now.links or {}).keys() - through.keys()
-        tree = links.unfollowed(vault, profile.home, now.tree, now.links, others)
+        tree = links.unfollow(vault, profile.home, now.tree, now.links, others)
         live = {change.path: change.after for change in trees.changes(vault, None, tree)}
         changes = []
         for path, before, after in planned:
@@ -87,7 +108,7 @@ def resume(vault: Vault, profile: Profile) -> None:
         apply(vault, profile, changes, journal["record"], through)
 
 
-def _check_way_is_clear(staging: Staging, changes: Sequence[Change]) -> None:
+def _check_way_is_clear(staging: "Staging", changes: Sequence[Change]) -> None:
     planned, new_folders = {change.path for change in changes}, set()
     for path, _, after in changes:
         parent, _, name = path.rpartition("/")
@@ -110,16 +131,16 @@ def _check_way_is_clear(staging: Staging, changes: Sequence[Change]) -> None:
             raise SuiteError(f"{folder} is read-only. Make it writable, then try again.")
 
 
-def _check_all_is_saved(vault: Vault, staging: Staging, changes: Sequence[Change]) -> None:
+def _check_all_is_saved(vault: Vault, staging: "Staging", changes: Sequence[Change]) -> None:
     """What is replaced must be there to undo to, even if its edit left no trace in its status."""
     for path, before, _ in changes:
         if before and before.kind == FILE:
             with suppress(FileNotFoundError):
                 file = Path(staging.place(path))
-                if scanning.portable(path, file.read_bytes()) != vault.get(before.id):
-                    scanning.start_afresh(vault)
+                if scanner.portable(path, file.read_bytes()) != vault.get(before.id):
+                    scanner.start_afresh(vault)
                     raise Outdated
-                if systems.WINDOWS and os.access(file, os.W_OK):
+                if platform.WINDOWS and os.access(file, os.W_OK):
                     _check_is_closed(file)
 
 
@@ -167,3 +188,113 @@ def _for_this_home(
             f"Set these again: {join_items(result.missing)}."
         )
     return result.content
+
+
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+
+
+class Staging:
+    def __init__(self, folder: Path, home: Path, links: Links, flush: bool) -> None:
+        self._folder, self._home, self._links, self._flush = folder, home, links, flush
+        self._made = {""}
+
+    def __enter__(self) -> Self:
+        self.__exit__()
+        private_folder(self._folder)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def place(self, path: str) -> str:
+        """Where a path of the brain really lies."""
+        return self._links.get(path) or f"{self._home}/{path}"
+
+    def add(self, path: str, entry: Entry, content: bytes) -> Identity | None:
+        staged = f"{self._folder}/{path}"
+        try:
+            self._make(path if entry.kind == FOLDER else path.rpartition("/")[0])
+            if entry.kind == LINK:
+                os.symlink(os.fsdecode(content), staged)  # noqa: PTH211
+            return self._write(staged, entry.mode, content) if entry.kind == FILE else None
+        except FileExistsError:
+            raise SuiteError(
+                f"This disk cannot tell {path} from a name that differs only in case or form. "
+                "Name the paths to restore."
+            ) from None
+
+    def _make(self, folder: str) -> None:
+        if folder not in self._made:
+            self._make(folder.rpartition("/")[0])
+            os.mkdir(f"{self._folder}/{folder}")  # noqa: PTH102
+            self._made.add(folder)
+
+    def _write(self, path: str, mode: int, content: bytes) -> Identity:
+        mode |= stat.S_IWRITE * platform.WINDOWS  # which would not let go of a read-only one
+        descriptor = os.open(path, _NEW_FILE, mode)
+        try:
+            while content:
+                content = content[os.write(descriptor, content) :]
+            if self._flush:
+                os.fsync(descriptor)
+            found = os.fstat(descriptor)
+        finally:
+            os.close(descriptor)
+        if stat.S_IMODE(found.st_mode) != mode:  # the umask took some away
+            os.chmod(path, mode)  # noqa: PTH101
+        return identity_of(found)
+
+    def move_in(self, changes: Sequence[Change]) -> None:
+        self._make_room(changes)
+        real, moved = {"", *brain.PASSAGES}, "//"
+        for path, _, after in changes:
+            if after and not path.startswith(moved):  # a new folder arrives whole, in one step
+                self._ensure_folder(path.rpartition("/")[0], real)
+                if not (after.kind == FOLDER and is_folder(self.place(path))):
+                    _rename(self._folder / path, Path(self.place(path)))
+                    moved = f"{path}/"
+        for path, _, after in reversed(changes):
+            if after and (after.kind == FOLDER or _is_locked(after)):
+                os.chmod(self.place(path), after.mode)  # noqa: PTH101
+
+    def _make_room(self, changes: Sequence[Change]) -> None:
+        for path, before, after in reversed(changes):
+            if before and before.kind == FOLDER:
+                if not (after and after.kind == FOLDER) and path not in self._links:
+                    with suppress(OSError):  # it stays while it holds what is no part of the brain
+                        os.rmdir(self.place(path))  # noqa: PTH106
+            elif before:
+                with suppress(FileNotFoundError):
+                    if _is_locked(before):
+                        os.chmod(self.place(path), stat.S_IWRITE | stat.S_IREAD)  # noqa: PTH101
+                    if not after or after.kind == FOLDER:
+                        os.unlink(self.place(path))  # noqa: PTH108
+
+    def _ensure_folder(self, path: str, real: set[str]) -> None:
+        """Never through any other link, which could lead anywhere."""
+        if path not in real:
+            self._ensure_folder(path.rpartition("/")[0], real)
+            if not is_folder(self.place(path)):
+                os.mkdir(self.place(path))  # noqa: PTH102
+            real.add(path)
+
+
+def _is_locked(entry: Entry) -> bool:
+    """Windows neither replaces nor deletes a read-only file."""
+    return platform.WINDOWS and entry.kind == FILE and not entry.mode & stat.S_IWRITE
+
+
+def _rename(staged: Path, target: Path) -> None:
+    try:
+        replace(staged, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:  # a part of the home is a mount of its own
+            raise
+        replace(Path(shutil.move(staged, target.with_name(".restoring.tmp"))), target)
+
+
+def is_folder(path: str) -> bool:
+    try:
+        return stat.S_ISDIR(os.lstat(path).st_mode)
+    except OSError:
+        return False

@@ -17,9 +17,9 @@ from ..host.auth import agent_processes
 from ..host.history.sessions import database_of
 from ..vault import trees
 from ..vault.store import Vault
-from . import history, history_choosing
-from .history import Schema, columns_of, connected, session_column
-from .planning import EVERY_CONVERSATION, Plan
+from . import conversations
+from .conversations import EVERY_CONVERSATION, DatabaseSchema, columns_of, connect, session_column
+from .restore_plan import RestorePlan
 from .timeline import Checkpoint
 
 
@@ -31,18 +31,18 @@ def save_first(vault: Vault, call: Call, conversation: str) -> dict[str, Any]:
             "run this in a terminal. One conversation can be restored while it runs."
         )
     try:
-        return {"history": history.store(vault, database_of(call.profile), call.progress)[0]}
-    except history.Unreadable:
+        return {"history": conversations.store(vault, database_of(call.profile), call.progress)[0]}
+    except conversations.UnreadableDatabase:
         if conversation != EVERY_CONVERSATION:
             raise
         return {}
 
 
-def restore(vault: Vault, call: Call, plan: Plan, safety: Checkpoint | None) -> list[str]:
+def restore(vault: Vault, call: Call, plan: RestorePlan, safety: Checkpoint | None) -> list[str]:
     """`safety` holds the live database, unless that could not be read."""
     database, source = (
         database_of(call.profile),
-        history_choosing.holder(vault, plan.source).history,
+        conversations.checkpoint_holding(vault, plan.source).history,
     )
     try:
         if safety and plan.conversation != EVERY_CONVERSATION:
@@ -70,7 +70,7 @@ def _insert(
     verb: str = "INSERT",
 ) -> None:
     """In few statements, since the search index is flushed after each. Larger ones cost memory."""
-    for part in history.chunks_of(rows, most=max(1, 5_000 // len(columns))):
+    for part in conversations.chunks_of(rows, most=max(1, 5_000 // len(columns))):
         values = ", ".join([f"({', '.join('?' * len(columns))})"] * len(part))
         names = ", ".join(map(identifier, columns))
         db.execute(
@@ -84,16 +84,16 @@ def _replace_conversation(
 ) -> None:
     """In one transaction. Hermes's own triggers keep its search index right."""
     folder, was = (
-        trees.inside(trees.lookup(vault, tree, history.path_of(session)))
+        trees.inside(trees.lookup(vault, tree, conversations.path_of(session)))
         for tree in (source, saved)
     )
-    with connected(database, "rw") as db:
+    with connect(database, "rw") as db:
         db.execute("BEGIN IMMEDIATE")
-        tables = Schema.of(db).tables
+        tables = DatabaseSchema.of(db).tables
         live = {
             n: e
             for t, sql in tables.items()
-            for _, part in history.chunked(vault, db, t, sql, session)
+            for _, part in conversations.store_table(vault, db, t, sql, session)
             for n, e in part.items()
         }
         if live != trees.read(vault, was):
@@ -108,10 +108,10 @@ def _replace_conversation(
 
 def _insert_conversation(vault: Vault, db: sqlite3.Connection, folder: str | None) -> None:
     # A database that was made anew may have given the messages' ids to others.
-    stored = history.rows_in(vault, folder, "messages")
+    stored = conversations.rows_in(vault, folder, "messages")
     ids = (row[names.index("id")] for _, names, rows in stored for row in rows)
     clash = any(_has(db, "messages", "id", number) for number in ids)
-    for table, columns, rows in history.rows_in(vault, folder):
+    for table, columns, rows in conversations.rows_in(vault, folder):
         known = set(columns_of(db, table)) - ({"id"} if clash and table == "messages" else set())
         if table == "sessions" and "title" in columns:
             _free_title(db, rows[0], columns.index("title"))
@@ -140,7 +140,7 @@ def _mend_references(vault: Vault, db: sqlite3.Connection, source: str, session:
             f"SELECT {identifier(column)} FROM sessions WHERE id = ?", (session,)
         ).fetchall()
         for (value,) in (row for row in values if row[0] is not None):
-            for _, columns, rows in history.rows_in(vault, shared, table):
+            for _, columns, rows in conversations.rows_in(vault, shared, table):
                 _insert(
                     db,
                     table,
@@ -160,16 +160,16 @@ def _mend_references(vault: Vault, db: sqlite3.Connection, source: str, session:
 
 def _rebuild(vault: Vault, source: str, path: Path, progress: Progress) -> None:
     root = trees.read(vault, source)
-    schema = Schema(*json.loads(vault.get(root["schema"].id)))
+    schema = DatabaseSchema(*json.loads(vault.get(root["schema"].id)))
     path.touch(0o600)
-    with connected(path, "rw") as db:
+    with connect(path, "rw") as db:
         db.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000; BEGIN"
         )
         later = _create(db, schema)
-        for table, columns, rows in history.rows_in(vault, root["tables"].id):
+        for table, columns, rows in conversations.rows_in(vault, root["tables"].id):
             _insert(db, table, columns, rows)
-        folders = history.conversations(vault, source).values()
+        folders = conversations.trees_by_session(vault, source).values()
         for table in sorted(schema.tables, key="sessions".__ne__):  # which a trigger may look at
             chunks = _chunks_in(vault, folders, table, progress)
             for names, same in groupby(chunks, itemgetter(1)):
@@ -180,7 +180,7 @@ def _rebuild(vault: Vault, source: str, path: Path, progress: Progress) -> None:
         db.execute("COMMIT")
 
 
-def _create(db: sqlite3.Connection, schema: Schema) -> list[str]:
+def _create(db: sqlite3.Connection, schema: DatabaseSchema) -> list[str]:
     """Gives the triggers that would alter rows, and so must wait. Those of the index see each."""
     later, unavailable, derived = [], list[str](), schema.derived
     for kind, name, sql in schema.objects:
@@ -202,7 +202,7 @@ def _chunks_in(
     vault: Vault, folders: Collection[str], table: str, progress: Progress
 ) -> Iterator[tuple[str, list[str], list[list[Any]]]]:
     for number, folder in enumerate(folders):
-        for chunk in history.rows_in(vault, folder, table):
+        for chunk in conversations.rows_in(vault, folder, table):
             progress(f"Rebuilding {table}", number / len(folders))
             yield chunk
 
@@ -216,7 +216,7 @@ def _swap_in(rebuilt: Path, database: Path, sound: bool) -> list[str]:
             with suppress(FileNotFoundError):
                 Path(f"{database}{ending}").rename(aside + ending)
         notes.append(f"The damaged database is now {aside}.")
-    with connected(rebuilt, "ro") as source, connected(database, "rwc") as target:
+    with connect(rebuilt, "ro") as source, connect(database, "rwc") as target:
         database.chmod(0o600)
         source.backup(target)
     return notes

@@ -13,14 +13,15 @@ from ...core.events import Forgotten
 from ...core.text import join_items, pluralize
 from ...host.history.sessions import database_of
 from ...host.home.brain import CONFIG
-from ...snapshots import history, history_choosing, scanning, timeline
-from ...snapshots.selecting import select
-from ...snapshots.taking import live_tree, opened
+from ...snapshots import conversations, scanner, timeline
+from ...snapshots.create import live_tree
+from ...snapshots.journal import open_vault
+from ...snapshots.selection import select
 from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import FILE, LINK, SKIPPED, Entry
-from .pruning import Marks, sweep
+from .prune import NeededObjects, sweep
 
 _SHORTEST_SECRET = 6
 _MARK = "[forgotten]"
@@ -29,21 +30,21 @@ _FORGOTTEN = Entry(SKIPPED, 0, 0, "forgotten")  # not absent, or a restore would
 _Edit = Callable[[str, Entry], Entry | None]
 
 
-class Target(NamedTuple):
+class ForgetTarget(NamedTuple):
     file: str = ""
     conversation: str = ""
     text: str = ""
     checkpoint: str = ""
 
 
-def forget(call: Call, target: Target, yes: bool) -> Result:
+def forget_target(call: Call, target: ForgetTarget, yes: bool) -> Result:
     if sum(map(bool, target)) != 1:
         raise UsageError("Give one of --file, --conversation, --text and --checkpoint.")
     if 0 < len(target.text) < _SHORTEST_SECRET:
         raise UsageError(
             f"Give at least {_SHORTEST_SECRET} characters, or much else would go with it."
         )
-    with opened(call.profile) as vault:
+    with open_vault(call.profile) as vault:
         purge = _Purge(vault, call, target)
         affected = [c.id for c in _every(vault) if purge.of(c) != c]
         what = target.file or target.conversation or "that text"
@@ -81,15 +82,15 @@ def _erase_unneeded(vault: Vault) -> None:
     """Also if no checkpoint had it: a pruned one, or a purge that was cut short, may have."""
     vault.flush()
     vault.refresh()
-    marks = Marks(vault)
+    marks = NeededObjects(vault)
     marks.add(*(root for c in _every(vault) for root in (c.tree, c.history)))
-    scanning.start_afresh(vault)
+    scanner.start_afresh(vault)
     shutil.rmtree(vault.folder / "damaged", ignore_errors=True)
     sweep(vault, marks, thorough=True)
 
 
 class _Purge:
-    def __init__(self, vault: Vault, call: Call, target: Target) -> None:
+    def __init__(self, vault: Vault, call: Call, target: ForgetTarget) -> None:
         self._vault, self._call, self._text = vault, call, target.text
         self._dropped = timeline.find(vault, target.checkpoint).name if target.checkpoint else ""
         self._session, self._blobs = "", dict[str, Entry]()
@@ -106,7 +107,7 @@ class _Purge:
         if target.conversation:
             self._session = self._session_named(target.conversation)
             self._in_history = lambda path, entry: (
-                None if history.session_at(path) == self._session else entry
+                None if conversations.session_at(path) == self._session else entry
             )
         self._brain = self._in_brain and trees.Rewriter(vault, self._in_brain, self._without_text)
         self._history = self._in_history and trees.Rewriter(vault, self._in_history)
@@ -139,12 +140,12 @@ class _Purge:
             places += [f.name for f in configs if f.is_file() and secret in f.read_bytes()]
         if self._history:
             with suppress(SuiteError):
-                live, _ = history.store(vault, database_of(profile), self._call.progress)
+                live, _ = conversations.store(vault, database_of(profile), self._call.progress)
                 changed = (
                     change.path.split("/")[:3]
                     for change in trees.changes(vault, live, self._history(live))
                 )
-                sessions = (history.session_at("/".join(parts)) for parts in changed)
+                sessions = (conversations.session_at("/".join(parts)) for parts in changed)
                 places += dict.fromkeys(
                     f"conversation {name}" if name else "state.db" for name in sessions
                 )
@@ -154,7 +155,7 @@ class _Purge:
         error = SuiteError("No checkpoint holds conversations, so there is none to forget.")
         for checkpoint in (c for c in reversed(_every(self._vault)) if c.history):
             try:
-                return history_choosing.choose(self._vault, checkpoint, typed, must_exist=True)[0]
+                return conversations.choose(self._vault, checkpoint, typed, must_exist=True)[0]
             except SuiteError as other:
                 error = other
         raise error

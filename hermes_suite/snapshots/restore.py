@@ -8,38 +8,40 @@ from ..core.command import Call, Result
 from ..core.errors import SuiteError
 from ..core.text import join_items
 from ..host.home import brain
-from . import describing, health, timeline
-from .applying import apply
-from .lines import change_lines
-from .planning import Request, plan
-from .taking import live_tree, opened, take
+from . import diff, loss_alarm, timeline
+from .create import live_tree, take
+from .journal import apply, open_vault
+from .restore_plan import RestoreRequest, plan_restore
+from .views import change_lines
 
 
 def preview(call: Call, request: Mapping[str, Any]) -> inbox.Preview:
-    with opened(call.profile) as vault:
-        planned = plan(vault, call.profile, Request(**request), live_tree(vault, call.profile))
+    with open_vault(call.profile) as vault:
+        planned = plan_restore(
+            vault, call.profile, RestoreRequest(**request), live_tree(vault, call.profile)
+        )
         return inbox.Preview(planned.preview(vault), planned.digest)
 
 
-def pinned_down(call: Call, request: Request) -> dict[str, Any]:
+def resolve_request(call: Call, request: RestoreRequest) -> dict[str, Any]:
     """`latest` may mean another checkpoint by the time that the request is carried out."""
-    with opened(call.profile) as vault:
+    with open_vault(call.profile) as vault:
         return request._replace(checkpoint=timeline.find(vault, request.checkpoint).id)._asdict()
 
 
-def last_restore(call: Call) -> Request:
-    with opened(call.profile) as vault:
+def last_restore(call: Call) -> RestoreRequest:
+    with open_vault(call.profile) as vault:
         for checkpoint in timeline.newest_first(vault):
             if checkpoint.restore:
-                return Request(checkpoint.id, undo=True)
+                return RestoreRequest(checkpoint.id, undo=True)
     raise SuiteError(
         "There is no restore to undo. To take back another change, find it with "
         "`hermes suite checkpoints log`, and restore the checkpoint before it."
     )
 
 
-def propose(call: Call, request: Request) -> Result:
-    fixed = pinned_down(call, request)
+def propose(call: Call, request: RestoreRequest) -> Result:
+    fixed = resolve_request(call, request)
     shown = preview(call, fixed)
     what = "one memory entry" if request.entry else join_items(request.paths, 3) or "everything"
     summary = f"The agent proposes to restore {what} from checkpoint {fixed['checkpoint']}."
@@ -48,12 +50,14 @@ def propose(call: Call, request: Request) -> Result:
     return {"status": "pending", "id": item, "would": shown.text, "note": note}
 
 
-def ask_and_restore(call: Call, request: Request, yes: bool) -> Result:
-    fixed = pinned_down(call, request)
+def ask_and_restore(call: Call, request: RestoreRequest, yes: bool) -> Result:
+    fixed = resolve_request(call, request)
     if yes:
         return restore(call, fixed, "")
-    with opened(call.profile) as vault:
-        planned = plan(vault, call.profile, Request(**fixed), live_tree(vault, call.profile))
+    with open_vault(call.profile) as vault:
+        planned = plan_restore(
+            vault, call.profile, RestoreRequest(**fixed), live_tree(vault, call.profile)
+        )
         shown = planned.preview(vault)
     if planned.changes or planned.conversation:
         call.confirm(shown, yes)
@@ -62,34 +66,36 @@ def ask_and_restore(call: Call, request: Request, yes: bool) -> Result:
 
 def restore(call: Call, fields: Mapping[str, Any], digest: str) -> Result:
     """With a `digest`, only if the plan is still the one that was shown."""
-    profile, request = call.profile, Request(**fields)
-    with opened(profile) as vault:
-        planned = plan(vault, profile, request, live := live_tree(vault, profile))
+    profile, request = call.profile, RestoreRequest(**fields)
+    with open_vault(profile) as vault:
+        planned = plan_restore(vault, profile, request, live := live_tree(vault, profile))
         saved: dict[str, Any] = {}
         if planned.conversation:
-            from . import history_restoring
+            from . import conversation_restore
 
-            saved = history_restoring.save_first(vault, call, planned.conversation)
+            saved = conversation_restore.save_first(vault, call, planned.conversation)
         paths = [*brain.MEMORY_LIMITS, brain.JOBS, *(change.path for change in planned.changes)]
         with vault.publishing(), brain.locks_on(profile.home, paths, planned.links):
             safety = take(vault, profile, watched=False, **saved).checkpoint
             if safety.tree != live:
-                planned = plan(vault, profile, request, safety.tree)
+                planned = plan_restore(vault, profile, request, safety.tree)
             if digest and planned.digest != digest:
                 raise SuiteError(
                     "Files have changed since the preview, so nothing was restored. Try again."
                 )
             outcome, notes = safety, []
             if planned.conversation:
-                notes += history_restoring.restore(vault, call, planned, safety if saved else None)
+                notes += conversation_restore.restore(
+                    vault, call, planned, safety if saved else None
+                )
             if planned.changes or planned.conversation:
                 cause = timeline.UNDO if request.undo else f"restore of {planned.source.id}"
                 undo = {"before": safety.id, "conversation": planned.conversation * bool(saved)}
                 record = {"cause": cause, "restore": undo}
                 outcome, more = apply(vault, profile, planned.changes, record, planned.links)
                 notes += more
-        health.drop_moot_items(vault, profile, outcome.tree)
-        items = describing.summarise(vault, planned.changes)
+        loss_alarm.drop_moot_items(vault, profile, outcome.tree)
+        items = diff.summarise(vault, planned.changes)
         done = (
             f"Restored from {planned.source.id}. To take that back: hermes suite checkpoints undo"
         )

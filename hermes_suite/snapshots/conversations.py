@@ -10,7 +10,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import groupby
 from operator import itemgetter, length_hint
@@ -20,11 +20,17 @@ from urllib.parse import quote, unquote
 
 from ..core.command import Progress
 from ..core.errors import SuiteError
+from ..core.profile import Profile
 from ..core.sql import identifier
+from ..core.text import format_time, pluralize
+from ..host.history.sessions import database_of
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, Entry
+from . import timeline
+from .timeline import Checkpoint
 
+EVERY_CONVERSATION = "*"
 _CHUNK_ROWS, _CHUNK_BYTES = 100, 1_000_000
 _BUCKETS = 64
 _encode = json.JSONEncoder(
@@ -34,17 +40,17 @@ _encode = json.JSONEncoder(
 ).encode
 
 
-class Unreadable(SuiteError):
+class UnreadableDatabase(SuiteError):
     """The live database is missing or damaged."""
 
 
-class Schema(NamedTuple):
+class DatabaseSchema(NamedTuple):
     objects: list[Sequence[str]]
     """Type, name and SQL, in an order in which they can be made."""
     user_version: int
 
     @classmethod
-    def of(cls, db: sqlite3.Connection) -> "Schema":
+    def of(cls, db: sqlite3.Connection) -> "DatabaseSchema":
         objects = db.execute(
             "SELECT type, name, sql FROM sqlite_master WHERE sql IS NOT NULL "
             "ORDER BY instr('table view index trigger', type), name"
@@ -80,7 +86,7 @@ def session_column(table: str, columns: Sequence[str]) -> str | None:
 
 
 @contextmanager
-def connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+def connect(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
     with closing(
         sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, timeout=30, isolation_level=None)
     ) as db:
@@ -104,11 +110,13 @@ def stamp(database: Path) -> str:
 def store(vault: Vault, database: Path, progress: Progress) -> tuple[str, list[str]]:
     """The tree, as of one moment, and any warning. Raises rather than store damaged rows."""
     if not database.exists():
-        raise Unreadable(f"{database} does not exist, so there are no conversations to store.")
+        raise UnreadableDatabase(
+            f"{database} does not exist, so there are no conversations to store."
+        )
     try:
-        with connected(database, "ro") as db:
+        with connect(database, "ro") as db:
             db.execute("BEGIN")
-            schema = Schema.of(db)
+            schema = DatabaseSchema.of(db)
             progress("Checking the database", None)
             if problem := "it has no sessions table" * ("sessions" not in schema.tables) or _damage(
                 db, "integrity_check", schema.tables
@@ -123,7 +131,7 @@ def store(vault: Vault, database: Path, progress: Progress) -> tuple[str, list[s
             ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_CANTOPEN")
         ):
             raise SuiteError(f"Cannot read {database}: {error}. Try again.") from error
-        raise Unreadable(
+        raise UnreadableDatabase(
             f"{database} is damaged ({error}), so it was not stored. To go back to a good copy: "
             "hermes suite checkpoints restore latest history"
         ) from error
@@ -141,12 +149,14 @@ def _damage(db: sqlite3.Connection, check: str, tables: Iterable[str]) -> str:
         return str(error)
 
 
-def _store_rows(vault: Vault, db: sqlite3.Connection, schema: Schema, progress: Progress) -> str:
+def _store_rows(
+    vault: Vault, db: sqlite3.Connection, schema: DatabaseSchema, progress: Progress
+) -> str:
     shared: dict[str, Entry] = {}
     sessions: dict[str, dict[str, Entry]] = {}
     expected = max(1, db.execute("SELECT count(*) FROM sessions").fetchone()[0])
     for table, sql in schema.tables.items():
-        for number, (session, chunks) in enumerate(chunked(vault, db, table, sql)):
+        for number, (session, chunks) in enumerate(store_table(vault, db, table, sql)):
             progress(f"Storing {table}", min(number / expected, 1))
             (shared if session is None else sessions.setdefault(session, {})).update(chunks)
     buckets: dict[str, dict[str, Entry]] = {}
@@ -162,7 +172,7 @@ def _store_rows(vault: Vault, db: sqlite3.Connection, schema: Schema, progress: 
     return trees.write(vault, root)
 
 
-def chunked(
+def store_table(
     vault: Vault, db: sqlite3.Connection, table: str, sql: str, only: str | None = None
 ) -> Iterator[tuple[str | None, dict[str, Entry]]]:
     """A table's rows for each session, or for None if the table has no session column."""
@@ -222,7 +232,7 @@ def session_at(path: str) -> str | None:
     return unquote(parts[2][1:]) if parts[0] == "conversations" and len(parts) == 3 else None
 
 
-def conversations(vault: Vault, tree: str) -> dict[str, str]:
+def trees_by_session(vault: Vault, tree: str) -> dict[str, str]:
     """Each session's id, and its tree."""
     buckets = trees.read(vault, trees.read(vault, tree)["conversations"].id).values()
     found = {
@@ -248,3 +258,63 @@ def rows_in(
 
 def _blob_or_same(value: dict[str, Any]) -> Any:
     return base64.b64decode(value["base64"]) if "base64" in value else value
+
+
+def list_stored(vault: Vault, tree: str) -> list[dict[str, Any]]:
+    keys = ("id", "title", "started_at", "message_count")
+    return [
+        {key: dict(zip(columns, rows[0], strict=True)).get(key) for key in keys}
+        for folder in trees_by_session(vault, tree).values()
+        for _, columns, rows in rows_in(vault, folder, "sessions")
+    ]
+
+
+def checkpoint_holding(vault: Vault, checkpoint: Checkpoint) -> Checkpoint:
+    if not (found := timeline.with_history(vault, checkpoint)):
+        raise SuiteError(
+            f"No conversations were stored by the time of {checkpoint.id}. "
+            "To see which checkpoints have them: hermes suite checkpoints list"
+        )
+    return found
+
+
+def choose(vault: Vault, checkpoint: Checkpoint, typed: str, must_exist: bool) -> tuple[str, str]:
+    """The session that an id, its start or a title means, and a line for the preview."""
+    source = checkpoint_holding(vault, checkpoint)
+    stored, when = trees_by_session(vault, source.history), format_time(source.time)
+    if typed == EVERY_CONVERSATION:
+        size = pluralize(len(stored), "conversation")
+        return typed, f"ALL history, newer conversations too, gives way to the {size} of {when}."
+    matches = (
+        [typed]
+        if typed in stored or not must_exist
+        else [name for name in stored if name.startswith(typed)]
+    )
+    matches = matches or [
+        s["id"]
+        for s in list_stored(vault, source.history)
+        if str(s["title"]).lower() == typed.lower()
+    ]
+    if len(matches) != 1:
+        raise SuiteError(
+            f"{len(matches)} conversations in {source.id} have the id or whole title {typed!r}. "
+            f"To list them: hermes suite checkpoints show {source.id} history"
+        )
+    fate = f"goes back to {when}" if matches[0] in stored else "is removed"
+    return matches[0], f"Conversation {matches[0]} {fate}."
+
+
+def describe_loss(vault: Vault, profile: Profile, checkpoint: Checkpoint, conversation: str) -> str:
+    """A line for the preview, on what the live database has beyond the stored one."""
+    tree = checkpoint_holding(vault, checkpoint).history
+    with suppress(sqlite3.Error), connect(database_of(profile), "ro") as db:
+        if conversation == EVERY_CONVERSATION:
+            live = {name for (name,) in db.execute("SELECT id FROM sessions")}
+            newer = len(live - trees_by_session(vault, tree).keys())
+            return f"That removes {pluralize(newer, 'conversation')}." * bool(newer)
+        folder = trees.inside(trees.lookup(vault, tree, path_of(conversation)))
+        then = sum(len(rows) for _, _, rows in rows_in(vault, folder, "messages"))
+        query = "SELECT count(*) FROM messages WHERE session_id = ?"
+        (now,) = db.execute(query, (conversation,)).fetchone()
+        return f"It goes from {pluralize(now, 'message')} to {then:,}."
+    return ""

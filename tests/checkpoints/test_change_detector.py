@@ -10,7 +10,8 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import ToolFinished, TurnStarted
 from hermes_suite.core.profile import Profile
-from hermes_suite.snapshots import taking, timeline
+from hermes_suite.snapshots import create, timeline
+from hermes_suite.snapshots.journal import open_vault
 
 COMMANDS = [
     *("echo {n} > {a}", "mkdir -p {a}", "mv {a} {b}", "rm -rf {a}", "cp -r {a} {b}"),
@@ -25,8 +26,8 @@ def after_tool(home):
 
 
 def is_all_stored(home):
-    with taking.opened(Profile(home)) as vault:
-        return timeline.head(vault).tree == taking.live_tree(vault, Profile(home))
+    with open_vault(Profile(home)) as vault:
+        return timeline.head(vault).tree == create.live_tree(vault, Profile(home))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -48,8 +49,8 @@ def test_a_still_brain_is_not_scanned_unless_the_vault_has_gone(home, after_tool
     (home / "SOUL.md").write_text("Be brief.")
     for _ in range(3):
         after_tool()
-    scans, scan = [], taking.Scan
-    monkeypatch.setattr(taking, "Scan", lambda *given: scans.append(1) or scan(*given))
+    scans, scan = [], create.Scan
+    monkeypatch.setattr(create, "Scan", lambda *given: scans.append(1) or scan(*given))
     (home / "state.db").write_text("more messages")
     after_tool()
     assert not scans
@@ -65,8 +66,8 @@ def test_a_turn_starts_with_a_scan_only_on_a_shared_disk(home, monkeypatch, kind
     started = TurnStarted(Call(SUITE, Profile(home), home, Caller.AGENT), "Hello.")
     for _ in range(3):
         SUITE.emit(started)
-    scans, scan = [], taking.Scan
-    monkeypatch.setattr(taking, "Scan", lambda *given: scans.append(1) or scan(*given))
+    scans, scan = [], create.Scan
+    monkeypatch.setattr(create, "Scan", lambda *given: scans.append(1) or scan(*given))
     SUITE.emit(started)
     assert bool(scans) is scanned
 

@@ -36,7 +36,7 @@ def is_halved(before: int, now: int) -> bool:
     return now * 2 <= before >= _SMALLEST_MEMORY
 
 
-def follow(
+def find_losses(
     vault: Vault, last: Checkpoint | None, new: Checkpoint
 ) -> tuple[dict[str, Any], list[Loss]]:
     """What to carry on to the next checkpoint, and the losses that have grown large enough."""
@@ -106,8 +106,7 @@ def _skills(
 
 def raise_alarm(vault: Vault, profile: Profile, now: Checkpoint, loss: Loss) -> str:
     """Pins the last good checkpoint, and puts the way back to it in the inbox."""
-    from .planning import Request, plan
-    from .reverting import EVERY_ENTRY
+    from .restore_plan import EVERY_ENTRY, RestoreRequest, plan_restore
 
     try:
         good = timeline.find(vault, loss.good)
@@ -116,7 +115,11 @@ def raise_alarm(vault: Vault, profile: Profile, now: Checkpoint, loss: Loss) -> 
         held = [change.path for change in trees.changes(vault, now.tree, good.tree) if change.after]
         skills = [path.rpartition("/")[0] for path in held if brain.skill_of(path) in loss.names]
         # Entries come back beside any that are written before the owner gets to it.
-        request = Request(good.id, skills) if skills else Request(good.id, loss.names, EVERY_ENTRY)
+        request = (
+            RestoreRequest(good.id, skills)
+            if skills
+            else RestoreRequest(good.id, loss.names, EVERY_ENTRY)
+        )
         paths = shlex.join(request.paths) if len(request.paths) <= 5 else "skills"
         words = f"{good.id} {paths}" + f" --entry {request.entry}" * bool(request.entry)
         summary = printable(f"{loss.what} To undo:\n  hermes suite checkpoints restore {words}")
@@ -125,7 +128,7 @@ def raise_alarm(vault: Vault, profile: Profile, now: Checkpoint, loss: Loss) -> 
             "checkpoints",
             summary,
             request._asdict(),
-            plan(vault, profile, request, now.tree).digest,
+            plan_restore(vault, profile, request, now.tree).digest,
         )
     except SuiteError:
         return printable(f"{loss.what} To see how: hermes suite checkpoints log")
@@ -141,13 +144,13 @@ def drop_moot_items(vault: Vault, profile: Profile, live: str) -> None:
 
 
 def _is_moot(vault: Vault, profile: Profile, item: inbox.Item, live: str) -> bool:
-    from .planning import Request, plan
+    from .restore_plan import RestoreRequest, plan_restore
 
-    request = Request(**item.request)
+    request = RestoreRequest(**item.request)
     if request.conversation or "history" in request.paths:
         return False
     try:
-        planned = plan(vault, profile, request, live)
+        planned = plan_restore(vault, profile, request, live)
     except SuiteError:
         return False
     if _SHRUNK in item.summary and planned.changes:

@@ -9,9 +9,10 @@ from ...core.events import VaultDamaged
 from ...core.files import private_folder
 from ...core.text import join_items, pluralize
 from ...host.history.sessions import database_of
-from ...snapshots import history, scanning, timeline
+from ...snapshots import conversations, scanner, timeline
+from ...snapshots.create import take
+from ...snapshots.journal import JOURNAL, open_vault
 from ...snapshots.settings import vault_folder
-from ...snapshots.taking import JOURNAL, opened, take
 from ...vault import keys, trees
 from ...vault.keys import Damaged
 from ...vault.packs import index_copies
@@ -28,12 +29,12 @@ class _Findings(NamedTuple):
     checkpoints: int
 
 
-def verify(call: Call) -> Result:
-    with opened(call.profile) as vault:
+def verify_vault(call: Call) -> Result:
+    with open_vault(call.profile) as vault:
         return _report(_examine(vault, call.progress), "Run: hermes suite checkpoints repair")
 
 
-def repair(call: Call) -> Result:
+def repair_vault(call: Call) -> Result:
     """From the remote, or else from the live file, which heals every checkpoint that has it."""
     with Vault(vault_folder(call.profile)) as vault, vault.keeping_packs():
         first = _examine(vault, call.progress)
@@ -53,11 +54,11 @@ def repair(call: Call) -> Result:
         for path in lost:
             path.replace(private_folder(vault.folder / "damaged") / path.name)
         vault.repack(found.packs & vault.indexes.keys(), found.sound)
-        scanning.start_afresh(vault)
+        scanner.start_afresh(vault)
         take(vault, call.profile)
         if found.damage and timeline.with_history(vault):
             with suppress(SuiteError):
-                history.store(vault, database_of(call.profile), call.progress)
+                conversations.store(vault, database_of(call.profile), call.progress)
         vault.flush()
         left = _examine(vault, call.progress)
     advice = (

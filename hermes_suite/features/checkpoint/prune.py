@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from ...core.command import Call, Result
 from ...host.history.sessions import database_of
-from ...snapshots import history, timeline
-from ...snapshots.taking import finish_restore, opened
+from ...snapshots import conversations, timeline
+from ...snapshots.journal import finish_restore, open_vault
 from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault
@@ -24,7 +24,7 @@ _DELETED_STAY = 29 * _DAY
 _SMALL_PACK, _MOST_SMALL_PACKS = 1_000_000, 32
 
 
-class Marks:
+class NeededObjects:
     """The objects that the checkpoints added so far need, and their size."""
 
     def __init__(self, vault: Vault) -> None:
@@ -49,13 +49,13 @@ class Marks:
         return True
 
 
-def prune(call: Call, newest: int = 0) -> Result:
+def prune_vault(call: Call, newest: int = 0) -> Result:
     """With `newest`, only that many are kept besides the pinned."""
-    with opened(call.profile) as vault:
+    with open_vault(call.profile) as vault:
         size = disk_use(vault)
         # The slow part runs beside other writers. Whatever they add is picked up under the lock.
         seen = [timeline.load(vault, name) for name in vault.record_names()]
-        marks = Marks(vault)
+        marks = NeededObjects(vault)
         kept = _choose(vault, call, seen, marks, newest)
         with vault.publishing():
             finish_restore(vault, call.profile)
@@ -83,7 +83,7 @@ def prune(call: Call, newest: int = 0) -> Result:
 
 
 def _choose(
-    vault: Vault, call: Call, every: list[Checkpoint], marks: Marks, newest: int
+    vault: Vault, call: Call, every: list[Checkpoint], marks: NeededObjects, newest: int
 ) -> dict[str, Checkpoint]:
     """By name, each to keep, perhaps without its history."""
     recent, with_history = every[::-1], [c for c in every[::-1] if c.history]
@@ -135,20 +135,20 @@ def _without_deleted_conversations(
 ) -> dict[str, Checkpoint]:
     """The ladder drops other old history. What must stay loses what the user has since deleted."""
     old = [c for c in checkpoints if c.history and time.time() - c.time > _DELETED_STAY]
-    with suppress(sqlite3.Error), history.connected(database_of(call.profile), "ro") as db:
+    with suppress(sqlite3.Error), conversations.connect(database_of(call.profile), "ro") as db:
         live = (
             {None, *(str(name) for (name,) in db.execute("SELECT id FROM sessions"))}
             if old
             else set()
         )
         rewrite = trees.Rewriter(
-            vault, lambda path, entry: entry if history.session_at(path) in live else None
+            vault, lambda path, entry: entry if conversations.session_at(path) in live else None
         )
         return {c.name: c._replace(history=rewrite(c.history)) for c in old}
     return {}
 
 
-def sweep(vault: Vault, marks: Marks, thorough: bool) -> None:
+def sweep(vault: Vault, marks: NeededObjects, thorough: bool) -> None:
     """Needs both locks. Unless `thorough`, a pack that is mostly needed is left as it is."""
     vault.flush()
     wasteful, small = set(), set()

@@ -7,9 +7,9 @@ from ...core.command import Result
 from ...core.errors import SuiteError
 from ...core.profile import Profile
 from ...host.home.brain import KINDS
-from ...snapshots import describing, timeline
-from ...snapshots.selecting import Selection, select
-from ...snapshots.taking import live_tree
+from ...snapshots import diff, timeline
+from ...snapshots.create import live_tree
+from ...snapshots.selection import Selection, select
 from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault
@@ -44,11 +44,7 @@ def _entries(
             for c in trees.changes(vault, old.tree, new.tree, selection.leads_to)
             if selection.covers(c.path)
         ]
-        items = (
-            _where_text_moved(vault, changes, text)
-            if text
-            else describing.summarise(vault, changes)
-        )
+        items = _where_text_moved(vault, changes, text) if text else diff.summarise(vault, changes)
         if items:
             merged = (
                 {}
@@ -64,10 +60,8 @@ def _where_text_moved(vault: Vault, changes: Sequence[trees.Change], text: str) 
 
     found = []
     for change in changes:
-        was, now = (
-            holds(describing.content(vault, e).decode(errors="replace")) for e in change[1:]
-        )
-        (item,) = describing.summarise(vault, [change]) if was or now else [{}]
+        was, now = (holds(diff.content(vault, e).decode(errors="replace")) for e in change[1:])
+        (item,) = diff.summarise(vault, [change]) if was or now else [{}]
         entries = {
             key: list(filter(holds, item[key])) for key in ("removed", "added") if key in item
         }
@@ -77,7 +71,7 @@ def _where_text_moved(vault: Vault, changes: Sequence[trees.Change], text: str) 
     return found
 
 
-def diff(vault: Vault, profile: Profile, start: str, end: str, paths: Sequence[str]) -> Result:
+def compare(vault: Vault, profile: Profile, start: str, end: str, paths: Sequence[str]) -> Result:
     old = timeline.find(vault, start)
     new = timeline.find(vault, end) if end else None
     tree = new.tree if new else live_tree(vault, profile)
@@ -87,11 +81,11 @@ def diff(vault: Vault, profile: Profile, start: str, end: str, paths: Sequence[s
         for c in trees.changes(vault, old.tree, tree, selection.leads_to)
         if selection.covers(c.path)
     ]
-    lines = list(islice(describing.patch(vault, changes), _LONGEST_PATCH + 1))
+    lines = list(islice(diff.patch(vault, changes), _LONGEST_PATCH + 1))
     result = {
         "from": old.id,
         "to": new.id if new else "now",
-        "changes": describing.summarise(vault, changes),
+        "changes": diff.summarise(vault, changes),
         "diff": "\n".join(lines[:_LONGEST_PATCH]),
     }
     cut = {"status": "partial", "cut": f"The diff stops at {_LONGEST_PATCH:,} lines. Name a path."}
@@ -102,12 +96,12 @@ def show(vault: Vault, profile: Profile, typed: str, path: str | None) -> Result
     """A file's text, what a folder holds, or the conversations."""
     checkpoint = timeline.find(vault, typed)
     if path == "history":
-        from ...snapshots import history_choosing
+        from ...snapshots import conversations
 
         return {
             "id": checkpoint.id,
-            "conversations": history_choosing.listing(
-                vault, history_choosing.holder(vault, checkpoint).history
+            "conversations": conversations.list_stored(
+                vault, conversations.checkpoint_holding(vault, checkpoint).history
             ),
         }
     roots = select(vault, profile, [path], [checkpoint.tree]).roots if path else ()
@@ -118,7 +112,7 @@ def show(vault: Vault, profile: Profile, typed: str, path: str | None) -> Result
             f"To see when it did: hermes suite checkpoints log {path}"
         )
     if entry and entry.kind != trees.FOLDER:
-        content = describing.content(vault, entry)
+        content = diff.content(vault, entry)
         if entry.kind == trees.SKIPPED or b"\0" in content:
             why = "is not text. Restore it to use it" if content else f"was not stored: {entry.id}"
             raise SuiteError(f"{path} {why}.")
