@@ -9,15 +9,15 @@ import pytest
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.audit.asking import authors, claims, replies
-from hermes_suite.features.audit.experiments import calling, gates
-from hermes_suite.features.audit.experiments.fallbacks import without_fallbacks
-from hermes_suite.features.audit.experiments.inside import packed
-from hermes_suite.features.audit.papers import links, reading
+from hermes_suite.features.audit.experiments import protocol, scripts
+from hermes_suite.features.audit.experiments.script_host import pack
+from hermes_suite.features.audit.experiments.scripts import without_fallbacks
+from hermes_suite.features.audit.llm import authors, claims, replies
+from hermes_suite.features.audit.papers import links, reader
 from hermes_suite.features.audit.papers.quotes import Quotes
-from hermes_suite.features.audit.sandbox.running import Outcome
-from hermes_suite.features.audit.statistics.checking import check
-from hermes_suite.features.audit.trail import chain, verifying
+from hermes_suite.features.audit.sandbox.runner import Outcome
+from hermes_suite.features.audit.statcheck.paper import check
+from hermes_suite.features.audit.trail import storage, verify
 from tests.support.audit_scripts import measurer
 from tests.support.fuzzing import fuzz
 from tests.support.pdf import pdf
@@ -42,7 +42,7 @@ def test_statistics():
 def test_what_is_typed_for_a_paper(call):
     def read(typed):
         links.mentioned(typed)
-        return links.typed(typed.strip()) or reading.read(call, typed)  # no link is followed
+        return links.typed(typed.strip()) or reader.read(call, typed)  # no link is followed
 
     fuzz(read, ["arXiv:1706.03762v2", "https://openreview.net/forum?id=zyBJodMrn5", "~/" + MEANS])
 
@@ -50,7 +50,7 @@ def test_what_is_typed_for_a_paper(call):
 def test_text_files(call, tmp_path):
     def read(content):
         (tmp_path / "paper.txt").write_bytes(content)
-        check(reading.read(call, "paper.txt").pages)
+        check(reader.read(call, "paper.txt").pages)
 
     fuzz(read, [f"1 {MEANS}\f2 {MEANS}".encode(code) for code in ("utf-8", "utf-16")], rounds=100)
 
@@ -58,7 +58,7 @@ def test_text_files(call, tmp_path):
 def test_pdfs(call, tmp_path):
     def read(content):
         (tmp_path / "paper.pdf").write_bytes(content)
-        reading.read(call, "paper.pdf")
+        reader.read(call, "paper.pdf")
 
     fuzz(read, [pdf(MEANS, QUOTE)], rounds=5)
 
@@ -71,7 +71,7 @@ def test_the_models_replies():
         without_fallbacks(replies.script_in(text, "measure"))
         if "setup" in text:
             return str(authors._design(text, None))
-        return claims.numbered([claims.read_part(asker, "", [{"page": 1}], Quotes([QUOTE]))], 5)
+        return claims.rank_claims([claims.read_part(asker, "", [{"page": 1}], Quotes([QUOTE]))], 5)
 
     listed = {"claims": [Model.claim(QUOTE, page=1, importance=5, kind="numerical")]}
     script = measurer("return x.mean() if len(x) else 0.0")
@@ -83,9 +83,9 @@ def test_the_models_replies():
 def test_what_a_script_returns():
     def read(output):
         sandbox = SimpleNamespace(check=str, run=lambda *_: Outcome(output, "", ""))
-        gates.ensure_well_formed(calling.generate(sandbox, calling.Scripts("", ""), 1, ""), "x")
+        protocol.ensure_well_formed(scripts.generate(sandbox, scripts.Scripts("", ""), 1, ""), "x")
 
-    fuzz(read, [packed({"x": np.ones((10, 2), "i1")})], refusals=calling.Crash)
+    fuzz(read, [pack({"x": np.ones((10, 2), "i1")})], refusals=scripts.Crash)
 
 
 def test_a_trail_whose_hashes_are_right(call, tmp_path):
@@ -104,7 +104,7 @@ def test_a_trail_whose_hashes_are_right(call, tmp_path):
         {"kind": "abandoned", "verdict": "untestable", "gate": "", "reason": ""},
     ]
     trail = [
-        {"kind": "opened", "files": {"pages.json": chain.digest(pages)}},
+        {"kind": "opened", "files": {"pages.json": storage.digest(pages)}},
         {"kind": "claims", "claims": [claim], "chosen": ["c1"]},
         *(step | {"claim": "c1"} for step in steps),
     ]
@@ -113,10 +113,10 @@ def test_a_trail_whose_hashes_are_right(call, tmp_path):
         entries = [{"hash": ""}]
         for each in filter(lambda each: isinstance(each, dict), fields or ()):
             entries.append(
-                chain.following(len(entries), entries[-1]["hash"], each.get("kind"), each)
+                storage.next_entry(len(entries), entries[-1]["hash"], each.get("kind"), each)
             )
-        (tmp_path / chain.FILE).write_bytes(b"".join(map(chain.line, entries[1:])))
-        return verifying.verify(call, str(tmp_path), entries[-1]["hash"], rerun=False)["verified"]
+        (tmp_path / storage.FILE).write_bytes(b"".join(map(storage.line, entries[1:])))
+        return verify.verify(call, str(tmp_path), entries[-1]["hash"], rerun=False)["verified"]
 
     assert verified(trail)
     fuzz(verified, [trail])

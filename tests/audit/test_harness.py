@@ -4,9 +4,8 @@ import ast
 
 import pytest
 
-from hermes_suite.features.audit.experiments.design import Criterion
-from hermes_suite.features.audit.experiments.fallbacks import without_fallbacks
-from hermes_suite.features.audit.experiments.verdicts import decide
+from hermes_suite.features.audit.experiments.design import Criterion, decide
+from hermes_suite.features.audit.experiments.scripts import without_fallbacks
 from tests.support.audit_scripts import DISHONEST, HONEST, measurer
 
 

@@ -10,7 +10,7 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import AnswerReady, Turn, TurnStarted
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.audit.papers import downloading, links, reading
+from hermes_suite.features.audit.papers import download, links, reader
 from hermes_suite.features.audit.papers.quotes import Quotes
 from tests.support.pdf import pdf
 
@@ -118,8 +118,8 @@ def site(monkeypatch):
         server.asked, server.replies = [], {}
         root = f"http://127.0.0.1:{server.server_port}"
         addresses = {"arXiv": [root + "/pdf/{}"], "OpenReview": [root + "/2/{}", root + "/1/{}"]}
-        monkeypatch.setattr(downloading, "ADDRESSES", addresses)
-        monkeypatch.setattr(downloading, "PAUSE", 0.2)
+        monkeypatch.setattr(download, "ADDRESSES", addresses)
+        monkeypatch.setattr(download, "PAUSE", 0.2)
         monkeypatch.setenv("no_proxy", "*")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -151,7 +151,7 @@ def test_an_older_openreview_paper_comes_from_the_first_api(site, audit):
     ids=range(5),
 )
 def test_a_failed_download_says_why(site, audit, monkeypatch, reply, said):
-    monkeypatch.setattr(reading, "MOST_BYTES", 2000)
+    monkeypatch.setattr(reader, "MOST_BYTES", 2000)
     site.replies = {"/pdf/2401.12345": reply}
     assert said in audit("stats", "2401.12345")["error"]
 

@@ -5,10 +5,9 @@ import json
 import pytest
 
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.audit.asking import authors, claims
-from hermes_suite.features.audit.asking.asker import Asker, Unusable
-from hermes_suite.features.audit.asking.budget import Budget
 from hermes_suite.features.audit.experiments.design import Criterion
+from hermes_suite.features.audit.llm import authors, claims
+from hermes_suite.features.audit.llm.asker import Asker, Budget, UnusableReply
 from hermes_suite.features.audit.papers.quotes import Quotes
 from hermes_suite.features.audit.trail.replay import Claim, Round
 from hermes_suite.host.llm import client
@@ -72,7 +71,7 @@ def test_pages_can_have_no_claim(saying, reply):
     ("reply", "said"), [(f"<think>Perhaps {DRAFT}, but", "only thinking"), ("No.", "not JSON")]
 )
 def test_thinking_that_was_cut_off_and_prose_are_no_answer(saying, reply, said):
-    with pytest.raises(Unusable, match=said):
+    with pytest.raises(UnusableReply, match=said):
         read(saying(reply))
 
 
@@ -126,7 +125,7 @@ def test_a_designer_may_decline(saying, answer):
     ],
 )
 def test_an_unclear_criterion_is_never_guessed(saying, model, criterion):
-    with pytest.raises(Unusable, match=r"criterion|tolerance"):
+    with pytest.raises(UnusableReply, match=r"criterion|tolerance"):
         designed(saying(json.dumps(model.design() | {"criterion": criterion})))
 
 
@@ -134,5 +133,5 @@ def test_only_the_owners_notes_move_a_criterion(saying, model):
     first = Round(design=designed(saying(json.dumps(model.design()))))
     moving = saying(json.dumps(model.design(number=2)))
     assert designed(moving, first, Round("Use 2.", "owner")).criterion.number == 2
-    with pytest.raises(Unusable, match=r"must stay > 0\.5"):
+    with pytest.raises(UnusableReply, match=r"must stay > 0\.5"):
         designed(moving, first, Round("Use 2.", "agent"))

@@ -4,8 +4,8 @@ from itertools import permutations
 import pytest
 from scipy import stats
 
-from hermes_suite.features.audit.statistics.checking import check
-from hermes_suite.features.audit.statistics.distributions import p_value
+from hermes_suite.features.audit.statcheck.paper import check
+from hermes_suite.stats import p_value
 
 # P stands for the p-value, which is .036 in each of these.
 SPELLINGS = r"""

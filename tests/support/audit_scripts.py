@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from hermes_suite.features.audit.experiments.calling import Scripts
 from hermes_suite.features.audit.experiments.design import Criterion, Design
 from hermes_suite.features.audit.experiments.protocol import Experiment, fresh_seeds
+from hermes_suite.features.audit.experiments.scripts import Scripts
 
 
 class Case(NamedTuple):

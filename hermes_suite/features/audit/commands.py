@@ -19,8 +19,8 @@ _QUICK_CLAIMS = 5
 @command(show=views.statistics, example="audit stats paper.pdf")
 def stats(call: Call, paper: PaperName) -> Result:
     """Recompute a paper's p-values and means. Needs no model."""
-    from .papers.reading import read
-    from .statistics.checking import check
+    from .papers.reader import read
+    from .statcheck.paper import check
 
     found = read(call, paper)
     return {"paper": found.facts, **check(found.pages)}
@@ -41,29 +41,29 @@ def run(
     wait: Wait = False,
 ) -> Result:
     """Audit a paper in the background."""
-    from . import steering
+    from . import control
 
-    return steering.outcome(call, steering.begin(call, paper, limit), wait)
+    return control.outcome(call, control.begin(call, paper, limit), wait)
 
 
 @command(show=views.status, example="audit status a1")
 def status(call: Call, audit: Annotated[str | None, "One to show in full."]) -> Result:
     """List the audits, or show one with its claims."""
-    from .trail import describing, folder
+    from .trail import storage, summary
 
     if audit:
-        return describing.describe(folder.find(call.profile, audit))
-    return describing.listing(call.profile)
+        return summary.describe(storage.find(call.profile, audit))
+    return summary.listing(call.profile)
 
 
 @command(show=views.audit, example="audit cancel a1")
 def cancel(call: Call, audit: AuditId) -> Result:
     """Stop a running audit, and keep what it has found."""
-    from . import steering
-    from .trail.folder import find
+    from . import control
+    from .trail.storage import find
 
-    steering.cancel(call, trail := find(call.profile, audit))
-    return steering.outcome(call, trail, wait=False)
+    control.cancel(call, trail := find(call.profile, audit))
+    return control.outcome(call, trail, wait=False)
 
 
 @command(show=views.audit, example="audit resume a1 --claims c7,c8")
@@ -75,11 +75,11 @@ def resume(
     wait: Wait = False,
 ) -> Result:
     """Go on with an audit that stopped, with a new budget."""
-    from . import steering
-    from .trail.folder import find
+    from . import control
+    from .trail.storage import find
 
-    steering.resume(call, trail := find(call.profile, audit), claims or [])
-    return steering.outcome(call, trail, wait)
+    control.resume(call, trail := find(call.profile, audit), claims or [])
+    return control.outcome(call, trail, wait)
 
 
 @command(show=views.audit, example='audit improve a1 --claims c2 --notes "Use n = 30."')
@@ -93,19 +93,19 @@ def improve(
     wait: Wait = False,
 ) -> Result:
     """Test claims again with feedback. Keeps before and after."""
-    from . import steering
-    from .trail.folder import find
+    from . import control
+    from .trail.storage import find
 
-    steering.improve(call, trail := find(call.profile, audit), claims or [], notes, reference)
-    return steering.outcome(call, trail, wait)
+    control.improve(call, trail := find(call.profile, audit), claims or [], notes, reference)
+    return control.outcome(call, trail, wait)
 
 
 @command(show=views.judged, example="audit judge a1")
 def judge(call: Call, audit: AuditId) -> Result:
     """Rate how far an audit's evidence can be trusted."""
-    from .trail import folder, judging
+    from .trail import storage, trust
 
-    return judging.judge(folder.find(call.profile, audit))
+    return trust.judge(storage.find(call.profile, audit))
 
 
 @command(show=views.verified, example="audit verify a1")
@@ -117,9 +117,9 @@ def verify(
     no_rerun: Annotated[bool, "Check the trail only."] = False,
 ) -> Result:
     """Check an audit's trail, and run its scripts again."""
-    from .trail import verifying
+    from .trail.verify import verify as verify_trail
 
-    return verifying.verify(call, audit, head, rerun=not no_rerun)
+    return verify_trail(call, audit, head, rerun=not no_rerun)
 
 
 @command(show=views.written, example="audit report a1 --out report.html")
@@ -127,10 +127,10 @@ def report(
     call: Call, audit: AuditId, *, out: Annotated[str, "A file that ends in .html or .md."] = ""
 ) -> Result:
     """Write an audit as one HTML file with plots, and as Markdown."""
-    from .reports import writing
-    from .trail.folder import find
+    from .report import write
+    from .trail.storage import find
 
-    return writing.write(call, find(call.profile, audit), out)
+    return write(call, find(call.profile, audit), out)
 
 
 @command(show=views.forgotten, example="audit forget a1", guarded=True)
@@ -138,10 +138,10 @@ def forget(
     call: Call, audit: Annotated[str, "An audit, such as a1."], *, yes: Yes = False
 ) -> Result:
     """Delete an audit, with its copy of the paper."""
-    from .trail import describing, folder
+    from .trail import storage
 
-    trail = folder.find(call.profile, audit)
-    if describing.is_running(describing.job_of(trail)):
+    trail = storage.find(call.profile, audit)
+    if storage.is_running(storage.job_of(trail)):
         raise SuiteError(f"It is running. First: hermes suite audit cancel {trail.id}")
     call.confirm(f"This deletes {trail.folder} for good.", yes)
     trail.remove()

@@ -11,6 +11,6 @@ def status(call: Call) -> str:
 
 
 def check_sandbox(call: Call) -> str:
-    from .sandbox import choosing
+    from .sandbox import runner
 
-    return choosing.check(call)
+    return runner.check(call)

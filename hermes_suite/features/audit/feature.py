@@ -24,9 +24,9 @@ def _doctor() -> Doctor:
 
 
 def _run_audit(call: Call, *arguments: str) -> str:
-    from . import auditing
+    from . import job
 
-    return auditing.carry_out(call, *arguments)
+    return job.carry_out(call, *arguments)
 
 
 FEATURE = Feature(

@@ -1,24 +1,139 @@
-"""One experiment: fresh seeds, blinded controls, and only then the claim."""
+"""One experiment by simulation: fresh seeds, checks of the data, blinded controls, the claim."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 from random import SystemRandom
 from typing import Any, NamedTuple, TypeVar
 
-from ..sandbox.choosing import prepare_for
-from ..sandbox.running import Sandbox
-from . import calling, gates
-from .calling import Crash, Scripts
-from .design import Design
-from .gates import Closed, Run
-from .inside import Arrays
-from .verdicts import CLAIM_SEEDS, CONTROL_SEEDS, Verdict, decide, failed_control, inconclusive
+import numpy as np
+
+from ..sandbox.runner import Sandbox, prepare_for
+from .design import (
+    CLAIM_SEEDS,
+    CONTROL_SEEDS,
+    Design,
+    Judgement,
+    decide,
+    failed_control,
+    inconclusive,
+)
+from .script_host import Arrays
+from .scripts import AT_ONCE, Crash, Scripts, generate, measure
+
+LEAST_ROWS = 10
+
+
+class Trial(NamedTuple):
+    condition: str
+    seed: int
+
+
+Datasets = Mapping[Trial, Arrays]
+
+
+class GateFailed(Exception):
+    """A gate that the scripts did not pass. This is a result, so it is not repaired."""
+
+    def __init__(self, gate: str, reason: str) -> None:
+        super().__init__(reason)
+        self.gate = gate
+
+
+def ensure_well_formed(data: Arrays, names: Collection[str]) -> None:
+    if set(data) != set(names):
+        raise Crash("generate", f"must return exactly the arrays {', '.join(sorted(names))}")
+    rows = {len(array) if array.ndim and array.size else 0 for array in data.values()}
+    if len(rows) > 1 or min(rows) < LEAST_ROWS:
+        wanted = f"the same number of rows in every array, and at least {LEAST_ROWS}"
+        raise Crash("generate", f"must return {wanted}")
+    if not all(np.isfinite(array).all() for array in data.values()):
+        raise Crash("generate", "returned NaN or an infinite number")
+
+
+def check_data(datasets: Datasets) -> None:
+    forms = {tuple((a.shape, a.dtype) for a in data.values()) for data in datasets.values()}
+    if len(forms) > 1:
+        raise GateFailed(
+            "schema", "The arrays' shapes or types differ, which gives the condition away."
+        )
+    _check_seeds_matter(datasets)
+    _check_conditions_matter(datasets)
+    _check_constant_columns(datasets)
+
+
+def check_values(datasets: Datasets, values: Mapping[Trial, float]) -> None:
+    """Noise that changes with the seed can hide that the measured part does not."""
+    claims = _of(datasets, "claim")
+    claimed = [value for run, value in values.items() if run.condition == "claim"]
+    if agree(min(claimed), max(claimed)):
+        for name in claims[0]:
+            first, *others = (_columns(data[name]) for data in claims)
+            frozen = np.all([(first == other).all(0) for other in others], 0)
+            if (frozen & (first != first.round()).any(0) & (first != first[0]).any(0)).any():
+                raise GateFailed("seed", f"Every seed gave the same result, and the same `{name}`.")
+
+
+def agree(one: float, other: float) -> bool:
+    """But for the rounding that the order of a sum brings."""
+    return math.isclose(one, other, rel_tol=1e-5, abs_tol=1e-9)
+
+
+def same(one: Arrays, other: Arrays) -> bool:
+    return one.keys() == other.keys() and all(np.array_equal(one[k], other[k]) for k in one)
+
+
+def _check_seeds_matter(datasets: Datasets) -> None:
+    claims = _of(datasets, "claim")
+    reordered = [{name: np.sort(_columns(a), 0) for name, a in d.items()} for d in claims]
+    is_copy = any(_nearly_same(one, other) for one, other in combinations(claims, 2))
+    if is_copy or all(same(reordered[0], other) for other in reordered):
+        raise GateFailed("seed", "The generator ignores its seed: the claim's data repeat.")
+
+
+def _check_conditions_matter(datasets: Datasets) -> None:
+    for seed in {run.seed for run in datasets}:
+        runs = sorted(run for run in datasets if run.seed == seed)
+        for one, other in combinations(runs, 2):
+            if same(datasets[one], datasets[other]):
+                pair = f"{one.condition} and {other.condition}"
+                raise GateFailed("condition", f"The generator makes the same data for {pair}.")
+
+
+def _check_constant_columns(datasets: Datasets) -> None:
+    conditions = np.array([run.condition for run in datasets])
+    for name in next(iter(datasets.values())):
+        tables = [_columns(data[name]) for data in datasets.values()]
+        firsts = np.array([table[0] for table in tables])
+        constant = np.array([(table == table[0]).all(0) for table in tables])
+        somewhere = np.any([constant[conditions == each].all(0) for each in set(conditions)], 0)
+        everywhere = constant.all(0) & (firsts == firsts[0]).all(0)
+        if (somewhere & ~everywhere).any():
+            raise GateFailed("column", f"A constant column of `{name}` gives the condition away.")
+
+
+def _nearly_same(one: Arrays, other: Arrays) -> bool:
+    """Independent replicates differ from seed to seed as much as from row to row."""
+    tables = ((_columns(one[name]) + 0.0, _columns(other[name]) + 0.0) for name in one)
+    return all(
+        (np.abs(a - b).mean(0) <= 0.02 * np.abs(a - a.mean(0)).mean(0)).all() for a, b in tables
+    )
+
+
+def _of(datasets: Datasets, condition: str) -> list[Arrays]:
+    return [data for run, data in datasets.items() if run.condition == condition]
+
+
+def _columns(array: Any) -> Any:
+    return array.reshape(len(array), -1) + 0  # as numbers, if they are booleans
+
 
 T = TypeVar("T")
 
 
-class Outcome(NamedTuple):
-    verdict: Verdict
+class ExperimentResult(NamedTuple):
+    verdict: Judgement
     runs: list[dict[str, Any]]
     """The `condition`, `seed` and `value` of each measurement."""
     crash: Crash | None = None
@@ -34,60 +149,60 @@ class Experiment:
     ) -> None:
         self._sandbox, self._design, self._scripts = sandbox, design, scripts
         # The conditions share their seeds, so that data copied from a control show.
-        self._claims = [Run("claim", seed) for seed in seeds]
+        self._claims = [Trial("claim", seed) for seed in seeds]
         self._controls = [
-            Run(name, seed) for name in ("positive", "negative") for seed in seeds[:CONTROL_SEEDS]
+            Trial(name, seed) for name in ("positive", "negative") for seed in seeds[:CONTROL_SEEDS]
         ]
-        self._data: dict[Run, Arrays] = {}
-        self._values: dict[Run, float] = {}
+        self._data: dict[Trial, Arrays] = {}
+        self._values: dict[Trial, float] = {}
 
-    def carry_out(self) -> Outcome:
+    def carry_out(self) -> ExperimentResult:
         prepare_for(*self._scripts)
         try:
-            return Outcome(self._verdict(), self._runs())
-        except Closed as closed:
-            return Outcome(inconclusive(closed.gate, str(closed)), self._runs())
+            return ExperimentResult(self._verdict(), self._runs())
+        except GateFailed as closed:
+            return ExperimentResult(inconclusive(closed.gate, str(closed)), self._runs())
         except Crash as crash:
             verdict = inconclusive("crash", f"The script's {crash.summary}.")
-            return Outcome(verdict, self._runs(), crash)
+            return ExperimentResult(verdict, self._runs(), crash)
 
-    def _verdict(self) -> Verdict:
+    def _verdict(self) -> Judgement:
         self._data |= self._each(self._generate, self._controls)
         self._data |= self._each(self._generate, self._claims)
-        gates.check_data(self._data)
+        check_data(self._data)
         self._values |= self._each(self._measure, self._controls)
         if failed := failed_control(self._design.criterion, self._runs()):
             return failed  # the claim is not measured, so a later round cannot be tuned to it
         claimed = self._each(self._measure, self._claims)
         self._check_repeatable(self._values | claimed)
         self._values |= claimed
-        gates.check_values(self._data, self._values)
+        check_values(self._data, self._values)
         return decide(self._design.criterion, self._runs())
 
-    def _check_repeatable(self, values: dict[Run, float]) -> None:
+    def _check_repeatable(self, values: dict[Trial, float]) -> None:
         one_of_each = [self._claims[0], self._controls[0], self._controls[-1]]
         again = self._each(lambda run: self._measure(run, shuffle=1), one_of_each)
-        if not all(gates.agree(value, values[run]) for run, value in again.items()):
+        if not all(agree(value, values[run]) for run, value in again.items()):
             reason = "The measurement changes when the same rows come in another order."
-            raise Closed("repeatable", reason)
+            raise GateFailed("repeatable", reason)
         for run, data in self._each(self._generate, self._claims[:1]).items():
-            if not gates.same(data, self._data[run]):
-                raise Closed("repeatable", "The generator gives other data for the same seed.")
+            if not same(data, self._data[run]):
+                raise GateFailed("repeatable", "The generator gives other data for the same seed.")
 
-    def _generate(self, run: Run) -> Arrays:
-        data = calling.generate(self._sandbox, self._scripts, run.seed, run.condition)
-        gates.ensure_well_formed(data, self._design.arrays)
+    def _generate(self, run: Trial) -> Arrays:
+        data = generate(self._sandbox, self._scripts, run.seed, run.condition)
+        ensure_well_formed(data, self._design.arrays)
         return data
 
-    def _measure(self, run: Run, shuffle: int = 0) -> float:
-        return calling.measure(self._sandbox, self._scripts, self._data[run], run.seed + shuffle)
+    def _measure(self, run: Trial, shuffle: int = 0) -> float:
+        return measure(self._sandbox, self._scripts, self._data[run], run.seed + shuffle)
 
-    def _each(self, work: Callable[[Run], T], runs: Sequence[Run]) -> dict[Run, T]:
+    def _each(self, work: Callable[[Trial], T], runs: Sequence[Trial]) -> dict[Trial, T]:
         """In random order. After a failure no further one starts."""
         failures: list[BaseException] = []
-        done: dict[Run, T] = {}
+        done: dict[Trial, T] = {}
 
-        def attempt(run: Run) -> None:
+        def attempt(run: Trial) -> None:
             try:
                 if not failures:
                     done[run] = work(run)
@@ -96,7 +211,7 @@ class Experiment:
             except BaseException as error:
                 failures.append(error)
 
-        with ThreadPoolExecutor(calling.AT_ONCE) as pool:
+        with ThreadPoolExecutor(AT_ONCE) as pool:
             pool.map(attempt, SystemRandom().sample(runs, len(runs)))
         if failures:
             raise failures[0]

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..experiments.design import Design, design_from
-from ..experiments.verdicts import Verdict
-from .chain import Entry
+from ..experiments.design import Design, Judgement, design_from
+from .storage import Entry
 
 MOST_ATTEMPTS = 3
 
@@ -33,12 +32,12 @@ class Round:
         return self.attempts[-1].measured if self.attempts else None
 
     @property
-    def verdict(self) -> Verdict | None:
+    def verdict(self) -> Judgement | None:
         """None while there is work left. Only a crash leaves any."""
         last = self.abandoned or self.measured
         if not last or (last["gate"] == "crash" and len(self.attempts) < MOST_ATTEMPTS):
             return None
-        return Verdict(last["verdict"], last["gate"], last["reason"])
+        return Judgement(last["verdict"], last["gate"], last["reason"])
 
 
 @dataclass

@@ -1,0 +1,146 @@
+"""Opens an audit, and starts, cancels or waits for its job."""
+
+import json
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from ...core import jobs
+from ...core.command import Call, Caller, Result
+from ...core.errors import SuiteError, UsageError
+from ...core.files import locked
+from ...core.paths import typed_path
+from ...core.text import join_items
+from ...host.auth.agent_processes import started_this_process
+from ...host.subprocesses import spawn_hermes
+from ...host.tools.workspace import ensure_readable
+from . import store
+from .papers.links import mentioned
+from .papers.reader import read
+from .statcheck.paper import check
+from .trail import storage
+from .trail.replay import Audit, Claim
+from .trail.storage import Trail, is_running, job_of
+from .trail.summary import describe
+
+_MOST_ROUNDS = 5
+_MOST_RUNNING = 3
+_LONGEST_NOTES = 20_000
+_AGENT_WAITS = 240
+
+
+def begin(call: Call, typed: str, limit: int) -> Trail:
+    """Reads the paper at once, so that a bad one is refused before any job or cost."""
+    if limit < 0:
+        raise UsageError("--limit must be 0 or more.")
+    _ensure_room(call)
+    paper = read(call, typed)
+    no_longer_to_offer = [link.paper for link in mentioned(paper.source)]
+    store.first_mentions(call.profile, call.conversation, no_longer_to_offer)
+    files = {storage.PAGES: json.dumps(paper.pages).encode()}
+    files |= {"paper.pdf": paper.pdf} if paper.pdf else {}
+    trail = storage.create(
+        call.profile, files, paper=paper.facts, statistics=check(paper.pages), limit=limit
+    )
+    with _starting(call, trail):
+        return trail
+
+
+def resume(call: Call, trail: Trail, more: Sequence[str]) -> None:
+    with _starting(call, trail) as audit:
+        chosen = _named(audit, more)
+        if tested := [claim.id for claim in chosen if claim.rounds and not claim.is_waiting]:
+            raise SuiteError(f"A result is not retried. For {join_items(tested)}, use `improve`.")
+        if not (chosen or audit.has_work_left):
+            raise SuiteError(f"{trail.id} is complete. To test a further claim, give --claims.")
+        for claim in (claim for claim in chosen if not claim.rounds):
+            trail.append("round", claim=claim.id, notes="", by="", reference="")
+
+
+def improve(call: Call, trail: Trail, names: Sequence[str], notes: str, reference: str) -> None:
+    script = _reference(call, reference) if reference else ""
+    if max(len(notes), len(script)) > _LONGEST_NOTES:
+        raise SuiteError(f"Notes and script may each have {_LONGEST_NOTES:,} characters.")
+    is_agent = call.caller is Caller.AGENT or started_this_process([call.profile])
+    by = "model" if not (notes or script) else "agent" if is_agent else "owner"
+    with _starting(call, trail) as audit:
+        chosen = _named(audit, names) or [c for c in audit.claims.values() if _is_inconclusive(c)]
+        if not chosen:
+            raise SuiteError("No result is inconclusive. To test one again, name it with --claims.")
+        if script and len(chosen) > 1:
+            raise UsageError("A reference script is for one claim. Name it with --claims.")
+        for claim in chosen:
+            if not claim.rounds or claim.is_waiting:
+                raise SuiteError(f"{claim.id} has no result yet. Use `resume --claims {claim.id}`.")
+            if len(claim.rounds) >= _MOST_ROUNDS:
+                raise SuiteError(
+                    f"{claim.id} has had all {_MOST_ROUNDS} rounds. Name other claims."
+                )
+        for claim in chosen:
+            trail.append("round", claim=claim.id, notes=notes, by=by, reference=script)
+
+
+def cancel(call: Call, trail: Trail) -> None:
+    if not is_running(job := job_of(trail)):
+        raise SuiteError(f"{trail.id} is not running.")
+    jobs.cancel(call.profile, job["id"])
+    with locked(trail.lock, 10) as ended:
+        if ended:
+            trail.append("ended", reason="The run was cancelled.")
+
+
+def outcome(call: Call, trail: Trail, wait: bool) -> Result:
+    """The audit as it stands now or, with `wait`, once its job has ended."""
+    deadline = time.monotonic() + (_AGENT_WAITS if call.caller is Caller.AGENT else math.inf)
+    try:
+        while wait and is_running(job := job_of(trail)) and time.monotonic() < deadline:
+            call.progress(job["detail"] or "Starting Hermes", None)
+            time.sleep(0.1)
+    except KeyboardInterrupt:
+        with suppress(SuiteError):
+            cancel(call, trail)
+    result = describe(trail)
+    return {"status": "partial", **result} if wait and result["state"] != "done" else result
+
+
+@contextmanager
+def _starting(call: Call, trail: Trail) -> Iterator[Audit]:
+    """The block adds to the trail what the job is to do."""
+    busy = SuiteError(
+        f"{trail.id} is running. To see how far: hermes suite audit status {trail.id}"
+    )
+    if is_running(job_of(trail)):
+        raise busy
+    with locked(trail.lock, 10) as free:  # a cancelled job takes a moment to end
+        if not free or is_running(job_of(trail)):
+            raise busy
+        _ensure_room(call)
+        yield Audit(trail.entries())
+        trail.append("started")
+        trail.set_job(jobs.start(call.profile, "audit", "run", trail.id, in_hermes=spawn_hermes))
+
+
+def _ensure_room(call: Call) -> None:
+    running = (job for job in jobs.latest(call.profile) if job["feature"] == "audit")
+    if sum(map(is_running, running)) >= _MOST_RUNNING:
+        raise SuiteError(f"{_MOST_RUNNING} audits are running. Wait for one, or cancel it.")
+
+
+def _named(audit: Audit, names: Sequence[str]) -> list[Claim]:
+    ids = list(dict.fromkeys(f"c{name.strip().lower().removeprefix('c')}" for name in names))
+    if unknown := [name for name in ids if name not in audit.claims]:
+        raise SuiteError(
+            f"It has no claim {join_items(unknown)}, only: {join_items(audit.claims) or 'none'}."
+        )
+    return [audit.claims[name] for name in ids]
+
+
+def _is_inconclusive(claim: Claim) -> bool:
+    verdict = claim.rounds[-1].verdict if claim.rounds else None
+    return bool(verdict and verdict.verdict == "inconclusive")
+
+
+def _reference(call: Call, typed: str) -> str:
+    ensure_readable(call, path := typed_path(call.cwd, typed))
+    return path.read_text("utf-8-sig", errors="replace")

@@ -1,0 +1,123 @@
+"""Puts one task to the model, inside the run's budget, and notes the cost in the trail."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from contextvars import copy_context
+from threading import Event, Lock, Thread
+from typing import Any, NamedTuple, TypeVar
+
+from ....core.errors import SuiteError
+from ....core.profile import Profile
+from ....core.settings import Setting
+from ....core.text import truncate
+from ....host.llm import client
+from ..settings import CALLS, MINUTES, TOKENS
+from . import replies
+from .prompts import INSTRUCTIONS
+
+
+class Stopped(Exception):
+    """The run is over, and this thread has nothing more to do."""
+
+
+class Budget:
+    def __init__(self, profile: Profile) -> None:
+        self._limits = {setting: profile.get(setting) for setting in (CALLS, TOKENS, MINUTES)}
+        self._deadline = time.monotonic() + self._limits[MINUTES] * 60
+        self._calls = self._tokens = 0
+        self._lock = Lock()
+        self.stop = Event()
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def check(self) -> None:
+        if self.stop.is_set():
+            raise Stopped
+        if self.seconds_left <= 0:
+            raise self._spent(MINUTES, "minutes")
+
+    @contextmanager
+    def call(self, at_most: int) -> Iterator[None]:
+        """Sets the most that a call can take aside, so that calls side by side cannot overspend."""
+        self.check()
+        with self._lock:
+            if self._calls >= self._limits[CALLS]:
+                raise self._spent(CALLS, "model calls")
+            if self._tokens + at_most > self._limits[TOKENS]:
+                raise self._spent(TOKENS, "tokens")
+            self._calls, self._tokens = self._calls + 1, self._tokens + at_most
+        try:
+            yield
+        finally:
+            self.spend(-at_most)
+
+    def spend(self, tokens: int) -> None:
+        with self._lock:
+            self._tokens += tokens
+
+    def _spent(self, setting: Setting[int], unit: str) -> SuiteError:
+        return SuiteError(
+            f"The budget of {self._limits[setting]:,} {unit} ({setting.key}) ran out."
+        )
+
+
+T = TypeVar("T")
+
+_MOST_TOKENS = 8000
+_SECONDS = 300
+
+
+class UnusableReply(SuiteError):
+    """The model twice gave an answer in the wrong form."""
+
+
+class Asker(NamedTuple):
+    budget: Budget
+    record: Callable[..., None]
+
+    def text(self, task: str, material: Mapping[str, Any]) -> str:
+        question = json.dumps({"task": task, **material}, ensure_ascii=False)
+        with self.budget.call(client.estimate_tokens(INSTRUCTIONS[task] + question) + _MOST_TOKENS):
+            reply = self._interruptibly(task, question)
+            self.budget.spend(reply.tokens)
+        self.record("asked", task=task, tokens=reply.tokens, model=reply.model)
+        return replies.without_thinking(reply.text)
+
+    def script(self, task: str, material: Mapping[str, Any]) -> str:
+        return replies.script_in(self.text(task, material), task)
+
+    def parsed(self, task: str, material: Mapping[str, Any], parse: Callable[[str], T]) -> T:
+        """`parse` raises ValueError for an unusable answer, and the model gets one more try."""
+        fault = ""
+        for _ in range(2):
+            answer = self.text(
+                task, {**material, "fault_of_last_answer": fault} if fault else material
+            )
+            try:
+                return parse(answer)
+            except ValueError as error:
+                fault = truncate(str(error), 300) if answer else "it is empty, or only thinking"
+        raise UnusableReply(f"The model's answer for the {task} was twice unusable ({fault}).")
+
+    def _interruptibly(self, task: str, question: str) -> client.Reply:
+        """Hermes retries past a timeout, and a cancelled run should not wait for that."""
+        reply: Future[client.Reply] = Future()
+
+        def ask() -> None:
+            limits: dict[str, Any] = {"most_tokens": _MOST_TOKENS, "seconds": _SECONDS}
+            try:
+                reply.set_result(
+                    client.ask(INSTRUCTIONS[task], question, purpose="audit", **limits)
+                )
+            except Exception as error:
+                reply.set_exception(error)
+
+        Thread(target=copy_context().run, args=(ask,), daemon=True).start()
+        while not wait([reply], 0.1).done:
+            self.budget.check()
+        return reply.result()

@@ -1,1 +1,0 @@
-"""An audit as a document to pass on."""

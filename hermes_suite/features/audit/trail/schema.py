@@ -1,0 +1,82 @@
+"""The form of the entries that `verify` reads. Whoever wrote a trail can also have hashed it."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from .storage import Entry
+
+_Number = Annotated[float, Field(ge=-1e150, le=1e150)]
+
+
+class _Opened(BaseModel):
+    files: dict[str, str]
+
+
+class _Claim(BaseModel):
+    quote: str
+    page: int
+
+
+class _Claims(BaseModel):
+    claims: list[_Claim]
+
+
+class _Criterion(BaseModel):
+    comparator: Literal["<", "<=", ">", ">=", "within"]
+    number: _Number
+    tolerance: _Number | None
+
+
+class _Design(BaseModel):
+    arrays: Annotated[dict[str, str], Field(min_length=1)]
+    criterion: _Criterion
+
+
+class _Designed(BaseModel):
+    design: _Design
+
+
+class _Scripts(BaseModel):
+    generate: str
+    measure: str
+    seeds: Annotated[
+        list[Annotated[int, Field(ge=0, lt=2**31)]], Field(min_length=2, max_length=100)
+    ]
+
+
+class _Run(BaseModel):
+    condition: str
+    value: _Number
+
+
+class _Ended(BaseModel):
+    gate: str
+    reason: str
+
+
+class _Measured(_Ended):
+    verdict: Literal["supported", "falsified", "inconclusive"]
+    runs: list[_Run]
+
+
+class _Abandoned(_Ended):
+    verdict: Literal["inconclusive", "untestable"]
+
+
+_SHAPES: dict[str, type[BaseModel]] = {
+    "claims": _Claims,
+    "design": _Designed,
+    "scripts": _Scripts,
+    "measured": _Measured,
+    "abandoned": _Abandoned,
+}
+
+
+def ensure_well_formed(entries: Sequence[Entry]) -> None:
+    """Raises ValueError if they are not."""
+    _Opened.model_validate(entries[0], strict=True)
+    for entry in entries:
+        if shape := _SHAPES.get(entry["kind"]):
+            shape.model_validate(entry, strict=True)

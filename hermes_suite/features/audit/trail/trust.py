@@ -1,0 +1,111 @@
+"""How far a verdict and a whole audit can be trusted. No model gives an opinion."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ....core.command import Result
+from ....core.text import join_items, pluralize
+from .replay import Audit, Claim
+from .storage import BrokenTrail, Trail
+from .verify import read_intact
+
+CAVEAT = "A simulation tests a claim as it is stated, not the authors' data or code."
+
+
+class Doubt(NamedTuple):
+    name: str
+    text: str
+    serious: bool = True
+
+
+def doubts(claim: Claim) -> list[Doubt]:
+    return [*_about_rounds(claim), *_about_the_experiment(claim)] if claim.rounds else []
+
+
+def trust(claim: Claim) -> str | None:
+    """None where there is no finding to trust."""
+    verdict = claim.rounds[-1].verdict if claim.rounds else None
+    if not verdict or verdict.verdict not in ("supported", "falsified"):
+        return None
+    found = doubts(claim)
+    return "low" if any(doubt.serious for doubt in found) else "medium" if found else "high"
+
+
+def _about_rounds(claim: Claim) -> Iterator[Doubt]:
+    *earlier, now = (each.verdict.verdict if each.verdict else "" for each in claim.rounds)
+    others = [verdict for verdict in earlier if verdict != now]
+    if now == "supported" and others:
+        was = "falsified" if "falsified" in others else others[-1]
+        yield Doubt("flipped", f"Flipped to supported after feedback. It was {was} before.")
+    elif now == "falsified" and "supported" in others:
+        yield Doubt("reversed", "It was supported in an earlier round.")
+    criteria = [each.design.criterion for each in claim.rounds if each.design]
+    for old, new in pairwise(criteria):
+        if old != new:
+            yield Doubt("criterion_changed", f"The criterion was changed from {old} to {new}.")
+
+
+def _about_the_experiment(claim: Claim) -> Iterator[Doubt]:
+    current = claim.rounds[-1]
+    if current.design and (assumed := current.design.criterion.assumptions(claim.quote)):
+        yield Doubt("assumed", f"Assumed, as the quote lacks it: {' and '.join(assumed)}.", False)
+    crashes = [a.measured for a in current.attempts[:-1] if a.measured]
+    if any(crash["crash"]["on_claim"] for crash in crashes):
+        yield Doubt(
+            "crashed_on_claim", "A script was repaired after it failed on the claim's data."
+        )
+    elif crashes:
+        yield Doubt("repaired", f"The scripts needed {pluralize(len(crashes), 'repair')}.", False)
+    if current.attempts and len(current.attempts[-1].scripts["from_reference"]) == 2:
+        yield Doubt("one_author", "Both scripts come from one reference file, so neither is blind.")
+    if current.measured and current.measured["sandbox"] == "none":
+        yield Doubt("no_sandbox", "The scripts ran with no sandbox, and could reach this trail.")
+
+
+_LEVELS = ("low", "medium", "high")
+_TRAIL = "trail intact"
+
+
+def judge(trail: Trail) -> Result:
+    try:
+        audit = read_intact(trail)
+    except BrokenTrail as error:
+        point = {"name": _TRAIL, "ok": False, "detail": str(error)}
+        return {"id": trail.id, "trust": "none", "points": [point], "claims": [], "caveat": CAVEAT}
+    points = [{"name": name, "ok": ok, "detail": detail} for name, ok, detail in _points(audit)]
+    levels = {claim.id: level for claim in audit.claims.values() if (level := trust(claim))}
+    at_best = "high" if all(point["ok"] for point in points) else "medium"
+    claims = [
+        {"id": name, "trust": level, "flags": [d._asdict() for d in doubts(audit.claims[name])]}
+        for name, level in levels.items()
+    ]
+    overall = min(at_best, *levels.values(), key=_LEVELS.index) if levels else "none"
+    return {"id": trail.id, "trust": overall, "points": points, "claims": claims, "caveat": CAVEAT}
+
+
+def _points(audit: Audit) -> Iterator[tuple[str, bool, str]]:
+    entries = len(audit.entries)
+    yield _TRAIL, True, f"{entries:,} entries, every attempt among them, and the sealed paper."
+
+    paper = audit.opened["paper"]
+    if not audit.is_read:
+        yield "whole paper read", False, "The search for claims did not finish."
+    elif blank := paper["pages_without_text"]:
+        yield "whole paper read", False, f"No text on page {join_items(map(str, blank))}."
+    else:
+        yield "whole paper read", True, f"{pluralize(paper['pages'], 'page')}."
+
+    kept, dropped = len(audit.claims), sum(len(part["dropped"]) for part in audit.all("read"))
+    yield "claims quoted", dropped <= kept / 4, f"{kept} found in the paper, {dropped} dropped."
+
+    tested = [claim for claim in audit.claims.values() if claim.rounds]
+    settled = [claim for claim in tested if trust(claim)]
+    detail = f"{len(settled)} of {len(tested)} passed both controls and agreed on every seed."
+    yield "claims settled", bool(settled) and len(settled) >= len(tested) / 2, detail
+
+    earlier = audit.opened["earlier"]
+    detail = (
+        f"Also audited as {join_items(earlier)}: compare them." if earlier else "No earlier one."
+    )
+    yield "first audit of this paper", not earlier, detail

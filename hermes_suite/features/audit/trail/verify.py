@@ -1,0 +1,131 @@
+"""Checks an audit's evidence: the chain, the files, the quotes, the arithmetic and a rerun."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from ....core.command import Call, Result
+from ....core.errors import SuiteError
+from ....core.paths import typed_path
+from ....host.tools.workspace import ensure_readable
+from ..experiments.design import decide
+from ..papers.quotes import Quotes
+from . import storage
+from .replay import Audit, Round
+from .storage import BrokenTrail, is_running, job_of
+
+
+def verify(call: Call, name: str | None, head: str, rerun: bool) -> Result:
+    place = typed_path(call.cwd, name or "")
+    foreign = bool(name) and os.path.isfile(place / storage.FILE)  # noqa: PTH113 - never raises
+    try:
+        audit = _foreign(call, place, head) if foreign else _own(call, name, head)
+    except BrokenTrail as error:
+        return _outcome([str(error)], 0, 0, "")
+    rounds, reruns = list(_measured_rounds(audit)), 0
+    problems = [
+        f"{title} has a verdict that its values do not give."
+        for title, tested, measured in rounds
+        if _is_misjudged(tested, measured)
+    ]
+    try:
+        for title, tested, measured in rounds if rerun and not problems else ():
+            if measured["gate"] != "crash":
+                call.progress(f"Rerunning: {title}", None)
+                if difference := _rerun(call, tested, foreign):
+                    problems.append(f"{title} {difference}.")
+                reruns += 1
+    except SuiteError as error:
+        result = _outcome(problems, len(audit.entries), reruns, audit.entries[-1]["hash"])
+        partial = {"status": "partial", "error": f"The scripts were not rerun. {error}"}
+        return partial | result | {"verified": False}
+    return _outcome(problems, len(audit.entries), reruns, audit.entries[-1]["hash"])
+
+
+def read_intact(trail: storage.Trail) -> Audit:
+    """Raises `Broken` unless the trail and the files are as they were written."""
+    row = trail.row
+    audit = _with_files(trail.folder, storage.entries_in(trail.folder, row["head"]))
+    lines = (trail.folder / storage.FILE).read_bytes().splitlines()
+    if len(lines) > trail.row["entries"] and not is_running(job_of(trail)):
+        raise BrokenTrail(f"The trail has lines after its sealed end, entry {row['entries']}.")
+    return audit
+
+
+def _own(call: Call, name: str | None, head: str) -> Audit:
+    audit = read_intact(storage.find(call.profile, name))
+    if head and head.lower() not in (entry["hash"] for entry in audit.entries):
+        raise BrokenTrail(
+            "No entry has that head, so this is not the trail that it was printed from."
+        )
+    return audit
+
+
+def _foreign(call: Call, place: Path, head: str) -> Audit:
+    from .schema import ensure_well_formed
+
+    ensure_readable(call, place)
+    if not head:
+        raise SuiteError("For an audit's folder, also give --head with the hash from its report.")
+    entries = storage.entries_in(place, head.lower())
+    try:
+        ensure_well_formed(entries)
+        return _with_files(place, entries)
+    except (LookupError, TypeError, ValueError) as error:
+        raise BrokenTrail("The trail's entries are not those of an audit.") from error
+
+
+def _with_files(place: Path, entries: list[storage.Entry]) -> Audit:
+    audit = Audit(entries)
+    for name in audit.opened["files"].keys() - {storage.PAGES}:
+        storage.sealed_file(place, audit.opened, name)
+    quotes = Quotes(storage.pages_in(place, audit.opened))
+    for claim in audit.claims.values():
+        if quotes.page_of(claim.quote, claim.page) != claim.page:
+            raise BrokenTrail(f"The quote of {claim.id} is not on page {claim.page}.")
+    return audit
+
+
+def _measured_rounds(audit: Audit) -> Iterator[tuple[str, Round, storage.Entry]]:
+    for claim in audit.claims.values():
+        for number, tested in enumerate(claim.rounds, 1):
+            if tested.measured:
+                yield f"Round {number} of {claim.id}", tested, tested.measured
+
+
+def _is_misjudged(tested: Round, measured: storage.Entry) -> bool:
+    if not tested.design:
+        return True
+    stated = measured["verdict"], measured["gate"]
+    return (
+        stated[0] != "inconclusive"
+        and decide(tested.design.criterion, measured["runs"])[:2] != stated
+    )
+
+
+def _rerun(call: Call, tested: Round, foreign: bool) -> str:
+    """How the same scripts and seeds come out differently now, if they do."""
+    from ..experiments.protocol import Experiment, agree
+    from ..experiments.scripts import Scripts
+    from ..sandbox.runner import working_sandbox
+
+    sandbox = working_sandbox(call.profile)
+    if foreign and sandbox.kind == "none":
+        raise SuiteError("Another person's scripts never run without a sandbox.")
+    written, measured = tested.attempts[-1].scripts, tested.measured
+    assert tested.design
+    assert measured
+    scripts = Scripts(written["generate"], written["measure"])
+    again = Experiment(sandbox, tested.design, scripts, written["seeds"]).carry_out()
+    if measured["verdict"] == again.verdict.verdict == "inconclusive" and not again.crash:
+        return ""  # scripts that are not repeatable can fail at another gate
+    if again.verdict.verdict != measured["verdict"] or again.crash:
+        return f"is now {again.verdict.verdict}: {again.verdict.reason.rstrip('.')}"
+    pairs = zip(measured["runs"], again.runs, strict=False)
+    return "" if all(agree(a["value"], b["value"]) for a, b in pairs) else "gives other values now"
+
+
+def _outcome(problems: list[str], entries: int, reruns: int, head: str) -> Result:
+    result = {"verified": not problems, "problems": problems, "entries": entries, "reruns": reruns}
+    failure = {"status": "error", "error": "The evidence does not hold. Audit the paper again."}
+    return result | {"head": head} | (failure if problems else {})
