@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated
 
 from .. import __version__
-from ..core import inbox
+from ..core import inbox, notices
 from ..core.command import Call, Caller, Result, Table, View, Yes, command
 from ..core.errors import SuiteError
 from ..core.feature import Feature
@@ -24,6 +24,7 @@ def _show_status(result: Result) -> View:
         for feature in result["features"]
     ]
     yield Table(("feature", "state", ""), rows)
+    yield "\n".join(result.get("notices", ()))
     if result.get("inbox"):
         yield f"{pluralize(result['inbox'], 'item')} for you in: hermes suite inbox"
 
@@ -49,6 +50,7 @@ def status(
         "profile": call.profile.name,
         "features": features,
         "inbox": waiting,
+        "notices": notices.standing(call.profile),
     }
 
 

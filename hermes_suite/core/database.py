@@ -85,9 +85,14 @@ CORE = Database(
             id INTEGER PRIMARY KEY AUTOINCREMENT, feature TEXT NOT NULL, name TEXT NOT NULL,
             state TEXT NOT NULL, detail TEXT NOT NULL DEFAULT '', at REAL NOT NULL)""",
         ),
+        (
+            """CREATE TABLE notices (
+            topic TEXT NOT NULL, key TEXT NOT NULL, text TEXT NOT NULL,
+            told INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (topic, key))""",
+        ),
     ),
 )
-"""Handler failures, the inbox and jobs."""
+"""Handler failures, the inbox, jobs and notices."""
 
 
 def _version(db: sqlite3.Connection) -> int:

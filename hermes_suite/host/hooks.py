@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ..core import failures, inbox, lock_timeouts
+from ..core import failures, inbox, lock_timeouts, notices
 from ..core.command import Call, Caller
 from ..core.conversation_state import ConversationState
 from ..core.dispatcher import Suite
@@ -112,6 +112,7 @@ class Hooks:
         if own := next((text for text in footers if isinstance(text, Replace)), None):
             return str(own)
         if turn.with_owner:
+            footers += notices.announcements(call.profile)
             with suppress(SuiteError):  # an inbox that cannot be read costs no feature its footer
                 footers += inbox.announcements(call.profile)
         if silent or not footers:
