@@ -7,7 +7,7 @@ from statistics import median
 import duckdb
 
 from hermes_suite.core.sql import literal
-from hermes_suite.features.data.commands import analysing, querying
+from hermes_suite.features.data.commands import analysis, query
 from hermes_suite.features.data.store import Store
 from tests.support.orders import plant_cause
 
@@ -16,12 +16,12 @@ from .figures import Figure, throwaway_call, timed
 _YEARS = {"a": "2024", "b": "2025"}
 _REGIONS = {"by": "region", "a": "North", "b": "South"}
 _ANALYSES = {
-    "profile": (analysing.profile, {}),
-    "drivers, two months": (analysing.drivers, {"metric": "amount"}),
-    "drivers, an average in two years": (analysing.drivers, {"metric": "avg(amount)", **_YEARS}),
-    "compare two means": (analysing.compare, {"metric": "amount", **_REGIONS}),
-    "compare two shares": (analysing.compare, {"metric": "status = 'returned'", **_REGIONS}),
-    "compare two versions": (analysing.diff, {"old": "old"}),
+    "profile": (analysis.profile, {}),
+    "drivers, two months": (analysis.drivers, {"metric": "amount"}),
+    "drivers, an average in two years": (analysis.drivers, {"metric": "avg(amount)", **_YEARS}),
+    "compare two means": (analysis.compare, {"metric": "amount", **_REGIONS}),
+    "compare two shares": (analysis.compare, {"metric": "status = 'returned'", **_REGIONS}),
+    "compare two versions": (analysis.diff, {"old": "old"}),
 }
 _RECEIPTS = 10_000
 
@@ -32,8 +32,8 @@ def measure(file, rounds):
         files = {"old": file, "t": Path(folder, "planted.csv")}
         plant_cause(*files.values())
         for name, path in files.items():
-            querying.open_(call, {"path": str(path), "name": name})
-            analysing.profile(call, {"table": name, "column": "region"})  # waits for the cache
+            query.open_(call, {"path": str(path), "name": name})
+            analysis.profile(call, {"table": name, "column": "region"})  # waits for the cache
         for what, (command, arguments) in _ANALYSES.items():
             seconds, sql = _suite(call, command, arguments, rounds)
             yield Figure(what, seconds, "s", _baseline(files, sql), at_least=5)
@@ -61,7 +61,7 @@ def _baseline(files, sql):
 
 def _paging(call):
     store = Store(call.profile)
-    one = store.receipt(querying.query(call, {"sql": "FROM t LIMIT 100"})["receipt"])
+    one = store.receipt(query.query(call, {"sql": "FROM t LIMIT 100"})["receipt"])
     names = store.add("q", "", one.sql, one.tables, [one.result] * _RECEIPTS)
     page = {"last": 50, "before": names[_RECEIPTS // 2]}
-    return median(timed(lambda: querying.receipts(call, page)) for _ in range(5))
+    return median(timed(lambda: query.receipts(call, page)) for _ in range(5))

@@ -8,7 +8,8 @@ from statistics import median
 import duckdb
 import psutil
 
-from hermes_suite.features.data.commands import analysing, querying
+from hermes_suite.features.data.commands import analysis
+from hermes_suite.features.data.commands import query as commands
 from hermes_suite.features.data.settings import cache_folder
 
 from .figures import Figure, throwaway_call, timed
@@ -63,16 +64,16 @@ def _suite(file):
     with throwaway_call() as call, _peak_memory() as peak:
 
         def query(sql):
-            return timed(lambda: querying.query(call, {"sql": sql}))
+            return timed(lambda: commands.query(call, {"sql": sql}))
 
         def cache_ready():
             while not any(cache_folder(call.profile).glob("*.json")):
                 time.sleep(0.05)
 
-        first = timed(lambda: querying.open_(call, {"path": str(file), "name": "t"})) + query(FIRST)
+        first = timed(lambda: commands.open_(call, {"path": str(file), "name": "t"})) + query(FIRST)
         build = timed(cache_ready)
         follow_up = median(query(FOLLOW_UP) for _ in range(3))
-        profile = timed(lambda: analysing.profile(call, {"table": "t"}))
+        profile = timed(lambda: analysis.profile(call, {"table": "t"}))
     return first, follow_up, profile, build, peak[0] / 10**6
 
 

@@ -3,7 +3,7 @@
 import random
 from datetime import date, timedelta
 
-from hermes_suite.features.data import saved
+from hermes_suite.features.data import definitions
 from hermes_suite.features.data.store import Store
 
 from .world import Use
@@ -28,8 +28,12 @@ def build(world):
         store.add("q", f"chat{number // 10}", old.sql, old.tables, [old.result])
     for number in range(world.many(15)):
         columns, name = COLUMNS if number % 5 == 0 else [f"c{number}"], f"metric{number}"
-        saved.put(profile, saved.METRICS, name, columns, name=name, expression="sum(Fare)", file="")
-        saved.put(profile, saved.NOTES, name, columns, column="", text=name, by="owner", file="")
+        definitions.put(
+            profile, definitions.METRICS, name, columns, name=name, expression="sum(Fare)", file=""
+        )
+        definitions.put(
+            profile, definitions.NOTES, name, columns, column="", text=name, by="owner", file=""
+        )
     world.inside(tool="data_open", arguments={"path": "trips.csv"})  # turns are checked from now on
 
 

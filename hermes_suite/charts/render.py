@@ -51,10 +51,12 @@ def lacking_fonts(chart: Chart) -> str:
     """A note for the user if a PNG would show boxes in place of letters, or nothing."""
     with _drawing:
         missing = _fonts(chart)[1]
+    if not missing:
+        return ""
     return (
         f"No font here has the letters {missing[:12]}, so the picture shows boxes for them. "
         f"Install one, such as Noto Sans, and delete {matplotlib.get_cachedir()}; or save as SVG."
-    ) * bool(missing)
+    )
 
 
 def _fonts(chart: Chart) -> tuple[list[str], str]:

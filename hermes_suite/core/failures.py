@@ -16,8 +16,8 @@ def record(profile: Profile, handler: str, error: Exception) -> None:
     import traceback
 
     logging.getLogger("hermes_suite").warning("hermes-suite: %s failed", handler, exc_info=error)
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    cause = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+    frames = traceback.extract_tb(error.__traceback__) or traceback.extract_stack()[:-1]
+    cause = f"{type(error).__name__} at {Path(frames[-1].filename).name}:{frames[-1].lineno}"
     with suppress(SuiteError, OSError), CORE.transaction(profile) as db:
         db.execute("REPLACE INTO failures VALUES (?, ?, ?)", (handler, cause, time.time()))
 

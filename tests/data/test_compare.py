@@ -3,7 +3,7 @@
 import duckdb
 import pytest
 
-from hermes_suite.features.data.analyses import significance
+from hermes_suite.features.data.analyses import compare as significance
 
 pytestmark = pytest.mark.usefixtures("shared_home")
 

@@ -22,7 +22,7 @@ import xlwt
 from odf import number, opendocument, style, table, text
 
 from hermes_suite.core.zstd import zstd
-from hermes_suite.features.data.reading import markup
+from hermes_suite.features.data.readers import workbook_xml
 
 pytestmark = pytest.mark.usefixtures("shared_home")
 
@@ -141,7 +141,7 @@ def test_a_name_that_looks_like_a_glob_means_that_file(rows):
 def test_a_damaged_file_is_named(suite, write, name):
     error = suite("data", "open", write(name, "this is not what the name says " * 9))["error"]
     assert name in error
-    assert "Could not do that" not in error
+    assert "Internal error" not in error
 
 
 @pytest.mark.parametrize("save", [xlsx, xls, ods])
@@ -307,8 +307,10 @@ def test_padded_cells_are_found_however_the_sheet_is_written(monkeypatch, old, n
         for name in source.namelist():
             content = source.read(name)
             copy.writestr(name, re.sub(old, new, content) if "sheet1" in name else content)
-    monkeypatch.setattr(markup, "_BLOCK", 200)
-    assert markup.read(Path("b.xlsx"))["Sheet"].padded == {n: {1: "0000"} for n in range(1, 31)}
+    monkeypatch.setattr(workbook_xml, "_BLOCK", 200)
+    assert workbook_xml.read(Path("b.xlsx"))["Sheet"].padded == {
+        n: {1: "0000"} for n in range(1, 31)
+    }
 
 
 def test_an_xls_workbook_is_not_taken_for_the_zip_of_its_theme(rows):

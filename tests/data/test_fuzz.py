@@ -14,11 +14,12 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import TurnStarted
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.data import handlers, learning, periods, saved, spellings
+from hermes_suite.features.data import definitions, handlers, periods, spellings, tutor
 from hermes_suite.features.data.check import verdicts
 from hermes_suite.features.data.engine.cache import Entry
 from hermes_suite.features.data.engine.session import Session
-from hermes_suite.features.data.reading import loading, sql
+from hermes_suite.features.data.readers import connection as sql
+from hermes_suite.features.data.readers import loader
 from hermes_suite.features.data.settings import limits
 from hermes_suite.features.data.store import Store
 from tests.data import test_formats as formats
@@ -65,7 +66,7 @@ def load(write, tmp_path_factory):
     def load(name, content, **options):
         file, scratch = write(name, content), tmp_path_factory.mktemp("scratch")
         connection.execute("DETACH DATABASE IF EXISTS draft; ATTACH ':memory:' AS draft")
-        return loading.load(connection, source(file, **options), scratch, quiet)
+        return loader.load(connection, source(file, **options), scratch, quiet)
 
     with closing(sql.connect(200, tmp_path_factory.mktemp("spill"))) as connection:
         yield load
@@ -121,7 +122,7 @@ def test_sql(write, call):
     def run(text):
         session.tables_in(text, limits(call.profile))
         result = session.query(text, tables, 20, limits(call.profile), big)
-        assert "unchecked" not in [remark["kind"] for remark in result["remarks"]]
+        assert not {"unchecked", "crash"} & {remark["kind"] for remark in result["remarks"]}
         session.analyze("explain", {"sql": text}, tables, big, limits(call.profile))
 
     fuzz(run, QUERIES, rounds=150)
@@ -156,7 +157,7 @@ def test_answers(data, write, call):
 def test_messages(call, sales):
     def read(message):
         handlers.offer_named_files(TurnStarted(call, message))
-        list(learning._score(message, "250"))
+        list(tutor._score(message, "250"))
 
     fuzz(read, ['See "sales.csv" and ~/a b.xlsx.gz', "I'd guess about $300, I think"], rounds=100)
 
@@ -174,7 +175,7 @@ def test_spellings():
 
 def test_records_from_another_machine(call, tool, sales):
     def read(record):
-        for kind in (saved.METRICS, saved.NOTES) if isinstance(record, dict) else ():
+        for kind in (definitions.METRICS, definitions.NOTES) if isinstance(record, dict) else ():
             kind.put(call.profile, "a", record)
         said = [
             tool("data_query", sql="SELECT sum(amount) FROM t"),

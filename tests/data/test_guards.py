@@ -57,7 +57,7 @@ def test_is_refused(suite, sales, write, sql):
     result = suite("data", "query", sales, sql)
     assert result["status"] == "error"
     assert "4711" not in result["error"]
-    assert "Could not do that" not in result["error"]
+    assert "Internal error" not in result["error"]
     assert {path: path.read_bytes() for path in Path.cwd().iterdir()} == before
 
 

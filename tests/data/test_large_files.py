@@ -9,7 +9,8 @@ from unittest.mock import Mock
 import pytest
 
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.data.reading import bulk, loading, sql, tables
+from hermes_suite.features.data.readers import connection as sql
+from hermes_suite.features.data.readers import loader, tables
 from hermes_suite.features.data.settings import cache_folder
 
 PADDING = "x" * 140
@@ -101,11 +102,11 @@ def reported(path, quick, monkeypatch, home):
     files = sorted(path.glob("*")) or [path]
     source = {"path": "", "files": files, "combined": path.is_dir(), "options": {}}
     with monkeypatch.context() as patch, closing(sql.connect(500, home / "spill")) as connection:
-        patch.setattr(bulk, "LARGE", 0 if quick else math.inf)
-        patch.setattr(bulk, "_WORTH_A_SAMPLE", 0)
+        patch.setattr(loader, "LARGE", 0 if quick else math.inf)
+        patch.setattr(loader, "_WORTH_A_SAMPLE", 0)
         patch.setattr(tables, "read", Mock(wraps=tables.read))
         connection.execute("ATTACH ':memory:' AS draft")
-        (table,) = loading.load(connection, source, home, lambda *_: None)
+        (table,) = loader.load(connection, source, home, lambda *_: None)
         table.skipped.pop("blank", None)
         for column in table.columns:
             column.groups.sort()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...core.events import AnswerReady
 from ...core.text import truncate
-from . import learning
+from . import tutor
 from .check import footer
 from .check.verdicts import Verdict
 from .store import Receipt, Store
@@ -40,4 +40,4 @@ def conclude(
         "footer": text,
     }
     Store(event.call.profile).add_answer(event.call.conversation, record)
-    return "\n\n".join([text, *learning.cards(event, found, receipts)])
+    return "\n\n".join([text, *tutor.cards(event, found, receipts)])

@@ -8,7 +8,7 @@ from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.sql import identifier, literal
 from . import periods, queries
-from .reading.report import Column
+from .readers.report import Column
 from .store import Binding
 from .wording import no_column
 
@@ -31,12 +31,13 @@ def run(call: Call, table: Binding, form: Mapping[str, Any]) -> Result:
     value = f"{measure}({identifier(column('of').name)})" if form["of"] else "count(*)"
     name = f"{measure} of {column('of').name}" if form["of"] else "rows"
     keys = [column(key) for key in ("by", "split") if form[key]]
-    conditions = [f"({form['where']})"] * bool(form["where"])
+    conditions = [f"({form['where']})"] if form["where"] else []
     conditions += [_condition(column("only"), form["equals"], form["per"])] if form["only"] else []
     where = " AND ".join(conditions)
     groups = [f"{_group(key, form['per'], form['step'])} AS {identifier(key.name)}" for key in keys]
     sql = f"SELECT {', '.join([*groups, f'{value} AS {identifier(name)}'])}\nFROM t"
-    sql += f"\nWHERE {where}" * bool(where)
+    if where:
+        sql += f"\nWHERE {where}"
     if keys:
         in_order = len(keys) > 1 or keys[0].is_time or keys[0].is_number
         sql += f"\nGROUP BY ALL\nORDER BY {'ALL' if in_order else '2 DESC, 1'}"

@@ -33,9 +33,9 @@ def _doctor() -> Doctor:
 
 
 def _approvals() -> Approvals:
-    from . import merging
+    from . import approvals
 
-    return Approvals(merging.preview, merging.apply)
+    return Approvals(approvals.preview, approvals.apply)
 
 
 FEATURE = Feature(

@@ -45,7 +45,9 @@ def around(day: date, unit: str) -> Period:
         return Period(str(day), day, day, unit)
     if unit == "week":
         monday = day - DAY * day.weekday()
-        return Period(f"the week of {monday}", monday, monday + DAY * 6, unit)
+        return Period(
+            f"the week of {monday}", monday, min(monday, date.max - DAY * 6) + DAY * 6, unit
+        )
     months = _MONTHS_IN[unit]
     end = (day.month - 1) // months * months + months
     label = {"month": f"{day.year}-{end:02}", "quarter": f"{day.year}-Q{end // 3}"}

@@ -1,1 +1,18 @@
-"""Analyses. Each runs in the worker, on a `Workbench`, and gives findings that become receipts."""
+"""The analyses, by the names that receipts keep. Each runs in the worker, on a `Workbench`."""
+
+from collections.abc import Callable
+
+from . import compare, diff, drivers, explain, merge, metric, profile
+from .workbench import Outcome
+
+ANALYSES: dict[str, Callable[..., Outcome]] = {
+    "profile": profile.profile,
+    "column": profile.describe_column,
+    "links": profile.links,
+    "drivers": drivers.drivers,
+    "compare": compare.compare,
+    "diff": diff.diff,
+    "merge": merge.effect,
+    "explain": explain.explain,
+    "metric": metric.trial,
+}

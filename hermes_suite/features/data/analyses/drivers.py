@@ -1,22 +1,23 @@
 """Why a metric moved between two periods or groups."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from statistics import NormalDist, fmean, pstdev
 
 from ....core.errors import SuiteError
 from ....core.sql import identifier
 from ....core.text import join_items, pluralize
 from .. import spellings
-from ..reading.report import Column
+from ..readers.report import Column
 from ..wording import Remark, coded, figure, percent
-from . import chance
-from . import metric as metrics
-from .findings import Finding, Heading, Outcome, percentage
+from .compare import LEVEL
+from .contributions import Question, Split
+from .metric import parse_measure
 from .sides import PeriodsMeantError, choose
-from .splitting import Question, Split
-from .workbench import Workbench
+from .workbench import MANY_ROWS, Finding, Heading, Outcome, Workbench, percentage
 
 _MOST_COLUMNS, _MOST_GROUPS, _FIRST_ROWS = 20, 1000, 20_000
 _COLUMNS_SHOWN, _MOST_CODES = 3, 100
@@ -34,7 +35,7 @@ def drivers(
     split: Sequence[str] = (),
     where: str = "",
 ) -> Outcome:
-    measured = metrics.of(bench, metric)
+    measured = parse_measure(bench, metric)
     try:
         sides = choose(bench, by, a, b, where)
     except PeriodsMeantError:  # as in "revenue by region, from March to April"
@@ -63,7 +64,7 @@ def drivers(
     sentences = [_movement(question, overall), _cause(best)]
     if best.stands_out:
         cause = {best.column.name: best.lead.group}
-        if chance.could_explain(best, sum(len(s.groups) for s in splits)):
+        if could_explain(best, sum(len(s.groups) for s in splits)):
             text = f"Chance alone could make a group stand out as far as {best.lead.group} does."
             remarks.append(Remark("chance", text))
         if (inner := _within(best, splits[1:])) is not None:
@@ -137,7 +138,7 @@ def _said(value: object) -> str:
 def _movement(question: Question, overall: Finding) -> str:
     (before, after, change, growth), sides = overall.rows[0], question.sides
     relative = f" ({growth:+,}%)" if growth is not None else ""
-    name = "The sum of " * question.metric.summed + coded(question.metric.name)
+    name = ("The sum of " if question.metric.summed else "") + coded(question.metric.name)
     return (
         f"{name} is {_said(before)} for {sides.a.label} and {_said(after)} for {sides.b.label}, "
         f"a change of {_said(change)}{relative}."
@@ -162,14 +163,18 @@ def _empties(q: Question) -> list[Remark]:
     if not re.fullmatch(r'count\((?:\w+|"[^"]+")\)', q.metric.bottom):
         return []
     (empty,) = q.bench.one(f"SELECT count(*) - {q.metric.bottom} FROM {q.sides.rows}")
-    return [Remark("nulls", f"Left out as empty: {pluralize(empty, 'row')}.", (empty,))] * bool(
-        empty
+    return (
+        [Remark("nulls", f"Left out as empty: {pluralize(empty, 'row')}.", (empty,))]
+        if empty
+        else []
     )
 
 
 def _remarks(shown: Sequence[Split], unfit: Sequence[str]) -> list[Remark]:
-    remarks = [Remark("unsplit", f"The metric does not add up over {join_items(unfit)}.")] * bool(
-        unfit
+    remarks = (
+        [Remark("unsplit", f"The metric does not add up over {join_items(unfit)}.")]
+        if unfit
+        else []
     )
     for split in shown:
         sizes = {group: int(a.weight + b.weight) for group, (a, b) in split.groups.items()}
@@ -180,3 +185,44 @@ def _remarks(shown: Sequence[Split], unfit: Sequence[str]) -> list[Remark]:
             )
             remarks.append(Remark("spellings", text))
     return remarks
+
+
+_FOLDS = 32
+Fold = dict[tuple[bool, bool], tuple[float, float]]
+"""A sum and its weight, by whether the rows are the group's and whether they are on side b."""
+
+
+def could_explain(split: Split, groups_tried: int) -> bool:
+    """A jackknife over random parts of the rows. A few rows may be totals, so they pass."""
+    if split.question.bench.size > MANY_ROWS:
+        return False
+    folds = _folds(split)
+    if sum((True, False) in fold or (True, True) in fold for fold in folds) < _FOLDS / 2:
+        return False
+    samples = [_contrasts(folds[:n] + folds[n + 1 :]) for n in range(_FOLDS)]
+    errors_needed = NormalDist().inv_cdf(1 - LEVEL / 2 / groups_tried)
+    return all(
+        abs(fmean(values)) <= errors_needed * pstdev(values) * math.sqrt(_FOLDS - 1)
+        for values in zip(*samples, strict=True)
+    )
+
+
+def _folds(split: Split) -> list[Fold]:
+    q, fold = split.question, identifier("random part")
+    dealt = f"SELECT *, hash(row_number() OVER ()) % {_FOLDS} AS {fold} FROM t"
+    folds: list[Fold] = [{} for _ in range(_FOLDS)]
+    for number, is_lead, is_b, top, weight in q.bench.rows(
+        f"SELECT {fold}, {split.is_lead}, {q.sides.is_b}, {q.metric.top}, {q.metric.weight} "
+        f"FROM ({dealt}) {q.sides.rows} GROUP BY 1, 2, 3"
+    ):
+        folds[number][bool(is_lead), is_b] = float(top or 0), float(weight or 0)
+    return folds
+
+
+def _contrasts(folds: Sequence[Fold]) -> list[float]:
+    """For sums, weights and rates: 0 if the group grew by the same factor as the rest."""
+    cells = []
+    for key in ((True, True), (False, False), (True, False), (False, True)):
+        top, weight = map(math.fsum, zip(*(fold.get(key, (0, 0)) for fold in folds), strict=True))
+        cells.append((top, weight, top / weight if weight else 0))
+    return [a * b - c * d for a, b, c, d in zip(*cells, strict=True)]

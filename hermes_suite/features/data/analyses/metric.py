@@ -6,14 +6,13 @@ import duckdb
 
 from ....core.errors import SuiteError
 from ....core.sql import identifier
-from ..engine import tree
+from ..engine import statement
 from ..engine.statement import Node
 from ..wording import figure
-from .findings import Finding, Outcome
-from .workbench import Workbench
+from .workbench import Finding, Outcome, Workbench
 
 
-class Metric(NamedTuple):
+class Measure(NamedTuple):
     name: str
     top: str
     bottom: str = ""
@@ -26,14 +25,14 @@ class Metric(NamedTuple):
         return self.bottom or "count(*)"
 
 
-def of(bench: Workbench, text: str) -> Metric:
+def parse_measure(bench: Workbench, text: str) -> Measure:
     """A bare column means its sum, and nothing means the number of rows."""
     if not text:
-        return Metric("rows", "count(*)")
+        return Measure("rows", "count(*)")
     node = bench.expression(text)
     if not _aggregates(bench, node):
-        return Metric(text, f"sum({bench.printer.expression(node)})", summed=True)
-    return Metric(text, *_fraction(bench, node))
+        return Measure(text, f"sum({bench.printer.expression(node)})", summed=True)
+    return Measure(text, *_fraction(bench, node))
 
 
 def trial(bench: Workbench, name: str, expression: str) -> Outcome:
@@ -43,7 +42,7 @@ def trial(bench: Workbench, name: str, expression: str) -> Outcome:
     node = bench.expression(expression)
     if name in bench.used:
         raise SuiteError(f"{name}() cannot be defined by itself. Write it out.")
-    if not tree.varies(node):
+    if not statement.varies(node):
         raise SuiteError(f"{expression} uses no column. Write a metric such as sum(amount).")
     if not _aggregates(bench, node):
         raise SuiteError(f"A metric has one value for many rows, as in sum({expression}).")
@@ -69,7 +68,7 @@ def _aggregates(bench: Workbench, node: Node) -> bool:
 
 def _fraction(bench: Workbench, node: Node) -> tuple[str, str]:
     """What is no ratio of sums stays whole, and is refused later if it does not add up."""
-    name, parts, printer = tree.function(node), tree.arguments(node), bench.printer
+    name, parts, printer = statement.function(node), statement.arguments(node), bench.printer
     whole = printer.expression(node), ""
     if name in ("round", "nullif"):  # rounded parts would not add up
         return _fraction(bench, parts[0])
@@ -88,7 +87,7 @@ def _fraction(bench: Workbench, node: Node) -> tuple[str, str]:
 
 def _unwrapped(node: Node) -> Node | None:
     """What is inside a cast, or a coalesce with a constant."""
-    if node["type"] == "OPERATOR_COALESCE" and not any(map(tree.varies, node["children"][1:])):
+    if node["type"] == "OPERATOR_COALESCE" and not any(map(statement.varies, node["children"][1:])):
         return dict(node["children"][0])
     return node["child"] if node["class"] == "CAST" else None
 
@@ -97,9 +96,9 @@ def _combined(bench: Workbench, sign: str, left: Node, right: Node) -> tuple[str
     (a, per_a), (b, per_b) = _fraction(bench, left), _fraction(bench, right)
     if is_sum := sign in ("+", "-"):  # a group may have no rows for one of the two
         a, b = f"coalesce({a}, 0)", f"coalesce({b}, 0)"
-    if not (tree.varies(left) and tree.varies(right)):
+    if not (statement.varies(left) and statement.varies(right)):
         per = per_a or per_b
-        if sign == "/" and tree.varies(right):
+        if sign == "/" and statement.varies(right):
             return (f"({a} * {per})", b) if per else None
         if is_sum and per:  # as in 1 - sum(cost) / sum(price)
             a, b = (a, f"{b} * {per}") if per_a else (f"{a} * {per}", b)

@@ -11,10 +11,9 @@ from ....core.sql import identifier, literal
 from ....core.text import did_you_mean, join_items
 from .. import periods, spellings
 from ..periods import Period
-from ..reading.report import Column
+from ..readers.report import Column
 from ..wording import Remark
-from .findings import Heading
-from .workbench import Workbench
+from .workbench import Heading, Workbench
 
 _UNEQUAL = 1.05
 
@@ -119,7 +118,7 @@ def _latest(days: list[date], wanted: str) -> tuple[Period, Period]:
     """Months, unless the dates are too far apart for that or too close together."""
     for unit in [wanted] if wanted else ("month", "quarter", "year", "week", "day"):
         last = periods.around(days[-1], unit)
-        for period in [last.previous] * periods.is_unfinished(last, days) + [last]:
+        for period in [last.previous, last] if periods.is_unfinished(last, days) else [last]:
             pair = period.previous, period
             if all(any(p.first <= day <= p.last for day in days) for p in pair):
                 return pair

@@ -1,13 +1,13 @@
 """The data commands. Each imports its work as it runs, to keep Hermes's start quick."""
 
-from . import analysing, keeping, presenting, querying, tool
+from . import analysis, catalog, output, query, tool
 
 ALL = (
-    *(querying.open_, querying.query, tool.analyze),
-    *(analysing.profile, analysing.drivers, analysing.compare, analysing.diff),
-    *(analysing.breakdown, analysing.explain, analysing.learn),
-    *(presenting.chart, presenting.report, presenting.export),
-    *(querying.check, querying.answers, querying.receipts, querying.rerun),
-    *(keeping.catalog, keeping.define, keeping.note, keeping.remove),
-    *(keeping.merge, keeping.unmerge, keeping.forget),
+    *(query.open_, query.query, tool.analyze),
+    *(analysis.profile, analysis.drivers, analysis.compare, analysis.diff),
+    *(analysis.breakdown, analysis.explain, analysis.learn),
+    *(output.chart, output.report, output.export),
+    *(query.check, query.answers, query.receipts, query.rerun),
+    *(catalog.catalog, catalog.define, catalog.note, catalog.remove),
+    *(catalog.merge, catalog.unmerge, catalog.forget),
 )

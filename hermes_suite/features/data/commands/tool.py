@@ -9,7 +9,7 @@ from ....core.command import Call, Command, Parameter, Result, agent_tool
 from ....core.errors import UsageError
 from ..formats import ReadOptions
 from ..store import RECEIPT_ID, Store
-from . import analysing, keeping, presenting
+from . import analysis, catalog, output
 
 Action = Literal[
     "profile", "drivers", "compare", "diff", "merge", "explain",
@@ -34,7 +34,7 @@ def analyze(
 ) -> Result:
     """Run one of the commands for the agent."""
     chosen: Command = next(
-        vars(m)[action] for m in (analysing, keeping, presenting) if action in vars(m)
+        vars(m)[action] for m in (analysis, catalog, output) if action in vars(m)
     )
     parameters = {p.name: p for p in chosen.parameters if p.name not in _WITHHELD}
     given = {name: value for name, value in (args or {}).items() if value not in (None, "", [])}

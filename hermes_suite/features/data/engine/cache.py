@@ -20,10 +20,11 @@ import duckdb
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.files import locked, private_folder, replace, write_atomically
+from ....core.hashing import json_digest
 from ....core.sql import literal
 from ..formats import LARGE, Source, format_of, uncompressed
-from ..reading.report import Table
-from ..reading.sql import Connection, beside, connect
+from ..readers.connection import Connection, connect, cursor_of
+from ..readers.report import TableReport
 from .protocol import Limits, family
 
 VERSION = 3
@@ -34,7 +35,7 @@ _CLOCK_TICK = 0.03
 
 @dataclass(frozen=True)
 class Opened:
-    tables: list[Table]
+    tables: list[TableReport]
     database: Path | None
     """Holds table number n as `t<n>`. None for files that are read in place."""
     fingerprints: dict[str, str]
@@ -90,7 +91,8 @@ class Entry:
     def stored(self) -> Opened | None:
         try:
             tables = [
-                Table.from_json(table) for table in json.loads(self._path(".json").read_bytes())
+                TableReport.from_json(table)
+                for table in json.loads(self._path(".json").read_bytes())
             ]
             database = None if tables[0].relation else self._path(".duckdb")
             if database:
@@ -106,10 +108,10 @@ class Entry:
         plain = format_of(file) == "delimited" and uncompressed(file) == file
         if others or combined or not plain or file.stat().st_size < LARGE:
             return None
-        from ..reading import direct
+        from ..readers import in_place
 
         with self._scratch(f"sample{os.getpid()}") as scratch, self._connect(scratch) as connection:
-            table = direct.plan(connection, file, self.source["options"], scratch)
+            table = in_place.plan_in_place(connection, file, self.source["options"], scratch)
         return Opened([table], None, self.fingerprints) if table else None
 
     def build(
@@ -119,7 +121,7 @@ class Entry:
 
         A `spare` connection lends its engine, which takes as long to start as a small file to read.
         """
-        from ..reading import loading
+        from ..readers import loader
 
         progress("Reading", None)
         with locked(self._folder / f"{self._family}.lock", None if wait else 0) as mine:
@@ -128,7 +130,7 @@ class Entry:
             with self._scratch("build") as scratch, self._connect(scratch, spare) as connection:
                 draft = scratch / "draft.duckdb"
                 connection.execute(f"ATTACH {literal(str(draft))} AS draft")
-                tables = loading.load(connection, self.source, scratch, progress)
+                tables = loader.load(connection, self.source, scratch, progress)
                 connection.execute("DETACH draft")
                 self.ensure_unchanged()
                 if not tables[0].relation:
@@ -147,7 +149,7 @@ class Entry:
 
     def _connect(self, scratch: Path, spare: Connection | None = None) -> closing[Connection]:
         megabytes = self.limits["memory_mb"] // 2
-        return closing(beside(spare) if spare else connect(megabytes, scratch / "spill"))
+        return closing(cursor_of(spare) if spare else connect(megabytes, scratch / "spill"))
 
     @contextmanager
     def _scratch(self, purpose: str) -> Iterator[Path]:
@@ -187,4 +189,4 @@ class Entry:
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+    return json_digest(value)[:20]

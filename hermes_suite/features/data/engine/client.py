@@ -11,7 +11,7 @@ from typing import Any
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.processes import detach, spawn
-from .protocol import QUERYING, Limits
+from .protocol import QUERYING, Limits, WorkerCrashError
 
 _MODULE = "features.data.engine.worker"
 _IDLE_SECONDS = 300
@@ -35,6 +35,8 @@ def ask(request: dict[str, Any], limits: Limits, progress: Progress) -> Any:
         worker.stop()
         raise
     _rest(key, worker)
+    if "crash" in reply:
+        raise WorkerCrashError(reply["crash"])
     if "error" in reply:
         raise SuiteError(reply["error"])
     return reply["result"]

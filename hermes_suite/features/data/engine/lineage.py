@@ -220,7 +220,7 @@ class _Scope:
             (value, *_) = values
             indicator = value.kind == "count" or (value.typed and value.typed <= {0, 1, 100})
             kind = ("count" if name == "sum" else "quotient") if indicator else value.kind
-            kind = kind or "statistic" * (name != "sum")
+            kind = kind or ("statistic" if name != "sum" else "")
             summed = _computed([value, *([self.rows] if name == "sum" else [])])
             return replace(summed, factor=100.0 if 100 in value.typed else value.factor, kind=kind)
         # Past the first, a literal argument is a setting, such as a date part or a format.

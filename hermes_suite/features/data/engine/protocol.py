@@ -1,9 +1,12 @@
 """What passes between the suite and its worker, as one JSON object a line.
 
 A request is `{"do": method, ...arguments}`. The worker answers with any number of
-`{"progress": [doing, fraction]}`, then `{"result": ...}` or `{"error": message}`.
+`{"progress": [doing, fraction]}`, then `{"result": ...}`, `{"error": message}` or
+`{"crash": cause}`.
 """
 
+import re
+from collections.abc import Iterable
 from typing import TypedDict
 
 from ..formats import Source
@@ -42,8 +45,33 @@ class TableRef(TypedDict):
     merges: list[Merge]
 
 
+class WorkerCrashError(Exception):
+    """A bug in the worker. It is no `SuiteError`, so it is recorded for `doctor`."""
+
+
+def describe_crash(error: Exception) -> str:
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {frame.name}, line {frame.lineno}: {str(error)[:500]}"
+
+
 def family(path: str) -> str:
     """How the names of a file's typed copies start."""
-    import hashlib
+    from ....core.hashing import text_digest
 
-    return hashlib.sha256(path.encode(errors="surrogatepass")).hexdigest()[:16]
+    return text_digest(path)[:16]
+
+
+_ALIKE = 0.75  # so that a column may come or go
+
+
+def signature(columns: Iterable[str]) -> list[str]:
+    return sorted({re.sub(r"[\W_]+", "_", name.casefold()).strip("_") for name in columns})
+
+
+def likeness(columns: Iterable[str], others: Iterable[str]) -> float:
+    """The share of columns that two tables have in common, or 0 for two data sets."""
+    ours, theirs = set(signature(columns)), set(signature(others))
+    share = len(ours & theirs) / max(len(ours | theirs), 1)
+    return share if share >= _ALIKE else 0

@@ -14,15 +14,15 @@ from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.sql import identifier, literal, literals
 from ..formats import Source
-from ..reading.report import Table
-from ..reading.sql import Connection, connect, watched
-from . import lineage, metrics, results, statement
-from .binding import Bound, merged, provenance
+from ..readers.connection import Connection, connect, report_progress
+from ..readers.report import TableReport
+from . import lineage, results, statement
+from .bound_table import Bound, provenance, with_merges
 from .cache import Entry, Opened
 from .protocol import QUERYING, Limits, Merge, Metric, TableRef
 
 if TYPE_CHECKING:
-    from ..pitfalls.probe import Answers
+    from ..warnings.probe import Answers
 
 _PLANS_KEPT = 16
 _SMALL_BYTES = 1_000_000
@@ -51,7 +51,10 @@ class Session:
 
     def open(self, source: Source, merges: Sequence[Merge], limits: Limits) -> dict[str, Any]:
         tables = self._open(Entry(source, limits), whole=False).tables
-        return {"tables": [asdict(merged(t, merges)) for t in tables], "main": _largest(tables)}
+        return {
+            "tables": [asdict(with_merges(t, merges)) for t in tables],
+            "main": _largest(tables),
+        }
 
     def build(self, source: Source, limits: Limits) -> None:
         Entry(source, limits).build(self._progress, wait=False)
@@ -67,16 +70,16 @@ class Session:
         limits: Limits,
         saved: Sequence[Metric] = (),
     ) -> dict[str, Any]:
-        from .. import pitfalls
+        from .. import warnings
 
         def run(ready: _Ready) -> dict[str, Any]:
             connection, parsed, bound = ready[:3]
             self._progress(QUERYING, None)
-            with watched(connection, QUERYING, self._progress):
+            with report_progress(connection, QUERYING, self._progress):
                 result = results.fetch(connection.execute(parsed.sql), limit)
             self._progress("Checking the result", None)
             reports = {name: b.table for name, b in bound.items()}
-            remarks = pitfalls.find(connection, parsed.query, reports, result, self._probed)
+            remarks = warnings.find(connection, parsed.query, reports, result, self._probed)
             names = {name: b.names for name, b in bound.items()}
             origins = lineage.origins(parsed.query, names, len(result["columns"]))
             return result | {
@@ -97,7 +100,7 @@ class Session:
         limits: Limits,
     ) -> dict[str, Any]:
         """An analysis of a query has that as its argument `sql`."""
-        from ..analyses.catalog import ANALYSES
+        from ..analyses import ANALYSES
         from ..analyses.workbench import Workbench
 
         def run(ready: _Ready) -> dict[str, Any]:
@@ -113,10 +116,10 @@ class Session:
 
     def export(self, result: Mapping[str, Any], path: str, limits: Limits) -> int:
         """The rows that a receipt holds."""
-        from . import exporting
+        from . import results
 
         with closing(connect(limits["memory_mb"] // 2, _spill(limits))) as connection:
-            exporting.write(connection, exporting.kept_rows(connection, result), Path(path))
+            results.write_file(connection, results.kept_rows(connection, result), Path(path))
         return len(result["rows"])
 
     def export_whole(
@@ -129,7 +132,7 @@ class Session:
         limits: Limits,
     ) -> int:
         """All the rows of a result that was cut, if what it rests on is as `expected`."""
-        from . import exporting
+        from . import results
 
         def run(ready: _Ready) -> int:
             now = provenance(ready.bound, ready.parsed.columns, ready.parsed.has_star, ready.used)
@@ -143,7 +146,7 @@ class Session:
             count = len(rows)
             if path.endswith(".xlsx"):  # slow, but bounded by what a sheet holds
                 self._progress("Writing", None)
-            exporting.write(ready.connection, rows, Path(path))
+            results.write_file(ready.connection, rows, Path(path))
             return count
 
         return self._attempt(run, sql, tables, saved, limits, whole=True, writable=[path])
@@ -163,8 +166,8 @@ class Session:
             raise SuiteError("The query names a table that is not open.")
 
         def run(bound: Mapping[str, Bound]) -> T:
-            known = metrics.for_tables(saved, (b.names for b in bound.values()))
-            expanded, used = metrics.expand(self._parser(limits), parsed, known)
+            known = statement.metrics_for(saved, (b.names for b in bound.values()))
+            expanded, used = statement.expand_metrics(self._parser(limits), parsed, known)
             statement.refuse_doubts(expanded, (b.table for b in bound.values()))
             connection = self._connect(bound, expanded.columns - parsed.defined, limits, writable)
             done = work(_Ready(connection, expanded, bound, known, used))
@@ -276,7 +279,7 @@ class Session:
         return connection
 
 
-def _largest(tables: list[Table]) -> int:
+def _largest(tables: list[TableReport]) -> int:
     """A workbook's data, rather than its cover sheet or a hidden lookup list."""
     sizes = [(not t.hidden, (t.rows or 0) * len(t.columns), -n) for n, t in enumerate(tables)]
     return -max(sizes)[2]

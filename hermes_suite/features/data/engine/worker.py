@@ -9,6 +9,7 @@ import threading
 from typing import Any, TextIO
 
 from ....core.errors import SuiteError
+from .protocol import describe_crash
 
 
 def main() -> None:
@@ -55,6 +56,8 @@ def _listen(pipe: TextIO, requests: "queue.SimpleQueue[str]") -> None:
 
 
 def _reply(session: object, line: str) -> dict[str, Any]:
+    import duckdb
+
     request = json.loads(line)
     try:
         return {"result": getattr(session, request.pop("do"))(**request)}
@@ -62,8 +65,12 @@ def _reply(session: object, line: str) -> dict[str, Any]:
         from ....core.dispatcher import error_result
 
         return {"error": error_result(error)["error"]}
+    except duckdb.OutOfMemoryException:
+        return {"error": "There is too little memory for that. Raise the data_memory_mb setting."}
+    except duckdb.IOException as error:
+        return {"error": f"{error}. Put that right and try again."}
     except Exception as error:
-        return {"error": f"Could not do that: {type(error).__name__}: {str(error)[:500]}"}
+        return {"crash": describe_crash(error)}
 
 
 if __name__ == "__main__":

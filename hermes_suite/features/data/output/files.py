@@ -1,4 +1,4 @@
-"""Puts an output where it was asked for, and never over a file by surprise."""
+"""Writes exports and other outputs where they were asked for, never over a file by surprise."""
 
 import filecmp
 import shutil
@@ -13,7 +13,7 @@ from ....core.errors import SuiteError, UsageError
 from ....core.files import replace
 from ....core.text import join_items
 from ....host.tools import attachments
-from .. import sources
+from .. import definitions, queries, sources
 from ..store import Receipt
 
 REQUIRES = dict.fromkeys((".png", ".svg", ".html"), chart.REQUIRES)
@@ -71,3 +71,30 @@ def _delivery(call: Call, receipts: Sequence[Receipt], ending: str) -> Path:
         path.unlink(missing_ok=True)
     taken = {path.stem for path in earlier}
     return folder / (sources.free(_PREFIX + receipts[0].id, taken) + ending)
+
+
+ENDINGS = (".csv", ".parquet", ".xlsx")
+
+
+def write_table(call: Call, receipt: Receipt, path: Path) -> Result:
+    """A result that was cut is run again, so that the file has all of it."""
+    result = receipt.result
+    if result["cut"]:
+        rows = queries.ask(
+            call,
+            do="export_whole",
+            sql=receipt.sql,
+            tables=queries.refs(call, receipt.tables),
+            saved=definitions.metrics(call.profile),
+            expected={
+                "fingerprints": result["fingerprints"],
+                "merges": result.get("merges", []),
+                "metrics": result.get("metrics", {}),
+            },
+            path=str(path),
+        )
+    else:
+        table = {key: result[key] for key in ("columns", "types", "rows")}
+        rows = queries.ask(call, do="export", result=table, path=str(path))
+    partial = {"status": "partial", "notes": result["notes"]} if result["partial"] else {}
+    return {"receipt": receipt.id, "row_count": rows, **partial}

@@ -1,0 +1,181 @@
+"""Opening, querying, and the receipts that queries leave."""
+
+from json import detect_encoding
+from typing import Annotated, Unpack
+
+from ....core.command import Call, Caller, Result, Tool, command
+from ....core.errors import SuiteError, UsageError
+from .. import views
+from ..formats import ReadOptions
+
+_AGENT_ROWS, _OWNER_ROWS, _MOST_ROWS = 200, 1000, 50_000
+_LONGEST_ANSWER = 200_000
+
+
+@command(
+    show=views.opened,
+    example="data open sales.xlsx --name sales",
+    tool=Tool(
+        "data_open",
+        "Open a CSV, Excel, Parquet, JSON or SQLite file or glob as a SQL table. "
+        "Set options only when a result asks.",
+        ("path", "name", *ReadOptions.__annotations__),
+        effect="read",
+        writes_files=False,
+    ),
+)
+def open_(
+    call: Call,
+    path: Annotated[str, "A file, a folder or a glob."],
+    *,
+    name: Annotated[str, "The table's name; by default, the file's."] = "",
+    **options: Unpack[ReadOptions],
+) -> Result:
+    """Open a file as a table, and show how it was read."""
+    from .. import sources
+    from ..tables import open_source
+
+    return open_source(call, sources.absolute(call, path), name, options)
+
+
+@command(
+    show=views.query_result,
+    example='data query sales.csv "SELECT sum(amount) FROM t"',
+    tool=Tool(
+        "data_query",
+        "Run one read-only DuckDB SELECT on opened tables. Compute every number you report "
+        "here: your answer is checked against the results.",
+        ("sql",),
+        effect="read",
+        writes_files=False,
+    ),
+)
+def query(
+    call: Call,
+    file: Annotated[str | None, "Read as table t. Without it, the tables from `data open`."],
+    sql: Annotated[str, "One SELECT, in DuckDB's dialect."],
+    *,
+    limit: Annotated[int, f"The most rows to return (default {_OWNER_ROWS:,})."] = _OWNER_ROWS,
+    **options: Unpack[ReadOptions],
+) -> Result:
+    """Run a read-only query, and keep a receipt."""
+    from .. import queries, sources, tutor
+    from ..store import Binding, Store
+
+    if not 0 < limit <= _MOST_ROWS:
+        raise UsageError(f"--limit must be from 1 to {_MOST_ROWS:,}.")
+    if options and not file:
+        raise UsageError("Reading options need a FILE. Name one, or give them to `data open`.")
+    tables = Store(call.profile).tables(call.conversation)
+    if file:
+        path = sources.absolute(call, file)
+        tables |= dict.fromkeys(("t", sources.name_for(path)), Binding(str(path), options))
+    if call.caller is not Caller.AGENT:
+        return queries.run(call, sql, tables, limit)
+    result = queries.run(call, sql, tables, _AGENT_ROWS)
+    tutor.prepare(call, result["receipt"])
+    return result
+
+
+@command(show=views.checked, example='data check answer.txt --receipts q1,q2 --question "Sales?"')
+def check(
+    call: Call,
+    answer_file: Annotated[str, "A text file."],
+    *,
+    receipts: Annotated[list[str], "The receipts that the text rests on."],
+    question: Annotated[str, "What was asked; its numbers are the asker's own."] = "",
+) -> Result:
+    """Check each number in a text against receipts."""
+    from ....host.tools.workspace import ensure_readable
+    from .. import sources
+    from ..check import footer, verdicts
+    from ..store import Store
+
+    path = sources.absolute(call, answer_file)
+    ensure_readable(call, path)
+    if path.stat().st_size > _LONGEST_ANSWER:
+        raise SuiteError(f"{path} is over {_LONGEST_ANSWER // 1000} kB. Check it in parts.")
+    try:
+        text = (content := path.read_bytes()).decode(detect_encoding(content))
+    except UnicodeError as error:
+        raise SuiteError(f"{path} is not UTF-8 text. Save it as that.") from error
+    store = Store(call.profile)
+    names = dict.fromkeys(one for name in receipts for one in store.receipt(name).with_findings)
+    found = verdicts.check(text, list(map(store.receipt, names)), [question])
+    return {
+        "summary": footer.footer(found) or "The text has no numbers to check.",
+        "traced": [v.to_json() for v in found if v.receipt],
+        "flagged": [v.to_json() for v in found if not v.receipt],
+    }
+
+
+@command(show=views.receipts, example="data receipts q1")
+def receipts(
+    call: Call,
+    receipt: Annotated[str | None, "One to show in full."],
+    *,
+    last: Annotated[int, "How many to list (default 20)."] = 20,
+    before: Annotated[str, "List those older than this receipt."] = "",
+) -> Result:
+    """List the latest receipts, or show one."""
+    from .. import queries
+    from ..store import Store
+
+    store = Store(call.profile)
+    if not receipt:
+        return {"receipts": store.page(min(max(last, 1), 10_000), before), "total": store.count()}
+    found = store.receipt(receipt)
+    kept = (
+        "title",
+        "summary",
+        "details",
+        "fingerprints",
+        "seconds",
+        "metrics",
+        "read",
+        "breakdown",
+    )
+    details = {key: found.result[key] for key in kept if key in found.result}
+    details["findings"] = found.with_findings[1:]
+    details["plotted"] = bool(found.result.get("plot"))
+    return queries.visible(found.result) | found.summary | details | {"status": "ok"}
+
+
+@command(show=views.rerun, example="data rerun q1")
+def rerun(call: Call, receipt: Annotated[str, "The receipt to run again."]) -> Result:
+    """Run a receipt's query on the files as they are now, and compare."""
+    from .. import queries
+    from ..store import Store
+
+    store = Store(call.profile)
+    old = store.receipt(receipt)
+    if "analysis" in old.result:
+        result = queries.reanalyze(call, old)
+    else:
+        result = queries.run(call, old.sql, old.tables, old.result["limit"], series=old.id[0])
+    before, now = (
+        old.result["fingerprints"],
+        store.receipt(result["receipt"]).result["fingerprints"],
+    )
+    holds = old.result["columns"] == result["columns"] and queries.same_rows(
+        old.result["rows"], result["rows"]
+    )
+    return result | {
+        "original": old.id,
+        "holds": holds,
+        "changed_files": sorted(f for f in before | now if before.get(f) != now.get(f)),
+        **({} if holds else {"previous": queries.visible(old.result)}),
+    }
+
+
+@command(show=views.answers, example="data answers --last 5")
+def answers(
+    call: Call,
+    *,
+    last: Annotated[int, "How many to list (default 10)."] = 10,
+    before: Annotated[int, "List those older than this id."] = 0,
+) -> Result:
+    """List the agent's latest answers, with the receipt or flag of each number."""
+    from ..store import Store
+
+    return {"answers": Store(call.profile).answers(min(max(last, 1), 500), min(before, 2**62))}

@@ -1,0 +1,159 @@
+"""CSV, TSV and their kin: the encoding, the separator and the rows."""
+
+import codecs
+import csv
+import io
+import locale
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ....core.command import Progress
+from ....core.errors import SuiteError
+from ..formats import ReadOptions
+from .cells import number
+from .report import Grid, Row
+
+LONGEST_LINE = 8_000_000
+NO_SEPARATOR = "\x1f"
+_SEPARATORS = ("\t", ";", "|", ",")  # on a tie the comma loses, since it also marks decimals
+_BLOCK = 1 << 20
+
+csv.field_size_limit(LONGEST_LINE)
+
+
+def read(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
+    encoding = encoding_of(path, options)
+    yield from_lines(lambda: text_lines(path, encoding, progress), encoding, options)
+
+
+def from_lines(lines: Callable[[], Iterable[str]], encoding: str, options: ReadOptions) -> Grid:
+    """`lines` is called for each pass over the text."""
+    quote = _character(options, "quote", '"')
+    separator = _character(options, "separator", "") or _separator(islice(lines(), 300), quote)
+    shown = {"\t": "tab", NO_SEPARATOR: "none"}.get(separator, separator)
+    how = {"encoding": encoding, "separator": shown}
+    return Grid(_rows(lines(), separator, quote), how, separator=separator)
+
+
+def encoding_of(path: Path, options: ReadOptions) -> str:
+    """Judged on the first block that is not plain ASCII."""
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(_BLOCK), b"")
+        sample = next((block for block in blocks if not block.isascii()), b"")
+    return encoding_of_sample(sample, options)
+
+
+def encoding_of_sample(sample: bytes, options: ReadOptions) -> str:
+    if "encoding" in options:
+        try:
+            "".encode(options["encoding"])  # refuses codecs such as hex too
+            return codecs.lookup(options["encoding"]).name
+        except (LookupError, ValueError):
+            raise SuiteError(
+                f"{options['encoding']!r} is not an encoding. Try utf-8, cp1252 or cp1251."
+            ) from None
+    if sample.isascii():
+        return "utf-8"
+    from bs4.dammit import UnicodeDammit  # takes longer to import than a small file to read
+
+    if len(sample) >= _BLOCK:  # end on a whole character
+        ends = range(_BLOCK, 0, -2)
+        sample = sample[: next((end for end in ends if sample[end - 2 : end].isascii()), 0)]
+    legacy = [locale.getencoding(), "windows-1252", "latin-1"]
+    found = UnicodeDammit(sample or b" ", user_encodings=["utf-8", *legacy]).original_encoding
+    return found or "utf-8"
+
+
+def text_lines(path: Path, encoding: str, progress: Progress) -> Iterator[str]:
+    size = path.stat().st_size
+    with path.open("rb") as binary, io.TextIOWrapper(binary, encoding, newline="") as text:
+        try:
+            line = text.readline(LONGEST_LINE).removeprefix("\ufeff")
+            if line.count("\0") > len(line) // 4:
+                raise SuiteError(
+                    "It is not text, or is UTF-16 without a byte-order mark. "
+                    "For that, set encoding=utf-16-le."
+                )
+            count = 0
+            while line:
+                if len(line) >= LONGEST_LINE:
+                    raise SuiteError(f"A line is over {LONGEST_LINE:,} characters. Is it a table?")
+                yield line
+                if not (count := count + 1) % 50_000:
+                    progress("Reading", binary.tell() / size)
+                line = text.readline(LONGEST_LINE)
+        except UnicodeError as error:
+            raise SuiteError(
+                f"Part of it is not {encoding} text. Set encoding (such as cp1252), "
+                "or save the file again as UTF-8."
+            ) from error
+
+
+def _character(options: ReadOptions, name: str, default: str) -> str:
+    given = str(options.get(name) or default)
+    character = {"tab": "\t", "\\t": "\t", "space": " ", "none": NO_SEPARATOR}.get(given, given)
+    if len(character) > 1 or character in ("\n", "\r"):
+        raise SuiteError(f"{name} must be one character, `tab`, `space` or `none`, not {given!r}.")
+    return character
+
+
+def _separator(lines: Iterable[str], quote: str) -> str:
+    sample = [line for line in lines if line.strip()]
+    if sample and (declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0])):
+        return declared[1]
+    one_number_a_line = all(number(line.strip()) for line in sample[1:])
+    if len(sample) > 1 and one_number_a_line and not set(sample[0]) & set(_SEPARATORS):
+        return NO_SEPARATOR
+
+    def agreement(separator: str) -> int:
+        rows = list(_reader(sample, separator, quote))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        # Rows may be short, so a width earns its own rows and, by half, the other split ones.
+        score = max(widths.values(), default=0) + widths.total()
+        return score if widths.total() * 5 >= len(rows) else 0
+
+    best = max(_SEPARATORS, key=agreement)
+    return best if agreement(best) else NO_SEPARATOR
+
+
+def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool = False) -> Any:
+    return csv.reader(
+        lines,
+        delimiter=separator,
+        quotechar=quote if quote != separator else None,
+        quoting=csv.QUOTE_NONE if quote in (NO_SEPARATOR, separator) else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=strict,
+    )
+
+
+def _rows(lines: Iterable[str], separator: str, quote: str) -> Iterator[Row]:
+    """Strict, because a lenient reader lets one open quote swallow the rows after it."""
+    latest = ""
+
+    def remembering() -> Iterator[str]:
+        nonlocal latest
+        for latest in lines:  # noqa: UP028
+            yield latest
+
+    parse = partial(_reader, separator=separator, quote=quote)
+    reader, start, strip = parse(remembering(), strict=True), 1, str.strip
+    while True:
+        try:
+            for cells in reader:
+                yield start, list(map(strip, cells))
+                start = reader.line_num + 1
+            return
+        except csv.Error as error:
+            if reader.line_num > start or latest.count(quote) % 2:
+                raise SuiteError(
+                    f"A quotation mark on line {start:,} is not closed properly. Correct that "
+                    "line, or set quote=none if the file does not quote its cells."
+                ) from error
+            yield start, list(map(strip, next(parse([latest]))))  # text after a closing quote
+            start += 1

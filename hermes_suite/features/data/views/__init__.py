@@ -1,1 +1,0 @@
-"""The results of the data commands, as people read them."""
