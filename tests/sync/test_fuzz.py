@@ -2,9 +2,9 @@ import json
 from pathlib import Path
 
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.sync import passphrase, remotes, text_merge, travelling
-from hermes_suite.features.sync.planning import plan
-from hermes_suite.features.sync.replica import opened
+from hermes_suite.features.sync import merge, passphrase, portable, remotes
+from hermes_suite.features.sync.plan import make_plan
+from hermes_suite.features.sync.replica import open_replica
 from hermes_suite.host.home import brain
 from tests.checkpoints.test_fuzz import CONFIGS, JOBS
 from tests.support.fuzzing import fuzz
@@ -27,12 +27,10 @@ def test_any_file_of_the_brain_is_planned_and_can_take_a_change(device, folder):
             file.write_bytes(
                 content if isinstance(content, bytes) else json.dumps(content).encode()
             )
-            with opened(Profile(server.home)) as replica:
-                planned = plan(replica)
+            with open_replica(Profile(server.home)) as replica:
+                planned = make_plan(replica)
                 list(
-                    travelling.files_for(
-                        replica, planned.home, [*planned.incoming, *planned.held_in]
-                    )
+                    portable.files_for(replica, planned.home, [*planned.incoming, *planned.held_in])
                 )
 
         fuzz(read, samples, rounds=60)
@@ -43,9 +41,9 @@ def test_a_side_that_changed_nothing_takes_nothing_from_the_other():
     base = "One.\r\n§\r\nZoë\r\n§\r\nThree.\r\n".encode()
 
     def read(theirs):
-        merged = text_merge.lines(base, base, theirs)
+        merged = merge.merge_lines(base, base, theirs)
         assert merged is None or merged.split() == theirs.split()
-        kept = text_merge.entries(base, base, theirs).decode(errors="surrogateescape")
+        kept = merge.merge_entries(base, base, theirs).decode(errors="surrogateescape")
         assert all(entry in kept for entry in brain.memory_entries(theirs))
 
     fuzz(read, [base], refusals=())

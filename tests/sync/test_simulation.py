@@ -13,7 +13,7 @@ import time
 import pytest
 
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.sync import replica, status
+from hermes_suite.features.sync import replica, settings
 from hermes_suite.features.sync.remotes.folder import Folder
 from hermes_suite.vault import trees
 
@@ -72,7 +72,7 @@ def test_all_converge_and_no_edit_is_lost(device, folder, monkeypatch, seed):
         arrived = seen[running[-1]]
         by_age = sorted(names(self), key=lambda name: (folder / name).stat().st_mtime_ns)
         arrived.update(name for name in by_age if name.startswith("key") or pick.random() < 0.7)
-        own = status.read_status(Profile(running[-1].home)).get("devices", ())
+        own = settings.read_status(Profile(running[-1].home)).get("devices", ())
         arrived.update(name for name in by_age for d in own if d["this"] and d["id"] in name)
         return arrived & set(by_age)
 
@@ -117,7 +117,7 @@ def test_all_converge_and_no_edit_is_lost(device, folder, monkeypatch, seed):
         result = each.sync()
         assert result["outgoing"] == result["incoming"] == result["held"] == []
         assert each.files("memories", "skills") == final
-    with replica.opened(Profile(devices[0].home)) as own:
+    with replica.open_replica(Profile(devices[0].home)) as own:
         shared = trees.file_changes(own.vault, "", own.commits.state(own.state.clock))
         conflicts = [c.after.id for c in shared if c.path.startswith("conflicts/")]
         assert len(conflicts) == len(result["conflicts"])

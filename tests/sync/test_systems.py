@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 
-from hermes_suite.features.sync import travelling
+from hermes_suite.features.sync import portable
 from hermes_suite.snapshots import platform, scanner
 
 from .steps import MEMORY, SKILL, held, settle
@@ -22,7 +22,7 @@ def on_windows(monkeypatch):
         with monkeypatch.context() as patched:
             patched.setattr(platform, "WINDOWS", True)
             patched.setattr(Path, "chmod", lambda path, mode: None)
-            patched.setattr(travelling, "PurePath", PureWindowsPath)
+            patched.setattr(portable, "PurePath", PureWindowsPath)
             return device(*words or ("sync", "now", "--yes"), **expected)
 
     return on_windows

@@ -12,7 +12,7 @@ from .settings import AUTO
 @command(show=views.joined, example="sync init ~/Dropbox/hermes", guarded=True, terminal_only=True)
 def init(call: Call, url: Annotated[str, "A folder, s3://BUCKET/PREFIX or git+URL."]) -> Result:
     """Create a remote, or join one. Asks for its passphrase."""
-    from . import joining
+    from . import init as joining
 
     return joining.init(call, url)
 
@@ -20,33 +20,33 @@ def init(call: Call, url: Annotated[str, "A folder, s3://BUCKET/PREFIX or git+UR
 @command(show=views.synced, example="sync now", guarded=True)
 def now(call: Call, *, yes: Yes = False) -> Result:
     """Send this device's changes, and take those of the others."""
-    from . import syncing
+    from . import run
 
-    return syncing.sync(call, send=True, take=True, yes=yes)
+    return run.sync(call, send=True, take=True, yes=yes)
 
 
 @command(show=views.synced, example="sync push")
 def push(call: Call) -> Result:
     """Send this device's changes, and change nothing here."""
-    from . import syncing
+    from . import run
 
-    return syncing.sync(call, send=True, take=False, yes=False)
+    return run.sync(call, send=True, take=False, yes=False)
 
 
 @command(show=views.synced, example="sync pull", guarded=True)
 def pull(call: Call, *, yes: Yes = False) -> Result:
     """Take the others' changes, and what a mass deletion lost here."""
-    from . import syncing
+    from . import run
 
-    return syncing.sync(call, send=False, take=True, yes=yes)
+    return run.sync(call, send=False, take=True, yes=yes)
 
 
 @command(show=show_summary, example="sync diff")
 def diff(call: Call) -> Result:
     """Show what a sync would do."""
-    from . import syncing
+    from . import run
 
-    return syncing.preview(call)
+    return run.preview(call)
 
 
 @command(show=show_summary, example="sync undo", guarded=True)
@@ -69,7 +69,7 @@ def undo(call: Call, *, yes: Yes = False) -> Result:
 @command(show=views.status, example="sync status")
 def status(call: Call) -> Result:
     """Show the devices, the last success and what waits, as of the last sync."""
-    from .status import read_status
+    from .settings import read_status
 
     nothing: Result = {"devices": [], "held": [], "conflicts": []}
     return nothing | read_status(call.profile) | {"automatic": call.profile.get(AUTO)}
@@ -84,7 +84,7 @@ def devices(call: Call) -> Result:
 @command(show=show_summary, example="sync passphrase", guarded=True, terminal_only=True)
 def passphrase(call: Call) -> Result:
     """Change the passphrase that new devices join with."""
-    from . import joining
+    from . import init as joining
 
     return joining.change_passphrase(call)
 
@@ -92,25 +92,25 @@ def passphrase(call: Call) -> Result:
 @command(show=views.pruned, example="sync prune", guarded=True)
 def prune(call: Call) -> Result:
     """Drop versions over 30 days old from the remote. This also runs by itself."""
-    from . import syncing
+    from . import run
 
-    return syncing.prune(call)
+    return run.prune(call)
 
 
 @command(show=show_summary, example="sync recover", guarded=True)
 def recover(call: Call, device: Annotated[str | None, "Whose, if there are several."]) -> Result:
     """Add the checkpoints and conversations that another device sent."""
-    from . import recovering
+    from . import backup
 
-    return recovering.recover(call, device or "")
+    return backup.recover(call, device or "")
 
 
 @command(show=views.found, example='sync search "hotel lisbon"')
 def search(call: Call, words: Annotated[str, "All must be in one message."]) -> Result:
     """Search the conversations that other devices sent."""
-    from . import recovering
+    from . import backup
 
-    return recovering.search(call, words)
+    return backup.search(call, words)
 
 
 @agent_tool(

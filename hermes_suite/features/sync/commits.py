@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from ...vault import trees
 from ...vault.keys import Damaged, Missing
 from ...vault.store import Vault
-from .merging import merged
+from .merge import merge_trees
 
 Clock = dict[str, tuple[int, str]]
 """For each device, the number and id of its latest known commit."""
@@ -30,7 +30,7 @@ class Commit(NamedTuple):
     clock: Clock
 
 
-def joined(*clocks: Clock) -> Clock:
+def join_clocks(*clocks: Clock) -> Clock:
     devices = {device for clock in clocks for device in clock}
     return {d: max((c[d][0], c[d][1]) for c in clocks if d in c) for d in sorted(devices)}
 
@@ -51,16 +51,16 @@ class Commits:
 
     def add(self, device: str, tree: str, clock: Clock) -> Clock:
         name = self._vault.put(json.dumps([device, time.time(), tree, clock]).encode())
-        return joined(clock, {device: (clock.get(device, (0,))[0] + 1, name)})
+        return join_clocks(clock, {device: (clock.get(device, (0,))[0] + 1, name)})
 
     def load(self, name: str) -> Commit:
         device, at, tree, before = json.loads(self._vault.get(name))
         number = before.get(device, (0,))[0] + 1
-        return Commit(device, at, tree, joined(before, {device: (number, name)}))
+        return Commit(device, at, tree, join_clocks(before, {device: (number, name)}))
 
     def state(self, clock: Clock) -> str:
         """The tree that these commits come to. Raises `Damaged` if some has not arrived."""
-        key = tuple(joined(clock).values())
+        key = tuple(join_clocks(clock).values())
         if key not in self._states:
             self._states[key] = self._merge(self._newest(name for _, name in key))
         return self._states[key]
@@ -78,7 +78,7 @@ class Commits:
         tree, clock = (commits[0].tree, commits[0].clock) if commits else ("", {})
         for commit in commits[1:]:
             try:
-                tree = merged(
+                tree = merge_trees(
                     self._vault, self.state(_common(clock, commit.clock)), tree, commit.tree
                 )
             except Damaged as error:
@@ -88,8 +88,8 @@ class Commits:
                 if time.time() - min(c.time for c in commits) < wait:
                     raise
                 # What they started from is gone. Without it, a merge keeps all of both.
-                tree = merged(self._vault, "", tree, commit.tree)
-            clock = joined(clock, commit.clock)
+                tree = merge_trees(self._vault, "", tree, commit.tree)
+            clock = join_clocks(clock, commit.clock)
         return tree
 
     def forget(self, device: str, clock: Clock, objects: Collection[str]) -> tuple[Clock, str]:

@@ -22,15 +22,15 @@ def _handlers() -> Iterable[events.Handler]:
 
 
 def _doctor() -> Doctor:
-    from . import handlers
+    from . import doctor
 
-    return Doctor(handlers.status, {"remote": handlers.check_remote})
+    return Doctor(doctor.status, {"remote": doctor.check_remote})
 
 
 def _approvals() -> Approvals:
-    from . import decisions
+    from . import approvals
 
-    return Approvals(decisions.preview, decisions.approve, decisions.reject)
+    return Approvals(approvals.preview, approvals.approve, approvals.reject)
 
 
 def _sync_in_background(call: Call) -> str:

@@ -1,4 +1,4 @@
-"""What sync does unasked, and what `status` and `doctor` say about it."""
+"""What sync does unasked."""
 
 import time
 
@@ -7,12 +7,9 @@ from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.events import AnswerReady, Footer, Forgotten, TurnEnded, TurnStarted, VaultDamaged
 from ...core.files import locked
-from ...core.text import format_time, pluralize
-from .settings import AUTO, status_file, sync_folder
-from .status import read_status, write_status
+from .settings import AUTO, read_status, status_file, sync_folder, write_status
 
 _PAUSE_SECONDS, _BREAK_SECONDS = 60, 900
-_IDLE = "idle until `sync init URL`"
 
 
 def at_turn_start(event: TurnStarted) -> None:
@@ -33,7 +30,7 @@ def start_soon(event: TurnStarted | TurnEnded) -> None:
 
 def auto(call: Call) -> str:
     """Waits out the pause rather than skip it, so that the last turn's edits go too."""
-    from .syncing import sync
+    from .run import sync
 
     with locked(sync_folder(call.profile) / "next.lock", 1) as mine:
         if not mine:
@@ -66,12 +63,12 @@ def heal(event: VaultDamaged) -> Footer | None:
     from ...snapshots.settings import vault_folder
     from ...vault.store import Vault
     from . import backup
-    from .replica import opened
+    from .replica import open_replica
     from .transfer import Transfer
 
     try:
         with (
-            opened(event.call.profile) as replica,
+            open_replica(event.call.profile) as replica,
             Vault(vault_folder(event.call.profile)) as local,
             local.keeping_packs(),
             local.publishing(),
@@ -85,33 +82,9 @@ def heal(event: VaultDamaged) -> Footer | None:
 def forget(event: Forgotten) -> Footer | None:
     if not status_file(event.call.profile).exists():
         return None
-    from .forgetting import purge
+    from .forget import purge
 
     try:
         return Footer(purge(event))
     except (SuiteError, OSError) as error:
         return Footer(f"sync's remote ({str(error).rstrip('.')})")
-
-
-def status(call: Call) -> str:
-    if not status_file(call.profile).exists():
-        return _IDLE
-    known = read_status(call.profile)
-    last = f"last {format_time(known['last_success'])}" if "last_success" in known else "never run"
-    waiting = len(known.get("held", ())) + len(known.get("conflicts", ()))
-    return (
-        last
-        + ", then failed" * bool(known.get("failure"))
-        + f", {pluralize(waiting, 'change')} for you" * bool(waiting)
-    )
-
-
-def check_remote(call: Call) -> str:
-    if not status_file(call.profile).exists():
-        return _IDLE
-    from .replica import opened
-    from .transfer import Transfer
-
-    with opened(call.profile) as replica:
-        Transfer(replica).fetch()
-        return f"{replica.state.url} answers, with {pluralize(len(replica.state.heads), 'device')}"

@@ -76,7 +76,7 @@ def vault_path(profile: Profile) -> Path:
 
 
 @contextmanager
-def alone(profile: Profile) -> Iterator[None]:
+def sync_lock(profile: Profile) -> Iterator[None]:
     with locked(private_folder(sync_folder(profile)) / "lock", _WAIT_SECONDS) as mine:
         if not mine:
             raise SuiteError("Another sync is still running. Try again when it has finished.")
@@ -84,10 +84,10 @@ def alone(profile: Profile) -> Iterator[None]:
 
 
 @contextmanager
-def opened(profile: Profile) -> Iterator[Replica]:
+def open_replica(profile: Profile) -> Iterator[Replica]:
     if not status_file(profile).exists():
         raise SuiteError("Sync is not set up. The owner can begin with: hermes suite sync init URL")
-    with alone(profile), Vault(vault_path(profile)) as vault:
+    with sync_lock(profile), Vault(vault_path(profile)) as vault:
         try:
             yield Replica(profile, vault, stored_state(vault))
         except Damaged as error:

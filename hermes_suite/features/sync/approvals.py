@@ -10,12 +10,12 @@ from ...core.errors import SuiteError
 from ...core.text import join_items, pluralize
 from ...vault import trees
 from ...vault.trees import Change, folders_of
-from . import applying, reporting
-from .merging import CONFLICTS, DELETED, settled
-from .planning import Plan, digest, plan
-from .replica import Replica, opened
-from .status import write_status
-from .travelling import shown
+from . import plan, report
+from .merge import CONFLICTS, DELETED, settled_mark
+from .plan import Plan, digest, make_plan
+from .portable import display_name
+from .replica import Replica, open_replica
+from .settings import write_status
 
 _MOST_OFFERED = 20  # the inbox is shared, and more follow as these are decided
 _CHANGED = "Things have changed since the preview, so nothing was done. Try again."
@@ -38,20 +38,20 @@ def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str
             inbox.remove(profile, item)
     with suppress(SuiteError):  # the inbox is full
         for kind in (kind for kind in held if again or kind not in offered):
-            names = join_items((shown(change.path) for change in held[kind]), 3)
+            names = join_items((display_name(change.path) for change in held[kind]), 3)
             summary = f"Sync holds {pluralize(len(held[kind]), 'change')} ({kind}): {names}."
             inbox.add(profile, "sync", summary, {"held": kind}, digests[kind])
             offered[kind] = digests[kind]
         for name, change in list(conflicts.items())[:_MOST_OFFERED]:
             summary = (
-                f"Two devices changed {shown(change.path)}. Approve to take the version shown "
-                "with +, or reject to keep the one shown with -."
+                f"Two devices changed {display_name(change.path)}. Approve to take the version "
+                "shown with +, or reject to keep the one shown with -."
                 if change.after
-                else f"One device deleted {shown(change.path)}, and another changed it. "
+                else f"One device deleted {display_name(change.path)}, and another changed it. "
                 "Approve to delete it, or reject to keep it."
             )
             inbox.add(profile, "sync", summary, {"conflict": name}, digest([change]))
-    return [{"path": shown(change.path)} for change in conflicts.values()]
+    return [{"path": display_name(change.path)} for change in conflicts.values()]
 
 
 def _conflicts(replica: Replica, shared: str) -> dict[str, Change]:
@@ -60,7 +60,7 @@ def _conflicts(replica: Replica, shared: str) -> dict[str, Change]:
     folder = trees.inside(trees.lookup(vault, shared, CONFLICTS))
     for name, _, other in trees.file_changes(vault, "", folder or ""):
         kind, _, path = name.partition("/")
-        if other != settled(vault):
+        if other != settled_mark(vault):
             in_use = trees.lookup(vault, shared, path)
             found[name] = Change(path, in_use, None if kind.startswith(DELETED) else other)
     return found
@@ -68,9 +68,9 @@ def _conflicts(replica: Replica, shared: str) -> dict[str, Change]:
 
 @contextmanager
 def _planning(call: Call) -> Iterator[tuple[Replica, Plan]]:
-    with opened(call.profile) as replica:
-        applying.settle(replica)
-        yield replica, plan(replica)
+    with open_replica(call.profile) as replica:
+        plan.resume(replica)
+        yield replica, make_plan(replica)
 
 
 def _conflict(replica: Replica, planned: Plan, name: str) -> Change:
@@ -84,10 +84,10 @@ def preview(call: Call, request: Mapping[str, Any]) -> inbox.Preview:
         replica.save()  # or each preview would read again every file that has arrived
         if name := request.get("conflict"):
             change = _conflict(replica, planned, name)
-            lines = reporting.diff(replica, [change]) if change.after else ["It was deleted."]
+            lines = report.diff(replica, [change]) if change.after else ["It was deleted."]
             return inbox.Preview("\n".join(lines), digest([change]))
         held = planned.by_kind()[request["held"]]
-        text = reporting.held_preview(replica, planned, held) or "Nothing is held any more."
+        text = report.held_preview(replica, planned, held) or "Nothing is held any more."
         return inbox.Preview(text, digest(held))
 
 
@@ -102,16 +102,16 @@ def approve(call: Call, request: Mapping[str, Any], shown_digest: str) -> Result
         if name:
             (taken,) = released
             _settle(replica, planned, name, taken)
-            planned = plan(replica)
+            planned = make_plan(replica)
             released = [c for c in (*planned.incoming, *planned.held_in) if c.path == taken.path]
         elif not planned.held_out.keys().isdisjoint(released):
-            planned = plan(replica, released)
+            planned = make_plan(replica, released)
         planned = planned._replace(
             incoming=[c for c in (*planned.incoming, *planned.held_in) if c in released],
             held_in={c: why for c, why in planned.held_in.items() if c not in released},
         )
-        applying.commit(replica, planned)
-        notes = applying.write_incoming(replica, planned) if planned.incoming else []
+        plan.commit(replica, planned)
+        notes = plan.write_incoming(replica, planned) if planned.incoming else []
         _note_what_waits(replica, planned)
         count = pluralize(len(planned.incoming), "item")
         lines = [f"Changed {count} here. To undo: hermes suite sync undo"] * bool(planned.incoming)
@@ -124,7 +124,7 @@ def reject(call: Call, request: Mapping[str, Any]) -> None:
     if name := request.get("conflict"):
         with _planning(call) as (replica, planned):
             _settle(replica, planned, name, None)
-            _note_what_waits(replica, plan(replica))
+            _note_what_waits(replica, make_plan(replica))
 
 
 def _settle(replica: Replica, planned: Plan, name: str, taken: Change | None) -> None:
@@ -132,9 +132,9 @@ def _settle(replica: Replica, planned: Plan, name: str, taken: Change | None) ->
         above = (trees.lookup(replica.vault, planned.shared, p) for p in folders_of([taken.path]))
         if trees.inside(taken.before) or any(e and not trees.inside(e) for e in above):
             raise SuiteError(f"Another file or folder is in the way of {taken.path}. Rename that.")
-    applying.commit(replica, planned)
+    plan.commit(replica, planned)
     edits = {
-        f"{CONFLICTS}/{name}": settled(replica.vault),
+        f"{CONFLICTS}/{name}": settled_mark(replica.vault),
         **({taken.path: taken.after} if taken else {}),
     }
     if (tree := trees.edited(replica.vault, planned.shared, edits)) != planned.shared:
@@ -145,4 +145,4 @@ def _settle(replica: Replica, planned: Plan, name: str, taken: Change | None) ->
 def _note_what_waits(replica: Replica, planned: Plan) -> None:
     conflicts = offer(replica, planned)
     replica.save()
-    write_status(replica.profile, held=reporting.held(planned), conflicts=conflicts)
+    write_status(replica.profile, held=report.held(planned), conflicts=conflicts)

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from hermes_suite.features.sync import merging, text_merge
+from hermes_suite.features.sync import merge
 from hermes_suite.vault import trees
 from hermes_suite.vault.store import Vault
 from tests.support.home import CONFIG
@@ -24,8 +24,8 @@ def test_edits_of_different_lines_merge_in_either_order(seed):
 
     sides = text(places[:5]), text(places[3:])
     assert (
-        text_merge.lines(text([]), *sides)
-        == text_merge.lines(text([]), *sides[::-1])
+        merge.merge_lines(text([]), *sides)
+        == merge.merge_lines(text([]), *sides[::-1])
         == text(places)
     )
 
@@ -95,13 +95,13 @@ def test_cron_merges_by_job_and_what_arrives_is_paused(both):
 
 def test_only_settling_removes_a_conflict(tmp_path):
     with Vault(tmp_path / "vault") as vault:
-        lost, mark = trees.Entry("file", 0o644, 4, vault.put(b"lost")), merging.settled(vault)
+        lost, mark = trees.Entry("file", 0o644, 4, vault.put(b"lost")), merge.settled_mark(vault)
         without, waiting, settled = (
             trees.edited(vault, "", {"conflicts/x/SOUL.md": entry}) for entry in (None, lost, mark)
         )
         for other, outcome in ((without, waiting), (settled, settled)):
-            assert merging.merged(vault, waiting, waiting, other) == outcome
-            assert merging.merged(vault, waiting, other, waiting) == outcome
+            assert merge.merge_trees(vault, waiting, waiting, other) == outcome
+            assert merge.merge_trees(vault, waiting, other, waiting) == outcome
 
 
 def test_what_is_broken_linked_or_excluded_deletes_nothing_elsewhere(both, tmp_path):

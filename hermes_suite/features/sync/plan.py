@@ -5,14 +5,17 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ...core.errors import SuiteError
 from ...host.home import brain
+from ...snapshots import create, scanner, timeline
 from ...snapshots.diff import content
+from ...snapshots.journal import Outdated, apply, open_vault
 from ...snapshots.settings import is_excluded
 from ...vault import trees
 from ...vault.store import Vault
-from ...vault.trees import FILE, Change, Entry
-from . import holding, text_merge, travelling
-from .merging import with_edits
+from ...vault.trees import FILE, SKIPPED, Change, Entry
+from . import holds, merge, portable
+from .merge import merge_edits
 from .replica import Replica
 from .settings import EXCLUDE
 
@@ -56,30 +59,30 @@ KINDS = ("code", "settings", "memory", "deletions")
 
 
 def _kind(change: Change) -> str:
-    if change.path.startswith(f"{travelling.CONFIG}/"):
+    if change.path.startswith(f"{portable.CONFIG}/"):
         return "settings"
     if change.path in brain.MEMORY_LIMITS:
         return "memory"
-    return "deletions" if holding.removes(change) or change.path == "SOUL.md" else "code"
+    return "deletions" if holds.removes(change) or change.path == "SOUL.md" else "code"
 
 
 def digest(changes: Collection[Change]) -> str:
     return hashlib.sha256(repr(sorted(changes)).encode()).hexdigest()
 
 
-def plan(replica: Replica, released: Collection[Change] = (), take_back: bool = False) -> Plan:
+def make_plan(replica: Replica, released: Collection[Change] = (), take_back: bool = False) -> Plan:
     """`released` may go out. With `take_back`, the remote's version replaces what may not."""
-    vault, home = replica.vault, travelling.scan(replica)
-    here = travelling.view(replica, home)
+    vault, home = replica.vault, portable.scan(replica)
+    here = portable.view(replica, home)
     base, edits, held_out = _edits(replica, here, released)
     outgoing = [change for change in edits if change not in held_out]
     if take_back:
-        shrunk = (c for c in held_out if c.path in brain.MEMORY_LIMITS and not holding.removes(c))
+        shrunk = (c for c in held_out if c.path in brain.MEMORY_LIMITS and not holds.removes(c))
         outgoing += [_with_new_entries(vault, loss) for loss in shrunk]
         held_out = {}
     before = replica.commits.state(replica.state.clock)
     sent = {change.path: change.after for change in outgoing}
-    shared = with_edits(vault, base, before, sent) if sent else before
+    shared = merge_edits(vault, base, before, sent) if sent else before
     base = trees.edited(vault, base, {c.path: c.after for c in edits if c not in held_out})
     incoming, held_in, misfits = _arrivals(replica, here, shared, {c.path for c in held_out})
     outgoing *= shared != before
@@ -92,7 +95,7 @@ def _edits(
     """The base, this device's edits of it, and those of them that are held."""
     vault, base, travels = replica.vault, replica.state.base, _travels(replica)
     edits = list(trees.file_changes(vault, base, here, travels))
-    held = _holds(edits, holding.mass_deletion(vault, edits, here), released)
+    held = _holds(edits, holds.mass_deletion(vault, edits, here), released)
     is_wiped = not any(trees.lookup(vault, here, kind) for kind in ("memories", "skills"))
     if is_wiped and any(change.path in brain.MEMORY_LIMITS for change in held):
         return "", list(trees.file_changes(vault, "", here, travels)), {}  # as a new device
@@ -112,9 +115,9 @@ def _arrivals(replica: Replica, here: str, shared: str, kept_back: set[str]) -> 
         return last[1]
     changes = trees.file_changes(vault, here, shared, _travels(replica))
     offered = [change for change in changes if change.path not in kept_back]
-    unfit = holding.misfits(vault, offered, here)
+    unfit = holds.misfits(vault, offered, here)
     fitting = [change for change in offered if change.path not in unfit]
-    held = holding.incoming(replica, fitting, here, shared)
+    held = holds.incoming(replica, fitting, here, shared)
     incoming = [change for change in fitting if change.path not in held]
     found = _Arrivals(incoming, _holds(fitting, held, ()), _holds(offered, unfit, ()))
     _last_arrivals[vault.folder] = inputs, found
@@ -123,7 +126,7 @@ def _arrivals(replica: Replica, here: str, shared: str, kept_back: set[str]) -> 
 
 def _with_new_entries(vault: Vault, loss: Change) -> Change:
     """A memory as it was before a loss, and what has been written since."""
-    text = text_merge.entries(b"", content(vault, loss.before), content(vault, loss.after))
+    text = merge.merge_entries(b"", content(vault, loss.before), content(vault, loss.after))
     return loss._replace(after=Entry(FILE, 0o600, len(text), vault.put(text)))
 
 
@@ -136,7 +139,66 @@ def _holds(
 def _travels(replica: Replica) -> Callable[[str], bool]:
     patterns = replica.profile.get(EXCLUDE)
     # A part that only a later release knows stays on the remote, as do conflicts.
-    known = {path.partition("/")[0] for path in (*brain.KINDS.values(), travelling.CONFIG)}
+    known = {path.partition("/")[0] for path in (*brain.KINDS.values(), portable.CONFIG)}
     return lambda path: (
         path.partition("/")[0] in known and not (patterns and is_excluded(path, patterns))
     )
+
+
+def commit(replica: Replica, plan: Plan) -> None:
+    """Saved before anything is sent, so that an edit counts once however sending ends."""
+    state = replica.state
+    if plan.outgoing:
+        state.clock = replica.commits.add(state.device, plan.shared, state.clock)
+    state.base = plan.base
+    replica.save()
+
+
+def write_incoming(replica: Replica, plan: Plan) -> list[str]:
+    """After `commit`. Returns notes for the owner."""
+    profile, state = replica.profile, replica.state
+    with open_vault(profile) as local:
+        edits = {
+            path: entry
+            and Entry(*entry[:3], local.put_from(replica.vault, entry.id, wanted_soon=True))
+            for path, entry in portable.files_for(replica, plan.home, plan.incoming)
+        }
+        with local.publishing(), brain.locks_on(profile.home, edits):
+            safety = create.take(local, profile, watched=False).checkpoint
+            if portable.scan(replica) != plan.home:
+                raise Outdated
+            goal = trees.edited(local, safety.tree, edits)
+            changes = list(trees.changes(local, safety.tree, goal))
+            for path in (c.path for c in changes if c.before and c.before.kind == SKIPPED):
+                raise SuiteError(f"{path} is in the way, and has no checkpoint. Move it aside.")
+            arrived = {change.path: change.after for change in plan.incoming}
+            base = trees.edited(replica.vault, state.base, arrived)
+            state.applying = base
+            replica.save()
+            undo = {"before": safety.id, "conversation": ""}
+            try:
+                _, notes = apply(
+                    local, profile, changes, {"cause": timeline.SYNC, "restore": undo}, {}
+                )
+            except Outdated:
+                scanner.start_afresh(replica.vault)
+                raise
+    state.base, state.applying = base, ""
+    replica.save()
+    return notes
+
+
+def resume(replica: Replica) -> None:
+    """After `write_incoming` was cut short. A file counts as taken only if it is exactly that.
+
+    Any other may have been edited before its turn came, and so has to be merged again.
+    """
+    state, vault = replica.state, replica.vault
+    if state.applying:
+        with open_vault(replica.profile):  # which finishes the journal
+            here = portable.view(replica, portable.scan(replica))
+        differing = {change.path for change in trees.changes(vault, state.applying, here)}
+        planned = trees.file_changes(vault, state.base, state.applying)
+        taken = {change.path: change.after for change in planned if change.path not in differing}
+        state.base, state.applying = trees.edited(vault, state.base, taken), ""
+        replica.save()

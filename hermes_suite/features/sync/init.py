@@ -15,9 +15,8 @@ from ...vault import keys, trees
 from ...vault.keys import Key
 from ...vault.store import Vault
 from . import passphrase, remotes
-from .replica import Replica, State, alone, opened, stored_state, vault_path
-from .settings import status_file
-from .status import write_status
+from .replica import Replica, State, open_replica, stored_state, sync_lock, vault_path
+from .settings import status_file, write_status
 from .transfer import Transfer
 
 _CURRENT, _NEW = "HERMES_SUITE_PASSPHRASE", "HERMES_SUITE_NEW_PASSPHRASE"
@@ -31,7 +30,7 @@ def init(call: Call, typed: str) -> Result:
             raise UsageError("That folder is inside Hermes's home. Choose one outside it.")
         if folder.parent.is_dir():
             folder.mkdir(exist_ok=True)
-    with alone(profile):
+    with sync_lock(profile):
         remote = remotes.connect(url, profile)
         if files := passphrase.key_files(remote.names()):
             key = passphrase.unlock(remote, files, _asked(call, _CURRENT, twice=False))
@@ -66,7 +65,7 @@ def _sound_state(profile: Profile, key: Key) -> State | None:
 
 def change_passphrase(call: Call) -> Result:
     """A device that has joined holds the key itself, so it needs no old passphrase."""
-    with opened(call.profile) as replica:
+    with open_replica(call.profile) as replica:
         transfer = Transfer(replica)
         new = _asked(call, _NEW, twice=True)
         passphrase.lock(transfer.remote, transfer.key_files, new, replica.vault.key)

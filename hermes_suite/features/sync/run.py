@@ -6,21 +6,19 @@ from contextlib import contextmanager
 
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, Unconfirmed
-from . import applying, decisions, reporting
-from .planning import plan
-from .replica import Replica, opened
-from .sending import Sender
-from .settings import BACKUP
-from .status import write_status
-from .transfer import Transfer
+from . import approvals, plan, report
+from .plan import make_plan
+from .replica import Replica, open_replica
+from .settings import BACKUP, write_status
+from .transfer import Sender, Transfer
 
 
 @contextmanager
-def visiting(call: Call) -> Iterator[tuple[Replica, Transfer, list[str]]]:
+def visit(call: Call) -> Iterator[tuple[Replica, Transfer, list[str]]]:
     """The replica, brought up to date, and the devices that it waits for."""
-    with opened(call.profile) as replica:
+    with open_replica(call.profile) as replica:
         try:
-            applying.settle(replica)
+            plan.resume(replica)
             call.progress("Fetching", None)
             transfer = Transfer(replica)
             transfer.fetch()
@@ -31,19 +29,19 @@ def visiting(call: Call) -> Iterator[tuple[Replica, Transfer, list[str]]]:
 
 
 def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = False) -> Result:
-    with visiting(call) as (replica, transfer, waiting):
-        planned = plan(replica, take_back=not send)
+    with visit(call) as (replica, transfer, waiting):
+        planned = make_plan(replica, take_back=not send)
         if take and planned.incoming and not yes:
-            preview = reporting.preview(replica, planned)
+            preview = report.preview(replica, planned)
             if not call.ask(preview):
                 replica.save()
                 raise Unconfirmed(preview)
-        result = reporting.report(replica, planned)
-        applying.commit(replica, planned)
+        result = report.report(replica, planned)
+        plan.commit(replica, planned)
         call.progress("Sending", None)
         sent = Sender(replica, transfer).send() if send else 0
-        notes = applying.write_incoming(replica, planned) if take and planned.incoming else []
-        result["conflicts"] = decisions.offer(replica, planned, again=take and not automatic)
+        notes = plan.write_incoming(replica, planned) if take and planned.incoming else []
+        result["conflicts"] = approvals.offer(replica, planned, again=take and not automatic)
         replica.save()
         if send and call.profile.get(BACKUP):
             from . import backup
@@ -55,7 +53,7 @@ def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = Fal
             "held": result["held"],
             "conflicts": result["conflicts"],
         }
-        known = {"url": replica.state.url, "devices": reporting.devices(replica), **waits}
+        known = {"url": replica.state.url, "devices": report.devices(replica), **waits}
         write_status(call.profile, last_success=time.time(), failure="", told=False, **known)
         status = "partial" if waiting or planned.misfits else "ok"
         done = {"status": status, "sent": send, "applied": take, "bytes_sent": sent, "notes": notes}
@@ -63,15 +61,15 @@ def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = Fal
 
 
 def preview(call: Call) -> Result:
-    with visiting(call) as (replica, _, waiting):
-        planned = plan(replica)
+    with visit(call) as (replica, _, waiting):
+        planned = make_plan(replica)
         replica.save()
-        summary = {"summary": reporting.preview(replica, planned), "waiting_for": waiting}
-        return summary | reporting.report(replica, planned)
+        summary = {"summary": report.preview(replica, planned), "waiting_for": waiting}
+        return summary | report.report(replica, planned)
 
 
 def prune(call: Call) -> Result:
-    with visiting(call) as (replica, transfer, waiting):
+    with visit(call) as (replica, transfer, waiting):
         if waiting:
             raise SuiteError(f"Files from {waiting[0]} are still on their way. Try again later.")
         before = len(transfer.names)

@@ -12,8 +12,8 @@ from ...snapshots.diff import content
 from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import LINK, Change, folders_of
+from .portable import CONFIG, CRON
 from .replica import Replica
-from .travelling import CONFIG, CRON
 
 _SEVERAL_FILES = 10
 _NOT_FILES = (f"{CONFIG}/", f"{CRON}/")

@@ -9,21 +9,21 @@ from ...host.home import brain
 from ...snapshots.diff import content
 from ...vault import trees
 from ...vault.keys import Damaged
-from . import applying, backup
-from .merging import CONFLICTS
-from .planning import plan
+from . import backup, plan
+from .merge import CONFLICTS
+from .plan import make_plan
+from .portable import CONFIG, CRON
 from .replica import Replica
-from .sending import Sender
+from .run import visit
 from .settings import BACKUP, sync_folder
-from .syncing import visiting
-from .travelling import CONFIG, CRON
+from .transfer import Sender
 
 _TRAVELS_AS = {brain.CONFIG: CONFIG, brain.JOBS: CRON}
 
 
 def purge(event: Forgotten) -> str | None:
     """Gives what still holds any of it."""
-    with visiting(event.call) as (replica, transfer, _):
+    with visit(event.call) as (replica, transfer, _):
         state, commits, listed = replica.state, replica.commits, ""
         shutil.rmtree(sync_folder(replica.profile) / "copies", ignore_errors=True)
         _commit_its_removal(replica, event)
@@ -44,12 +44,12 @@ def purge(event: Forgotten) -> str | None:
 def _commit_its_removal(replica: Replica, event: Forgotten) -> None:
     """Unless this device's edits would take it to the remote."""
     if event.paths or event.spellings:
-        planned = plan(replica)
+        planned = make_plan(replica)
         for path, _, after in planned.outgoing:
             text = os.fsencode(path) + content(replica.vault, after)
             if after and (_is_named(event, path) or any(s in text for s in event.spellings)):
                 return
-        applying.commit(replica, planned)
+        plan.commit(replica, planned)
 
 
 def _is_named(event: Forgotten, path: str) -> bool:

@@ -10,9 +10,9 @@ from ...host.home import brain
 from ...snapshots.diff import patch, summarise
 from ...snapshots.views import change_lines
 from ...vault.trees import FOLDER, Change, Entry
-from .planning import Plan
+from .plan import Plan
+from .portable import display_name
 from .replica import Replica
-from .travelling import shown
 
 _DIFF_LINES = 200
 
@@ -28,7 +28,7 @@ def report(replica: Replica, plan: Plan) -> Result:
 def held(plan: Plan) -> list[dict[str, Any]]:
     return [
         {
-            "path": shown(change.path),
+            "path": display_name(change.path),
             "direction": direction,
             "reason": why,
             "in_inbox": change not in plan.misfits,
@@ -83,10 +83,10 @@ def _items(replica: Replica, changes: Sequence[Change]) -> list[dict[str, Any]]:
         if brain.skill_of(path) and not (before and after)
     ]
     items = summarise(replica.vault, sorted([*skills, *changes], key=lambda c: c.path))
-    return [item | {"path": shown(item["path"])} for item in items]
+    return [item | {"path": display_name(item["path"])} for item in items]
 
 
 def _reasons(held: Mapping[Change, str], most: int) -> list[str]:
     first = islice(held.items(), most)
-    lines = [f"  {'' if c.after else 'DELETE '}{shown(c.path)}: {why}" for c, why in first]
+    lines = [f"  {'' if c.after else 'DELETE '}{display_name(c.path)}: {why}" for c, why in first]
     return lines + [f"  and {len(held) - most:,} more"] * (len(held) > most)

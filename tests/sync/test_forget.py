@@ -15,7 +15,7 @@ from .steps import MEMORY, SKILL, settle
 
 def stored(device):
     """All that its copy of the remote holds, which has every pack that the remote has."""
-    with replica.opened(Profile(device.home)) as own:
+    with replica.open_replica(Profile(device.home)) as own:
         return b"".join(own.vault.get(n) for index in own.vault.indexes.values() for n in index)
 
 
