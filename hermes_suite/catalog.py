@@ -1,8 +1,9 @@
 """Everything that the suite offers. A new feature is its folder's name here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from .admin.doctor import doctor
 from .admin.features import demo, off, on, status
@@ -11,6 +12,9 @@ from .admin.jobs import jobs
 from .admin.ui_install import ui
 from .core.dispatcher import Suite
 from .core.feature import Feature
+
+if TYPE_CHECKING:
+    from .core.events import Handler
 
 _FOLDERS = (
     "data",
@@ -38,7 +42,14 @@ def _feature(folder: str) -> Feature:
     return found
 
 
+def _ledger_handlers() -> "Iterable[Handler]":
+    from .evidence.ledger import handlers
+
+    return handlers()
+
+
 SUITE = Suite(
     commands=(status, doctor, on, off, inbox, approve, reject, jobs, ui, demo),
     features=_Features(),
+    ledger=Feature("evidence", "What tool calls showed", True, handlers=_ledger_handlers),
 )

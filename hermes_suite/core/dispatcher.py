@@ -21,6 +21,8 @@ class Suite(NamedTuple):
     commands: tuple[Command, ...]
     """The commands that belong to no feature."""
     features: Iterable[Feature]
+    ledger: Feature | None = None
+    """Sees each event before the features do, if one of them reads evidence."""
 
     def feature(self, name: str) -> Feature:
         for feature in self.features:
@@ -57,7 +59,10 @@ class Suite(NamedTuple):
 
     def replies(self, event: "Event[Reply]") -> Iterator[Reply]:
         """Like `emit`, but a feature is asked only once its reply is wanted."""
-        for feature in self._listening(event.call.profile):
+        listening = self._listening(event.call.profile)
+        if self.ledger and (event.is_about_stores or any(f.reads_evidence for f in listening)):
+            listening.insert(0, self.ledger)
+        for feature in listening:
             if reply := _reply(feature, event):
                 yield reply
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from .command import Call
 from .model_io import Answer, Changes, Request, Usage
@@ -37,6 +37,17 @@ class Footer(_Text):
     """Text for the user, under an answer or a command's report."""
 
 
+class Correction(Footer):
+    """A footer that the agent must hear too. It gets the note with the user's next message."""
+
+    note: str
+
+    def __new__(cls, text: str | None, note: str) -> Self:
+        footer = super().__new__(cls, text)
+        footer.note = note
+        return footer
+
+
 class Handler(NamedTuple):
     event: type
     function: Callable[[Any], Any]
@@ -47,6 +58,8 @@ class Handler(NamedTuple):
 @dataclass(eq=False, repr=False)
 class Event(Generic[Reply]):
     call: Call
+    is_about_stores: ClassVar[bool] = False
+    """Whether it concerns what was recorded earlier, even if nothing is recorded now."""
 
     @classmethod
     def handler(cls, function: Callable[[Self], Reply | None]) -> Handler:
@@ -64,6 +77,9 @@ class Turn(NamedTuple):
     previous_started: float = 0.0
     """0 if this process did not see that turn."""
     with_owner: bool = False
+    model: str = ""
+    sent_back: int = 0
+    """How often the agent has been sent back in it, by features and by Hermes's own gate."""
 
 
 @dataclass(eq=False, repr=False)
@@ -72,6 +88,7 @@ class TurnStarted(Event[Context]):
     running: Running = ()
     attended: bool = True
     """False in a cron run or a subagent."""
+    is_subagent: bool = False
 
 
 @dataclass(eq=False, repr=False)
@@ -113,10 +130,15 @@ class ToolFinished(ToolEvent[Context]):
 
 @dataclass(eq=False, repr=False)
 class Finishing(Event[Continue]):
-    """Hermes asks only after its file tools changed a file."""
+    """Hermes asks only after its file tools changed a file, and the host twice a turn at most.
+
+    So a feature that can send the agent back must also handle `AnswerReady`.
+    """
 
     attempt: int
     """How often the agent has been sent back in this turn."""
+    answer: str = ""
+    turn: Turn = Turn()  # noqa: RUF009
 
 
 @dataclass(eq=False, repr=False)
@@ -146,6 +168,8 @@ class Forgotten(Event[Footer]):
 
     paths: Collection[str]
     spellings: Collection[bytes]
+    conversation: str = ""
+    is_about_stores = True
 
 
 @dataclass(eq=False, repr=False)

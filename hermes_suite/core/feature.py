@@ -59,6 +59,8 @@ class Feature(NamedTuple):
     chat_aliases: tuple[ChatAlias, ...] = ()
     toolset: str = ""
     """A toolset with this feature's tools alone, for a scheduled job that must have no others."""
+    reads_evidence: bool = False
+    """Tool calls are recorded in `evidence.ledger` only while such a feature is on."""
 
     @property
     def toggle(self) -> Setting[bool]:

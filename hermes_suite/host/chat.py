@@ -7,6 +7,7 @@ _OWN_MESSAGE = re.compile(
     r"\s*\[(?:IMPORTANT:|ASYNC DELEGATION |Background process |Continuing toward |/loop wakeup "
     r"|Heartbeat — |Session was just handed off )"
 )
+_HERMES_GATE = "[System: You edited code in this turn"
 _NOTES = re.compile(
     r"\A(?:\s*\[(?:System note|Note:|Replying to|The user |Triggering message id).*?\](?=\n|\Z))+",
     re.S,
@@ -26,6 +27,16 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]
 def own_words(message: str) -> str:
     """What the person typed or said. Nothing, if the message is a notice or a skill's text."""
     return "" if _OWN_MESSAGE.match(message) else _NOTES.sub("", message).strip()
+
+
+def follows_hermes_gate(request: object) -> bool:
+    """Whether a request ends with Hermes's own demand to verify edits, in any provider's format."""
+    said = (request.get("messages") or request.get("input")) if isinstance(request, dict) else None
+    last = said[-1] if said and isinstance(said, list) else None
+    content = last.get("content") if isinstance(last, dict) and last.get("role") == "user" else ""
+    if content and isinstance(content, list) and isinstance(content[0], dict):
+        content = content[0].get("text")
+    return isinstance(content, str) and content.startswith(_HERMES_GATE)
 
 
 def inert(text: str) -> str:

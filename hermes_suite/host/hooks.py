@@ -13,6 +13,7 @@ from ..core.dispatcher import Suite
 from ..core.errors import SuiteError
 from ..core.events import (
     AnswerReady,
+    Correction,
     Finishing,
     Replace,
     ToolFinished,
@@ -25,14 +26,14 @@ from ..core.events import (
 )
 from ..core.profile import Profile
 from .auth import agent_processes, guard, sender
-from .chat import as_footer, is_silence
+from .chat import as_footer, follows_hermes_gate, is_silence
 from .history.sessions import speaker_of
 from .home.profiles import active_profile
 from .llm.middleware import ModelRequests
 from .llm.streaming import finish_streamed_answer
 from .session import agent_call, in_a_fork, is_attended, is_scripted
 
-_QUESTIONS_KEPT = 5
+_QUESTIONS_KEPT, _MOST_SEND_BACKS = 5, 2
 
 
 class Hooks:
@@ -41,6 +42,8 @@ class Hooks:
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
         self._turns = ConversationState[Turn]()
+        self._unheard = ConversationState[list[str]]()
+        self._requests = ModelRequests(suite)
         self._running: list[tuple[Profile, str, str]] = []
 
     def register(self, ctx: Any) -> None:
@@ -54,13 +57,14 @@ class Hooks:
         for hook in hooks:
             ctx.register_hook(hook.__name__, _contained(hook))
         ctx.register_middleware("tool_execution", self.tool_execution)
-        ctx.register_middleware("llm_execution", ModelRequests(self._suite).llm_execution)
+        ctx.register_middleware("llm_execution", self.llm_execution)
 
     def pre_llm_call(
         self,
         session_id: str = "",
         task_id: str = "",
         platform: str = "",
+        model: str = "",
         user_message: object = "",
         conversation_history: Sequence[Mapping[str, Any]] = (),
         **ids: object,
@@ -75,9 +79,10 @@ class Hooks:
         attended = is_attended(platform)
         with_owner = attended and not is_scripted() and sender.caller(call.profile) is Caller.OWNER
         previous = self._turns.get(call.profile, speaker) or Turn()
-        turn = Turn((*earlier, message), time.time(), previous.started, with_owner)
+        turn = Turn((*earlier, message), time.time(), previous.started, with_owner, model)
         self._turns.put(call.profile, speaker, turn)
-        context = self._suite.emit(TurnStarted(call, message, self._others(call), attended))
+        started = TurnStarted(call, message, self._others(call), attended, platform == "subagent")
+        context = [*(self._unheard.pop(call.profile, speaker) or ()), *self._suite.emit(started)]
         return {"context": "\n".join(context)} if context else None
 
     def pre_tool_call(
@@ -91,12 +96,28 @@ class Hooks:
         return {"action": "block", "message": "\n".join(objections)} if objections else None
 
     def pre_verify(
-        self, session_id: str = "", attempt: int = 0, **ids: object
+        self, session_id: str = "", attempt: int = 0, final_response: str = "", **ids: object
     ) -> dict[str, str] | None:
         if in_a_fork():
             return None
-        reasons = self._suite.emit(Finishing(agent_call(self._suite, session_id, **ids), attempt))
-        return {"action": "continue", "message": "\n".join(reasons)} if reasons else None
+        call = agent_call(self._suite, session_id, **ids)
+        turn = self._turns.get(call.profile, speaker_of(call.profile, session_id)) or Turn()
+        if (attempt := max(attempt, turn.sent_back)) >= _MOST_SEND_BACKS:
+            return None
+        if not (reasons := self._suite.emit(Finishing(call, attempt, final_response, turn))):
+            return None
+        self._count_send_back(call.profile, session_id)
+        return {"action": "continue", "message": "\n".join(reasons)}
+
+    def llm_execution(self, request: Any, next_call: Callable[[Any], Any], **context: Any) -> Any:
+        if follows_hermes_gate(request) and not in_a_fork():
+            self._count_send_back(active_profile(), context.get("session_id") or "")
+        return self._requests.llm_execution(request, next_call, **context)
+
+    def _count_send_back(self, profile: Profile, session: str) -> None:
+        speaker = speaker_of(profile, session)
+        if turn := self._turns.get(profile, speaker):
+            self._turns.put(profile, speaker, turn._replace(sent_back=turn.sent_back + 1))
 
     def transform_llm_output(
         self, response_text: str, session_id: str = "", platform: str = "", **ids: object
@@ -104,11 +125,14 @@ class Hooks:
         if in_a_fork():
             return None
         call = agent_call(self._suite, session_id, **ids)
-        if not (turn := self._turns.get(call.profile, speaker_of(call.profile, session_id))):
+        speaker = speaker_of(call.profile, session_id)
+        if not (turn := self._turns.get(call.profile, speaker)):
             return None
         silent = is_silence(response_text, is_attended(platform))  # which a footer would break
         turn = turn._replace(with_owner=turn.with_owner and not silent)
         footers: list[str] = [*self._suite.emit(AnswerReady(call, response_text, turn))]
+        if notes := [footer.note for footer in footers if isinstance(footer, Correction)]:
+            self._unheard.put(call.profile, speaker, notes)
         if own := next((text for text in footers if isinstance(text, Replace)), None):
             return str(own)
         if turn.with_owner:

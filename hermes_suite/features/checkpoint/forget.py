@@ -65,7 +65,7 @@ def forget_target(call: Call, target: ForgetTarget, yes: bool) -> Result:
                     timeline.save(vault, new)
                 previous = {old.tree: new.tree} if new else {}
             _erase_unneeded(vault)
-    still_in += call.suite.emit(Forgotten(call, purge.paths, purge.spellings))
+    still_in += call.suite.emit(Forgotten(call, purge.paths, purge.spellings, purge.session))
     result = {"checkpoints": len(affected), "still_in": still_in}
     note = (
         f"It is still in {join_items(still_in, 5)}. Put that right and run this again, or the "
@@ -93,7 +93,7 @@ class _Purge:
     def __init__(self, vault: Vault, call: Call, target: ForgetTarget) -> None:
         self._vault, self._call, self._text = vault, call, target.text
         self._dropped = timeline.find(vault, target.checkpoint).name if target.checkpoint else ""
-        self._session, self._blobs = "", dict[str, Entry]()
+        self.session, self._blobs = "", dict[str, Entry]()
         self._in_brain: _Edit | None = self._scrub_file if target.text else None
         self._in_history: _Edit | None = self._scrub_rows if target.text else None
         self.spellings = _spellings(target.text) if target.text else set()
@@ -105,9 +105,9 @@ class _Purge:
             self.paths = selection.roots
             self._in_brain = lambda path, entry: _FORGOTTEN if selection.covers(path) else entry
         if target.conversation:
-            self._session = self._session_named(target.conversation)
+            self.session = self._session_named(target.conversation)
             self._in_history = lambda path, entry: (
-                None if conversations.session_at(path) == self._session else entry
+                None if conversations.session_at(path) == self.session else entry
             )
         self._brain = self._in_brain and trees.Rewriter(vault, self._in_brain, self._without_text)
         self._history = self._in_history and trees.Rewriter(vault, self._in_history)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...core.errors import SuiteError
 from ...core.profile import Profile
-from ..tools.traits import failure_in
+from ..tools.traits import failure_in, value_of
 from .sessions import conversation_of, database_of, read_only
 
 MOST_CALLS, _MOST_CHARACTERS = 250_000, 400_000_000
@@ -77,18 +77,19 @@ def _newest(profile: Profile, db: sqlite3.Connection) -> Iterator[PastTurn]:
 
 
 def _turns(turn: PastTurn, messages: Iterable[Any], seen: set[int]) -> Iterator[PastTurn]:
-    texts, waiting = turn.texts, dict[str, PastCall]()
+    texts, waiting = turn.texts, dict[str, list[PastCall]]()
     for number, role, content, made, answers, at in messages:
         text = content if isinstance(content, str) else ""
-        if role == "tool" and (call := waiting.pop(str(answers), None)):
-            wrapped = _WRAPPED.match(text)
-            call.result = wrapped[1] if wrapped else text
-            call.failed = bool(failure_in(call.result))
+        if role == "tool" and (calls := waiting.pop(str(answers), None)):
+            for call, result in zip(calls, _results(text, len(calls)), strict=True):
+                call.result, call.failed = result, bool(failure_in(result))
         elif role == "assistant" and made:
             if hash(made) not in seen:  # compression and branching store messages again
                 seen.add(hash(made))
-                waiting = dict(calls_in(made, number, len(texts), at))
-                turn.calls += waiting.values()
+                waiting = {}
+                for key, call in calls_in(made, number, len(texts), at):
+                    waiting.setdefault(key, []).append(call)
+                    turn.calls.append(call)
         elif role != "tool":
             if role == "assistant" and turn.calls:
                 yield turn
@@ -103,13 +104,32 @@ def calls_in(made: str, request: int, heard: int, at: float) -> Iterator[tuple[s
         for entry in json.loads(made):
             function = entry.get("function", entry)
             tool, arguments = function["name"], _object(function["arguments"])
-            if tool == "tool_call" and "name" in arguments:  # Tool Search's bridge
-                tool, arguments = arguments["name"], _object(arguments.get("arguments"))
-            if not tool:
-                raise LookupError("name")
-            yield str(entry.get("id")), PastCall(str(tool), arguments, request, heard, at)
+            for name, given in _bridged(arguments) if tool == "tool_call" else [(tool, arguments)]:
+                if not name:
+                    raise LookupError("name")
+                yield str(entry.get("id")), PastCall(str(name), given, request, heard, at)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         yield "", PastCall("", {}, request, heard, at)  # the model wrote no valid call
+
+
+def _bridged(arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """Tool Search's bridge takes one call on Hermes 0.19, and a list of them on later ones."""
+    calls = arguments.get("calls") or [arguments]
+    calls = json.loads(calls) if isinstance(calls, str) else calls
+    return [(call["name"], _object(call.get("arguments"))) for call in calls]
+
+
+def _results(text: str, count: int) -> list[str]:
+    """One for each call of a batch. If the batch failed as a whole, each has its error."""
+    wrapped = _WRAPPED.match(text)
+    text = wrapped[1] if wrapped else text
+    match value_of(text) if count > 1 else None:
+        case {"results": list(parts)} if len(parts) == count:
+            inner = (
+                part.get("response", part) if isinstance(part, dict) else part for part in parts
+            )
+            return [part if isinstance(part, str) else json.dumps(part) for part in inner]
+    return [text] * count
 
 
 def _object(stored: Any) -> dict[str, Any]:

@@ -10,13 +10,13 @@ from itertools import pairwise
 from pathlib import Path
 
 from ...core.paths import typed_path
-from .words import tokens
+from .parser import Step, tokens
 
 Words = tuple[str, ...]
 
 PIPES = ("|", "|&")
 JOINS = ("&&", "||", *PIPES, ";", "&", "\n")
-_CHANGE_ALL, _CHANGE_LAST = ("tee", "touch", "rm", "mv", "truncate"), ("cp", "install", "ln")
+_WRITE_ALL, _WRITE_LAST = ("tee", "touch", "truncate"), ("cp", "install", "ln", "mv")
 _LONGEST_REMEMBERED = 2000
 
 
@@ -27,7 +27,7 @@ def words_of(command: str) -> Words:
 
 def _words(command: str) -> Words:
     found: list[str] = []
-    for kind, word, _ in tokens(command):
+    for kind, word, _, _ in tokens(command):
         is_idle_break = word == "\n" and (not found or found[-1] in JOINS)
         if not (kind == "comment" or word == "2>&1" or is_idle_break):
             found.append(word.replace("\\\n", ""))
@@ -87,16 +87,17 @@ def unquoted(word: str) -> str:
     return word
 
 
-def written_by(step: Words) -> list[str]:
-    """The files that its words give away."""
-    redirects = [at for at, word in enumerate(step) if word.endswith(">")]
-    redirected = [word for at in redirects for word in step[at + 1 : at + 2]]
-    program, *given = step[: min(redirects, default=len(step))] or ("",)
-    operands = [word for word in given if not word.startswith("-")]
-    if program == "sed" and any(word.startswith(("-i", "--in-place")) for word in given):
-        changed = operands[1:]
-    elif program in _CHANGE_LAST:
-        changed = operands[-1:]
-    else:
-        changed = operands if program in _CHANGE_ALL else []
-    return [unquoted(word) for word in (*redirected, *changed)]
+def changed_files(step: Step) -> list[tuple[str, bool]]:
+    """The files that its words give away, and whether each is deleted."""
+    program, operands = step.program, step.operands
+    if program == "git" and operands[:1] in (["rm"], ["mv"]) and "--cached" not in step.argv:
+        program, *operands = operands
+    written = list(step.outputs)
+    if program in ("sed", "perl") and any(re.match(r"-\w?i|--in-place", w) for w in step.argv):
+        written += [operand for operand in operands if operand][1:]
+    elif program in _WRITE_LAST:
+        written += operands[-1:]
+    elif program in _WRITE_ALL:
+        written += operands
+    deleted = {"rm": operands, "unlink": operands, "mv": operands[:-1]}.get(program, [])
+    return [(path, False) for path in written] + [(path, True) for path in deleted]

@@ -6,14 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-# Only a space, a tab and a line break end a word, whatever else Unicode calls a space.
-_TOKEN = re.compile(
-    r"""(?P<continuation>\\\n)|(?P<comment>#[^\n]*)|(?P<merge>[0-9]*>&[0-9](?![^ \t\n;|&()]))"""
-    r"""|(?P<redirection>&>>?|[0-9]*(?:>>|>&|>|<<-|<+))|(?P<separator>&&|\|[|&]?|[;&()\n])"""
-    r"""|(?P<word>(?:[^ \t\n'"\\;|&<>()$]++|\$(?:\([^()]*+\))?|\\.|'[^']*+'"""
-    r"""|"(?:[^"\\]++|\\.)*+")++)|(?P<stray>[^ \t])""",
-    re.DOTALL,
-)
+from .parser import tokens
+
 _SINGLE = r"""(?:\\.|'[^']*')"""
 _QUOTED = re.compile(rf"""{_SINGLE}|"((?:[^"\\]|\\.)*+)\"""", re.DOTALL)
 # Constructs with quoting rules of their own, which are not followed here.
@@ -57,25 +51,6 @@ class Word(NamedTuple):
         return self._replace(raw=fixed[0]).text, self.raw[fixed.end() :]
 
 
-def tokens(command: str) -> Iterator[tuple[str, str, int]]:
-    """The kind, spelling and position of each. Any text can be read this far."""
-    at, previous, endings = 0, "", list[str]()
-    while token := _TOKEN.search(command, at):
-        kind, word, at = str(token.lastgroup), token[0], token.end()
-        if kind == "continuation":
-            continue
-        yield kind, word, token.start()
-        if kind == "word" and previous.lstrip("0123456789") in ("<<", "<<-"):
-            endings.append(
-                r"\t*" * previous.endswith("-") + re.escape(re.sub(r"['\"\\]", "", word))
-            )
-        while word == "\n" and endings:  # a here-document is one piece of text
-            ending = re.compile(f"(?m)^{endings.pop(0)}$").search(command, at)
-            start, at = at, ending.end() if ending else len(command)
-            yield "text", command[start:at], start
-        previous = word
-
-
 @lru_cache(maxsize=4096)
 def words(command: str) -> tuple[Word, ...]:
     """Empty for a command that cannot be followed: a substitution, a here-document, a comment."""
@@ -83,7 +58,7 @@ def words(command: str) -> tuple[Word, ...]:
     if _NESTED.search(expandable) or _UNFOLLOWED.search(_QUOTED.sub("\0", command)):
         return ()
     found, program_is_next = [], True
-    for kind, raw, start in tokens(command):
+    for kind, raw, start, _ in tokens(command):
         if kind == "redirection":
             found.append(Word(raw, start, "redirection"))
         elif kind == "merge":
@@ -102,6 +77,8 @@ def words(command: str) -> tuple[Word, ...]:
 
 def simple_commands(command: str) -> Iterator[Sequence[Word]]:
     current: list[Word] = []
+    for comment in reversed([token for token in tokens(command) if token.kind == "comment"]):
+        command = command[: comment.start] + command[comment.start + len(comment.raw) :]
     for word in (*words(command), Word(";", 0, "separator")):
         if word.role != "separator":
             current.append(word)

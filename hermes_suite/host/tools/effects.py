@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from ...core.command import Call, Effect
 from ...core.paths import lies_within
-from ..shell.steps import placed, real_path, written_by
+from ..shell.parser import parse
+from ..shell.steps import changed_files, real_path
 from ..shell.words import Word, simple_commands
 from .traits import shell_command
 
@@ -129,10 +130,18 @@ def can_write_under(folder: Path, call: Call, tool: str, arguments: Mapping[str,
     return not only_reads(call, tool)
 
 
-def named_paths(call: Call, arguments: Mapping[str, Any]) -> list[Path]:
-    named = [arguments.get("path"), arguments.get("workdir")]
+def patched_files(arguments: Mapping[str, Any]) -> list[tuple[str, bool]]:
+    """The paths in an edit's arguments, as typed, and whether each is deleted."""
+    path = arguments.get("path")
+    found = [(path, False)] if path and isinstance(path, str) else []
     for action, paths in _PATCHED.findall(str(arguments.get("patch", ""))):
-        named += map(str.strip, paths.split("->", int(action == "Move")))
+        *old, new = paths.split("->", int(action == "Move"))
+        found += [(each.strip(), True) for each in old] + [(new.strip(), action == "Delete")]
+    return found
+
+
+def named_paths(call: Call, arguments: Mapping[str, Any]) -> list[Path]:
+    named = [*(path for path, _ in patched_files(arguments)), arguments.get("workdir")]
     return [real_path(call.cwd, typed) for typed in named if typed and isinstance(typed, str)]
 
 
@@ -141,6 +150,7 @@ def evident_writes(call: Call, tool: str, arguments: Mapping[str, Any], folder: 
     if tool in EDITS:
         return named_paths(call, arguments)
     found = [real_path(folder, path) for path in _OPENED.findall(str(arguments.get("code", "")))]
-    for step, place in placed(str(arguments.get("command", "")), folder):
-        found += [real_path(place, path) for path in written_by(step)]
+    for step in parse(str(arguments.get("command", ""))):
+        place = real_path(folder, step.folder)
+        found += [real_path(place, path) for path, _ in changed_files(step)]
     return found

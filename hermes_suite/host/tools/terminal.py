@@ -1,17 +1,17 @@
 """Hermes's terminal: where it runs, and how its commands end."""
 
-import json
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core.command import Call
 from ..internals import loaded
 from ..shell.steps import real_path
+from .traits import value_of
 
 TOOL = "terminal"
+PROCESS_TOOLS = ("process", "process_manage")
 
 
 class Outcome(NamedTuple):
@@ -38,12 +38,16 @@ def folder(call: Call, arguments: Mapping[str, Any]) -> Path:
 
 
 def outcome(result: str) -> Outcome:
-    with suppress(ValueError, RecursionError):
-        match json.JSONDecoder().raw_decode(result)[0]:  # another plugin may have added to it
-            case {"session_id": str(process)}:
-                return Outcome(None, process=process)
-            case {"exit_code": int(code), "output": str(output), **rest} if not rest.get("error"):
-                return Outcome(code, output)
+    return outcome_of(value_of(result))
+
+
+def outcome_of(value: object) -> Outcome:
+    """From the decoded result of the terminal, or of the tool that follows a process."""
+    match value:
+        case {"session_id": str(process), **rest} if rest.get("status") != "exited":
+            return Outcome(None, process=process)
+        case {"exit_code": int(code), **rest} if not rest.get("error"):
+            return Outcome(code, str(rest.get("output") or rest.get("output_preview") or ""))
     return Outcome(None)
 
 

@@ -1,0 +1,1 @@
+"""What tool calls showed: observations, their typed facts, and the ledger that keeps them."""

@@ -1,0 +1,221 @@
+"""What one tool call showed. `observe` is pure: it reads the call and its result, and no disk."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from ..host.shell.parser import Step, parse
+from ..host.shell.steps import changed_files
+from ..host.tools import terminal
+from ..host.tools.effects import EDITS, patched_files
+from ..host.tools.traits import failure_in, shell_command, value_of
+from .runs import Outcome, Run, read_runs, step_outcome
+from .scopes import join
+
+HEAD, TAIL = 12_000, 12_000
+"""How many characters are kept from the two ends of a long output."""
+
+_LONGEST_READ, _MOST_LINKS = 200_000, 500
+_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_LINK = re.compile(r"""https?://[^\s<>"'`\\\]]+""")
+_LINE_NUMBER = re.compile(r"(?m)^ *\d+\|")
+_COMMITTED = re.compile(r"(?m)^\[[^\]\n]* ([0-9a-f]{7,40})\] ")
+_NOT_COMMITTED = re.compile(
+    r"(?m)^(?:nothing (?:added )?to commit|no changes added to commit|Author identity unknown"
+    r"|Aborting commit|fatal: )"
+)
+_PUSHED = re.compile(r"(?m)^(?: [ +*-] (?:[0-9a-f.]{9,}|\[new|\[deleted).*|Everything up-to-date)")
+_NOT_PUSHED = re.compile(r"(?m)^(?:error: (?:failed to push|src refspec)| ! \[|fatal: )")
+
+
+class Write(NamedTuple):
+    path: str
+    """Joined to the call's folder. From a command, it may hold a wildcard or a variable."""
+    action: Literal["written", "deleted"]
+    outcome: Outcome
+
+
+class GitAction(NamedTuple):
+    action: Literal["commit", "push"]
+    outcome: Outcome
+    detail: str = ""
+    """A commit's hash, or the line that says what was pushed or what went wrong."""
+
+
+@dataclass
+class Observation:
+    tool: str
+    request: str
+    """The command, or else the arguments as JSON."""
+    failure: str = ""
+    """Why the call failed, or nothing."""
+    output: str = ""
+    is_cut: bool = False
+    """Whether the tool returned more than `output` holds."""
+    supplied: str = ""
+    """What the agent typed: the arguments, and any file of its own that they name."""
+    exit_code: int | None = None
+    process: str = ""
+    """Hermes's id for a command that is still running. Its end is another observation."""
+    runs: tuple[Run, ...] = ()
+    writes: tuple[Write, ...] = ()
+    git: tuple[GitAction, ...] = ()
+    fetched: tuple[str, ...] = ()
+    """The links that the call asked for."""
+    links: tuple[str, ...] = ()
+    """The links in its whole result."""
+    folder: str = "."
+    call_id: str = ""
+    turn: str = ""
+    """The turn of the conversation itself, also for a subagent's call."""
+    subagent: str = ""
+    began: float = 0.0
+    at: float = 0.0
+
+    @property
+    def command(self) -> str:
+        return self.request if self.tool == terminal.TOOL else ""
+
+    def without_text(self) -> "Observation":
+        return replace(self, output="", supplied="", is_cut=True)
+
+    @cached_property
+    def shown(self) -> str:
+        """The output without the lines that the agent typed itself, which are no evidence."""
+        return without_own_lines(self.output, self.supplied)
+
+
+def observe(
+    tool: str, arguments: Mapping[str, Any], result: object, folder: str = ".", own_files: str = ""
+) -> Observation:
+    """`result` is the tool's text, or a decoded value. `folder` is where the call starts."""
+    text = result if isinstance(result, str) else json.dumps(result, default=str)
+    value = value_of(text) if isinstance(result, str) else result
+    output, command = _output(tool, value, text), shell_command(tool, arguments)
+    typed = "\n".join(_strings(arguments))
+    seen = Observation(
+        tool,
+        (command or json.dumps(arguments, ensure_ascii=False, default=str))[:HEAD],
+        failure_in(text)[:300],
+        output if len(output) <= HEAD + TAIL else f"{output[:HEAD]}\n…\n{output[-TAIL:]}",
+        is_cut=len(output) > HEAD + TAIL,
+        supplied=f"{typed}\n{own_files}"[: HEAD + TAIL],
+        links=_links(output),
+        folder=folder,
+    )
+    if command is not None:
+        _add_command_facts(seen, command, output, value)
+    elif tool == "execute_code":
+        script = Step(("python", "-"), stdin=typed, decides=True)
+        own = without_own_lines(output[-TAIL:], typed)
+        seen.runs = read_runs([script], own, 1 if seen.failure else 0, folder)
+    elif tool in EDITS:
+        ended: Outcome = "failed" if seen.failure else "passed"
+        seen.writes = tuple(
+            Write(join(folder, path), "deleted" if is_deleted else "written", ended)
+            for path, is_deleted in patched_files(arguments)
+        )
+    if tool not in EDITS:
+        seen.fetched = _links(typed)
+    return seen
+
+
+def without_own_lines(output: str, supplied: str) -> str:
+    def is_own(line: str) -> bool:
+        text = line.strip()
+        if not text or text not in supplied:
+            return False
+        return len(text) > 12 or bool(
+            re.search(rf"(?<![\w.-]){re.escape(text)}(?![\w.])", supplied)
+        )
+
+    return "\n".join(line for line in output.split("\n") if not is_own(line))
+
+
+def _add_command_facts(seen: Observation, command: str, output: str, value: object) -> None:
+    ended = terminal.outcome_of(value)
+    seen.exit_code, seen.process = ended.code, ended.process
+    if ended.process:
+        return
+    steps = parse(command)
+    if any(step.program in ("echo", "printf") or step.stdin for step in steps):
+        typed = "\n".join(" ".join(step.argv) + "\n" + step.stdin for step in steps)
+        output = without_own_lines(output, typed)
+    if len(output) > _LONGEST_READ:
+        output = output[-_LONGEST_READ:]
+    refused = bool(seen.failure) and ended.code is None and not output
+    code = 1 if refused else ended.code
+    seen.runs = read_runs(steps, output, code, seen.folder)
+    if refused:
+        seen.runs = tuple(run._replace(outcome="empty") for run in seen.runs)
+    seen.writes = tuple(_shell_writes(steps, code, seen.folder))
+    seen.git = tuple(_git_actions(steps, code, output))
+
+
+def _shell_writes(steps: Sequence[Step], code: int | None, folder: str) -> Iterator[Write]:
+    for step in steps:
+        for path, is_deleted in changed_files(step):
+            # A file is opened for a step's output whether or not the step then fails.
+            ended = "unknown" if code and path in step.outputs else step_outcome(steps, step, code)
+            place = join(join(folder, step.folder), path)
+            yield Write(place, "deleted" if is_deleted else "written", ended)
+
+
+def git_verb(step: Step) -> str:
+    """The subcommand, past git's own options. Nothing for another program."""
+    words = iter(step.argv[1:] if step.program == "git" else ())
+    for word in words:
+        if word in ("-C", "-c", "--git-dir", "--work-tree"):
+            next(words, "")
+        elif not word.startswith("-"):
+            return word
+    return ""
+
+
+def _git_actions(steps: Sequence[Step], code: int | None, output: str) -> Iterator[GitAction]:
+    hashes = iter(_COMMITTED.findall(output)) if any(map(git_verb, steps)) else iter(())
+    for step in steps:
+        verb = git_verb(step)
+        if verb not in ("commit", "push") or "--dry-run" in step.argv:
+            continue
+        ended = step_outcome(steps, step, code, output)
+        action: Literal["commit", "push"] = "commit" if verb == "commit" else "push"
+        refusal = (_NOT_COMMITTED if verb == "commit" else _NOT_PUSHED).search(output)
+        if verb == "commit" and (made := next(hashes, "")):
+            yield GitAction(action, "passed", made)
+        elif verb == "push" and not refusal and (pushed := _PUSHED.search(output)):
+            yield GitAction(action, "passed", pushed[0].strip())
+        elif refusal and ended != "passed":
+            line = output[refusal.start() :].partition("\n")[0]
+            yield GitAction(action, "failed", line.strip()[:200])
+        else:
+            yield GitAction(action, ended)
+
+
+def _output(tool: str, value: object, text: str) -> str:
+    """The text as a reader sees it, with its line breaks, and without Hermes's wrapping."""
+    if isinstance(value, dict):
+        if tool == "read_file" and isinstance(content := value.get("content"), str):
+            return _LINE_NUMBER.sub("", content)
+        if tool in ("web_extract", "web_search", "search_files", *EDITS):
+            return "\n".join(_strings(value))
+        keys = ("result",) if tool.startswith("mcp") else ("output", "output_preview")
+        text = next((value[key] for key in keys if isinstance(value.get(key), str)), text)
+    if "\x1b" in text:
+        text = _COLOURS.sub("", text)
+    return text.replace("\r\n", "\n")
+
+
+def _strings(value: object, depth: int = 0) -> Iterator[str]:
+    if isinstance(value, Mapping | list) and depth < 20:
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _strings(item, depth + 1)
+    elif isinstance(value, str | int | float):
+        yield str(value)
+
+
+def _links(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_LINK.findall(text)))[:_MOST_LINKS] if "://" in text else ()
