@@ -184,7 +184,7 @@ config_schema:
   focus_nudges:
     type: int
     default: 3
-    description: "How many nudges a day there may be."
+    description: "How many nudges a day there may be. 0 is none."
   focus_queue_items:
     type: int
     default: 5

@@ -66,7 +66,7 @@ function explain(error) {
 }
 
 // src/shell/App.tsx
-import { useEffect as useEffect7, useState as useState42 } from "react";
+import { useEffect as useEffect7, useState as useState43 } from "react";
 
 // src/api/actions.tsx
 import { createContext as createContext3, useContext as useContext3, useEffect as useEffect4, useRef as useRef4, useState as useState10 } from "react";
@@ -2571,7 +2571,7 @@ function Trial() {
     if (!(!route2 || !fit || !passage))
       return setFound({
         Text: text,
-        Model: `${route2.model || "The default"}: ${route2.why}`,
+        [route2.mode === "live" ? "Model" : "Model, if routing were live"]: `${route2.model || "The default"}: ${route2.why}`,
         Skills: fit.skills.join(", ") || "None fits",
         "Orders the AI": passage.flagged ? `Yes: ${passage.why}` : "No"
       }), !0;
@@ -2615,8 +2615,8 @@ function Uses({ uses, cheap_models }) {
             use.purpose,
             "."
           ] }),
-          /* @__PURE__ */ jsx45(Account, { use, verb: "Would have acted", ...use.shadow }),
-          /* @__PURE__ */ jsx45(Account, { use, verb: "Acted", ...use.live }),
+          /* @__PURE__ */ jsx45(Account, { use, shadow: !0, ...use.shadow }),
+          /* @__PURE__ */ jsx45(Account, { use, ...use.live }),
           use.use === "compaction" && /* @__PURE__ */ jsx45("p", { className: "muted small", children: "Off by default: it can lose what is needed later." }),
           use.use === "routing" && /* @__PURE__ */ jsx45(CheapModels, { models: cheap_models })
         ]
@@ -2626,11 +2626,11 @@ function Uses({ uses, cheap_models }) {
   ] });
 }
 function Account(props) {
-  let { use, verb, decisions: decisions2, acts, tokens, compared, followed } = props;
+  let { use, shadow, decisions: decisions2, acts, tokens, compared, followed } = props;
   if (!decisions2) return null;
-  let share = `${verb} on ${number(acts)} of ${number(decisions2)}`, fate = use.use === "routing" ? "moved to a cheaper model" : "left out", facts = [
+  let share = `${shadow ? "Would have acted" : "Acted"} on ${number(acts)} of ${number(decisions2)}`, fate = use.use === "routing" ? "moved to a cheaper model" : "left out", facts = [
     share,
-    tokens && `${counted(tokens, "token")} ${fate}`,
+    tokens && `${counted(tokens, "token")} ${shadow ? "would have been " : ""}${fate}`,
     compared && `the agent picked the same in ${number(followed)}`
   ];
   return /* @__PURE__ */ jsxs41(Fragment30, { children: [
@@ -2645,7 +2645,8 @@ function CheapModels({ models }) {
       models.length ? "Easy turns: " : "No cheap model yet. For example: ",
       /* @__PURE__ */ jsx45("code", { children: models.join(", ") || "small-model window=128k tools" })
     ] }),
-    /* @__PURE__ */ jsx45(Entry, { label: "Cheap models", verb: "Set", onSubmit: set })
+    /* @__PURE__ */ jsx45(Entry, { label: "Cheap models", verb: "Set", onSubmit: set }),
+    models.length > 0 && /* @__PURE__ */ jsx45(Button, { quiet: !0, onClick: () => act("decisions cheap", { models: [], clear: !0 }), children: "Clear" })
   ] });
 }
 
@@ -2692,8 +2693,9 @@ function Overview2({ uses, backend, sent, days, model_ready }) {
   ] });
 }
 function Log() {
-  let query = useCommand("decisions log", { last: 200 }), row = ({ at, use, mode, source, outcome, why }) => [
+  let query = useCommand("decisions log", { last: 200 }), row = ({ at, message, use, mode, source, outcome, why }) => [
     moment(at),
+    message,
     use,
     outcome,
     why,
@@ -2701,12 +2703,12 @@ function Log() {
     source
   ];
   return /* @__PURE__ */ jsxs42(Section, { title: "Log", children: [
-    /* @__PURE__ */ jsx46("p", { className: "muted", children: "It holds none of the text that was judged." }),
+    /* @__PURE__ */ jsx46("p", { className: "muted", children: "The log stores no text. Messages come from Hermes's own history." }),
     /* @__PURE__ */ jsx46(Loaded, { query, children: ({ entries }) => entries.length > 0 && /* @__PURE__ */ jsx46(
       Table,
       {
         label: "Latest decisions",
-        columns: ["When", "Use", "Outcome", "Why", "Mode", "By"],
+        columns: ["When", "Your message", "Use", "Outcome", "Why", "Mode", "By"],
         rows: entries.map(row)
       }
     ) })
@@ -2715,7 +2717,7 @@ function Log() {
 var decisions = { name: "decisions", title: "Decisions", Body: Decisions };
 
 // src/views/focus/index.tsx
-import { useState as useState34 } from "react";
+import { useState as useState35 } from "react";
 
 // src/views/focus/colours.ts
 var COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"], [KEY, REMEMBERED] = ["hermes-suite.goal-colours", 100];
@@ -2821,7 +2823,7 @@ function Parked({ items }) {
 // src/views/focus/Goals.tsx
 import { useState as useState32 } from "react";
 import { Fragment as Fragment33, jsx as jsx49, jsxs as jsxs45 } from "react/jsx-runtime";
-function Goals({ goals, now, snoozed_until: until, model }) {
+function Goals({ goals, now, snoozed_until: until, nudges, model }) {
   let act = useAct(), [editing, setEditing] = useState32(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
   return /* @__PURE__ */ jsxs45(
     Section,
@@ -2848,7 +2850,7 @@ function Goals({ goals, now, snoozed_until: until, model }) {
           {
             of: {
               "On a detour": now?.label === "detour" && now.theme,
-              Nudges: until && `snoozed until ${moment(until)}`,
+              Nudges: nudges ? until && `snoozed until ${moment(until)}` : "off",
               Model: model.on ? model.failing ? "did not answer last time" : spent : "never asked"
             }
           }
@@ -2865,18 +2867,21 @@ function GoalsForm({ goals, onSaved }) {
     {
       verb: "Save goals",
       fields: { typed: { label, value, required: !0, code: !0 } },
-      onSubmit: async ({ typed }) => await act("focus goals", { goals: [typed] }) && onSaved?.()
+      onSubmit: async ({ typed }) => await act("focus goals", { goals: [`${typed}
+`] }) && onSaved?.()
     }
   );
 }
 
 // src/views/focus/Messages.tsx
+import { useState as useState33 } from "react";
 import { jsx as jsx50, jsxs as jsxs46 } from "react/jsx-runtime";
 function Messages({ goals }) {
-  let messages = useCommand("focus log", { last: 12 }).data?.messages;
+  let [last, setLast] = useState33(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
   return messages?.length ? /* @__PURE__ */ jsxs46(Section, { title: "Latest messages", children: [
     /* @__PURE__ */ jsx50("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
-    /* @__PURE__ */ jsx50("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx50(Sorted, { goals, ...message }, message.id)) })
+    /* @__PURE__ */ jsx50("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx50(Sorted, { goals, ...message }, message.id)) }),
+    messages.length === last && /* @__PURE__ */ jsx50("div", { className: "row", children: /* @__PURE__ */ jsx50(Button, { onClick: () => setLast(last * 3), children: "Show earlier ones" }) })
   ] }) : null;
 }
 function Sorted({ goals, id, at, text, label, source, sorted_as }) {
@@ -2900,7 +2905,7 @@ function Sorted({ goals, id, at, text, label, source, sorted_as }) {
 }
 
 // src/views/focus/Queue.tsx
-import { useState as useState33 } from "react";
+import { useState as useState34 } from "react";
 import { Fragment as Fragment34, jsx as jsx51, jsxs as jsxs47 } from "react/jsx-runtime";
 var STATES = {
   needs_you: ["warn", "needs you"],
@@ -2938,7 +2943,7 @@ function inWords(schedule) {
   return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
 }
 function Parked2({ id, at, text, state, note }) {
-  let act = useAct(), [whole, setWhole] = useState33(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state];
+  let act = useAct(), [whole, setWhole] = useState34(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
   return /* @__PURE__ */ jsxs47("article", { className: "card stack close", "aria-label": text, children: [
     /* @__PURE__ */ jsx51(Text, { children: text }),
     note && /* @__PURE__ */ jsx51("div", { className: "muted", children: /* @__PURE__ */ jsx51(Text, { children: full?.note ?? note }) }),
@@ -2951,7 +2956,7 @@ function Parked2({ id, at, text, state, note }) {
         note.endsWith("…") && /* @__PURE__ */ jsx51(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
         state !== "done" && /* @__PURE__ */ jsxs47(Fragment34, { children: [
           /* @__PURE__ */ jsx51(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
-          /* @__PURE__ */ jsx51(Button, { onClick: () => act("focus done", { id, drop: !0 }), children: "Drop" })
+          /* @__PURE__ */ jsx51(Button, { onClick: drop, children: "Drop" })
         ] })
       ] })
     ] })
@@ -2978,7 +2983,7 @@ function Focus() {
   ] }) });
 }
 function Week() {
-  let act = useAct(), [back, setBack] = useState34(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
+  let act = useAct(), [back, setBack] = useState35(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
   return /* @__PURE__ */ jsx52(
     Section,
     {
@@ -2999,7 +3004,7 @@ function Week() {
 var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2, Peek };
 
 // src/views/habits/index.tsx
-import { useState as useState35 } from "react";
+import { useState as useState36 } from "react";
 
 // src/views/inbox.tsx
 import { jsx as jsx53, jsxs as jsxs49 } from "react/jsx-runtime";
@@ -3243,12 +3248,12 @@ var TABS3 = [
   { name: "model", title: "Local model" }
 ];
 function Habits() {
-  let [tab, setTab] = useState35("learnt");
+  let [tab, setTab] = useState36("learnt");
   return /* @__PURE__ */ jsx57(Tabs, { label: "Parts of Habits", tabs: TABS3, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx57(Learnt, {}) : /* @__PURE__ */ jsx57(LocalModel, {}) });
 }
 var groupOf = ({ state }) => state === "proposed" ? "Proposed" : "Decided";
 function Learnt() {
-  let [open2, setOpen] = useState35(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open2), shown = opened ?? habits2[0];
+  let [open2, setOpen] = useState36(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open2), shown = opened ?? habits2[0];
   return /* @__PURE__ */ jsxs53(
     Split,
     {
@@ -3297,7 +3302,7 @@ function Line2(habit) {
 var habits = { name: "habits", title: "Habits", Body: Habits };
 
 // src/views/home/index.tsx
-import { useState as useState37 } from "react";
+import { useState as useState38 } from "react";
 
 // src/views/view.ts
 import { createContext as createContext4, useContext as useContext4 } from "react";
@@ -3305,10 +3310,10 @@ var Navigation = createContext4(() => {
 }), useOpenView = () => useContext4(Navigation);
 
 // src/views/home/Features.tsx
-import { useState as useState36 } from "react";
+import { useState as useState37 } from "react";
 import { Fragment as Fragment39, jsx as jsx58, jsxs as jsxs54 } from "react/jsx-runtime";
 function Features() {
-  let status = useCommand("status"), [asked, setAsked] = useState36(0);
+  let status = useCommand("status"), [asked, setAsked] = useState37(0);
   return /* @__PURE__ */ jsxs54(
     Section,
     {
@@ -3330,13 +3335,19 @@ function Features() {
   );
 }
 function FeatureCard({ name, on, summary, ok, detail }) {
-  let act = useAct(), title = sentence(name);
-  return /* @__PURE__ */ jsxs54(Card, { title, aside: /* @__PURE__ */ jsx58(Switch, { label: title, on, onChange: (on2) => {
-    let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`;
-    return act(on2 ? "on" : "off", { feature: name }, { done });
-  } }), children: [
+  let act = useAct(), title = sentence(name), [offer, setOffer] = useState37(), toggle = async (on2) => {
+    let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`, result = await act(on2 ? "on" : "off", { feature: name }, { done });
+    return setOffer(result?.offer ? result : void 0), result;
+  }, setUp = async () => {
+    await act("on", { feature: name }, { confirm: offer?.digest, done: "It is set up." }) && setOffer(void 0);
+  };
+  return /* @__PURE__ */ jsxs54(Card, { title, aside: /* @__PURE__ */ jsx58(Switch, { label: title, on, onChange: toggle }), children: [
     /* @__PURE__ */ jsx58("p", { className: "muted", children: summary }),
-    on && detail && /* @__PURE__ */ jsx58("p", { className: ok ? "" : "bad toned", children: sentence(detail) })
+    on && detail && /* @__PURE__ */ jsx58("div", { className: ok ? "" : "bad toned", children: /* @__PURE__ */ jsx58(Text, { children: sentence(detail) }) }),
+    on && offer && /* @__PURE__ */ jsxs54(Fragment39, { children: [
+      /* @__PURE__ */ jsx58(Text, { children: offer.offer }),
+      /* @__PURE__ */ jsx58(Button, { onClick: setUp, children: "Set it up" })
+    ] })
   ] });
 }
 function Doctor() {
@@ -3348,7 +3359,7 @@ function Doctor() {
 import { Fragment as Fragment40, jsx as jsx59, jsxs as jsxs55 } from "react/jsx-runtime";
 var AT_FIRST = 5;
 function Inbox() {
-  let openView = useOpenView(), [all, setAll] = useState37(!1);
+  let openView = useOpenView(), [all, setAll] = useState38(!1);
   return /* @__PURE__ */ jsx59(Section, { title: "Inbox", children: /* @__PURE__ */ jsx59(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs55(Fragment40, { children: [
     items.length === 0 && /* @__PURE__ */ jsx59(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx59("p", { children: "What the agent proposes, and what a feature holds back, comes here first." }) }),
     items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx59(
@@ -3380,13 +3391,13 @@ var home = {
 };
 
 // src/views/kata/index.tsx
-import { useState as useState40 } from "react";
+import { useState as useState41 } from "react";
 
 // src/views/kata/Detail.tsx
-import { useState as useState39 } from "react";
+import { useState as useState40 } from "react";
 
 // src/views/kata/Flow.tsx
-import { useRef as useRef5, useState as useState38 } from "react";
+import { useRef as useRef5, useState as useState39 } from "react";
 
 // src/views/kata/kata.ts
 var EFFECTS = {
@@ -3399,7 +3410,7 @@ var EFFECTS = {
 // src/views/kata/Flow.tsx
 import { Fragment as Fragment41, jsx as jsx60, jsxs as jsxs56 } from "react/jsx-runtime";
 function Flow({ kata: { steps, edges, input_schema } }) {
-  let list = useRef5(null), [current, setCurrent] = useState38(), nodes = [
+  let list = useRef5(null), [current, setCurrent] = useState39(), nodes = [
     ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
       let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
       return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -3494,7 +3505,7 @@ function Detail3({ name, onRenamed }) {
   ] }) : /* @__PURE__ */ jsx62(Approved, { kata: kata2, onRenamed }) });
 }
 function Approved({ kata: kata2, onRenamed }) {
-  let [tab, setTab] = useState39("steps"), tabs = [
+  let [tab, setTab] = useState40("steps"), tabs = [
     { name: "steps", title: "Steps" },
     { name: "runs", title: "Runs", count: kata2.saved.runs },
     { name: "checks", title: "Checks" },
@@ -3563,7 +3574,7 @@ function Manage({
 import { Fragment as Fragment43, jsx as jsx63, jsxs as jsxs59 } from "react/jsx-runtime";
 var idOf = ({ id, name }) => id ?? name;
 function Katas() {
-  let act = useAct(), [open2, setOpen] = useState40(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx63(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+  let act = useAct(), [open2, setOpen] = useState41(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx63(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
   return /* @__PURE__ */ jsx63(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs59(
     Split,
     {
@@ -3761,11 +3772,11 @@ var VIEWS = [
 ];
 
 // src/shell/Frame.tsx
-import { useEffect as useEffect6, useMemo as useMemo4, useRef as useRef6, useState as useState41 } from "react";
+import { useEffect as useEffect6, useMemo as useMemo4, useRef as useRef6, useState as useState42 } from "react";
 import { jsx as jsx67, jsxs as jsxs63 } from "react/jsx-runtime";
 var LOOK_MS = 200;
 function Frame({ client, className, children }) {
-  let element = useRef6(null), [visible, setVisible] = useState41(!document.hidden);
+  let element = useRef6(null), [visible, setVisible] = useState42(!document.hidden);
   useEffect6(() => {
     let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
     return () => clearInterval(timer);
@@ -3787,7 +3798,7 @@ function showView(name) {
   sessionStorage.setItem(LAST_VIEW, name), outside.dispatchEvent(new Event("show"));
 }
 function App({ client, host: host2, only }) {
-  let [name, setName] = useState42(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+  let [name, setName] = useState43(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
   useEffect7(() => {
     let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
     return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
@@ -3820,7 +3831,7 @@ function Off({ view, feature }) {
 
 // src/shell/StatusItem.tsx
 import { Popover, PopoverContent, PopoverTrigger } from "@hermes/plugin-sdk";
-import { useState as useState43 } from "react";
+import { useState as useState44 } from "react";
 import { Fragment as Fragment46, jsx as jsx69, jsxs as jsxs65 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
   return /* @__PURE__ */ jsx69(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsx69(Chips, { onOpen }) });
@@ -3839,7 +3850,7 @@ function Chips({ onOpen }) {
   ] });
 }
 function Chip({ title, Glance: Glance3, Peek: Peek2, onOpen }) {
-  let [open2, setOpen] = useState43(!1);
+  let [open2, setOpen] = useState44(!1);
   if (!Glance3) return null;
   if (!Peek2)
     return /* @__PURE__ */ jsx69("button", { type: "button", onClick: onOpen, children: /* @__PURE__ */ jsx69(Glance3, {}) });

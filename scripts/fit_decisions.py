@@ -1,4 +1,8 @@
-"""Makes the local back end's topics and curves. Of the passages, it reads no held-out case."""
+"""Makes the local back end's topics and curves from tests/decisions/cases.
+
+Run it after changing a case or a cue: python -m scripts.fit_decisions
+Of the passages, it reads no held-out case.
+"""
 
 import json
 from collections import Counter

@@ -53,6 +53,7 @@ USES = (
     Use("focus queue"),
     Use("focus show p1"),
     Use("focus done {id}", before=_an_item),
+    Use("focus reopen p1"),
     Use("focus schedule friday 17:30 --yes"),
     Use("focus report"),
     Use("focus report --out week.png --yes", everyday=False),

@@ -10,6 +10,7 @@ from ..core.command import Call, Caller, Result, Table, View, Yes, command
 from ..core.errors import SuiteError
 from ..core.feature import Feature
 from ..core.files import private_folder
+from ..core.hashing import text_digest
 from ..core.text import pluralize
 from .doctor import attempt
 
@@ -78,7 +79,7 @@ def on(call: Call, feature: FeatureName, *, yes: Yes = False) -> Result:
     with suppress(SuiteError):  # a no, which leaves the feature on
         yes = yes or call.ask(setup.offer)
     if not yes:
-        return result | {"offer": setup.offer}
+        return result | {"offer": setup.offer, "digest": text_digest(setup.offer)}
     setup.carry_out()
     return result | {"set_up": True}
 

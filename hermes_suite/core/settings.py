@@ -24,8 +24,10 @@ class BrokenConfig(SuiteError):
 
 
 class Setting(Generic[Value]):
-    def __init__(self, key: str, default: Value, help: str, choices: tuple[str, ...] = ()) -> None:
-        self.key, self.help, self.choices = key, help, choices
+    def __init__(
+        self, key: str, default: Value, help: str, choices: tuple[str, ...] = (), least: int = 1
+    ) -> None:
+        self.key, self.help, self.choices, self.least = key, help, choices, least
         self.default: Value = default
 
     def read(self, config: Path) -> Value:
@@ -50,10 +52,10 @@ class Setting(Generic[Value]):
             if text in _BOOLEANS:
                 return _BOOLEANS[text]
             wanted = "true or false"
-        elif text.isdecimal() and len(text) < 19 and int(text) > 0:
+        elif text.isdecimal() and len(text) < 19 and int(text) >= self.least:
             return int(text)
         else:
-            wanted = "a whole number above 0"
+            wanted = "a whole number above 0" if self.least else "a whole number"
         raise SuiteError(f"The setting {self.key} is {value!r}. Make it {wanted} in {config}.")
 
     def write(self, config: Path, value: Value) -> None:

@@ -7,11 +7,12 @@ import weakref
 import pytest
 
 from hermes_suite.core import events
-from hermes_suite.core.model_io import Answer, Message, OfferedTool, Request, Usage
-from hermes_suite.features.decisions import conversations
+from hermes_suite.core.model_io import Answer, Message, OfferedTool, Request, ToolCall, Usage
+from hermes_suite.features.decisions import conversations, store
 from hermes_suite.features.decisions.conversations import conversation
 from hermes_suite.features.decisions.uses.actions import elements_in
 from hermes_suite.features.decisions.uses.screening import WITHHELD
+from tests.support.habit_histories import write_history
 
 EASY = "What is the capital of Peru?"
 TOOLS = (OfferedTool("terminal", "", {}),)
@@ -212,3 +213,37 @@ def test_a_delegated_run_in_circles_is_nudged_then_stopped(happen, configure, de
     assert said == [mode == "live" and n in (3, 6) for n in range(1, 7)]
     assert bool(happen(events.ToolRequested, "terminal", {})) == (mode == "live")
     assert counts(decisions, "supervision", mode)["acts"] == 2
+
+
+def test_a_short_follow_up_in_a_hard_thread_stays(routed):
+    assert routed(request(Message("user", "What is the capital of Chile?"))) == "small"
+    assert routed(request(Message("user", "Prove that this lock is free of deadlock"))) is None
+    edited = Message("assistant", "", (ToolCall("patch", {}),))
+    assert routed(request(Message("user", "Hello"), edited)) is None
+
+
+@pytest.mark.parametrize("text", ["Put my name in notes.txt", "Add a line to the README"])
+def test_a_request_about_a_file_stays(routed, text):
+    assert routed(request(), text) is None
+
+
+def test_a_routed_answer_names_its_model(routed, happen):
+    for model, footer in (("small", "Answered by small, as an easy turn."), ("large-1-5", None)):
+        routed(request())
+        happen(events.ModelAnswered, request(), Answer("Lima."), Usage(), model, 0.1)
+        assert happen(events.AnswerReady, "Lima.", events.Turn()) == footer
+
+
+def test_a_model_that_could_never_be_used_is_refused_and_models_can_be_cleared(decisions):
+    assert "can call tools" in decisions("cheap", "typo")["error"]
+    assert decisions("cheap", "small window=16k tools")["models"]
+    assert decisions("cheap", "--clear")["models"] == decisions("cheap")["models"] == []
+
+
+def test_the_log_finds_each_message_in_hermess_history(agent, decisions, home, skills):
+    (session,) = write_history(home, "U: My disk is full\nA: Let me look.\nU: Tell me a joke")
+    agent.suite.emit(events.TurnStarted(agent._replace(conversation=session), "My disk is full"))
+    assert [entry["message"] for entry in decisions("log", "skills")["entries"]] == [
+        "My disk is full"
+    ]
+    assert b"disk is full" not in store.DATABASE.path(agent.profile).read_bytes()

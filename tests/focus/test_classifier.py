@@ -263,7 +263,15 @@ def test_messages_go_after_90_days(say, sorted_as, clock):
 
 
 @pytest.mark.parametrize("mode", [Mode(meaning=True, asks=True), Mode(meaning=False, asks=True)])
-def test_the_weights_fit_the_signals(mode, meaning):
+def test_regression_pin_the_weights_fit_the_signals(mode, meaning):
     meaning()
     rows = [row for person in people_in(CASES / "third_a.txt") for row in play(person, mode)]
     assert [str(f) for f in figures("third", mode, rows) if "MISSED" in str(f)] == []
+
+
+@pytest.mark.parametrize("terse", ["Push to pypi", "now pypi", "tag the release"])
+def test_a_goals_own_word_is_no_follow_up_of_a_detour(suite, say, sorted_as, terse):
+    suite("focus", "goals", "Release the library on PyPI", "Finish my thesis")
+    say("Off topic: which espresso grinder is best?")
+    say(terse)
+    assert sorted_as() == ["detour", "PyPI"]

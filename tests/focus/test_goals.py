@@ -106,3 +106,27 @@ def test_a_goal_keeps_its_colour(suite):
     assert colors()["Finish the thesis"] == thesis
     assert len(set(colors().values())) == 3
     assert suite("focus", "status")["goals"][0]["color"] == thesis
+
+
+@pytest.mark.parametrize(
+    "goal", ["Ship billing, invoices and refunds", "Finish chapter 3. Send it"]
+)
+def test_a_line_or_a_quoted_text_is_one_goal(goal):
+    assert parse_goals([goal]) == [(goal, 100)]
+    assert parse_goals([f"{goal}\nRest"]) == [(goal, 50), ("Rest", 50)]
+
+
+def test_commas_divide_goals_that_are_typed_without_quotes():
+    assert parse_goals(["Ship", "billing,", "hire", "Ana"]) == [
+        ("Ship billing", 50),
+        ("hire Ana", 50),
+    ]
+
+
+def test_a_goal_that_comes_back_has_its_week_again(suite, say):
+    say("Edit the second chapter of my thesis")
+    before = suite("focus", "report")["goals"][1]
+    suite("focus", "goals", "Learn Greek")
+    goals = suite("focus", "goals", "Learn Greek", "Finish my thesis")["goals"]
+    assert suite("focus", "report")["goals"][1]["seconds"] == before["seconds"] > 0
+    assert goals[0]["color"] != goals[1]["color"]

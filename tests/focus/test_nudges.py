@@ -118,3 +118,9 @@ def test_in_portuguese(drift, monkeypatch, suite):
     monkeypatch.setenv("HERMES_LANGUAGE", "pt-BR")
     assert drift().startswith("Foco: a conversa foi de")
     assert suite("focus", "report")["chart"]["title"] == "Foco, semana de 2027-01-04"
+
+
+def test_zero_nudges_is_off(say, settings, typed):
+    settings(focus=True, checkpoints=False, focus_nudges=0)
+    assert not any(say(ASIDE).footer for _ in range(3))
+    assert "Nudges are off." in typed("focus", "status")[0]

@@ -172,3 +172,11 @@ def test_a_run_takes_the_oldest_few(settings, request):
     run = request.getfixturevalue("run")
     assert run.focus(action="list")["items"] == [{"id": "p1", "text": "Compare kites"}]
     assert "not open in this run" in run.focus(action="done", id="p2", text="x")["error"]
+
+
+def test_a_dropped_item_can_be_reopened(suite, clock):
+    item = suite("focus", "park", "Try another editor")["id"]
+    suite("focus", "done", item, "--drop")
+    clock.now += 20 * 86_400
+    assert suite("focus", "reopen", item)["state"] == "parked"
+    assert item in [waiting["id"] for waiting in suite("focus", "queue")["items"]]

@@ -19,6 +19,7 @@ from .backends.dispatch import ask, completeness
 from .backends.local import WITHOUT, model_of
 from .conversations import run_later
 from .questions import Judgment, Judgments, Kind
+from .settings import mode_of
 
 _MOST_ITEMS = 1000
 
@@ -48,6 +49,7 @@ def route(call: Call, text: str, tokens: int, images: bool) -> Result:
     return {
         "model": model or default_model(call.profile),
         "rerouted": bool(model),
+        "mode": mode_of(call.profile, "routing"),
         "difficulty": level,
         "why": why,
         **_logged(call, "routing", model or "keep", verdict, judged),

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from ...core.command import Call, Result, Tool, Yes, command
-from ...core.errors import SuiteError
+from ...core.errors import SuiteError, UsageError
 from . import settings, views
 from .settings import Backend, Mode, Use
 
@@ -80,7 +80,7 @@ def log(
     *,
     last: Annotated[int, "How many."] = 20,
 ) -> Result:
-    """List the latest decisions. The log holds none of the text that was judged."""
+    """List the latest decisions, each with the message that it was about."""
     from . import log_report
 
     return log_report.log(call, use or "", last)
@@ -110,15 +110,28 @@ def mode(
 @command(show=views.cheap, example='decisions cheap "small-model window=128k tools"', guarded=True)
 def cheap(
     call: Call,
-    models: Annotated[list[str], "Each a name, then any of window=N, tools, vision, moderate."],
+    models: Annotated[
+        list[str],
+        "Each a name, then any of window=N, tools, vision, and moderate for routine work too.",
+    ],
+    *,
+    clear: Annotated[bool, "Have none."] = False,
 ) -> Result:
     """Name the models for easy turns, cheapest first. With none, list them."""
     from .uses import routing
 
     lines = tuple(filter(None, map(str.strip, models)))
     found = routing.candidates(call.profile, lines)
-    if lines:
+    for candidate in found if lines else ():
+        if not (candidate.abilities.window and candidate.abilities.tools):
+            raise UsageError(
+                f"Hermes's catalogue does not say that {candidate.model} can call tools, or how "
+                'large its window is. Check the name, or add both: "NAME window=128k tools"'
+            )
+    if lines or clear:
         settings.CHEAP_MODELS.write(call.profile.config, lines)
+    if clear and not lines:
+        found = ()
     return {"models": [{"name": c.model, **c.abilities._asdict()} for c in found]}
 
 

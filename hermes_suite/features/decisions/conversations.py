@@ -24,6 +24,8 @@ class JudgedTurn:
     difficulty: Judgment = field(default_factory=Judgment)
     escalated: bool = False
     routing_entry: int = 0
+    answered_by: str = ""
+    """The cheap model, if the latest answer was its own."""
     expected: dict[str, tuple[int, list[str]]] = field(default_factory=dict)
     """For a use, its entry in the log and what it expects the agent to pick."""
     steps: deque[tuple[int, int, bool]] = field(default_factory=lambda: deque(maxlen=24))

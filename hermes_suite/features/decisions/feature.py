@@ -14,6 +14,7 @@ def _handlers() -> Iterable[events.Handler]:
         events.TurnStarted.handler(handlers.at_turn_start),
         events.ModelRequested.handler(handlers.before_request),
         events.ModelAnswered.handler(handlers.after_request),
+        events.AnswerReady.handler(handlers.name_cheap_model),
         events.RerouteFailed.handler(handlers.after_failed_reroute),
         events.ToolRequested.handler(handlers.stop_stuck_run),
         events.ToolReturned.handler(handlers.screen_result),

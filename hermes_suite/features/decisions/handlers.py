@@ -7,8 +7,10 @@ from typing import Any
 
 from ...core.command import Call
 from ...core.events import (
+    AnswerReady,
     Block,
     Context,
+    Footer,
     ModelAnswered,
     ModelRequested,
     Replace,
@@ -48,7 +50,7 @@ def at_turn_start(event: TurnStarted) -> Context | None:
 
 def expect(call: Call, turn: JudgedTurn, entry: store.LogEntry, picks: list[str]) -> None:
     """Log a suggestion, and keep it to compare with what the agent does."""
-    number = store.log(call, entry)
+    number = store.log(call, entry, turn.message)
     if picks:
         turn.expected[entry.use] = number, picks
         store.note_followed(call.profile, number, False)
@@ -103,6 +105,7 @@ def before_request(event: ModelRequested) -> Changes | None:
 def after_request(event: ModelAnswered) -> None:
     call, talk = event.call, conversation(event.call)
     turn, mode = talk.turn, mode_of(call.profile, "routing")
+    turn.answered_by = event.model if event.model != event.request.model else ""
 
     def count() -> None:
         rerouted = event.model != event.request.model
@@ -116,6 +119,11 @@ def after_request(event: ModelAnswered) -> None:
 
     if event.model and mode != "off" and turn.attended:
         run_later(call.profile, count)
+
+
+def name_cheap_model(event: AnswerReady) -> Footer | None:
+    model = conversation(event.call).turn.answered_by
+    return Footer(f"Answered by {model}, as an easy turn.") if model else None
 
 
 def after_failed_reroute(event: RerouteFailed) -> None:
@@ -133,6 +141,8 @@ def _route(call: Call, talk: Conversation, turn: JudgedTurn, request: Request) -
     vision = any(message.images for message in request.messages)
     needed = routing.needs(routing.tokens_in(request), tools=bool(request.tools), vision=vision)
     route = routing.route(call.profile, turn.difficulty, needed)
+    if route.model and routing.continues_hard_work(call, request):
+        route = Route("", "it follows harder work")
     turn.escalated = not route.model
     return route
 
@@ -142,7 +152,7 @@ def _log_route(call: Call, turn: JudgedTurn, route: Route, mode: Occasion) -> No
     if turn.attended and not turn.routing_entry:
         outcome, source = route.model or "keep", turn.difficulty.source
         entry = store.LogEntry("routing", mode, source, outcome, route.why, bool(route.model))
-        turn.routing_entry = store.log(call, entry)
+        turn.routing_entry = store.log(call, entry, turn.message)
 
 
 def _compact(call: Call, talk: Conversation, request: Request, mode: Occasion) -> dict[str, str]:

@@ -1,10 +1,13 @@
 """What was decided, and what that saved or would have."""
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
 from ...core.command import Call, Result
-from ...core.text import pluralize
+from ...core.redaction import redact
+from ...core.text import pluralize, truncate
+from ...host.history.user_messages import end_of_dialogue
 from . import settings, store
 from .settings import backend_of, mode_of
 
@@ -13,6 +16,7 @@ SELECT use, mode, count(*) AS decisions, sum(acts) AS acts, sum(tokens) AS token
        count(followed) AS compared, total(followed) AS followed
 FROM log WHERE at >= ? AND mode != 'asked' GROUP BY use, mode
 """
+_MESSAGES_READ = 500
 _COUNTS = ("decisions", "acts", "tokens", "compared", "followed")
 
 
@@ -20,7 +24,23 @@ def log(call: Call, use: str, last: int) -> Result:
     _catch_up()
     query = "SELECT * FROM log WHERE ?1 IN ('', use) ORDER BY id DESC LIMIT ?2"
     rows = store.DATABASE.select(call.profile, query, use, min(max(last, 0), 10**6))
-    return {"entries": [{**dict(row), "acts": bool(row["acts"])} for row in rows]}
+    said = _messages_in(call, {row["conversation"] for row in rows if row["message"]})
+    return {
+        "entries": [
+            {**dict(row), "acts": bool(row["acts"]), "message": said.get(row["message"], "")}
+            for row in rows
+        ]
+    }
+
+
+def _messages_in(call: Call, conversations: Iterable[str]) -> dict[str, str]:
+    """The start of each of the owner's messages that Hermes still has, by its key."""
+    return {
+        store.message_key(exchange.said): truncate(redact(exchange.said[:1000]), 120)
+        for conversation in conversations
+        for dialogue in end_of_dialogue(call.profile, conversation, _MESSAGES_READ)
+        for exchange in dialogue.exchanges
+    }
 
 
 def report(call: Call, days: int) -> Result:

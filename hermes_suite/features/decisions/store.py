@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from ...core.command import Call
 from ...core.database import Database
+from ...core.hashing import text_digest
 from ...core.profile import Profile
+from ...host.history.user_messages import own_words
 from .questions import Occasion
 
 _ENTRIES_KEPT = 20_000
@@ -21,6 +23,8 @@ _MIGRATIONS = (
             file TEXT PRIMARY KEY, stamp TEXT NOT NULL, name TEXT NOT NULL,
             description TEXT NOT NULL, vector BLOB NOT NULL)""",
     ),
+    # A digest by which the user's message is found in Hermes's own history.
+    ("ALTER TABLE log ADD message TEXT NOT NULL DEFAULT ''",),
 )
 DATABASE = Database("decisions.db", _MIGRATIONS)
 
@@ -37,11 +41,15 @@ class LogEntry(NamedTuple):
     """Moved to a cheaper model, or left out of requests."""
 
 
-def log(call: Call, entry: LogEntry) -> int:
+def message_key(message: str) -> str:
+    return text_digest(message)[:12] if message else ""
+
+
+def log(call: Call, entry: LogEntry, message: str = "") -> int:
     with DATABASE.transaction(call.profile) as db:
         added = db.execute(
-            "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-            (time.time(), call.conversation, *entry),
+            "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)",
+            (time.time(), call.conversation, *entry, message_key(own_words(message))),
         )
         number = added.lastrowid or 0
         db.execute("DELETE FROM log WHERE id <= ?", (number - _ENTRIES_KEPT,))

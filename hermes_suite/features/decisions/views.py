@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ...core.command import Result, Table, View
-from ...core.text import format_bytes, format_time, pluralize
+from ...core.text import format_bytes, format_time, pluralize, truncate
 
 _WORDS: Mapping[object, str] = {True: "yes", False: "no", None: "unsure"}
 
@@ -25,6 +25,8 @@ def screened(result: Result) -> View:
 
 
 def routed(result: Result) -> View:
+    if result["mode"] != "live":
+        yield "Routing is not live, so your own model takes every turn. If it were:"
     verb = "It would go to" if result["rerouted"] else "It would stay with"
     yield f"{verb} {result['model'] or 'the default model'}: {result['why']}."
     yield result.get("notice", "")
@@ -48,10 +50,21 @@ def answered(result: Result) -> View:
 
 def log(result: Result) -> View:
     rows = [
-        (format_time(e["at"]), e["use"], e["mode"], e["source"], e["outcome"], e["why"])
+        (
+            format_time(e["at"]),
+            e["use"],
+            e["mode"],
+            truncate(e["message"], 40),
+            e["outcome"],
+            e["why"],
+        )
         for e in result["entries"]
     ]
-    yield Table(("when", "use", "mode", "by", "outcome", "why"), rows) if rows else "Nothing yet."
+    yield (
+        Table(("when", "use", "mode", "message", "outcome", "why"), rows)
+        if rows
+        else "Nothing yet."
+    )
 
 
 def report(result: Result) -> View:
@@ -68,7 +81,8 @@ def report(result: Result) -> View:
 
 
 def mode(result: Result) -> View:
-    yield f"{result['use']} is {('in ' if result['mode'] == 'shadow' else '')}{result['mode']}."
+    state = "in shadow" if result["mode"] == "shadow" else result["mode"]
+    yield f"{result['use']} is {state}."
     yield result.get("notice", "")
 
 
@@ -78,8 +92,6 @@ def cheap(result: Result) -> View:
         for m in result["models"]
     ]
     yield Table(("model", "window", "tools", "vision"), rows) if rows else "None is set."
-    if not all(model["window"] and model["tools"] for model in result["models"]):
-        yield 'A model is used only with a known window and tools: "NAME window=128k tools".'
 
 
 def backend(result: Result) -> View:
@@ -95,7 +107,8 @@ def _account(use: Result) -> str:
             text = f"{verb} on {counts['acts']:,} of {counts['decisions']:,}"
             if counts["tokens"]:
                 fate = "moved to a cheaper model" if use["use"] == "routing" else "left out"
-                text += f", {pluralize(counts['tokens'], 'token')} {fate}"
+                tense = "would have been " if name == "shadow" else ""
+                text += f", {pluralize(counts['tokens'], 'token')} {tense}{fate}"
             if counts["compared"]:
                 text += f", the agent picked the same in {counts['followed']:,}"
             parts.append(text)

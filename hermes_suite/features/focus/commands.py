@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from ...core.command import Call, Result, Yes, agent_tool, command
 from ...core.paths import typed_path
 from . import views
+from .settings import NUDGES
 
 ItemId = Annotated[str, "As `focus queue` lists it."]
 
@@ -104,7 +105,8 @@ def snooze(
     """Have no nudges for a while."""
     from . import nudges
 
-    return {"snoozed_until": nudges.snooze(call.profile, " ".join(span or ()), time.time())}
+    until = nudges.snooze(call.profile, " ".join(span or ()), time.time())
+    return {"snoozed_until": until, "nudges": call.profile.get(NUDGES)}
 
 
 @command(show=views.parked, example='focus park "Compare static site generators"')
@@ -149,6 +151,14 @@ def done(
     from .queue import items
 
     return items.close(call.profile, id, items.DROPPED if drop else items.DONE, "", time.time())
+
+
+@command(show=views.closed, example="focus reopen p3")
+def reopen(call: Call, id: ItemId) -> Result:
+    """Put a closed or dropped item back in the queue."""
+    from .queue import items
+
+    return items.reopen(call.profile, id, time.time())
 
 
 @command(

@@ -52,6 +52,7 @@ FEATURE = Feature(
         commands.queue,
         commands.show,
         commands.done,
+        commands.reopen,
         commands.schedule,
         commands.report,
         commands.eval_,

@@ -1,5 +1,6 @@
 """The owner's goals: one record, so that two machines never merge them into a plan of neither."""
 
+import json
 import os
 import re
 import time
@@ -13,6 +14,7 @@ from ...core.paths import typed_path
 from ...core.profile import Profile
 from ...core.records import Records
 from ...core.text import printable, truncate
+from . import store
 
 RECORDS, _NAME = Records("goals"), "current"
 COLORS = ("#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -92,13 +94,14 @@ def save(profile: Profile, goals: Sequence[Goal]) -> None:
 
 
 def replace(profile: Profile, planned: Sequence[tuple[str, int]]) -> list[Goal]:
-    """A goal that is only reworded keeps its past, its ties and its colour."""
+    """A goal that is only reworded, or that comes back, keeps its past and its ties."""
     from ...similarity.ranking import likeness
 
-    old, kept = current_goals(profile), dict[int, Goal]()
+    old = {goal.id: goal for goal in (*_past_goals(profile), *current_goals(profile))}
+    kept: dict[int, Goal] = {}
     pairs = [
         (2 if goal.text == text else likeness(goal.text, text), place, goal)
-        for goal in old
+        for goal in old.values()
         for place, (text, _) in enumerate(planned)
     ]
     for score, place, goal in sorted(pairs, reverse=True):
@@ -112,6 +115,12 @@ def replace(profile: Profile, planned: Sequence[tuple[str, int]]) -> list[Goal]:
     )
     save(profile, goals)
     return goals
+
+
+def _past_goals(profile: Profile) -> list[Goal]:
+    """Oldest first, and without their colours, which other goals may have now."""
+    rows = store.DATABASE.select(profile, "SELECT goals FROM plans ORDER BY at")
+    return [goal._replace(color="") for row in rows for goal in from_json(json.loads(row["goals"]))]
 
 
 def _new() -> Goal:
@@ -152,7 +161,8 @@ def find_goal(goals: Sequence[Goal], typed: str) -> Goal:
 
 
 _LONGEST_GOAL = 200
-_BETWEEN = re.compile(r"[;\n|；]|(?<=%),\s|(?<=%\)),\s|(?<=\s)(?=[2-9][.)]\s)")
+_BETWEEN = re.compile(r"[;|；]|(?<=%),\s|(?<=%\)),\s")
+_NEXT_NUMBER = re.compile(r"(?<=\s)(?=[2-9][.)]\s)")
 _AFTER_A_SHARE = re.compile(r"(?<=\d%)\s+(?:and\s+)?")
 _COMMA = re.compile(
     r",\s+(?!(?:with|including|especially|but|so|not|for|in|by|com|con)\b)(?:and )?"
@@ -184,15 +194,27 @@ def parse_goals(typed: Sequence[str]) -> list[tuple[str, int]]:
 
 
 def _parts(typed: Sequence[str]) -> list[str]:
-    if all(len(word.split()) <= 1 for word in typed):  # no quotation marks, as in a chat
+    """Commas divide goals only where neither lines nor quotation marks do, as in a chat."""
+    is_unquoted = all(len(word.split()) <= 1 and "\n" not in word for word in typed)
+    if is_unquoted:
         typed = [" ".join(typed)]
-    parts = [part for text in typed for part in _BETWEEN.split(text)]
+    parts = [part for text in typed for part in _split_goals(text)]
     if len(parts) == 1:
         in_a_row = _AFTER_A_SHARE.split(parts[0])
         each_has_one = len(in_a_row) > 1 and all(_with_share(part)[1] for part in in_a_row)
-        parts = in_a_row if each_has_one else _COMMA.split(parts[0])
+        if each_has_one:
+            parts = in_a_row
+        elif is_unquoted:
+            parts = _COMMA.split(parts[0])
     cleaned = (_BULLET.sub("", " ".join(printable(part).split())) for part in parts)
     return [part.strip(" ,") for part in cleaned if any(map(str.isalnum, part))]
+
+
+def _split_goals(text: str) -> list[str]:
+    if "\n" in text:
+        return text.splitlines()
+    items = _NEXT_NUMBER.split(text) if text.lstrip().startswith(("1.", "1)")) else [text]
+    return [part for item in items for part in _BETWEEN.split(item)]
 
 
 def _with_share(part: str) -> tuple[str, int]:

@@ -11,7 +11,7 @@ from .classifier.history import THREAD_SECONDS
 from .classifier.labels import NEUTRAL, NO_GOAL
 from .goals import Goal, current_goals
 from .queue import schedule
-from .settings import DAILY_TOKENS, MODEL
+from .settings import DAILY_TOKENS, MODEL, NUDGES
 
 
 def describe_goals(goals: Sequence[Goal]) -> Result:
@@ -25,6 +25,7 @@ def describe_status(profile: Profile, now: float) -> Result:
     return describe_goals(goals) | {
         "now": describe_message(latest[0], goals) if latest else None,
         "snoozed_until": nudges.snoozed_until(profile, now),
+        "nudges": profile.get(NUDGES),
         "schedule": schedule.describe(profile),
         "model": {
             "on": profile.get(MODEL),

@@ -8,7 +8,7 @@ MEANING = Setting("focus_meaning", True, "Sort with the embedding model, if that
 MEANING_FOLDER = Setting(
     "focus_meaning_folder", "", "A copy of the embedding model, in place of the download."
 )
-NUDGES = Setting("focus_nudges", 3, "How many nudges a day there may be.")
+NUDGES = Setting("focus_nudges", 3, "How many nudges a day there may be. 0 is none.", least=0)
 QUEUE_ITEMS = Setting("focus_queue_items", 5, "How many parked items one run of the queue takes.")
 QUEUE_TOKENS = Setting("focus_queue_tokens", 200_000, "How many tokens one run may take.")
 

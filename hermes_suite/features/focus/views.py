@@ -96,7 +96,10 @@ def _score(who: str, tally: Result) -> View:
 
 def snoozed(result: Result) -> View:
     until = result["snoozed_until"]
-    yield _say("No nudges until {}.", format_time(until)) if until else _say("Nudges are on.")
+    if not result["nudges"]:
+        yield _say("Nudges are off.")
+    else:
+        yield _say("No nudges until {}.", format_time(until)) if until else _say("Nudges are on.")
 
 
 def parked(result: Result) -> View:

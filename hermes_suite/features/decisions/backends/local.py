@@ -5,6 +5,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -32,6 +33,13 @@ model_of, setup, check = MODEL.of, MODEL.setup, MODEL.check
 
 WITHOUT = f"Only words were matched, which misses paraphrases. For the model: {MODEL.command}"
 NEEDED = Judgment(why="the local model is not installed", source="words")
+
+
+FILE_NAME = re.compile(
+    r"(?<![\w@/.:-])[\w~./-]*\w\.(?!com\b|org\b|net\b)[a-z]{2,5}\b"
+    r"|\b(?:[A-Z][a-z]+file|(?i:readme|changelog))\b"
+)
+"""A name with an ending, or one that by custom has none."""
 
 
 def source_of(model: Embedder | None) -> str:

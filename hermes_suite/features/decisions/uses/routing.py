@@ -6,13 +6,16 @@ import time
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from ....core.command import Call
 from ....core.errors import SuiteError
 from ....core.model_io import Request
 from ....core.profile import Profile
+from ....host.chat import own_words
 from ....host.llm import model_catalog
 from ....host.llm.client import estimate_tokens
 from ....host.llm.model_catalog import Abilities
-from ..backends.local import FOREIGN, NEEDED, chance, curve, is_readable, model_of
+from ....host.tools.effects import only_reads
+from ..backends.local import FILE_NAME, FOREIGN, NEEDED, chance, curve, is_readable, model_of
 from ..questions import Judgment, Question
 from ..settings import CHEAP_MODELS, ROUTING_TOKENS
 
@@ -25,6 +28,8 @@ LEVELS = {
     "hard": "Needs reasoning, design or debugging; or health, law, money or live systems are at "
     "stake; or it points at earlier work without saying what.",
 }
+_EASY, _HARD = 0.0, 2.0
+_MESSAGES_IN_A_THREAD = 4
 _IMAGE_TOKENS = 2000
 _REST_SECONDS = 600
 _LONGEST_EASY = 300
@@ -72,9 +77,11 @@ def question(profile: Profile, message: str) -> Question:
 def locally(profile: Profile, message: str) -> Judgment:
     """Tells only the clearly easy from the clearly hard."""
     if _STAKES.search(message[:5000]):
-        return Judgment(2.0, "much may be at stake")
+        return Judgment(_HARD, "much may be at stake")
     if len(message) > _LONGEST_EASY or _WORK.search(message):
-        return Judgment(2.0, "it looks like real work")
+        return Judgment(_HARD, "it looks like real work")
+    if FILE_NAME.search(message):
+        return Judgment(_HARD, "it is about a file")
     if not (model := model_of(profile)):
         return NEEDED
     if not is_readable(message) or not message.strip():
@@ -82,7 +89,20 @@ def locally(profile: Profile, message: str) -> Judgment:
     easy = chance(curve("easy").odds(model.vector(message)))
     if 0.35 < easy < 0.7:
         return Judgment(why="it is not clearly easy")
-    return Judgment(0.0, "it is easy") if easy > 0.5 else Judgment(2.0, "it is hard")
+    return Judgment(_EASY, "it is easy") if easy > 0.5 else Judgment(_HARD, "it is hard")
+
+
+def continues_hard_work(call: Call, request: Request) -> bool:
+    """A short follow-up is as hard as the thread that it is in."""
+    asked = [n for n, message in enumerate(request.messages) if message.role == "user"]
+    earlier = request.messages[: asked[-1]] if asked else ()
+    used = (tool_call.name for message in earlier for tool_call in message.tool_calls)
+    if not all(only_reads(call, tool) for tool in used):
+        return True
+    said = [own_words(message.text) for message in earlier if message.role == "user"]
+    # What follows an empty line is mostly what Hermes and its plugins have added.
+    openings = (text.partition("\n\n")[0] for text in said[-_MESSAGES_IN_A_THREAD:] if text)
+    return any(locally(call.profile, text).value == _HARD for text in openings)
 
 
 def tokens_in(request: Request) -> int:

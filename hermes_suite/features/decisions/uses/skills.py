@@ -7,7 +7,7 @@ from ....core.profile import Profile
 from ....similarity.embeddings import Embedder
 from ....similarity.ranking import Index
 from ..backends import local
-from ..backends.local import curve, is_readable, model_of
+from ..backends.local import FILE_NAME, curve, is_readable, model_of
 from ..questions import Judgment, Question
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ _SHORTLIST_BY_WORDS = 90
 _LONGEST = 5000
 _WORD_FLOOR = 0.2
 _CLOSE_BEHIND = 0.25
+_PLAIN_EDIT = "Add a line, a note or a comment to a file of the project, such as its README"
 _SUBJECT_OF_FUN = re.compile(
     r"\b(joke|pun|riddle|poem|haiku|limerick|sonnet|fun fact)s? (?:about|on) [^.,;?!]*",
     re.IGNORECASE,
@@ -90,6 +91,9 @@ def _by_meaning(model: Embedder, skills: SkillIndex, request: str) -> tuple[list
     fits = (
         curve("skill fits").odds_by_degree(signs_of_a_fit(vector, best, local.topic_vectors())) > 0
     )
+    if FILE_NAME.search(request[:_LONGEST]):
+        # A plain edit of a file needs no skill, so that competes with them.
+        fits = fits and best > float(model.vector(_PLAIN_EDIT) @ vector)
     close = [name for cosine, name in ranked if fits and cosine >= best - _CLOSE_BEHIND]
     return [name for _, name in ranked], _verdict(close, "local")
 

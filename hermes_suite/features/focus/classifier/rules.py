@@ -49,6 +49,10 @@ def classify(text: str, context: History, model: Embedder | None) -> Classificat
         return (
             Classification(UNSORTED) if may_be_work else Classification(DETOUR, Source.WORDS, theme)
         )
+    # Whoever names a goal after a detour has left the detour, however tersely.
+    follow_up = signals.get(FOLLOW_UP, {})
+    if follow_up.get("of a detour") and follow_up.get("word of another goal"):
+        del signals[FOLLOW_UP]
     settled = (
         example
         for example in context.examples

@@ -75,6 +75,15 @@ def close(profile: Profile, name: str, state: str, note: str, now: float) -> Res
     return item | {"state": state, "note": note, "closed": now}
 
 
+def reopen(profile: Profile, name: str, now: float) -> Result:
+    """It counts as parked now, so that it is not dropped for its age at once."""
+    item = find_item(profile, name, now)
+    with store.DATABASE.transaction(profile) as db:
+        query = "UPDATE items SET state = ?, closed = NULL, at = ? WHERE id = ?"
+        db.execute(query, (PARKED, now, item["id"][1:]))
+    return find_item(profile, name, now)
+
+
 def _checked(text: str, longest: int, what: str) -> str:
     if len(text) > longest:
         raise UsageError(f"{what} can have {longest:,} characters, not {len(text):,}. Shorten it.")

@@ -11,7 +11,7 @@ export function Trial() {
   async function judge(text: string) {
     const orders = { kind: "screen", question: "", text }
     const [route, fit, screen] = await Promise.all([
-      act<{ model: string; why: string }>("decisions route", { text }, quiet),
+      act<{ model: string; why: string; mode: string }>("decisions route", { text }, quiet),
       act<{ skills: string[] }>("decisions skill", { text }, quiet),
       act<{ passages: { flagged: boolean; why: string }[] }>("decisions ask", orders, quiet),
     ])
@@ -19,7 +19,8 @@ export function Trial() {
     if (!route || !fit || !passage) return
     setFound({
       Text: text,
-      Model: `${route.model || "The default"}: ${route.why}`,
+      [route.mode === "live" ? "Model" : "Model, if routing were live"]:
+        `${route.model || "The default"}: ${route.why}`,
       Skills: fit.skills.join(", ") || "None fits",
       "Orders the AI": passage.flagged ? `Yes: ${passage.why}` : "No",
     })

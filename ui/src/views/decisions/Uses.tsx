@@ -1,5 +1,5 @@
 import { useAct } from "../../api"
-import { Card, Choice, counted, Entry, Meter, number, Section, sentence } from "../../kit"
+import { Button, Card, Choice, counted, Entry, Meter, number, Section, sentence } from "../../kit"
 import type { Counts, Report, Use } from "./decisions"
 
 const MODES = [
@@ -28,8 +28,8 @@ export function Uses({ uses, cheap_models }: Report) {
             }
           >
             <p className="muted">{use.purpose}.</p>
-            <Account use={use} verb="Would have acted" {...use.shadow} />
-            <Account use={use} verb="Acted" {...use.live} />
+            <Account use={use} shadow {...use.shadow} />
+            <Account use={use} {...use.live} />
             {use.use === "compaction" && (
               <p className="muted small">Off by default: it can lose what is needed later.</p>
             )}
@@ -41,14 +41,14 @@ export function Uses({ uses, cheap_models }: Report) {
   )
 }
 
-function Account(props: Counts & { use: Use; verb: string }) {
-  const { use, verb, decisions, acts, tokens, compared, followed } = props
+function Account(props: Counts & { use: Use; shadow?: boolean }) {
+  const { use, shadow, decisions, acts, tokens, compared, followed } = props
   if (!decisions) return null
-  const share = `${verb} on ${number(acts)} of ${number(decisions)}`
+  const share = `${shadow ? "Would have acted" : "Acted"} on ${number(acts)} of ${number(decisions)}`
   const fate = use.use === "routing" ? "moved to a cheaper model" : "left out"
   const facts = [
     share,
-    tokens && `${counted(tokens, "token")} ${fate}`,
+    tokens && `${counted(tokens, "token")} ${shadow ? "would have been " : ""}${fate}`,
     compared && `the agent picked the same in ${number(followed)}`,
   ]
   return (
@@ -69,6 +69,11 @@ function CheapModels({ models }: { models: string[] }) {
         <code>{models.join(", ") || "small-model window=128k tools"}</code>
       </p>
       <Entry label="Cheap models" verb="Set" onSubmit={set} />
+      {models.length > 0 && (
+        <Button quiet onClick={() => act("decisions cheap", { models: [], clear: true })}>
+          Clear
+        </Button>
+      )}
     </>
   )
 }

@@ -33,4 +33,5 @@ export interface Logged {
   source: string
   outcome: string
   why: string
+  message: string
 }

@@ -58,19 +58,19 @@ function Overview({ uses, backend, sent, days, model_ready }: Report) {
 
 function Log() {
   const query = useCommand<{ entries: Logged[] }>("decisions log", { last: 200 })
-  const row = ({ at, use, mode, source, outcome, why }: Logged) => [
+  const row = ({ at, message, use, mode, source, outcome, why }: Logged) => [
     moment(at),
-    ...[use, outcome, why, mode, source],
+    ...[message, use, outcome, why, mode, source],
   ]
   return (
     <Section title="Log">
-      <p className="muted">It holds none of the text that was judged.</p>
+      <p className="muted">The log stores no text. Messages come from Hermes's own history.</p>
       <Loaded query={query}>
         {({ entries }) =>
           entries.length > 0 && (
             <Table
               label="Latest decisions"
-              columns={["When", "Use", "Outcome", "Why", "Mode", "By"]}
+              columns={["When", "Your message", "Use", "Outcome", "Why", "Mode", "By"]}
               rows={entries.map(row)}
             />
           )

@@ -5,7 +5,7 @@ import { coloursOf } from "./colours"
 import { Dot } from "./Shares"
 import type { Goal, Standing } from "./standing"
 
-export function Goals({ goals, now, snoozed_until: until, model }: Standing) {
+export function Goals({ goals, now, snoozed_until: until, nudges, model }: Standing) {
   const act = useAct()
   const [editing, setEditing] = useState(false)
   const colours = coloursOf(goals)
@@ -43,7 +43,7 @@ export function Goals({ goals, now, snoozed_until: until, model }: Standing) {
       <Facts
         of={{
           "On a detour": now?.label === "detour" && now.theme,
-          Nudges: until && `snoozed until ${moment(until)}`,
+          Nudges: nudges ? until && `snoozed until ${moment(until)}` : "off",
           Model: !model.on ? "never asked" : model.failing ? "did not answer last time" : spent,
         }}
       />
@@ -59,7 +59,9 @@ export function GoalsForm({ goals, onSaved }: { goals: Goal[]; onSaved?(): void 
     <Form
       verb="Save goals"
       fields={{ typed: { label, value, required: true, code: true } }}
-      onSubmit={async ({ typed }) => (await act("focus goals", { goals: [typed] })) && onSaved?.()}
+      onSubmit={async ({ typed }) =>
+        (await act("focus goals", { goals: [`${typed}\n`] })) && onSaved?.()
+      }
     />
   )
 }

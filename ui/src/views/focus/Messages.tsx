@@ -1,9 +1,12 @@
+import { useState } from "react"
 import { useAct, useCommand } from "../../api"
-import { Ago, Choice, Section, Text } from "../../kit"
+import { Ago, Button, Choice, Section, Text } from "../../kit"
 import type { Goal, Message } from "./standing"
 
 export function Messages({ goals }: { goals: Goal[] }) {
-  const messages = useCommand<{ messages: Message[] }>("focus log", { last: 12 }).data?.messages
+  const [last, setLast] = useState(12)
+  const query = useCommand<{ messages: Message[] }>("focus log", { last }, { keep: true })
+  const messages = query.data?.messages
   if (!messages?.length) return null
   return (
     <Section title="Latest messages">
@@ -13,6 +16,11 @@ export function Messages({ goals }: { goals: Goal[] }) {
           <Sorted key={message.id} goals={goals} {...message} />
         ))}
       </ul>
+      {messages.length === last && (
+        <div className="row">
+          <Button onClick={() => setLast(last * 3)}>Show earlier ones</Button>
+        </div>
+      )}
     </Section>
   )
 }

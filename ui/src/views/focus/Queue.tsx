@@ -54,6 +54,8 @@ function Parked({ id, at, text, state, note }: Item) {
   const [whole, setWhole] = useState(false)
   const full = useCommand<Item>(whole && "focus show", { id }).data
   const [tone, name] = STATES[state]
+  const undo = () => act("focus reopen", { id })
+  const drop = () => act("focus done", { id, drop: true }, { done: "Dropped.", undo })
   return (
     <article className="card stack close" aria-label={text}>
       <Text>{text}</Text>
@@ -76,7 +78,7 @@ function Parked({ id, at, text, state, note }: Item) {
           {state !== "done" && (
             <>
               <Button onClick={() => act("focus done", { id })}>Done</Button>
-              <Button onClick={() => act("focus done", { id, drop: true })}>Drop</Button>
+              <Button onClick={drop}>Drop</Button>
             </>
           )}
         </span>

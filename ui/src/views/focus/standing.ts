@@ -28,6 +28,7 @@ export interface Standing {
   goals: Goal[]
   now: Message | null
   snoozed_until: number | null
+  nudges: number
   schedule: Schedule | null
   model: { on: boolean; failing: boolean; tokens_today: number; daily_tokens: number }
 }

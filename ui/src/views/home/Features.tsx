@@ -1,6 +1,16 @@
 import { useState } from "react"
 import { useAct, useCommand } from "../../api"
-import { Button, Card, type Check, Checks, Loaded, Section, Switch, sentence } from "../../kit"
+import {
+  Button,
+  Card,
+  type Check,
+  Checks,
+  Loaded,
+  Section,
+  Switch,
+  sentence,
+  Text,
+} from "../../kit"
 import type { Feature, Status } from "../../shell/status"
 
 export function Features() {
@@ -31,18 +41,40 @@ export function Features() {
   )
 }
 
+interface Offer {
+  offer: string
+  digest: string
+}
+
 function FeatureCard({ name, on, summary, ok, detail }: Feature) {
   const act = useAct()
   const title = sentence(name)
-  const toggle = (on: boolean) => {
+  const [offer, setOffer] = useState<Offer>()
+  const toggle = async (on: boolean) => {
     const tools = on ? "appear in" : "are gone from"
     const done = `${title} is ${on ? "on" : "off"}. Its tools ${tools} new conversations.`
-    return act(on ? "on" : "off", { feature: name }, { done })
+    const result = await act<Partial<Offer>>(on ? "on" : "off", { feature: name }, { done })
+    setOffer(result?.offer ? (result as Offer) : undefined)
+    return result
+  }
+  const setUp = async () => {
+    if (await act("on", { feature: name }, { confirm: offer?.digest, done: "It is set up." }))
+      setOffer(undefined)
   }
   return (
     <Card title={title} aside={<Switch label={title} on={on} onChange={toggle} />}>
       <p className="muted">{summary}</p>
-      {on && detail && <p className={ok ? "" : "bad toned"}>{sentence(detail)}</p>}
+      {on && detail && (
+        <div className={ok ? "" : "bad toned"}>
+          <Text>{sentence(detail)}</Text>
+        </div>
+      )}
+      {on && offer && (
+        <>
+          <Text>{offer.offer}</Text>
+          <Button onClick={setUp}>Set it up</Button>
+        </>
+      )}
     </Card>
   )
 }
