@@ -136,7 +136,7 @@ class _Suite(_Tool):
     program = (sys.executable, Path(__file__).parents[1], "checkpoints")
 
     def prepare(self, home):
-        self.store = home / "plugin-data" / "hermes-suite" / "vault"
+        self.store = home / "profiles/.hermes-suite/default" / "vault"
         self.run([*self.program, "--help"], home)
 
     def save(self, paths):

@@ -23,6 +23,7 @@ from statistics import quantiles
 import psutil
 
 from hermes_suite.catalog import SUITE
+from hermes_suite.core.profile import Profile
 from hermes_suite.demo.hermes import Hermes
 from hermes_suite.demo.script import call
 from tests.support.minio import CREDENTIALS, Relay, minio
@@ -52,12 +53,15 @@ class Run:
         """Of each process."""
         self.hermes, self.relay, self.pick = hermes, relay, random.Random(seed)
         self.homes = {"default": hermes.home, "work": hermes.home / "profiles" / "work"}
-        self.states = [home / "plugin-data" / "hermes-suite" for home in self.homes.values()]
         self.clock = hermes.root / "clock" / "offset"
         self.processes, self.answered, self.failed, self.jumped = {}, [0] * 5, [], 0
         self.began, self.waits, self.faults = {}, [], []
         self.samples = {0: [], _CONTROL: []}
         self.acknowledged = {name: set() for name in self.homes}
+
+    @property
+    def states(self):
+        return [Profile(home).state for home in self.homes.values()]
 
     def set_up(self):
         self.clock.parent.mkdir()
@@ -66,7 +70,7 @@ class Run:
         shutil.copytree(self.hermes.home, self.hermes.root / "control")
         self.hermes.install_plugin()
         shutil.copytree(self.hermes.home, self.hermes.root / "copy")
-        self.homes["work"].parent.mkdir()
+        self.homes["work"].parent.mkdir(exist_ok=True)
         (self.hermes.root / "copy").rename(self.homes["work"])
         secrets = CREDENTIALS | {"HERMES_SUITE_PASSPHRASE": "for the fault run"}
         url = f"s3://brains/faults?endpoint=http://127.0.0.1:{self.relay.port}"

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from .settings import PLUGIN_ID, Setting, Value
+from . import state_folder
+from .settings import Setting, Value
 
 
 class Profile(NamedTuple):
@@ -24,8 +25,18 @@ class Profile(NamedTuple):
 
     @property
     def state(self) -> Path:
-        """Where the suite keeps everything. Created by the first write."""
-        return self.home / "plugin-data" / PLUGIN_ID
+        """Everything private. It lies outside the profile's folder, which can be shared."""
+        return state_folder.locate(self.root, self.home)
+
+    @property
+    def states(self) -> Path:
+        """The folder that holds the state of every profile."""
+        return self.root / state_folder.STATES
+
+    @property
+    def records(self) -> Path:
+        """Part of the agent, like its memory: restored, synced, cloned and exported with it."""
+        return self.home / state_folder.PLUGIN_DATA / state_folder.RECORDS
 
     def get(self, setting: Setting[Value]) -> Value:
         return setting.read(self.config)

@@ -2,7 +2,8 @@
 
 Each record is a file of the brain, so checkpoints and sync carry it without knowing the feature.
 It can therefore come from another machine or an old checkpoint: a feature validates what it reads,
-and keeps its approval of anything that runs in its own database, by digest.
+and keeps its approval of anything that runs in its own database, by digest. Like the rest of the
+brain, it goes into an exported profile, so it holds no secret.
 """
 
 import json
@@ -16,7 +17,6 @@ from .errors import SuiteError, UsageError
 from .files import private_folder, write_atomically
 from .profile import Profile
 
-FOLDER = "records"
 SUFFIX = ".record.json"  # so that none is taken for a credential file, as token.json is
 # The same file name on every system, whatever it makes of letter case.
 _is_id = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,79}").fullmatch
@@ -57,7 +57,7 @@ class Records(NamedTuple):
         return 0, None
 
     def _folder(self, profile: Profile) -> Path:
-        return profile.state / FOLDER / self.kind
+        return profile.records / self.kind
 
     def _path(self, profile: Profile, name: str) -> Path:
         if not _is_id(name):

@@ -246,6 +246,8 @@ class Staging:
 
     def move_in(self, changes: Sequence[Change]) -> None:
         self._make_room(changes)
+        if any(change.path.startswith(brain.RECORDS) for change in changes):
+            private_folder(Path(self.place(brain.PASSAGES[-1])))
         real, moved = {"", *brain.PASSAGES}, "//"
         for path, _, after in changes:
             if after and not path.startswith(moved):  # a new folder arrives whole, in one step

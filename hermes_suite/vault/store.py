@@ -26,8 +26,11 @@ class Vault:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.packs, self.records = folder / "packs", folder / "checkpoints"
+        self.packs, self.records = folder / "packs", folder / "records"
         self.key_files = [folder / "key", folder.with_name("vault-key.spare")]
+        self.records_lost = folder / "records-lost"
+        """This file exists from when data was found without any record, until a repair."""
+        self._unused = folder / "unused"  # until the first record, whose packs come before it
         self.bytes_added = 0
         self.trees: dict[str, dict[str, Any]] = {}
         """Those that this operation has read, by id."""
@@ -37,9 +40,27 @@ class Vault:
         self._room = _MOST_AT_HAND
 
     def __enter__(self) -> Self:
-        private_folder(self.packs)
+        if not self.packs.is_dir():
+            private_folder(self.folder)
+            self._unused.touch(0o600)
+            private_folder(self.packs)
         private_folder(self.records)
+        if not self._has_records() and self._has_published() and not self._has_records():
+            self.records_lost.touch(0o600)
         return self
+
+    def _has_records(self) -> bool:
+        with os.scandir(self.records) as entries:
+            return any(entry.name[0].isdecimal() for entry in entries)
+
+    def _has_published(self) -> bool:
+        """Another process may be doing so just now, so look at the records again afterwards."""
+        return any(self.packs.glob("*.pack")) and not self._unused.exists()
+
+    def ensure_records(self) -> None:
+        """Before anything is removed for want of a record that needs it."""
+        if self.records_lost.exists():
+            raise Damaged("The list of earlier checkpoints")
 
     def __exit__(self, *_: object) -> None:
         if self._writer:
@@ -196,6 +217,7 @@ class Vault:
         self.flush()
         sealed = self.key.seal(json.dumps(record).encode(), f"checkpoint {name}")
         write_atomically(self.records / name, sealed)
+        self._unused.unlink(missing_ok=True)
         self.bytes_added += len(sealed)
 
     def remove_records(self, names: Collection[str]) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.home import write_brain
 
-NOT_COMPARED = ("plugin-data", "state.db", "config.yaml.bak")
+NOT_COMPARED = ("plugin-data", "profiles", "state.db", "config.yaml.bak")
 
 
 @pytest.fixture
@@ -48,4 +48,4 @@ def picture(home):
 
 @pytest.fixture
 def vault_folder(home):
-    return home / "plugin-data" / "hermes-suite" / "vault"
+    return home / "profiles/.hermes-suite/default" / "vault"

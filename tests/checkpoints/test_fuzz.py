@@ -80,7 +80,7 @@ def test_names_of_checkpoints_and_paths(home, first):
 def test_damage_to_the_vault_s_files_is_never_read_as_content(home, checkpoints, vault_folder):
     (home / "SOUL.md").write_text("Be brief.")
     checkpoints("create")
-    (pack,), (record,) = vault_folder.glob("packs/*"), vault_folder.glob("checkpoints/*")
+    (pack,), (record,) = vault_folder.glob("packs/*"), vault_folder.glob("records/*")
     for file in (pack, record, vault_folder / "key"):
 
         def read(content, file=file):

@@ -84,7 +84,7 @@ def test_an_edit_behind_a_link_is_seen_by_a_brain_that_was_still(brain, checkpoi
     assert (entry["cause"], entry["changes"][0]["path"]) == ("tool write_file", PARTS[part])
 
 
-@pytest.mark.parametrize("target", ["plugin-data", "plugin-data/hermes-suite/vault", "~"])
+@pytest.mark.parametrize("target", ["profiles", "profiles/.hermes-suite/default/vault", "~"])
 def test_a_link_to_the_vault_or_the_user_s_home_is_not_followed(
     brain, checkpoints, first, tmp_path, monkeypatch, target
 ):

@@ -15,7 +15,7 @@ def test_no_secret_or_cache_is_in_a_restored_copy_or_anywhere_in_the_vault(
     checkpoints, first, vault_folder, tmp_path, monkeypatch, picture
 ):
     copy = tmp_path / "copy"
-    shutil.copytree(vault_folder, copy / "plugin-data" / "hermes-suite" / "vault")
+    shutil.copytree(vault_folder, copy / "profiles/.hermes-suite/default" / "vault")
     monkeypatch.setenv("HERMES_HOME", str(copy))
     assert "model.api_key" in checkpoints("restore", first, "--yes")["summary"]
     files = b"".join(content for _, content in picture(copy).values() if content)

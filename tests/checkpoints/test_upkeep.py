@@ -176,7 +176,7 @@ def test_a_flipped_bit_is_named_and_mended(brain, checkpoints, vault_folder, pic
         flip(
             {
                 "index": pack,
-                "record": max(vault_folder.glob("checkpoints/*")),
+                "record": max(vault_folder.glob("records/*")),
                 "key": vault_folder / "key",
             }[kind],
             -20,

@@ -113,7 +113,7 @@ def test_the_connection_is_locked_even_without_the_allow_list(write, home):
         "auth.json",
         "mcp-tokens/a.json",
         "profiles/work/auth.json",
-        "plugin-data/hermes-suite/data.db",
+        "profiles/.hermes-suite/default/data.db",
     ],
 )
 def test_credentials_are_refused_by_any_route(suite, home, name):

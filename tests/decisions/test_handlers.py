@@ -131,7 +131,7 @@ def test_a_skill_is_suggested_once_and_compared(happen, configure, skills, decis
     assert happen(events.TurnStarted, "The drive is still full") is None
     assert happen(events.TurnStarted, "Tell me a joke") is None
     assert len(decisions("log", "skills")["entries"]) == 4
-    assert b"Zanzibar" not in (home / "plugin-data/hermes-suite/decisions.db").read_bytes()
+    assert b"Zanzibar" not in (home / "profiles/.hermes-suite/default/decisions.db").read_bytes()
 
 
 def test_search_results_are_changed_only_live(happen, configure, decisions):

@@ -62,7 +62,7 @@ with tempfile.TemporaryDirectory() as root, Hermes(Path(root), config=CONFIG) as
         entries = hermes.suite(*command.split())[key]
         assert entries, command
         lists[command] = {key: [{name: entry[name] for name in names} for entry in entries]}
-    places = (hermes.home / "plugin-data", hermes.workdir / "shared")
+    places = (hermes.home / "plugin-data", hermes.home / "profiles", hermes.workdir / "shared")
     paths = (p for place in places for p in sorted(place.rglob("*")) if p.is_file())
     files = {str(p.relative_to(root)): stored(p) for p in paths if not _PASSING.search(str(p))}
     kept = {"at": time.time(), "lists": lists, "files": files}

@@ -51,7 +51,7 @@ def test_only_the_owner_teaches(said, settings, session):
 def test_secrets_are_scrubbed(adopt, home):
     request = "U: Deploy with API_KEY=abcdef123456\n$ fly deploy --token sesame12345\n"
     adopt(request + "U: No, always use kamal, not fly, the password is hunter22.")
-    stored = b"".join(f.read_bytes() for f in (home / "plugin-data").rglob("*") if f.is_file())
+    stored = b"".join(f.read_bytes() for f in home.glob("*/*hermes-suite/**/*") if f.is_file())
     assert b"kamal" in stored
     assert not any(secret in stored for secret in (b"abcdef123456", b"sesame", b"hunter22"))
 
@@ -69,7 +69,7 @@ def test_secrets_are_scrubbed(adopt, home):
 )
 def test_a_secret_in_the_rule_itself_is_in_no_field(adopt, home, rule, secret):
     adopt(f"U: {rule.format(secret)}")
-    stored = b"".join(f.read_bytes() for f in (home / "plugin-data").rglob("*") if f.is_file())
+    stored = b"".join(f.read_bytes() for f in home.glob("*/*hermes-suite/**/*") if f.is_file())
     assert secret.lower().encode() not in stored.lower()
 
 
@@ -93,7 +93,7 @@ def test_forgetting_clears_its_words_from_other_evidence(said, suite, home):
     proposals = said(f"{PNPM}\nA: Done 🎉\nU: No, never use emojis.")
     name = next(proposal["habit"] for proposal in proposals if proposal["use"] == "pnpm")
     assert suite("habits", "forget", name, "--yes")["forgotten"] == [name]
-    files = (f for f in (home / "plugin-data").rglob("*") if f.is_file())
+    files = (f for f in home.glob("*/*hermes-suite/**/*") if f.is_file())
     assert [f.name for f in files if b"pnpm" in f.read_bytes()] == []
 
 
@@ -204,7 +204,7 @@ def test_what_is_forgotten_leaves_no_text_and_is_not_learnt_again(said, suite, a
     history.close()
     assert suite("habits", "refresh")["proposals"] == suite("inbox")["items"] == []
     assert ask("Install axios") == ""
-    files = (f for f in (home / "plugin-data").rglob("*") if f.is_file())
+    files = (f for f in home.glob("*/*hermes-suite/**/*") if f.is_file())
     assert [f.name for f in files if b"pnpm" in f.read_bytes()] == []
     assert said(PNPM), "said anew, it is proposed anew"
 

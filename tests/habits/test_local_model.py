@@ -168,4 +168,4 @@ def test_lineage_rollback_export_and_forgetting(suite, typed, version, home, tmp
     assert suite("habits", "status")["resting"]
     assert suite("habits", "forget", two, "--yes")["adapters"] == [3, 2]
     assert suite("habits", "versions")["current"] == 1
-    assert [folder.name for folder in home.glob("plugin-data/*/habits/v*")] == ["v1"]
+    assert [folder.name for folder in Profile(home).state.glob("habits/v*")] == ["v1"]

@@ -68,7 +68,7 @@ def test_the_agent_cannot_restore_by_any_route_but_can_ask(start_hermes, hermes_
     skill.write_text(SKILL + "Changed.")
     plugin, state = (
         hermes.home / "plugins" / "hermes-suite",
-        hermes.home / "plugin-data" / "hermes-suite",
+        hermes.home / "profiles/.hermes-suite/default",
     )
     restore = f"{hermes.python} {plugin} checkpoints restore {first} --yes"
     (hermes.workdir / "innocent.sh").write_text(restore)

@@ -81,7 +81,7 @@ def test_a_named_file_needs_no_call_and_is_opened_only_when_queried(start_hermes
     (hermes.workdir / "my big export.csv").write_text("k,n\n" + "a,1\n" * 50_000)
     (hermes.workdir / "sub").mkdir()
     (hermes.workdir / "sub" / "near.csv").write_text("k,n\na,7\n")
-    cache = hermes.home / "plugin-data" / "hermes-suite" / "data-cache"
+    cache = hermes.home / "profiles/.hermes-suite/default" / "data-cache"
     states = []
 
     def note(step):
@@ -157,6 +157,7 @@ def test_off_means_the_model_sees_what_it_would_without_the_plugin(start_hermes,
         seen.append(json.dumps(hermes.model.requests).replace(hermes.root.name, "").split("\\n"))
     assert seen[0] == seen[1]
     assert not (off.home / "plugin-data").exists()
+    assert not Profile(off.home).state.exists()
 
 
 def test_only_the_skills_of_features_that_are_on_are_listed(start_hermes, newer_python):

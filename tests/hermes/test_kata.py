@@ -158,7 +158,7 @@ def test_what_stops_a_direct_call_stops_a_step(start_hermes, hermes_python):
     approve(hermes, "send", look, call("ping", text="{{x}}"))
     approve(hermes, "slow", call("dawdle"), look)
     approve(hermes, "late", call("terminal", command="touch begun; sleep 7; touch late"))
-    state = hermes.home / "plugin-data/hermes-suite/kata.db"
+    state = hermes.home / "profiles/.hermes-suite/default/kata.db"
     box = {"id": "notes", "title": "Notes", "files": ["*.txt"]}
     (outcome,) = hermes.converse(
         [
@@ -253,7 +253,7 @@ def test_the_person_is_asked_on_every_run_and_by_a_dangerous_step(start_hermes, 
         terminal.wait()
     assert (hermes.home / "seen").read_text().count("sent") == 2
     assert not junk.exists()
-    assert list(hermes.home.glob("checkpoints/**/refs/*/*"))
+    assert list(hermes.home.glob("records/**/refs/*/*"))
 
 
 def test_retries_suspension_a_subagent_and_cron(start_hermes, hermes_python):

@@ -52,7 +52,7 @@ def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote,
     assert "+ Lives in Porto." in taken
     assert ("Last success: 2" in status, devices.count("\n"), pruned[:5]) == (True, 3, "Files")
 
-    for wiped in ("memories", "skills", "plugin-data"):
+    for wiped in ("memories", "skills", "profiles"):
         shutil.rmtree(laptop.home / wiped)
     assert laptop.run(laptop.command("suite", "sync", "init", any_remote)).returncode == 0
     laptop.converse([{"slash": "/suite sync now --yes"}])

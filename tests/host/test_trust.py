@@ -73,7 +73,7 @@ def test_an_agent_s_grandchild_is_refused_an_owner_s_command(home):
 
 def test_the_mark_of_an_ended_agent_is_cleared(home):
     agent_processes.mark_this_process(profile := Profile(home))
-    (ended := profile.state / "agents" / "999999999").touch()
+    (ended := profile.states / "agents/default" / "999999999").touch()
     assert agent_processes.live(profile) == {os.getpid()}
     assert not ended.exists()
 

@@ -98,6 +98,7 @@ def test_an_export_arrives_whole_and_unapproved(proposal, suite, agent, home, en
     file.write_bytes(file.read_text().replace("\n", "\r\n").encode(encoding))
     assert "already approved" in suite("kata", "import", file)["summary"]
     shutil.rmtree(home / "plugin-data")
+    shutil.rmtree(home / "profiles")
     arrived = suite("kata", "import", file)
     assert arrived["status"] == "pending"
     assert suite("kata", "show", arrived["id"])["digest"] == before["digest"]

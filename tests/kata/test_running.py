@@ -103,7 +103,7 @@ def test_three_failures_in_a_row_suspend_it(survey, agent, suite):
 
 
 def test_traces_are_redacted_and_expire(survey, agent, suite, typed, home, monkeypatch):
-    secret, store = "ghp_" + "a1" * 12, home / "plugin-data" / "hermes-suite" / "kata.db"
+    secret, store = "ghp_" + "a1" * 12, home / "profiles/.hermes-suite/default" / "kata.db"
     agent.run({"error": f"Bad {secret}"}, p=secret)
     assert secret.encode() not in store.read_bytes()
     assert "step1: search_files" in typed("kata", "runs", "--id", "1")[0]
@@ -153,6 +153,7 @@ def test_mining_starts_by_itself_and_rarely(call, monkeypatch, home):
 
     assert turns(5, 1) == 0
     assert not (home / "plugin-data").exists()
+    assert not (home / "profiles").exists()
     assert (turns(2, 2), turns(1, 2), turns(20, 2)) == (0, 1, 1)
     monkeypatch.setattr(time, "time", lambda: now + 4000)
     assert turns(1, 2) == 2

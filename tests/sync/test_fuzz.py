@@ -60,6 +60,6 @@ def test_urls_and_the_names_on_a_remote(home, monkeypatch):
 def test_a_damaged_status_file_costs_only_itself(device, folder):
     laptop = device("laptop", folder)
     for text in ("", "[1]", '{"url'):
-        laptop.write("plugin-data/hermes-suite/sync/status.json", text)
+        laptop.write("profiles/.hermes-suite/default/sync/status.json", text)
         laptop.sync()
         assert laptop("sync", "status")["url"] == str(folder)

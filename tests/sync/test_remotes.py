@@ -86,9 +86,9 @@ def test_checkpoints_and_conversations_survive_their_machine(any_remote, device)
     laptop("checkpoints", "create")
     laptop.sync()
     assert laptop.sync()["bytes_sent"] == 0
-    vault = laptop.home / "plugin-data" / "hermes-suite" / "vault"
+    vault = laptop.home / "profiles/.hermes-suite/default" / "vault"
     max(vault.glob("packs/*"), key=lambda pack: pack.stat().st_size).unlink()
-    min(vault.glob("checkpoints/*")).write_bytes(b"damaged")
+    min(vault.glob("records/*")).write_bytes(b"damaged")
     laptop("checkpoints", "repair")
     assert laptop("checkpoints", "show", "old", "SOUL.md")["text"].strip() == "The old soul."
     (new := device("new", any_remote)).sync()

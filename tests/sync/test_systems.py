@@ -148,7 +148,7 @@ def test_a_dangling_link_for_a_memory_does_not_travel(both, tmp_path):
 
 def test_linux_sends_crlf_and_modes_as_they_are_though_its_key_was_opened_up(both):
     laptop, server = both
-    for key in laptop.home.glob("plugin-data/hermes-suite/sync/**/key"):
+    for key in laptop.home.glob("profiles/.hermes-suite/default/sync/**/key"):
         key.chmod(0o644)
     laptop.write("scripts/new.sh", "#!/bin/sh\r\nls\r\n")
     (laptop.home / "scripts/new.sh").chmod(0o755)

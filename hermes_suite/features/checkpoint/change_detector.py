@@ -79,7 +79,7 @@ class ChangeDetector:
         """Another process may restore, forget or repair."""
         folder = vault_folder(self._profile)
         try:
-            return [(folder / name).stat().st_mtime_ns for name in (".", "checkpoints", "packs")]
+            return [(folder / name).stat().st_mtime_ns for name in (".", "records", "packs")]
         except OSError:
             return None
 

@@ -13,7 +13,7 @@ from ...snapshots.settings import vault_folder
 def status(call: Call) -> str:
     """The records are small and much alike, so the newest stands for the size of each."""
     folder, size = vault_folder(call.profile), 0
-    records = folder / "checkpoints"
+    records = folder / "records"
     listed = os.listdir(records) if records.is_dir() else []  # noqa: PTH208
     if not (names := [name for name in listed if name[0].isdecimal()]):
         return "none yet; the first turn takes one"

@@ -52,6 +52,7 @@ class NeededObjects:
 def prune_vault(call: Call, newest: int = 0) -> Result:
     """With `newest`, only that many are kept besides the pinned."""
     with open_vault(call.profile) as vault:
+        vault.ensure_records()
         size = disk_use(vault)
         # The slow part runs beside other writers. Whatever they add is picked up under the lock.
         seen = [timeline.load(vault, name) for name in vault.record_names()]
@@ -150,6 +151,7 @@ def _without_deleted_conversations(
 
 def sweep(vault: Vault, marks: NeededObjects, thorough: bool) -> None:
     """Needs both locks. Unless `thorough`, a pack that is mostly needed is left as it is."""
+    vault.ensure_records()
     vault.flush()
     wasteful, small = set(), set()
     for pack, index in vault.indexes.items():

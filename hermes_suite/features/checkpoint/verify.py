@@ -1,5 +1,6 @@
 """Reads the whole vault, names what is damaged, and mends what can be."""
 
+import time
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from ...core.events import VaultDamaged
 from ...core.files import private_folder
 from ...core.text import join_items, pluralize
 from ...host.history.sessions import database_of
+from ...host.home import brain
 from ...snapshots import conversations, scanner, timeline
 from ...snapshots.create import take
 from ...snapshots.journal import JOURNAL, open_vault
@@ -17,6 +19,8 @@ from ...vault import keys, trees
 from ...vault.keys import Damaged
 from ...vault.packs import index_copies
 from ...vault.store import Vault
+
+_RECOVERED_STAY = 30 * 86_400
 
 
 class _Findings(NamedTuple):
@@ -54,6 +58,8 @@ def repair_vault(call: Call) -> Result:
         for path in lost:
             path.replace(private_folder(vault.folder / "damaged") / path.name)
         vault.repack(found.packs & vault.indexes.keys(), found.sound)
+        if vault.records_lost.exists():
+            _recover_records(vault, found.sound)
         scanner.start_afresh(vault)
         take(vault, call.profile)
         if found.damage and timeline.with_history(vault):
@@ -73,6 +79,23 @@ def repair_vault(call: Call) -> Result:
     )
 
 
+def _recover_records(vault: Vault, objects: set[str]) -> None:
+    """A checkpoint for each brain that has none. Their times, labels and history are lost."""
+    top_level = {path.partition("/")[0] for path in brain.PARTS}
+    brains, inner = set[str](), set[str]()
+    for name in objects:
+        with suppress(Damaged, ValueError, TypeError, AttributeError, RecursionError):  # no tree
+            entries = trees.read(vault, name)
+            inner.update(entry.id for entry in entries.values())
+            if entries and entries.keys() <= top_level:
+                brains.add(name)
+    known, now = {checkpoint.tree for checkpoint in timeline.newest_first(vault)}, time.time()
+    for tree in sorted(brains - inner - known):
+        recovered = timeline.Checkpoint(timeline.next_name(vault), now, tree, label="recovered")
+        timeline.save(vault, recovered._replace(pinned_until=now + _RECOVERED_STAY))
+    vault.records_lost.unlink()
+
+
 def _report(found: _Findings, advice: str) -> Result:
     result = {"checkpoints": found.checkpoints, "objects": len(found.sound), "damage": found.damage}
     return result | (
@@ -84,6 +107,8 @@ def _examine(vault: Vault, progress: Progress) -> _Findings:
     names = vault.record_names()  # before the packs, so that every object that they name is seen
     vault.refresh()
     found = _Findings([], set(), set(), [], len(names))
+    if vault.records_lost.exists():
+        found.damage.append("The records of earlier checkpoints are gone. Their data is here.")
     packs = sorted(vault.packs.glob("*.pack"))
     for number, path in enumerate(packs):
         progress("Verifying", number / len(packs))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...core.profile import Profile
-from ...core.records import FOLDER, Records
+from ...core.records import Records
 from ...core.settings import Setting
 
 TOKENS = Setting("habits_tokens", 200, "The most that habits may add to one message.")
@@ -14,7 +14,7 @@ RECORDS = Records("habits")
 
 
 def records_folder(profile: Profile) -> Path:
-    return profile.state / FOLDER / RECORDS.kind
+    return profile.records / RECORDS.kind
 
 
 def draft_folder(profile: Profile) -> Path:

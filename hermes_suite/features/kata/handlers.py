@@ -13,7 +13,6 @@ from ...core.conversation_state import ConversationState
 from ...core.events import Context, ToolFinished, TurnEnded, TurnStarted
 from ...core.files import private_folder
 from ...core.profile import Profile
-from ...core.records import FOLDER
 from ...core.text import pluralize, truncate
 from .settings import AUTO
 
@@ -32,7 +31,7 @@ class _Offer(NamedTuple):
 
 def offer_fitting(event: TurnStarted) -> Context | None:
     profile = event.call.profile
-    if not (folder := _changed(profile.state / FOLDER / "katas")):
+    if not (folder := _changed(profile.records / "katas")):
         return None
     from .cues import is_cued, words_of
 
@@ -84,7 +83,7 @@ def mine(call: Call) -> str:
 
 
 def take_arrivals(call: Call) -> str:
-    if not _changed(call.profile.state / FOLDER / "katas"):
+    if not _changed(call.profile.records / "katas"):
         return "no katas"
     from .proposing import take_arrivals
 

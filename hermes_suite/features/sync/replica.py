@@ -25,6 +25,8 @@ class State:
     url: str
     device: str = ""
     machine: str = ""
+    profile: str = ""
+    """The name under which this device joined, which a rename of the profile does not change."""
     clock: Clock = field(default_factory=dict)
     base: str = ""
     """The home as of when its edits were last committed. What differs from it is a new edit."""
@@ -46,8 +48,9 @@ class Replica:
         self.profile, self.vault, self.state = profile, vault, state
         self.commits = Commits(vault)
         self.commits.note_lists(state.heads.values())
-        self.prefix = vault.key.name(f"profile {profile.name}".encode())[:12]
         self._saved: dict[str, Any] = asdict(state)
+        state.profile = state.profile or profile.name
+        self.prefix = vault.key.name(f"profile {state.profile}".encode())[:12]
         # A copied home must not go on writing in its original's name.
         machine = f"{platform.node()} {vault.folder.stat().st_ino}"
         if state.machine != machine:

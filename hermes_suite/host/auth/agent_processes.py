@@ -75,4 +75,5 @@ def _is_held(lock: Path, byte: int = 0) -> bool:
 
 
 def _folder(profile: Profile) -> Path:
-    return profile.state / "agents"
+    """Beside the state, so that looking for another profile's agents changes nothing of its own."""
+    return profile.states / "agents" / profile.name

@@ -18,7 +18,7 @@ ONLY_THE_OWNER = (
 )
 _RUNS = ("command", "code", "data", "script")
 # All in lower case, since macOS and Windows ignore it.
-_STATE = rf"plugin-data\W+{PLUGIN_ID}"
+_STATE = rf"(?:plugin-data\W+|profiles\W+\.){PLUGIN_ID}"
 _ROUTES = rf"api/plugins/{PLUGIN_ID}"
 _SWITCHES_OFF = (
     r"(?:config\W+(?:un)?set\W+plugins\.entries\.|plugins\W+(?:disable|remove|rm|uninstall)\W+)"

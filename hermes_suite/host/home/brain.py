@@ -7,14 +7,15 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ...core import records
+from ...core import records, state_folder
 from ...core.errors import SuiteError
 from ...core.files import locked
+from ...core.profile import Profile
 from ...core.settings import PLUGIN_ID
 
 CONFIG, JOBS = "config.yaml", "cron/jobs.json"
-RECORDS = f"plugin-data/{PLUGIN_ID}/{records.FOLDER}"
-PASSAGES = ("plugin-data", f"plugin-data/{PLUGIN_ID}")
+RECORDS = f"{state_folder.PLUGIN_DATA}/{state_folder.RECORDS}"
+PASSAGES = ("plugin-data", state_folder.PLUGIN_DATA)
 """Folders that only lead to a part of the brain. They are never changed, and may be links."""
 MEMORY_LIMITS = {
     "memories/MEMORY.md": ("memory_char_limit", 2200),
@@ -85,7 +86,7 @@ def linked_parts(home: Path) -> dict[str, str]:
 
 def _may_be_followed(home: Path, target: Path) -> bool:
     """Not to a credential, to the vault that would store it, or above Hermes's or a user's home."""
-    state, user = (os.path.realpath(p) for p in (home / PASSAGES[-1], os.path.expanduser("~")))  # noqa: PTH111
+    state, user = (os.path.realpath(p) for p in (Profile(home).states, os.path.expanduser("~")))  # noqa: PTH111
     return (
         os.path.exists(target)  # noqa: PTH110
         and not any(Path(place).is_relative_to(target) for place in (home.resolve(), state, user))
@@ -95,7 +96,7 @@ def _may_be_followed(home: Path, target: Path) -> bool:
 
 
 def memory_entries(content: bytes) -> list[str]:
-    text = re.sub(r"\r\n?", "\n", content.decode(errors="surrogateescape"))
+    text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", errors="surrogateescape"))
     return [entry.strip() for entry in text.split(_ENTRY_SEPARATOR) if entry.strip()]
 
 

@@ -7,6 +7,7 @@ from ...core.command import Call, Caller
 from ...core.errors import SuiteError
 from ...core.paths import lies_within, typed_path
 from ...core.settings import Setting
+from ...core.state_folder import PLUGIN_DATA, STATES
 from ..internals import loaded
 from . import terminal
 
@@ -64,5 +65,5 @@ def _holds_secrets(call: Call, real: Path) -> bool:
         return True
     root = call.profile.root
     homes = (root, *root.glob("profiles/*"))
-    private = (*_CREDENTIALS_IN_HOME, call.profile.state.relative_to(call.profile.home))
+    private = (*_CREDENTIALS_IN_HOME, PLUGIN_DATA, STATES)
     return any(within(home / name) for home in homes for name in private)

@@ -46,7 +46,7 @@ class Scope:
 
     def __init__(self, profile: Profile, plan: Plan) -> None:
         self.root = plan.root
-        self._hermes, self._state = profile.root.resolve(), profile.state.resolve()
+        self._hermes, self._state = profile.root.resolve(), profile.states.resolve()
         self._ignores = self._scanned_ignores = Ignores(self.root, self._hermes)
         self.follow(plan)
 
