@@ -56,9 +56,9 @@ $(UV):
 	$(VENV)/uv/bin/pip install --quiet uv
 
 # Hermes 0.19 does not run on Python 3.14; uv fetches an older one if the machine has none.
-$(VENV)/hermes/ready: pyproject.toml | $(UV)
+$(VENV)/hermes/ready: pyproject.toml tests/requirements.txt | $(UV)
 	$(UV) venv --quiet --clear --no-project --python '>=3.11,<3.14' $(@D)
-	$(UV) pip install --quiet --compile-bytecode --python $(@D) -r pyproject.toml --extra decisions --group dev
+	$(UV) pip install --quiet --compile-bytecode --python $(@D) -r pyproject.toml --extra decisions -r tests/requirements.txt
 	touch $@
 
 $(VENV)/newer/ready: pyproject.toml | $(UV)

@@ -95,7 +95,7 @@ def measure_cost(conversations=2000, habits=100):
 
 
 def measure_training(python, wait=False):
-    """`python` has the `train` extra. With `wait`, the training is no job, so is not niced."""
+    """`python` has the training libraries. With `wait`, the training is no job, so is not niced."""
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,
         Hermes(Path(root), config={"plugins": training.ON}) as hermes,

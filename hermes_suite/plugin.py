@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from .catalog import SUITE
-from .core import jobs
+from .core import dependencies, jobs
 from .host import cron
 from .host.home.profiles import active_profile
 from .host.hooks import Hooks
@@ -18,6 +18,7 @@ _SUMMARY = "Hermes Suite: status, toggles and each feature's commands"
 
 
 def register(ctx: Any) -> None:
+    dependencies.use_own_environment(active_profile())
     client.attach(ctx)
     for tool in agent_tools(SUITE):
         ctx.register_tool(

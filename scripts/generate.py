@@ -1,12 +1,14 @@
-"""Writes plugin.yaml and docs/reference.md from the features' declarations: `make generate`."""
+"""`make generate`: writes plugin.yaml, docs/reference.md and the requirements from the code."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from hermes_suite import __version__
 from hermes_suite.catalog import SUITE
+from hermes_suite.core import dependencies
 from hermes_suite.core.command import Command, Parameter
 from hermes_suite.core.settings import PLUGIN_ID, SECTION, Setting
 from hermes_suite.host.auth.sender import OWNERS
@@ -20,6 +22,12 @@ DESCRIPTION = (
 )
 SHARED_SETTINGS = OWNERS, SHARED_FOLDERS
 _TYPES = {bool: "bool", int: "int", str: "str", tuple: "list"}
+# No marker tells musl from glibc. docs/usage.md has the way round.
+_ANYWHERE_BUT = {
+    dependencies.ANDROID: "sys_platform != 'android' and 'android' not in platform_release",
+    dependencies.INTEL_MAC: "(sys_platform != 'darwin' or platform_machine != 'x86_64')",
+    dependencies.WINDOWS_ARM: "(sys_platform != 'win32' or platform_machine != 'ARM64')",
+}
 
 
 class _RecordingContext:
@@ -101,8 +109,31 @@ def _usage(parameter: Parameter) -> str:
     return flag if parameter.type is bool else f"{flag} {value}"
 
 
+def project() -> list[str]:
+    text = (ROOT / "pyproject.toml").read_text("utf-8")
+    text = re.sub(r'(?m)^version = ".*"$', f'version = "{__version__}"', text)
+    for extra in {library.extra for library in dependencies.LIBRARIES.values()}:
+        key, lines = extra or "dependencies", "".join(_requirements(extra))
+        text = re.sub(rf"(?ms)^{key} = \[$.*?^\]$", f"{key} = [\n{lines}]", text)
+    return text.splitlines()
+
+
+def _requirements(extra: str) -> Iterator[str]:
+    for module, library in dependencies.LIBRARIES.items():
+        markers = [_ANYWHERE_BUT[system] for system in library.no_wheel if system in _ANYWHERE_BUT]
+        if module in dependencies.ONLY_WHERE:
+            markers.insert(0, dependencies.ONLY_WHERE[module][0])
+        if library.extra == extra:
+            condition = f"; {' and '.join(markers)}" if markers else ""
+            yield f'    "{library.requirement}{condition}",\n'
+
+
 def generated() -> dict[Path, str]:
-    files = {"plugin.yaml": manifest(), "docs/reference.md": reference()}
+    files = {
+        "plugin.yaml": manifest(),
+        "docs/reference.md": reference(),
+        "pyproject.toml": project(),
+    }
     return {ROOT / name: "\n".join(lines) + "\n" for name, lines in files.items()}
 
 

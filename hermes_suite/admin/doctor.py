@@ -8,7 +8,7 @@ from typing import Annotated
 
 from ..core import failures, settings
 from ..core.command import Call, Result, Table, View, command
-from ..core.dependencies import MISSING, all_absent, install, install_line, require
+from ..core.dependencies import MISSING, install, install_line, installable, require
 from ..core.dispatcher import error_result
 from ..core.errors import SuiteError
 from ..core.feature import Feature
@@ -38,7 +38,7 @@ def doctor(
     """Try each part of the suite, and name the fix for any that fails."""
     result = _checked(call)
     lacking = any(check["detail"].startswith(MISSING) for check in result["checks"])
-    if not (lacking and (absent := all_absent())):
+    if not (lacking and (absent := installable())):
         return result
     line = install_line(absent)
     with suppress(SuiteError):  # a no, which still gets its report
@@ -46,7 +46,7 @@ def doctor(
     if not yes:
         return result | {"install": line}
     call.progress("Installing", None)
-    install(absent)
+    install(call.profile, absent)
     return _checked(call)
 
 

@@ -6,7 +6,7 @@ Kind = Literal[
     "column", "bar", "line", "area", "dots", "scatter", "histogram", "donut", "heatmap", "tiles"
 ]
 
-REQUIRES = {"matplotlib": "matplotlib>=3.11,<4"}
+REQUIRES = ("matplotlib",)
 """What drawing needs, for `core.requirements`."""
 
 

@@ -52,8 +52,8 @@ class Feature(NamedTuple):
     """Adds the items for records that have arrived from elsewhere, before the inbox is listed."""
     jobs: Mapping[str, Callable[..., str]] = {}
     """Each gets a `Call`, then the arguments that it was started with."""
-    requires: Mapping[str, str] = {}
-    """Importable module, and the requirement that installs it."""
+    requires: Iterable[str] = ()
+    """Modules of `dependencies.LIBRARIES`, without which none of its commands can work."""
     prompt: str = ""
     """One line for the system prompt, where Hermes hides tools behind a search."""
     chat_aliases: tuple[ChatAlias, ...] = ()

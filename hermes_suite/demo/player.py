@@ -32,7 +32,7 @@ _NOTICE = (
 def play(call: Call, with_ui: bool) -> Result:
     if not find_spec("run_agent"):
         raise SuiteError("The demo needs Hermes in this Python. Run: hermes suite demo")
-    require({k: v for feature in call.suite.features for k, v in feature.requires.items()})
+    require(sorted({module for feature in call.suite.features for module in feature.requires}))
     scenes = []
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root,

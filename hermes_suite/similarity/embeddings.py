@@ -23,12 +23,7 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MEGABYTES = 24
 WIDTH = 384
-LIBRARIES = {
-    "onnxruntime": "onnxruntime>=1.18,<2",
-    "tokenizers": "tokenizers>=0.20,<1",
-    "huggingface_hub": "huggingface-hub>=0.23,<3",
-    "numpy": "numpy>=1.26,<3",
-}
+LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
 _FILES = {
     "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
     "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",

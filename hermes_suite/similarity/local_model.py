@@ -46,7 +46,7 @@ class LocalModel(NamedTuple):
         def carry_out() -> None:
             if libraries:
                 call.progress("Installing", None)
-                install(libraries)
+                install(call.profile, libraries)
             if download and not embeddings.is_whole():
                 call.progress("Downloading", None)
                 self._download()

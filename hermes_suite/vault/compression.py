@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable
 from functools import partial
 
-from ..core.dependencies import ZSTD, require
+from ..core.dependencies import require
 from ..core.errors import SuiteError
 
 _ZLIB = 0x78  # the first byte of a zlib stream; a zstd frame starts with 0x28
@@ -28,6 +28,6 @@ def decompress(packed: bytes) -> bytes:
     if packed[0] == _ZLIB:
         return zlib.decompress(packed)
     if not _HAS_ZSTD:
-        require(ZSTD)
+        require(["backports.zstd"])
         raise SuiteError("zstd has been installed since Hermes started. Start it again.")
     return zstd.ZstdDecompressor().decompress(packed)

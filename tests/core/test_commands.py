@@ -3,7 +3,6 @@ import re
 import shlex
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,6 +13,7 @@ from wcwidth import wcswidth
 import hermes_suite
 from hermes_suite.catalog import SUITE
 from hermes_suite.core import paths
+from hermes_suite.core.dependencies import LIBRARIES
 from hermes_suite.host.auth.sender import OWNERS
 from hermes_suite.host.tools.workspace import SHARED_FOLDERS
 from hermes_suite.surfaces import parser
@@ -148,9 +148,7 @@ def test_the_manifest_and_the_package_say_what_the_code_does():
         for key, spec in manifest["config_schema"].items()
     }
     assert declared == {s.key: (json.loads(json.dumps(s.default)), s.help) for s in settings}
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    needed = {spec for feature in SUITE.features for spec in feature.requires.values()}
-    assert needed <= {spec.partition(";")[0] for spec in project["dependencies"]}
+    assert {module for f in SUITE.features for module in f.requires} <= LIBRARIES.keys()
 
 
 def test_a_reader_that_stops_early_gets_no_traceback():

@@ -3,6 +3,7 @@ import sys
 from unittest.mock import Mock
 
 from hermes_suite.admin import doctor
+from hermes_suite.core import dependencies
 
 
 def test_the_readme_s_commands_work(manual, suite, settings, sales):
@@ -23,10 +24,10 @@ def test_the_commands_of_the_usage_page_work(manual, suite, settings, write):
 
 def test_doctor_installs_what_is_missing_only_when_told_to(suite, settings, monkeypatch):
     settings()
-    install = Mock(side_effect=lambda specs: sys.modules.pop("inotify_simple"))
+    install = Mock(side_effect=lambda *_: sys.modules.pop("inotify_simple"))
     monkeypatch.setitem(sys.modules, "inotify_simple", None)
-    monkeypatch.setattr(doctor, "all_absent", lambda: ["inotify-simple"])
+    monkeypatch.setattr(dependencies, "_found", set())
     monkeypatch.setattr(doctor, "install", install)
-    assert suite("doctor")["install"].endswith("install inotify-simple")
+    assert suite("doctor")["install"].endswith('install "inotify-simple>=2.0,<3"')
     install.assert_not_called()
     assert suite("doctor", "--yes")["status"] == "ok"

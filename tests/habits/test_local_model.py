@@ -4,9 +4,7 @@ import os
 import re
 import sys
 import time
-import tomllib
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -85,11 +83,6 @@ def test_a_job_without_the_libraries_says_what_to_install(suite, home, tmp_path)
 def test_the_trainers_python_may_be_named_without_its_exe(write):
     program = write("python.exe", "")
     assert worker.existing_python(str(program.with_suffix(""))) == str(program)
-
-
-def test_the_advice_names_the_train_extra():
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
-    assert sorted(project["optional-dependencies"]["train"]) == sorted(worker.LIBRARIES)
 
 
 def test_lessons_come_from_met_requests_and_probes_are_unseen(suite, home):

@@ -11,10 +11,4 @@ HOST_EXEC = Setting(
     "audit_host_exec", False, "Where no sandbox works, run the model's scripts without one."
 )
 
-REQUIRES = {
-    "bs4": "beautifulsoup4>=4.13,<5",
-    "httpx": "httpx>=0.27,<1",
-    "numpy": "numpy>=1.26,<3",
-    "psutil": "psutil>=5.9,<8",
-    "pypdfium2": "pypdfium2>=5,<6",
-}
+REQUIRES = ("bs4", "httpx", "numpy", "psutil", "pypdfium2")

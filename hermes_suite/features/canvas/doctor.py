@@ -25,5 +25,5 @@ def check_watcher(call: Call) -> str:
     """Not among the requirements, since the canvas works without it, only more slowly."""
     if not inotify.AVAILABLE:
         return "files are scanned"
-    require({"inotify_simple": "inotify-simple>=2.0,<3"})
+    require(("inotify_simple",))
     return "inotify"

@@ -63,6 +63,6 @@ FEATURE = Feature(
     doctor=_doctor,
     approvals=_approvals,
     jobs={"upkeep": _upkeep},
-    requires={"cryptography": "cryptography>=44,<60", "psutil": "psutil>=5.9,<8"},
+    requires=("cryptography", "psutil"),
     prompt="For earlier versions of your memory and skills, use the checkpoint tool.",
 )

@@ -25,7 +25,7 @@ def check_receipts(call: Call) -> str:
 def check_output(call: Call) -> str:
     from .output import files
 
-    require(files.REQUIRES[".png"] | files.REQUIRES[".xlsx"])
+    require(files.REQUIRES[".png"] + files.REQUIRES[".xlsx"])
     return "can draw charts and write xlsx"
 
 

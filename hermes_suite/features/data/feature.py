@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from ...core import events
-from ...core.dependencies import ZSTD
 from ...core.feature import Doctor, Feature
 from ...core.inbox import Approvals
 from . import commands, settings
@@ -54,13 +53,6 @@ FEATURE = Feature(
     handlers=_handlers,
     doctor=_doctor,
     approvals=_approvals,
-    requires={
-        "bs4": "beautifulsoup4>=4.13,<5",
-        "duckdb": "duckdb>=2.0,<3",
-        "psutil": "psutil>=5.9,<8",
-        "python_calamine": "python-calamine>=0.12,<1",
-        "text_to_num": "text2num>=3.0,<4",
-        **ZSTD,
-    },
+    requires=("bs4", "duckdb", "psutil", "python_calamine", "backports.zstd"),
     prompt="For figures from a spreadsheet or other table file, use data_open and data_query.",
 )

@@ -93,7 +93,7 @@ def forget(
 def train(
     call: Call,
     *,
-    python: Annotated[str, "The Python that has the `train` extra. Remembered."] = "",
+    python: Annotated[str, "The Python that has the training libraries. Remembered."] = "",
     model: Annotated[str, "A model on Hugging Face, or its folder. Remembered."] = "",
     steps: Annotated[int, "How long to train. By default, by the number of tasks."] = 0,
     wait: Annotated[bool, "Train here and now, not as a job."] = False,

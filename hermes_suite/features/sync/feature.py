@@ -63,5 +63,5 @@ FEATURE = Feature(
     doctor=_doctor,
     approvals=_approvals,
     jobs={"auto": _sync_in_background},
-    requires={"cryptography": "cryptography>=44,<60", "psutil": "psutil>=5.9,<8"},
+    requires=("cryptography", "psutil"),
 )

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from text_to_num import Token, find_numbers
-
+from ....core.dependencies import missing
 from ..notation import CURRENCY, CURRENCY_CODES, SPACE, THIN_SPACES
 from .language import COUNTS, MONTH, SCALES, count_of, language_of, scale_of
 
@@ -281,15 +280,18 @@ def _phrases(text: str) -> Iterator[Claim]:
         yield Claim(found.start(), found.end(), readings, unit, worded=True)
 
 
-class _Word(Token):  # type: ignore[misc]
-    def __init__(self, word: str) -> None:
-        self._word = word
-
-    def text(self) -> str:
-        return self._word
-
-
 def _spelled(text: str, language: str) -> Iterator[Claim]:
+    if missing(["text_to_num"]):  # some systems have no build of it, which `doctor` says
+        return
+    from text_to_num import Token, find_numbers
+
+    class _Word(Token):  # type: ignore[misc]
+        def __init__(self, word: str) -> None:
+            self._word = word
+
+        def text(self) -> str:
+            return self._word
+
     words = list(re.finditer(r"[^\W\d]+(?:-[^\W\d]+)*|\S", text))
     for found in find_numbers([_Word(word[0].lower()) for word in words], language, 0):
         start, end = words[found.start].start(), words[found.end - 1].end()

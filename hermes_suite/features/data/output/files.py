@@ -16,8 +16,8 @@ from ....host.tools import attachments
 from .. import definitions, queries, sources
 from ..store import Receipt
 
-REQUIRES = dict.fromkeys((".png", ".svg", ".html"), chart.REQUIRES)
-REQUIRES[".xlsx"] = {"xlsxwriter": "xlsxwriter>=3.2,<4"}
+REQUIRES: dict[str, tuple[str, ...]] = dict.fromkeys((".png", ".svg", ".html"), chart.REQUIRES)
+REQUIRES[".xlsx"] = ("xlsxwriter",)
 _PREFIX, _DELIVERIES_KEPT = "data-receipt-", 100
 
 
@@ -40,7 +40,7 @@ def save(
         raise SuiteError(
             f"{path} is the data itself, which is never changed. Choose another --out."
         )
-    require(REQUIRES.get(ending, {}))
+    require(REQUIRES.get(ending, ()))
     with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
         draft = Path(folder, f"draft{ending}")
         result = write(draft)

@@ -17,7 +17,7 @@ from ....core.text import truncate
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LIBRARIES = ("torch>=2.4,<3", "transformers>=4.56,<6", "peft>=0.17,<1")
-"""The `train` extra."""
+"""For an environment of their own, so not in `core.dependencies`."""
 
 # Hermes's environment holds the user's keys, and the trainer needs none of them.
 _INHERITED = (

@@ -20,7 +20,7 @@ _FORMS = {"bucket": r"[\w.-]+", "region": r"[\w-]+", "endpoint": r"https?://[\w.
 
 class Bucket(Remote):
     def __init__(self, url: str, secret: Secrets) -> None:
-        require({"obstore": "obstore>=0.12,<1"})
+        require(("obstore",))
         place, _, query = url.removeprefix("s3://").partition("?")
         self._name, _, self._prefix = place.partition("/")
         self._options = dict(parse_qsl(query))
