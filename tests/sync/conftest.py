@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 
 from hermes_suite.catalog import SUITE
@@ -10,13 +12,14 @@ from tests.support.home import write_brain
 
 class Device:
     def __init__(self, home):
-        self.home = home
+        self.home, self.host = home, home.name
         home.mkdir()
 
     def __call__(self, *words, status="ok"):
         request = parse(SUITE, "", [str(word) for word in words])
         call = Call(SUITE, Profile(self.home), self.home.parent, Caller.OWNER)
-        result = SUITE.run(request.feature, request.command, call, request.arguments)
+        with patch("platform.node", lambda: self.host):
+            result = SUITE.run(request.feature, request.command, call, request.arguments)
         assert status in (None, result["status"]), result
         assert "Internal error" not in result.get("error", ""), result
         return result | {"text": render(request.command, result)}

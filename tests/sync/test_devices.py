@@ -4,6 +4,7 @@ import shutil
 import sys
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import pexpect
 import pytest
@@ -14,6 +15,7 @@ from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import AnswerReady, Turn, TurnStarted
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.sync.remotes.folder import Folder
+from hermes_suite.features.sync.replica import open_replica, stored_state
 
 from .steps import MEMORY, settle
 
@@ -164,3 +166,40 @@ def test_a_send_of_several_packs_that_was_cut_short_is_completed(both, monkeypat
         laptop.sync("error")
     settle(laptop, server)
     assert server.files("skins") == laptop.files("skins")
+
+
+def carry(one, other):
+    """As a service does that copies new files both ways."""
+    for source, target in ((one, other), (other, one)):
+        for path in source.iterdir():
+            if not (target / path.name).exists():
+                shutil.copy(path, target)
+
+
+@pytest.mark.parametrize("edits", [(1, 1), (1, 3), (3, 1)])
+def test_clones_that_cannot_tell_each_other_apart_lose_nothing(both, device, folder, edits):
+    laptop, server = both
+    clone, far = device("clone"), folder.with_name("far")
+    shutil.copytree(laptop.home, clone.home, symlinks=True, dirs_exist_ok=True)
+    shutil.copytree(folder, far)
+    clone.host = laptop.host
+    with patch("platform.node", lambda: clone.host), open_replica(Profile(clone.home)) as copy:
+        copy.state.device, copy.state.url = stored_state(copy.vault).device, str(far)
+        copy.save()  # as a virtual machine's clone, which has the same inodes too
+    added = []
+    for each, count in zip((laptop, clone), edits, strict=True):
+        for number in range(count):
+            added.append(f"Fact {number} of {each.home.name}.")
+            each.write(MEMORY, f"{each.read(MEMORY)}\n§\n{added[-1]}")
+            each.sync()
+    server.sync()
+    for _ in range(3):
+        carry(folder, far)
+        settle(laptop, clone, server)
+    for each in (laptop, clone, server):
+        assert all(entry in each.read(MEMORY) for entry in added)
+        assert each.read(MEMORY) == laptop.read(MEMORY)
+    own = [
+        d["id"] for each in (laptop, clone) for d in each("sync", "devices")["devices"] if d["this"]
+    ]
+    assert len(set(own)) == 2

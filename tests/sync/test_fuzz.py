@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.sync import merge, passphrase, portable, remotes
+from hermes_suite.features.sync import passphrase, portable, remotes, text_merge
 from hermes_suite.features.sync.plan import make_plan
 from hermes_suite.features.sync.replica import open_replica
 from hermes_suite.host.home import brain
@@ -41,9 +41,9 @@ def test_a_side_that_changed_nothing_takes_nothing_from_the_other():
     base = "One.\r\n§\r\nZoë\r\n§\r\nThree.\r\n".encode()
 
     def read(theirs):
-        merged = merge.merge_lines(base, base, theirs)
-        assert merged is None or merged.split() == theirs.split()
-        kept = merge.merge_entries(base, base, theirs).decode(errors="surrogateescape")
+        merged = text_merge.merge_lines(base, base, theirs)
+        assert merged is None or merged == theirs
+        kept = text_merge.merge_entries(base, base, theirs)[0].decode(errors="surrogateescape")
         assert all(entry in kept for entry in brain.memory_entries(theirs))
 
     fuzz(read, [base], refusals=())
@@ -53,7 +53,7 @@ def test_urls_and_the_names_on_a_remote(home, monkeypatch):
     for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY"):
         monkeypatch.setenv(f"HERMES_SUITE_S3_{name}", "fake")
     urls = ["s3://b/p?endpoint=http://localhost:9&region=r", "git@host:a/b.git", "~/shared"]
-    fuzz(lambda url: remotes.connect(remotes.normalised(url, Path.cwd()), Profile(home)), urls)
+    fuzz(lambda url: remotes.connect(remotes.normalise(url, Path.cwd()), Profile(home)), urls)
     fuzz(lambda name: passphrase.key_files([name]), ["key.1.0a1b.000001"])
 
 

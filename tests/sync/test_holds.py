@@ -158,3 +158,61 @@ def test_the_alarm_for_a_memory_goes_once_sync_has_brought_it_back(both, edited_
     laptop.write(MEMORY, "")
     laptop("sync", "pull", "--yes")
     assert ("number 11" in laptop.read(MEMORY), alarms()) == (True, [])
+
+
+def test_an_edit_made_before_an_approval_is_still_counted_as_unsent(both):
+    laptop, server = both
+    laptop.write("scripts/new.sh", "true")
+    settle(laptop, server)
+    server.write(MEMORY, f"{server.read(MEMORY)}\n§\nNew.")
+    server.approve_all()
+    assert server("sync", "diff")["outgoing"][0]["added"] == ["New."]
+    assert [item["path"] for item in server.sync()["outgoing"]] == [MEMORY]
+    assert server.sync()["outgoing"] == []
+
+
+def test_rejecting_a_mass_deletion_keeps_it_all_on_every_device(both):
+    laptop, server = both
+    before = server.files("skills", "memories")
+    shutil.rmtree(laptop.home / "skills")
+    laptop.write(MEMORY, "")
+    laptop.sync()
+    laptop.approve_all()
+    settle(laptop, server)
+    for item in server("inbox")["items"]:
+        if item["feature"] == "sync":
+            server("reject", item["id"])
+    assert laptop.sync()["held"] == server.sync()["held"] == []
+    assert laptop.files("skills", "memories") == server.files("skills", "memories") == before
+
+
+def test_a_preview_says_that_a_new_address_empties_the_key(both):
+    laptop, server = both
+    section = "auxiliary:\n  vision:\n    base_url: https://one.example\n"
+    laptop.write("config.yaml", laptop.read("config.yaml") + section)
+    settle(laptop, server)
+    server.approve_all()
+    server.change("config.yaml", "one.example\n", "one.example\n    api_key: sk-abcdefghijklmnop\n")
+    laptop.change("config.yaml", "one.example", "two.example")
+    settle(laptop, server)
+    (item,) = server("inbox")["items"]
+    preview = server("approve", item["id"], status="error")["preview"]
+    assert "also empties auxiliary.vision.api_key" in preview
+
+
+def test_every_line_of_held_code_can_be_read_first(both):
+    laptop, server = both
+    laptop.write("scripts/a.sh", "".join(f"echo {n}\n" for n in range(262)))
+    laptop.write("scripts/b.sh", "# padding\n" * 40_000 + "the last line\n")
+    laptop.write("scripts/c.bin", "\0\1")
+    settle(laptop, server)
+    preview = server("approve", server("inbox")["items"][0]["id"], status="error")["preview"]
+    assert all(part in preview for part in ("+echo 261", "+the last line", "c.bin is not text"))
+
+
+def test_a_changed_skill_waits_whole_for_its_script(both):
+    laptop, server = both
+    script = SKILL.replace("SKILL.md", "go.sh")
+    laptop.write(script, "make")
+    laptop.change(SKILL, "A skill.", "Run go.sh.")
+    assert held(settle(laptop, server)) == {script, SKILL}

@@ -1,31 +1,32 @@
 import json
 import random
+import shutil
 
 import pytest
 
-from hermes_suite.features.sync import merge
+from hermes_suite.features.sync import merge, text_merge
 from hermes_suite.vault import trees
 from hermes_suite.vault.store import Vault
 from tests.support.home import CONFIG
 
-from .steps import SKILL, held, settle
+from .steps import MEMORY, SKILL, held, settle
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_edits_of_different_lines_merge_in_either_order(seed):
     pick = random.Random(seed)
-    newline = pick.choice(["\n", "\r\n"])
+    endings = pick.choice([["\n"], ["\r\n"], ["\n", "\r\n"]])
     places = pick.sample(range(0, 40, 2), 8)
     edits = {at: pick.choice([[], [f"new {at}"], [f"line {at}", f"extra {at}"]]) for at in places}
 
     def text(chosen):
         lines = (new for n in range(40) for new in (edits[n] if n in chosen else [f"line {n}"]))
-        return newline.join(lines).encode()
+        return "".join(line + random.Random(line).choice(endings) for line in lines).encode()
 
     sides = text(places[:5]), text(places[3:])
     assert (
-        merge.merge_lines(text([]), *sides)
-        == merge.merge_lines(text([]), *sides[::-1])
+        text_merge.merge_lines(text([]), *sides)
+        == text_merge.merge_lines(text([]), *sides[::-1])
         == text(places)
     )
 
@@ -122,3 +123,119 @@ def test_what_is_broken_linked_or_excluded_deletes_nothing_elsewhere(both, tmp_p
         == server.sync()["incoming"]
         == []
     )
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "merged"),
+    [
+        (b"a\nb\nc\n", b"A\r\nb\nc\n", b"a\nb\nC\n", b"A\r\nb\nC\n"),
+        (b"a\nb\nc\n", b"a\r\nb\r\nc\r\n", b"a\nb\nC\n", b"a\r\nb\r\nC\n"),
+        (b"a\nb\n", b"a\nb", b"a\nb\nc\n", b"a\nb\nc\n"),
+        (b"a\nb\nc", b"A\nb\nc", b"a\nb\nc\nd", b"A\nb\nc\nd"),
+    ],
+)
+def test_each_line_keeps_its_own_ending(base, ours, theirs, merged):
+    assert text_merge.merge_lines(base, ours, theirs) == merged
+    assert text_merge.merge_lines(base, theirs, ours) == merged
+
+
+SHIP = {
+    "SKILL.md": "name: ship\nBuild it first.\nThen test it.\nThen tag it.\n",
+    "scripts/go.sh": "make\n",
+    "references/hosts.md": "alpha\n",
+}
+
+
+@pytest.fixture
+def ship(both):
+    for path, text in SHIP.items():
+        both[0].write(f"skills/ops/ship/{path}", text)
+    settle(*both)
+    both[1].approve_all()
+    return both
+
+
+def skill(device, folder):
+    found = device.files(f"skills/{folder}")
+    return {path.removeprefix(f"skills/{folder}/"): text.decode() for path, text in found.items()}
+
+
+@pytest.mark.parametrize("mover_first", [True, False])
+@pytest.mark.parametrize("to", ["tools/ship", "ops/release", ".archive/ship"])
+def test_an_edit_follows_a_skill_that_moves(ship, to, mover_first):
+    laptop, server = ship
+    (laptop.home / "skills" / to).parent.mkdir(exist_ok=True)
+    (laptop.home / "skills/ops/ship").rename(laptop.home / "skills" / to)
+    laptop.change(f"skills/{to}/SKILL.md", "name: ship", "name: new")
+    server.change("skills/ops/ship/SKILL.md", "tag", "sign")
+    server.write("skills/ops/ship/references/new.md", "beta\n")
+    result = settle(*(ship if mover_first else ship[::-1]))
+    assert result["conflicts"] == result["held"] == []
+    for device in ship:
+        assert not (device.home / "skills/ops/ship").exists()
+        assert "name: new" in (text := device.read(f"skills/{to}/SKILL.md"))
+        assert "sign" in text
+        assert device.read(f"skills/{to}/scripts/go.sh") == "make\n"
+        assert device.read(f"skills/{to}/references/new.md") == "beta\n"
+
+
+@pytest.mark.parametrize(("deleter_first", "decision"), [(True, "approve"), (False, "reject")])
+def test_a_skill_that_is_deleted_and_edited_stays_or_goes_whole(ship, deleter_first, decision):
+    laptop, server = ship
+    shutil.rmtree(laptop.home / "skills/ops/ship")
+    server.write("skills/ops/ship/references/hosts.md", "beta\n")
+    edited = SHIP | {"references/hosts.md": "beta\n"}
+    settle(*(ship if deleter_first else ship[::-1]))
+    assert (skill(server, "ops/ship"), skill(laptop, "ops/ship")) == (edited, {})  # held whole
+    (item,) = server("inbox")["items"]
+    server(decision, item["id"], *["--yes"] * (decision == "approve"))
+    settle(server, laptop)
+    laptop.approve_all()
+    expected = {} if decision == "approve" else edited
+    assert skill(server, "ops/ship") == skill(laptop, "ops/ship") == expected
+
+
+def test_a_conflict_in_a_skill_mixes_nothing_and_names_both_devices(ship):
+    laptop, server = ship
+    laptop.change("skills/ops/ship/SKILL.md", "tag", "sign")
+    server.change("skills/ops/ship/SKILL.md", "tag", "announce")
+    (server.home / "skills/ops/ship/references/hosts.md").unlink()
+    mine, theirs = skill(laptop, "ops/ship"), skill(server, "ops/ship")
+    settle(laptop, server)
+    assert skill(laptop, "ops/ship") == skill(server, "ops/ship") == mine
+    (item,) = laptop("inbox")["items"]
+    assert "in use is from laptop (20" in item["summary"]
+    assert "the other from server (20" in item["summary"]
+    laptop.approve_all()
+    server.sync()
+    assert skill(laptop, "ops/ship") == skill(server, "ops/ship") == theirs
+
+
+def test_two_rewrites_of_one_entry_are_a_conflict_and_two_new_entries_are_not(both):
+    laptop, server = both
+    laptop.write(MEMORY, f"{laptop.read(MEMORY)}\n§\nDeploy on Friday.")
+    settle(laptop, server)
+    for device, day in zip(both, ("Monday", "Tuesday"), strict=True):
+        device.change(
+            MEMORY, "Deploy on Friday.", f"Deploy on {day}.\n§\nNew on {device.home.name}."
+        )
+    assert settle(laptop, server)["conflicts"] == [{"path": MEMORY}]
+    assert server.read(MEMORY).endswith("Monday.\n§\nNew on laptop.\n§\nNew on server.")
+    server.approve_all()
+    laptop.sync()
+    assert laptop.read(MEMORY).endswith("Tuesday.\n§\nNew on laptop.\n§\nNew on server.")
+    assert "Monday" not in laptop.read(MEMORY)
+
+
+@pytest.mark.parametrize("decision", [["approve", "--yes"], ["reject"]])
+def test_a_conflict_that_another_device_has_settled_says_so(both, decision):
+    laptop, server = both
+    laptop.write("SOUL.md", "Laptop's.")
+    server.write("SOUL.md", "Server's.")
+    settle(laptop, server)
+    server.approve_all()
+    (item,) = laptop("inbox")["items"]
+    late = laptop(decision[0], item["id"], *decision[1:], status="error")
+    assert "Another device has settled" in late["error"]
+    assert laptop("inbox")["items"] == settle(laptop, server)["conflicts"] == []
+    assert laptop.read("SOUL.md") == "Server's."

@@ -2,11 +2,14 @@
 
 import shutil
 import socket
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.sync.remotes import connect
+from hermes_suite.features.sync.remotes import connect, normalise
 from tests.support.home import SECRET, add_messages
 from tests.support.minio import CREDENTIALS, Relay
 
@@ -124,9 +127,65 @@ def test_an_edit_is_a_few_small_requests_whatever_aws_variables_say(s3_port, pai
 def test_a_remote_that_does_not_answer_is_named(url, device, monkeypatch):
     for name, value in CREDENTIALS.items():
         monkeypatch.setenv(name, value)
+    for kind in ("git", "s3"):
+        monkeypatch.setattr(f"hermes_suite.features.sync.remotes.{kind}.LISTING_SECONDS", 0.5)
     laptop = device("laptop")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"127.0.0.1:{silent.getsockname()[1]}"
         error = laptop("sync", "init", url.format(address), status="error")["error"]
     assert address in error or "absent/b is not there" in error
     assert "not set up" in laptop("sync", "status")["text"]
+
+
+@pytest.mark.parametrize("url", ["nas:hermes", "gdrive:hermes", "nas:/srv/hermes"])
+def test_a_host_and_path_is_not_taken_for_a_folder(device, url, tmp_path):
+    assert "where it is mounted" in device("laptop")("sync", "init", url, status="error")["error"]
+    assert not list(tmp_path.glob("*:*"))
+    assert normalise(f"git+{url}", tmp_path) == f"git+{url}"
+    assert normalise(f"./{url}", tmp_path) == str(tmp_path / url)
+
+
+@contextmanager
+def answering(*statuses):
+    """A server on loopback that gives these in turn, then the last again. Yields its requests."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self)
+            self.send_response(statuses[min(len(requests), len(statuses)) - 1])
+            self.send_header("Location", f"http://127.0.0.1:{server.server_port}/moved.git")
+            self.send_header("Content-Length", str(len(body := b"<ListBucketResult/>")))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server.server_port, requests
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("status", "fix"), [(301, "ends in .git"), (401, "HERMES_SUITE_GIT_TOKEN")]
+)
+def test_git_s_errors_name_their_fix(device, status, fix):
+    with answering(status) as (port, _):
+        url = f"git+http://127.0.0.1:{port}/brain"
+        assert fix in device("laptop")("sync", "init", url, status="error")["error"]
+
+
+def test_s3_retries_and_takes_temporary_keys_and_a_virtual_host(home, monkeypatch):
+    ambient = {"AWS_SKIP_SIGNATURE": "true", "HERMES_SUITE_S3_SESSION_TOKEN": "for an hour"}
+    for name, value in (CREDENTIALS | ambient).items():
+        monkeypatch.setenv(name, value)
+    with answering(503, 200) as (port, requests):
+        # With the bucket "127", loopback's address is the bucket's own host name.
+        url = f"s3://127/p?endpoint=http://127.0.0.1:{port}&addressing=virtual"
+        assert connect(url, Profile(home)).names() == set()
+    _, second = requests
+    assert second.path.lstrip("/").startswith("?")
+    assert second.headers["x-amz-security-token"] == "for an hour"
+    assert "Signature=" in second.headers["authorization"]

@@ -98,11 +98,12 @@ def test_an_edit_that_left_no_trace_is_not_overwritten(both, monkeypatch):
     settle(laptop, server)
     laptop.change(MEMORY, "Staging", "Testing")
     laptop.sync()
-    server.change(MEMORY, "release", "RELEASE")
+    last = server.read(MEMORY).rpartition("§")[2]
+    server.change(MEMORY, last, last.upper())
     monkeypatch.setattr(scanner.os, "lstat", lambda p, **k: status if p == file else lstat(p, **k))
     assert "Try again" in server.sync("error")["error"]
     server.sync()
-    assert all(word in server.read(MEMORY) for word in ("Testing", "RELEASE"))
+    assert all(word in server.read(MEMORY) for word in ("Testing", last.upper()))
 
 
 def test_files_that_a_power_cut_emptied_are_held_as_a_deletion(both):

@@ -8,33 +8,35 @@ from ...core import inbox
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...core.text import join_items, pluralize
+from ...host.home import brain
 from ...vault import trees
-from ...vault.trees import Change, folders_of
-from . import plan, report
-from .merge import CONFLICTS, DELETED, settled_mark
+from ...vault.trees import Change, Entry, folders_of
+from . import conflicts, holds, plan, report
+from .conflicts import Conflict, find_conflicts
+from .merge import settled_mark
 from .plan import Plan, digest, make_plan
 from .portable import display_name
 from .replica import Replica, open_replica
 from .settings import write_status
+from .transfer import Sender, Transfer
 
 _MOST_OFFERED = 20  # the inbox is shared, and more follow as these are decided
 _CHANGED = "Things have changed since the preview, so nothing was done. Try again."
-_NEXT = "Other devices learn of it with the next sync."
+_SETTLED = "Another device has settled that conflict already, so nothing was changed."
 
 
 def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str, str]]:
     """Makes the inbox agree with the plan, and lists the conflicts. `again`: also if rejected."""
     profile, offered = replica.profile, replica.state.offered
-    conflicts = _conflicts(replica, planned.shared)
+    found, asked = find_conflicts(replica.vault, planned.shared), set()
     held = {kind: changes for kind, changes in planned.by_kind().items() if changes}
     digests = {kind: digest(changes) for kind, changes in held.items()}
     for kind in [kind for kind in offered if offered[kind] != digests.get(kind)]:
         del offered[kind]
     for item in (item for item in inbox.items(profile) if item.feature == "sync"):
-        if (
-            item.request.get("conflict") not in conflicts
-            and item.request.get("held") not in offered
-        ):
+        if (name := item.request.get("conflict")) in found:
+            asked.add(name)
+        elif name or ("held" in item.request and item.request["held"] not in offered):
             inbox.remove(profile, item)
     with suppress(SuiteError):  # the inbox is full
         for kind in (kind for kind in held if again or kind not in offered):
@@ -42,107 +44,131 @@ def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str
             summary = f"Sync holds {pluralize(len(held[kind]), 'change')} ({kind}): {names}."
             inbox.add(profile, "sync", summary, {"held": kind}, digests[kind])
             offered[kind] = digests[kind]
-        for name, change in list(conflicts.items())[:_MOST_OFFERED]:
-            summary = (
-                f"Two devices changed {display_name(change.path)}. Approve to take the version "
-                "shown with +, or reject to keep the one shown with -."
-                if change.after
-                else f"One device deleted {display_name(change.path)}, and another changed it. "
-                "Approve to delete it, or reject to keep it."
-            )
-            inbox.add(profile, "sync", summary, {"conflict": name}, digest([change]))
-    return [{"path": display_name(change.path)} for change in conflicts.values()]
-
-
-def _conflicts(replica: Replica, shared: str) -> dict[str, Change]:
-    """By where each is kept, the change from the version in use to the other."""
-    vault, found = replica.vault, {}
-    folder = trees.inside(trees.lookup(vault, shared, CONFLICTS))
-    for name, _, other in trees.file_changes(vault, "", folder or ""):
-        kind, _, path = name.partition("/")
-        if other != settled_mark(vault):
-            in_use = trees.lookup(vault, shared, path)
-            found[name] = Change(path, in_use, None if kind.startswith(DELETED) else other)
-    return found
-
-
-@contextmanager
-def _planning(call: Call) -> Iterator[tuple[Replica, Plan]]:
-    with open_replica(call.profile) as replica:
-        plan.resume(replica)
-        yield replica, make_plan(replica)
-
-
-def _conflict(replica: Replica, planned: Plan, name: str) -> Change:
-    if not (change := _conflicts(replica, planned.shared).get(name)):
-        raise SuiteError("That conflict has been settled. To clear it: hermes suite sync now")
-    return change
+        for name in (name for name in list(found)[:_MOST_OFFERED] if name not in asked):
+            summary = conflicts.summarise(replica, found[name])
+            inbox.add(profile, "sync", summary, {"conflict": name}, digest(found[name].changes))
+    return [{"path": display_name(conflict.file)} for conflict in found.values()]
 
 
 def preview(call: Call, request: Mapping[str, Any]) -> inbox.Preview:
-    with _planning(call) as (replica, planned):
+    with open_replica(call.profile) as replica:
+        plan.resume(replica)
+        planned = make_plan(replica)
         replica.save()  # or each preview would read again every file that has arrived
         if name := request.get("conflict"):
-            change = _conflict(replica, planned, name)
-            lines = report.diff(replica, [change]) if change.after else ["It was deleted."]
-            return inbox.Preview("\n".join(lines), digest([change]))
+            conflict = _conflict(replica, planned, name)
+            lines = [f"  DELETE {display_name(c.path)}" for c in conflict.changes if not c.after]
+            lines += report.side_effects(replica, planned.home, conflict.changes)
+            lines += report.diff(replica, [change for change in conflict.changes if change.after])
+            return inbox.Preview("\n".join(lines), digest(conflict.changes))
         held = planned.by_kind()[request["held"]]
         text = report.held_preview(replica, planned, held) or "Nothing is held any more."
         return inbox.Preview(text, digest(held))
 
 
 def approve(call: Call, request: Mapping[str, Any], shown_digest: str) -> Result:
-    with _planning(call) as (replica, planned):
-        name = request.get("conflict")
-        released = (
-            [_conflict(replica, planned, name)] if name else planned.by_kind()[request["held"]]
-        )
-        if digest(released) != shown_digest:
-            raise SuiteError(_CHANGED)
+    name = request.get("conflict")
+    with _decision(call, fetch=bool(name)) as (replica, planned, transfer):
         if name:
-            (taken,) = released
-            _settle(replica, planned, name, taken)
-            planned = make_plan(replica)
-            released = [c for c in (*planned.incoming, *planned.held_in) if c.path == taken.path]
-        elif not planned.held_out.keys().isdisjoint(released):
-            planned = make_plan(replica, released)
-        planned = planned._replace(
-            incoming=[c for c in (*planned.incoming, *planned.held_in) if c in released],
-            held_in={c: why for c, why in planned.held_in.items() if c not in released},
-        )
+            conflict = _conflict(replica, planned, name)
+            if digest(conflict.changes) != shown_digest:
+                raise SuiteError(_CHANGED)
+            _settle(replica, planned, conflict, conflict.changes)
+            planned, paths = make_plan(replica), {change.path for change in conflict.changes}
+            released = {c for c in (*planned.incoming, *planned.held_in) if c.path in paths}
+        else:
+            released = set(planned.by_kind()[request["held"]])
+            if digest(released) != shown_digest:
+                raise SuiteError(_CHANGED)
+            if not released.isdisjoint(planned.held_out):
+                replica.state.before_deletion = replica.state.base
+                planned = make_plan(replica, released)
+        is_for_others = bool(name or released.difference(planned.held_in))
+        planned, lines = planned.taking(released), []
         plan.commit(replica, planned)
-        notes = plan.write_incoming(replica, planned) if planned.incoming else []
+        if planned.incoming:
+            notes = plan.write_incoming(replica, planned)
+            count = pluralize(len(planned.incoming), "item")
+            lines += [f"Changed {count} here. To undo: hermes suite sync undo", *notes]
+        if is_for_others:
+            lines.append(_pass_on(replica, transfer))
         _note_what_waits(replica, planned)
-        count = pluralize(len(planned.incoming), "item")
-        lines = [f"Changed {count} here. To undo: hermes suite sync undo"] * bool(planned.incoming)
-        lines += [_NEXT] * bool(name or planned.outgoing)
-        return {"summary": "\n".join(lines + notes) or "Nothing was left to do."}
+        return {"summary": "\n".join(lines) or "Nothing was left to do."}
 
 
 def reject(call: Call, request: Mapping[str, Any]) -> None:
-    """Held changes just stay held, and the owner's next sync offers them again."""
-    if name := request.get("conflict"):
-        with _planning(call) as (replica, planned):
-            _settle(replica, planned, name, None)
-            _note_what_waits(replica, make_plan(replica))
+    """What another device has deleted is put back for all. Other changes just stay held."""
+    name, kind = request.get("conflict"), request.get("held", "")
+    with _decision(call, fetch=kind != "code") as (replica, planned, transfer):
+        if name:
+            _settle(replica, planned, _conflict(replica, planned, name), [])
+        elif losses := _incoming_losses(planned, kind):
+            _commit_edits(replica, planned, {c.path: _before_loss(replica, c) for c in losses})
+        else:
+            return
+        _pass_on(replica, transfer)
+        _note_what_waits(replica, make_plan(replica))
 
 
-def _settle(replica: Replica, planned: Plan, name: str, taken: Change | None) -> None:
-    if taken and taken.after:
-        above = (trees.lookup(replica.vault, planned.shared, p) for p in folders_of([taken.path]))
-        if trees.inside(taken.before) or any(e and not trees.inside(e) for e in above):
-            raise SuiteError(f"Another file or folder is in the way of {taken.path}. Rename that.")
+@contextmanager
+def _decision(call: Call, fetch: bool) -> Iterator[tuple[Replica, Plan, Transfer | None]]:
+    """With `fetch`, against the other devices' latest decisions, if the remote can be reached."""
+    with open_replica(call.profile) as replica:
+        plan.resume(replica)
+        transfer = None
+        if fetch:
+            with suppress(SuiteError, OSError):
+                (reached := Transfer(replica)).fetch()
+                transfer = reached
+        yield replica, make_plan(replica), transfer
+
+
+def _pass_on(replica: Replica, transfer: Transfer | None) -> str:
+    if transfer:
+        with suppress(SuiteError, OSError):
+            Sender(replica, transfer).send()
+            return "The decision is sent to the other devices."
+    return "Other devices learn of it with the next sync."
+
+
+def _conflict(replica: Replica, planned: Plan, name: str) -> Conflict:
+    if not (conflict := find_conflicts(replica.vault, planned.shared).get(name)):
+        _note_what_waits(replica, planned)
+        raise SuiteError(_SETTLED)
+    return conflict
+
+
+def _incoming_losses(planned: Plan, kind: str) -> list[Change]:
+    held = planned.by_kind()[kind].items()
+    return [change for change, why in held if change in planned.held_in and why in holds.LOSSES]
+
+
+def _before_loss(replica: Replica, loss: Change) -> Entry | None:
+    if loss.path in brain.MEMORY_LIMITS:
+        return plan.with_lost_entries(replica.vault, loss).after
+    return loss.before
+
+
+def _settle(replica: Replica, planned: Plan, conflict: Conflict, taken: list[Change]) -> None:
+    vault = replica.vault
+    leaving = {change.path for change in taken if not change.after}
+    for path, before, _ in (change for change in taken if change.after):
+        above = (trees.lookup(vault, planned.shared, p) for p in folders_of([path]) - leaving)
+        if trees.inside(before) or any(entry and not trees.inside(entry) for entry in above):
+            raise SuiteError(f"Another file or folder is in the way of {path}. Rename that.")
+    marks = dict.fromkeys(conflict.kept, settled_mark(vault))
+    _commit_edits(replica, planned, marks | {change.path: change.after for change in taken})
+
+
+def _commit_edits(replica: Replica, planned: Plan, edits: Mapping[str, Entry | None]) -> None:
+    """Changes the shared state directly. The home follows as it does any incoming change."""
     plan.commit(replica, planned)
-    edits = {
-        f"{CONFLICTS}/{name}": settled_mark(replica.vault),
-        **({taken.path: taken.after} if taken else {}),
-    }
     if (tree := trees.edited(replica.vault, planned.shared, edits)) != planned.shared:
         replica.state.clock = replica.commits.add(replica.state.device, tree, replica.state.clock)
         replica.save()
 
 
 def _note_what_waits(replica: Replica, planned: Plan) -> None:
-    conflicts = offer(replica, planned)
+    waiting = offer(replica, planned)
     replica.save()
-    write_status(replica.profile, held=report.held(planned), conflicts=conflicts)
+    write_status(replica.profile, held=report.held(planned), conflicts=waiting)

@@ -7,7 +7,7 @@ publish a merge or win a race.
 import json
 import math
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -16,8 +16,13 @@ from ...vault.keys import Damaged, Missing
 from ...vault.store import Vault
 from .merge import merge_trees
 
-Clock = dict[str, tuple[int, str]]
-"""For each device, the number and id of its latest known commit."""
+Tip = tuple[int, str]
+Clock = dict[str, Tip]
+"""For each device, the number and id of its latest known commit.
+
+Clones of one machine commit under one id until they notice. Each further end of such a forked
+line is kept as DEVICE~COMMIT.
+"""
 
 KEPT_SECONDS = 30 * 86_400
 _FORGOTTEN_SECONDS = 3600  # for a device that still has it to send it again
@@ -30,19 +35,22 @@ class Commit(NamedTuple):
     clock: Clock
 
 
-def join_clocks(*clocks: Clock) -> Clock:
-    devices = {device for clock in clocks for device in clock}
-    return {d: max((c[d][0], c[d][1]) for c in clocks if d in c) for d in sorted(devices)}
+def tips(clock: Clock) -> set[str]:
+    return {name for _, name in clock.values()}
 
 
-def _common(one: Clock, other: Clock) -> Clock:
-    return {d: min(one[d], other[d]) for d in one if d in other}
+def line_of(device: str, clock: Clock) -> list[Tip]:
+    return [(n, name) for key, (n, name) in clock.items() if key.partition("~")[0] == device]
+
+
+def _devices(*clocks: Clock) -> list[str]:
+    return sorted({key.partition("~")[0] for clock in clocks for key in clock})
 
 
 class Commits:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
-        self._states: dict[tuple[tuple[int, str], ...], str] = {}
+        self._states: dict[tuple[str, ...], str] = {}
         self.lists: set[str] = set()
         """Of forgotten objects, as the devices' heads name them."""
 
@@ -51,35 +59,72 @@ class Commits:
 
     def add(self, device: str, tree: str, clock: Clock) -> Clock:
         name = self._vault.put(json.dumps([device, time.time(), tree, clock]).encode())
-        return join_clocks(clock, {device: (clock.get(device, (0,))[0] + 1, name)})
+        return self.load(name).clock
 
     def load(self, name: str) -> Commit:
         device, at, tree, before = json.loads(self._vault.get(name))
-        number = before.get(device, (0,))[0] + 1
-        return Commit(device, at, tree, join_clocks(before, {device: (number, name)}))
+        clock = {key: (number, tip) for key, (number, tip) in before.items()}
+        clock[device] = before.get(device, (0,))[0] + 1, name
+        return Commit(device, at, tree, dict(sorted(clock.items())))
+
+    def join(self, *clocks: Clock, strict: bool = False) -> Clock:
+        """All that any of them has. `strict`: raises `Damaged` if a commit has yet to arrive."""
+        joined: Clock = {}
+        for device in _devices(*clocks):
+            ends: list[Tip] = []
+            for tip in sorted(
+                {t for clock in clocks for t in line_of(device, clock)}, reverse=True
+            ):
+                if not any(self._meet(tip, end, strict) == tip for end in ends):
+                    ends.append(tip)
+            joined |= {device: ends[0]} | {f"{device}~{tip[1]}": tip for tip in ends[1:]}
+        return joined
+
+    def _common(self, one: Clock, other: Clock) -> Clock:
+        meetings = (
+            {device: tip}
+            for device in _devices(one)
+            for a in line_of(device, one)
+            for b in line_of(device, other)
+            if (tip := self._meet(a, b))
+        )
+        return self.join(*meetings)
+
+    def _meet(self, one: Tip, other: Tip, strict: bool = False) -> Tip | None:
+        """The latest commit that two of one device share. A pruned line counts as unforked."""
+        lower, last_time = min(one, other), time.time()
+        while one != other:
+            one, other = sorted((one, other))
+            try:
+                device, last_time, _, before = json.loads(self._vault.get(other[1]))
+            except Damaged:
+                if strict and time.time() - last_time < KEPT_SECONDS / 2:
+                    raise
+                return lower
+            if device not in before:
+                return None
+            other = before[device][0], before[device][1]
+        return one
 
     def state(self, clock: Clock) -> str:
         """The tree that these commits come to. Raises `Damaged` if some has not arrived."""
-        key = tuple(join_clocks(clock).values())
+        key = tuple(name for _, (_, name) in sorted(clock.items()))
         if key not in self._states:
-            self._states[key] = self._merge(self._newest(name for _, name in key))
+            self._states[key] = self._merge(self._newest(key))
         return self._states[key]
 
     def _newest(self, names: Iterable[str]) -> list[Commit]:
         """Those that no other one builds on."""
-        commits = [self.load(name) for name in names]
-        return [
-            c
-            for c in commits
-            if not any(o is not c and o.clock.get(c.device) == c.clock[c.device] for o in commits)
-        ]
+        commits = {name: self.load(name) for name in names}
+        built_on = {tip for name, c in commits.items() for tip in tips(c.clock) - {name}}
+        return [commit for name, commit in commits.items() if name not in built_on]
 
     def _merge(self, commits: list[Commit]) -> str:
         tree, clock = (commits[0].tree, commits[0].clock) if commits else ("", {})
         for commit in commits[1:]:
             try:
                 tree = merge_trees(
-                    self._vault, self.state(_common(clock, commit.clock)), tree, commit.tree
+                    self._vault, self.state(self._common(clock, commit.clock)), tree, commit.tree
                 )
             except Damaged as error:
                 listed = (name for one in self.lists for name in self.listed_in(one)[2])
@@ -89,7 +134,7 @@ class Commits:
                     raise
                 # What they started from is gone. Without it, a merge keeps all of both.
                 tree = merge_trees(self._vault, "", tree, commit.tree)
-            clock = join_clocks(clock, commit.clock)
+            clock = self.join(clock, commit.clock)
         return tree
 
     def forget(self, device: str, clock: Clock, objects: Collection[str]) -> tuple[Clock, str]:
@@ -102,7 +147,7 @@ class Commits:
     def forgotten(self, clock: Clock) -> set[str]:
         """Nothing while there are commits to merge, since that may need an old version."""
         found: set[str] = set()
-        if self.lists and len(self._newest(name for _, name in clock.values())) == 1:
+        if self.lists and len(self._newest(tips(clock))) == 1:
             recent = [commit for _, commit in self._recent(clock)]
             for name in self.lists:
                 device, number, objects = self.listed_in(name)
@@ -112,7 +157,7 @@ class Commits:
         return found
 
     def listed_in(self, name: str) -> tuple[str, int, list[str]]:
-        """Empty if a release that knows no such list has pruned it."""
+        """Empty while the list is still on its way."""
         device, number, objects = (
             json.loads(self._vault.get(name)) if self._vault.has(name) else ("", 0, [])
         )
@@ -121,6 +166,19 @@ class Commits:
     def versions(self, clock: Clock) -> list[str]:
         """Of every commit that this device still has."""
         return [commit.tree for _, commit in self._recent(clock, math.inf)]
+
+    def find_origin(self, clock: Clock, has: Callable[[str], bool]) -> Commit | None:
+        """The latest commit whose tree has something that none of its parents had."""
+        recent = dict(self._recent(clock))
+        having = {}
+        for name, commit in recent.items():
+            with suppress(Damaged):
+                having[name] = has(commit.tree)
+        for name in sorted(filter(having.get, having), key=lambda name: -recent[name].time):
+            parents = json.loads(self._vault.get(name))[3].values()
+            if not any(having.get(parent) for _, parent in parents):
+                return recent[name]
+        return None
 
     def needed(
         self,
@@ -144,10 +202,10 @@ class Commits:
         self, clock: Clock, seconds: float = KEPT_SECONDS, back_to: Collection[str] = ()
     ) -> Iterator[tuple[str, Commit]]:
         """And each device's last one before those, which they may have started from."""
-        for device, (_, name) in clock.items():
+        for _, name in clock.values():
             with suppress(Damaged):
                 while name and name not in back_to:
-                    _, at, _, before = json.loads(self._vault.get(name))
+                    device, at, _, before = json.loads(self._vault.get(name))
                     yield name, self.load(name)
                     is_recent = time.time() - at < seconds
                     name = before[device][1] if is_recent and device in before else ""

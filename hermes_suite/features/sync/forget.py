@@ -14,16 +14,15 @@ from .merge import CONFLICTS
 from .plan import make_plan
 from .portable import CONFIG, CRON
 from .replica import Replica
-from .run import visit
 from .settings import BACKUP, sync_folder
-from .transfer import Sender
+from .transfer import Sender, visit
 
 _TRAVELS_AS = {brain.CONFIG: CONFIG, brain.JOBS: CRON}
 
 
 def purge(event: Forgotten) -> str | None:
     """Gives what still holds any of it."""
-    with visit(event.call) as (replica, transfer, _):
+    with visit(event.call) as (replica, transfer):
         state, commits, listed = replica.state, replica.commits, ""
         shutil.rmtree(sync_folder(replica.profile) / "copies", ignore_errors=True)
         _commit_its_removal(replica, event)

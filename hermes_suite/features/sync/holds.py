@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from urllib.parse import unquote
 
@@ -12,6 +12,7 @@ from ...snapshots.diff import content
 from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import LINK, Change, folders_of
+from . import skills
 from .portable import CONFIG, CRON
 from .replica import Replica
 
@@ -32,21 +33,29 @@ _CANNOT_RUN = (
 )
 
 
-def mass_deletion(vault: Vault, changes: Sequence[Change], after: str) -> dict[str, str]:
-    """`after` is the tree that the changes lead to."""
+_MASS, _NO_SOUL = "mass deletion", "the agent would lose its personality"
+_HALVED = "half or more of the memory would go"
+LOSSES = (_MASS, _NO_SOUL, _HALVED)
+"""The reasons for which a change is held because of what it removes."""
+
+
+def mass_deletion(
+    vault: Vault, changes: Sequence[Change], before: str, after: str
+) -> dict[str, str]:
+    """The changes lead from the tree `before` to `after`. A skill that moves is no deletion."""
     if not (deleted := [change.path for change in changes if change.before and removes(change)]):
         return _shrunk(changes)
-    added = {brain.skill_of(change.path) for change in changes if not change.before}
-    skills = {path.rpartition("/")[0] for path in deleted if brain.skill_of(path)}
-    lost = [path for path in skills if path.rpartition("/")[2] not in added]  # not just moved
-    others = [path for path in deleted if not skills & folders_of([path])]
+    moved = skills.find_moves(vault, changes, before, after).keys()
+    deleted = [path for path in deleted if moved.isdisjoint(folders_of([path]))]
+    lost = {path.rpartition("/")[0] for path in deleted if brain.skill_of(path)}
+    others = [path for path in deleted if lost.isdisjoint(folders_of([path]))]
     many = len(lost) >= loss_alarm.SEVERAL_SKILLS or len(others) >= _SEVERAL_FILES
     emptied = {
         kind
         for kind, count in Counter(path.partition("/")[0] for path in deleted).items()
         if (count > 1 or kind in ("skills", "memories", CONFIG)) and _is_empty(vault, after, kind)
     }
-    held = {path: "mass deletion" for path in deleted if many or path.partition("/")[0] in emptied}
+    held = {path: _MASS for path in deleted if many or path.partition("/")[0] in emptied}
     return held | _shrunk(changes)
 
 
@@ -59,13 +68,13 @@ def _shrunk(changes: Sequence[Change]) -> dict[str, str]:
     held = {}
     for path, old, new in changes:
         if path == "SOUL.md" and old and old.size and not (new and new.size):
-            held[path] = "the agent would lose its personality"
+            held[path] = _NO_SOUL
         if (
             path in brain.MEMORY_LIMITS
             and old
             and loss_alarm.is_halved(old.size, new.size if new else 0)
         ):
-            held[path] = "half or more of the memory would go"
+            held[path] = _HALVED
     return held
 
 
@@ -76,28 +85,55 @@ def _is_empty(vault: Vault, tree: str, kind: str) -> bool:
 
 
 def incoming(replica: Replica, changes: Sequence[Change], here: str, after: str) -> dict[str, str]:
-    held = mass_deletion(replica.vault, changes, after)
+    vault = replica.vault
+    held = mass_deletion(vault, changes, here, after)
+    came_from = {new: old for old, new in skills.find_moves(vault, changes, here, after).items()}
     for change in changes:
-        if why := _risk(replica, change):
+        if (why := _risk(replica, change)) and not _was_here(replica, change, here, came_from):
             held.setdefault(change.path, why)
+    held |= _rest_of_skills(vault, changes, held, here, after)
     above = folders_of(held)
-    new_skills = {
-        c.path.rpartition("/")[0] for c in changes if brain.skill_of(c.path) and not c.before
-    }
-    incomplete = new_skills & above
     for path, before, _ in (change for change in changes if change.path not in held):
-        folders = folders_of([path])
-        if path in above or not held.keys().isdisjoint(folders):
+        if path in above or not held.keys().isdisjoint(folders_of([path])):
             held[path] = "takes the place of something held"
-        elif not incomplete.isdisjoint(folders):
-            held[path] = "is of no use without the skill's held files"
         elif path == f"{CONFIG}/model/default" and f"{CONFIG}/model" in above:
             held[path] = "goes with the other model settings"
-        elif (
-            path.startswith(f"{CONFIG}/") and not before and trees.lookup(replica.vault, here, path)
-        ):
+        elif path.startswith(f"{CONFIG}/") and not before and trees.lookup(vault, here, path):
             held[path] = "would replace a whole section"
     return held
+
+
+def _was_here(replica: Replica, change: Change, here: str, came_from: Mapping[str, str]) -> bool:
+    """Whether the very same file is in a skill that moves, or was in a mass deletion made here."""
+    path, before, after = change
+    if before or not after or path.startswith(_NOT_FILES):
+        return False
+    for folder in came_from.keys() & folders_of([path]) if came_from else ():
+        if trees.lookup(replica.vault, here, came_from[folder] + path[len(folder) :]) == after:
+            return True
+    earlier = replica.state.before_deletion
+    return bool(earlier) and trees.lookup(replica.vault, earlier, path) == after
+
+
+def _rest_of_skills(
+    vault: Vault, changes: Sequence[Change], held: Mapping[str, str], here: str, after: str
+) -> dict[str, str]:
+    """A skill changes, or moves, all at once. So its changes wait together, for one decision."""
+    if not any(path.startswith("skills/") for path in held):
+        return {}
+    moves = skills.find_moves(vault, changes, here, after)
+    folders, by_skill = dict[str, str | None](), dict[str, list[str]]()
+    for path, _, _ in changes:
+        if (parent := path.rpartition("/")[0]) not in folders:
+            folders[parent] = skills.folder_of(vault, path, here, after)
+        if folder := folders[parent]:
+            by_skill.setdefault(moves.get(folder, folder), []).append(path)
+    rest: dict[str, str] = {}
+    for paths in by_skill.values():
+        if reasons := {held[path] for path in paths if path in held}:
+            why = _MASS if reasons == {_MASS} else "goes with the skill's held files"
+            rest |= {path: why for path in paths if held.get(path, _MASS) == _MASS}
+    return rest
 
 
 def _risk(replica: Replica, change: Change) -> str:
@@ -107,7 +143,7 @@ def _risk(replica: Replica, change: Change) -> str:
         if not config_keys.is_harmless(unquote(keys.replace("/", "."))):
             return "may run code, weaken a guard or redirect data"
         is_behind = 0 < config_keys.version(replica.profile.config) < replica.newest_config
-        return "may be for a newer Hermes than this" * is_behind
+        return "may be for a newer Hermes than this" if is_behind else ""
     if kind in ("scripts", "hooks", "plugins"):
         return "runs code"
     if not after:
@@ -120,9 +156,8 @@ def _risk(replica: Replica, change: Change) -> str:
     if commands and commands - _inline_commands(replica, before):
         return "has a command that Hermes may run"
     grows = path in brain.MEMORY_LIMITS and after.size > (before.size if before else 0)
-    return "is over Hermes's memory limit" * bool(
-        grows and restore_plan.overfull_notes(replica.vault, replica.profile, [change])
-    )
+    is_over = grows and restore_plan.overfull_notes(replica.vault, replica.profile, [change])
+    return "is over Hermes's memory limit" if is_over else ""
 
 
 def _inline_commands(replica: Replica, skill: trees.Entry | None) -> set[bytes]:

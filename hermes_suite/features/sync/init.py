@@ -24,7 +24,7 @@ _CURRENT, _NEW = "HERMES_SUITE_PASSPHRASE", "HERMES_SUITE_NEW_PASSPHRASE"
 
 def init(call: Call, typed: str) -> Result:
     """A new device starts with no base, so its first sync adds and never deletes."""
-    profile, url = call.profile, remotes.normalised(typed, call.cwd)
+    profile, url = call.profile, remotes.normalise(typed, call.cwd)
     if (folder := Path(url)).is_absolute():
         if folder.resolve().is_relative_to(profile.root.resolve()):
             raise UsageError("That folder is inside Hermes's home. Choose one outside it.")

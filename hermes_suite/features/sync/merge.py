@@ -1,17 +1,23 @@
 """The three-way merge of trees. A version that loses is kept, at conflicts/ID/PATH."""
 
-from collections.abc import Mapping, Sequence
-from difflib import SequenceMatcher
+import json
+from collections.abc import Mapping
 
 from ...host.home import brain
 from ...snapshots.diff import content
 from ...vault import trees
 from ...vault.store import Vault
-from ...vault.trees import FILE, Entry, folders_of
+from ...vault.trees import FILE, Change, Entry, folders_of
+from . import skills
+from .text_merge import merge_entries, merge_lines, merge_values
 
 CONFLICTS = "conflicts"
-DELETED = "deleted-"
-"""Starts the ID of a conflict whose other version is no file at all."""
+DELETED, SKILL, ENTRY = "deleted-", "skill-", "entry-"
+"""They start the ID of a conflict whose other version is no file, a whole skill, or one entry."""
+ENTRIES_OF = "entries/"
+"""Stands before the path of an entry's conflict, which holds the one in use and the other."""
+
+Edits = Mapping[str, Entry | None]
 
 
 def merge_trees(vault: Vault, base: str, ours: str, theirs: str) -> str:
@@ -31,9 +37,70 @@ def settled_mark(vault: Vault) -> Entry:
     return Entry(FILE, 0, 0, vault.put(b""))
 
 
-def merge_edits(vault: Vault, base: str, ours: str, theirs: Mapping[str, Entry | None]) -> str:
-    """`theirs` are edits of `base`. In a conflict ours stays in place, unless it is a deletion."""
-    own = {change.path: change for change in trees.file_changes(vault, base, ours)}
+def merge_edits(vault: Vault, base: str, ours: str, edits: Edits) -> str:
+    """`edits` are theirs, of `base`. In a conflict ours stays in place, unless it is a deletion."""
+    own = _changes(vault, base, ours)
+    if not all(any(path.startswith("skills/") for path in side) for side in (own, edits)):
+        return trees.edited(vault, ours, _merge_files(vault, own, edits))
+    base, ours, theirs = _with_moves(vault, base, ours, trees.edited(vault, base, edits))
+    own, by_skill = _changes(vault, base, ours), dict[str | None, dict[str, Entry | None]]()
+    touched = folders_of(own)
+    for path, _, entry in trees.file_changes(vault, base, theirs):
+        folder = skills.folder_of(vault, path, base, ours, theirs)
+        by_skill.setdefault(folder if folder in touched else None, {})[path] = entry
+    merged = _merge_files(vault, own, by_skill.pop(None, {}))
+    for folder, inside in by_skill.items():
+        assert folder
+        mine = {path: change for path, change in own.items() if path.startswith(f"{folder}/")}
+        merged |= _merge_skill(vault, folder, ours, theirs, _merge_files(vault, mine, inside))
+    return trees.edited(vault, ours, merged)
+
+
+def _changes(vault: Vault, before: str, after: str) -> dict[str, Change]:
+    return {change.path: change for change in trees.file_changes(vault, before, after)}
+
+
+def _with_moves(vault: Vault, base: str, ours: str, theirs: str) -> tuple[str, str, str]:
+    """All three with each moved skill in its new place. Of two new places, ours stands."""
+    mine, yours = (
+        skills.find_moves(vault, trees.file_changes(vault, base, side), base, side)
+        for side in (ours, theirs)
+    )
+    versions = [base, ours, theirs]
+    for old, new in (yours | mine).items():
+        places = old, mine.get(old, old), yours.get(old, old)
+        moving = [number for number, place in enumerate(places) if place != new]
+        if not any(trees.lookup(vault, versions[number], new) for number in moving):
+            for number in moving:
+                files = skills.files_in(vault, versions[number], places[number])
+                edits: dict[str, Entry | None] = {f"{places[number]}/{p}": None for p in files}
+                edits |= {f"{new}/{path}": entry for path, entry in files.items()}
+                versions[number] = trees.edited(vault, versions[number], edits)
+    return versions[0], versions[1], versions[2]
+
+
+def _merge_skill(vault: Vault, folder: str, ours: str, theirs: str, by_file: Edits) -> Edits:
+    """Of a skill that both sides changed: all of both, or else one side's whole skill."""
+    mine, yours = (skills.files_in(vault, side, folder) for side in (ours, theirs))
+    merged = mine | {path.removeprefix(f"{folder}/"): entry for path, entry in by_file.items()}
+    is_torn = not merged.get(skills.MAIN_FILE) and not any(
+        {path for path, entry in merged.items() if entry} == side.keys() for side in (mine, yours)
+    )
+    if not is_torn and not any(path.startswith(f"{CONFLICTS}/") for path in by_file):
+        return by_file
+    if skills.MAIN_FILE in mine and skills.MAIN_FILE in yours:
+        name = vault.key.name(json.dumps([folder, yours]).encode())
+        return {f"{CONFLICTS}/{SKILL}{name}/{folder}/{p}": entry for p, entry in yours.items()}
+    kept = mine if skills.MAIN_FILE in mine else yours
+    if skills.MAIN_FILE not in kept:
+        return by_file
+    name = vault.key.name(json.dumps([folder, kept]).encode())
+    asked = f"{CONFLICTS}/{DELETED}{name}/{folder}/{skills.MAIN_FILE}"
+    return {f"{folder}/{p}": kept.get(p) for p in mine | kept} | {asked: kept[skills.MAIN_FILE]}
+
+
+def _merge_files(vault: Vault, own: Mapping[str, Change], theirs: Edits) -> dict[str, Entry | None]:
+    """The edits that bring their changes into our tree."""
     files = {path for path, change in own.items() if change.after}
     folders = folders_of(files)
     edits: dict[str, Entry | None] = {}
@@ -43,74 +110,45 @@ def merge_edits(vault: Vault, base: str, ours: str, theirs: Mapping[str, Entry |
             edits[f"{CONFLICTS}/{entry.id}/{path}" if entry and clashes else path] = entry
             continue
         _, old, mine = own[path]
+        if mine == entry:
+            continue
+        is_memory = all(e.kind == FILE for e in (old, mine, entry) if e)
         if path.startswith(f"{CONFLICTS}/"):
             edits[path] = entry if mine == settled_mark(vault) else mine
-        elif mine and entry and mine != entry:
+        elif path in brain.MEMORY_LIMITS and is_memory:
+            edits |= _merge_memory(vault, path, old, mine, entry)
+        elif mine and entry:
             if both := _merge_file(vault, path, old, mine, entry):
                 edits[path] = both
             else:
                 edits[f"{CONFLICTS}/{entry.id}/{path}"] = entry
-        elif mine != entry and (kept := mine or entry):
-            if path in brain.MEMORY_LIMITS:
-                edits[path] = _merge_file(vault, path, old, kept, None)
-            else:
-                edits[path] = edits[f"{CONFLICTS}/{DELETED}{kept.id}/{path}"] = kept
-    return trees.edited(vault, ours, edits)
+        elif kept := mine or entry:
+            edits[path] = edits[f"{CONFLICTS}/{DELETED}{kept.id}/{path}"] = kept
+    return edits
+
+
+def _merge_memory(
+    vault: Vault, path: str, old: Entry | None, mine: Entry | None, yours: Entry | None
+) -> Edits:
+    text, conflicts = merge_entries(*(content(vault, entry) for entry in (old, mine, yours)))
+    edits = {path: store_file(vault, text)}
+    for pair in conflicts:
+        entry = store_file(vault, brain.memory_file(pair))
+        edits[f"{CONFLICTS}/{ENTRY}{entry.id}/{ENTRIES_OF}{path}"] = entry
+    return edits
 
 
 def _merge_file(
-    vault: Vault, path: str, old: Entry | None, one: Entry, other: Entry | None
+    vault: Vault, path: str, old: Entry | None, one: Entry, other: Entry
 ) -> Entry | None:
-    if other and (one.kind, one.id) == (other.kind, other.id):
-        return one._replace(mode=merge_values((old or other).mode, one.mode, other.mode))
-    if any(entry and entry.kind != FILE for entry in (old, one, other)):
+    mode = merge_values((old or other).mode, one.mode, other.mode)
+    if (one.kind, one.id) == (other.kind, other.id):
+        return one._replace(mode=mode)
+    if not old or brain.record_of(path) or any(e.kind != FILE for e in (old, one, other)):
         return None
-    texts = [content(vault, entry) for entry in (old, one, other)]
-    if path in brain.MEMORY_LIMITS:
-        text = merge_entries(*texts)
-    elif not old or brain.record_of(path) or (by_line := merge_lines(*texts)) is None:
-        return None
-    else:
-        text = by_line
-    mode = merge_values(old.mode, one.mode, other.mode) if old and other else one.mode
+    text = merge_lines(*(content(vault, entry) for entry in (old, one, other)))
+    return None if text is None else store_file(vault, text, mode)
+
+
+def store_file(vault: Vault, text: bytes, mode: int = 0o600) -> Entry:
     return Entry(FILE, mode, len(text), vault.put(text))
-
-
-_MOST_LINES = 20_000
-
-_Edit = tuple[int, int, tuple[bytes, ...]]
-"""The base's lines from and up to, and what replaces them."""
-
-
-def merge_entries(base: bytes, ours: bytes, theirs: bytes) -> bytes:
-    """A memory: what either side added is in, and what either removed is out."""
-    old, one, other = map(brain.memory_entries, (base, ours, theirs))
-    kept = (e for e in dict.fromkeys(one + other) if e not in old or (e in one and e in other))
-    return brain.memory_file(kept)
-
-
-def merge_lines(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-    """None if both changed the same lines, or it is not text."""
-    texts = base, ours, theirs
-    if any(b"\0" in text or text.count(b"\n") > _MOST_LINES for text in texts):
-        return None
-    old, one, other = (text.splitlines() for text in texts)
-    result: list[bytes] = []
-    at, last_start = 0, -1
-    for start, end, new in sorted({*_edits(old, one), *_edits(old, other)}):
-        if start < at or start == last_start:
-            return None
-        result += [*old[at:start], *new]
-        at, last_start = end, start
-    newline = b"\r\n" if merge_values(*(b"\r\n" in text for text in texts)) else b"\n"
-    ending = newline * merge_values(*(text.endswith(b"\n") for text in texts))
-    return newline.join(result + old[at:]) + ending
-
-
-def merge_values(base: int, ours: int, theirs: int) -> int:
-    return theirs if ours == base else ours
-
-
-def _edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[_Edit]:
-    steps = SequenceMatcher(None, old, new, autojunk=len(old) > 2000).get_opcodes()
-    return [(i, j, tuple(new[k:m])) for tag, i, j, k, m in steps if tag != "equal"]

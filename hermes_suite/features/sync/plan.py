@@ -1,11 +1,11 @@
 """What a sync would do: this device's edits go into the shared state, and the rest comes back."""
 
-import hashlib
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from ...core.errors import SuiteError
+from ...core.hashing import text_digest
 from ...host.home import brain
 from ...snapshots import create, scanner, timeline
 from ...snapshots.diff import content
@@ -13,11 +13,12 @@ from ...snapshots.journal import Outdated, apply, open_vault
 from ...snapshots.settings import is_excluded
 from ...vault import trees
 from ...vault.store import Vault
-from ...vault.trees import FILE, SKIPPED, Change, Entry
-from . import holds, merge, portable
-from .merge import merge_edits
+from ...vault.trees import SKIPPED, Change, Entry, folders_of
+from . import holds, portable, skills
+from .merge import merge_edits, store_file
 from .replica import Replica
 from .settings import EXCLUDE
+from .text_merge import join_entries
 
 
 class Plan(NamedTuple):
@@ -41,8 +42,15 @@ class Plan(NamedTuple):
         """What is held, for each of `KINDS`."""
         held: dict[str, dict[Change, str]] = {kind: {} for kind in KINDS}
         for change, why in self.held.items():
-            held[_kind(change)][change] = why
+            held[_kind(change.path, why)][change] = why
         return held
+
+    def taking(self, chosen: Collection[Change]) -> "Plan":
+        """The plan in which just these of the other devices' changes are made here."""
+        return self._replace(
+            incoming=[change for change in (*self.incoming, *self.held_in) if change in chosen],
+            held_in={change: why for change, why in self.held_in.items() if change not in chosen},
+        )
 
 
 class _Arrivals(NamedTuple):
@@ -58,16 +66,16 @@ KINDS = ("code", "settings", "memory", "deletions")
 """Each is approved by itself."""
 
 
-def _kind(change: Change) -> str:
-    if change.path.startswith(f"{portable.CONFIG}/"):
+def _kind(path: str, why: str) -> str:
+    if path.startswith(f"{portable.CONFIG}/"):
         return "settings"
-    if change.path in brain.MEMORY_LIMITS:
+    if path in brain.MEMORY_LIMITS:
         return "memory"
-    return "deletions" if holds.removes(change) or change.path == "SOUL.md" else "code"
+    return "deletions" if why in holds.LOSSES else "code"
 
 
 def digest(changes: Collection[Change]) -> str:
-    return hashlib.sha256(repr(sorted(changes)).encode()).hexdigest()
+    return text_digest(repr(sorted(changes)))
 
 
 def make_plan(replica: Replica, released: Collection[Change] = (), take_back: bool = False) -> Plan:
@@ -78,14 +86,16 @@ def make_plan(replica: Replica, released: Collection[Change] = (), take_back: bo
     outgoing = [change for change in edits if change not in held_out]
     if take_back:
         shrunk = (c for c in held_out if c.path in brain.MEMORY_LIMITS and not holds.removes(c))
-        outgoing += [_with_new_entries(vault, loss) for loss in shrunk]
+        outgoing += [with_lost_entries(vault, loss) for loss in shrunk]
         held_out = {}
     before = replica.commits.state(replica.state.clock)
     sent = {change.path: change.after for change in outgoing}
     shared = merge_edits(vault, base, before, sent) if sent else before
     base = trees.edited(vault, base, {c.path: c.after for c in edits if c not in held_out})
-    incoming, held_in, misfits = _arrivals(replica, here, shared, {c.path for c in held_out})
-    outgoing *= shared != before
+    kept_back = {change.path for change in held_out} | skills.main_files(held_out).keys()
+    incoming, held_in, misfits = _arrivals(replica, here, shared, kept_back)
+    if shared == before:
+        outgoing = []
     return Plan(home, base, shared, outgoing, incoming, held_out, held_in, misfits)
 
 
@@ -95,7 +105,7 @@ def _edits(
     """The base, this device's edits of it, and those of them that are held."""
     vault, base, travels = replica.vault, replica.state.base, _travels(replica)
     edits = list(trees.file_changes(vault, base, here, travels))
-    held = _holds(edits, holds.mass_deletion(vault, edits, here), released)
+    held = _holds(edits, holds.mass_deletion(vault, edits, base, here), released)
     is_wiped = not any(trees.lookup(vault, here, kind) for kind in ("memories", "skills"))
     if is_wiped and any(change.path in brain.MEMORY_LIMITS for change in held):
         return "", list(trees.file_changes(vault, "", here, travels)), {}  # as a new device
@@ -114,7 +124,11 @@ def _arrivals(replica: Replica, here: str, shared: str, kept_back: set[str]) -> 
     if (last := _last_arrivals.get(vault.folder)) and last[0] == inputs:
         return last[1]
     changes = trees.file_changes(vault, here, shared, _travels(replica))
-    offered = [change for change in changes if change.path not in kept_back]
+    offered = [
+        change
+        for change in changes
+        if not kept_back or kept_back.isdisjoint({change.path, *folders_of([change.path])})
+    ]
     unfit = holds.misfits(vault, offered, here)
     fitting = [change for change in offered if change.path not in unfit]
     held = holds.incoming(replica, fitting, here, shared)
@@ -124,10 +138,10 @@ def _arrivals(replica: Replica, here: str, shared: str, kept_back: set[str]) -> 
     return found
 
 
-def _with_new_entries(vault: Vault, loss: Change) -> Change:
+def with_lost_entries(vault: Vault, loss: Change) -> Change:
     """A memory as it was before a loss, and what has been written since."""
-    text = merge.merge_entries(b"", content(vault, loss.before), content(vault, loss.after))
-    return loss._replace(after=Entry(FILE, 0o600, len(text), vault.put(text)))
+    text = join_entries(content(vault, loss.before), content(vault, loss.after))
+    return loss._replace(after=store_file(vault, text))
 
 
 def _holds(

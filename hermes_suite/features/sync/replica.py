@@ -41,6 +41,10 @@ class State:
     """Remembers slow steps of `travelling`, by the id of their input."""
     offered: dict[str, str] = field(default_factory=dict)
     """For each kind of held change, the digest of what the inbox last got."""
+    name: str = ""
+    """What the owner calls this device, if not by its host's name."""
+    before_deletion: str = ""
+    """The `base` before the last mass deletion here. Its code comes back without a hold."""
 
 
 class Replica:
@@ -54,7 +58,16 @@ class Replica:
         # A copied home must not go on writing in its original's name.
         machine = f"{platform.node()} {vault.folder.stat().st_ino}"
         if state.machine != machine:
-            state.device, state.machine = os.urandom(6).hex(), machine
+            self.become_new_device()
+            state.machine = machine
+
+    def become_new_device(self) -> None:
+        self.state.device, self.state.name = os.urandom(6).hex(), ""
+
+    def name_of(self, device: str) -> str:
+        if device == self.state.device:
+            return self.state.name or platform.node()
+        return str(self.state.heads.get(device, {}).get("name", "a removed device"))
 
     @property
     def newest_config(self) -> int:

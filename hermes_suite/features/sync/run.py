@@ -1,35 +1,18 @@
 """A sync from start to end."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, Unconfirmed
 from . import approvals, plan, report
 from .plan import make_plan
-from .replica import Replica, open_replica
 from .settings import BACKUP, write_status
-from .transfer import Sender, Transfer
-
-
-@contextmanager
-def visit(call: Call) -> Iterator[tuple[Replica, Transfer, list[str]]]:
-    """The replica, brought up to date, and the devices that it waits for."""
-    with open_replica(call.profile) as replica:
-        try:
-            plan.resume(replica)
-            call.progress("Fetching", None)
-            transfer = Transfer(replica)
-            transfer.fetch()
-            yield replica, transfer, transfer.waiting
-        except (SuiteError, OSError) as error:
-            write_status(call.profile, failure=str(error))
-            raise
+from .transfer import Sender, visit
 
 
 def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = False) -> Result:
-    with visit(call) as (replica, transfer, waiting):
+    with visit(call) as (replica, transfer):
+        waiting = transfer.waiting
         planned = make_plan(replica, take_back=not send)
         if take and planned.incoming and not yes:
             preview = report.preview(replica, planned)
@@ -61,7 +44,8 @@ def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = Fal
 
 
 def preview(call: Call) -> Result:
-    with visit(call) as (replica, _, waiting):
+    with visit(call) as (replica, transfer):
+        waiting = transfer.waiting
         planned = make_plan(replica)
         replica.save()
         summary = {"summary": report.preview(replica, planned), "waiting_for": waiting}
@@ -69,7 +53,8 @@ def preview(call: Call) -> Result:
 
 
 def prune(call: Call) -> Result:
-    with visit(call) as (replica, transfer, waiting):
+    with visit(call) as (replica, transfer):
+        waiting = transfer.waiting
         if waiting:
             raise SuiteError(f"Files from {waiting[0]} are still on their way. Try again later.")
         before = len(transfer.names)

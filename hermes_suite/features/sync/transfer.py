@@ -1,21 +1,24 @@
-"""Fetches packs and heads. On the remote: PROFILE.pack.NAME and PROFILE.head.DEVICE.NUMBER."""
+"""Fetches and sends packs and heads: PROFILE.pack.NAME and PROFILE.head.DEVICE.NUMBER."""
 
 import json
-import platform
 import re
 import time
-from collections.abc import Collection, Iterable
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
+from ...core.command import Call
 from ...core.errors import SuiteError
 from ...host.home import config_keys
 from ...vault import trees
 from ...vault.keys import Damaged
 from ...vault.packs import PACK_NAME
-from . import passphrase
-from .commits import Clock, join_clocks
+from . import passphrase, plan
+from .commits import line_of, tips
 from .remotes import connect
-from .replica import Replica
+from .replica import Replica, open_replica
+from .settings import write_status
 
 _AT_ONCE = 8
 _JOIN_AGAIN = (
@@ -66,13 +69,28 @@ class Transfer:
         }
         heads = self._download(list(new.values()))
         self._replica.commits.note_lists(heads.values())
-        has_all = self._has_arrived(join_clocks(state.clock, *(h["clock"] for h in heads.values())))
-        for device, name in new.items():
-            clock = join_clocks(state.clock, heads[name]["clock"])
-            if has_all or self._has_arrived(clock):
-                state.clock, state.heads[device] = clock, heads[name] | {"file": name}
-            else:
-                self.waiting.append(heads[name]["name"])
+        if not self._take_in(heads):
+            for name, head in heads.items():
+                if not self._take_in({name: head}):
+                    self.waiting.append(head["name"])
+
+    def _take_in(self, heads: Mapping[str, Any]) -> bool:
+        """All of them, if all that they name has arrived."""
+        state, commits = self._state, self._replica.commits
+        try:
+            clock = commits.join(state.clock, *(h["clock"] for h in heads.values()), strict=True)
+            old, new = commits.state(state.clock), commits.state(clock)
+            changes = list(trees.file_changes(self._vault, old, new))
+        except Damaged:
+            return False
+        if not all(self._vault.has(change.after.id) for change in changes if change.after):
+            return False
+        by_device = {name.split(".")[-2]: head | {"file": name} for name, head in heads.items()}
+        own = state.device
+        if own in by_device and line_of(own, clock) != line_of(own, state.clock):
+            self._replica.become_new_device()  # a clone has committed under this one's id
+        state.clock, state.heads = clock, state.heads | by_device
+        return True
 
     def _download(self, heads: list[str]) -> dict[str, Any]:
         packs = {self.name_of(pack): pack for pack in self.packs - self._vault.indexes.keys()}
@@ -91,15 +109,6 @@ class Transfer:
                         "device that has it sends it again."
                     ) from None
         return found
-
-    def _has_arrived(self, clock: Clock) -> bool:
-        commits, vault = self._replica.commits, self._vault
-        try:
-            old, new = commits.state(self._state.clock), commits.state(clock)
-            changes = list(trees.file_changes(vault, old, new))
-        except Damaged:
-            return False
-        return all(vault.has(change.after.id) for change in changes if change.after)
 
     def name_of(self, pack: str) -> str:
         return f"{self._replica.prefix}.pack.{pack}"
@@ -150,13 +159,13 @@ class Sender:
     def _new_head(self, forgetting: str) -> dict[str, Any]:
         """Empty if the remote's heads already say all that this device knows."""
         state, own = self._state, self._state.heads.get(self._state.device, {})
-        if own and join_clocks(state.clock) == join_clocks(
-            *(h["clock"] for h in state.heads.values())
-        ):
+        if own and tips(state.clock) <= {t for h in state.heads.values() for t in tips(h["clock"])}:
             return {}
-        number = sum(number for number, _ in state.clock.values())
+        # The last digits keep the heads of two clones apart.
+        apart = zlib.crc32(json.dumps(state.clock, sort_keys=True).encode()) % 1000
+        number = sum(number for number, _ in state.clock.values()) * 1000 + apart
         return {
-            "name": platform.node(),
+            "name": self._replica.name_of(state.device),
             "time": time.time(),
             "clock": state.clock,
             "config_version": config_keys.version(self._replica.profile.config),
@@ -207,5 +216,22 @@ class Sender:
         if always or len(local) > 32:
             state.views = {}
             self._replica.save()
-            needed |= self._replica.commits.needed({}, state.base, state.scanned)
+            needed |= self._replica.commits.needed(
+                {}, state.base, state.scanned, state.before_deletion
+            )
             self._vault.repack(local, needed)
+
+
+@contextmanager
+def visit(call: Call) -> Iterator[tuple[Replica, Transfer]]:
+    """The replica, brought up to date."""
+    with open_replica(call.profile) as replica:
+        try:
+            plan.resume(replica)
+            call.progress("Fetching", None)
+            transfer = Transfer(replica)
+            transfer.fetch()
+            yield replica, transfer
+        except (SuiteError, OSError) as error:
+            write_status(call.profile, failure=str(error))
+            raise

@@ -10,8 +10,14 @@ from ....core.errors import UsageError
 from ....core.profile import Profile
 from ..settings import sync_folder
 
-Uploads = Mapping[str, bytes | Path]
+Upload = bytes | Path | Callable[[], bytes]
+"""Only bytes are in memory before their turn comes."""
+Uploads = Mapping[str, Upload]
 Secrets = Callable[[str], str]
+
+LISTING_SECONDS = 30
+"""A listing comes first, so a remote that does not answer fails after this long."""
+_HOST_AND_PATH = re.compile(r"(?:[\w.-]+@[\w.-]+|[\w.-]{2,}):").match  # one letter is a drive
 
 
 class Remote(Protocol):
@@ -27,7 +33,7 @@ class Remote(Protocol):
         return ""
 
 
-def normalised(url: str, cwd: Path) -> str:
+def normalise(url: str, cwd: Path) -> str:
     """`s3://…`, `git+…` or a folder's absolute path."""
     if re.match(r"[\w+]+://[^/]*:[^/]*@|(?:git\+)?https?://[^/]*@", url):
         raise UsageError("Leave credentials out of the URL, and put them in Hermes's .env file.")
@@ -41,11 +47,12 @@ def normalised(url: str, cwd: Path) -> str:
         from urllib.request import url2pathname  # which knows of drive letters and %20
 
         place = url2pathname(place)
-    if not re.match(r"\w+://|[\w.-]+@[\w.-]+:", place):
+    if not (re.match(r"[\w+]+://", place) or _HOST_AND_PATH(place)):
         place = os.path.abspath(cwd / os.path.expanduser(place))  # noqa: PTH100, PTH111
     elif not is_git:
         raise UsageError(
-            f"{url} is not a folder, s3://BUCKET/PREFIX or git+URL. Give one of those."
+            f"{url} is not a folder, s3://BUCKET/PREFIX or git+URL. For a network or cloud drive, "
+            f"give the folder where it is mounted. For git over ssh, write git+HOST:PATH."
         )
     return f"git+{place}" if is_git else place
 
@@ -66,5 +73,7 @@ def connect(url: str, profile: Profile) -> Remote:
     return Folder(Path(url))
 
 
-def content_of(upload: bytes | Path) -> bytes:
-    return upload.read_bytes() if isinstance(upload, Path) else upload
+def content_of(upload: Upload) -> bytes:
+    if isinstance(upload, Path):
+        return upload.read_bytes()
+    return upload if isinstance(upload, bytes) else upload()

@@ -6,14 +6,15 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ....core.errors import SuiteError
 from ....core.files import private_folder
 from ....core.text import truncate
-from . import Remote, Secrets, Uploads, content_of
+from . import LISTING_SECONDS, Remote, Secrets, Uploads, content_of
 
 _BRANCH = "refs/heads/hermes-suite"
 _FETCHED = "refs/fetched"
@@ -21,6 +22,7 @@ _INHERITED = re.compile(
     r"(?i)PATH|HOME|SSH_AUTH_SOCK|SSL_CERT_(?:FILE|DIR)|(?:https?|all|no)_proxy|TE?MP(?:DIR)?"
     r"|SYSTEMROOT|USERPROFILE|HOMEDRIVE|HOMEPATH|PROGRAMDATA"  # without which Windows's ssh fails
 ).fullmatch
+_TOKEN = "HERMES_SUITE_GIT_TOKEN"
 _TRIES = 5
 _OWN = "Hermes Suite||Sync"  # the committer, their address and the subject
 _STILL_THERE = "The branch's history still has the old files."
@@ -34,7 +36,9 @@ class Repository(Remote):
         self._url, self._copy, self._tip = url, copy, ""
         # What is sent is encrypted, so compressing it only costs time.
         config = {"core.compression": "0", "core.bigFileThreshold": "1", "gc.auto": "0"}
-        if token := secret("HERMES_SUITE_GIT_TOKEN"):
+        # By default git maps whole packs, and so takes as much memory as it sends.
+        config |= {"core.packedGitWindowSize": "8m", "core.packedGitLimit": "32m"}
+        if token := secret(_TOKEN):
             login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
             config |= {"http.extraHeader": f"Authorization: Basic {login}"}
         config |= {"http.followRedirects": "false", "user.name": "Hermes Suite", "user.email": ""}
@@ -45,7 +49,7 @@ class Repository(Remote):
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_TERMINAL_PROMPT": "0",
             "GIT_ALLOW_PROTOCOL": "file:ssh:https:http",
-            "GIT_SSH_COMMAND": "ssh -o BatchMode=yes -o ConnectTimeout=4",
+            "GIT_SSH_COMMAND": "ssh -o BatchMode=yes -o ConnectTimeout=20",
             "GIT_CONFIG_COUNT": str(len(config)),
         }
         for number, (key, value) in enumerate(config.items()):
@@ -58,7 +62,7 @@ class Repository(Remote):
         if not (self._copy / "refs").exists():
             private_folder(self._copy)
             self._git("init", "--bare", "--quiet", "--template=")
-        listed = self._text("ls-remote", "--", self._url, _BRANCH, seconds=4.5)
+        listed = self._text("ls-remote", "--", self._url, _BRANCH, seconds=LISTING_SECONDS)
         self._tip = listed.partition("\t")[0]
         if not self._tip:
             return set()
@@ -73,21 +77,13 @@ class Repository(Remote):
 
     def read(self, names: Sequence[str]) -> list[bytes]:
         asked = "".join(f"{self._tip}:{name}\n" for name in names).encode()
-        answers = io.BytesIO(self._git("cat-file", "--batch", feed=asked) if names else b"")
+        answers = io.BytesIO(self._git("cat-file", "--batch", feed=[asked]) if names else b"")
         return [answers.read(int(answers.readline().split()[2]) + 1)[:-1] for _ in names]
 
     def write(self, *stages: Uploads, delete: Collection[str] = ()) -> None:
         """As one commit. If another device has pushed meanwhile, it goes on top of theirs."""
-        changes = []
-        for name, upload in (item for stage in stages for item in stage.items()):
-            content = content_of(upload)
-            changes += [f"M 100644 inline {name}\ndata {len(content)}\n".encode(), content, b"\n"]
-        changes += [f"D {name}\n".encode() for name in delete]
         for attempt in range(1, _TRIES + 1):
-            parent = f"from {self._tip}\n" * bool(self._tip)
-            header = f"commit refs/outgoing\ncommitter Hermes Suite <> {time.time():.0f} +0000\n"
-            stream = b"".join([f"{header}data 5\nSync\n{parent}".encode(), *changes])
-            self._git("fast-import", "--quiet", "--force", feed=stream)
+            self._git("fast-import", "--quiet", "--force", feed=self._commit(stages, delete))
             try:
                 self._git("push", "--quiet", "--", self._url, f"refs/outgoing:{_BRANCH}")
             except SuiteError:
@@ -97,6 +93,16 @@ class Repository(Remote):
             else:
                 self._note_pushed(self._text("rev-parse", "refs/outgoing"))
                 return
+
+    def _commit(self, stages: Sequence[Uploads], delete: Collection[str]) -> Iterator[bytes]:
+        """For fast-import, a file at a time."""
+        parent = f"from {self._tip}\n" if self._tip else ""
+        header = f"commit refs/outgoing\ncommitter Hermes Suite <> {time.time():.0f} +0000\n"
+        yield f"{header}data 5\nSync\n{parent}".encode()
+        for name, upload in (item for stage in stages for item in stage.items()):
+            content = content_of(upload)
+            yield from (f"M 100644 inline {name}\ndata {len(content)}\n".encode(), content, b"\n")
+        yield from (f"D {name}\n".encode() for name in delete)
 
     def drop_history(self) -> str:
         """Sync's commits become one. Anyone else's stay, with all that they build on."""
@@ -137,19 +143,22 @@ class Repository(Remote):
         self._git("update-ref", "-d", "refs/outgoing")
         self._git("gc", "--quiet", "--prune=now")
 
-    def _text(self, *words: str, seconds: float = 900) -> str:
+    def _text(self, *words: str, seconds: float = 3600) -> str:
         return self._git(*words, seconds=seconds).decode(errors="replace").strip()
 
-    def _git(self, *words: str, feed: bytes = b"", seconds: float = 900) -> bytes:
+    def _git(self, *words: str, feed: Iterable[bytes] = (), seconds: float = 3600) -> bytes:
         try:
-            done = subprocess.run(
-                ["git", *words],
-                input=feed,
-                env=self._environment,
-                capture_output=True,
-                timeout=seconds,
-                check=False,
-            )
+            with tempfile.TemporaryFile(dir=self._copy) as stdin:
+                stdin.writelines(feed)
+                stdin.seek(0)
+                done = subprocess.run(
+                    ["git", *words],
+                    stdin=stdin,
+                    env=self._environment,
+                    capture_output=True,
+                    timeout=seconds,
+                    check=False,
+                )
         except subprocess.TimeoutExpired:
             cause = "it does not answer"
         else:
@@ -158,5 +167,22 @@ class Repository(Remote):
             cause = re.sub(r"(?:fatal|error): ", "", done.stderr.decode(errors="replace"))
         raise SuiteError(
             f"Cannot use the repository {self._url}: {truncate(cause, 200).rstrip('.')}. "
-            "Check the network, the URL and your access."
+            + self._fix_for(cause)
         )
+
+    def _fix_for(self, cause: str) -> str:
+        if re.search(r"returned 30\d", cause):
+            ending = (
+                "" if self._url.rstrip("/").endswith(".git") else ", which usually ends in .git"
+            )
+            return (
+                "It redirects, and your token is sent to no other address. "
+                f"Give the address that it redirects to{ending}."
+            )
+        if re.search(r"could not read (?:Username|Password)|Authentication failed|d 40[13]", cause):
+            return f"Set {_TOKEN} in Hermes's .env file to a token that may read and write it."
+        if "Host key verification failed" in cause:
+            return "Connect to the host once with ssh, and accept its key."
+        if "Permission denied (" in cause:
+            return "Add an ssh key that has no passphrase, or is in your agent, to that host."
+        return "Check the network, the URL and your access."

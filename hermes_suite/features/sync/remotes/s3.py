@@ -1,4 +1,4 @@
-"""An S3-compatible store: s3://BUCKET/PREFIX?endpoint=URL&region=NAME."""
+"""An S3-compatible store: s3://BUCKET/PREFIX?endpoint=URL&region=NAME&addressing=virtual."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -11,11 +11,18 @@ from urllib.parse import parse_qsl
 from ....core.dependencies import require
 from ....core.errors import SuiteError, UsageError
 from ....core.text import truncate
-from . import Remote, Secrets, Uploads, content_of
+from . import LISTING_SECONDS, Remote, Secrets, Uploads, content_of
 
 _KEY_ID, _KEY = "HERMES_SUITE_S3_ACCESS_KEY_ID", "HERMES_SUITE_S3_SECRET_ACCESS_KEY"
+_TOKEN = "HERMES_SUITE_S3_SESSION_TOKEN"
 _AT_ONCE = 8
-_FORMS = {"bucket": r"[\w.-]+", "region": r"[\w-]+", "endpoint": r"https?://[\w.:\[\]/~-]+"}
+_OFF = ("skip_signature", "s3_express", "request_payer", "unsigned_payload", "disable_bulk_delete")
+_FORMS = {
+    "bucket": r"[\w.-]+",
+    "region": r"[\w-]+",
+    "endpoint": r"https?://[\w.:\[\]/~-]+",
+    "addressing": "path|virtual",
+}
 
 
 class Bucket(Remote):
@@ -26,13 +33,17 @@ class Bucket(Remote):
         self._options = dict(parse_qsl(query))
         parts = ("bucket", self._name), *self._options.items()
         if not all(re.fullmatch(_FORMS.get(key, ""), value, re.ASCII) for key, value in parts):
-            raise UsageError("Write it as s3://BUCKET/PREFIX?endpoint=https://HOST&region=NAME.")
+            raise UsageError(
+                "Write it as s3://BUCKET/PREFIX?endpoint=https://HOST&region=NAME, and add "
+                "&addressing=virtual for a host that wants the bucket in its name."
+            )
         self._keys = {"access_key_id": secret(_KEY_ID), "secret_access_key": secret(_KEY)}
         if not all(self._keys.values()):
             raise SuiteError(f"Set {_KEY_ID} and {_KEY} in Hermes's .env file.")
+        self._token = secret(_TOKEN) or None
 
     def names(self) -> set[str]:
-        with self._store(seconds=4, retries=0) as store:  # comes first, so a dead one fails fast
+        with self._store(LISTING_SECONDS) as store:
             return {item["path"] for item in store.list_with_delimiter()["objects"]}
 
     def read(self, names: Sequence[str]) -> list[bytes]:
@@ -53,29 +64,33 @@ class Bucket(Remote):
                 store.delete(list(delete))
 
     @contextmanager
-    def _store(self, seconds: int = 900, retries: int = 2) -> Iterator[Any]:
+    def _store(self, seconds: float = 900) -> Iterator[Any]:
         from obstore.exceptions import BaseError
         from obstore.store import S3Store
 
         region = self._options.get("region", "us-east-1")
         endpoint = self._options.get("endpoint", f"https://s3.{region}.amazonaws.com")
-        # These two shut out AWS_* variables, which would win over a plain endpoint and keys.
+        is_virtual = self._options.get("addressing") == "virtual"
+        if is_virtual and f"://{self._name}." not in endpoint:
+            endpoint = endpoint.replace("://", f"://{self._name}.", 1)
+        # The library reads AWS_* variables for whatever is not given here.
         fixed: Any = {
             "aws_endpoint_url_s3": endpoint,
-            "credential_provider": lambda: self._keys | {"token": None, "expires_at": None},
+            "credential_provider": lambda: self._keys | {"token": self._token, "expires_at": None},
+            **dict.fromkeys(_OFF, False),
         }
         try:
             yield S3Store(
                 self._name,
                 prefix=self._prefix.strip("/") or None,
                 region=region,
-                virtual_hosted_style_request=False,
+                virtual_hosted_style_request=is_virtual,
                 client_options={
                     "allow_http": endpoint.startswith("http://"),
-                    "connect_timeout": timedelta(seconds=4),
+                    "connect_timeout": timedelta(seconds=10),
                     "timeout": timedelta(seconds=seconds),
                 },
-                retry_config={"max_retries": retries},
+                retry_config={"max_retries": 4, "retry_timeout": timedelta(seconds=seconds)},
                 **fixed,
             )
         except BaseError as error:
