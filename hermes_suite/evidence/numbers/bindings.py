@@ -1,0 +1,409 @@
+"""Binds a statement to rows and a measure, and works out what its number should then be."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from typing import NamedTuple
+
+from .quantities import Quantity
+from .statements import Mention, Statement
+from .tables import TIME, Grid, Label, Rows, Series
+from .words import CHANGE, CUES
+
+
+class Scope(NamedTuple):
+    """The rows of one table that some mentions select."""
+
+    grid: Grid
+    rows: Rows
+    chosen: dict[str, Rows]
+    """The rows of each dimension that was named."""
+    used: frozenset[Mention]
+    missed: frozenset[Mention]
+    """Mentions of a dimension that the table has, but of a group that it lacks."""
+
+    @property
+    def periods(self) -> list[str]:
+        return [dimension for dimension in TIME if dimension in self.chosen]
+
+    def without(self, *dimensions: str) -> Rows:
+        kept = (rows for dimension, rows in self.chosen.items() if dimension not in dimensions)
+        return (self.grid.rows - self.grid.totals).intersection(*kept)
+
+
+class Binding(NamedTuple):
+    series: Series
+    scope: Scope
+    named: bool
+    """Whether the text names the measure."""
+
+
+class Expected(NamedTuple):
+    value: float
+    binding: Binding
+    how: str = ""
+    """Empty for a cell."""
+    rows: Rows | None = None
+    """If they are not the binding's."""
+    signed: bool = False
+    """Whether its sign says "up" or "down"."""
+
+    @property
+    def source(self) -> str:
+        return self.binding.scope.grid.table.source
+
+    def describe(self) -> str:
+        series, scope, _ = self.binding
+        group = series.grid.describe(self.rows or scope.rows)
+        name = "" if "(" in series.column.name else series.column.name
+        what = " ".join(filter(None, [self.how, name or ("it" if self.how else "")]))
+        return ", ".join(filter(None, [group, what.removesuffix(" of it").removesuffix(" in it")]))
+
+
+def scope_of(grid: Grid, mentions: Sequence[Mention]) -> Scope:
+    rows, chosen, used, missed = grid.rows - grid.totals, dict[str, Rows](), set(), set()
+    # A name that has one row outranks a wider group which the text puts it in by mistake.
+    for mention in sorted(mentions, key=lambda mention: not _has_one_row(grid, mention)):
+        dimensions = [d for d in grid.rows_with if d in mention.dimensions and d not in chosen]
+        for dimension in dimensions:
+            having = _rows(grid, dimension, mention.labels)
+            if rows & having:
+                rows, chosen[dimension] = rows & having, having
+                used.add(mention)
+                break
+        else:
+            missed.update([mention] if dimensions else [])
+    return Scope(grid, rows, chosen, frozenset(used), frozenset(missed))
+
+
+def _rows(grid: Grid, dimension: str, labels: frozenset[Label]) -> Rows:
+    return frozenset[int]().union(*(grid.rows_with[dimension].get(x, ()) for x in labels))
+
+
+def _has_one_row(grid: Grid, mention: Mention) -> bool:
+    dimensions = mention.dimensions & grid.rows_with.keys() - set(TIME)
+    return any(len(_rows(grid, dimension, mention.labels)) == 1 for dimension in dimensions)
+
+
+def bind(it: Statement, scopes: Sequence[Scope]) -> list[Binding]:
+    """The series that the statement's words fit best, in the tables that know most of its names."""
+    scopes = [scope for scope in scopes if scope.used or not scope.missed]
+    found = []
+    for head in _heads(it):
+        if found := [binding for scope in scopes for binding in _named(it, scope, head)]:
+            break
+    if not found or it.quantity.unit == "percent":
+        taken = {binding.series for binding in found}
+        found += [
+            Binding(series, scope, False)
+            for scope in scopes
+            for series in scope.grid.series
+            if series not in taken and (not found or series.words <= {"percent"})
+        ]
+    found = [b for b in found if _can_be(it, b.series) and not b.scope.rows.isdisjoint(b.series.values)]
+    known = {binding.scope.used for binding in found}
+    order = {mention: place for place, mention in enumerate(it.subjects)}
+
+    def rank(binding: Binding) -> tuple[bool, int, bool]:
+        place = min((order.get(mention, 9) for mention in binding.scope.used), default=9)
+        needs_work = it.quantity.unit == "percent" and not binding.series.percent_factors
+        return len(binding.scope.rows) > 1, place, needs_work
+
+    return sorted((b for b in found if not any(b.scope.used < other for other in known)), key=rank)
+
+
+def _can_be(it: Statement, series: Series) -> bool:
+    return it.quantity.unit != "money" or not (series.column.kind == "count" or series.in_percent)
+
+
+def _heads(it: Statement) -> Iterator[set[str]]:
+    """The words that may name its measure: its unit, or else the nearest word that does."""
+    yield set(it.noun)
+    if it.twin or (it.noun and it.quantity.unit == "plain"):
+        return
+    yield from ({token.stem} for token in it.after[:5] if not token.mentions)
+    before = [token.stem for token in it.lead[:12] if not token.mentions]
+    yield from [set(before)] if it.in_list else ({word} for word in before)
+
+
+def _named(it: Statement, scope: Scope, head: set[str]) -> list[Binding]:
+    """Of the series with that word, those whose other words are there too: `gross` or `net`."""
+    having = [s for s in scope.grid.series if s.words & head and _can_be(it, s)]
+    if not having:
+        return []
+    nearby = {token.stem for token in (*it.lead[:12], *it.after)} | set(it.noun)
+    if it.quantity.unit == "percent":
+        nearby.add("percent")
+    fits = [(series.words <= nearby, len(series.words & nearby)) for series in having]
+    best = [Binding(s, scope, True) for s, fit in zip(having, fits, strict=True) if fit == max(fits)]
+    if not max(fits)[0] or "whole" in it.cues:  # "students" are the Total of male and female
+        best += [Binding(series, scope, False) for series in scope.grid.series if not series.words]
+    return best
+
+
+def pairs(
+    it: Statement, own: Sequence[Scope], rivals: Sequence[Scope]
+) -> Iterator[tuple[Expected, Expected]]:
+    """What "3 of 20" or "3-1" may be: neighbours in its own row, or one measure of two rows."""
+    named = [scope for scope in own if scope.used and len(scope.rows) == 1]
+    words = {token.stem for token in (*it.after, *(it.twin.after if it.twin else ()))}
+    for scope in named:
+        (row,) = scope.rows
+        every = [series for series in scope.grid.series if row in series.values]
+        specific = [series for series in every if len(series.words & words) > 1]
+        cells = [Expected(s.values[row], Binding(s, scope, False)) for s in every]
+        for first, second in zip(cells, cells[1:], strict=False):
+            if not specific or first.binding.series in specific:
+                yield first, second
+        rows = {min(r.rows) for r in rivals if r.grid is scope.grid and len(r.rows) == 1}
+        if len(scope.grid.rows) == 2 and not it.cues & {"part", "of"}:
+            rows |= scope.grid.rows
+        for other in rows - {row}:
+            for cell in cells:
+                series = cell.binding.series
+                if other in series.values and (not specific or series in specific):
+                    theirs = cell._replace(value=series.values[other], rows=frozenset({other}))
+                    yield from ((cell, theirs), (theirs, cell))
+
+
+def expected_values(
+    it: Statement, binding: Binding, given: Sequence[Quantity]
+) -> Iterator[Expected]:
+    """What the number may be, likeliest first. `given` are the user's numbers."""
+    unit, series = it.quantity.unit, binding.series
+    changing = "change" in it.cues
+    if not changing or series.is_change or unit == "times":
+        for level in _levels(it, binding):
+            factors = series.percent_factors if unit == "percent" else series.scales
+            signed = series.column.kind == "change" or (changing and it.quantity.sign != 0)
+            signed |= series.is_change and bool(it.cues & {"rise", "fall"}) and series.column.kind != "difference"
+            for factor in factors:
+                yield level._replace(value=level.value * factor, signed=signed)
+    if series.incidental:
+        return
+    if unit == "percent" and not changing:
+        yield from _shares(it, binding)
+    if unit != "percent" and it.cues & {"per", "average"}:
+        yield from _per(it, binding)
+    if unit == "times" or it.cues & (CHANGE | {"change", "compound"}):
+        for own, other, periods, signed in _comparisons(it, binding, given):
+            for value, how in _compared(it, series, own, other, periods):
+                yield Expected(value, binding, how, signed=signed and unit != "times")
+
+
+def _levels(it: Statement, binding: Binding) -> Iterator[Expected]:
+    """The cell, or what the words make of several."""
+    series, scope, _ = binding
+    grid, rows = scope.grid, frozenset(scope.rows & series.values.keys())
+    if it.listed:
+        yield from _sum(binding, _together(it, scope))
+    if "rest" in it.cues:
+        for dimension in scope.chosen:
+            yield from _sum(binding, scope.without(dimension) - _together(it, scope))
+    for row in grid.totals & series.values.keys() if len(rows) > 1 else ():
+        own = {d for d, labels in grid.rows_with.items() if any(row in r for r in labels.values())}
+        if own - grid.filters <= scope.chosen.keys() and all(row in r for r in scope.chosen.values()):
+            yield Expected(series.values[row], binding, "the total of")
+    if len(rows) == 1:
+        if not (series.words & {"averag", "median"} and it.cues & {"average", "median"}) or ("median" in it.cues) == ("median" in series.words):
+            yield Expected(series.values[min(rows)], binding)
+        return
+    ranked = sorted(rows, key=lambda row: -abs(series.values[row]))
+    values = [series.values[row] for row in ranked]
+    if top := _top(it):
+        yield from _sum(binding, frozenset(ranked[:top]))
+    for cue, row in (("most", ranked[0]), ("least", ranked[-1])):
+        if it.cues & {cue, "range"} and "rank" not in it.cues:
+            yield Expected(series.values[row], binding, rows=frozenset({row}))
+    if grid.table.complete:
+        if "average" in it.cues:
+            yield Expected(sum(values) / len(values), binding, "the average of")
+        if "median" in it.cues:
+            middle = values[(len(values) - 1) // 2] + values[len(values) // 2]
+            yield Expected(middle / 2, binding, "the median of")
+        yield from _sum(binding, rows)
+        if min(values) < 0 < max(values):  # money in and money out
+            for side in (1, -1):
+                yield Expected(sum(v for v in values if v * side > 0), binding, "one sign's sum of")
+    if not (it.cues & {"whole"} or scope.periods) and (periods := _periods(grid, rows)):
+        start = bool(it.before) and it.before[0].lower == "from"
+        for period in {periods[0], *periods[-2:-1]} if start else periods[-1:]:
+            yield from _sum(binding, period)
+
+
+def _sum(binding: Binding, rows: Rows) -> Iterator[Expected]:
+    if (value := binding.series.over(rows)) is not None:
+        yield Expected(value, binding, "the sum of" if len(rows) > 1 else "", rows)
+
+
+def _together(it: Statement, scope: Scope) -> Rows:
+    """The scope's rows, with those of the groups listed beside its subject."""
+    labels = frozenset(label for mention in it.listed for label in mention.labels)
+    for dimension in scope.chosen:
+        if rows := _rows(scope.grid, dimension, labels):
+            return rows & scope.without(dimension)
+    return scope.rows
+
+
+def _top(it: Statement) -> int:
+    """The 3 of "the top 3" or "the three largest"."""
+    for first, second in zip(it.sentence[:40], it.sentence[1:], strict=False):
+        for word, count in ((first, second), (second, first)):
+            if "most" in CUES.get(word.lower, ()) and count.quantity is not it.quantity:
+                if count.quantity and count.quantity.unit == "plain":
+                    return int(count.quantity.value)
+                if count.text.isdecimal() and len(count.text) < 4:
+                    return int(count.text)
+    return 0
+
+
+def _periods(grid: Grid, rows: Rows, finest: str = "day") -> list[Rows]:
+    """These rows, parted by time and in its order."""
+    parts = [rows]
+    for dimension in TIME[: TIME.index(finest) + 1]:
+        if labels := sorted(grid.rows_with.get(dimension, {}).items()):
+            parts = [both for part in parts for _, having in labels if (both := part & having)]
+    return parts if len(parts) > 1 else []
+
+
+def _shares(it: Statement, binding: Binding) -> Iterator[Expected]:
+    series, scope, named = binding
+    grid = scope.grid
+    if series.percent_factors and "rest" in it.cues:
+        for level in _levels(it, binding):
+            yield level._replace(value=100 - level.value * series.percent_factors[0], how="the rest of")
+    if not series.additive or series.percent_factors:
+        return
+    parts = [part for part in _levels(it, binding) if part.how != "the total of"]
+    for part in parts:
+        for whole in _wholes(it, binding, part.value):
+            if abs(part.value) < abs(whole):
+                yield part._replace(value=100 * part.value / whole, how="the share of")
+    for other in grid.series[:8] if named or len(grid.series) < 4 else ():
+        a, b = series.over(scope.rows), other.over(scope.rows)
+        if a and b and other is not series and other.additive and not other.percent_factors:
+            yield Expected(100 * min(a, b, key=abs) / max(a, b, key=abs), binding, "a rate of")
+
+
+def _wholes(it: Statement, binding: Binding, part: float) -> Iterator[float]:
+    """What a share may be of. A result that was cut has no whole, unless its top is spoken of."""
+    series, scope, _ = binding
+    grid = scope.grid
+    totals = [
+        other.values[min(other.values)]
+        for table in grid.beside
+        if len(table.rows) == 1
+        for other in table.series
+        if other.words == series.words and other.column.kind == series.column.kind
+    ]
+    yield from totals
+    yield from (series.values[row] for row in sorted(grid.totals & series.values.keys())[-1:])
+    if grid.table.complete or any(t.lower in ("top", "these", "those") for t in it.after):
+        wholes = {scope.without(dimension) for dimension in scope.chosen}
+        for rows in wholes | {scope.without(*scope.chosen)}:
+            values = [series.values[row] for row in rows if row in series.values]
+            yield from {sum(values), sum(value for value in values if value * part > 0)}
+
+
+def _per(it: Statement, binding: Binding) -> Iterator[Expected]:
+    series, scope, _ = binding
+    if (value := series.over(scope.rows)) is None or not series.additive:
+        return
+    words = {token.stem for token in it.sentence[:60]}
+    for other in scope.grid.series:
+        by = other.over(scope.rows) if other.words & words or other.column.kind == "count" else 0
+        if by and other is not series:
+            yield Expected(value / by, binding, f"per {other.column.name},")
+            if binding.named:
+                yield Expected(by / (value or 1), Binding(other, scope, True), f"per {series.column.name},")
+    if periods := _periods(scope.grid, scope.rows, "month"):
+        yield Expected(value / len(periods), binding, "the average of")
+
+
+def _comparisons(
+    it: Statement, binding: Binding, given: Sequence[Quantity]
+) -> Iterator[tuple[float, float, int, bool]]:
+    """Pairs of the subject's value and another, the periods between, and if their order is sure."""
+    series, scope, _ = binding
+    grid, own = scope.grid, series.over(scope.rows)
+    moving = not it.cues & {"more", "less"}
+    paired = False
+    for mention in [*it.others, *it.listed[1:]]:
+        for dimension in mention.dimensions & grid.rows_with.keys():
+            theirs = _rows(grid, dimension, mention.labels) & scope.without(dimension)
+            mine, timed = scope.rows - theirs, dimension in TIME
+            if timed and dimension not in scope.chosen:  # "up 5% on 2024"
+                mine = (_periods(grid, scope.rows, dimension) or [mine])[-1]
+            a, b = series.over(mine), series.over(theirs)
+            if a is None or b is None or not (timed or dimension in scope.chosen):
+                continue
+            paired = True
+            order = _periods(grid, scope.without(*TIME), dimension) if timed else []
+            places = [next((n for n, p in enumerate(order) if p & r), 0) for r in (mine, theirs)]
+            if moving and places[0] < places[1]:
+                a, b = b, a
+            yield a, b, abs(places[0] - places[1]), timed or not (moving or it.listed)
+    if not paired:
+        yield from _over_time(it, binding)
+    if own is None:
+        return
+    words = {token.stem for token in it.after}
+    for other in grid.series if len(grid.series) < 12 else ():
+        theirs_value = other.over(scope.rows)
+        if other is not series and theirs_value is not None and not (other.is_change or series.is_change):
+            if other.words & words:  # "$5 under budget"
+                yield own, theirs_value, 0, True
+            elif series.words & words:
+                yield theirs_value, own, 0, True
+            elif len(grid.series) < 4 and not grid.rows_with.keys() & set(TIME):
+                yield own, theirs_value, 0, False
+    for number in given[-4:]:
+        if number.unit != "percent":
+            yield own, number.value, 0, not moving
+    if paired or (it.cues & {"rise", "fall"} and not it.quantity.unit == "percent"):
+        return
+    for dimension in [d for d in grid.rows_with if d not in TIME]:
+        around = scope.without(dimension)
+        values = [series.over(around & rows) for rows in list(grid.rows_with[dimension].values())[:50]]
+        ranked = sorted((value for value in values if value is not None), reverse=True)
+        if dimension in scope.chosen and own in ranked and len(ranked) > 1:
+            place = ranked.index(own)  # "leads by 5", "5 above the average"
+            yield own, ranked[place - 1 if place else 1], 0, False
+            if "average" in it.cues:
+                yield own, sum(ranked) / len(ranked), 0, True
+        elif len(ranked) == 2 or (ranked and it.cues & {"most", "least", "range"}):
+            yield from ((a, b, 0, False) for a, b in permutations((ranked[0], ranked[-1])))
+
+
+def _over_time(it: Statement, binding: Binding) -> Iterator[tuple[float, float, int, bool]]:
+    """The named period, or the last, against the one before and the same a year before."""
+    series, scope, _ = binding
+    grid, named = scope.grid, scope.periods
+    for finest in named[-1:] or [d for d in TIME if d in grid.rows_with]:
+        order = _periods(grid, scope.without(*TIME), finest)
+        places = [n for n, period in enumerate(order) if period & scope.rows]
+        if not places or not (last := places[-1]):
+            continue
+        a_year = {"quarter": 4, "month": 12}.get(finest, 1)
+        spans = {1, a_year} | ({last} if not named or "compound" in it.cues else set())
+        for span in sorted(span for span in spans if span <= last):
+            a, b = series.over(order[last]), series.over(order[last - span])
+            if a is not None and b is not None:
+                yield a, b, span, True
+
+
+def _compared(
+    it: Statement, series: Series, own: float, other: float, periods: int
+) -> Iterator[tuple[float, str]]:
+    if own < 0 and other < 0:  # debits, spoken of as spending
+        own, other = -own, -other
+    unit = it.quantity.unit
+    if series.percent_factors and unit != "times":
+        yield (own - other) * series.percent_factors[0], "the points of difference in"
+    if unit == "times" and other:
+        yield own / other, "the ratio of"
+    elif unit == "percent" and other:
+        if it.cues & {"compound", "per"} and periods > 1 and own / other > 0:
+            yield 100 * ((own / other) ** (1 / periods) - 1), "the compound growth of"
+        yield 100 * (own - other) / abs(other), "the change in"
+    elif unit in ("plain", "money"):
+        yield from (((own - other) * scale, "the difference in") for scale in series.scales)

@@ -1,0 +1,291 @@
+"""Tables as a source gives them, and as the check sees them: labelled rows and series of values."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from .quantities import scale_of
+from .words import CHANGE, MONTHS, content, cues_in, stem
+
+
+class Column(NamedTuple):
+    name: str
+    kind: str = ""
+    """`count`, `quotient`, `difference`, `change` (later minus earlier), `statistic` (an average,
+    which has no sum), or empty."""
+    factor: float = 1.0
+    """What its values were multiplied by: 100 for a percentage."""
+    filters: Sequence[Sequence[str]] = ()
+    """Pairs of a column and the value that the rows were narrowed to."""
+
+
+class Table(NamedTuple):
+    source: str
+    """What a verdict calls it: a receipt, or a tool."""
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[object]]
+    complete: bool = True
+    """False if rows were cut off, or are unrelated figures, so that their sum is no total."""
+    title: str = ""
+    groups: Mapping[str, Sequence[object]] = {}
+    """For a column of the data, values that it has, though perhaps not in these rows."""
+    prose: bool = False
+    """True if each row is one sentence of running text."""
+
+
+TIME = ("year", "quarter", "month", "day")
+Label = tuple[str, ...]
+"""The stems of a group's name, or a period such as ("@year", "2025")."""
+Rows = frozenset[int]
+
+_MONTH_NUMBERS = {
+    spelling: number
+    for number, name in enumerate(MONTHS.split(), 1)
+    for spelling in (name, name[:3], name[:4])
+}
+_PERIOD = re.compile(
+    r"(?<![\d.,])(?P<year>1[89]\d\d|20\d\d)(?:-(?P<month>0\d|1[0-2])(?:-(?P<day>[0-3]\d))?)?"
+    r"(?![.,]?\d)|(?<![a-z])(?:q(?P<quarter>[1-4])|h(?P<half>[12]))(?![a-z\d])"
+    rf"|(?:\b(?P<before>[0-3]?\d)(?:st|nd|rd|th)? )?(?<![a-z])(?P<name>{'|'.join(_MONTH_NUMBERS)})"
+    r"(?![a-z])(?: (?P<after>[0-3]?\d)(?:st|nd|rd|th)?\b(?![.,]\d|%| [a-z]{3,}s\b))?",
+    re.IGNORECASE,
+)
+_NUMBER = r"([-−–+(]?)[^\w\s(]{0,2} ?(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{0,18}\.?\d{1,20}(?:e[-+]?\d\d?)?)"
+_AMOUNT = re.compile(rf"{_NUMBER}(?: ?(%|k\b|bn\b|M\b|[mb]illion\b))?")
+_TOTAL = re.compile(r"(?i)\W*(?:(?:grand |sub)?totals?|all|overall|sum)\W*")
+_KEY_NAME = re.compile(r"(?i)(?:^|[_ ])(?:id|week|hour)$")
+_PERIOD_NAME = re.compile(r"(?i)(?:^|[_ ])(month|quarter|qtr)$|^\"?(month|quarter)\"?\(")
+_RATE = frozenset(content("percent rate share ratio fraction proportion margin growth lift"))
+_STATISTIC = frozenset(content("average median max min std stddev price balance rank"))
+
+
+def periods_in(text: str) -> Iterator[tuple[int, int, str, frozenset[Label]]]:
+    """Each period's place, its dimension, and the labels that it may mean."""
+    for found in _PERIOD.finditer(text):
+        month = int(found["month"] or 0) or _MONTH_NUMBERS.get((found["name"] or "").lower())
+        half = int(found["half"] or 0)
+        quarters = [found["quarter"]] if not half else [2 * half - 1, 2 * half]
+        day = found["day"] or found["before"] or found["after"]
+        for dimension, values in zip(TIME, ([found["year"]], quarters, [month], [day]), strict=True):
+            if values[0]:
+                labels = frozenset((f"@{dimension}", f"{int(v):02}") for v in values if v)
+                yield found.start(), found.end(), dimension, labels
+
+
+@dataclass(eq=False)
+class Series:
+    """One measure of one table."""
+
+    grid: "Grid"
+    column: Column
+    values: dict[int, float]
+    in_percent: bool = False
+    """Whether its cells are written with a percent sign."""
+    incidental: bool = False
+    """Whether its values are only numbers inside a column of text."""
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(content(self.column.name))
+
+    @cached_property
+    def is_change(self) -> bool:
+        named = cues_in(self.column.name) & CHANGE or "+/" in self.column.name
+        return bool(named) or self.column.kind in ("change", "difference")
+
+    @cached_property
+    def percent_factors(self) -> tuple[float, ...]:
+        """What turns a value into a percentage. Empty if this is no rate."""
+        if self.in_percent or self.column.factor == 100:
+            return (1,)
+        if self.column.kind == "count" or re.search(r"(?i)corr|^[pr]$|p.val", self.column.name):
+            return ()
+        sizes = [abs(value) for value in self.values.values()]
+        if max(sizes) <= 1 and any(size % 1 for size in sizes):
+            return (100, 1) if "percent" in self.words else (100,)
+        if self.words & _RATE:
+            return (1,) if "percent" in self.words or max(sizes) > 10 else (1, 100)
+        return (100,) if self.column.kind == "quotient" and max(sizes) < 10 else ()
+
+    @cached_property
+    def scales(self) -> tuple[float, ...]:
+        """What one unit may be worth, by the column's name, its expression or the title."""
+        name, factor = self.column.name, self.column.factor
+        if re.search(r"(?i)(?<![a-z])(?:cents|pence)", name):
+            return (1, 0.01)
+        units = r"(?i)thousand|million|billion|000s|(?<=[_$])(?:k|m|mn|bn)\b"
+        if unit := re.search(units, f"{name} {self.grid.table.title}"):
+            return (1, 1e3 if unit[0] == "000s" else scale_of(unit[0]))
+        return (1, round(1 / factor)) if factor in (1e-3, 1e-6, 1e-9) else (1,)
+
+    @cached_property
+    def additive(self) -> bool:
+        return not (
+            self.column.kind in ("quotient", "statistic")
+            or self.words & _STATISTIC
+            or self.incidental
+        )
+
+    def over(self, rows: Rows) -> float | None:
+        """The one value in these rows, or their sum."""
+        found = [self.values[row] for row in rows if row in self.values]
+        return sum(found) if len(found) == 1 or (found and self.additive) else None
+
+
+@dataclass(eq=False)
+class Grid:
+    """A table's rows by label. Each column with a period or filter of its own gets rows of its
+    own, so that `y2024, y2025` reads like a column of years."""
+
+    table: Table
+    series: list[Series] = field(default_factory=list)
+    rows_with: dict[str, dict[Label, set[int]]] = field(default_factory=dict)
+    """By dimension, then label."""
+    names: dict[Label, str] = field(default_factory=dict)
+    filters: set[str] = field(default_factory=set)
+    """The dimensions that only a filter gives."""
+    totals: set[int] = field(default_factory=set)
+    rows: Rows = frozenset()
+    beside: Sequence["Grid"] = ()
+    """The other tables, which may hold its totals."""
+
+    @classmethod
+    def of(cls, table: Table) -> "Grid":
+        grid, height = cls(table), len(table.rows)
+        measures: dict[tuple[str, ...], list[tuple[Column, Sequence[object]]]] = defaultdict(list)
+        keys = []
+        for column, cells in zip(table.columns, zip(*table.rows, strict=False), strict=False):
+            role = _role(column, cells, first=not keys)
+            if role == "measure":
+                own = [label for *_, labels in periods_in(column.name) for label in labels]
+                measures[(*map("".join, own), *map("=".join, column.filters))].append((column, cells))
+            else:
+                keys.append((column, cells, role))
+        merged: dict[tuple[object, ...], Series] = {}
+        for block, columns in enumerate(list(measures.values()) or [[]]):
+            rows = range(block * height, (block + 1) * height)
+            grid.rows |= frozenset(rows)
+            for column, cells, role in keys:
+                grid._label_rows(column.name, role, dict(zip(rows, cells, strict=True)))
+            for column, cells in columns:
+                grid._add_measure(column, dict(zip(rows, cells, strict=True)), merged)
+        for column, cells, role in keys:
+            if role == "text":
+                grid._add_series(column, dict(enumerate(cells)), {}, incidental=True)
+        return grid
+
+    def _label_rows(self, name: str, role: str, cells: Mapping[int, object]) -> None:
+        rows_by_cell = defaultdict(list)
+        for row, cell in cells.items():
+            rows_by_cell["" if cell is None else str(cell)].append(row)
+        for text, rows in rows_by_cell.items():
+            if _TOTAL.fullmatch(text):
+                self.totals.update(rows)
+                continue
+            for dimension, label in labels_of(name, text, role):
+                self.rows_with.setdefault(dimension, {}).setdefault(label, set()).update(rows)
+                self.names.setdefault(label, text or "blank")
+
+    def _add_measure(
+        self, column: Column, cells: dict[int, object], merged: dict[tuple[object, ...], Series]
+    ) -> None:
+        before = set(self.rows_with)
+        for name, value in column.filters:
+            if stem(name) not in before - self.filters:
+                self._label_rows(name, _role(Column(name), [value]), dict.fromkeys(cells, value))
+        self.filters |= set(self.rows_with) - before
+        name = column.name
+        if "(" not in name or not column.filters:
+            if next(periods_in(name), None):
+                self._label_rows("", "period", dict.fromkeys(cells, name))
+                name = re.sub(r"(?i)\b(?:f?y|yr)\b", "", _PERIOD.sub(" ", name).replace("_", " "))
+        self._add_series(column._replace(name=name.strip()), cells, merged)
+
+    def _add_series(
+        self,
+        column: Column,
+        cells: Mapping[int, object],
+        merged: dict[tuple[object, ...], Series],
+        incidental: bool = False,
+    ) -> None:
+        # `north_sales` filtered to North and `south_sales` to South are one measure.
+        filtered = {word for _, value in column.filters for word in content(value)}
+        words = tuple(w for w in content(column.name.partition(" FILTER")[0]) if w not in filtered)
+        for row, cell in cells.items():
+            for place, (value, in_percent) in enumerate(_amounts(cell)):
+                key: tuple[object, ...] = (words, column.kind, place, in_percent)
+                if key in merged and row in merged[key].values:
+                    key += (column.name,)
+                if key not in merged:
+                    merged[key] = Series(self, column, {}, in_percent, incidental or place > 0)
+                    self.series.append(merged[key])
+                merged[key].values[row] = value
+
+    def labels_at(self, rows: Rows) -> list[Label]:
+        """Those that all these rows have."""
+        return [
+            label
+            for labels in self.rows_with.values()
+            for label, having in labels.items()
+            if rows <= having
+        ]
+
+    def describe(self, rows: Rows) -> str:
+        names = dict.fromkeys(self.names[label] for label in self.labels_at(rows))
+        return ", ".join(list(names)[:2])
+
+
+def labels_of(column: str, text: str, role: str = "text") -> Iterator[tuple[str, Label]]:
+    """A cell's dimensions, each with its label."""
+    if role in TIME:
+        yield role, (f"@{role}", text.zfill(2))
+    elif role == "period":
+        found = {dimension: min(labels) for *_, dimension, labels in periods_in(text)}
+        if "month" in found:
+            found.setdefault("quarter", ("@quarter", f"{(int(found['month'][1]) + 2) // 3:02}"))
+        yield from found.items()
+        if not found and (label := content(text)):
+            yield stem(column), label
+    elif role == "id":
+        yield stem(column), (*content(column)[:1], text)
+    elif len(text) < 120:
+        yield stem(column), content(text) or (text.lower() or "blank",)
+
+
+def _role(column: Column, cells: Sequence[object], first: bool = False) -> str:
+    """`measure`, or the kind of label that a column holds."""
+    texts = [str(cell) for cell in cells[:30] if cell is not None and re.search(r"\w", str(cell))]
+    if not texts:
+        return "measure"
+    whole = all(map(str.isdecimal, texts)) and column.kind != "count"
+    if whole and (named := _PERIOD_NAME.search(column.name)) and max(map(len, texts)) < 3:
+        return "month" if named[0].lower().strip('_ "').startswith("m") else "quarter"
+    if whole and _KEY_NAME.search(column.name):
+        return "id"
+    dated = sum(map(_is_period, texts))
+    if dated > len(texts) * 0.7 and column.kind != "count":
+        if not whole or len(texts) > 1 or re.search(r"(?i)year|\by(?:r)?\b", column.name):
+            return "period"
+    amount = _AMOUNT.fullmatch if first else _AMOUNT.match
+    numeric = sum(bool(amount(text.rstrip(" )€*"))) for text in texts)
+    return "measure" if numeric >= len(texts) / 2 or isinstance(cells[0], list | dict) else "text"
+
+
+def _is_period(text: str) -> bool:
+    return bool(re.match(r"\d{4}-\d\d\b", text)) or len(_PERIOD.sub("", text)) < len(text) / 2
+
+
+def _amounts(cell: object) -> list[tuple[float, bool]]:
+    """The numbers in a cell, each with whether it has a percent sign."""
+    if isinstance(cell, int | float):
+        return [] if isinstance(cell, bool) or not abs(cell) < 1e100 else [(float(cell), False)]
+    amounts = []
+    for found in list(_AMOUNT.finditer(str(cell or "")[:200]))[:4]:
+        sign, digits, unit = found.groups()
+        value = float(digits.replace(",", "")) * (scale_of(unit) if unit else 1)
+        negative = sign not in ("", "+") and found.start() == 0
+        amounts.append((-value if negative else value, unit == "%"))
+    return amounts
