@@ -1,7 +1,7 @@
 """Binds a statement to rows and a measure, and works out what its number should then be."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from .quantities import Quantity
@@ -99,7 +99,9 @@ def bind(it: Statement, scopes: Sequence[Scope]) -> list[Binding]:
             for series in scope.grid.series
             if series not in taken and (not found or series.words <= {"percent"})
         ]
-    found = [b for b in found if _can_be(it, b.series) and not b.scope.rows.isdisjoint(b.series.values)]
+    found = [
+        b for b in found if _can_be(it, b.series) and not b.scope.rows.isdisjoint(b.series.values)
+    ]
     known = {binding.scope.used for binding in found}
     order = {mention: place for place, mention in enumerate(it.subjects)}
 
@@ -134,7 +136,9 @@ def _named(it: Statement, scope: Scope, head: set[str]) -> list[Binding]:
     if it.quantity.unit == "percent":
         nearby.add("percent")
     fits = [(series.words <= nearby, len(series.words & nearby)) for series in having]
-    best = [Binding(s, scope, True) for s, fit in zip(having, fits, strict=True) if fit == max(fits)]
+    best = [
+        Binding(s, scope, True) for s, fit in zip(having, fits, strict=True) if fit == max(fits)
+    ]
     if not max(fits)[0] or "whole" in it.cues:  # "students" are the Total of male and female
         best += [Binding(series, scope, False) for series in scope.grid.series if not series.words]
     return best
@@ -146,12 +150,17 @@ def pairs(
     """What "3 of 20" or "3-1" may be: neighbours in its own row, or one measure of two rows."""
     named = [scope for scope in own if scope.used and len(scope.rows) == 1]
     words = {token.stem for token in (*it.after, *(it.twin.after if it.twin else ()))}
+    short = tuple(word for word in words if 1 < len(word) < 4)  # "NR" for net revenue
     for scope in named:
         (row,) = scope.rows
         every = [series for series in scope.grid.series if row in series.values]
-        specific = [series for series in every if len(series.words & words) > 1]
+        specific = [
+            series
+            for series in every
+            if len(series.words & words) > 1 or series.initials.startswith(short)
+        ]
         cells = [Expected(s.values[row], Binding(s, scope, False)) for s in every]
-        for first, second in zip(cells, cells[1:], strict=False):
+        for first, second in pairwise(cells):
             if not specific or first.binding.series in specific:
                 yield first, second
         rows = {min(r.rows) for r in rivals if r.grid is scope.grid and len(r.rows) == 1}
@@ -175,7 +184,11 @@ def expected_values(
         for level in _levels(it, binding):
             factors = series.percent_factors if unit == "percent" else series.scales
             signed = series.column.kind == "change" or (changing and it.quantity.sign != 0)
-            signed |= series.is_change and bool(it.cues & {"rise", "fall"}) and series.column.kind != "difference"
+            signed |= (
+                series.is_change
+                and bool(it.cues & {"rise", "fall"})
+                and series.column.kind != "difference"
+            )
             for factor in factors:
                 yield level._replace(value=level.value * factor, signed=signed)
     if series.incidental:
@@ -201,10 +214,14 @@ def _levels(it: Statement, binding: Binding) -> Iterator[Expected]:
             yield from _sum(binding, scope.without(dimension) - _together(it, scope))
     for row in grid.totals & series.values.keys() if len(rows) > 1 else ():
         own = {d for d, labels in grid.rows_with.items() if any(row in r for r in labels.values())}
-        if own - grid.filters <= scope.chosen.keys() and all(row in r for r in scope.chosen.values()):
+        if own - grid.filters <= scope.chosen.keys() and all(
+            row in r for r in scope.chosen.values()
+        ):
             yield Expected(series.values[row], binding, "the total of")
     if len(rows) == 1:
-        if not (series.words & {"averag", "median"} and it.cues & {"average", "median"}) or ("median" in it.cues) == ("median" in series.words):
+        if not (series.words & {"averag", "median"} and it.cues & {"average", "median"}) or (
+            "median" in it.cues
+        ) == ("median" in series.words):
             yield Expected(series.values[min(rows)], binding)
         return
     ranked = sorted(rows, key=lambda row: -abs(series.values[row]))
@@ -270,7 +287,9 @@ def _shares(it: Statement, binding: Binding) -> Iterator[Expected]:
     grid = scope.grid
     if series.percent_factors and "rest" in it.cues:
         for level in _levels(it, binding):
-            yield level._replace(value=100 - level.value * series.percent_factors[0], how="the rest of")
+            yield level._replace(
+                value=100 - level.value * series.percent_factors[0], how="the rest of"
+            )
     if not series.additive or series.percent_factors:
         return
     parts = [part for part in _levels(it, binding) if part.how != "the total of"]
@@ -314,7 +333,9 @@ def _per(it: Statement, binding: Binding) -> Iterator[Expected]:
         if by and other is not series:
             yield Expected(value / by, binding, f"per {other.column.name},")
             if binding.named:
-                yield Expected(by / (value or 1), Binding(other, scope, True), f"per {series.column.name},")
+                yield Expected(
+                    by / (value or 1), Binding(other, scope, True), f"per {series.column.name},"
+                )
     if periods := _periods(scope.grid, scope.rows, "month"):
         yield Expected(value / len(periods), binding, "the average of")
 
@@ -349,7 +370,11 @@ def _comparisons(
     words = {token.stem for token in it.after}
     for other in grid.series if len(grid.series) < 12 else ():
         theirs_value = other.over(scope.rows)
-        if other is not series and theirs_value is not None and not (other.is_change or series.is_change):
+        if (
+            other is not series
+            and theirs_value is not None
+            and not (other.is_change or series.is_change)
+        ):
             if other.words & words:  # "$5 under budget"
                 yield own, theirs_value, 0, True
             elif series.words & words:
@@ -359,11 +384,13 @@ def _comparisons(
     for number in given[-4:]:
         if number.unit != "percent":
             yield own, number.value, 0, not moving
-    if paired or (it.cues & {"rise", "fall"} and not it.quantity.unit == "percent"):
+    if paired or (it.cues & {"rise", "fall"} and it.quantity.unit != "percent"):
         return
     for dimension in [d for d in grid.rows_with if d not in TIME]:
         around = scope.without(dimension)
-        values = [series.over(around & rows) for rows in list(grid.rows_with[dimension].values())[:50]]
+        values = [
+            series.over(around & rows) for rows in list(grid.rows_with[dimension].values())[:50]
+        ]
         ranked = sorted((value for value in values if value is not None), reverse=True)
         if dimension in scope.chosen and own in ranked and len(ranked) > 1:
             place = ranked.index(own)  # "leads by 5", "5 above the average"

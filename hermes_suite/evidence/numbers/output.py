@@ -3,18 +3,25 @@
 import csv
 import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise, takewhile, zip_longest
 
+from ..observation import Observation
 from .tables import Column, Table
 
 _LONGEST, _MOST_ROWS, _MOST_TABLES, _DEEPEST = 60_000, 300, 40, 6
 _RULE = re.compile(r"[\s|+:=\u2500-\u257f-]*")
 _BAR = re.compile(r"[|│┃┆]")
 _VALUE = r"[-−+]?[$€£]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?%?"
-_LABELLED = re.compile(rf"[\s*•-]*([^\W\d][^:=]{{0,60}}?)\**\s*[:=]\**\s*({_VALUE})(?: [^\d]{{1,20}})?")
-_PRINTED = re.compile(rf"([^\W\d][\w ()/%'-]{{0,40}}?)[:=]? +({_VALUE})")
+_LABELLED = re.compile(
+    r"[\s*•-]*(?:([^\W\d][^:=]{0,60}?|\d{4}(?:-\w\w)?)\**\s*[:=]\**\s*"
+    rf"|([^\W\d](?:[\w()/%'-]| (?! )){{0,40}}?) (?={_VALUE}$))({_VALUE})(?: [^\d]{{1,20}})?"
+)
 _CUT = re.compile(r"(?m)^\s*(?:\.\.\.?|…|·)\s|rows x \d+ columns|Length: \d+|truncated")
+_READS_A_TABLE = re.compile(
+    r"\bread_(?:csv|excel|parquet|sql\w*)\(|csv\.(?:DictReader|reader)\(|load_workbook\("
+    r"|\b(?:awk|duckdb|mlr|csv\w+|xsv|qsv)\b[^\n]{0,300}\.[ct]sv\b"
+)
 _FOOTER = re.compile(r"(?:Name|Freq|Length|dtype): .*|\(\d+ rows?\)|\[\d+ rows x .*|shape: .*")
 
 
@@ -34,10 +41,20 @@ def tables_in(output: str, source: str) -> list[Table]:
     return tables
 
 
+def is_analysis(observations: Iterable[Observation]) -> bool:
+    """Whether these calls worked on tabular data. Their figures are then `data`'s to report."""
+    return any(
+        seen.tool.startswith("data_")
+        or (seen.tool in ("terminal", "execute_code") and _READS_A_TABLE.search(seen.supplied))
+        for seen in observations
+    )
+
+
 def _table(
     source: str, header: Sequence[object], rows: Sequence[Sequence[object]], complete: bool = True
 ) -> Table:
-    columns = [Column(str(name)) for name in header]
+    columns = [Column(str(name), "count" if name in ("count", "n") else "") for name in header]
+    complete = complete and not any(row and row[0] in ("mean", "std") for row in rows)
     return Table(source, columns, rows[:_MOST_ROWS], complete and len(rows) <= _MOST_ROWS)
 
 
@@ -56,7 +73,7 @@ def _read(text: str, source: str, prose: list[str], depth: int) -> Iterator[Tabl
         if kind == "bars":
             yield from _from_bars(lines, source, complete, prose)
         elif kind == "labelled":
-            pairs = [found.groups() for line in lines if (found := _LABELLED.fullmatch(line))]
+            pairs = [(m[1] or m[2], m[3]) for line in lines if (m := _LABELLED.fullmatch(line))]
             yield _table(source, ["", ""], pairs, complete=False)
         elif kind == "object":
             for line in lines:
@@ -89,10 +106,13 @@ def _from_json(
         return
     if isinstance(value, dict):
         header, rows = value.get("columns"), value.get("rows", value.get("data"))
-        if isinstance(header, list) and isinstance(rows, list):
-            if all(isinstance(row, list) and len(row) == len(header) for row in rows):
-                yield _table(source, header, rows)
-                return
+        if (
+            isinstance(header, list)
+            and isinstance(rows, list)
+            and all(isinstance(row, list) and len(row) == len(header) for row in rows)
+        ):
+            yield _table(source, header, rows)
+            return
         figures = [[key, item] for key, item in value.items() if _is_figure(item)]
         texts = [item for item in value.values() if isinstance(item, str) and len(item) < 60]
         if figures:
@@ -104,7 +124,9 @@ def _from_json(
         if any(_is_figure(item) for record in records for item in record.values()):
             names = list(dict.fromkeys(key for record in records for key in record))[:60]
             yield _table(source, names, [[record.get(key) for key in names] for record in records])
-            texts = [item for record in records for item in record.values() if isinstance(item, str)]
+            texts = [
+                item for record in records for item in record.values() if isinstance(item, str)
+            ]
             prose += [text for text in texts if len(text) >= 120]
             return
         children = [(name, item) for item in value]
@@ -133,7 +155,9 @@ def _from_bars(
 ) -> Iterator[Table]:
     """Markdown, psql, and the boxes of DuckDB, MySQL and Polars."""
     rows = [
-        [cell.strip(" *") for cell in _BAR.split(line)] for line in lines if not _RULE.fullmatch(line)
+        [cell.strip(" *") for cell in _BAR.split(line)]
+        for line in lines
+        if not _RULE.fullmatch(line)
     ]
     rows = [row for row in rows if len(row) == len(rows[0])]
     if len(rows) < 2:
@@ -156,8 +180,6 @@ def _from_lines(
         header, rows, used = _delimited(rest) or _aligned(rest) or ([], [], 0)
         if used:
             yield _table(source, header, rows, complete)
-        elif printed := _PRINTED.fullmatch(lines[at]):  # print("total", x)
-            yield _table(source, ["", ""], [printed.groups()], complete=False)
         else:
             prose.append(lines[at])
         at += used or 1
@@ -177,44 +199,65 @@ def _delimited(lines: Sequence[str]) -> _Block | None:
             if rows and len(row) != len(rows[0]):
                 break
             rows.append(row)
-        if len(rows) > 1 and any(map(_is_figure, rows[-1])) and not re.search(r"\d,\d{3}", lines[0]):
+        if (
+            len(rows) > 1
+            and any(map(_is_figure, rows[-1]))
+            and not re.search(r"\d,\d{3}", lines[0])
+        ):
             headless = any(_is_figure(cell) and len(cell) != 4 for cell in rows[0])
-            return ([""] * len(rows[0]), rows, len(rows)) if headless else (rows[0], rows[1:], len(rows))
+            return (
+                ([""] * len(rows[0]), rows, len(rows))
+                if headless
+                else (rows[0], rows[1:], len(rows))
+            )
     return None
 
 
-def _aligned(lines: Sequence[str]) -> _Block | None:
-    def is_row(line: str) -> bool:
-        return "  " in line and any(map(_is_figure, line.split()[1:] or line.split())) and len(line) < 400
+def _is_row(line: str) -> bool:
+    return "  " in line.strip() and len(line) < 400 and any(map(_is_figure, line.split()))
 
-    # Up to two lines of headings: pandas gives the index's name a line of its own.
-    years = all(re.fullmatch(r"\d{4}(?:-\d\d)?|\D.*", word) for word in lines[0].split())
-    start = next((n for n, line in enumerate(lines[:3]) if is_row(line) and (n or not years or not re.search(r"\d{4}\s+\d{4}", line))), None)
-    if start is None:
+
+def _aligned(lines: Sequence[str]) -> _Block | None:
+    # Up to two lines of headings, which may be years: pandas gives the index's name its own.
+    start = int(bool(re.fullmatch(r"\D*(?:\s+(?:19|20)\d\d(?:-\d\d)?){2,}", lines[0])))
+    start = next((n for n, line in enumerate(lines[:3]) if n >= start and _is_row(line)), -1)
+    if start < 0:
         return None
-    end = start
-    while end < len(lines) and len(lines[end]) == len(lines[start]) and (is_row(lines[end]) or lines[end].lstrip().startswith("..")):
-        end += 1
-    if end == start:
-        return None
-    body, heads = lines[start:end], lines[:start]
-    if start == 2 and len(heads[0]) != len(body[0]):
+    width, fields = len(lines[start]), len(lines[start].split())
+    body = list(
+        takewhile(
+            lambda line: (
+                (_is_row(line) or line.lstrip().startswith(".."))
+                and (len(line) == width or len(line.split()) == fields)
+            ),
+            lines[start:],
+        )
+    )
+    heads = [line for line in lines[:start] if len(line) > lines[start].rfind(" ")]
+    if start == 2 and lines[0] not in heads:
         return None  # a title, to be read by itself
-    wide = [line for line in heads if len(line) == len(body[0])]
-    filled = "".join("x" if "".join(chars).strip() else " " for chars in zip(*body, *wide, strict=True))
-    # One space parts two columns only beside a number; elsewhere it is inside a name.
+    spans = _spans([line for line in body if _is_row(line)], heads)
+    rows = [[line[a:b].strip() for a, b in spans] for line in body if _is_row(line)]
+    header = [next(filter(None, (h[a:b].strip() for h in heads[::-1])), "") for a, b in spans]
+    if start and not heads:  # a Series, under the names of its index
+        header = [*[*re.split(r"  +", lines[0].strip()), *header][: len(spans) - 1], ""]
+    for above, row in pairwise(rows):  # an outer index is printed once
+        row[0] = row[0] or above[0]
+    numbered = all(row[0].isdecimal() and len(row[0]) != 4 for row in rows)
+    if numbered and not header[0] and len(spans) > 2:
+        header, rows = header[1:], [row[1:] for row in rows]
+    return header, rows, start + len(body)
+
+
+def _spans(body: Sequence[str], heads: Sequence[str]) -> list[tuple[int, int | None]]:
+    """Where the columns lie. One space parts two only beside a number, or it is inside a name."""
+    places = zip_longest(*body, *heads, fillvalue=" ")
+    filled = "".join("x" if "".join(characters).strip() else " " for characters in places)
     edges = [0]
     for gap in re.finditer(r"(?<=x) +(?=x)", filled):
-        words = [line[gap.end() :].split()[:1] for line in body]
-        if len(gap[0]) > 1 or all(word and _is_figure(word[0]) for word in words):
+        left = [line[edges[-1] : gap.start()].split()[-1:] for line in body]
+        right = [line[gap.end() :].split()[:1] for line in body]
+        beside_numbers = any(all(w and _is_figure(w[0]) for w in side) for side in (left, right))
+        if any(left) and any(right) and (len(gap[0]) > 1 or beside_numbers):
             edges.append(gap.start())
-    spans = list(zip(edges, [*edges[1:], None], strict=True))
-    rows = [[line[a:b].strip() for a, b in spans] for line in body if not line.lstrip().startswith("..")]
-    header = [next(filter(None, (line[a:b].strip() for line in wide[::-1])), "") for a, b in spans]
-    if heads and not wide:  # a Series, under its index's name or a title
-        header[0] = heads[-1].strip()
-    for above, row in zip(rows, rows[1:], strict=False):  # an outer index is printed once
-        row[0] = row[0] or above[0]
-    if not header[0] and len(spans) > 2 and all(row[0].isdecimal() and len(row[0]) != 4 for row in rows):
-        header, rows = header[1:], [row[1:] for row in rows]  # pandas's row numbers
-    return header, rows, end
+    return list(zip(edges, [*edges[1:], None], strict=True))

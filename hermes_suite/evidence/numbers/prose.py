@@ -36,7 +36,9 @@ class Prose:
             alike = [n for n in numbers if (n.unit == "percent") == (quantity.unit == "percent")]
             shared = len(words & theirs)
             if any(quantity.admits(number.value) for number in alike):
-                quotes.append(Quote(source, sentence, True, shared >= (1 if quantity.is_precise else 2)))
+                quotes.append(
+                    Quote(source, sentence, True, shared >= (1 if quantity.is_precise else 2))
+                )
             elif shared >= max(2, len(words) * 0.6) and self._is_rival(it, sentence, alike):
                 quotes.append(Quote(source, sentence, False, True))
         return max(quotes, key=lambda quote: (quote.agrees, quote.is_bound), default=None)

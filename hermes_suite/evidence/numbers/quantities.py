@@ -124,8 +124,8 @@ _SPELLED = re.compile(
     rf"|(?P<some>{_COUNT}|\d) (?:in|out of)(?: every)? (?P<of>{_COUNT})"
     r"|(?<!first )(?<!second )(?<!last )(?<!other )(?<!each )(?<!the )(?<!-)"
     r"(?P<half>half)(?![ -](?:year|time|an? |of (?:the year|\d{4})))"
-    r"|(?<!-)(?P<multiple>(?:doubl|tripl|quadrupl)(?:e[ds]|ing|e(?= the| that| what))|twice(?= as| the)"
-    r"|halved)|(?P<pair>a pair of)"
+    r"|(?<!-)(?P<multiple>(?:doubl|tripl|quadrupl)(?:e[ds]|ing|e(?= the| that| what))"
+    r"|twice(?= as| the)|halved)|(?P<pair>a pair of)"
     rf"|(?P<words>(?:{_COUNT}|a(?= (?:dozen|hundred|thousand|[mb]illion)))"
     rf"(?:(?:[ -]|(?<=hundred) and )(?:hundred|thousand|[mb]illion|dozen)"
     rf"|(?:(?<=ty)[ -]|(?<=hundred|housand)(?: and)? )(?:{_COUNT}))*))\b{_UNITS}",
@@ -240,8 +240,13 @@ def _spelled(text: str) -> Iterator[Quantity]:
                 hedge = {"under": "over", "over": "under"}.get(hedge, hedge)
             limits = _loosely(value, value / 8 if hedge == "over" else value * 0.08, hedge)
         else:
-            parts = _count(found["of"]) if found["of"] else _PARTS.get((found["part"] or "").lower(), 2)
-            unit, value = "percent", 100 * _count(found["count"] or found["some"] or "a") / (parts or 1)
+            parts = (
+                _count(found["of"]) if found["of"] else _PARTS.get((found["part"] or "").lower(), 2)
+            )
+            unit, value = (
+                "percent",
+                100 * _count(found["count"] or found["some"] or "a") / (parts or 1),
+            )
             if not 0 < value < 100:
                 continue
             limits = _loosely(value, min(3.5, value / 8), hedge)

@@ -83,7 +83,10 @@ _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[%|\n,;:()—–=/→-]|[.!?。]
 _BREAKS = frozenset(",;:()—|.!?") | {"and", "but", "while", "whereas", "which", "with", "or", "so"}
 _PREPOSITIONS = frozenset({"in", "for", "at", "from", "on", "by", "during", "of", "to", "since"})
 _HEDGES = stems("about around roughly approximately nearly almost just only some a an another by")
-_ABBREVIATIONS = frozenset({"st", "vs", "mr", "mrs", "dr", "no", "jr", "approx", "inc", "ca", "avg"})
+_ABBREVIATIONS = frozenset(
+    {"st", "vs", "mr", "mrs", "dr", "no", "jr", "approx", "inc", "ca", "avg"}
+)
+_REFERENCES = frozenset({"on", "from", "budget", "plan", "target", "goal", "forecast", "average"})
 _COMPARING = frozenset({"versus", "more", "less"})
 _UNIT_NOTE = re.compile(
     r"(?i)(?:\bin |\(\W{0,3}|\b(?:USD|EUR|GBP) )(thousands|millions|billions|[km](?=\)))"
@@ -133,13 +136,20 @@ class Vocabulary:
             labels, length = narrower, step
             words.add(token.stem)
         if not any(token.text[0].isalpha() for token in tokens[at : at + length]):
-            return (length, labels) if length > 1 and first.text.isdecimal() and any(set(x) == words for x in labels) else (0, set())
+            return (
+                (length, labels)
+                if length > 1 and first.text.isdecimal() and any(set(x) == words for x in labels)
+                else (0, set())
+            )
         if whole := {label for label in labels if set(label) == words}:
             return length, whole
         if words <= self.measures or first.lower in CUES or first.quantity:
             return 0, set()
         if first.text[0].isupper() and len(first.text) > 2 and len(labels) <= 3:
-            goes_on = any(t.text.istitle() and t.stem not in self._labels_with and t.stem not in self.measures for t in tokens[at + length :][:1])
+            goes_on = any(
+                t.text.istitle() and t.stem not in self._labels_with and t.stem not in self.measures
+                for t in tokens[at + length :][:1]
+            )
             return (0, set()) if goes_on else (length, labels)  # as another name
         labels = {label for label in labels if len(words) * 2 >= len(label)}
         return (length, labels) if 0 < len(labels) <= 2 and len(first.text) > 3 else (0, set())
@@ -167,7 +177,11 @@ def tokens_in(text: str, vocabulary: Vocabulary) -> list[Token]:
         if quantity and quantity.spelled and token.stem in vocabulary.measures:
             quantity = None if text.startswith("-", token.end) else quantity  # "three-year rate"
         length, named = vocabulary.match(plain, at)
-        if token.start in periods and length < 2 and not _is_amount(plain, at, quantity, vocabulary):
+        if (
+            token.start in periods
+            and length < 2
+            and not _is_amount(plain, at, quantity, vocabulary)
+        ):
             token.end = periods[token.start][0][0]
             token.mentions = tuple(mention for _, mention in periods[token.start])
         elif length and not (quantity and plain[at + length - 1].end <= quantity.end):
@@ -196,7 +210,11 @@ def _is_amount(
     following = tokens[at + 1] if at + 1 < len(tokens) else tokens[at]
     verb = previous in ("sold", "was", "is", "were", "are", "had", "has") or previous.endswith("ed")
     counted = following.stem in vocabulary.measures and following.text.endswith("s")
-    return (previous == "|" and bool(at > 1)) or verb or (counted and previous not in _PREPOSITIONS | {"the"})
+    return (
+        (previous == "|" and bool(at > 1))
+        or verb
+        or (counted and previous not in _PREPOSITIONS | {"the"})
+    )
 
 
 def _is_one(plain: Sequence[Token], at: int, done: Sequence[Token], vocabulary: Vocabulary) -> bool:
@@ -221,7 +239,11 @@ def statements_in(text: str, vocabulary: Vocabulary, question: str) -> list[Stat
         for statement in found:
             own = {d for mention in statement.subjects for d in mention.dimensions}
             statement.subjects += [m for m in heading if not m.dimensions & own]
-            if "pronoun" in statement.cues and "stranger" not in statement.cues and own <= set(TIME):
+            if (
+                "pronoun" in statement.cues
+                and "stranger" not in statement.cues
+                and own <= set(TIME)
+            ):
                 statement.subjects += antecedent
             statement.context = [*earlier, *asked]
         statements += found
@@ -256,7 +278,10 @@ def _sentences(tokens: list[Token], text: str) -> Iterator[tuple[list[Token], li
             lead = named if raw.endswith(":") else []
         begin = 0
         for at, token in enumerate(line):
-            short = at and (line[at - 1].lower in _ABBREVIATIONS or line[at - 1].text.isupper() and len(line[at - 1].text) == 1)
+            short = at and (
+                line[at - 1].lower in _ABBREVIATIONS
+                or (line[at - 1].text.isupper() and len(line[at - 1].text) == 1)
+            )
             if (token.text in ".!?。" and not short) or at == len(line) - 1:
                 yield line[begin : at + 1], [*lead, *heading] if is_item else heading
                 begin = at + 1
@@ -320,21 +345,31 @@ def _read_operation(it: Statement, start: Sequence[Token], previous: Statement |
     cues = set(_cues([*clause, *it.after])) - {"advice", "pronoun", "most", "least", "rank"}
     cues |= _cues(start) & {"advice"} | _cues(start[:3]) & {"pronoun"}
     cues |= _cues(it.before) & {"most", "least", "rank"} | _cues(it.after[:3]) & {"most", "least"}
-    if [t.lower for t in words[:3]].count("a") and {t.stem for t in words[:4]} & stems("day week month year"):
+    if [t.lower for t in words[:3]].count("a") and {t.stem for t in words[:4]} & stems(
+        "day week month year"
+    ):
         cues.add("per")
 
     # The words that make it a difference stand next to it: "rose by 5", "5 units more".
     near = [t for t in it.before[:5] if t.stem not in _HEDGES and t.text != ":"]
-    lead = _cues(near[1:2] if near and near[0].lower == "of" else near[:1]) & {"rise", "fall", "gap"}
+    lead = _cues(near[1:2] if near and near[0].lower == "of" else near[:1]) & {
+        "rise",
+        "fall",
+        "gap",
+    }
     if any(token.lower == "by" for token in it.before[:2]):
         lead = _cues(start[-10:]) & CHANGE
     trail = _cues(list(takewhile(lambda t: t.lower not in _PREPOSITIONS, words[:2]))) & CHANGE
-    if [t.lower for t in words[:3] if t.lower in ("up", "down", "over", "under")] and not _cues(words[:1]):
-        trail = frozenset()  # "12 orders over the year"
-    if [t.lower for t in words[:3] if t.lower == "over"] and any(t.mentions for t in words[:4]):
-        trail = frozenset({"gap"})  # "a 5-point lead over South"
-    elif [t.lower for t in words[:2]] in (["over", "the"], ["over", "all"]):
-        trail = frozenset()
+    for place, token in enumerate(words[:3]):
+        if token.lower in ("over", "under", "up", "down"):
+            # "$5 over budget" and "a 5-point lead over South", but not "5 orders over the year".
+            what = [t for t in words[place + 1 : place + 3] if t.lower != "the"][:1]
+            compares = not what or what[0].is_known or what[0].lower in _REFERENCES
+            trail = (
+                _cues([token])
+                if compares and not (place and it.quantity.unit == "plain")
+                else frozenset({"gap"} if compares and what and what[0].mentions else ())
+            )
     if tight := trail or lead:
         cues.add("change")
         cues |= tight
@@ -344,14 +379,17 @@ def _read_operation(it: Statement, start: Sequence[Token], previous: Statement |
         cues.add("change")
 
     between = "".join(t.lower for t in it.before[::-1] if t.text not in "-–" and t.lower != "the")
-    if previous and previous.quantity.unit != "percent" and it.quantity.unit != "percent":
-        if between in ("of", "outof", "for", "/") or (not between and it.before):
-            it.twin, previous.twin = previous, it
-            if between:
-                cues.add("of")
-                previous.cues |= {"part"}
-            previous.noun = previous.noun or it.noun
-    if [token.lower for token in it.before if token.lower != "the"][:2] in (["of"], ["of", "out"]) and not previous:
+    joined = between in ("of", "outof", "for", "/") or (not between and it.before)
+    if previous and joined and "percent" not in (previous.quantity.unit, it.quantity.unit):
+        it.twin, previous.twin = previous, it
+        previous.noun = previous.noun or it.noun
+        if between:
+            cues.add("of")
+            previous.cues |= {"part"}
+    if [token.lower for token in it.before if token.lower != "the"][:2] in (
+        ["of"],
+        ["of", "out"],
+    ) and not previous:
         cues.add("of")
     it.cues = frozenset(cues)
 
@@ -376,8 +414,13 @@ def _assign(sentence: list[Token], statements: dict[int, Statement]) -> None:
         order = [*following[at], *adjacent]
         order += [place for place in earlier if place not in compared and place not in taken]
         order += [place for place in earlier if place in taken]
-        if "stranger" not in statement.cues and all(sentence[p].mentions[0].is_period for p in order):
-            order += [p for p in named if p > at and p not in compared and p not in taken][:1]
+        if all(sentence[place].mentions[0].is_period for place in order):
+            later = [p for p in named if p > at and p not in compared and p not in taken]
+            order += [
+                p
+                for p in later
+                if sentence[p].mentions[0].is_period or "stranger" not in statement.cues
+            ][:1]
         group = lists.get(order[0], []) if order else []
         if len(group) > 1 and len(run := runs[at]) == len(group):  # "A and B sold 1 and 2"
             order.insert(0, group[run.index(at)])
@@ -413,7 +456,9 @@ def _starts_a_name(sentence: Sequence[Token], at: int) -> bool:
 
 def _is_compared(sentence: Sequence[Token], at: int) -> bool:
     """Whether a name is the other side of a comparison: "ahead of South"."""
-    words = [t for t in sentence[max(0, at - 3) : at] if t.lower not in ("the", "of", "to", "with", "in")]
+    words = [
+        t for t in sentence[max(0, at - 3) : at] if t.lower not in ("the", "of", "to", "with", "in")
+    ]
     return bool(words) and (bool(_cues(words[-1:]) & _COMPARING) or words[-1].lower == "as")
 
 
@@ -422,14 +467,20 @@ def _following(sentence: Sequence[Token], at: int, it: Statement, compared: set[
     places: list[int] = []
     unknown = 0
     for place, token in enumerate(it.after[:7], at + 1):
-        if not (token.mentions or token.stem in FILLER or token.stem in it.noun or token.text == "-"):
+        if not (
+            token.mentions or token.stem in FILLER or token.stem in it.noun or token.text == "-"
+        ):
             unknown += 1
         if place in compared or _cues([token]) & _COMPARING or unknown > 1:
             break
         if token.mentions:
             next_words = sentence[place + 1 : place + 3]
-            possessive = len(next_words) == 2 and next_words[0].lower == "s" and next_words[1].quantity
-            if not possessive and not ("change" in it.cues and sentence[place - 1].lower in ("from", "on", "since")):
+            possessive = (
+                len(next_words) == 2 and next_words[0].lower == "s" and next_words[1].quantity
+            )
+            if not possessive and not (
+                "change" in it.cues and sentence[place - 1].lower in ("from", "on", "since")
+            ):
                 places.append(place)
     return places
 

@@ -53,7 +53,9 @@ _PERIOD = re.compile(
     r"(?![a-z])(?: (?P<after>[0-3]?\d)(?:st|nd|rd|th)?\b(?![.,]\d|%| [a-z]{3,}s\b))?",
     re.IGNORECASE,
 )
-_NUMBER = r"([-−–+(]?)[^\w\s(]{0,2} ?(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{0,18}\.?\d{1,20}(?:e[-+]?\d\d?)?)"
+_NUMBER = (
+    r"([-−–+(]?)[^\w\s(]{0,2} ?(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{0,18}\.?\d{1,20}(?:e[-+]?\d\d?)?)"
+)
 _AMOUNT = re.compile(rf"{_NUMBER}(?: ?(%|k\b|bn\b|M\b|[mb]illion\b))?")
 _TOTAL = re.compile(r"(?i)\W*(?:(?:grand |sub)?totals?|all|overall|sum)\W*")
 _KEY_NAME = re.compile(r"(?i)(?:^|[_ ])(?:id|week|hour)$")
@@ -69,7 +71,9 @@ def periods_in(text: str) -> Iterator[tuple[int, int, str, frozenset[Label]]]:
         half = int(found["half"] or 0)
         quarters = [found["quarter"]] if not half else [2 * half - 1, 2 * half]
         day = found["day"] or found["before"] or found["after"]
-        for dimension, values in zip(TIME, ([found["year"]], quarters, [month], [day]), strict=True):
+        for dimension, values in zip(
+            TIME, ([found["year"]], quarters, [month], [day]), strict=True
+        ):
             if values[0]:
                 labels = frozenset((f"@{dimension}", f"{int(v):02}") for v in values if v)
                 yield found.start(), found.end(), dimension, labels
@@ -90,6 +94,10 @@ class Series:
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(content(self.column.name))
+
+    @cached_property
+    def initials(self) -> str:
+        return "".join(word[0] for word in content(self.column.name))
 
     @cached_property
     def is_change(self) -> bool:
@@ -156,12 +164,15 @@ class Grid:
     def of(cls, table: Table) -> "Grid":
         grid, height = cls(table), len(table.rows)
         measures: dict[tuple[str, ...], list[tuple[Column, Sequence[object]]]] = defaultdict(list)
-        keys = []
+        keys: list[tuple[Column, Sequence[object], str]] = []
+        cells: Sequence[object]
         for column, cells in zip(table.columns, zip(*table.rows, strict=False), strict=False):
             role = _role(column, cells, first=not keys)
             if role == "measure":
                 own = [label for *_, labels in periods_in(column.name) for label in labels]
-                measures[(*map("".join, own), *map("=".join, column.filters))].append((column, cells))
+                measures[(*map("".join, own), *map("=".join, column.filters))].append(
+                    (column, cells)
+                )
             else:
                 keys.append((column, cells, role))
         merged: dict[tuple[object, ...], Series] = {}
@@ -198,10 +209,9 @@ class Grid:
                 self._label_rows(name, _role(Column(name), [value]), dict.fromkeys(cells, value))
         self.filters |= set(self.rows_with) - before
         name = column.name
-        if "(" not in name or not column.filters:
-            if next(periods_in(name), None):
-                self._label_rows("", "period", dict.fromkeys(cells, name))
-                name = re.sub(r"(?i)\b(?:f?y|yr)\b", "", _PERIOD.sub(" ", name).replace("_", " "))
+        if ("(" not in name or not column.filters) and next(periods_in(name), None):
+            self._label_rows("", "period", dict.fromkeys(cells, name))
+            name = re.sub(r"(?i)\b(?:f?y|yr)\b", "", _PERIOD.sub(" ", name).replace("_", " "))
         self._add_series(column._replace(name=name.strip()), cells, merged)
 
     def _add_series(
@@ -266,9 +276,9 @@ def _role(column: Column, cells: Sequence[object], first: bool = False) -> str:
     if whole and _KEY_NAME.search(column.name):
         return "id"
     dated = sum(map(_is_period, texts))
-    if dated > len(texts) * 0.7 and column.kind != "count":
-        if not whole or len(texts) > 1 or re.search(r"(?i)year|\by(?:r)?\b", column.name):
-            return "period"
+    lone_number = whole and len(texts) == 1 and not re.search(r"(?i)year|\byr?\b", column.name)
+    if dated > len(texts) * 0.7 and column.kind != "count" and not lone_number:
+        return "period"
     amount = _AMOUNT.fullmatch if first else _AMOUNT.match
     numeric = sum(bool(amount(text.rstrip(" )€*"))) for text in texts)
     return "measure" if numeric >= len(texts) / 2 or isinstance(cells[0], list | dict) else "text"

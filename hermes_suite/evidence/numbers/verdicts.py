@@ -21,12 +21,18 @@ _LONGEST_QUESTION = 5000
 _MOST_NAMED = 25
 _MOST_CHANCE = 0.15
 """How often a wrong number of its kind may match, for a match still to count."""
-_SPANS = stems("day week month quarter year hour minute second daily weekly monthly yearly annually")
+_SPANS = stems(
+    "day week month quarter year hour minute second daily weekly monthly yearly annually"
+)
 _RHETORIC = stems("thing point caveat note reason way option step question")
-_BOUNDS = frozenset({"above", "below", "over", "under", "than", "least", "most", "between", "within"})
+_BOUNDS = frozenset(
+    {"above", "below", "over", "under", "than", "least", "most", "between", "within"}
+)
 _PICKS = frozenset({"last", "past", "first", "next", "previous", "these", "those", "top", "bottom"})
 _SUPERLATIVES = frozenset({"best", "worst", "highest", "lowest", "largest", "smallest", "biggest"})
-_THEIRS = frozenset({"not", "your", "you", "said", "guess", "expected", "thought", "instead", "rather"})
+_THEIRS = frozenset(
+    {"not", "your", "you", "said", "guess", "expected", "thought", "instead", "rather"}
+)
 
 
 class CheckedNumber(NamedTuple):
@@ -150,14 +156,20 @@ class _Checker:
         before = {token.lower for token in it.before[:4]}
         if "advice" in it.cues or it.sentence[-1].text == "?":
             return False
-        if "goal" in it.cues and "change" not in it.cues and not measures & stems("target goal quota forecast limit"):
+        if (
+            "goal" in it.cues
+            and "change" not in it.cues
+            and not measures & stems("target goal quota forecast limit")
+        ):
             return False
         by = 100 if quantity.unit == "percent" else 1
         if any(quantity.admits(p) or quantity.admits(p * by) for p in self._parameters) and (
             before & _BOUNDS or not set(it.noun) & measures
         ):
             return False
-        if any(quantity.admits(g.value) and (g.unit == "percent") == (by == 100) for g in self._given):
+        if any(
+            quantity.admits(g.value) and (g.unit == "percent") == (by == 100) for g in self._given
+        ):
             affirmed = it.sentence[0].lower in ("yes", "correct", "right", "indeed")
             return affirmed and not before & (_THEIRS | _BOUNDS)
         if quantity.unit == "percent":
@@ -190,7 +202,7 @@ class _Checker:
         is_range = it.noun and not it.cues & {"part", "of"} and len(self._series) < 6
         if is_named or not near or not it.subjects or is_range:
             return None
-        neither, _, fits_alone, mine = min(near, key=lambda option: option[:2])
+        *_, fits_alone, mine = min(near, key=lambda option: option[:2])
         if fits_alone:
             return _Outcome("unconfirmed", "the number that it is paired with differs", mine.source)
         reason = f"no row of {mine.source} that the text names has this pair"
@@ -207,7 +219,9 @@ class _Checker:
             return _Outcome("flagged", reason, match.source, True)
         for match in matches[:8]:
             if not self._doubt(it, match, expected):
-                return _Outcome("traced", match.describe() or "as in the result", match.source, True)
+                return _Outcome(
+                    "traced", match.describe() or "as in the result", match.source, True
+                )
         return _Outcome("unconfirmed", self._doubt(it, matches[0], expected), matches[0].source)
 
     def _doubt(self, it: Statement, match: Expected, expected: Sequence[Expected]) -> str:
@@ -237,7 +251,9 @@ class _Checker:
         if match.how or match.rows or by_another or not scope.chosen:
             return False
         for dimension in scope.periods or scope.chosen:
-            values = [series.values[row] for row in scope.without(dimension) if row in series.values]
+            values = [
+                series.values[row] for row in scope.without(dimension) if row in series.values
+            ]
             if series.over(scope.rows) in (max(values), min(values)):
                 return False
         return True
@@ -255,7 +271,11 @@ class _Checker:
             return outcome
         if outcome := self._worked_out(it, correction):
             return outcome
-        whose = f"in {cells[0].source} that is {cells[0].describe()}" if cells and cells[0].describe() else ""
+        whose = (
+            f"in {cells[0].source} that is {cells[0].describe()}"
+            if cells and cells[0].describe()
+            else ""
+        )
         if any(self._is_hinted_at(it, cell) for cell in cells[:3] if quantity.is_precise):
             return _Outcome("unconfirmed", whose, cells[0].source)
         if correction:
@@ -271,11 +291,15 @@ class _Checker:
         if quote and quote.agrees:
             return _Outcome("unconfirmed", f"it is in {quote.source}, in other words", quote.source)
         if quote:
-            return _Outcome("flagged", f'{quote.source} has "{quote.sentence[:120]}"', quote.source, True)
+            return _Outcome(
+                "flagged", f'{quote.source} has "{quote.sentence[:120]}"', quote.source, True
+            )
         if source := from_some_rows(it, self._series):
             return _Outcome("unconfirmed", f"it may come from some rows of {source}", source)
         as_data = not quantity.is_small_count or set(it.noun) & self.vocabulary.measures
-        return _Outcome("flagged" if as_data and not _is_per_period(it) else "unconfirmed", "not in any result")
+        return _Outcome(
+            "flagged" if as_data and not _is_per_period(it) else "unconfirmed", "not in any result"
+        )
 
     def _correction(
         self, it: Statement, expected: Sequence[Expected], cells: Sequence[Expected]
@@ -286,7 +310,9 @@ class _Checker:
         first = expected[0]
         series, scope, named = first.binding
         rivals = {value.binding.series for value in expected if value.binding.scope is scope}
-        if not named and it.quantity.unit != "percent" or len([s for s in rivals if s.percent_factors]) != 1 and not named:
+        if (not named and it.quantity.unit != "percent") or (
+            len([s for s in rivals if s.percent_factors]) != 1 and not named
+        ):
             if len(rivals) > 1 or (it.noun and it.quantity.is_small_count) or "stranger" in it.cues:
                 return None
             if not scope.used and len(self._series) > 1:
@@ -296,22 +322,30 @@ class _Checker:
         elif first.how in ("the sum of", "the total of"):
             is_sure = bool(it.cues & {"whole", "of"} or it.listed)
         else:
-            is_sure = bool(scope.used or it.cues & {"whole", "change"} or it.quantity.unit == "times")
+            is_sure = bool(
+                scope.used or it.cues & {"whole", "change"} or it.quantity.unit == "times"
+            )
         if not is_sure or (scope.missed and len(scope.rows) > 1) or self._is_spoken_for(it, first):
             return None
-        for cell in cells:  # the same row, under a name that is not plainly another
-            other = cell.binding.series
-            if other.grid is scope.grid and cell.binding.scope.rows == scope.rows:
-                if it.quantity.value > 10 and (other.words & series.words or not other.words):
-                    return None
+        # The same row may have it under a name that is not plainly another measure's.
+        beside = [
+            cell.binding.series.words
+            for cell in cells
+            if cell.binding.scope.grid is scope.grid and cell.binding.scope.rows == scope.rows
+        ]
+        if it.quantity.value > 10 and any(words & series.words or not words for words in beside):
+            return None
         return first
 
     @staticmethod
     def _is_hinted_at(it: Statement, cell: Expected) -> bool:
         """Whether a word beside the number is in that cell's label, though too few to name it."""
         grid, rows = cell.binding.scope.grid, cell.binding.scope.rows
-        words = {t.stem for t in (*it.lead[:4], *it.after[:3]) if not t.is_known and len(t.text) > 3}
-        return any(words.intersection(label) for label in grid.labels_at(rows))
+        words = {
+            t.stem for t in (*it.lead[:4], *it.after[:3]) if not t.is_known and len(t.text) > 3
+        }
+        own = {word for label in grid.labels_at(rows) for word in label}
+        return any(sum(word in label for label in grid.names) == 1 for word in words & own)
 
     def _is_spoken_for(self, it: Statement, value: Expected) -> bool:
         """Whether the sentence has already given that value, so that this is about another."""
@@ -338,7 +372,11 @@ class _Checker:
         self, it: Statement, has_value: bool, correction: Expected | None
     ) -> _Outcome | None:
         """With the names of earlier sentences, or another of its own that has no number yet."""
-        readings = [[*it.subjects, *it.context]] if it.context and (it.subjects or "whole" not in it.cues) else []
+        readings = (
+            [[*it.subjects, *it.context]]
+            if it.context and (it.subjects or "whole" not in it.cues)
+            else []
+        )
         if correction and correction.binding.named and it.subjects:
             readings = [[*it.subjects, *(m for m in it.context if m.is_period)]]
         for mentions in readings:
@@ -346,7 +384,11 @@ class _Checker:
             if matches := [value for value in expected if it.quantity.admits(value.value)]:
                 outcome = self._compare(it, matches, expected)
                 if "stranger" in it.cues and not it.subjects and outcome.verdict == "traced":
-                    return _Outcome("unconfirmed", f"in {outcome.source} that is {outcome.reason}", outcome.source)
+                    return _Outcome(
+                        "unconfirmed",
+                        f"in {outcome.source} that is {outcome.reason}",
+                        outcome.source,
+                    )
                 return outcome
         for mention in it.others[:4]:
             if mention not in it.spoken_for or not has_value:
@@ -382,7 +424,9 @@ class _Checker:
             for low, high in quantity.ranges:
                 first = bisect_left(self._by_size, (low / factor,))
                 last = bisect_right(self._by_size, (high / factor, len(self._series)))
-                for value, place, row in sorted(self._by_size[first:last][:200], key=lambda c: c[1]):
+                for value, place, row in sorted(
+                    self._by_size[first:last][:200], key=lambda c: c[1]
+                ):
                     series = self._series[place]
                     if factor == 1 or factor in series.percent_factors:
                         scope = Scope(series.grid, frozenset({row}), {}, frozenset(), frozenset())
@@ -392,7 +436,11 @@ class _Checker:
         self, it: Statement, bindings: Sequence[Binding], cells: Sequence[Expected]
     ) -> bool:
         """Whether its row is sure though its measure is not, and only other rows have the value."""
-        if it.quantity.is_small_count or it.listed or ("stranger" in it.cues and not it.names_a_group):
+        if (
+            it.quantity.is_small_count
+            or it.listed
+            or ("stranger" in it.cues and not it.names_a_group)
+        ):
             return False
         scopes = self._scopes_of(it.subjects)
         is_sure = any(len(s.rows) == 1 if s.used else s.missed for s in scopes)
@@ -400,7 +448,10 @@ class _Checker:
             series, place, _ = cell.binding
             if place.rows <= place.grid.totals or (series.incidental and not cell.value % 1):
                 return False
-            if any(s.grid is place.grid and (s.used or not s.missed) and place.rows <= s.rows for s in scopes):
+            if any(
+                s.grid is place.grid and (s.used or not s.missed) and place.rows <= s.rows
+                for s in scopes
+            ):
                 return False
             own = [b for b in bindings if b.series is series]
             if own and self._is_spoken_for(it, Expected(0, own[0])):

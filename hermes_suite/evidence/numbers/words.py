@@ -4,9 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-MONTHS = (
-    "january february march april may june july august september october november december"
-)
+MONTHS = "january february march april may june july august september october november december"
 _IRREGULAR = {"won": "win", "lost": "loss", "losses": "loss", "sold": "sale", "spent": "spend"}
 _IRREGULAR |= {"paid": "pay", "avg": "average", "mean": "average", "pct": "percent", "%": "percent"}
 _IRREGULAR |= {"percentage": "percent", "qty": "quantity", "men": "male", "women": "female"}
@@ -19,7 +17,9 @@ def stem(word: str) -> str:
     """Enough to take `returns` for `returned`, and `Völker` for `Volker`."""
     word = word.lower()
     if not word.isascii():
-        word = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
+        word = "".join(
+            c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c)
+        )
     word = _IRREGULAR.get(word, word)
     word = re.sub(r"(?<=\w{3})(?<!s)s$", "", word)
     word = re.sub(r"(?<=\w{4})(?:ation|ern|ing|ie|y)$|(?<=\w{3})ed?$", "", word)
@@ -65,7 +65,7 @@ _CUES = {
     "per": "per each apiece monthly weekly daily yearly annually annualised annualized",
     "compound": "compound compounded cagr annual annually",
     "most": "best highest largest biggest greatest top peak peaked peaks most strongest maximum "
-    "max record",
+    "max",
     "least": "worst lowest smallest least weakest bottom minimum min cheapest fewest",
     "rank": "second third fourth fifth next runner among tied",
     "range": "range ranges ranged ranging between",

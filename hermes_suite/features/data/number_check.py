@@ -21,7 +21,9 @@ def check(
     others: Sequence[Table] = (),
 ) -> list[CheckedNumber]:
     """`questions` end with the latest. `others` are the tables that other tools printed."""
-    known = {q.value / by for asked in questions for q in quantities_in(asked[-5000:]) for by in (1, 100)}
+    known = {
+        q.value / by for asked in questions for q in quantities_in(asked[-5000:]) for by in (1, 100)
+    }
     in_order = sorted(receipts, key=lambda receipt: receipt.at)
     latest = {(r.sql, r.result.get("title"), str(r.result["fingerprints"])): r for r in in_order}
     tables, typed = list(others), {}
@@ -79,9 +81,14 @@ def _tables(receipt: Receipt, rows: list[list[Any]]) -> Iterator[Table]:
     ]
     if re.search(r"(?i)\b(?:rollup|cube|grouping sets)\b", receipt.sql):
         texts = [kind == "VARCHAR" for kind in result["types"]]
-        rows = [["Total" if c is None and t else c for c, t in zip(r, texts, strict=True)] for r in rows]
+        rows = [
+            ["Total" if c is None and t else c for c, t in zip(r, texts, strict=True)] for r in rows
+        ]
     for note in result.get("notes", ()):
-        listed = any(read["columns"] == result["columns"] and read["rows"] == len(rows) for read in result["read"].values())
+        listed = any(
+            read["columns"] == result["columns"] and read["rows"] == len(rows)
+            for read in result["read"].values()
+        )
         if listed and (found := _TOTALS_NOTE.match(note)):
             cells = found[1].split(" | ")
             rows += [["Total", *cells[1:]]] if len(cells) == len(columns) else []
@@ -90,14 +97,18 @@ def _tables(receipt: Receipt, rows: list[list[Any]]) -> Iterator[Table]:
     yield Table(receipt.id, columns, rows, complete, result["titles"], result["groups"])
     sentences = [remark["text"] for remark in result.get("remarks", ())]
     sentences += [*result.get("notes", ())]
-    sentences += [f"The file has {read['rows']} rows or records." for read in result.get("read", {}).values()]
+    sentences += [
+        f"The file has {read['rows']} rows or records." for read in result.get("read", {}).values()
+    ]
     yield Table(receipt.id, [Column("text")], [[text] for text in sentences], prose=True)
 
 
 def _blame_sql(number: CheckedNumber, typed: Mapping[Any, str]) -> CheckedNumber:
     for quantity in quantities_in(number.text) if typed and number.verdict != "traced" else ():
         for value, receipt in typed.items():
-            if quantity.admits(float(value) * (100 if quantity.unit == "percent" and abs(float(value)) < 1 else 1)):
+            if quantity.admits(
+                float(value) * (100 if quantity.unit == "percent" and abs(float(value)) < 1 else 1)
+            ):
                 reason = f"typed into the SQL of {receipt}, not taken from the data"
                 return number._replace(verdict="flagged", reason=reason, source="")
     return number
