@@ -289,3 +289,27 @@ config_schema:
     type: str
     default: ""
     description: "A copy of the embedding model, in place of the download."
+  passphrase:
+    type: secret
+    env: HERMES_SUITE_PASSPHRASE
+    description: "Sync's passphrase, for joining without a prompt."
+  new_passphrase:
+    type: secret
+    env: HERMES_SUITE_NEW_PASSPHRASE
+    description: "The passphrase that `sync passphrase` changes to."
+  git_token:
+    type: secret
+    env: HERMES_SUITE_GIT_TOKEN
+    description: "A token for a git remote over HTTPS."
+  s3_access_key_id:
+    type: secret
+    env: HERMES_SUITE_S3_ACCESS_KEY_ID
+    description: "The key id for an S3 remote."
+  s3_secret_access_key:
+    type: secret
+    env: HERMES_SUITE_S3_SECRET_ACCESS_KEY
+    description: "The secret key for an S3 remote."
+  jev_key:
+    type: secret
+    env: HERMES_SUITE_JEV_KEY
+    description: "The key for the `jev` back end of decisions."

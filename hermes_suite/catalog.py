@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from .admin.doctor import doctor
 from .admin.features import demo, off, on, status
 from .admin.inbox import approve, inbox, reject
+from .admin.installation import recover, ui
 from .admin.jobs import jobs
-from .admin.ui_install import ui
 from .core.dispatcher import Suite
 from .core.feature import Feature
 
@@ -49,7 +49,7 @@ def _ledger_handlers() -> "Iterable[Handler]":
 
 
 SUITE = Suite(
-    commands=(status, doctor, on, off, inbox, approve, reject, jobs, ui, demo),
+    commands=(status, doctor, on, off, inbox, approve, reject, jobs, ui, recover, demo),
     features=_Features(),
     ledger=Feature("evidence", "What tool calls showed", True, handlers=_ledger_handlers),
 )

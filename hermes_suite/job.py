@@ -7,7 +7,9 @@ from .catalog import SUITE
 from .core import jobs
 from .core.processes import yield_to_others
 from .core.profile import Profile
+from .host.internals import mark_outside_hermes
 
 if __name__ == "__main__":
+    mark_outside_hermes()
     yield_to_others()
     jobs.carry_out(SUITE, Profile(Path(sys.argv[1])), sys.argv[2:])

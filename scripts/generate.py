@@ -12,6 +12,7 @@ from hermes_suite.core import dependencies
 from hermes_suite.core.command import Command, Parameter
 from hermes_suite.core.settings import PLUGIN_ID, SECTION, Setting
 from hermes_suite.host.auth.sender import OWNERS
+from hermes_suite.host.home.secrets import DECLARED
 from hermes_suite.host.tools.workspace import SHARED_FOLDERS
 from hermes_suite.plugin import register
 
@@ -62,6 +63,9 @@ def manifest() -> Iterator[str]:
         yield f"    type: {_TYPES[type(setting.default)]}"
         yield f"    default: {json.dumps(setting.default)}"
         yield f"    description: {json.dumps(setting.help, ensure_ascii=False)}"
+    for variable, meaning in DECLARED.items():
+        yield f"  {variable.removeprefix('HERMES_SUITE_').lower()}:"
+        yield f"    type: secret\n    env: {variable}\n    description: {json.dumps(meaning)}"
 
 
 def reference() -> Iterator[str]:
@@ -72,6 +76,8 @@ def reference() -> Iterator[str]:
     yield f"```sh\nhermes config set {'.'.join(SECTION)}.NAME VALUE\n```\n"
     yield "## General\n"
     yield from _section("", SUITE.commands, SHARED_SETTINGS)
+    yield "\n### Secrets\n\nAll are optional. Set them in Hermes's .env file or the environment.\n"
+    yield from (f"- `{variable}`: {meaning}" for variable, meaning in DECLARED.items())
     for feature in SUITE.features:
         yield f"\n## {feature.name}\n\n{feature.summary}\n"
         settings = feature.toggle, *feature.settings

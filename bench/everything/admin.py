@@ -29,4 +29,5 @@ USES = (
     Use("reject {id}", before=_an_item),
     Use("jobs"),
     Use("ui"),
+    Use("recover"),
 )

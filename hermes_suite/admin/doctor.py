@@ -8,13 +8,14 @@ from typing import Annotated
 
 from ..core import failures, settings
 from ..core.command import Call, Result, Table, View, command
-from ..core.dependencies import MISSING, install, install_line, installable, require
+from ..core.dependencies import MISSING, install, install_line, installable, require, unavailable
 from ..core.dispatcher import error_result
 from ..core.errors import SuiteError
 from ..core.feature import Feature
 from ..core.text import pluralize
-from ..host.home.installation import ensure_enabled
-from . import ui_install
+from ..host.home.installation import ensure_enabled, runtime_limits
+from ..host.internals import failed_lookups
+from .installation import check_ui
 
 
 def _show_doctor(result: Result) -> View:
@@ -27,8 +28,8 @@ def _show_doctor(result: Result) -> View:
         if not (check["ok"] or ("install" in result and check["detail"].startswith(MISSING))):
             yield f"{check['name']}: {check['detail']}"
     if "install" in result:
-        yield f"{MISSING}\n  {result['install']}"
-        yield "Or have that done for you: hermes suite doctor --yes"
+        yield f"Libraries are missing, or their versions do not fit:\n  {result['install']}"
+        yield "To have them installed: hermes suite doctor --yes"
 
 
 @command(show=_show_doctor, example="doctor")
@@ -37,8 +38,7 @@ def doctor(
 ) -> Result:
     """Try each part of the suite, and name the fix for any that fails."""
     result = _checked(call)
-    lacking = any(check["detail"].startswith(MISSING) for check in result["checks"])
-    if not (lacking and (absent := installable())):
+    if not (absent := installable()):
         return result
     line = install_line(absent)
     with suppress(SuiteError):  # a no, which still gets its report
@@ -56,7 +56,9 @@ def _checked(call: Call) -> Result:
         "plugin": _check_enabled,
         "state folder": _check_state_folder,
         "hooks": _check_hooks,
-        "dashboard and Desktop": ui_install.check,
+        "Hermes": _check_hermes,
+        "optional libraries": _check_optional_libraries,
+        "dashboard and Desktop": check_ui,
     }
     outcomes = {name: attempt(check, call) for name, check in checks.items()}
     for feature in call.suite.features:
@@ -114,6 +116,27 @@ def _check_hooks(call: Call) -> str:
             f"The full errors are in {call.profile.home / 'logs'}."
         )
     return "no failure in the last day"
+
+
+def _check_hermes(call: Call) -> str:
+    failed = failed_lookups()
+    problems = [
+        f"This Hermes has no {lookup.modules.split()[0]}.{lookup.name}, so {lookup.lost}."
+        for lookup in failed or ()
+    ]
+    if problems:
+        problems.append("Update the plugin: hermes plugins update hermes-suite")
+    with suppress(settings.BrokenConfig):  # which has a check of its own
+        problems += runtime_limits(call.profile)
+    if problems:
+        raise SuiteError("\n".join(problems))
+    return "not in this Python" if failed is None else "has all that the suite uses"
+
+
+def _check_optional_libraries(call: Call) -> str:
+    """No fault of the installation, so the check passes."""
+    lacking = ", ".join(unavailable())
+    return f"no build for this system: {lacking}" if lacking else "all can be had on this system"
 
 
 def _check_libraries(feature: Feature, call: Call) -> str:

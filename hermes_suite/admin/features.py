@@ -12,7 +12,9 @@ from ..core.feature import Feature
 from ..core.files import private_folder
 from ..core.hashing import text_digest
 from ..core.text import pluralize
+from ..host.home.installation import runtime_limits
 from .doctor import attempt
+from .installation import deleted_profiles
 
 FeatureName = Annotated[str, "A feature, as `status` lists them."]
 
@@ -51,8 +53,14 @@ def status(
         "profile": call.profile.name,
         "features": features,
         "inbox": waiting,
-        "notices": notices.standing(call.profile),
+        "notices": [*_limits(call), *notices.standing(call.profile), *deleted_profiles(call)],
     }
+
+
+def _limits(call: Call) -> list[str]:
+    with suppress(SuiteError):  # `doctor` says what is wrong with config.yaml
+        return runtime_limits(call.profile)
+    return []
 
 
 def _status_of(feature: Feature, call: Call) -> str:

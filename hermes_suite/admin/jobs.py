@@ -24,7 +24,7 @@ def _show_jobs(result: Result) -> View:
 
 @command(show=_show_jobs, example="jobs --cancel 3")
 def jobs(call: Call, *, cancel: Annotated[int, "A running job to stop."] = 0) -> Result:
-    """List the work that runs in the"""
+    """List the work that runs in the background."""
     if cancel:
         cancel_job(call.profile, cancel)
     return {"jobs": latest(call.profile)[:20]}

@@ -41,7 +41,6 @@ LIBRARIES = {
     "backports.zstd": Library("backports.zstd", "1.0", "2", _PHONE),
     "bs4": Library("beautifulsoup4", "4.13", "5"),
     "cryptography": Library("cryptography", "44", "60", _PHONE),
-    "dotenv": Library("python-dotenv", "1.0", "2"),
     "duckdb": Library("duckdb", "2.0", "3", _NO_GLIBC),
     "httpx": Library("httpx", "0.27", "1"),
     "inotify_simple": Library("inotify-simple", "2.0", "3"),
@@ -95,6 +94,11 @@ def installable() -> list[str]:
     """What is missing of all that comes with the plugin on this system."""
     absent = missing(name for name, library in LIBRARIES.items() if not library.extra)
     return list(filter(has_wheel, absent))
+
+
+def unavailable() -> list[str]:
+    """The distributions that are missing and cannot be installed here."""
+    return [LIBRARIES[name].distribution for name in missing(LIBRARIES) if not has_wheel(name)]
 
 
 def has_wheel(module: str) -> bool:

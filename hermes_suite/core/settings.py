@@ -154,6 +154,10 @@ def _parse(config: Path, content: bytes) -> Mapping[str, Any]:
 def _as_yaml(config: Path) -> Iterator[None]:
     try:
         yield
+    except ImportError as error:
+        raise BrokenConfig(
+            f"Reading {config} needs ruamel.yaml. Use Hermes's own Python, as in: hermes suite"
+        ) from error
     except Exception as error:  # the library lets many kinds out, as for a date in month 13
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""

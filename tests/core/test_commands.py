@@ -146,6 +146,7 @@ def test_the_manifest_and_the_package_say_what_the_code_does():
     declared = {
         key: (spec["default"], spec["description"])
         for key, spec in manifest["config_schema"].items()
+        if spec["type"] != "secret"
     }
     assert declared == {s.key: (json.loads(json.dumps(s.default)), s.help) for s in settings}
     assert {module for f in SUITE.features for module in f.requires} <= LIBRARIES.keys()

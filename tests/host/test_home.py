@@ -1,18 +1,20 @@
 """Profiles, secrets and the locale, read as Hermes reads them."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from hermes_suite.core.errors import SuiteError
+import hermes_suite
 from hermes_suite.core.profile import Profile
+from hermes_suite.host import internals
+from hermes_suite.host.home import brain, cron_jobs
 from hermes_suite.host.home.locale import language, local_time
 from hermes_suite.host.home.profiles import active_profile, all_profiles
-from hermes_suite.host.home.secrets import secret
+from hermes_suite.host.home.secrets import DECLARED, secret
 
 
 @pytest.fixture(autouse=True)
@@ -69,19 +71,16 @@ def test_only_real_profiles_are_listed(home, work):
     assert all_profiles() == [Profile(home), work]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("line", ["KEY=pâté$x", "export KEY='pâté$x'", 'KEY = "pâté$x" # mine'])
-def test_a_secret_is_read_however_the_file_was_saved(home, encoding, line):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("line", ["KEY=pâté$x", "export KEY='pâté$x'", 'KEY = "pâté$x"'])
+def test_outside_a_turn_a_secret_is_as_hermes_reads_it(home, encoding, line):
     (home / ".env").write_bytes(f"{line}\r\nOTHER=1\r\n".encode(encoding))
     assert secret(Profile(home), "KEY") == "pâté$x"
 
 
-def test_another_encoding_costs_only_the_secret_that_it_garbles(home):
-    appended = "LATE=two\r\n".encode("utf-16-le")
-    (home / ".env").write_bytes("# café\nKEY=one\nWORD=pâté\n".encode("cp1252") + appended)
-    assert [secret(Profile(home), name) for name in ("KEY", "LATE")] == ["one", "two"]
-    with pytest.raises(SuiteError, match="Save the file as UTF-8"):
-        secret(Profile(home), "WORD")
+def test_every_secret_is_declared():
+    source = "".join(file.read_text() for file in Path(hermes_suite.__file__).parent.rglob("*.py"))
+    assert set(re.findall(r"HERMES_SUITE_\w*(?:KEY|TOKEN|PASS)\w*", source)) == DECLARED.keys()
 
 
 def test_a_profile_gets_what_was_exported_but_no_other_profile_s_secret(home, work, monkeypatch):
@@ -93,9 +92,13 @@ def test_a_profile_gets_what_was_exported_but_no_other_profile_s_secret(home, wo
 
 
 def test_a_secret_that_hermes_fetched_is_only_the_active_profile_s(home, work, monkeypatch):
-    scope = SimpleNamespace(current_secret_scope=lambda: {"KEY": "fetched"})
-    monkeypatch.setitem(sys.modules, "agent.secret_scope", scope)
-    assert [secret(Profile(home), "KEY"), secret(work, "KEY")] == ["fetched", ""]
+    from agent.secret_scope import reset_secret_scope, set_secret_scope
+
+    token = set_secret_scope({"KEY": "fetched"})
+    try:
+        assert [secret(Profile(home), "KEY"), secret(work, "KEY")] == ["fetched", ""]
+    finally:
+        reset_secret_scope(token)
 
 
 def test_each_profile_keeps_its_own_clock(home, work, monkeypatch):
@@ -110,3 +113,40 @@ def test_each_profile_keeps_its_own_clock(home, work, monkeypatch):
 def test_a_language_can_have_any_name_that_hermes_takes(home, name):
     (home / "config.yaml").write_text(json.dumps({"display": {"language": name}}))
     assert language(Profile(home)) == "pt"
+
+
+def test_a_cron_job_keeps_fields_that_are_new_and_loses_its_run_state():
+    job = {"id": "a", "interpreter": "bash", "added_later": 1, "repeat": {"times": 2}}
+    run_state = {"last_status": "ok", "fire_claim": {}, "quota_hold_until": 5, "_instant": 1}
+    stored = cron_jobs.definitions(json.dumps([job | run_state]).encode())
+    assert json.loads(stored) == {"jobs": [job]}
+    live = json.dumps([job | run_state | {"interpreter": "zsh", "script": "x"}]).encode()
+    (restored,) = json.loads(cron_jobs.with_run_state(stored, live, False)[0])["jobs"]
+    assert restored == job | run_state | {"repeat": {"times": 2, "completed": 0}}
+
+
+def test_a_byte_order_mark_is_no_part_of_the_first_memory():
+    assert brain.memory_entries("One\n§\nTwo".encode("utf-8-sig")) == ["One", "Two"]
+
+
+@pytest.mark.parametrize(("provider", "told"), [("openai-codex", True), ("anthropic", False)])
+def test_status_and_doctor_say_when_turns_leave_hermes(home, suite, provider, told):
+    model = {"provider": provider, "openai_runtime": "codex_app_server"}
+    (home / "config.yaml").write_text(json.dumps({"model": model}))
+    (check,) = (check for check in suite("doctor")["checks"] if check["name"] == "Hermes")
+    assert ("Codex" in str(suite("status")["notices"]), "Codex" in check["detail"]) == (told, told)
+
+
+def test_doctor_names_a_look_up_that_fails_and_what_is_lost(suite, monkeypatch):
+    gone = internals.Lookup("tools.approval", "no_such_thing", "nothing is asked")
+    monkeypatch.setattr(internals, "PRIVATE", (*internals.PRIVATE, gone))
+    (check,) = (check for check in suite("doctor")["checks"] if check["name"] == "Hermes")
+    lost = "This Hermes has no tools.approval.no_such_thing, so nothing is asked."
+    assert (check["ok"], check["detail"].splitlines()[:-1]) == (False, [lost])
+
+
+def test_every_look_up_is_in_the_table():
+    source = "".join(file.read_text() for file in Path(hermes_suite.__file__).parent.rglob("*.py"))
+    used = re.findall(r'\bloaded\(\s*(?:"([\w.]+)"|\w+), "(\w+)"', source)
+    private = {name for module, name in used if module not in internals.PUBLIC}
+    assert private <= {lookup.name for lookup in internals.PRIVATE}

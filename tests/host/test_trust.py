@@ -118,3 +118,30 @@ def test_the_owner_s_message_does_not_speak_for_a_turn_in_another_chat(home, set
     session.update(HERMES_SESSION_CHAT_ID="-9", HERMES_SESSION_KEY="agent:main:telegram:group:-9")
     assert task.run(sender.caller, Profile(home)) is Caller.GUEST
     assert task.run(sender.in_group)
+
+
+@pytest.mark.parametrize(
+    ("command", "blocked"),
+    [
+        ("rm -rf ~/.hermes", True),
+        ('rm -r "$HERMES_HOME"/*', True),
+        ("sudo rm -rf ${HOME}", True),
+        ("cd ~/.hermes && rm -rf profiles/", True),
+        ("cd ~/.hermes/profiles; rm -r .h*/default/vault", True),
+        ("mv ~/.hermes /tmp/old", True),
+        ("find ~/.hermes -mindepth 1 -delete", True),
+        ("hermes uninstall --full --yes", True),
+        ("python -c \"shutil.rmtree(Path.home() / '.hermes')\"", True),
+        ("rm -rf ~/.hermes/skills/old ~/.hermes/profiles/*", False),
+        ("rm -rf ~/* ~/link build", False),
+        ("find ~/.hermes -name '*.pyc' -delete", False),
+        ("mv notes.txt ~/.hermes", False),
+        ("echo rm -rf ~/.hermes", False),
+    ],
+)
+def test_the_folders_above_the_vault_are_guarded(tmp_path, monkeypatch, command, blocked):
+    """Only the guard reads these commands. None is run."""
+    monkeypatch.setenv("HOME", str(user := tmp_path / "user"))
+    Profile(user / ".hermes").state.mkdir(parents=True)
+    (user / "link").symlink_to(user / ".hermes")
+    assert is_blocked(user / ".hermes", "terminal", command=command) == blocked

@@ -5,6 +5,7 @@ import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from ...core import state_folder
 from ...core.files import locked, private_folder
 from ...core.profile import Profile
 from ..session import is_isolated
@@ -23,6 +24,7 @@ def mark_this_process(profile: Profile) -> None:
     stack = ExitStack()
     if stack.enter_context(locked(mark, 1)):
         _held[mark] = stack
+    state_folder.orphans(profile.root)  # once a process, so that they expire without a command
 
 
 def live(profile: Profile) -> set[int]:

@@ -1,10 +1,17 @@
 """cron/jobs.json holds what each job is, and how its runs have gone. Only the first is portable."""
 
 import json
+import re
 from datetime import datetime
 from typing import Any
 
-_DEFINITION = (
+# What the scheduler writes. Any other field, such as one that a later Hermes adds, is kept.
+_is_run_state = re.compile(
+    r"enabled|state|repeat|failure_streak|monitor_state|pending_slot|unreachable_retry|execution_id"
+    r"|(?:last|latest|next|paused|manual_run|quota_hold|)_.*|.*_(?:claim|snapshot|alerted)"
+).fullmatch
+# These come first, so that a job has the same bytes as in earlier checkpoints and on other devices.
+_ORDER = (
     *("id", "created_at", "name", "prompt", "skills", "skill", "model", "provider", "base_url"),
     *("script", "no_agent", "monitor_script", "monitor_url", "context_from", "schedule"),
     *("schedule_display", "deliver", "origin", "enabled_toolsets", "workdir"),
@@ -20,7 +27,9 @@ def definitions(content: bytes) -> bytes:
 
 
 def _definition(job: dict[str, Any]) -> dict[str, Any]:
-    kept = {key: job[key] for key in _DEFINITION if key in job}
+    kept = {
+        key: job[key] for key in (*_ORDER, *sorted(job)) if key in job and not _is_run_state(key)
+    }
     return kept | {"repeat": {"times": _repeat(job).get("times")}}
 
 
@@ -36,7 +45,7 @@ def with_run_state(stored: bytes, live: bytes, pause_changed: bool) -> tuple[byt
             paused.append(str(job.get("name") or job.get("id")))
             running = running | {"enabled": False, "state": "paused", "paused_at": now}
             running |= {"paused_reason": "Restored or synced by Hermes Suite", "next_run_at": None}
-        state = {key: value for key, value in running.items() if key not in _DEFINITION}
+        state = {key: value for key, value in running.items() if _is_run_state(key)}
         if running.get("schedule") != job.get("schedule"):
             state["next_run_at"] = None  # Hermes works it out again
         merged.append(state | job | {"repeat": {"completed": 0} | _repeat(running) | _repeat(job)})

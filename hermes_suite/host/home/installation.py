@@ -1,5 +1,6 @@
-"""Whether Hermes loads the plugin, and where it looks for a plugin's user interface."""
+"""Whether Hermes loads and calls the plugin, and where it looks for a plugin's user interface."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from ...core import settings
@@ -29,6 +30,35 @@ def ensure_enabled(profile: Profile) -> None:
             f"Hermes does not load the suite in profile {profile.name}. Run:\n"
             f"  {hermes} plugins enable {settings.PLUGIN_ID}"
         )
+
+
+def runtime_limits(profile: Profile) -> list[str]:
+    """The settings under which Hermes keeps a part of the suite from working."""
+    text = profile.config.read_bytes().lower() if profile.config.is_file() else b""
+    limits = []
+    if b"codex_app_server" in text and _runs_in_codex(profile):
+        limits.append(
+            "Turns run in Codex's app server, outside Hermes's loop. Expect no footers, no guard "
+            "and no checkpoint before a write there. To change that: "
+            "hermes config set model.openai_runtime auto"
+        )
+    plugins = settings.section(profile.config, "plugins") if b"isolation" in text else {}
+    if plugins.get("isolation") == "host":
+        limits.append(
+            "Plugins run apart from Hermes, so /suite takes everyone for a guest, and files need "
+            "full paths. To change that: hermes config set plugins.isolation in_process"
+        )
+    return limits
+
+
+def _runs_in_codex(profile: Profile) -> bool:
+    config = settings.parse(profile.config)
+    if not isinstance(model := config.get("model"), Mapping):
+        return False
+    provider = str(model.get("provider") or "").strip().lower()
+    is_named = provider.startswith("custom:") or provider in (config.get("providers") or ())
+    is_chosen = str(model.get("openai_runtime")).strip().lower() == "codex_app_server"
+    return is_chosen and (provider in ("openai", "openai-codex") or is_named)
 
 
 def folder(profile: Profile) -> Path:

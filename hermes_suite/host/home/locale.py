@@ -6,7 +6,7 @@ from datetime import datetime
 from ...core import settings
 from ...core.profile import Profile
 from .profiles import starting_profile
-from .secrets import in_env_file
+from .secrets import variables_of
 
 
 def local_time(profile: Profile, seconds: float) -> datetime:
@@ -33,4 +33,4 @@ def _variable(profile: Profile, name: str) -> str:
     """A gateway puts its first profile's settings in the environment, and serves others too."""
     inherited = os.environ.get(name, "").strip()
     is_own = inherited and profile == starting_profile()
-    return in_env_file(profile, name).strip() or (inherited if is_own else "")
+    return variables_of(profile).get(name, "").strip() or (inherited if is_own else "")

@@ -1,53 +1,56 @@
-"""Secrets as Hermes keeps them: in the profile's .env file, or else in the environment."""
+"""Secrets come through Hermes, which alone reads the files that hold them."""
 
-import codecs
-import io
 import os
+from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
 
-from ...core.errors import SuiteError
 from ...core.profile import Profile
 from ..internals import loaded
 from .profiles import active_profile, starting_profile
 
+DECLARED = {
+    "HERMES_SUITE_PASSPHRASE": "Sync's passphrase, for joining without a prompt.",
+    "HERMES_SUITE_NEW_PASSPHRASE": "The passphrase that `sync passphrase` changes to.",
+    "HERMES_SUITE_GIT_TOKEN": "A token for a git remote over HTTPS.",
+    "HERMES_SUITE_S3_ACCESS_KEY_ID": "The key id for an S3 remote.",
+    "HERMES_SUITE_S3_SECRET_ACCESS_KEY": "The secret key for an S3 remote.",
+    "HERMES_SUITE_JEV_KEY": "The key for the `jev` back end of decisions.",
+}
+"""`make generate` lists them in plugin.yaml, as Hermes's catalogue requires."""
+
 
 def secret(profile: Profile, name: str) -> str:
-    """Never another profile's, although a gateway or a job has one's .env in its environment."""
-    if value := in_env_file(profile, name) or _fetched_by_hermes(profile, name):
+    """Never another profile's, although a gateway or a job has one's in its environment."""
+    if value := _in_scope(profile, name):
         return value
-    value, first = os.environ.get(name, ""), starting_profile()
-    return "" if value and profile != first and value == in_env_file(first, name) else value
+    if profile == starting_profile():
+        return os.environ.get(name) or variables_of(profile).get(name, "")
+    return variables_of(profile).get(name) or environment_for(profile).get(name, "")
 
 
 def environment_for(profile: Profile) -> dict[str, str]:
-    """This process's, less what another profile's .env put there, such as its provider's key."""
+    """This process's, less what another profile put there, such as its provider's key."""
     first = starting_profile()
-    foreign = _values(_env_text(first)) if profile != first else {}
-    return {name: value for name, value in os.environ.items() if foreign.get(name) != value}
+    foreign = variables_of(first) if profile != first else {}
+    return {name: value for name, value in os.environ.items() if name not in foreign}
 
 
-def in_env_file(profile: Profile, name: str) -> str:
-    text, file = _env_text(profile), profile.home / ".env"
-    value = (_values(text).get(name) or "") if name in text else ""
-    if "\N{REPLACEMENT CHARACTER}" in value:
-        raise SuiteError(f"{name} in {file} is not UTF-8. Save the file as UTF-8.")
-    return value
+def variables_of(profile: Profile) -> dict[str, str]:
+    """For a job, the script or the dashboard, where Hermes has opened no scope for the profile."""
+    if not ((file := profile.home / ".env").is_file() and find_spec("hermes_constants")):
+        return {}
+    found = import_module("agent.secret_scope").load_env_file(file)
+    # Hermes 0.19 takes a byte order mark for a part of the first name.
+    return {name.removeprefix("\ufeff").removeprefix("export "): v for name, v in found.items()}
 
 
-def _env_text(profile: Profile) -> str:
-    file = profile.home / ".env"
-    content = file.read_bytes() if file.is_file() else b""
-    # Windows's Notepad and PowerShell write UTF-16, which Hermes takes too.
-    encoding = "utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"
-    return content.decode(encoding, errors="replace").replace("\0", "")
-
-
-def _values(text: str) -> dict[str, str | None]:
-    from dotenv import dotenv_values
-
-    return dotenv_values(stream=io.StringIO(text), interpolate=False)
-
-
-def _fetched_by_hermes(profile: Profile, name: str) -> str:
-    """From a password manager, for a profile other than the one that the process started with."""
-    scope = loaded("agent.secret_scope", "current_secret_scope")
-    return str((scope() or {}).get(name, "")) if scope and profile == active_profile() else ""
+def _in_scope(profile: Profile, name: str) -> str:
+    """Without a scope, Hermes answers from the environment, which is the first profile's."""
+    get_secret = loaded("agent.secret_scope", "get_secret")
+    if get_secret and profile == active_profile():
+        is_scoped = loaded("agent.secret_scope", "current_secret_scope")() is not None
+        if is_scoped or profile == starting_profile():
+            with suppress(RuntimeError):  # a gateway that serves several insists on a scope
+                return str(get_secret(name) or "")
+    return ""

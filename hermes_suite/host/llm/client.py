@@ -58,7 +58,11 @@ def ask(
 
 
 def _ask_in_slot(slot: str, messages: object, most_tokens: int, seconds: float) -> Reply:
-    """Hermes 0.19's plugin API cannot name a slot, but the function behind it can."""
+    if hasattr(_context, "get_config"):  # the newer plugin API
+        _context.register_auxiliary_task(slot, display_name=slot, description="Hermes Suite")
+        answer = _context.llm.complete(messages, task=slot, max_tokens=most_tokens, timeout=seconds)
+        return Reply(answer.text, answer.usage.total_tokens, answer.model)
+    # Hermes 0.19's cannot name a slot, but the function behind it can.
     response = import_module("agent.auxiliary_client").call_llm(
         task=slot, messages=messages, max_tokens=most_tokens, timeout=seconds
     )
