@@ -309,6 +309,10 @@ config_schema:
     type: secret
     env: HERMES_SUITE_S3_SECRET_ACCESS_KEY
     description: "The secret key for an S3 remote."
+  s3_session_token:
+    type: secret
+    env: HERMES_SUITE_S3_SESSION_TOKEN
+    description: "The session token that goes with temporary S3 keys."
   jev_key:
     type: secret
     env: HERMES_SUITE_JEV_KEY

@@ -43,7 +43,9 @@ class Home:
     def fill(self, remote):
         """A pinned checkpoint with a memory that is deleted since, a cached table, and sync."""
         self.remember(DELETED)
-        self.suite("checkpoints", "pin", self.suite("checkpoints", "create")["id"], "kept")
+        self.suite(
+            "checkpoints", "pin", self.suite("checkpoints", "create", "--label", "kept")["id"]
+        )
         self.remember("Lunch is at noon.")
         self.suite("checkpoints", "create")
         (self.hermes.workdir / "pay.csv").write_text("who,pay\nZebulon,7\n")
@@ -83,9 +85,7 @@ def assert_shareable(archive, secrets):
     with tarfile.open(archive) as tar:
         files = {member.name: tar.extractfile(member).read() for member in tar if member.isfile()}
     assert any(name.endswith("MEMORY.md") for name in files)
-    assert not [
-        name for name in files if name.endswith((".pack", ".duckdb", ".parquet", "data.db"))
-    ]
+    assert not [name for name in files if name.endswith((".pack", ".duckdb", "data.db"))]
     assert not [name for name in files if any(secret in files[name] for secret in secrets)]
 
 

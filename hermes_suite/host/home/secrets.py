@@ -15,6 +15,7 @@ DECLARED = {
     "HERMES_SUITE_GIT_TOKEN": "A token for a git remote over HTTPS.",
     "HERMES_SUITE_S3_ACCESS_KEY_ID": "The key id for an S3 remote.",
     "HERMES_SUITE_S3_SECRET_ACCESS_KEY": "The secret key for an S3 remote.",
+    "HERMES_SUITE_S3_SESSION_TOKEN": "The session token that goes with temporary S3 keys.",
     "HERMES_SUITE_JEV_KEY": "The key for the `jev` back end of decisions.",
 }
 """`make generate` lists them in plugin.yaml, as Hermes's catalogue requires."""
