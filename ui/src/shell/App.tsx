@@ -4,7 +4,7 @@ import { Actions } from "../api/actions"
 import type { Client } from "../api/client"
 import { Boundary, Button, Empty, Failure, Loading, SaidAbove, Tabs } from "../kit"
 import { VIEWS } from "../views"
-import { Navigation, type View } from "../views/view"
+import { Navigation, type View, Views } from "../views/view"
 import { Frame } from "./Frame"
 import { type Feature, useStatus } from "./status"
 
@@ -42,13 +42,15 @@ export function App({ client, host, only }: Props) {
   return (
     <Frame client={client} className={`app in-${host}`}>
       <Actions place={view.name}>
-        <Views view={view} open={only ? undefined : open} />
+        <Views.Provider value={VIEWS}>
+          <Tabbed view={view} open={only ? undefined : open} />
+        </Views.Provider>
       </Actions>
     </Frame>
   )
 }
 
-function Views({ view, open }: { view: View; open?(name: string): void }) {
+function Tabbed({ view, open }: { view: View; open?(name: string): void }) {
   const status = useStatus()
   const feature = status.data?.features.find((feature) => feature.name === view.name)
   // Without the status, as when config.yaml is broken, a view may still work and mend that.
@@ -71,7 +73,7 @@ function Views({ view, open }: { view: View; open?(name: string): void }) {
   const tabs = VIEWS.map(({ name, title }) => ({
     name,
     title,
-    count: name === "home" ? status.data?.inbox : 0,
+    count: name === "home" && status.data ? status.data.inbox + status.data.notices.length : 0,
   }))
   return (
     <Navigation.Provider value={open}>

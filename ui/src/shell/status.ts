@@ -13,6 +13,7 @@ export interface Status {
   profile: string
   features: Feature[]
   inbox: number
+  notices: string[]
 }
 
 export const useStatus = () => useCommand<Status>("status", { brief: true })

@@ -5,11 +5,14 @@ export interface View {
   name: string
   title: string
   Body: ComponentType
+  /** Cards for Home, on what needs the owner now. Nothing, if nothing does. */
+  Attention?: ComponentType
   /** A few words for Desktop's status bar. */
   Glance?: ComponentType
   /** What a press on those words opens, in place of the whole view. */
   Peek?: ComponentType
 }
 
+export const Views = createContext<View[]>([])
 export const Navigation = createContext<(name: string) => void>(() => {})
 export const useOpenView = () => useContext(Navigation)

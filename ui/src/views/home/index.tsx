@@ -1,46 +1,72 @@
-import { useState } from "react"
-import { Button, Empty, Loaded, Section, sentence } from "../../kit"
+import { useContext, useState } from "react"
+import { Boundary, Button, Empty, Loaded, Section, sentence, Text } from "../../kit"
+import { useStatus } from "../../shell/status"
 import { Decision, useInbox } from "../inbox"
-import { useOpenView, type View } from "../view"
+import { useOpenView, type View, Views } from "../view"
 import { Features } from "./Features"
 import { Jobs } from "./Jobs"
+import "./home.css"
 
 // Each preview is worked out afresh, which can take a while.
 const AT_FIRST = 5
+
+function NeedsYou() {
+  const status = useStatus().data
+  const isOn = ({ name }: View) => status?.features.some((f) => f.name === name && f.on)
+  const views = useContext(Views).filter(isOn)
+  return (
+    <Section title="Needs you">
+      <div className="needs-you stack">
+        {views.map(
+          ({ name, Attention }) =>
+            Attention && (
+              <Boundary key={name}>
+                <Attention />
+              </Boundary>
+            ),
+        )}
+        {status?.notices.map((text) => (
+          <div key={text} className="notice warn">
+            <Text>{text}</Text>
+          </div>
+        ))}
+        <Inbox />
+      </div>
+    </Section>
+  )
+}
 
 function Inbox() {
   const openView = useOpenView()
   const [all, setAll] = useState(false)
   return (
-    <Section title="Inbox">
-      <Loaded query={useInbox()}>
-        {({ items }) => (
-          <>
-            {items.length === 0 && (
-              <Empty title="Nothing is waiting for you">
-                <p>What the agent proposes, and what a feature holds back, comes here first.</p>
-              </Empty>
-            )}
-            {items.slice(0, all ? undefined : AT_FIRST).map((item) => (
-              <Decision
-                key={item.id}
-                item={item}
-                aside={
-                  <Button quiet onClick={() => openView(item.feature)}>
-                    {sentence(item.feature)} →
-                  </Button>
-                }
-              />
-            ))}
-            {!all && items.length > AT_FIRST && (
-              <div className="row">
-                <Button onClick={() => setAll(true)}>Show {items.length - AT_FIRST} more</Button>
-              </div>
-            )}
-          </>
-        )}
-      </Loaded>
-    </Section>
+    <Loaded query={useInbox()}>
+      {({ items }) => (
+        <>
+          {items.length === 0 && (
+            <Empty title="Nothing is waiting for you">
+              <p>Untrue claims, held changes, failing backups and proposals come here first.</p>
+            </Empty>
+          )}
+          {items.slice(0, all ? undefined : AT_FIRST).map((item) => (
+            <Decision
+              key={item.id}
+              item={item}
+              aside={
+                <Button quiet onClick={() => openView(item.feature)}>
+                  {sentence(item.feature)} →
+                </Button>
+              }
+            />
+          ))}
+          {!all && items.length > AT_FIRST && (
+            <div className="row">
+              <Button onClick={() => setAll(true)}>Show {items.length - AT_FIRST} more</Button>
+            </div>
+          )}
+        </>
+      )}
+    </Loaded>
   )
 }
 
@@ -49,9 +75,9 @@ export const home: View = {
   title: "Home",
   Body: () => (
     <>
-      <Inbox />
-      <Features />
+      <NeedsYou />
       <Jobs />
+      <Features />
     </>
   ),
 }
