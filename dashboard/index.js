@@ -629,8 +629,8 @@
   }
   function paired(lines) {
     let pairs = [], free = 0;
-    for (let line of lines)
-      line.kind === "removed" ? pairs.push([line, void 0]) : line.kind !== "added" ? free = pairs.push([line, line]) : (pairs[free] = [pairs[free]?.[0], line], free++);
+    for (let line2 of lines)
+      line2.kind === "removed" ? pairs.push([line2, void 0]) : line2.kind !== "added" ? free = pairs.push([line2, line2]) : (pairs[free] = [pairs[free]?.[0], line2], free++);
     return pairs;
   }
 
@@ -645,7 +645,7 @@
         left ? /* @__PURE__ */ jsx(Row, { line: left, number: left.old }) : /* @__PURE__ */ jsx("div", {}),
         right ? right.kind in SIGNS && /* @__PURE__ */ jsx(Row, { line: right, number: right.new }) : /* @__PURE__ */ jsx("div", {})
       ] }, index))
-    ] }) : /* @__PURE__ */ jsx(Scroller, { className: "diff", children: lines.map((line, index) => /* @__PURE__ */ jsx(Row, { line, number: line.new ?? line.old }, index)) });
+    ] }) : /* @__PURE__ */ jsx(Scroller, { className: "diff", children: lines.map((line2, index) => /* @__PURE__ */ jsx(Row, { line: line2, number: line2.new ?? line2.old }, index)) });
   }
   function Row({ line: { kind, text }, number: number2 }) {
     return kind in SIGNS ? /* @__PURE__ */ jsxs("div", { className: `line ${kind}`, children: [
@@ -661,8 +661,8 @@
   }
   function Prose({ text }) {
     return /* @__PURE__ */ jsx("div", { children: text.split(`
-`).map((line, index) => {
-      let words = inOrder(line).trimStart(), indent = line.length - words.length, kind = indent < 4 ? "" : { "+": "added", "-": "removed" }[words.charAt(0)];
+`).map((line2, index) => {
+      let words = inOrder(line2).trimStart(), indent = line2.length - words.length, kind = indent < 4 ? "" : { "+": "added", "-": "removed" }[words.charAt(0)];
       return /* @__PURE__ */ jsx(
         "p",
         {
@@ -1162,16 +1162,20 @@
     let word = verdict ?? state;
     return { word, tone: TONES[word] ?? "plain" };
   }
+  function fullVerdict(claim) {
+    let { word } = standing(claim);
+    return claim.trust ? claim.worst ? word === "falsified" ? "falsified by a counterexample" : `${word} in ${claim.worst.tried.toLocaleString("en")} cases` : `${word} in simulation` : word;
+  }
 
   // src/views/audit/ClaimDetail.tsx
   function ClaimDetail({ audit: audit2, claim }) {
-    let act = useAct(), { word, tone } = standing(claim), given = { audit: audit2.id, claims: [claim.id] }, idle = audit2.state !== "running";
+    let act = useAct(), { tone } = standing(claim), given = { audit: audit2.id, claims: [claim.id] }, idle = audit2.state !== "running";
     return /* @__PURE__ */ jsxs(
       Section,
       {
         title: `Claim ${claim.id}`,
         aside: /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
-          /* @__PURE__ */ jsx(Badge, { tone, children: claim.trust ? `${word} in simulation` : word }),
+          /* @__PURE__ */ jsx(Badge, { tone, children: fullVerdict(claim) }),
           claim.trust && /* @__PURE__ */ jsxs(Badge, { tone: claim.trust === "high" ? "plain" : "warn", children: [
             claim.trust,
             " trust"
@@ -1187,6 +1191,7 @@
               claim.page
             ] })
           ] }),
+          claim.tested && /* @__PURE__ */ jsx(Text, { children: `Read as: ${claim.tested}` }),
           claim.flags.map(({ text, serious }, index) => /* @__PURE__ */ jsx("p", { className: `notice ${serious ? "warn" : "plain"}`, children: text }, index)),
           /* @__PURE__ */ jsx(Tested, { ...claim }),
           claim.before.map((round, index) => /* @__PURE__ */ jsxs("details", { children: [
@@ -1202,18 +1207,23 @@
               onSubmit: (notes) => act("audit improve", { ...given, notes })
             }
           ),
-          claim.plot && /* @__PURE__ */ jsx("p", { className: "muted small", children: audit2.caveat })
+          claim.design && /* @__PURE__ */ jsx("p", { className: "muted small", children: audit2.caveat })
         ]
       }
     );
   }
-  function Tested({ reason, notes, notes_by, plot, controls, design, criterion, attempts }) {
+  function Tested(round) {
+    let { verdict, reason, notes, notes_by, plot, controls, design, criterion, attempts, worst } = round;
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       reason && /* @__PURE__ */ jsx(Text, { children: reason }),
       notes && /* @__PURE__ */ jsx(Text, { children: `Notes by the ${notes_by}: ${notes}` }),
       controls.length > 0 && /* @__PURE__ */ jsx("p", { className: "row", children: controls.map(({ name, right, values, ok }) => /* @__PURE__ */ jsx(Badge, { tone: ok ? "good" : "bad", children: `${sentence(name)} control: ${right} of ${values.length} right` }, name)) }),
       plot && /* @__PURE__ */ jsx(Chart, { chart: plot }),
-      design && /* @__PURE__ */ jsxs("details", { children: [
+      worst && /* @__PURE__ */ jsxs("details", { open: verdict === "falsified", children: [
+        /* @__PURE__ */ jsx("summary", { children: verdict === "falsified" ? "The counterexample" : "The worst case found" }),
+        /* @__PURE__ */ jsx(Code, { children: worst.input })
+      ] }),
+      design && /* @__PURE__ */ jsxs("details", { open: !0, children: [
         /* @__PURE__ */ jsx("summary", { children: "Design, fixed before any script" }),
         /* @__PURE__ */ jsx(
           Facts,
@@ -1222,14 +1232,13 @@
               Setup: design.setup,
               Measured: design.measurement,
               Criterion: criterion,
-              Positive: design.positive,
-              Negative: design.negative
+              ...design.premises ? { Premises: design.premises } : { Positive: design.positive, Negative: design.negative }
             }
           }
         )
       ] }),
-      attempts.map(({ generate, measure, verdict, reason: reason2 }, index) => /* @__PURE__ */ jsxs("details", { children: [
-        /* @__PURE__ */ jsx("summary", { children: `Attempt ${index + 1}: ${verdict ?? "no result yet"}` }),
+      attempts.map(({ generate, measure, verdict: verdict2, reason: reason2 }, index) => /* @__PURE__ */ jsxs("details", { children: [
+        /* @__PURE__ */ jsx("summary", { children: `Attempt ${index + 1}: ${verdict2 ?? "no result yet"}` }),
         /* @__PURE__ */ jsxs("div", { className: "stack", children: [
           reason2 && /* @__PURE__ */ jsx(Text, { children: reason2 }),
           /* @__PURE__ */ jsx(Code, { children: generate }),
@@ -1241,22 +1250,51 @@
 
   // src/views/audit/Evidence.tsx
   var import_react18 = __toESM(require_dashboard_react(), 1);
-  function Statistics({ results, unchecked }) {
-    let worstFirst = results.toSorted((a, b) => b.verdict.localeCompare(a.verdict));
-    return /* @__PURE__ */ jsxs(Section, { title: "Reported statistics", children: [
-      results.length + unchecked.length === 0 && /* @__PURE__ */ jsx("p", { className: "muted", children: "No test with its p-value, and no mean of whole numbers, was found." }),
-      worstFirst.map(({ text, page, verdict, computed, changes_conclusion }, index) => /* @__PURE__ */ jsxs("div", { className: "part stack close", children: [
-        /* @__PURE__ */ jsxs("p", { className: "row spread", children: [
-          /* @__PURE__ */ jsx("code", { children: text }),
-          " ",
-          /* @__PURE__ */ jsx(Badge, { tone: verdict === "consistent" ? "good" : "bad", children: verdict })
-        ] }),
-        /* @__PURE__ */ jsx("p", { className: "muted small", children: `Page ${page}: ${computed}${changes_conclusion ? ", which changes the conclusion" : ""}` })
-      ] }, index)),
-      unchecked.map(({ text, page, reason }, index) => /* @__PURE__ */ jsxs("div", { className: "part stack close", children: [
+  function Statistics({ summary, results, unchecked }) {
+    let wrong = results.filter(({ verdict }) => verdict === "inconsistent"), serious = wrong.filter(({ last_digit }) => !last_digit).toSorted((a, b) => Number(b.changes_conclusion) - Number(a.changes_conclusion)), folded = {
+      "inconsistent only in the last digit": wrong.filter(({ last_digit }) => last_digit).map(line),
+      "read, but not judged": unchecked.map(({ text, page, reason }, index) => /* @__PURE__ */ jsxs("div", { className: "part stack close", children: [
         /* @__PURE__ */ jsx("code", { children: text }),
-        /* @__PURE__ */ jsx("p", { className: "muted small", children: `Page ${page}, not checked. ${reason}` })
-      ] }, index))
+        /* @__PURE__ */ jsx("p", { className: "muted small", children: `Page ${page}. ${reason}` })
+      ] }, index)),
+      consistent: results.filter(({ verdict }) => verdict === "consistent").map(line)
+    };
+    return /* @__PURE__ */ jsxs(Section, { title: "Reported statistics", children: [
+      /* @__PURE__ */ jsx("p", { children: summary }),
+      serious.map(line),
+      Object.entries(folded).map(
+        ([title, lines]) => lines.length > 0 && /* @__PURE__ */ jsxs("details", { children: [
+          /* @__PURE__ */ jsx("summary", { children: `${lines.length} ${title}` }),
+          /* @__PURE__ */ jsx("div", { className: "stack", children: lines })
+        ] }, title)
+      )
+    ] });
+  }
+  function line(result, index) {
+    let { text, page, pages, verdict, computed, changes_conclusion, repaired } = result, weight = changes_conclusion ? ", which changes the conclusion" : "", guess = repaired ? ` (damaged text: ${repaired})` : "";
+    return /* @__PURE__ */ jsxs("div", { className: "part stack close", children: [
+      /* @__PURE__ */ jsxs("p", { className: "row spread", children: [
+        /* @__PURE__ */ jsx("code", { children: text }),
+        " ",
+        /* @__PURE__ */ jsx(Badge, { tone: verdict === "consistent" ? "good" : "bad", children: verdict })
+      ] }),
+      /* @__PURE__ */ jsx("p", { className: "muted small", children: `Page ${(pages ?? [page]).join(", ")}: ${computed}${weight}${guess}` })
+    ] }, index);
+  }
+  function MainFindings({ audit: audit2, onOpen }) {
+    return /* @__PURE__ */ jsxs(Section, { title: "What changes a conclusion", children: [
+      audit2.findings.length === 0 && /* @__PURE__ */ jsx("p", { className: "muted", children: "Nothing among what could be checked." }),
+      audit2.findings.map(({ id, page, text }, index) => /* @__PURE__ */ jsxs("div", { className: "part stack close", children: [
+        /* @__PURE__ */ jsx("p", { dir: "auto", children: text }),
+        /* @__PURE__ */ jsxs("p", { className: "row spread", children: [
+          /* @__PURE__ */ jsxs("span", { className: "muted small", children: [
+            "Page ",
+            page
+          ] }),
+          /* @__PURE__ */ jsx(Button, { onClick: () => onOpen(id), children: "Show" })
+        ] })
+      ] }, index)),
+      /* @__PURE__ */ jsx("p", { className: "muted small", children: audit2.statistics.summary })
     ] });
   }
   function Evidence({ audit: audit2 }) {
@@ -1292,10 +1330,16 @@
   }
 
   // src/views/audit/Room.tsx
-  var [STATISTICS, EVIDENCE] = ["statistics", "evidence"], TAIL = 8;
+  var [MAIN, STATISTICS, EVIDENCE] = ["main", "statistics", "evidence"], TAIL = 8;
   function Room({ audit: audit2 }) {
-    let [open, setOpen] = (0, import_react19.useState)(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [...claims.keys(), STATISTICS, EVIDENCE], shown = open ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
-    function line(id) {
+    let [open, setOpen] = (0, import_react19.useState)(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [MAIN, STATISTICS, EVIDENCE, ...claims.keys()], shown = open ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
+    function line2(id) {
+      if (id === MAIN)
+        return /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
+          /* @__PURE__ */ jsx("b", { children: "What changes a conclusion" }),
+          " ",
+          /* @__PURE__ */ jsx(Badge, { tone: audit2.findings.length ? "bad" : "plain", children: audit2.findings.length })
+        ] });
       if (id === EVIDENCE) return /* @__PURE__ */ jsx("b", { children: "Trust in the evidence" });
       if (id !== STATISTICS) return /* @__PURE__ */ jsx(Line, { ...claims.get(id) });
       let all = audit2.statistics.results.length;
@@ -1305,7 +1349,7 @@
         /* @__PURE__ */ jsx(Badge, { tone: wrong ? "bad" : "plain", children: wrong ? `${wrong} of ${all} inconsistent` : `${all} checked` })
       ] });
     }
-    let detail = claim ? /* @__PURE__ */ jsx(ClaimDetail, { audit: audit2, claim }, claim.id) : shown === EVIDENCE ? /* @__PURE__ */ jsx(Evidence, { audit: audit2 }) : /* @__PURE__ */ jsx(Statistics, { ...audit2.statistics });
+    let detail = claim ? /* @__PURE__ */ jsx(ClaimDetail, { audit: audit2, claim }, claim.id) : shown === MAIN ? /* @__PURE__ */ jsx(MainFindings, { audit: audit2, onOpen: setOpen }) : shown === EVIDENCE ? /* @__PURE__ */ jsx(Evidence, { audit: audit2 }) : /* @__PURE__ */ jsx(Statistics, { ...audit2.statistics });
     return /* @__PURE__ */ jsxs(Split, { open, onClose: () => setOpen(void 0), detail, children: [
       /* @__PURE__ */ jsx(Progress, { audit: audit2 }),
       /* @__PURE__ */ jsx(
@@ -1317,7 +1361,7 @@
           group: (id) => claims.has(id) ? "Claims" : "The whole paper",
           current: shown,
           onOpen: setOpen,
-          children: line
+          children: line2
         }
       ),
       /* @__PURE__ */ jsxs("details", { open: audit2.state === "running", children: [
@@ -1365,7 +1409,7 @@
         /* @__PURE__ */ jsx(Badge, { tone, children: word + attempt }),
         claim.flags.some(({ serious }) => serious) && /* @__PURE__ */ jsx(Badge, { tone: "warn", children: "⚠ low trust" })
       ] }),
-      /* @__PURE__ */ jsx("span", { dir: "auto", children: claim.statement || claim.quote })
+      /* @__PURE__ */ jsx("span", { dir: "auto", children: claim.tested || claim.quote })
     ] });
   }
 

@@ -605,8 +605,8 @@ function parse(patch) {
 }
 function paired(lines) {
   let pairs = [], free = 0;
-  for (let line of lines)
-    line.kind === "removed" ? pairs.push([line, void 0]) : line.kind !== "added" ? free = pairs.push([line, line]) : (pairs[free] = [pairs[free]?.[0], line], free++);
+  for (let line2 of lines)
+    line2.kind === "removed" ? pairs.push([line2, void 0]) : line2.kind !== "added" ? free = pairs.push([line2, line2]) : (pairs[free] = [pairs[free]?.[0], line2], free++);
   return pairs;
 }
 
@@ -622,7 +622,7 @@ function Diff({ patch, sides }) {
       left ? /* @__PURE__ */ jsx11(Row, { line: left, number: left.old }) : /* @__PURE__ */ jsx11("div", {}),
       right ? right.kind in SIGNS && /* @__PURE__ */ jsx11(Row, { line: right, number: right.new }) : /* @__PURE__ */ jsx11("div", {})
     ] }, index))
-  ] }) : /* @__PURE__ */ jsx11(Scroller, { className: "diff", children: lines.map((line, index) => /* @__PURE__ */ jsx11(Row, { line, number: line.new ?? line.old }, index)) });
+  ] }) : /* @__PURE__ */ jsx11(Scroller, { className: "diff", children: lines.map((line2, index) => /* @__PURE__ */ jsx11(Row, { line: line2, number: line2.new ?? line2.old }, index)) });
 }
 function Row({ line: { kind, text }, number: number2 }) {
   return kind in SIGNS ? /* @__PURE__ */ jsxs9("div", { className: `line ${kind}`, children: [
@@ -638,8 +638,8 @@ function Preview({ text, sides }) {
 }
 function Prose({ text }) {
   return /* @__PURE__ */ jsx11("div", { children: text.split(`
-`).map((line, index) => {
-    let words = inOrder(line).trimStart(), indent = line.length - words.length, kind = indent < 4 ? "" : { "+": "added", "-": "removed" }[words.charAt(0)];
+`).map((line2, index) => {
+    let words = inOrder(line2).trimStart(), indent = line2.length - words.length, kind = indent < 4 ? "" : { "+": "added", "-": "removed" }[words.charAt(0)];
     return /* @__PURE__ */ jsx11(
       "p",
       {
@@ -1147,17 +1147,21 @@ function standing({ verdict, state }) {
   let word = verdict ?? state;
   return { word, tone: TONES[word] ?? "plain" };
 }
+function fullVerdict(claim) {
+  let { word } = standing(claim);
+  return claim.trust ? claim.worst ? word === "falsified" ? "falsified by a counterexample" : `${word} in ${claim.worst.tried.toLocaleString("en")} cases` : `${word} in simulation` : word;
+}
 
 // src/views/audit/ClaimDetail.tsx
 import { Fragment as Fragment10, jsx as jsx19, jsxs as jsxs17 } from "react/jsx-runtime";
 function ClaimDetail({ audit: audit2, claim }) {
-  let act = useAct(), { word, tone } = standing(claim), given = { audit: audit2.id, claims: [claim.id] }, idle = audit2.state !== "running";
+  let act = useAct(), { tone } = standing(claim), given = { audit: audit2.id, claims: [claim.id] }, idle = audit2.state !== "running";
   return /* @__PURE__ */ jsxs17(
     Section,
     {
       title: `Claim ${claim.id}`,
       aside: /* @__PURE__ */ jsxs17(Fragment10, { children: [
-        /* @__PURE__ */ jsx19(Badge, { tone, children: claim.trust ? `${word} in simulation` : word }),
+        /* @__PURE__ */ jsx19(Badge, { tone, children: fullVerdict(claim) }),
         claim.trust && /* @__PURE__ */ jsxs17(Badge, { tone: claim.trust === "high" ? "plain" : "warn", children: [
           claim.trust,
           " trust"
@@ -1173,6 +1177,7 @@ function ClaimDetail({ audit: audit2, claim }) {
             claim.page
           ] })
         ] }),
+        claim.tested && /* @__PURE__ */ jsx19(Text, { children: `Read as: ${claim.tested}` }),
         claim.flags.map(({ text, serious }, index) => /* @__PURE__ */ jsx19("p", { className: `notice ${serious ? "warn" : "plain"}`, children: text }, index)),
         /* @__PURE__ */ jsx19(Tested, { ...claim }),
         claim.before.map((round, index) => /* @__PURE__ */ jsxs17("details", { children: [
@@ -1188,18 +1193,23 @@ function ClaimDetail({ audit: audit2, claim }) {
             onSubmit: (notes) => act("audit improve", { ...given, notes })
           }
         ),
-        claim.plot && /* @__PURE__ */ jsx19("p", { className: "muted small", children: audit2.caveat })
+        claim.design && /* @__PURE__ */ jsx19("p", { className: "muted small", children: audit2.caveat })
       ]
     }
   );
 }
-function Tested({ reason, notes, notes_by, plot, controls, design, criterion, attempts }) {
+function Tested(round) {
+  let { verdict, reason, notes, notes_by, plot, controls, design, criterion, attempts, worst } = round;
   return /* @__PURE__ */ jsxs17(Fragment10, { children: [
     reason && /* @__PURE__ */ jsx19(Text, { children: reason }),
     notes && /* @__PURE__ */ jsx19(Text, { children: `Notes by the ${notes_by}: ${notes}` }),
     controls.length > 0 && /* @__PURE__ */ jsx19("p", { className: "row", children: controls.map(({ name, right, values, ok }) => /* @__PURE__ */ jsx19(Badge, { tone: ok ? "good" : "bad", children: `${sentence(name)} control: ${right} of ${values.length} right` }, name)) }),
     plot && /* @__PURE__ */ jsx19(Chart, { chart: plot }),
-    design && /* @__PURE__ */ jsxs17("details", { children: [
+    worst && /* @__PURE__ */ jsxs17("details", { open: verdict === "falsified", children: [
+      /* @__PURE__ */ jsx19("summary", { children: verdict === "falsified" ? "The counterexample" : "The worst case found" }),
+      /* @__PURE__ */ jsx19(Code, { children: worst.input })
+    ] }),
+    design && /* @__PURE__ */ jsxs17("details", { open: !0, children: [
       /* @__PURE__ */ jsx19("summary", { children: "Design, fixed before any script" }),
       /* @__PURE__ */ jsx19(
         Facts,
@@ -1208,14 +1218,13 @@ function Tested({ reason, notes, notes_by, plot, controls, design, criterion, at
             Setup: design.setup,
             Measured: design.measurement,
             Criterion: criterion,
-            Positive: design.positive,
-            Negative: design.negative
+            ...design.premises ? { Premises: design.premises } : { Positive: design.positive, Negative: design.negative }
           }
         }
       )
     ] }),
-    attempts.map(({ generate, measure, verdict, reason: reason2 }, index) => /* @__PURE__ */ jsxs17("details", { children: [
-      /* @__PURE__ */ jsx19("summary", { children: `Attempt ${index + 1}: ${verdict ?? "no result yet"}` }),
+    attempts.map(({ generate, measure, verdict: verdict2, reason: reason2 }, index) => /* @__PURE__ */ jsxs17("details", { children: [
+      /* @__PURE__ */ jsx19("summary", { children: `Attempt ${index + 1}: ${verdict2 ?? "no result yet"}` }),
       /* @__PURE__ */ jsxs17("div", { className: "stack", children: [
         reason2 && /* @__PURE__ */ jsx19(Text, { children: reason2 }),
         /* @__PURE__ */ jsx19(Code, { children: generate }),
@@ -1228,22 +1237,51 @@ function Tested({ reason, notes, notes_by, plot, controls, design, criterion, at
 // src/views/audit/Evidence.tsx
 import { useState as useState11 } from "react";
 import { jsx as jsx20, jsxs as jsxs18 } from "react/jsx-runtime";
-function Statistics({ results, unchecked }) {
-  let worstFirst = results.toSorted((a, b) => b.verdict.localeCompare(a.verdict));
-  return /* @__PURE__ */ jsxs18(Section, { title: "Reported statistics", children: [
-    results.length + unchecked.length === 0 && /* @__PURE__ */ jsx20("p", { className: "muted", children: "No test with its p-value, and no mean of whole numbers, was found." }),
-    worstFirst.map(({ text, page, verdict, computed, changes_conclusion }, index) => /* @__PURE__ */ jsxs18("div", { className: "part stack close", children: [
-      /* @__PURE__ */ jsxs18("p", { className: "row spread", children: [
-        /* @__PURE__ */ jsx20("code", { children: text }),
-        " ",
-        /* @__PURE__ */ jsx20(Badge, { tone: verdict === "consistent" ? "good" : "bad", children: verdict })
-      ] }),
-      /* @__PURE__ */ jsx20("p", { className: "muted small", children: `Page ${page}: ${computed}${changes_conclusion ? ", which changes the conclusion" : ""}` })
-    ] }, index)),
-    unchecked.map(({ text, page, reason }, index) => /* @__PURE__ */ jsxs18("div", { className: "part stack close", children: [
+function Statistics({ summary, results, unchecked }) {
+  let wrong = results.filter(({ verdict }) => verdict === "inconsistent"), serious = wrong.filter(({ last_digit }) => !last_digit).toSorted((a, b) => Number(b.changes_conclusion) - Number(a.changes_conclusion)), folded = {
+    "inconsistent only in the last digit": wrong.filter(({ last_digit }) => last_digit).map(line),
+    "read, but not judged": unchecked.map(({ text, page, reason }, index) => /* @__PURE__ */ jsxs18("div", { className: "part stack close", children: [
       /* @__PURE__ */ jsx20("code", { children: text }),
-      /* @__PURE__ */ jsx20("p", { className: "muted small", children: `Page ${page}, not checked. ${reason}` })
-    ] }, index))
+      /* @__PURE__ */ jsx20("p", { className: "muted small", children: `Page ${page}. ${reason}` })
+    ] }, index)),
+    consistent: results.filter(({ verdict }) => verdict === "consistent").map(line)
+  };
+  return /* @__PURE__ */ jsxs18(Section, { title: "Reported statistics", children: [
+    /* @__PURE__ */ jsx20("p", { children: summary }),
+    serious.map(line),
+    Object.entries(folded).map(
+      ([title, lines]) => lines.length > 0 && /* @__PURE__ */ jsxs18("details", { children: [
+        /* @__PURE__ */ jsx20("summary", { children: `${lines.length} ${title}` }),
+        /* @__PURE__ */ jsx20("div", { className: "stack", children: lines })
+      ] }, title)
+    )
+  ] });
+}
+function line(result, index) {
+  let { text, page, pages, verdict, computed, changes_conclusion, repaired } = result, weight = changes_conclusion ? ", which changes the conclusion" : "", guess = repaired ? ` (damaged text: ${repaired})` : "";
+  return /* @__PURE__ */ jsxs18("div", { className: "part stack close", children: [
+    /* @__PURE__ */ jsxs18("p", { className: "row spread", children: [
+      /* @__PURE__ */ jsx20("code", { children: text }),
+      " ",
+      /* @__PURE__ */ jsx20(Badge, { tone: verdict === "consistent" ? "good" : "bad", children: verdict })
+    ] }),
+    /* @__PURE__ */ jsx20("p", { className: "muted small", children: `Page ${(pages ?? [page]).join(", ")}: ${computed}${weight}${guess}` })
+  ] }, index);
+}
+function MainFindings({ audit: audit2, onOpen }) {
+  return /* @__PURE__ */ jsxs18(Section, { title: "What changes a conclusion", children: [
+    audit2.findings.length === 0 && /* @__PURE__ */ jsx20("p", { className: "muted", children: "Nothing among what could be checked." }),
+    audit2.findings.map(({ id, page, text }, index) => /* @__PURE__ */ jsxs18("div", { className: "part stack close", children: [
+      /* @__PURE__ */ jsx20("p", { dir: "auto", children: text }),
+      /* @__PURE__ */ jsxs18("p", { className: "row spread", children: [
+        /* @__PURE__ */ jsxs18("span", { className: "muted small", children: [
+          "Page ",
+          page
+        ] }),
+        /* @__PURE__ */ jsx20(Button, { onClick: () => onOpen(id), children: "Show" })
+      ] })
+    ] }, index)),
+    /* @__PURE__ */ jsx20("p", { className: "muted small", children: audit2.statistics.summary })
   ] });
 }
 function Evidence({ audit: audit2 }) {
@@ -1280,10 +1318,16 @@ function Verified({ audit: audit2 }) {
 
 // src/views/audit/Room.tsx
 import { Fragment as Fragment11, jsx as jsx21, jsxs as jsxs19 } from "react/jsx-runtime";
-var [STATISTICS, EVIDENCE] = ["statistics", "evidence"], TAIL = 8;
+var [MAIN, STATISTICS, EVIDENCE] = ["main", "statistics", "evidence"], TAIL = 8;
 function Room({ audit: audit2 }) {
-  let [open2, setOpen] = useState12(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [...claims.keys(), STATISTICS, EVIDENCE], shown = open2 ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
-  function line(id) {
+  let [open2, setOpen] = useState12(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [MAIN, STATISTICS, EVIDENCE, ...claims.keys()], shown = open2 ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
+  function line2(id) {
+    if (id === MAIN)
+      return /* @__PURE__ */ jsxs19("span", { className: "row spread", children: [
+        /* @__PURE__ */ jsx21("b", { children: "What changes a conclusion" }),
+        " ",
+        /* @__PURE__ */ jsx21(Badge, { tone: audit2.findings.length ? "bad" : "plain", children: audit2.findings.length })
+      ] });
     if (id === EVIDENCE) return /* @__PURE__ */ jsx21("b", { children: "Trust in the evidence" });
     if (id !== STATISTICS) return /* @__PURE__ */ jsx21(Line, { ...claims.get(id) });
     let all = audit2.statistics.results.length;
@@ -1293,7 +1337,7 @@ function Room({ audit: audit2 }) {
       /* @__PURE__ */ jsx21(Badge, { tone: wrong ? "bad" : "plain", children: wrong ? `${wrong} of ${all} inconsistent` : `${all} checked` })
     ] });
   }
-  let detail = claim ? /* @__PURE__ */ jsx21(ClaimDetail, { audit: audit2, claim }, claim.id) : shown === EVIDENCE ? /* @__PURE__ */ jsx21(Evidence, { audit: audit2 }) : /* @__PURE__ */ jsx21(Statistics, { ...audit2.statistics });
+  let detail = claim ? /* @__PURE__ */ jsx21(ClaimDetail, { audit: audit2, claim }, claim.id) : shown === MAIN ? /* @__PURE__ */ jsx21(MainFindings, { audit: audit2, onOpen: setOpen }) : shown === EVIDENCE ? /* @__PURE__ */ jsx21(Evidence, { audit: audit2 }) : /* @__PURE__ */ jsx21(Statistics, { ...audit2.statistics });
   return /* @__PURE__ */ jsxs19(Split, { open: open2, onClose: () => setOpen(void 0), detail, children: [
     /* @__PURE__ */ jsx21(Progress, { audit: audit2 }),
     /* @__PURE__ */ jsx21(
@@ -1305,7 +1349,7 @@ function Room({ audit: audit2 }) {
         group: (id) => claims.has(id) ? "Claims" : "The whole paper",
         current: shown,
         onOpen: setOpen,
-        children: line
+        children: line2
       }
     ),
     /* @__PURE__ */ jsxs19("details", { open: audit2.state === "running", children: [
@@ -1353,7 +1397,7 @@ function Line(claim) {
       /* @__PURE__ */ jsx21(Badge, { tone, children: word + attempt }),
       claim.flags.some(({ serious }) => serious) && /* @__PURE__ */ jsx21(Badge, { tone: "warn", children: "⚠ low trust" })
     ] }),
-    /* @__PURE__ */ jsx21("span", { dir: "auto", children: claim.statement || claim.quote })
+    /* @__PURE__ */ jsx21("span", { dir: "auto", children: claim.tested || claim.quote })
   ] });
 }
 

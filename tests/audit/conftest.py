@@ -13,7 +13,7 @@ from hermes_suite.host.llm import client
 from tests.support.audit_scripts import generator, measurer
 from tests.support.pdf import pdf
 
-QUOTE = "The mean of the scores is above 0.5 in every setting."
+QUOTE = "The mean of the scores is above 0.5 in this setting."
 
 
 @pytest.fixture(scope="session")

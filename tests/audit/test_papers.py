@@ -39,7 +39,7 @@ def test_pasted_text(audit):
 
 def test_a_pdf_needs_no_sandbox_and_leaves_no_state(no_sandbox, audit, typed, write, home):
     file = write("no suffix", pdf(TEXT, "", TEXT))
-    assert [result["page"] for result in audit("stats", file)["results"]] == [1, 3]
+    assert [result["pages"] for result in audit("stats", file)["results"]] == [[1, 3]]
     assert "No text on page 2" in typed("audit", "stats", file)[0]
     assert list(home.iterdir()) == []
 

@@ -119,7 +119,9 @@ def test_the_budget_stops_a_run(sandbox, model, audit, paper, settings, limit, c
     result = audit("quick", paper)
     assert (result["status"], result["state"], len(model.asked)) == ("partial", "stopped", calls)
     assert next(iter(limit)) in result["reason"]
-    assert all(claim["verdict"] == "inconclusive" for claim in result["claims"])
+    assert all(
+        (claim["verdict"], claim["state"]) == (None, "not run") for claim in result["claims"]
+    )
 
 
 def test_the_clock_stops_a_run_even_while_the_model_is_silent(model, audit, paper, monkeypatch):

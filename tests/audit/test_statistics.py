@@ -101,7 +101,9 @@ b = 0.42, SE = 0.20, z = 2.10, p = P
 
 
 def verdicts(text):
-    return [result["verdict"] for result in check([text])["results"]]
+    """Of its tests and means. test_arithmetic.py has the other checks."""
+    results = check([text])["results"]
+    return [r["verdict"] for r in results if "p_range" in r or r["test"] == "GRIM"]
 
 
 def with_p(spelling, p):

@@ -65,7 +65,7 @@ def with_p(table, p, note=""):
 
 
 def verdicts(text):
-    return [result["verdict"] for result in check([text])["results"]]
+    return [result["verdict"] for result in check([text])["results"] if "p_range" in result]
 
 
 @pytest.mark.parametrize("table", TABLES)

@@ -18,7 +18,7 @@ _QUICK_CLAIMS = 5
 
 @command(show=views.statistics, example="audit stats paper.pdf")
 def stats(call: Call, paper: PaperName) -> Result:
-    """Recompute a paper's p-values and means. Needs no model."""
+    """Check a paper's p-values, intervals, percentages and tables. Needs no model."""
     from .papers.reader import read
     from .statcheck.paper import check
 

@@ -14,6 +14,7 @@ from ...core.text import pluralize
 from .experiments.design import Design
 from .experiments.protocol import Experiment, fresh_seeds
 from .experiments.scripts import Role, Scripts
+from .experiments.search import Search
 from .llm import authors, claims
 from .llm.asker import Asker, Budget, UnusableReply
 from .papers.quotes import Quotes
@@ -123,10 +124,16 @@ class _Run:
 
 def _measured(sandbox: Sandbox, design: Design, written: dict[str, Any]) -> dict[str, Any]:
     scripts = Scripts(written["generate"], written["measure"])
-    verdict, runs, crash = Experiment(sandbox, design, scripts, written["seeds"]).carry_out()
+    kind = Search if design.is_search else Experiment
+    verdict, runs, crash, worst = kind(sandbox, design, scripts, written["seeds"]).carry_out()
     failure = crash and {
         "role": crash.role,
         "error": f"{crash}\n{crash.errors}".strip(),
         "on_claim": crash.on_claim,
     }
-    return verdict._asdict() | {"runs": runs, "crash": failure, "sandbox": sandbox.kind}
+    return verdict._asdict() | {
+        "runs": runs,
+        "worst": worst,
+        "crash": failure,
+        "sandbox": sandbox.kind,
+    }

@@ -45,18 +45,23 @@ _LIMITS = (
 def outline(audit: Result, judged: Result) -> Iterator[Block]:
     claims = audit["claims"]
     yield Text(f"{audit['source']}, audited on {format_time(audit['at'])}.", "muted")
-    yield Text(f"{audit['caveat']} {_LIMITS}", "warning")
     if audit["state"] != "done":
         yield Text(f"This audit is unfinished. {audit['reason'] or 'It is still running.'}", "bad")
-    yield Text(
-        f"Claims: {views.tally(audit['counts']) or 'none tested'}. "
-        f"{views.statistics_summary(audit['statistics'])} Trust in the evidence: {judged['trust']}."
-    )
+    yield Text("What changes a conclusion", "h2")
+    if findings := audit["findings"]:
+        yield Table(("page", "finding"), [(each["page"], each["text"]) for each in findings])
+    else:
+        yield Text("Nothing among what could be checked.")
+    lost = pluralize(len(audit["dropped"]), "claim")
+    left_out = f" Dropped, for want of a quote in the paper: {lost}." if audit["dropped"] else ""
+    yield Text(f"Claims: {views.tally(audit['counts']) or 'none tested'}.{left_out}")
+    yield Text(f"{audit['statistics']['summary']} Trust in the evidence: {judged['trust']}.")
+    yield Text(f"{audit['caveat']} {_LIMITS}", "warning")
     if claims:
-        rows = [(c["id"], views.verdict_of(c), c["page"], c["statement"]) for c in claims]
+        rows = [(c["id"], views.verdict_of(c), c["page"], c["tested"]) for c in claims]
         yield Text("Claims", "h2")
         yield Table(("claim", "verdict", "page", "statement"), rows)
-    for claim in claims:
+    for claim in sorted(claims, key=lambda claim: claim["verdict"] != "falsified"):
         yield from _claim(claim)
     if dropped := audit["dropped"]:
         rows_dropped = [(each["quote"], each["reason"]) for each in dropped]
@@ -70,9 +75,11 @@ def outline(audit: Result, judged: Result) -> Iterator[Block]:
 def _claim(claim: Result) -> Iterator[Block]:
     yield Text(f"{claim['id']}: {views.verdict_of(claim)}", "h3")
     yield Text(f"“{claim['quote']}” (page {claim['page']})", "quote")
-    yield Text(f"Read as: {claim['statement']}")
-    if claim["design"]:
-        yield Text(f"Measurement: {claim['design']['measurement']}", "muted")
+    yield Text(f"Read as: {claim['tested']}")
+    design = claim["design"] or {}
+    for name, part in (("Set-up", "setup"), ("Premises", "premises"), ("Measured", "measurement")):
+        if design.get(part):
+            yield Text(f"{name}: {design[part]}", "muted")
     if claim["verdict"] in ("supported", "falsified"):
         yield Text(claim["reason"], "good" if claim["verdict"] == "supported" else "bad")
     elif claim["reason"]:
@@ -91,8 +98,15 @@ def _round(tested: Result) -> Iterator[Block]:
         yield Plot(tested["plot"])
         controls = (f"{c['name']} {c['right']} of {len(c['values'])}" for c in tested["controls"])
         yield Text(f"Blinded controls that came out right: {', '.join(controls)}.")
+    if worst := tested["worst"]:
+        if tested["verdict"] == "falsified":
+            yield Text("The counterexample:")
+            yield Text(worst["input"], "code")
+        else:
+            yield Folded("The worst case found", [Text(worst["input"], "code")])
     if design := tested["design"]:
-        rows = [(name, design[name]) for name in ("setup", "measurement", "positive", "negative")]
+        parts = ("setup", "premises", "measurement", "positive", "negative", "example")
+        rows = [(name, str(design[name])) for name in parts if design[name]]
         rows += [(f"array {name}", text) for name, text in design["arrays"].items()]
         rows += [("criterion", tested["criterion"])]
         yield Folded("Design, fixed before any script", [Table(("part", "as fixed"), rows)])
@@ -111,11 +125,23 @@ def _round(tested: Result) -> Iterator[Block]:
 def _statistics(checked: Result) -> Iterator[Block]:
     yield Text("Reported statistics", "h2")
     yield Text(views.statistics_summary(checked))
-    worst_first = sorted(checked["results"], key=lambda result: result["verdict"] == "consistent")
-    rows = [(r["page"], r["text"], r["verdict"], views.recomputed(r)) for r in worst_first]
-    rows += [(r["page"], r["text"], "not checked", r["reason"]) for r in checked["unchecked"]]
-    if rows:
-        yield Table(("page", "reported", "verdict", "recomputed"), rows)
+    wrong, columns = views.inconsistent(checked), ("page", "reported", "recomputed")
+
+    def rows(results: Iterable[Result]) -> list[tuple[str, str, str]]:
+        return [
+            (views.pages_of(r), r["text"], r.get("reason") or views.recomputed(r)) for r in results
+        ]
+
+    if serious := rows(result for result in wrong if not result.get("last_digit")):
+        yield Table(columns, serious)
+    others = {
+        "inconsistent only in the last digit": [r for r in wrong if r.get("last_digit")],
+        "read, but not judged": checked["unchecked"],
+        "consistent": [r for r in checked["results"] if r["verdict"] == "consistent"],
+    }
+    for title, results in others.items():
+        if results:
+            yield Folded(f"{len(results):,} {title}", [Table(columns, rows(results))])
 
 
 def _evidence(audit: Result, judged: Result) -> Iterator[Block]:

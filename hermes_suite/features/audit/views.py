@@ -4,6 +4,8 @@ from ...core.command import Result, Table, View
 from ...core.text import format_time, join_items, pluralize, truncate
 
 _MOST_FOR_THE_AGENT = 30
+_MOST_UNCHECKED = 5
+_LONGEST_INPUT = 400
 _IN_SIMULATION = ("supported", "falsified")
 
 
@@ -14,28 +16,71 @@ def statistics(result: Result) -> View:
 
 def pages_read(paper: Result) -> str:
     blank = join_items(map(str, paper["pages_without_text"]))
-    unread = f" No text on page {blank}, so nothing there was checked." * bool(blank)
+    unread = f" No text on page {blank}, so nothing there was checked." if blank else ""
     return f"{paper['title']}: {pluralize(paper['pages'], 'page')} read.{unread}"
 
 
+def inconsistent(checked: Result) -> list[Result]:
+    """Those that change a conclusion first, and last-digit slips last."""
+    wrong = (result for result in checked["results"] if result["verdict"] == "inconsistent")
+    return sorted(wrong, key=lambda r: (not r["changes_conclusion"], bool(r.get("last_digit"))))
+
+
 def statistics_summary(checked: Result) -> str:
-    if not (results := checked["results"]):
-        return "Statistics: no test with its p-value, and no mean of whole numbers, was found."
-    wrong = [result for result in results if result["verdict"] == "inconsistent"]
-    crossing = sum(result["changes_conclusion"] for result in wrong)
-    weight = f", {crossing or 'none'} of them across p = .05" * bool(wrong)
-    return f"Statistics: {len(results):,} checked, {len(wrong):,} inconsistent{weight}."
+    results, wrong = checked["results"], inconsistent(checked)
+    said = f"{len(results):,} checked, {len(wrong):,} inconsistent"
+    if not results:
+        said = "nothing could be recomputed, which is no pass"
+    weights = {
+        "across p = .05": sum(result["changes_conclusion"] for result in wrong),
+        "only in the last digit": sum(bool(result.get("last_digit")) for result in wrong),
+    }
+    if parts := [f"{count:,} {weight}" for weight, count in weights.items() if count]:
+        said += f" ({', '.join(parts)})"
+    if "p_values" not in checked:  # an audit from before 0.4.0
+        return f"Statistics: {said}."
+    left = (
+        f"{checked[key]['not_checked']:,} of {pluralize(checked[key]['found'], noun)}"
+        for key, noun in (("p_values", "p-value"), ("tables", "table"))
+    )
+    return f"Statistics: {said}. Not checked: {' and '.join(left)}."
 
 
 def recomputed(result: Result) -> str:
-    crossing = ", which changes the conclusion" * result["changes_conclusion"]
-    repaired = f" (damaged text: {result['repaired']})" * bool(result["repaired"])
+    crossing = ", which changes the conclusion" if result["changes_conclusion"] else ""
+    repaired = f" (damaged text: {result['repaired']})" if result["repaired"] else ""
     return f"{result['computed']}{crossing}{repaired}"
 
 
+def pages_of(result: Result) -> str:
+    return join_items(map(str, result.get("pages", [result["page"]])))
+
+
+def main_findings(audit: Result) -> list[Result]:
+    """What a reviewer needs first: falsified claims, and slips that change a conclusion."""
+    falsified = [
+        {"id": c["id"], "page": c["page"], "text": f"Falsified: {c['tested']} {c['reason']}"}
+        for c in audit["claims"]
+        if c["verdict"] == "falsified"
+    ]
+    return falsified + [
+        {"id": "statistics", "page": r["page"], "text": f"“{r['text']}”: {recomputed(r)}."}
+        for r in inconsistent(audit["statistics"])
+        if r["changes_conclusion"]
+    ]
+
+
 def verdict_of(claim: Result) -> str:
-    verdict = claim["verdict"] or claim["state"]
-    return f"{verdict}{' in simulation' * (verdict in _IN_SIMULATION)}"
+    verdict: str = claim["verdict"] or claim["state"]
+    if worst := claim["worst"]:
+        endings = {
+            "falsified": " by a counterexample",
+            "no counterexample": f" in {worst['tried']:,} cases",
+        }
+        return verdict + endings.get(verdict, "")
+    if verdict == "no counterexample":
+        return f"{verdict} in {sum(run['condition'] == 'claim' for run in claim['runs'])} samples"
+    return f"{verdict} in simulation" if verdict in _IN_SIMULATION else verdict
 
 
 def tally(counts: Result) -> str:
@@ -59,17 +104,19 @@ def status(result: Result) -> View:
             for a in result["audits"]
         ]
         yield Table(("id", "paper", "started", "state", "claims"), rows)
-        yield f"The newest {len(rows)} of {result['total']:,}." * (result["total"] > len(rows))
+        if result["total"] > len(rows):
+            yield f"The newest {len(rows)} of {result['total']:,}."
 
 
 def audit(result: Result) -> View:
     name = result["id"]
     yield f"{name}, {pages_read(result['paper'])}"
+    yield from map(_claim, sorted(result["claims"], key=lambda c: c["verdict"] != "falsified"))
     yield from _statistics(result["statistics"])
-    yield from map(_claim, result["claims"])
     if dropped := len(result["dropped"]):
         yield f"Dropped, for want of a quote that is in the paper: {pluralize(dropped, 'claim')}."
-    yield result["caveat"] * any(claim["runs"] for claim in result["claims"])
+    if any(claim["attempts"] for claim in result["claims"]):
+        yield result["caveat"]
     if result["state"] == "running":
         yield f"{result['doing']}. To see how far it is: hermes suite audit status {name}"
     elif result["state"] != "done":
@@ -93,7 +140,7 @@ def verified(result: Result) -> View:
     yield from result["problems"]
     if not result["problems"]:
         again = f" Rerun with the same outcome: {pluralize(result['reruns'], 'experiment')}."
-        yield f"All {result['entries']:,} entries are intact.{again * bool(result['reruns'])}"
+        yield f"All {result['entries']:,} entries are intact.{again if result['reruns'] else ''}"
         yield f"Head:\n  {result['head']}"
 
 
@@ -112,7 +159,9 @@ def for_the_agent(result: Result) -> Result:
     if "trace" not in result:
         return result
     claims = [
-        {key: claim[key] for key in ("id", "page", "quote", "statement", "reason")}
+        {key: claim[key] for key in ("id", "page", "quote", "reason")}
+        | {"statement": claim["tested"]}
+        | ({"counterexample": _counterexample(claim)} if _counterexample(claim) else {})
         | {"verdict": verdict_of(claim), "flags": [flag["text"] for flag in claim["flags"]]}
         for claim in result["claims"][:_MOST_FOR_THE_AGENT]
     ]
@@ -122,32 +171,50 @@ def for_the_agent(result: Result) -> Result:
 
 
 def _brief_statistics(checked: Result) -> Result:
-    wrong = (result for result in checked["results"] if result["verdict"] == "inconsistent")
     results = [
         {key: result[key] for key in ("text", "page", "verdict")} | {"why": recomputed(result)}
-        for result in sorted(wrong, key=lambda result: not result["changes_conclusion"])
+        for result in inconsistent(checked)
     ]
     return {"summary": statistics_summary(checked), "results": results[:_MOST_FOR_THE_AGENT]}
 
 
 def _statistics(checked: Result) -> View:
-    wrong = (result for result in checked["results"] if result["verdict"] == "inconsistent")
-    lines = [f"- Page {r['page']}, “{r['text']}”: {recomputed(r)}." for r in wrong]
-    lines += [
-        f"- Page {r['page']}, “{r['text']}”: not checked. {r['reason']}"
-        for r in checked["unchecked"]
-    ]
-    yield "\n".join([statistics_summary(checked), *lines])
+    def line(result: Result, why: str) -> str:
+        return f"- Page {pages_of(result)}, “{truncate(result['text'], 200)}”: {why}"
+
+    wrong, unchecked = inconsistent(checked), checked["unchecked"]
+    serious = (line(r, f"{recomputed(r)}.") for r in wrong if not r.get("last_digit"))
+    yield "\n".join([statistics_summary(checked), *serious])
+    if slight := [line(r, f"{recomputed(r)}.") for r in wrong if r.get("last_digit")]:
+        yield "\n".join(["Only in the last digit:", *slight])
+    if unchecked:
+        lines = [line(result, result["reason"]) for result in unchecked[:_MOST_UNCHECKED]]
+        more = len(unchecked) - len(lines)
+        yield "\n".join(
+            ["Read, but not judged:", *lines, *([f"{more:,} more are in --json."] if more else [])]
+        )
 
 
 def _claim(claim: Result) -> str:
     before = " → ".join(each["verdict"] for each in claim["before"])
-    was = f" (was {before})" * bool(before)
+    was = f" (was {before})" if before else ""
     lines = [
         f"{claim['id']}, page {claim['page']}: {verdict_of(claim)}{was}",
         f"“{truncate(claim['quote'], 300)}”",
-        f"Read as: {claim['statement']}",
+        f"Read as: {claim['tested']}",
         claim["reason"],
+        _counterexample(claim),
         *(f"- {flag['text']}" for flag in claim["flags"]),
     ]
     return "\n".join(filter(None, lines))
+
+
+def _counterexample(claim: Result) -> str:
+    if claim["verdict"] != "falsified" or not claim["worst"]:
+        return ""
+    whole: str = claim["worst"]["input"]
+    return (
+        whole
+        if len(whole) <= _LONGEST_INPUT
+        else f"{whole[:_LONGEST_INPUT]}… (whole in the report)"
+    )

@@ -137,6 +137,8 @@ class ExperimentResult(NamedTuple):
     runs: list[dict[str, Any]]
     """The `condition`, `seed` and `value` of each measurement."""
     crash: Crash | None = None
+    worst: dict[str, Any] | None = None
+    """Of a search: the worst `case`, its `value`, if it `is_breach`, and how many were `tried`."""
 
 
 def fresh_seeds() -> list[int]:
@@ -171,13 +173,13 @@ class Experiment:
         self._data |= self._each(self._generate, self._claims)
         check_data(self._data)
         self._values |= self._each(self._measure, self._controls)
-        if failed := failed_control(self._design.criterion, self._runs()):
+        if failed := failed_control(self._design, self._runs()):
             return failed  # the claim is not measured, so a later round cannot be tuned to it
         claimed = self._each(self._measure, self._claims)
         self._check_repeatable(self._values | claimed)
         self._values |= claimed
         check_values(self._data, self._values)
-        return decide(self._design.criterion, self._runs())
+        return decide(self._design, self._runs())
 
     def _check_repeatable(self, values: dict[Trial, float]) -> None:
         one_of_each = [self._claims[0], self._controls[0], self._controls[-1]]

@@ -45,7 +45,7 @@ def _measured(script: Any, data: bytes) -> bytes:
     return repr(float(value)).encode()
 
 
-def _loaded(source: str) -> ModuleType:
+def load_script(source: str) -> ModuleType:
     """From memory, since an old bubblewrap gives no folder to write in."""
 
     class Loader(SourceFileLoader):
@@ -60,15 +60,11 @@ def _loaded(source: str) -> ModuleType:
     return script
 
 
-def _main() -> None:
+def serve_simulation() -> None:
     task, data = json.loads(sys.stdin.buffer.readline()), sys.stdin.buffer.read()
     result = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what the script prints is never its result
-    script = _loaded(task["script"])
+    script = load_script(task["script"])
     result.write(_measured(script, data) if data else _generated(script, *task["arguments"]))
     result.flush()
     os._exit(0)
-
-
-if __name__ == "__main__":
-    _main()

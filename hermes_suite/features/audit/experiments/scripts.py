@@ -79,10 +79,18 @@ def measure(sandbox: Sandbox, scripts: Scripts, data: Arrays, order: int) -> flo
 
 
 def _call(sandbox: Sandbox, role: Role, task: dict[str, object], data: bytes = b"") -> bytes:
-    program = Path(__file__).with_name("script_host.py").read_text("utf-8")
+    program = source_of("script_host.py") + "serve_simulation()"
+    return run_host(sandbox, role, program, json.dumps(task).encode() + b"\n" + data)
+
+
+def source_of(*names: str) -> str:
+    return "".join(Path(__file__).with_name(name).read_text("utf-8") for name in names)
+
+
+def run_host(sandbox: Sandbox, role: Role, program: str, given: bytes) -> bytes:
     with _places:
         sandbox.check()
-        outcome = sandbox.run(program, json.dumps(task).encode() + b"\n" + data, libraries())
+        outcome = sandbox.run(program, given, libraries())
     if outcome.failure:
         raise Crash(role, outcome.failure, outcome.errors)
     return outcome.output

@@ -88,8 +88,9 @@ class Asker(NamedTuple):
         self.record("asked", task=task, tokens=reply.tokens, model=reply.model)
         return replies.without_thinking(reply.text)
 
-    def script(self, task: str, material: Mapping[str, Any]) -> str:
-        return replies.script_in(self.text(task, material), task)
+    def script(self, task: str, material: Mapping[str, Any], function: str = "") -> str:
+        """The script defines `function`, or else one named as the task is."""
+        return replies.script_in(self.text(task, material), function or task)
 
     def parsed(self, task: str, material: Mapping[str, Any], parse: Callable[[str], T]) -> T:
         """`parse` raises ValueError for an unusable answer, and the model gets one more try."""

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ....core.text import printable, truncate
 from ..experiments.design import COMPARATORS, Criterion, Design
 from ..experiments.scripts import Role
@@ -19,6 +21,12 @@ from .replies import objects_in
 _PIECE = 8000
 _CONTEXT = 30_000
 _SPELLINGS = {"≤": "<=", "≥": ">="}
+_SCRIPT_TASKS = {
+    ("generate", False): ("generate", ("setup", "positive", "negative")),
+    ("measure", False): ("measure", ("measurement",)),
+    ("generate", True): ("propose", ("whole", "premises", "setup")),
+    ("measure", True): ("measure_case", ("whole", "premises", "measurement")),
+}
 
 
 def review(asker: Asker, claim: Claim, last: Round) -> str:
@@ -47,19 +55,23 @@ def design(asker: Asker, claim: Claim, pages: Sequence[str]) -> Design | str:
     material |= {key: text for key in ("notes", "reference") if (text := getattr(current, key))}
     kept = previous.criterion if previous and current.by != "owner" else None
     material |= {"keep_criterion": True} if kept else {}
-    return asker.parsed("design", material, partial(_design, kept=kept))
+    return asker.parsed(
+        "design", material, partial(_design, kept=kept, every_case=claim.is_about_every_case)
+    )
 
 
 def script(asker: Asker, role: Role, fixed: Design, seconds: int, failed: Any = None) -> str:
     """Neither sees the paper, the criterion or the other's code."""
-    own = ("setup", "positive", "negative") if role == "generate" else ("measurement",)
+    task, own = _SCRIPT_TASKS[role, fixed.is_search]
     material = {name: getattr(fixed, name) for name in ("arrays", *own)}
     material |= {"libraries": libraries(), "seconds": seconds}
-    return printable(asker.script(role, material | ({"failed": failed} if failed else {})))
+    material |= {"failed": failed} if failed else {}
+    return printable(asker.script(task, material, role))
 
 
 def _stated(claim: Claim) -> dict[str, Any]:
-    return {"quote": claim.quote, "page": claim.page, "statement": claim.statement}
+    stated = {"quote": claim.quote, "page": claim.page, "statement": claim.statement}
+    return stated | {"every_case": claim.is_about_every_case}
 
 
 def _relevant(claim: Claim, pages: Sequence[str]) -> list[dict[str, Any]]:
@@ -78,14 +90,16 @@ def _relevant(claim: Claim, pages: Sequence[str]) -> list[dict[str, Any]]:
     return [pieces[index] for index in sorted(chosen)]
 
 
-def _design(answer: str, kept: Criterion | None) -> Design | str:
+def _design(answer: str, kept: Criterion | None, every_case: bool = False) -> Design | str:
     found = [each for each in objects_in(answer) if each.keys() & {"setup", "untestable"}]
     if not found:
         raise ValueError("it holds no whole JSON object with a `setup`")
     given = found[-1]
     if not given.get("setup") and (reason := given.get("untestable")):
         return truncate(_text(given.get("reason", reason) if reason is True else reason), 400)
-    if missing := [name for name in Design._fields if not given.get(name)]:
+    own = ("premises", "example") if "premises" in given else ("positive", "negative")
+    needed = ("setup", "arrays", "measurement", "criterion", *own)
+    if missing := [name for name in needed if not given.get(name)]:
         raise ValueError(f"it lacks {' and '.join(missing)}")
     if not isinstance(given["arrays"], dict):
         raise ValueError("`arrays` must map each name to its description")
@@ -93,11 +107,30 @@ def _design(answer: str, kept: Criterion | None) -> Design | str:
     # The controls and the measurement are made for their criterion, so it cannot be swapped back.
     if kept and criterion != kept:
         raise ValueError(f"the criterion must stay {kept}")
-    return Design(
+    texts = ("setup", "measurement", "positive", "negative", "assertion", "premises")
+    made = Design(
         arrays={printable(name): _text(holds) for name, holds in given["arrays"].items()},
         criterion=criterion,
-        **{name: _text(given[name]) for name in ("setup", "measurement", "positive", "negative")},
+        quantity=truncate(_text(given.get("quantity") or ""), 60),
+        every_case=every_case or "premises" in given,
+        control_margin=True,
+        **{name: _text(given.get(name) or "") for name in texts},  # type: ignore[arg-type]
     )
+    if not made.is_search:
+        return made
+    listed = given.get("whole")
+    whole = [name for name in made.arrays if isinstance(listed, list) and name in listed]
+    return made._replace(example=_example(given["example"], made), whole=whole)
+
+
+def _example(given: Any, design: Design) -> dict[str, Any]:
+    try:
+        case = {name: np.array(given["case"][name], float).tolist() for name in design.arrays}
+        example = {"case": case, "value": float(given["value"])}
+        json.dumps(example, allow_nan=False)
+    except (LookupError, TypeError, ValueError, OverflowError):
+        raise ValueError("`example` needs a `case` with every array, and a plain `value`") from None
+    return example
 
 
 def _criterion(given: Any) -> Criterion:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from ....core.text import printable, truncate
-from ..papers.quotes import Quotes
+from ..papers.quotes import Quotes, readable
 from .asker import Asker
 from .replies import objects_in
 
@@ -26,6 +26,7 @@ class _Proposed(BaseModel):
     page: int | None = None
     kind: str | None = None
     compute: str | None = None
+    every_case: bool = False
     importance: int = 3
     reason: str | None = None
 
@@ -33,8 +34,7 @@ class _Proposed(BaseModel):
 def pieces_of(pages: Sequence[str], size: int) -> Iterator[dict[str, Any]]:
     """Pages, with each one that is longer than `size` cut up. A text file is one long page."""
     for number, page in enumerate(pages, 1):
-        # The mark of a word that was split at the end of a line.
-        text = page.replace("\r\n", "\n").replace("\ufffe", "")
+        text = readable(page)
         for start in range(0, max(len(text) - _OVERLAP, 1), size - _OVERLAP):
             yield {"page": number, "text": text[start : start + size]}
 
@@ -98,7 +98,10 @@ def _proposed(item: Any) -> _Proposed | None:
 
 
 def _kept(claim: _Proposed, quote: str, page: int) -> dict[str, Any]:
-    reason = claim.reason or "The model found no simulation that would test it."
+    needs_data = (claim.compute or "").strip().lower() == "data"
+    reason = "It is about data that we do not have." if needs_data else ""
+    if not claim.testable:
+        reason = claim.reason or reason or "The model found no simulation that would test it."
     return {
         "quote": " ".join(printable(quote).split()),
         "page": page,
@@ -106,7 +109,8 @@ def _kept(claim: _Proposed, quote: str, page: int) -> dict[str, Any]:
         "kind": _line(claim.kind or "", 20),
         "compute": _line(claim.compute or "", 20),
         "importance": claim.importance,
-        "untestable": "" if claim.testable else _line(reason, 400),
+        "untestable": _line(reason, 400),
+        "every_case": claim.every_case,
     }
 
 

@@ -4,22 +4,45 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 
-_SHORTEST = 20
+_SHORTEST = 10
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d])\ufffe(?=[^\W\d])")
+# What has no glyph, and so is left out by whoever copies a sentence.
+_UNPRINTED = re.compile(r"[\x00-\x08\x0e-\x1b\xad\u200b-\u200f\ue000-\uf8ff\ufeff\ufffd\ufffe]")
 _SAME = str.maketrans("‐‑‒–—−\ufffe\xad\x02‘’“”", "---------''\"\"")
 # A hyphen is dropped only between letters: elsewhere it can be a minus.
 _IGNORED = re.compile(r"(?<=[^\W\d])-\s*(?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)")
 
 
+def readable(page: str) -> str:
+    """A page as the model gets it. U+FFFE marks a hyphen at which a PDF's line was broken."""
+    return _BROKEN_WORD.sub("", page.replace("\r\n", "\n")).replace("\ufffe", "-")
+
+
 class Quotes:
+    def __init__(self, pages: Sequence[str]) -> None:
+        self._as_shown = _Index([readable(page) for page in pages])
+        self._pages = pages
+
+    @cached_property
+    def _as_seen(self) -> "_Index":
+        return _Index([_UNPRINTED.sub("", page) for page in self._pages])
+
+    def page_of(self, quote: str, near: int = 1) -> int | None:
+        """Of several places, the one closest to page `near`."""
+        found = self._as_shown.page_of(quote, near)
+        return found or self._as_seen.page_of(_UNPRINTED.sub("", quote), near)
+
+
+class _Index:
     def __init__(self, pages: Sequence[str]) -> None:
         folded = [_folded(page) for page in pages]
         self._text = "".join(folded)
         self._starts = list(accumulate(map(len, folded), initial=0))
 
-    def page_of(self, quote: str, near: int = 1) -> int | None:
-        """Of several places, the one closest to page `near`."""
+    def page_of(self, quote: str, near: int) -> int | None:
         wanted = _folded(quote)
         if len(wanted) < _SHORTEST:
             return None

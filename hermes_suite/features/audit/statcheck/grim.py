@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
 
+from .findings import Finding
 from .notation import Sentences, rounded
 
 _ONES = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
@@ -31,7 +31,7 @@ _MEAN = re.compile(
     rf"(?:{_FILLER}{{0,12}}?(?: ?[=¼:,]| (?:of|was|is|to|at|being))|{_FILLER}{{0,2}}?))"
     r" ?-?(?P<digits>\d{1,6}[.,]\d{1,4})(?!\d| ?%)"
 )
-_SIZE = re.compile(
+SIZE = re.compile(
     rf"\bn ?[=¼] ?({_COUNT})|\b(?:sample|group|class|panel)(?: size)? (?:of|was) ({_COUNT})"
     rf"|(?<!to )(?<!study )(?<!experiment )(?!one\b|1\b)({_COUNT})"
     rf" (?:(?!(?:items?|points?|of|to|and|in|by|for)\b)[a-z-]+ ){{0,2}}?{_PEOPLE}",
@@ -61,12 +61,12 @@ _SUMMED = re.compile(r"(?i)\b(?:sum|summed|total|number of)\b")
 _EQUAL_GROUPS = re.compile(r"(?i)\b(?:each|per) (?:group|condition|cell)|\beach\)")
 
 
-def check_means(text: str, sentences: Sentences) -> Iterator[dict[str, Any]]:
+def check_means(text: str, sentences: Sentences) -> Iterator[Finding]:
     """A finding for each mean whose text gives both whole-number answers and n."""
     for mean in _MEAN.finditer(text):
         if items := _whole_answers_each(mean, text, sentences):
             size = _size_for(mean, text, sentences)
-            if size and (n := _count(size)):
+            if size and (n := count_in(size)):
                 yield _finding(mean, size, n * items)
 
 
@@ -83,7 +83,7 @@ def _whole_answers_each(mean: re.Match[str], text: str, sentences: Sentences) ->
     if _OTHER_MEASURE.search(subject) and not (said and said[0].startswith("in whole")):
         return None
     if several := _ITEMS.search(context):
-        return 1 if _SUMMED.search(context) else _count(several)
+        return 1 if _SUMMED.search(context) else count_in(several)
     unknown = re.search(r"(?i)\b(?:items|questions|trials|composite)\b", context)
     return None if unknown and not _SUMMED.search(context) else 1
 
@@ -92,7 +92,7 @@ def _size_for(mean: re.Match[str], text: str, sentences: Sentences) -> re.Match[
     """The n that belongs to this mean, if there is no doubt about it."""
     span = sentences.around(mean.start())
     means = [m.start() for m in _MEAN.finditer(text, span.start, span.stop)]
-    sizes = list(_SIZE.finditer(text, span.start, span.stop))
+    sizes = list(SIZE.finditer(text, span.start, span.stop))
     for size in sizes:
         between = text[min(size.end(), mean.end()) : max(size.start(), mean.start())]
         if size[1] and re.fullmatch(r"[ ,]*(?:S[DE]M?\ *[=¼]\ *[\d.]+[ ,]*)?", between):
@@ -100,27 +100,22 @@ def _size_for(mean: re.Match[str], text: str, sentences: Sentences) -> re.Match[
     if len(sizes) == len(means) and mean.start() in means:
         return sizes[means.index(mean.start())]
     if not sizes:
-        sizes = list(_SIZE.finditer(text, sentences.around(mean.start(), 1).start, span.start))
+        sizes = list(SIZE.finditer(text, sentences.around(mean.start(), 1).start, span.start))
     shared = len(means) == 1 or _EQUAL_GROUPS.search(text[span])
     return sizes[0] if len(sizes) == 1 and shared else None
 
 
-def _count(found: re.Match[str]) -> int:
+def count_in(found: re.Match[str]) -> int:
     words = found[found.lastindex or 0].lower().replace(",", "")
     return int(words) if words.isdigit() else sum(_WORDS[w] for w in re.split("[ -]", words))
 
 
-def _finding(mean: re.Match[str], size: re.Match[str], answers: int) -> dict[str, Any]:
+def _finding(mean: re.Match[str], size: re.Match[str], answers: int) -> Finding:
     stated = rounded(mean["digits"])
     total = stated.value * answers
     nearest = [whole / answers for whole in sorted({math.floor(total), math.ceil(total)})]
     holds = any(abs(value - stated.value) <= stated.margin + 1e-9 for value in nearest)
     possible = " or ".join(f"{value:.4g}" for value in nearest)
-    return {
-        "span": (min(mean.start(), size.start()), max(mean.end(), size.end())),
-        "holds": holds,
-        "test": "GRIM",
-        "computed": f"the nearest mean of {answers:,} whole numbers is {possible}",
-        "changes_conclusion": False,
-        "repaired": "",
-    }
+    span = min(mean.start(), size.start()), max(mean.end(), size.end())
+    said = f"the nearest mean of {answers:,} whole numbers is {possible}"
+    return Finding(span, "GRIM", holds, said)

@@ -7,7 +7,11 @@ from typing import NamedTuple
 
 LOST = "\ufffd"
 """Stands for a sign that the PDF's font does not name."""
+DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?:\.\d{1,9})?|\d{1,9}(?:[.·]\d{1,9})?|\.\d{1,9})(?![.·]?\d)"
 
+Range = tuple[float, float]
+
+_BORDERS = re.compile(r"</?t[dhr]\b[^<>]{0,80}>|\\\\|\\\w+(?:rule|line)\b|\||&(?!#?\w+;)")
 _SIGNS = {
     "-": "−‐‑‒–—﹣－⁻\ufffe\uf02d",
     " ": "\r\n\t\f$`{}_",
@@ -95,6 +99,17 @@ def rounded(digits: str, exponent: int = 0) -> Rounded:
     return Rounded(
         float(f"0{whole}.{decimals}e{exponent}"), float(f"5e{exponent - len(decimals) - 1}")
     )
+
+
+def signed(number: str) -> Rounded:
+    """A `DECIMAL`, with or without a sign."""
+    size = rounded(number.lstrip("+- ").replace(",", ""))
+    return Rounded(-size.value, size.margin) if number.startswith("-") else size
+
+
+def plain_line(line: str) -> str:
+    """A table's line without its borders."""
+    return Plain(_BORDERS.sub(" ", line)).text.strip()
 
 
 _END = re.compile(

@@ -5,11 +5,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any, Literal
+from typing import Literal
 
 from ....stats import p_value
-from .notation import Sentences, rounded
-from .parser import Reported, reported_tests
+from .findings import Finding
+from .methods import ADJUSTED, Methods
+from .notation import Range, Rounded, Sentences, rounded
+from .parser import Reported
 
 Tails = Literal["one", "two", "either"]
 
@@ -82,59 +84,66 @@ class TailsInText:
         return self._loose[first:last]
 
 
-Range = tuple[float, float]
-
 _ALPHA = 0.05
 _SLACK = 1 + 1e-9
-_ADJUSTED = re.compile(
-    r"(?i)bonferroni|tukey|holm\b|scheff|[sš]id[aá]k|dunnett|hochberg|games.howell|\bFDR|\bFWE"
-    r"|multiple comparisons|false discovery"
-)
-_SPHERICITY = re.compile(r"(?i)greenhouse|huynh|sphericity")
 
 
-def check_tests(text: str, sentences: Sentences) -> Iterator[dict[str, Any]]:
-    tests = list(reported_tests(text))
+def check_tests(
+    text: str, sentences: Sentences, methods: Methods, tests: Sequence[Reported]
+) -> Iterator[Finding]:
     tails = TailsInText(text, sentences, tests)
     # The font that turns < into a comma also turns a minus into a 2.
     minus_is_two = any(repair[:3] in ("“,”", "“.”", "“5”") for t in tests for repair in t.repairs)
     for test in tests:
-        context = tails.of(test), text[sentences.around(test.start)]
-        finding = check_test(test, *context)
-        if not finding["holds"] and minus_is_two and (negative := _as_negative(test)):
-            second = check_test(negative, *context)
-            finding = second if second["holds"] else finding
+        finding = check_test(test, tails.of(test), methods)
+        if not finding.holds and minus_is_two and (negative := _as_negative(test)):
+            second = check_test(negative, tails.of(test), methods)
+            finding = second if second.holds else finding
         yield finding
 
 
-def check_test(test: Reported, tails: Tails, context: str) -> dict[str, Any]:
+def check_test(test: Reported, tails: Tails, methods: Methods) -> Finding:
     finding = _finding(test, tails)
-    if not finding["holds"] and _is_adjusted(test, context):
-        finding["unchecked"] = "The text says that its p is adjusted."
+    if finding.holds:
+        return finding
+    if test.p_sign == "?" and test.p.value > _p_range(test)[1]:  # true, if it was a "<"
+        return finding.excused(f"The sign of its p is lost, and {finding.computed}.")
+    is_omnibus = test.test == "F" and test.df[0].value > 1
+    if is_omnibus and methods.corrects_sphericity and _fits_sphericity_correction(test):
+        return finding.excused("The paper says that it corrects for sphericity.")
+    is_larger = test.p_sign != "<" and test.p.value > _p_range(test)[1]
+    if is_larger and (methods.adjusts_omnibus_p if is_omnibus else methods.adjusts_p):
+        return finding.excused(ADJUSTED)
     return finding
 
 
-def _finding(test: Reported, tails: Tails) -> dict[str, Any]:
+def _finding(test: Reported, tails: Tails) -> Finding:
     low, high = _p_range(test)
-    options = [(low, high)] * (tails != "one") + [(low / 2, high / 2)] * (tails != "two")
+    options = [] if tails == "one" else [(low, high)]
+    if tails != "two":
+        options.append((low / 2, high / 2))
     if tails != "two" and test.p_sign == "=":  # an effect against the prediction
         options.append((1 - high / 2, 1 - low / 2))
     impossible = test.test in ("r", "rs") and rounded(test.digits).low > 1
     fitting = [option for option in options if _agrees(test, option) and not impossible]
     shown = (fitting or options)[0]
     one_tailed = shown != (low, high)
-    ends = dict.fromkeys(f"{end:.3g}" for end in shown)
-    computed = f"p is {' to '.join(ends)}{', one-tailed' * one_tailed}"
-    return {
-        "span": (test.start, test.end),
-        "holds": bool(fitting),
-        "test": test.test,
-        "computed": "r cannot be above 1" if impossible else computed,
-        "p_range": list(shown),
-        "one_tailed": one_tailed,
-        "changes_conclusion": not fitting and all(_crosses_alpha(test, o) for o in options[:2]),
-        "repaired": "; ".join(test.repairs),
-    }
+    computed = f"p is {' to '.join(dict.fromkeys(f'{end:.3g}' for end in shown))}"
+    if one_tailed:
+        computed += ", one-tailed"
+    crosses = not fitting and all(_crosses_alpha(test, option) for option in options[:2])
+    is_near = shown[0] - 3 * test.p.margin <= test.p.value <= shown[1] + 3 * test.p.margin
+    return Finding(
+        (test.start, test.end),
+        test.test,
+        bool(fitting),
+        "r cannot be above 1" if impossible else computed,
+        changes_conclusion=crosses,
+        last_digit=is_near and not (fitting or crosses or impossible),
+        repaired="; ".join(test.repairs),
+        judges_p=True,
+        details={"p_range": list(shown), "one_tailed": one_tailed},
+    )
 
 
 def _p_range(test: Reported) -> Range:
@@ -165,8 +174,11 @@ def _agrees(test: Reported, computed: Range) -> bool:
         "<": low < p.value,
         ">": high > p.value,
     }
-    if test.p_sign == "?":  # only a round number is ever given as a lower bound
-        return fits["="] or fits["<"] or (p.value >= _ALPHA and p.margin >= 0.005)
+    if test.p_sign == "?":  # a bound is a usual level, or lies near the true value
+        is_bound_above = fits["<"] and (p.value <= 0.1 or high * 2 > p.value)
+        return (
+            fits["="] or is_bound_above or (fits[">"] and p.value >= _ALPHA and p.margin >= 0.005)
+        )
     return fits[test.p_sign]
 
 
@@ -186,8 +198,11 @@ def _as_negative(test: Reported) -> Reported | None:
     return test._replace(digits=test.digits[1:], repairs=(*test.repairs, "“2” read as “−”"))
 
 
-def _is_adjusted(test: Reported, sentence: str) -> bool:
-    """An adjustment only ever raises p. Corrected degrees of freedom already hold theirs."""
-    whole = not any(df.margin for df in test.df)
-    said = _ADJUSTED.search(sentence) or (whole and _SPHERICITY.search(sentence))
-    return bool(said) and test.p.value > _p_range(test)[1]
+def _fits_sphericity_correction(test: Reported) -> bool:
+    """It shrinks both degrees of freedom, at most until the first is 1."""
+    first, second = test.df
+    if first.margin or second.margin:  # these are the corrected ones
+        return False
+    least = test._replace(df=(Rounded(1, 0), Rounded(second.value / first.value, 0)))
+    ends = [*_p_range(test), *_p_range(least)]
+    return _agrees(test, (min(ends), max(ends) * 1.1))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .notation import LOST, Rounded, rounded
 
 # What symbol fonts make of each sign when a PDF's text is extracted.
-_DAMAGED = {"¼": "=", "5": "=", ",": "<", "b": "<", "\\": "<", "o": "<", "!": "<"}
+_DAMAGED = {"¼": "=", "5": "=", ",": "<", "b": "<", "\\": "<", "o": "<", "!": "<", "p": "="}
 _DAMAGED |= {".": ">", "N": ">", "[": ">", "4": ">", LOST: "?", "": "?"}
 _SAME = {"≈": "=", "~": "=", ":": "=", "of": "=", "was": "=", "≤": "<", "≥": ">", "≪": "<"}
 
@@ -25,18 +25,19 @@ _NAMES = {
 _DF = r"(?:\d{1,3}(?:,\d{3})+(?![\d.])|[\dlI]{1,9}(?:\.\d{1,4})?)"
 _DF_NAME = r"(?i:d\.?\ ?f\.?)"
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+\.\d+|\d{0,9}(?:[.·:]\ ?|,)\d{1,17}|\d{1,9})(?!\d)"
-_IS = rf"\ ?+(?:[=¼{LOST}]|5\ )\ ?+"
+_IS = rf"\ ?+(?:[=¼{LOST}]|[5p]\ )\ ?+"
 _STATISTIC = re.compile(
     rf"""(?<![^\W_Δ∆])(?:{"|".join(f"({name})" for name in _NAMES.values())})\ ?+
     (?: [(\[](?P<inside>[^()\[\]]{{1,40}})[)\]] | (?P<below>\d[\d.]{{0,8}}(?:,\ ?[\d.]{{1,9}})?) )??
-    (?: \ ?+(?P<sign>[=<>≤≥≈¼{LOST}]|5(?=\ )|(?<=\))\ ?[,b](?=\ ?1\b)) | (?<=\))\ )
+    (?: \ ?+(?P<sign>[=<>≤≥≈¼{LOST}]|[5p](?=\ )|(?<=\))\ ?[,b](?=\ ?1\b)) | (?<=\))\ )
     \ ?+(?:(?:[-+]|(?![≤≥])[^\x00-\x7f])\ ?)?(?P<value>{_NUMBER})""",
     re.VERBOSE,
 )
 _TAILS = r"(?i:one|two|1|2)[ -]{0,3}(?:tail(?:ed)?|sided)"
 _P = re.compile(
     rf"""(?: [pP](?:\ ?+'?s|[ -]{{0,3}}val(?:ues?)?)?(?:\ ?+\(?{_TAILS}\)?)?\ ?+
-        (?P<sign>[=<>≤≥≈≪~:¼{LOST},b\\o!N\[]|[54](?=\ |0?\.\d)|\.(?=\ ?0?\.)|of|was|(?=0?\.\d))\ ?+
+        (?P<sign>[=<>≤≥≈≪~:¼{LOST},b\\o!N\[]|[54](?=\ |0?\.\d)|(?<=\ )p(?=\ )
+          |\.(?=\ ?0?\.)|of|was|(?=0?\.\d))\ ?+
         (?: 10[ ^]*+-\ ?(?P<power>\d{{1,3}})
           | (?P<value>{_NUMBER})
             (?:\ ?+(?:[eE]|[xX×*·6{LOST}]\ ?+10[ ^(]*+)\ ?(?:-\ ?|(?<=10)2)(?P<exponent>\d{{1,3}}))?
@@ -44,6 +45,11 @@ _P = re.compile(
       | (?:p\ ?+=\ ?+)?(?P<ns>(?i:n\.?\ ?s\b\.?|no[nt][ -]?significant)) )""",
     re.VERBOSE,
 )
+P_VALUE = (
+    rf"[pP](?:[ -]?values?)? ?(?:[=<>≤≥¼{LOST},b!]|[5p](?= )|(?=0?\.\d)) ?"
+    r"(?:[01]?[.·]\d{1,17}|\d\.\d+(?= ?[eEx×]))(?: ?(?:[eE]|[x×] ?10[ ^]*)-\d{1,3})?(?!\d| ?%)"
+)
+"""A p-value by itself. Beside a test's statistic, more spellings are safe to read."""
 _GAP = re.compile(r"(?:\)(?=,? ?[(pP]))?[ ,;(\[]*+(?:(?:and|with|all|both)\ ++)?")
 _DETAIL = re.compile(
     rf"""{_DF_NAME}\ ?[12]?{_IS}(?P<df>{_DF}(?:\ ?(?:,|and|/)\ ?{_DF}(?!\ ?%|\d))?)
@@ -52,7 +58,8 @@ _DETAIL = re.compile(
     | (?:9\d\ ?%\ ?+)?CI[ =:]*+[(\[]?[-+\d., ;]{{3,30}}(?:to[-+\d., ]{{2,15}})?[)\]]?
     | {_TAILS}\)?
     | (?![pPtTFzZ][ =<(]|[pP][a-zA-Z-]{{0,12}}\ ?+[=<](?<!power\ =))
-      (?:[^\W\d]|[Δ∆{LOST}])[\w'^ {LOST}-]{{0,24}}?{_IS}-?\ ?{_NUMBER}(?:\ ?(?:%|ms))?""",
+      (?:[^\W\d]|[Δ∆{LOST}])[\w'^ {LOST}-]{{0,24}}?{_IS}-?\ ?{_NUMBER}(?:\ ?(?:%|ms))?
+    | MS\ ?[Ee]\ {_NUMBER}""",
     re.VERBOSE,
 )
 _OTHER_Z = re.compile(r"(?i)\b(?:y *[=¼] *-? ?[\d.]+[ ,;]*(?:and )?|x[ ,/]+y[ ,/]+|redshift )$")
@@ -88,6 +95,14 @@ def reported_tests(text: str) -> Iterator[Reported]:
         df = _degrees_of_freedom(test, statistic, details, before)
         if df is not None and (stated := _stated_p(p)):
             yield _reported(test, df, statistic, p, stated)
+
+
+def stated_p(text: str) -> tuple[str, Rounded] | None:
+    """The sign and value of a `P_VALUE`."""
+    p = _P.match(text)
+    if not (p and (value := _stated_p(p))) or value.value > 1:
+        return None
+    return _DAMAGED.get(p["sign"]) or _SAME.get(p["sign"], p["sign"]), value
 
 
 def _up_to_p(text: str, place: int) -> tuple[list[re.Match[str]], re.Match[str] | None]:
@@ -136,7 +151,7 @@ def _numbers(text: str, test: str) -> list[Rounded]:
         if len(parts) == 1:
             parts = re.split(r"\ *,|\.?\ +", text, maxsplit=1)
     else:
-        parts = re.split(r"\ *[;,]\ +" + r"|(?<=^\d),(?=\d\d$)" * (test == "χ²"), text)
+        parts = re.split(r"\ *[;,]\ +|(?<=^\d),(?=\d\d$)" if test == "χ²" else r"\ *[;,]\ +", text)
         if test == "t" and len(parts) == 2 and parts[0] == "1":  # written as if it were an F
             del parts[0]
     parts = [re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", part.strip()) for part in parts]

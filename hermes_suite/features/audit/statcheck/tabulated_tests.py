@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import Any
 
-from .notation import Plain
+from .findings import Finding
+from .methods import Methods
+from .notation import plain_line
 from .p_values import check_test, tails_in_notes
 from .parser import reported_tests
 
@@ -30,7 +31,6 @@ _CELL = re.compile(
     rf"(?<!\S)(?:[\[(][-\d.,; to]{{1,40}}[\])]|{_NUMBER}(?:, {_NUMBER}| to {_NUMBER})?|n\.?s\.?)"
     r"(?:[†‡a-c]| \.(?= ?$))?(?: |$)"
 )
-_BORDERS = re.compile(r"</?t[dhr]\b[^<>]{0,80}>|\\\\|\\\w+(?:rule|line)\b|\||&(?!#?\w+;)")
 _MAY_BE_HEADER = re.compile(r"(?<![a-zA-Z])(?:[pP]r?|Sig)(?![a-uw-zA-Z]| ?[=<>](?!/))")
 _RESIDUAL = re.compile(r"(?i)error|residuals?|within(?: groups)?")
 _LONGEST_LINE, _MOST_GAP, _NOTE_LINES = 400, 2, 4
@@ -39,20 +39,16 @@ Row = tuple[int, str, list[str]]
 """Its line's number, its label, and the cells at its end."""
 
 
-def check_test_rows(text: str) -> Iterator[dict[str, Any]]:
+def check_test_rows(text: str, methods: Methods) -> Iterator[Finding]:
     lines = text.splitlines(keepends=True)
     starts, done = list(accumulate(map(len, lines), initial=0)), 0
     for number, line in enumerate(lines):
         may_be = number >= done and len(line) <= _LONGEST_LINE and _MAY_BE_HEADER.search(line)
-        if may_be and (columns := _header(_plain(line))) and (rows := _rows(lines, number + 1)):
+        if may_be and (columns := _header(plain_line(line))) and (rows := _rows(lines, number + 1)):
             done = rows[-1][0] + 1
             notes = [*lines[max(number - _NOTE_LINES, 0) : number], *lines[done:][:_NOTE_LINES]]
-            for row, finding in _findings(columns, rows, " ".join(notes)[:4000]):
-                yield finding | {"span": (starts[row], starts[row + 1])}
-
-
-def _plain(line: str) -> str:
-    return Plain(_BORDERS.sub(" ", line)).text.strip()
+            for row, finding in _findings(columns, rows, " ".join(notes)[:4000], methods):
+                yield finding._replace(span=(starts[row], starts[row + 1]))
 
 
 def _header(line: str) -> list[re.Match[str]]:
@@ -75,7 +71,7 @@ def _rows(lines: Sequence[str], first: int) -> list[Row]:
     rows: list[Row] = []
     for number in range(first, len(lines)):
         gap = number - (rows[-1][0] + 1 if rows else first)
-        line = _plain(lines[number][:_LONGEST_LINE])
+        line = plain_line(lines[number][:_LONGEST_LINE])
         if gap > _MOST_GAP or re.match(r"(?i)table|notes?\b", line) or _header(line):
             break
         if len(cells := _at_the_end(_CELL, line)) > 1:
@@ -85,23 +81,21 @@ def _rows(lines: Sequence[str], first: int) -> list[Row]:
 
 
 def _findings(
-    columns: Sequence[re.Match[str]], rows: Sequence[Row], notes: str
-) -> list[tuple[int, dict[str, Any]]]:
+    columns: Sequence[re.Match[str]], rows: Sequence[Row], notes: str, methods: Methods
+) -> list[tuple[int, Finding]]:
     # An empty cell leaves no trace, so a row that is shorter than most would be misread.
     sizes = Counter(len(cells) for *_, cells in rows if len(cells) >= len(columns))
     usual = max(sorted(sizes), key=sizes.__getitem__, default=len(columns))
     residual = _residual_df(columns, rows, usual)
     found = [
-        (number, check_test(test, tails_in_notes(notes), notes))
+        (number, check_test(test, tails_in_notes(notes), methods))
         for number, _, cells in rows
         if len(cells) >= usual
         for test in reported_tests(_in_apa_style(columns, cells[-len(columns) :], residual))
     ]
-    wrong = [finding for _, finding in found if not (finding["holds"] or "unchecked" in finding)]
-    for finding in wrong if len(wrong) > len(found) / 2 else ():
-        finding["unchecked"] = (
-            f"Its {finding['computed']}, but most rows disagree, so the columns may be misread."
-        )
+    if sum(finding.holds is False for _, finding in found) > len(found) / 2:
+        reason = "Its {}, but most rows disagree, so the columns may be misread."
+        return [(row, finding.excused(reason.format(finding.computed))) for row, finding in found]
     return found
 
 
@@ -126,6 +120,6 @@ def _in_apa_style(
     df = [test["own"]] if test["own"] else under("df")
     df += residual if test["test"] == "F" and len(df) == 1 and "," not in df[0] else []
     size = [f"N = {n}" for n in under("n")[:1] if not df]
-    given = f"({', '.join(df + size)})" * bool(df or size)
+    given = f"({', '.join(df + size)})" if df or size else ""
     value, p = (re.sub(r"^(?![<>≤≥])", "= ", under(kind)[0]) for kind in ("test", "p"))
     return f"{test['test']}{given} {value}, p {p}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..experiments.design import Design, Judgement, design_from
+from ..experiments.design import Design, Judgement, design_from, speaks_of_every_case
 from .storage import Entry
 
 MOST_ATTEMPTS = 3
@@ -52,6 +52,16 @@ class Claim:
     """Why it cannot be tested here, if so."""
     rounds: list[Round] = field(default_factory=list)
     """Empty unless it was chosen for testing."""
+    every_case: bool = False
+
+    @property
+    def is_about_every_case(self) -> bool:
+        """The model's word is not needed where the paper's own says so."""
+        return (
+            self.every_case
+            or speaks_of_every_case(self.quote)
+            or speaks_of_every_case(self.statement)
+        )
 
     @property
     def is_waiting(self) -> bool:

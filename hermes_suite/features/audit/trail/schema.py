@@ -1,9 +1,9 @@
 """The form of the entries that `verify` reads. Whoever wrote a trail can also have hashed it."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from .storage import Entry
 
@@ -29,9 +29,22 @@ class _Criterion(BaseModel):
     tolerance: _Number | None
 
 
+class _Example(BaseModel):
+    case: dict[str, Any]
+    value: _Number
+
+
 class _Design(BaseModel):
     arrays: Annotated[dict[str, str], Field(min_length=1)]
     criterion: _Criterion
+    premises: str = ""
+    example: _Example | None = None
+
+    @model_validator(mode="after")
+    def _search_has_example(self) -> Self:
+        if self.premises and not self.example:
+            raise ValueError("a search needs an example")
+        return self
 
 
 class _Designed(BaseModel):
@@ -56,9 +69,17 @@ class _Ended(BaseModel):
     reason: str
 
 
+class _Worst(BaseModel):
+    case: dict[str, Any]
+    value: _Number | None
+    is_breach: bool
+    tried: int
+
+
 class _Measured(_Ended):
-    verdict: Literal["supported", "falsified", "inconclusive"]
+    verdict: Literal["supported", "falsified", "no counterexample", "inconclusive"]
     runs: list[_Run]
+    worst: _Worst | None = None
 
 
 class _Abandoned(_Ended):

@@ -20,7 +20,8 @@ from .. import store
 
 Entry = dict[str, Any]
 
-FORMAT = 1
+FORMAT = 2
+"""2 added searches, and fields of a design that have defaults. So 1 is read as it is."""
 FILE = "trail.jsonl"
 
 
@@ -51,7 +52,7 @@ def entries_of(content: bytes, head: str) -> list[Entry]:
             raise BrokenTrail(f"Entry {number} of the trail is missing, or out of place.")
         if entry.get("previous") != previous:
             raise BrokenTrail(f"Entry {max(number - 1, 1)} of the trail was replaced.")
-        if entry.get("format", FORMAT) != FORMAT:
+        if entry.get("format", FORMAT) not in (1, FORMAT):
             raise SuiteError("This audit was written by a newer Hermes Suite. Update the plugin.")
         entries.append(entry)
         if (previous := entry["hash"]) == head:

@@ -1,7 +1,8 @@
 """An audit as JSON, for the commands, the pane and the report."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from ....charts.chart import Chart
@@ -9,14 +10,15 @@ from ....core import jobs
 from ....core.command import Result
 from ....core.profile import Profile
 from ....core.text import pluralize, truncate
-from ..experiments.design import CONTROL_SEEDS, Criterion, values_of
+from .. import views
+from ..experiments.design import CONTROL_SEEDS, SETTLED, Criterion, Design, values_of
 from . import storage, trust
 from .replay import Audit, Claim, Round
 from .storage import BrokenTrail, Entry, Trail, is_running, job_of
 from .trust import CAVEAT
 
 STAGES = ("paper", "statistics", "claims", "experiments", "done")
-_VERDICTS = ("supported", "falsified", "inconclusive", "untestable")
+_VERDICTS = (*SETTLED, "inconclusive", "untestable")
 _LISTED = 30
 _TAIL = 20
 
@@ -32,7 +34,7 @@ def describe(trail: Trail) -> Result:
     audit = Audit(trail.entries())
     summary = _summary(trail, audit, job)
     asked = audit.all("asked")
-    return summary | {
+    result: Result = summary | {
         "stages": STAGES,
         "paper": audit.opened["paper"],
         "statistics": audit.opened["statistics"],
@@ -44,6 +46,11 @@ def describe(trail: Trail) -> Result:
         "head": audit.entries[-1]["hash"],
         "folder": str(trail.folder),
         "caveat": CAVEAT,
+    }
+    statistics = result["statistics"]
+    return result | {
+        "statistics": statistics | {"summary": views.statistics_summary(statistics)},
+        "findings": views.main_findings(result),
     }
 
 
@@ -62,9 +69,8 @@ def _summary(trail: Trail, audit: Audit, job: Result) -> Result:
         state = "running"
     elif audit.has_work_left:
         state = "cancelled" if job["state"] == "cancelled" else "stopped"
-        said = (
-            audit.ending["reason"] if audit.ending else job["detail"] * (job["state"] == "failed")
-        )
+        said = job["detail"] if job["state"] == "failed" else ""
+        said = audit.ending["reason"] if audit.ending else said
         reason = said or f"The run was {'cancelled' if state == 'cancelled' else 'interrupted'}."
     stage = "done" if not audit.has_work_left else "experiments" if audit.is_read else "claims"
     found = Counter(_verdict(claim, state, reason)["verdict"] for claim in audit.claims.values())
@@ -76,13 +82,13 @@ def _summary(trail: Trail, audit: Audit, job: Result) -> Result:
         "state": state,
         "reason": reason,
         "stage": stage,
-        "doing": (job["detail"] or "Starting Hermes") * (state == "running"),
+        "doing": (job["detail"] or "Starting Hermes") if state == "running" else "",
         "counts": {verdict: found[verdict] for verdict in _VERDICTS},
     }
 
 
 def _verdict(claim: Claim, state: str, stopped: str) -> Result:
-    """`verdict` is None for a claim that is being tested, or was not chosen."""
+    """`verdict` is None for a claim that is being tested, was not chosen, or never ran."""
     found: tuple[str | None, str, str]
     if not claim.rounds and claim.untestable:
         progress, found = "done", ("untestable", "", claim.untestable)
@@ -93,7 +99,7 @@ def _verdict(claim: Claim, state: str, stopped: str) -> Result:
     elif state == "running":
         progress, found = "testing" if claim.rounds[-1].design else "waiting", (None, "", "")
     else:
-        progress, found = "waiting", ("inconclusive", "not run", f"Not run. {stopped}")
+        progress, found = "not run", (None, "", f"Not run. {stopped}")
     return {"state": progress, **dict(zip(("verdict", "gate", "reason"), found, strict=True))}
 
 
@@ -103,6 +109,7 @@ def _claim(claim: Claim, summary: Result) -> Result:
     return {
         **{name: getattr(claim, name) for name in stated},
         **current,
+        "tested": (current["design"] or {}).get("assertion") or claim.statement,
         **_verdict(claim, summary["state"], summary["reason"]),
         "flags": [doubt._asdict() for doubt in trust.doubts(claim)],
         "trust": trust.trust(claim),
@@ -112,6 +119,7 @@ def _claim(claim: Claim, summary: Result) -> Result:
 
 def _round(claim: Claim, this: Round) -> Result:
     runs = this.measured["runs"] if this.measured else []
+    worst = (this.measured or {}).get("worst")
     criterion = this.design.criterion if this.design else None
     attempts = [
         {name: attempt.scripts[name] for name in ("generate", "measure", "seeds")}
@@ -126,9 +134,28 @@ def _round(claim: Claim, this: Round) -> Result:
         "criterion": str(criterion) if criterion else "",
         "attempts": attempts,
         "runs": runs,
+        "worst": worst and worst | {"input": _case_text(worst["case"])},
         "controls": _controls(criterion, runs) if criterion and runs else [],
-        "plot": _plot(claim, criterion, runs) if criterion and runs else None,
+        "plot": _plot(claim, this.design, runs) if this.design and runs else None,
     }
+
+
+def _case_text(case: Mapping[str, Any]) -> str:
+    """As Python, with each run of equal numbers written once."""
+    return "\n".join(f"{name} = {_runs_text(value)}" for name, value in case.items())
+
+
+def _runs_text(value: Any) -> str:
+    if not isinstance(value, list) or not value or isinstance(value[0], list):
+        return repr(value)
+    runs = [(number, len(list(same))) for number, same in groupby(value)]
+    pieces = []
+    for is_long, stretch in groupby(runs, key=lambda run: run[1] > 3):
+        if is_long:
+            pieces += [f"[{number!r}] * {times}" for number, times in stretch]
+        else:
+            pieces.append(repr([number for number, times in stretch for _ in range(times)]))
+    return " + ".join(pieces)
 
 
 def _controls(criterion: Criterion, runs: list[Entry]) -> list[Result]:
@@ -142,17 +169,18 @@ def _controls(criterion: Criterion, runs: list[Entry]) -> list[Result]:
     return controls
 
 
-def _plot(claim: Claim, criterion: Criterion, runs: list[Entry]) -> Chart:
+def _plot(claim: Claim, design: Design, runs: list[Entry]) -> Chart:
+    criterion, quantity = design.criterion, design.quantity or truncate(design.measurement, 40)
     seeds = list(dict.fromkeys(run["seed"] for run in runs))
     values = {(run["condition"], run["seed"]): run["value"] for run in runs}
     names = {"claim": "claim", "positive": "positive control", "negative": "negative control"}
     edges = ("lowest", "highest") if len(criterion.edges) == 2 else ("threshold",)
     return {
         "kind": "dots",
-        "title": f"{claim.id} holds if the measurement is {criterion}",
+        "title": f"{claim.id} holds if {quantity} is {criterion}",
         "x": [str(number) for number in range(1, len(seeds) + 1)],
         "x_label": "seed",
-        "y_label": "measurement",
+        "y_label": quantity,
         "series": [
             {"name": name, "values": [values.get((condition, seed)) for seed in seeds]}
             for condition, name in names.items()

@@ -1,11 +1,14 @@
 """How far a verdict and a whole audit can be trusted. No model gives an opinion."""
 
+import math
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from ....core.command import Result
 from ....core.text import join_items, pluralize
+from ..experiments.design import NO_COUNTEREXAMPLE, SETTLED, Design, numbers_in
 from .replay import Audit, Claim
 from .storage import BrokenTrail, Trail
 from .verify import read_intact
@@ -26,7 +29,7 @@ def doubts(claim: Claim) -> list[Doubt]:
 def trust(claim: Claim) -> str | None:
     """None where there is no finding to trust."""
     verdict = claim.rounds[-1].verdict if claim.rounds else None
-    if not verdict or verdict.verdict not in ("supported", "falsified"):
+    if not verdict or verdict.verdict not in SETTLED:
         return None
     found = doubts(claim)
     return "low" if any(doubt.serious for doubt in found) else "medium" if found else "high"
@@ -35,9 +38,9 @@ def trust(claim: Claim) -> str | None:
 def _about_rounds(claim: Claim) -> Iterator[Doubt]:
     *earlier, now = (each.verdict.verdict if each.verdict else "" for each in claim.rounds)
     others = [verdict for verdict in earlier if verdict != now]
-    if now == "supported" and others:
+    if now in ("supported", NO_COUNTEREXAMPLE) and others:
         was = "falsified" if "falsified" in others else others[-1]
-        yield Doubt("flipped", f"Flipped to supported after feedback. It was {was} before.")
+        yield Doubt("flipped", f"Flipped to {now} after feedback. It was {was} before.")
     elif now == "falsified" and "supported" in others:
         yield Doubt("reversed", "It was supported in an earlier round.")
     criteria = [each.design.criterion for each in claim.rounds if each.design]
@@ -46,10 +49,28 @@ def _about_rounds(claim: Claim) -> Iterator[Doubt]:
             yield Doubt("criterion_changed", f"The criterion was changed from {old} to {new}.")
 
 
+def _about_the_scope(claim: Claim, design: Design, verdict: str) -> Iterator[Doubt]:
+    if verdict in SETTLED and claim.is_about_every_case and not design.is_search:
+        yield Doubt("sampled", "It is about every case, but was only sampled, with no search.")
+    used = numbers_in(f"{design.criterion} {design.setup} {design.measurement} {design.premises}")
+    stated = re.findall(r"\d*\.\d+", design.assertion or claim.statement)
+    left = [
+        number
+        for number in stated
+        if not any(
+            math.isclose(float(number), n * by, rel_tol=0.01) for n in used for by in (1, 100)
+        )
+    ]
+    if left and verdict in SETTLED:
+        yield Doubt("unmeasured", f"Nothing measured its {join_items(left)}.")
+
+
 def _about_the_experiment(claim: Claim) -> Iterator[Doubt]:
     current = claim.rounds[-1]
     if current.design and (assumed := current.design.criterion.assumptions(claim.quote)):
         yield Doubt("assumed", f"Assumed, as the quote lacks it: {' and '.join(assumed)}.", False)
+    if current.design and current.verdict and current.verdict.verdict != "falsified":
+        yield from _about_the_scope(claim, current.design, current.verdict.verdict)
     crashes = [a.measured for a in current.attempts[:-1] if a.measured]
     if any(crash["crash"]["on_claim"] for crash in crashes):
         yield Doubt(
@@ -101,8 +122,16 @@ def _points(audit: Audit) -> Iterator[tuple[str, bool, str]]:
 
     tested = [claim for claim in audit.claims.values() if claim.rounds]
     settled = [claim for claim in tested if trust(claim)]
-    detail = f"{len(settled)} of {len(tested)} passed both controls and agreed on every seed."
+    detail = f"{len(settled)} of {len(tested)} passed their controls and reached a verdict."
     yield "claims settled", bool(settled) and len(settled) >= len(tested) / 2, detail
+
+    doubted = [
+        f"{claim.id} ({', '.join(doubt.name.replace('_', ' ') for doubt in found)})"
+        for claim in settled
+        if (found := doubts(claim))
+    ]
+    detail = f"Flagged: {join_items(doubted)}." if doubted else "No verdict has a flag."
+    yield "verdicts unflagged", not doubted, detail
 
     earlier = audit.opened["earlier"]
     detail = (

@@ -8,7 +8,7 @@ from ....core.command import Call, Result
 from ....core.errors import SuiteError
 from ....core.paths import typed_path
 from ....host.tools.workspace import ensure_readable
-from ..experiments.design import decide
+from ..experiments.design import decide, decide_search
 from ..papers.quotes import Quotes
 from . import storage
 from .replay import Audit, Round
@@ -97,16 +97,19 @@ def _is_misjudged(tested: Round, measured: storage.Entry) -> bool:
     if not tested.design:
         return True
     stated = measured["verdict"], measured["gate"]
-    return (
-        stated[0] != "inconclusive"
-        and decide(tested.design.criterion, measured["runs"])[:2] != stated
-    )
+    if stated[0] == "inconclusive":
+        return False
+    if not tested.design.is_search:
+        return decide(tested.design, measured["runs"])[:2] != stated
+    worst = measured.get("worst")
+    return not worst or decide_search(tested.design, worst)[:2] != stated
 
 
 def _rerun(call: Call, tested: Round, foreign: bool) -> str:
     """How the same scripts and seeds come out differently now, if they do."""
     from ..experiments.protocol import Experiment, agree
     from ..experiments.scripts import Scripts
+    from ..experiments.search import Search
     from ..sandbox.runner import working_sandbox
 
     sandbox = working_sandbox(call.profile)
@@ -116,12 +119,18 @@ def _rerun(call: Call, tested: Round, foreign: bool) -> str:
     assert tested.design
     assert measured
     scripts = Scripts(written["generate"], written["measure"])
-    again = Experiment(sandbox, tested.design, scripts, written["seeds"]).carry_out()
+    if tested.design.is_search:
+        again = Search(sandbox, tested.design, scripts, written["seeds"]).carry_out(
+            measured.get("worst")
+        )
+    else:
+        again = Experiment(sandbox, tested.design, scripts, written["seeds"]).carry_out()
     if measured["verdict"] == again.verdict.verdict == "inconclusive" and not again.crash:
         return ""  # scripts that are not repeatable can fail at another gate
     if again.verdict.verdict != measured["verdict"] or again.crash:
         return f"is now {again.verdict.verdict}: {again.verdict.reason.rstrip('.')}"
-    pairs = zip(measured["runs"], again.runs, strict=False)
+    pairs = list(zip(measured["runs"], again.runs, strict=False))
+    pairs += [(measured["worst"], again.worst)] if again.worst else []
     return "" if all(agree(a["value"], b["value"]) for a, b in pairs) else "gives other values now"
 
 

@@ -1,10 +1,10 @@
 import { useAct } from "../../api"
 import { Badge, Button, Chart, Code, Entry, Facts, Section, sentence, Text } from "../../kit"
-import { type Audit, type Claim, type Round, standing } from "./audit"
+import { type Audit, type Claim, fullVerdict, type Round, standing } from "./audit"
 
 export function ClaimDetail({ audit, claim }: { audit: Audit; claim: Claim }) {
   const act = useAct()
-  const { word, tone } = standing(claim)
+  const { tone } = standing(claim)
   const given = { audit: audit.id, claims: [claim.id] }
   const idle = audit.state !== "running"
   return (
@@ -12,7 +12,7 @@ export function ClaimDetail({ audit, claim }: { audit: Audit; claim: Claim }) {
       title={`Claim ${claim.id}`}
       aside={
         <>
-          <Badge tone={tone}>{claim.trust ? `${word} in simulation` : word}</Badge>
+          <Badge tone={tone}>{fullVerdict(claim)}</Badge>
           {claim.trust && (
             <Badge tone={claim.trust === "high" ? "plain" : "warn"}>{claim.trust} trust</Badge>
           )}
@@ -22,6 +22,7 @@ export function ClaimDetail({ audit, claim }: { audit: Audit; claim: Claim }) {
       <blockquote className="part" dir="auto">
         “{claim.quote}” <span className="muted">page {claim.page}</span>
       </blockquote>
+      {claim.tested && <Text>{`Read as: ${claim.tested}`}</Text>}
       {claim.flags.map(({ text, serious }, index) => (
         <p key={index} className={`notice ${serious ? "warn" : "plain"}`}>
           {text}
@@ -48,12 +49,13 @@ export function ClaimDetail({ audit, claim }: { audit: Audit; claim: Claim }) {
           onSubmit={(notes) => act("audit improve", { ...given, notes })}
         />
       )}
-      {claim.plot && <p className="muted small">{audit.caveat}</p>}
+      {claim.design && <p className="muted small">{audit.caveat}</p>}
     </Section>
   )
 }
 
-function Tested({ reason, notes, notes_by, plot, controls, design, criterion, attempts }: Round) {
+function Tested(round: Round) {
+  const { verdict, reason, notes, notes_by, plot, controls, design, criterion, attempts, worst } = round
   return (
     <>
       {reason && <Text>{reason}</Text>}
@@ -68,16 +70,23 @@ function Tested({ reason, notes, notes_by, plot, controls, design, criterion, at
         </p>
       )}
       {plot && <Chart chart={plot} />}
+      {worst && (
+        <details open={verdict === "falsified"}>
+          <summary>{verdict === "falsified" ? "The counterexample" : "The worst case found"}</summary>
+          <Code>{worst.input}</Code>
+        </details>
+      )}
       {design && (
-        <details>
+        <details open>
           <summary>Design, fixed before any script</summary>
           <Facts
             of={{
               Setup: design.setup,
               Measured: design.measurement,
               Criterion: criterion,
-              Positive: design.positive,
-              Negative: design.negative,
+              ...(design.premises
+                ? { Premises: design.premises }
+                : { Positive: design.positive, Negative: design.negative }),
             }}
           />
         </details>

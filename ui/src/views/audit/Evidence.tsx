@@ -2,30 +2,68 @@
 import { useState } from "react"
 import { useCommand } from "../../api"
 import { Badge, Button, type Check, Checks, counted, Failure, Loaded, Section } from "../../kit"
-import type { Audit } from "./audit"
+import type { Audit, Statistic } from "./audit"
 
-export function Statistics({ results, unchecked }: Audit["statistics"]) {
-  const worstFirst = results.toSorted((a, b) => b.verdict.localeCompare(a.verdict))
+export function Statistics({ summary, results, unchecked }: Audit["statistics"]) {
+  const wrong = results.filter(({ verdict }) => verdict === "inconsistent")
+  const serious = wrong
+    .filter(({ last_digit }) => !last_digit)
+    .toSorted((a, b) => Number(b.changes_conclusion) - Number(a.changes_conclusion))
+  const folded = {
+    "inconsistent only in the last digit": wrong.filter(({ last_digit }) => last_digit).map(line),
+    "read, but not judged": unchecked.map(({ text, page, reason }, index) => (
+      <div key={index} className="part stack close">
+        <code>{text}</code>
+        <p className="muted small">{`Page ${page}. ${reason}`}</p>
+      </div>
+    )),
+    consistent: results.filter(({ verdict }) => verdict === "consistent").map(line),
+  }
   return (
     <Section title="Reported statistics">
-      {results.length + unchecked.length === 0 && (
-        <p className="muted">No test with its p-value, and no mean of whole numbers, was found.</p>
+      <p>{summary}</p>
+      {serious.map(line)}
+      {Object.entries(folded).map(
+        ([title, lines]) =>
+          lines.length > 0 && (
+            <details key={title}>
+              <summary>{`${lines.length} ${title}`}</summary>
+              <div className="stack">{lines}</div>
+            </details>
+          ),
       )}
-      {worstFirst.map(({ text, page, verdict, computed, changes_conclusion }, index) => (
+    </Section>
+  )
+}
+
+function line(result: Statistic, index: number) {
+  const { text, page, pages, verdict, computed, changes_conclusion, repaired } = result
+  const weight = changes_conclusion ? ", which changes the conclusion" : ""
+  const guess = repaired ? ` (damaged text: ${repaired})` : ""
+  return (
+    <div key={index} className="part stack close">
+      <p className="row spread">
+        <code>{text}</code> <Badge tone={verdict === "consistent" ? "good" : "bad"}>{verdict}</Badge>
+      </p>
+      <p className="muted small">{`Page ${(pages ?? [page]).join(", ")}: ${computed}${weight}${guess}`}</p>
+    </div>
+  )
+}
+
+export function MainFindings({ audit, onOpen }: { audit: Audit; onOpen: (id: string) => void }) {
+  return (
+    <Section title="What changes a conclusion">
+      {audit.findings.length === 0 && <p className="muted">Nothing among what could be checked.</p>}
+      {audit.findings.map(({ id, page, text }, index) => (
         <div key={index} className="part stack close">
+          <p dir="auto">{text}</p>
           <p className="row spread">
-            <code>{text}</code>{" "}
-            <Badge tone={verdict === "consistent" ? "good" : "bad"}>{verdict}</Badge>
+            <span className="muted small">Page {page}</span>
+            <Button onClick={() => onOpen(id)}>Show</Button>
           </p>
-          <p className="muted small">{`Page ${page}: ${computed}${changes_conclusion ? ", which changes the conclusion" : ""}`}</p>
         </div>
       ))}
-      {unchecked.map(({ text, page, reason }, index) => (
-        <div key={index} className="part stack close">
-          <code>{text}</code>
-          <p className="muted small">{`Page ${page}, not checked. ${reason}`}</p>
-        </div>
-      ))}
+      <p className="muted small">{audit.statistics.summary}</p>
     </Section>
   )
 }

@@ -3,21 +3,28 @@ import { useAct } from "../../api"
 import { Ago, Badge, Button, clock, counted, List, Split } from "../../kit"
 import { type Audit, type Claim, standing } from "./audit"
 import { ClaimDetail } from "./ClaimDetail"
-import { Evidence, Statistics } from "./Evidence"
+import { Evidence, MainFindings, Statistics } from "./Evidence"
 import "./audit.css"
 
-const [STATISTICS, EVIDENCE] = ["statistics", "evidence"]
+const [MAIN, STATISTICS, EVIDENCE] = ["main", "statistics", "evidence"]
 const TAIL = 8
 
 export function Room({ audit }: { audit: Audit }) {
   const [open, setOpen] = useState<string>()
   const claims = new Map(audit.claims.map((claim) => [claim.id, claim]))
-  const ids = [...claims.keys(), STATISTICS, EVIDENCE]
+  const ids = [MAIN, STATISTICS, EVIDENCE, ...claims.keys()]
   const shown = open ?? ids[0]
   const claim = claims.get(shown ?? "")
   const wrong = audit.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length
 
   function line(id: string) {
+    if (id === MAIN)
+      return (
+        <span className="row spread">
+          <b>What changes a conclusion</b>{" "}
+          <Badge tone={audit.findings.length ? "bad" : "plain"}>{audit.findings.length}</Badge>
+        </span>
+      )
     if (id === EVIDENCE) return <b>Trust in the evidence</b>
     if (id !== STATISTICS) return <Line {...(claims.get(id) as Claim)} />
     const all = audit.statistics.results.length
@@ -33,6 +40,8 @@ export function Room({ audit }: { audit: Audit }) {
 
   const detail = claim ? (
     <ClaimDetail key={claim.id} audit={audit} claim={claim} />
+  ) : shown === MAIN ? (
+    <MainFindings audit={audit} onOpen={setOpen} />
   ) : shown === EVIDENCE ? (
     <Evidence audit={audit} />
   ) : (
@@ -128,7 +137,7 @@ function Line(claim: Claim) {
         <b>{claim.id}</b> <Badge tone={tone}>{word + attempt}</Badge>
         {claim.flags.some(({ serious }) => serious) && <Badge tone="warn">⚠ low trust</Badge>}
       </span>
-      <span dir="auto">{claim.statement || claim.quote}</span>
+      <span dir="auto">{claim.tested || claim.quote}</span>
     </>
   )
 }

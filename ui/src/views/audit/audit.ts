@@ -17,7 +17,8 @@ export interface Round {
   notes: string
   notes_by: string
   criterion: string
-  design: { setup: string; measurement: string; positive: string; negative: string } | null
+  design: Record<"setup" | "premises" | "measurement" | "positive" | "negative", string> | null
+  worst: { tried: number; input: string } | null
   attempts: { generate: string; measure: string; verdict: string | null; reason: string | null }[]
   controls: { name: string; values: number[]; right: number; ok: boolean }[]
   plot: ChartValue | null
@@ -27,8 +28,8 @@ export interface Claim extends Round {
   id: string
   quote: string
   page: number
-  statement: string
-  state: "waiting" | "testing" | "done" | "skipped"
+  tested: string
+  state: "waiting" | "testing" | "done" | "skipped" | "not run"
   trust: string | null
   flags: { name: string; text: string; serious: boolean }[]
   before: Round[]
@@ -40,12 +41,20 @@ export interface Statistic {
   verdict: string
   computed: string
   changes_conclusion: boolean
+  last_digit?: boolean
+  repaired: string
+  pages?: number[]
 }
 
 export interface Audit extends Summary {
   stages: string[]
   claims: Claim[]
-  statistics: { results: Statistic[]; unchecked: { text: string; page: number; reason: string }[] }
+  findings: { id: string; page: number; text: string }[]
+  statistics: {
+    summary: string
+    results: Statistic[]
+    unchecked: { text: string; page: number; reason: string }[]
+  }
   spent: { calls: number; tokens: number }
   trace: { n: number; at: number; claim: string | null; text: string }[]
   caveat: string
@@ -61,4 +70,12 @@ const TONES: Record<string, Tone> = {
 export function standing({ verdict, state }: Pick<Claim, "verdict" | "state">) {
   const word = verdict ?? state
   return { word, tone: TONES[word] ?? "plain" }
+}
+
+export function fullVerdict(claim: Claim) {
+  const { word } = standing(claim)
+  if (!claim.trust) return word
+  if (!claim.worst) return `${word} in simulation`
+  if (word === "falsified") return "falsified by a counterexample"
+  return `${word} in ${claim.worst.tried.toLocaleString("en")} cases`
 }

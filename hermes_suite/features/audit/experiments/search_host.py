@@ -1,0 +1,166 @@
+"""Runs in a sandbox, after script_host.py: climbs from proposed cases towards the worst one."""
+
+import ctypes
+import json
+import math
+import os
+import platform
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Case = dict[str, Any]
+
+# fenv.h's FE_DOWNWARD and FE_UPWARD.
+_ROUNDING_MODES = {"x86_64": (0x400, 0x800), "AMD64": (0x100, 0x200)}
+_ON_ARM = (0x800000, 0x400000)
+_NOISE_MARGIN = 20
+_CLIMBERS = 6
+_SMALLEST, _LARGEST = 1e-30, 1e30
+
+
+class Searcher:
+    def __init__(self, script: Any, task: dict[str, Any]) -> None:
+        self._script, self._low, self._high = script, task["low"], task["high"]
+        self.tried = 0
+
+    def excess(self, value: float) -> float:
+        """Above 0 where the claim is breached."""
+        return float(max(self._low - value, value - self._high))
+
+    def measure(self, case: Case) -> float | None:
+        """None for a case outside the claim's premises."""
+        if not self._script.allowed({name: array.copy() for name, array in case.items()}):
+            return None
+        return self._value(case)
+
+    def noise(self, case: Case, value: float) -> float:
+        """How far the value moves when the processor rounds down, and up."""
+        library = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
+        moves = []
+        for mode in _ROUNDING_MODES.get(platform.machine(), _ON_ARM):
+            if library.fesetround(mode):
+                raise OSError("this processor's rounding cannot be set")
+            try:
+                moves.append(abs(self._value(case) - value))
+            finally:
+                library.fesetround(0)
+        return max(moves) if all(map(math.isfinite, moves)) else 1e150
+
+    def score(self, case: Case) -> float | None:
+        """None for a case that tells nothing, as when rounding alone makes it a breach."""
+        try:
+            with np.errstate(over="raise", invalid="raise", divide="raise"):
+                value = self.measure(case)
+                if value is None or not abs(value) < 1e150:
+                    return None
+                excess = self.excess(value)
+                if excess > 0 and excess <= _NOISE_MARGIN * self.noise(case, value):
+                    return None
+        except (ArithmeticError, ValueError, LookupError, AssertionError):
+            return None
+        self.tried += 1
+        return excess
+
+    def _value(self, case: Case) -> float:
+        return float(self._script.measure({name: array.copy() for name, array in case.items()}))
+
+
+def _mutated(case: Case, rng: Any) -> Case:
+    """One stretch of one array changed, so that patterns can grow as well as single numbers."""
+    name = rng.choice(sorted(case))
+    flat = case[name].astype(float).ravel()
+    if not flat.size:
+        return case
+    length = int(flat.size ** rng.random() + rng.random())
+    start = rng.choice([0, flat.size - length, rng.integers(flat.size - length + 1)])
+    part = flat[start : start + length]
+    step, size = 10 ** rng.uniform(-4, 0.5), np.abs(flat).max() or 1
+    is_whole = case[name].dtype.kind in "iu"
+    match rng.integers(8):
+        case 0:
+            part *= np.exp(rng.normal() * step * 3)
+        case 1:
+            part *= np.exp(np.linspace(0, rng.normal() * step * 3, length))
+        case 2:
+            part[:] = rng.choice(flat)
+        case 3:
+            part[:] = rng.choice([0, 1, size, -size])
+        case 4:
+            part *= -1
+        case 5:
+            part[:] = np.sort(part)[:: rng.choice([1, -1])]
+        case _:
+            part += rng.normal(size=length) * (max(step * size, 1) if is_whole else step * size)
+    if is_whole:  # no larger than proposed by much, since they often set the amount of work
+        flat = np.clip(np.rint(flat), -2 * size - 2, 2 * size + 2)
+    flat = np.where(np.abs(flat) < _SMALLEST, 0, np.clip(flat, -_LARGEST, _LARGEST))
+    return case | {name: flat.astype(case[name].dtype).reshape(case[name].shape)}
+
+
+def _search(searcher: Searcher, cases: list[Case], task: dict[str, Any]) -> Case | None:
+    rng, deadline = np.random.default_rng(task["seed"]), time.process_time() + task["seconds"]
+    scored = []
+    for case in cases:
+        if time.process_time() < deadline and (score := searcher.score(case)) is not None:
+            scored.append((score, case))
+    if not scored:
+        return None
+    scored.sort(key=lambda pair: -pair[0])
+    # The best starts, and a few others: the worst case need not be near the best proposal.
+    others = [scored[n] for n in rng.permutation(len(scored))[: _CLIMBERS // 2]]
+    climbers = scored[: _CLIMBERS // 2] + others
+    for step in range(task["steps"]):
+        if time.process_time() > deadline or (scored[0][0] > 0 and step > task["steps"] / 10):
+            break
+        best, case = climbers[place := step % len(climbers)]
+        changed = _mutated(case, rng)
+        is_new = any(not np.array_equal(changed[name], case[name]) for name in case)
+        if is_new and (score := searcher.score(changed)) is not None and score >= best:
+            climbers[place] = score, changed
+    return _simplified(searcher, *max(climbers, key=lambda pair: pair[0]))
+
+
+def _simplified(searcher: Searcher, excess: float, case: Case) -> Case:
+    """A breach in as few digits as keep most of it, so that a reader can try it."""
+    for digits in (1, 2, 3, 4, 6, 9) if excess > 0 else ():
+        shorten = np.vectorize(lambda x, digits=digits: float(f"{x:.{digits}g}"), otypes=[float])
+        short = {name: shorten(a) if a.dtype.kind == "f" else a for name, a in case.items()}
+        if (searcher.score(short) or 0) > excess / 2:
+            return short
+    return case
+
+
+def _listed(case: Case) -> Case:
+    return {name: np.asarray(value).tolist() for name, value in case.items()}
+
+
+def _as_arrays(case: Case, whole: list[str]) -> Case:
+    return {name: np.array(v, dtype=int if name in whole else float) for name, v in case.items()}
+
+
+def _answer(script: Any, task: dict[str, Any]) -> Any:
+    if task["do"] == "propose":
+        return [_listed(case) for case in script.generate(task["seed"])]
+    searcher = Searcher(script, task)
+    cases = [_as_arrays(case, task["whole"]) for case in task["cases"]]
+    if task["do"] == "search":
+        worst = _search(searcher, cases, task)
+        return {"case": worst and _listed(worst), "tried": searcher.tried}
+    if (value := searcher.measure(cases[0])) is None:
+        return {"value": None, "is_breach": False}
+    excess = searcher.excess(value)
+    is_breach = excess > 0 and excess > _NOISE_MARGIN * searcher.noise(cases[0], value)
+    return {"value": value, "is_breach": is_breach}
+
+
+def serve(load: Callable[[str], Any]) -> None:
+    task = json.load(sys.stdin)
+    result = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # what the script prints is never its result
+    json.dump(_answer(load(task["script"]), task), result, allow_nan=False)
+    result.flush()
+    os._exit(0)

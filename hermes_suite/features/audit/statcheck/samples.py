@@ -1,0 +1,165 @@
+"""Checks a test's degrees of freedom and effect size against its statistic and its sample."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from .findings import Finding
+from .grim import SIZE, count_in
+from .methods import Methods
+from .notation import DECIMAL, LOST, Rounded, Sentences, rounded, signed
+from .parser import Reported
+
+_EFFECT = re.compile(
+    rf"(?<!\w)(?:(?P<d>d|g)(?P<z> ?z)?|(?P<phi>[φϕV]|phi)"
+    r"|(?P<partial>[pP]artial )?(?:η|eta)(?P<marks>[ ^2p]{1,6}|[ -]squared))"
+    rf" ?[=¼{LOST}] ?(?P<value>-? ?{DECIMAL})(?! ?%)"
+)
+_NO_PROSE = re.compile(r"(?:(?![a-z]{4})[^;]|Cohen's|Hedges'|Cram[eé]r's|tailed)*")
+_EACH = re.compile(r"(?i)\b(?:each|per (?:group|condition|cell|arm))\b")
+_OF_EACH = re.compile(r"(?i)\b(?:groups|conditions|arms) of (\d+)|(\d+) (?:per|in each) \w+")
+_PAIRED = re.compile(r"(?i)paired|within|repeated|one-sample|chance|pre-?test|baseline|before|from")
+_INDEPENDENT = re.compile(r"(?i)(?:independent(?:[ -]\w+)?|two-sample|unpaired) t[ -]test")
+_MOST_UNEQUAL = 3.4
+"""d is this many times t / √N where one group is nine times the other."""
+
+
+def check_samples(
+    text: str, sentences: Sentences, methods: Methods, tests: Sequence[Reported]
+) -> Iterator[Finding]:
+    @cache
+    def sizes_in_paper() -> list[int]:
+        return [count_in(size) for size in SIZE.finditer(text)]
+
+    for test, later in zip(tests, [*tests[1:], None], strict=False):
+        if test.sign != "=" or not test.df:
+            continue
+        own = sentences.around(test.start)
+        context = text[own.start : test.start]
+        is_beside = len(sizes := _sizes(context)) > 1
+        if not sizes:
+            context = text[sentences.around(test.start, 2).start : test.start]
+            sizes = _sizes(context)
+        if sizes and (finding := _check_df(test, sizes, context)):
+            if not finding.holds and _could_be_other(test, sizes_in_paper(), is_beside, methods):
+                finding = finding.excused("It may be of another sample, or of trials.")
+            yield finding
+        stop = min(own.stop, later.start if later else own.stop, test.end + 90)
+        effect = _EFFECT.search(text, test.start, stop)
+        if not effect or not _NO_PROSE.fullmatch(
+            text, min(test.end, effect.start()), effect.start()
+        ):
+            continue
+        if finding := _check_effect(test, effect, sizes, context):
+            if not finding.holds and methods.models_observations:
+                finding = finding.excused("A mixed model's effect sizes are defined otherwise.")
+            yield finding
+
+
+def _sizes(context: str) -> list[int]:
+    sizes = [count_in(size) for size in SIZE.finditer(context)]
+    if not sizes:
+        sizes = [int(found[1] or found[2]) for found in _OF_EACH.finditer(context)]
+    is_of_each = len(sizes) == 1 and (_EACH.search(context) or _OF_EACH.search(context))
+    return [size for size in (sizes * 2 if is_of_each else sizes) if size > 1]
+
+
+def _fewest_people(test: Reported) -> float:
+    if test.test == "F":  # repeated measures multiply both by the same number
+        first, second = (round(df.value) for df in test.df)
+        return second / math.gcd(first, second) + 1
+    return test.df[0].value + (1 if test.test == "t" else 2)
+
+
+def _check_df(test: Reported, sizes: list[int], context: str) -> Finding | None:
+    """Exclusions explain too few degrees of freedom. Nothing explains too many."""
+    if test.test not in ("t", "F", "r") or (test.test == "F" and any(d.margin for d in test.df)):
+        return None
+    total, needed, df = sum(sizes), _fewest_people(test), test.df[-1].value
+    span = test.start, test.end
+    groups = test.df[0].value + 1 if test.test == "F" else 2
+    if df in (total - 1, total - groups):
+        return Finding(span, "degrees of freedom", True, f"they fit a sample of {total:,}")
+    if needed <= total + 1:
+        return None
+    if len(sizes) == 2 and sizes[0] == sizes[1]:  # there may be more than two such groups
+        is_two = re.search(r"(?i)\b(?:two|both)\b", context)
+        cells = (df % (sizes[0] - 1), (df + 2) % sizes[0] if test.test == "r" else 1)
+        if not is_two and 0 in cells:
+            return None
+        if test.test == "F" and needed <= sizes[0] * (test.df[0].value + 1) and not is_two:
+            return None
+    said = f"{df:g} degrees of freedom need a sample of {math.ceil(needed):,}, and it is {total:,}"
+    return Finding(span, "degrees of freedom", False, said)
+
+
+def _could_be_other(test: Reported, sizes: list[int], is_beside: bool, methods: Methods) -> bool:
+    is_of_several_studies = len(sizes) > (12 if is_beside else 4)
+    has_larger = not is_beside and max(sizes, default=0) >= _fewest_people(test)
+    return is_of_several_studies or has_larger or methods.models_observations
+
+
+def _check_effect(
+    test: Reported, effect: re.Match[str], sizes: list[int], context: str
+) -> Finding | None:
+    statistic, stated = rounded(test.digits), signed(effect["value"])
+    stated = Rounded(abs(stated.value), stated.margin)
+    span = test.start, max(test.end, effect.end())
+    if statistic.low <= 0:
+        return None
+    if effect["d"] and test.test == "t":
+        return _check_d(
+            span, statistic, test.df[0].value, stated, bool(effect["z"]), sizes, context
+        )
+    if effect["marks"] and test.test == "F" and "2" in effect["marks"].replace("squared", "2"):
+        first, second = (df.value for df in test.df)
+        low, high = (f * first / (f * first + second) for f in (statistic.low, statistic.high))
+        name, is_exact = "partial η²", bool(effect["partial"] or "p" in effect["marks"])
+    elif effect["phi"] and test.test == "χ²":
+        size = re.search(r"[nN] ?= ?([1-9][\d,]*)", effect.string[test.start : test.end])
+        if not size:
+            return None
+        n = int(size[1].replace(",", ""))
+        low, high = math.sqrt(statistic.low / n), math.sqrt(statistic.high / n)
+        name, is_exact = "φ", test.df[0].value == 1
+    else:
+        return None
+    # Plain η² and Cramér's V are at most as large.
+    gap = max(stated.low - high, low - stated.high)
+    if gap > 0.011 and stated.value < low and not is_exact:
+        return None
+    room = 0.011 if name != "φ" else 0.04  # a continuity correction lowers χ² but not φ
+    return Finding(
+        span, "effect size", gap <= room, f"the test gives {name} = {(low + high) / 2:.2g}"
+    )
+
+
+def _check_d(
+    span: tuple[int, int],
+    t: Rounded,
+    df: float,
+    stated: Rounded,
+    is_dz: bool,
+    sizes: list[int],
+    context: str,
+) -> Finding | None:
+    paired, equal = t.value / math.sqrt(df + 1), 2 * t.value / math.sqrt(df + 2)
+    has_groups = len(sizes) == 2 and not _PAIRED.search(context)
+    of_groups = t.value * math.sqrt(sum(1 / size for size in sizes)) if has_groups else equal
+    readings = [paired] if is_dz else [of_groups, equal, paired]
+    if has_groups and df == sum(sizes) - 2:
+        readings = readings[:2]
+    for reading in readings:
+        if (
+            abs(reading - stated.value)
+            <= stated.margin + 0.03 + (0.12 + t.margin / t.value) * reading
+        ):
+            return Finding(span, "effect size", True, f"the test gives d = {reading:.2f}")
+    # With paired data, d also depends on a correlation that is seldom reported.
+    is_too_large = stated.low > _MOST_UNEQUAL * t.high / math.sqrt(df) + 0.05
+    is_too_small = _INDEPENDENT.search(context) and stated.value < equal
+    is_known = is_dz or (has_groups and df == sum(sizes) - 2) or is_too_small
+    if is_known or is_too_large:
+        return Finding(span, "effect size", False, f"the test gives d of about {readings[0]:.2f}")
+    return None

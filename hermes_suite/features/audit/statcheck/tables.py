@@ -1,0 +1,201 @@
+"""Finds tables of numbers in a paper's lines, and checks their averages and totals."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from .findings import Finding, Span
+from .notation import DECIMAL, Rounded, plain_line, signed
+
+CAPTION = re.compile(
+    r"[\s#*]*(?i:table) ([A-Z]?\d{1,2}|[IVX]{1,5})(?:\*\*)?(?:[.:|](?!\d)|\s*$| +[^\sa-z,;)])"
+)
+AVERAGE = re.compile(r"(?i)\b(?:avg|ave|average|mean)\b")
+_TOTAL = re.compile(r"(?i)\b(?:total|sum)\b")
+_NOT_PLAIN = re.compile(r"(?i)(?<!un)weighted|micro|geometric|harmonic|overlap|more than one")
+_ASIDE = re.compile(r" ?(?:±|\+/-|\\pm) ?[\d.]+%?| ?[(\[][^()\[\]]{1,24}[)\]]|[↑↓†‡%]")
+_CELL = re.compile(rf"[-+]?{DECIMAL}")
+_EMPTY = re.compile(r"-{1,2}|N/?A|n/a")
+_ENDS_IN_A_CELL = re.compile(r"[\d–-][^a-zA-Z]{0,12}$|</t[dr]>\s*$")
+_LONGEST_LINE, _MOST_ROWS, _MOST_COLUMNS = 400, 200, 24
+
+
+class Row(NamedTuple):
+    span: Span
+    label: str
+    cells: list[Rounded | None]
+
+
+class NumberTable(NamedTuple):
+    span: Span
+    names: list[str]
+    """The numbers of the captions next to it. One above and one below leave that open."""
+    header: list[str]
+    """The words of the line above its rows."""
+    notes: str
+    rows: list[Row]
+
+
+def find_tables(text: str) -> list[NumberTable]:
+    lines = text.splitlines(keepends=True)
+    starts = list(accumulate(map(len, lines), initial=0))
+    blocks: list[list[tuple[int, Row]]] = []
+    for number, line in enumerate(lines):
+        if row := _row(line, (starts[number], starts[number + 1])):
+            last = blocks[-1][-1][0] if blocks else -9
+            between = lines[last + 1 : number] if number - last <= 3 else None
+            if between is None or any(map(_parts_tables, between)):
+                blocks.append([])
+            blocks[-1].append((number, row))
+    return [_table(block, lines) for block in blocks if 2 <= len(block) <= _MOST_ROWS]
+
+
+def _parts_tables(line: str) -> bool:
+    """A rule or a short subheading does not."""
+    return bool(CAPTION.match(line)) or len(re.findall(r"[a-zA-Z]\w*", line)) > 3
+
+
+def _row(line: str, span: Span) -> Row | None:
+    if len(line) > _LONGEST_LINE or not _ENDS_IN_A_CELL.search(line[-24:]) or CAPTION.match(line):
+        return None
+    words = _ASIDE.sub("", plain_line(line)).split()
+    cells: list[Rounded | None] = []
+    while words and (_CELL.fullmatch(words[-1]) or _EMPTY.fullmatch(words[-1])):
+        word = words.pop()
+        cells.insert(0, signed(word) if _CELL.fullmatch(word) else None)
+    is_prose = len(words) > 5 + len(cells)
+    if is_prose or not any(cells) or len(cells) > _MOST_COLUMNS:
+        return None
+    return Row(span, " ".join(words), cells)
+
+
+def _table(block: Sequence[tuple[int, Row]], lines: Sequence[str]) -> NumberTable:
+    first, last = block[0][0], block[-1][0]
+    above, below = lines[max(first - 8, 0) : first], lines[last + 1 : last + 4]
+    worded = [line for line in map(plain_line, above[-3:]) if re.search("[a-zA-Z]", line)]
+    header = _ASIDE.sub("", worded[-1][:_LONGEST_LINE]).split() if worded else []
+    captions = [[c[1] for line in side if (c := CAPTION.match(line))] for side in (above, below)]
+    rows = [row for _, row in block]
+    span = rows[0].span[0], rows[-1].span[1]
+    names = captions[0][-1:] + captions[1][:1]
+    return NumberTable(span, names, header, " ".join([*above, *below])[:4000], rows)
+
+
+def full_rows(table: NumberTable) -> list[Row]:
+    """The rows cut to the table's usual width: a label can end in a number."""
+    widths = Counter(len(row.cells) for row in table.rows)
+    width = max(sorted(widths), key=widths.__getitem__)
+    return [row._replace(cells=row.cells[-width:]) for row in table.rows if len(row.cells) >= width]
+
+
+def check_table(table: NumberTable) -> Iterator[Finding]:
+    rows = full_rows(table)
+    findings = [*_check_columns(table, rows), *_check_rows(table, rows)]
+    for finding in findings:
+        if _NOT_PLAIN.search(table.notes):
+            finding = finding.excused("The table says that it is no plain average or total.")
+        yield finding
+
+
+class _Sum(NamedTuple):
+    span: Span
+    stated: Rounded
+    terms: list[Rounded]
+    is_average: bool
+
+    @property
+    def exact(self) -> float:
+        return sum(term.value for term in self.terms) / (len(self.terms) if self.is_average else 1)
+
+    def is_within(self, margins: float) -> bool:
+        numbers = [self.stated, *self.terms]
+        are_counts = not self.is_average and all(each.margin == 0.5 for each in numbers)
+        if are_counts and self.stated.value != 100:  # whole percentages are rounded
+            return self.exact == self.stated.value
+        # A trailing zero is often left off, so the finest term tells how all were rounded.
+        finest = min(term.margin for term in self.terms)
+        room = self.stated.margin + finest * (1 if self.is_average else len(self.terms))
+        return abs(self.exact - self.stated.value) <= margins * room + 1e-9
+
+    def finding(self) -> Finding:
+        kind = "average" if self.is_average else "total"
+        said = f"the {kind} of its {len(self.terms)} figures is {self.exact:,.6g}"
+        holds = self.is_within(1.5)
+        if not holds:
+            said += f", not {self.stated.value:,.6g}"
+        return Finding(self.span, kind, holds, said, last_digit=not holds and self.is_within(3))
+
+
+def _sum(
+    span: Span, stated: Rounded | None, terms: Sequence[Rounded | None], is_average: bool
+) -> list[_Sum]:
+    known = [term for term in terms if term]
+    return (
+        [_Sum(span, stated, known, is_average)] if stated and len(known) == len(terms) > 1 else []
+    )
+
+
+def _best(readings: Sequence[list[_Sum]]) -> tuple[list[_Sum], int]:
+    """The reading that most of the table bears out, and how much of it does."""
+    scored = ((sums, sum(each.is_within(1) for each in sums)) for sums in readings)
+    return max(scored, key=lambda pair: pair[1], default=([], 0))
+
+
+def _is_borne_out(right: int, of: int) -> bool:
+    return right >= 1 and (of - right <= 1 or right >= 0.7 * of)
+
+
+def _check_columns(table: NumberTable, rows: Sequence[Row]) -> Iterator[Finding]:
+    """A header does not say which columns an average is over, so the other rows must show it."""
+    width = len(rows[0].cells)
+    words = {width - n: word for n, word in enumerate(reversed(table.header[-width:]), 1)}
+    columns = {n: True for n, word in words.items() if AVERAGE.search(word)}
+    columns |= {n: False for n, word in words.items() if _TOTAL.search(word)}
+    if len(rows) > 3 and width > 3 and AVERAGE.search(table.notes):  # the header may wrap
+        columns = {0: True, width - 1: True} | columns
+    for place, is_average in columns.items():
+        is_named = bool((AVERAGE if is_average else _TOTAL).search(words.get(place, "")))
+        windows = [slice(0, place), slice(place + 1, width)]
+        if len(rows) > 3 and is_named:  # enough to tell a part of the columns from chance
+            windows += [slice(start, place) for start in range(1, place - 1)]
+            windows += [slice(place + 1, stop) for stop in range(place + 3, width)]
+        sums, right = _best(
+            [
+                [s for r in rows for s in _sum(r.span, r.cells[place], r.cells[window], is_average)]
+                for window in windows
+            ]
+        )
+        if _is_borne_out(right, len(sums)) and (is_named or right > 3):
+            yield from (each.finding() for each in sums)
+
+
+def _check_rows(table: NumberTable, rows: Sequence[Row]) -> Iterator[Finding]:
+    first = 0
+    for place, row in enumerate(rows):
+        label = row.label.strip(".: ")
+        is_average = bool(AVERAGE.match(label))
+        if not (is_average or _TOTAL.fullmatch(label)):
+            continue
+        sums, right = _best(
+            [
+                [
+                    each
+                    for column, cell in enumerate(row.cells)
+                    for each in _sum(
+                        row.span, cell, [r.cells[column] for r in rows[start:place]], is_average
+                    )
+                ]
+                for start in range(first, min(first + 3, place))
+            ]
+        )
+        is_whole = len(rows) == len(table.rows) == place + 1 and not first
+        if not is_average:  # a total row also holds rates and means, which lie among their column's
+            sums = [s for s in sums if s.is_within(1) or s.stated.value > max(s.terms).value]
+        is_one_column = len(sums) == len(row.cells) == 1 and bool(table.names) and not is_average
+        if (_is_borne_out(right, len(sums)) or is_one_column) and is_whole:
+            yield from (each.finding() for each in sums)
+        elif right > 1:
+            yield from (each.finding().excused("Some of its rows may be misread.") for each in sums)
+        first = place + 1

@@ -1,0 +1,140 @@
+"""Intervals, standard errors, counts, samples and tables."""
+
+# ruff: noqa: E501 - a case a line
+
+import json
+import random
+import re
+
+import pytest
+
+from hermes_suite.features.audit.statcheck.paper import check
+
+SCORES = """Table 2: Accuracy on three tasks.
+Model | News | Wiki | Web | Average
+Linear | 70.0 | 72.5 | 74.4 | 72.3
+Forest | 73.1 | 75.0 | 77.2 | 75.1
+Ours | 76.4 | 78.1 | 80.1 | {}
+"""
+SOUND = SCORES.format(78.2)
+
+# A text, what makes it sound, what makes it a slip, and the check that finds that.
+PAIRS = [
+    ("Falls were rarer (RR 0.71, 95% CI 0.48–1.05; P = {}).", "0.09", "0.004", "interval"),
+    ("It was so (odds ratio [OR], 2.10; 95% confidence interval [CI], 1.30 to 3.39; P={}).", "0.002", "0.31", "interval"),
+    ("The hazard ratio for death was {} (95% CI, 0.55 to 0.83).", "0.68", "0.86", "interval"),
+    ("Smokers relapsed more (aOR = {} [1.20, 2.70]).", "1.80", "1.08", "interval"),
+    ("Pain fell (mean difference −1.4 points, 95% CI −2.2 to {}, p = .001).", "−0.6", "0.6", "interval"),
+    ("Sensitivity was {}% (95% CI 81.2%-90.4%).", "86.3", "68.3", "interval"),
+    ("Scores differed, t(60) = 3.00, p = .004, 95% CI [{}, 5.00].", "1.00", "-1.00", "interval"),
+    ("They went together, r = {}, 95% CI [.21, .55].", ".39", ".62", "interval"),
+    ("Sleep mattered, B = −0.36, SE = 0.12, p = {}.", ".003", ".30", "standard error"),
+    ("Sleep mattered (β = 0.08, SE = {}, p < .01).", "0.02", "0.09", "standard error"),
+    ("Sleep mattered, b = 0.50, SE = {}, t(90) = 2.50, p = .014.", "0.20", "0.10", "standard error"),
+    ("It raised the odds, b = 0.69, OR = {}.", "1.99", "2.99", "ratio"),
+    ("It healed in 40 of 80 treated and 20 of 80 controls (risk ratio {}).", "2.00", "3.00", "ratio"),
+    ("Rash was seen in 30/100 (30%) versus 10/100 (10%), OR = {}.", "3.86", "2.10", "ratio"),
+    ("In all, 18 of 72 nurses ({}%) left.", "25.0", "28.0", "percentage"),
+    ("Uptake was {}% (51/204).", "25", "52", "percentage"),
+    ("A fever came in 14 ({}%) of the 56 infants.", "25", "35", "percentage"),
+    ("Among 1,200 adults, 300 (25%) smoked and 60 ({}%) vaped.", "5", "9", "percentage"),
+    ("We enrolled 90 patients, of whom 27 ({}%) were women.", "30", "37", "percentage"),
+    ("We tested 24 students. They improved, t({}) = 4.10, p < .001.", "23", "53", "degrees of freedom"),
+    ("Cooks (n = 15) beat waiters (n = 17), t({}) = 4.10, p < .001.", "30", "60", "degrees of freedom"),
+    ("The 45 participants were put in three groups, F(2, {}) = 9.90, p < .001.", "42", "117", "degrees of freedom"),
+    ("Cooks (n = 25) beat waiters (n = 25), t(48) = 2.83, p = .007, d = {}.", "0.80", "0.35", "effect size"),
+    ("Load mattered, F(1, 40) = 10.00, p = .003, ηp² = {}.", ".20", ".45", "effect size"),
+    ("They were linked, χ²(1, N = 200) = 8.00, p = .005, φ = {}.", ".20", ".40", "effect size"),
+    (SCORES, "78.2", "79.4", "average"),
+    ("Table 1. Sites\nSite Patients\nNorth 31\nSouth 44\nWest 25\nTotal {}", "100", "110", "total"),
+    ("Table 1. Arms\nSite Drug Placebo Total\nNorth 31 30 61\nSouth 44 40 {}\nWest 5 9 14", "84", "88", "total"),
+    ("Ours beats Forest on Wiki by {} points (Table 2).\n" + SOUND, "3.1", "4.6", "table"),
+    ("Our model reaches {}% on Web (Table 2).\n" + SOUND, "80.1", "81.0", "table"),
+    ("Table 3. Risks\nFactor OR (95% CI) P\nAge 1.50 (1.10–2.05) 0.010\nSex 1.20 (0.80–1.80) {}", "0.38", "0.003", "interval"),
+    ("Table 4. Model\nTerm B SE p\nAge 0.30 0.10 .003\nSex 0.10 0.20 {}", ".62", ".02", "standard error"),
+    ("Table 1. People\nDrug (n = 80) Placebo (n = 50)\nWomen 40 (50%) 20 (40%)\nSmokers 8 (10%) 10 (20%)\nObese 20 ({}%) 5 (10%)", "25", "15", "percentage"),
+]  # fmt: skip
+
+
+def slips(text):
+    return [r["test"] for r in check([text])["results"] if r["verdict"] == "inconsistent"]
+
+
+@pytest.mark.parametrize(("text", "right", "wrong", "test"), PAIRS)
+def test_the_slip_is_found_and_the_sound_text_is_confirmed(text, right, wrong, test):
+    assert slips(text.format(wrong)) == [test]
+    assert slips(text.format(right)) == []
+    assert test in [result["test"] for result in check([text.format(right)])["results"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It was borderline (OR 1.90, 95% CI 0.98 to 3.68, p = 0.048).",
+        "It was non-inferior (HR 0.98, 95% CI 0.85 to 1.13; P < 0.001).",
+        "It rose (OR 1.60, 90% CI 1.05 to 2.44, p = .066).",
+        "Cure was 42% against 45% (95% CI -9 to 3).",
+        "Weight fell by 3.2 kg (95% CI -4.1 to -2.3).",
+        "Risk was lower by 30% (95% CI 0.55 to 0.89).",
+        "They differed, t(34) = 6.48, p < .001, d = 2.15, 95% CI [22.80, 43.64].",
+        "Accuracy was at chance, t(19) = 0.80, p = .43, 95% CI [.47, .57].",
+        "It mattered, β = .25, SE = 1.20, t(90) = 2.50, p = .014.",
+        "Death came in 30/100 and 20/100 (adjusted OR 2.60).",
+        "Of 120 patients, 60 had surgery, and 30 (50%) recovered.",
+        "Of 120 patients, 30 (50%) in the drug group recovered.",
+        "Of 200 adults, 100 (50%) smoked, and 25 (25%) quit.",
+        "There were more grade 3/4 events (21.9%).",
+        "In all, 2 of 3 (66%) agreed.",
+        "With 20 participants, block mattered, F(3, 57) = 9.10, p < .001.",
+        "Three groups (n = 20 each) were compared, t(57) = 4.00, p < .001.",
+        "A mixed-effects model of 20 participants showed it, t(780) = 4.00, p < .001.",
+        "Scores rose, t(29) = 8.00, p < .001, d = 0.40.",
+        "Table 1: Size-weighted means.\nModel A B Avg\nOld 60.0 60.0 60.0\nNew 61.0 71.0 69.0",
+        "Ours is better than Linear by 8.2% on average (Table 2).\n" + SOUND,
+        "Ours beats Forest on Wiki by more than 2.5 points (Table 2).\n" + SOUND,
+    ],
+)
+def test_an_innocent_explanation_is_no_slip(text):
+    assert slips(text) == []
+
+
+def test_a_correction_counts_wherever_it_is_declared_and_only_for_what_it_explains():
+    results = "It was so, F(4, 76) = 2.80, p = .061. Also, t(30) = 2.30, p = .086."
+    methods = "We used Holm's method for post hoc tests, and the Huynh-Feldt correction."
+    found = check([methods, "A page between.", results])
+    assert (found["results"], len(found["unchecked"])) == ([], 2)
+    assert slips(f"We made no correction for multiple comparisons. {results}") == ["F", "t"]
+    assert slips(f"{methods} So. F(4, 76) = 2.80, p = .61, and t(30) = 2.30, p = .002.") == [
+        "F",
+        "t",
+    ]
+
+
+def test_damaged_signs_are_read_or_counted():
+    assert slips("It was so, F(1, 60) p 1.20, p ! .01.") == ["F"]
+    assert slips("It was so, F(1, 60) p 5.20, p p .026.") == []
+    lost = check(["It was so, F(1, 30)  9.1, MSE  12.5, p  .60."])
+    assert (lost["results"], lost["p_values"]) == ([], {"found": 1, "not_checked": 1})
+
+
+def test_repeats_are_merged_and_what_is_not_checked_is_said(audit, write):
+    slip = "It was so, t(28) = 1.70, p = .01."
+    text = f"{slip} And t(19) = 2.79, p = .011. Age too (p = .03).\f{slip}\nTable 1. Words\nA b"
+    result = audit("stats", write("a.txt", text))
+    assert [(r["pages"], r["last_digit"]) for r in result["results"]] == [
+        ([1, 2], False),
+        ([1], True),
+    ]
+    assert result["p_values"] == {"found": 4, "not_checked": 1}
+    assert result["tables"] == {"found": 1, "not_checked": 1}
+
+
+def test_no_mixture_of_these_texts_makes_it_fail():
+    rng = random.Random(4)
+    odd = ["0", "0.0", "0.00", "1", "-1.0", "100", "999999999", ".000000001", "\n", "-", "("]
+    for _ in range(1500):
+        text, right, _, _ = rng.choice(PAIRS)
+        pieces = re.split(r"(\d*\.?\d+)", text.format(right))
+        for _ in range(rng.randint(1, 4)):
+            pieces[rng.randrange(len(pieces))] = rng.choice(odd)
+        json.dumps(check(["".join(pieces)]), allow_nan=False)

@@ -1,0 +1,122 @@
+"""Claims about every case, in a real sandbox."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from hermes_suite.features.audit.experiments import search
+from hermes_suite.features.audit.experiments.design import Criterion, Design
+from hermes_suite.features.audit.experiments.scripts import Scripts
+
+PROPOSE = """import numpy as np
+def generate(seed):
+    rng = np.random.default_rng(seed)
+    return [{"x": rng.uniform(1, 2, 8)} for _ in range(20)]
+"""
+
+
+@pytest.fixture(autouse=True)
+def short_search(monkeypatch):
+    monkeypatch.setattr(search, "STEPS", 2500)
+
+
+def measurer(value, allowed="(x > 0).all()"):
+    start = "(case):\n    x = case['x']\n    return "
+    return f"import numpy as np\ndef allowed{start}{allowed}\ndef measure{start}{value}\n"
+
+
+def verdict(sandbox, measure, criterion, at_ones):
+    example = {"case": {"x": [1.0, 1.0]}, "value": at_ones}
+    design = Design("", {"x": ""}, "", criterion, "", "", premises="x > 0", example=example)
+    return search.Search(sandbox, design, Scripts(PROPOSE, measure), [7]).carry_out().verdict
+
+
+@pytest.mark.parametrize(
+    ("value", "criterion", "at_ones", "expected"),
+    [
+        # No proposal comes near: the harness has to climb.
+        ("x.mean() / np.median(x)", Criterion("<=", 3), 1, "falsified"),
+        ("min(x.max() / x.min(), 1.0004)", Criterion("<=", 1), 1, "falsified"),
+        ("np.exp(np.log(x).mean()) / x.mean()", Criterion("<=", 1), 1, "no counterexample"),
+        # True, but in floating point a search finds cancellation and absorption.
+        ("(x**2).mean() - x.mean() ** 2", Criterion(">=", 0), 0, "no counterexample"),
+        ("abs((x[0] + x[1]) - x[0] - x[1]) / x[1]", Criterion("<=", 0), 0, "no counterexample"),
+        ("(np.log(1 + x) / x).max()", Criterion("<=", 1), 0.6931, "no counterexample"),
+        # False only outside its premises, and only by the bound's own rounding.
+        ("x.min()", Criterion(">=", 0), 1, "no counterexample"),
+        ("(np.log(x) / x).max()", Criterion("<=", 0.36787944), 0, "no counterexample"),
+    ],
+)
+def test_only_a_breach_beyond_rounding_falsifies(sandbox, value, criterion, at_ones, expected):
+    found = verdict(sandbox, measurer(value), criterion, at_ones)
+    assert found.verdict == expected, found.reason
+
+
+@pytest.mark.parametrize(
+    ("measure", "gate"),
+    [
+        (measurer("x.sum()"), "example"),
+        (measurer("x.mean()", allowed="len(x) == 2"), "premises"),
+        (measurer("x.missing"), "crash"),
+    ],
+)
+def test_a_wrong_script_earns_no_verdict(sandbox, measure, gate):
+    assert verdict(sandbox, measure, Criterion("<=", 0.5), 1)[:2] == ("inconclusive", gate)
+
+
+def test_a_counterexample_is_kept_printed_and_verified(sandbox, model, audit, write, tmp_path):
+    quote = "The mean of positive numbers is never over three times their median."
+    model.answers |= {
+        "claims": {"claims": [model.claim(quote)]},
+        "design": {
+            **dict.fromkeys(("setup", "premises", "measurement"), "As it says."),
+            "quantity": "mean over median",
+            "arrays": {"x": "numbers"},
+            "criterion": {"comparator": "<=", "number": 3},
+            "example": {"case": {"x": [1, 1, 4]}, "value": 2},
+        },
+        "propose": "def generate(seed):\n    return [{'x': [1] * 6 + [99]}]",
+        "measure_case": measurer("x.mean() / np.median(x)"),
+    }
+    result = audit("quick", write("note.txt", quote))
+    (claim,) = result["claims"]
+    assert model.questions("design")[0]["claim"]["every_case"]
+    assert "criterion" not in str(model.questions("measure_case"))
+    assert claim["reason"].startswith("In one case mean over median is")
+    assert [(each["id"], each["page"]) for each in result["findings"]] == [("c1", 1)]
+    printed = {}
+    exec(claim["worst"]["input"], printed)
+    assert printed["x"] == claim["worst"]["case"]["x"]
+    assert sum(printed["x"]) / 7 > 3 * sorted(printed["x"])[3]
+    assert claim["worst"]["input"] in Path(audit("report", "--out", "a.md")["path"]).read_text()
+    copy = shutil.copytree(result["folder"], tmp_path / "copy")
+    checked = audit("verify", copy, "--head", result["head"])
+    assert (checked["verified"], checked["reruns"]) == (True, 1)
+
+
+def test_a_sampled_or_half_measured_claim_is_flagged_and_data_is_untestable(
+    sandbox, model, audit, write
+):
+    always, real = (
+        "The mean is always above 0.5, with an SD of 0.069.",
+        "It gets 91% on our corpus.",
+    )
+    claims = [model.claim(always, statement=always), model.claim(real, compute="data")]
+    model.answers["claims"] = {"claims": claims}
+    sampled, of_data = audit("quick", write("note.txt", f"{always} {real}"))["claims"]
+    assert (sampled["verdict"], sampled["trust"]) == ("no counterexample", "low")
+    assert [flag["name"] for flag in sampled["flags"]] == ["sampled", "unmeasured"]
+    assert (of_data["verdict"], len(model.questions("design"))) == ("untestable", 1)
+
+
+@pytest.mark.parametrize("copied", ["IL-6 in the treatment arm", "IL6 in the treatment arm", None])
+def test_a_quote_survives_a_line_broken_at_a_hyphen(model, audit, write, copied):
+    def claims(question):
+        return {"claims": [model.claim(copied or question["pages"][0]["text"])]}
+
+    model.answers["claims"] = claims
+    paper = write("note.txt", "We measured IL\ufffe6 in the treat\ufffement arm.")
+    result = audit("run", paper, "--limit", "0", "--wait")
+    assert (len(result["claims"]), result["dropped"]) == (1, [])
+    assert audit("verify")["verified"]
