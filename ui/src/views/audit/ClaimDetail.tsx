@@ -55,7 +55,8 @@ export function ClaimDetail({ audit, claim }: { audit: Audit; claim: Claim }) {
 }
 
 function Tested(round: Round) {
-  const { verdict, reason, notes, notes_by, plot, controls, design, criterion, attempts, worst } = round
+  const { verdict, reason, notes, notes_by, plot, controls, design, criterion, attempts, worst } =
+    round
   return (
     <>
       {reason && <Text>{reason}</Text>}
@@ -72,7 +73,9 @@ function Tested(round: Round) {
       {plot && <Chart chart={plot} />}
       {worst && (
         <details open={verdict === "falsified"}>
-          <summary>{verdict === "falsified" ? "The counterexample" : "The worst case found"}</summary>
+          <summary>
+            {verdict === "falsified" ? "The counterexample" : "The worst case found"}
+          </summary>
           <Code>{worst.input}</Code>
         </details>
       )}

@@ -43,7 +43,8 @@ function line(result: Statistic, index: number) {
   return (
     <div key={index} className="part stack close">
       <p className="row spread">
-        <code>{text}</code> <Badge tone={verdict === "consistent" ? "good" : "bad"}>{verdict}</Badge>
+        <code>{text}</code>{" "}
+        <Badge tone={verdict === "consistent" ? "good" : "bad"}>{verdict}</Badge>
       </p>
       <p className="muted small">{`Page ${(pages ?? [page]).join(", ")}: ${computed}${weight}${guess}`}</p>
     </div>
