@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from itertools import count
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from ....core.errors import SuiteError
 from ....core.text import pluralize
+from ....stats import chi_squared_tail, normal_tails, t_beyond, t_tails
 from ..engine import statement
 from ..readers.report import Column
 from ..wording import Remark, coded, figure, percent
@@ -45,7 +45,7 @@ def welch(a: Sample, b: Sample) -> Significance:
     freedom = sum(errors) ** 2 / (errors[0] ** 2 / (a.size - 1) + errors[1] ** 2 / (b.size - 1))
     error, both = math.sqrt(sum(errors)), a.size + b.size - 2
     pooled = math.sqrt(((a.size - 1) * a.variance + (b.size - 1) * b.variance) / both)
-    margin = _t_beyond(LEVEL, freedom) * error
+    margin = t_beyond(LEVEL, freedom) * error
     effect = gap / pooled * (1 - 3 / (4 * both - 1))
     interval = gap - margin, gap + margin
     return Significance(
@@ -61,7 +61,7 @@ def mann_whitney(tallies: Sequence[tuple[int, int]]) -> Significance:
         wins, below = wins + in_a * (below + in_b / 2), below + in_b
     ties = sum(sum(tally) ** 3 - sum(tally) for tally in tallies)
     spread = math.sqrt(a * b / 12 * (a + b + 1 - ties / ((a + b) * (a + b - 1))))
-    p = _normal_tails(max(abs(wins - a * b / 2) - 0.5, 0) / spread)
+    p = normal_tails(max(abs(wins - a * b / 2) - 0.5, 0) / spread)
     return Significance(
         "Mann-Whitney test", p, "rank-biserial r", 2 * wins / (a * b) - 1, (0.1, 0.3, 0.5)
     )
@@ -74,7 +74,7 @@ def proportions(hits_a: int, a: int, hits_b: int, b: int) -> Significance:
         test, p = "Fisher's exact test", _fisher(hits_a, a, hits_b, b)
     else:
         error = math.sqrt(pooled * (1 - pooled) * (1 / a + 1 / b))
-        test, p = "two-proportion z-test", _normal_tails((first - second) / error)
+        test, p = "two-proportion z-test", normal_tails((first - second) / error)
     (low_a, high_a), (low_b, high_b) = _wilson(first, a), _wilson(second, b)
     interval = (
         first - second - math.hypot(first - low_a, high_b - second),
@@ -91,53 +91,10 @@ def chi_squared(tallies: Sequence[tuple[int, int]]) -> Significance:
         for tally in tallies
         for seen, size in zip(tally, sizes, strict=True)
     )
-    p = _chi_squared_tail(statistic, len(tallies) - 1)
+    p = chi_squared_tail(statistic, len(tallies) - 1)
     return Significance(
         "chi-squared test", p, "Cramér's V", math.sqrt(statistic / total), (0.1, 0.3, 0.5)
     )
-
-
-def t_tails(t: float, freedom: float) -> float:
-    if freedom > 1e6 or not t:
-        return _normal_tails(t)
-    return _beta(freedom / (freedom + t * t), t * t / (freedom + t * t), freedom / 2, 0.5)
-
-
-def _t_beyond(tails: float, freedom: float) -> float:
-    low, high = 0.0, 16.0
-    for _ in range(50):
-        middle = (low + high) / 2
-        low, high = (middle, high) if t_tails(middle, freedom) > tails else (low, middle)
-    return low
-
-
-def _beta(x: float, rest: float, a: float, b: float) -> float:
-    """The regularised incomplete beta function, by its continued fraction. `rest` is 1 - x."""
-    if x > (a + 1) / (a + b + 2):
-        return 1 - _beta(rest, x, b, a)
-    value, c, d = 1.0, 1.0, 0.0
-    for step in count(1):
-        m = step // 2
-        term = -(a + m) * (a + b + m) if step % 2 else m * (b - m)
-        term *= x / ((a + step - 1) * (a + step))
-        c, d = (1 + term / c) or 1e-300, 1 / ((1 + term * d) or 1e-300)
-        value *= c * d
-        if abs(c * d - 1) < 1e-15 or step > 20_000:
-            break
-    scale = math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b)
-    return math.exp(scale + a * math.log(x) + b * math.log(rest)) / (a * value)
-
-
-def _normal_tails(z: float) -> float:
-    return math.erfc(abs(z) / math.sqrt(2))
-
-
-def _chi_squared_tail(statistic: float, freedom: int) -> float:
-    if not (half := statistic / 2):
-        return 1.0
-    powers = (n + freedom % 2 / 2 for n in range(freedom // 2))
-    terms = sum(math.exp(k * math.log(half) - half - math.lgamma(k + 1)) for k in powers)
-    return min(terms + freedom % 2 * math.erfc(math.sqrt(half)), 1.0)
 
 
 def _wilson(share: float, size: int) -> tuple[float, float]:
