@@ -43,9 +43,7 @@ class Home:
     def fill(self, remote):
         """A pinned checkpoint with a memory that is deleted since, a cached table, and sync."""
         self.remember(DELETED)
-        self.suite(
-            "checkpoints", "pin", self.suite("checkpoints", "create", "--label", "kept")["id"]
-        )
+        self.suite("checkpoints", "create", "--label", "kept")
         self.remember("Lunch is at noon.")
         self.suite("checkpoints", "create")
         (self.hermes.workdir / "pay.csv").write_text("who,pay\nZebulon,7\n")
@@ -128,6 +126,7 @@ def test_a_profile_is_cloned_exported_renamed_and_deleted(start_hermes, default,
     Home(hermes, "guest").assert_empty()
     Home(hermes, "job").assert_whole(peer)
 
+    Home(hermes, "job").suite("checkpoints", "create")  # as the end of a turn does
     default.run("profile", "delete", "job", "--yes")
     assert "deleted profile job" in str(default.suite("status")["notices"])
     default.run("profile", "create", "job", "--clone-all", "--no-alias")
