@@ -39,23 +39,25 @@ _PHONE, _NO_GLIBC = (ANDROID,), (ANDROID, MUSL, MUSL_ARM)
 
 LIBRARIES = {
     "backports.zstd": Library("backports.zstd", "1.0", "2", _PHONE),
-    "bs4": Library("beautifulsoup4", "4.13", "5"),
+    "bs4": Library("beautifulsoup4", "4.12", "5"),
     "cryptography": Library("cryptography", "44", "60", _PHONE),
     "duckdb": Library("duckdb", "2.0", "3", _NO_GLIBC),
     "httpx": Library("httpx", "0.27", "1"),
     "inotify_simple": Library("inotify-simple", "2.0", "3"),
+    # The first that joins and orders Arabic and Hebrew letters.
     "matplotlib": Library("matplotlib", "3.11", "4", (ANDROID, MUSL_ARM)),
     "numpy": Library("numpy", "1.26", "3", _PHONE),
     "obstore": Library("obstore", "0.12", "1", _PHONE),
     "psutil": Library("psutil", "5.9", "8", _PHONE),
     "pydantic": Library("pydantic", "2.7", "3", _PHONE),
     "pypdfium2": Library("pypdfium2", "5", "6"),
+    # The first that tells an error cell from an empty one.
     "python_calamine": Library("python-calamine", "0.12", "1", _PHONE),
     "ruamel.yaml": Library("ruamel.yaml", "0.18.16", "0.20"),
     "text_to_num": Library("text2num", "3.0", "4", (ANDROID, INTEL_MAC, WINDOWS_ARM)),
     "tqdm": Library("tqdm", "4.60", "5"),
     "wcwidth": Library("wcwidth", "0.2.6", "1"),
-    "xlsxwriter": Library("xlsxwriter", "3.2", "4"),
+    "xlsxwriter": Library("xlsxwriter", "3.0.9", "4"),
     "huggingface_hub": Library("huggingface-hub", "0.23", "3", _PHONE, "decisions"),
     "onnxruntime": Library("onnxruntime", "1.18", "2", _NO_GLIBC, "decisions"),
     "tokenizers": Library("tokenizers", "0.20", "2", _PHONE, "decisions"),

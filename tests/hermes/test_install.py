@@ -46,19 +46,14 @@ def repository(tmp_path):
         ),
     )
     run("git", "init", "-q", copy)
-    run("git", "add", "-A", cwd=copy)
-    run(
-        "git",
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.com",
-        "commit",
-        "-qm",
-        "Copy",
-        cwd=copy,
-    )
+    commit(copy)
     return copy
+
+
+def commit(folder):
+    run("git", "add", "-A", cwd=folder)
+    author = "-c", "user.name=test", "-c", "user.email=test@example.com"
+    run("git", *author, "commit", "-qm", "Copy", cwd=folder)
 
 
 def hermes_environment(folder, without=()):
@@ -116,6 +111,28 @@ def test_pip_install(start_hermes, repository, tmp_path, route):
     assert_works(hermes)
     script = Path(python).with_name("hermes-suite")
     assert hermes.run([os.fspath(script), "doctor"]).returncode == 0
+
+
+def test_plugins_update_keeps_the_state(start_hermes, repository):
+    """The newer Hermes downloads a Python for this command."""
+    hermes = start_hermes(install=False, plugins={"enabled": []})
+    hermes.run(hermes.command("plugins", "install", repository.as_uri(), "--enable"))
+    made = hermes.suite("checkpoints", "create")["id"]
+    (repository / "NEWS").touch()
+    commit(repository)
+    assert hermes.run(hermes.command("plugins", "update", "hermes-suite")).returncode == 0
+    assert (hermes.home / "plugins" / "hermes-suite" / "NEWS").exists()
+    assert made in hermes.run(hermes.command("suite", "checkpoints", "list")).stdout
+    assert hermes.suite("checkpoints", "verify")["status"] == "ok"
+
+
+def test_no_shipped_folder_has_a_name_that_backup_skips(repository):
+    from hermes_cli.backup import _EXCLUDED_DIRS
+
+    shipped = run(
+        "git", "ls-files", "hermes_suite", "skills", "dashboard", "desktop", cwd=repository
+    )
+    assert [file for file in shipped.split() if _EXCLUDED_DIRS & set(Path(file).parts)] == []
 
 
 def test_hermes_is_whole_after_plugins_remove(start_hermes, hermes_python):

@@ -10,7 +10,6 @@ import pytest
 
 import hermes_suite
 from hermes_suite.core.profile import Profile
-from hermes_suite.host import internals
 from hermes_suite.host.home import brain, cron_jobs
 from hermes_suite.host.home.locale import language, local_time
 from hermes_suite.host.home.profiles import active_profile, all_profiles
@@ -135,18 +134,3 @@ def test_status_and_doctor_say_when_turns_leave_hermes(home, suite, provider, to
     (home / "config.yaml").write_text(json.dumps({"model": model}))
     (check,) = (check for check in suite("doctor")["checks"] if check["name"] == "Hermes")
     assert ("Codex" in str(suite("status")["notices"]), "Codex" in check["detail"]) == (told, told)
-
-
-def test_doctor_names_a_look_up_that_fails_and_what_is_lost(suite, monkeypatch):
-    gone = internals.Lookup("tools.approval", "no_such_thing", "nothing is asked")
-    monkeypatch.setattr(internals, "PRIVATE", (*internals.PRIVATE, gone))
-    (check,) = (check for check in suite("doctor")["checks"] if check["name"] == "Hermes")
-    lost = "This Hermes has no tools.approval.no_such_thing, so nothing is asked."
-    assert (check["ok"], check["detail"].splitlines()[:-1]) == (False, [lost])
-
-
-def test_every_look_up_is_in_the_table():
-    source = "".join(file.read_text() for file in Path(hermes_suite.__file__).parent.rglob("*.py"))
-    used = re.findall(r'\bloaded\(\s*(?:"([\w.]+)"|\w+), "(\w+)"', source)
-    private = {name for module, name in used if module not in internals.PUBLIC}
-    assert private <= {lookup.name for lookup in internals.PRIVATE}

@@ -14,7 +14,8 @@ _WRAPPERS = {
     for names, options in (
         ("env", "-u --unset -C --chdir"),
         ("timeout", "-s --signal -k --kill-after"),
-        ("sudo,doas", "-u --user -g --group -D --chdir"),
+        ("sudo", "-u --user -g --group -D --chdir"),
+        ("doas", "-u"),
         ("nice,ionice", "-n -c"),
         ("time", "-f -o"),
         ("nohup,command,builtin,exec,setsid,stdbuf,xvfb-run,cross-env,bundle exec", ""),
