@@ -56,6 +56,8 @@ class Feature(NamedTuple):
     """Modules of `dependencies.LIBRARIES`, without which none of its commands can work."""
     prompt: str = ""
     """One line for the system prompt, where Hermes hides tools behind a search."""
+    skill_folder: str = ""
+    """In skills/, where it cannot bear the feature's name."""
     chat_aliases: tuple[ChatAlias, ...] = ()
     toolset: str = ""
     """A toolset with this feature's tools alone, for a scheduled job that must have no others."""

@@ -49,7 +49,7 @@ class Instructions:
         return [feature for feature in self._suite.features if feature.on_by_default]
 
     def _add_skill(self, feature: Feature) -> Any:
-        manual = shipped("skills") / feature.name / "SKILL.md"
+        manual = shipped("skills") / (feature.skill_folder or feature.name) / "SKILL.md"
         if not manual.exists():
             return None
         return self._ctx.register_skill(feature.name, manual, feature.summary)

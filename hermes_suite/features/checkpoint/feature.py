@@ -63,6 +63,7 @@ FEATURE = Feature(
     doctor=_doctor,
     approvals=_approvals,
     jobs={"upkeep": _upkeep},
+    skill_folder="checkpoint",  # Hermes's backup skips any folder named checkpoints
     requires=("cryptography", "psutil"),
     prompt="For earlier versions of your memory and skills, use the checkpoint tool.",
 )
