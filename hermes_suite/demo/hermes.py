@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -145,3 +148,33 @@ def _merged(base: Mapping[str, Any], extra: Mapping[str, Any]) -> Json:
         key for key in extra if isinstance(extra[key], dict) and isinstance(base.get(key), dict)
     )
     return {**base, **extra, **{key: _merged(base[key], extra[key]) for key in both}}
+
+
+_START_SECONDS = 120
+
+
+@contextmanager
+def dashboard(hermes: Hermes, **environment: str) -> Iterator[str]:
+    """Hermes's own, on a free port of the loopback address. Yields that address."""
+    log = hermes.root / "dashboard.log"
+    words = ("dashboard", "--host", "127.0.0.1", "--port", "0", "--no-open", "--skip-build")
+    with log.open("wb") as output:
+        server = subprocess.Popen(
+            hermes.command(*words),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            cwd=hermes.workdir,
+            env=hermes.environment | environment,
+        )
+    try:
+        deadline = time.monotonic() + _START_SECONDS
+        while not (ready := re.search(rb"READY port=(\d+)\s", said := log.read_bytes())):
+            if server.poll() is not None or time.monotonic() > deadline:
+                reason = said[-3000:].decode(errors="replace")
+                raise SuiteError(f"Hermes's dashboard did not start:\n{reason}")
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{int(ready[1])}"
+    finally:
+        server.kill()
+        server.wait()

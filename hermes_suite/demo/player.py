@@ -16,8 +16,7 @@ from ..core.command import Call, Result
 from ..core.dependencies import require
 from ..core.errors import SuiteError
 from ..core.settings import PLUGIN_ID
-from .dashboard import dashboard
-from .hermes import Hermes
+from .hermes import Hermes, dashboard
 from .model import Json
 from .script import Scene
 

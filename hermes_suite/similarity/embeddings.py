@@ -19,6 +19,14 @@ if TYPE_CHECKING:
 
     Vectors = NDArray[float32]
 
+from typing import NamedTuple
+
+from ..core.command import Call
+from ..core.dependencies import has_wheel, install, install_line
+from ..core.feature import Setup
+from ..core.profile import Profile
+from ..core.settings import Setting
+
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MEGABYTES = 24
@@ -123,3 +131,71 @@ def _digest(path: Path) -> str:
 
 
 _loaded = lru_cache(maxsize=2)(Embedder)
+
+
+class LocalModel(NamedTuple):
+    """`setup` and `check` fit the `Feature` fields. All features share the one download."""
+
+    feature: str
+    reason: str
+    """A sentence that opens the offer: what the feature gains by the model."""
+    folder: Setting[str]
+    """Names a copy of the model, in place of the download."""
+
+    @property
+    def command(self) -> str:
+        return f"hermes suite on {self.feature}"
+
+    def of(self, profile: Profile) -> Embedder | None:
+        """A damaged one counts as absent, so that words still match. `check` tells them apart."""
+        try:
+            return embedder(profile.get(self.folder))
+        except SuiteError:
+            return None
+
+    def is_present(self, profile: Profile) -> bool:
+        """Without loading it."""
+        return is_present(profile.get(self.folder))
+
+    def setup(self, call: Call) -> Setup | None:
+        libraries = missing(LIBRARIES)
+        must_download = not call.profile.get(self.folder) and not is_whole()
+        if not all(map(has_wheel, libraries)):
+            return None
+        steps = []
+        if libraries:
+            steps.append(f"install its libraries:\n  {install_line(libraries)}")
+        if must_download:
+            steps.append(f"download {REPOSITORY} ({MEGABYTES} MB) from Hugging Face")
+
+        def carry_out() -> None:
+            if libraries:
+                call.progress("Installing", None)
+                install(call.profile, libraries)
+            if must_download and not is_whole():
+                call.progress("Downloading", None)
+                self._download()
+
+        offer = "\n- ".join([f"{self.reason} Setting it up will:", *steps])
+        return Setup(offer, carry_out) if steps else None
+
+    def check(self, call: Call) -> str:
+        if is_whole(folder := call.profile.get(self.folder)):
+            return f"{REPOSITORY} is in place"
+        if not all(map(has_wheel, missing(LIBRARIES))):
+            return "it has no build for this system, so only words match"
+        if folder and not missing(LIBRARIES):
+            raise SuiteError(
+                f"{folder} does not hold {REPOSITORY} as the manual describes. "
+                f"Correct or remove the setting {self.folder.key}."
+            )
+        raise SuiteError(f"It is missing or damaged. To fetch it: {self.command}")
+
+    def _download(self) -> None:
+        try:
+            download()
+        except SuiteError as error:
+            raise SuiteError(
+                f"{error} Until then, {self.feature} only matches words. With no network, name a "
+                f"copy of the model in the setting {self.folder.key}."
+            ) from error

@@ -21,7 +21,7 @@ from ..core.feature import Feature
 from ..core.hashing import text_digest
 from ..core.profile import Profile
 from ..core.settings import BrokenConfig
-from ..host.auth import http_clients
+from ..host.auth import agent_processes
 from ..host.auth.guard import ONLY_THE_OWNER
 from ..host.home import installation
 from ..host.home.profiles import active_profile, all_profiles
@@ -82,7 +82,7 @@ def routes(suite: Suite) -> APIRouter:
         if name not in offered:
             raise HTTPException(404, f"There is no command {name!r} outside a terminal.")
         feature, command = offered[name]
-        if command.guarded and http_clients.is_an_agents(request.client, all_profiles()):
+        if command.guarded and agent_processes.is_an_agents(request.client, all_profiles()):
             raise HTTPException(403, f"An agent is behind this request. {ONLY_THE_OWNER}")
         call = Call(suite, profile, working_folder(), Caller.OWNER)
         try:
@@ -151,7 +151,8 @@ def _encoded(file: Path) -> str:
 
 def _changes(profile: Profile) -> Iterator[tuple[str, int, int]]:
     """Two levels are enough, as a folder's time moves when a file in it comes or goes."""
-    for path in (profile.config, *profile.state.glob("*"), *profile.state.glob("*/*")):
+    stored = *profile.state.glob("*"), *profile.state.glob("*/*"), *profile.records.glob("*")
+    for path in (profile.config, *stored):
         with suppress(OSError):
             status = path.stat()
             # Merely reading a database can make and remove SQLite's two files beside it.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from hermes_suite.demo.dashboard import dashboard
+from hermes_suite.demo.hermes import dashboard
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ROOT / "ui" / "node_modules"

@@ -9,7 +9,7 @@ import pytest
 
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.script import call, turn
-from hermes_suite.host.auth import agent_processes, http_clients
+from hermes_suite.host.auth import agent_processes
 from tests.support.browser import API, HEADERS, TOKEN, serving
 
 from .steps import memory, propose_restore
@@ -127,7 +127,7 @@ def test_a_script_that_the_agent_runs_cannot_decide(server, hermes, http, home, 
 def test_a_socket_of_both_families_is_known_by_the_address_that_the_server_sees():
     own = SimpleNamespace(laddr=("::ffff:127.0.0.1", 50_000))
     process = SimpleNamespace(net_connections=lambda kind: [own, SimpleNamespace(laddr=())])
-    assert http_clients._addresses(process) == [("127.0.0.1", 50_000)]
+    assert agent_processes._addresses(process) == [("127.0.0.1", 50_000)]
 
 
 def test_a_dashboard_that_an_agent_started_cannot_decide(http, home):

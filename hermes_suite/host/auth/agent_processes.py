@@ -2,13 +2,18 @@
 
 import json
 import os
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...core import state_folder
 from ...core.files import locked, private_folder
 from ...core.profile import Profile
 from ..session import is_isolated
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 _GATEWAYS_BYTE = 1024 * 1024
 _held: dict[Path, ExitStack] = {}
@@ -79,3 +84,40 @@ def _is_held(lock: Path, byte: int = 0) -> bool:
 def _folder(profile: Profile) -> Path:
     """Beside the state, so that looking for another profile's agents changes nothing of its own."""
     return profile.states / "agents" / profile.name
+
+
+def is_an_agents(client: tuple[str, int] | None, profiles: list[Profile]) -> bool:
+    """Whether an agent started this server, or the program that holds the client's socket.
+
+    On loopback, Hermes gives its token to any program.
+    """
+    if started_this_process(profiles):
+        return True
+    return bool(client) and any(
+        client in _addresses(process) for profile in profiles for process in _offspring(profile)
+    )
+
+
+def _offspring(profile: Profile) -> Iterator["Process"]:
+    """Not what came before the first turn: a dashboard opens a browser, and may host chats."""
+    for agent in live(profile):
+        import psutil
+
+        with suppress(psutil.Error, OSError):
+            # psutil counts from the time of boot, which it knows only to the second.
+            first_turn = marked_at(profile, agent) - 1
+            for child in psutil.Process(agent).children():
+                with suppress(psutil.Error):
+                    if child.create_time() >= first_turn:
+                        yield from (child, *child.children(recursive=True))
+
+
+def _addresses(process: "Process") -> list[tuple[str, int]]:
+    import psutil
+
+    with suppress(psutil.Error):
+        sockets = getattr(process, "net_connections", None) or process.connections  # psutil 5
+        own = (socket.laddr for socket in sockets("tcp") if socket.laddr)
+        # A socket of both families writes an IPv4 address otherwise than the server sees it.
+        return [(host.removeprefix("::ffff:"), port) for host, port in own]
+    return []

@@ -11,8 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ....similarity.embeddings import Embedder
-from ....similarity.local_model import LocalModel
+from ....similarity.embeddings import Embedder, LocalModel
 from ..questions import Judgment
 from ..settings import MODEL_FOLDER
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from ....core.command import Call
 from ....core.profile import Profile
-from ....similarity.embeddings import Embedder
-from ....similarity.local_model import LocalModel
+from ....similarity.embeddings import Embedder, LocalModel
 from ....similarity.stop_words import ENGLISH, STOP_WORDS
 from ....similarity.words import words
 from ..settings import MEANING, MEANING_FOLDER
