@@ -22,9 +22,7 @@ def compare(data, table, untraced):
 def test_numbers_get_welchs_test(compare):
     result = compare([19.1, 21.4, 20.3, 23.8, 22.0, 18.7, None], [24.2, 22.9, 27.5, 25.1, 21.8])
     assert (result["test"], result["effect"]["size"]) == ("Welch's t-test", "large")
-    assert [result["p"], *result["interval"]] == pytest.approx(
-        [0.02551525, -6.2955665, -0.53776685]
-    )
+    assert [result["p"], *result["interval"]] == pytest.approx([0.02551525, 0.53776685, 6.2955665])
     assert "1 row" in result["warnings"][0]["text"]
 
 
@@ -36,8 +34,10 @@ def test_a_few_skewed_numbers_get_a_rank_test(compare):
 @pytest.mark.parametrize(("yes", "no"), [(1, 0), ("Yes", "No"), ("true", "false")])
 def test_yes_or_no_gets_a_test_of_proportions(compare, yes, no):
     result = compare([yes] * 56 + [no] * 14, [yes] * 48 + [no] * 32)
-    assert (result["test"], result["difference"]) == ("two-proportion z-test", pytest.approx(20))
-    assert [result["p"], *result["interval"]] == pytest.approx([0.0080450814, 5.2431472, 33.387265])
+    assert (result["test"], result["difference"]) == ("two-proportion z-test", pytest.approx(-20))
+    assert [result["p"], *result["interval"]] == pytest.approx(
+        [0.0080450814, -33.387265, -5.2431472]
+    )
 
 
 def test_few_cases_get_fishers_test(compare):
@@ -129,3 +129,14 @@ def test_large_versions_differ_in_exactly_the_rows_that_changed(data):
         "new.parquet"
     )
     assert data("diff", "old.parquet", "new.parquet")["rows"][0][:4] == [1, 1, 2, 1_099_997]
+
+
+def test_a_small_gap_between_small_shares_is_given_as_a_lift(data, table, untraced):
+    sizes = {"old": 400, "new": 500}
+    rows = [(page, int(n < bought)) for page, bought in sizes.items() for n in range(5000)]
+    options = "--metric", "bought", "--by", "page", "--a", "old", "--b", "new"
+    result = data("compare", table("page,bought", rows), *options)
+    assert (round(result["difference"], 6), result["lift"]) == (2, 25)
+    assert "+25.0%" in result["summary"]
+    assert "negligible" not in str(result)
+    assert untraced(result) == []

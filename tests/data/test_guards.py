@@ -33,7 +33,7 @@ def tool(name, **arguments):
         "SET memory_limit = '99GB'",
         "PRAGMA database_list",
         "EXPLAIN ANALYZE SELECT 1",
-        "SHOW ALL TABLES",
+        "SHOW DATABASES",
         "FROM 'other.csv'",
         "FROM read_text('other.csv')",
         "SELECT (SELECT max(secret) FROM read_csv('other.csv')) FROM t",

@@ -95,7 +95,9 @@ def test_the_tool_takes_what_its_schema_suggests(tool, table):
     assert analyze("report", name)["receipts"] == analyze("report", receipt=name)["receipts"]
 
 
-def test_the_agent_gets_a_file_to_attach_but_chooses_no_path_and_no_figure(tool, receipt, sales):
+def test_the_agent_gets_a_file_to_attach_but_overwrites_none_and_invents_no_figure(
+    tool, receipt, sales
+):
     name = receipt("SELECT region, sum(amount) FROM t GROUP BY 1", sales)
 
     def chart(**more):
@@ -104,7 +106,8 @@ def test_the_agent_gets_a_file_to_attach_but_chooses_no_path_and_no_figure(tool,
     drawn = chart(title="South sold 250")
     assert drawn["attach"] == f"MEDIA:{drawn['path']}"
     assert "999 in the title" in chart(title="South sold 999")["error"]
-    assert "Unknown argument 'out'" in chart(out="a.png")["error"]
+    assert chart(out="a.png")["path"].endswith("a.png")
+    assert "not overwritten" in chart(out="a.png")["error"]
     assert "kind (optional)" in chart(help=1)["help"]
 
 

@@ -158,3 +158,49 @@ def test_hours_name_their_clock(shared_home, data, table):
 def test_a_subquery_that_cannot_run_alone_costs_no_answer(query):
     sql = "SELECT (SELECT avg(tip) FROM sales s WHERE s.shop = h.shop) FROM shops h ORDER BY shop"
     assert query(sql)["rows"] == [[None], [1]]
+
+
+def texts(result):
+    return {warning["kind"]: warning["text"] for warning in result.get("warnings", ())}
+
+
+def test_a_join_that_repeats_and_loses_rows_is_told_both(data, table):
+    data("open", table("sku,cost", [("a", 7), ("b", 9), ("x", 300), ("y", 1)], "lines.csv"))
+    data("open", table("sku,maker", [("a", "M"), ("b", "M"), ("b", "N")], "makers.csv"))
+    joined = "SELECT sum(cost) FROM lines JOIN makers USING (sku)"
+    found = texts(data("query", joined))
+    assert "into 3" in found["join"]
+    assert "301 of 317" in found["dropped"]
+    assert "300 of 316" in texts(data("query", f"{joined} WHERE cost > 1"))["dropped"]
+    assert texts(data("query", f"{joined} WHERE maker = 'N'")) == {}
+
+
+@pytest.mark.parametrize(
+    ("sql", "kinds"),
+    [
+        ("sum(fee) FROM t WHERE seen BETWEEN '2025-06-01' AND '2025-06-30'", "currencies,last day"),
+        ("count(*) FILTER (seen <= DATE '2025-06-30') FROM t", "last day"),
+        ("count(*) FROM t WHERE seen = '2025-06-30'", "last day"),
+        ("count(*) FROM t WHERE seen::DATE <= '2025-06-30'", ""),
+        ("count(*) FROM t WHERE seen <= '2025-06-20'", ""),
+        ("shop, avg(fee) FROM t GROUP BY 1", "currencies"),
+        ("cur, sum(fee) FROM t GROUP BY 1", ""),
+        ("sum(fee), sum(fee) FILTER (shop = 'b') FROM t WHERE cur = 'SEK'", ""),
+        ("sum(fee * fx_rate), sum(qty) FROM t", ""),
+    ],
+)
+def test_a_lost_last_day_and_mixed_currencies(data, table, sql, kinds):
+    rows = [
+        ("2025-06-02 08:00", "a", 5, "SEK", 1, 0.1),
+        ("2025-06-03 08:00", "a", 6, "KES", 2, 0.01),
+        ("2025-06-30 14:00", "b", 7, "SEK", 3, 0.1),
+    ]
+    file = table("seen,shop,fee,cur,qty,fx_rate", rows)
+    assert ",".join(texts(data("query", file, f"SELECT {sql}"))) == kinds
+
+
+def test_the_28th_ends_a_month_and_na_is_a_region(data, table):
+    days = [f"2025-{month:02}-{day:02}" for month in (6, 7) for day in range(1, 29)]
+    file = table("day,area,n", [(day, area, 1) for day in days for area in ("NA", "EMEA")])
+    assert texts(data("query", file, "SELECT month(day), sum(n) FROM t GROUP BY 1")) == {}
+    assert "placeholders" not in data("profile", file)["summary"]

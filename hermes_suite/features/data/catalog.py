@@ -93,6 +93,9 @@ def list_catalog(call: Call) -> Result:
 
     return {
         "tables": [t for t in store.recent_tables(_TABLES_LISTED) if _in_reach(call, t["path"])],
+        "queries": [
+            q for q in store.kept_queries(_TABLES_LISTED) if _in_reach(call, *q["sources"])
+        ],
         "metrics": records(METRICS),
         "notes": records(NOTES),
         "merges": [{"path": path, **m} for path, m in approved if _in_reach(call, path)],

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.events import AnswerReady, Block, Context, Footer, ToolRequested, TurnStarted
-from ...core.text import pluralize
+from ...core.text import join_items, pluralize, printable
 from ...host.tools.workspace import ensure_readable
 from . import sources
 from .formats import COMPRESSIONS, FORMATS, format_of
@@ -36,7 +36,7 @@ _CELLS_CHECKED = 3000  # of older results, so that a long conversation stays qui
 def offer_named_files(event: TurnStarted) -> Context | None:
     """Gives each a table name. Nothing is read until a query uses that."""
     paths = dict.fromkeys(_named_files(event.call, event.message))
-    if not (offers := [f"{_bind(event.call, path)} ({path.name})" for path in paths]):
+    if not (offers := [_offer(event.call, path) for path in paths]):
         return None
     return Context(
         f"[Tables ready for data_query: {', '.join(offers)}. DESCRIBE shows the columns. "
@@ -115,11 +115,32 @@ def _is_table(call: Call, path: Path) -> bool:
     return False
 
 
+def _offer(call: Call, path: Path) -> str:
+    name = _bind(call, path)
+    if format_of(path) not in ("workbook", "sqlite") or len(sheets := _sheets(path)) == 1:
+        return f"{name} ({path.name})"
+    listed = f", with the sheets {join_items(sheets, 12)}" if sheets else ""
+    return f"{name} (the largest table of {path.name}{listed}; SHOW TABLES names each)"
+
+
+def _sheets(path: Path) -> list[str]:
+    """An xlsx file lists them in a small part of its own. Any other would have to be read."""
+    import zipfile
+    from html import unescape
+
+    with suppress(Exception), zipfile.ZipFile(path) as book, book.open("xl/workbook.xml") as part:
+        names = re.findall(
+            r'<(?:\w+:)?sheet\b[^<>]*?\bname="([^"]{1,99})"', part.read(50_000).decode()
+        )
+        return [printable(unescape(name)) for name in names]
+    return []  # the first query says what is wrong with it
+
+
 def _bind(call: Call, path: Path) -> str:
     store = Store(call.profile)
     tables = store.tables(call.conversation)
     for name, table in tables.items():
-        if table.path == str(path):
+        if table.path == str(path) and not table.query:
             return name
     name = sources.free(sources.name_for(path), tables)
     store.bind(call.conversation, {name: Binding(str(path), {})})

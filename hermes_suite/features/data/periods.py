@@ -12,6 +12,8 @@ from ...core.errors import UsageError
 from ...core.sql import identifier
 
 DAY = timedelta(days=1)
+_QUIET_DAYS = 3
+"""A month whose rows end this near its end is whole."""
 UNITS = ("day", "week", "month", "quarter", "year")
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _FORMS = {"%Y": "year", "%Y-%m": "month", "%B %Y": "month", "%b %Y": "month", "%Y-%m-%d": "day"}
@@ -87,6 +89,9 @@ def is_period(text: str) -> bool:
 
 def is_unfinished(period: Period, days: Sequence[date]) -> bool:
     """Whether the dates, in order, stop too early for their usual gaps, such as a weekend."""
+    is_over = period.last < date.today()
+    if is_over and period.days >= 28 and (period.last - days[-1]).days <= _QUIET_DAYS:
+        return False
     recent = [day for day in days if day <= period.last][-60:]
     return period.first <= days[-1] and _lacks_a_date(days[-1], period.last, recent)
 

@@ -1,26 +1,38 @@
 """Runs a query or an analysis through the worker, and stores its receipts."""
 
+import json
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...core import failures
 from ...core.command import Call, Caller, Result
-from ...core.errors import SuiteError
+from ...core.errors import SuiteError, UsageError
 from ...core.text import did_you_mean, join_items
 from ...host.tools.workspace import ensure_readable
 from . import definitions, sources
 from .engine import client
-from .engine.protocol import TableRef, WorkerCrashError
-from .formats import LARGE, ReadOptions, Source
+from .engine.protocol import Refs, ResultRef, TableRef, WorkerCrashError
+from .formats import LARGE, ReadOptions, Source, format_of
 from .settings import limits
 from .store import RECEIPT_ID, Binding, Receipt, Store
 from .wording import ASSUMPTIONS, warnings
+
+_PROFILES = ("profile", "column", "links")
+_MOST_LINKED, _MOST_LISTED = 5, 50
+_PROFILED = "(profiled)"
+"""In place of a conversation, so that the catalog lists a file that was never opened."""
+_INHERITED = {"columns", "types", "origins", "cut", "partial", "remarks", "notes", "left_out"}
+_INHERITED |= {"fingerprints", "merges", "metrics", "groups", "doubts", "titles"}
+"""What a table that is a result keeps of its receipt."""
+_ABOUT_ROWS = ("join", "dropped", "last day", "filter")
+_LONGEST_CHAIN = 500_000
 
 
 def read(call: Call, source: Source) -> tuple[list[dict[str, Any]], int]:
@@ -31,6 +43,8 @@ def read(call: Call, source: Source) -> tuple[list[dict[str, Any]], int]:
 
 
 def report(call: Call, table: Binding) -> dict[str, Any]:
+    if table.query:
+        return dict(analyze_without_receipt(call, "describe", {"t": table})["details"])
     source = sources.locate(call, Path(table.path), table.options)
     reports, main = read(call, source)
     return next((found for found in reports if found["part"] == table.part), reports[main])
@@ -41,7 +55,10 @@ def run(
 ) -> Result:
     """`more` is kept with the result."""
     started, store = time.perf_counter(), Store(call.profile)
-    used = {name: binding(name, tables) for name in ask(call, do="tables_in", sql=sql)}
+    names = ask(call, do="tables_in", sql=sql)
+    if any(name not in {*tables, "t"} and not _is_receipt(name) for name in names):
+        tables = with_parts(call, tables)
+    used = {name: binding(call, name, tables) for name in names}
     metrics = definitions.metrics(call.profile)
     result = ask(call, do="query", sql=sql, tables=refs(call, used), limit=limit, saved=metrics)
     for remark in result["remarks"]:
@@ -55,16 +72,20 @@ def run(
     return {"receipt": receipt, **visible(result), **known}
 
 
-def refs(call: Call, tables: Mapping[str, Binding]) -> dict[str, TableRef]:
+def refs(call: Call, tables: Mapping[str, Binding]) -> Refs:
     merges = Store(call.profile).merges()
-    return {
-        name: TableRef(
-            source=sources.locate(call, Path(table.path), table.options),
-            part=table.part,
-            merges=merges.get(table.path, []),
-        )
-        for name, table in tables.items()
-    }
+
+    def ref(table: Binding) -> TableRef | ResultRef:
+        if not table.query:
+            source = sources.locate(call, Path(table.path), table.options)
+            return TableRef(source=source, part=table.part, merges=merges.get(table.path, []))
+        result = table.query["result"]
+        if table.query["sql"] and (result["current"] or result["cut"]):
+            return ResultRef(result=result, sql=table.query["sql"], tables=refs(call, table.tables))
+        rows = receipt_named(call, result["receipt"]).result["rows"]
+        return ResultRef(result=result | {"rows": rows}, sql="", tables={})
+
+    return {name: ref(table) for name, table in tables.items()}
 
 
 def visible(result: Mapping[str, Any]) -> Result:
@@ -83,33 +104,142 @@ def visible(result: Mapping[str, Any]) -> Result:
 
 
 def table_named(call: Call, typed: str, options: ReadOptions | None = None) -> Binding:
-    """An opened table, a file, an id that `tables` lists, or a receipt that rests on one table."""
+    """An opened table, a file, an id that `tables` lists, or a receipt."""
     store, name, path = Store(call.profile), typed.lower(), sources.absolute(call, typed)
     tables, found = store.tables(call.conversation), None
     if re.fullmatch(r"@\d{1,15}", name):
         found = store.table_numbered(int(name[1:]))
-    elif name not in tables and re.fullmatch(RECEIPT_ID, name):
-        found = next(iter(store.receipt(name).tables.values()), None)
+    elif name not in tables and _is_receipt(name):
+        found = _subject(receipt_named(call, name))
     if not found and (name in tables or (typed.isidentifier() and not path.exists())):
-        found = binding(name, tables)
-    found = found or Binding(str(path), {})
+        found = binding(call, name, tables if name in tables else with_parts(call, tables))
+    found = found or Binding(str(path), last_options(call, path))
+    if found.query and options:
+        raise UsageError(f"{typed} is a result, and reading options are for a file. Name that.")
     return found._replace(options=found.options | (options or {}))
+
+
+def file_named(call: Call, typed: str) -> Binding:
+    """As `table_named`, but a result stands for its first file."""
+    if not (files := table_named(call, typed).files):
+        raise SuiteError(f"{typed} rests on no file. Name a file instead.")
+    return files[0]
+
+
+def last_options(call: Call, path: Path) -> ReadOptions:
+    """How this conversation last read the file, so that a choice is made only once."""
+    tables = reversed(Store(call.profile).tables(call.conversation).values())
+    options = next(
+        (t.options for t in tables if t.path == str(path) and not t.query), ReadOptions()
+    )
+    return cast("ReadOptions", {key: value for key, value in options.items() if key != "sheet"})
+
+
+def result_table(receipt: Receipt, sql: str = "") -> Binding:
+    """The receipt's result as it was or, given `sql`, that query on its files as they are."""
+    result = {key: value for key, value in receipt.result.items() if key in _INHERITED}
+    result |= {"receipt": receipt.id, "current": bool(sql)}
+    if sql and sql != receipt.sql:
+        measured = all(origin["measured"] for origin in result["origins"])
+        result |= {"columns": [], "origins": [{"measured": measured}], "remarks": []}
+    query = {
+        "sql": sql or ("" if "analysis" in receipt.result else receipt.sql),
+        "tables": {name: table._asdict() for name, table in receipt.tables.items()},
+        "result": result,
+    }
+    if len(json.dumps(query)) > _LONGEST_CHAIN:
+        raise SuiteError(f"{receipt.id} rests on too many results. Query the files instead.")
+    return Binding(next(iter(receipt.paths), ""), {}, None, query)
+
+
+def as_files_are_now(table: Binding) -> Binding:
+    if not (table.query and table.query["sql"]):
+        return table
+    inner = {name: as_files_are_now(one)._asdict() for name, one in table.tables.items()}
+    result = table.query["result"] | {"current": True}
+    return table._replace(query=table.query | {"tables": inner, "result": result})
+
+
+def with_parts(call: Call, tables: Mapping[str, Binding]) -> dict[str, Binding]:
+    """Also a name for each sheet of a file that has only been named so far."""
+    found = dict(tables)
+    for name, table in tables.items():
+        if table.query or table.part or format_of(Path(table.path)) in (None, "parquet"):
+            continue
+        with suppress(SuiteError, OSError):  # a query that uses the file will say why
+            reports, _ = read(call, sources.locate(call, Path(table.path), table.options))
+            for part in (one["part"] for one in reports if len(reports) > 1):
+                if (own := table._replace(part=part)) not in found.values():
+                    slug = sources.slug(part)
+                    found[sources.free(f"{name}_{slug}" if slug in found else slug, found)] = own
+    return found
+
+
+def _is_receipt(name: str) -> bool:
+    return bool(re.fullmatch(RECEIPT_ID, name))
+
+
+def _subject(receipt: Receipt) -> Binding:
+    """A query's result, or the rows that an analysis looked at."""
+    if receipt.id.startswith("q") or not receipt.tables:
+        return result_table(receipt)
+    if where := receipt.result.get("analysis", {}).get("arguments", {}).get("where"):
+        return result_table(receipt, f"FROM t WHERE ({where}\n)")
+    return next(iter(receipt.tables.values()))
+
+
+def on_rows(
+    call: Call, table: Binding, work: Callable[[Binding], Result], unsummed: bool = False
+) -> Result:
+    """Does the work on a table. Where a result lacks what it takes, on the rows behind that.
+
+    With `unsummed`, those rows come first if the result only sums them.
+    """
+    if not (table.query and table.query["sql"]):
+        return work(table)
+    if not (behind := ask(call, do="rows_behind", sql=table.query["sql"])):
+        return work(table)
+    about = table.query["result"]
+    measured = any(origin["measured"] for origin in about["origins"])
+    result = about | {"columns": [], "origins": [{"measured": measured}], "current": True}
+    result["remarks"] = [r for r in about.get("remarks", ()) if r["kind"] in _ABOUT_ROWS]
+    rows = table._replace(query=table.query | {"sql": behind["sql"], "result": result})
+
+    def on_behind() -> Result:
+        done, text = (
+            work(rows),
+            f"This is about the rows behind {about['receipt']}: {behind['sql']}",
+        )
+        return done | {"notes": [text, *done.get("notes", ())]}
+
+    first: Callable[[], Result] = partial(work, table)
+    second: Callable[[], Result] = on_behind
+    if unsummed and behind["grouped"]:
+        first, second = second, first
+    try:
+        return first()
+    except SuiteError:
+        with suppress(SuiteError):
+            return second()
+        raise
 
 
 def receipt_named(call: Call, name: str) -> Receipt:
     """The agent gets only those whose files it may read."""
     receipt = Store(call.profile).receipt(name)
-    for table in receipt.tables.values() if call.caller is Caller.AGENT else ():
-        ensure_readable(call, Path(table.path))
+    for path in receipt.paths if call.caller is Caller.AGENT else ():
+        ensure_readable(call, Path(path))
     return receipt
 
 
-def binding(name: str, tables: Mapping[str, Binding]) -> Binding:
+def binding(call: Call, name: str, tables: Mapping[str, Binding]) -> Binding:
     if name in tables:
         return tables[name]
+    if _is_receipt(name):
+        return result_table(receipt_named(call, name))
     if not tables:
         raise SuiteError(f'There is no table "{name}", and no file is open. Open one first.')
-    only, *others = tables.values()
+    only, *others = [table for table in tables.values() if not table.query] or tables.values()
     if name == "t" and all(other == only for other in others):
         return only
     raise SuiteError(
@@ -134,12 +264,6 @@ def same_rows(before: list[list[Any]], now: list[list[Any]]) -> bool:
 
     pairs = zip(sorted(before, key=key), sorted(now, key=key), strict=False)
     return len(before) == len(now) and all(all(map(same, a, b)) for a, b in pairs)
-
-
-_PROFILES = ("profile", "column", "links")
-_MOST_LINKED, _MOST_LISTED = 5, 50
-_PROFILED = "(profiled)"
-"""In place of a conversation, so that the catalog lists a file that was never opened."""
 
 
 def analyze_without_receipt(
@@ -180,7 +304,8 @@ def analyze(call: Call, name: str, tables: Mapping[str, Binding], /, **arguments
 def reanalyze(call: Call, receipt: Receipt) -> Result:
     """The same finding, from the files as they are now."""
     analysis = receipt.result["analysis"]
-    whole = analyze(call, analysis["name"], receipt.tables, **analysis["arguments"])
+    tables = {name: as_files_are_now(table) for name, table in receipt.tables.items()}
+    whole = analyze(call, analysis["name"], tables, **analysis["arguments"])
     if not whole:
         raise SuiteError(f"{receipt.id} no longer holds: the analysis now finds nothing.")
     same = (f for f in whole["findings"] if f["title"] == receipt.result["title"])
@@ -190,6 +315,8 @@ def reanalyze(call: Call, receipt: Receipt) -> Result:
 
 def profile_table(call: Call, table: Binding) -> Result:
     result = analyze(call, "profile", {"t": table})
+    if table.query:
+        return result
     score = {"health": result["health"], "rows": result["rows"][0][2], "receipt": result["receipt"]}
     store = Store(call.profile)
     store.keep_score(table, score)
@@ -214,6 +341,6 @@ def _neighbours(call: Call, table: Binding) -> dict[str, Binding]:
         is_same = other.path == table.path and (
             None in (other.part, table.part) or other.part == table.part
         )
-        if not is_same and path.is_file() and path.stat().st_size < LARGE:
+        if not (is_same or other.query) and path.is_file() and path.stat().st_size < LARGE:
             found.setdefault((other.path, other.part), (name, other))
     return dict(islice(found.values(), _MOST_LINKED))

@@ -24,7 +24,11 @@ _RESERVED |= {"limit", "end", "to", "on", "pivot", "show", "summarize", "describ
 
 
 def absolute(call: Call, typed: str) -> Path:
-    return Path(os.path.normpath(typed_path(call.cwd, typed)))
+    """A path that is copied from a file manager comes in quotes."""
+    path = typed_path(call.cwd, typed)
+    if (quoted := re.fullmatch(r"""\s*(["'])(.+)\1\s*""", typed)) and not os.path.lexists(path):
+        path = typed_path(call.cwd, quoted[2])
+    return Path(os.path.normpath(path))
 
 
 def locate(call: Call, path: Path, options: ReadOptions) -> Source:

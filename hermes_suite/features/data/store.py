@@ -37,6 +37,7 @@ _MIGRATIONS = (
         "CREATE TABLE scores (path TEXT NOT NULL, part TEXT NOT NULL, score TEXT NOT NULL, "
         "PRIMARY KEY (path, part))",
     ),
+    ("ALTER TABLE tables ADD COLUMN query TEXT",),
 )
 DATABASE = Database("data.db", _MIGRATIONS)
 MOST_BYTES = 200_000_000
@@ -51,6 +52,18 @@ class Binding(NamedTuple):
     path: str
     options: ReadOptions
     part: str | None = None
+    query: dict[str, Any] | None = None
+    """For a result: its `sql`, `tables` and `result` less the rows. `path` is its first file."""
+
+    @property
+    def tables(self) -> dict[str, "Binding"]:
+        inner = self.query["tables"] if self.query else {}
+        return {name: Binding(**table) for name, table in inner.items()}
+
+    @property
+    def files(self) -> list["Binding"]:
+        """The tables of files that it rests on."""
+        return [f for table in self.tables.values() for f in table.files] if self.query else [self]
 
 
 class Receipt(NamedTuple):
@@ -69,12 +82,16 @@ class Receipt(NamedTuple):
         return [f"{self.id[0]}{number}" for number in range(first, first + more + 1)]
 
     @property
+    def paths(self) -> list[str]:
+        return sorted({file.path for table in self.tables.values() for file in table.files})
+
+    @property
     def summary(self) -> dict[str, Any]:
         return {
             "receipt": self.id,
             "time": _time(self.at),
             "sql": self.sql,
-            "sources": sorted({table.path for table in self.tables.values()}),
+            "sources": self.paths,
             "conversation": self.conversation,
         }
 
@@ -95,9 +112,9 @@ class Store:
         """From all conversations, each table of a file once, with its latest health score."""
         rows = DATABASE.select(
             self._profile,
-            "SELECT max(t.rowid) AS id, t.*, score FROM (SELECT rowid, * FROM tables ORDER BY "
-            "rowid DESC LIMIT 2000) t LEFT JOIN scores s ON s.path = t.path AND "
-            "s.part = coalesce(t.part, '') GROUP BY t.path, t.part ORDER BY id DESC LIMIT ?",
+            "SELECT max(t.rowid) AS id, t.*, score FROM (SELECT rowid, * FROM tables WHERE query "
+            "IS NULL ORDER BY rowid DESC LIMIT 2000) t LEFT JOIN scores s ON s.path = t.path "
+            "AND s.part = coalesce(t.part, '') GROUP BY t.path, t.part ORDER BY id DESC LIMIT ?",
             count,
         )
         return [
@@ -105,6 +122,18 @@ class Store:
             | _binding(r)._asdict()
             | json.loads(r["score"] or "{}")
             for r in rows
+        ]
+
+    def kept_queries(self, count: int) -> list[dict[str, Any]]:
+        sql = "SELECT rowid, * FROM tables WHERE query IS NOT NULL ORDER BY rowid DESC LIMIT ?"
+        return [
+            {
+                "id": f"@{row['rowid']}",
+                "name": row["name"],
+                "sql": json.loads(row["query"])["sql"],
+                "sources": [file.path for file in _binding(row).files],
+            }
+            for row in DATABASE.select(self._profile, sql, count)
         ]
 
     def table_numbered(self, number: int) -> Binding | None:
@@ -131,8 +160,9 @@ class Store:
                     json.dumps(table.path),
                     json.dumps(table.options),
                     table.part,
+                    json.dumps(table.query) if table.query else None,
                 )
-                newest = db.execute("REPLACE INTO tables VALUES (?, ?, ?, ?, ?)", row).lastrowid
+                newest = db.execute("REPLACE INTO tables VALUES (?, ?, ?, ?, ?, ?)", row).lastrowid
                 db.execute("DELETE FROM tables WHERE rowid <= ? - ?", (newest, _MOST_TABLES))
 
     def add(
@@ -279,13 +309,15 @@ class Store:
             query = "DELETE FROM receipts WHERE series = ? AND number = ?"
             db.executemany(query, ((name[0], int(name[1:])) for name in receipts))
             db.executemany("DELETE FROM answers WHERE id = ?", zip(answers))
+            files = [None] if paths is None else list(map(json.dumps, paths))
+            db.executemany("DELETE FROM tables WHERE instr(query, ?)", zip(files))
             for table in ("tables", "merges", "scores"):
-                files = [None] if paths is None else list(map(json.dumps, paths))
                 db.executemany(f"DELETE FROM {table} WHERE path = coalesce(?, path)", zip(files))
 
 
 def _binding(row: sqlite3.Row) -> Binding:
-    return Binding(json.loads(row["path"]), json.loads(row["options"]), row["part"])
+    query = json.loads(row["query"] or "null")
+    return Binding(json.loads(row["path"]), json.loads(row["options"]), row["part"], query)
 
 
 def _receipt(row: sqlite3.Row) -> Receipt:

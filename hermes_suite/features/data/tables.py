@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.command import Call, Result
+from ...core.errors import SuiteError
 from ...core.sql import literals
 from . import definitions, queries, sources
 from .formats import ReadOptions
@@ -17,6 +18,7 @@ _EXACT_CELLS = 3_000_000  # beyond this, distinct values are estimated
 
 
 def open_source(call: Call, path: Path, name: str | None, options: ReadOptions) -> Result:
+    options = queries.last_options(call, path) | options
     reports, main = queries.read(call, sources.locate(call, path, options))
     stem, table, names = _bind(call, path, name, options, reports, main)
     described = [
@@ -44,6 +46,28 @@ def open_source(call: Call, path: Path, name: str | None, options: ReadOptions) 
     return {"status": "partial" if reports[main]["partial"] else "ok", **result}
 
 
+def keep_query(call: Call, receipt: str, name: str) -> Result:
+    """Gives a query a table's name. It is run again at each use, so it follows its files."""
+    store, found, name = (
+        Store(call.profile),
+        queries.receipt_named(call, receipt),
+        sources.slug(name),
+    )
+    if (earlier := store.tables(call.conversation).get(name)) and not earlier.query:
+        raise SuiteError(f"{name} is the name of {Path(earlier.path).name}. Choose another.")
+    table = queries.as_files_are_now(queries.result_table(found))
+    store.bind(call.conversation, {name: table})
+    return {"table": name}
+
+
+def list_tables(call: Call, tables: Mapping[str, Binding]) -> Result:
+    rows = [
+        [name, table.query["sql"] if table.query else Path(table.path).name, table.part]
+        for name, table in queries.with_parts(call, tables).items()
+    ]
+    return {"columns": ["name", "source", "sheet"], "types": ["VARCHAR"] * 3, "rows": rows}
+
+
 def _bind(
     call: Call,
     path: Path,
@@ -57,8 +81,12 @@ def _bind(
     bound = store.tables(call.conversation)
     # Opening a file again, with other options, gives its names their new meaning.
     parts = {None, *(report["part"] for report in reports)}
-    taken = {n for n, table in bound.items() if table.path != str(path) or table.part not in parts}
-    sheet = reports[main]["part"] if "sheet" in options else ""
+    taken = {
+        n
+        for n, table in bound.items()
+        if table.query or table.path != str(path) or table.part not in parts
+    }
+    sheet = reports[main]["part"] if options.get("sheet", "*") != "*" else ""
     stem = (
         sources.slug(name)
         if name

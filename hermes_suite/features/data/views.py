@@ -47,7 +47,9 @@ def remarks(found: Mapping[str, Any]) -> str:
 def query_result(found: Result) -> View:
     yield table_of(found)
     yield remarks(found)
-    yield f"{pluralize(len(found['rows']), 'row')}, receipt {found['receipt']}"
+    if "receipt" in found:
+        kept = f", kept as {found['table']}" if "table" in found else ""
+        yield f"{pluralize(len(found['rows']), 'row')}, receipt {found['receipt']}{kept}"
 
 
 def opened(found: Result) -> View:
@@ -225,6 +227,7 @@ def _bars(chart: Mapping[str, Any]) -> Table:
 def catalog(found: Result) -> View:
     shown = {
         "tables": ("name", "path", "health"),
+        "queries": ("name", "sql"),
         "metrics": ("id", "name", "expression"),
         "notes": ("id", "column", "text", "by"),
         "merges": ("id", "path", "column", "spellings"),

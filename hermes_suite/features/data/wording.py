@@ -15,8 +15,8 @@ class Remark(NamedTuple):
 
     kind: str
     text: str
-    figures: tuple[int, ...] = ()
-    """The counts in the text, which an answer may repeat."""
+    figures: tuple[float, ...] = ()
+    """The numbers in the text, which an answer may repeat."""
 
 
 ASSUMPTIONS = ("filter", "top", "clock")

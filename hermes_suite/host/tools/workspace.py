@@ -58,6 +58,16 @@ def ensure_readable(call: Call, path: Path) -> None:
             )
 
 
+def ensure_writable(call: Call, path: Path) -> None:
+    """Raise if Hermes's own file tools would not write `path` unasked."""
+    ensure_readable(call, path)
+    rules = (
+        loaded("agent.file_safety", n) for n in ("is_write_denied", "is_write_approval_required")
+    )
+    if any(refuses(str(path)) for refuses in rules if refuses):
+        raise SuiteError(f"Hermes lets no tool write {path}. Choose another place.")
+
+
 def _holds_secrets(call: Call, real: Path) -> bool:
     within = partial(lies_within, real)
     name = real.name.lower()

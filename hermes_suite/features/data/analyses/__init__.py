@@ -7,6 +7,7 @@ from .workbench import Outcome
 
 ANALYSES: dict[str, Callable[..., Outcome]] = {
     "profile": profile.profile,
+    "describe": profile.describe_table,
     "column": profile.describe_column,
     "links": profile.links,
     "drivers": drivers.drivers,

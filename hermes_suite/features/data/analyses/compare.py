@@ -16,6 +16,9 @@ from .workbench import Finding, Heading, Headings, Outcome, Workbench, counts, p
 
 LEVEL = 0.05
 _Z = NormalDist().inv_cdf(1 - LEVEL / 2)
+_MOST_CATEGORIES = 50
+_FEW_ROWS, _SKEWED = 30, 1.5
+_YES = ("true", "1", "yes", "y", "t")
 
 
 class Sample(NamedTuple):
@@ -113,11 +116,6 @@ def _fisher(hits_a: int, a: int, hits_b: int, b: int) -> float:
     return min(sum(c for c in chances.values() if c <= chances[hits_a] * (1 + 1e-7)), 1.0)
 
 
-_MOST_CATEGORIES = 50
-_FEW_ROWS, _SKEWED = 30, 1.5
-_YES = ("true", "1", "yes", "y", "t")
-
-
 def compare(
     bench: Workbench, metric: str, by: str = "", a: str = "", b: str = "", where: str = ""
 ) -> Outcome:
@@ -159,7 +157,7 @@ def _means(bench: Workbench, name: str, value: str, sides: Sides) -> Outcome:
             f"A test needs two or more values of {name} in each group, and some that differ. "
             "Choose wider groups."
         )
-    verdicts = [welch(first, second)]
+    verdicts = [welch(second, first)]
     columns: Headings = [sides.column.name, *counts("rows")]
     columns += [Heading(c, "statistic") for c in ("mean", "standard deviation")]
     table = [
@@ -172,7 +170,7 @@ def _means(bench: Workbench, name: str, value: str, sides: Sides) -> Outcome:
             f"GROUP BY {sides.is_b} ORDER BY {sides.is_b}"
         )
         if any(abs(skew or 0) > _SKEWED for _, skew in shapes):
-            verdicts.append(mann_whitney([t[1:] for t in _tallies(bench, finite, sides)]))
+            verdicts.append(mann_whitney([(b, a) for _, a, b in _tallies(bench, finite, sides)]))
             columns.append(Heading("median", "statistic"))
             table = [[*row, median] for row, (median, _) in zip(table, shapes, strict=True)]
     lead = (
@@ -181,7 +179,7 @@ def _means(bench: Workbench, name: str, value: str, sides: Sides) -> Outcome:
     )
     groups = Finding(f"Mean of {name}", columns, table, plot=(sides.column.name, "mean"))
     empty = sum(figures[3] - figures[0] for figures in found.values())
-    return _outcome(lead, groups, verdicts, first.mean - second.mean, empty)
+    return _outcome(lead, groups, verdicts, (first.mean, second.mean), empty)
 
 
 def _labels(bench: Workbench, name: str, value: str, sides: Sides) -> Outcome:
@@ -211,8 +209,8 @@ def _labels(bench: Workbench, name: str, value: str, sides: Sides) -> Outcome:
         f"The share with {coded(subject)} is {rows[0][3]}% for {sides.a.label} and "
         f"{rows[1][3]}% for {sides.b.label}."
     )
-    verdict = proportions(hits_a, a, hits_b, b)
-    return _outcome(lead, groups, [verdict], hits_a / a - hits_b / b, empty, scale=100)
+    verdict = proportions(hits_b, b, hits_a, a)
+    return _outcome(lead, groups, [verdict], (hits_a / a, hits_b / b), empty, scale=100)
 
 
 def _categories(
@@ -221,8 +219,8 @@ def _categories(
     a, b = sum(t[1] for t in tallies), sum(t[2] for t in tallies)
     rows = []
     for label, in_a, in_b in tallies:
-        interval = proportions(in_a, a, in_b, b).interval or ()
-        gaps = (percent(gap, 1) for gap in (in_a / a - in_b / b, *interval))
+        interval = proportions(in_b, b, in_a, a).interval or ()
+        gaps = (percent(gap, 1) for gap in (in_b / b - in_a / a, *interval))
         rows.append([label, percent(in_a, a), percent(in_b, b), *gaps])
     shares = [
         sides.heading(s, "quotient", "% of ")._replace(factor=100) for s in (sides.a, sides.b)
@@ -257,16 +255,19 @@ def _outcome(
     lead: str,
     groups: Finding,
     verdicts: Sequence[Significance],
-    gap: float | None,
+    ends: tuple[float, float] | None,
     empty: int,
     scale: int = 1,
 ) -> Outcome:
-    """The last verdict is the one that fits best. The first has the interval."""
+    """The last verdict is the one that fits best. The first has the interval. All are b less a."""
+    gap = ends[1] - ends[0] if ends else None
+    lift = percent(ends[1] - ends[0], ends[0]) if ends and ends[0] > 0 <= ends[1] else None
     columns: Headings = [
         "test",
         *(Heading(c, "difference", scale) for c in ("difference", "low", "high")),
     ]
     columns += [percentage("confidence %"), Heading("p", "statistic"), "effect size", "effect"]
+    columns.append(percentage("lift %", "change"))
     rows = []
     for v in verdicts:
         span = (
@@ -274,20 +275,28 @@ def _outcome(
             if gap is not None and v.interval
             else [None] * 4
         )
-        rows.append([v.test, *span, float(f"{v.p:.4g}"), v.effect_name, round(v.effect, 3) + 0])
+        rows.append(
+            [v.test, *span, float(f"{v.p:.4g}"), v.effect_name, round(v.effect, 3) + 0, lift]
+        )
     best, sentences, (_, difference, low, high, *_) = verdicts[-1], [lead], rows[0]
     if isinstance(difference, float) and isinstance(low, float) and isinstance(high, float):
         sentences.append(
-            f"The difference is {figure(difference)}{' points' if scale > 1 else ''}, with a 95% "
-            f"confidence interval from {figure(low)} to {figure(high)}."
+            f"From the first to the second, the difference is {figure(difference)}"
+            f"{' points' if scale > 1 else ''}, with a 95% confidence interval from {figure(low)} "
+            f"to {figure(high)}."
         )
+    if lift is not None:
+        sentences.append(f"That is a relative lift of {lift:+,}%.")
     if len(verdicts) > 1:
         sentences.append("The values are few and skewed, so their ranks decide.")
     sentences.append(
         f"{'That is more than chance explains' if best.p < LEVEL else 'Chance could explain that'} "
-        f"({best.test}, p {'< 0.001' if best.p < 0.001 else f'= {best.p:.2g}'}). The effect is "
-        f"{best.size} ({best.effect_name} = {rows[-1][-1]})."
+        f"({best.test}, p {'< 0.001' if best.p < 0.001 else f'= {best.p:.2g}'})."
     )
+    # Cohen's words would call a rise from 10% to 12% negligible, though it is a fifth more.
+    size = "" if lift is not None and best.size == "negligible" else best.size
+    if size:
+        sentences.append(f"The effect is {size} ({best.effect_name} = {rows[-1][-2]}).")
     test = Finding("Test of the difference", columns, rows, parameters=(LEVEL, 0.01, 0.001, 0.0001))
     remarks = [Remark("nulls", f"Left out as empty: {pluralize(empty, 'row')}.", (empty,))]
     details = {
@@ -296,6 +305,7 @@ def _outcome(
         "significant": best.p < LEVEL,
         "difference": difference,
         "interval": None if low is None else [low, high],
-        "effect": {"name": best.effect_name, "value": best.effect, "size": best.size},
+        "effect": {"name": best.effect_name, "value": best.effect, "size": size or None},
+        "lift": lift,
     }
     return Outcome(" ".join(sentences), [groups, test], remarks if empty else [], details)

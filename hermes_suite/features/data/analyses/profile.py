@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from itertools import combinations, islice
 
 from ....core.sql import identifier
@@ -269,3 +270,7 @@ def _candidates(bench: Workbench, names: Mapping[str, str]) -> Iterator[tuple[st
             for b in labels[other]
             if called("t", a) == called(other, b)
         )
+
+
+def describe_table(bench: Workbench) -> Outcome:
+    return Outcome("", [], details=asdict(bench.table))

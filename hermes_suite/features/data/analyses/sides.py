@@ -12,6 +12,7 @@ from ....core.text import did_you_mean, join_items
 from .. import periods, spellings
 from ..periods import Period
 from ..readers.report import Column
+from ..warnings.values import currency_of, mixed_currencies_remark
 from ..wording import Remark
 from .workbench import Heading, Workbench
 
@@ -47,6 +48,17 @@ class Sides:
     def heading(self, side: Side, kind: str = "", prefix: str = "") -> Heading:
         return Heading(prefix + side.label, kind, filters=((self.column.name, side.label),))
 
+    def mixed_currencies(self, bench: Workbench, named: set[str]) -> list[Remark]:
+        remarks = []
+        for amount in (c for c in bench.table.columns if c.name.lower() in named):
+            currency = currency_of(amount, bench.table.columns)
+            if currency and currency is not self.column and len(currency.groups) != 1:
+                name = identifier(currency.name)
+                sql = f"SELECT DISTINCT upper({name}) FROM {self.rows} AND {name} IS NOT NULL"
+                if len(codes := sorted(code for (code,) in bench.rows(f"{sql} LIMIT 20"))) > 1:
+                    remarks.append(mixed_currencies_remark(amount, currency, codes))
+        return remarks
+
     def ensure_rows(self, a: object, b: object) -> None:
         for side in (side for side, found in ((self.a, a), (self.b, b)) if not found):
             raise SuiteError(
@@ -69,7 +81,9 @@ def choose(bench: Workbench, by: str, a: str, b: str, where: str) -> Sides:
         raise SuiteError(f'"{column.name}" is {column.note}.')
     a, b = a.strip(), b.strip()
     sides = _periods(bench, column, a, b, unit) if column.is_time else _groups(bench, column, a, b)
+    measured = set(bench.named)
     sides.where = bench.sql(where) if where else "true"
+    sides.remarks += sides.mixed_currencies(bench, measured)
     return sides
 
 

@@ -64,7 +64,8 @@ def tally_column(bench: Workbench, column: Column) -> Tally:
         figures["days"] = "list_sort(list(DISTINCT v::DATE) FILTER (isfinite(v)))"
         figures["future"] = "sum(n) FILTER (v >= current_date + 2)"
     elif column.type == "VARCHAR" and not scattered:
-        figures |= _placeholders(f"regexp_full_match(v, {literal(_PLACEHOLDER)})")
+        test = f"regexp_full_match(v, {literal(_PLACEHOLDER)})"
+        figures |= _placeholders(f"{test} AND v <> 'NA'" if _holds_places(column) else test)
         figures["like_numbers"] = f"sum(n) FILTER (regexp_full_match(v, {literal(_LIKE_A_NUMBER)}))"
     if not scattered:
         figures["commonest"] = (
@@ -78,6 +79,15 @@ def tally_column(bench: Workbench, column: Column) -> Tally:
     if scattered:
         tally.distinct = bench.size - repeats(bench, [column]) - (tally.filled < bench.size)
     return tally
+
+
+def _holds_places(column: Column) -> bool:
+    """Whether NA is North America or Namibia: among other codes, or in a column of regions."""
+    others = [group for group in column.groups if group != "NA"]
+    are_codes = bool(others) and all(re.fullmatch("[A-Z&-]{2,6}", group) for group in others)
+    return are_codes or bool(
+        re.search("(?i)region|country|continent|market|territ|geo", column.name)
+    )
 
 
 def _is_scattered(bench: Workbench, column: Column) -> bool:

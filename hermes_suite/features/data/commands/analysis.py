@@ -6,7 +6,7 @@ from ....core.command import Call, Result, command, show_summary
 from .. import views
 from ..formats import ReadOptions
 
-TableName = Annotated[str, "An opened table, or a file."]
+TableName = Annotated[str, "An opened table, a file, or a receipt such as q1."]
 By = Annotated[str, "The column that tells the two sides apart; by default the first of dates."]
 A = Annotated[str, "The first side: a value, or a period such as 2024, 2024-Q1, 2024-03 or A..B."]
 B = Annotated[
@@ -28,7 +28,9 @@ def profile(
 
     found = queries.table_named(call, table, options)
     if column:
-        return queries.analyze(call, "column", {"t": found}, column=column)
+        return queries.on_rows(
+            call, found, lambda rows: queries.analyze(call, "column", {"t": rows}, column=column)
+        )
     return queries.profile_table(call, found)
 
 
@@ -54,9 +56,12 @@ def drivers(
     """Find why a metric moved from one period or group to another."""
     from .. import queries
 
-    tables = {"t": queries.table_named(call, table, options)}
-    return queries.analyze(
-        call, "drivers", tables, metric=metric, by=by, a=a, b=b, split=split or [], where=where
+    given = {"metric": metric, "by": by, "a": a, "b": b, "split": split or [], "where": where}
+    return queries.on_rows(
+        call,
+        queries.table_named(call, table, options),
+        lambda rows: queries.analyze(call, "drivers", {"t": rows}, **given),
+        unsummed=True,
     )
 
 
@@ -75,17 +80,21 @@ def compare(
     where: Where = "",
     **options: Unpack[ReadOptions],
 ) -> Result:
-    """Test whether two groups differ, and by how much."""
+    """Test whether b differs from a, and by how much."""
     from .. import queries
 
-    tables = {"t": queries.table_named(call, table, options)}
-    return queries.analyze(call, "compare", tables, metric=metric, by=by, a=a, b=b, where=where)
+    given = {"metric": metric, "by": by, "a": a, "b": b, "where": where}
+    return queries.on_rows(
+        call,
+        queries.table_named(call, table, options),
+        lambda rows: queries.analyze(call, "compare", {"t": rows}, **given),
+    )
 
 
 @command(show=views.analysis, example="data diff january.csv february.csv --key order_id")
 def diff(
     call: Call,
-    old: Annotated[str, "The earlier version: an opened table, or a file."],
+    old: Annotated[str, "The earlier version: an opened table, a file or a receipt."],
     table: Annotated[str, "The later version."],
     *,
     key: Annotated[
@@ -129,7 +138,8 @@ def breakdown(
 
     form = {"measure": measure, "of": of, "by": by, "split": split, "per": per, "step": step}
     form |= {"only": only, "equals": equals, "where": where}
-    return breakdown.run(call, queries.table_named(call, table, options), form)
+    found = queries.table_named(call, table, options)
+    return queries.on_rows(call, found, lambda rows: breakdown.run(call, rows, form), unsummed=True)
 
 
 @command(show=views.explained, example="data explain q1")

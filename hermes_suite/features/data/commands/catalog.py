@@ -27,7 +27,7 @@ def define(
     from .. import queries
     from ..catalog import define_metric
 
-    return define_metric(call, queries.table_named(call, table), name, expression)
+    return define_metric(call, queries.file_named(call, table), name, expression)
 
 
 @command(show=show_summary, example='data note sales.csv "In cents, before tax" --column amount')
@@ -42,7 +42,7 @@ def note(
     from .. import queries
     from ..catalog import add_note
 
-    return add_note(call, queries.table_named(call, table), column, text)
+    return add_note(call, queries.file_named(call, table), column, text)
 
 
 @command(show=show_summary, example="data remove revenue", guarded=True)
@@ -68,7 +68,7 @@ def merge(
     if bool(values) != bool(into):
         raise UsageError("Give both the values and what they go into, or neither.")
     spellings = dict.fromkeys(values or (), into)
-    return approvals.propose(call, queries.table_named(call, table), column, spellings)
+    return approvals.propose(call, queries.file_named(call, table), column, spellings)
 
 
 @command(show=show_summary, example="data unmerge m1", guarded=True)
@@ -91,5 +91,5 @@ def forget(
     from .. import queries
     from ..catalog import forget_file
 
-    path = queries.table_named(call, table).path if table else None
+    path = queries.file_named(call, table).path if table else None
     return forget_file(call, path, history, yes)

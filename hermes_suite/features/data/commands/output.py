@@ -4,7 +4,10 @@ from functools import partial
 from typing import Annotated, Literal
 
 from ....core.command import Call, Caller, Result, Yes, command
+from ....core.errors import UsageError
 from .. import views
+
+_ROWS_KEPT = 200
 
 ReceiptId = Annotated[str, "A receipt, such as q1."]
 Title = Annotated[str, "In place of the usual title."]
@@ -57,7 +60,7 @@ def report(
     from ..output.chart import ensure_traced
     from ..output.report import choose_receipts, write_report
 
-    path = queries.table_named(call, table).path if table else None
+    path = queries.file_named(call, table).path if table else None
     chosen = choose_receipts(call, receipts or (), path)
     if call.caller is Caller.AGENT:
         ensure_traced(title, chosen)
@@ -68,8 +71,9 @@ def report(
 @command(show=views.written, example="data export q1 --out result.xlsx")
 def export(
     call: Call,
-    receipt: ReceiptId,
+    receipt: Annotated[str | None, "A receipt, such as q1."],
     *,
+    sql: Annotated[str, "A query to export, in place of a receipt."] = "",
     out: Annotated[str, "A .csv, .parquet or .xlsx file."] = "",
     format: Annotated[Literal["csv", "parquet", "xlsx"], "Where no file is named."] = "csv",
     yes: Yes = False,
@@ -77,7 +81,12 @@ def export(
     """Save a receipt's whole result as CSV, Parquet or xlsx."""
     from .. import queries
     from ..output import files
+    from ..store import Store
 
-    found = queries.receipt_named(call, receipt)
+    if bool(receipt) == bool(sql):
+        raise UsageError("Give either a receipt or sql.")
+    tables = Store(call.profile).tables(call.conversation)
+    name = receipt or queries.run(call, sql, tables, _ROWS_KEPT)["receipt"]
+    found = queries.receipt_named(call, name)
     endings = files.ENDINGS if out else (f".{format}",)
     return files.save(call, out, endings, [found], partial(files.write_table, call, found), yes)

@@ -1,5 +1,6 @@
 """Opening, querying, and the receipts that queries leave."""
 
+import re
 from json import detect_encoding
 from typing import Annotated, Unpack
 
@@ -17,8 +18,8 @@ _LONGEST_ANSWER = 200_000
     example="data open sales.xlsx --name sales",
     tool=Tool(
         "data_open",
-        "Open a CSV, Excel, Parquet, JSON or SQLite file or glob as a SQL table. "
-        "Set options only when a result asks.",
+        "Open a CSV, Excel, Parquet, JSON or SQLite file or glob as a SQL table. Set options only "
+        "if a result asks.",
         ("path", "name", *ReadOptions.__annotations__),
         effect="read",
         writes_files=False,
@@ -43,9 +44,9 @@ def open_(
     example='data query sales.csv "SELECT sum(amount) FROM t"',
     tool=Tool(
         "data_query",
-        "Run one read-only DuckDB SELECT on opened tables. Compute every number you report "
-        "here: your answer is checked against the results.",
-        ("sql",),
+        "One DuckDB SELECT on opened tables and earlier results (FROM q1). Compute every number "
+        "you report here. name keeps it as a table.",
+        ("sql", "name"),
         effect="read",
         writes_files=False,
     ),
@@ -55,12 +56,14 @@ def query(
     file: Annotated[str | None, "Read as table t. Without it, the tables from `data open`."],
     sql: Annotated[str, "One SELECT, in DuckDB's dialect."],
     *,
+    name: Annotated[str, "Keep the query as a table of this name. It follows its files."] = "",
     limit: Annotated[int, f"The most rows to return (default {_OWNER_ROWS:,})."] = _OWNER_ROWS,
     **options: Unpack[ReadOptions],
 ) -> Result:
     """Run a read-only query, and keep a receipt."""
     from .. import queries, sources, tutor
     from ..store import Binding, Store
+    from ..tables import keep_query, list_tables
 
     if not 0 < limit <= _MOST_ROWS:
         raise UsageError(f"--limit must be from 1 to {_MOST_ROWS:,}.")
@@ -69,12 +72,15 @@ def query(
     tables = Store(call.profile).tables(call.conversation)
     if file:
         path = sources.absolute(call, file)
+        options = queries.last_options(call, path) | options
         tables |= dict.fromkeys(("t", sources.name_for(path)), Binding(str(path), options))
-    if call.caller is not Caller.AGENT:
-        return queries.run(call, sql, tables, limit)
-    result = queries.run(call, sql, tables, _AGENT_ROWS)
-    tutor.prepare(call, result["receipt"])
-    return result
+    if re.fullmatch(r"(?i)\s*show\s+(?:all\s+)?tables[\s;]*", sql):
+        return list_tables(call, tables)
+    is_agent = call.caller is Caller.AGENT
+    result = queries.run(call, sql, tables, _AGENT_ROWS if is_agent else limit)
+    if is_agent:
+        tutor.prepare(call, result["receipt"])
+    return result | keep_query(call, result["receipt"], name) if name else result
 
 
 @command(show=views.checked, example='data check answer.txt --receipts q1,q2 --question "Sales?"')
@@ -152,7 +158,8 @@ def rerun(call: Call, receipt: Annotated[str, "The receipt to run again."]) -> R
     if "analysis" in old.result:
         result = queries.reanalyze(call, old)
     else:
-        result = queries.run(call, old.sql, old.tables, old.result["limit"], series=old.id[0])
+        tables = {name: queries.as_files_are_now(table) for name, table in old.tables.items()}
+        result = queries.run(call, old.sql, tables, old.result["limit"], series=old.id[0])
     before, now = (
         old.result["fingerprints"],
         store.receipt(result["receipt"]).result["fingerprints"],

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from ....core.arguments import validate
 from ....core.command import Call, Command, Parameter, Result, agent_tool
 from ....core.errors import UsageError
+from ....core.sql import identifier
 from ..formats import ReadOptions
 from ..store import RECEIPT_ID, Store
 from . import analysis, catalog, output
@@ -15,50 +16,64 @@ Action = Literal[
     "profile", "drivers", "compare", "diff", "merge", "explain",
     "chart", "report", "export", "define", "note", "catalog",
 ]  # fmt: skip
-_WITHHELD = {"out", "yes", *ReadOptions.__annotations__}  # the agent writes no file of its choosing
+_WITHHELD = {"yes", *ReadOptions.__annotations__}
 
 
 @agent_tool(
     "data_analyze",
-    "Analyse a table or receipt. args: drivers, compare {metric,by,a,b}; chart, export, "
-    "explain {receipt}. For more, pass {help:1}.",
+    "Analyse a table or result (q1). args: drivers, compare {metric,by,a,b,where}; diff {old}; "
+    "export {sql,out}; report {findings}; else {help:1}.",
     ("action", "table", "args"),
     effect="write",
 )
 def analyze(
     call: Call,
     *,
-    action: Annotated[Action, "What to do."] = "profile",
+    action: Annotated[Action | None, "What to do."] = None,
     table: Annotated[str, "An opened table, or a file."] = "",
     args: Annotated[dict[str, Any] | None, "The action's own arguments."] = None,
 ) -> Result:
     """Run one of the commands for the agent."""
-    chosen: Command = next(
-        vars(m)[action] for m in (analysis, catalog, output) if action in vars(m)
-    )
-    parameters = {p.name: p for p in chosen.parameters if p.name not in _WITHHELD}
     given = {name: value for name, value in (args or {}).items() if value not in (None, "", [])}
     if given.pop("help", False):
-        return {"help": _usage(chosen, parameters)}
-    given = _placed(call, table, parameters) | given
+        return {"help": "\n".join(map(_usage, [action] if action else get_args(Action)))}
+    action = action or "profile"
+    chosen, parameters = _command(action), _parameters(action)
+    if "out" in parameters and (named := given.keys() & {"path", "file", "filename"}):
+        given["out"] = given.pop(min(named))
+    if (
+        action == "export"
+        and table
+        and not re.fullmatch(RECEIPT_ID, table)
+        and not given.keys() & {"sql", "receipt"}
+    ):
+        given["sql"] = f"FROM {identifier(table)}"
+    if "sql" not in given:
+        given = _placed(call, table, parameters) | given
+    if "table" in parameters and "receipts" not in parameters and "receipt" in given:
+        given["table"] = given.pop("receipt")
     if "receipts" in parameters and "receipt" in given:
         given["receipts"] = given.pop("receipt")
     given = {name: _as_meant(parameters.get(name), value) for name, value in given.items()}
     try:
         arguments = validate(action, parameters, given)
     except UsageError as error:
-        raise UsageError(f"{error} {_usage(chosen, parameters)}") from error
+        raise UsageError(f"{error} {_usage(action)}") from error
     return chosen(call, arguments)
 
 
 def _placed(call: Call, table: str, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    """`table` may be a receipt, as the description says, or be left out while only one is open."""
+    """`table` may be a receipt, as the description says, or be left out while only one is open.
+
+    An action that needs a receipt takes the latest.
+    """
     tables = Store(call.profile).tables(call.conversation)
     is_receipt = table.lower() not in tables and re.fullmatch(RECEIPT_ID, table.lower())
     if is_receipt and (names := parameters.keys() & {"receipt", "receipts"}):
         return dict.fromkeys(names, table)
     if "table" not in parameters:
-        return {}
+        latest = Store(call.profile).latest(1, call.conversation) if not table else []
+        return {"receipt": latest[0].id} if latest and "receipt" in parameters else {}
     if not table and parameters["table"].required and len(tables) == 1:
         (table,) = tables
     return {"table": table} if table else {}
@@ -75,8 +90,16 @@ def _as_meant(parameter: Parameter | None, value: Any) -> Any:
     return re.split(r"[,\s]+" if parameter.name == "receipts" else r"\s*,\s*", value.strip())
 
 
-def _usage(chosen: Command, parameters: Mapping[str, Parameter]) -> str:
-    lines = (
-        f"{name}{'' if p.required else ' (optional)'}: {p.help}" for name, p in parameters.items()
-    )
-    return " ".join([f"{chosen.name}: {chosen.help}", *lines])
+def _command(action: str) -> Command:
+    found: Command = next(vars(m)[action] for m in (analysis, catalog, output) if action in vars(m))
+    return found
+
+
+def _parameters(action: str) -> dict[str, Parameter]:
+    return {p.name: p for p in _command(action).parameters if p.name not in _WITHHELD}
+
+
+def _usage(action: str) -> str:
+    parameters = _parameters(action).values()
+    lines = (f"{p.name}{'' if p.required else ' (optional)'}: {p.help}" for p in parameters)
+    return " ".join([f"{action}: {_command(action).help}", *lines])

@@ -27,6 +27,11 @@ class Origin:
         fields = vars(self).items()
         return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in fields}
 
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Origin":
+        sets = {key: frozenset(stored[key]) for key in ("typed", "added")}
+        return cls(**{**stored, **sets, "filters": frozenset(map(tuple, stored["filters"]))})
+
 
 Columns = list[tuple[str, str, Origin]]
 """Table alias, column name, origin."""
@@ -49,10 +54,11 @@ _FIRST_ARGUMENT = re.compile(
 _ALTERNATIVES = {"OPERATOR_COALESCE", "ifnull", "greatest", "least", "list_value"}
 
 
-def origins(query: Node, tables: Mapping[str, Sequence[str]], width: int) -> list[Origin]:
+def origins(query: Node, tables: Mapping[str, Mapping[str, Origin]], width: int) -> list[Origin]:
     """One for each of the result's `width` columns."""
     known = {
-        name: [("", c.lower(), _MEASURED) for c in columns] for name, columns in tables.items()
+        name: [("", c.lower(), origin) for c, origin in columns.items()]
+        for name, columns in tables.items()
     }
     found = [origin for _, _, origin in _query(query, known, [])]
     return found if len(found) == width else [_either(found)] * width  # PIVOT or COLUMNS()

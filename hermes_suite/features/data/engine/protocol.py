@@ -6,8 +6,8 @@ A request is `{"do": method, ...arguments}`. The worker answers with any number 
 """
 
 import re
-from collections.abc import Iterable
-from typing import TypedDict
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict
 
 from ..formats import Source
 
@@ -43,6 +43,18 @@ class TableRef(TypedDict):
     part: str | None
     """None for the largest table in the source."""
     merges: list[Merge]
+
+
+class ResultRef(TypedDict):
+    """An earlier result as a table: its stored rows or, with `sql`, its query run again."""
+
+    result: dict[str, Any]
+    """What its receipt holds."""
+    sql: str
+    tables: "Refs"
+
+
+Refs = Mapping[str, TableRef | ResultRef]
 
 
 class WorkerCrashError(Exception):

@@ -1,9 +1,11 @@
 """A DuckDB result as bounded JSON or as a file, and a DuckDB error as advice."""
 
+import codecs
 import datetime
 import json
 import math
 import re
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -14,7 +16,7 @@ from duckdb import DuckDBPyRelation as Relation
 
 from ....core.errors import SuiteError
 from ....core.sql import identifier, literal
-from ....core.text import join_items
+from ....core.text import join_items, pluralize
 from ..readers.connection import Connection
 from ..readers.report import EMPTY, Column
 from ..wording import no_column
@@ -39,7 +41,7 @@ def fetch(result: Connection, limit: int) -> dict[str, Any]:
         if len(rows) == limit or (rows and room < 0):
             cut = (
                 f"Only the first {len(rows):,} rows are shown, and there are more. "
-                "Aggregate in SQL, and do not add these up."
+                "Aggregate in SQL, or export them, and do not add these up."
             )
             break
         rows.append(row)
@@ -58,6 +60,8 @@ def plain(value: Any) -> Any:
         return float(f"{value:.15g}") if math.isfinite(value) else str(value)
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        return _duration(value)
     if isinstance(value, list | tuple):
         return [plain(item) for item in value[: _LONGEST_CELL + 1]]
     if isinstance(value, dict):
@@ -67,6 +71,14 @@ def plain(value: Any) -> Any:
     return value if value is None or isinstance(value, int) else str(value)
 
 
+def _duration(value: datetime.timedelta) -> str:
+    """As a timesheet writes it, such as 37:30:00, unless it is whole days."""
+    if value.days and not (value.seconds or value.microseconds):
+        return pluralize(value.days, "day").replace(",", "")
+    hours, rest = divmod(abs(value), datetime.timedelta(hours=1))
+    return f"{'-' if value.days < 0 else ''}{hours:02}{str(rest)[1:]}"
+
+
 def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> str:
     """`named` are the columns that the query mentions."""
     if isinstance(error, duckdb.OutOfMemoryException):
@@ -74,6 +86,8 @@ def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> s
     message = (
         str(error).partition("\n")[0].removesuffix("You might need to add explicit type casts.")
     )
+    if "sum(INTERVAL)" in message:
+        return "Durations add up as numbers. For hours, write sum(epoch(column)) / 3600."
     names = [column.name for column in columns]
     if unknown := re.search(r'(?:Referenced column|a column named) "+(.+?)"+(?: |$)', message):
         return f"{no_column(unknown[1], names)} Names take double quotes, and text single ones."
@@ -97,12 +111,12 @@ def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> s
 
 _SHEET_ROWS, _CELL_LENGTH, _EXACT_DIGITS = 1_048_575, 32_767, 15  # Excel's limits
 _LIKE_A_FORMULA = r"^[\s\pZ]*[-+=@＝＋－＠]|^[\t\r]"
-_KEPT_AS_TEXT = re.compile(r"\b(?:INTERVAL|BLOB|UNION|VARIANT|GEOMETRY)\b").search
+_KEPT_AS_TEXT = re.compile(r"\b(?:NULL|BLOB|UNION|VARIANT|GEOMETRY)\b").search
 _A_NUMBER = r"[-+]?\d+(?:\.\d+)?"
 
 
-def kept_rows(connection: Connection, result: Mapping[str, Any]) -> Relation:
-    """A receipt's rows, with their types."""
+def stored_rows(connection: Connection, result: Mapping[str, Any]) -> str:
+    """SQL for a receipt's rows, with their types."""
     values = []
     for place, (name, kind) in enumerate(zip(result["columns"], result["types"], strict=True)):
         kind = "VARCHAR" if _KEPT_AS_TEXT(kind) else kind
@@ -110,7 +124,7 @@ def kept_rows(connection: Connection, result: Mapping[str, Any]) -> Relation:
         cell = f"(cells {'->' if nested else '->>'} {place})"
         values.append(f"{cell}::{connection.sqltype(kind)} AS {identifier(name)}")
     rows = f"SELECT unnest({literal(json.dumps(result['rows']))}::JSON::JSON[]) AS cells"
-    return connection.sql(f"SELECT {', '.join(values)} FROM ({rows})")
+    return f"SELECT {', '.join(values)} FROM ({rows})"
 
 
 def write_file(connection: Connection, relation: Relation, path: Path) -> None:
@@ -123,8 +137,21 @@ def write_file(connection: Connection, relation: Relation, path: Path) -> None:
             for n, (name, kind) in enumerate(zip(relation.columns, relation.types, strict=True), 1)
         )
         relation.select(", ".join(cells)).write_csv(str(path), header=True, use_tmp_file=False)
+        _mark_as_utf8(path)
     else:
         _write_sheet(connection, relation, path)
+
+
+def _mark_as_utf8(path: Path) -> None:
+    """Excel misreads other letters than ASCII's unless the file starts with a byte-order mark."""
+    with path.open("rb") as file:
+        if all(block.isascii() for block in iter(lambda: file.read(1 << 20), b"")):
+            return
+        file.seek(0)
+        with (marked := path.with_suffix(".marked")).open("wb") as out:
+            out.write(codecs.BOM_UTF8)
+            shutil.copyfileobj(file, out)
+    marked.replace(path)
 
 
 def _with_exact_integers(relation: Relation) -> Relation:
@@ -162,6 +189,7 @@ def _write_sheet(connection: Connection, relation: Relation, path: Path) -> None
     with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as book:
         sheet, bold = book.add_worksheet("Result"), book.add_format({"bold": True})
         forms = {
+            datetime.timedelta: book.add_format({"num_format": "[h]:mm:ss"}),
             datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
             datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
@@ -173,7 +201,9 @@ def _write_sheet(connection: Connection, relation: Relation, path: Path) -> None
             for place, cell in enumerate(row):
                 if isinstance(cell, bool):
                     sheet.write_boolean(line, place, cell)
-                elif isinstance(cell, datetime.date) and cell.year >= 1900:
+                elif (isinstance(cell, datetime.date) and cell.year >= 1900) or isinstance(
+                    cell, datetime.timedelta
+                ):
                     sheet.write_datetime(line, place, cell, forms[type(cell)])
                 elif _fits_a_number_cell(cell):
                     sheet.write_number(line, place, float(cell))

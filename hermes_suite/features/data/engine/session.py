@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import duckdb
 
@@ -17,9 +17,9 @@ from ..formats import Source
 from ..readers.connection import Connection, connect, report_progress
 from ..readers.report import TableReport
 from . import lineage, results, statement
-from .bound_table import Bound, provenance, with_merges
+from .bound_table import Bound, FileTable, ResultTable, inherited_remarks, provenance, with_merges
 from .cache import Entry, Opened
-from .protocol import QUERYING, Limits, Merge, Metric, TableRef
+from .protocol import QUERYING, Limits, Merge, Metric, Refs, ResultRef, TableRef
 
 if TYPE_CHECKING:
     from ..warnings.probe import Answers
@@ -62,10 +62,13 @@ class Session:
     def tables_in(self, sql: str, limits: Limits) -> list[str]:
         return sorted(statement.parse(self._parser(limits), sql).tables)
 
+    def rows_behind(self, sql: str, limits: Limits) -> dict[str, Any] | None:
+        return statement.rows_behind(self._parser(limits), sql)
+
     def query(
         self,
         sql: str,
-        tables: Mapping[str, TableRef],
+        tables: Refs,
         limit: int,
         limits: Limits,
         saved: Sequence[Metric] = (),
@@ -80,12 +83,12 @@ class Session:
             self._progress("Checking the result", None)
             reports = {name: b.table for name, b in bound.items()}
             remarks = warnings.find(connection, parsed.query, reports, result, self._probed)
-            names = {name: b.names for name, b in bound.items()}
-            origins = lineage.origins(parsed.query, names, len(result["columns"]))
+            known = {name: b.origins for name, b in bound.items()}
+            origins = lineage.origins(parsed.query, known, len(result["columns"]))
             return result | {
                 "origins": [origin.to_json() for origin in origins],
                 "parameters": sorted(lineage.parameters(parsed.query)),
-                "remarks": [remark._asdict() for remark in remarks],
+                "remarks": [remark._asdict() for remark in remarks] + inherited_remarks(bound),
                 **provenance(bound, parsed.columns, parsed.has_star, ready.used),
             }
 
@@ -95,7 +98,7 @@ class Session:
         self,
         name: str,
         arguments: Mapping[str, Any],
-        tables: Mapping[str, TableRef],
+        tables: Refs,
         saved: Sequence[Metric],
         limits: Limits,
     ) -> dict[str, Any]:
@@ -107,6 +110,8 @@ class Session:
             reports = {name: b.table for name, b in ready.bound.items()}
             bench = Workbench(ready.connection, reports, ready.metrics, self._progress)
             outcome = ANALYSES[name](bench, **arguments).to_json()
+            _refuse_typed_numbers(ready.bound, bench.named)
+            outcome["remarks"] += inherited_remarks(ready.bound)
             about = provenance(ready.bound, bench.named, False, bench.used)
             return outcome | {"sql": ";\n".join(bench.statements), "about": about}
 
@@ -119,13 +124,15 @@ class Session:
         from . import results
 
         with closing(connect(limits["memory_mb"] // 2, _spill(limits))) as connection:
-            results.write_file(connection, results.kept_rows(connection, result), Path(path))
+            results.write_file(
+                connection, connection.sql(results.stored_rows(connection, result)), Path(path)
+            )
         return len(result["rows"])
 
     def export_whole(
         self,
         sql: str,
-        tables: Mapping[str, TableRef],
+        tables: Refs,
         saved: Sequence[Metric],
         expected: Mapping[str, Any],
         path: str,
@@ -155,7 +162,7 @@ class Session:
         self,
         work: Callable[[_Ready], T],
         sql: str,
-        tables: Mapping[str, TableRef],
+        tables: Refs,
         saved: Sequence[Metric],
         limits: Limits,
         whole: bool = False,
@@ -168,12 +175,16 @@ class Session:
         def run(bound: Mapping[str, Bound]) -> T:
             known = statement.metrics_for(saved, (b.names for b in bound.values()))
             expanded, used = statement.expand_metrics(self._parser(limits), parsed, known)
-            statement.refuse_doubts(expanded, (b.table for b in bound.values()))
             connection = self._connect(bound, expanded.columns - parsed.defined, limits, writable)
+            for name, b in bound.items():
+                if isinstance(b, ResultTable):
+                    self._progress(QUERYING, None)
+                    b.describe(connection, name, count=whole)
+            statement.refuse_doubts(expanded, (b.table for b in bound.values()))
             done = work(_Ready(connection, expanded, bound, known, used))
-            for b in bound.values():
-                if b.opened.database is None:
-                    b.entry.ensure_unchanged()
+            for file in _files(bound):
+                if file.opened.database is None:
+                    file.entry.ensure_unchanged()
             return done
 
         bound = {name: self._bind(ref, limits, whole) for name, ref in tables.items()}
@@ -183,12 +194,12 @@ class Session:
             except duckdb.Error as error:
                 # The guess from a sample may be the cause, or a cache file may be damaged.
                 broken = isinstance(error, duckdb.IOException | duckdb.FatalException)
-                sampled = any(b.unchecked for b in bound.values())
+                sampled = any(file.unchecked for file in _files(bound))
                 if not broken and not (sampled and isinstance(error, duckdb.InvalidInputException)):
                     raise
                 self._close()
-                for b in bound.values() if broken else ():
-                    b.entry.discard()
+                for file in _files(bound) if broken else ():
+                    file.entry.discard()
                 bound = {name: self._bind(ref, limits, whole=True) for name, ref in tables.items()}
                 return run(bound)
         except duckdb.Error as error:
@@ -231,16 +242,38 @@ class Session:
             self._close()  # the draft may still be attached
             raise
 
-    def _bind(self, ref: TableRef, limits: Limits, whole: bool) -> Bound:
+    def _bind(self, ref: TableRef | ResultRef, limits: Limits, whole: bool) -> Bound:
+        if "source" in ref:
+            return self._bind_file(cast("TableRef", ref), limits, whole)
+        result = ref["result"]
+        if not ref["sql"]:
+            return ResultTable(result, results.stored_rows(self._parser(limits), result))
+        tables = {name: self._bind(inner, limits, whole) for name, inner in ref["tables"].items()}
+        parser = self._parser(limits)
+        parsed = statement.parse(parser, ref["sql"])
+        parsed, _ = statement.expand_metrics(parser, parsed, result.get("metrics", {}))
+        if parsed.tables - set(tables):
+            raise SuiteError("The query names a table that is not open.")
+        statement.refuse_doubts(parsed, (b.table for b in tables.values()))
+        sql = statement.Printer(parser).query(parsed.query)
+        bound = ResultTable(result, sql, tables, parsed.columns - parsed.defined, parsed.has_star)
+        if not result["current"] and bound.about["fingerprints"] != result["fingerprints"]:
+            raise SuiteError(
+                f"{result['receipt']} holds only its first rows, and its files have changed since. "
+                "Run its query again, and use the new receipt."
+            )
+        return bound
+
+    def _bind_file(self, ref: TableRef, limits: Limits, whole: bool) -> FileTable:
         entry = Entry(ref["source"], limits)
         opened = self._open(entry, whole)
         parts = [table.part for table in opened.tables]
         if ref["part"] is not None and ref["part"] not in parts:
             raise SuiteError(
-                f"{ref['source']['path']} no longer has {ref['part']!r}. Open it again."
+                f"{ref['source']['path']} has no table {ref['part']!r} now. Open it again."
             )
         number = _largest(opened.tables) if ref["part"] is None else parts.index(ref["part"])
-        return Bound(entry, opened, number, ref["part"] is None, ref["merges"])
+        return FileTable(entry, opened, number, ref["part"] is None, ref["merges"])
 
     def _connect(
         self,
@@ -250,17 +283,10 @@ class Session:
         writable: Sequence[str] = (),
     ) -> Connection:
         """Can reach these tables and nothing else. Kept while they stay the same."""
-        databases = sorted({b.opened.database for b in bound.values() if b.opened.database})
-        views = {}
-        for name, b in bound.items():
-            database = b.opened.database
-            rows = (
-                f"cache{databases.index(database)}.t{b.number}"
-                if database
-                else f"({b.table.relation})"
-            )
-            views[name] = b.view(rows, named)
-        key = views, [b.entry.name for b in bound.values()], limits, writable
+        files = _files(bound)
+        databases = sorted({file.opened.database for file in files if file.opened.database})
+        views = {name: table.view(databases, named) for name, table in bound.items()}
+        key = views, [file.entry.name for file in files], limits, writable
         if self._connection and key == self._set_up:
             return self._connection
         if self._set_up != limits:
@@ -270,13 +296,27 @@ class Session:
             connection.execute(f"ATTACH {literal(str(database))} AS cache{number} (READ_ONLY)")
         for name, select in views.items():
             connection.execute(f"CREATE VIEW {identifier(name)} AS {select}")
-        in_place = [str(f) for b in bound.values() if not b.opened.database for f in b.entry.files]
+        in_place = [str(f) for b in files if not b.opened.database for f in b.entry.files]
         connection.execute(
             f"SET allowed_paths = {literals([*in_place, *map(glob.escape, in_place), *writable])};"
             "SET enable_external_access = false; SET lock_configuration = true"
         )
         self._set_up = key
         return connection
+
+
+def _files(bound: Mapping[str, Bound]) -> list[FileTable]:
+    return [file for table in bound.values() for file in table.files]
+
+
+def _refuse_typed_numbers(bound: Mapping[str, Bound], named: set[str]) -> None:
+    """Every figure of an analysis counts as measured."""
+    for table in bound.values():
+        for name, origin in table.origins.items():
+            if name.lower() in named and not origin.measured and (origin.typed or origin.added):
+                raise SuiteError(
+                    f'The numbers in "{name}" were typed into SQL. Analyse what comes from a file.'
+                )
 
 
 def _largest(tables: list[TableReport]) -> int:

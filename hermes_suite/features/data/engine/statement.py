@@ -85,15 +85,21 @@ def parse(connection: Connection, sql: str) -> Statement:
                 f"The SQL does not parse: {tree['error_message']}. Use DuckDB's dialect."
             )
         if len(tree.get("statements", ())) != 1:
-            pivot = re.search(r"\bpivot\b", sql, re.IGNORECASE)
-            raise SuiteError(
-                _READ_ONLY + (" PIVOT needs its values listed with IN (…)." if pivot else "")
-            )
+            raise SuiteError(f"{_READ_ONLY}{_alternative(sql)}")
         statement = Statement(sql, tree["statements"][0]["node"])
         _admit(statement.query, frozenset(), statement)
     except RecursionError:
         raise SuiteError(_TOO_DEEP) from None
     return statement
+
+
+def _alternative(sql: str) -> str:
+    hints = {
+        "pivot": " PIVOT needs its values listed with IN (…).",
+        "create": " A result is a table already, as in FROM q1. To keep it, give the query a name.",
+        "copy": " To write a result to a file, export it.",
+    }
+    return next((hint for word, hint in hints.items() if re.search(rf"(?i)\b{word}\b", sql)), "")
 
 
 def refuse_doubts(statement: Statement, tables: Iterable[TableReport]) -> None:
@@ -148,7 +154,7 @@ def _admit_clause(node: Node, kind: str, ctes: frozenset[str], statement: Statem
             "opened tables. Open the file first, then name its table."
         )
     elif kind == "SHOW_REF" and "query" not in node:
-        raise SuiteError("SHOW is not available. Use DESCRIBE with a table's name.")
+        raise SuiteError("Of SHOW, there is only SHOW TABLES, by itself. DESCRIBE shows columns.")
     elif "expression" in node:  # an item of ORDER BY
         statement.ordered_columns |= _named(node)
     elif kind == "SELECT_NODE":
@@ -405,3 +411,29 @@ def expand_metrics(
             sql = sql[:start] + text.encode() + sql[start + call["query_location_length"] :]
         parsed = parse(connection, sql.decode())
     raise SuiteError(f"The metrics {', '.join(used)} go round in a circle. Define one anew.")
+
+
+def rows_behind(connection: Connection, sql: str) -> dict[str, Any] | None:
+    """`sql` for the whole rows that a query selects from or sums, and whether it is `grouped`.
+
+    None if it narrows or changes them in a way that those rows would not show.
+    """
+    parsed = parse(connection, sql)
+    node, printer = parsed.query, Printer(connection).within(parsed.query)
+    if node["type"] != "SELECT_NODE" or not parsed.tables:
+        return None
+    select = Select(node, printer)
+    narrowed = (
+        node.keys() & {"having", "qualify", "sample"}
+        or any(modifier["type"] != "ORDER_MODIFIER" for modifier in node.get("modifiers", ()))
+        or any("filter" in term or term["class"] == "CASE" for term in terms(*select.aggregates))
+        or any(function(term) == "if" for term in terms(*select.aggregates))
+    )
+    for item in select.items:  # as in amount * rate AS amount
+        if select.is_grouped and item in select.keys:
+            continue
+        name = item.get("alias", "").lower()
+        (inner, *_) = arguments(item) if is_aggregate(item) and arguments(item) else [item]
+        if item.get("replace_list") or (name in columns(item) and column(inner) != name):
+            return None
+    return None if narrowed else {"sql": select.over_rows("*"), "grouped": select.is_grouped}

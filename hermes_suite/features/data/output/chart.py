@@ -145,6 +145,8 @@ _MOST_SERIES, _MOST_ROWS_OF_CELLS, _MOST_TILES = 8, 40, 12
 _CAVEATS = {
     "period": "A period is incomplete.",
     "cut": "The result is cut.",
+    "currencies": "Currencies are mixed.",
+    "last day": "Most of the last day is left out.",
     "join": "A join repeats rows.",
     "dropped": "Some rows are left out.",
     "nulls": "Empty values are left out.",

@@ -12,9 +12,11 @@ from ....core.dependencies import require
 from ....core.errors import SuiteError, UsageError
 from ....core.files import replace
 from ....core.text import join_items
-from ....host.tools import attachments
+from ....host.tools import attachments, terminal
+from ....host.tools.workspace import ensure_writable
 from .. import definitions, queries, sources
 from ..store import Receipt
+from ..wording import warnings
 
 REQUIRES: dict[str, tuple[str, ...]] = dict.fromkeys((".png", ".svg", ".html"), chart.REQUIRES)
 REQUIRES[".xlsx"] = ("xlsxwriter",)
@@ -30,31 +32,43 @@ def save(
     yes: bool,
 ) -> Result:
     """Without `out`, it goes where Hermes can send it from, with the first of the `endings`."""
-    path = sources.absolute(call, out).resolve() if out else _delivery(call, receipts, endings[0])
+    is_agent = call.caller is Caller.AGENT
+    path = _named(call, out) if out else _delivery(call, receipts, endings[0])
     if (ending := path.suffix.lower()) not in endings:
         raise UsageError(f"{path.name} must end in one of {join_items(endings)}.")
     if not path.parent.is_dir() or path.is_dir():
-        raise SuiteError(f"{path} is not a file in a folder that exists. Choose another --out.")
+        raise SuiteError(f"{path} is not a file in a folder that exists. Choose another name.")
     files = {Path(file) for receipt in receipts for file in receipt.result["fingerprints"]}
     if path.exists() and any(file.exists() and file.samefile(path) for file in files):
-        raise SuiteError(
-            f"{path} is the data itself, which is never changed. Choose another --out."
-        )
+        raise SuiteError(f"{path} is the data itself, which is never changed. Choose another name.")
     require(REQUIRES.get(ending, ()))
     with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
         draft = Path(folder, f"draft{ending}")
         result = write(draft)
-        if out and path.exists() and path.stat().st_size and not filecmp.cmp(draft, path, False):
+        if is_agent:
+            path.touch(exist_ok=False)  # or it was made meanwhile
+        elif out and path.exists() and path.stat().st_size and not filecmp.cmp(draft, path, False):
             call.confirm(f"This replaces {path}.", yes)
             shutil.copymode(path, draft)
         try:
             replace(draft, path)
         except PermissionError as error:  # on Windows, a file that is open cannot be replaced
-            raise SuiteError(
-                f"Cannot replace {path}. Close it, or choose another --out."
-            ) from error
-    attach = {"attach": attachments.tag(path)} if call.caller is Caller.AGENT else {}
+            raise SuiteError(f"Cannot replace {path}. Close it, or choose another name.") from error
+    attach = {"attach": attachments.tag(path)} if is_agent else {}
     return {"path": str(path), **attach, **result}
+
+
+def _named(call: Call, out: str) -> Path:
+    """The agent may name only a new file, where Hermes's own tools could write one."""
+    path = sources.absolute(call, out).resolve()
+    if call.caller is not Caller.AGENT:
+        return path
+    if terminal.kind() != "local" and Path(out).name == out:  # its folder is on another machine
+        path = attachments.folder(call.profile) / out
+    ensure_writable(call, path)
+    if path.exists():
+        raise SuiteError(f"{path} exists, and is not overwritten. Choose another name.")
+    return path
 
 
 def discard(call: Call, receipts: Container[str]) -> None:
@@ -97,4 +111,6 @@ def write_table(call: Call, receipt: Receipt, path: Path) -> Result:
         table = {key: result[key] for key in ("columns", "types", "rows")}
         rows = queries.ask(call, do="export", result=table, path=str(path))
     partial = {"status": "partial", "notes": result["notes"]} if result["partial"] else {}
-    return {"receipt": receipt.id, "row_count": rows, **partial}
+    found = [warning for warning in warnings(result) if warning["text"] != result["cut"]]
+    about = {"receipt": receipt.id, "row_count": rows, "columns": result["columns"]}
+    return about | partial | ({"warnings": found} if found else {})

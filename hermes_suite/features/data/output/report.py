@@ -137,6 +137,7 @@ def _about(call: Call, receipts: Sequence[Receipt]) -> Iterator[Html]:
         (r.tables[name].path, r.tables[name].part): read
         for r in receipts
         for name, read in r.result.get("read", {}).items()
+        if not r.tables[name].query
     }
     for (path, part), read in tables.items():
         size = "rows not counted yet" if read["rows"] is None else pluralize(read["rows"], "row")

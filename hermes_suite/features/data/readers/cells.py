@@ -7,8 +7,17 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
-from ..notation import CURRENCY, MONTHS, SPACE, THIN_SPACES
+from ..notation import MONTHS, SPACE, THIN_SPACES
 
+_CODES = (
+    "AED ALL AMD ARS AUD AZN BAM BDT BGN BHD BOB BRL BWP BYN CAD CHF CLP CNY COP CRC CZK DKK DOP "
+    "DZD EGP ETB EUR GBP GBX GEL GHS GTQ HKD HNL HRK HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES "
+    "KHR KRW KWD KZT LBP LKR MAD MDL MKD MMK MNT MOP MUR MWK MXN MYR MZN NAD NGN NOK NPR NZD OMR "
+    "PAB PEN PHP PKR PLN PYG QAR RMB RON RSD RUB RWF SAR SEK SGD THB TND TRY TTD TWD TZS UAH "
+    "UGX USD UYU UZS VES VND XAF XCD XOF XPF ZAR ZMW BTC ETH"
+).replace(" ", "|")
+CURRENCY = rf"(?:[A-Z]{{1,3}})?\$|[£¥￥֏؋৳฿៛₠-₿﷼]|{_CODES}|Rs\.?|Rp\.?|RM|KSh|Ksh|Fr\.|kr\.?|S/|R"
+is_currency = re.compile(CURRENCY).fullmatch
 _AFTER = rf"{CURRENCY}|kr|zł|Kč|Ft|円|元|%|[km]?g|[kcm]?m|m?l|ms|s|min|h|kWh|[kMG]B|°C|°F"
 _GROUP = f" {THIN_SPACES}'’"
 MINUS = "-−–"

@@ -11,7 +11,6 @@ from ....core.errors import SuiteError
 from ....core.sql import literal
 from ....core.text import join_items, pluralize, truncate
 from ..formats import LARGE, ReadOptions
-from ..notation import CURRENCY
 from . import cells
 from .casts import (
     Census,
@@ -135,7 +134,7 @@ class ColumnTyper:
         fitting = [(shape, found) for shape, found in numbers if mark in found.marks]
         form = NumberFormat.of(fitting, mark)
         units = {found.unit or "none" for _, found in fitting if found.unit or found.digits != "0"}
-        measure = bool(form.unit) and not re.fullmatch(CURRENCY, form.unit or "")
+        measure = bool(form.unit) and not cells.is_currency(form.unit or "")
         # A ledger gives the currency sign now and then. 12% beside 0.15 is another matter.
         if (form.unit is None or (measure and len(units) > 1)) and not asked:
             column.doubt = "mixed"

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ..notation import CURRENCY
-from .cells import Kind, is_missing, kind
+from .cells import CURRENCY, Kind, is_missing, kind
 from .report import Grid, Row
 
 _YEAR = re.compile(r"(?:19|20)\d\d").fullmatch

@@ -21,6 +21,8 @@ _CHECKS = (
     rows.repeated_rows,
     values.empties_left_out,
     values.of_ratios,
+    values.mixed_currencies,
+    time.lost_last_day,
     time.unfinished_period,
     time.uneven_periods,
     time.clock,

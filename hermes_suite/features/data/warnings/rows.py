@@ -1,12 +1,15 @@
 """Rows that a join, a filter or a limit repeats or leaves out."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+
+import duckdb
 
 from ....core.sql import identifier
 from ....core.text import pluralize, truncate
 from ..engine import statement
 from ..engine.statement import Node
-from ..wording import Remark
+from ..wording import Remark, figure
 from .probe import Probe
 
 
@@ -23,21 +26,51 @@ def repeated_rows(probe: Probe, select: statement.Select) -> Iterator[Remark]:
     numbered = _numbered(probe, select, select.source, iter(range(len(leaves))))
     counts = probe.one(select.over_rows(tallies, numbered, select.where))
     uses, rows = counts[::2], [count or 0 for count in counts[1::2]]
-    for measured in _measured(probe, select, leaves):
+    for measured, summed in _measured(probe, select, leaves):
         # The result has a row for each of the side that is not repeated.
         n = max(measured, key=lambda side: (uses[side] == rows[side], sizes[side]))
-        name = leaves[n].get("table_name") or statement.alias(leaves[n]) or "a subquery"
+        name = _name(leaves[n])
         if all(uses[side] > rows[side] for side in measured):
             text = (
                 f"The join turns {pluralize(rows[n], 'row')} of {name} into {uses[n]:,}, so some "
                 "count more than once. Make the other side unique on the key, or aggregate first."
             )
             yield Remark("join", text, (rows[n], uses[n]))
-        elif not select.where and (lost := sizes[n] - rows[n]) and _is_inner(select):
-            text = (
-                f"The join leaves out {lost:,} of {pluralize(sizes[n], 'row')} of {name}: no match."
+        if _is_inner(select):
+            with suppress(duckdb.BinderException):  # the WHERE chooses among the other side too
+                yield from _unmatched(probe, select, numbered, n, rows[n], summed)
+
+
+def _unmatched(
+    probe: Probe,
+    select: statement.Select,
+    numbered: Node,
+    n: int,
+    matched: int,
+    summed: Node | None,
+) -> Iterator[Remark]:
+    """The rows of table `n` that the join loses, and how much of a sum goes with them."""
+    leaf = statement.leaves(select.source)[n]
+    (size,) = probe.one(select.over_rows("count(*)", leaf, select.where))
+    if not (lost := size - matched):
+        return
+    text = f"The join leaves out {lost:,} of {pluralize(size, 'row')} of {_name(leaf)}: no match."
+    figures: tuple[float, ...] = (lost, size)
+    if summed:
+        value = select.printer.expression(summed)
+        (whole,) = probe.one(select.over_rows(f"sum({value})", leaf, select.where))
+        once = select.over_rows(f'DISTINCT "row {n}", {value} AS v', numbered, select.where)
+        (kept,) = probe.one(f"SELECT coalesce(sum(v), 0) FROM ({once})")
+        if whole is not None:
+            text += (
+                f" They hold {figure(whole - kept)} of {figure(whole)} in {truncate(value, 40)}."
             )
-            yield Remark("dropped", text, (lost, sizes[n]))
+            figures += (float(whole - kept), float(whole))
+    yield Remark("dropped", f"{text} A LEFT JOIN keeps them.", figures)
+
+
+def _name(leaf: Node) -> str:
+    return leaf.get("table_name") or statement.alias(leaf) or "a subquery"
 
 
 def _is_plain(leaf: Node) -> bool:
@@ -62,8 +95,13 @@ def _numbered(probe: Probe, select: statement.Select, source: Node, numbers: Ite
     return dict(statement.parse(probe.connection, sql).query["from_table"])
 
 
-def _measured(probe: Probe, select: statement.Select, leaves: list[Node]) -> Iterator[set[int]]:
-    """For each sum, count or average, the tables that it draws on: all, for a count of rows."""
+def _measured(
+    probe: Probe, select: statement.Select, leaves: list[Node]
+) -> Iterator[tuple[set[int], Node | None]]:
+    """For each sum, count or average, the tables that it draws on: all, for a count of rows.
+
+    With them comes what is summed, if that is of one table.
+    """
     names = [
         {row[0].lower() for row in probe.rows(f"DESCRIBE {select.over_rows('*', leaf)}")}
         for leaf in leaves
@@ -88,7 +126,11 @@ def _measured(probe: Probe, select: statement.Select, leaves: list[Node]) -> Ite
             and _may_be(value["column_names"][:-1], aliases[n], aliases)
         }
         if sides or not values:
-            yield sides or set(range(len(leaves)))
+            is_sum = (
+                select.aggregates and statement.function(aggregate) == "sum" and len(sides) == 1
+            )
+            summed = statement.arguments(aggregate)[0] if is_sum else None
+            yield sides or set(range(len(leaves))), summed
 
 
 def _may_be(qualifiers: list[str], alias: str, aliases: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """Periods that cannot be set side by side."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 
@@ -43,6 +44,40 @@ def unfinished_period(probe: Probe, select: statement.Select) -> Iterator[Remark
                 f"The last {unit}, {period.label}, is unfinished: its rows end on {days[-1]}. "
                 "Leave it out, or compare equal stretches.",
             )
+
+
+def lost_last_day(probe: Probe, select: statement.Select) -> Iterator[Remark]:
+    """Beside a time, a date means its midnight, so a range that ends with it loses the day."""
+    conditions = statement.conjuncts(select.where)
+    joins = (node.get("condition", {}) for node in statement.everything(select.source))
+    for test in statement.terms(*conditions, *select.items, *joins):
+        column, limit = _upper_limit(test)
+        day = statement.constant(limit.get("child", limit))
+        if not statement.column(column) or not re.fullmatch(r"\d{4}-\d\d?-\d\d?", day):
+            continue
+        if not any(
+            c.type.startswith("TIMESTAMP") for _, c in probe.columns(statement.column(column))
+        ):
+            continue
+        name, others = select.printer.expression(column), (c for c in conditions if c is not test)
+        later = f"count(*) FILTER ({name} > DATE '{day}' AND {name} < DATE '{day}' + 1)"
+        if lost := probe.one(select.over_rows(later, select.source, *others))[0]:
+            text = (
+                f"{name} has times, so {day} means its midnight, and the rest of that day is left "
+                f"out: {pluralize(lost, 'row')}. Test {name}::DATE instead."
+            )
+            yield Remark("last day", text, (lost,))
+
+
+def _upper_limit(test: Node) -> tuple[Node, Node]:
+    """What a test keeps at or below a limit, and that limit."""
+    if test["class"] == "BETWEEN":
+        return test["input"], test["upper"]
+    if test["type"] in ("COMPARE_LESSTHANOREQUALTO", "COMPARE_EQUAL"):
+        return test["left"], test["right"]
+    if test["type"] == "COMPARE_GREATERTHANOREQUALTO":
+        return test["right"], test["left"]
+    return {}, {}
 
 
 def uneven_periods(probe: Probe, select: statement.Select) -> Iterator[Remark]:

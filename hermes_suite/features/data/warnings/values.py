@@ -1,13 +1,14 @@
 """Averages that mislead, and values that are split or added up wrongly."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ....core.sql import identifier
 from ....core.text import join_items, pluralize, truncate
 from .. import spellings
 from ..engine import statement
 from ..engine.statement import Node, operands
+from ..readers.cells import is_currency
 from ..readers.report import Column
 from ..wording import Remark
 from .probe import Probe
@@ -66,6 +67,9 @@ def _counts(probe: Probe, table: str, column: Column) -> dict[str, int]:
 _RATIO_NAME = re.compile(
     r"(?:^|[\W_])(?:pct|percent\w*|ratio|share(?!.(?!of))|avg|average|mean)(?:$|[\W_])|%"
 )
+_CURRENCY_NAME = re.compile(r"(?i)currency|\bccy\b|währung|devise|moneda|moeda|valuta|币种").search
+_COUNTS_THINGS = re.compile(r"(?i)quantity|qty|units|count\b|shares|hours|days|weight|%").search
+_CONVERTS = re.compile(r"(?:^|[\W_])(?:rate|fx|exchange|kurs)|(?:to|per)_[a-z]{3}$").search
 _RATE_NAME = re.compile(r"(?<!hourly)(?<!daily)(?<!day)(?<!heart)(?<!exchange)(?<!pay)[ _]rate$")
 
 
@@ -129,3 +133,60 @@ def is_ratio(probe: Probe, select: statement.Select, value: Node) -> bool:
     return value["class"] not in ("COMPARISON", "SUBQUERY") and any(
         is_ratio(probe, select, node) for node in filter(None, inner)
     )
+
+
+def mixed_currencies(probe: Probe, select: statement.Select) -> Iterator[Remark]:
+    """Amounts that are added up, though a column beside them gives them different currencies."""
+    keys = [select.printer.expression(key) for key in select.keys if statement.varies(key)]
+    for aggregate in select.aggregates:
+        if statement.function(aggregate) not in statement.AVERAGES | {"sum", "fsum"}:
+            continue
+        named = statement.columns(aggregate)
+        if any(map(_CONVERTS, named)):
+            continue
+        for table, amount in (found for name in sorted(named) for found in probe.columns(name)):
+            currency = currency_of(amount, probe.tables[table].columns)
+            if not currency or currency.spellings & named or len(currency.groups) == 1:
+                continue
+            name = identifier(currency.name)
+            lists = select.over_rows(
+                f"list_sort(list(DISTINCT upper({name})) FILTER ({name} IS NOT NULL)) AS codes",
+                select.source,
+                select.where,
+                aggregate.get("filter", {}),
+            )
+            lists += f" GROUP BY {', '.join(keys)}" if keys else ""
+            for (codes,) in probe.rows(f"FROM ({lists}) WHERE len(codes) > 1 ORDER BY 1 LIMIT 1"):
+                yield mixed_currencies_remark(amount, currency, codes)
+
+
+def mixed_currencies_remark(amount: Column, currency: Column, codes: Sequence[str]) -> Remark:
+    return Remark(
+        "currencies",
+        f'"{amount.name}" is added up across currencies ({join_items(codes, 6)}). Group by '
+        f'"{currency.name}", keep to one, or convert them first.',
+    )
+
+
+def currency_of(amount: Column, columns: Sequence[Column]) -> Column | None:
+    """The column that says what an amount is in: the one named most like it, then the nearest."""
+    words = set(re.findall(r"[^\W_]+", amount.name.lower()))
+    states_its_own = amount.note.startswith("in ") or any(
+        is_currency(w.upper()) for w in words - {"all", "top"}
+    )
+    if not amount.is_number or amount.is_id or states_its_own or _COUNTS_THINGS(amount.name):
+        return None
+
+    def distance(place: int) -> tuple[int, float]:
+        shared = words.intersection(re.findall(r"[^\W_]+", columns[place].name.lower()))
+        return -len(shared), abs(place - columns.index(amount) - 0.1)
+
+    places = [place for place, column in enumerate(columns) if _holds_currencies(column)]
+    return columns[min(places, key=distance)] if places else None
+
+
+def _holds_currencies(column: Column) -> bool:
+    codes = [group for group in column.groups if is_currency(group.upper())]
+    if column.type != "VARCHAR":
+        return False
+    return bool(_CURRENCY_NAME(column.name)) or len(codes) > 0.8 * len(column.groups)
