@@ -76,7 +76,7 @@ config_schema:
   checkpoints_history:
     type: bool
     default: true
-    description: "Store conversations too, once an hour."
+    description: "Store conversations too, after each turn."
   checkpoints_exclude:
     type: list
     default: []

@@ -1,6 +1,7 @@
 """Puts stored conversations back into Hermes's database: one of them, or all."""
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -10,22 +11,27 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from ..core import jobs
 from ..core.command import Call, Progress
 from ..core.errors import SuiteError
+from ..core.files import sync_folder
 from ..core.sql import identifier
 from ..host.auth import agent_processes
 from ..host.history.sessions import database_of
 from ..vault import trees
 from ..vault.store import Vault
-from . import conversations
+from . import conversations, search_index
 from .conversations import EVERY_CONVERSATION, DatabaseSchema, columns_of, connect, session_column
+from .databases import remove_side_files
 from .restore_plan import RestorePlan
 from .timeline import Checkpoint
 
+_INDEXED_AT_ONCE = 2_000_000  # bytes of rows; more would keep the owner waiting
 
-def save_first(vault: Vault, call: Call, conversation: str) -> dict[str, Any]:
+
+def save_first(vault: Vault, call: Call, sessions: Sequence[str]) -> dict[str, Any]:
     """The fields of a safety checkpoint. None, where all history is to replace a lost database."""
-    if conversation == EVERY_CONVERSATION and agent_processes.hermes_is_running(call.profile):
+    if EVERY_CONVERSATION in sessions and agent_processes.hermes_is_running(call.profile):
         raise SuiteError(
             "Hermes is running, and would lose what it is saying. Stop it and its gateway, then "
             "run this in a terminal. One conversation can be restored while it runs."
@@ -33,7 +39,7 @@ def save_first(vault: Vault, call: Call, conversation: str) -> dict[str, Any]:
     try:
         return {"history": conversations.store(vault, database_of(call.profile), call.progress)[0]}
     except conversations.UnreadableDatabase:
-        if conversation != EVERY_CONVERSATION:
+        if EVERY_CONVERSATION not in sessions:
             raise
         return {}
 
@@ -45,15 +51,21 @@ def restore(vault: Vault, call: Call, plan: RestorePlan, safety: Checkpoint | No
         conversations.checkpoint_holding(vault, plan.source).history,
     )
     try:
-        if safety and plan.conversation != EVERY_CONVERSATION:
-            _replace_conversation(vault, database, source, plan.conversation, safety.history)
+        if safety and EVERY_CONVERSATION not in plan.conversations:
+            _replace_conversations(vault, database, source, plan.conversations, safety.history)
             return []
         for leftover in vault.folder.glob("rebuilt.db*"):
             leftover.unlink()
         rebuilt = vault.folder / "rebuilt.db"
         try:
-            _rebuild(vault, source, rebuilt, call.progress)
-            return _swap_in(rebuilt, database, sound=bool(safety))
+            index_follows = _rebuild(vault, source, rebuilt, call.progress)
+            if index_follows:
+                search_index.pending_file(call.profile).touch(0o600)
+            notes = _swap_in(rebuilt, database, sound=bool(safety))
+            if index_follows:
+                jobs.start(call.profile, "checkpoints", "index")
+                notes.append("Hermes can start now. Its search fills in, in the background.")
+            return notes
         finally:
             rebuilt.unlink(missing_ok=True)
     except sqlite3.Error as error:
@@ -71,38 +83,37 @@ def _insert(
 ) -> None:
     """In few statements, since the search index is flushed after each. Larger ones cost memory."""
     for part in conversations.chunks_of(rows, most=max(1, 5_000 // len(columns))):
-        values = ", ".join([f"({', '.join('?' * len(columns))})"] * len(part))
-        names = ", ".join(map(identifier, columns))
-        db.execute(
-            f"{verb} INTO {identifier(table)} ({names}) VALUES {values}",
-            [v for row in part for v in row],
-        )
+        statement = _insert_statement(table, columns, len(part), verb)
+        db.execute(statement, [value for row in part for value in row])
 
 
-def _replace_conversation(
-    vault: Vault, database: Path, source: str, session: str, saved: str
+def _insert_statement(table: str, columns: Sequence[str], rows: int, verb: str = "INSERT") -> str:
+    values = ", ".join([f"({', '.join('?' * len(columns))})"] * rows)
+    return (
+        f"{verb} INTO {identifier(table)} ({', '.join(map(identifier, columns))}) VALUES {values}"
+    )
+
+
+def _replace_conversations(
+    vault: Vault, database: Path, source: str, sessions: Sequence[str], saved: str
 ) -> None:
     """In one transaction. Hermes's own triggers keep its search index right."""
-    folder, was = (
-        trees.inside(trees.lookup(vault, tree, conversations.path_of(session)))
-        for tree in (source, saved)
-    )
+    then, now = (conversations.trees_by_session(vault, tree) for tree in (source, saved))
     with connect(database, "rw") as db:
         db.execute("BEGIN IMMEDIATE")
-        tables = DatabaseSchema.of(db).tables
-        live = {
-            n: e
-            for t, sql in tables.items()
-            for _, part in conversations.store_table(vault, db, t, sql, session)
-            for n, e in part.items()
-        }
-        if live != trees.read(vault, was):
-            raise SuiteError("That conversation is going on right now, so it was left. Try again.")
-        for table in sorted(tables, key="sessions".__eq__):
-            if key := session_column(table, columns_of(db, table)):
-                db.execute(f"DELETE FROM {identifier(table)} WHERE {key} = ?", (session,))
-        _insert_conversation(vault, db, folder)
-        _mend_references(vault, db, source, session)
+        schema = DatabaseSchema.of(db)
+        keys = {table: session_column(table, columns_of(db, table)) for table in schema.tables}
+        for session in sessions:
+            live = conversations.store_session(vault, db, schema, session)
+            if live != trees.read(vault, now.get(session)):
+                raise SuiteError(
+                    "That conversation is going on right now, so it was left. Try again."
+                )
+            for table in sorted(keys, key="sessions".__eq__):
+                if live and (key := keys[table]):
+                    db.execute(f"DELETE FROM {identifier(table)} WHERE {key} = ?", (session,))
+            _insert_conversation(vault, db, then.get(session))
+        _mend_references(vault, db, source, sessions)
         db.execute("COMMIT")
 
 
@@ -130,35 +141,33 @@ def _has(db: sqlite3.Connection, table: str, column: str, value: object) -> bool
     return db.execute(query, (value,)).fetchone() is not None
 
 
-def _mend_references(vault: Vault, db: sqlite3.Connection, source: str, session: str) -> None:
-    """Brings back a shared row that the session needs, such as its prompt, or lets go of it."""
+def _mend_references(
+    vault: Vault, db: sqlite3.Connection, source: str, sessions: Sequence[str]
+) -> None:
+    """Brings back a shared row that a session needs, such as its prompt, or lets go of it."""
     shared = trees.read(vault, source)["tables"].id
     for table, column, target in db.execute(
         """SELECT "table", "from", "to" FROM pragma_foreign_key_list('sessions')"""
     ).fetchall():
-        values = db.execute(
-            f"SELECT {identifier(column)} FROM sessions WHERE id = ?", (session,)
-        ).fetchall()
-        for (value,) in (row for row in values if row[0] is not None):
-            for _, columns, rows in conversations.rows_in(vault, shared, table):
-                _insert(
-                    db,
-                    table,
-                    columns,
-                    [row for row in rows if row[columns.index(target)] == value],
-                    "INSERT OR IGNORE",
-                )
+        query = f"SELECT {identifier(column)} FROM sessions WHERE id = ?"
+        values = {s: value for s in sessions for (value,) in db.execute(query, (s,)) if value}
+        needed = set(values.values())
+        for _, columns, rows in conversations.rows_in(vault, shared, table):
+            wanted = [row for row in rows if row[columns.index(target)] in needed]
+            _insert(db, table, columns, wanted, "INSERT OR IGNORE")
+        for session, value in values.items():
             if not _has(db, table, target, value):
                 db.execute(
                     f"UPDATE sessions SET {identifier(column)} = NULL WHERE id = ?", (session,)
                 )
-    if not _has(db, "sessions", "id", session):
-        db.execute(
-            "UPDATE sessions SET parent_session_id = NULL WHERE parent_session_id = ?", (session,)
-        )
+    removed = [(session,) for session in sessions if not _has(db, "sessions", "id", session)]
+    db.executemany(
+        "UPDATE sessions SET parent_session_id = NULL WHERE parent_session_id = ?", removed
+    )
 
 
-def _rebuild(vault: Vault, source: str, path: Path, progress: Progress) -> None:
+def _rebuild(vault: Vault, source: str, path: Path, progress: Progress) -> bool:
+    """Whether the search index is left for later."""
     root = trees.read(vault, source)
     schema = DatabaseSchema(*json.loads(vault.get(root["schema"].id)))
     path.touch(0o600)
@@ -166,27 +175,41 @@ def _rebuild(vault: Vault, source: str, path: Path, progress: Progress) -> None:
         db.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000; BEGIN"
         )
-        later = _create(db, schema)
+        folders = conversations.trees_by_session(vault, source).values()
+        size = sum(chunk.size for folder in folders for chunk in trees.read(vault, folder).values())
+        index_follows = size > _INDEXED_AT_ONCE and search_index.can_follow(schema)
+        later = _create(db, schema, index_follows)
         for table, columns, rows in conversations.rows_in(vault, root["tables"].id):
             _insert(db, table, columns, rows)
-        folders = conversations.trees_by_session(vault, source).values()
         for table in sorted(schema.tables, key="sessions".__ne__):  # which a trigger may look at
             chunks = _chunks_in(vault, folders, table, progress)
             for names, same in groupby(chunks, itemgetter(1)):
-                _insert(db, table, names, (row for chunk in same for row in chunk[2]))
+                rows_of_table = (row for chunk in same for row in chunk[2])
+                if index_follows:
+                    db.executemany(_insert_statement(table, names, 1), rows_of_table)
+                else:
+                    _insert(db, table, names, rows_of_table)
         for sql in later:
             db.execute(sql)
         db.execute(f"PRAGMA user_version = {int(schema.user_version)}")
+        if index_follows:
+            search_index.mark_as_empty(db, schema)
         db.execute("COMMIT")
+        if index_follows:  # Hermes could not switch the mode while the index is being written
+            mode = vault.get(root["journal"].id) if "journal" in root else b"wal"
+            db.execute(f"PRAGMA journal_mode = {'WAL' if b'wal' in mode else 'DELETE'}")
+    return index_follows
 
 
-def _create(db: sqlite3.Connection, schema: DatabaseSchema) -> list[str]:
-    """Gives the triggers that would alter rows, and so must wait. Those of the index see each."""
+def _create(db: sqlite3.Connection, schema: DatabaseSchema, index_follows: bool) -> list[str]:
+    """Gives the triggers that must wait until the rows are in."""
     later, unavailable, derived = [], list[str](), schema.derived
     for kind, name, sql in schema.objects:
         if name.startswith("sqlite_") or name in derived or any(n in sql for n in unavailable):
             continue
-        if kind == "trigger" and not any(index in sql for index in schema.virtual):
+        if kind == "trigger" and (
+            index_follows or not any(index in sql for index in schema.virtual)
+        ):
             later.append(sql)
             continue
         try:
@@ -216,7 +239,14 @@ def _swap_in(rebuilt: Path, database: Path, sound: bool) -> list[str]:
             with suppress(FileNotFoundError):
                 Path(f"{database}{ending}").rename(aside + ending)
         notes.append(f"The damaged database is now {aside}.")
-    with connect(rebuilt, "ro") as source, connect(database, "rwc") as target:
+    if not database.exists() and rebuilt.stat().st_dev == database.parent.stat().st_dev:
+        remove_side_files(str(database))
+        with rebuilt.open("rb+") as file:
+            os.fsync(file.fileno())
+        rebuilt.rename(database)
+        sync_folder(database.parent)
+        return notes
+    with connect(rebuilt, "rw") as source, connect(database, "rwc") as target:
         database.chmod(0o600)
         source.backup(target)
     return notes

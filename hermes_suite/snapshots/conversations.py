@@ -1,7 +1,8 @@
 """Hermes's conversations as rows in the vault, so that a new message costs only itself.
 
-The tree has `schema`, `tables/TABLE.N` and `conversations/BUCKET/SESSION/TABLE.N`. Search indexes
-are left out, since they can be built again. The database is only ever touched through SQLite.
+The tree has `schema`, `journal`, `tables/TABLE.N` and `conversations/BUCKET/SESSION/TABLE.N`.
+Search indexes are left out, since they can be built again. The database is only ever touched
+through SQLite.
 """
 
 import base64
@@ -9,7 +10,7 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import groupby
@@ -118,9 +119,9 @@ def store(vault: Vault, database: Path, progress: Progress) -> tuple[str, list[s
             db.execute("BEGIN")
             schema = DatabaseSchema.of(db)
             progress("Checking the database", None)
-            if problem := "it has no sessions table" * ("sessions" not in schema.tables) or _damage(
-                db, "integrity_check", schema.tables
-            ):
+            if "sessions" not in schema.tables:
+                raise sqlite3.DatabaseError("it has no sessions table")
+            if problem := _damage(db, "integrity_check", schema.tables):
                 raise sqlite3.DatabaseError(problem)
             tree = _store_rows(vault, db, schema, progress)
             warning = _damage(
@@ -136,7 +137,64 @@ def store(vault: Vault, database: Path, progress: Progress) -> tuple[str, list[s
             "hermes suite checkpoints restore latest history"
         ) from error
     advice = "Every row was whole, and is stored. Restoring history builds the index again."
-    return tree, [f"The search index in {database} is damaged. {advice}"] * bool(warning)
+    return tree, [f"The search index in {database} is damaged. {advice}"] if warning else []
+
+
+def update(vault: Vault, db: sqlite3.Connection, tree: str, sessions: Iterable[str]) -> str | None:
+    """The tree with these sessions and the shared tables as they are. None for a new schema."""
+    schema, root = DatabaseSchema.of(db), trees.read(vault, tree)
+    if _file(vault, schema) != root["schema"]:
+        return None
+    shared = dict(trees.read(vault, root["tables"].id))
+    for table, sql in schema.tables.items():
+        if not session_column(table, columns_of(db, table)):
+            shared = {name: chunk for name, chunk in shared.items() if _table_of(name) != table}
+            for _, chunks in store_table(vault, db, table, sql):
+                shared |= chunks
+    buckets = dict(trees.read(vault, root["conversations"].id))
+    for session in sessions:
+        bucket, name = _place(session)
+        inner = dict(trees.read(vault, trees.inside(buckets.get(bucket))))
+        inner[name] = _folder(vault, store_session(vault, db, schema, session))
+        buckets[bucket] = _folder(vault, inner)
+    changed = {"tables": _folder(vault, shared), "conversations": _folder(vault, buckets)}
+    return trees.write(vault, {**root, **changed})
+
+
+def store_session(
+    vault: Vault, db: sqlite3.Connection, schema: DatabaseSchema, session: str
+) -> dict[str, Entry]:
+    return {
+        name: chunk
+        for table, sql in schema.tables.items()
+        for _, chunks in store_table(vault, db, table, sql, session)
+        for name, chunk in chunks.items()
+    }
+
+
+def session_ids(db: sqlite3.Connection) -> set[str]:
+    return {str(name) for (name,) in db.execute("SELECT id FROM sessions")}
+
+
+def live_sessions(profile: Profile) -> set[str]:
+    """Raises SQLite's error for a database that cannot be read."""
+    if not database_of(profile).exists():
+        return set()
+    with connect(database_of(profile), "ro") as db:
+        return session_ids(db)
+
+
+def absent(vault: Vault, stored: Mapping[str, str], live: Collection[str]) -> list[str]:
+    """The stored sessions that are not live. Rows that belong to no session are no conversation."""
+    return [
+        session
+        for session, folder in stored.items()
+        if session not in live and "sessions" in map(_table_of, trees.read(vault, folder))
+    ]
+
+
+def _table_of(chunk: str) -> str:
+    return unquote(chunk.rpartition(".")[0])
 
 
 def _damage(db: sqlite3.Connection, check: str, tables: Iterable[str]) -> str:
@@ -166,6 +224,7 @@ def _store_rows(
     conversations = _folder(vault, {name: _folder(vault, inner) for name, inner in buckets.items()})
     root = {
         "schema": _file(vault, schema),
+        "journal": _file(vault, db.execute("PRAGMA journal_mode").fetchone()[0]),
         "tables": _folder(vault, shared),
         "conversations": conversations,
     }
@@ -180,7 +239,8 @@ def store_table(
     key = session_column(table, columns)
     if only and not key:
         return
-    order = ", ".join(filter(None, [key, "rowid" * ("WITHOUT ROWID" not in sql.upper())])) or "1"
+    rowid = None if "WITHOUT ROWID" in sql.upper() else "rowid"
+    order = ", ".join(filter(None, [key, rowid])) or "1"
     where = f"WHERE {key} = ?" if only else ""
     select = (
         f"SELECT {', '.join(map(identifier, columns))} FROM {identifier(table)} {where} ORDER "
@@ -207,7 +267,8 @@ def chunks_of(
         if len(chunk) == most or size > _CHUNK_BYTES:
             yield chunk
             chunk, size = [], 0
-    yield from [chunk] * bool(chunk)
+    if chunk:
+        yield chunk
 
 
 def _file(vault: Vault, value: object) -> Entry:
@@ -251,7 +312,7 @@ def rows_in(
         trees.read(vault, folder).items(), key=lambda item: not item[0].startswith("sessions.")
     )
     for name, entry in chunks:
-        if only in ("", table := unquote(name.rpartition(".")[0])):
+        if only in ("", table := _table_of(name)):
             chunk = json.loads(vault.get(entry.id), object_hook=_blob_or_same)
             yield table, chunk["columns"], chunk["rows"]
 
@@ -278,18 +339,10 @@ def checkpoint_holding(vault: Vault, checkpoint: Checkpoint) -> Checkpoint:
     return found
 
 
-def choose(vault: Vault, checkpoint: Checkpoint, typed: str, must_exist: bool) -> tuple[str, str]:
-    """The session that an id, its start or a title means, and a line for the preview."""
-    source = checkpoint_holding(vault, checkpoint)
-    stored, when = trees_by_session(vault, source.history), format_time(source.time)
-    if typed == EVERY_CONVERSATION:
-        size = pluralize(len(stored), "conversation")
-        return typed, f"ALL history, newer conversations too, gives way to the {size} of {when}."
-    matches = (
-        [typed]
-        if typed in stored or not must_exist
-        else [name for name in stored if name.startswith(typed)]
-    )
+def find_session(vault: Vault, source: Checkpoint, typed: str) -> str:
+    """The stored session that an id, its start or a title means."""
+    stored = trees_by_session(vault, source.history)
+    matches = [typed] if typed in stored else [name for name in stored if name.startswith(typed)]
     matches = matches or [
         s["id"]
         for s in list_stored(vault, source.history)
@@ -300,21 +353,42 @@ def choose(vault: Vault, checkpoint: Checkpoint, typed: str, must_exist: bool) -
             f"{len(matches)} conversations in {source.id} have the id or whole title {typed!r}. "
             f"To list them: hermes suite checkpoints show {source.id} history"
         )
-    fate = f"goes back to {when}" if matches[0] in stored else "is removed"
-    return matches[0], f"Conversation {matches[0]} {fate}."
+    return matches[0]
 
 
-def describe_loss(vault: Vault, profile: Profile, checkpoint: Checkpoint, conversation: str) -> str:
-    """A line for the preview, on what the live database has beyond the stored one."""
-    tree = checkpoint_holding(vault, checkpoint).history
+def missing_sessions(vault: Vault, profile: Profile, source: Checkpoint) -> list[str]:
+    """With no database to add them to, that is all of history."""
     with suppress(sqlite3.Error), connect(database_of(profile), "ro") as db:
-        if conversation == EVERY_CONVERSATION:
-            live = {name for (name,) in db.execute("SELECT id FROM sessions")}
-            newer = len(live - trees_by_session(vault, tree).keys())
-            return f"That removes {pluralize(newer, 'conversation')}." * bool(newer)
-        folder = trees.inside(trees.lookup(vault, tree, path_of(conversation)))
-        then = sum(len(rows) for _, _, rows in rows_in(vault, folder, "messages"))
-        query = "SELECT count(*) FROM messages WHERE session_id = ?"
-        (now,) = db.execute(query, (conversation,)).fetchone()
-        return f"It goes from {pluralize(now, 'message')} to {then:,}."
-    return ""
+        return absent(vault, trees_by_session(vault, source.history), session_ids(db))
+    return [EVERY_CONVERSATION]
+
+
+def describe_restore(
+    vault: Vault, profile: Profile, source: Checkpoint, sessions: Sequence[str]
+) -> Iterator[str]:
+    """Lines for the preview: what comes back, and what the live database loses."""
+    stored = trees_by_session(vault, source.history)
+    when = format_time(source.history_time or source.time)
+    if len(sessions) > 1:
+        back = sum(session in stored for session in sessions)
+        if back:
+            yield f"{pluralize(back, 'conversation')} of {when} will be back. The others stay."
+        if back < len(sessions):
+            yield f"That removes {pluralize(len(sessions) - back, 'conversation')}."
+        return
+    (session,) = sessions
+    if session == EVERY_CONVERSATION:
+        size = pluralize(len(stored), "conversation")
+        yield f"ALL history, newer conversations too, gives way to the {size} of {when}."
+    elif session in stored:
+        yield f"Conversation {session} goes back to {when}."
+    else:
+        yield f"Conversation {session} is removed."
+    with suppress(sqlite3.Error), connect(database_of(profile), "ro") as db:
+        if session != EVERY_CONVERSATION:
+            then = sum(len(rows) for _, _, rows in rows_in(vault, stored.get(session), "messages"))
+            query = "SELECT count(*) FROM messages WHERE session_id = ?"
+            (now,) = db.execute(query, (session,)).fetchone()
+            yield f"It goes from {pluralize(now, 'message')} to {then:,}."
+        elif newer := len(session_ids(db) - stored.keys()):
+            yield f"That removes {pluralize(newer, 'conversation')}."

@@ -1,13 +1,18 @@
 """Takes a checkpoint, if anything has changed."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ..core import notices
 from ..core.profile import Profile
+from ..host.home.brain import CONFIG
+from ..vault import trees
+from ..vault.keys import Damaged
 from ..vault.store import Vault
-from . import loss_alarm, timeline
-from .scanner import Identity, Scan
+from . import diff, loss_alarm, timeline
+from .scanner import Hints, Identity, Scan
 from .timeline import Checkpoint
 
 
@@ -15,7 +20,7 @@ class CheckpointOutcome(NamedTuple):
     checkpoint: Checkpoint
     new: bool
     warnings: list[str]
-    hard_linked: bool
+    scan: Scan
 
 
 def take(
@@ -24,32 +29,74 @@ def take(
     *,
     watched: bool = True,
     written: Mapping[Identity, str] = {},
-    entering: Callable[[str], None] = lambda folder: None,
+    hints: Hints | None = None,
     **fields: Any,
 ) -> CheckpointOutcome:
     """Needs `vault.publishing`. `fields` are the checkpoint's, such as its cause."""
     last = timeline.head(vault)
-    scan = Scan(vault, profile, last, written, entering)
+    scan = Scan(vault, profile, last, written, hints, with_provider=True)
     is_same = last and (last.tree, last.links or {}) == (scan.tree, scan.links)
     if last and is_same and not fields.get("history") and not fields.get("restore"):
-        scan.remember()
-        return CheckpointOutcome(last, False, [], scan.hard_linked)
-    new = Checkpoint(
-        timeline.next_name(vault), time.time(), scan.tree, last.tree if last else "", **fields
+        _conclude(vault, profile, scan)
+        return CheckpointOutcome(last, False, [], scan)
+    new = _state_of(scan)._replace(
+        name=timeline.next_name(vault), parent_tree=last.tree if last else "", **fields
     )
     if not last:
         new = new._replace(cause="first checkpoint", conversation="")
     elif is_same and not new.restore:
         new = new._replace(cause="history only")
     watch, losses = loss_alarm.find_losses(vault, last if watched else None, new)
-    new = new._replace(watch=watch, skipped=scan.skipped, withheld=scan.withheld)
-    new = timeline.save(vault, new._replace(excluded=scan.excluded, links=scan.links))
-    scan.remember()
-    loss_alarm.drop_moot_items(vault, profile, new.tree)
+    new = timeline.save(vault, new._replace(watch=watch))
+    _conclude(vault, profile, scan)
+    _name_hidden_settings(vault, profile, last, new)
+    loss_alarm.drop_moot_items(vault, profile, new)
     alarms = [loss_alarm.raise_alarm(vault, profile, new, loss) for loss in losses]
-    return CheckpointOutcome(new, True, alarms, scan.hard_linked)
+    return CheckpointOutcome(new, True, alarms, scan)
 
 
-def live_tree(vault: Vault, profile: Profile) -> str:
-    """For comparing. No checkpoint is added, so `latest` keeps its meaning."""
-    return Scan(vault, profile, timeline.head(vault)).tree
+def live_state(vault: Vault, profile: Profile) -> Checkpoint:
+    """The brain as it is, for comparing. No checkpoint is added, so `latest` keeps its meaning."""
+    return _state_of(Scan(vault, profile, timeline.head(vault), with_provider=True))
+
+
+def gaps(vault: Vault, scan: Scan) -> Iterator[tuple[str, str]]:
+    """Each part of the brain that should be stored and is not, with a sentence about it."""
+    for name, entry in trees.read(vault, scan.tree).items():
+        if entry.kind == trees.LINK:
+            yield name, f"{name} is a link to nothing, a credential, the vault or a whole home."
+    yield from ((path, f"{path} is not stored: {why}.") for path, why in scan.skipped.items())
+
+
+def _state_of(scan: Scan) -> Checkpoint:
+    return Checkpoint(
+        "",
+        time.time(),
+        scan.tree,
+        skipped=scan.skipped,
+        withheld=scan.withheld,
+        excluded=scan.excluded,
+        provider=scan.provider,
+        links=scan.links,
+    )
+
+
+def _conclude(vault: Vault, profile: Profile, scan: Scan) -> None:
+    scan.remember()
+    left_out = dict(gaps(vault, scan))
+    for path in scan.withheld:
+        left_out[path] = f"{path} holds a credential, so it is neither stored nor synced."
+    notices.report(profile, "left out", left_out)
+    notices.clear(profile, "checkpoints")
+
+
+def _name_hidden_settings(
+    vault: Vault, profile: Profile, last: Checkpoint | None, new: Checkpoint
+) -> None:
+    with suppress(Damaged):  # damage to an old checkpoint must not stop a new one
+        for change in trees.changes(vault, last.tree if last else None, new.tree, CONFIG.__eq__):
+            from ..host.home.config_mask import hidden_by_shape
+
+            what = f"in {CONFIG} holds a secret, so it is neither stored nor synced."
+            names = hidden_by_shape(diff.content(vault, change.after))
+            notices.report(profile, "settings left out", {n: f"{n} {what}" for n in names})

@@ -22,10 +22,11 @@ from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, LINK, Change, Entry
-from . import diff, links, platform, scanner
+from . import databases, diff, links, platform, scanner, timeline
 from .create import take
 from .links import Links
 from .scanner import Identity, identity_of
+from .selection import Selection
 from .settings import vault_folder
 from .timeline import SYNC, UNDO, Checkpoint
 
@@ -69,13 +70,15 @@ def apply(
     with Staging(
         vault.folder / "staging", home, through, len(changes) <= _FLUSHED_UP_TO
     ) as staging:
-        _check_way_is_clear(staging, changes)
+        changes = _sparing_credentials(staging, changes, notes)
+        _check_way_is_clear(vault, staging, changes)
         for change in changes:
             if change.after:
                 stored = diff.content(vault, change.after)
                 content = _for_this_home(home, change, stored, notes, record["cause"])
                 identity = staging.add(change.path, change.after, content)
-                if content is stored and identity and identity[0]:  # some disks number no inodes
+                is_as_stored = content is stored and not brain.is_credential(change.path, stored)
+                if is_as_stored and identity and identity[0]:  # some disks number no inodes
                     written[identity] = change.after.id
         _check_all_is_saved(vault, staging, changes)
         vault.flush()
@@ -93,7 +96,7 @@ def resume(vault: Vault, profile: Profile) -> None:
     planned = [
         Change(path, *(e and Entry(*e) for e in entries)) for path, *entries in journal["changes"]
     ]
-    through = links.shared(journal.get("links"), brain.linked_parts(profile.home))
+    through = links.still_leading(profile.home, journal.get("links"))
     with brain.locks_on(profile.home, (change.path for change in planned), through):
         now = take(vault, profile, watched=False, cause="interrupted restore").checkpoint
         others = (now.links or {}).keys() - through.keys()
@@ -108,11 +111,30 @@ def resume(vault: Vault, profile: Profile) -> None:
         apply(vault, profile, changes, journal["record"], through)
 
 
-def _check_way_is_clear(staging: "Staging", changes: Sequence[Change]) -> None:
+def _sparing_credentials(
+    staging: "Staging", changes: Sequence[Change], notes: list[str]
+) -> list[Change]:
+    """No checkpoint holds such a file, so nothing could bring it back."""
+
+    def is_in_the_way(path: str) -> bool:
+        file = Path(staging.place(path))
+        is_plain = file.is_file() and not brain.is_database(path)
+        return is_plain and brain.is_credential(path, file.read_bytes())
+
+    new_folders = {change.path for change in changes if not change.before}
+    outermost = (path for path in new_folders if path.rpartition("/")[0] not in new_folders)
+    unseen = Selection([path for path in outermost if os.path.lexists(staging.place(path))])
+    spared = [p for p in new_folders if unseen.roots and unseen.covers(p) and is_in_the_way(p)]
+    notes += [f"{path} holds a credential, and is left as it is." for path in sorted(spared)]
+    return [change for change in changes if change.path not in spared]
+
+
+def _check_way_is_clear(vault: Vault, staging: "Staging", changes: Sequence[Change]) -> None:
+    provider = head.provider if (head := timeline.head(vault)) else ""
     planned, new_folders = {change.path for change in changes}, set()
     for path, _, after in changes:
         parent, _, name = path.rpartition("/")
-        if not brain.includes(parent, name) or brain.is_withheld(name):
+        if not brain.includes(parent, name, provider) or brain.is_credential_name(name):
             raise SuiteError(
                 f"{path} is not part of the brain, so it is not written. Name the paths to restore."
             )
@@ -137,11 +159,18 @@ def _check_all_is_saved(vault: Vault, staging: "Staging", changes: Sequence[Chan
         if before and before.kind == FILE:
             with suppress(FileNotFoundError):
                 file = Path(staging.place(path))
-                if scanner.portable(path, file.read_bytes()) != vault.get(before.id):
+                if not _holds(file, path, vault.get(before.id)):
                     scanner.start_afresh(vault)
                     raise Outdated
                 if platform.WINDOWS and os.access(file, os.W_OK):
                     _check_is_closed(file)
+
+
+def _holds(file: Path, path: str, stored: bytes) -> bool:
+    try:
+        return scanner.read_portable(path, os.path.realpath(file)) == stored
+    except databases.DatabaseBusy:
+        raise SuiteError(f"Another program is writing {file}. End that, then try again.") from None
 
 
 def _check_is_closed(file: Path) -> None:
@@ -167,9 +196,9 @@ def _for_this_home(
         from ..host.home.cron_jobs import with_run_state
 
         content, paused = with_run_state(content, live, pause_changed=cause == SYNC)
-        notes += [
-            f"Paused, so as not to run unasked: {join_items(paused)}. See: hermes cron resume"
-        ] * bool(paused)
+        if paused:
+            names = join_items(paused)
+            notes.append(f"Paused, so as not to run unasked: {names}. See: hermes cron resume")
         return content
     from ..host.home.config_restore import as_it_was, restored
 
@@ -230,7 +259,8 @@ class Staging:
             self._made.add(folder)
 
     def _write(self, path: str, mode: int, content: bytes) -> Identity:
-        mode |= stat.S_IWRITE * platform.WINDOWS  # which would not let go of a read-only one
+        if platform.WINDOWS:  # which would not let go of a read-only one
+            mode |= stat.S_IWRITE
         descriptor = os.open(path, _NEW_FILE, mode)
         try:
             while content:
@@ -253,11 +283,20 @@ class Staging:
             if after and not path.startswith(moved):  # a new folder arrives whole, in one step
                 self._ensure_folder(path.rpartition("/")[0], real)
                 if not (after.kind == FOLDER and is_folder(self.place(path))):
-                    _rename(self._folder / path, Path(self.place(path)))
+                    self._move(path, after)
                     moved = f"{path}/"
         for path, _, after in reversed(changes):
             if after and (after.kind == FOLDER or _is_locked(after)):
                 os.chmod(self.place(path), after.mode)  # noqa: PTH101
+
+    def _move(self, path: str, entry: Entry) -> None:
+        staged, target = self._folder / path, Path(self.place(path))
+        if entry.kind == FILE and brain.is_database(path):
+            if target.is_file() and not target.is_symlink() and databases.overwrite(target, staged):
+                target.chmod(entry.mode)
+                return
+            databases.remove_side_files(str(target))
+        _rename(staged, target)
 
     def _make_room(self, changes: Sequence[Change]) -> None:
         for path, before, after in reversed(changes):
@@ -271,6 +310,8 @@ class Staging:
                         os.chmod(self.place(path), stat.S_IWRITE | stat.S_IREAD)  # noqa: PTH101
                     if not after or after.kind == FOLDER:
                         os.unlink(self.place(path))  # noqa: PTH108
+                        if brain.is_database(path):
+                            databases.remove_side_files(self.place(path))
 
     def _ensure_folder(self, path: str, real: set[str]) -> None:
         """Never through any other link, which could lead anywhere."""

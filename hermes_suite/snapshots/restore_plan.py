@@ -1,23 +1,27 @@
 """Works out what a restore would do. The preview shows this plan, and the restore follows it."""
 
-import hashlib
+import os
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from ..core import settings
 from ..core.errors import SuiteError
+from ..core.hashing import text_digest
 from ..core.profile import Profile
 from ..core.text import format_time, join_items, truncate
 from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, LINK, SKIPPED, Change, Entry
-from . import diff, links, platform, timeline
-from .conversations import EVERY_CONVERSATION, choose, describe_loss
+from . import conversations, diff, links, platform, timeline
+from .conversations import EVERY_CONVERSATION
 from .links import Links
-from .selection import Selection, select
+from .selection import Selection, select, skill_folder, with_whole_skills
 from .timeline import Checkpoint
 from .views import change_lines
+
+EVERY_ENTRY = "all"
 
 
 class RestoreRequest(NamedTuple):
@@ -28,95 +32,173 @@ class RestoreRequest(NamedTuple):
     conversation: str = ""
     undo: bool = False
     """`checkpoint` is then the outcome of a restore, which is to be reversed."""
+    missing: bool = False
+    """Only bring back what is gone, and change nothing else."""
 
 
 class RestorePlan(NamedTuple):
     source: Checkpoint
+    action: Literal["restore", "undo", "redo"]
     changes: list[Change]
-    conversation: str
-    """A session id, `EVERY_CONVERSATION`, or empty."""
+    conversations: list[str]
+    """Session ids, or `EVERY_CONVERSATION` alone."""
     notes: list[str]
     skipped: list[str]
     links: dict[str, str]
     """Those that are written through."""
+    history_notes: str = ""
+    """What it means for the conversations, which have no `changes` for the digest to cover."""
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(
-            repr((self.source.id, self.changes, self.conversation)).encode()
-        ).hexdigest()
+        return text_digest(repr((self.source.id, self.changes, self.history_notes)))
 
-    def preview(self, vault: Vault) -> str:
-        items = diff.summarise(vault, self.changes)
+    def preview(self, vault: Vault, mask: diff.Mask = str) -> str:
+        items = diff.summarise(vault, self.changes, mask)
         verbs = {"added": "bring back", "deleted": "DELETE", "changed": "change back"}
         lines = change_lines(
             item | {"change": verbs.get(item["change"], item["change"])} for item in items
         )
-        heading = f"From checkpoint {self.source.id} of {format_time(self.source.time)}:"
-        nothing = ["  nothing differs"] * (not lines and not self.conversation)
-        return "\n".join([heading, *lines, *nothing, *self.notes, *self.skipped])
+        lead = {"restore": "From", "undo": "Undo, back to", "redo": "Redo what you undid, back to"}
+        when = format_time(self.source.time)
+        heading = f"{lead[self.action]} checkpoint {self.source.id} of {when}:"
+        if not (lines or self.conversations):
+            lines = ["  nothing differs"]
+        return "\n".join([heading, *lines, *self.notes, *self.skipped])
 
 
-def plan_restore(vault: Vault, profile: Profile, request: RestoreRequest, live: str) -> RestorePlan:
-    """`live` is the tree of the brain as it is now."""
-    source, linked = timeline.find(vault, request.checkpoint), brain.linked_parts(profile.home)
-    conversation = request.conversation or EVERY_CONVERSATION * ("history" in request.paths)
+def plan_restore(
+    vault: Vault, profile: Profile, request: RestoreRequest, live: Checkpoint, mask: diff.Mask = str
+) -> RestorePlan:
+    """`live` is the brain as it is now."""
+    source = timeline.find(vault, request.checkpoint)
+    action: Literal["restore", "undo", "redo"] = "restore"
     if request.undo:
         assert source.restore
-        outcome, conversation = source, source.restore["conversation"]
+        outcome, sessions = source, source.restore["conversation"].splitlines()
+        was_an_undo = outcome.cause == timeline.UNDO and not source.restore.get("redo")
+        action = "redo" if was_an_undo else "undo"
         source = timeline.find(vault, source.restore["before"])
-        changes = _undone(vault, profile, source, outcome, live)
+        changes = _undo_changes(vault, profile, source, outcome, live)
     else:
-        changes = _requested(vault, profile, request, source, live)
-    through = links.shared(source.links, linked)
-    blocked = dict(_obstacles(changes, {p: to for p, to in linked.items() if p not in through}))
+        changes = _requested_changes(vault, profile, request, source, live, mask)
+        sessions = _requested_sessions(vault, profile, request, source)
+    through = links.shared(source.links, live.links)
+    new_links = {path: to for path, to in (live.links or {}).items() if path not in through}
+    blocked = dict(_obstacles(changes, new_links))
+    blocked.update(_unprotected(changes, source, live))
     if not request.undo and _has_unreadable_config(vault, changes):
         blocked[brain.CONFIG] = "it was not stored: it was not valid YAML then"
     untouched = Selection(list(blocked))
     changes = [change for change in changes if not (blocked and untouched.covers(change.path))]
+    history_notes = []
+    if sessions:
+        holder = conversations.checkpoint_holding(vault, source)
+        history_notes = list(conversations.describe_restore(vault, profile, holder, sessions))
     notes = [
+        *history_notes,
         *overfull_notes(vault, profile, changes),
         *_gap_notes(vault, profile, source, changes),
         *_link_notes(source, through, changes),
     ]
-    if conversation:
-        conversation, fate = choose(vault, source, conversation, must_exist=not request.undo)
-        notes[:0] = filter(None, [fate, describe_loss(vault, profile, source, conversation)])
     skipped = [f"{path} is left as it is, since {why}." for path, why in blocked.items()]
-    return RestorePlan(source, changes, conversation, notes, skipped, through)
+    about_history = "\n".join([*sessions, *history_notes])
+    return RestorePlan(source, action, changes, sessions, notes, skipped, through, about_history)
 
 
-def _requested(
-    vault: Vault, profile: Profile, request: RestoreRequest, source: Checkpoint, live: str
+def _requested_sessions(
+    vault: Vault, profile: Profile, request: RestoreRequest, source: Checkpoint
+) -> list[str]:
+    if not request.conversation and "history" not in request.paths:
+        return []
+    holder = conversations.checkpoint_holding(vault, source)
+    if request.conversation not in ("", EVERY_CONVERSATION):
+        session = conversations.find_session(vault, holder, request.conversation)
+        is_there = request.missing and session in conversations.live_sessions(profile)
+        return [] if is_there else [session]
+    if request.missing:
+        return conversations.missing_sessions(vault, profile, holder)
+    return [EVERY_CONVERSATION]
+
+
+def _requested_changes(
+    vault: Vault,
+    profile: Profile,
+    request: RestoreRequest,
+    source: Checkpoint,
+    live: Checkpoint,
+    mask: diff.Mask,
 ) -> list[Change]:
     paths = [path for path in request.paths if path != "history"]
     if request.entry:
         selection = select(vault, profile, paths, [source.tree])
-        return _lost_entries(vault, source, selection, request.entry, live)
+        return _lost_entries(vault, source, selection, request.entry, live.tree, mask)
     if not paths and (request.paths or request.conversation):
         return []
-    selection = select(vault, profile, paths, [source.tree, live])
-    linked = brain.linked_parts(profile.home)
+    selection = select(vault, profile, paths, [source.tree, live.tree])
+    selection = with_whole_skills(vault, selection, source.tree, live.tree)
+    relinked = (
+        path
+        for path, target in (source.links or {}).items()
+        if selection.covers(path)
+        and not os.path.lexists(profile.home / path)
+        and links.is_intact(vault, trees.lookup(vault, source.tree, path), Path(target))
+    )
+    goal = links.unfollow(vault, profile.home, source.tree, source.links, relinked)
+    if request.missing:
+        return _missing(vault, source.tree, goal, selection, live.tree)
     giving_way = (
         path
-        for path in linked.keys() - links.shared(source.links, linked).keys()
+        for path in (live.links or {}).keys() - links.shared(source.links, live.links).keys()
         if selection.covers(path)
-        and trees.lookup(vault, live, path) != trees.lookup(vault, source.tree, path)
+        and trees.lookup(vault, live.tree, path) != trees.lookup(vault, source.tree, path)
     )
-    live = links.unfollow(vault, profile.home, live, linked, giving_way)
-    return _changes_towards(vault, source.tree, selection, live)
+    now = links.unfollow(vault, profile.home, live.tree, live.links, giving_way)
+    changes = _changes_towards(vault, goal, selection, now)
+    # That a checkpoint lacks one of these does not show that it was not there.
+    spared = {
+        change.path
+        for change in changes
+        if not change.after
+        and (change.path in source.withheld or brain.is_memory_plugin_data(change.path))
+    }
+    spared |= trees.folders_of(spared)
+    return [change for change in changes if change.after or change.path not in spared]
 
 
-def _undone(
-    vault: Vault, profile: Profile, before: Checkpoint, after: Checkpoint, live: str
+def _missing(vault: Vault, source: str, goal: str, selection: Selection, live: str) -> list[Change]:
+    """Files, memory entries and whole skills. A skill that is there, moved or not, is left."""
+    arriving = [c for c in _changes_towards(vault, goal, selection, live) if c.after]
+    in_the_way = [c.path for c in arriving if c.before and not c.is_folder]
+    skills = trees.changes(vault, source, live, Selection(["skills"]).leads_to)
+    elsewhere = {brain.skill_of(c.path) for c in skills if c.after and not c.before} - {None}
+
+    def is_lost(path: str) -> bool:
+        if not (skill := skill_folder(vault, [source], path)):
+            return True
+        file = f"{skill}/SKILL.md"
+        return not trees.lookup(vault, live, file) and brain.skill_of(file) not in elsewhere
+
+    prefixes = tuple(f"{path}/" for path in in_the_way)
+    lost = [c for c in arriving if not c.before and not c.path.startswith(prefixes)]
+    lost = [c for c in lost if is_lost(c.path)]
+    needed = trees.folders_of(c.path for c in lost if not c.is_folder)
+    changes = [c for c in lost if not c.is_folder or c.path in needed]
+    for path in set(in_the_way) & brain.MEMORY_LIMITS.keys():
+        entries = set(_memory_entries(vault, source, path))
+        changes += _merge_memory(vault, path, source, live, entries, set())
+    return sorted(set(changes), key=lambda change: change.path.split("/"))
+
+
+def _undo_changes(
+    vault: Vault, profile: Profile, before: Checkpoint, after: Checkpoint, live: Checkpoint
 ) -> list[Change]:
     replaced = {path for path, _ in (before.links or {}).items() ^ (after.links or {}).items()}
     states = (
-        (before.tree, before.links),
-        (after.tree, after.links),
-        (live, brain.linked_parts(profile.home)),
+        links.unfollow(vault, profile.home, state.tree, state.links, replaced)
+        for state in (before, after, live)
     )
-    return _reversal(vault, *(links.unfollow(vault, profile.home, *s, replaced) for s in states))
+    return _reversal(vault, *states)
 
 
 def _obstacles(changes: Sequence[Change], new_links: links.Links) -> Iterator[tuple[str, str]]:
@@ -136,15 +218,24 @@ def _obstacles(changes: Sequence[Change], new_links: links.Links) -> Iterator[tu
             )
 
 
+def _unprotected(
+    changes: Sequence[Change], source: Checkpoint, live: Checkpoint
+) -> Iterator[tuple[str, str]]:
+    """What the safety checkpoint would not hold, so that no undo could bring it back."""
+    for path in (change.path for change in changes if not change.before):
+        folder, _, name = path.rpartition("/")
+        if path in live.withheld:
+            yield path, "it now holds a credential"
+        elif brain.includes(folder, name, source.provider) and not brain.includes(
+            folder, name, live.provider
+        ):
+            yield path, f"the memory plugin {source.provider} is not in use. Restore config first"
+
+
 def _has_unreadable_config(vault: Vault, changes: Sequence[Change]) -> bool:
     for change in (change for change in changes if change.path == brain.CONFIG):
-        from ..host.home.config_mask import UNREADABLE
-
-        return diff.content(vault, change.after) == UNREADABLE.encode()
+        return diff.content(vault, change.after) == brain.UNREADABLE_CONFIG.encode()
     return False
-
-
-EVERY_ENTRY = "all"
 
 
 def _changes_towards(vault: Vault, goal: str, selection: Selection, live: str) -> list[Change]:
@@ -164,15 +255,17 @@ def _memory_entries(vault: Vault, tree: str, path: str) -> list[str]:
 
 
 def _lost_entries(
-    vault: Vault, source: Checkpoint, selection: Selection, words: str, live: str
+    vault: Vault, source: Checkpoint, selection: Selection, words: str, live: str, mask: diff.Mask
 ) -> list[Change]:
     wanted = "" if words == EVERY_ENTRY else " ".join(words.casefold().split())
     matches = [
         (path, entry)
         for path in filter(selection.covers, brain.MEMORY_LIMITS)
         for entry in dict.fromkeys(_memory_entries(vault, source.tree, path))
-        if wanted in " ".join(entry.casefold().split())
+        if wanted in " ".join(mask(entry).casefold().split())
     ]
+    # The whole text of one entry can be part of another.
+    matches = [(path, entry) for path, entry in matches if entry == words.strip()] or matches
     if not matches:
         raise SuiteError(
             f"No memory entry in {source.id} holds {words!r}. "
@@ -182,7 +275,7 @@ def _lost_entries(
         (path, entry) for path, entry in matches if entry not in _memory_entries(vault, live, path)
     ]
     if len(missing) > 1 and wanted:
-        several = join_items((truncate(entry, 50) for _, entry in missing), 4)
+        several = join_items((truncate(mask(entry), 50) for _, entry in missing), 4)
         raise SuiteError(f"Several entries hold that: {several}. Give more words.")
     back = {path: {entry for file, entry in missing if file == path} for path, _ in missing}
     merged = (_merge_memory(vault, path, source.tree, live, back[path], set()) for path in back)
@@ -238,7 +331,7 @@ def _gap_notes(
         p for p in source.withheld if p.startswith(arriving) and not (profile.home / p).exists()
     ]
     if gone:
-        yield f"Credentials and databases are not stored, so these stay lost: {join_items(gone)}."
+        yield f"These were not stored, as no credential is, so they stay lost: {join_items(gone)}."
     for name, entry in trees.read(vault, source.tree).items():
         if entry.kind == trees.LINK:
             yield f"{name} was a link then, and what it led to is not stored."

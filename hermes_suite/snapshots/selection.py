@@ -10,6 +10,7 @@ from ..core.text import did_you_mean
 from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
+from ..vault.trees import Change
 
 _HOLDERS = ("skills", "plugins", "hooks", "scripts", "memories")
 
@@ -36,6 +37,8 @@ def select(vault: Vault, profile: Profile, typed: Sequence[str], among: Sequence
         path = _relative(profile, word)
         if path.lower() in brain.KINDS:
             roots.append(brain.KINDS[path.lower()])
+            if roots[-1] == "memories":
+                roots += sorted({p for tree in among for p in _memory_plugin_data(vault, tree)})
         elif any(trees.lookup(vault, tree, path) for tree in among):
             roots.append(path)
         else:
@@ -52,6 +55,46 @@ def select(vault: Vault, profile: Profile, typed: Sequence[str], among: Sequence
                 )
             roots += sorted(named[path.lower()])
     return Selection(roots)
+
+
+def skill_folder(vault: Vault, among: Sequence[str], path: str) -> str | None:
+    """The skill that this path is, or is in, in any of the trees `among`."""
+    parts = path.split("/")
+    for depth in range(2, len(parts) + 1) if parts[0] == "skills" else ():
+        folder = "/".join(parts[:depth])
+        if any(trees.lookup(vault, tree, f"{folder}/SKILL.md") for tree in among):
+            return folder
+    return None
+
+
+def with_whole_skills(vault: Vault, selection: Selection, goal: str, live: str) -> Selection:
+    """A skill comes, goes or moves whole. One file can be chosen only of a skill that stays."""
+    whole = set()
+    for root in selection.roots:
+        skill = skill_folder(vault, [goal, live], root)
+        if skill and not all(trees.lookup(vault, t, f"{skill}/SKILL.md") for t in (goal, live)):
+            whole.add(skill)
+    if not any(root.startswith("skills/") for root in selection.roots):
+        return selection
+    selection, places = Selection([*selection.roots, *whole]), dict[str, list[Change]]()
+    for change in trees.changes(vault, live, goal, Selection(["skills"]).leads_to):
+        if change.path.endswith("/SKILL.md") and not (change.before and change.after):
+            places.setdefault(change.path.split("/")[-2], []).append(change)
+    moved = [
+        change.path.rpartition("/")[0]
+        for changes in places.values()
+        if len(changes) == 2 and bool(changes[0].after) != bool(changes[1].after)
+        if any(selection.covers(change.path) for change in changes)
+        for change in changes
+    ]
+    return Selection([*selection.roots, *moved])
+
+
+def _memory_plugin_data(vault: Vault, tree: str) -> Iterator[str]:
+    top = trees.read(vault, tree)
+    inner = trees.read(vault, trees.inside(top.get(brain.PASSAGES[0])))
+    paths = (*top, *(f"{brain.PASSAGES[0]}/{name}" for name in inner))
+    return filter(brain.is_memory_plugin_data, paths)
 
 
 def _relative(profile: Profile, word: str) -> str:

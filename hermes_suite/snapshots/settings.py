@@ -1,4 +1,4 @@
-"""What is never stored, and where the rest is."""
+"""The checkpoints settings, which sync follows too, and where the vault is."""
 
 from collections.abc import Iterable
 from fnmatch import fnmatch
@@ -7,6 +7,8 @@ from pathlib import Path
 from ..core.profile import Profile
 from ..core.settings import Setting
 
+SIZE_MB = Setting("checkpoints_size_mb", 1000, "The size above which old checkpoints are dropped.")
+HISTORY = Setting("checkpoints_history", True, "Store conversations too, after each turn.")
 EXCLUDE: Setting[tuple[str, ...]] = Setting(
     "checkpoints_exclude", (), "Names or paths, with wildcards, that are never stored or restored."
 )

@@ -30,18 +30,27 @@ class Checkpoint(NamedTuple):
     history: str = ""
     """The tree of Hermes's conversations, if they were stored with this checkpoint."""
     history_stamp: str = ""
+    history_time: float = 0
+    """When they were stored, if that happened by itself. Newer ones can then take their place."""
+    last_message: Sequence[Any] = ()
+    """Which vault stored them, and the id of the newest message then."""
+    lost_conversations: Sequence[str] = ()
+    """Those of them that have since vanished. No prune drops these."""
     skipped: dict[str, str] | None = None
     """The paths that could not be stored, and why."""
     withheld: Sequence[str] = ()
-    """The credentials and databases in the brain, which are never read."""
+    """The credentials in the brain, which are never stored."""
     excluded: Sequence[str] = ()
     """The owner's patterns at the time, for when config.yaml cannot be read."""
+    provider: str = ""
+    """Likewise, the memory plugin whose databases are stored."""
     links: dict[str, str] | None = None
-    """The parts of the brain that were links, and where they led. The tree has what was there."""
+    """The links that were followed, and where they led. The tree has what was there."""
     watch: dict[str, Any] | None = None
-    """What the health guard carries from one checkpoint to the next."""
+    """What the loss alarm carries from one checkpoint to the next."""
     restore: dict[str, Any] | None = None
-    """For the outcome of a restore: the id of the checkpoint `before`, and any `conversation`."""
+    """For the outcome of a restore: the id of the checkpoint `before`, each `conversation` on a
+    line of its own, and whether it was a `redo`."""
 
     @property
     def id(self) -> str:
@@ -49,12 +58,22 @@ class Checkpoint(NamedTuple):
 
     @property
     def pinned(self) -> bool:
-        return self.pinned_until > time.time()
+        return self.pinned_until > time.time() or bool(self.lost_conversations)
+
+    def without_history(self) -> "Checkpoint":
+        return self._replace(history="", history_stamp="", history_time=0, last_message=())
 
 
 def next_name(vault: Vault) -> str:
     last = max((int(name.partition("-")[0]) for name in vault.record_names()[-1:]), default=0)
     return f"{last + 1:010}-{os.urandom(4).hex()}"
+
+
+def successor(vault: Vault, head: Checkpoint, cause: str) -> Checkpoint:
+    """A new checkpoint of the same brain, not yet saved."""
+    kept = ("skipped", "withheld", "excluded", "provider", "links", "watch")
+    same = {field: getattr(head, field) for field in kept}
+    return Checkpoint(next_name(vault), time.time(), head.tree, head.tree, cause, **same)
 
 
 def save(vault: Vault, checkpoint: Checkpoint) -> Checkpoint:

@@ -16,7 +16,7 @@ from .keys import Damaged, Key, Missing
 from .packs import Index, PackWriter, index_copies, indexes_in
 
 _PACK_SIZE, _MOST_AT_HAND = 32_000_000, 100_000_000
-_OPEN_PACKS = 16
+_OPEN_PACKS, _FEW_LOOKUPS = 16, 64
 # A pack never changes and its name is random, so its index holds for as long as it exists.
 _indexes: dict[Path, dict[str, Index]] = {}
 
@@ -31,13 +31,14 @@ class Vault:
         self.records_lost = folder / "records-lost"
         """This file exists from when data was found without any record, until a repair."""
         self._unused = folder / "unused"  # until the first record, whose packs come before it
+        self.packs_lock = folder / "packs.lock"
         self.bytes_added = 0
         self.trees: dict[str, dict[str, Any]] = {}
         """Those that this operation has read, by id."""
         self._writer: PackWriter | None = None
         self._files: dict[str, FileIO] = {}
         self._at_hand: dict[str, bytes] = {}
-        self._room = _MOST_AT_HAND
+        self._room, self._lookups = _MOST_AT_HAND, 0
 
     def __enter__(self) -> Self:
         if not self.packs.is_dir():
@@ -69,7 +70,7 @@ class Vault:
 
     def keeping_packs(self) -> AbstractContextManager[bool]:
         """No pack is removed meanwhile. Take this before `publishing`."""
-        return locked(self.folder / "packs.lock")
+        return locked(self.packs_lock)
 
     def publishing(self, seconds: float | None = None) -> AbstractContextManager[bool]:
         """No one else writes a record, or removes a pack, meanwhile."""
@@ -108,12 +109,24 @@ class Vault:
         vars(self).pop("indexes", None)
         vars(self).pop("_pack_of", None)
 
+    def _find(self, name: str) -> str | None:
+        """The pack with this object. A table of all pays only once many are asked for."""
+        self._lookups += 1
+        if self._lookups > _FEW_LOOKUPS:
+            return self._pack_of.get(name)
+        return next((pack for pack in reversed(self.indexes) if name in self.indexes[pack]), None)
+
+    def _add_pack(self, pack: str, index: Index) -> None:
+        self.indexes[pack] = index
+        if "_pack_of" in vars(self):
+            self._pack_of.update(dict.fromkeys(index, pack))
+
     def size_of(self, name: str) -> int:
-        pack = self._pack_of.get(name)
+        pack = self._find(name)
         return self.indexes[pack][name][1] if pack else 0
 
     def has(self, name: str) -> bool:
-        return name in self._pack_of or bool(self._writer and name in self._writer.index)
+        return bool(self._find(name) or (self._writer and name in self._writer.index))
 
     def put(self, content: bytes) -> str:
         name = self.key.name(content)
@@ -138,11 +151,11 @@ class Vault:
     def _packed(self, name: str) -> bytes:
         if self._writer and name in self._writer.index:
             return self.key.decrypt(self._writer.sealed(name), f"object {name}")
-        if name not in self._pack_of:
+        if not (pack := self._find(name)):
             self.refresh()  # another process may have published it since
-        if name not in self._pack_of:
+        if not (pack := pack or self._find(name)):
             raise Missing(name)
-        return self.key.decrypt(self._sealed(self._pack_of[name], name), f"object {name}")
+        return self.key.decrypt(self._sealed(pack, name), f"object {name}")
 
     def read_from(self, pack: str, name: str) -> bytes:
         return self.key.unseal(self._sealed(pack, name), f"object {name}")
@@ -151,8 +164,7 @@ class Vault:
         if writer := self._writer:
             pack = writer.publish(self.key).name
             self._writer = None
-            self.indexes[pack] = writer.index
-            self._pack_of.update(dict.fromkeys(writer.index, pack))
+            self._add_pack(pack, writer.index)
             self.bytes_added += writer.size
 
     def copy(self, names: Collection[str]) -> list[str]:
@@ -173,8 +185,7 @@ class Vault:
         if stale := self._files.pop(pack, None):  # first, as Windows replaces no open file
             stale.close()
         write_atomically(self.packs / pack, content)
-        self.indexes[pack] = index
-        self._pack_of.update(dict.fromkeys(index, pack))
+        self._add_pack(pack, index)
 
     def repack(self, packs: Collection[str], keep: Collection[str]) -> None:
         """Replace `packs` by new ones with what is to be kept of them. Needs both locks."""

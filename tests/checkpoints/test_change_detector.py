@@ -1,3 +1,4 @@
+import os
 import random
 import shutil
 import subprocess
@@ -7,9 +8,11 @@ from types import SimpleNamespace
 import pytest
 
 from hermes_suite.catalog import SUITE
+from hermes_suite.core import notices
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import ToolFinished, TurnStarted
 from hermes_suite.core.profile import Profile
+from hermes_suite.features.checkpoint import handlers
 from hermes_suite.snapshots import create, timeline
 from hermes_suite.snapshots.journal import open_vault
 
@@ -27,7 +30,7 @@ def after_tool(home):
 
 def is_all_stored(home):
     with open_vault(Profile(home)) as vault:
-        return timeline.head(vault).tree == create.live_tree(vault, Profile(home))
+        return timeline.head(vault).tree == create.live_state(vault, Profile(home)).tree
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -50,7 +53,7 @@ def test_a_still_brain_is_not_scanned_unless_the_vault_has_gone(home, after_tool
     for _ in range(3):
         after_tool()
     scans, scan = [], create.Scan
-    monkeypatch.setattr(create, "Scan", lambda *given: scans.append(1) or scan(*given))
+    monkeypatch.setattr(create, "Scan", lambda *a, **k: scans.append(1) or scan(*a, **k))
     (home / "state.db").write_text("more messages")
     after_tool()
     assert not scans
@@ -67,7 +70,7 @@ def test_a_turn_starts_with_a_scan_only_on_a_shared_disk(home, monkeypatch, kind
     for _ in range(3):
         SUITE.emit(started)
     scans, scan = [], create.Scan
-    monkeypatch.setattr(create, "Scan", lambda *given: scans.append(1) or scan(*given))
+    monkeypatch.setattr(create, "Scan", lambda *a, **k: scans.append(1) or scan(*a, **k))
     SUITE.emit(started)
     assert bool(scans) is scanned
 
@@ -78,7 +81,7 @@ def starts_turns(home, monkeypatch):
     started = TurnStarted(Call(SUITE, Profile(home), home, Caller.AGENT), "Hello.")
     (home / "scripts").mkdir()
     (home / "scripts" / "a.sh").write_text("ls")
-    return lambda times=3: [SUITE.emit(started) for _ in range(times)]
+    return lambda times=3: [(SUITE.emit(started), handlers.background.wait()) for _ in range(times)]
 
 
 @pytest.mark.parametrize("linked_later", [False, True])
@@ -116,3 +119,20 @@ def test_a_folder_that_is_no_longer_excluded_is_watched(home, starts_turns):
     (home / "scripts" / "a.sh").write_text("du -h")
     starts_turns(1)
     assert is_all_stored(home)
+
+
+def test_one_edit_looks_only_along_its_own_path(brain, after_tool, monkeypatch):
+    for _ in range(3):
+        after_tool()
+    (brain / "skills/devops/skill-1/SKILL.md").write_text("Edited.")
+    seen, lstat = [], os.lstat
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "lstat", lambda path: seen.append(str(path)) or lstat(path))
+        after_tool()
+    assert {path.partition("/skills/")[2] for path in seen} - {""} == {
+        "devops",
+        "devops/skill-1",
+        "devops/skill-1/SKILL.md",
+    }
+    assert is_all_stored(brain)
+    assert "field-notes/.env" in notices.standing(Profile(brain))[0]

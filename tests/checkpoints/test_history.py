@@ -6,6 +6,9 @@ from contextlib import closing
 
 import pytest
 
+from hermes_suite.core import jobs
+from hermes_suite.core.profile import Profile
+from hermes_suite.snapshots import conversation_restore, search_index
 from hermes_suite.snapshots.conversations import DatabaseSchema
 from tests.support.home import add_messages
 
@@ -138,3 +141,33 @@ def test_a_damaged_database_never_counts_as_a_good_copy(brain, checkpoints, part
         file.write(b"\xff" * 4096)
     assert "damaged" in checkpoints("create", "--history", status="partial")["warnings"][0]
     assert checkpoints("list")["checkpoints"][0]["history"] is stored
+
+
+def test_hermes_works_on_a_large_history_while_its_search_index_follows(
+    hermes, brain, checkpoints, monkeypatch
+):
+    monkeypatch.setattr(conversation_restore, "_INDEXED_AT_ONCE", 0)
+    monkeypatch.setattr(search_index, "_STEP", 100)
+    monkeypatch.setattr(jobs, "start", lambda *_: 1)
+    before, first = dump(brain), checkpoints("create", "--history")["id"]
+    for file in brain.glob("state.db*"):
+        file.unlink()
+    assert "in the background" in checkpoints("restore", first, "history", "--yes")["summary"]
+    assert dump(brain) | {"state_meta": []} == before | {"state_meta": []}
+
+    def cut_short(doing, fraction):
+        if fraction:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        search_index.build(Profile(brain), cut_short)
+    hermes(SEARCH)
+    sql(brain, "DELETE FROM messages WHERE id IN (50, 250)")
+    search_index.build(Profile(brain), lambda *_: None)
+    assert hermes(SEARCH) == "['mine'] You are kind."
+    assert "fts_rebuild" not in str(dump(brain)["state_meta"])
+    with closing(sqlite3.connect(brain / "state.db")) as db:
+        counts = "SELECT (SELECT count(*) FROM messages), count(*) FROM messages_fts_docsize"
+        assert db.execute(counts).fetchone() == (302, 302)
+        for index in DatabaseSchema.of(db).virtual:
+            db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('integrity-check', 1)")

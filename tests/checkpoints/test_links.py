@@ -122,3 +122,45 @@ def test_a_link_inside_a_replaced_link_comes_back_too(brain, checkpoints, first,
     user.symlink_to(tmp_path / "user.md")
     checkpoints("restore", first, "--yes")
     assert (user.read_bytes(), (tmp_path / "user.md").read_text()) == (before, "Edited.")
+
+
+@pytest.mark.parametrize("part", ["skills/writing", "skills/writing/field-notes", SKILL])
+def test_a_linked_skill_that_the_agent_overwrites_comes_back(brain, checkpoints, link, part):
+    target, before = link(part), (brain / SKILL).read_bytes()
+    call = Call(SUITE, Profile(brain), brain, Caller.AGENT)
+    for _ in range(3):
+        SUITE.emit(TurnStarted(call, "Hello."))
+    (brain / SKILL).write_text("By the agent.")
+    SUITE.emit(ToolFinished(call, "write_file", {"path": str(brain / SKILL)}))
+    (entry,) = checkpoints("log", "--stored")["log"]
+    assert (entry["cause"], entry["changes"][0]["path"]) == ("tool write_file", SKILL)
+    checkpoints("restore", entry["before"], "field-notes", "--yes")
+    assert ((brain / part).readlink(), (brain / SKILL).read_bytes()) == (target, before)
+
+
+@pytest.mark.parametrize("target_stays", [True, False])
+def test_a_deleted_link_to_a_skill_returns_as_a_link_or_else_as_a_copy(
+    brain, checkpoints, link, target_stays
+):
+    skill, before = brain / "skills/writing/field-notes", (brain / SKILL).read_bytes()
+    target, first = link("skills/writing/field-notes"), checkpoints("create")["id"]
+    skill.unlink()
+    if not target_stays:
+        (target / "SKILL.md").unlink()
+    checkpoints("restore", first, "field-notes", "--yes")
+    assert (skill.is_symlink(), (brain / SKILL).read_bytes()) == (target_stays, before)
+    checkpoints("undo", "--yes")
+    assert not (brain / SKILL).exists()
+    assert (target / "scripts" / "0.py").exists()
+
+
+def test_a_link_in_a_skill_reaches_no_credential_and_makes_no_loop(brain, checkpoints, link):
+    target = link("skills/writing/field-notes")
+    for name, to in (("up", ".."), ("tokens", brain / "mcp-tokens"), ("sh", "/bin/sh")):
+        (target / name).symlink_to(to)
+    made = checkpoints("create", status="partial")
+    kinds = {
+        e["name"]: e["kind"] for e in checkpoints("show", made["id"], "field-notes")["entries"]
+    }
+    assert [kinds[name] for name in ("up", "tokens", "sh")] == ["link"] * 3
+    assert [line.split()[0] for line in made["warnings"]] == ["skills/writing/field-notes/tokens"]

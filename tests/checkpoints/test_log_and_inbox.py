@@ -74,11 +74,11 @@ def test_the_way_back_from_a_loss_keeps_newer_entries(brain, checkpoints, first)
 def test_a_name_that_is_not_utf8_does_not_silence_the_alarm(home, checkpoints, suite):
     (skill := home / "skills" / "bad\udcff").mkdir(parents=True)
     (skill / "SKILL.md").write_text("Steps.")
-    (skill / "data.db").write_text("")
+    (skill / ".env").write_text("")
     checkpoints("create")
     shutil.rmtree(home / "skills")
     assert "vanished: bad?" in checkpoints("create")["warnings"][0]
-    assert "stay lost: skills/bad\udcff/data.db" in suite("approve", "i1", "--yes")["summary"]
+    assert "stay lost: skills/bad\udcff/.env" in suite("approve", "i1", "--yes")["summary"]
     assert (skill / "SKILL.md").read_text() == "Steps."
 
 
@@ -133,3 +133,28 @@ def test_the_agent_is_told_who_can_prune_and_its_pins_are_bounded(brain, checkpo
         (brain / "SOUL.md").write_text(str(number))
     pinned = [c["label"] for c in checkpoints("list", "--last", "99")["checkpoints"] if c["pinned"]]
     assert (len(pinned), pinned[0], pinned[-1]) == (21, "agent 22", "mine")
+
+
+def test_the_agent_reads_no_secret_from_an_old_version(brain, checkpoints, monkeypatch):
+    hidden = ["sk-live-" + "a1" * 12, "correct-horse", "hunter22"]
+    (brain / ".env").write_text(f"ROUTER_PASSWORD={hidden[1]}")
+    entries = [f"{'Billing uses this. ' * 3}{hidden[0]}", f"Billing router: {hidden[1]}"]
+    (brain / MEMORY).write_text("\n§\n".join(entries))
+    (brain / "SOUL.md").write_text(f"The password for the NAS is {hidden[2]}.")
+    first = checkpoints("create")["id"]
+    (brain / MEMORY).write_text("Billing keys are in the vault.")
+    (brain / "SOUL.md").write_text("Be brief.")
+    seen = [
+        agent(action="log"),
+        agent(action="log", text="billing"),
+        agent(action="diff", id=first),
+        agent(action="restore", id=first),
+        agent(action="restore", id=first, text="billing"),
+    ]
+    assert agent(action="log", text="sk-live-a1")["log"] == []
+    assert hidden[0] in checkpoints("show", first, MEMORY)["text"]
+    monkeypatch.setattr("hermes_suite.host.auth.agent_processes.started_this_process", bool)
+    seen += [checkpoints("show", first, MEMORY), checkpoints("diff", first), checkpoints("log")]
+    for result in map(json.dumps, seen):
+        assert "Billing" in result
+        assert not any(secret[:10] in result for secret in hidden)

@@ -5,6 +5,9 @@ import shutil
 import pytest
 from ruamel.yaml import YAML
 
+from hermes_suite.core import notices
+from hermes_suite.core.profile import Profile
+from hermes_suite.host.home import config_mask
 from hermes_suite.host.home.config_mask import without_secrets
 from hermes_suite.host.home.config_restore import restored
 from hermes_suite.vault.store import Vault
@@ -64,7 +67,7 @@ def test_a_broken_config_is_restored_with_its_secrets(brain, checkpoints, first,
 def test_a_config_that_could_not_be_read_never_replaces_a_good_one(brain, checkpoints):
     config = brain / "config.yaml"
     config.write_text("just words")
-    broken = checkpoints("create")["id"]
+    broken = checkpoints("create", status="partial")["id"]
     config.write_text(CONFIG)
     assert "YAML" in checkpoints("restore", broken, "--yes", status="partial")["summary"]
     assert config.read_text() == CONFIG
@@ -126,6 +129,9 @@ SECRET_LINES = [
     "link: https://example.com/?api_key=HIDDEN",
     "args: [run, --token, HIDDEN, --password=HIDDEN]",
     "accessKey: HIDDEN",
+    "url: https://chat.example/bot4711:HIDDEN/send",
+    "args: [-a, HIDDEN22x]",
+    "command: cache-tool -a HIDDEN22x flush",
     "SMTP_PASS: HIDDEN",
     "github_pat: HIDDEN",
     "auth: HIDDEN",
@@ -147,6 +153,7 @@ PLAIN_LINES = [
     "env: {ROOT: /srv/docs, PORT: 8080, LEVEL: debug}",
     "args: [-p, '8080:80', -u, me]",
     "auth: oauth",
+    "primary_key: customer_id",
     "submit_key: ctrl+j",
     "note: Zoë's # first",
 ]
@@ -167,3 +174,36 @@ def test_any_config_loses_exactly_its_secrets_and_gets_them_back(seed):
     assert (back.missing, back.displaces) == ([], False)
     assert YAML(typ="safe").load(back.content) == YAML(typ="safe").load(live)
     assert back.content == live or b"|" in live
+
+
+def test_a_deleted_server_comes_back_with_its_plain_values(home, checkpoints):
+    plain = {"DB_HOST": "db.internal", "DB_USER": "app", "API": "https://api.example/v1"}
+    server = {"command": "db-mcp", "env": plain | {"DB_PASSWORD": "HIDDEN"}}
+    (home / "config.yaml").write_text(json.dumps({"mcp_servers": {"db": server}}))
+    first = checkpoints("create")["id"]
+    (home / "config.yaml").write_text("{}")
+    assert (
+        "again: mcp_servers.db.env.DB_PASSWORD."
+        in checkpoints("restore", first, "--yes")["summary"]
+    )
+    back = YAML(typ="safe").load(home / "config.yaml")
+    assert back["mcp_servers"]["db"]["env"] == plain | {"DB_PASSWORD": ""}
+
+
+def test_a_value_that_an_earlier_release_hid_keeps_its_live_one():
+    live = b"env: {DB_HOST: db.internal}\n"
+    assert restored(b'env: {DB_HOST: "<secret>"}\n', live, []) == (live, [], False)
+
+
+def test_only_aliases_can_make_a_config_too_large(monkeypatch):
+    monkeypatch.setattr(config_mask, "_MOST_FROM_ALIASES", 10)
+    long = f"values: {list(range(500))}\n".encode()
+    assert without_secrets(long) == long
+    nested = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+    assert without_secrets(f"a0: &a0 x\n{nested}".encode()).decode() == config_mask.UNREADABLE
+
+
+def test_a_setting_with_a_secret_inside_is_named(home, checkpoints):
+    (home / "config.yaml").write_text("api_key: HIDDEN\nflush: {command: redis-cli -a HIDDEN}")
+    checkpoints("create")
+    assert [line.split()[0] for line in notices.standing(Profile(home))] == ["flush.command"]

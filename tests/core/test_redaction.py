@@ -44,3 +44,36 @@ def test_a_password_after_a_bare_flag_is_hidden(program):
         redact(f"{program}hunter22 shop; mkdir -p backups")
         == f"{program}{MARK} shop; mkdir -p backups"
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "primary_key: customer_id",
+        '{"partition_key": "createdAt", "routing-key": "orders.created"}',
+        "--- PASS: TestLogin (0.01s)",
+        "    --- PASS: TestHTTP2/with_retry",
+        "PASS: tests/login.sh",
+        "The password is stored elsewhere, and the token is 4096 long.",
+        "git tag -a release2024",
+    ],
+)
+def test_what_only_resembles_a_secret_stays(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("lead", "secret"),
+    [
+        ("primary_key: ", "c2VjcmV0LXZhbHVl=="),
+        ("encryption_key: ", "correct_horse"),
+        ("mail_key: ", "sk-" + "abcdefgh-" * 2 + "ij"),
+        ("PASS: ", "swordfish"),
+        ("DB_PASS=", "test_db"),
+        ("redis-cli -h db -a ", "swordfish"),
+        ("https://chat.example/bot", "123456:" + "AAbc" * 9),
+        ("my wifi password is ", "hunter22"),
+    ],
+)
+def test_what_resembles_those_is_still_hidden(lead, secret):
+    assert redact(lead + secret) == lead + MARK

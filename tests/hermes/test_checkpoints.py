@@ -51,9 +51,11 @@ def test_what_the_agent_destroys_is_logged_and_comes_back(start_hermes, hermes_p
     )
     assert {path: path.read_bytes() for path in files} == files
     deadline = time.monotonic() + 60
-    while (jobs := hermes.suite("jobs")["jobs"])[0]["state"] != "done":
+    jobs = hermes.suite("jobs")["jobs"]
+    while {job["state"] for job in jobs} != {"done"}:
         assert time.monotonic() < deadline, jobs
-    assert len(jobs) == 1
+        jobs = hermes.suite("jobs")["jobs"]
+    assert [job["name"] for job in jobs].count("upkeep") == 1
     assert (
         hermes.suite("checkpoints", "show", "latest", "history")["conversations"][0]["id"]
         == run["session"]

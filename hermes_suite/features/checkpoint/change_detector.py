@@ -1,10 +1,10 @@
-"""Knows that the brain has not changed, without scanning it, where the system can tell."""
+"""Knows what in the brain has changed, without scanning it, where the system can tell."""
 
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -12,20 +12,11 @@ from threading import Lock
 from ...core.inotify import FileEvents
 from ...core.profile import Profile
 from ...host.home import brain
+from ...snapshots.databases import SIDE_FILES
+from ...snapshots.scanner import Hints, Scan
 from ...snapshots.settings import vault_folder
 
-_LOCAL_DISKS = {
-    "ext2",
-    "ext3",
-    "ext4",
-    "xfs",
-    "btrfs",
-    "zfs",
-    "f2fs",
-    "bcachefs",
-    "tmpfs",
-    "overlay",
-}
+_LOCAL_DISKS = "ext2 ext3 ext4 xfs btrfs zfs f2fs bcachefs tmpfs overlay"
 _TRUSTED_SECONDS = 300  # a write to a mapped file, or through a new hard link, raises no event
 
 
@@ -34,46 +25,57 @@ class ChangeDetector:
         self._profile, self._events = profile, FileEvents(profile.home, modes=True)
         self.lock = Lock()
         """Hold it throughout, so that no one relies on a scan that is still running."""
-        self.hard_linked = False
-        """As the last scan found. A write under a file's other name raises no event."""
-        self._is_local = False
-        """Nor does one from another machine, on a shared disk."""
-        self._watching, self._scanned_at = False, 0.0
-        self._parts: dict[str, tuple[int, ...]] = {}
+        self.last_scan: Scan | None = None
+        self.is_local = False
+        """A write from another machine, on a shared disk, raises no event."""
+        self._changed: set[str] | None = None
+        """Since the last scan. None if that is not known."""
+        self._polled: dict[str, tuple[int, ...]] = {}
         self._stored: object = None
-        """The vault's state after the last scan, if nothing has happened since."""
+        """The vault's state after the last scan."""
+        self._all_seen_at = 0.0
 
-    def holds(self, after_a_break: bool) -> bool:
-        is_recent = 0 <= time.time() - self._scanned_at < _TRUSTED_SECONDS
-        if after_a_break and (self.hard_linked or not (self._is_local and is_recent)):
-            return False
-        self._listen()
-        return self._stored is not None and self._stored == self._vault_state()
+    @property
+    def is_due_for_a_full_scan(self) -> bool:
+        return self._events.working and not 0 <= time.time() - self._all_seen_at < _TRUSTED_SECONDS
 
-    @contextmanager
-    def scanning(self) -> Iterator[Callable[[str], None]]:
-        """Yields what the scan must call with each folder."""
+    def is_unchanged(self) -> bool:
         self._listen()
-        self._stored, was_watching = None, self._watching
-        yield (lambda folder: None) if was_watching else self._events.watch
-        self._watching, self._scanned_at = True, time.time()
-        if was_watching:  # else a change may have come between a folder's status and its watch
-            self._stored = self._vault_state()
-        elif self._events.working:
-            self._is_local = _is_local(self._profile.home)
+        return self._changed == set() and self._stored == self._vault_state()
+
+    def begin_scan(self, everything: bool) -> Hints:
+        """Until `end_scan`, nothing counts as known, so a failure costs only time."""
+        self._listen()
+        changed, self._changed = self._changed, None
+        if changed is None and self._events.working:
+            return Hints(None, (), False, self._events.watch)
+        is_complete = changed is not None and not everything
+        return Hints(self.last_scan, changed or (), is_complete, self._events.watch)
+
+    def end_scan(self, hints: Hints, scan: Scan) -> None:
+        if not hints.earlier and self._events.working:
+            self.is_local = _is_local(self._profile.home, scan.links.values())
+        if not hints.is_complete:
+            self._all_seen_at = time.time()
+        self.last_scan, self._changed, self._stored = scan, set(), self._vault_state()
 
     def _listen(self) -> None:
         written = self._events.paths()
-        for path in ("/",) if written is None else written:
-            folder, _, name = path.removesuffix("/").rpartition("/")
-            if not name or brain.includes(folder, name):
-                self._stored = None
-                self._watching &= not path.endswith("/")
-        before, self._parts = self._parts, _parts_of(self._profile.home)
-        for part, _ in before.items() ^ self._parts.items():
-            self._stored = None
-            # The settings may no longer exclude some folder.
-            self._watching &= not (part.endswith("/") or part == brain.CONFIG)
+        unwatched = self.last_scan.unwatched if self.last_scan else ()
+        before, self._polled = self._polled, _statuses(self._profile.home, unwatched)
+        polled = {path for path, _ in before.items() ^ self._polled.items()}
+        if written is None or "" in polled:
+            self._changed = None
+        elif self._changed is not None:
+            provider = self.last_scan.provider if self.last_scan else ""
+            self._changed |= polled
+            for path in written:
+                path = path.removesuffix("/")
+                if path.endswith(SIDE_FILES) and brain.is_database(main := path.rpartition("-")[0]):
+                    path = main
+                folder, _, name = path.rpartition("/")
+                if brain.includes(folder, name, provider):
+                    self._changed.add(path)
 
     def _vault_state(self) -> object:
         """Another process may restore, forget or repair."""
@@ -84,28 +86,28 @@ class ChangeDetector:
             return None
 
 
-def _parts_of(home: Path) -> dict[str, tuple[int, ...]]:
-    """One that is linked or mounted from elsewhere can change with no event in the home."""
+def _statuses(home: Path, unwatched: Iterable[str]) -> dict[str, tuple[int, ...]]:
+    """What is linked or mounted from elsewhere can change with no event in the home."""
     found: dict[str, tuple[int, ...]] = {}
-    links = brain.links_in(home)
-    for part in ("", *brain.PARTS):
+    links = {*brain.links_in(home), *unwatched}
+    for path in {"", *brain.PARTS, *links}:
         with suppress(OSError):
-            status = os.stat(f"{home}/{part}")  # noqa: PTH116
+            status = os.stat(f"{home}/{path}")  # noqa: PTH116
             if stat.S_ISDIR(status.st_mode):
                 # A folder that is made anew behind a link may get its old inode.
-                changed = status.st_ctime_ns if part in links else 0
-                found[f"{part}/"] = status.st_dev, status.st_ino, changed
+                changed = status.st_ctime_ns if path in links else 0
+                found[path] = status.st_dev, status.st_ino, changed
             else:
-                found[part] = status.st_dev, status.st_ino, status.st_ctime_ns, status.st_size
+                found[path] = status.st_dev, status.st_ino, status.st_ctime_ns, status.st_size
     return found
 
 
-def _is_local(home: Path) -> bool:
+def _is_local(home: Path, linked: Iterable[str]) -> bool:
     import psutil
 
-    places = [(home / part).resolve() for part in brain.PARTS]
+    places = [*((home / part).resolve() for part in brain.PARTS), *map(Path, linked)]
     disks = psutil.disk_partitions(all=True)
-    shared = (Path(disk.mountpoint) for disk in disks if disk.fstype not in _LOCAL_DISKS)
+    shared = (Path(disk.mountpoint) for disk in disks if disk.fstype not in _LOCAL_DISKS.split())
     return not any(p.is_relative_to(at) or at.is_relative_to(p) for at in shared for p in places)
 
 

@@ -15,6 +15,8 @@ Paths = Annotated[
 ]
 Last = Annotated[int, "How many to show (default 20)."]
 
+Digest = Annotated[str, "Go ahead only if this is still the preview's digest."]
+
 _AGENT_DIFF = 8000
 
 
@@ -28,7 +30,7 @@ def create(
     """Take a checkpoint now, if anything has changed."""
     from .create import create_checkpoint
 
-    return create_checkpoint(call, label, history)
+    return dict(create_checkpoint(call, label, history))
 
 
 @command(show=views.listed, example="checkpoints list")
@@ -48,7 +50,7 @@ def log(
     call: Call,
     paths: Paths,
     *,
-    text: Annotated[str, "Only changes in which these words came or went."] = "",
+    text: Annotated[str, "Only changes in which these words came or went, or name the file."] = "",
     last: Last = 20,
     stored: Annotated[bool, "Take no checkpoint of the latest changes first."] = False,
 ) -> Result:
@@ -62,7 +64,7 @@ def log(
         if not stored:
             with vault.publishing():
                 warnings = take(vault, call.profile).warnings
-        entries = browse.log(vault, call.profile, paths or (), text, max(last, 1))
+        entries = browse.log(vault, call, paths or (), text, max(last, 1))
         return {"log": entries, "warnings": warnings}
 
 
@@ -75,7 +77,7 @@ def diff(
     from . import browse
 
     with open_vault(call.profile) as vault:
-        return browse.compare(vault, call.profile, checkpoint, to, paths or ())
+        return browse.compare(vault, call, checkpoint, to, paths or ())
 
 
 @command(show=views.shown, example="checkpoints show latest~3 SOUL.md")
@@ -87,7 +89,7 @@ def show(
     from . import browse
 
     with open_vault(call.profile) as vault:
-        return browse.show(vault, call.profile, checkpoint, path)
+        return browse.show(vault, call, checkpoint, path)
 
 
 @command(show=show_summary, example="checkpoints restore 3fa2c1d0 field-notes", guarded=True)
@@ -102,21 +104,26 @@ def restore(
         str, "Words from one memory entry, to bring it back beside the newer ones; or `all`."
     ] = "",
     conversation: Annotated[str, "One conversation, by id or title."] = "",
+    missing: Annotated[
+        bool, "Only bring back skills, files, entries or conversations that are gone."
+    ] = False,
     yes: Yes = False,
+    digest: Digest = "",
 ) -> Result:
     """Put things back as they were. Shows what it would do, and asks."""
     from ...snapshots.restore import ask_and_restore
     from ...snapshots.restore_plan import RestoreRequest
 
-    return ask_and_restore(call, RestoreRequest(checkpoint, paths or (), entry, conversation), yes)
+    request = RestoreRequest(checkpoint, paths or (), entry, conversation, missing=missing)
+    return ask_and_restore(call, request, yes, digest)
 
 
 @command(show=show_summary, example="checkpoints undo", guarded=True)
-def undo(call: Call, *, yes: Yes = False) -> Result:
+def undo(call: Call, *, yes: Yes = False, digest: Digest = "") -> Result:
     """Take back the last restore. Run it again to redo that."""
     from ...snapshots.restore import ask_and_restore, last_restore
 
-    return ask_and_restore(call, last_restore(call), yes)
+    return ask_and_restore(call, last_restore(call), yes, digest)
 
 
 @command(show=views.pinned, example='checkpoints pin latest --label "known good"', guarded=True)
@@ -132,12 +139,17 @@ def pin(
     from ...snapshots.journal import open_vault
     from . import browse
     from .create import pin_checkpoint
+    from .verify import ensure_whole
 
     with open_vault(call.profile) as vault, vault.publishing():
         found = timeline.find(vault, checkpoint)
         if off:
-            return browse.about(timeline.save(vault, found._replace(pinned_until=0)))
-        return browse.about(pin_checkpoint(vault, found, label, by_agent=False))
+            return browse.about(
+                timeline.save(vault, found._replace(pinned_until=0, lost_conversations=()))
+            )
+        found = pin_checkpoint(vault, found, label, by_agent=False)
+    ensure_whole(call, found.id)
+    return browse.about(found)
 
 
 @command(show=views.verified, example="checkpoints verify")
@@ -165,12 +177,14 @@ def prune(
 ) -> Result:
     """Thin out old checkpoints now. This also runs by itself."""
     from .prune import prune_vault
+    from .verify import read_back
 
     if keep < 0:
         raise UsageError("--keep must be 1 or more.")
     preview = f"Remove every checkpoint but the newest {keep:,} and the pinned, for good."
     if keep:
         call.confirm(preview, yes)
+    read_back(call)
     return prune_vault(call, keep)
 
 
@@ -217,6 +231,7 @@ def checkpoint(
     """What the agent may do."""
     from ...snapshots.restore import propose
     from ...snapshots.restore_plan import RestoreRequest
+    from .browse import mask_for
 
     paths: Sequence[str] = [path] if path else []
     if action == "create":
@@ -228,7 +243,7 @@ def checkpoint(
     if not id:
         raise UsageError("id is missing. A change in `log` names the checkpoint `before` it.")
     if action == "restore":
-        return propose(call, RestoreRequest(id, paths, text))
+        return propose(call, RestoreRequest(id, paths, text), mask_for(call))
     result = diff(call, {"checkpoint": id, "paths": paths})
     if len(result["diff"]) > _AGENT_DIFF or len(result["changes"]) > 50:
         cut = {"diff": result["diff"][:_AGENT_DIFF], "changes": result["changes"][:50]}

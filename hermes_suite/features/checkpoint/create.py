@@ -1,47 +1,56 @@
 """A checkpoint that someone asked for, with a label or with the conversations."""
 
-from collections.abc import Iterator
-from typing import Any
-
-from ...core.command import Call, Caller, Result
+from ...core.command import BaseResult, Call, Caller
 from ...core.errors import SuiteError, UsageError
 from ...core.text import truncate
-from ...host.history.sessions import database_of
 from ...snapshots import platform, scanner, timeline
-from ...snapshots.create import take
+from ...snapshots.create import gaps, take
 from ...snapshots.journal import open_vault
-from ...vault import trees
 from ...vault.store import Vault
+from .verify import ensure_whole
 
 _MOST_AGENT_PINS = 20
 
 
-def create_checkpoint(call: Call, label: str, with_history: bool) -> Result:
+class CreateResult(BaseResult):
+    id: str
+    new: bool
+    label: str
+    bytes_added: int
+    warnings: list[str]
+    credentials: list[str]
+    """Files that are left out on purpose."""
+
+
+def create_checkpoint(call: Call, label: str, with_history: bool) -> CreateResult:
     with open_vault(call.profile) as vault:
-        fields: dict[str, Any] = {}
-        warnings: list[str] = []
+        new, warnings = False, list[str]()
+        if platform.WINDOWS:  # whose status misses an edit that keeps a file's size and time
+            scanner.start_afresh(vault)
         if with_history:
+            from ...snapshots.conversation_store import store_all
+
             try:
-                fields, warnings = _history(vault, call)
+                new, warnings = store_all(vault, call.profile, call.progress, rolling=False)
             except SuiteError as error:
                 warnings = [str(error)]
         with vault.publishing():
-            if platform.WINDOWS:  # whose status misses an edit that keeps a file's size and time
-                scanner.start_afresh(vault)
-            checkpoint, new, alarms, _ = take(vault, call.profile, **fields)
+            checkpoint, changed, alarms, scan = take(vault, call.profile)
             if label:
-                checkpoint = pin_checkpoint(
-                    vault, checkpoint, label, by_agent=call.caller is Caller.AGENT
-                )
-        warnings += gaps(vault, checkpoint)
-        return {
-            "status": "partial" if warnings else "ok",
-            "id": checkpoint.id,
-            "new": new,
-            "label": checkpoint.label if label else "",
-            "bytes_added": vault.bytes_added,
-            "warnings": warnings + alarms,
-        }
+                by_agent = call.caller is Caller.AGENT
+                checkpoint = pin_checkpoint(vault, checkpoint, label, by_agent)
+        warnings += [sentence for _, sentence in gaps(vault, scan)]
+    if label:
+        ensure_whole(call, checkpoint.id)
+    return CreateResult(
+        status="partial" if warnings else "ok",
+        id=checkpoint.id,
+        new=new or changed,
+        label=checkpoint.label if label else "",
+        bytes_added=vault.bytes_added,
+        warnings=warnings + alarms,
+        credentials=scan.withheld,
+    )
 
 
 def pin_checkpoint(
@@ -60,26 +69,3 @@ def pin_checkpoint(
     return timeline.save(
         vault, checkpoint._replace(label=label, pinned_until=timeline.FOREVER, by_agent=by_agent)
     )
-
-
-def gaps(vault: Vault, checkpoint: timeline.Checkpoint) -> Iterator[str]:
-    """The parts of the brain that are not protected."""
-    for name, entry in trees.read(vault, checkpoint.tree).items():
-        if entry.kind == trees.LINK:
-            yield f"{name} is a link to nothing, a credential, the vault or a whole home."
-    yield from (f"{path} is not stored: {why}." for path, why in (checkpoint.skipped or {}).items())
-
-
-def _history(vault: Vault, call: Call) -> tuple[dict[str, Any], list[str]]:
-    from ...snapshots import conversations
-
-    database, last = database_of(call.profile), timeline.with_history(vault)
-    stamp = conversations.stamp(database)
-    if not database.exists() or (last and stamp and last.history_stamp == stamp):
-        return {}, []
-    tree, warnings = conversations.store(vault, database, call.progress)
-    unchanged = last and last.history == tree
-    return {} if unchanged else {
-        "history": tree,
-        "history_stamp": "" if warnings else stamp,
-    }, warnings

@@ -1,13 +1,51 @@
-"""What `status` and `doctor` say about the feature."""
+"""What `status`, `doctor` and a notice say about the feature."""
 
 import os
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from ...core import jobs
+from ...core import jobs, notices
 from ...core.command import Call
+from ...core.dispatcher import error_result
 from ...core.errors import SuiteError
+from ...core.profile import Profile
 from ...core.text import format_bytes, format_time, pluralize
+from ...snapshots import offsite
 from ...snapshots.settings import vault_folder
+
+BRAIN, CONVERSATIONS, UPKEEP = "checkpoints", "conversations", "checkpoints upkeep"
+"""The topics of notices. Whatever next succeeds at one clears it."""
+
+_STOPPED = {
+    BRAIN: "Checkpoints have stopped.",
+    CONVERSATIONS: "Conversations are no longer being stored.",
+    UPKEEP: "Old checkpoints are no longer being checked and pruned.",
+}
+
+
+@contextmanager
+def telling_of_failure(profile: Profile, topic: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        is_expected = isinstance(error, SuiteError | OSError)
+        cause = error_result(error)["error"] if is_expected else "Run: hermes suite doctor"  # type: ignore[arg-type]
+        notices.tell(profile, topic, f"{_STOPPED[topic]}{_last_good(profile, topic)} {cause}")
+        raise
+
+
+def _last_good(profile: Profile, topic: str) -> str:
+    with suppress(SuiteError, OSError, ImportError):
+        from ...snapshots import timeline
+        from ...vault.store import Vault
+
+        vault = Vault(vault_folder(profile))
+        last = timeline.head(vault) if topic == BRAIN else timeline.with_history(vault)
+        if last and topic != UPKEEP:
+            when = last.time if topic == BRAIN else last.history_time or last.time
+            return f" The last good copy is checkpoint {last.id}, of {format_time(when)}."
+    return ""
 
 
 def status(call: Call) -> str:
@@ -22,29 +60,29 @@ def status(call: Call) -> str:
             size += pack.stat().st_size
     newest = (records / max(names)).stat()
     size += len(names) * newest.st_size
-    count = pluralize(len(names), "checkpoint")
-    return f"{count}, {format_bytes(size)}, last {format_time(newest.st_mtime)}"
+    count, copied = pluralize(len(names), "checkpoint"), offsite.copied_at(call.profile)
+    copy = f"copied off this disk {_age(copied)}" if copied else "no copy off this disk"
+    return f"{count}, {format_bytes(size)}, last {format_time(newest.st_mtime)}; {copy}"
+
+
+def _age(moment: float) -> str:
+    seconds = time.time() - moment
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{pluralize(int(seconds // length), unit)} ago"
+    return "just now"
 
 
 def check_vault(call: Call) -> str:
-    """Takes a checkpoint, and reads its folders back."""
-    from ...snapshots.journal import open_vault
-    from ...snapshots.timeline import find
+    """Takes a checkpoint and reads it back, which mends it if need be."""
     from .create import create_checkpoint
-    from .prune import NeededObjects
+    from .verify import ensure_whole
 
     created = create_checkpoint(call, "", with_history=False)
-    with open_vault(call.profile) as vault:
-        marks = NeededObjects(vault)
-        marks.add(find(vault, created["id"]).tree)
-        if not all(map(vault.size_of, marks.needed)):
-            raise SuiteError(
-                "Part of the last checkpoint is missing. Run: hermes suite checkpoints repair"
-            )
+    ensure_whole(call, created["id"])
     if created["status"] != "ok":
-        raise SuiteError(
-            " ".join([*created["warnings"], "Move it into the home, or out of the brain, as fits."])
-        )
+        advice = "If that is as you want it, add it to the setting checkpoints_exclude."
+        raise SuiteError(" ".join([*created["warnings"], advice]))
     return f"the brain is in checkpoint {created['id']}"
 
 

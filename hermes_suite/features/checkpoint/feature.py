@@ -6,8 +6,8 @@ from ...core import events
 from ...core.command import Call
 from ...core.feature import Doctor, Feature
 from ...core.inbox import Approvals
-from ...snapshots.settings import EXCLUDE
-from . import commands, settings
+from ...snapshots.settings import EXCLUDE, HISTORY, SIZE_MB
+from . import commands
 
 
 def _handlers() -> Iterable[events.Handler]:
@@ -28,15 +28,28 @@ def _doctor() -> Doctor:
 
 
 def _approvals() -> Approvals:
-    from ...snapshots import restore
+    from ...snapshots import loss_alarm, restore
 
-    return Approvals(restore.preview, restore.restore)
+    return Approvals(restore.preview, restore.restore, loss_alarm.accept_loss)
 
 
 def _upkeep(call: Call) -> str:
-    from . import handlers
+    from . import upkeep
 
-    return handlers.upkeep(call)
+    return upkeep.run(call)
+
+
+def _conversations(call: Call) -> str:
+    from . import upkeep
+
+    return upkeep.store_conversations(call)
+
+
+def _index(call: Call) -> str:
+    from ...snapshots import search_index
+
+    search_index.build(call.profile, call.progress)
+    return "the search index is complete"
 
 
 FEATURE = Feature(
@@ -58,12 +71,12 @@ FEATURE = Feature(
         commands.forget,
         commands.checkpoint,
     ),
-    settings=(settings.SIZE_MB, settings.HISTORY, EXCLUDE),
+    settings=(SIZE_MB, HISTORY, EXCLUDE),
     handlers=_handlers,
     doctor=_doctor,
     approvals=_approvals,
-    jobs={"upkeep": _upkeep},
     skill_folder="checkpoint",  # Hermes's backup skips any folder named checkpoints
+    jobs={"upkeep": _upkeep, "conversations": _conversations, "index": _index},
     requires=("cryptography", "psutil"),
     prompt="For earlier versions of your memory and skills, use the checkpoint tool.",
 )

@@ -14,7 +14,7 @@ from ...core.text import join_items, pluralize
 from ...host.history.sessions import database_of
 from ...host.home.brain import CONFIG
 from ...snapshots import conversations, scanner, timeline
-from ...snapshots.create import live_tree
+from ...snapshots.create import live_state
 from ...snapshots.journal import open_vault
 from ...snapshots.selection import select
 from ...snapshots.timeline import Checkpoint
@@ -129,7 +129,7 @@ class _Purge:
     def still_in_the_home(self) -> list[str]:
         vault, profile, places = self._vault, self._call.profile, []
         if self._brain:
-            live = live_tree(vault, profile)
+            live = live_state(vault, profile).tree
             places += [
                 c.path
                 for c in trees.changes(vault, live, self._brain(live))
@@ -155,7 +155,7 @@ class _Purge:
         error = SuiteError("No checkpoint holds conversations, so there is none to forget.")
         for checkpoint in (c for c in reversed(_every(self._vault)) if c.history):
             try:
-                return conversations.choose(self._vault, checkpoint, typed, must_exist=True)[0]
+                return conversations.find_session(self._vault, checkpoint, typed)
             except SuiteError as other:
                 error = other
         raise error
@@ -168,7 +168,9 @@ class _Purge:
         in_a_row = [json.dumps(s.decode(errors="replace"))[1:-1].encode() for s in self.spellings]
 
         def scrub(content: bytes) -> bytes:
-            if path == "schema" or not any(spelling in content for spelling in in_a_row):
+            if path in ("schema", "journal") or not any(
+                spelling in content for spelling in in_a_row
+            ):
                 return content
             chunk: dict[str, Any] = json.loads(content)
             chunk["rows"] = [

@@ -8,11 +8,12 @@ from contextlib import suppress
 from ...core.command import Call, Result
 from ...host.history.sessions import database_of
 from ...snapshots import conversations, timeline
+from ...snapshots.conversation_store import check_for_loss
 from ...snapshots.journal import finish_restore, open_vault
+from ...snapshots.settings import SIZE_MB
 from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault
-from .settings import SIZE_MB
 
 _HOUR, _DAY = 3600, 86_400
 _FORTNIGHT = 14 * _DAY
@@ -54,6 +55,7 @@ def prune_vault(call: Call, newest: int = 0) -> Result:
     with open_vault(call.profile) as vault:
         vault.ensure_records()
         size = disk_use(vault)
+        check_for_loss(vault, call.profile)
         # The slow part runs beside other writers. Whatever they add is picked up under the lock.
         seen = [timeline.load(vault, name) for name in vault.record_names()]
         marks = NeededObjects(vault)
@@ -88,8 +90,11 @@ def _choose(
 ) -> dict[str, Checkpoint]:
     """By name, each to keep, perhaps without its history."""
     recent, with_history = every[::-1], [c for c in every[::-1] if c.history]
-    undoable = next((c for c in recent if c.restore), None)
-    for_undo = (undoable.id, undoable.restore["before"]) if undoable and undoable.restore else ()
+    undoable = next((c for c in recent if c.restore and c.cause != timeline.SYNC), None)
+    synced = next((c for c in recent if c.restore and c.cause == timeline.SYNC), None)
+    for_undo = [
+        i for c in (undoable, synced) if c and c.restore for i in (c.id, c.restore["before"])
+    ]
     essential = [
         c for c in recent if c.pinned or c.id in for_undo or c in (*recent[:1], *with_history[:1])
     ]
@@ -110,7 +115,7 @@ def _choose(
         if c.name not in kept:
             if not marks.fits(c.tree, room):
                 break
-            kept[c.name] = c._replace(history="", history_stamp="")
+            kept[c.name] = c.without_history()
     for c in (c for c in histories if c not in essential):
         if not (marks.fits(c.tree, room) and marks.fits(c.history, room)):
             break
@@ -134,14 +139,12 @@ def _rungs(
 def _without_deleted_conversations(
     vault: Vault, call: Call, checkpoints: Sequence[Checkpoint]
 ) -> dict[str, Checkpoint]:
-    """The ladder drops other old history. What must stay loses what the user has since deleted."""
+    """The ladder drops other old history. What must stay loses what the user has since deleted,
+    but not what was lost."""
     old = [c for c in checkpoints if c.history and time.time() - c.time > _DELETED_STAY]
     with suppress(sqlite3.Error), conversations.connect(database_of(call.profile), "ro") as db:
-        live = (
-            {None, *(str(name) for (name,) in db.execute("SELECT id FROM sessions"))}
-            if old
-            else set()
-        )
+        lost = (session for c in checkpoints for session in c.lost_conversations)
+        live = {None, *conversations.session_ids(db), *lost}
         rewrite = trees.Rewriter(
             vault, lambda path, entry: entry if conversations.session_at(path) in live else None
         )

@@ -4,10 +4,11 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from ...core import notices
 from ...core.command import Call, Progress, Result
 from ...core.errors import SuiteError
 from ...core.events import VaultDamaged
-from ...core.files import private_folder
+from ...core.files import private_folder, write_atomically
 from ...core.text import join_items, pluralize
 from ...host.history.sessions import database_of
 from ...host.home import brain
@@ -21,6 +22,8 @@ from ...vault.packs import index_copies
 from ...vault.store import Vault
 
 _RECOVERED_STAY = 30 * 86_400
+_READ_BACK_BYTES = 50_000_000
+_DAMAGE = "vault damage"  # the topic of its notice
 
 
 class _Findings(NamedTuple):
@@ -35,7 +38,70 @@ class _Findings(NamedTuple):
 
 def verify_vault(call: Call) -> Result:
     with open_vault(call.profile) as vault:
-        return _report(_examine(vault, call.progress), "Run: hermes suite checkpoints repair")
+        found = _examine(vault, call.progress)
+    if not found.damage:
+        notices.clear(call.profile, _DAMAGE)
+    return _report(found, "Run: hermes suite checkpoints repair")
+
+
+def ensure_whole(call: Call, checkpoint: str) -> None:
+    """Reads back one that someone is about to rely on, and mends it while the files are here."""
+    if not _is_whole(call, checkpoint):
+        _mend_unasked(call)
+        if not _is_whole(call, checkpoint):
+            raise Damaged(f"Checkpoint {checkpoint}")
+
+
+def _is_whole(call: Call, checkpoint: str) -> bool:
+    with open_vault(call.profile) as vault:
+        found, seen, read = timeline.find(vault, checkpoint), set[str](), set[str]()
+        try:
+            for root in (found.tree, found.history):
+                for name in trees.reach(vault, root, seen, read):
+                    vault.get(name)
+        except Damaged:
+            return False
+        return all(map(keys.read, vault.key_files))
+
+
+def read_back(call: Call) -> None:
+    """Reads the next few packs, so that in time all are, and mends any damage."""
+    with open_vault(call.profile) as vault:
+        is_sound = _are_records_sound(vault) and _are_next_packs_sound(vault, call.progress)
+    if not is_sound:
+        _mend_unasked(call)
+
+
+def _are_records_sound(vault: Vault) -> bool:
+    """And whether the newest checkpoint's objects are all there, which a lost pack would change."""
+    try:
+        roots = [timeline.load(vault, name).tree for name in vault.record_names()][-1:]
+        needed = (name for root in roots for name in trees.reach(vault, root, set(), set()))
+        return all(map(vault.has, needed)) and (not roots or all(map(keys.read, vault.key_files)))
+    except Damaged:
+        return False
+
+
+def _are_next_packs_sound(vault: Vault, progress: Progress) -> bool:
+    cursor, room = vault.folder / "read-back", _READ_BACK_BYTES
+    last = cursor.read_bytes().decode(errors="replace") if cursor.exists() else ""
+    for path in sorted(vault.packs.glob("*.pack"), key=lambda path: (path.name <= last, path.name)):
+        progress("Reading back", None)
+        objects = vault.indexes.get(path.name, ())
+        if not all(index_copies(path, vault.key)):
+            return False
+        if not all(_is_sound(vault, path.name, name) for name in objects):
+            return False
+        if (room := room - path.stat().st_size) < 0:
+            write_atomically(cursor, path.name.encode())
+            break
+    return True
+
+
+def _mend_unasked(call: Call) -> None:
+    if left := repair_vault(call)["damage"]:
+        what = f"Some stored data is damaged beyond repair: {left[0]}"
+        notices.tell(call.profile, _DAMAGE, f"{what} See: hermes suite checkpoints verify")
 
 
 def repair_vault(call: Call) -> Result:
@@ -71,6 +137,8 @@ def repair_vault(call: Call) -> Result:
         "The home no longer has it. To drop a checkpoint: hermes suite checkpoints forget "
         "--checkpoint ID"
     )
+    if not left.damage:
+        notices.clear(call.profile, _DAMAGE)
     mended = [line for line in first.damage if line not in left.damage]
     return (
         _report(left, " ".join([*notes, advice]))
@@ -117,7 +185,8 @@ def _examine(vault: Vault, progress: Progress) -> _Findings:
         sound = [name for name in objects if _is_sound(vault, path.name, name)]
         found.sound.update(sound)
         problems = [["its index", "one copy of its index"][whole]] if whole < 2 else []
-        problems += [pluralize(len(objects) - len(sound), "object")] * (len(sound) < len(objects))
+        if len(sound) < len(objects):
+            problems.append(pluralize(len(objects) - len(sound), "object"))
         if problems:
             found.packs.add(path.name)
             found.damage.append(f"Pack {path.name}: {' and '.join(problems)}.")

@@ -1,7 +1,7 @@
 """The checkpoints commands' results as people read them."""
 
 from ...core.command import Result, Table, View
-from ...core.text import format_bytes, format_time, pluralize
+from ...core.text import format_bytes, format_time, join_items, pluralize, truncate
 from ...snapshots.views import change_lines
 
 
@@ -13,6 +13,8 @@ def created(result: Result) -> View:
     if result["label"]:
         yield f"It is pinned, with the label {result['label']!r}."
     yield from result["warnings"]
+    if result["new"] and result["credentials"]:
+        yield f"Left out, as credentials: {join_items(result['credentials'], 5)}."
 
 
 def listed(result: Result) -> View:
@@ -21,7 +23,7 @@ def listed(result: Result) -> View:
             c["id"],
             format_time(c["time"]),
             c["cause"],
-            ", ".join(filter(None, (c["label"], "pinned" * c["pinned"], "history" * c["history"]))),
+            ", ".join(filter(None, (c["label"], *(k for k in ("pinned", "history") if c[k])))),
         )
         for c in result["checkpoints"]
     ]
@@ -37,6 +39,8 @@ def listed(result: Result) -> View:
 def logged(result: Result) -> View:
     for entry in result["log"]:
         where = f" in {entry['conversation']}" if entry["conversation"] else ""
+        if entry["title"]:
+            where = f' in "{truncate(entry["title"], 40)}"'
         heading = f"{format_time(entry['time'])}, {entry['cause']}{where}"
         yield "\n".join(
             [

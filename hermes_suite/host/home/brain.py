@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ...core import records, state_folder
+from ...core import records, settings, state_folder
 from ...core.errors import SuiteError
 from ...core.files import locked
 from ...core.profile import Profile
@@ -38,6 +38,10 @@ KINDS = {
 PARTS = tuple(sorted({*KINDS.values(), *MEMORY_LIMITS, JOBS}))
 """The places that Hermes knows by name. It follows a link there, as dotfile managers make."""
 
+UNREADABLE_CONFIG = "# (the file was not valid YAML)\n"
+"""What a checkpoint holds in place of a config.yaml whose secrets could not be told apart."""
+
+_PART_PREFIXES = tuple(f"{part}/" for part in PARTS)
 _ENTRY_SEPARATOR = "\n§\n"
 _DEFAULT_SOULS = ("2765a846e1bb371d", "36c1f5a2e92cd1d0")  # of Hermes 0.19 and 0.22
 _LOCK_SECONDS = 30
@@ -48,15 +52,34 @@ _NOWHERE = re.compile(
     r"|.*\.(?:db|sqlite3?)-(?:wal|shm|journal)",
     re.IGNORECASE,
 ).fullmatch
-is_withheld = re.compile(
-    # Databases, which only SQLite may open
-    r".*\.(?:db|sqlite3?)"
-    # Credentials
-    r"|\.(?:op\.)?env(?!\.(?:example|sample|template)$)(?:rc|\..*)?|.*\.(?:pem|key|p12|pfx|env)"
-    r"|id_(?:rsa|ed25519|ecdsa)|\.(?:netrc|npmrc|pypirc|git-credentials|ssh|aws)"
-    r"|(?!design)(?:auth|credentials?|(?:\w+_)?(?:tokens?|client_secret\w*|secrets?))\.json",
-    re.IGNORECASE,
+is_database = re.compile(r"(?is).*\.(?:db|sqlite3?)").fullmatch
+is_credential_name = re.compile(
+    r"(?i)\.(?:op\.)?env(?!\.(?:example|sample|template)$)(?:rc|\..*)?|.*\.(?:p12|pfx|env)"
+    r"|id_(?:rsa|ed25519|ecdsa)|\.(?:netrc|npmrc|pypirc|git-credentials|ssh|aws|gnupg|kube)"
+    r"|(?:auth|credentials?|(?:\w+_)?(?:token|client_secret\w*|secrets?))\.json"
 ).fullmatch
+# Earlier releases stored these, so a restore or a sync can still bring one.
+_ALSO_A_CREDENTIAL = re.compile(
+    r"(?i)\.(?:pgpass|my\.cnf|htpasswd|s3cfg|boto|dockercfg|vault-token|secrets?)|_netrc|kubeconfig"
+    r"|id_\w+_sk|id_dsa|credentials|.*\.(?:jks|keystore|ppk|kdbx)"
+    r"|(?!.*\b(?:example|sample|template|schema)\b)(?:.*[._-])?"
+    r"(?:secrets?|credentials?|passwords?|api[_-]?keys?|cookies|service[_-]?account(?:[_-]key)?)"
+    r"(?:\.\w+)?\.(?:json|ya?ml|toml|ini|cfg|conf|txt)"
+).fullmatch
+_KEY_FILE = re.compile(r"(?is).*\.(?:pem|key)").fullmatch
+_TOKENS_FILE = re.compile(r"(?i)(?:\w+_)?tokens\.json").fullmatch
+_LARGEST_CREDENTIAL = 100_000
+_PRIVATE_KEY = re.compile(rb'(?:\A\s*|"private_key":\s*")-{5}BEGIN [A-Z ]*PRIVATE KEY-{5}[^.]{60}')
+_NO_KEY = re.compile(
+    rb"PK\x03\x04|\s*-{5}BEGIN (?:CERTIFICATE|PUBLIC KEY)-"
+)  # slides, certificates
+_DESIGN_VALUE = re.compile(rb'"(?:#[0-9a-fA-F]{3,8}|[\d.]+(?:px|r?em)|(?:rgb|hsl)a?\(.*?|\$value)"')
+_MEMORY_DATABASE = re.compile(r"(?i)[\w-]*memor[\w-]*\.(?:db|sqlite3?)").fullmatch
+_HERMES_DATABASE = re.compile(
+    r"state|kanban|projects|response_store|verification_evidence|runs_idempotency|lost_and_found"
+    r"|metrics|.*queue"
+).match
+_NAMES_A_PROVIDER = re.compile(rb"""(?s)\bmemory["']?:(?:(?!\n\w).)*?provider["']?:[ \t]*["']?\w""")
 _LOCAL = {
     "skills": re.compile(r"\.(?:usage\.json.*|curator_.*|bundled_manifest.*|hub|locks)").fullmatch,
     "memories": re.compile(r".*\.(?:lock|tmp|bak\.\d+)").fullmatch,
@@ -64,10 +87,56 @@ _LOCAL = {
 }
 
 
-def includes(folder: str, name: str) -> bool:
+def is_withheld(name: str) -> bool:
+    """Whether the name alone suggests a credential or a database."""
+    tests = (is_credential_name, _ALSO_A_CREDENTIAL, _KEY_FILE, _TOKENS_FILE, is_database)
+    return any(test(name) for test in tests)
+
+
+def is_credential(path: str, content: bytes) -> bool:
+    """A `.key` can also be a slide deck, and a `tokens.json` a design's colours."""
+    name = path.rpartition("/")[2]
+    if is_credential_name(name) or _ALSO_A_CREDENTIAL(name):
+        return True
+    if len(content) > _LARGEST_CREDENTIAL:
+        return False
+    if _KEY_FILE(name):
+        return b"PRIVATE KEY-" in content or not _NO_KEY.match(content)
+    if _TOKENS_FILE(name):
+        from ...core.redaction import redact
+
+        text = content.decode(errors="replace")
+        return redact(text) != text or not _DESIGN_VALUE.search(content)
+    is_prose = name.endswith(".md")
+    return not is_prose and b"PRIVATE KEY-" in content and bool(_PRIVATE_KEY.search(content))
+
+
+def memory_provider(profile: Profile) -> str:
+    """The name of the memory plugin in use, if any."""
+    # Parsing the file takes longer than most commands.
+    if not (profile.config.is_file() and _NAMES_A_PROVIDER.search(profile.config.read_bytes())):
+        return ""
+    name = str(settings.section(profile.config, "memory").get("provider") or "")
+    return name if re.fullmatch(r"\w[\w-]*", name) and name not in (*KINDS, PLUGIN_ID) else ""
+
+
+def provider_folders(provider: str) -> tuple[str, ...]:
+    """Where a memory plugin keeps its data. Only the databases there belong to the brain."""
+    return (provider, f"{PASSAGES[0]}/{provider}") if provider else ()
+
+
+def is_memory_plugin_data(path: str) -> bool:
+    """Of a path in a checkpoint."""
+    return not f"{path}/".startswith(_PART_PREFIXES) and path not in PASSAGES
+
+
+def includes(folder: str, name: str, provider: str = "") -> bool:
     """Whether an entry of an included folder belongs to the brain. The home is the folder ""."""
     if not folder or folder in PASSAGES:
-        return f"{folder}/{name}".lstrip("/") in (*KINDS.values(), *PASSAGES)
+        if not folder and is_database(name):
+            return bool(_MEMORY_DATABASE(name) or (provider and not _HERMES_DATABASE(name)))
+        path = f"{folder}/{name}".lstrip("/")
+        return path in (*KINDS.values(), *PASSAGES, *provider_folders(provider))
     if folder == "cron":
         return name == "jobs.json"
     local = _LOCAL.get(folder)
@@ -81,10 +150,10 @@ def links_in(home: Path) -> list[str]:
 def linked_parts(home: Path) -> dict[str, str]:
     """Where each such link leads, unless that is nowhere or no place for a part of the brain."""
     targets = {part: os.path.realpath(home / part) for part in links_in(home)}
-    return {part: to for part, to in targets.items() if _may_be_followed(home, Path(to))}
+    return {part: to for part, to in targets.items() if may_be_followed(home, Path(to))}
 
 
-def _may_be_followed(home: Path, target: Path) -> bool:
+def may_be_followed(home: Path, target: Path) -> bool:
     """Not to a credential, to the vault that would store it, or above Hermes's or a user's home."""
     state, user = (os.path.realpath(p) for p in (Profile(home).states, os.path.expanduser("~")))  # noqa: PTH111
     return (

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.redaction import MARK
-from ...core.settings import PLUGIN_ID, edited
+from ...core.settings import PLUGIN_ID, edited, from_yaml
 
 Keys = tuple[str, ...]
 
@@ -28,18 +28,7 @@ is_harmless = re.compile(
 
 def values(masked: bytes) -> Iterator[tuple[Keys, str | None]]:
     """Each setting as JSON, or None for one that is secret or belongs to this machine."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.constructor import SafeConstructor
-
-    class Constructor(SafeConstructor):
-        def boolean(self, node: Any) -> object:  # Hermes, unlike YAML 1.1, takes y and n for text
-            return node.value if len(node.value) == 1 else self.construct_yaml_bool(node)
-
-    Constructor.add_constructor("tag:yaml.org,2002:bool", Constructor.boolean)
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = Constructor
-    yaml.version, yaml.allow_duplicate_keys = (1, 1), True  # as Hermes reads it
-    return _values(yaml.load(masked) or {}, ())
+    return _values(from_yaml(masked, quick=False) or {}, ())
 
 
 def _values(node: Any, keys: Keys) -> Iterator[tuple[Keys, str | None]]:

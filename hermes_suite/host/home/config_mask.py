@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
-from ...core.redaction import MARK, is_secret_name, redact
+from ...core.redaction import MARK, is_plain_key, is_secret_name, redact
+from ...core.settings import yaml_reader
+from .brain import UNREADABLE_CONFIG
 
 KeyPath = tuple[str | int, ...]
 
 COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
-UNREADABLE = "# (the file was not valid YAML)\n"
+UNREADABLE = UNREADABLE_CONFIG
 
 _SECRET_SECTIONS = re.compile(
     r"(?i)(?:\w+_)?(?:api_?keys?|tokens?|secrets?|passwords?|credentials?|basic_auth|headers|env)"
@@ -28,9 +29,22 @@ _HARMLESS = re.compile(
 # Nor do these, unless the value's own name says otherwise.
 _PLAINLY_A_SETTING = re.compile(
     r"\d{1,5}|[~.]?(?:/[\w.-]{0,24})+|debug|info|error|production|[A-Z]+(?:_[A-Z]+)+"
+    r"|localhost|(?:application|text)/[a-z.+-]+|(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?"
 ).fullmatch
+# In `env` and `headers`, a name that ends so tells where or how, and not who may.
+_NAMES_A_SETTING = re.compile(
+    r"(?i)(?:.*[_-]|pg)?(?:host(?:name)?|port|server|domain|address|region|zone|user(?:name)?|email"
+    r"|name|db|database|schema|table|bucket|project|namespace|dir|directory|folder|path|file|root"
+    r"|home|mode|level|env|environment|model|version|format|type|lang|locale|tz|timezone|timeout"
+    r"|limit|size|enabled|debug|accept|agent)"
+).fullmatch
+_PLAIN_URL = re.compile(r"[a-z+]+://[\w.-]+(?::\d+)?(?:/(?:[a-z_-]{0,16}|v?\d{1,2}))*").fullmatch
+# -a and -w mostly mean something else, so only a value that looks like a password counts.
+_PASSWORD_FLAG = re.compile(
+    r"(?:^| )-[aw] ['\"]?(?=\S*\d)(?=\S*[A-Za-z])[^\s/.:$-][^\s/.:]{7,}(?!\S)"
+)
 _LEFT_OUT = "# (a line that was not valid YAML is left out)"
-_MOST_BAD_LINES, _MOST_VALUES = 20, 20_000
+_MOST_BAD_LINES, _MOST_FROM_ALIASES = 20, 20_000
 
 
 class Scalar(NamedTuple):
@@ -54,16 +68,28 @@ def without_secrets(content: bytes) -> bytes:
     return "".join([*pieces, _without_secret_comments(text[at:])]).encode()
 
 
+def hidden_by_shape(stored: bytes) -> list[str]:
+    """The settings that a stored file lacks although their names do not say so, such as a URL."""
+    scalars = parsed(stored)[1] if MARK.encode() in stored else []
+    hidden = ([key for key in s.path if isinstance(key, str)] for s in scalars if s.value == MARK)
+    return [
+        ".".join(keys)
+        for keys in hidden
+        if not any(is_secret_name(key) or _SECRET_SECTIONS(key) for key in keys)
+    ]
+
+
 def parsed(content: bytes) -> tuple[str, list[Scalar]]:
     """The text, less the lines that keep it from parsing: their secrets could not be told apart."""
     lines = content.decode(errors="replace").split("\n")
     for _ in range(_MOST_BAD_LINES):
         text = "\n".join(lines)
         try:
-            root = YAML(typ="safe", pure=True).compose(text)
+            root = yaml_reader().compose(text)
             if root is None or isinstance(root, MappingNode):
-                scalars = list(islice(_scalars(text, root, (), False, False), _MOST_VALUES))
-                if len(scalars) < _MOST_VALUES:  # aliases can multiply without end
+                most = len(text) + _MOST_FROM_ALIASES  # which can multiply without end
+                scalars = list(islice(_scalars(text, root, (), False, False), most))
+                if len(scalars) < most:
                     return text, scalars
             break
         except (YAMLError, RecursionError) as error:
@@ -103,17 +129,30 @@ def _scalars(text: str, node: Any, path: KeyPath, named: bool, inside: bool) -> 
             short = re.fullmatch(
                 r"-p (?![\d:]+$)[^/]+|(?:-u|--user) \S+:.+", f"{flag} {item.value}"
             )
-            yield from _scalars(
-                text, item, (*path, index), named or after_flag or bool(short), inside
-            )
+            is_password = short or _PASSWORD_FLAG.fullmatch(f"{flag} {item.value}")
+            is_secret = named or after_flag or bool(is_password)
+            yield from _scalars(text, item, (*path, index), is_secret, inside)
             flag = str(item.value)
     elif isinstance(node, ScalarNode):
         written, value = text[node.start_mark.index : node.end_mark.index], node.value
         anchor = re.match(r"&\S+\s+", written)
-        suspect = named or (inside and not _PLAINLY_A_SETTING(value)) or redact(value) != value
+        name = str(path[-1])
+        suspect = (
+            (named and (inside or not is_plain_key(name, value)))
+            or (inside and not _is_a_setting(path, value))
+            or redact(value) != value
+            or bool(_PASSWORD_FLAG.search(value))
+        )
         start = node.start_mark.index + (anchor.end() if anchor else 0)
         end = node.start_mark.index + len(written.rstrip())
         yield Scalar(path, start, end, value, suspect and not _HARMLESS(value))
+
+
+def _is_a_setting(path: KeyPath, value: str) -> bool:
+    """Of a value in a section that holds secrets."""
+    is_variable = len(path) > 1 and str(path[-2]).endswith(("env", "headers"))
+    is_plain = _NAMES_A_SETTING(str(path[-1])) or _PLAIN_URL(value)
+    return bool(_PLAINLY_A_SETTING(value) or (is_variable and is_plain))
 
 
 def _without_secret_comments(text: str) -> str:

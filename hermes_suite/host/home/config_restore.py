@@ -6,11 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-
 from ...core.errors import SuiteError
 from ...core.redaction import MARK, redact
-from ...core.settings import PLUGIN_ID, edited
+from ...core.settings import PLUGIN_ID, edited, from_yaml
 from .config_mask import COMMENT, KeyPath, Scalar, parsed, without_secrets
 
 _ADDRESSES = ("provider", "base_url", "url", "endpoint", "host")
@@ -42,7 +40,8 @@ class _File:
         return self.places.get(path, _Place(path))
 
     def secret_for(self, wanted: _Place) -> str | None:
-        for scalar in self.secrets:
+        # Not only those taken for secrets now, since an earlier release hid more.
+        for scalar in (s for s in self.scalars if s.value not in (MARK, "")):
             names, addresses = place = self.place(scalar.path)
             # A broken file may have lost the line that held an address.
             if place == wanted or (
@@ -170,10 +169,8 @@ def _at(document: Any, path: KeyPath) -> Any:
 
 
 def _loaded(text: str) -> dict[str, Any]:
-    yaml = YAML(typ="safe", pure=True)
-    yaml.allow_duplicate_keys = True
     try:
-        document = yaml.load(text)
+        document = from_yaml(text, quick=False)
     except Exception:  # the library lets many kinds out, as for `!!bool maybe`
         return {}
     return document if isinstance(document, dict) else {}

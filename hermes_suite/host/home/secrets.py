@@ -1,11 +1,13 @@
 """Secrets come through Hermes, which alone reads the files that hold them."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 
 from ...core.profile import Profile
+from ...core.redaction import MARK, is_secret_name, redact
 from ..internals import loaded
 from .profiles import active_profile, starting_profile
 
@@ -44,6 +46,19 @@ def variables_of(profile: Profile) -> dict[str, str]:
     found = import_module("agent.secret_scope").load_env_file(file)
     # Hermes 0.19 takes a byte order mark for a part of the first name.
     return {name.removeprefix("\ufeff").removeprefix("export "): v for name, v in found.items()}
+
+
+def secret_mask(profile: Profile) -> Callable[[str], str]:
+    """Hides what looks like a secret, and each that the profile has, whatever it looks like."""
+    named = variables_of(profile).items()
+    known = [value for name, value in named if len(value) > 5 and is_secret_name(name)]
+
+    def mask(text: str) -> str:
+        for value in sorted(known, key=len, reverse=True):
+            text = text.replace(value, MARK)
+        return redact(text)
+
+    return mask
 
 
 def _in_scope(profile: Profile, name: str) -> str:
