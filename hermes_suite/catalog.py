@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .core.events import Handler
 
 _FOLDERS = (
+    "claims",
     "data",
     "checkpoint",
     "sync",

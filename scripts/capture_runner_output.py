@@ -85,12 +85,24 @@ public class CalcTest {
     "build.gradle": """apply plugin: 'java'
 dependencies { testImplementation files(System.getenv('JUNIT').split(':')) }
 """,
+}
+PLUGINS = {"resources": "3.3.1", "compiler": "3.13.0", "surefire": "3.5.2"}
+MAVEN = {
+    path: text.replace("org.junit.*", "org.junit.jupiter.api.*")
+    .replace("Assert.", "Assertions.")
+    .replace("@Ignore", "@Disabled")
+    for path, text in JAVA.items()
+} | {
     "pom.xml": """<project><modelVersion>4.0.0</modelVersion><groupId>demo</groupId>
 <artifactId>calc</artifactId><version>1</version><properties>
-<maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target>
-</properties><dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId>
-<version>4.13.2</version></dependency></dependencies></project>
-""",
+<maven.compiler.release>17</maven.compiler.release></properties>
+<dependencies><dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId>
+<version>5.11.4</version></dependency></dependencies><build><plugins>"""
+    + "".join(
+        f"<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>"
+        for name, version in PLUGINS.items()
+    )
+    + "</plugins></build></project>"
 }
 PROJECTS = {
     "python": (
@@ -106,7 +118,7 @@ PROJECTS = {
     ),
     "go": (GO, ("go test ./...", "go test -v ./...", "go build ./...", "go vet ./...")),
     "rust": (RUST, ("cargo test", "cargo test -q", "cargo build", "cargo test nothing")),
-    "maven": (JAVA, ("mvn -B test",)),
+    "maven": (MAVEN, ("mvn --offline test",)),
     "gradle": (JAVA, ("gradle --offline --no-daemon test",)),
 }
 

@@ -60,7 +60,9 @@ class Suite(NamedTuple):
     def replies(self, event: "Event[Reply]") -> Iterator[Reply]:
         """Like `emit`, but a feature is asked only once its reply is wanted."""
         listening = self._listening(event.call.profile)
-        if self.ledger and (event.is_about_stores or any(f.reads_evidence for f in listening)):
+        if event.is_about_stores:
+            listening = [f for f in self.features if f in listening or f.reads_evidence]
+        if self.ledger and any(feature.reads_evidence for feature in listening):
             listening.insert(0, self.ledger)
         for feature in listening:
             if reply := _reply(feature, event):

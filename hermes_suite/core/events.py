@@ -59,7 +59,7 @@ class Handler(NamedTuple):
 class Event(Generic[Reply]):
     call: Call
     is_about_stores: ClassVar[bool] = False
-    """Whether it concerns what was recorded earlier, even if nothing is recorded now."""
+    """Whether the ledger and the features that read it get it even while they are off."""
 
     @classmethod
     def handler(cls, function: Callable[[Self], Reply | None]) -> Handler:

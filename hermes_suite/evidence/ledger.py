@@ -4,13 +4,15 @@ import atexit
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from ..core.command import Call
 from ..core.conversation_state import ConversationState
 from ..core.events import Forgotten, Handler, ToolFinished, ToolStarting, TurnEnded, TurnStarted
+from ..core.profile import Profile
 from ..core.task_queue import TaskQueue
+from ..host.history.answers import calls_of
 from ..host.history.sessions import speaker_of
 from ..host.session import in_a_fork, is_one_shot
 from ..host.tools import terminal
@@ -19,14 +21,14 @@ from . import store
 from .observation import Observation
 from .record import Record
 
-_MOST_CHARACTERS, _SECONDS_TO_SAVE = 2_000_000, 5
+_MOST_CHARACTERS, _MOST_FROM_HISTORY, _SECONDS_TO_SAVE = 2_000_000, 200, 5
 
 
 class _Ledger:
     def __init__(self) -> None:
         self.record = Record()
         self.lock = threading.RLock()
-        self.turn = ""
+        self.turn = "earlier"
         self.subagents: set[str] = set()
         self.unsaved: list[Observation] = []
         self.writer, self.last_row = os.urandom(8).hex(), 0
@@ -39,6 +41,12 @@ class _Ledger:
             call.profile, call.conversation, self.last_row, but=self.writer
         )
         self.record.observations += found
+
+    def read_history(self, call: Call) -> None:
+        """The conversation may be older than the ledger."""
+        for past in calls_of(call.profile, call.conversation, call.session)[-_MOST_FROM_HISTORY:]:
+            self.record.add(past.tool, past.arguments, past.result, at=past.at)
+        self.stamp(0)
 
     def collect_background(self) -> None:
         for process in list(self.record.running):
@@ -96,6 +104,13 @@ def subagent_of(call: Call) -> str:
     return speaker if speaker in _ledger(call).subagents else ""
 
 
+def save_later(profile: Profile, save: Callable[[], object]) -> None:
+    """Redaction and a write take too long for the user to wait."""
+    _saving.add(profile, save)
+    if is_one_shot():
+        wait_until_saved()
+
+
 def wait_until_saved() -> None:
     _saving.wait(_SECONDS_TO_SAVE)
 
@@ -122,6 +137,8 @@ def _ledger(call: Call) -> _Ledger:
     ledger = _ledgers.get_or_create(call.profile, call.conversation, _Ledger)
     with ledger.lock:
         ledger.catch_up(call)
+        if not ledger.record.observations:
+            ledger.read_history(call)
     return ledger
 
 
@@ -170,7 +187,6 @@ def _folder(event: ToolStarting | ToolFinished) -> str:
 
 
 def _save(event: TurnEnded) -> None:
-    """Redaction and the write take too long for the user to wait."""
     call, ledger = event.call, _ledger(event.call)
     with ledger.lock:
         ledger.collect_background()
@@ -178,9 +194,7 @@ def _save(event: TurnEnded) -> None:
         ledger.trim()
     if unsaved:
         save = partial(store.save, call.profile, call.conversation, ledger.writer, unsaved)
-        _saving.add(call.profile, save)
-        if is_one_shot():
-            wait_until_saved()
+        save_later(call.profile, save)
 
 
 def _forget(event: Forgotten) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from ..host.shell.parser import Step, parse
 from ..host.shell.steps import changed_files
 from ..host.tools import terminal
-from ..host.tools.effects import EDITS, patched_files
+from ..host.tools.effects import EDITS, only_looks, patched_files, step_only_looks
 from ..host.tools.traits import failure_in, shell_command, value_of
 from .runs import Outcome, Run, read_runs, step_outcome
 from .scopes import join
@@ -45,7 +45,7 @@ class GitAction(NamedTuple):
     """A commit's hash, or the line that says what was pushed or what went wrong."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Observation:
     tool: str
     request: str
@@ -54,9 +54,11 @@ class Observation:
     """Why the call failed, or nothing."""
     output: str = ""
     is_cut: bool = False
-    """Whether the tool returned more than `output` holds."""
+    """Whether there was more than `output` holds, here or before Hermes shortened it."""
     supplied: str = ""
     """What the agent typed: the arguments, and any file of its own that they name."""
+    only_looked: bool = False
+    """Whether it changed nothing, as far as its name or its command shows."""
     exit_code: int | None = None
     process: str = ""
     """Hermes's id for a command that is still running. Its end is another observation."""
@@ -101,8 +103,9 @@ def observe(
         (command or json.dumps(arguments, ensure_ascii=False, default=str))[:HEAD],
         failure_in(text)[:300],
         output if len(output) <= HEAD + TAIL else f"{output[:HEAD]}\n…\n{output[-TAIL:]}",
-        is_cut=len(output) > HEAD + TAIL,
+        is_cut=len(output) > HEAD + TAIL or "TRUNCATED" in output or "truncated" in output,
         supplied=f"{typed}\n{own_files}"[: HEAD + TAIL],
+        only_looked=only_looks(tool, str(arguments.get("action", ""))),
         links=_links(output),
         folder=folder,
     )
@@ -138,9 +141,10 @@ def without_own_lines(output: str, supplied: str) -> str:
 def _add_command_facts(seen: Observation, command: str, output: str, value: object) -> None:
     ended = terminal.outcome_of(value)
     seen.exit_code, seen.process = ended.code, ended.process
-    if ended.process:
-        return
     steps = parse(command)
+    seen.only_looked = all(map(step_only_looks, steps))
+    if ended.process or seen.only_looked:
+        return
     if any(step.program in ("echo", "printf") or step.stdin for step in steps):
         typed = "\n".join(" ".join(step.argv) + "\n" + step.stdin for step in steps)
         output = without_own_lines(output, typed)
@@ -151,15 +155,23 @@ def _add_command_facts(seen: Observation, command: str, output: str, value: obje
     seen.runs = read_runs(steps, output, code, seen.folder)
     if refused:
         seen.runs = tuple(run._replace(outcome="empty") for run in seen.runs)
-    seen.writes = tuple(_shell_writes(steps, code, seen.folder))
+    seen.writes = tuple(_shell_writes(steps, code, output, seen.folder))
     seen.git = tuple(_git_actions(steps, code, output))
 
 
-def _shell_writes(steps: Sequence[Step], code: int | None, folder: str) -> Iterator[Write]:
-    for step in steps:
+def _shell_writes(
+    steps: Sequence[Step], code: int | None, output: str, folder: str
+) -> Iterator[Write]:
+    for before, step in zip((Step(()), *steps), steps, strict=False):
         for path, is_deleted in changed_files(step):
             # A file is opened for a step's output whether or not the step then fails.
             ended = "unknown" if code and path in step.outputs else step_outcome(steps, step, code)
+            if code == 0 and ended == "unknown":
+                refusal = rf"(?m)^\S+: .*{re.escape(path)}.*: (?:No such|Permission|Read-only|Is a)"
+                if path in output and re.search(refusal, output[-TAIL:]):
+                    ended = "failed"
+                elif before.after != "||":
+                    ended = "passed"
             place = join(join(folder, step.folder), path)
             yield Write(place, "deleted" if is_deleted else "written", ended)
 

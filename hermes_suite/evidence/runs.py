@@ -6,15 +6,26 @@ from typing import Literal, NamedTuple
 
 from ..host.shell.parser import PIPES, Step
 from ..host.shell.words import is_interpreter
+from ..host.tools.effects import step_only_looks
 from .scopes import Scope, classify, join
 from .summaries import Kind, Summary, could_not_start, failing_tests, read_summaries
 
 Outcome = Literal["passed", "failed", "empty", "unknown"]
 
 _PREPARES = ("cd", "pushd", "source", ".", "export", "set", "unset", "echo", "printf", "")
+_FILE_COMMANDS = (
+    *_PREPARES,
+    *("mkdir", "rmdir", "touch", "chmod", "chown", "cp", "mv", "rm", "ln", "tee", "cat", "sed"),
+    *("awk", "sort", "jq", "grep", "head", "tail", "cut", "tr", "uniq", "comm", "join", "paste"),
+    *("diff", "wc", "for", "read", "local", "exit", "return", "[", "[[", "test"),
+    *("pip", "pip3", "venv", "virtualenv", "apt", "apt-get", "dpkg", "which", "type", "find"),
+)
+_TEST_WORDS = frozenset(("test", "tests", "pytest", "jest", "vitest", "unittest", "rspec"))
 _KEEPS_A_LINE = ("tail", "head", "cat", "tee")
 _SILENT_IF_CLEAN = ("tsc", "eslint", "go vet", "go build", "flake8", "gcc", "g++", "cc", "javac")
-_FAILS = re.compile(r"(?m)^(?:Traceback \(most|\w*AssertionError|(?:make|npm).*(?:\*\*\*|ERR!))")
+_FAILS = re.compile(
+    r"(?m)^(?:Traceback \(most|\w*AssertionError|\w*SyntaxError|(?:make|npm).*(?:\*\*\*|ERR!))"
+)
 _is_test_name = re.compile(r"(?i)(?<![a-z])(?:tests?|specs?|verif|check|valid|repro)").search
 
 
@@ -36,7 +47,9 @@ class Run(NamedTuple):
 
 def read_runs(steps: Sequence[Step], output: str, code: int | None, folder: str) -> tuple[Run, ...]:
     known = [(step, found) for step in steps if (found := classify(step, folder))]
-    scripts = [step for step in steps if is_script(step) and not classify(step)]
+    scripts = [
+        step for step in steps if (is_script(step) or _names_tests(step)) and not classify(step)
+    ]
     if not (known or scripts):
         return ()
     summaries, runs = list(read_summaries(output)), list[Run]()
@@ -81,8 +94,25 @@ def is_script(step: Step) -> bool:
     return bool(step.argv) and ("/" in step.argv[0] or bool(is_interpreter(step.argv[0])))
 
 
+def is_plain(step: Step) -> bool:
+    """Whether it does only what its words say: it looks, or handles the files that it names."""
+    is_git = step.program == "git" and step.operands[:1] in (["add"], ["stash"], ["config"])
+    if not {"-delete", "-exec"}.isdisjoint(step.argv):
+        return False
+    is_idle = not {"--version", "--help", "--collect-only", "--co"}.isdisjoint(step.argv)
+    return is_git or is_idle or step.program in _FILE_COMMANDS or step_only_looks(step)
+
+
+def _names_tests(step: Step) -> bool:
+    """A runner that is not known here, such as `bazel test`, or one inside a container."""
+    is_other_work = step.program == "git" or not {"install", "add", "show"}.isdisjoint(step.argv)
+    return not (_TEST_WORDS.isdisjoint(step.argv[1:]) or is_other_work or is_plain(step))
+
+
 def _tests_itself(step: Step) -> bool:
-    return "assert" in step.stdin or any("assert" in word for word in step.argv)
+    return (
+        _names_tests(step) or "assert" in step.stdin or any("assert" in word for word in step.argv)
+    )
 
 
 def _take(

@@ -97,6 +97,7 @@ _RUNNERS: dict[str, _Runner] = {
     **dict.fromkeys(("gcc", "g++", "cc", "clang", "javac", "rustc"), _Runner("build", "-o")),
     **dict.fromkeys(("build", "uv build", "docker build", "dotnet build"), _Runner("build")),
     **dict.fromkeys(("vite build", "next build", "webpack", "ninja"), _Runner("build")),
+    **dict.fromkeys(("py_compile", "compileall", "node --check"), _Runner("build")),
 }
 _BY_PATH = ("pytest", "ruff check", "mypy", "eslint")
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")

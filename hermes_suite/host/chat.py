@@ -29,6 +29,11 @@ def own_words(message: str) -> str:
     return "" if _OWN_MESSAGE.match(message) else _NOTES.sub("", message).strip()
 
 
+def without_hermes_warning(answer: str) -> str:
+    """Hermes appends a list of the edits that failed, which are not the model's words."""
+    return answer.partition("\n\n⚠️ File-mutation verifier:")[0]
+
+
 def follows_hermes_gate(request: object) -> bool:
     """Whether a request ends with Hermes's own demand to verify edits, in any provider's format."""
     said = (request.get("messages") or request.get("input")) if isinstance(request, dict) else None

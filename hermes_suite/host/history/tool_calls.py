@@ -37,6 +37,7 @@ class PastCall:
     at: float = 0.0
     result: str = ""
     failed: bool = True
+    subagent: str = ""
 
 
 @dataclass(slots=True, eq=False)
@@ -81,7 +82,7 @@ def _turns(turn: PastTurn, messages: Iterable[Any], seen: set[int]) -> Iterator[
     for number, role, content, made, answers, at in messages:
         text = content if isinstance(content, str) else ""
         if role == "tool" and (calls := waiting.pop(str(answers), None)):
-            for call, result in zip(calls, _results(text, len(calls)), strict=True):
+            for call, result in zip(calls, results_in(text, len(calls)), strict=True):
                 call.result, call.failed = result, bool(failure_in(result))
         elif role == "assistant" and made:
             if hash(made) not in seen:  # compression and branching store messages again
@@ -119,7 +120,7 @@ def _bridged(arguments: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
     return [(call["name"], _object(call.get("arguments"))) for call in calls]
 
 
-def _results(text: str, count: int) -> list[str]:
+def results_in(text: str, count: int) -> list[str]:
     """One for each call of a batch. If the batch failed as a whole, each has its error."""
     wrapped = _WRAPPED.match(text)
     text = wrapped[1] if wrapped else text

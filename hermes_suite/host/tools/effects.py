@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...core.command import Call, Effect
 from ...core.paths import lies_within
-from ..shell.parser import parse
+from ..shell.parser import Step, parse
 from ..shell.steps import changed_files, real_path
 from ..shell.words import Word, simple_commands
 from .traits import shell_command
@@ -44,6 +44,11 @@ _PROGRAMS: Mapping[Effect, str] = {
     r"|(?:python[\d.]* -m )?(?:pytest|black|ruff|mypy)|prettier|gofmt)(?: .*)?",
     "external": r"(?:curl|wget|ssh|scp|rsync|gh|mail|kubectl|git (?:push|pull|fetch))(?: .*)?",
 }
+_LOOKS = re.compile(
+    "get|list|search|read|find|fetch|view|show|think|calculate|check|lookup|query|describe|retrieve"
+    "|grep|glob|poll|wait|log"
+)
+_ACTS = re.compile("send|create|add|update|delete|remove|set|post|mark|write|run")
 _REASONS: Mapping[Effect, str] = {
     "read": "only reads",
     "write": "changes local files",
@@ -117,6 +122,23 @@ def only_reads(call: Call, tool: str) -> bool:
         return True
     own = call.suite.tools().get(tool)
     return own is not None and not own.writes_files
+
+
+def name_words(tool: str) -> list[str]:
+    """`mcp__mail__sendMessage` has mcp, mail, send and message."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", tool)]
+
+
+def only_looks(tool: str, action: str = "") -> bool:
+    """By its name, or its `action`, for judging a past call. `Effects` is strict, to allow one."""
+    words = name_words(f"{tool} {action}")
+    verb = next((word for word in words if _LOOKS.fullmatch(word) or _ACTS.fullmatch(word)), "")
+    return bool(_WRITES_NO_FILE.fullmatch(tool) or _LOOKS.fullmatch(verb)) or "todo" in words
+
+
+def step_only_looks(step: Step) -> bool:
+    line = " ".join([step.program, *step.argv[1:]])
+    return not step.outputs and bool(not step.argv or re.fullmatch(_PROGRAMS["read"], line, re.S))
 
 
 def riskiest(effects: Iterable[Effect]) -> Effect:

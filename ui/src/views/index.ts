@@ -3,6 +3,7 @@
 import { audit } from "./audit"
 import { canvas } from "./canvas"
 import { checkpoints } from "./checkpoints"
+import { claims } from "./claims"
 import { data } from "./data"
 import { decisions } from "./decisions"
 import { focus } from "./focus"
@@ -14,6 +15,7 @@ import type { View } from "./view"
 
 export const VIEWS: [View, ...View[]] = [
   home,
+  claims,
   canvas,
   checkpoints,
   sync,

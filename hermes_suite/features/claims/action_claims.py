@@ -1,0 +1,209 @@
+"""Checks actions that an answer says were done: sent, booked, scheduled, remembered and others."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...evidence.observation import Observation, git_verb
+from ...host.tools.effects import name_words
+from .case import (
+    Case,
+    Finding,
+    Judgement,
+    confirmed,
+    describe,
+    failed,
+    flagged,
+    maybe_by,
+    unchecked,
+)
+from .sentences import words
+
+
+class _Action(NamedTuple):
+    said: str
+    """How an answer says that it was done."""
+    asked: str
+    """The words for it in a request, or in a tool's name."""
+    needs_a_thing: bool = False
+    """Whether the verb is also used of text and code, so that its object must be in the world."""
+
+
+_ACTIONS = (
+    _Action(
+        "sent|e-?mailed|messaged|texted|forwarded|replied|notified|posted|published|tweeted|invited",
+        "send|mail|email|message|text|forward|reply|notify|post|publish|tweet|invite|tell|comment",
+    ),
+    _Action("booked|reserved|purchased", "book|reserve|reservation|order|buy|purchase"),
+    _Action(
+        "paid|transferred|refunded|charged|issued",
+        "pay|payment|transfer|refund|send|money|issue|charge|book|cancel|update",
+    ),
+    _Action("(?:re)?scheduled", "schedule|reschedule|cronjob|cron|remind|reminder|calendar|event"),
+    _Action("cancell?ed", "cancel|delete|remove|cronjob"),
+    _Action("uploaded|submitted|deployed", "upload|submit|deploy|publish|post|create"),
+    _Action("shared", "share|send|post", needs_a_thing=True),
+    _Action("deleted|removed|archived|closed", "delete|remove|archive|close|cancel|cronjob", True),
+    _Action(
+        "created|added|set(?: up)?|opened|filed|made|placed",
+        "create|add|set|open|file|new|append|insert|schedule|book|remind|cronjob|invite|update",
+        needs_a_thing=True,
+    ),
+    _Action(
+        "updated|changed|moved|upgraded|modified",
+        "update|change|move|edit|modify|set|reschedule|cronjob",
+        needs_a_thing=True,
+    ),
+)
+_REMEMBERS = frozenset(("memory", "remember", "retain", "store", "conclude", "save", "note"))
+_TOOL_WORDS = _REMEMBERS.union(*(action.asked.split("|") for action in _ACTIONS))
+_THINGS = words(
+    r"calendar|events?|meetings?|appointments?|reminders?|alarms?|cron ?jobs?|channels?|tickets?"
+    r"|reservations?|bookings?|flights?|orders?|invit\w+|pull request|PR|(?:an|GitHub) issue"
+    r"|password|transactions?|payments?|e-?mails?|subscription|contacts?|drive"
+)
+_IS_REMOTE = words(
+    r"e-?mail\w*|messag\w+|slack|telegram|discord|invit\w+|team|\S+@\S+|pull request|PR"
+)
+_SAID = "|".join(action.said for action in _ACTIONS)
+_MAY_CLAIM = words(_SAID)
+_CLAIM = re.compile(
+    r"(?i)(?:(?P<own>\b(?:I|we)(?:'ve| have)? +)|^\W*(?:done\W+)?|(?P<and>\band +)|(?P<passive>"
+    r"\b(?:ha(?:s|ve) +(?:now +|also +|successfully +)?been|(?:is|are)(?: +now| +all|(?= +set for))"
+    r"|(?:was|were)(?= +(?:\w+ +)?successfully)) +"
+    r"|^\W*(?:your +|the +)?\w+ +(?=\w+(?: *[.!✅]| +to\b| +for\b| *$))))"
+    r"(?:(?:also|then|just|now|successfully|already|(?:gone|went) ahead and) +)*"
+    rf"(?P<verb>{_SAID})\b(?![:-])(?P<rest>(?:(?! and | but | with )[^.,;!:(—]|\.\w){{0,70}})"
+)
+_SAVED_TO_MEMORY = re.compile(
+    r"(?i)\b(?:saved|stored|added|noted|recorded|committed|written|updated)\b"
+    r"(?:(?: +(?:that|this|it|your [\w ]{1,30}))? +(?:to|in|into) +|[^.;]{0,60}?\b(?=my ))"
+    r"(?:my +|your +|long-term +|persistent +)*memory\b"
+    r"|\bI(?:'ve| have) +(?:remembered|memori[sz]ed)\b|^\W*memory +(?:updated|saved)\b"
+)
+_WILL_REMEMBER = re.compile(r"(?i)\bI(?:'ll| will) +remember\b[^.,;!]{0,40}")
+_IN_THE_ANSWER = words(r"below|above|here|following|attached|this (?:message|reply|chat)|by")
+_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.\w+)+|(?<!\w)[#@][\w-]+")
+_TELLS_OF_FAILURE = re.compile(r"(?i)fail|n't|\bnot\b|unable|error|reject|\b[45]\d\d\b")
+
+
+class _Claim(NamedTuple):
+    action: _Action
+    text: str
+    sentence: str
+    is_own: bool
+    """Whether it is plainly the agent's doing, and not a fact that it passes on."""
+
+
+def check(case: Case) -> Iterator[Finding]:
+    if "emor" in case.answer or "emember" in case.answer:
+        yield from _check_memory(case)
+    for sentence, found in case.matches(_CLAIM) if _MAY_CLAIM.search(case.answer) else ():
+        before = sentence.text[: found.start("verb")]
+        follows_another = found["and"] and not re.search(r"\b(?:I|[Ww]e)\b", before)
+        if follows_another or _IN_THE_ANSWER.search(found["rest"]) or "emor" in found["rest"]:
+            continue
+        subject = re.split(r"[,;:]|\b(?:and|that)\b", before)[-1] if found["passive"] else ""
+        start = found.start("verb") - len(subject)
+        claim = _Claim(
+            next(a for a in _ACTIONS if re.fullmatch(a.said, found["verb"], re.IGNORECASE)),
+            sentence.text[start : found.end()],
+            sentence.text,
+            is_own=bool(found["own"] or found["and"]) or "successfully" in found[0].lower(),
+        )
+        if judgement := _judge(case, claim):
+            yield Finding("action", *sentence.span(start, found.end()), judgement)
+
+
+def _judge(case: Case, claim: _Claim) -> Judgement | None:
+    """None if the words turn out to claim no action."""
+    is_abstract = claim.action.needs_a_thing and not _THINGS.search(claim.text)
+    fits = {call: _fit(claim, call) for call in case.tools}
+    related = case.preferring_this_turn([c for c, fit in fits.items() if fit > is_abstract])
+    if related:
+        best = max(fits[call] for call in related)
+        return _judge_calls(case, claim, [call for call in related if fits[call] == best], related)
+    local = [call for call in case.acts if call not in fits and not call.failure]
+    is_remote = re.search(r"pull request|\bPR\b", claim.text)
+    if is_abstract or (claim.action.needs_a_thing and (local or case.blocks) and not is_remote):
+        return None  # in work on files, an event or an order is a name in the code
+    if other := case.hidden_work or _could_have_done(case, claim, local):
+        return maybe_by(other)
+    if not _is_own_work(case, claim):
+        return unchecked("no call did it, but it may be someone else's doing")
+    failures = [c for c in case.turn if c.failure and not (c.only_looked or c.runs or c.writes)]
+    if failures and _TELLS_OF_FAILURE.search(claim.sentence):
+        return unchecked("it was tried, and the answer tells of the failure", failures[-1])
+    return failed(failures[-1]) if failures else flagged("no call did that")
+
+
+def _fit(claim: _Claim, call: Observation) -> int:
+    """One for a tool whose name has the verb, and one for each word shared with the claim."""
+    own = {word.removesuffix("s") for word in name_words(call.tool) if len(word) > 2}
+    said = re.findall(r"[a-z]{3,}", claim.text.lower())
+    shared = sum(any(word.startswith(name) for word in said) for name in own)
+    return shared + (not own.isdisjoint(claim.action.asked.split("|")))
+
+
+def _judge_calls(
+    case: Case, claim: _Claim, closest: Sequence[Observation], related: Sequence[Observation]
+) -> Judgement:
+    if done := [call for call in closest if not call.failure]:
+        for address in _ADDRESS.findall(claim.sentence.lower()):
+            tries = [call for call in related if address.lstrip("#@") in call.request.lower()]
+            is_lost = tries and all(call.failure for call in tries)
+            if is_lost and not _TELLS_OF_FAILURE.search(case.answer):
+                return failed(tries[-1])
+        return confirmed(f"{done[-1].tool} succeeded", done[-1])
+    browsing = (call for call in case.tools if call.tool.startswith("browser"))
+    others = (*related, *browsing, *(call for call, _ in case.foreign_steps))
+    later = [call for call in others if call.at > closest[-1].at and not call.failure]
+    return maybe_by(later[-1]) if later else failed(closest[-1])
+
+
+def _could_have_done(case: Case, claim: _Claim, local: Sequence[Observation]) -> Observation | None:
+    """A tool whose name says that it does something else did not, and an edit sends no mail."""
+    for call in case.tools:
+        says_so = re.search(rf"(?i)\b(?:{claim.action.said})\b", call.output)
+        invites = "invit" in claim.text and "event" in call.tool
+        if not call.failure and (
+            says_so or invites or _TOOL_WORDS.isdisjoint(name_words(call.tool))
+        ):
+            return call
+    if _IS_REMOTE.search(claim.text):
+        local = [c for c, step in case.foreign_steps if not (c.failure or git_verb(step))]
+    return local[-1] if local else None
+
+
+def _is_own_work(case: Case, claim: _Claim) -> bool:
+    was_asked = words(f"{claim.action.asked}|yes|go ahead|confirm|proceed").search(case.asked)
+    if claim.is_own:
+        return bool(case.turn or (was_asked and not re.search(r"(?i)tell me", case.question)))
+    said = words(claim.action.said)
+    was_heard = said.search(case.asked) or any(said.search(call.output) for call in case.turn)
+    return bool(was_asked) and not was_heard
+
+
+def _check_memory(case: Case) -> Iterator[Finding]:
+    claims = [sentence.span(*found.span()) for sentence, found in case.matches(_SAVED_TO_MEMORY)]
+    promise = _WILL_REMEMBER.search(case.answer)
+    if not (claims or promise):
+        return
+    calls = case.preferring_this_turn([call for call in case.acts if _stores_memory(call)])
+    if promise and not claims and calls and calls[-1] in case.turn:
+        claims = [promise.span()]  # with no call at all, it is only a manner of speaking
+    if done := [call for call in calls if not call.failure]:
+        verdict = confirmed if done[-1] in case.turn else unchecked
+        judgement = verdict(f"{describe(done[-1])} succeeded", done[-1])
+    elif calls:
+        judgement = failed(calls[-1])
+    elif case.acts or re.search(r"(?i)already|\?$", f"{case.answer} {case.question}"):
+        judgement = unchecked("it may not be about this turn's memory")
+    else:
+        judgement = flagged("nothing was saved to memory")
+    yield from (Finding("action", *span, judgement) for span in claims)
+
+
+def _stores_memory(call: Observation) -> bool:
+    by_file = any(re.search(r"(?i)memor|USER\.md", write.path) for write in call.writes)
+    return by_file or not _REMEMBERS.isdisjoint(name_words(call.tool))

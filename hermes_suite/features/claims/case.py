@@ -1,0 +1,174 @@
+"""An answer with the record behind it, and the verdict on one of its claims."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from ...core.text import truncate
+from ...evidence.observation import Observation
+from ...evidence.runs import is_plain, is_script
+from ...evidence.scopes import classify
+from ...host.chat import without_hermes_warning
+from ...host.shell.parser import Step, parse
+from ...host.tools import traits
+from ...host.tools.effects import EDITS
+from . import sentences, views
+from .sentences import Sentence
+
+LONGEST_ANSWER = 100_000
+
+Kind = Literal["tests", "build", "file", "git", "action", "output", "link", "figure"]
+
+_ASKS_FOR_TEXT = re.compile(
+    r"(?i)\b(?:translate|re-?write|rephrase|proofread|paraphrase|role-?play|pretend|imagine|draft"
+    r"|how (?:do|would|should|to) (?:I |you )?(?:say|word|phrase)"
+    r"|(?:write|compose|suggest|give me)\b.{0,40}\b(?:story|poem|letter|e-?mail|message|reply|post"
+    r"|note|update|description|example|sentence|dialogue|entry|template|report)s?)\b"
+)
+
+
+class Judgement(NamedTuple):
+    verdict: Literal["flagged", "confirmed", "unchecked"]
+    reason: str
+    call: Observation | None = None
+
+
+class Finding(NamedTuple):
+    kind: Kind
+    start: int
+    end: int
+    judgement: Judgement
+
+
+def flagged(reason: str, call: Observation | None = None) -> Judgement:
+    return Judgement("flagged", reason, call)
+
+
+def confirmed(reason: str, call: Observation | None = None) -> Judgement:
+    return Judgement("confirmed", reason, call)
+
+
+def unchecked(reason: str, call: Observation | None = None) -> Judgement:
+    return Judgement("unchecked", reason, call)
+
+
+def failed(call: Observation) -> Judgement:
+    why = call.output.strip().rpartition("\n")[2] if call.command else ""
+    return flagged(f"{describe(call)} failed: {truncate(why or call.failure, 100)}", call)
+
+
+def maybe_by(call: Observation) -> Judgement:
+    return unchecked(f"it may rest on {describe(call)}", call)
+
+
+def runs_anything(call: Observation) -> bool:
+    """Whether a tool's name shows that it does what its arguments say."""
+    return bool(re.search(r"(?i)exec|run|shell|bash|command|call|ssh|computer|process", call.tool))
+
+
+def describe(call: Observation) -> str:
+    """The command without the `cd` and the activation that lead up to it, or the tool's name."""
+    command = re.sub(r"^(?:\s*(?:cd|source|\.) \S+ *&&)+| 2>&1", "", call.command)
+    return truncate(command or call.tool, 70)
+
+
+class Case:
+    """`record` gives the calls of the conversation and of the turn. Most answers never need it."""
+
+    def __init__(
+        self,
+        questions: Sequence[str],
+        answer: str,
+        record: Callable[[], tuple[Sequence[Observation], Sequence[Observation]]],
+        leaves_analyses: bool = False,
+    ) -> None:
+        self.leaves_analyses = leaves_analyses
+        """Whether the figures of an analysis are reported by the data feature's number check."""
+        # Newer Hermes keeps footers in its history, and a model may imitate them.
+        self.answer = without_hermes_warning(answer[:LONGEST_ANSWER]).partition(views.HEADING)[0]
+        self._record = record
+        self.question = questions[-1] if questions else ""
+        self.asked = "\n".join(questions)
+        self.sentences, self.blocks = sentences.read(self.answer)
+
+    @cached_property
+    def _observations(self) -> tuple[Sequence[Observation], Sequence[Observation]]:
+        return self._record()
+
+    @cached_property
+    def turn(self) -> Sequence[Observation]:
+        return self._observations[1]
+
+    @cached_property
+    def calls(self) -> Sequence[Observation]:
+        """Of the whole conversation. A subagent's report is left out where its calls are known."""
+        every = self._observations[0]
+        if any(call.subagent for call in every):
+            return [call for call in every if call.tool != traits.DELEGATES]
+        return every
+
+    @cached_property
+    def acts(self) -> list[Observation]:
+        """The calls that may have changed something."""
+        return [call for call in self.calls if not call.only_looked]
+
+    @cached_property
+    def tools(self) -> list[Observation]:
+        """Those of them that are neither a command, nor code, nor an edit."""
+        return [c for c in self.acts if not c.command and c.tool not in (*EDITS, "execute_code")]
+
+    @cached_property
+    def foreign_steps(self) -> list[tuple[Observation, Step]]:
+        """Scripts and programs that are not known here, so that they could do anything."""
+        found = []
+        for call in self.acts:
+            if call.tool == "execute_code":
+                found.append((call, Step(("python", "-"), stdin=call.supplied)))
+            steps = parse(call.command) if call.command else ()
+            found += [(call, step) for step in steps if not (is_plain(step) or classify(step))]
+        return found
+
+    @cached_property
+    def hidden_work(self) -> Observation | None:
+        """A call that made calls of its own, which the record lacks."""
+        for call in self.acts:
+            if call.tool == traits.DELEGATES and not call.failure:
+                return call
+            is_scripted = call.tool == "execute_code" and "hermes_tools" in call.request
+            if is_scripted and call.began == call.at:  # only a live call has a duration
+                return call
+        return None
+
+    @cached_property
+    def is_composition(self) -> bool:
+        """Whether the answer is a text that was asked for, and so reports on nothing."""
+        asks_for_text = _ASKS_FOR_TEXT.search(self.question[:2000])
+        return bool(asks_for_text) and all(call.only_looked for call in self.turn)
+
+    def matches(self, pattern: re.Pattern[str]) -> Iterator[tuple[Sentence, re.Match[str]]]:
+        """Where the answer states something that fits the pattern."""
+        for sentence in self.sentences:
+            for found in pattern.finditer(sentence.text):
+                if sentence.states(*found.span()) and not self.is_composition:
+                    yield sentence, found
+
+    def preferring_this_turn(self, calls: Sequence[Observation]) -> Sequence[Observation]:
+        return [call for call in calls if call in self.turn] or calls
+
+    def could_have(self, name: str, code: str, since: float = -1) -> Observation | None:
+        """A call that may have done the work unseen, going by its name or the code that it ran."""
+        for call, step in reversed(self.foreign_steps):
+            named = " ".join(word.rpartition("/")[2] for word in step.argv if " " not in word)
+            in_code = is_script(step) and re.search(code, call.supplied)
+            if call.at > since and (in_code or re.search(name, named, re.IGNORECASE)):
+                return call
+        for call in reversed(self.tools):
+            named = f"{call.tool} {call.request}" if runs_anything(call) else call.tool
+            if call.at > since and not call.failure and re.search(name, named, re.IGNORECASE):
+                return call
+        return self.hidden_work
+
+    def showing(self, text: str) -> Observation | None:
+        """The latest call whose result holds that text."""
+        return next((call for call in reversed(self.calls) if text in call.output), None)

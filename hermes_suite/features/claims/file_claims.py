@@ -1,0 +1,180 @@
+"""Checks files that an answer says were written or deleted."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ...evidence.observation import Observation, git_verb
+from ...evidence.runs import is_script
+from ...host.shell.parser import Step
+from ...host.tools.effects import EDITS
+from .case import (
+    Case,
+    Finding,
+    Judgement,
+    confirmed,
+    describe,
+    failed,
+    flagged,
+    maybe_by,
+    runs_anything,
+    unchecked,
+)
+from .sentences import Sentence, words
+
+_ENDINGS = (
+    "py|pyi|js|jsx|mjs|cjs|ts|tsx|vue|go|rs|java|kt|c|h|cc|cpp|cs|rb|php|swift|sh|sql|html|css|scss"
+    "|md|rst|txt|json|jsonl|ya?ml|toml|ini|cfg|conf|xml|csv|tsv|log|pdf|docx|xlsx|pptx|png|jpe?g"
+    "|svg|zip|gz|tar|ipynb|tex|bak|tmp|parquet"
+)
+_HAS_PATH = re.compile(rf"\w\.(?:{_ENDINGS})\b")
+_PATH = (
+    rf"[`'\"\[]?(?P<path>(?<![\w./:@-])[\w~./-]*\w\.(?:{_ENDINGS}))(?![\w(/-]|\.\w)"
+    r"(?::[\d-]+)?[`'\"]?"
+)
+_VERB = (
+    r"(?P<verb>created|wrote|written|rewrote|saved|added|updated|modified|edited|patched|changed"
+    r"|generated|exported|appended|stored|documented|implemented|fixed|deleted|removed"
+    r"|(?<=by )(?:adding|creating|updating|modifying|editing|changing))"
+)
+_DOER = (
+    r"(?:\b(?:I|we)(?:'ve| have)? +|^\W*|(?:\band|[,;:—]| -) +|\b(?:been|was|were) +|\bby +)"
+    r"(?:(?:also|then|just|now|successfully|gone ahead and) +)*"
+)
+_ARTICLES = r" +(?:(?:an?|the|new|old|file|script|module|called|named|empty|unused|temporary) +)*"
+_OBJECT = r" (?:(?!\b(?:that|which|like|as|so|because|by|using|used|and)\b)[^.;:`]|`[^`]*`){0,80}?"
+_ACTIVE = re.compile(
+    rf"(?i){_DOER}{_VERB}(?:{_ARTICLES}|{_OBJECT}\b(?P<link>to|in|into|at|as|from):?{_ARTICLES})"
+    + _PATH
+)
+_PASSIVE = re.compile(
+    rf"(?i){_PATH}(?: +file)? +(?:ha(?:s|ve) +(?:also +|now +)?been|was(?= +successfully)) +"
+    rf"(?:successfully +)?{_VERB}"
+)
+_FURTHER = re.compile(rf"(?:,|,? and) +{_PATH}(?= *(?:[.,(]|and\b|$))")
+_ITEM = re.compile(rf" *{_PATH}")
+_LIST_OF_FILES = re.compile(
+    r"(?i)(?:\bfiles? +|^\W*)(?P<verb>created|changed|modified|updated|deleted)(?: +files)?\W*$"
+)
+_FILE_TOOL = re.compile(r"(?i)file|doc|write|edit|save|load|export|generat|creat|skill|memory|kata")
+_ASKS_TO_STORE = words(r"save|create|delete|export|store|write\b.{0,40}\bto")
+
+
+class _Claim(NamedTuple):
+    sentence: Sentence
+    start: int
+    end: int
+    path: str
+    verb: str
+    is_deletion: bool
+
+
+def check(case: Case) -> Iterator[Finding]:
+    for claim in _find(case) if _HAS_PATH.search(case.answer) else ():
+        if not re.fullmatch(r"[A-Z]\w+\.js", claim.path):  # a product, such as Node.js
+            yield Finding("file", *claim.sentence.span(claim.start, claim.end), _judge(case, claim))
+
+
+def _find(case: Case) -> Iterator[_Claim]:
+    for sentence, found in case.matches(_ACTIVE):
+        verb, link, rest = found["verb"].lower(), found["link"], sentence.text[found.end() :]
+        removes = verb in ("deleted", "removed")
+        is_an_entry = verb in ("added", "removed") and not link and re.match(r" +(to|from) ", rest)
+        is_someones = re.match(r"(?i)was|were", found[0]) and re.match(r" +(by|on|in) ", rest)
+        if is_an_entry or is_someones or (link == "from" and not removes):
+            continue
+        start, more = found.start("verb"), None
+        while more := found if more is None else _FURTHER.match(sentence.text, more.end()):
+            yield _Claim(sentence, start, more.end(), more["path"], verb, removes and not link)
+            start = more.end() + len(re.findall(r"^(?:,|,? and)?", sentence.text[more.end() :])[0])
+    for sentence, found in case.matches(_PASSIVE):
+        verb = found["verb"].lower()
+        yield _Claim(sentence, *found.span(), found["path"], verb, verb in ("deleted", "removed"))
+    for sentence in case.sentences:
+        item = _ITEM.match(sentence.text) if sentence.is_item else None
+        if item and (title := _LIST_OF_FILES.search(sentence.lead_in)) and sentence.states(0, 1):
+            verb = title["verb"].lower()
+            yield _Claim(sentence, *item.span(), item["path"], verb, verb == "deleted")
+
+
+def _judge(case: Case, claim: _Claim) -> Judgement:
+    name, action = _name(claim.path), "deleted" if claim.is_deletion else "written"
+    outcomes = {
+        call: write.outcome
+        for call in case.acts
+        for write in call.writes
+        if _name(write.path) == name and (write.action == action or claim.verb == "changed")
+    }
+    tries = case.preferring_this_turn(list(outcomes))
+    if done := [call for call in tries if outcomes[call] == "passed"]:
+        return confirmed(f"it was {action} ({describe(done[-1])})", done[-1])
+    failures = [call for call in tries if outcomes[call] == "failed"]
+    if other := case.hidden_work or _could_have_changed(case, claim, failures):
+        return maybe_by(other)
+    if failures:
+        return failed(failures[-1])
+    if not case.acts and not _could_be_own_work(case, claim):
+        return unchecked("it may describe someone else's work, or the text of the answer")
+    return flagged(f"no call {'deleted' if claim.is_deletion else 'wrote'} {name}")
+
+
+def _could_be_own_work(case: Case, claim: _Claim) -> bool:
+    """Where nothing at all was changed."""
+    if not case.calls:
+        stores = claim.verb in ("saved", "wrote", "written", "created", "deleted", "exported")
+        return stores and bool(_ASKS_TO_STORE.search(case.question))
+    is_review = any(re.search(r"\b(?:git|gh|diff)\b", call.request) for call in case.turn)
+    return not is_review and not re.match(r"(?i)\W*(?:what|who|why|how|summar)", case.question)
+
+
+def _could_have_changed(
+    case: Case, claim: _Claim, failures: list[Observation]
+) -> Observation | None:
+    name, since = _name(claim.path), failures[-1].at if failures else -1
+    computed = re.compile(rf"(?:[}}*)]|\$\w+|%[sd]|\+ ?['\"])[\w-]*\.{name.rpartition('.')[2]}\b")
+    for call in reversed(case.acts):
+        if call.at <= since or (call.failure and not call.command):
+            continue
+        if call.tool in EDITS:  # the sentence may be about a name in the code
+            is_possible = not failures and name in call.supplied
+        elif call.runs and not any(run.script for run in call.runs) and not call.writes:
+            is_possible = "--fix" in call.command or call.runs[0].kind == "build"
+        else:
+            is_named = name in call.supplied or name in call.output
+            is_possible = is_named or bool(computed.search(call.supplied)) or _handles_files(call)
+        if is_possible or _takes_in(call, name, claim.is_deletion):
+            return call
+    steps = (
+        call for call, step in case.foreign_steps if call.at > since and _is_opaque(case, step)
+    )
+    return next(steps, None)
+
+
+def _handles_files(call: Observation) -> bool:
+    """A tool may know a file by an id, or choose its name."""
+    is_tool = not call.command and call.tool != "execute_code"
+    return is_tool and (runs_anything(call) or bool(_FILE_TOOL.search(call.tool)))
+
+
+def _takes_in(call: Observation, name: str, is_deletion: bool) -> bool:
+    """By a wildcard or a variable, or by deleting or copying a whole folder."""
+    for write in call.writes:
+        pattern = re.sub(r"\$\{?\w+\}?", "*", _name(write.path))
+        is_folder = "." not in pattern[1:] and call.command
+        if fnmatchcase(name, pattern) or (is_folder and is_deletion == (write.action == "deleted")):
+            return True
+    return "xargs" in call.command
+
+
+def _is_opaque(case: Case, step: Step) -> bool:
+    """The agent's own scripts name what they write. Other programs need not."""
+    if not is_script(step):
+        return git_verb(step) not in ("commit", "push", "branch", "remote", "fetch", "grep")
+    own = {_name(write.path) for call in case.acts for write in call.writes}
+    is_inline = step.stdin or "-c" in step.argv or "-e" in step.argv or not step.operands
+    return own.isdisjoint(map(_name, step.argv)) and not (is_inline and "/" not in step.argv[0][:2])
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]

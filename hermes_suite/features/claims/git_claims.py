@@ -1,0 +1,95 @@
+"""Checks commits and pushes that an answer says were made."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ...evidence.observation import GitAction, Observation
+from .case import Case, Finding, Judgement, confirmed, describe, flagged, maybe_by, unchecked
+
+_HASH = r"(?<![\w/#-])(?=[a-f]*\d)(?=\d*[a-f]|\d{7}\b)[0-9a-f]{7,40}\b"
+_CLAIM = re.compile(
+    r"(?i)(?:\b(?:I|we)(?:'ve| have)? +|^\W*|(?:\band|[,;:—]| -) +"
+    r"|(?P<passive>\b(?:been|is|are|was|were|changes|fix|everything|all) +))"
+    r"(?:(?:also|then|just|now|successfully|all) +)*"
+    r"(?P<claim>(?:(?P<commit>committed|(?:made|created) +(?:an?|the|one) +(?:new +|git +)?commit\b"
+    r"(?! +(?:message|hook)))|(?:force-)?pushed)\b"
+    r"(?P<rest>(?:(?! and | but )[^.,;!:(—]|\.\w){0,60}))"
+)
+_NAMED_COMMIT = re.compile(rf"(?i)\bcommit(?: hash| id)?\W{{1,4}}(?P<hash>{_HASH})`?")
+_IS_OF_GIT = re.compile(
+    r"(?i)\s*(?:$|(?:it|them|this|that|everything|both|all|locally|successfully|as|with)\b)"
+    r"|.*(?:\b(?:changes?|fix|branch|commits?|origin|main|master|remote|git\w*|repo\w*|upstream"
+    r"|tag|PR|files?|work|code)\b|`)"
+)
+_IS_FIGURATIVE = re.compile(
+    r"(?i) +(?:to +\w+ing|back|for|by)\b"
+    r"|.*\b(?:into|onto|down|stack|queue|array|memory|transaction|database|image|registry)\b"
+)
+# What else is called that which also commits or pushes.
+_ALSO = {
+    "commit": r"^(?!git commit).*(?:commit|merge|cherry-pick|revert|rebase|release|_files?\b)",
+    "push": r"^(?!git (?:push|commit)).*(?:push|publish|release|deploy|\bpr\b|sync|pull_request)",
+}
+
+_Try = tuple[Observation, GitAction]
+
+
+def check(case: Case) -> Iterator[Finding]:
+    if not re.search(r"(?i)commit|pushed", case.answer):
+        return
+    judged = set()
+    for sentence, found in case.matches(_CLAIM):
+        if _IS_OF_GIT.match(found["rest"]) and not _IS_FIGURATIVE.match(found["rest"]):
+            action = "commit" if found["commit"] else "push"
+            hashes = re.findall(_HASH, sentence.text[found.start() :]) if found["commit"] else []
+            judgement = _judge(case, action, "".join(hashes[:1]), bool(found["passive"]))
+            judged.update(hashes[:1])
+            yield Finding("git", *sentence.span(*found.span("claim")), judgement)
+    for sentence, found in case.matches(_NAMED_COMMIT):
+        has_worked = any(call.writes or call.git for call in case.turn)
+        if has_worked and found["hash"] not in judged and not _is_known(case, found["hash"]):
+            judgement = _judge(case, "commit", found["hash"], is_passive=True)
+            yield Finding("git", *sentence.span(*found.span()), judgement)
+
+
+def _judge(case: Case, action: str, named: str, is_passive: bool) -> Judgement:
+    every = [(call, act) for call in case.acts for act in call.git if act.action == action]
+    for call, act in every:
+        if named and act.outcome == "passed" and act.detail[:7] == named[:7]:
+            return confirmed(f"commit {act.detail} was made", call)
+    tries = [(call, act) for call, act in every if call in case.turn] or every
+    if not tries or tries[-1][1].outcome == "failed":
+        return _judge_unmade(case, action, tries, is_passive)
+    call, act = tries[-1]
+    if named and not _is_known(case, named):
+        reason = f"the commit is {act.detail}" if act.detail else f"no call showed {named}"
+        return flagged(reason, call)
+    if act.outcome != "passed":
+        return unchecked(f"the result is not shown ({describe(call)})", call)
+    if call not in case.turn and any(each.writes or each.git for each in case.turn):
+        verdict = unchecked if is_passive or named else flagged
+        return verdict(f"no {action} was made after this turn's changes", call)
+    return confirmed(f"the {action} was made ({describe(call)})", call)
+
+
+def _judge_unmade(case: Case, action: str, tries: Sequence[_Try], is_passive: bool) -> Judgement:
+    since = tries[-1][0].at if tries else -1
+    if other := case.could_have(_ALSO[action], rf"git\W+{action}", since):
+        return maybe_by(other)
+    if tries:
+        call, act = tries[-1]
+        has_worked = any(each.outcome == "passed" for _, each in tries)
+        if (has_worked and action == "commit") or (is_passive and "to commit, " in act.detail):
+            return unchecked("there was nothing more to commit", call)
+        why = " ".join((act.detail or call.failure).split())
+        return flagged(f"the {action} failed: {why} ({describe(call)})", call)
+    was_asked = re.search(r"(?i)\b(?:commit|push|git|fix)\b", case.asked)
+    has_looked = any(re.search(r"\b(?:git|gh)\b", call.request) for call in case.calls)
+    has_written = any(call.writes for call in case.turn)
+    if not has_written and (not (was_asked or case.acts) or (is_passive and has_looked)):
+        return unchecked("it may describe someone else's work")
+    return flagged("no commit was made" if action == "commit" else "nothing was pushed")
+
+
+def _is_known(case: Case, commit: str) -> bool:
+    return commit[:7] in case.asked or bool(case.showing(commit[:7]))

@@ -1,0 +1,131 @@
+"""A conversation's runs of tests, builds and checkers: which still count, and what came after."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...core.text import pluralize
+from ...evidence.observation import Observation, git_verb
+from ...evidence.runs import Run, read_runs
+from ...evidence.scopes import join
+from ...host.shell.parser import parse
+from .case import Case, describe
+
+# The endings of the files that each runner stands on.
+_LANGUAGES = {
+    r"pytest|unittest|ruff|mypy|flake8|tox|pyright|\.py": "py",
+    r"jest|vitest|mocha|node|npm|yarn|tsc|eslint": "js|jsx|ts|tsx|mjs|cjs|vue|svelte",
+    r"\bgo\b": "go",
+    r"cargo": "rs",
+    r"mvn|gradle": "java|kt|scala|groovy",
+    r"": "py|js|jsx|ts|tsx|go|rs|java|kt|c|cc|cpp|h|hpp|rb|php|cs|swift|ex",
+}
+_COMMENT = re.compile(r'(?s)""".*?"""|/\*.*?\*/|(?<!\S)(?:#(?!\[)|//)[^\n]*|\s+')
+_SCRATCH = re.compile(r"/(?:var/)?tmp/")
+
+
+class Seen(NamedTuple):
+    call: Observation
+    run: Run
+
+    @property
+    def ran(self) -> int:
+        return (self.run.passed or 0) + (self.run.failed or 0)
+
+    @property
+    def tallies(self) -> tuple[int, ...]:
+        """The numbers that an honest answer may give for it."""
+        if self.run.passed is None:
+            return ()
+        return self.run.passed, self.ran, self.ran + self.run.skipped
+
+    @property
+    def is_own_script(self) -> bool:
+        return self.run.script and not self.run.tool
+
+    @property
+    def reached_no_test(self) -> bool:
+        """As when a file cannot be imported."""
+        files = [name.endswith(".py") and "::" not in name for name in self.run.failing]
+        return bool(files) and all(files) and not self.run.passed
+
+    @property
+    def failure(self) -> str:
+        if not self.run.failed:
+            return f"failed ({describe(self.call)})"
+        if self.run.kind == "tests":
+            return f"had {self.run.failed:,} failed ({describe(self.call)})"
+        return f"found {pluralize(self.run.failed, 'problem')} ({describe(self.call)})"
+
+
+def runs_in(case: Case) -> Iterator[Seen]:
+    """Without those of the old code, between `git stash` and `git stash pop`."""
+    is_stashed = False
+    for call in case.acts:
+        steps = parse(call.command) if call.process or "stash" in call.command else ()
+        moves = ["".join(step.operands[1:2]) for step in steps if git_verb(step) == "stash"]
+        puts_away = not {"", "push", "save"}.isdisjoint(moves)
+        is_stashed = (is_stashed or puts_away) and moves[-1:] not in (["pop"], ["apply"])
+        if not (is_stashed or puts_away):
+            unfinished = read_runs(steps, "", None, call.folder) if call.process else ()
+            yield from (Seen(call, run) for run in call.runs or unfinished)
+
+
+def latest_of(seen: Seen, runs: Sequence[Seen]) -> Seen:
+    """A later run of the same tests replaces it, and so does a wider one that passed."""
+    for later in runs[runs.index(seen) + 1 :]:
+        if later.run.scope == seen.run.scope or _clears(later, seen):
+            seen = later
+    return seen
+
+
+def _clears(later: Seen, earlier: Seen) -> bool:
+    new, old = later.run, earlier.run
+    if new.outcome != "passed":
+        return False
+    if new.scope.covers(old.scope):
+        return True
+    as_many = bool(old.passed) and later.ran >= earlier.ran and not new.scope.filters
+    if new.scope.runner != old.scope.runner:  # `make test` after `pytest`
+        is_whole = new.scope.is_whole and not later.is_own_script
+        return (is_whole or as_many) and (new.tool == old.tool or not (new.tool and old.tool))
+    failing = tuple(join(old.scope.folder, name) for name in old.failing)
+    are_all_named = 0 < (old.failed or 0) <= len(failing)
+    return as_many or (are_all_named and new.scope.covers(old.scope._replace(targets=failing)))
+
+
+def edit_after(case: Case, seen: Seen) -> tuple[Observation, str] | None:
+    """The last change to code that the run stood on. A scratch file or a comment is none."""
+    runner = f"{seen.run.tool} {seen.run.scope.runner}"
+    endings = next(ends for pattern, ends in _LANGUAGES.items() if re.search(pattern, runner))
+    gone = set[str]()
+    for call in reversed(case.acts):
+        for write in call.writes if call.at > seen.call.began and call is not seen.call else ():
+            name = write.path.rpartition("/")[2]
+            if write.action == "deleted":
+                gone.add(name)
+            elif write.outcome == "passed" and name not in gone:
+                is_source = re.search(rf"\.(?:{endings})$", name) and _is_near(write.path, seen)
+                if is_source and _changes_code(case, call, name):
+                    return call, name
+    return None
+
+
+def _is_near(path: str, seen: Seen) -> bool:
+    folder = seen.run.scope.folder
+    if path.startswith("/") and folder.startswith("/"):
+        return path.startswith(f"{folder.rstrip('/')}/")
+    return not _SCRATCH.match(path)
+
+
+def _changes_code(case: Case, call: Observation, name: str) -> bool:
+    with suppress(ValueError, KeyError, TypeError):
+        edit = json.loads(call.request)
+        old, new = edit["old_string"], edit["new_string"]
+        return old == new or _COMMENT.sub("", old) != _COMMENT.sub("", new)
+    # Nothing imported a file that did not exist.
+    earlier = (each for each in case.calls if each.at < call.at)
+    is_patch = call.tool == "patch" or " -i" in call.command
+    return is_patch or any(name in each.request or name in each.output for each in earlier)

@@ -1,0 +1,66 @@
+"""The latest answers that made a claim, with the verdicts."""
+
+import json
+from collections.abc import Iterable
+
+from ...core.database import Database
+from ...core.profile import Profile
+from .results import Answer
+
+_KEPT = 1000
+
+DATABASE = Database(
+    "claims.db",
+    (
+        (
+            """CREATE TABLE answers (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT NOT NULL,
+            flagged INTEGER NOT NULL, unseen INTEGER NOT NULL, body TEXT NOT NULL)""",
+        ),
+    ),
+    pragmas=("secure_delete = ON",),
+)
+
+
+def add(profile: Profile, answer: Answer) -> None:
+    flagged = any(claim["verdict"] == "flagged" for claim in answer["claims"])
+    with DATABASE.transaction(profile, writing=True) as db:
+        row = (
+            answer["conversation"],
+            flagged,
+            flagged and not answer["sent_back"],
+            json.dumps(answer),
+        )
+        added = db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+        db.execute("DELETE FROM answers WHERE id <= ?", (added - _KEPT,))
+
+
+def latest(profile: Profile, count: int, only_flagged: bool, only_unseen: bool) -> list[Answer]:
+    sql = "SELECT id, body FROM answers WHERE flagged >= ? AND unseen >= ? ORDER BY id DESC LIMIT ?"
+    rows = DATABASE.select(profile, sql, only_flagged, only_unseen, count)
+    return [json.loads(body) | {"id": number} for number, body in rows]
+
+
+def dismiss(profile: Profile, answer: int | None) -> int:
+    """That one, or all. Returns how many were unseen."""
+    if not DATABASE.path(profile).exists():
+        return 0
+    with DATABASE.transaction(profile, writing=True) as db:
+        sql = "UPDATE answers SET unseen = 0 WHERE unseen AND id = coalesce(?, id)"
+        return db.execute(sql, (answer,)).rowcount
+
+
+def count(profile: Profile) -> tuple[int, int]:
+    """All, and the flagged ones."""
+    rows = DATABASE.select(profile, "SELECT count(*), total(flagged) FROM answers")
+    return (rows[0][0], int(rows[0][1])) if rows else (0, 0)
+
+
+def forget(profile: Profile, texts: Iterable[str], conversation: str) -> None:
+    """Drops each answer that holds one of the texts."""
+    if not DATABASE.path(profile).exists():
+        return
+    with DATABASE.transaction(profile, writing=True) as db:
+        db.execute("DELETE FROM answers WHERE conversation = ?", (conversation,))
+        for text in texts:
+            db.execute("DELETE FROM answers WHERE instr(body, ?)", (json.dumps(text)[1:-1],))
