@@ -37,6 +37,10 @@ config_schema:
     type: list
     default: []
     description: "Folders that the agent may read while its terminal is a sandbox."
+  claims:
+    type: bool
+    default: true
+    description: "Check each answer against what its tool calls showed."
   data:
     type: bool
     default: true

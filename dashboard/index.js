@@ -37,7 +37,7 @@
   });
 
   // src/hosts/dashboard.tsx
-  var import_react52 = __toESM(require_dashboard_react(), 1);
+  var import_react54 = __toESM(require_dashboard_react(), 1);
 
   // src/api/client.ts
   var Client = class {
@@ -95,7 +95,7 @@
   }
 
   // src/shell/App.tsx
-  var import_react51 = __toESM(require_dashboard_react(), 1);
+  var import_react53 = __toESM(require_dashboard_react(), 1);
 
   // src/api/actions.tsx
   var import_react17 = __toESM(require_dashboard_react(), 1);
@@ -816,7 +816,7 @@
     );
   }
   function neighbour(places, at, key) {
-    let { x, row } = places[at], nearestIn = (wanted) => places.map((place, index) => ({ index, far: place.row === wanted ? Math.abs(place.x - x) : NaN })).filter(({ far }) => far >= 0).sort((a, b) => a.far - b.far)[0]?.index;
+    let { x, row } = places[at], nearestIn = (wanted2) => places.map((place, index) => ({ index, far: place.row === wanted2 ? Math.abs(place.x - x) : NaN })).filter(({ far }) => far >= 0).sort((a, b) => a.far - b.far)[0]?.index;
     return {
       ArrowLeft: at - 1,
       ArrowRight: at + 1,
@@ -843,7 +843,7 @@
     let step = STEPS[event.key];
     if (!step || event.altKey || event.metaKey) return;
     event.preventDefault();
-    let items = [...event.currentTarget.querySelectorAll(selector)], wanted = items.indexOf(event.target) + step, item = items[Math.max(0, Math.min(wanted, items.length - 1))];
+    let items = [...event.currentTarget.querySelectorAll(selector)], wanted2 = items.indexOf(event.target) + step, item = items[Math.max(0, Math.min(wanted2, items.length - 1))];
     return item?.focus(), item;
   }
 
@@ -1049,14 +1049,14 @@
     let { client, visible } = (0, import_react16.useContext)(Connection), [state, setState] = (0, import_react16.useState)({ key: "" }), [attempt, setAttempt] = (0, import_react16.useState)(0), key = command ? JSON.stringify([command, given]) : "", active = visible || once;
     (0, import_react16.useEffect)(() => {
       if (!key || !active) return;
-      let wanted = !0, load = oneAtATime(async () => {
-        let result = wanted && await client.run(...JSON.parse(key));
-        !result || !wanted || (!once && !isFailure(result) && client.remember(key, result), setState((old) => next(old, key, result)));
+      let wanted2 = !0, load = oneAtATime(async () => {
+        let result = wanted2 && await client.run(...JSON.parse(key));
+        !result || !wanted2 || (!once && !isFailure(result) && client.remember(key, result), setState((old) => next(old, key, result)));
       });
       load();
       let stop = once ? void 0 : client.onChange(load), timer = once ? void 0 : setInterval(load, every);
       return () => {
-        wanted = !1, stop?.(), clearInterval(timer);
+        wanted2 = !1, stop?.(), clearInterval(timer);
       };
     }, [client, key, active, once, every, attempt]);
     let current = state.key === key;
@@ -1332,7 +1332,7 @@
   // src/views/audit/Room.tsx
   var [MAIN, STATISTICS, EVIDENCE] = ["main", "statistics", "evidence"], TAIL = 8;
   function Room({ audit: audit2 }) {
-    let [open, setOpen] = (0, import_react19.useState)(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [MAIN, STATISTICS, EVIDENCE, ...claims.keys()], shown = open ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
+    let [open, setOpen] = (0, import_react19.useState)(), claims2 = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [MAIN, STATISTICS, EVIDENCE, ...claims2.keys()], shown = open ?? ids[0], claim = claims2.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
     function line2(id) {
       if (id === MAIN)
         return /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
@@ -1341,7 +1341,7 @@
           /* @__PURE__ */ jsx(Badge, { tone: audit2.findings.length ? "bad" : "plain", children: audit2.findings.length })
         ] });
       if (id === EVIDENCE) return /* @__PURE__ */ jsx("b", { children: "Trust in the evidence" });
-      if (id !== STATISTICS) return /* @__PURE__ */ jsx(Line, { ...claims.get(id) });
+      if (id !== STATISTICS) return /* @__PURE__ */ jsx(Line, { ...claims2.get(id) });
       let all = audit2.statistics.results.length;
       return /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
         /* @__PURE__ */ jsx("b", { children: "Reported statistics" }),
@@ -1358,7 +1358,7 @@
           label: "Findings",
           items: ids,
           id: (id) => id,
-          group: (id) => claims.has(id) ? "Claims" : "The whole paper",
+          group: (id) => claims2.has(id) ? "Claims" : "The whole paper",
           current: shown,
           onOpen: setOpen,
           children: line2
@@ -1985,19 +1985,200 @@ ${cut}` : diff2 }) }),
   }
   var checkpoints = { name: "checkpoints", title: "Checkpoints", Body: Checkpoints };
 
-  // src/views/data/index.tsx
-  var import_react37 = __toESM(require_dashboard_react(), 1);
-
-  // src/views/data/Answers.tsx
+  // src/views/claims/index.tsx
   var import_react29 = __toESM(require_dashboard_react(), 1);
 
-  // src/views/data/Receipt.tsx
+  // src/views/view.ts
+  var import_react27 = __toESM(require_dashboard_react(), 1), Views = (0, import_react27.createContext)([]), Navigation = (0, import_react27.createContext)(() => {
+  }), useOpenView = () => (0, import_react27.useContext)(Navigation);
+
+  // src/views/claims/Answers.tsx
   var import_react28 = __toESM(require_dashboard_react(), 1);
 
+  // src/views/claims/answer.ts
+  var VERDICTS = {
+    flagged: ["bad", "flagged"],
+    unchecked: ["plain", "not checked"],
+    confirmed: ["good", "confirmed"]
+  }, flaggedIn = ({ claims: claims2 }) => claims2.filter((c) => c.verdict === "flagged");
+
+  // src/views/claims/Answers.tsx
+  function Answers(props) {
+    let { answers } = props, [open, setOpen] = (0, import_react28.useState)(props.first), shown = answers.find(({ id }) => `${id}` === open) ?? answers[0];
+    return shown ? /* @__PURE__ */ jsxs(
+      Split,
+      {
+        open,
+        onClose: () => setOpen(void 0),
+        detail: /* @__PURE__ */ jsx(Marked, { ...shown }, shown.id),
+        children: [
+          /* @__PURE__ */ jsx(
+            List,
+            {
+              label: "Answers",
+              items: answers,
+              id: ({ id }) => `${id}`,
+              current: `${shown.id}`,
+              onOpen: setOpen,
+              children: (answer) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+                /* @__PURE__ */ jsx("b", { className: "clipped", children: answer.question || "No message" }),
+                /* @__PURE__ */ jsx("span", { className: "clipped muted", children: answer.text.slice(0, 200) }),
+                /* @__PURE__ */ jsxs("span", { className: "row spread muted small", children: [
+                  /* @__PURE__ */ jsx(Tally, { ...answer }),
+                  /* @__PURE__ */ jsx(Ago, { time: answer.time })
+                ] })
+              ] })
+            }
+          ),
+          props.children
+        ]
+      }
+    ) : null;
+  }
+  function Tally({ claims: claims2, sent_back }) {
+    return /* @__PURE__ */ jsxs("span", { className: "row", children: [
+      Object.entries(VERDICTS).map(([verdict, [tone, name]]) => {
+        let count = claims2.filter((claim) => claim.verdict === verdict).length;
+        return count > 0 && /* @__PURE__ */ jsx(Badge, { tone, children: `${count} ${name}` }, verdict);
+      }),
+      sent_back && /* @__PURE__ */ jsx(Badge, { tone: "warn", children: "sent back" })
+    ] });
+  }
+  function Marked(answer) {
+    let { question, model, text, claims: claims2, sent_back } = answer, [chosen, setChosen] = (0, import_react28.useState)((flaggedIn(answer)[0] ?? claims2[0])?.start), claim = claims2.find(({ start }) => start === chosen), letters = [...text], between = (start = 0, end) => letters.slice(start, end).join(""), endOf = (at) => Math.min(claims2[at]?.end ?? 0, claims2[at + 1]?.start ?? 1 / 0);
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx("h3", { dir: "auto", children: question || "No message" }),
+      /* @__PURE__ */ jsxs("p", { className: "muted small", children: [
+        model,
+        sent_back && " · The agent was sent back with these findings, and answered again."
+      ] }),
+      /* @__PURE__ */ jsxs("p", { className: "answer words", dir: "auto", children: [
+        claims2.map(({ start, verdict, reason }, at) => /* @__PURE__ */ jsxs(import_react28.Fragment, { children: [
+          between(endOf(at - 1), start),
+          /* @__PURE__ */ jsx(
+            "button",
+            {
+              type: "button",
+              className: `claim ${VERDICTS[verdict][0]}`,
+              title: `${sentence(VERDICTS[verdict][1])}: ${reason}`,
+              "aria-pressed": start === chosen,
+              onClick: () => setChosen(start),
+              children: between(start, endOf(at))
+            }
+          )
+        ] }, at)),
+        between(endOf(claims2.length - 1))
+      ] }),
+      claim && /* @__PURE__ */ jsx(Evidence2, { ...claim })
+    ] });
+  }
+  function Evidence2({ verdict, reason, call }) {
+    let [tone, name] = VERDICTS[verdict];
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx("p", { className: `notice ${tone}`, children: `${sentence(name)}: ${reason}` }),
+      call && /* @__PURE__ */ jsxs(Card, { title: call.tool, children: [
+        /* @__PURE__ */ jsx(Code, { children: call.request }),
+        call.output && /* @__PURE__ */ jsx(Code, { children: call.output })
+      ] })
+    ] });
+  }
+
+  // src/views/claims/index.tsx
+  var PAGE3 = 20, ON_HOME = 3, TABS = [
+    { name: "latest", title: "Latest answers" },
+    { name: "history", title: "Past conversations" }
+  ], FILTERS = [
+    ["all", "All with claims"],
+    ["flagged", "Flagged only"]
+  ], wanted;
+  function Claims() {
+    let [tab, setTab] = (0, import_react29.useState)("latest");
+    return /* @__PURE__ */ jsx(Tabs, { label: "Claims", tabs: TABS, current: tab, onSelect: setTab, children: tab === "latest" ? /* @__PURE__ */ jsx(Latest, { showHistory: () => setTab("history") }) : /* @__PURE__ */ jsx(History2, {}) });
+  }
+  function Latest({ showHistory }) {
+    let [first] = (0, import_react29.useState)(wanted), [last, setLast] = (0, import_react29.useState)(PAGE3), [filter, setFilter] = (0, import_react29.useState)(first ? "flagged" : "all"), given = { last, all: filter === "all" }, query = useCommand("claims log", given, { keep: !0 });
+    return (0, import_react29.useEffect)(() => {
+      wanted = void 0;
+    }, []), /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsx(Choice, { label: "Which answers", value: filter, options: FILTERS, onChange: setFilter }) }),
+      /* @__PURE__ */ jsx(Loaded, { query, children: ({ answers }) => answers.length ? /* @__PURE__ */ jsx(Answers, { answers, first, children: answers.length >= last && /* @__PURE__ */ jsx(Older, { onClick: () => setLast(last * 2) }) }) : /* @__PURE__ */ jsxs(Empty, { title: given.all ? "No claim has been checked yet" : "Nothing has been flagged", children: [
+        /* @__PURE__ */ jsx("p", { children: "When the agent says that tests pass, a file is saved or a message is sent, its answer appears here, with the call that bears it out or does not." }),
+        /* @__PURE__ */ jsx(Button, { primary: !0, onClick: showHistory, children: "Check past conversations" })
+      ] }) })
+    ] });
+  }
+  function History2() {
+    let [last, setLast] = (0, import_react29.useState)(PAGE3), query = useCommand(
+      "claims history",
+      { last },
+      { once: !0, keep: !0 }
+    ), row = ({ model, answers, with_claims, flagged }) => [
+      model,
+      answers,
+      with_claims,
+      flagged,
+      with_claims ? Math.round(100 * flagged / with_claims) : null
+    ];
+    return /* @__PURE__ */ jsx(Loaded, { query, children: ({ models, answers }) => models.length ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsx(
+        Table,
+        {
+          label: "Answers by model",
+          columns: ["Model", "Answers", "With claims", "Flagged", "% of those"],
+          rows: models.map(row)
+        }
+      ),
+      /* @__PURE__ */ jsx(Answers, { answers, children: answers.length >= last && /* @__PURE__ */ jsx(Older, { onClick: () => setLast(last * 4) }) })
+    ] }) : /* @__PURE__ */ jsx(Empty, { title: "There are no past answers to check" }) });
+  }
+  function Older({ onClick }) {
+    return /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsx(Button, { onClick, children: "Show older" }) });
+  }
+  function Attention() {
+    let act = useAct(), openView = useOpenView(), answers = useCommand("claims log", { new: !0, last: ON_HOME + 1 }).data?.answers ?? [], dismiss = (id) => act("claims dismiss", { id }, { quiet: !0 });
+    function open(id) {
+      wanted = `${id}`, openView("claims");
+    }
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      answers.slice(0, ON_HOME).map((answer) => /* @__PURE__ */ jsxs(
+        Card,
+        {
+          title: "An answer that its calls do not bear out",
+          aside: /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+            /* @__PURE__ */ jsx(Button, { onClick: () => open(answer.id), children: "Open" }),
+            /* @__PURE__ */ jsx(Button, { quiet: !0, onClick: () => dismiss(answer.id), children: "Dismiss" })
+          ] }),
+          children: [
+            flaggedIn(answer).map(({ text, reason }, at) => /* @__PURE__ */ jsx(Text, { children: `“${text}”: ${reason}` }, at)),
+            /* @__PURE__ */ jsxs("span", { className: "row muted small", children: [
+              /* @__PURE__ */ jsx(Ago, { time: answer.time }),
+              /* @__PURE__ */ jsx("span", { className: "clipped", children: answer.question })
+            ] })
+          ]
+        },
+        answer.id
+      )),
+      answers.length > ON_HOME && /* @__PURE__ */ jsxs("div", { className: "row", children: [
+        /* @__PURE__ */ jsx(Button, { onClick: () => openView("claims"), children: "More flagged answers" }),
+        /* @__PURE__ */ jsx(Button, { quiet: !0, onClick: () => dismiss(), children: "Dismiss all" })
+      ] })
+    ] });
+  }
+  var claims = { name: "claims", title: "Claims", Body: Claims, Attention };
+
+  // src/views/data/index.tsx
+  var import_react40 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/data/Answers.tsx
+  var import_react32 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/data/Receipt.tsx
+  var import_react31 = __toESM(require_dashboard_react(), 1);
+
   // src/views/data/Plot.tsx
-  var import_react27 = __toESM(require_dashboard_react(), 1);
+  var import_react30 = __toESM(require_dashboard_react(), 1);
   function Plot({ receipt, onPick }) {
-    let act = useAct(), [kind, setKind] = (0, import_react27.useState)(), { data: data2, error } = useCommand(
+    let act = useAct(), [kind, setKind] = (0, import_react30.useState)(), { data: data2, error } = useCommand(
       "data chart",
       { receipt, kind },
       { once: !0, keep: !0 }
@@ -2067,7 +2248,7 @@ ${cut}` : diff2 }) }),
     ] });
   }
   function Commands2({ id }) {
-    let act = useAct(), [rerun, setRerun] = (0, import_react28.useState)(), [steps, setSteps] = (0, import_react28.useState)(), given = { receipt: id };
+    let act = useAct(), [rerun, setRerun] = (0, import_react31.useState)(), [steps, setSteps] = (0, import_react31.useState)(), given = { receipt: id };
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("div", { className: "row", children: [
         /* @__PURE__ */ jsx(
@@ -2116,13 +2297,13 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/data/Answers.tsx
-  var PAGE3 = 20, VERDICTS = {
+  var PAGE4 = 20, VERDICTS2 = {
     ready: ["good", "all traced"],
     caveats: ["warn", "traced, with caveats"],
     revise: ["bad", "needs revision"]
   };
-  function Answers() {
-    let [last, setLast] = (0, import_react29.useState)(PAGE3), [open, setOpen] = (0, import_react29.useState)(), query = useCommand("data answers", { last }, { keep: !0 }), answers = query.data?.answers ?? [], shown = answers.find(({ id }) => `${id}` === open) ?? answers[0];
+  function Answers2() {
+    let [last, setLast] = (0, import_react32.useState)(PAGE4), [open, setOpen] = (0, import_react32.useState)(), query = useCommand("data answers", { last }, { keep: !0 }), answers = query.data?.answers ?? [], shown = answers.find(({ id }) => `${id}` === open) ?? answers[0];
     return /* @__PURE__ */ jsx(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs(
       Split,
       {
@@ -2142,7 +2323,7 @@ ${cut}` : diff2 }) }),
                 /* @__PURE__ */ jsx("b", { className: "clipped", children: question }),
                 /* @__PURE__ */ jsx("span", { className: "clipped muted", children: text.slice(0, 200) }),
                 /* @__PURE__ */ jsxs("span", { className: "row spread muted small", children: [
-                  /* @__PURE__ */ jsx(Badge, { tone: VERDICTS[verdict][0], children: VERDICTS[verdict][1] }),
+                  /* @__PURE__ */ jsx(Badge, { tone: VERDICTS2[verdict][0], children: VERDICTS2[verdict][1] }),
                   /* @__PURE__ */ jsx(Ago, { time })
                 ] })
               ] })
@@ -2154,7 +2335,7 @@ ${cut}` : diff2 }) }),
     ) : /* @__PURE__ */ jsx(Empty, { title: "No answers yet", children: /* @__PURE__ */ jsx("p", { children: "Ask the agent about a spreadsheet. Each number in its answer is then linked here to the query that it came from." }) }) });
   }
   function Traced({ id, question, text, numbers, receipts }) {
-    let act = useAct(), [chosen, setChosen] = (0, import_react29.useState)(), receipt = chosen?.receipt ?? receipts[0], letters = [...text], between = (start = 0, end) => letters.slice(start, end).join(""), ordered = numbers.toSorted((a, b) => a.start - b.start), report = () => act(
+    let act = useAct(), [chosen, setChosen] = (0, import_react32.useState)(), receipt = chosen?.receipt ?? receipts[0], letters = [...text], between = (start = 0, end) => letters.slice(start, end).join(""), ordered = numbers.toSorted((a, b) => a.start - b.start), report = () => act(
       "data report",
       { receipts, findings: text, title: question.slice(0, 120) },
       { download: `answer-${id}.html` }
@@ -2165,7 +2346,7 @@ ${cut}` : diff2 }) }),
         receipt && /* @__PURE__ */ jsx(Button, { onClick: report, children: "↓ Report" })
       ] }),
       /* @__PURE__ */ jsxs("p", { className: "answer words", dir: "auto", children: [
-        ordered.map((figure2, at) => /* @__PURE__ */ jsxs(import_react29.Fragment, { children: [
+        ordered.map((figure2, at) => /* @__PURE__ */ jsxs(import_react32.Fragment, { children: [
           between(ordered[at - 1]?.end, figure2.start),
           figure2.receipt ? /* @__PURE__ */ jsxs(
             "button",
@@ -2193,14 +2374,14 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/data/Receipts.tsx
-  var import_react30 = __toESM(require_dashboard_react(), 1);
-  var PAGE4 = 30;
+  var import_react33 = __toESM(require_dashboard_react(), 1);
+  var PAGE5 = 30;
   function Receipts() {
-    let [pages, setPages] = (0, import_react30.useState)([]), [open, setOpen] = (0, import_react30.useState)(), query = useCommand(
+    let [pages, setPages] = (0, import_react33.useState)([]), [open, setOpen] = (0, import_react33.useState)(), query = useCommand(
       "data receipts",
-      { last: PAGE4, before: pages.at(-1) },
+      { last: PAGE5, before: pages.at(-1) },
       { keep: !0 }
-    ), { receipts = [], total = 0 } = query.data ?? {}, [first, setFirst] = (0, import_react30.useState)();
+    ), { receipts = [], total = 0 } = query.data ?? {}, [first, setFirst] = (0, import_react33.useState)();
     !first && receipts[0] && setFirst(receipts[0].receipt);
     let shown = open ?? first;
     return /* @__PURE__ */ jsx(Loaded, { query, children: () => total && shown ? /* @__PURE__ */ jsxs(
@@ -2247,7 +2428,7 @@ ${cut}` : diff2 }) }),
             /* @__PURE__ */ jsx(
               Button,
               {
-                disabled: (pages.length + 1) * PAGE4 >= total,
+                disabled: (pages.length + 1) * PAGE5 >= total,
                 onClick: () => setPages([...pages, receipts.at(-1)?.receipt ?? ""]),
                 children: "Older"
               }
@@ -2289,25 +2470,25 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/data/Tables.tsx
-  var import_react36 = __toESM(require_dashboard_react(), 1);
+  var import_react39 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/Workbench.tsx
-  var import_react35 = __toESM(require_dashboard_react(), 1);
+  var import_react38 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/Builder.tsx
-  var import_react32 = __toESM(require_dashboard_react(), 1);
+  var import_react35 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/useResult.ts
-  var import_react31 = __toESM(require_dashboard_react(), 1);
+  var import_react34 = __toESM(require_dashboard_react(), 1);
   function useResult(command) {
-    let act = useAct(), [result, setResult] = (0, import_react31.useState)();
+    let act = useAct(), [result, setResult] = (0, import_react34.useState)();
     return [result, async (given) => setResult(await act(command, given, { quiet: !0 }))];
   }
 
   // src/views/data/Builder.tsx
   var [ROWS, NONE, EMPTY] = ["(rows)", "(none)", "(empty)"];
   function Builder({ table, profile }) {
-    let [result, run] = useResult("data breakdown"), [trail, setTrail] = (0, import_react32.useState)([]), [first, setFirst] = (0, import_react32.useState)({}), { measure = [], time = [], group = [] } = profile.details.roles, groups = [...time, ...group];
+    let [result, run] = useResult("data breakdown"), [trail, setTrail] = (0, import_react35.useState)([]), [first, setFirst] = (0, import_react35.useState)({}), { measure = [], time = [], group = [] } = profile.details.roles, groups = [...time, ...group];
     function begin(given) {
       return setFirst(given), setTrail([]), run({ table: table.id, ...given });
     }
@@ -2356,10 +2537,10 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/data/Overview.tsx
-  var import_react34 = __toESM(require_dashboard_react(), 1);
+  var import_react37 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/Findings.tsx
-  var import_react33 = __toESM(require_dashboard_react(), 1);
+  var import_react36 = __toESM(require_dashboard_react(), 1);
   function Findings({ of, open }) {
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Text, { children: of.summary }),
@@ -2370,7 +2551,7 @@ ${cut}` : diff2 }) }),
     ] });
   }
   function Folded({ receipt, title, open: atFirst }) {
-    let [open, setOpen] = (0, import_react33.useState)(atFirst);
+    let [open, setOpen] = (0, import_react36.useState)(atFirst);
     return /* @__PURE__ */ jsxs(
       "details",
       {
@@ -2386,7 +2567,7 @@ ${cut}` : diff2 }) }),
 
   // src/views/data/Overview.tsx
   function Overview({ table, profile }) {
-    let act = useAct(), [column, setColumn] = (0, import_react34.useState)(""), [detail, describe] = useResult("data profile"), names = profile.rows.map(([name]) => String(name)), tiles = {
+    let act = useAct(), [column, setColumn] = (0, import_react37.useState)(""), [detail, describe] = useResult("data profile"), names = profile.rows.map(([name]) => String(name)), tiles = {
       Rows: profile.rows[0]?.[2],
       Columns: names.length,
       Duplicates: profile.details.duplicates,
@@ -2509,12 +2690,12 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/data/Workbench.tsx
-  var TABS = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
+  var TABS2 = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
     name,
     title: name
   }));
   function Workbench({ table, others }) {
-    let act = useAct(), [tab, setTab] = (0, import_react35.useState)("Profile"), first = useCommand(
+    let act = useAct(), [tab, setTab] = (0, import_react38.useState)("Profile"), first = useCommand(
       !table.receipt && "data profile",
       { table: table.id },
       { once: !0 }
@@ -2524,7 +2705,7 @@ ${cut}` : diff2 }) }),
     ] });
     return /* @__PURE__ */ jsxs(Section, { named: !0, title: table.name, aside, children: [
       !receipt && /* @__PURE__ */ jsx(Loaded, { query: first, children: () => null }),
-      receipt && /* @__PURE__ */ jsx(Loaded, { query, children: (profile) => /* @__PURE__ */ jsxs(Tabs, { label: "What to do with it", tabs: TABS, current: tab, onSelect: setTab, children: [
+      receipt && /* @__PURE__ */ jsx(Loaded, { query, children: (profile) => /* @__PURE__ */ jsxs(Tabs, { label: "What to do with it", tabs: TABS2, current: tab, onSelect: setTab, children: [
         tab === "Profile" && /* @__PURE__ */ jsx(Overview, { table, profile }),
         tab === "Chart" && /* @__PURE__ */ jsx(Builder, { table, profile }),
         tab === "Drivers" && /* @__PURE__ */ jsx(TwoSides, { command: "drivers", table, profile }),
@@ -2539,7 +2720,7 @@ ${cut}` : diff2 }) }),
   var keyOf = ({ path, part }) => `${path}
 ${part}`;
   function Tables() {
-    let act = useAct(), [open, setOpen] = (0, import_react36.useState)(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open || table.name === open);
+    let act = useAct(), [open, setOpen] = (0, import_react39.useState)(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open || table.name === open);
     async function openFile(path) {
       let opened = await act("data open", { path });
       return opened && setOpen(opened.table), opened;
@@ -2579,22 +2760,22 @@ ${part}`;
   }
 
   // src/views/data/index.tsx
-  var TABS2 = [
-    { name: "answers", title: "Answers", Body: Answers },
+  var TABS3 = [
+    { name: "answers", title: "Answers", Body: Answers2 },
     { name: "tables", title: "Tables", Body: Tables },
     { name: "receipts", title: "Receipts", Body: Receipts },
     { name: "saved", title: "Saved", Body: Saved }
   ];
   function Data() {
-    let [tab, setTab] = (0, import_react37.useState)("answers");
-    return /* @__PURE__ */ jsx(Tabs, { label: "Data", tabs: TABS2, current: tab, onSelect: setTab, children: TABS2.map(({ name, Body }) => name === tab && /* @__PURE__ */ jsx(Body, {}, name)) });
+    let [tab, setTab] = (0, import_react40.useState)("answers");
+    return /* @__PURE__ */ jsx(Tabs, { label: "Data", tabs: TABS3, current: tab, onSelect: setTab, children: TABS3.map(({ name, Body }) => name === tab && /* @__PURE__ */ jsx(Body, {}, name)) });
   }
   var data = { name: "data", title: "Data", Body: Data };
 
   // src/views/decisions/Trial.tsx
-  var import_react38 = __toESM(require_dashboard_react(), 1);
+  var import_react41 = __toESM(require_dashboard_react(), 1);
   function Trial() {
-    let act = useAct(), [found, setFound] = (0, import_react38.useState)(), quiet = { quiet: !0 };
+    let act = useAct(), [found, setFound] = (0, import_react41.useState)(), quiet = { quiet: !0 };
     async function judge(text) {
       let orders = { kind: "screen", question: "", text }, [route2, fit, screen] = await Promise.all([
         act("decisions route", { text }, quiet),
@@ -2748,7 +2929,7 @@ ${part}`;
   var decisions = { name: "decisions", title: "Decisions", Body: Decisions };
 
   // src/views/focus/index.tsx
-  var import_react42 = __toESM(require_dashboard_react(), 1);
+  var import_react45 = __toESM(require_dashboard_react(), 1);
 
   // src/views/focus/colours.ts
   var COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"], [KEY, REMEMBERED] = ["hermes-suite.goal-colours", 100];
@@ -2850,9 +3031,9 @@ ${part}`;
   }
 
   // src/views/focus/Goals.tsx
-  var import_react39 = __toESM(require_dashboard_react(), 1);
+  var import_react42 = __toESM(require_dashboard_react(), 1);
   function Goals({ goals, now, snoozed_until: until, nudges, model }) {
-    let act = useAct(), [editing, setEditing] = (0, import_react39.useState)(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
+    let act = useAct(), [editing, setEditing] = (0, import_react42.useState)(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -2902,9 +3083,9 @@ ${part}`;
   }
 
   // src/views/focus/Messages.tsx
-  var import_react40 = __toESM(require_dashboard_react(), 1);
+  var import_react43 = __toESM(require_dashboard_react(), 1);
   function Messages({ goals }) {
-    let [last, setLast] = (0, import_react40.useState)(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
+    let [last, setLast] = (0, import_react43.useState)(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
     return messages?.length ? /* @__PURE__ */ jsxs(Section, { title: "Latest messages", children: [
       /* @__PURE__ */ jsx("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
       /* @__PURE__ */ jsx("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx(Sorted, { goals, ...message }, message.id)) }),
@@ -2932,7 +3113,7 @@ ${part}`;
   }
 
   // src/views/focus/Queue.tsx
-  var import_react41 = __toESM(require_dashboard_react(), 1);
+  var import_react44 = __toESM(require_dashboard_react(), 1);
   var STATES = {
     needs_you: ["warn", "needs you"],
     parked: ["plain", "parked"],
@@ -2969,7 +3150,7 @@ ${part}`;
     return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
   }
   function Parked2({ id, at, text, state, note }) {
-    let act = useAct(), [whole, setWhole] = (0, import_react41.useState)(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
+    let act = useAct(), [whole, setWhole] = (0, import_react44.useState)(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
     return /* @__PURE__ */ jsxs("article", { className: "card stack close", "aria-label": text, children: [
       /* @__PURE__ */ jsx(Text, { children: text }),
       note && /* @__PURE__ */ jsx("div", { className: "muted", children: /* @__PURE__ */ jsx(Text, { children: full?.note ?? note }) }),
@@ -3008,7 +3189,7 @@ ${part}`;
     ] }) });
   }
   function Week() {
-    let act = useAct(), [back, setBack] = (0, import_react42.useState)(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
+    let act = useAct(), [back, setBack] = (0, import_react45.useState)(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
     return /* @__PURE__ */ jsx(
       Section,
       {
@@ -3029,7 +3210,7 @@ ${part}`;
   var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2, Peek };
 
   // src/views/habits/index.tsx
-  var import_react43 = __toESM(require_dashboard_react(), 1);
+  var import_react46 = __toESM(require_dashboard_react(), 1);
 
   // src/views/inbox.tsx
   var useInbox = () => useCommand("inbox");
@@ -3074,7 +3255,7 @@ ${part}`;
   function Detail2({ id }) {
     return /* @__PURE__ */ jsx(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Standing, { ...habit }),
-      /* @__PURE__ */ jsx(Evidence2, { ...habit }),
+      /* @__PURE__ */ jsx(Evidence3, { ...habit }),
       /* @__PURE__ */ jsx(Probes, { ...habit }),
       /* @__PURE__ */ jsx(Wording, { ...habit }, habit.statement + habit.project)
     ] }) });
@@ -3105,7 +3286,7 @@ ${part}`;
       facts
     ] });
   }
-  function Evidence2({ evidence }) {
+  function Evidence3({ evidence }) {
     return /* @__PURE__ */ jsxs(Section, { title: "Evidence", children: [
       evidence.length === 0 && /* @__PURE__ */ jsx("p", { className: "muted", children: "None in this machine's conversations." }),
       evidence.toReversed().map(({ mark, kind, against, quote, request, at }) => /* @__PURE__ */ jsxs("div", { className: "card stack close", children: [
@@ -3263,17 +3444,17 @@ ${part}`;
   }
 
   // src/views/habits/index.tsx
-  var TABS3 = [
+  var TABS4 = [
     { name: "learnt", title: "Learnt" },
     { name: "model", title: "Local model" }
   ];
   function Habits() {
-    let [tab, setTab] = (0, import_react43.useState)("learnt");
-    return /* @__PURE__ */ jsx(Tabs, { label: "Parts of Habits", tabs: TABS3, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx(Learnt, {}) : /* @__PURE__ */ jsx(LocalModel, {}) });
+    let [tab, setTab] = (0, import_react46.useState)("learnt");
+    return /* @__PURE__ */ jsx(Tabs, { label: "Parts of Habits", tabs: TABS4, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx(Learnt, {}) : /* @__PURE__ */ jsx(LocalModel, {}) });
   }
   var groupOf = ({ state }) => state === "proposed" ? "Proposed" : "Decided";
   function Learnt() {
-    let [open, setOpen] = (0, import_react43.useState)(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open), shown = opened ?? habits2[0];
+    let [open, setOpen] = (0, import_react46.useState)(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open), shown = opened ?? habits2[0];
     return /* @__PURE__ */ jsxs(
       Split,
       {
@@ -3322,19 +3503,15 @@ ${part}`;
   var habits = { name: "habits", title: "Habits", Body: Habits };
 
   // src/views/home/index.tsx
-  var import_react46 = __toESM(require_dashboard_react(), 1);
+  var import_react48 = __toESM(require_dashboard_react(), 1);
 
   // src/shell/status.ts
   var useStatus = () => useCommand("status", { brief: !0 });
 
-  // src/views/view.ts
-  var import_react44 = __toESM(require_dashboard_react(), 1), Views = (0, import_react44.createContext)([]), Navigation = (0, import_react44.createContext)(() => {
-  }), useOpenView = () => (0, import_react44.useContext)(Navigation);
-
   // src/views/home/Features.tsx
-  var import_react45 = __toESM(require_dashboard_react(), 1);
+  var import_react47 = __toESM(require_dashboard_react(), 1);
   function Features() {
-    let status = useCommand("status"), [asked, setAsked] = (0, import_react45.useState)(0);
+    let status = useCommand("status"), [asked, setAsked] = (0, import_react47.useState)(0);
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -3356,7 +3533,7 @@ ${part}`;
     );
   }
   function FeatureCard({ name, on, summary, ok, detail }) {
-    let act = useAct(), title = sentence(name), [offer, setOffer] = (0, import_react45.useState)(), toggle = async (on2) => {
+    let act = useAct(), title = sentence(name), [offer, setOffer] = (0, import_react47.useState)(), toggle = async (on2) => {
       let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`, result = await act(on2 ? "on" : "off", { feature: name }, { done });
       return setOffer(result?.offer ? result : void 0), result;
     }, setUp = async () => {
@@ -3379,17 +3556,17 @@ ${part}`;
   // src/views/home/index.tsx
   var AT_FIRST = 5;
   function NeedsYou() {
-    let status = useStatus().data, isOn = ({ name }) => status?.features.some((f) => f.name === name && f.on), views = (0, import_react46.useContext)(Views).filter(isOn);
+    let status = useStatus().data, isOn = ({ name }) => status?.features.some((f) => f.name === name && f.on), views = (0, import_react48.useContext)(Views).filter(isOn);
     return /* @__PURE__ */ jsx(Section, { title: "Needs you", children: /* @__PURE__ */ jsxs("div", { className: "needs-you stack", children: [
       views.map(
-        ({ name, Attention }) => Attention && /* @__PURE__ */ jsx(Boundary, { children: /* @__PURE__ */ jsx(Attention, {}) }, name)
+        ({ name, Attention: Attention2 }) => Attention2 && /* @__PURE__ */ jsx(Boundary, { children: /* @__PURE__ */ jsx(Attention2, {}) }, name)
       ),
       status?.notices.map((text) => /* @__PURE__ */ jsx("div", { className: "notice warn", children: /* @__PURE__ */ jsx(Text, { children: text }) }, text)),
       /* @__PURE__ */ jsx(Inbox, {})
     ] }) });
   }
   function Inbox() {
-    let openView = useOpenView(), [all, setAll] = (0, import_react46.useState)(!1);
+    let openView = useOpenView(), [all, setAll] = (0, import_react48.useState)(!1);
     return /* @__PURE__ */ jsx(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       items.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx("p", { children: "Untrue claims, held changes, failing backups and proposals come here first." }) }),
       items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx(
@@ -3421,13 +3598,13 @@ ${part}`;
   };
 
   // src/views/kata/index.tsx
-  var import_react49 = __toESM(require_dashboard_react(), 1);
+  var import_react51 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/Detail.tsx
-  var import_react48 = __toESM(require_dashboard_react(), 1);
+  var import_react50 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/Flow.tsx
-  var import_react47 = __toESM(require_dashboard_react(), 1);
+  var import_react49 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/kata.ts
   var EFFECTS = {
@@ -3439,7 +3616,7 @@ ${part}`;
 
   // src/views/kata/Flow.tsx
   function Flow({ kata: { steps, edges, input_schema } }) {
-    let list = (0, import_react47.useRef)(null), [current, setCurrent] = (0, import_react47.useState)(), nodes = [
+    let list = (0, import_react49.useRef)(null), [current, setCurrent] = (0, import_react49.useState)(), nodes = [
       ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
         let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
         return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -3526,13 +3703,13 @@ ${part}`;
     let item = useInbox().data?.items.find(({ id }) => id === name);
     return /* @__PURE__ */ jsx(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx(Badge, { tone: "busy", children: "proposed" }), children: [
       /* @__PURE__ */ jsx(Text, { children: kata2.description }),
-      /* @__PURE__ */ jsx(Evidence3, { ...kata2 }),
+      /* @__PURE__ */ jsx(Evidence4, { ...kata2 }),
       /* @__PURE__ */ jsx(Flow, { kata: kata2 }),
       /* @__PURE__ */ jsx(Review, { ...kata2 })
     ] }) : /* @__PURE__ */ jsx(Approved, { kata: kata2, onRenamed }) });
   }
   function Approved({ kata: kata2, onRenamed }) {
-    let [tab, setTab] = (0, import_react48.useState)("steps"), tabs = [
+    let [tab, setTab] = (0, import_react50.useState)("steps"), tabs = [
       { name: "steps", title: "Steps" },
       { name: "runs", title: "Runs", count: kata2.saved.runs },
       { name: "checks", title: "Checks" },
@@ -3550,7 +3727,7 @@ ${part}`;
           /* @__PURE__ */ jsxs(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
             tab === "steps" && /* @__PURE__ */ jsx(Flow, { kata: kata2 }),
             tab === "runs" && /* @__PURE__ */ jsx(Runs, { name: kata2.name }),
-            tab === "checks" && /* @__PURE__ */ jsx(Evidence3, { ...kata2 }),
+            tab === "checks" && /* @__PURE__ */ jsx(Evidence4, { ...kata2 }),
             tab === "checks" && /* @__PURE__ */ jsx(Review, { ...kata2 }),
             tab === "manage" && /* @__PURE__ */ jsx(Manage, { kata: kata2, onRenamed })
           ] })
@@ -3558,7 +3735,7 @@ ${part}`;
       }
     );
   }
-  function Evidence3({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
+  function Evidence4({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
     return /* @__PURE__ */ jsx("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
   }
   function Review({ checks }) {
@@ -3600,7 +3777,7 @@ ${part}`;
   // src/views/kata/index.tsx
   var idOf = ({ id, name }) => id ?? name;
   function Katas() {
-    let act = useAct(), [open, setOpen] = (0, import_react49.useState)(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+    let act = useAct(), [open, setOpen] = (0, import_react51.useState)(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
     return /* @__PURE__ */ jsx(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs(
       Split,
       {
@@ -3783,6 +3960,7 @@ ${part}`;
   // src/views/index.ts
   var VIEWS = [
     home,
+    claims,
     canvas,
     checkpoints,
     sync,
@@ -3795,17 +3973,17 @@ ${part}`;
   ];
 
   // src/shell/Frame.tsx
-  var import_react50 = __toESM(require_dashboard_react(), 1);
+  var import_react52 = __toESM(require_dashboard_react(), 1);
   var LOOK_MS = 200;
   function Frame({ client, className, children }) {
-    let element = (0, import_react50.useRef)(null), [visible, setVisible] = (0, import_react50.useState)(!document.hidden);
-    (0, import_react50.useEffect)(() => {
+    let element = (0, import_react52.useRef)(null), [visible, setVisible] = (0, import_react52.useState)(!document.hidden);
+    (0, import_react52.useEffect)(() => {
       let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
       return () => clearInterval(timer);
     }, []);
-    let connection = (0, import_react50.useMemo)(() => ({ client, visible }), [client, visible]);
+    let connection = (0, import_react52.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
-      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
     ] });
   }
@@ -3813,8 +3991,8 @@ ${part}`;
   // src/shell/App.tsx
   var LAST_VIEW = "hermes-suite.view", outside = new EventTarget();
   function App({ client, host, only }) {
-    let [name, setName] = (0, import_react51.useState)(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
-    (0, import_react51.useEffect)(() => {
+    let [name, setName] = (0, import_react53.useState)(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+    (0, import_react53.useEffect)(() => {
       let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
       return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
     }, []);
@@ -3858,14 +4036,14 @@ ${part}`;
     );
   }
   function useProfile() {
-    let [profile, setProfile] = (0, import_react52.useState)();
-    return (0, import_react52.useEffect)(() => {
+    let [profile, setProfile] = (0, import_react54.useState)();
+    return (0, import_react54.useEffect)(() => {
       let timer = setInterval(() => setProfile(new URLSearchParams(location.search).get("profile") ?? ""), 50);
       return () => clearInterval(timer);
     }, []), profile;
   }
   function Tab() {
-    let profile = useProfile(), client = (0, import_react52.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
+    let profile = useProfile(), client = (0, import_react54.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
     return client && /* @__PURE__ */ jsx(App, { client, host: "dashboard" }, profile);
   }
   window.__HERMES_PLUGINS__.register("hermes-suite", Tab);

@@ -66,7 +66,7 @@ function explain(error) {
 }
 
 // src/shell/App.tsx
-import { useEffect as useEffect7, useState as useState43 } from "react";
+import { useEffect as useEffect8, useState as useState45 } from "react";
 
 // src/api/actions.tsx
 import { createContext as createContext3, useContext as useContext3, useEffect as useEffect4, useRef as useRef4, useState as useState10 } from "react";
@@ -795,7 +795,7 @@ function Graph({ label, nodes, current, onOpen }) {
   );
 }
 function neighbour(places, at, key) {
-  let { x, row } = places[at], nearestIn = (wanted) => places.map((place, index) => ({ index, far: place.row === wanted ? Math.abs(place.x - x) : NaN })).filter(({ far }) => far >= 0).sort((a, b) => a.far - b.far)[0]?.index;
+  let { x, row } = places[at], nearestIn = (wanted2) => places.map((place, index) => ({ index, far: place.row === wanted2 ? Math.abs(place.x - x) : NaN })).filter(({ far }) => far >= 0).sort((a, b) => a.far - b.far)[0]?.index;
   return {
     ArrowLeft: at - 1,
     ArrowRight: at + 1,
@@ -822,7 +822,7 @@ function moveFocus(event, selector) {
   let step = STEPS[event.key];
   if (!step || event.altKey || event.metaKey) return;
   event.preventDefault();
-  let items = [...event.currentTarget.querySelectorAll(selector)], wanted = items.indexOf(event.target) + step, item = items[Math.max(0, Math.min(wanted, items.length - 1))];
+  let items = [...event.currentTarget.querySelectorAll(selector)], wanted2 = items.indexOf(event.target) + step, item = items[Math.max(0, Math.min(wanted2, items.length - 1))];
   return item?.focus(), item;
 }
 
@@ -1033,14 +1033,14 @@ function useCommand(command, given = {}, { once = !1, every = 1e4, keep = !1 } =
   let { client, visible } = useContext2(Connection), [state, setState] = useState9({ key: "" }), [attempt, setAttempt] = useState9(0), key = command ? JSON.stringify([command, given]) : "", active = visible || once;
   useEffect3(() => {
     if (!key || !active) return;
-    let wanted = !0, load = oneAtATime(async () => {
-      let result = wanted && await client.run(...JSON.parse(key));
-      !result || !wanted || (!once && !isFailure(result) && client.remember(key, result), setState((old) => next(old, key, result)));
+    let wanted2 = !0, load = oneAtATime(async () => {
+      let result = wanted2 && await client.run(...JSON.parse(key));
+      !result || !wanted2 || (!once && !isFailure(result) && client.remember(key, result), setState((old) => next(old, key, result)));
     });
     load();
     let stop = once ? void 0 : client.onChange(load), timer = once ? void 0 : setInterval(load, every);
     return () => {
-      wanted = !1, stop?.(), clearInterval(timer);
+      wanted2 = !1, stop?.(), clearInterval(timer);
     };
   }, [client, key, active, once, every, attempt]);
   let current = state.key === key;
@@ -1320,7 +1320,7 @@ function Verified({ audit: audit2 }) {
 import { Fragment as Fragment11, jsx as jsx21, jsxs as jsxs19 } from "react/jsx-runtime";
 var [MAIN, STATISTICS, EVIDENCE] = ["main", "statistics", "evidence"], TAIL = 8;
 function Room({ audit: audit2 }) {
-  let [open2, setOpen] = useState12(), claims = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [MAIN, STATISTICS, EVIDENCE, ...claims.keys()], shown = open2 ?? ids[0], claim = claims.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
+  let [open2, setOpen] = useState12(), claims2 = new Map(audit2.claims.map((claim2) => [claim2.id, claim2])), ids = [MAIN, STATISTICS, EVIDENCE, ...claims2.keys()], shown = open2 ?? ids[0], claim = claims2.get(shown ?? ""), wrong = audit2.statistics.results.filter(({ verdict }) => verdict === "inconsistent").length;
   function line2(id) {
     if (id === MAIN)
       return /* @__PURE__ */ jsxs19("span", { className: "row spread", children: [
@@ -1329,7 +1329,7 @@ function Room({ audit: audit2 }) {
         /* @__PURE__ */ jsx21(Badge, { tone: audit2.findings.length ? "bad" : "plain", children: audit2.findings.length })
       ] });
     if (id === EVIDENCE) return /* @__PURE__ */ jsx21("b", { children: "Trust in the evidence" });
-    if (id !== STATISTICS) return /* @__PURE__ */ jsx21(Line, { ...claims.get(id) });
+    if (id !== STATISTICS) return /* @__PURE__ */ jsx21(Line, { ...claims2.get(id) });
     let all = audit2.statistics.results.length;
     return /* @__PURE__ */ jsxs19("span", { className: "row spread", children: [
       /* @__PURE__ */ jsx21("b", { children: "Reported statistics" }),
@@ -1346,7 +1346,7 @@ function Room({ audit: audit2 }) {
         label: "Findings",
         items: ids,
         id: (id) => id,
-        group: (id) => claims.has(id) ? "Claims" : "The whole paper",
+        group: (id) => claims2.has(id) ? "Claims" : "The whole paper",
         current: shown,
         onOpen: setOpen,
         children: line2
@@ -1983,37 +1983,221 @@ function Summary({ entry }) {
 }
 var checkpoints = { name: "checkpoints", title: "Checkpoints", Body: Checkpoints };
 
+// src/views/claims/index.tsx
+import { useEffect as useEffect6, useState as useState21 } from "react";
+
+// src/views/view.ts
+import { createContext as createContext4, useContext as useContext4 } from "react";
+var Views = createContext4([]), Navigation = createContext4(() => {
+}), useOpenView = () => useContext4(Navigation);
+
+// src/views/claims/Answers.tsx
+import { Fragment as Fragment18, useState as useState20 } from "react";
+
+// src/views/claims/answer.ts
+var VERDICTS = {
+  flagged: ["bad", "flagged"],
+  unchecked: ["plain", "not checked"],
+  confirmed: ["good", "confirmed"]
+}, flaggedIn = ({ claims: claims2 }) => claims2.filter((c) => c.verdict === "flagged");
+
+// src/views/claims/Answers.tsx
+import { Fragment as Fragment19, jsx as jsx32, jsxs as jsxs29 } from "react/jsx-runtime";
+function Answers(props) {
+  let { answers } = props, [open2, setOpen] = useState20(props.first), shown = answers.find(({ id }) => `${id}` === open2) ?? answers[0];
+  return shown ? /* @__PURE__ */ jsxs29(
+    Split,
+    {
+      open: open2,
+      onClose: () => setOpen(void 0),
+      detail: /* @__PURE__ */ jsx32(Marked, { ...shown }, shown.id),
+      children: [
+        /* @__PURE__ */ jsx32(
+          List,
+          {
+            label: "Answers",
+            items: answers,
+            id: ({ id }) => `${id}`,
+            current: `${shown.id}`,
+            onOpen: setOpen,
+            children: (answer) => /* @__PURE__ */ jsxs29(Fragment19, { children: [
+              /* @__PURE__ */ jsx32("b", { className: "clipped", children: answer.question || "No message" }),
+              /* @__PURE__ */ jsx32("span", { className: "clipped muted", children: answer.text.slice(0, 200) }),
+              /* @__PURE__ */ jsxs29("span", { className: "row spread muted small", children: [
+                /* @__PURE__ */ jsx32(Tally, { ...answer }),
+                /* @__PURE__ */ jsx32(Ago, { time: answer.time })
+              ] })
+            ] })
+          }
+        ),
+        props.children
+      ]
+    }
+  ) : null;
+}
+function Tally({ claims: claims2, sent_back }) {
+  return /* @__PURE__ */ jsxs29("span", { className: "row", children: [
+    Object.entries(VERDICTS).map(([verdict, [tone, name]]) => {
+      let count = claims2.filter((claim) => claim.verdict === verdict).length;
+      return count > 0 && /* @__PURE__ */ jsx32(Badge, { tone, children: `${count} ${name}` }, verdict);
+    }),
+    sent_back && /* @__PURE__ */ jsx32(Badge, { tone: "warn", children: "sent back" })
+  ] });
+}
+function Marked(answer) {
+  let { question, model, text, claims: claims2, sent_back } = answer, [chosen, setChosen] = useState20((flaggedIn(answer)[0] ?? claims2[0])?.start), claim = claims2.find(({ start }) => start === chosen), letters = [...text], between = (start = 0, end) => letters.slice(start, end).join(""), endOf = (at) => Math.min(claims2[at]?.end ?? 0, claims2[at + 1]?.start ?? 1 / 0);
+  return /* @__PURE__ */ jsxs29(Fragment19, { children: [
+    /* @__PURE__ */ jsx32("h3", { dir: "auto", children: question || "No message" }),
+    /* @__PURE__ */ jsxs29("p", { className: "muted small", children: [
+      model,
+      sent_back && " · The agent was sent back with these findings, and answered again."
+    ] }),
+    /* @__PURE__ */ jsxs29("p", { className: "answer words", dir: "auto", children: [
+      claims2.map(({ start, verdict, reason }, at) => /* @__PURE__ */ jsxs29(Fragment18, { children: [
+        between(endOf(at - 1), start),
+        /* @__PURE__ */ jsx32(
+          "button",
+          {
+            type: "button",
+            className: `claim ${VERDICTS[verdict][0]}`,
+            title: `${sentence(VERDICTS[verdict][1])}: ${reason}`,
+            "aria-pressed": start === chosen,
+            onClick: () => setChosen(start),
+            children: between(start, endOf(at))
+          }
+        )
+      ] }, at)),
+      between(endOf(claims2.length - 1))
+    ] }),
+    claim && /* @__PURE__ */ jsx32(Evidence2, { ...claim })
+  ] });
+}
+function Evidence2({ verdict, reason, call }) {
+  let [tone, name] = VERDICTS[verdict];
+  return /* @__PURE__ */ jsxs29(Fragment19, { children: [
+    /* @__PURE__ */ jsx32("p", { className: `notice ${tone}`, children: `${sentence(name)}: ${reason}` }),
+    call && /* @__PURE__ */ jsxs29(Card, { title: call.tool, children: [
+      /* @__PURE__ */ jsx32(Code, { children: call.request }),
+      call.output && /* @__PURE__ */ jsx32(Code, { children: call.output })
+    ] })
+  ] });
+}
+
+// src/views/claims/index.tsx
+import { Fragment as Fragment20, jsx as jsx33, jsxs as jsxs30 } from "react/jsx-runtime";
+var PAGE3 = 20, ON_HOME = 3, TABS = [
+  { name: "latest", title: "Latest answers" },
+  { name: "history", title: "Past conversations" }
+], FILTERS = [
+  ["all", "All with claims"],
+  ["flagged", "Flagged only"]
+], wanted;
+function Claims() {
+  let [tab, setTab] = useState21("latest");
+  return /* @__PURE__ */ jsx33(Tabs, { label: "Claims", tabs: TABS, current: tab, onSelect: setTab, children: tab === "latest" ? /* @__PURE__ */ jsx33(Latest, { showHistory: () => setTab("history") }) : /* @__PURE__ */ jsx33(History2, {}) });
+}
+function Latest({ showHistory }) {
+  let [first] = useState21(wanted), [last, setLast] = useState21(PAGE3), [filter, setFilter] = useState21(first ? "flagged" : "all"), given = { last, all: filter === "all" }, query = useCommand("claims log", given, { keep: !0 });
+  return useEffect6(() => {
+    wanted = void 0;
+  }, []), /* @__PURE__ */ jsxs30(Fragment20, { children: [
+    /* @__PURE__ */ jsx33("div", { className: "row", children: /* @__PURE__ */ jsx33(Choice, { label: "Which answers", value: filter, options: FILTERS, onChange: setFilter }) }),
+    /* @__PURE__ */ jsx33(Loaded, { query, children: ({ answers }) => answers.length ? /* @__PURE__ */ jsx33(Answers, { answers, first, children: answers.length >= last && /* @__PURE__ */ jsx33(Older, { onClick: () => setLast(last * 2) }) }) : /* @__PURE__ */ jsxs30(Empty, { title: given.all ? "No claim has been checked yet" : "Nothing has been flagged", children: [
+      /* @__PURE__ */ jsx33("p", { children: "When the agent says that tests pass, a file is saved or a message is sent, its answer appears here, with the call that bears it out or does not." }),
+      /* @__PURE__ */ jsx33(Button, { primary: !0, onClick: showHistory, children: "Check past conversations" })
+    ] }) })
+  ] });
+}
+function History2() {
+  let [last, setLast] = useState21(PAGE3), query = useCommand(
+    "claims history",
+    { last },
+    { once: !0, keep: !0 }
+  ), row = ({ model, answers, with_claims, flagged }) => [
+    model,
+    answers,
+    with_claims,
+    flagged,
+    with_claims ? Math.round(100 * flagged / with_claims) : null
+  ];
+  return /* @__PURE__ */ jsx33(Loaded, { query, children: ({ models, answers }) => models.length ? /* @__PURE__ */ jsxs30(Fragment20, { children: [
+    /* @__PURE__ */ jsx33(
+      Table,
+      {
+        label: "Answers by model",
+        columns: ["Model", "Answers", "With claims", "Flagged", "% of those"],
+        rows: models.map(row)
+      }
+    ),
+    /* @__PURE__ */ jsx33(Answers, { answers, children: answers.length >= last && /* @__PURE__ */ jsx33(Older, { onClick: () => setLast(last * 4) }) })
+  ] }) : /* @__PURE__ */ jsx33(Empty, { title: "There are no past answers to check" }) });
+}
+function Older({ onClick }) {
+  return /* @__PURE__ */ jsx33("div", { className: "row", children: /* @__PURE__ */ jsx33(Button, { onClick, children: "Show older" }) });
+}
+function Attention() {
+  let act = useAct(), openView = useOpenView(), answers = useCommand("claims log", { new: !0, last: ON_HOME + 1 }).data?.answers ?? [], dismiss = (id) => act("claims dismiss", { id }, { quiet: !0 });
+  function open2(id) {
+    wanted = `${id}`, openView("claims");
+  }
+  return /* @__PURE__ */ jsxs30(Fragment20, { children: [
+    answers.slice(0, ON_HOME).map((answer) => /* @__PURE__ */ jsxs30(
+      Card,
+      {
+        title: "An answer that its calls do not bear out",
+        aside: /* @__PURE__ */ jsxs30(Fragment20, { children: [
+          /* @__PURE__ */ jsx33(Button, { onClick: () => open2(answer.id), children: "Open" }),
+          /* @__PURE__ */ jsx33(Button, { quiet: !0, onClick: () => dismiss(answer.id), children: "Dismiss" })
+        ] }),
+        children: [
+          flaggedIn(answer).map(({ text, reason }, at) => /* @__PURE__ */ jsx33(Text, { children: `“${text}”: ${reason}` }, at)),
+          /* @__PURE__ */ jsxs30("span", { className: "row muted small", children: [
+            /* @__PURE__ */ jsx33(Ago, { time: answer.time }),
+            /* @__PURE__ */ jsx33("span", { className: "clipped", children: answer.question })
+          ] })
+        ]
+      },
+      answer.id
+    )),
+    answers.length > ON_HOME && /* @__PURE__ */ jsxs30("div", { className: "row", children: [
+      /* @__PURE__ */ jsx33(Button, { onClick: () => openView("claims"), children: "More flagged answers" }),
+      /* @__PURE__ */ jsx33(Button, { quiet: !0, onClick: () => dismiss(), children: "Dismiss all" })
+    ] })
+  ] });
+}
+var claims = { name: "claims", title: "Claims", Body: Claims, Attention };
+
 // src/views/data/index.tsx
-import { useState as useState30 } from "react";
+import { useState as useState32 } from "react";
 
 // src/views/data/Answers.tsx
-import { Fragment as Fragment20, useState as useState22 } from "react";
+import { Fragment as Fragment23, useState as useState24 } from "react";
 
 // src/views/data/Receipt.tsx
-import { useState as useState21 } from "react";
+import { useState as useState23 } from "react";
 
 // src/views/data/Plot.tsx
-import { useState as useState20 } from "react";
-import { Fragment as Fragment18, jsx as jsx32, jsxs as jsxs29 } from "react/jsx-runtime";
+import { useState as useState22 } from "react";
+import { Fragment as Fragment21, jsx as jsx34, jsxs as jsxs31 } from "react/jsx-runtime";
 function Plot({ receipt, onPick }) {
-  let act = useAct(), [kind, setKind] = useState20(), { data: data2, error } = useCommand(
+  let act = useAct(), [kind, setKind] = useState22(), { data: data2, error } = useCommand(
     "data chart",
     { receipt, kind },
     { once: !0, keep: !0 }
   );
-  if (!data2) return error ? null : /* @__PURE__ */ jsx32(Loading, {});
+  if (!data2) return error ? null : /* @__PURE__ */ jsx34(Loading, {});
   let {
     chart,
     kinds,
     groups: [group, ...others]
   } = data2, pick = onPick && group && !others.length ? (at) => onPick(group, String(chart.x?.[at])) : void 0, save2 = () => act("data chart", { receipt, kind }, { download: `${receipt}.png` });
-  return /* @__PURE__ */ jsx32(
+  return /* @__PURE__ */ jsx34(
     Chart,
     {
       chart,
       onPick: pick,
-      aside: /* @__PURE__ */ jsxs29(Fragment18, { children: [
-        /* @__PURE__ */ jsx32(
+      aside: /* @__PURE__ */ jsxs31(Fragment21, { children: [
+        /* @__PURE__ */ jsx34(
           Choice,
           {
             label: "Kind of chart",
@@ -2022,7 +2206,7 @@ function Plot({ receipt, onPick }) {
             onChange: setKind
           }
         ),
-        /* @__PURE__ */ jsx32(Button, { onClick: save2, children: "↓ PNG" })
+        /* @__PURE__ */ jsx34(Button, { onClick: save2, children: "↓ PNG" })
       ] })
     }
   );
@@ -2032,53 +2216,53 @@ function Plot({ receipt, onPick }) {
 var isQuery = (receipt) => receipt.startsWith("q");
 
 // src/views/data/Receipt.tsx
-import { Fragment as Fragment19, jsx as jsx33, jsxs as jsxs30 } from "react/jsx-runtime";
+import { Fragment as Fragment22, jsx as jsx35, jsxs as jsxs32 } from "react/jsx-runtime";
 var EXPORTS = { CSV: "csv", Excel: "xlsx", Parquet: "parquet" };
 function Receipt({ id, onPick, warned }) {
-  return /* @__PURE__ */ jsx33(Loaded, { query: useCommand("data receipts", { receipt: id }, { once: !0 }), children: (stored) => /* @__PURE__ */ jsxs30("article", { className: "card stack", "aria-label": `Receipt ${id}`, children: [
-    /* @__PURE__ */ jsxs30("p", { className: "muted", children: [
-      /* @__PURE__ */ jsx33(Badge, { children: id }),
+  return /* @__PURE__ */ jsx35(Loaded, { query: useCommand("data receipts", { receipt: id }, { once: !0 }), children: (stored) => /* @__PURE__ */ jsxs32("article", { className: "card stack", "aria-label": `Receipt ${id}`, children: [
+    /* @__PURE__ */ jsxs32("p", { className: "muted", children: [
+      /* @__PURE__ */ jsx35(Badge, { children: id }),
       " ",
-      /* @__PURE__ */ jsx33("span", { title: stored.sources.join(`
+      /* @__PURE__ */ jsx35("span", { title: stored.sources.join(`
 `), children: stored.sources.map(baseName).join(", ") }),
       ", ",
-      /* @__PURE__ */ jsx33(Ago, { time: stored.time }),
+      /* @__PURE__ */ jsx35(Ago, { time: stored.time }),
       stored.merges && `, with merge ${stored.merges.join(", ")}`
     ] }),
-    !warned && /* @__PURE__ */ jsx33(Remarks, { ...stored }),
-    isQuery(id) || stored.plotted ? /* @__PURE__ */ jsx33(Plot, { receipt: id, onPick }) : stored.title && /* @__PURE__ */ jsx33("h3", { children: stored.title }),
-    /* @__PURE__ */ jsx33(Rows, { ...stored }),
-    /* @__PURE__ */ jsxs30("details", { open: isQuery(id), children: [
-      /* @__PURE__ */ jsx33("summary", { children: "SQL" }),
-      /* @__PURE__ */ jsx33(Code, { children: stored.sql })
+    !warned && /* @__PURE__ */ jsx35(Remarks, { ...stored }),
+    isQuery(id) || stored.plotted ? /* @__PURE__ */ jsx35(Plot, { receipt: id, onPick }) : stored.title && /* @__PURE__ */ jsx35("h3", { children: stored.title }),
+    /* @__PURE__ */ jsx35(Rows, { ...stored }),
+    /* @__PURE__ */ jsxs32("details", { open: isQuery(id), children: [
+      /* @__PURE__ */ jsx35("summary", { children: "SQL" }),
+      /* @__PURE__ */ jsx35(Code, { children: stored.sql })
     ] }),
-    /* @__PURE__ */ jsx33(Commands2, { id })
+    /* @__PURE__ */ jsx35(Commands2, { id })
   ] }) });
 }
 function Rows({ receipt, title, columns, rows }) {
-  return rows.length ? /* @__PURE__ */ jsx33(Table, { sortable: !0, label: title ?? `Result of ${receipt}`, columns, rows }) : /* @__PURE__ */ jsx33("p", { className: "muted", children: "No rows." });
+  return rows.length ? /* @__PURE__ */ jsx35(Table, { sortable: !0, label: title ?? `Result of ${receipt}`, columns, rows }) : /* @__PURE__ */ jsx35("p", { className: "muted", children: "No rows." });
 }
 function Remarks({ warnings = [], cut, assumes = [], notes = [] }) {
   let serious = /* @__PURE__ */ new Set([...warnings.map(({ text }) => text), ...cut ? [cut] : []]), others = [...assumes.map((text) => `Assumes: ${text}`), ...notes];
-  return /* @__PURE__ */ jsxs30(Fragment19, { children: [
-    [...serious].map((text) => /* @__PURE__ */ jsx33("p", { className: "notice warn", children: text }, text)),
-    others.length > 0 && /* @__PURE__ */ jsx33("p", { className: "words muted small", children: others.join(`
+  return /* @__PURE__ */ jsxs32(Fragment22, { children: [
+    [...serious].map((text) => /* @__PURE__ */ jsx35("p", { className: "notice warn", children: text }, text)),
+    others.length > 0 && /* @__PURE__ */ jsx35("p", { className: "words muted small", children: others.join(`
 `) })
   ] });
 }
 function Commands2({ id }) {
-  let act = useAct(), [rerun, setRerun] = useState21(), [steps, setSteps] = useState21(), given = { receipt: id };
-  return /* @__PURE__ */ jsxs30(Fragment19, { children: [
-    /* @__PURE__ */ jsxs30("div", { className: "row", children: [
-      /* @__PURE__ */ jsx33(
+  let act = useAct(), [rerun, setRerun] = useState23(), [steps, setSteps] = useState23(), given = { receipt: id };
+  return /* @__PURE__ */ jsxs32(Fragment22, { children: [
+    /* @__PURE__ */ jsxs32("div", { className: "row", children: [
+      /* @__PURE__ */ jsx35(
         Button,
         {
           onClick: async () => setRerun(await act("data rerun", given, { quiet: !0 })),
           children: "Rerun"
         }
       ),
-      isQuery(id) && /* @__PURE__ */ jsx33(Button, { onClick: async () => setSteps(await act("data explain", given, { quiet: !0 })), children: "Explain" }),
-      Object.entries(EXPORTS).map(([name, suffix]) => /* @__PURE__ */ jsxs30(
+      isQuery(id) && /* @__PURE__ */ jsx35(Button, { onClick: async () => setSteps(await act("data explain", given, { quiet: !0 })), children: "Explain" }),
+      Object.entries(EXPORTS).map(([name, suffix]) => /* @__PURE__ */ jsxs32(
         Button,
         {
           onClick: () => act("data export", given, { download: `${id}.${suffix}` }),
@@ -2090,48 +2274,48 @@ function Commands2({ id }) {
         name
       ))
     ] }),
-    rerun && /* @__PURE__ */ jsx33(Comparison, { ...rerun }),
-    steps && /* @__PURE__ */ jsx33(Steps, { ...steps })
+    rerun && /* @__PURE__ */ jsx35(Comparison, { ...rerun }),
+    steps && /* @__PURE__ */ jsx35(Steps, { ...steps })
   ] });
 }
 function Comparison(rerun) {
   let files = rerun.changed_files.map(baseName).join(", "), words = rerun.holds ? `It still holds (${rerun.receipt}).` : `The result differs now (${rerun.receipt}).`;
-  return /* @__PURE__ */ jsxs30(Fragment19, { children: [
-    /* @__PURE__ */ jsx33("p", { role: "status", className: `notice ${rerun.holds ? "good" : "warn"}`, children: files ? `${words} Changed since: ${files}.` : words }),
-    !rerun.holds && /* @__PURE__ */ jsx33(Rows, { ...rerun })
+  return /* @__PURE__ */ jsxs32(Fragment22, { children: [
+    /* @__PURE__ */ jsx35("p", { role: "status", className: `notice ${rerun.holds ? "good" : "warn"}`, children: files ? `${words} Changed since: ${files}.` : words }),
+    !rerun.holds && /* @__PURE__ */ jsx35(Rows, { ...rerun })
   ] });
 }
 function Steps({ rows, ideas, notes }) {
-  return /* @__PURE__ */ jsxs30(Fragment19, { children: [
-    /* @__PURE__ */ jsx33("ol", { className: "stack", "aria-label": "Steps", children: rows.map(([words, sql, count], at) => /* @__PURE__ */ jsxs30("li", { className: "part stack close", children: [
-      /* @__PURE__ */ jsxs30("p", { className: "row spread", children: [
-        /* @__PURE__ */ jsx33("span", { children: `${at + 1}. ${words}` }),
-        count !== null && /* @__PURE__ */ jsx33(Badge, { children: counted(count, "row") })
+  return /* @__PURE__ */ jsxs32(Fragment22, { children: [
+    /* @__PURE__ */ jsx35("ol", { className: "stack", "aria-label": "Steps", children: rows.map(([words, sql, count], at) => /* @__PURE__ */ jsxs32("li", { className: "part stack close", children: [
+      /* @__PURE__ */ jsxs32("p", { className: "row spread", children: [
+        /* @__PURE__ */ jsx35("span", { children: `${at + 1}. ${words}` }),
+        count !== null && /* @__PURE__ */ jsx35(Badge, { children: counted(count, "row") })
       ] }),
-      /* @__PURE__ */ jsx33("code", { className: "muted", children: sql })
+      /* @__PURE__ */ jsx35("code", { className: "muted", children: sql })
     ] }, at)) }),
-    /* @__PURE__ */ jsx33(Text, { children: [...notes ?? [], ...ideas].join(`
+    /* @__PURE__ */ jsx35(Text, { children: [...notes ?? [], ...ideas].join(`
 `) })
   ] });
 }
 
 // src/views/data/Answers.tsx
-import { Fragment as Fragment21, jsx as jsx34, jsxs as jsxs31 } from "react/jsx-runtime";
-var PAGE3 = 20, VERDICTS = {
+import { Fragment as Fragment24, jsx as jsx36, jsxs as jsxs33 } from "react/jsx-runtime";
+var PAGE4 = 20, VERDICTS2 = {
   ready: ["good", "all traced"],
   caveats: ["warn", "traced, with caveats"],
   revise: ["bad", "needs revision"]
 };
-function Answers() {
-  let [last, setLast] = useState22(PAGE3), [open2, setOpen] = useState22(), query = useCommand("data answers", { last }, { keep: !0 }), answers = query.data?.answers ?? [], shown = answers.find(({ id }) => `${id}` === open2) ?? answers[0];
-  return /* @__PURE__ */ jsx34(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs31(
+function Answers2() {
+  let [last, setLast] = useState24(PAGE4), [open2, setOpen] = useState24(), query = useCommand("data answers", { last }, { keep: !0 }), answers = query.data?.answers ?? [], shown = answers.find(({ id }) => `${id}` === open2) ?? answers[0];
+  return /* @__PURE__ */ jsx36(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs33(
     Split,
     {
       open: open2,
       onClose: () => setOpen(void 0),
-      detail: /* @__PURE__ */ jsx34(Traced, { ...shown }, shown.id),
+      detail: /* @__PURE__ */ jsx36(Traced, { ...shown }, shown.id),
       children: [
-        /* @__PURE__ */ jsx34(
+        /* @__PURE__ */ jsx36(
           List,
           {
             label: "Answers",
@@ -2139,36 +2323,36 @@ function Answers() {
             id: ({ id }) => `${id}`,
             current: `${shown.id}`,
             onOpen: setOpen,
-            children: ({ question, text, time, verdict }) => /* @__PURE__ */ jsxs31(Fragment21, { children: [
-              /* @__PURE__ */ jsx34("b", { className: "clipped", children: question }),
-              /* @__PURE__ */ jsx34("span", { className: "clipped muted", children: text.slice(0, 200) }),
-              /* @__PURE__ */ jsxs31("span", { className: "row spread muted small", children: [
-                /* @__PURE__ */ jsx34(Badge, { tone: VERDICTS[verdict][0], children: VERDICTS[verdict][1] }),
-                /* @__PURE__ */ jsx34(Ago, { time })
+            children: ({ question, text, time, verdict }) => /* @__PURE__ */ jsxs33(Fragment24, { children: [
+              /* @__PURE__ */ jsx36("b", { className: "clipped", children: question }),
+              /* @__PURE__ */ jsx36("span", { className: "clipped muted", children: text.slice(0, 200) }),
+              /* @__PURE__ */ jsxs33("span", { className: "row spread muted small", children: [
+                /* @__PURE__ */ jsx36(Badge, { tone: VERDICTS2[verdict][0], children: VERDICTS2[verdict][1] }),
+                /* @__PURE__ */ jsx36(Ago, { time })
               ] })
             ] })
           }
         ),
-        answers.length >= last && /* @__PURE__ */ jsx34("div", { className: "row", children: /* @__PURE__ */ jsx34(Button, { onClick: () => setLast(last * 2), children: "Show older" }) })
+        answers.length >= last && /* @__PURE__ */ jsx36("div", { className: "row", children: /* @__PURE__ */ jsx36(Button, { onClick: () => setLast(last * 2), children: "Show older" }) })
       ]
     }
-  ) : /* @__PURE__ */ jsx34(Empty, { title: "No answers yet", children: /* @__PURE__ */ jsx34("p", { children: "Ask the agent about a spreadsheet. Each number in its answer is then linked here to the query that it came from." }) }) });
+  ) : /* @__PURE__ */ jsx36(Empty, { title: "No answers yet", children: /* @__PURE__ */ jsx36("p", { children: "Ask the agent about a spreadsheet. Each number in its answer is then linked here to the query that it came from." }) }) });
 }
 function Traced({ id, question, text, numbers, receipts }) {
-  let act = useAct(), [chosen, setChosen] = useState22(), receipt = chosen?.receipt ?? receipts[0], letters = [...text], between = (start = 0, end) => letters.slice(start, end).join(""), ordered = numbers.toSorted((a, b) => a.start - b.start), report = () => act(
+  let act = useAct(), [chosen, setChosen] = useState24(), receipt = chosen?.receipt ?? receipts[0], letters = [...text], between = (start = 0, end) => letters.slice(start, end).join(""), ordered = numbers.toSorted((a, b) => a.start - b.start), report = () => act(
     "data report",
     { receipts, findings: text, title: question.slice(0, 120) },
     { download: `answer-${id}.html` }
   );
-  return /* @__PURE__ */ jsxs31(Fragment21, { children: [
-    /* @__PURE__ */ jsxs31("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsx34("h3", { dir: "auto", children: question.slice(0, 300) }),
-      receipt && /* @__PURE__ */ jsx34(Button, { onClick: report, children: "↓ Report" })
+  return /* @__PURE__ */ jsxs33(Fragment24, { children: [
+    /* @__PURE__ */ jsxs33("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsx36("h3", { dir: "auto", children: question.slice(0, 300) }),
+      receipt && /* @__PURE__ */ jsx36(Button, { onClick: report, children: "↓ Report" })
     ] }),
-    /* @__PURE__ */ jsxs31("p", { className: "answer words", dir: "auto", children: [
-      ordered.map((figure2, at) => /* @__PURE__ */ jsxs31(Fragment20, { children: [
+    /* @__PURE__ */ jsxs33("p", { className: "answer words", dir: "auto", children: [
+      ordered.map((figure2, at) => /* @__PURE__ */ jsxs33(Fragment23, { children: [
         between(ordered[at - 1]?.end, figure2.start),
-        figure2.receipt ? /* @__PURE__ */ jsxs31(
+        figure2.receipt ? /* @__PURE__ */ jsxs33(
           "button",
           {
             type: "button",
@@ -2178,41 +2362,41 @@ function Traced({ id, question, text, numbers, receipts }) {
             onClick: () => setChosen(figure2),
             children: [
               figure2.text,
-              /* @__PURE__ */ jsx34("sup", { children: figure2.receipt })
+              /* @__PURE__ */ jsx36("sup", { children: figure2.receipt })
             ]
           }
-        ) : /* @__PURE__ */ jsx34("mark", { className: "bad", children: figure2.text })
+        ) : /* @__PURE__ */ jsx36("mark", { className: "bad", children: figure2.text })
       ] }, at)),
       between(ordered.at(-1)?.end)
     ] }),
     ordered.map(
-      ({ text: text2, reason, receipt: receipt2 }, at) => !receipt2 && /* @__PURE__ */ jsx34("p", { className: "notice bad", children: `${text2} is not traced: ${reason}` }, at)
+      ({ text: text2, reason, receipt: receipt2 }, at) => !receipt2 && /* @__PURE__ */ jsx36("p", { className: "notice bad", children: `${text2} is not traced: ${reason}` }, at)
     ),
-    chosen?.reason && /* @__PURE__ */ jsx34("p", { className: "notice good", children: `${chosen.text}: ${chosen.reason}` }),
-    receipt && /* @__PURE__ */ jsx34(Receipt, { id: receipt }, receipt)
+    chosen?.reason && /* @__PURE__ */ jsx36("p", { className: "notice good", children: `${chosen.text}: ${chosen.reason}` }),
+    receipt && /* @__PURE__ */ jsx36(Receipt, { id: receipt }, receipt)
   ] });
 }
 
 // src/views/data/Receipts.tsx
-import { useState as useState23 } from "react";
-import { Fragment as Fragment22, jsx as jsx35, jsxs as jsxs32 } from "react/jsx-runtime";
-var PAGE4 = 30;
+import { useState as useState25 } from "react";
+import { Fragment as Fragment25, jsx as jsx37, jsxs as jsxs34 } from "react/jsx-runtime";
+var PAGE5 = 30;
 function Receipts() {
-  let [pages, setPages] = useState23([]), [open2, setOpen] = useState23(), query = useCommand(
+  let [pages, setPages] = useState25([]), [open2, setOpen] = useState25(), query = useCommand(
     "data receipts",
-    { last: PAGE4, before: pages.at(-1) },
+    { last: PAGE5, before: pages.at(-1) },
     { keep: !0 }
-  ), { receipts = [], total = 0 } = query.data ?? {}, [first, setFirst] = useState23();
+  ), { receipts = [], total = 0 } = query.data ?? {}, [first, setFirst] = useState25();
   !first && receipts[0] && setFirst(receipts[0].receipt);
   let shown = open2 ?? first;
-  return /* @__PURE__ */ jsx35(Loaded, { query, children: () => total && shown ? /* @__PURE__ */ jsxs32(
+  return /* @__PURE__ */ jsx37(Loaded, { query, children: () => total && shown ? /* @__PURE__ */ jsxs34(
     Split,
     {
       open: open2,
       onClose: () => setOpen(void 0),
-      detail: /* @__PURE__ */ jsx35(Receipt, { id: shown }, shown),
+      detail: /* @__PURE__ */ jsx37(Receipt, { id: shown }, shown),
       children: [
-        /* @__PURE__ */ jsx35(
+        /* @__PURE__ */ jsx37(
           Entry,
           {
             search: !0,
@@ -2221,7 +2405,7 @@ function Receipts() {
             onSubmit: (id) => setOpen(id.toLowerCase() || void 0)
           }
         ),
-        /* @__PURE__ */ jsx35(
+        /* @__PURE__ */ jsx37(
           List,
           {
             label: "Receipts",
@@ -2229,46 +2413,46 @@ function Receipts() {
             id: ({ receipt }) => receipt,
             current: shown,
             onOpen: setOpen,
-            children: ({ receipt, title, sql, time, sources, warning_count }) => /* @__PURE__ */ jsxs32(Fragment22, { children: [
-              /* @__PURE__ */ jsxs32("span", { className: "row spread", children: [
-                /* @__PURE__ */ jsxs32("span", { children: [
-                  /* @__PURE__ */ jsx35("b", { children: receipt }),
+            children: ({ receipt, title, sql, time, sources, warning_count }) => /* @__PURE__ */ jsxs34(Fragment25, { children: [
+              /* @__PURE__ */ jsxs34("span", { className: "row spread", children: [
+                /* @__PURE__ */ jsxs34("span", { children: [
+                  /* @__PURE__ */ jsx37("b", { children: receipt }),
                   " ",
                   sources.map(baseName).join(", "),
                   " ",
-                  warning_count ? /* @__PURE__ */ jsx35(Badge, { tone: "warn", children: counted(warning_count, "warning") }) : null
+                  warning_count ? /* @__PURE__ */ jsx37(Badge, { tone: "warn", children: counted(warning_count, "warning") }) : null
                 ] }),
-                /* @__PURE__ */ jsx35("span", { className: "muted small", children: /* @__PURE__ */ jsx35(Ago, { time }) })
+                /* @__PURE__ */ jsx37("span", { className: "muted small", children: /* @__PURE__ */ jsx37(Ago, { time }) })
               ] }),
-              title ? /* @__PURE__ */ jsx35("span", { className: "clipped muted", children: title }) : /* @__PURE__ */ jsx35("code", { className: "clipped muted", children: sql })
+              title ? /* @__PURE__ */ jsx37("span", { className: "clipped muted", children: title }) : /* @__PURE__ */ jsx37("code", { className: "clipped muted", children: sql })
             ] })
           }
         ),
-        /* @__PURE__ */ jsxs32("div", { className: "row", children: [
-          /* @__PURE__ */ jsx35(Button, { disabled: !pages.length, onClick: () => setPages(pages.slice(0, -1)), children: "Newer" }),
-          /* @__PURE__ */ jsx35(
+        /* @__PURE__ */ jsxs34("div", { className: "row", children: [
+          /* @__PURE__ */ jsx37(Button, { disabled: !pages.length, onClick: () => setPages(pages.slice(0, -1)), children: "Newer" }),
+          /* @__PURE__ */ jsx37(
             Button,
             {
-              disabled: (pages.length + 1) * PAGE4 >= total,
+              disabled: (pages.length + 1) * PAGE5 >= total,
               onClick: () => setPages([...pages, receipts.at(-1)?.receipt ?? ""]),
               children: "Older"
             }
           ),
-          /* @__PURE__ */ jsx35("span", { className: "muted", children: counted(total, "receipt") })
+          /* @__PURE__ */ jsx37("span", { className: "muted", children: counted(total, "receipt") })
         ] })
       ]
     }
-  ) : /* @__PURE__ */ jsx35(Empty, { title: "No receipts yet", children: /* @__PURE__ */ jsx35("p", { children: "Every query and analysis leaves one, with its SQL and its result." }) }) });
+  ) : /* @__PURE__ */ jsx37(Empty, { title: "No receipts yet", children: /* @__PURE__ */ jsx37("p", { children: "Every query and analysis leaves one, with its SQL and its result." }) }) });
 }
 
 // src/views/data/Saved.tsx
-import { Fragment as Fragment23, jsx as jsx36, jsxs as jsxs33 } from "react/jsx-runtime";
+import { Fragment as Fragment26, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
 function Saved() {
-  return /* @__PURE__ */ jsx36(Loaded, { query: useCommand("data catalog"), children: ({ metrics, notes, merges }) => /* @__PURE__ */ jsxs33(Fragment23, { children: [
-    metrics.length + notes.length + merges.length === 0 && /* @__PURE__ */ jsx36(Empty, { title: "Nothing is saved yet", children: /* @__PURE__ */ jsx36("p", { children: "Tell the agent what a column means, or how you work out revenue. It is kept for every file with the same columns." }) }),
-    /* @__PURE__ */ jsx36(Kept, { title: "Metrics", items: metrics, removal: ["data remove", "name"], children: ({ name, expression }) => /* @__PURE__ */ jsx36("code", { children: `${name}() = ${expression}` }) }),
-    /* @__PURE__ */ jsx36(Kept, { title: "Notes", items: notes, removal: ["data remove", "name"], children: ({ column, text }) => column ? `${column}: ${text}` : text }),
-    /* @__PURE__ */ jsx36(
+  return /* @__PURE__ */ jsx38(Loaded, { query: useCommand("data catalog"), children: ({ metrics, notes, merges }) => /* @__PURE__ */ jsxs35(Fragment26, { children: [
+    metrics.length + notes.length + merges.length === 0 && /* @__PURE__ */ jsx38(Empty, { title: "Nothing is saved yet", children: /* @__PURE__ */ jsx38("p", { children: "Tell the agent what a column means, or how you work out revenue. It is kept for every file with the same columns." }) }),
+    /* @__PURE__ */ jsx38(Kept, { title: "Metrics", items: metrics, removal: ["data remove", "name"], children: ({ name, expression }) => /* @__PURE__ */ jsx38("code", { children: `${name}() = ${expression}` }) }),
+    /* @__PURE__ */ jsx38(Kept, { title: "Notes", items: notes, removal: ["data remove", "name"], children: ({ column, text }) => column ? `${column}: ${text}` : text }),
+    /* @__PURE__ */ jsx38(
       Kept,
       {
         title: "Merged spellings",
@@ -2281,37 +2465,37 @@ function Saved() {
 }
 function Kept(props) {
   let act = useAct(), [command, parameter] = props.removal;
-  return props.items.length ? /* @__PURE__ */ jsx36(Section, { title: props.title, children: props.items.map((item) => /* @__PURE__ */ jsxs33("div", { className: "card row spread", children: [
-    /* @__PURE__ */ jsxs33("p", { children: [
+  return props.items.length ? /* @__PURE__ */ jsx38(Section, { title: props.title, children: props.items.map((item) => /* @__PURE__ */ jsxs35("div", { className: "card row spread", children: [
+    /* @__PURE__ */ jsxs35("p", { children: [
       props.children(item),
       " ",
-      /* @__PURE__ */ jsx36("span", { className: "muted small", children: baseName(item.file) })
+      /* @__PURE__ */ jsx38("span", { className: "muted small", children: baseName(item.file) })
     ] }),
-    /* @__PURE__ */ jsx36(Button, { onClick: () => act(command, { [parameter]: item.id }), children: "Remove" })
+    /* @__PURE__ */ jsx38(Button, { onClick: () => act(command, { [parameter]: item.id }), children: "Remove" })
   ] }, item.id)) }) : null;
 }
 
 // src/views/data/Tables.tsx
-import { useState as useState29 } from "react";
+import { useState as useState31 } from "react";
 
 // src/views/data/Workbench.tsx
-import { useState as useState28 } from "react";
+import { useState as useState30 } from "react";
 
 // src/views/data/Builder.tsx
-import { useState as useState25 } from "react";
+import { useState as useState27 } from "react";
 
 // src/views/data/useResult.ts
-import { useState as useState24 } from "react";
+import { useState as useState26 } from "react";
 function useResult(command) {
-  let act = useAct(), [result, setResult] = useState24();
+  let act = useAct(), [result, setResult] = useState26();
   return [result, async (given) => setResult(await act(command, given, { quiet: !0 }))];
 }
 
 // src/views/data/Builder.tsx
-import { Fragment as Fragment24, jsx as jsx37, jsxs as jsxs34 } from "react/jsx-runtime";
+import { Fragment as Fragment27, jsx as jsx39, jsxs as jsxs36 } from "react/jsx-runtime";
 var [ROWS, NONE, EMPTY] = ["(rows)", "(none)", "(empty)"];
 function Builder({ table, profile }) {
-  let [result, run] = useResult("data breakdown"), [trail, setTrail] = useState25([]), [first, setFirst] = useState25({}), { measure = [], time = [], group = [] } = profile.details.roles, groups = [...time, ...group];
+  let [result, run] = useResult("data breakdown"), [trail, setTrail] = useState27([]), [first, setFirst] = useState27({}), { measure = [], time = [], group = [] } = profile.details.roles, groups = [...time, ...group];
   function begin(given) {
     return setFirst(given), setTrail([]), run({ table: table.id, ...given });
   }
@@ -2323,8 +2507,8 @@ function Builder({ table, profile }) {
     let narrowed = { only: column, equals: value === EMPTY ? "" : value, by: next2, split: "" };
     run({ ...first, table: table.id, where: result?.breakdown.where, ...narrowed });
   }
-  return /* @__PURE__ */ jsxs34(Fragment24, { children: [
-    /* @__PURE__ */ jsx37(
+  return /* @__PURE__ */ jsxs36(Fragment27, { children: [
+    /* @__PURE__ */ jsx39(
       Form,
       {
         verb: "Draw",
@@ -2343,56 +2527,56 @@ function Builder({ table, profile }) {
         })
       }
     ),
-    trail.length > 0 && /* @__PURE__ */ jsxs34("div", { className: "notice busy", children: [
-      /* @__PURE__ */ jsxs34("p", { children: [
+    trail.length > 0 && /* @__PURE__ */ jsxs36("div", { className: "notice busy", children: [
+      /* @__PURE__ */ jsxs36("p", { children: [
         "Only where ",
         trail.map(({ column, value }) => `${column} is ${value}`).join(" and ")
       ] }),
-      /* @__PURE__ */ jsx37(Button, { onClick: () => begin(first), children: "Show all" })
+      /* @__PURE__ */ jsx39(Button, { onClick: () => begin(first), children: "Show all" })
     ] }),
-    result && next2 && !trail.length && /* @__PURE__ */ jsxs34("p", { className: "muted small", children: [
+    result && next2 && !trail.length && /* @__PURE__ */ jsxs36("p", { className: "muted small", children: [
       "Press a label or a mark to split it by ",
       next2,
       "."
     ] }),
-    result && /* @__PURE__ */ jsx37(Receipt, { id: result.receipt, onPick: next2 ? drill : void 0 }, result.receipt)
+    result && /* @__PURE__ */ jsx39(Receipt, { id: result.receipt, onPick: next2 ? drill : void 0 }, result.receipt)
   ] });
 }
 
 // src/views/data/Overview.tsx
-import { useState as useState27 } from "react";
+import { useState as useState29 } from "react";
 
 // src/views/data/Findings.tsx
-import { useState as useState26 } from "react";
-import { Fragment as Fragment25, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
+import { useState as useState28 } from "react";
+import { Fragment as Fragment28, jsx as jsx40, jsxs as jsxs37 } from "react/jsx-runtime";
 function Findings({ of, open: open2 }) {
-  return /* @__PURE__ */ jsxs35(Fragment25, { children: [
-    /* @__PURE__ */ jsx38(Text, { children: of.summary }),
-    /* @__PURE__ */ jsx38(Remarks, { ...of }),
+  return /* @__PURE__ */ jsxs37(Fragment28, { children: [
+    /* @__PURE__ */ jsx40(Text, { children: of.summary }),
+    /* @__PURE__ */ jsx40(Remarks, { ...of }),
     [of, ...of.findings].map(
-      (finding, at) => finding.rows.length > 0 && /* @__PURE__ */ jsx38(Folded, { ...finding, open: open2(at) }, finding.receipt)
+      (finding, at) => finding.rows.length > 0 && /* @__PURE__ */ jsx40(Folded, { ...finding, open: open2(at) }, finding.receipt)
     )
   ] });
 }
 function Folded({ receipt, title, open: atFirst }) {
-  let [open2, setOpen] = useState26(atFirst);
-  return /* @__PURE__ */ jsxs35(
+  let [open2, setOpen] = useState28(atFirst);
+  return /* @__PURE__ */ jsxs37(
     "details",
     {
       open: open2,
       onToggle: (event) => event.target === event.currentTarget && setOpen(event.currentTarget.open),
       children: [
-        /* @__PURE__ */ jsx38("summary", { children: title }),
-        open2 && /* @__PURE__ */ jsx38(Receipt, { id: receipt, warned: !0 })
+        /* @__PURE__ */ jsx40("summary", { children: title }),
+        open2 && /* @__PURE__ */ jsx40(Receipt, { id: receipt, warned: !0 })
       ]
     }
   );
 }
 
 // src/views/data/Overview.tsx
-import { Fragment as Fragment26, jsx as jsx39, jsxs as jsxs36 } from "react/jsx-runtime";
+import { Fragment as Fragment29, jsx as jsx41, jsxs as jsxs38 } from "react/jsx-runtime";
 function Overview({ table, profile }) {
-  let act = useAct(), [column, setColumn] = useState27(""), [detail, describe] = useResult("data profile"), names = profile.rows.map(([name]) => String(name)), tiles = {
+  let act = useAct(), [column, setColumn] = useState29(""), [detail, describe] = useResult("data profile"), names = profile.rows.map(([name]) => String(name)), tiles = {
     Rows: profile.rows[0]?.[2],
     Columns: names.length,
     Duplicates: profile.details.duplicates,
@@ -2406,8 +2590,8 @@ function Overview({ table, profile }) {
     { table: table.id, column },
     { done: ({ id }) => id ? "The merge waits in the inbox." : void 0 }
   );
-  return /* @__PURE__ */ jsxs36(Fragment26, { children: [
-    /* @__PURE__ */ jsx39(
+  return /* @__PURE__ */ jsxs38(Fragment29, { children: [
+    /* @__PURE__ */ jsx41(
       Tiles,
       {
         tiles: Object.entries(tiles).map(([label, value]) => ({
@@ -2416,8 +2600,8 @@ function Overview({ table, profile }) {
         }))
       }
     ),
-    /* @__PURE__ */ jsxs36("div", { className: "row", children: [
-      /* @__PURE__ */ jsx39(
+    /* @__PURE__ */ jsxs38("div", { className: "row", children: [
+      /* @__PURE__ */ jsx41(
         Choice,
         {
           label: "Column",
@@ -2426,33 +2610,33 @@ function Overview({ table, profile }) {
           onChange: choose
         }
       ),
-      profile.details.roles.group?.includes(column) && /* @__PURE__ */ jsx39(Button, { onClick: merge, children: "Merge spellings" })
+      profile.details.roles.group?.includes(column) && /* @__PURE__ */ jsx41(Button, { onClick: merge, children: "Merge spellings" })
     ] }),
-    column ? detail && /* @__PURE__ */ jsx39(Findings, { of: detail, open: (at) => at > 0 }) : /* @__PURE__ */ jsxs36(Fragment26, { children: [
-      /* @__PURE__ */ jsx39(Text, { children: profile.summary }),
-      /* @__PURE__ */ jsx39(Remarks, { ...profile }),
-      [profile.receipt, ...profile.findings ?? []].map((receipt) => /* @__PURE__ */ jsx39(Part, { receipt }, receipt))
+    column ? detail && /* @__PURE__ */ jsx41(Findings, { of: detail, open: (at) => at > 0 }) : /* @__PURE__ */ jsxs38(Fragment29, { children: [
+      /* @__PURE__ */ jsx41(Text, { children: profile.summary }),
+      /* @__PURE__ */ jsx41(Remarks, { ...profile }),
+      [profile.receipt, ...profile.findings ?? []].map((receipt) => /* @__PURE__ */ jsx41(Part, { receipt }, receipt))
     ] })
   ] });
 }
 function Part({ receipt }) {
-  return /* @__PURE__ */ jsx39(Loaded, { query: useCommand("data receipts", { receipt }, { once: !0 }), children: (finding) => /* @__PURE__ */ jsxs36("div", { className: "stack close", children: [
-    /* @__PURE__ */ jsxs36("h3", { children: [
+  return /* @__PURE__ */ jsx41(Loaded, { query: useCommand("data receipts", { receipt }, { once: !0 }), children: (finding) => /* @__PURE__ */ jsxs38("div", { className: "stack close", children: [
+    /* @__PURE__ */ jsxs38("h3", { children: [
       finding.title,
       " ",
-      /* @__PURE__ */ jsx39("span", { className: "muted small", children: receipt })
+      /* @__PURE__ */ jsx41("span", { className: "muted small", children: receipt })
     ] }),
-    /* @__PURE__ */ jsx39(Rows, { ...finding })
+    /* @__PURE__ */ jsx41(Rows, { ...finding })
   ] }) });
 }
 
 // src/views/data/Questions.tsx
-import { Fragment as Fragment27, jsx as jsx40, jsxs as jsxs37 } from "react/jsx-runtime";
+import { Fragment as Fragment30, jsx as jsx42, jsxs as jsxs39 } from "react/jsx-runtime";
 function TwoSides({ command, table, profile }) {
   let [result, run] = useResult(`data ${command}`), { measure = [], time = [], group = [] } = profile.details.roles, why = command === "drivers";
-  return /* @__PURE__ */ jsxs37(Fragment27, { children: [
-    /* @__PURE__ */ jsx40("p", { className: "muted", children: why ? "Why did a figure move between two periods or groups?" : "Do two groups differ by more than chance?" }),
-    /* @__PURE__ */ jsx40(
+  return /* @__PURE__ */ jsxs39(Fragment30, { children: [
+    /* @__PURE__ */ jsx42("p", { className: "muted", children: why ? "Why did a figure move between two periods or groups?" : "Do two groups differ by more than chance?" }),
+    /* @__PURE__ */ jsx42(
       Form,
       {
         verb: why ? "Find drivers" : "Compare",
@@ -2473,13 +2657,13 @@ function TwoSides({ command, table, profile }) {
         onSubmit: (given) => run({ table: table.id, ...given })
       }
     ),
-    result && /* @__PURE__ */ jsx40(Findings, { of: result, open: (at) => why ? at === 2 : at < 2 })
+    result && /* @__PURE__ */ jsx42(Findings, { of: result, open: (at) => why ? at === 2 : at < 2 })
   ] });
 }
 function Versions({ table, others }) {
   let [result, run] = useResult("data diff");
-  return /* @__PURE__ */ jsxs37(Fragment27, { children: [
-    /* @__PURE__ */ jsx40(
+  return /* @__PURE__ */ jsxs39(Fragment30, { children: [
+    /* @__PURE__ */ jsx42(
       Form,
       {
         verb: "Compare versions",
@@ -2490,13 +2674,13 @@ function Versions({ table, others }) {
         onSubmit: ({ old, key }) => run({ table: table.id, old, key: key ? [key] : [] })
       }
     ),
-    result && /* @__PURE__ */ jsx40(Findings, { of: result, open: () => !0 })
+    result && /* @__PURE__ */ jsx42(Findings, { of: result, open: () => !0 })
   ] });
 }
 function Query({ table: { path, part, options } }) {
   let [result, run] = useResult("data query");
-  return /* @__PURE__ */ jsxs37(Fragment27, { children: [
-    /* @__PURE__ */ jsx40(
+  return /* @__PURE__ */ jsxs39(Fragment30, { children: [
+    /* @__PURE__ */ jsx42(
       Form,
       {
         verb: "Run",
@@ -2511,59 +2695,59 @@ function Query({ table: { path, part, options } }) {
         onSubmit: ({ sql }) => run({ ...options, file: path, sheet: part || void 0, sql })
       }
     ),
-    result && /* @__PURE__ */ jsx40(Receipt, { id: result.receipt }, result.receipt)
+    result && /* @__PURE__ */ jsx42(Receipt, { id: result.receipt }, result.receipt)
   ] });
 }
 
 // src/views/data/Workbench.tsx
-import { Fragment as Fragment28, jsx as jsx41, jsxs as jsxs38 } from "react/jsx-runtime";
-var TABS = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
+import { Fragment as Fragment31, jsx as jsx43, jsxs as jsxs40 } from "react/jsx-runtime";
+var TABS2 = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
   name,
   title: name
 }));
 function Workbench({ table, others }) {
-  let act = useAct(), [tab, setTab] = useState28("Profile"), first = useCommand(
+  let act = useAct(), [tab, setTab] = useState30("Profile"), first = useCommand(
     !table.receipt && "data profile",
     { table: table.id },
     { once: !0 }
-  ), receipt = table.receipt ?? first.data?.receipt, query = useCommand(receipt && "data receipts", { receipt }, { once: !0 }), aside = receipt && /* @__PURE__ */ jsxs38(Fragment28, { children: [
-    /* @__PURE__ */ jsx41("span", { className: "muted small", children: query.data && /* @__PURE__ */ jsx41(Ago, { time: query.data.time }) }),
-    /* @__PURE__ */ jsx41(Button, { onClick: () => act("data profile", { table: table.id }, { quiet: !0 }), children: "Profile again" })
+  ), receipt = table.receipt ?? first.data?.receipt, query = useCommand(receipt && "data receipts", { receipt }, { once: !0 }), aside = receipt && /* @__PURE__ */ jsxs40(Fragment31, { children: [
+    /* @__PURE__ */ jsx43("span", { className: "muted small", children: query.data && /* @__PURE__ */ jsx43(Ago, { time: query.data.time }) }),
+    /* @__PURE__ */ jsx43(Button, { onClick: () => act("data profile", { table: table.id }, { quiet: !0 }), children: "Profile again" })
   ] });
-  return /* @__PURE__ */ jsxs38(Section, { named: !0, title: table.name, aside, children: [
-    !receipt && /* @__PURE__ */ jsx41(Loaded, { query: first, children: () => null }),
-    receipt && /* @__PURE__ */ jsx41(Loaded, { query, children: (profile) => /* @__PURE__ */ jsxs38(Tabs, { label: "What to do with it", tabs: TABS, current: tab, onSelect: setTab, children: [
-      tab === "Profile" && /* @__PURE__ */ jsx41(Overview, { table, profile }),
-      tab === "Chart" && /* @__PURE__ */ jsx41(Builder, { table, profile }),
-      tab === "Drivers" && /* @__PURE__ */ jsx41(TwoSides, { command: "drivers", table, profile }),
-      tab === "Compare" && /* @__PURE__ */ jsx41(TwoSides, { command: "compare", table, profile }),
-      tab === "Versions" && /* @__PURE__ */ jsx41(Versions, { table, others }),
-      tab === "SQL" && /* @__PURE__ */ jsx41(Query, { table })
+  return /* @__PURE__ */ jsxs40(Section, { named: !0, title: table.name, aside, children: [
+    !receipt && /* @__PURE__ */ jsx43(Loaded, { query: first, children: () => null }),
+    receipt && /* @__PURE__ */ jsx43(Loaded, { query, children: (profile) => /* @__PURE__ */ jsxs40(Tabs, { label: "What to do with it", tabs: TABS2, current: tab, onSelect: setTab, children: [
+      tab === "Profile" && /* @__PURE__ */ jsx43(Overview, { table, profile }),
+      tab === "Chart" && /* @__PURE__ */ jsx43(Builder, { table, profile }),
+      tab === "Drivers" && /* @__PURE__ */ jsx43(TwoSides, { command: "drivers", table, profile }),
+      tab === "Compare" && /* @__PURE__ */ jsx43(TwoSides, { command: "compare", table, profile }),
+      tab === "Versions" && /* @__PURE__ */ jsx43(Versions, { table, others }),
+      tab === "SQL" && /* @__PURE__ */ jsx43(Query, { table })
     ] }) })
   ] });
 }
 
 // src/views/data/Tables.tsx
-import { Fragment as Fragment29, jsx as jsx42, jsxs as jsxs39 } from "react/jsx-runtime";
+import { Fragment as Fragment32, jsx as jsx44, jsxs as jsxs41 } from "react/jsx-runtime";
 var keyOf = ({ path, part }) => `${path}
 ${part}`;
 function Tables() {
-  let act = useAct(), [open2, setOpen] = useState29(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open2 || table.name === open2);
+  let act = useAct(), [open2, setOpen] = useState31(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open2 || table.name === open2);
   async function openFile(path) {
     let opened = await act("data open", { path });
     return opened && setOpen(opened.table), opened;
   }
-  let detail = shown ? /* @__PURE__ */ jsx42(
+  let detail = shown ? /* @__PURE__ */ jsx44(
     Workbench,
     {
       table: shown,
       others: tables.filter((table) => table !== shown)
     },
     keyOf(shown)
-  ) : /* @__PURE__ */ jsx42(Empty, { title: tables.length ? "Choose a table" : "No tables yet", children: /* @__PURE__ */ jsx42("p", { children: "See a table's profile, chart it, and find what drove a change." }) });
-  return /* @__PURE__ */ jsxs39(Split, { slim: !0, open: shown && open2, onClose: () => setOpen(void 0), detail, children: [
-    /* @__PURE__ */ jsx42(Entry, { label: "A file's path", verb: "Open", onSubmit: openFile }),
-    /* @__PURE__ */ jsx42(Loaded, { query, children: () => /* @__PURE__ */ jsx42(
+  ) : /* @__PURE__ */ jsx44(Empty, { title: tables.length ? "Choose a table" : "No tables yet", children: /* @__PURE__ */ jsx44("p", { children: "See a table's profile, chart it, and find what drove a change." }) });
+  return /* @__PURE__ */ jsxs41(Split, { slim: !0, open: shown && open2, onClose: () => setOpen(void 0), detail, children: [
+    /* @__PURE__ */ jsx44(Entry, { label: "A file's path", verb: "Open", onSubmit: openFile }),
+    /* @__PURE__ */ jsx44(Loaded, { query, children: () => /* @__PURE__ */ jsx44(
       List,
       {
         label: "Tables",
@@ -2571,16 +2755,16 @@ function Tables() {
         id: keyOf,
         current: shown && keyOf(shown),
         onOpen: setOpen,
-        children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs39(Fragment29, { children: [
-          /* @__PURE__ */ jsxs39("span", { className: "row spread", children: [
-            /* @__PURE__ */ jsx42("b", { children: name }),
+        children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs41(Fragment32, { children: [
+          /* @__PURE__ */ jsxs41("span", { className: "row spread", children: [
+            /* @__PURE__ */ jsx44("b", { children: name }),
             " ",
-            health !== void 0 && /* @__PURE__ */ jsxs39(Badge, { tone: health >= 90 ? "good" : health >= 70 ? "warn" : "bad", children: [
+            health !== void 0 && /* @__PURE__ */ jsxs41(Badge, { tone: health >= 90 ? "good" : health >= 70 ? "warn" : "bad", children: [
               "health ",
               health
             ] })
           ] }),
-          /* @__PURE__ */ jsx42("span", { className: "clipped muted small", title: path, children: [rows !== void 0 && counted(rows, "row"), part, path].filter(Boolean).join(" · ") })
+          /* @__PURE__ */ jsx44("span", { className: "clipped muted small", title: path, children: [rows !== void 0 && counted(rows, "row"), part, path].filter(Boolean).join(" · ") })
         ] })
       }
     ) })
@@ -2588,24 +2772,24 @@ function Tables() {
 }
 
 // src/views/data/index.tsx
-import { jsx as jsx43 } from "react/jsx-runtime";
-var TABS2 = [
-  { name: "answers", title: "Answers", Body: Answers },
+import { jsx as jsx45 } from "react/jsx-runtime";
+var TABS3 = [
+  { name: "answers", title: "Answers", Body: Answers2 },
   { name: "tables", title: "Tables", Body: Tables },
   { name: "receipts", title: "Receipts", Body: Receipts },
   { name: "saved", title: "Saved", Body: Saved }
 ];
 function Data() {
-  let [tab, setTab] = useState30("answers");
-  return /* @__PURE__ */ jsx43(Tabs, { label: "Data", tabs: TABS2, current: tab, onSelect: setTab, children: TABS2.map(({ name, Body }) => name === tab && /* @__PURE__ */ jsx43(Body, {}, name)) });
+  let [tab, setTab] = useState32("answers");
+  return /* @__PURE__ */ jsx45(Tabs, { label: "Data", tabs: TABS3, current: tab, onSelect: setTab, children: TABS3.map(({ name, Body }) => name === tab && /* @__PURE__ */ jsx45(Body, {}, name)) });
 }
 var data = { name: "data", title: "Data", Body: Data };
 
 // src/views/decisions/Trial.tsx
-import { useState as useState31 } from "react";
-import { jsx as jsx44, jsxs as jsxs40 } from "react/jsx-runtime";
+import { useState as useState33 } from "react";
+import { jsx as jsx46, jsxs as jsxs42 } from "react/jsx-runtime";
 function Trial() {
-  let act = useAct(), [found, setFound] = useState31(), quiet = { quiet: !0 };
+  let act = useAct(), [found, setFound] = useState33(), quiet = { quiet: !0 };
   async function judge(text) {
     let orders = { kind: "screen", question: "", text }, [route2, fit, screen] = await Promise.all([
       act("decisions route", { text }, quiet),
@@ -2622,16 +2806,16 @@ function Trial() {
   }
   let facts = Object.entries(found ?? {}).map(([name, said]) => [
     name,
-    /* @__PURE__ */ jsx44(Text, { children: said }, name)
+    /* @__PURE__ */ jsx46(Text, { children: said }, name)
   ]);
-  return /* @__PURE__ */ jsxs40(Section, { title: "Try it", children: [
-    /* @__PURE__ */ jsx44(Entry, { label: "A request or a passage", verb: "Judge", onSubmit: judge }),
-    found && /* @__PURE__ */ jsx44(Facts, { of: Object.fromEntries(facts) })
+  return /* @__PURE__ */ jsxs42(Section, { title: "Try it", children: [
+    /* @__PURE__ */ jsx46(Entry, { label: "A request or a passage", verb: "Judge", onSubmit: judge }),
+    found && /* @__PURE__ */ jsx46(Facts, { of: Object.fromEntries(facts) })
   ] });
 }
 
 // src/views/decisions/Uses.tsx
-import { Fragment as Fragment30, jsx as jsx45, jsxs as jsxs41 } from "react/jsx-runtime";
+import { Fragment as Fragment33, jsx as jsx47, jsxs as jsxs43 } from "react/jsx-runtime";
 var MODES = [
   ["off", "Off"],
   ["shadow", "Shadow"],
@@ -2639,13 +2823,13 @@ var MODES = [
 ];
 function Uses({ uses, cheap_models }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs41(Section, { title: "Uses", children: [
-    /* @__PURE__ */ jsx45("p", { className: "muted", children: "In shadow, a use changes nothing and only logs what it would do." }),
-    /* @__PURE__ */ jsx45("div", { className: "cards", children: uses.map((use) => /* @__PURE__ */ jsxs41(
+  return /* @__PURE__ */ jsxs43(Section, { title: "Uses", children: [
+    /* @__PURE__ */ jsx47("p", { className: "muted", children: "In shadow, a use changes nothing and only logs what it would do." }),
+    /* @__PURE__ */ jsx47("div", { className: "cards", children: uses.map((use) => /* @__PURE__ */ jsxs43(
       Card,
       {
         title: sentence(use.use).replace(/\.$/, ""),
-        aside: /* @__PURE__ */ jsx45(
+        aside: /* @__PURE__ */ jsx47(
           Choice,
           {
             label: `Mode of ${use.use}`,
@@ -2655,14 +2839,14 @@ function Uses({ uses, cheap_models }) {
           }
         ),
         children: [
-          /* @__PURE__ */ jsxs41("p", { className: "muted", children: [
+          /* @__PURE__ */ jsxs43("p", { className: "muted", children: [
             use.purpose,
             "."
           ] }),
-          /* @__PURE__ */ jsx45(Account, { use, shadow: !0, ...use.shadow }),
-          /* @__PURE__ */ jsx45(Account, { use, ...use.live }),
-          use.use === "compaction" && /* @__PURE__ */ jsx45("p", { className: "muted small", children: "Off by default: it can lose what is needed later." }),
-          use.use === "routing" && /* @__PURE__ */ jsx45(CheapModels, { models: cheap_models })
+          /* @__PURE__ */ jsx47(Account, { use, shadow: !0, ...use.shadow }),
+          /* @__PURE__ */ jsx47(Account, { use, ...use.live }),
+          use.use === "compaction" && /* @__PURE__ */ jsx47("p", { className: "muted small", children: "Off by default: it can lose what is needed later." }),
+          use.use === "routing" && /* @__PURE__ */ jsx47(CheapModels, { models: cheap_models })
         ]
       },
       use.use
@@ -2677,39 +2861,39 @@ function Account(props) {
     tokens && `${counted(tokens, "token")} ${shadow ? "would have been " : ""}${fate}`,
     compared && `the agent picked the same in ${number(followed)}`
   ];
-  return /* @__PURE__ */ jsxs41(Fragment30, { children: [
-    /* @__PURE__ */ jsx45(Meter, { label: share, of: decisions2, parts: [["busy", acts]] }),
-    /* @__PURE__ */ jsx45("p", { children: facts.filter(Boolean).join(" · ") })
+  return /* @__PURE__ */ jsxs43(Fragment33, { children: [
+    /* @__PURE__ */ jsx47(Meter, { label: share, of: decisions2, parts: [["busy", acts]] }),
+    /* @__PURE__ */ jsx47("p", { children: facts.filter(Boolean).join(" · ") })
   ] });
 }
 function CheapModels({ models }) {
   let act = useAct(), set = (text) => act("decisions cheap", { models: text.split(",") }, { quiet: !0 });
-  return /* @__PURE__ */ jsxs41(Fragment30, { children: [
-    /* @__PURE__ */ jsxs41("p", { className: "small", children: [
+  return /* @__PURE__ */ jsxs43(Fragment33, { children: [
+    /* @__PURE__ */ jsxs43("p", { className: "small", children: [
       models.length ? "Easy turns: " : "No cheap model yet. For example: ",
-      /* @__PURE__ */ jsx45("code", { children: models.join(", ") || "small-model window=128k tools" })
+      /* @__PURE__ */ jsx47("code", { children: models.join(", ") || "small-model window=128k tools" })
     ] }),
-    /* @__PURE__ */ jsx45(Entry, { label: "Cheap models", verb: "Set", onSubmit: set }),
-    models.length > 0 && /* @__PURE__ */ jsx45(Button, { quiet: !0, onClick: () => act("decisions cheap", { models: [], clear: !0 }), children: "Clear" })
+    /* @__PURE__ */ jsx47(Entry, { label: "Cheap models", verb: "Set", onSubmit: set }),
+    models.length > 0 && /* @__PURE__ */ jsx47(Button, { quiet: !0, onClick: () => act("decisions cheap", { models: [], clear: !0 }), children: "Clear" })
   ] });
 }
 
 // src/views/decisions/index.tsx
-import { Fragment as Fragment31, jsx as jsx46, jsxs as jsxs42 } from "react/jsx-runtime";
+import { Fragment as Fragment34, jsx as jsx48, jsxs as jsxs44 } from "react/jsx-runtime";
 var JUDGES = { local: "This machine", hermes: "Your model", jev: "Jev" };
 function Decisions() {
   let query = useCommand("decisions report");
-  return /* @__PURE__ */ jsx46(Loaded, { query, children: (report) => /* @__PURE__ */ jsxs42(Fragment31, { children: [
-    /* @__PURE__ */ jsx46(Overview2, { ...report }),
-    /* @__PURE__ */ jsx46(Uses, { ...report }),
-    /* @__PURE__ */ jsx46(Trial, {}),
-    /* @__PURE__ */ jsx46(Log, {})
+  return /* @__PURE__ */ jsx48(Loaded, { query, children: (report) => /* @__PURE__ */ jsxs44(Fragment34, { children: [
+    /* @__PURE__ */ jsx48(Overview2, { ...report }),
+    /* @__PURE__ */ jsx48(Uses, { ...report }),
+    /* @__PURE__ */ jsx48(Trial, {}),
+    /* @__PURE__ */ jsx48(Log, {})
   ] }) });
 }
 function Overview2({ uses, backend, sent, days, model_ready }) {
   let act = useAct(), made = uses.reduce((sum, { shadow, live }) => sum + shadow.decisions + live.decisions, 0), goLocal = () => act("decisions backend", { name: "local" }, { done: "Nothing is sent." }), setUp = () => act("decisions setup", {}, { verb: "Set up", done: "The model is ready." });
-  return /* @__PURE__ */ jsxs42(Fragment31, { children: [
-    /* @__PURE__ */ jsx46(
+  return /* @__PURE__ */ jsxs44(Fragment34, { children: [
+    /* @__PURE__ */ jsx48(
       Tiles,
       {
         tiles: [
@@ -2719,8 +2903,8 @@ function Overview2({ uses, backend, sent, days, model_ready }) {
         ]
       }
     ),
-    backend !== "local" && /* @__PURE__ */ jsxs42("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsxs42("p", { children: [
+    backend !== "local" && /* @__PURE__ */ jsxs44("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsxs44("p", { children: [
         "Text leaves this machine, also in shadow: ",
         number(sent.today),
         " of",
@@ -2728,11 +2912,11 @@ function Overview2({ uses, backend, sent, days, model_ready }) {
         number(sent.daily_budget),
         " requests today."
       ] }),
-      /* @__PURE__ */ jsx46(Button, { onClick: goLocal, children: "Judge locally" })
+      /* @__PURE__ */ jsx48(Button, { onClick: goLocal, children: "Judge locally" })
     ] }),
-    !model_ready && /* @__PURE__ */ jsxs42("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx46("p", { children: "Without the local model, only words are matched, which misses paraphrases." }),
-      /* @__PURE__ */ jsx46(Button, { onClick: setUp, children: "Set up the model" })
+    !model_ready && /* @__PURE__ */ jsxs44("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx48("p", { children: "Without the local model, only words are matched, which misses paraphrases." }),
+      /* @__PURE__ */ jsx48(Button, { onClick: setUp, children: "Set up the model" })
     ] })
   ] });
 }
@@ -2746,9 +2930,9 @@ function Log() {
     mode,
     source
   ];
-  return /* @__PURE__ */ jsxs42(Section, { title: "Log", children: [
-    /* @__PURE__ */ jsx46("p", { className: "muted", children: "The log stores no text. Messages come from Hermes's own history." }),
-    /* @__PURE__ */ jsx46(Loaded, { query, children: ({ entries }) => entries.length > 0 && /* @__PURE__ */ jsx46(
+  return /* @__PURE__ */ jsxs44(Section, { title: "Log", children: [
+    /* @__PURE__ */ jsx48("p", { className: "muted", children: "The log stores no text. Messages come from Hermes's own history." }),
+    /* @__PURE__ */ jsx48(Loaded, { query, children: ({ entries }) => entries.length > 0 && /* @__PURE__ */ jsx48(
       Table,
       {
         label: "Latest decisions",
@@ -2761,7 +2945,7 @@ function Log() {
 var decisions = { name: "decisions", title: "Decisions", Body: Decisions };
 
 // src/views/focus/index.tsx
-import { useState as useState35 } from "react";
+import { useState as useState37 } from "react";
 
 // src/views/focus/colours.ts
 var COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"], [KEY, REMEMBERED] = ["hermes-suite.goal-colours", 100];
@@ -2779,29 +2963,29 @@ function coloursOf(goals) {
 }
 
 // src/views/focus/Shares.tsx
-import { jsx as jsx47, jsxs as jsxs43 } from "react/jsx-runtime";
+import { jsx as jsx49, jsxs as jsxs45 } from "react/jsx-runtime";
 var OTHERS = { earlier: "Earlier goals", detour: "Detours", unsorted: "Unsorted" }, marked = (colour2) => ({ "--mark": colour2 });
 function Dot({ colour: colour2 }) {
-  return /* @__PURE__ */ jsx47("i", { className: colour2 ? "dot" : "dot none", style: marked(colour2) });
+  return /* @__PURE__ */ jsx49("i", { className: colour2 ? "dot" : "dot none", style: marked(colour2) });
 }
 function Shares({ week }) {
   let colours = coloursOf(week.goals), others = Object.keys(OTHERS).filter((id) => id === "detour" || week[id].messages > 0).map((id) => ({ id, text: OTHERS[id], actual: week[id].actual, planned: void 0 }));
-  return /* @__PURE__ */ jsx47("ul", { className: "shares", "aria-label": "Shares of the week", children: [...week.goals, ...others].map(({ id, text, actual, planned }) => /* @__PURE__ */ jsxs43("li", { style: marked(colours.get(id)), children: [
-    /* @__PURE__ */ jsxs43("p", { className: "row single", children: [
-      /* @__PURE__ */ jsx47(Dot, { colour: colours.get(id) }),
-      /* @__PURE__ */ jsx47("bdi", { className: "clipped", title: text, children: text })
+  return /* @__PURE__ */ jsx49("ul", { className: "shares", "aria-label": "Shares of the week", children: [...week.goals, ...others].map(({ id, text, actual, planned }) => /* @__PURE__ */ jsxs45("li", { style: marked(colours.get(id)), children: [
+    /* @__PURE__ */ jsxs45("p", { className: "row single", children: [
+      /* @__PURE__ */ jsx49(Dot, { colour: colours.get(id) }),
+      /* @__PURE__ */ jsx49("bdi", { className: "clipped", title: text, children: text })
     ] }),
-    /* @__PURE__ */ jsxs43("span", { className: "track", children: [
-      /* @__PURE__ */ jsx47("span", { style: { width: `${actual}%` } }),
-      planned !== void 0 && /* @__PURE__ */ jsx47("b", { style: { left: `calc(${planned}% - 2px)` } })
+    /* @__PURE__ */ jsxs45("span", { className: "track", children: [
+      /* @__PURE__ */ jsx49("span", { style: { width: `${actual}%` } }),
+      planned !== void 0 && /* @__PURE__ */ jsx49("b", { style: { left: `calc(${planned}% - 2px)` } })
     ] }),
     " ",
-    /* @__PURE__ */ jsxs43("span", { className: "share", children: [
-      /* @__PURE__ */ jsxs43("b", { children: [
+    /* @__PURE__ */ jsxs45("span", { className: "share", children: [
+      /* @__PURE__ */ jsxs45("b", { children: [
         actual,
         "%"
       ] }),
-      planned !== void 0 && /* @__PURE__ */ jsxs43("span", { className: "muted", children: [
+      planned !== void 0 && /* @__PURE__ */ jsxs45("span", { className: "muted", children: [
         " · plan ",
         planned,
         "%"
@@ -2814,7 +2998,7 @@ function Shares({ week }) {
 var useStanding = () => useCommand("focus status"), useReport = (back = 0) => useCommand("focus report", { back }, { keep: !0 });
 
 // src/views/focus/Chip.tsx
-import { Fragment as Fragment32, jsx as jsx48, jsxs as jsxs44 } from "react/jsx-runtime";
+import { Fragment as Fragment35, jsx as jsx50, jsxs as jsxs46 } from "react/jsx-runtime";
 var PARKED_SHOWN = 4;
 function useNow() {
   let { now, goals = [] } = useStanding().data ?? {};
@@ -2823,10 +3007,10 @@ function useNow() {
 }
 function Glance2() {
   let now = useNow(), week = useReport().data;
-  return week?.goals.length ? /* @__PURE__ */ jsxs44(Fragment32, { children: [
-    now && /* @__PURE__ */ jsxs44(Fragment32, { children: [
-      /* @__PURE__ */ jsx48(Dot, { colour: now.colour }),
-      /* @__PURE__ */ jsx48("bdi", { className: `now clipped ${now.astray ? "warn toned" : ""}`, children: now.sorted_as }),
+  return week?.goals.length ? /* @__PURE__ */ jsxs46(Fragment35, { children: [
+    now && /* @__PURE__ */ jsxs46(Fragment35, { children: [
+      /* @__PURE__ */ jsx50(Dot, { colour: now.colour }),
+      /* @__PURE__ */ jsx50("bdi", { className: `now clipped ${now.astray ? "warn toned" : ""}`, children: now.sorted_as }),
       " · "
     ] }),
     week.messages ? `${week.on_goal}% on goal` : counted(week.goals.length, "goal")
@@ -2834,29 +3018,29 @@ function Glance2() {
 }
 function Peek() {
   let now = useNow();
-  return /* @__PURE__ */ jsxs44(Fragment32, { children: [
-    now && /* @__PURE__ */ jsxs44("p", { className: "row single", children: [
-      /* @__PURE__ */ jsx48("span", { className: "muted unbroken", children: "Now" }),
+  return /* @__PURE__ */ jsxs46(Fragment35, { children: [
+    now && /* @__PURE__ */ jsxs46("p", { className: "row single", children: [
+      /* @__PURE__ */ jsx50("span", { className: "muted unbroken", children: "Now" }),
       " ",
-      /* @__PURE__ */ jsx48(Dot, { colour: now.colour }),
-      /* @__PURE__ */ jsx48("b", { dir: "auto", children: now.astray && now.theme ? `A detour: ${now.theme}` : now.sorted_as })
+      /* @__PURE__ */ jsx50(Dot, { colour: now.colour }),
+      /* @__PURE__ */ jsx50("b", { dir: "auto", children: now.astray && now.theme ? `A detour: ${now.theme}` : now.sorted_as })
     ] }),
-    /* @__PURE__ */ jsx48("h3", { children: "This week" }),
-    /* @__PURE__ */ jsx48(Loaded, { query: useReport(), children: (week) => /* @__PURE__ */ jsx48(Shares, { week }) }),
-    /* @__PURE__ */ jsx48(Loaded, { query: useCommand("focus queue"), children: ({ items }) => /* @__PURE__ */ jsx48(Parked, { items }) })
+    /* @__PURE__ */ jsx50("h3", { children: "This week" }),
+    /* @__PURE__ */ jsx50(Loaded, { query: useReport(), children: (week) => /* @__PURE__ */ jsx50(Shares, { week }) }),
+    /* @__PURE__ */ jsx50(Loaded, { query: useCommand("focus queue"), children: ({ items }) => /* @__PURE__ */ jsx50(Parked, { items }) })
   ] });
 }
 function Parked({ items }) {
-  if (!items.length) return /* @__PURE__ */ jsx48("p", { className: "muted", children: "Nothing is parked." });
+  if (!items.length) return /* @__PURE__ */ jsx50("p", { className: "muted", children: "Nothing is parked." });
   let needsYou = ({ state }) => state === "needs_you", shown = items.toSorted((a, b) => +needsYou(b) - +needsYou(a)).slice(0, PARKED_SHOWN);
-  return /* @__PURE__ */ jsxs44("section", { className: "stack close", "aria-label": "Parked", children: [
-    /* @__PURE__ */ jsx48("h3", { children: "Parked" }),
-    shown.map((item) => /* @__PURE__ */ jsxs44("p", { className: "row spread single", children: [
-      /* @__PURE__ */ jsx48("bdi", { className: "clipped", title: item.text, children: item.text }),
+  return /* @__PURE__ */ jsxs46("section", { className: "stack close", "aria-label": "Parked", children: [
+    /* @__PURE__ */ jsx50("h3", { children: "Parked" }),
+    shown.map((item) => /* @__PURE__ */ jsxs46("p", { className: "row spread single", children: [
+      /* @__PURE__ */ jsx50("bdi", { className: "clipped", title: item.text, children: item.text }),
       " ",
-      needsYou(item) && /* @__PURE__ */ jsx48(Badge, { tone: "warn", children: "needs you" })
+      needsYou(item) && /* @__PURE__ */ jsx50(Badge, { tone: "warn", children: "needs you" })
     ] }, item.id)),
-    items.length > shown.length && /* @__PURE__ */ jsxs44("p", { className: "muted", children: [
+    items.length > shown.length && /* @__PURE__ */ jsxs46("p", { className: "muted", children: [
       "And ",
       items.length - shown.length,
       " more."
@@ -2865,31 +3049,31 @@ function Parked({ items }) {
 }
 
 // src/views/focus/Goals.tsx
-import { useState as useState32 } from "react";
-import { Fragment as Fragment33, jsx as jsx49, jsxs as jsxs45 } from "react/jsx-runtime";
+import { useState as useState34 } from "react";
+import { Fragment as Fragment36, jsx as jsx51, jsxs as jsxs47 } from "react/jsx-runtime";
 function Goals({ goals, now, snoozed_until: until, nudges, model }) {
-  let act = useAct(), [editing, setEditing] = useState32(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
-  return /* @__PURE__ */ jsxs45(
+  let act = useAct(), [editing, setEditing] = useState34(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
+  return /* @__PURE__ */ jsxs47(
     Section,
     {
       title: "Goals",
-      aside: /* @__PURE__ */ jsxs45(Fragment33, { children: [
-        /* @__PURE__ */ jsx49(Button, { onClick: () => act("focus snooze", { span: [until ? "off" : "today"] }), children: until ? "Resume nudges" : "Snooze today" }),
-        /* @__PURE__ */ jsx49(Button, { onClick: () => setEditing(!editing), children: editing ? "Cancel" : "Edit" })
+      aside: /* @__PURE__ */ jsxs47(Fragment36, { children: [
+        /* @__PURE__ */ jsx51(Button, { onClick: () => act("focus snooze", { span: [until ? "off" : "today"] }), children: until ? "Resume nudges" : "Snooze today" }),
+        /* @__PURE__ */ jsx51(Button, { onClick: () => setEditing(!editing), children: editing ? "Cancel" : "Edit" })
       ] }),
       children: [
-        editing ? /* @__PURE__ */ jsx49(GoalsForm, { goals, onSaved: () => setEditing(!1) }) : /* @__PURE__ */ jsx49("ol", { className: "cards", children: goals.map(({ id, text, share }) => /* @__PURE__ */ jsxs45("li", { className: "card stack close", children: [
-          /* @__PURE__ */ jsxs45("span", { className: "row single", children: [
-            /* @__PURE__ */ jsx49(Dot, { colour: colours.get(id) }),
-            /* @__PURE__ */ jsx49("b", { dir: "auto", children: text })
+        editing ? /* @__PURE__ */ jsx51(GoalsForm, { goals, onSaved: () => setEditing(!1) }) : /* @__PURE__ */ jsx51("ol", { className: "cards", children: goals.map(({ id, text, share }) => /* @__PURE__ */ jsxs47("li", { className: "card stack close", children: [
+          /* @__PURE__ */ jsxs47("span", { className: "row single", children: [
+            /* @__PURE__ */ jsx51(Dot, { colour: colours.get(id) }),
+            /* @__PURE__ */ jsx51("b", { dir: "auto", children: text })
           ] }),
-          /* @__PURE__ */ jsxs45("span", { className: "row spread muted", children: [
+          /* @__PURE__ */ jsxs47("span", { className: "row spread muted", children: [
             share,
             "% planned",
-            now?.label === id && /* @__PURE__ */ jsx49(Badge, { tone: "busy", children: "now" })
+            now?.label === id && /* @__PURE__ */ jsx51(Badge, { tone: "busy", children: "now" })
           ] })
         ] }, id)) }),
-        /* @__PURE__ */ jsx49(
+        /* @__PURE__ */ jsx51(
           Facts,
           {
             of: {
@@ -2906,7 +3090,7 @@ function Goals({ goals, now, snoozed_until: until, nudges, model }) {
 function GoalsForm({ goals, onSaved }) {
   let act = useAct(), label = "One goal a line, with its share of the week or none", value = goals.map(({ text, share }) => `${text} (${share}%)`).join(`
 `);
-  return /* @__PURE__ */ jsx49(
+  return /* @__PURE__ */ jsx51(
     Form,
     {
       verb: "Save goals",
@@ -2918,25 +3102,25 @@ function GoalsForm({ goals, onSaved }) {
 }
 
 // src/views/focus/Messages.tsx
-import { useState as useState33 } from "react";
-import { jsx as jsx50, jsxs as jsxs46 } from "react/jsx-runtime";
+import { useState as useState35 } from "react";
+import { jsx as jsx52, jsxs as jsxs48 } from "react/jsx-runtime";
 function Messages({ goals }) {
-  let [last, setLast] = useState33(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
-  return messages?.length ? /* @__PURE__ */ jsxs46(Section, { title: "Latest messages", children: [
-    /* @__PURE__ */ jsx50("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
-    /* @__PURE__ */ jsx50("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx50(Sorted, { goals, ...message }, message.id)) }),
-    messages.length === last && /* @__PURE__ */ jsx50("div", { className: "row", children: /* @__PURE__ */ jsx50(Button, { onClick: () => setLast(last * 3), children: "Show earlier ones" }) })
+  let [last, setLast] = useState35(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
+  return messages?.length ? /* @__PURE__ */ jsxs48(Section, { title: "Latest messages", children: [
+    /* @__PURE__ */ jsx52("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
+    /* @__PURE__ */ jsx52("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx52(Sorted, { goals, ...message }, message.id)) }),
+    messages.length === last && /* @__PURE__ */ jsx52("div", { className: "row", children: /* @__PURE__ */ jsx52(Button, { onClick: () => setLast(last * 3), children: "Show earlier ones" }) })
   ] }) : null;
 }
 function Sorted({ goals, id, at, text, label, source, sorted_as }) {
   let act = useAct(), names = new Map(goals.map((goal) => [goal.id, goal.text]));
-  return names.set("detour", "Detour").set("neutral", "Neither"), names.has(label) || names.set(label, sorted_as), /* @__PURE__ */ jsxs46("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsx50(Text, { children: text }),
-    /* @__PURE__ */ jsxs46("span", { className: "muted small", children: [
-      /* @__PURE__ */ jsx50(Ago, { time: at }),
+  return names.set("detour", "Detour").set("neutral", "Neither"), names.has(label) || names.set(label, sorted_as), /* @__PURE__ */ jsxs48("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsx52(Text, { children: text }),
+    /* @__PURE__ */ jsxs48("span", { className: "muted small", children: [
+      /* @__PURE__ */ jsx52(Ago, { time: at }),
       source && `, by ${source}`
     ] }),
-    /* @__PURE__ */ jsx50(
+    /* @__PURE__ */ jsx52(
       Choice,
       {
         label: `Sort ${id} as`,
@@ -2949,8 +3133,8 @@ function Sorted({ goals, id, at, text, label, source, sorted_as }) {
 }
 
 // src/views/focus/Queue.tsx
-import { useState as useState34 } from "react";
-import { Fragment as Fragment34, jsx as jsx51, jsxs as jsxs47 } from "react/jsx-runtime";
+import { useState as useState36 } from "react";
+import { Fragment as Fragment37, jsx as jsx53, jsxs as jsxs49 } from "react/jsx-runtime";
 var STATES = {
   needs_you: ["warn", "needs you"],
   parked: ["plain", "parked"],
@@ -2959,15 +3143,15 @@ var STATES = {
 }, CLOSED_SHOWN = 6;
 function Queue({ schedule }) {
   let act = useAct(), query = useCommand("focus queue", { closed: !0 }), items = query.data?.items ?? [], those = (state) => items.filter((item) => item.state === state), latestDone = those("done").slice(-CLOSED_SHOWN).reverse();
-  return /* @__PURE__ */ jsxs47(
+  return /* @__PURE__ */ jsxs49(
     Section,
     {
       title: "Queue",
-      aside: /* @__PURE__ */ jsx51(Button, { onClick: () => act("focus schedule", schedule ? { when: ["off"] } : {}, { verb: "Schedule" }), children: schedule ? "Stop weekly run" : "Run weekly" }),
+      aside: /* @__PURE__ */ jsx53(Button, { onClick: () => act("focus schedule", schedule ? { when: ["off"] } : {}, { verb: "Schedule" }), children: schedule ? "Stop weekly run" : "Run weekly" }),
       children: [
-        /* @__PURE__ */ jsx51("p", { className: "muted", children: inWords(schedule) }),
-        schedule?.failure && /* @__PURE__ */ jsx51(Failure, { message: `The last run failed. ${schedule.failure}` }),
-        /* @__PURE__ */ jsx51(
+        /* @__PURE__ */ jsx53("p", { className: "muted", children: inWords(schedule) }),
+        schedule?.failure && /* @__PURE__ */ jsx53(Failure, { message: `The last run failed. ${schedule.failure}` }),
+        /* @__PURE__ */ jsx53(
           Entry,
           {
             label: "A side quest for later",
@@ -2975,7 +3159,7 @@ function Queue({ schedule }) {
             onSubmit: (text) => act("focus park", { text: [text] })
           }
         ),
-        /* @__PURE__ */ jsx51(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx51(Parked2, { ...item }, item.id)) })
+        /* @__PURE__ */ jsx53(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx53(Parked2, { ...item }, item.id)) })
       ]
     }
   );
@@ -2987,20 +3171,20 @@ function inWords(schedule) {
   return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
 }
 function Parked2({ id, at, text, state, note }) {
-  let act = useAct(), [whole, setWhole] = useState34(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
-  return /* @__PURE__ */ jsxs47("article", { className: "card stack close", "aria-label": text, children: [
-    /* @__PURE__ */ jsx51(Text, { children: text }),
-    note && /* @__PURE__ */ jsx51("div", { className: "muted", children: /* @__PURE__ */ jsx51(Text, { children: full?.note ?? note }) }),
-    /* @__PURE__ */ jsxs47("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsxs47("span", { className: "row muted", children: [
-        /* @__PURE__ */ jsx51(Badge, { tone, children: name }),
-        /* @__PURE__ */ jsx51(Ago, { time: at })
+  let act = useAct(), [whole, setWhole] = useState36(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
+  return /* @__PURE__ */ jsxs49("article", { className: "card stack close", "aria-label": text, children: [
+    /* @__PURE__ */ jsx53(Text, { children: text }),
+    note && /* @__PURE__ */ jsx53("div", { className: "muted", children: /* @__PURE__ */ jsx53(Text, { children: full?.note ?? note }) }),
+    /* @__PURE__ */ jsxs49("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsxs49("span", { className: "row muted", children: [
+        /* @__PURE__ */ jsx53(Badge, { tone, children: name }),
+        /* @__PURE__ */ jsx53(Ago, { time: at })
       ] }),
-      /* @__PURE__ */ jsxs47("span", { className: "row", children: [
-        note.endsWith("…") && /* @__PURE__ */ jsx51(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
-        state !== "done" && /* @__PURE__ */ jsxs47(Fragment34, { children: [
-          /* @__PURE__ */ jsx51(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
-          /* @__PURE__ */ jsx51(Button, { onClick: drop, children: "Drop" })
+      /* @__PURE__ */ jsxs49("span", { className: "row", children: [
+        note.endsWith("…") && /* @__PURE__ */ jsx53(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
+        state !== "done" && /* @__PURE__ */ jsxs49(Fragment37, { children: [
+          /* @__PURE__ */ jsx53(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
+          /* @__PURE__ */ jsx53(Button, { onClick: drop, children: "Drop" })
         ] })
       ] })
     ] })
@@ -3008,39 +3192,39 @@ function Parked2({ id, at, text, state, note }) {
 }
 
 // src/views/focus/index.tsx
-import { Fragment as Fragment35, jsx as jsx52, jsxs as jsxs48 } from "react/jsx-runtime";
+import { Fragment as Fragment38, jsx as jsx54, jsxs as jsxs50 } from "react/jsx-runtime";
 var WEEKS = Array.from({ length: 13 }, (_, back) => {
   let name = ["This week", "Last week"][back] ?? `${counted(back, "week")} ago`;
   return [String(back), name];
 });
 function Focus() {
-  return /* @__PURE__ */ jsx52(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs48(Fragment35, { children: [
-    standing2.goals.length ? /* @__PURE__ */ jsxs48(Fragment35, { children: [
-      /* @__PURE__ */ jsx52(Goals, { ...standing2 }),
-      /* @__PURE__ */ jsx52(Week, {})
-    ] }) : /* @__PURE__ */ jsxs48(Empty, { title: "What is this week for?", children: [
-      /* @__PURE__ */ jsx52("p", { children: "Name one to five goals. You get a gentle note when you drift from them." }),
-      /* @__PURE__ */ jsx52(GoalsForm, { goals: [] })
+  return /* @__PURE__ */ jsx54(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs50(Fragment38, { children: [
+    standing2.goals.length ? /* @__PURE__ */ jsxs50(Fragment38, { children: [
+      /* @__PURE__ */ jsx54(Goals, { ...standing2 }),
+      /* @__PURE__ */ jsx54(Week, {})
+    ] }) : /* @__PURE__ */ jsxs50(Empty, { title: "What is this week for?", children: [
+      /* @__PURE__ */ jsx54("p", { children: "Name one to five goals. You get a gentle note when you drift from them." }),
+      /* @__PURE__ */ jsx54(GoalsForm, { goals: [] })
     ] }),
-    /* @__PURE__ */ jsx52(Queue, { schedule: standing2.schedule }),
-    /* @__PURE__ */ jsx52(Messages, { goals: standing2.goals })
+    /* @__PURE__ */ jsx54(Queue, { schedule: standing2.schedule }),
+    /* @__PURE__ */ jsx54(Messages, { goals: standing2.goals })
   ] }) });
 }
 function Week() {
-  let act = useAct(), [back, setBack] = useState35(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
-  return /* @__PURE__ */ jsx52(
+  let act = useAct(), [back, setBack] = useState37(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
+  return /* @__PURE__ */ jsx54(
     Section,
     {
       title: "Week",
-      aside: /* @__PURE__ */ jsxs48(Fragment35, { children: [
-        /* @__PURE__ */ jsx52(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
-        /* @__PURE__ */ jsx52(Button, { onClick: save2, children: "Save picture" })
+      aside: /* @__PURE__ */ jsxs50(Fragment38, { children: [
+        /* @__PURE__ */ jsx54(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
+        /* @__PURE__ */ jsx54(Button, { onClick: save2, children: "Save picture" })
       ] }),
-      children: /* @__PURE__ */ jsx52(Loaded, { query, children: (week) => /* @__PURE__ */ jsxs48(Fragment35, { children: [
-        /* @__PURE__ */ jsx52("h3", { children: week.chart.title }),
-        /* @__PURE__ */ jsx52(Tiles, { tiles: week.chart.tiles ?? [] }),
-        /* @__PURE__ */ jsx52(Shares, { week }),
-        /* @__PURE__ */ jsx52("p", { className: "muted small", children: week.chart.caption })
+      children: /* @__PURE__ */ jsx54(Loaded, { query, children: (week) => /* @__PURE__ */ jsxs50(Fragment38, { children: [
+        /* @__PURE__ */ jsx54("h3", { children: week.chart.title }),
+        /* @__PURE__ */ jsx54(Tiles, { tiles: week.chart.tiles ?? [] }),
+        /* @__PURE__ */ jsx54(Shares, { week }),
+        /* @__PURE__ */ jsx54("p", { className: "muted small", children: week.chart.caption })
       ] }) })
     }
   );
@@ -3048,21 +3232,21 @@ function Week() {
 var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2, Peek };
 
 // src/views/habits/index.tsx
-import { useState as useState36 } from "react";
+import { useState as useState38 } from "react";
 
 // src/views/inbox.tsx
-import { jsx as jsx53, jsxs as jsxs49 } from "react/jsx-runtime";
+import { jsx as jsx55, jsxs as jsxs51 } from "react/jsx-runtime";
 var useInbox = () => useCommand("inbox");
 function Decision({ item, title = item.summary, aside, verbs, sides, children }) {
-  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx53(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx53(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
-  return /* @__PURE__ */ jsxs49(Card, { title, aside, children: [
+  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx55(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx55(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
+  return /* @__PURE__ */ jsxs51(Card, { title, aside, children: [
     children,
-    children && !query.error ? /* @__PURE__ */ jsxs49("details", { children: [
-      /* @__PURE__ */ jsx53("summary", { children: "In full" }),
+    children && !query.error ? /* @__PURE__ */ jsxs51("details", { children: [
+      /* @__PURE__ */ jsx55("summary", { children: "In full" }),
       preview
     ] }) : preview,
-    /* @__PURE__ */ jsxs49("div", { className: "row", children: [
-      /* @__PURE__ */ jsx53(
+    /* @__PURE__ */ jsxs51("div", { className: "row", children: [
+      /* @__PURE__ */ jsx55(
         Button,
         {
           primary: !0,
@@ -3071,7 +3255,7 @@ function Decision({ item, title = item.summary, aside, verbs, sides, children })
           children: approve
         }
       ),
-      /* @__PURE__ */ jsx53(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
+      /* @__PURE__ */ jsx55(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
     ] })
   ] });
 }
@@ -3086,22 +3270,22 @@ var TONES3 = {
 }, percent = (share) => `${Math.round(share * 100)}%`, followedIn = ({ followed, broken }) => followed + broken > 0 && `${followed} of ${followed + broken} checked`;
 
 // src/views/habits/Detail.tsx
-import { Fragment as Fragment36, jsx as jsx54, jsxs as jsxs50 } from "react/jsx-runtime";
+import { Fragment as Fragment39, jsx as jsx56, jsxs as jsxs52 } from "react/jsx-runtime";
 var WHY_NOT_SENT = {
   weakened: "You have contradicted it, so the agent is no longer told.",
   removed: "A sync or a restore took it away, so the agent is no longer told.",
   declined: "It came from elsewhere, and you declined it on this machine."
 };
 function Detail2({ id }) {
-  return /* @__PURE__ */ jsx54(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs50(Fragment36, { children: [
-    /* @__PURE__ */ jsx54(Standing, { ...habit }),
-    /* @__PURE__ */ jsx54(Evidence2, { ...habit }),
-    /* @__PURE__ */ jsx54(Probes, { ...habit }),
-    /* @__PURE__ */ jsx54(Wording, { ...habit }, habit.statement + habit.project)
+  return /* @__PURE__ */ jsx56(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs52(Fragment39, { children: [
+    /* @__PURE__ */ jsx56(Standing, { ...habit }),
+    /* @__PURE__ */ jsx56(Evidence3, { ...habit }),
+    /* @__PURE__ */ jsx56(Probes, { ...habit }),
+    /* @__PURE__ */ jsx56(Wording, { ...habit }, habit.statement + habit.project)
   ] }) });
 }
 function Standing(habit) {
-  let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(({ request }) => request.habit === habit.id), facts = /* @__PURE__ */ jsx54(
+  let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(({ request }) => request.habit === habit.id), facts = /* @__PURE__ */ jsx56(
     Facts,
     {
       of: {
@@ -3116,26 +3300,26 @@ function Standing(habit) {
     }
   );
   if (item)
-    return /* @__PURE__ */ jsx54(Decision, { item, title: habit.statement, children: facts }, item.id);
+    return /* @__PURE__ */ jsx56(Decision, { item, title: habit.statement, children: facts }, item.id);
   let forget = () => act("habits forget", given, { verb: "Forget" });
-  return /* @__PURE__ */ jsxs50(Section, { named: !0, title: habit.statement, aside: /* @__PURE__ */ jsx54(Button, { onClick: forget, children: "Forget" }), children: [
-    WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs50("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx54("p", { children: WHY_NOT_SENT[habit.state] }),
-      /* @__PURE__ */ jsx54(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
+  return /* @__PURE__ */ jsxs52(Section, { named: !0, title: habit.statement, aside: /* @__PURE__ */ jsx56(Button, { onClick: forget, children: "Forget" }), children: [
+    WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs52("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx56("p", { children: WHY_NOT_SENT[habit.state] }),
+      /* @__PURE__ */ jsx56(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
     ] }),
     facts
   ] });
 }
-function Evidence2({ evidence }) {
-  return /* @__PURE__ */ jsxs50(Section, { title: "Evidence", children: [
-    evidence.length === 0 && /* @__PURE__ */ jsx54("p", { className: "muted", children: "None in this machine's conversations." }),
-    evidence.toReversed().map(({ mark, kind, against, quote, request, at }) => /* @__PURE__ */ jsxs50("div", { className: "card stack close", children: [
-      /* @__PURE__ */ jsxs50("span", { className: "row spread muted small", children: [
-        /* @__PURE__ */ jsx54(Badge, { tone: against ? "warn" : "plain", children: against ? "against it" : kind }),
-        /* @__PURE__ */ jsx54(Ago, { time: at })
+function Evidence3({ evidence }) {
+  return /* @__PURE__ */ jsxs52(Section, { title: "Evidence", children: [
+    evidence.length === 0 && /* @__PURE__ */ jsx56("p", { className: "muted", children: "None in this machine's conversations." }),
+    evidence.toReversed().map(({ mark, kind, against, quote, request, at }) => /* @__PURE__ */ jsxs52("div", { className: "card stack close", children: [
+      /* @__PURE__ */ jsxs52("span", { className: "row spread muted small", children: [
+        /* @__PURE__ */ jsx56(Badge, { tone: against ? "warn" : "plain", children: against ? "against it" : kind }),
+        /* @__PURE__ */ jsx56(Ago, { time: at })
       ] }),
-      /* @__PURE__ */ jsx54(Text, { children: quote }),
-      request && /* @__PURE__ */ jsxs50("span", { className: "muted small", children: [
+      /* @__PURE__ */ jsx56(Text, { children: quote }),
+      request && /* @__PURE__ */ jsxs52("span", { className: "muted small", children: [
         "After: ",
         request
       ] })
@@ -3143,9 +3327,9 @@ function Evidence2({ evidence }) {
   ] });
 }
 function Probes({ probes }) {
-  return /* @__PURE__ */ jsx54(Section, { title: "Probes", children: /* @__PURE__ */ jsx54("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs50("li", { className: "row spread", children: [
-    /* @__PURE__ */ jsx54("span", { dir: "auto", children: request }),
-    /* @__PURE__ */ jsxs50(Badge, { tone: passes ? applies ? "good" : "plain" : "bad", children: [
+  return /* @__PURE__ */ jsx56(Section, { title: "Probes", children: /* @__PURE__ */ jsx56("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs52("li", { className: "row spread", children: [
+    /* @__PURE__ */ jsx56("span", { dir: "auto", children: request }),
+    /* @__PURE__ */ jsxs52(Badge, { tone: passes ? applies ? "good" : "plain" : "bad", children: [
       applies === passes ? "sent" : "not sent",
       !passes && ", wrongly"
     ] })
@@ -3153,9 +3337,9 @@ function Probes({ probes }) {
 }
 function Wording({ id, statement, project }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs50("details", { children: [
-    /* @__PURE__ */ jsx54("summary", { children: "Change its words or scope" }),
-    /* @__PURE__ */ jsx54(
+  return /* @__PURE__ */ jsxs52("details", { children: [
+    /* @__PURE__ */ jsx56("summary", { children: "Change its words or scope" }),
+    /* @__PURE__ */ jsx56(
       Form,
       {
         verb: "Save and approve",
@@ -3170,46 +3354,46 @@ function Wording({ id, statement, project }) {
 }
 
 // src/views/home/Jobs.tsx
-import { jsx as jsx55, jsxs as jsxs51 } from "react/jsx-runtime";
+import { jsx as jsx57, jsxs as jsxs53 } from "react/jsx-runtime";
 var isRunning = ({ state }) => state === "starting" || state === "running";
 function Jobs() {
   let act = useAct(), all = useCommand("jobs").data?.jobs ?? [], isLast = (job) => job === all.find((j) => j.feature === job.feature && j.name === job.name), jobs = all.filter(
     (job) => isRunning(job) || ["failed", "crashed"].includes(job.state) && isLast(job)
   );
-  return jobs.length ? /* @__PURE__ */ jsx55(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs51("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
-    /* @__PURE__ */ jsxs51("p", { children: [
-      /* @__PURE__ */ jsx55("b", { children: sentence(`${job.feature} ${job.name}`) }),
+  return jobs.length ? /* @__PURE__ */ jsx57(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs53("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
+    /* @__PURE__ */ jsxs53("p", { children: [
+      /* @__PURE__ */ jsx57("b", { children: sentence(`${job.feature} ${job.name}`) }),
       ", started ",
-      /* @__PURE__ */ jsx55(Ago, { time: job.at }),
+      /* @__PURE__ */ jsx57(Ago, { time: job.at }),
       job.detail && `: ${job.detail}`
     ] }),
-    isRunning(job) ? /* @__PURE__ */ jsx55(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx55(Badge, { children: job.state })
+    isRunning(job) ? /* @__PURE__ */ jsx57(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx57(Badge, { children: job.state })
   ] }, job.id)) }) : null;
 }
 
 // src/views/habits/LocalModel.tsx
-import { Fragment as Fragment37, jsx as jsx56, jsxs as jsxs52 } from "react/jsx-runtime";
+import { Fragment as Fragment40, jsx as jsx58, jsxs as jsxs54 } from "react/jsx-runtime";
 var FALLBACKS = ["doubt", "error", "timeout", "starting", "not live"], nameOf = (number2) => number2 ? `v${number2}` : "the base model";
 function LocalModel() {
-  return /* @__PURE__ */ jsx56(Loaded, { query: useCommand("habits status"), children: (status) => status.trainer ? /* @__PURE__ */ jsxs52(Fragment37, { children: [
-    /* @__PURE__ */ jsx56(Training, { ...status }),
-    /* @__PURE__ */ jsx56(Jobs, {}),
-    status.version > 0 && /* @__PURE__ */ jsx56(Routes, { ...status }),
-    /* @__PURE__ */ jsx56(Versions2, {})
-  ] }) : /* @__PURE__ */ jsxs52(Empty, { title: "No trainer is set up", children: [
-    /* @__PURE__ */ jsx56("p", { children: "Habits work without one. With one, a small model on this machine can take over routine commands. This says what to install:" }),
-    /* @__PURE__ */ jsx56(Code, { children: "hermes suite habits train" })
+  return /* @__PURE__ */ jsx58(Loaded, { query: useCommand("habits status"), children: (status) => status.trainer ? /* @__PURE__ */ jsxs54(Fragment40, { children: [
+    /* @__PURE__ */ jsx58(Training, { ...status }),
+    /* @__PURE__ */ jsx58(Jobs, {}),
+    status.version > 0 && /* @__PURE__ */ jsx58(Routes, { ...status }),
+    /* @__PURE__ */ jsx58(Versions2, {})
+  ] }) : /* @__PURE__ */ jsxs54(Empty, { title: "No trainer is set up", children: [
+    /* @__PURE__ */ jsx58("p", { children: "Habits work without one. With one, a small model on this machine can take over routine commands. This says what to install:" }),
+    /* @__PURE__ */ jsx58(Code, { children: "hermes suite habits train" })
   ] }) });
 }
 function Training({ version, untrained, outcomes, resting, failure }) {
   let act = useAct(), fallbacks = FALLBACKS.reduce((sum, name) => sum + (outcomes[name] ?? 0), 0);
-  return /* @__PURE__ */ jsxs52(
+  return /* @__PURE__ */ jsxs54(
     Section,
     {
       title: "Training",
-      aside: /* @__PURE__ */ jsx56(Button, { onClick: () => act("habits train"), children: "Train now" }),
+      aside: /* @__PURE__ */ jsx58(Button, { onClick: () => act("habits train"), children: "Train now" }),
       children: [
-        /* @__PURE__ */ jsx56(
+        /* @__PURE__ */ jsx58(
           Tiles,
           {
             tiles: [
@@ -3220,8 +3404,8 @@ function Training({ version, untrained, outcomes, resting, failure }) {
             ]
           }
         ),
-        failure && /* @__PURE__ */ jsx56(Failure, { message: failure }),
-        resting && /* @__PURE__ */ jsx56("p", { className: "notice warn", children: "It rests, since a habit that it learnt has changed." })
+        failure && /* @__PURE__ */ jsx58(Failure, { message: failure }),
+        resting && /* @__PURE__ */ jsx58("p", { className: "notice warn", children: "It rests, since a habit that it learnt has changed." })
       ]
     }
   );
@@ -3233,16 +3417,16 @@ function Routes({ routes }) {
     `${agreed} of ${tried}`,
     answered
   ]);
-  return /* @__PURE__ */ jsxs52(Section, { title: "Tasks", children: [
-    items.filter(({ feature, request }) => feature === "habits" && "kind" in request).map((item) => /* @__PURE__ */ jsx56(Decision, { item }, item.id)),
-    /* @__PURE__ */ jsx56(Table, { label: "Tasks", columns: ["Command", "Route", "Agreed", "Answered"], rows })
+  return /* @__PURE__ */ jsxs54(Section, { title: "Tasks", children: [
+    items.filter(({ feature, request }) => feature === "habits" && "kind" in request).map((item) => /* @__PURE__ */ jsx58(Decision, { item }, item.id)),
+    /* @__PURE__ */ jsx58(Table, { label: "Tasks", columns: ["Command", "Route", "Agreed", "Answered"], rows })
   ] });
 }
 function Versions2() {
   let { versions = [], current = 0 } = useCommand("habits versions").data ?? {}, losses = versions[0]?.report.losses;
-  return losses ? /* @__PURE__ */ jsxs52(Section, { title: "Versions", children: [
-    versions.map((version) => /* @__PURE__ */ jsx56(VersionCard, { ...version, inUse: version.number === current }, version.number)),
-    /* @__PURE__ */ jsx56(
+  return losses ? /* @__PURE__ */ jsxs54(Section, { title: "Versions", children: [
+    versions.map((version) => /* @__PURE__ */ jsx58(VersionCard, { ...version, inUse: version.number === current }, version.number)),
+    /* @__PURE__ */ jsx58(
       Chart,
       {
         chart: {
@@ -3265,16 +3449,16 @@ function VersionCard({
   report,
   inUse
 }) {
-  let act = useAct(), version = `v${number2}`, score = (name) => `${percent(report.scores[name])}, from ${percent(report.parent_scores[name])}`, aside = refusal ? /* @__PURE__ */ jsx56(Badge, { tone: "warn", children: "refused" }) : /* @__PURE__ */ jsxs52(Fragment37, { children: [
-    inUse && /* @__PURE__ */ jsx56(Badge, { tone: "good", children: "in use" }),
-    /* @__PURE__ */ jsx56(Button, { onClick: () => act("habits rollback", inUse ? {} : { version }, { verb: "Go ahead" }), children: inUse ? "Roll back" : "Use this" }),
-    /* @__PURE__ */ jsx56(Button, { onClick: () => act("habits export", { version }, { download: `habits-${version}.zip`, done: "Saved." }), children: "Export" })
+  let act = useAct(), version = `v${number2}`, score = (name) => `${percent(report.scores[name])}, from ${percent(report.parent_scores[name])}`, aside = refusal ? /* @__PURE__ */ jsx58(Badge, { tone: "warn", children: "refused" }) : /* @__PURE__ */ jsxs54(Fragment40, { children: [
+    inUse && /* @__PURE__ */ jsx58(Badge, { tone: "good", children: "in use" }),
+    /* @__PURE__ */ jsx58(Button, { onClick: () => act("habits rollback", inUse ? {} : { version }, { verb: "Go ahead" }), children: inUse ? "Roll back" : "Use this" }),
+    /* @__PURE__ */ jsx58(Button, { onClick: () => act("habits export", { version }, { download: `habits-${version}.zip`, done: "Saved." }), children: "Export" })
   ] });
-  return /* @__PURE__ */ jsx56(Card, { title: `${version}, after ${nameOf(parent)}`, aside, children: /* @__PURE__ */ jsx56(
+  return /* @__PURE__ */ jsx58(Card, { title: `${version}, after ${nameOf(parent)}`, aside, children: /* @__PURE__ */ jsx58(
     Facts,
     {
       of: {
-        Trained: /* @__PURE__ */ jsx56(Ago, { time: at }),
+        Trained: /* @__PURE__ */ jsx58(Ago, { time: at }),
         Refused: refusal,
         Tasks: Object.keys(kinds).join(", "),
         "Unseen probes": score("habits"),
@@ -3286,27 +3470,27 @@ function VersionCard({
 }
 
 // src/views/habits/index.tsx
-import { Fragment as Fragment38, jsx as jsx57, jsxs as jsxs53 } from "react/jsx-runtime";
-var TABS3 = [
+import { Fragment as Fragment41, jsx as jsx59, jsxs as jsxs55 } from "react/jsx-runtime";
+var TABS4 = [
   { name: "learnt", title: "Learnt" },
   { name: "model", title: "Local model" }
 ];
 function Habits() {
-  let [tab, setTab] = useState36("learnt");
-  return /* @__PURE__ */ jsx57(Tabs, { label: "Parts of Habits", tabs: TABS3, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx57(Learnt, {}) : /* @__PURE__ */ jsx57(LocalModel, {}) });
+  let [tab, setTab] = useState38("learnt");
+  return /* @__PURE__ */ jsx59(Tabs, { label: "Parts of Habits", tabs: TABS4, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx59(Learnt, {}) : /* @__PURE__ */ jsx59(LocalModel, {}) });
 }
 var groupOf = ({ state }) => state === "proposed" ? "Proposed" : "Decided";
 function Learnt() {
-  let [open2, setOpen] = useState36(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open2), shown = opened ?? habits2[0];
-  return /* @__PURE__ */ jsxs53(
+  let [open2, setOpen] = useState38(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open2), shown = opened ?? habits2[0];
+  return /* @__PURE__ */ jsxs55(
     Split,
     {
       open: opened?.id,
       onClose: () => setOpen(void 0),
-      detail: shown && /* @__PURE__ */ jsx57(Detail2, { id: shown.id }, shown.id),
+      detail: shown && /* @__PURE__ */ jsx59(Detail2, { id: shown.id }, shown.id),
       children: [
-        /* @__PURE__ */ jsx57(Commands3, {}),
-        /* @__PURE__ */ jsx57(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsx57(
+        /* @__PURE__ */ jsx59(Commands3, {}),
+        /* @__PURE__ */ jsx59(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsx59(
           List,
           {
             label: "Habits",
@@ -3315,62 +3499,57 @@ function Learnt() {
             group: groupOf,
             current: shown.id,
             onOpen: setOpen,
-            children: (habit) => /* @__PURE__ */ jsx57(Line2, { ...habit })
+            children: (habit) => /* @__PURE__ */ jsx59(Line2, { ...habit })
           }
-        ) : /* @__PURE__ */ jsx57(Empty, { title: "No habits yet", children: /* @__PURE__ */ jsx57("p", { children: "When you correct the agent, or say how you want things done, it shows here." }) }) })
+        ) : /* @__PURE__ */ jsx59(Empty, { title: "No habits yet", children: /* @__PURE__ */ jsx59("p", { children: "When you correct the agent, or say how you want things done, it shows here." }) }) })
       ]
     }
   );
 }
 function Commands3() {
   let act = useAct(), done = ({ proposals }) => `${counted(proposals.length, "habit")} proposed.`;
-  return /* @__PURE__ */ jsxs53("div", { className: "row", children: [
-    /* @__PURE__ */ jsx57(Button, { onClick: () => act("habits refresh", {}, { done }), children: "Look for habits" }),
-    /* @__PURE__ */ jsx57(Entry, { label: "State a habit", verb: "Add", onSubmit: (text) => act("habits add", { text }) })
+  return /* @__PURE__ */ jsxs55("div", { className: "row", children: [
+    /* @__PURE__ */ jsx59(Button, { onClick: () => act("habits refresh", {}, { done }), children: "Look for habits" }),
+    /* @__PURE__ */ jsx59(Entry, { label: "State a habit", verb: "Add", onSubmit: (text) => act("habits add", { text }) })
   ] });
 }
 function Line2(habit) {
   let followed = followedIn(habit);
-  return /* @__PURE__ */ jsxs53(Fragment38, { children: [
-    /* @__PURE__ */ jsx57("b", { dir: "auto", children: habit.statement }),
-    /* @__PURE__ */ jsxs53("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsxs53("span", { className: "muted small", children: [
+  return /* @__PURE__ */ jsxs55(Fragment41, { children: [
+    /* @__PURE__ */ jsx59("b", { dir: "auto", children: habit.statement }),
+    /* @__PURE__ */ jsxs55("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsxs55("span", { className: "muted small", children: [
         habit.scope,
         habit.applied > 0 && ` · applied in ${counted(habit.applied, "turn")}`,
         followed && ` · followed in ${followed}`
       ] }),
-      /* @__PURE__ */ jsx57(Badge, { tone: TONES3[habit.state], children: habit.state })
+      /* @__PURE__ */ jsx59(Badge, { tone: TONES3[habit.state], children: habit.state })
     ] })
   ] });
 }
 var habits = { name: "habits", title: "Habits", Body: Habits };
 
 // src/views/home/index.tsx
-import { useContext as useContext5, useState as useState38 } from "react";
+import { useContext as useContext5, useState as useState40 } from "react";
 
 // src/shell/status.ts
 var useStatus = () => useCommand("status", { brief: !0 });
 
-// src/views/view.ts
-import { createContext as createContext4, useContext as useContext4 } from "react";
-var Views = createContext4([]), Navigation = createContext4(() => {
-}), useOpenView = () => useContext4(Navigation);
-
 // src/views/home/Features.tsx
-import { useState as useState37 } from "react";
-import { Fragment as Fragment39, jsx as jsx58, jsxs as jsxs54 } from "react/jsx-runtime";
+import { useState as useState39 } from "react";
+import { Fragment as Fragment42, jsx as jsx60, jsxs as jsxs56 } from "react/jsx-runtime";
 function Features() {
-  let status = useCommand("status"), [asked, setAsked] = useState37(0);
-  return /* @__PURE__ */ jsxs54(
+  let status = useCommand("status"), [asked, setAsked] = useState39(0);
+  return /* @__PURE__ */ jsxs56(
     Section,
     {
       title: "Features",
-      aside: /* @__PURE__ */ jsx58(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
+      aside: /* @__PURE__ */ jsx60(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
       children: [
-        asked > 0 && /* @__PURE__ */ jsx58(Doctor, {}, asked),
-        /* @__PURE__ */ jsx58(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs54(Fragment39, { children: [
-          /* @__PURE__ */ jsx58("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx58(FeatureCard, { ...feature }, feature.name)) }),
-          /* @__PURE__ */ jsxs54("p", { className: "muted small", children: [
+        asked > 0 && /* @__PURE__ */ jsx60(Doctor, {}, asked),
+        /* @__PURE__ */ jsx60(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs56(Fragment42, { children: [
+          /* @__PURE__ */ jsx60("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx60(FeatureCard, { ...feature }, feature.name)) }),
+          /* @__PURE__ */ jsxs56("p", { className: "muted small", children: [
             "Hermes Suite ",
             version,
             ", profile ",
@@ -3382,55 +3561,55 @@ function Features() {
   );
 }
 function FeatureCard({ name, on, summary, ok, detail }) {
-  let act = useAct(), title = sentence(name), [offer, setOffer] = useState37(), toggle = async (on2) => {
+  let act = useAct(), title = sentence(name), [offer, setOffer] = useState39(), toggle = async (on2) => {
     let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`, result = await act(on2 ? "on" : "off", { feature: name }, { done });
     return setOffer(result?.offer ? result : void 0), result;
   }, setUp = async () => {
     await act("on", { feature: name }, { confirm: offer?.digest, done: "It is set up." }) && setOffer(void 0);
   };
-  return /* @__PURE__ */ jsxs54(Card, { title, aside: /* @__PURE__ */ jsx58(Switch, { label: title, on, onChange: toggle }), children: [
-    /* @__PURE__ */ jsx58("p", { className: "muted", children: summary }),
-    on && detail && /* @__PURE__ */ jsx58("div", { className: ok ? "" : "bad toned", children: /* @__PURE__ */ jsx58(Text, { children: sentence(detail) }) }),
-    on && offer && /* @__PURE__ */ jsxs54(Fragment39, { children: [
-      /* @__PURE__ */ jsx58(Text, { children: offer.offer }),
-      /* @__PURE__ */ jsx58(Button, { onClick: setUp, children: "Set it up" })
+  return /* @__PURE__ */ jsxs56(Card, { title, aside: /* @__PURE__ */ jsx60(Switch, { label: title, on, onChange: toggle }), children: [
+    /* @__PURE__ */ jsx60("p", { className: "muted", children: summary }),
+    on && detail && /* @__PURE__ */ jsx60("div", { className: ok ? "" : "bad toned", children: /* @__PURE__ */ jsx60(Text, { children: sentence(detail) }) }),
+    on && offer && /* @__PURE__ */ jsxs56(Fragment42, { children: [
+      /* @__PURE__ */ jsx60(Text, { children: offer.offer }),
+      /* @__PURE__ */ jsx60(Button, { onClick: setUp, children: "Set it up" })
     ] })
   ] });
 }
 function Doctor() {
   let query = useCommand("doctor", {}, { once: !0 });
-  return /* @__PURE__ */ jsx58(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx58(Checks, { checks }) });
+  return /* @__PURE__ */ jsx60(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx60(Checks, { checks }) });
 }
 
 // src/views/home/index.tsx
-import { Fragment as Fragment40, jsx as jsx59, jsxs as jsxs55 } from "react/jsx-runtime";
+import { Fragment as Fragment43, jsx as jsx61, jsxs as jsxs57 } from "react/jsx-runtime";
 var AT_FIRST = 5;
 function NeedsYou() {
   let status = useStatus().data, isOn = ({ name }) => status?.features.some((f) => f.name === name && f.on), views = useContext5(Views).filter(isOn);
-  return /* @__PURE__ */ jsx59(Section, { title: "Needs you", children: /* @__PURE__ */ jsxs55("div", { className: "needs-you stack", children: [
+  return /* @__PURE__ */ jsx61(Section, { title: "Needs you", children: /* @__PURE__ */ jsxs57("div", { className: "needs-you stack", children: [
     views.map(
-      ({ name, Attention }) => Attention && /* @__PURE__ */ jsx59(Boundary, { children: /* @__PURE__ */ jsx59(Attention, {}) }, name)
+      ({ name, Attention: Attention2 }) => Attention2 && /* @__PURE__ */ jsx61(Boundary, { children: /* @__PURE__ */ jsx61(Attention2, {}) }, name)
     ),
-    status?.notices.map((text) => /* @__PURE__ */ jsx59("div", { className: "notice warn", children: /* @__PURE__ */ jsx59(Text, { children: text }) }, text)),
-    /* @__PURE__ */ jsx59(Inbox, {})
+    status?.notices.map((text) => /* @__PURE__ */ jsx61("div", { className: "notice warn", children: /* @__PURE__ */ jsx61(Text, { children: text }) }, text)),
+    /* @__PURE__ */ jsx61(Inbox, {})
   ] }) });
 }
 function Inbox() {
-  let openView = useOpenView(), [all, setAll] = useState38(!1);
-  return /* @__PURE__ */ jsx59(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs55(Fragment40, { children: [
-    items.length === 0 && /* @__PURE__ */ jsx59(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx59("p", { children: "Untrue claims, held changes, failing backups and proposals come here first." }) }),
-    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx59(
+  let openView = useOpenView(), [all, setAll] = useState40(!1);
+  return /* @__PURE__ */ jsx61(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs57(Fragment43, { children: [
+    items.length === 0 && /* @__PURE__ */ jsx61(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx61("p", { children: "Untrue claims, held changes, failing backups and proposals come here first." }) }),
+    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx61(
       Decision,
       {
         item,
-        aside: /* @__PURE__ */ jsxs55(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
+        aside: /* @__PURE__ */ jsxs57(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
           sentence(item.feature),
           " →"
         ] })
       },
       item.id
     )),
-    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx59("div", { className: "row", children: /* @__PURE__ */ jsxs55(Button, { onClick: () => setAll(!0), children: [
+    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx61("div", { className: "row", children: /* @__PURE__ */ jsxs57(Button, { onClick: () => setAll(!0), children: [
       "Show ",
       items.length - AT_FIRST,
       " more"
@@ -3440,21 +3619,21 @@ function Inbox() {
 var home = {
   name: "home",
   title: "Home",
-  Body: () => /* @__PURE__ */ jsxs55(Fragment40, { children: [
-    /* @__PURE__ */ jsx59(NeedsYou, {}),
-    /* @__PURE__ */ jsx59(Jobs, {}),
-    /* @__PURE__ */ jsx59(Features, {})
+  Body: () => /* @__PURE__ */ jsxs57(Fragment43, { children: [
+    /* @__PURE__ */ jsx61(NeedsYou, {}),
+    /* @__PURE__ */ jsx61(Jobs, {}),
+    /* @__PURE__ */ jsx61(Features, {})
   ] })
 };
 
 // src/views/kata/index.tsx
-import { useState as useState41 } from "react";
+import { useState as useState43 } from "react";
 
 // src/views/kata/Detail.tsx
-import { useState as useState40 } from "react";
+import { useState as useState42 } from "react";
 
 // src/views/kata/Flow.tsx
-import { useRef as useRef5, useState as useState39 } from "react";
+import { useRef as useRef5, useState as useState41 } from "react";
 
 // src/views/kata/kata.ts
 var EFFECTS = {
@@ -3465,9 +3644,9 @@ var EFFECTS = {
 }, STATES2 = { active: "good", proposed: "busy", disabled: "plain" }, toneOf = (state) => STATES2[state] ?? "warn";
 
 // src/views/kata/Flow.tsx
-import { Fragment as Fragment41, jsx as jsx60, jsxs as jsxs56 } from "react/jsx-runtime";
+import { Fragment as Fragment44, jsx as jsx62, jsxs as jsxs58 } from "react/jsx-runtime";
 function Flow({ kata: { steps, edges, input_schema } }) {
-  let list = useRef5(null), [current, setCurrent] = useState39(), nodes = [
+  let list = useRef5(null), [current, setCurrent] = useState41(), nodes = [
     ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
       let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
       return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -3485,9 +3664,9 @@ function Flow({ kata: { steps, edges, input_schema } }) {
       block: "nearest"
     });
   }
-  return /* @__PURE__ */ jsxs56(Fragment41, { children: [
-    /* @__PURE__ */ jsx60(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
-    /* @__PURE__ */ jsx60("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx60("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx60(StepInFull, { number: at + 1, ...step }) }, step.id)) })
+  return /* @__PURE__ */ jsxs58(Fragment44, { children: [
+    /* @__PURE__ */ jsx62(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
+    /* @__PURE__ */ jsx62("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx62("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx62(StepInFull, { number: at + 1, ...step }) }, step.id)) })
   ] });
 }
 function StepInFull({
@@ -3500,99 +3679,99 @@ function StepInFull({
   asks
 }) {
   let [tone, words] = EFFECTS[effect];
-  return /* @__PURE__ */ jsxs56(Fragment41, { children: [
-    /* @__PURE__ */ jsxs56("p", { className: "row spread", children: [
-      /* @__PURE__ */ jsx60("b", { children: `${number2}. ${tool}` }),
+  return /* @__PURE__ */ jsxs58(Fragment44, { children: [
+    /* @__PURE__ */ jsxs58("p", { className: "row spread", children: [
+      /* @__PURE__ */ jsx62("b", { children: `${number2}. ${tool}` }),
       " ",
-      /* @__PURE__ */ jsx60(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
+      /* @__PURE__ */ jsx62(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
     ] }),
-    for_each && /* @__PURE__ */ jsxs56("p", { children: [
+    for_each && /* @__PURE__ */ jsxs58("p", { children: [
       "For each item of ",
-      /* @__PURE__ */ jsx60("code", { children: for_each })
+      /* @__PURE__ */ jsx62("code", { children: for_each })
     ] }),
-    /* @__PURE__ */ jsx60(Arguments, { args }),
-    /* @__PURE__ */ jsx60("p", { className: "muted small", children: reason })
+    /* @__PURE__ */ jsx62(Arguments, { args }),
+    /* @__PURE__ */ jsx62("p", { className: "muted small", children: reason })
   ] });
 }
 function Arguments({ args }) {
   let shown = Object.entries(args).map(([name, value]) => [
     name,
-    /* @__PURE__ */ jsx60("code", { className: "words", children: inOrder(JSON.stringify(value)) }, name)
+    /* @__PURE__ */ jsx62("code", { className: "words", children: inOrder(JSON.stringify(value)) }, name)
   ]);
-  return /* @__PURE__ */ jsx60(Facts, { of: Object.fromEntries(shown) });
+  return /* @__PURE__ */ jsx62(Facts, { of: Object.fromEntries(shown) });
 }
 
 // src/views/kata/Runs.tsx
-import { jsx as jsx61, jsxs as jsxs57 } from "react/jsx-runtime";
+import { jsx as jsx63, jsxs as jsxs59 } from "react/jsx-runtime";
 function Runs({ name }) {
-  return /* @__PURE__ */ jsx61(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx61(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx61("p", { className: "muted", children: "No run yet." }) });
+  return /* @__PURE__ */ jsx63(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx63(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx63("p", { className: "muted", children: "No run yet." }) });
 }
 function Trace({ at, seconds, requests_saved, stopped, calls }) {
-  return /* @__PURE__ */ jsxs57("details", { children: [
-    /* @__PURE__ */ jsxs57("summary", { children: [
-      /* @__PURE__ */ jsx61(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
+  return /* @__PURE__ */ jsxs59("details", { children: [
+    /* @__PURE__ */ jsxs59("summary", { children: [
+      /* @__PURE__ */ jsx63(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
       " ",
-      /* @__PURE__ */ jsx61(Ago, { time: at }),
+      /* @__PURE__ */ jsx63(Ago, { time: at }),
       ", ",
       seconds.toFixed(1),
       " s, saved",
       " ",
       counted(Math.max(requests_saved, 0), "request")
     ] }),
-    /* @__PURE__ */ jsxs57("ol", { className: "stack", children: [
-      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs57("li", { className: "part stack close", children: [
-        /* @__PURE__ */ jsx61("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
-        /* @__PURE__ */ jsx61(Arguments, { args }),
-        result && /* @__PURE__ */ jsx61(Code, { children: result })
+    /* @__PURE__ */ jsxs59("ol", { className: "stack", children: [
+      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs59("li", { className: "part stack close", children: [
+        /* @__PURE__ */ jsx63("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
+        /* @__PURE__ */ jsx63(Arguments, { args }),
+        result && /* @__PURE__ */ jsx63(Code, { children: result })
       ] }, index)),
-      stopped && /* @__PURE__ */ jsx61("li", { className: "notice warn", children: stopped.reason })
+      stopped && /* @__PURE__ */ jsx63("li", { className: "notice warn", children: stopped.reason })
     ] })
   ] });
 }
 
 // src/views/kata/Detail.tsx
-import { Fragment as Fragment42, jsx as jsx62, jsxs as jsxs58 } from "react/jsx-runtime";
+import { Fragment as Fragment45, jsx as jsx64, jsxs as jsxs60 } from "react/jsx-runtime";
 function Detail3({ name, onRenamed }) {
   let item = useInbox().data?.items.find(({ id }) => id === name);
-  return /* @__PURE__ */ jsx62(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs58(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx62(Badge, { tone: "busy", children: "proposed" }), children: [
-    /* @__PURE__ */ jsx62(Text, { children: kata2.description }),
-    /* @__PURE__ */ jsx62(Evidence3, { ...kata2 }),
-    /* @__PURE__ */ jsx62(Flow, { kata: kata2 }),
-    /* @__PURE__ */ jsx62(Review, { ...kata2 })
-  ] }) : /* @__PURE__ */ jsx62(Approved, { kata: kata2, onRenamed }) });
+  return /* @__PURE__ */ jsx64(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs60(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx64(Badge, { tone: "busy", children: "proposed" }), children: [
+    /* @__PURE__ */ jsx64(Text, { children: kata2.description }),
+    /* @__PURE__ */ jsx64(Evidence4, { ...kata2 }),
+    /* @__PURE__ */ jsx64(Flow, { kata: kata2 }),
+    /* @__PURE__ */ jsx64(Review, { ...kata2 })
+  ] }) : /* @__PURE__ */ jsx64(Approved, { kata: kata2, onRenamed }) });
 }
 function Approved({ kata: kata2, onRenamed }) {
-  let [tab, setTab] = useState40("steps"), tabs = [
+  let [tab, setTab] = useState42("steps"), tabs = [
     { name: "steps", title: "Steps" },
     { name: "runs", title: "Runs", count: kata2.saved.runs },
     { name: "checks", title: "Checks" },
     { name: "manage", title: "Manage" }
   ];
-  return /* @__PURE__ */ jsxs58(
+  return /* @__PURE__ */ jsxs60(
     Section,
     {
       named: !0,
       title: kata2.name,
-      aside: /* @__PURE__ */ jsx62(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
+      aside: /* @__PURE__ */ jsx64(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
       children: [
-        /* @__PURE__ */ jsx62(Text, { children: kata2.description }),
-        kata2.why && /* @__PURE__ */ jsx62("p", { className: "notice warn", children: kata2.why }),
-        /* @__PURE__ */ jsxs58(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
-          tab === "steps" && /* @__PURE__ */ jsx62(Flow, { kata: kata2 }),
-          tab === "runs" && /* @__PURE__ */ jsx62(Runs, { name: kata2.name }),
-          tab === "checks" && /* @__PURE__ */ jsx62(Evidence3, { ...kata2 }),
-          tab === "checks" && /* @__PURE__ */ jsx62(Review, { ...kata2 }),
-          tab === "manage" && /* @__PURE__ */ jsx62(Manage, { kata: kata2, onRenamed })
+        /* @__PURE__ */ jsx64(Text, { children: kata2.description }),
+        kata2.why && /* @__PURE__ */ jsx64("p", { className: "notice warn", children: kata2.why }),
+        /* @__PURE__ */ jsxs60(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
+          tab === "steps" && /* @__PURE__ */ jsx64(Flow, { kata: kata2 }),
+          tab === "runs" && /* @__PURE__ */ jsx64(Runs, { name: kata2.name }),
+          tab === "checks" && /* @__PURE__ */ jsx64(Evidence4, { ...kata2 }),
+          tab === "checks" && /* @__PURE__ */ jsx64(Review, { ...kata2 }),
+          tab === "manage" && /* @__PURE__ */ jsx64(Manage, { kata: kata2, onRenamed })
         ] })
       ]
     }
   );
 }
-function Evidence3({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
-  return /* @__PURE__ */ jsx62("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
+function Evidence4({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
+  return /* @__PURE__ */ jsx64("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
 }
 function Review({ checks }) {
-  return /* @__PURE__ */ jsx62(
+  return /* @__PURE__ */ jsx64(
     Checks,
     {
       checks: checks.map(({ name, passed, detail }) => ({
@@ -3608,8 +3787,8 @@ function Manage({
   onRenamed
 }) {
   let act = useAct(), goTo = (to) => act("kata rollback", { name, to }), active = state === "active";
-  return /* @__PURE__ */ jsxs58(Fragment42, { children: [
-    /* @__PURE__ */ jsx62(
+  return /* @__PURE__ */ jsxs60(Fragment45, { children: [
+    /* @__PURE__ */ jsx64(
       Entry,
       {
         label: "A new name",
@@ -3617,29 +3796,29 @@ function Manage({
         onSubmit: async (to) => await act("kata rename", { name, new: to }) && onRenamed(to)
       }
     ),
-    /* @__PURE__ */ jsxs58("div", { className: "row", children: [
-      /* @__PURE__ */ jsx62(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
-      version > 1 && /* @__PURE__ */ jsx62(Button, { onClick: () => goTo(version - 1), children: "Roll back" }),
-      version < versions && /* @__PURE__ */ jsx62(Button, { onClick: () => goTo(version + 1), children: "Roll forward" }),
-      /* @__PURE__ */ jsx62(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
-      /* @__PURE__ */ jsx62(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
+    /* @__PURE__ */ jsxs60("div", { className: "row", children: [
+      /* @__PURE__ */ jsx64(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
+      version > 1 && /* @__PURE__ */ jsx64(Button, { onClick: () => goTo(version - 1), children: "Roll back" }),
+      version < versions && /* @__PURE__ */ jsx64(Button, { onClick: () => goTo(version + 1), children: "Roll forward" }),
+      /* @__PURE__ */ jsx64(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
+      /* @__PURE__ */ jsx64(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
     ] })
   ] });
 }
 
 // src/views/kata/index.tsx
-import { Fragment as Fragment43, jsx as jsx63, jsxs as jsxs59 } from "react/jsx-runtime";
+import { Fragment as Fragment46, jsx as jsx65, jsxs as jsxs61 } from "react/jsx-runtime";
 var idOf = ({ id, name }) => id ?? name;
 function Katas() {
-  let act = useAct(), [open2, setOpen] = useState41(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx63(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
-  return /* @__PURE__ */ jsx63(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs59(
+  let act = useAct(), [open2, setOpen] = useState43(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx65(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+  return /* @__PURE__ */ jsx65(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs61(
     Split,
     {
       open: opened && open2,
       onClose: () => setOpen(void 0),
-      detail: /* @__PURE__ */ jsx63(Detail3, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
+      detail: /* @__PURE__ */ jsx65(Detail3, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
       children: [
-        katas.length > 0 && /* @__PURE__ */ jsx63(
+        katas.length > 0 && /* @__PURE__ */ jsx65(
           Tiles,
           {
             tiles: [
@@ -3649,7 +3828,7 @@ function Katas() {
             ]
           }
         ),
-        /* @__PURE__ */ jsx63(
+        /* @__PURE__ */ jsx65(
           List,
           {
             label: "Katas",
@@ -3658,27 +3837,27 @@ function Katas() {
             group: ({ id }) => id ? "Proposed" : "Approved",
             current: idOf(shown),
             onOpen: setOpen,
-            children: (kata2) => /* @__PURE__ */ jsx63(Line3, { ...kata2 })
+            children: (kata2) => /* @__PURE__ */ jsx65(Line3, { ...kata2 })
           }
         ),
-        /* @__PURE__ */ jsx63("div", { className: "row", children: mine })
+        /* @__PURE__ */ jsx65("div", { className: "row", children: mine })
       ]
     }
-  ) : /* @__PURE__ */ jsxs59(Empty, { title: "No routines yet", children: [
-    /* @__PURE__ */ jsx63("p", { children: "When the agent has repeated the same tool calls in three conversations, they are proposed here, to be run as one call." }),
+  ) : /* @__PURE__ */ jsxs61(Empty, { title: "No routines yet", children: [
+    /* @__PURE__ */ jsx65("p", { children: "When the agent has repeated the same tool calls in three conversations, they are proposed here, to be run as one call." }),
     mine
   ] }) });
 }
 function Line3({ id, name, state, tools, effect, expected, saved }) {
   let gain = id ? `would have saved ${counted(expected.requests ?? 0, "request")}` : `saved ${counted(saved.requests, "request")} in ${counted(saved.runs, "run")}`;
-  return /* @__PURE__ */ jsxs59(Fragment43, { children: [
-    /* @__PURE__ */ jsxs59("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx63("b", { children: name }),
+  return /* @__PURE__ */ jsxs61(Fragment46, { children: [
+    /* @__PURE__ */ jsxs61("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx65("b", { children: name }),
       " ",
-      /* @__PURE__ */ jsx63(Badge, { tone: toneOf(state), children: state })
+      /* @__PURE__ */ jsx65(Badge, { tone: toneOf(state), children: state })
     ] }),
-    /* @__PURE__ */ jsx63("code", { className: "clipped", children: tools.join(" → ") }),
-    /* @__PURE__ */ jsxs59("span", { className: "muted small", children: [
+    /* @__PURE__ */ jsx65("code", { className: "clipped", children: tools.join(" → ") }),
+    /* @__PURE__ */ jsxs61("span", { className: "muted small", children: [
       EFFECTS[effect][1],
       " · ",
       gain
@@ -3688,13 +3867,13 @@ function Line3({ id, name, state, tools, effect, expected, saved }) {
 var kata = { name: "kata", title: "Kata", Body: Katas };
 
 // src/views/sync/Decisions.tsx
-import { Fragment as Fragment44, jsx as jsx64, jsxs as jsxs60 } from "react/jsx-runtime";
+import { Fragment as Fragment47, jsx as jsx66, jsxs as jsxs62 } from "react/jsx-runtime";
 function useItems(kind) {
   return (useInbox().data?.items ?? []).filter(({ feature, request }) => feature === "sync" && kind in request);
 }
 function Conflicts() {
   let items = useItems("conflict");
-  return items.length ? /* @__PURE__ */ jsx64(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx64(
+  return items.length ? /* @__PURE__ */ jsx66(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx66(
     Decision,
     {
       item,
@@ -3713,21 +3892,21 @@ function Held({ changes }) {
     direction === "in" ? "incoming" : "outgoing",
     reason
   ]);
-  return /* @__PURE__ */ jsxs60(Section, { title: "Held for you", children: [
-    items.map((item) => /* @__PURE__ */ jsx64(Decision, { item }, item.id)),
-    items.length === 0 && /* @__PURE__ */ jsxs60(Fragment44, { children: [
-      /* @__PURE__ */ jsx64(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
-      /* @__PURE__ */ jsx64("p", { className: "muted", children: "The next sync offers these again." })
+  return /* @__PURE__ */ jsxs62(Section, { title: "Held for you", children: [
+    items.map((item) => /* @__PURE__ */ jsx66(Decision, { item }, item.id)),
+    items.length === 0 && /* @__PURE__ */ jsxs62(Fragment47, { children: [
+      /* @__PURE__ */ jsx66(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
+      /* @__PURE__ */ jsx66("p", { className: "muted", children: "The next sync offers these again." })
     ] }),
-    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs60("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx64("p", { children: "If this device lost that by mistake, the remote still has it." }),
-      /* @__PURE__ */ jsx64(Button, { onClick: pull, children: "Get it back" })
+    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs62("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx66("p", { children: "If this device lost that by mistake, the remote still has it." }),
+      /* @__PURE__ */ jsx66(Button, { onClick: pull, children: "Get it back" })
     ] })
   ] });
 }
 
 // src/views/sync/Moving.tsx
-import { jsx as jsx65, jsxs as jsxs61 } from "react/jsx-runtime";
+import { jsx as jsx67, jsxs as jsxs63 } from "react/jsx-runtime";
 var MOST = 30;
 function Moving() {
   let query = useCommand(
@@ -3735,19 +3914,19 @@ function Moving() {
     {},
     { once: !0 }
   );
-  return /* @__PURE__ */ jsx65(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx65(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx65(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs61("div", { className: "cards filling", children: [
-    /* @__PURE__ */ jsx65(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
-    /* @__PURE__ */ jsx65(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
+  return /* @__PURE__ */ jsx67(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx67(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx67(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs63("div", { className: "cards filling", children: [
+    /* @__PURE__ */ jsx67(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
+    /* @__PURE__ */ jsx67(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
   ] }) }) });
 }
 function Changes({ title, changes, none }) {
-  return /* @__PURE__ */ jsxs61(Card, { title, children: [
-    changes.length === 0 && /* @__PURE__ */ jsx65("p", { className: "muted", children: none }),
-    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs61("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx65(Changed, { ...change }),
-      /* @__PURE__ */ jsx65(Entries, { of: change })
+  return /* @__PURE__ */ jsxs63(Card, { title, children: [
+    changes.length === 0 && /* @__PURE__ */ jsx67("p", { className: "muted", children: none }),
+    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs63("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx67(Changed, { ...change }),
+      /* @__PURE__ */ jsx67(Entries, { of: change })
     ] }, change.path)),
-    changes.length > MOST && /* @__PURE__ */ jsxs61("p", { className: "muted", children: [
+    changes.length > MOST && /* @__PURE__ */ jsxs63("p", { className: "muted", children: [
       "And ",
       changes.length - MOST,
       " more."
@@ -3756,17 +3935,17 @@ function Changes({ title, changes, none }) {
 }
 
 // src/views/sync/index.tsx
-import { Fragment as Fragment45, jsx as jsx66, jsxs as jsxs62 } from "react/jsx-runtime";
+import { Fragment as Fragment48, jsx as jsx68, jsxs as jsxs64 } from "react/jsx-runtime";
 function Sync() {
-  return /* @__PURE__ */ jsx66(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs62(Fragment45, { children: [
-    /* @__PURE__ */ jsx66(Remote, { ...status }),
-    /* @__PURE__ */ jsx66(Conflicts, {}),
-    /* @__PURE__ */ jsx66(Held, { changes: status.held }),
-    /* @__PURE__ */ jsx66(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
-    status.devices.length > 0 && /* @__PURE__ */ jsx66(Devices, { ...status })
-  ] }) : /* @__PURE__ */ jsxs62(Empty, { title: "Sync is not set up", children: [
-    /* @__PURE__ */ jsx66("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
-    /* @__PURE__ */ jsx66(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
+  return /* @__PURE__ */ jsx68(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs64(Fragment48, { children: [
+    /* @__PURE__ */ jsx68(Remote, { ...status }),
+    /* @__PURE__ */ jsx68(Conflicts, {}),
+    /* @__PURE__ */ jsx68(Held, { changes: status.held }),
+    /* @__PURE__ */ jsx68(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
+    status.devices.length > 0 && /* @__PURE__ */ jsx68(Devices, { ...status })
+  ] }) : /* @__PURE__ */ jsxs64(Empty, { title: "Sync is not set up", children: [
+    /* @__PURE__ */ jsx68("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
+    /* @__PURE__ */ jsx68(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
   ] }) });
 }
 function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
@@ -3774,22 +3953,22 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
     `
 `
   );
-  return /* @__PURE__ */ jsxs62(
+  return /* @__PURE__ */ jsxs64(
     Section,
     {
       title: "Remote",
-      aside: /* @__PURE__ */ jsxs62(Fragment45, { children: [
-        /* @__PURE__ */ jsx66(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
-        /* @__PURE__ */ jsx66(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
+      aside: /* @__PURE__ */ jsxs64(Fragment48, { children: [
+        /* @__PURE__ */ jsx68(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
+        /* @__PURE__ */ jsx68(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
       ] }),
       children: [
-        failure && /* @__PURE__ */ jsx66(Failure, { message: `The last try failed. ${failure}` }),
-        /* @__PURE__ */ jsx66(
+        failure && /* @__PURE__ */ jsx68(Failure, { message: `The last try failed. ${failure}` }),
+        /* @__PURE__ */ jsx68(
           Facts,
           {
             of: {
-              Address: /* @__PURE__ */ jsx66("code", { children: url }),
-              "Last success": last_success ? /* @__PURE__ */ jsx66(Ago, { time: last_success }) : "never",
+              Address: /* @__PURE__ */ jsx68("code", { children: url }),
+              "Last success": last_success ? /* @__PURE__ */ jsx68(Ago, { time: last_success }) : "never",
               Automatic: automatic ? "on" : "off",
               "On their way": waiting_for.length > 0 && `files of ${waiting_for.join(", ")}`
             }
@@ -3800,15 +3979,15 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
   );
 }
 function Devices({ devices }) {
-  return /* @__PURE__ */ jsx66(Section, { title: "Devices", children: /* @__PURE__ */ jsx66("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs62("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsxs62("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx66("b", { children: device.name }),
-      device.this && /* @__PURE__ */ jsx66(Badge, { tone: "busy", children: "this device" })
+  return /* @__PURE__ */ jsx68(Section, { title: "Devices", children: /* @__PURE__ */ jsx68("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs64("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsxs64("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx68("b", { children: device.name }),
+      device.this && /* @__PURE__ */ jsx68(Badge, { tone: "busy", children: "this device" })
     ] }),
-    /* @__PURE__ */ jsxs62("span", { className: "muted", children: [
-      /* @__PURE__ */ jsx66("code", { children: device.id }),
+    /* @__PURE__ */ jsxs64("span", { className: "muted", children: [
+      /* @__PURE__ */ jsx68("code", { children: device.id }),
       ", last sent ",
-      /* @__PURE__ */ jsx66(Ago, { time: device.sent })
+      /* @__PURE__ */ jsx68(Ago, { time: device.sent })
     ] })
   ] }, device.id)) }) });
 }
@@ -3817,6 +3996,7 @@ var sync = { name: "sync", title: "Sync", Body: Sync };
 // src/views/index.ts
 var VIEWS = [
   home,
+  claims,
   canvas,
   checkpoints,
   sync,
@@ -3829,93 +4009,93 @@ var VIEWS = [
 ];
 
 // src/shell/Frame.tsx
-import { useEffect as useEffect6, useMemo as useMemo4, useRef as useRef6, useState as useState42 } from "react";
-import { jsx as jsx67, jsxs as jsxs63 } from "react/jsx-runtime";
+import { useEffect as useEffect7, useMemo as useMemo4, useRef as useRef6, useState as useState44 } from "react";
+import { jsx as jsx69, jsxs as jsxs65 } from "react/jsx-runtime";
 var LOOK_MS = 200;
 function Frame({ client, className, children }) {
-  let element = useRef6(null), [visible, setVisible] = useState42(!document.hidden);
-  useEffect6(() => {
+  let element = useRef6(null), [visible, setVisible] = useState44(!document.hidden);
+  useEffect7(() => {
     let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
     return () => clearInterval(timer);
   }, []);
   let connection = useMemo4(() => ({ client, visible }), [client, visible]);
-  return /* @__PURE__ */ jsxs63("div", { ref: element, className: `hermes-suite ${className}`, children: [
-    /* @__PURE__ */ jsx67("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
-    /* @__PURE__ */ jsx67(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx67(Boundary, { children }) })
+  return /* @__PURE__ */ jsxs65("div", { ref: element, className: `hermes-suite ${className}`, children: [
+    /* @__PURE__ */ jsx69("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+    /* @__PURE__ */ jsx69(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx69(Boundary, { children }) })
   ] });
 }
 
 // src/shell/App.tsx
-import { jsx as jsx68, jsxs as jsxs64 } from "react/jsx-runtime";
+import { jsx as jsx70, jsxs as jsxs66 } from "react/jsx-runtime";
 var LAST_VIEW = "hermes-suite.view", outside = new EventTarget();
 function showView(name) {
   sessionStorage.setItem(LAST_VIEW, name), outside.dispatchEvent(new Event("show"));
 }
 function App({ client, host: host2, only }) {
-  let [name, setName] = useState43(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
-  useEffect7(() => {
+  let [name, setName] = useState45(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+  useEffect8(() => {
     let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
     return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
   }, []);
   function open2(name2) {
     sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
   }
-  return /* @__PURE__ */ jsx68(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx68(Actions, { place: view.name, children: /* @__PURE__ */ jsx68(Views.Provider, { value: VIEWS, children: /* @__PURE__ */ jsx68(Tabbed, { view, open: only ? void 0 : open2 }) }) }) });
+  return /* @__PURE__ */ jsx70(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx70(Actions, { place: view.name, children: /* @__PURE__ */ jsx70(Views.Provider, { value: VIEWS, children: /* @__PURE__ */ jsx70(Tabbed, { view, open: only ? void 0 : open2 }) }) }) });
 }
 function Tabbed({ view, open: open2 }) {
-  let status = useStatus(), feature = status.data?.features.find((feature2) => feature2.name === view.name), ready = status.data || status.error, body = /* @__PURE__ */ jsxs64(Boundary, { children: [
-    status.error && /* @__PURE__ */ jsx68(Failure, { message: status.error, retry: status.reload }),
-    /* @__PURE__ */ jsx68(SaidAbove.Provider, { value: status.error, children: ready ? feature?.on === !1 ? /* @__PURE__ */ jsx68(Off, { view, feature }) : /* @__PURE__ */ jsx68(view.Body, {}) : /* @__PURE__ */ jsx68(Loading, {}) })
+  let status = useStatus(), feature = status.data?.features.find((feature2) => feature2.name === view.name), ready = status.data || status.error, body = /* @__PURE__ */ jsxs66(Boundary, { children: [
+    status.error && /* @__PURE__ */ jsx70(Failure, { message: status.error, retry: status.reload }),
+    /* @__PURE__ */ jsx70(SaidAbove.Provider, { value: status.error, children: ready ? feature?.on === !1 ? /* @__PURE__ */ jsx70(Off, { view, feature }) : /* @__PURE__ */ jsx70(view.Body, {}) : /* @__PURE__ */ jsx70(Loading, {}) })
   ] }, view.name);
-  if (!open2) return /* @__PURE__ */ jsx68("div", { className: "stack", children: body });
+  if (!open2) return /* @__PURE__ */ jsx70("div", { className: "stack", children: body });
   let tabs = VIEWS.map(({ name, title }) => ({
     name,
     title,
     count: name === "home" && status.data ? status.data.inbox + status.data.notices.length : 0
   }));
-  return /* @__PURE__ */ jsx68(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx68(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
+  return /* @__PURE__ */ jsx70(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx70(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
 }
 function Off({ view, feature }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs64(Empty, { title: `${view.title} is off`, children: [
-    /* @__PURE__ */ jsx68("p", { children: feature.summary }),
-    /* @__PURE__ */ jsx68(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
+  return /* @__PURE__ */ jsxs66(Empty, { title: `${view.title} is off`, children: [
+    /* @__PURE__ */ jsx70("p", { children: feature.summary }),
+    /* @__PURE__ */ jsx70(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
   ] });
 }
 
 // src/shell/StatusItem.tsx
 import { Popover, PopoverContent, PopoverTrigger } from "@hermes/plugin-sdk";
-import { useState as useState44 } from "react";
-import { Fragment as Fragment46, jsx as jsx69, jsxs as jsxs65 } from "react/jsx-runtime";
+import { useState as useState46 } from "react";
+import { Fragment as Fragment49, jsx as jsx71, jsxs as jsxs67 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
-  return /* @__PURE__ */ jsx69(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsx69(Chips, { onOpen }) });
+  return /* @__PURE__ */ jsx71(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsx71(Chips, { onOpen }) });
 }
 function Chips({ onOpen }) {
   let { data: data2, error } = useStatus(), { inbox = 0, features = [] } = !error && data2 || {}, isOn = ({ name }) => features.some((feature) => feature.name === name && feature.on);
-  return /* @__PURE__ */ jsxs65(Fragment46, { children: [
-    /* @__PURE__ */ jsxs65("button", { type: "button", onClick: () => onOpen(inbox ? "home" : void 0), children: [
+  return /* @__PURE__ */ jsxs67(Fragment49, { children: [
+    /* @__PURE__ */ jsxs67("button", { type: "button", onClick: () => onOpen(inbox ? "home" : void 0), children: [
       "Suite ",
-      inbox > 0 && /* @__PURE__ */ jsxs65("span", { className: "warn toned", children: [
+      inbox > 0 && /* @__PURE__ */ jsxs67("span", { className: "warn toned", children: [
         inbox,
         " waiting"
       ] })
     ] }),
-    VIEWS.filter(isOn).map((view) => /* @__PURE__ */ jsx69(Chip, { ...view, onOpen: () => onOpen(view.name) }, view.name))
+    VIEWS.filter(isOn).map((view) => /* @__PURE__ */ jsx71(Chip, { ...view, onOpen: () => onOpen(view.name) }, view.name))
   ] });
 }
 function Chip({ title, Glance: Glance3, Peek: Peek2, onOpen }) {
-  let [open2, setOpen] = useState44(!1);
+  let [open2, setOpen] = useState46(!1);
   if (!Glance3) return null;
   if (!Peek2)
-    return /* @__PURE__ */ jsx69("button", { type: "button", onClick: onOpen, children: /* @__PURE__ */ jsx69(Glance3, {}) });
+    return /* @__PURE__ */ jsx71("button", { type: "button", onClick: onOpen, children: /* @__PURE__ */ jsx71(Glance3, {}) });
   function leave() {
     setOpen(!1), onOpen();
   }
-  return /* @__PURE__ */ jsxs65(Popover, { open: open2, onOpenChange: setOpen, children: [
-    /* @__PURE__ */ jsx69(PopoverTrigger, { children: /* @__PURE__ */ jsx69(Glance3, {}) }),
-    /* @__PURE__ */ jsx69(PopoverContent, { side: "top", align: "end", "aria-label": title, children: /* @__PURE__ */ jsx69("div", { className: "hermes-suite in-desktop", children: /* @__PURE__ */ jsxs65("div", { className: "peek stack", children: [
-      /* @__PURE__ */ jsx69(Boundary, { children: /* @__PURE__ */ jsx69(Peek2, {}) }),
-      /* @__PURE__ */ jsx69("div", { className: "row end", children: /* @__PURE__ */ jsxs65(Button, { onClick: leave, children: [
+  return /* @__PURE__ */ jsxs67(Popover, { open: open2, onOpenChange: setOpen, children: [
+    /* @__PURE__ */ jsx71(PopoverTrigger, { children: /* @__PURE__ */ jsx71(Glance3, {}) }),
+    /* @__PURE__ */ jsx71(PopoverContent, { side: "top", align: "end", "aria-label": title, children: /* @__PURE__ */ jsx71("div", { className: "hermes-suite in-desktop", children: /* @__PURE__ */ jsxs67("div", { className: "peek stack", children: [
+      /* @__PURE__ */ jsx71(Boundary, { children: /* @__PURE__ */ jsx71(Peek2, {}) }),
+      /* @__PURE__ */ jsx71("div", { className: "row end", children: /* @__PURE__ */ jsxs67(Button, { onClick: leave, children: [
         "Open ",
         title
       ] }) })
@@ -3924,7 +4104,7 @@ function Chip({ title, Glance: Glance3, Peek: Peek2, onOpen }) {
 }
 
 // src/hosts/desktop.tsx
-import { jsx as jsx70 } from "react/jsx-runtime";
+import { jsx as jsx72 } from "react/jsx-runtime";
 var PATH = "/suite", LONGEST_COMMAND = 6e5;
 function open(view) {
   view && showView(view), host.navigate(PATH);
@@ -3935,11 +4115,11 @@ function useScope() {
 }
 function Pane({ connect, only }) {
   let scope = useScope();
-  return /* @__PURE__ */ jsx70(App, { client: connect(scope), host: "desktop", only }, scope);
+  return /* @__PURE__ */ jsx72(App, { client: connect(scope), host: "desktop", only }, scope);
 }
 function Status({ connect }) {
   let scope = useScope();
-  return /* @__PURE__ */ jsx70(StatusItem, { client: connect(scope), onOpen: open }, scope);
+  return /* @__PURE__ */ jsx72(StatusItem, { client: connect(scope), onOpen: open }, scope);
 }
 function connector(ctx) {
   let clients = {};
@@ -3954,18 +4134,18 @@ function register(ctx) {
     area: PANES_AREA,
     title: "Suite",
     data: data2,
-    render: () => /* @__PURE__ */ jsx70(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx72(Pane, { connect })
   }), ctx.register({
     id: "plan",
     area: PANES_AREA,
     title: "Plan",
     data: data2,
-    render: () => /* @__PURE__ */ jsx70(Pane, { connect, only: "canvas" })
+    render: () => /* @__PURE__ */ jsx72(Pane, { connect, only: "canvas" })
   }), ctx.register({
     id: "page",
     area: ROUTES_AREA,
     data: { path: PATH },
-    render: () => /* @__PURE__ */ jsx70(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx72(Pane, { connect })
   }), ctx.register({
     id: "link",
     area: SIDEBAR_NAV_AREA,
@@ -3973,7 +4153,7 @@ function register(ctx) {
   }), ctx.register({
     id: "status",
     area: STATUSBAR_AREAS.right,
-    render: () => /* @__PURE__ */ jsx70(Status, { connect })
+    render: () => /* @__PURE__ */ jsx72(Status, { connect })
   }), ctx.register({
     id: "open",
     area: PALETTE_AREA,

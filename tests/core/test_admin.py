@@ -43,16 +43,16 @@ def test_off_adds_to_config_yaml_and_changes_nothing_else(suite, home, newline, 
     assert suite("off", "data")["on"] is False
     added = "  entries:\n    hermes-suite:\n      settings:\n        data: false\n"
     assert (home / "config.yaml").read_bytes().decode() == before + added.replace("\n", newline)
-    assert suite("status")["features"][0]["on"] is False
+    assert suite("status")["features"][1]["on"] is False
     suite("on", "data")
-    assert suite("status")["features"][0]["on"] is True
+    assert suite("status")["features"][1]["on"] is True
 
 
 @pytest.mark.parametrize("before", ["", "# only a comment", "plugins:\n", "plugins: {}\n"])
 def test_off_works_on_a_bare_config(suite, home, before):
     (home / "config.yaml").write_text(before)
     suite("off", "data")
-    assert suite("status")["features"][0]["on"] is False
+    assert suite("status")["features"][1]["on"] is False
     assert ("# only a comment" in (home / "config.yaml").read_text()) == ("#" in before)
 
 

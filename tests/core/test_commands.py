@@ -51,7 +51,7 @@ def test_every_command_in_the_docs_parses():
         (["data", "query", "x.csv", "SELECT 1", "--limit", "0"], 2, "--limit must be"),
         (["data", "open", "x.csv", "--types", "a=colour"], 2, "one of text, number, date"),
         (["checkpoints", "log", "--last", str(2**70)], 2, "last is out of range"),
-        (["on", "dta"], 2, "Choose from: data"),
+        (["on", "dta"], 2, "Choose from: claims, data"),
         (["data", "open", "absent.csv"], 1, "There is no file"),
         (["data", "rerun", "q7"], 1, "There is no receipt q7"),
     ],

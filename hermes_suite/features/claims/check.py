@@ -17,7 +17,7 @@ from . import (
 from .case import Case, Finding
 from .results import Answer, Claim, ShownCall
 
-_MOST_KEPT = 50
+_MOST_KEPT, _LINES_SHOWN = 50, 14
 
 _CHECKS = (
     run_verdicts.check,
@@ -71,7 +71,8 @@ def to_answer(
         if call := finding.judgement.call:
             # Redacted before it is cut, or the cut could hide what marks a secret.
             request, output = _redact(call.request[:1000]), _redact(call.output[-2500:])
-            claim["call"] = ShownCall(tool=call.tool, request=request[:500], output=output[-2000:])
+            end = "\n".join(output[-2000:].strip().split("\n")[-_LINES_SHOWN:])
+            claim["call"] = ShownCall(tool=call.tool, request=request[:500], output=end)
         claims.append(claim)
     question = _redact(own_words(case.question)[:1000])[:300]
     return Answer(
