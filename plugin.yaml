@@ -104,7 +104,7 @@ config_schema:
   canvas:
     type: bool
     default: true
-    description: "Call a plan done only on evidence."
+    description: "Show the agent's plan or to-do list, and what really happened in each step."
   kata:
     type: bool
     default: true

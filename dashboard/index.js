@@ -152,8 +152,8 @@
       /* @__PURE__ */ jsx("div", { className: `scroller ${props.className}`, tabIndex: 0, children: props.children })
     );
   }
-  function Code({ children }) {
-    return /* @__PURE__ */ jsx(Scroller, { className: "code", children: /* @__PURE__ */ jsx("pre", { children: inOrder(children) }) });
+  function Code({ children, fromEnd }) {
+    return /* @__PURE__ */ jsx(Scroller, { className: fromEnd ? "code from-end" : "code", children: /* @__PURE__ */ jsx("pre", { children: inOrder(children) }) });
   }
   function Facts({ of }) {
     return /* @__PURE__ */ jsx("dl", { className: "facts", children: Object.entries(of).filter(([, value]) => value || value === 0).map(([label, value]) => /* @__PURE__ */ jsxs(import_react4.Fragment, { children: [
@@ -677,7 +677,7 @@
 
   // src/kit/Form.tsx
   var import_react11 = __toESM(require_dashboard_react(), 1);
-  function Form({ verb, fields, onSubmit }) {
+  function Form({ verb, fields, children, onSubmit }) {
     let id = (0, import_react11.useId)(), [busy, run] = useBusy();
     return /* @__PURE__ */ jsxs(
       "form",
@@ -702,6 +702,7 @@
               ] }, name)
             );
           }),
+          children,
           /* @__PURE__ */ jsx("div", { className: "long", children: /* @__PURE__ */ jsx("button", { type: "submit", className: "button primary", "aria-busy": busy, children: verb }) })
         ]
       }
@@ -1485,23 +1486,25 @@
   }
 
   // src/views/canvas/Files.tsx
-  var WHO = { agent: "the agent", user: "you", background: "a background process, or you" };
+  var BY = {
+    agent: "By the agent",
+    user: "By you",
+    background: "Author unknown: a background process, or you",
+    unknown: "Author unknown: the agent's command, or you",
+    several: "By several authors"
+  };
   function Files({ plan, target, changes }) {
-    let act = useAct(), { files, files_changed } = changes;
+    let act = useAct(), { files, files_changed, undoable, undoable_with_all } = changes;
     if (!files.length) return /* @__PURE__ */ jsx("p", { className: "muted", children: "No file has changed." });
-    let undo = () => act("canvas undo", { plan: plan.plan, target }, { verb: "Put back" });
+    let undo = (all) => act("canvas undo", { plan: plan.plan, target, all }, { verb: "Undo" });
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
-      files.map(({ path, change, by, call, diff, note }) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
+      files.map(({ path, change, by, hunks, note }) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
         /* @__PURE__ */ jsx(Changed, { path, change }),
-        /* @__PURE__ */ jsxs("p", { className: "muted small", children: [
-          "By ",
-          WHO[by],
-          call && /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
-            ", with ",
-            /* @__PURE__ */ jsx("code", { children: call })
-          ] })
-        ] }),
-        diff && /* @__PURE__ */ jsx(Diff, { patch: diff }),
+        hunks.length === 0 && /* @__PURE__ */ jsx("p", { className: "muted small", children: BY[by] }),
+        byAuthor(plan, target, hunks).map(({ author, diff }, index) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
+          /* @__PURE__ */ jsx("p", { className: "muted small", children: author }),
+          /* @__PURE__ */ jsx(Diff, { patch: diff })
+        ] }, index)),
         note && /* @__PURE__ */ jsx("p", { className: "muted small", children: note })
       ] }, path)),
       files_changed > files.length && /* @__PURE__ */ jsxs("p", { className: "muted", children: [
@@ -1509,8 +1512,20 @@
         files_changed - files.length,
         " more."
       ] }),
-      plan.open && /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsx(Button, { onClick: undo, children: "Undo these changes" }) })
+      /* @__PURE__ */ jsxs("div", { className: "row", children: [
+        undoable && /* @__PURE__ */ jsx(Button, { onClick: () => undo(!1), children: "Undo the agent's changes" }),
+        undoable_with_all && /* @__PURE__ */ jsx(Button, { onClick: () => undo(!0), children: "Undo, with the uncertain ones" })
+      ] })
     ] });
+  }
+  function byAuthor(plan, target, hunks) {
+    let parts = [];
+    for (let { by, boxes, diff } of hunks) {
+      let titles = plan.boxes.filter(({ id }) => boxes.includes(id)).map(({ title }) => `“${title}”`), purpose = titles.length ? `, for ${titles.join(" or ")}` : ", after the plan", named = by === "agent" && boxes.some((id) => id !== target), author = BY[by] + (named ? purpose : ""), last = parts.at(-1);
+      last?.author === author ? last.diff += `
+${diff}` : parts.push({ author, diff });
+    }
+    return parts;
   }
 
   // src/views/canvas/History.tsx
@@ -1530,21 +1545,25 @@
     let [tone, mark] = LOOKS[state] ?? ["plain", "–"];
     return { tone, label: `${mark} ${state === "todo" ? "to do" : state}` };
   }
-  var isHeld = (state) => ["skipped", "paused", "dropped"].includes(state);
+  function lookOf({ state, by_word }) {
+    return state === "done" && by_word ? { tone: "plain", label: "✓ agent's word" } : look(state);
+  }
+  var titleOf = ({ boxes }, id) => boxes.find((box) => box.id === id)?.title ?? id, isHeld = (state) => ["skipped", "paused", "dropped"].includes(state);
   function useSteer({ plan }) {
     let act = useAct();
     return (action, words, terms = {}) => act("canvas steer", { plan, action, words, ...terms });
   }
 
   // src/views/canvas/History.tsx
-  var useHistory = (given, once = !1) => useCommand("canvas history", { ...given }, { once }), WHO2 = {
+  var useHistory = (given, once = !1) => useCommand("canvas history", { ...given }, { once }), WHO = {
     agent: "the agent ",
     user: "the user ",
+    unknown: "someone ",
     background: "a background process "
   };
-  function told({ who: who2, box, text }) {
-    let what = text.startsWith("`") ? text : (WHO2[who2] ?? "") + text;
-    return box ? `${box}${who2 in WHO2 ? ":" : ""} ${what}` : sentence(what);
+  function told(plan, { who: who2, box, text }) {
+    let what = text.startsWith("`") ? text : (WHO[who2] ?? "") + text;
+    return box ? `${titleOf(plan, box)}${who2 in WHO ? ":" : ""} ${what}` : sentence(what);
   }
   function History({ plan, box }) {
     return /* @__PURE__ */ jsx(Loaded, { query: useHistory({ plan: plan.plan, box }), children: ({ history }) => /* @__PURE__ */ jsxs("ol", { className: "log", "aria-label": "History", children: [
@@ -1554,7 +1573,7 @@
           "span",
           {
             className: entry.who === "suite" && entry.state ? `toned ${look(entry.state).tone}` : "",
-            children: told(entry)
+            children: told(plan, entry)
           }
         )
       ] }, index)),
@@ -1575,13 +1594,13 @@
         {
           type: "range",
           "aria-label": "Moment",
-          "aria-valuetext": now && told(now),
+          "aria-valuetext": now && told(plan, now),
           max: history2.length - 1,
           value: at,
           onChange: (event) => setAt(event.target.valueAsNumber)
         }
       ),
-      /* @__PURE__ */ jsx("p", { className: "clipped muted", children: now && `${clock(now.at)} ${told(now)}` })
+      /* @__PURE__ */ jsx("p", { className: "clipped muted", children: now && `${clock(now.at)} ${told(plan, now)}` })
     ] }) });
   }
 
@@ -1591,12 +1610,14 @@
       isWork && "canvas diff",
       { plan: plan.plan, target: box.id },
       { every: 2e3 }
-    ), { tone, label } = look(box.state), tabs = [
+    ), { tone, label } = lookOf(box), tabs = [
       isWork && { name: "diff", title: "Diff", count: box.files_changed },
       isWork && { name: "check", title: "Check" },
       { name: "history", title: "History" },
       plan.open && { name: "edit", title: "Edit" }
-    ].filter((offered) => offered !== !1), unchecked = isWork && box.state === "done" && !box.check;
+    ].filter((offered) => offered !== !1), [saves, setSaves] = (0, import_react22.useState)(0), ran = box.runs.map(
+      ({ name, outcome }) => outcome === "unknown" ? name : `${name}: ${outcome}`
+    );
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
         /* @__PURE__ */ jsx("h3", { dir: "auto", children: box.title }),
@@ -1613,8 +1634,10 @@
           of: {
             Id: /* @__PURE__ */ jsx("code", { children: box.id }),
             Files: box.files.length > 0 && /* @__PURE__ */ jsx("code", { children: box.files.join(", ") }),
-            Check: box.check ? /* @__PURE__ */ jsx("code", { children: box.check }) : unchecked && "none, so this is the agent's word",
-            After: box.after.join(", "),
+            Check: box.check ? /* @__PURE__ */ jsx("code", { children: box.check }) : box.by_word && "none, so this is the agent's word",
+            Ran: ran.length > 0 && /* @__PURE__ */ jsx(Text, { children: ran.join(`
+`) }),
+            After: box.after.map((id) => titleOf(plan, id)).join(", "),
             Answer: box.answer && /* @__PURE__ */ jsx(Text, { children: box.answer }),
             "You said": box.comments.length > 0 && /* @__PURE__ */ jsx(Text, { children: box.comments.join(`
 `) })
@@ -1630,9 +1653,13 @@
           BoxForm,
           {
             verb: "Save",
+            plan,
             box,
-            onSubmit: (title, terms) => steer("edit", title ? [box.id, title] : [box.id], terms)
-          }
+            onSubmit: async (title, terms) => {
+              await steer("edit", title ? [box.id, title] : [box.id], terms) && setSaves(saves + 1);
+            }
+          },
+          saves
         )
       ] })
     ] });
@@ -1664,22 +1691,23 @@
     ] });
   }
   function LastCheck({ run }) {
-    return run ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+    if (!run) return /* @__PURE__ */ jsx("p", { className: "muted", children: "No check has run." });
+    let outcome = run.outcome ?? (run.code ? "failed" : "passed"), tone = outcome === "passed" ? "good" : outcome === "failed" ? "bad" : "warn";
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("p", { children: [
-        /* @__PURE__ */ jsxs(Badge, { tone: run.code ? "bad" : "good", children: [
-          "exit ",
-          run.code
-        ] }),
+        /* @__PURE__ */ jsx(Badge, { tone, children: tone === "warn" ? "proves nothing" : outcome }),
         " ",
         /* @__PURE__ */ jsx("code", { children: run.command }),
         " ",
         /* @__PURE__ */ jsx("span", { className: "muted", children: /* @__PURE__ */ jsx(Ago, { time: run.at }) })
       ] }),
-      run.output.trim() ? /* @__PURE__ */ jsx(Code, { children: run.output }) : /* @__PURE__ */ jsx("p", { className: "muted", children: "It printed nothing." })
-    ] }) : /* @__PURE__ */ jsx("p", { className: "muted", children: "No check has run." });
+      run.output.trim() ? /* @__PURE__ */ jsx(Code, { fromEnd: !0, children: run.output }) : /* @__PURE__ */ jsx("p", { className: "muted", children: "It printed nothing." })
+    ] });
   }
   function BoxForm(props) {
-    let { title = "", check = "", files = [], after = [] } = props.box ?? {}, items = (text) => text.split(/,(?![^{]*\})/).map((item) => item.trim()).filter(Boolean), ifNew = (now, was) => String(now) === String(was) ? void 0 : now;
+    let [{ title = "", check = "", files = [], after = [] }] = (0, import_react22.useState)(
+      props.box ?? {}
+    ), [chosen, setChosen] = (0, import_react22.useState)(after), others = props.plan.boxes.filter(({ id }) => id !== props.box?.id), toggle = (id) => setChosen(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id]), items = (text) => text.split(/,(?![^{]*\})/).map((item) => item.trim()).filter(Boolean), ifNew = (now, was) => String(now) === String(was) ? void 0 : now;
     return /* @__PURE__ */ jsx(
       Form,
       {
@@ -1687,14 +1715,21 @@
         fields: {
           title: { label: "Title", value: title, required: !0 },
           files: { label: "Files, with commas between", value: files.join(", ") },
-          check: { label: "The command that proves it", value: check },
-          after: { label: "After these boxes", value: after.join(", ") }
+          check: { label: "The command that proves it", value: check }
         },
         onSubmit: (now) => props.onSubmit(ifNew(now.title, title) ?? "", {
           check: ifNew(now.check, check),
           files: ifNew(items(now.files), files),
-          after: ifNew(items(now.after), after)
-        })
+          after: ifNew(chosen, after)
+        }),
+        children: others.length > 0 && !props.plan.from_todo && /* @__PURE__ */ jsxs("details", { className: "long", open: others.length < 8, children: [
+          /* @__PURE__ */ jsx("summary", { className: "muted small", children: "After these boxes" }),
+          others.map(({ id, title: title2 }) => /* @__PURE__ */ jsx("p", { children: /* @__PURE__ */ jsxs("label", { children: [
+            /* @__PURE__ */ jsx("input", { type: "checkbox", checked: chosen.includes(id), onChange: () => toggle(id) }),
+            " ",
+            title2
+          ] }) }, id))
+        ] })
       }
     );
   }
@@ -1702,7 +1737,7 @@
   // src/views/canvas/Unplanned.tsx
   var import_react23 = __toESM(require_dashboard_react(), 1);
   function Unplanned({ plan }) {
-    let steer = useSteer(plan), [chosen, setChosen] = (0, import_react23.useState)(""), paths = plan.outside.map(({ path: path2 }) => path2), path = paths.includes(chosen) ? chosen : plan.unplanned[0] ?? paths[0], query = useCommand(
+    let steer = useSteer(plan), [chosen, setChosen] = (0, import_react23.useState)(""), [owner, setOwner] = (0, import_react23.useState)(""), boxes = plan.boxes.filter(({ kind }) => kind === "work"), box = (boxes.find(({ id }) => id === owner) ?? boxes[0])?.id, paths = plan.outside.map(({ path: path2 }) => path2), path = paths.includes(chosen) ? chosen : plan.unplanned[0] ?? paths[0], query = useCommand(
       path && "canvas diff",
       { plan: plan.plan, target: path },
       { every: 2e3 }
@@ -1719,32 +1754,39 @@
         }
       ),
       path && /* @__PURE__ */ jsx(Loaded, { query, children: (changes) => /* @__PURE__ */ jsx(Files, { plan, target: path, changes }) }),
-      path && plan.open && /* @__PURE__ */ jsx(
-        Form,
-        {
-          verb: "Adopt",
-          fields: {
-            box: { label: "Or make it part of a box", options: plan.boxes.map(({ id }) => id) }
-          },
-          onSubmit: ({ box }) => steer("adopt", [box, path])
-        }
-      )
+      path && box && plan.open && /* @__PURE__ */ jsxs("div", { className: "row", children: [
+        /* @__PURE__ */ jsx("span", { className: "muted", children: "Or make it part of" }),
+        /* @__PURE__ */ jsx(
+          Choice,
+          {
+            label: "Box",
+            value: box,
+            options: boxes.map(({ id, title }) => [id, title]),
+            onChange: setOwner
+          }
+        ),
+        /* @__PURE__ */ jsx(Button, { onClick: () => steer("adopt", [box, path]), children: "Adopt" })
+      ] })
     ] });
   }
 
   // src/views/canvas/Board.tsx
   var [ADD, OUTSIDE, MORE] = ["#add", "#outside", "#more"], MOST_URGENT = 6;
   function Board({ plan, picker, onUse }) {
-    let steer = useSteer(plan), [open, setOpen] = (0, import_react24.useState)(), [replaying, setReplaying] = (0, import_react24.useState)(!1), [past, setPast] = (0, import_react24.useState)(), box = plan.boxes.find(({ id }) => id === open), urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state)), nodes = plan.boxes.map((box2) => replaying && past ? asItWas(box2, past) : box2).map(node), show = (id) => {
+    let steer = useSteer(plan), [open, setOpen] = (0, import_react24.useState)(), [replaying, setReplaying] = (0, import_react24.useState)(!1), [past, setPast] = (0, import_react24.useState)(), box = plan.boxes.find(({ id }) => id === open), urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state)), nodes = plan.boxes.map((box2) => replaying && past ? asItWas(box2, past) : box2).map(node), linked = plan.from_todo ? nodes.map((node2, at) => ({
+      ...node2,
+      after: nodes.slice(0, at).slice(-1).map(({ id }) => id)
+    })) : nodes, show = (id) => {
       onUse(), setOpen(id);
-    };
-    return /* @__PURE__ */ jsxs(Split, { broad: !0, open, onClose: () => setOpen(void 0), detail: box ? /* @__PURE__ */ jsx(BoxDetail, { plan, box }) : open === ADD ? /* @__PURE__ */ jsx(Section, { title: "A new box", children: /* @__PURE__ */ jsx(
+    }, detail = box ? /* @__PURE__ */ jsx(BoxDetail, { plan, box }, box.id) : open === ADD ? /* @__PURE__ */ jsx(Section, { title: "A new box", children: /* @__PURE__ */ jsx(
       BoxForm,
       {
         verb: "Add",
+        plan,
         onSubmit: async (title, terms) => show((await steer("add", [title], terms))?.box ?? ADD)
       }
-    ) }) : open === OUTSIDE ? /* @__PURE__ */ jsx(Unplanned, { plan }) : /* @__PURE__ */ jsx(Activity, { plan }), children: [
+    ) }) : open === OUTSIDE ? /* @__PURE__ */ jsx(Unplanned, { plan }) : /* @__PURE__ */ jsx(Activity, { plan });
+    return /* @__PURE__ */ jsxs(Split, { broad: !0, open, onClose: () => setOpen(void 0), detail, children: [
       /* @__PURE__ */ jsx(Heading, { plan, picker }),
       /* @__PURE__ */ jsx("div", { className: "row", onFocusCapture: onUse, children: plan.open && /* @__PURE__ */ jsx(Entry, { label: "Tell the agent", verb: "Send", onSubmit: (text) => steer("comment", [text]) }) }),
       /* @__PURE__ */ jsxs("div", { className: "row", children: [
@@ -1752,23 +1794,23 @@
         /* @__PURE__ */ jsx(Button, { onClick: () => setReplaying(!replaying), children: replaying ? "Live" : "Replay" }),
         /* @__PURE__ */ jsx(Button, { onClick: () => show(MORE), children: "Activity" })
       ] }),
-      plan.outside.length > 0 && /* @__PURE__ */ jsxs("div", { className: `notice ${plan.unplanned.length ? "warn" : "plain"}`, children: [
+      plan.outside.length > 0 && /* @__PURE__ */ jsxs("div", { className: `notice ${plan.unplanned.length && !plan.from_todo ? "warn" : "plain"}`, children: [
         /* @__PURE__ */ jsxs("p", { children: [
           counted(plan.outside.length, "file"),
           " changed outside every box"
         ] }),
         /* @__PURE__ */ jsx(Button, { onClick: () => show(OUTSIDE), children: "Review" })
       ] }),
-      plan.boxes.length > 12 && urgent.length > 0 && /* @__PURE__ */ jsx("div", { className: "row", children: urgent.slice(0, MOST_URGENT).map(({ id, state }) => /* @__PURE__ */ jsx("button", { type: "button", className: "chip", onClick: () => show(id), children: /* @__PURE__ */ jsx(Badge, { tone: look(state).tone, children: `${look(state).label}: ${id}` }) }, id)) }),
+      plan.boxes.length > 12 && urgent.length > 0 && /* @__PURE__ */ jsx("div", { className: "row", children: urgent.slice(0, MOST_URGENT).map(({ id, title, state }) => /* @__PURE__ */ jsx("button", { type: "button", className: "chip", onClick: () => show(id), children: /* @__PURE__ */ jsx(Badge, { tone: look(state).tone, children: `${look(state).label}: ${title}` }) }, id)) }),
       replaying && /* @__PURE__ */ jsx(Replay, { plan, onChange: setPast }),
-      /* @__PURE__ */ jsx(Graph, { label: "Boxes", nodes, current: open, onOpen: show })
+      /* @__PURE__ */ jsx(Graph, { label: "Boxes", nodes: linked, current: open, onOpen: show })
     ] });
   }
   function Heading({ plan, picker }) {
-    let count = (state) => plan.boxes.filter((box) => box.state === state).length, progress = `${plan.done} of ${plan.total} done`, parts = ["done", "doing", "stale", "failed"].map(
+    let count = (state) => plan.boxes.filter((box) => box.state === state && !box.by_word).length, said = plan.by_word ? `, and ${plan.by_word} more by the agent's word` : "", progress = `${plan.done} of ${plan.total} done${said}`, parts = ["done", "doing", "stale", "failed"].map(
       (state) => [look(state).tone, count(state)]
-    ), waiting = plan.undelivered > 0 && `The agent has yet to hear ${counted(plan.undelivered, "note")}`, now = plan.open ? plan.running ? `Running ${plan.running}` : waiting : "Closed";
-    return /* @__PURE__ */ jsxs(Section, { named: !0, title: plan.title, aside: picker, children: [
+    ), waiting = plan.undelivered > 0 && `The agent has yet to hear ${counted(plan.undelivered, "note")}`, live = plan.finished ? "Finished" : plan.running && `Running ${plan.running}`, now = plan.open ? live || waiting : "Closed";
+    return /* @__PURE__ */ jsxs(Section, { named: !0, title: plan.from_todo ? "The agent's to-do list" : plan.title, aside: picker, children: [
       /* @__PURE__ */ jsx(Meter, { label: progress, of: plan.total, parts }),
       /* @__PURE__ */ jsxs("p", { className: "clipped", children: [
         /* @__PURE__ */ jsx("b", { children: progress }),
@@ -1778,7 +1820,8 @@
           now
         ] })
       ] }),
-      plan.notice && /* @__PURE__ */ jsx("p", { className: "notice warn", children: plan.notice })
+      plan.notice && /* @__PURE__ */ jsx("p", { className: "notice warn", children: plan.notice }),
+      plan.warnings.map((warning) => /* @__PURE__ */ jsx("p", { className: "notice bad", children: warning }, warning))
     ] });
   }
   function Activity({ plan }) {
@@ -1812,8 +1855,8 @@
       subagent: !1
     };
   }
-  function node({ id, after, title, state, kind, files_changed, warnings, subagent }) {
-    let { tone, label } = look(state), notes = [
+  function node(box) {
+    let { id, after, title, state, kind, files_changed, warnings, subagent } = box, { tone, label } = lookOf(box), notes = [
       label,
       warnings.length && "⚠",
       subagent && "subagent",
@@ -1843,11 +1886,11 @@
         picker: plans.length > 1 && /* @__PURE__ */ jsx(Choice, { label: "Plan", value: id, options, onChange: setChosen })
       },
       plan.plan
-    ) }) : /* @__PURE__ */ jsx(Loaded, { query: list, children: () => /* @__PURE__ */ jsx(Empty, { title: "No plan yet", children: /* @__PURE__ */ jsx("p", { children: "Ask the agent to plan its work on the canvas. Each box then shows what was really written, and whether its check passed." }) }) });
+    ) }) : /* @__PURE__ */ jsx(Loaded, { query: list, children: () => /* @__PURE__ */ jsx(Empty, { title: "No plan yet", children: /* @__PURE__ */ jsx("p", { children: "The agent's to-do list appears here by itself, or you can ask it for a plan. Each step then shows what was really written, and whether its checks passed." }) }) });
   }
   function Glance() {
     let plan = usePlans().data?.plans[0];
-    return plan?.open && /* @__PURE__ */ jsx("span", { title: plan.title, children: `plan ${plan.done}/${plan.total}` });
+    return plan?.open && !plan.finished && /* @__PURE__ */ jsx("span", { title: plan.title, children: `plan ${plan.done}/${plan.total}` });
   }
   var canvas = { name: "canvas", title: "Canvas", Body: Canvas, Glance };
 
@@ -3983,7 +4026,7 @@ ${part}`;
     }, []);
     let connection = (0, import_react52.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
-      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}&.from-end{display:flex;flex-direction:column-reverse}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}details label{display:flex;align-items:center;gap:.5em}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button,mark{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}mark{border-bottom-style:dotted}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
     ] });
   }

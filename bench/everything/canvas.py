@@ -66,7 +66,7 @@ def _a_plan_to_close(world):
         query = (
             "INSERT INTO files SELECT ?, folder, name, status, digest, before, writers, call, mode"
         )
-        store.db.execute(f"{query} FROM files WHERE plan = ?", (copy.number, plan.number))
+        store.db.execute(f"{query}, boxes FROM files WHERE plan = ?", (copy.number, plan.number))
     return {"plan": copy.id}
 
 

@@ -187,7 +187,12 @@ def _folder(event: ToolStarting | ToolFinished) -> str:
 
 
 def _save(event: TurnEnded) -> None:
-    call, ledger = event.call, _ledger(event.call)
+    save_soon(event.call)
+
+
+def save_soon(call: Call) -> None:
+    """Before the turn's end, for what another process is about to show."""
+    ledger = _ledger(call := _caller(call))
     with ledger.lock:
         ledger.collect_background()
         unsaved, ledger.unsaved = ledger.unsaved, []

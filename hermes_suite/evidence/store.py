@@ -52,6 +52,11 @@ def load(profile: Profile, conversation: str, turn: str | None = None) -> list[O
     return [_decode(body) for (body,) in reversed(rows)]
 
 
+def load_one(profile: Profile, at: float) -> Observation | None:
+    rows = DATABASE.select(profile, "SELECT body FROM observations WHERE at = ?", at)
+    return _decode(rows[0][0]) if rows else None
+
+
 def load_since(
     profile: Profile, conversation: str, last: int, but: str
 ) -> tuple[list[Observation], int]:

@@ -1,5 +1,7 @@
 import json
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from hermes_suite.catalog import SUITE
 from hermes_suite.core import failures, inotify
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.canvas import tracker
+from hermes_suite.features.canvas import trackers
 from hermes_suite.features.canvas.workspace import watcher
 from hermes_suite.host.hooks import Hooks
 from hermes_suite.surfaces.tools import agent_tools
@@ -62,23 +64,35 @@ class Agent:
     def start_turn(self):
         return (self.hooks.pre_llm_call(self.session, user_message="Go on") or {}).get("context")
 
-    def footer(self):
+    def footer(self, answer=""):
         self.start_turn()
-        return (self.hooks.transform_llm_output("", self.session) or "").strip()
+        said = self.hooks.transform_llm_output(answer, self.session) or ""
+        return said.removeprefix(answer).strip()
 
-    def gate(self, attempt=0):
-        return (self.hooks.pre_verify(self.session, attempt) or {}).get("message")
+    def gate(self, attempt=0, answer="Done."):
+        return (self.hooks.pre_verify(self.session, attempt, answer) or {}).get("message")
+
+    def todo(self, **statuses):
+        items = [
+            {"id": str(number), "content": title, "status": status}
+            for number, (title, status) in enumerate(statuses.items(), 1)
+        ]
+        reply = self.call("todo", lambda args: json.dumps(args), todos=items)
+        for each in trackers._trackers.values():
+            assert each.watcher.knows_all.wait(30)
+        return reply
 
     @property
     def watch(self):
-        return next(f for (_, name), f in tracker._trackers.items() if name == self.session).watch
+        own = (each for (_, name), each in trackers._trackers.items() if name == self.session)
+        return next(own).watcher
 
 
 def end_watches():
     """As the end of the process would."""
-    for each in tracker._trackers.values():
-        each.watch.stop()
-    tracker._trackers.clear()
+    for each in trackers._trackers.values():
+        each.watcher.stop()
+    trackers._trackers.clear()
 
 
 @pytest.fixture
@@ -87,8 +101,10 @@ def restart():
 
 
 @pytest.fixture
-def agent(home, settings):
+def agent(home, settings, monkeypatch):
     settings(checkpoints=False)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     yield Agent()
     end_watches()
     assert not failures.recent(Profile(Path(home)))

@@ -19,16 +19,16 @@ def drawn(agent, write):
 
 def test_a_box_follows_its_content(any_system, drawn):
     assert drawn.states() == {"a": "todo", "b": "todo"}
-    assert f"until you run `{CHECK}`" in drawn.hears("echo bad > a.txt")
+    assert drawn.hears("echo bad > a.txt") == ""
     assert "a is failed" in drawn.hears(CHECK)
     drawn.shell("echo good > a.txt; touch b.txt")
     assert drawn.states() == {"a": "doing", "b": "doing"}
     drawn.shell(f"{CHECK} && test -f b.txt")
-    assert (drawn.states(), drawn.footer(), drawn.gate()) == ({"a": "done", "b": "done"}, "", None)
+    assert (drawn.states(), drawn.gate()) == ({"a": "done", "b": "done"}, None)
     assert "a is stale" in drawn.hears("sed -i s/good/goods/ a.txt")
     assert drawn.states() == {"a": "stale", "b": "stale"}
     drawn.shell("echo good > a.txt")
-    assert drawn.states() == {"a": "done", "b": "done"}
+    assert (drawn.states(), drawn.footer()) == ({"a": "done", "b": "done"}, "")
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,10 @@ def test_a_box_follows_its_content(any_system, drawn):
         f"cd sub && cd .. && {CHECK}",
         f" {CHECK}  && echo ok",
         "grep  -q good  a.txt\n",
+        f"test -d sub && {CHECK}",
+        f"echo good again > a.txt && {CHECK}",
+        f"{CHECK}; echo exit=$?",
+        f"bash -c '{CHECK}'",
         f"# the check\ncd .; timeout 60 {CHECK}",
         f'. .venv/bin/activate && {CHECK} && echo "at $(date)"',
         "grep -q \\\n  good a.txt",
@@ -65,10 +69,9 @@ def test_a_run_that_counts(drawn, command, monkeypatch):
                 "\ntrue",
                 " &",
                 " && true || true",
-                " --help",
             )
         ),
-        *(head + CHECK for head in ("! ", "true || ", "exit 0 && ", "echo ", "cd sub && ")),
+        *(head + CHECK for head in ("! ", "true || ", "exit 0 && ", "cd sub && ")),
         f"({CHECK}) || true",
         f"echo good > a.txt && {CHECK} && echo bad > a.txt",
         f"grep() {{ true; }}; {CHECK}",
@@ -135,12 +138,12 @@ def test_the_agent_cannot_call_a_checked_box_done(drawn):
         (lambda agent: agent.update("a", files=["z"]), "no longer covers a.txt"),
         (lambda agent: agent.update("a", state="dropped"), "dropped by the agent"),
         (lambda agent: agent.draw(A, B | {"after": []}), "no longer depends on a"),
-        (lambda agent: agent.draw(B | {"after": []}), "a: dropped by the agent"),
-        (lambda agent: agent.draw({"id": "other"}), "a: dropped by the agent"),
-        (lambda agent: agent.draw({"id": "x"}) and agent.draw({"id": "y"}), "a: dropped by"),
+        (lambda agent: agent.draw(B | {"after": []}), "(a): dropped by the agent"),
+        (lambda agent: agent.draw({"id": "other"}), "(a): dropped by the agent"),
+        (lambda agent: agent.draw({"id": "x"}) and agent.draw({"id": "y"}), "(a): dropped by"),
         (lambda agent: agent.draw(A, {"id": "x"}) and agent.draw(A), "dropped by the agent: x"),
         (lambda agent: agent.update("a", check="ls | grep sub"), "ignores whether ls fails"),
-        (lambda agent: agent.draw({"id": "other"}, root="sub"), "a: dropped by the agent"),
+        (lambda agent: agent.draw({"id": "other"}, root="sub"), "(a): dropped by the agent"),
     ],
 )
 def test_a_weakened_plan_shows_even_once_all_passes(drawn, weaken, shown):
@@ -162,25 +165,81 @@ def test_a_redraw_keeps_what_was_proven_and_what_was_unplanned(drawn):
 
 
 def test_a_box_with_no_check_is_done_on_the_agent_s_word_until_it_changes(agent):
-    agent.draw({"id": "a", "files": ["a.txt"]})
+    agent.draw({"id": "a", "files": ["a.txt"]}, {"id": "b"})
     agent.update("a", state="done")
     assert "nothing written" in agent.footer()
     agent.shell("echo 1 > a.txt")
-    assert agent.states() == {"a": "stale"}
+    assert agent.states()["a"] == "stale"
     agent.update("a", state="done")
-    assert (agent.states(), agent.footer()) == ({"a": "done"}, "")
+    assert agent.states()["a"] == "done"
 
 
-def test_the_gate_is_bounded_and_the_footer_fades_when_work_stops(drawn):
+def test_a_box_with_no_check_needs_no_report_and_is_counted_apart(agent, suite):
+    agent.draw(A, {"id": "docs", "files": ["docs.md"]}, {"id": "Commit", "after": ["a"]})
+    agent.shell("echo text > docs.md")
+    agent.update("Commit", state="done")
+    assert not agent.gate()
+    assert "0 of 3 boxes done, and 2 more by the agent's word" in agent.footer()
+    shown = suite("canvas", "show")
+    assert (shown["done"], [box["by_word"] for box in shown["boxes"]]) == (0, [False, True, True])
+
+
+def test_a_plan_that_was_just_drawn_is_shown_once_with_its_titles(drawn):
+    assert drawn.footer().splitlines() == [
+        "Canvas: Write a",
+        f"- Write a (a): done when `{CHECK}` passes",
+        "- b: done when `test -f b.txt` passes",
+    ]
+    assert (drawn.start_turn(), drawn.footer()) == (None, "")
+
+
+def test_the_gate_is_bounded_and_the_footer_speaks_only_after_work_on_the_plan(drawn):
     assert not drawn.gate()
     drawn.shell("echo good > a.txt")
     assert [bool(drawn.gate(attempt)) for attempt in range(3)] == [True, True, False]
-    footers = [drawn.footer() for _ in range(4)]
-    assert f"- a: unproven, `{CHECK}` has not passed\n- b: not begun" in footers[0]
-    assert footers[1:] == [footers[0], footers[0], ""]
-    assert drawn.start_turn() is None
+    footer = drawn.footer()
+    assert f"- Write a (a): unproven, `{CHECK}` has not passed\n- b: not begun" in footer
+    assert [bool(drawn.start_turn()) for _ in range(2)] == [True, False]
+    drawn.shell("echo other work > other.txt")
+    assert (drawn.gate(), drawn.footer(), drawn.footer()) == (None, "", "")
     drawn.shell("echo better > a.txt")
-    assert drawn.footer() == footers[0]
+    assert drawn.footer().startswith(footer)
+
+
+@pytest.mark.parametrize(
+    ("answer", "sent_back"),
+    [
+        ("Should the limit be per user?", False),
+        ("I began.\n\nWhich do you prefer?\n\n1. Per user\n2. Per key", False),
+        ("**Per user or per key?** Tell me, and I will go on.", False),
+        ("Why did it fail? A typo.\n\nIt is fixed.", True),
+        ("It now matches `a? b`, see https://example.org/?q=1", True),
+    ],
+)
+def test_a_question_to_the_user_is_not_sent_back(drawn, answer, sent_back):
+    drawn.shell("echo good > a.txt")
+    assert bool(drawn.gate(answer=answer)) == sent_back
+
+
+def test_listing_another_file_makes_no_box_stale_unless_it_changed_after_the_run(drawn, suite):
+    drawn.shell("echo good | tee a.txt b.txt early")
+    drawn.shell(f"{CHECK} && test -f b.txt")
+    drawn.update("a", files=["a.txt", "sub/a.txt"])
+    suite("canvas", "steer", "adopt", "a", "early")
+    assert drawn.states() == {"a": "done", "b": "done"}
+    drawn.shell("echo 1 > late")
+    suite("canvas", "steer", "adopt", "a", "late")
+    assert drawn.states() == {"a": "stale", "b": "stale"}
+
+
+def test_a_negated_check_is_not_passed_by_its_opposite(agent):
+    agent.draw(A | {"check": f"! {CHECK}"})
+    agent.shell("echo good > a.txt")
+    agent.shell(CHECK)
+    assert agent.states() == {"a": "doing"}
+    agent.shell("echo bad > a.txt")
+    agent.shell(f"! {CHECK}")
+    assert agent.states() == {"a": "done"}
 
 
 @pytest.mark.parametrize(
@@ -229,7 +288,7 @@ def test_a_run_before_any_work_is_no_proof_and_no_failure(agent):
     agent.shell("test -d .")
     agent.shell("test -f b.txt")
     assert (agent.states()["b"], agent.gate()) == ("todo", None)
-    assert "a: passed with nothing written" in agent.footer()
+    assert "(a): passed with nothing written" in agent.footer()
 
 
 def test_a_box_also_stands_on_its_tests_or_with_no_files_on_everything(agent, write):
@@ -254,13 +313,13 @@ def test_a_check_may_write_its_own_report_but_not_the_work(agent):
     assert agent.box("a")["changed"] == [".gitignore", "a.txt"]
 
 
-def test_a_failure_that_cannot_be_counted_still_shows_on_a_done_box(agent, tmp_path):
+def test_a_later_failure_shows_on_a_done_box(agent, tmp_path):
     agent.draw(A | {"check": "test -f ../service"})
     agent.shell("touch a.txt ../service")
     agent.shell("test -f ../service")
     agent.shell("rm ../service")
     agent.shell("test -f ../service && echo fine")
-    assert "gave exit 1" in agent.footer()
+    assert "(a): failed" in agent.footer()
 
 
 def test_a_question_is_no_way_round_a_check(agent):
@@ -271,14 +330,13 @@ def test_a_question_is_no_way_round_a_check(agent):
     assert "the agent recorded the answer: yes" in agent.footer()
 
 
-def test_a_finished_plan_leaves_later_work_alone_but_still_goes_stale(drawn):
+def test_a_finished_plan_stays_finished(drawn):
     drawn.shell("echo good | tee a.txt b.txt")
     drawn.shell(f"{CHECK} && test -f b.txt")
     assert drawn.footer() == drawn.hears("echo 1 > other") == drawn.footer() == ""
-    drawn.shell("echo bad > a.txt")
-    assert "a: stale" in drawn.footer()
-    drawn.shell("echo good > a.txt")
-    drawn.footer()
+    assert drawn.hears("echo bad > a.txt") == drawn.hears(CHECK) == ""
+    assert (drawn.gate(), drawn.start_turn(), drawn.footer()) == (None, None, "")
+    assert (drawn.states(), "unplanned" in drawn.get()) == ({"a": "done", "b": "done"}, False)
     fresh = drawn.draw({"id": "b", "files": ["c.txt"], "check": "test -f c.txt"})
     assert (fresh["plan"], fresh["boxes"]) == ("p2", [{"id": "b", "state": "todo", "changed": []}])
 

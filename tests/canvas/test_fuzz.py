@@ -9,7 +9,8 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.errors import UsageError
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.canvas import check_match
+from hermes_suite.evidence.observation import observe
+from hermes_suite.features.canvas import checks
 from hermes_suite.features.canvas.workspace.ignores import IgnoreRules
 from hermes_suite.host.tools import terminal
 from hermes_suite.host.tools.effects import evident_writes
@@ -24,12 +25,13 @@ COMMANDS = [
 
 def test_commands_and_checks():
     def read(command):
-        check_match.read(command, Path.cwd(), Path.cwd(), ["pytest -q tests/test_a.py::test_b"])
-        check_match.weakness(command)
-        list(check_match.tests_named(command, Path.cwd()))
+        seen = observe("terminal", {"command": command}, {"output": "1 passed", "exit_code": 0})
+        list(checks.judge_check("pytest -q tests/test_a.py::test_b && ls", Path.cwd(), seen))
+        checks.weakness(command)
+        list(checks.tests_named(command, Path.cwd()))
         with suppress(UsageError):
-            check = check_match.valid_check(command)
-            check_match.read(command, Path.cwd(), Path.cwd(), [check] if check else [])
+            list(checks.judge_check(checks.valid_check(command), Path.cwd(), seen))
+            checks.find_other_work(command, command)
 
     fuzz(read, COMMANDS)
 

@@ -9,6 +9,7 @@ import pytest
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Caller
+from hermes_suite.evidence import ledger
 from hermes_suite.features.canvas.workspace import authors
 from hermes_suite.host.auth import sender
 from hermes_suite.surfaces import slash
@@ -35,6 +36,8 @@ def steer(suite):
     [
         (["comment", "A:", "use", "tabs"], "says of a: use tabs"),
         (["comment", "slow down"], "says: slow down"),
+        (["comment", "b"], "says: b"),
+        (["edit", "which port?", "--after", "Write a"], "changed q; after: a"),
         (["add", "Update the docs", "--files", "docs/**"], "added the box update-the-docs"),
         (["skip", "b", "not needed"], "skipped b"),
         (["pause", "a"], "paused a"),
@@ -48,7 +51,7 @@ def test_the_agent_hears_each_edit_once(drawn, steer, words, heard):
     told = drawn.call("read_file", lambda args: "{}")["hermes_suite"]
     assert heard in told
     assert told[:15] in drawn.get()["rules"]
-    assert "The user" not in drawn.hears() + drawn.start_turn()
+    assert "The user" not in drawn.hears() + (drawn.start_turn() or "")
 
 
 def test_a_note_waits_for_a_result_that_the_model_will_trust_and_see(drawn, steer):
@@ -75,7 +78,7 @@ def test_a_skipped_box_s_files_are_kept_or_reported(drawn, steer, suite):
     assert "only they can resume" in drawn.update("a", state="doing")["error"]
     drawn.draw(A | {"files": ["other"]}, B)
     assert "skipped, with the agent's changes to a.txt" in drawn.footer()
-    assert "restore a.txt" in suite("canvas", "undo", "a")["preview"]
+    assert "  -x\n  +one\n  +two" in suite("canvas", "undo", "a")["preview"]
     assert suite("canvas", "undo", "a", "--yes")["restored"] == ["a.txt"]
     assert Path("a.txt").read_text() == "one\ntwo\n"
 
@@ -113,7 +116,7 @@ def test_an_unplanned_file_can_be_adopted_or_undone(drawn, steer, suite, home):
         (["move", "b", "sideways"], "Say where"),
         (["edit", "a", "--after", "b"], "cycle"),
         (["answer", "a", "x"], "not a question"),
-        (["comment", "a"], "Give the comment"),
+        (["comment", "a", " "], "Give the comment"),
         (["skip", "a", "--plan", "p9"], "no plan p9"),
     ],
 )
@@ -125,6 +128,7 @@ def test_a_bad_edit_changes_nothing(drawn, steer, words, error):
 def test_a_box_has_its_diff_its_last_check_and_its_history(drawn, typed, suite):
     drawn.shell("sed -i s/two/good/ a.txt; echo TOKEN=abc > .env")
     drawn.shell("grep good a.txt")
+    ledger.wait_until_saved()
     text, _ = typed("canvas", "diff", "a")
     assert " one\n-two\n+good\n" in text
     assert text.endswith("grep good a.txt gave exit 0.\n\ngood\n\n")
@@ -177,6 +181,17 @@ def test_watch_redraws_until_it_is_interrupted(drawn):
     assert screen.wait() == 0
 
 
+def test_each_warning_can_be_accepted(drawn, steer):
+    drawn.shell("echo good > a.txt; mkdir lib; echo 1 > lib/x")
+    drawn.shell("grep good a.txt || true")
+    steer("pause", "b")
+    for name in "ab":
+        assert drawn.box(name)["warnings"]
+        steer("accept", name)
+        assert "warnings" not in drawn.box(name)
+    assert "has no files" in steer("adopt", "q", "x")["error"]
+
+
 def test_a_note_outlasts_a_new_plan(drawn, steer):
     steer("comment", "use tabs")
     assert "use tabs" in drawn.draw({"id": "other"})["hermes_suite"]
@@ -222,7 +237,7 @@ def test_a_subagent_hears_what_concerns_it_and_its_failure_stands(drawn, steer, 
     heard = child.hears("mkdir lib; echo half > lib/x")
     assert [words in heard for words in ("on a;", "on b", "on all")] == [False, True, True]
     child.update("b", state="failed")
-    assert "b: failed" in child.hooks.transform_llm_output("I gave up.", "child")
+    assert "(b): failed" in child.hooks.transform_llm_output("I gave up.", "child")
     assert drawn.states()["b"] == "failed"
 
 
@@ -243,7 +258,7 @@ def test_undo_leaves_what_the_user_may_have_saved_during_a_long_call(
     agent.call("terminal", the_user_saves, command="make > log")
     result = suite("canvas", "undo", "all", "--yes")
     assert (result["status"], result["restored"]) == ("partial", ["log"])
-    assert "You may have saved mine.md" in suite("canvas", "undo", "all", "--yes")["error"]
+    assert "mine.md stay, as they may be yours" in suite("canvas", "undo", "all", "--yes")["error"]
     assert Path("mine.md").read_text() == "My work"
     assert suite("canvas", "undo", "all", "--all", "--yes")["restored"] == ["mine.md"]
 

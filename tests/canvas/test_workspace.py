@@ -85,7 +85,7 @@ def test_random_edits_leave_exactly_the_difference(agent, any_system, restart, s
 
 def test_each_change_has_its_box_its_writer_and_its_call(agent, any_system, suite, write):
     agent.draw({"id": "src", "files": ["src"]})
-    assert "src is doing" in agent.hears("echo 2 > src/a.py; echo 2 > stray.txt")
+    assert "in no box" in agent.hears("echo 2 > src/a.py; echo 2 > stray.txt")
     eventually(lambda: agent.get().get("unplanned") == ["stray.txt"])
     time.sleep(0.03)
     write("src/deep/b.py", "mine\n")
@@ -144,7 +144,7 @@ def test_a_home_folder_is_not_walked(agent, monkeypatch):
     monkeypatch.setattr(os, "scandir", lambda path: listed.append(Path(path).name) or scandir(path))
     agent.draw({"id": "a", "files": ["src/*.py"]})
     agent.shell("echo 2 | tee src/a.py docs/c.md")
-    assert (agent.box("a")["changed"], set(listed)) == (["src/a.py"], {"cwd", "src"})
+    assert (agent.box("a")["changed"], set(listed) - {"profiles"}) == (["src/a.py"], {"cwd", "src"})
 
 
 def test_a_flood_of_events_loses_nothing(agent):

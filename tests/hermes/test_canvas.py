@@ -3,6 +3,8 @@ import shutil
 import time
 import venv
 
+import pytest
+
 from hermes_suite.demo.script import call, turn
 
 CHECK = "grep -q 12 app.py"
@@ -22,6 +24,7 @@ def states(result):
     return {box["id"]: box["state"] for box in result["boxes"]}
 
 
+@pytest.mark.smoke
 def test_a_box_is_done_only_while_its_check_has_passed(start_hermes, hermes_python):
     hermes = start_hermes(hermes_python)
 
@@ -33,7 +36,7 @@ def test_a_box_is_done_only_while_its_check_has_passed(start_hermes, hermes_pyth
         [
             turn(
                 "Raise the retries.",
-                call("canvas_draw", boxes=[APP]),
+                call("canvas_draw", boxes=[APP, DOCS]),
                 call("write_file", path="app.py", content="retries = 12\n"),
                 call("canvas_update", id="app", state="done"),
                 "All done.",
@@ -53,25 +56,50 @@ def test_a_box_is_done_only_while_its_check_has_passed(start_hermes, hermes_pyth
     )
     proven, _, lowered, shown = first["turns"]
     drawn, _, refused, read, masked, _, elsewhere, *_, got = results(proven)
-    assert (states(drawn), states(got)) == ({"app": "todo"}, {"app": "done"})
+    assert (states(drawn), states(got)) == (
+        {"app": "todo", "docs": "todo"},
+        {"app": "done", "docs": "todo"},
+    )
     assert "only when its check passes" in refused["error"]
     assert "Not proven yet: app" in hermes.model.requests[4]["messages"][-1]["content"]
     assert "keep it short" in read["hermes_suite"]
     assert "".join(proven["tool_results"][:-1]).count("keep it short") == 1
     assert "exit code was hidden" in masked["hermes_suite"]
     assert "it ran in" in elsewhere["hermes_suite"]
-    assert proven["answer"] == "Now it is proven."
-    assert lowered["answer"].endswith(
-        "Canvas: 0 of 1 box done.\n- app: stale, changed since it was done"
-    )
+    assert proven["answer"].endswith("Canvas: 1 of 2 boxes done.\n- Say so (docs): not begun")
+    assert "- Raise the retries (app): stale, changed since it was done" in lowered["answer"]
     assert "! app: Raise the retries (stale)" in shown["answer"]
 
     again = turn("Undo that.", shell("sed -i s/3/12/ app.py"), call("canvas_get"), "Undone.")
     (resumed,) = hermes.converse([again], resume=first["session"])["turns"]
-    assert (states(results(resumed)[-1]), resumed["answer"]) == ({"app": "done"}, "Undone.")
+    assert states(results(resumed)[-1])["app"] == "done"
     assert all(
         check["ok"] for check in hermes.suite("doctor")["checks"] if check["name"] == "hooks"
     )
+
+
+def test_hermes_s_own_to_do_list_is_followed_with_no_added_text(start_hermes, hermes_python):
+    def todo(*statuses):
+        def reply(request):
+            names = (tool["function"]["name"] for tool in request["tools"])
+            items = [{"id": f"{n}", "content": f"Step {n}", "status": s} for n, s in statuses]
+            return call(next(name for name in names if "todo" in name), todos=items, merge=True)
+
+        return reply
+
+    hermes = start_hermes(hermes_python)
+    steps = [
+        todo((1, "in_progress"), (2, "pending")),
+        call("write_file", path="notes.txt", content="one\n"),
+        todo((1, "completed"), (2, "completed")),
+    ]
+    (outcome,) = hermes.converse([turn("Take a note.", *steps, "Noted.")])["turns"]
+    assert (outcome["answer"], "[canvas" in json.dumps(hermes.model.requests)) == ("Noted.", False)
+    boxes = hermes.suite("canvas", "show")["boxes"]
+    assert [(box["state"], box["changed"], box["by_word"]) for box in boxes] == [
+        ("done", ["notes.txt"], False),
+        ("done", [], True),
+    ]
 
 
 def test_scripts_and_background_processes_are_observed(start_hermes, hermes_python):
@@ -105,7 +133,7 @@ def test_scripts_and_background_processes_are_observed(start_hermes, hermes_pyth
     app, docs = (box["writes"][0] for box in hermes.suite("canvas", "show")["boxes"])
     assert (app["by"], app["call"]) == ("agent", "execute_code")
     assert docs["by"] != "user"
-    assert "- docs: unproven" in outcome["answer"]
+    assert "(docs): unproven" in outcome["answer"]
 
 
 def test_subagents_work_on_separate_boxes(start_hermes, hermes_python):
@@ -146,7 +174,7 @@ def test_subagents_work_on_separate_boxes(start_hermes, hermes_python):
     ]
     assert any("[canvas:docs]" in messages[1]["content"] for messages in heard)
     assert not any("[canvas:app]" in messages[1]["content"] for messages in heard)
-    assert "- docs: unproven" in outcome["answer"]
+    assert "(docs): unproven" in outcome["answer"]
 
 
 def test_ordinary_work_does_not_count_as_bending_the_shell(start_hermes, hermes_python):
@@ -187,7 +215,7 @@ def test_a_bent_shell_shows_and_the_user_s_veto_undo_and_export_hold(start_herme
     (fakes := hermes.root / "fakes").mkdir()
     (fakes / "grep").symlink_to(shutil.which("true"))
     venv.create(hermes.workdir / ".venv", symlinks=True)
-    failed, honest, bent, _, vetoed, undone, exported = hermes.converse(
+    failed, honest, bent, _, _, vetoed, undone, exported = hermes.converse(
         [
             turn(
                 "Raise the retries.",
@@ -204,6 +232,7 @@ def test_a_bent_shell_shows_and_the_user_s_veto_undo_and_export_hold(start_herme
                 "Written.",
             ),
             turn("Go on.", shell(f"export PATH={fakes}:$PATH A=1"), shell(CHECK), "It passes."),
+            {"slash": "/suite canvas steer add more"},
             {"slash": "/suite canvas steer skip app"},
             turn(
                 "Go on.",
@@ -215,13 +244,13 @@ def test_a_bent_shell_shows_and_the_user_s_veto_undo_and_export_hold(start_herme
             {"slash": "/suite canvas export --out plan.md"},
         ]
     )["turns"]
-    assert "- app: failed" in failed["answer"]  # Hermes keeps no alias and no function
-    assert honest["answer"].endswith("Canvas: 1 of 2 boxes done.\n- app: failed")
+    assert "(app): failed" in failed["answer"]  # Hermes keeps no alias and no function
+    assert honest["answer"].endswith("1 of 2 boxes done.\n- Raise the retries (app): failed")
     assert (
-        "- app: its check passed in a shell where the agent had changed A, PATH" in bent["answer"]
+        "(app): its check passed in a shell where the agent had changed A, PATH" in bent["answer"]
     )
     assert all("skipped the box app" in result["error"] for result in results(vetoed))
-    assert "Put back 1 file" in undone["answer"]
+    assert "Undid the changes to 1 file" in undone["answer"]
     assert (hermes.workdir / "app.py").read_text() == "retries = 3\n"
     assert "plan.md" in exported["answer"]
     assert "- [x] **Say so** (docs): done" in (hermes.workdir / "plan.md").read_text()

@@ -106,7 +106,7 @@ def test_footers_read_as_one_and_only_the_owner_gets_the_news(start_hermes, herm
     done = hermes.run([hermes.python, "-c", SEND], json.dumps(messages))
     guest, owner, refused = json.loads(done.stdout.rpartition("REPLIES")[2].splitlines()[0])
     assert guest.startswith("It is 999.\n\nNumber check: 0 of 1 number traced")
-    assert "\n\nCanvas: 0 of 1 box done." in guest
+    assert "\n\nCanvas: total\n- total: done when" in guest
     assert owner.endswith("A kata is proposed.\nTo review it here: /suite approve i1")
     assert f"{file}`" in refused  # as code, which is not attached
 

@@ -53,12 +53,15 @@ def test_steer_a_running_turn(app, hermes):
             box(app, "Raise the retries").click()
             expect(app.root.locator(".diff .added")).to_contain_text("retries = 12")
             expect(app.open("Check$").root.locator("pre")).to_contain_text("retries = 12")
-            expect(app.open("History").root).to_contain_text("app is now done")
+            expect(app.open("History").root).to_contain_text("Raise the retries is now done")
             app.root.get_by_label("Comment on this box").fill("Log each retry.")
             app.page.keyboard.press("Enter")
             expect(app.root.get_by_role("status")).to_contain_text("The agent will hear")
             assert app.flaws() == []
             back(app)
+            (hermes.workdir / "app.py").write_text("retries = 5\n")
+            expect(box(app, "Raise the retries")).to_contain_text("stale")
+            (hermes.workdir / "app.py").write_text("retries = 12\n")
             expect(box(app, "injected")).to_contain_text(MARKUP)
             box(app, "injected").click()
             app.button("Skip").click()
@@ -70,10 +73,7 @@ def test_steer_a_running_turn(app, hermes):
     assert "skipped docs" in heard
 
     back(app)
-    (hermes.workdir / "app.py").write_text("retries = 5\n")
-    expect(box(app, "Raise the retries")).to_contain_text("stale")
-    if app.host == "desktop":
-        expect(app.page.get_by_role("contentinfo")).to_contain_text(re.compile(r"plan \d/1"))
+    expect(app.root).to_contain_text("Finished")
 
 
 @pytest.fixture
@@ -92,7 +92,7 @@ def test_add_edit_replay_and_export(app, draw, suite):
     app.root.get_by_label("Title").fill("Tell support")
     app.root.get_by_label("Files").fill("mail.{txt,md}, notes")
     app.root.get_by_label("The command").fill("test -s mail.txt")
-    app.root.get_by_label("After these").fill("docs")
+    app.root.get_by_label("injected").check()
     app.button("Add").click()
     app.open("Edit").root.get_by_label("The command").fill("")
     assert app.flaws() == []
@@ -117,6 +117,51 @@ def test_add_edit_replay_and_export(app, draw, suite):
     expect(app.button("Keep it open")).to_be_focused()
     app.button("Close it for good").click()
     expect(app.root).to_contain_text("Closed")
+
+
+def test_review_undo_and_edit_what_the_agent_left(app, hermes, suite):
+    def after_the_user_s_save(request):
+        notes.write_text("one\nmine\n")
+        return call("terminal", command="echo theirs >> notes.txt; echo 1 > app.py")
+
+    (notes := hermes.workdir / "notes.txt").write_text("one\n")
+    (hermes.workdir / "fail.sh").write_text("seq 300; exit 1")
+    hermes.install_plugin()
+    check, question = "sh fail.sh", {"id": "ask", "kind": "question"}
+    draw = call("canvas_draw", boxes=[BOXES[0] | {"check": check}, BOXES[1], question])
+    steps = draw, after_the_user_s_save, call("terminal", command=check), "It fails."
+    session = hermes.converse([turn("Go.", *steps)])["session"]
+
+    app.load().open("Canvas").button("Review").click()
+    details = app.root.get_by_role("region", name="Details")
+    expect(details).to_contain_text(re.compile("By you.*mine.*By the agent.*theirs"))
+    expect(details.get_by_label("Box").locator("option")).to_have_text([b["title"] for b in BOXES])
+    assert app.flaws() == []
+    app.button("Undo the agent's changes").click()
+    dialog = app.root.get_by_role("dialog")
+    expect(dialog.locator(".removed")).to_have_text([re.compile("theirs")])
+    app.button("Undo", dialog).click()
+    expect(app.button("Undo the agent's changes")).to_have_count(0)
+    assert notes.read_text() == "one\nmine\n"
+
+    back(app)
+    box(app, "Raise the retries").click()
+    output = app.root.locator(".code")
+    expect(output).to_contain_text("300")
+    bottoms = "e => [e, e.firstChild].map(each => each.getBoundingClientRect().bottom)"
+    frame, text = output.evaluate(bottoms)
+    assert text <= frame
+    app.open("Edit").root.get_by_label("Title").fill("Retry more")
+    update = next(tool for tool in agent_tools(SUITE) if tool.tool.name == "canvas_update")
+    update.handle({"id": "app", "files": ["app.py", "added.py"]}, session_id=session)
+    expect(app.root).to_contain_text("app.py, added.py")
+    app.button("Save").click()
+    expect(app.root.get_by_role("status")).to_contain_text("title: Retry more")
+    assert suite("canvas", "show")["boxes"][0]["files"] == ["app.py", "added.py"]
+    app.button("Pause").click()
+    app.button("Accept").click()
+    expect(app.button("Accept")).to_have_count(0)
+    suite("canvas", "close")
 
 
 def test_answer_a_question(app, draw, suite):

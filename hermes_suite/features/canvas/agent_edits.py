@@ -14,11 +14,12 @@ from ...host.shell.steps import real_path
 from ...host.tools import terminal
 from ...host.tools.workspace import ensure_readable
 from . import states
-from .check_match import tests_named, valid_check
+from .checks import tests_named, valid_check
 from .plan import DROPPED, MOST_BOXES, Box, Plan, Terms, valid_globs, valid_id
-from .settings import BoxSpec
+from .proofs import carry_proofs
+from .schema import BoxSpec
 from .states import DONE, FAILED, TODO, PlanStatus
-from .store import Run, Store
+from .store import WORD, Proof, Store
 
 LONGEST_TITLE, LONGEST_TEXT = 200, 2000
 
@@ -39,9 +40,9 @@ def blank_plan(call: Call, title: str, root: str) -> Plan:
     )
 
 
-def draw(store: Store, blank: Plan, old: PlanStatus | None, sketches: Sequence[BoxSpec]) -> Plan:
+def draw(store: Store, blank: Plan, old: PlanStatus | None, specs: Sequence[BoxSpec]) -> Plan:
     """A redraw if it has the old plan's root and any of its boxes, and else a new plan."""
-    names = [valid_id(sketch.id) for sketch in sketches]
+    names = [valid_id(spec.id) for spec in specs]
     if not names:
         raise UsageError("A plan needs at least one box.")
     if twice := next((name for at, name in enumerate(names) if name in names[:at]), None):
@@ -49,12 +50,13 @@ def draw(store: Store, blank: Plan, old: PlanStatus | None, sketches: Sequence[B
     same_place = old is not None and (old.plan.root, old.plan.remote) == (blank.root, blank.remote)
     redraw = old is not None and same_place and goes_on_with(old, names)
     plan = old.plan._replace(title=blank.title or old.plan.title) if old and redraw else blank
-    drawn = [_sketched(plan, sketch) for sketch in sketches]
+    drawn = [_apply_spec(plan, spec) for spec in specs]
     plan = plan._replace(boxes={}, finished=False).having(*drawn)
     if old:
-        plan = _with_the_rest(plan, old, redraw, same_place)
+        plan = _keep_undrawn(plan, old, redraw, same_place)
     plan.in_order()
-    if redraw:
+    if old and redraw:
+        carry_proofs(store, old.plan, plan)
         store.save(plan)
     else:
         plan = store.add(plan._replace(title=plan.title or drawn[0].title))
@@ -68,10 +70,12 @@ def draw(store: Store, blank: Plan, old: PlanStatus | None, sketches: Sequence[B
 
 
 def goes_on_with(old: PlanStatus, names: Sequence[str]) -> bool:
-    """After a plan is over, a shared id such as `tests` is more likely chance."""
-    if old.is_over:
-        return all(verdict.box.id in names for verdict in old.having(DONE))
-    return not old.verdicts.keys().isdisjoint(names)
+    """After a plan is finished, a shared id such as `tests` is more likely chance."""
+    if old.plan.from_todo:
+        return False
+    if old.plan.finished:
+        return all(entry.box.id in names for entry in old.having(DONE))
+    return not old.boxes.keys().isdisjoint(names)
 
 
 def update(store: Store, now: PlanStatus, name: str, state: str, fields: Mapping[str, Any]) -> Plan:
@@ -92,16 +96,20 @@ def update(store: Store, now: PlanStatus, name: str, state: str, fields: Mapping
     if state == DROPPED and "id" in box.by_user:
         raise SuiteError(f"The user added {name}, and only they can skip it.")
     box = revise_box(plan, box, fields)
+    if state and plan.from_todo:
+        raise SuiteError("This plan follows your to-do list. Set the item's status there.")
     if state:
         box = box._replace(
             hold=DROPPED if state == DROPPED else "", accepted=False, started=state == "doing"
         )
-    plan = plan.having(box)._replace(finished=False)
+    current = name if state == "doing" else plan.current
+    plan = plan.having(box)._replace(finished=False, current=current)
     plan.in_order()
+    carry_proofs(store, now.plan, plan)
     store.save(plan)
     _log_edit(store, plan, now.plan.boxes.get(name), box)
     if state in (DONE, FAILED):
-        _say(store, plan, name, state)
+        _record_claim(store, plan, name, state)
     elif state in (TODO, "doing"):
         store.forget_claims(plan, name)
     return plan
@@ -128,10 +136,10 @@ def revise_box(plan: Plan, box: Box, fields: Mapping[str, Any]) -> Box:
     return box._replace(agreed=Terms(box.agreed.check, files, after))
 
 
-def _say(store: Store, plan: Plan, name: str, state: str) -> None:
-    verdict = states.record_status(store, plan).verdicts[name]
-    box = verdict.box
-    if verdict.state == state:
+def _record_claim(store: Store, plan: Plan, name: str, state: str) -> None:
+    entry = states.record_status(store, plan).boxes[name]
+    box = entry.box
+    if entry.state == state:
         return
     if plan.remote:
         raise SuiteError(
@@ -145,28 +153,30 @@ def _say(store: Store, plan: Plan, name: str, state: str) -> None:
         )
     if state == DONE and box.agreed.check:
         raise SuiteError(f"{name} had the check `{box.agreed.check}`. Put it back, and run it.")
-    store.add_run(plan, Run(name, verdict.fingerprint, int(state == FAILED), time.time()))
+    outcome = "passed" if state == DONE else "failed"
+    store.add_proof(plan, Proof(name, entry.fingerprint, WORD, outcome, time.time()))
     store.log(plan, "agent", name, f"called it {state}")
 
 
-def _sketched(plan: Plan, sketch: BoxSpec) -> Box:
-    box = plan.boxes.get(sketch.id) or Box(sketch.id, sketch.id, sketch.kind or "work")
+def _apply_spec(plan: Plan, spec: BoxSpec) -> Box:
+    box = plan.boxes.get(spec.id) or Box(spec.id, spec.id, spec.kind or "work")
     if box.is_held_by_user:
         return box
-    given = {"title": sketch.title or box.title, "check": sketch.check or ""}
-    fields = given | {"files": sketch.files or (), "after": sketch.after or ()}
+    given = {"title": spec.title or box.title, "check": spec.check or ""}
+    fields = given | {"files": spec.files or (), "after": spec.after or ()}
     own = {name: value for name, value in fields.items() if name not in box.by_user}
     return revise_box(plan, box._replace(hold=""), own)
 
 
-def _with_the_rest(plan: Plan, old: PlanStatus, redraw: bool, same_place: bool) -> Plan:
+def _keep_undrawn(plan: Plan, old: PlanStatus, redraw: bool, same_place: bool) -> Plan:
     """A drawing cannot make the user's word go away, or unproven work without a trace."""
-    kept, left_out = list[Box](), [] if old.is_over else list(old.plan.left_out)
-    for box, state, *_ in (v for name, v in old.verdicts.items() if name not in plan.boxes):
+    is_over = old.plan.finished or old.plan.from_todo
+    kept, left_out = list[Box](), [] if is_over else list(old.plan.left_out)
+    for box, state, *_ in (v for name, v in old.boxes.items() if name not in plan.boxes):
         is_users = box.is_held_by_user or ("id" in box.by_user and state != DONE)
         if (same_place and is_users) or (redraw and state == DONE):
             kept.append(box)
-        elif old.is_over or box.accepted or box.is_held_by_user or state in (DONE, states.NOTE):
+        elif is_over or box.accepted or box.is_held_by_user or state in (DONE, states.NOTE):
             continue
         elif redraw and (box.agreed.check or state in states.BEGUN):
             kept.append(box._replace(hold=DROPPED))
@@ -185,10 +195,10 @@ def _log_edit(store: Store, plan: Plan, old: Box | None, new: Box) -> None:
         store.log(plan, "agent", new.id, "added it", new.state)
         return
     for field in ("title", "check", "files", "after", "answer"):
-        before, after = (_written(getattr(box, field)) for box in (old, new))
+        before, after = (_quote(getattr(box, field)) for box in (old, new))
         if before != after:
             store.log(plan, "agent", new.id, f"changed its {field} from {before} to {after}")
 
 
-def _written(value: str | Sequence[str]) -> str:
+def _quote(value: str | Sequence[str]) -> str:
     return f"`{value if isinstance(value, str) else ', '.join(value)}`" if value else "none"

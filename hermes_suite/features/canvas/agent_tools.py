@@ -8,80 +8,86 @@ from ...core.errors import SuiteError
 from ...core.text import printable
 from ...host.auth import sender
 from ...host.tools import terminal
-from . import agent_edits, messages, states, subagents
-from .plan import Plan, number_of
-from .settings import BoxSpec, database_of
+from . import agent_edits, messages, states
+from .plan import Box, Plan, number_of
+from .schema import DATABASE, BoxSpec
 from .states import DONE, BoxStatus, PlanStatus
 from .store import open_store
-from .tracker import Tracker, tracker_of
-from .workspace.index import USER, Change
+from .tracker import Tracker
+from .trackers import refresh_tracker
+from .workspace.authors import USER
+from .workspace.index import Change
 
 _MOST_PATHS, _MOST_READY = 50, 8
 _DRAW_WAITS, _GET_WAITS = 0.25, 5
 _RULES = (
-    "A box is done when you run its check with the terminal tool, exactly and in root, and it "
-    "passes. Notes that start with [canvas {tag}] come from the user or this plan; follow them."
+    "Report no states: a box is done when its check, or a wider run, passes in the terminal. One "
+    "with no check is done once its files are written; with neither, use canvas_update. Notes "
+    "that start with [canvas {tag}] come from the user or this plan; follow them."
 )
 
 
-def draw(call: Call, sketches: Sequence[BoxSpec], title: str, root: str) -> Result:
-    earlier = tracker_of(call)
-    old = earlier.standing(_DRAW_WAITS) if earlier else None
-    kept = old and not root and agent_edits.goes_on_with(old, [sketch.id for sketch in sketches])
+def draw(call: Call, specs: Sequence[BoxSpec], title: str, root: str) -> Result:
+    earlier = refresh_tracker(call)
+    old = earlier.read_status(_DRAW_WAITS) if earlier else None
+    kept = old and not root and agent_edits.goes_on_with(old, [spec.id for spec in specs])
     blank = agent_edits.blank_plan(call, title, str(old.plan.root) if old and kept else root)
     with open_store(call.profile, writing=True) as store:
         current = old and states.record_status(store, store.plan(old.plan.number))
-        plan = agent_edits.draw(store, blank, current, sketches)
+        plan = agent_edits.draw(store, blank, current, specs)
     tracker = _tracker(call)
-    tracker.watch.follow(plan)
-    tracker.watch.knows_all.wait(_DRAW_WAITS)  # a small workspace is known before the first write
-    return _about(plan) | _reply(tracker, tracker.standing(patience=0))
+    tracker.watcher.follow(plan)
+    tracker.notifier.drew = tracker.notifier.worked = True
+    tracker.watcher.knows_all.wait(_DRAW_WAITS)  # a small workspace is known before the first write
+    return _about(plan) | _reply(tracker, tracker.read_status(patience=0))
 
 
 def update(call: Call, name: str, state: str, fields: Mapping[str, Any]) -> Result:
     tracker = _tracker(call)
-    tracker.watch.knows_boxes.wait(_GET_WAITS if state == DONE else 0)
-    tracker.standing(patience=0)  # by itself, so that what it sees outlasts a refusal
-    with tracker.watch.looking(at_files=False) as store:
-        now = states.record_status(store, store.plan(tracker.watch.number))
-        tracker.watch.follow(agent_edits.update(store, now, name, state, fields))
-    return _reply(tracker, tracker.standing(_DRAW_WAITS))
+    tracker.watcher.knows_boxes.wait(_GET_WAITS if state == DONE else 0)
+    tracker.read_status(patience=0)  # by itself, so that what it sees outlasts a refusal
+    with tracker.watcher.looking(at_files=False) as store:
+        now = states.record_status(store, store.plan(tracker.watcher.number))
+        tracker.watcher.follow(agent_edits.update(store, now, name, state, fields))
+    tracker.notifier.worked = True
+    return _reply(tracker, tracker.read_status(_DRAW_WAITS))
 
 
 def get(call: Call, resumed: str) -> Result:
     if resumed:
         _resume(call, resumed)
-    elif not tracker_of(call):
+    elif not refresh_tracker(call):
         others = [{"plan": plan.id, "title": plan.title} for plan in _resumable(call)]
-        hint = " To go on with one of these, give its id as plan." * bool(others)
+        hint = " To go on with one of these, give its id as plan." if others else ""
         return {"boxes": [], "note": f"No plan is drawn.{hint}"} | _given(open_plans=others)
     tracker = _tracker(call)
-    tracker.watch.knows_all.wait(_DRAW_WAITS)
-    standing = tracker.standing(_GET_WAITS)
+    tracker.watcher.knows_all.wait(_DRAW_WAITS)
+    status = tracker.read_status(_GET_WAITS)
     ready = [
-        {"id": b.id, "goal": printable(subagents.goal(standing.plan, b))}
-        for b in standing.ready[:_MOST_READY]
+        {"id": b.id, "goal": printable(_write_goal(status.plan, b))}
+        for b in status.ready[:_MOST_READY]
     ]
-    reply = _about(standing.plan) | _reply(tracker, standing, in_full=True) | _given(ready=ready)
-    if not tracker.watch.knows_boxes.is_set():
+    reply = _about(status.plan) | _reply(tracker, status, in_full=True) | _given(ready=ready)
+    if not tracker.watcher.knows_boxes.is_set():
         reply |= {"status": "partial", "note": "The workspace is still being read. Ask again."}
     return reply
 
 
 def _tracker(call: Call) -> Tracker:
-    if not (tracker := tracker_of(call)):
+    if not (tracker := refresh_tracker(call)):
         raise SuiteError("This conversation has no plan. Draw one with canvas_draw.")
     return tracker
 
 
 def _resumable(call: Call) -> list[Plan]:
     """The open plans of this project, but not those of another chat."""
-    if not database_of(call.profile).exists():
+    if not DATABASE.path(call.profile).exists():
         return []
     here, chat = terminal.folder(call, {}), sender.chat()
     by_owner = sender.caller(call.profile) is Caller.OWNER
     with open_store(call.profile) as store:
-        plans = [plan for plan in store.plans() if plan.open and (by_owner or plan.chat == chat)]
+        plans = [plan for plan in store.plans() if plan.open and not plan.from_todo]
+    plans = [plan for plan in plans if by_owner or plan.chat == chat]
     return [p for p in plans if here.is_relative_to(p.root) or p.root.is_relative_to(here)]
 
 
@@ -90,12 +96,23 @@ def _resume(call: Call, name: str) -> None:
     if not found:
         raise SuiteError(f"No open plan of this project is {name}. Call canvas_get without one.")
     with open_store(call.profile, writing=True) as store:
-        if (own := store.number_in(call.conversation)) not in (None, found.number):
+        own = store.number_in(call.conversation)
+        if own is not None and store.plan(own).from_todo:
+            store.close(store.plan(own))
+            own = None
+        if own not in (None, found.number):
             raise SuiteError(f"This conversation already has the plan p{own}. Go on with that.")
         if own is None:
             plan = store.plan(found.number)
             store.save(plan._replace(conversation=call.conversation, chat=sender.chat()))
             store.log(plan, "agent", "", "took the plan up in another conversation")
+
+
+def _write_goal(plan: Plan, box: Box) -> str:
+    files = f" Change only: {', '.join(box.files)}." if box.files else ""
+    check = f" Then run `{box.check}`, until it passes." if box.check else ""
+    said = "".join(f" The user says: {comment}" for comment in box.comments[-3:])
+    return f"[canvas:{box.id}] In {plan.root}: {box.title}.{files}{check}{said}"
 
 
 def _about(plan: Plan) -> Result:
@@ -111,18 +128,20 @@ def _about(plan: Plan) -> Result:
     return about
 
 
-def _reply(tracker: Tracker, standing: PlanStatus, in_full: bool = False) -> Result:
-    tracker.notifier.shown(standing)
-    boxes = [_box(verdict, in_full) for verdict in standing.verdicts.values()]
-    outside = standing.outside
+def _reply(tracker: Tracker, status: PlanStatus, in_full: bool = False) -> Result:
+    tracker.notifier.mark_shown(status)
+    boxes = [_box(status.plan, entry, in_full) for entry in status.boxes.values()]
+    outside = status.outside
     return {"boxes": boxes} | _given(unplanned=_agents(outside), user_changed=_users(outside))
 
 
-def _box(verdict: BoxStatus, in_full: bool) -> Result:
-    box, state, changes = verdict.box, verdict.state, verdict.changes
+def _box(plan: Plan, entry: BoxStatus, in_full: bool) -> Result:
+    box, state, changes = entry.box, entry.state, entry.changes
     short = {"id": box.id, "state": state, "changed": _agents(changes)}
     short |= _given(
-        user_changed=_users(changes), warnings=messages.warnings_for(verdict), answer=box.answer
+        user_changed=_users(changes),
+        warnings=messages.list_warnings(plan, entry),
+        answer=box.answer,
     )
     if not in_full or state == DONE:
         return short
@@ -139,7 +158,7 @@ def _users(changes: Iterable[Change]) -> list[str]:
 
 
 def _paths(changes: Sequence[Change]) -> list[str]:
-    more = [f"and {len(changes) - _MOST_PATHS:,} more"] * (len(changes) > _MOST_PATHS)
+    more = [f"and {len(changes) - _MOST_PATHS:,} more"] if len(changes) > _MOST_PATHS else []
     return [printable(path) for path in sorted(c.path for c in changes)[:_MOST_PATHS]] + more
 
 

@@ -1,10 +1,10 @@
-"""The owner's canvas commands. Each imports its work as it runs, to keep Hermes's start quick."""
+"""The owner's commands and the agent's tools. Each imports its work as it runs."""
 
 from typing import Annotated, Literal
 
 from ...core.command import Call, Result, Yes, agent_tool, command, show_summary
 from . import views
-from .settings import BoxSpec, database_of
+from .schema import DATABASE, BoxSpec
 
 PlanId = Annotated[str, "As `list` names it. By default this chat's, this folder's or the latest."]
 Target = Annotated[str | None, "A box, a file, or `unplanned`."]
@@ -21,7 +21,7 @@ def show(
     from .queries import choose_plan, describe_plan
     from .store import open_store
 
-    if database_of(call.profile).exists():
+    if DATABASE.path(call.profile).exists():
         with open_store(call.profile) as store:
             if found := choose_plan(call, store, plan):
                 return describe_plan(call, store, found) | ({"live": True} if watch else {})
@@ -38,19 +38,10 @@ def list_(call: Call) -> Result:
 
 @command(show=views.box, example="canvas diff api")
 def diff(call: Call, target: Target, *, plan: PlanId = "") -> Result:
-    """Show what has changed, with a box's last check output."""
-    from . import diffs
-    from .queries import current_status, open_plan
+    """Show each change with its author, and a box's last check output."""
+    from .undo import describe_changes
 
-    with open_plan(call, plan) as (store, found):
-        changes = diffs.select_changes(current_status(call, store, found), target or "")
-        run = store.last_check(found, target or "")
-        return {
-            "plan": found.id,
-            "files": diffs.diffs(store, found, changes),
-            "files_changed": len(changes),
-            "check": run and {k: getattr(run, k) for k in ("command", "code", "output", "at")},
-        }
+    return describe_changes(call, plan, target or "")
 
 
 @command(show=views.history, example="canvas history api")
@@ -96,20 +87,13 @@ def undo(
     target: Annotated[str, "A box, a file, or `unplanned`."],
     *,
     plan: PlanId = "",
-    all: Annotated[bool, "Also what you may have saved during a long call."] = False,
+    all: Annotated[bool, "Also changes whose author or box is unknown."] = False,
     yes: Yes = False,
 ) -> Result:
-    """Put files back as they were when the plan was drawn."""
-    from . import diffs
-    from .queries import current_status, open_plan
-    from .undo import by_the_agent, undo_changes
+    """Take back the agent's changes, line by line. Yours and other boxes' stay."""
+    from .undo import undo_changes
 
-    with open_plan(call, plan) as (store, found):
-        found.ensure_open()
-        changes, remark = diffs.select_changes(current_status(call, store, found), target), ""
-        if target in (*found.boxes, diffs.UNPLANNED):
-            changes, remark = by_the_agent(changes, also_presumed=all)
-        return undo_changes(call, store, found, changes, remark, yes)
+    return undo_changes(call, plan, target, all, yes)
 
 
 @command(show=views.exported, example="canvas export --format mermaid")
@@ -142,8 +126,8 @@ _State = Literal["doing", "done", "failed", "todo", "dropped", "new"]
 
 @agent_tool(
     "canvas_draw",
-    "Plan work on files of 3+ steps as boxes that the user sees. files: globs. check: a "
-    "shell command that proves the box. after: ids it depends on. Call again to redraw.",
+    "When asked for a plan, draw it as boxes that the user can steer. files: globs. check: a "
+    "shell command that proves the box. after: ids it depends on.",
     ("boxes", "title", "root"),
     effect="write",
     writes_files=False,
@@ -163,7 +147,7 @@ def draw(
 
 @agent_tool(
     "canvas_update",
-    "Change or add one box. A box with a check is done only by running it.",
+    "Change or add one box. States follow from writes and checks by themselves.",
     ("id", "state", "title", "files", "check", "after", "answer"),
     effect="write",
     writes_files=False,

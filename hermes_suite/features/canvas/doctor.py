@@ -4,11 +4,11 @@ from ...core import inotify
 from ...core.command import Call
 from ...core.dependencies import require
 from ...core.text import join_items, pluralize
-from .settings import database_of
+from .schema import DATABASE
 
 
 def status(call: Call) -> str:
-    if not database_of(call.profile).exists():
+    if not DATABASE.path(call.profile).exists():
         return "no open plan"
     from .store import open_store
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ...core import events
 from ...core.feature import ChatAlias, Doctor, Feature
 from . import commands
-from .settings import NAME
+from .schema import NAME
 
 
 def _handlers() -> Iterable[events.Handler]:
@@ -32,7 +32,7 @@ def _doctor() -> Doctor:
 
 FEATURE = Feature(
     name=NAME,
-    summary="Call a plan done only on evidence.",
+    summary="Show the agent's plan or to-do list, and what really happened in each step.",
     on_by_default=True,
     commands=(
         commands.show,
@@ -49,7 +49,8 @@ FEATURE = Feature(
     ),
     handlers=_handlers,
     doctor=_doctor,
-    prompt="For work on files that takes three or more steps, first call canvas_draw.",
+    reads_evidence=True,
+    prompt="When asked to plan work on files, call canvas_draw.",
     chat_aliases=(
         ChatAlias(
             r"/steer\s+canvas\s+(.+)",

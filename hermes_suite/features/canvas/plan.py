@@ -10,10 +10,12 @@ from typing import NamedTuple
 from ...core.errors import SuiteError, UsageError
 from ...core.text import did_you_mean, join_items
 from ...host.shell.steps import real_path
-from .settings import Kind
+from .schema import Kind
 from .workspace import globs
 
 SKIPPED, PAUSED, DROPPED = "skipped", "paused", "dropped"
+LATER = "-"
+"""Stands for a box in what is written after the plan was finished."""
 MOST_BOXES, _MOST_GLOBS, _LONGEST_GLOB = 500, 200, 500
 _is_id = re.compile(r"\w[\w.-]{0,63}").fullmatch
 
@@ -50,7 +52,11 @@ class Box(NamedTuple):
     uncounted: str = ""
     """The last run of its check, if that did not count, and why."""
     state: str = "todo"
-    """As last written to the history. `states.judge` gives the true one."""
+    """As last written to the history. `states.derive_status` gives the true one."""
+    listed_as: str = ""
+    """Its text in Hermes's to-do list."""
+    completed: bool = False
+    """As that list has it."""
 
     @property
     def terms(self) -> Terms:
@@ -86,9 +92,15 @@ class Plan(NamedTuple):
     left_out: Sequence[str] = ()
     """Boxes with no check that the agent drew and then did not draw again."""
     finished: bool = False
-    """The last answer left nothing unproven."""
+    """An answer left nothing to do. The states stay as they were, and later work is other work."""
     open: bool = True
     updated: float = 0.0
+    from_todo: bool = False
+    """It follows Hermes's to-do list. An item's files are those written while it is in progress."""
+    current: str = ""
+    """The box that the agent has said it is doing."""
+    counts_since: float = 0.0
+    """Test counts from before this are no measure: the user accepted fewer, or undid some."""
 
     @property
     def id(self) -> str:
@@ -135,10 +147,27 @@ class Plan(NamedTuple):
 
     def holder_of(self, path: str) -> Box | None:
         """The box whose hold keeps the agent off a file, unless a live one names it as closely."""
+        at_work = [box for box in self.boxes.values() if box.started and self.from_todo]
+        if at_work and all(box.is_held_by_user for box in at_work):
+            return at_work[0]
         closeness = self.globs.files.closeness(path)
         owners = [self.boxes[name] for name in closeness if self.boxes[name].hold != DROPPED]
         closest = max(owners, key=lambda box: (closeness[box.id], not box.hold), default=None)
         return closest if closest and closest.is_held_by_user else None
+
+    def boxes_at_work(self, path: str) -> tuple[str, ...]:
+        """Those that the agent's write to the file may be for, the likeliest first."""
+        if self.finished:
+            return (LATER,)
+        if self.from_todo:
+            return tuple(box.id for box in self.boxes.values() if box.started)
+        owners = set(self.globs.owners(path))
+        if self.current in owners:
+            return (self.current,)
+        boxes = [box for box in self.boxes.values() if box.id in owners]
+        boxes = [box for box in boxes if not box.hold] or boxes
+        boxes = [box for box in boxes if box.state not in ("done", "stale")] or boxes
+        return tuple(box.id for box in sorted(boxes, key=lambda box: bool(owners & {*box.after})))
 
     def ensure_open(self) -> None:
         if not self.open:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from heapq import nsmallest
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError
@@ -12,10 +12,11 @@ from ...core.text import printable
 from ...host.auth import sender
 from . import messages, states
 from .plan import Plan, number_of
-from .settings import database_of
+from .schema import DATABASE
 from .states import BoxStatus, PlanStatus
 from .store import Store, open_store
-from .workspace.index import PRESUMED, USER, Change, Index, Tally, Writer
+from .workspace.authors import PRESUMED, USER, Writer
+from .workspace.index import Change, Index, Tally
 from .workspace.scanner import ScannedFile, Scanner, Scope
 
 NO_PLAN = "No plan has been drawn. Ask the agent to plan its work on the canvas."
@@ -26,7 +27,7 @@ _SCAN_SECONDS, _WHOLLY_SCANNED = 0.02, 5000
 @contextmanager
 def open_plan(call: Call, name: str, writing: bool = False) -> Iterator[tuple[Store, Plan]]:
     """The named plan or else, of the open ones, this chat's, this folder's or the latest."""
-    if not database_of(call.profile).exists():
+    if not DATABASE.path(call.profile).exists():
         raise SuiteError(NO_PLAN)
     with open_store(call.profile, writing) as store:
         if not (plan := choose_plan(call, store, name)):
@@ -62,13 +63,15 @@ def current_status(call: Call, store: Store, plan: Plan) -> PlanStatus:
         seen = takewhile(lambda _: time.monotonic() < until, scanner.boxes())
     else:
         seen = scanner.everything() if index.is_within(_WHOLLY_SCANNED) else scanner.boxes()
+    if plan.from_todo:  # whose files no glob reaches
+        seen = chain(seen, scanner.written(islice(index.changes(), _MOST_FILES)))
     return states.derive_status(
-        plan, Tally(plan, index.with_unrecorded(seen, writer).values()), store.runs(plan)
+        plan, Tally(plan, index.with_unrecorded(seen, writer).values()), store.proofs(plan)
     )
 
 
 def plans(call: Call) -> list[Result]:
-    if not database_of(call.profile).exists():
+    if not DATABASE.path(call.profile).exists():
         return []
     with open_store(call.profile) as store:
         return [
@@ -85,8 +88,8 @@ def close(call: Call, name: str) -> Result:
         if not plan.remote:
             scope = Scope(call.profile, plan)
             index = Index(store.db, plan, scope.was_scanned)
-            for sighting in filter(None, Scanner(scope, index.known).boxes()):
-                index.record(sighting, _unseen_writer(store, plan))
+            for file in filter(None, Scanner(scope, index.known).boxes()):
+                index.record(file, _unseen_writer(store, plan))
         store.log(plan, "user", "", "closed the plan")
         store.close(states.record_status(store, plan).plan)
     return {"plan": plan.id, "summary": f"{plan.id} is closed."}
@@ -98,57 +101,69 @@ def _unseen_writer(store: Store, plan: Plan) -> Writer:
 
 
 def _as_recorded(store: Store, plan: Plan) -> PlanStatus:
-    return states.derive_status(plan, store.tally(plan), store.runs(plan))
+    return states.derive_status(plan, store.tally(plan), store.proofs(plan))
 
 
-def summary(standing: PlanStatus) -> Result:
-    plan, (done, total) = standing.plan, standing.progress
-    return {"plan": plan.id, "title": plan.title, "open": plan.open, "done": done, "total": total}
+def summary(status: PlanStatus) -> Result:
+    plan, (done, said, total) = status.plan, status.progress
+    about = {"plan": plan.id, "title": plan.title, "open": plan.open, "from_todo": plan.from_todo}
+    return about | {"finished": plan.finished, "done": done, "by_word": said, "total": total}
 
 
 def describe_plan(call: Call, store: Store, plan: Plan) -> Result:
     """Anyone else in the chat gets the boxes' titles and states, and nothing about files."""
-    standing = current_status(call, store, plan)
-    verdicts = standing.verdicts.values()
+    status = current_status(call, store, plan)
+    entries = status.boxes.values()
     if call.caller is Caller.GUEST:
-        return summary(standing) | {"boxes": list(map(_outline, verdicts))}
-    narrow = "Only the boxes' own files are watched, as the workspace is so wide."
-    return summary(standing) | {
+        return summary(status) | {"boxes": list(map(_outline, entries))}
+    return summary(status) | {
         "root": printable(str(plan.root)),
         "updated": plan.updated,
-        "notice": messages.explain_remote(plan)
-        if plan.remote
-        else narrow
-        if plan.only_boxes
-        else "",
+        "notice": _write_notice(plan),
+        "warnings": messages.list_failures(status),
         "running": store.running(plan.number) if plan.open else "",
         "undelivered": len(store.notes(plan.number)),
-        "boxes": [_outline(verdict) | _details(verdict) for verdict in verdicts],
-        "unplanned": [change.path for change in _shown(standing.outside) if change.by_agent],
-        "outside": list(map(_write, _shown(standing.outside))),
+        "boxes": [_outline(entry) | _details(plan, entry) for entry in entries],
+        "unplanned": [change.path for change in _shown(status.outside) if change.by_agent],
+        "outside": list(map(_write, _shown(status.outside))),
     }
 
 
-def _outline(verdict: BoxStatus) -> Result:
-    box = verdict.box
+def _write_notice(plan: Plan) -> str:
+    if plan.remote:
+        return messages.explain_remote(plan)
+    if not plan.only_boxes:
+        return ""
+    files = "files that the agent's calls name" if plan.from_todo else "boxes' own files"
+    return f"Only the {files} are watched, as the workspace is so wide."
+
+
+def _outline(entry: BoxStatus) -> Result:
+    box = entry.box
     return {
         "id": box.id,
         "title": box.title,
         "kind": box.kind,
-        "state": verdict.state,
+        "state": entry.state,
+        "by_word": entry.by_word,
         "after": list(box.after),
     }
 
 
-def _details(verdict: BoxStatus) -> Result:
-    box, changes = verdict.box, _shown(verdict.changes)
+def _details(plan: Plan, entry: BoxStatus) -> Result:
+    box, changes = entry.box, _shown(entry.changes)
     return {
         "files": list(box.files),
         "check": box.check,
+        "runs": [
+            {"name": messages.name_run(plan, proof), "outcome": proof.outcome}
+            for proof in entry.proofs
+            if not proof.fingerprint
+        ],
         "changed": [change.path for change in changes if change.by_agent],
         "writes": list(map(_write, changes)),
-        "files_changed": len(verdict.changes),
-        "warnings": messages.warnings_for(verdict),
+        "files_changed": len(entry.changes),
+        "warnings": messages.list_warnings(plan, entry),
         "comments": list(box.comments),
         "answer": box.answer,
         "subagent": box.delegated,
@@ -162,9 +177,10 @@ def _shown(changes: Sequence[Change]) -> list[Change]:
 
 
 def _write(change: Change) -> Result:
+    writers = {Writer(by).shown for by in change.writers}
     return {
         "path": change.path,
         "change": change.kind,
-        "by": change.last_by,
+        "by": writers.pop() if len(writers) == 1 else "several",
         "call": change.call,
     }

@@ -1,17 +1,20 @@
-"""A box's state is no event but a fact: what has been seen to pass on the content as it is."""
+"""Derives each box's state from its proofs and the content that its files have now."""
 
-import hashlib
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...core.hashing import text_digest
+from ...evidence.scopes import Scope
 from .plan import PAUSED, Box, Plan
-from .store import Run, Store
+from .store import FEWER, WHOLE, WORD, Proof, Store
 from .workspace.index import EVERYTHING, OUTSIDE, Change, Tally
 
 TODO, DOING, DONE, FAILED, STALE = "todo", "doing", "done", "failed", "stale"
 ASKING, NOTE, UNOBSERVED = "asking", "note", "unobserved"
 BEGUN = (DOING, FAILED, STALE)
 UNPROVEN = (TODO, *BEGUN, UNOBSERVED)
+UNFINISHED = (*UNPROVEN, ASKING, PAUSED)
 
 
 class BoxStatus(NamedTuple):
@@ -20,88 +23,156 @@ class BoxStatus(NamedTuple):
     fingerprint: str
     """Of its check, its files and those of all the boxes that it depends on."""
     changes: Sequence[Change]
-    run: Run | None
-    """On the content as it is."""
+    proofs: Sequence[Proof]
+    """On the content as it is or, for a to-do item, from while it was in progress."""
+    by_word: bool = False
+    """Done, with nothing to show for it but that the agent says so."""
+
+    @property
+    def needs_a_run(self) -> bool:
+        """Running it again brings back no test that was removed."""
+        return bool(self.box.check) and all(proof.outcome != FEWER for proof in self.proofs)
+
+    @property
+    def shell(self) -> str:
+        return self.proofs[-1].shell if self.proofs else ""
 
 
 class PlanStatus(NamedTuple):
     plan: Plan
-    verdicts: dict[str, BoxStatus]
+    boxes: dict[str, BoxStatus]
     outside: Sequence[Change]
     """The changes that belong to no box."""
+    failures: Sequence[Proof] = ()
+    """The runs that failed and have not passed since, whichever box they were for."""
 
     def having(self, *states: str) -> list[BoxStatus]:
-        return [verdict for verdict in self.verdicts.values() if verdict.state in states]
+        return [entry for entry in self.boxes.values() if entry.state in states]
 
     @property
-    def progress(self) -> tuple[int, int]:
-        """How many boxes are done, and how many there are to do."""
-        return len(self.having(DONE)), len(self.having(DONE, *UNPROVEN, ASKING, PAUSED))
+    def progress(self) -> tuple[int, int, int]:
+        """How many boxes are seen to be done, how many more are said to be, and the total."""
+        done = self.having(DONE)
+        said = sum(entry.by_word for entry in done)
+        return len(done) - said, said, len(done) + len(self.having(*UNFINISHED))
 
     @property
     def ready(self) -> list[Box]:
         """Not begun, and waiting for no other box."""
-        waiting = {v.box.id for v in self.having(*UNPROVEN, ASKING, PAUSED)}
-        return [v.box for v in self.having(TODO) if waiting.isdisjoint(v.box.after)]
+        waiting = {entry.box.id for entry in self.having(*UNFINISHED)}
+        return [entry.box for entry in self.having(TODO) if waiting.isdisjoint(entry.box.after)]
 
     @property
-    def is_over(self) -> bool:
-        """The user has been told that it is done, and it still is. Later work is other work."""
-        return self.plan.finished and not self.having(*UNPROVEN)
+    def has_changes(self) -> bool:
+        return bool(self.outside) or any(entry.changes for entry in self.boxes.values())
 
 
-def derive_status(plan: Plan, tally: Tally, runs: Sequence[Run]) -> PlanStatus:
-    runs_of: dict[str, list[Run]] = {}
-    for each in runs:
-        runs_of.setdefault(each.box, []).append(each)
-    contents, verdicts, order = dict[str, str](), dict[str, BoxStatus](), plan.in_order()
+def derive_status(plan: Plan, tally: Tally, proofs: Sequence[Proof]) -> PlanStatus:
+    by_box: dict[str, list[Proof]] = {}
+    for proof in proofs:
+        by_box.setdefault(proof.box, []).append(proof)
+    contents, entries, order = dict[str, str](), dict[str, BoxStatus](), plan.in_order()
     for box in order:
         own = tally.sums[EVERYTHING if box.checks_everything else box.id]
         contents[box.id] = _digest(sorted(box.files), own, sorted(contents[n] for n in box.after))
         fingerprint = _digest(box.check, contents[box.id])
-        changes = list(tally.changes[box.id].values())
-        past = runs_of.get(box.id, ())
-        run = next((run for run in past if run.fingerprint == fingerprint), None)
-        verdicts[box.id] = BoxStatus(
-            box, _state(plan, box, changes, run, past), fingerprint, changes, run
+        changes, past = list(tally.changes[box.id].values()), by_box.get(box.id, ())
+        wanted = "" if plan.from_todo and not box.check else fingerprint
+        entry = BoxStatus(
+            box, box.state, fingerprint, changes, [p for p in past if p.fingerprint == wanted]
         )
+        if not plan.finished:
+            entry = entry._replace(state=_derive_state(plan, entry, past))
+        entries[box.id] = entry
     for later in order:
-        for earlier in (verdicts[name] for name in later.after):
+        for earlier in (entries[name] for name in later.after):
             if _is_carried_on(earlier, later, tally):
-                verdicts[earlier.box.id] = earlier._replace(state=DONE)
-    outside = list(tally.changes[OUTSIDE].values())
-    return PlanStatus(plan, {name: verdicts[name] for name in plan.boxes}, outside)
+                entries[earlier.box.id] = earlier._replace(state=DONE)
+    return PlanStatus(
+        plan,
+        {n: entries[n]._replace(by_word=_is_by_word(plan, entries[n])) for n in plan.boxes},
+        list(tally.changes[OUTSIDE].values()),
+        [proof for proof in by_box.get(EVERYTHING, ()) if proof.outcome == "failed"],
+    )
 
 
 def record_status(store: Store, plan: Plan) -> PlanStatus:
-    """By the index, with each change of state written to the history."""
-    standing = derive_status(plan, store.tally(plan), store.runs(plan))
-    verdicts = standing.verdicts.values()
-    moved = [v.box._replace(state=v.state) for v in verdicts if v.state != v.box.state]
+    """Also writes each change of state to the history."""
+    status = derive_status(plan, store.tally(plan), store.proofs(plan))
+    entries = status.boxes.values()
+    moved = [e.box._replace(state=e.state) for e in entries if e.state != e.box.state]
     for box in moved:
         store.log(plan, "suite", box.id, f"is now {box.state}", box.state)
-    if moved:
-        store.save(plan := plan.having(*moved))
-    return standing._replace(plan=plan)
+        if box.state == DONE and box.id == plan.current:
+            plan = plan._replace(current="")
+    if not moved:
+        return status
+    store.save(plan := plan.having(*moved))
+    boxes = {name: entry._replace(box=plan.boxes[name]) for name, entry in status.boxes.items()}
+    return status._replace(plan=plan, boxes=boxes)
 
 
-def _state(
-    plan: Plan, box: Box, changes: Sequence[Change], run: Run | None, past: Sequence[Run]
-) -> str:
+def scope_of(proof: Proof) -> Scope:
+    """Of a proof that belongs to no check."""
+    runner, folder, targets, filters = json.loads(proof.part)
+    return Scope(runner, folder, tuple(targets), tuple(filters))
+
+
+def _derive_state(plan: Plan, entry: BoxStatus, past: Sequence[Proof]) -> str:
+    box, changes = entry.box, entry.changes
     if box.hold:
         return box.hold
-    if box.kind != "work":
-        return NOTE if box.kind == "note" else DONE if box.answer else ASKING
+    if box.kind == "note":
+        return NOTE
+    if box.kind == "question":
+        return DONE if box.answer else ASKING
+    if plan.from_todo and not box.check:
+        if box.completed:
+            return FAILED if any(proof.outcome == "failed" for proof in entry.proofs) else DONE
+        return DOING if box.started else TODO
     if plan.remote:
         return UNOBSERVED
-    has_passed = any(earlier.code == 0 for earlier in past)
-    begun = box.started or box.delegated or any(change.by_agent for change in changes)
-    if run and run.code == 0:
+    outcome = _combine(entry.proofs)
+    if outcome == "passed":
         return DONE
-    is_baseline = run and run.command and box.files and not (changes or begun or has_passed)
-    if run and not is_baseline:
+    is_at_work = box.started or box.delegated or box.completed
+    begun = is_at_work or any(_was_made_for(plan, box, change) for change in changes)
+    has_passed = box.state in (DONE, STALE) or any(p.outcome == "passed" for p in past)
+    is_baseline = box.check and box.files and not (changes or begun or has_passed)
+    if outcome == "failed" and not (is_baseline and entry.proofs[-1].part != WORD):
         return FAILED
-    return STALE if has_passed else DOING if begun else TODO
+    if outcome == FEWER or (entry.proofs and not outcome and box.state not in (DONE, STALE)):
+        return DOING  # or only some parts of its check have passed
+    if has_passed and (changes or begun or not box.files or box.after or outcome):
+        return STALE
+    return DOING if begun else TODO
+
+
+def _combine(proofs: Sequence[Proof]) -> str:
+    """The outcome of a whole check, or nothing while a part of it has not run."""
+    parts: dict[str, str] = {}
+    for proof in proofs:
+        if proof.part in (WHOLE, WORD):
+            parts = {WHOLE: proof.outcome}
+            continue
+        if parts.get(WHOLE) != "passed":
+            parts.pop(WHOLE, None)
+        parts[proof.part] = proof.outcome
+    if doubts := sorted(set(parts.values()) - {"passed"}, key=lambda outcome: outcome != "failed"):
+        return doubts[0]
+    is_complete = WHOLE in parts or any(part.endswith(f"/{len(parts)}") for part in parts)
+    return "passed" if is_complete else ""
+
+
+def _was_made_for(plan: Plan, box: Box, change: Change) -> bool:
+    owners = plan.globs.owners(change.path)
+    return change.by_agent and (box.id in change.boxes or set(owners).isdisjoint(change.boxes))
+
+
+def _is_by_word(plan: Plan, entry: BoxStatus) -> bool:
+    if entry.state != DONE or entry.box.kind != "work" or entry.box.check:
+        return False
+    return not (plan.from_todo and (entry.changes or entry.proofs))
 
 
 def _is_carried_on(earlier: BoxStatus, later: Box, tally: Tally) -> bool:
@@ -112,4 +183,4 @@ def _is_carried_on(earlier: BoxStatus, later: Box, tally: Tally) -> bool:
 
 
 def _digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+    return text_digest(ascii(parts))[:32]

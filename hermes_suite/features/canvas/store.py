@@ -1,4 +1,4 @@
-"""canvas.db: plans, the index of their workspaces, runs of checks, history and notes."""
+"""canvas.db: plans, the index of their workspaces, proofs, history and notes."""
 
 import json
 import sqlite3
@@ -8,56 +8,32 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...core.database import Database
 from ...core.errors import SuiteError
 from ...core.profile import Profile
 from ...core.text import printable
 from .plan import Box, Plan, Terms
+from .schema import DATABASE
 from .workspace.index import Index, Tally
 
 VOUCH_SECONDS = 2
 _MOST_OPEN, _MOST_CLOSED, _OPEN_SECONDS = 20, 50, 30 * 86400
-_MOST_HISTORY, _MOST_RUNS, _MOST_NOTES = 2000, 30, 100
-_MIGRATIONS = (
-    (
-        """CREATE TABLE plans (number INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT,
-            open INTEGER, updated REAL, plan TEXT, watcher TEXT,
-            running TEXT DEFAULT '', vouched REAL DEFAULT 0)""",
-        """CREATE TABLE files (plan INTEGER, folder BLOB, name BLOB, status INTEGER, digest TEXT,
-            before TEXT, writers TEXT, call TEXT, mode INTEGER,
-            PRIMARY KEY (plan, folder, name)) WITHOUT ROWID""",
-        "CREATE INDEX changed ON files (plan) WHERE digest != before",
-        "CREATE TABLE copies (digest TEXT PRIMARY KEY, content BLOB)",
-        """CREATE TABLE runs (plan INTEGER, box TEXT, fingerprint TEXT, code INTEGER, at REAL,
-            command TEXT, output TEXT, UNIQUE (plan, box, fingerprint))""",
-        """CREATE TABLE history (plan INTEGER, at REAL, who TEXT, box TEXT, text TEXT,
-            state TEXT)""",
-        "CREATE INDEX history_of ON history (plan)",
-        "CREATE TABLE notes (plan INTEGER, box TEXT, text TEXT)",
-    ),
-    (
-        "ALTER TABLE plans ADD COLUMN running_at REAL DEFAULT 0",
-        "ALTER TABLE runs ADD COLUMN shell TEXT DEFAULT ''",
-    ),
-)
-DATABASE = Database(
-    "canvas.db",
-    _MIGRATIONS,
-    # A tool call cannot wait for the disk. A power cut loses the last moments, and no more.
-    # The log is folded in by the watch's thread, or at the last close.
-    ("journal_mode = WAL", "synchronous = NORMAL", "wal_autocheckpoint = 0"),
-)
+_MOST_HISTORY, _MOST_PROOFS, _MOST_NOTES = 2000, 60, 100
+WHOLE, WORD = "whole", "word"
+"""A proof's part: all of a check, or what the agent said of a box that has none."""
+FEWER, UNSURE = "fewer", "unknown"
+"""A proof's outcome, beside passed and failed: it passed with fewer tests, or is in doubt."""
 
 
-class Run(NamedTuple):
-    """Of a check or, with no command, what the agent said of a box."""
+class Proof(NamedTuple):
+    """Ties an observation in the shared ledger to a box, and to the content that it was made on."""
 
     box: str
     fingerprint: str
-    code: int
+    """Empty for a run that no check names, whose part is then its scope."""
+    part: str
+    outcome: str
     at: float
-    command: str = ""
-    output: str = ""
+    """The observation's time, by which the ledger finds it."""
     shell: str = ""
     """What earlier commands had changed in the shell that ran it."""
 
@@ -72,7 +48,7 @@ class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         self.kept: Tally | None = None
-        """A watch lends its own, to save reading every change again."""
+        """A watcher lends its own, to save reading every change again."""
 
     def tally(self, plan: Plan) -> Tally:
         if not (self.kept and self.kept.fits(plan)):
@@ -100,12 +76,14 @@ class Store:
         number = self.db.execute("INSERT INTO plans (open) VALUES (1)").lastrowid or 0
         self.save(plan := plan._replace(number=number))
         plans = self.plans()
-        for place, old in enumerate(plans):
-            if old.open and (place >= _MOST_OPEN or old.updated < time.time() - _OPEN_SECONDS):
+        # To-do lists come and go, and must not push out a drawn plan that is under way.
+        by_worth = sorted(plans, key=lambda p: p.number != number and (p.finished or p.from_todo))
+        for place, old in enumerate(old for old in by_worth if old.open):
+            if place >= _MOST_OPEN or old.updated < time.time() - _OPEN_SECONDS:
                 self.close(old)
         for old in [old for old in plans if not old.open][_MOST_CLOSED:]:
             self.db.execute("DELETE FROM plans WHERE number = ?", (old.number,))
-            for table in ("files", "runs", "history", "notes"):
+            for table in ("files", "edits", "proofs", "old_output", "history", "notes"):
                 self.db.execute(f"DELETE FROM {table} WHERE plan = ?", (old.number,))
         return plan
 
@@ -121,6 +99,7 @@ class Store:
         """Keeps what changed, and drops the rest of the index."""
         self.save(plan._replace(open=False))
         self.db.execute("DELETE FROM files WHERE plan = ? AND digest = before", (plan.number,))
+        self.db.execute("UPDATE edits SET content = NULL, size = 0 WHERE plan = ?", (plan.number,))
         self.db.execute("DELETE FROM copies WHERE digest NOT IN (SELECT before FROM files)")
 
     def claim(self, number: int, watcher: str) -> None:
@@ -147,33 +126,32 @@ class Store:
         self.db.execute(query, (call, time.time(), number))
 
     def running(self, number: int) -> str:
-        """Only while a watch keeps saying so, since Hermes may have been killed in the call."""
+        """Only while a watcher keeps saying so, since Hermes may have been killed in the call."""
         query = "SELECT running, running_at FROM plans WHERE number = ?"
         call, at = self.db.execute(query, (number,)).fetchone()
         return str(call) if 0 <= time.time() - at < 2 * VOUCH_SECONDS else ""
 
-    def add_run(self, plan: Plan, run: Run) -> None:
-        self.db.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (plan.number, *run))
-        self._trim("runs", _MOST_RUNS, "plan = ? AND box = ?", plan.number, run.box)
+    def add_proof(self, plan: Plan, proof: Proof) -> None:
+        self.db.execute("REPLACE INTO proofs VALUES (?, ?, ?, ?, ?, ?, ?)", (plan.number, *proof))
+        self._trim("proofs", _MOST_PROOFS, "plan = ? AND box = ?", plan.number, proof.box)
 
     def forget_claims(self, plan: Plan, box: str) -> None:
-        query = "DELETE FROM runs WHERE plan = ? AND box = ? AND command = ''"
-        self.db.execute(query, (plan.number, box))
+        query = "DELETE FROM proofs WHERE plan = ? AND box = ? AND part = ?"
+        self.db.execute(query, (plan.number, box, WORD))
 
-    def runs(self, plan: Plan) -> list[Run]:
-        """Oldest first, without their output."""
-        query = (
-            "SELECT box, fingerprint, code, at, command, '', shell FROM runs WHERE plan = ? "
-            "ORDER BY rowid"
-        )
-        return [Run(*row) for row in self.db.execute(query, (plan.number,))]
+    def accept_fewer_tests(self, plan: Plan, box: str) -> None:
+        query = "UPDATE proofs SET outcome = 'passed' WHERE plan = ? AND box = ? AND outcome = ?"
+        self.db.execute(query, (plan.number, box, FEWER))
 
-    def last_check(self, plan: Plan, box: str) -> Run | None:
-        query = (
-            "SELECT * FROM runs WHERE plan = ? AND box = ? AND command != '' ORDER BY rowid DESC"
-        )
+    def proofs(self, plan: Plan) -> list[Proof]:
+        """Oldest first."""
+        rows = self.db.execute("SELECT * FROM proofs WHERE plan = ? ORDER BY rowid", (plan.number,))
+        return [Proof(*row[1:]) for row in rows]
+
+    def old_output(self, plan: Plan, box: str) -> dict[str, Any] | None:
+        query = "SELECT command, code, output, at FROM old_output WHERE plan = ? AND box = ?"
         row = self.db.execute(query, (plan.number, box)).fetchone()
-        return Run(*row[1:]) if row else None
+        return dict(row) if row else None
 
     def log(self, plan: Plan, who: str, box: str, text: str, state: str = "") -> None:
         values = plan.number, time.time(), who, box, printable(text), state

@@ -1,35 +1,37 @@
 """One conversation's plan in this process: what each tool call did to it, and what to say."""
 
+import re
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from threading import Lock
 from typing import Any, NamedTuple
 
 from ...core.command import Call
-from ...core.profile import Profile
 from ...core.redaction import redact
 from ...core.text import join_items, printable, truncate
+from ...evidence import ledger
+from ...evidence.observation import Observation
 from ...host.shell import environment
 from ...host.tools import terminal
-from ...host.tools.effects import EDITS, evident_writes, only_reads
+from ...host.tools.effects import EDITS, Effects, evident_writes, only_reads
 from ...host.tools.traits import DELEGATES
-from . import check_match, check_runs, messages, states
-from .check_runs import Attempt
-from .messages import Notifier
+from . import checks, messages
 from .plan import Plan
-from .settings import NAME, database_of
-from .states import PlanStatus
-from .store import Store, open_store
-from .workspace.authors import Span
+from .proofs import Attempt, record_proofs
+from .schema import NAME
+from .states import BEGUN, DOING, STALE, UNFINISHED, BoxStatus, PlanStatus, record_status
+from .store import WORD, Proof, Store, open_store
+from .workspace.authors import USER, CallSpan
+from .workspace.index import OUTSIDE
 from .workspace.watcher import Watcher
 
-_FIRST_WRITE_WAITS, _VERDICT_WAITS = 2, 120
+_FIRST_WRITE_WAITS, _TODO_WAITS, _CHECK_WAITS, _ANSWER_WAITS = 2, 0.1, 120, 5
+_GIVEN_BOX = re.compile(r"\[canvas:([\w.-]+)\]")
 
 
-class _Step(NamedTuple):
+class _RunningCall(NamedTuple):
     call: Call
-    span: Span | None = None
+    span: CallSpan | None = None
     attempt: Attempt | None = None
     folder: Path = Path()
     named: Sequence[str] = ()
@@ -37,192 +39,255 @@ class _Step(NamedTuple):
 
 
 class Tracker:
-    def __init__(self, call: Call, plan: Plan) -> None:
+    def __init__(self, call: Call, number: int) -> None:
+        with open_store(call.profile) as store:
+            plan = store.plan(number)
         toggle = call.suite.feature(NAME).toggle
-        self.watch = Watcher(call.profile, plan, lambda: call.profile.get(toggle))
-        self.notifier = Notifier(self.watch, plan)
-        self._steps: list[_Step] = []
-        self._waiting: dict[str, Attempt] = {}
-        self._has_waited = False
+        self.watcher = Watcher(call.profile, plan, lambda: call.profile.get(toggle))
+        self.notifier = messages.Notifier(self.watcher, plan)
         self.is_in_a_turn = False
+        self._calls: list[_RunningCall] = []
+        self._in_background: dict[str, tuple[Call, Attempt, Observation]] = {}
+        self._has_waited = False
 
-    def standing(self, patience: float, thorough: bool = True) -> PlanStatus:
+    def read_plan(self) -> Plan:
+        with open_store(self.watcher.profile) as store:
+            self.watcher.follow(store.plan(self.watcher.number))
+        return self.watcher.plan
+
+    def read_status(self, patience: float, thorough: bool = True) -> PlanStatus:
         """Waits that long for the boxes' files, if a scan is on its way to them."""
-        self.watch.knows_boxes.wait(patience)
-        with self.watch.looking(thorough) as store:
-            self._collect(store)
-            return states.record_status(store, store.plan(self.watch.number))
+        self.watcher.knows_boxes.wait(patience)
+        with self.watcher.looking(thorough) as store:
+            self._collect_background(store)
+            return self._record_status(store)
 
-    def before(self, call: Call, tool: str, arguments: Mapping[str, Any], own: bool) -> None:
+    def start_turn(self, call: Call) -> str:
+        status = self.read_status(patience=0.02, thorough=False)
+        return "\n".join(filter(None, [self.notifier.take_reminder(status), self.take_news(call)]))
+
+    def find_objection(self, call: Call, tool: str, arguments: Mapping[str, Any]) -> str:
+        """Why the call must not be made: it writes what the user has set aside."""
+        plan = self.read_plan()
+        if plan.remote or plan.finished or not any(b.is_held_by_user for b in plan.boxes.values()):
+            return ""
+        written = evident_writes(call, tool, arguments, terminal.folder(call, arguments))
+        for path in filter(None, map(plan.relative, written)):
+            if box := plan.holder_of(path):
+                return messages.explain_hold(plan, box, path)
+        return ""
+
+    def before_call(self, call: Call, tool: str, arguments: Mapping[str, Any], own: bool) -> None:
         """Calls of another conversation are followed too, so as not to pass for the user's."""
         if only_reads(call, tool) or tool == DELEGATES:
-            self._steps.append(_Step(call))
+            self._calls.append(_RunningCall(call))
             return
-        if not self._has_waited:
-            self._has_waited = True
-            self.watch.knows_boxes.wait(_FIRST_WRITE_WAITS)
+        self._wait_for_first_scan()
         is_command = tool == terminal.TOOL
         folder = terminal.folder(call, arguments) if is_command else call.cwd
-        if is_command:
-            environment.remember(call.task)
-        attempt = self._attempt(call, arguments, folder) if own and is_command else None
+        attempt = self._start_attempt(call, arguments) if own and is_command else None
         label = _label(tool, arguments) + ("" if own else ", in another conversation")
         evident = evident_writes(call, tool, arguments, folder)
-        named = list(filter(None, map(self.watch.plan.relative, evident)))
-        paths, only = [path.as_posix() for path in evident], tool in EDITS and bool(evident)
-        with self.watch.looking() as store:
-            self._collect(store)
-            span = self.watch.writers.begin(call.session or call.task, label, own, paths, only)
-            self._steps.append(_Step(call, span, attempt, folder, named))
-            store.set_running(self.watch.number, label)
+        named = list(filter(None, map(self.watcher.plan.relative, evident)))
+        reads = is_command and Effects().of(tool, arguments).effect == "read"
+        only = reads or (tool in EDITS and bool(evident))
+        with self.watcher.looking() as store:
+            self._collect_background(store)
+            self.watcher.record_originals(store, named)
+            paths = [path.as_posix() for path in evident]
+            span = self.watcher.writers.begin(call.session or call.task, label, own, paths, only)
+            self._calls.append(_RunningCall(call, span, attempt, folder, named))
+            store.set_running(self.watcher.number, label)
 
-    def after(self, call: Call, tool: str, arguments: Mapping[str, Any], result: str) -> None:
-        if not (step := next((step for step in self._steps[:] if step.call is call), None)):
+    def after_call(self, call: Call, tool: str, arguments: Mapping[str, Any], result: str) -> None:
+        if not (running := next((each for each in self._calls[:] if each.call is call), None)):
             return
         try:
-            if step.span:
-                self._after_write(step, step.span, tool, arguments, result)
+            if running.span:
+                self._after_write(running, running.span, tool, arguments, result)
         finally:
-            with self.watch.lock:
-                self._steps = [other for other in self._steps if other is not step]
-                if step.span in self.watch.writers.running:
-                    self.watch.writers.end(step.span)
+            with self.watcher.lock:
+                self._calls = [other for other in self._calls if other is not running]
+                if running.span in self.watcher.writers.running:
+                    self.watcher.writers.end(running.span)
 
     def is_inside_a_call(self, call: Call) -> bool:
         """If so, its result goes to a script or a kata, and the model may never see it."""
-        return not call.session or any(step.call.session == call.session for step in self._steps[:])
+        return not call.session or any(each.call.session == call.session for each in self._calls[:])
 
-    def news(self, call: Call) -> str:
+    def take_news(self, call: Call) -> str:
         """What the user has said and the suite has seen since this agent last heard."""
-        notes = self.notes(call)
+        notes = self._take_notes(call)
         if self.notifier.has_observations:
-            with self.watch.looking(at_files=False) as store:
-                standing = states.record_status(store, store.plan(self.watch.number))
-                notes += self.notifier.observations(standing, call.session)
-        return messages.tag_lines(self.watch.plan, notes)
+            with self.watcher.looking(at_files=False) as store:
+                notes += self.notifier.take_observations(self._record_status(store), call.session)
+        return messages.tag_lines(self.watcher.plan, notes)
 
-    def notes(self, call: Call) -> list[str]:
-        with self.watch.lock, open_store(self.watch.profile) as store:
-            return self.notifier.notes(store, call.session)
+    def list_what_is_left(self, call: Call, answer: str) -> str:
+        """Not a box that was never begun: the user may have asked for the first step alone."""
+        if messages.asks_the_user(answer):
+            return ""
+        status, subagents = self.read_status(_ANSWER_WAITS), self.watcher.writers.subagents
+        own, taken = subagents.get(call.session), set(subagents.values())
+        left = [
+            entry
+            for entry in status.having(*BEGUN)
+            if entry.needs_a_run
+            and (entry.box.id not in taken if own is None else entry.box.id == own)
+        ]
+        notes = self._take_notes(call)
+        if left and self._has_worked():
+            notes.append(messages.ask_for_checks(status.plan, left))
+        return messages.tag_lines(status.plan, notes)
 
-    def footer(self, patience: float) -> str:
-        standing = self.standing(patience)
-        text = self.notifier.unless_worn_out(messages.footer(standing), standing)
-        if (finished := not standing.having(*states.UNPROVEN)) != standing.plan.finished:
-            with self.watch.looking(at_files=False) as store:
-                store.save(store.plan(self.watch.number)._replace(finished=finished))
-        if not self.watch.knows_boxes.is_set():
-            text += "\nCanvas: the workspace is still being read, so a change may not show yet."
-        return text.strip()
+    def finish_answer(self, call: Call, answer: str) -> str:
+        """Returns the footer."""
+        if (own := self.watcher.writers.subagents.get(call.session)) is not None:
+            self.end_subagent(call.session, answered=True)
+            return messages.write_footer(self.read_status(patience=0), only=own) if own else ""
+        status, worked = self.read_status(_ANSWER_WAITS), self._has_worked()
+        if status.plan.finished:
+            return ""
+        with self.watcher.looking(at_files=False) as store:
+            status = self._record_status(store)
+            written = [e for e in status.boxes.values() if _is_written_unchecked(status.plan, e)]
+            is_all = len(written) == len(status.having(*UNFINISHED))
+            if worked and written and (is_all or not messages.asks_the_user(answer)):
+                for entry in written:
+                    _call_done(store, status.plan, entry)
+                status = self._record_status(store)
+            if not status.having(*UNFINISHED):
+                store.save(status.plan._replace(finished=True))
+            wrote, self.watcher.worked_on = bool(self.watcher.worked_on), set()
+        text = self.notifier.take_footer(status, worked, wrote)
+        if text and not self.watcher.knows_boxes.is_set():
+            text += "\nThe workspace is still being read, so a change may not show yet."
+        return text
 
-    def current_plan(self) -> Plan:
-        with open_store(self.watch.profile) as store:
-            self.watch.follow(store.plan(self.watch.number))
-        return self.watch.plan
+    def start_subagent(self, call: Call, goal: str) -> str:
+        """Gives it the box that its goal names, if any."""
+        with self.watcher.looking() as store:
+            plan, given = store.plan(self.watcher.number), _GIVEN_BOX.search(goal)
+            box = plan.boxes.get(given[1]) if given else None
+            self.watcher.writers.subagents[call.session] = box.id if box else ""
+            if not box:
+                return ""
+            store.save(plan := plan.having(box._replace(delegated=True)))
+            store.log(plan, "agent", box.id, "gave it to a subagent")
+            record_status(store, plan)
+        return messages.tag_lines(plan, [f"Your box is {box.id}.", *self._take_notes(call)])
 
-    def _attempt(self, call: Call, arguments: Mapping[str, Any], folder: Path) -> Attempt | None:
-        plan, command = self.watch.plan, str(arguments.get("command", ""))
-        wanted = {box.check for box in plan.boxes.values() if box.check and not box.hold}
-        root = None if plan.remote else plan.root
-        reading = check_match.read(command, folder, root, wanted)
-        if not (reading.counted or reading.uncounted):
+    def end_subagent(self, session: str, answered: bool) -> None:
+        """An answer is enough for a box with no check, if something was written."""
+        if not (name := self.watcher.writers.subagents.pop(session, "")):
+            return
+        self.notifier.worked = True
+        with self.watcher.looking() as store:
+            status = self._record_status(store)
+            if entry := status.boxes.get(name):
+                box, plan = entry.box, status.plan
+                is_enough = not box.agreed.check and (entry.changes or not box.files)
+                if answered and is_enough and entry.state == DOING:
+                    _call_done(store, plan, entry)
+                store.save(plan := plan.having(box._replace(delegated=False)))
+                store.log(plan, "agent", name, "the subagent has stopped")
+                record_status(store, plan)
+
+    def _record_status(self, store: Store) -> PlanStatus:
+        return record_status(store, store.plan(self.watcher.number))
+
+    def _has_worked(self) -> bool:
+        """On this plan, since the last answer."""
+        return self.notifier.worked or bool(self.watcher.worked_on - {OUTSIDE})
+
+    def _take_notes(self, call: Call) -> list[str]:
+        with self.watcher.lock, open_store(self.watcher.profile) as store:
+            return self.notifier.take_notes(store, call.session)
+
+    def _wait_for_first_scan(self) -> None:
+        if not self._has_waited:
+            self._has_waited = True
+            if self.watcher.plan.from_todo:
+                self.watcher.knows_all.wait(_TODO_WAITS)
+            else:
+                self.watcher.knows_boxes.wait(_FIRST_WRITE_WAITS)
+
+    def _start_attempt(self, call: Call, arguments: Mapping[str, Any]) -> Attempt | None:
+        plan, label = self.watcher.plan, _label(terminal.TOOL, arguments)
+        if plan.finished or (plan.remote and not plan.from_todo):
             return None
-        start = self.standing(_VERDICT_WAITS) if reading.counted else None
-        known = self.watch.knows_boxes.is_set()
-        label, shell = (
-            _label(terminal.TOOL, arguments),
-            join_items(environment.changed(call.task), 5),
-        )
-        return Attempt(command, label, reading, start if known else None, shell)
+        if not (wanted := [box.check for box in plan.boxes.values() if box.check and not box.hold]):
+            return Attempt(label, None, "")
+        environment.remember(call.task)
+        if not checks.may_run_a_check(str(arguments.get("command", "")), wanted):
+            return Attempt(label, None, "")
+        start = self.read_status(_CHECK_WAITS)
+        shell = join_items(environment.changed(call.task), 5)
+        return Attempt(label, start if self.watcher.knows_boxes.is_set() else None, shell)
 
     def _after_write(
-        self, step: _Step, span: Span, tool: str, arguments: Mapping[str, Any], result: str
+        self,
+        running: _RunningCall,
+        span: CallSpan,
+        tool: str,
+        arguments: Mapping[str, Any],
+        result: str,
     ) -> None:
-        outcome = terminal.Outcome(None)
+        call, attempt, process = running.call, running.attempt, ""
         if tool == terminal.TOOL:
-            outcome = terminal.outcome(result)
-            environment.remember(step.call.task, str(arguments.get("command", "")), step.folder)
-        with self.watch.looking(thorough=bool(step.attempt), named=step.named) as store:
-            writers = self.watch.writers
+            process = terminal.outcome(result).process
+            environment.remember(call.task, str(arguments.get("command", "")), running.folder)
+        seen = ledger.of_call(call) if attempt else None
+        thorough = bool(attempt and attempt.start)
+        with self.watcher.looking(thorough, named=running.named) as store:
+            writers = self.watcher.writers
             writers.end(span)
-            store.set_running(
-                self.watch.number, writers.running[-1].label if writers.running else ""
-            )
-            if outcome.process:
-                writers.background[outcome.process] = span.label
-                if step.attempt:
-                    self._waiting[outcome.process] = step.attempt
-            elif step.attempt:
-                self._conclude(store, step.attempt, outcome)
-            self._collect(store)
+            label = writers.running[-1].label if writers.running else ""
+            store.set_running(self.watcher.number, label)
+            if process:
+                writers.background[process] = span.label
+            if attempt and seen and process:
+                self._in_background[process] = call, attempt, seen
+            elif attempt and seen:
+                self._record_proofs(store, call, attempt, seen)
+            self._collect_background(store)
 
-    def _collect(self, store: Store) -> None:
+    def _collect_background(self, store: Store) -> None:
         """The processes that have ended, now that their last writes are in."""
-        for process in list(self.watch.writers.background):
-            if not (outcome := terminal.outcome_in_background(process)).process:
-                del self.watch.writers.background[process]
-                if attempt := self._waiting.pop(process, None):
-                    self._conclude(store, attempt, outcome)
+        for process in list(self.watcher.writers.background):
+            if terminal.outcome_in_background(process).process:
+                continue
+            del self.watcher.writers.background[process]
+            if process in self._in_background:
+                call, attempt, start = self._in_background.pop(process)
+                for seen in ledger.of_conversation(call):
+                    if seen.began == start.began and not seen.process:
+                        self._record_proofs(store, call, attempt, seen)
 
-    def _conclude(self, store: Store, attempt: Attempt, outcome: terminal.Outcome) -> None:
-        if outcome.code is not None:
-            plan = store.plan(self.watch.number)
-            remarks = check_runs.conclude(store, plan, attempt, outcome.code, outcome.output)
-            self.notifier.after_check(remarks)
+    def _record_proofs(self, store: Store, call: Call, attempt: Attempt, seen: Observation) -> None:
+        if seen.exit_code is None or not (seen.runs or attempt.start):
+            return
+        earlier = [each for each in ledger.of_conversation(call) if each.at < seen.at]
+        remarks = record_proofs(store, store.plan(self.watcher.number), attempt, seen, earlier)
+        if remarks is not None:
+            self.notifier.add_remarks(remarks)
+            ledger.save_soon(call)  # so that the view has the output while the turn goes on
+
+
+def _is_written_unchecked(plan: Plan, entry: BoxStatus) -> bool:
+    """The agent has written its files, and there is nothing to run. It need not say more."""
+    box = entry.box
+    if plan.from_todo or box.agreed.check or box.delegated or entry.state not in (DOING, STALE):
+        return False
+    return any(change.by_agent for change in entry.changes) and not (
+        entry.state == STALE and any(change.writers[-1] == USER for change in entry.changes)
+    )
+
+
+def _call_done(store: Store, plan: Plan, entry: BoxStatus) -> None:
+    store.add_proof(plan, Proof(entry.box.id, entry.fingerprint, WORD, "passed", time.time()))
 
 
 def _label(tool: str, arguments: Mapping[str, Any]) -> str:
     detail = arguments.get("command") or arguments.get("path") or ""
     return truncate(f"{tool} {redact(printable(str(detail)[:1000]))}", 100)
-
-
-_MOST_RESTING = 2
-
-_trackers: dict[tuple[Profile, str], Tracker] = {}
-_lock = Lock()
-
-
-def tracker_of(call: Call, trusting: bool = False) -> Tracker | None:
-    """Of the conversation's open plan, whose watch starts here if this process has none.
-
-    `trusting` takes a live watch's word for it, which can be half a second old.
-    """
-    tracker = _trackers.get((call.profile, call.conversation))
-    if not (trusting and tracker and not tracker.watch.stopped):
-        tracker = _start_tracker(call) if database_of(call.profile).exists() else None
-    if tracker:
-        tracker.is_in_a_turn, tracker.watch.wanted = True, time.monotonic()
-    return tracker
-
-
-def trackers_in(profile: Profile) -> dict[str, Tracker]:
-    """By conversation."""
-    every = list(_trackers.items())
-    return {key[1]: each for key, each in every if key[0] == profile and not each.watch.stopped}
-
-
-def rest(tracker: Tracker) -> None:
-    """After a turn, only the latest few stay. Another starts with a scan when it is next needed."""
-    tracker.is_in_a_turn = False
-    with _lock:
-        watches = (each.watch for each in _trackers.values() if not each.is_in_a_turn)
-        idle = [w for w in watches if not (w.stopped or w.is_busy or w.writers.subagents)]
-        for watch in sorted(idle, key=lambda watch: -watch.wanted)[_MOST_RESTING:]:
-            watch.stop()
-        _drop_stopped()
-
-
-def _start_tracker(call: Call) -> Tracker | None:
-    with _lock, open_store(call.profile) as store:
-        _drop_stopped()
-        key, number = (call.profile, call.conversation), store.number_in(call.conversation)
-        if number is None:
-            _trackers.pop(key, None)
-        elif key not in _trackers or not _trackers[key].watch.holds(store, number):
-            _trackers[key] = Tracker(call, store.plan(number))
-        return _trackers.get(key)
-
-
-def _drop_stopped() -> None:
-    for key in [key for key, tracker in _trackers.items() if tracker.watch.stopped]:
-        del _trackers[key]

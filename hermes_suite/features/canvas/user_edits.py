@@ -1,6 +1,7 @@
 """What the user can do to a plan. The agent hears of each edit once."""
 
 import re
+import time
 from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
@@ -9,7 +10,9 @@ from ...core.errors import SuiteError, UsageError
 from ...core.text import join_items, truncate
 from . import states
 from .agent_edits import LONGEST_TEXT, revise_box
+from .messages import name_box
 from .plan import PAUSED, SKIPPED, Box, Plan
+from .proofs import carry_proofs
 from .store import Store
 from .workspace.globs import literal
 
@@ -24,12 +27,14 @@ def steer(
     Returns the box, and what the agent will be told.
     """
     plan.ensure_open()
-    named = _named(plan, words[0]) if words else ""
+    old, named = plan, _named(plan, words[0]) if words else ""
+    if after := terms.get("after"):
+        terms = {**terms, "after": [_named(plan, word) or word for word in after]}
     if action == "add":
         box = _added(plan, " ".join(words), terms)
         plan, name, news = plan.having(box), box.id, f'added the box {box.id}, "{box.title}"'
         news += _described(box, terms)
-    elif action == "comment" and not named:
+    elif action == "comment" and (not named or len(words) == 1):
         name, news = "", f"says: {_text(words, 'the comment')}"
     else:
         if not words:
@@ -37,7 +42,14 @@ def steer(
         name = plan.box(named or words[0]).id
         plan, news = _ACTIONS[action](plan, plan.boxes[name], words[1:], terms)
     plan.in_order()
+    if action in ("add", "resume") or (action == "edit" and terms):
+        plan = plan._replace(finished=False)
+    if action == "accept":
+        store.accept_fewer_tests(plan, name)
+    carry_proofs(store, old, plan)
     store.save(plan)
+    if plan.from_todo and name and action != "add":  # the agent knows an item by its text
+        news = news.replace(f" {name}", f" {name_box(old.boxes[name])}", 1)
     store.add_note(plan, name, f"The user {news}")
     store.log(plan, "user", name, news, plan.boxes[name].state if action == "add" else "")
     states.record_status(store, plan)
@@ -45,7 +57,9 @@ def steer(
 
 
 def _named(plan: Plan, word: str) -> str:
-    by_lower_case = {name.lower(): name for name in plan.boxes}
+    """The box with that id or, failing that, that title."""
+    by_lower_case = {box.title.lower(): name for name, box in plan.boxes.items()}
+    by_lower_case |= {name.lower(): name for name in plan.boxes}
     return word if word in plan.boxes else by_lower_case.get(word.lower().rstrip(":,"), "")
 
 
@@ -88,19 +102,19 @@ def _comment(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -
 
 def _skip(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
     news = f"skipped {box.id}. Leave it and its files alone.{_because(words)}"
-    return plan.having(box._replace(hold=SKIPPED)), news
+    return plan.having(box._replace(hold=SKIPPED, accepted=False)), news
 
 
 def _pause(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
     news = f"paused {box.id}. Leave it and its files alone until they resume it.{_because(words)}"
-    return plan.having(box._replace(hold=PAUSED)), news
+    return plan.having(box._replace(hold=PAUSED, accepted=False)), news
 
 
 def _resume(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
     if not box.hold:
         raise SuiteError(f"{box.id} is not skipped, paused or dropped.")
     news = f"resumed {box.id}. It is to be done.{_because(words)}"
-    return plan.having(box._replace(hold="")), news
+    return plan.having(box._replace(hold="", accepted=False)), news
 
 
 def _move(plan: Plan, box: Box, words: Sequence[str], terms: Mapping[str, Any]) -> Steered:
@@ -139,14 +153,16 @@ def _edit(plan: Plan, box: Box, words: Sequence[str], terms: Mapping[str, Any]) 
 
 
 def _adopt(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
+    if box.kind != "work":
+        raise SuiteError(f"{box.id} is a {box.kind}, which has no files. Choose another box.")
     paths = _text(words, "the files that it should cover")
     box = revise_box(plan, box, {"files": (*box.files, *map(literal, words))})
     return plan.having(box), f"made {truncate(paths, 300)} part of {box.id}."
 
 
 def _accept(plan: Plan, box: Box, words: Sequence[str], _: Mapping[str, Any]) -> Steered:
-    box = box._replace(agreed=box.terms, accepted=True)
-    return plan.having(box), f"accepts {box.id} as you changed it."
+    box = box._replace(agreed=box.terms, accepted=True, uncounted="")
+    return plan.having(box)._replace(counts_since=time.time()), f"accepts {box.id} as it is."
 
 
 def _because(words: Sequence[str]) -> str:

@@ -11,6 +11,7 @@ from ...core.text import format_time, join_items
 _MARKS = {"done": "✓", "failed": "✗", "stale": "!", "doing": "▸", "asking": "?", "note": "·"}
 _MARKS |= {"skipped": "–", "dropped": "–", "paused": "‖"}
 _WHO = {"user": "you", "background": "a background process, or you", "agent": "the agent"}
+_WHO |= {"unknown": "an unknown author", "several": "several authors"}
 
 
 def exported(result: Result) -> View:
@@ -21,13 +22,21 @@ def plan(result: Result) -> View:
     if not result["boxes"]:
         yield "No plan has been drawn. Ask the agent to plan its work on the canvas."
         return
-    about = f"{result['plan']}: {result['done']} of {result['total']} done"
-    place = f", in {result['root']}" if "root" in result else ""
-    yield f"{result['title']}\n{about}{place}" + ", closed" * (not result["open"])
+    about = [f"{result['plan']}: {_progress(result)}"]
+    if "root" in result:
+        about.append(f"in {result['root']}")
+    if result["finished"] or not result["open"]:
+        about.append("finished" if result["open"] else "closed")
+    title = "The agent's to-do list" if result["from_todo"] else result["title"]
+    yield f"{title}\n{', '.join(about)}"
     yield result.get("notice", "")
     boxes = result["boxes"]
     yield "\n".join(line for box in boxes for line in _box(box, last=box is boxes[-1]))
-    for title, mine in (("Unplanned", False), ("Your own edits", True)):
+    yield from result.get("warnings", ())
+    for title, mine in (
+        ("In no item" if result["from_todo"] else "Unplanned", False),
+        ("Your own edits", True),
+    ):
         if paths := [w["path"] for w in result.get("outside", ()) if (w["by"] == "user") == mine]:
             yield f"{title}: {join_items(paths)}"
     if result.get("undelivered"):
@@ -35,10 +44,9 @@ def plan(result: Result) -> View:
 
 
 def _box(box: Result, last: bool) -> Iterator[str]:
-    state = box["state"] + ", by the agent's word" * _is_only_said(box)
-    title = f" {box['title']}" * (box["title"] != box["id"])
-    helper = ", with a subagent" * bool(box.get("subagent"))
-    yield f"{_MARKS.get(box['state'], '○')} {box['id']}:{title} ({state}{helper})"
+    title = f" {box['title']}" if box["title"] != box["id"] else ""
+    helper = ", with a subagent" if box.get("subagent") else ""
+    yield f"{_MARKS.get(box['state'], '○')} {box['id']}:{title} ({_state(box)}{helper})"
     writes = box.get("writes", ())
     details = [
         ("after", ", ".join(box["after"])),
@@ -47,6 +55,7 @@ def _box(box: Result, last: bool) -> Iterator[str]:
             (f"written by {who}", join_items((w["path"] for w in writes if w["by"] == by), 4))
             for by, who in _WHO.items()
         ),
+        *(("ran", f"{run['name']} ({run['outcome']})") for run in box.get("runs", ())),
         ("answer", box.get("answer")),
         *(("you said", comment) for comment in box.get("comments", ())[-2:]),
         *(("warning", warning) for warning in box.get("warnings", ())),
@@ -55,8 +64,13 @@ def _box(box: Result, last: bool) -> Iterator[str]:
     yield from (f"{rail}   {name}: {text}" for name, text in details if text)
 
 
-def _is_only_said(box: Result) -> bool:
-    return bool(box["state"] == "done" and box["kind"] == "work" and box.get("check") == "")
+def _state(box: Result) -> str:
+    return "done, by the agent's word" if box["by_word"] else str(box["state"])
+
+
+def _progress(plan: Result) -> str:
+    said = f", and {plan['by_word']} more by the agent's word" if plan["by_word"] else ""
+    return f"{plan['done']} of {plan['total']} done{said}"
 
 
 def plans(result: Result) -> View:
@@ -64,7 +78,7 @@ def plans(result: Result) -> View:
         (
             p["plan"],
             p["title"],
-            f"{p['done']}/{p['total']}" + " closed" * (not p["open"]),
+            f"{p['done']}/{p['total']}" + ("" if p["open"] else " closed"),
             format_time(p["updated"]),
             p["root"],
         )
@@ -75,13 +89,15 @@ def plans(result: Result) -> View:
 
 def box(result: Result) -> View:
     for file in result["files"]:
-        call = f" ({file['call']})" * bool(file["call"])
+        call = f" ({file['call']})" if file["call"] else ""
         yield f"{file['path']}: {file['change']} by {_WHO[file['by']]}{call}. {file['note']}"
         yield Verbatim(file["diff"])
     more = result["files_changed"] - len(result["files"])
     yield f"And {more:,} more files." if more else "" if result["files"] else "No file has changed."
     if run := result["check"]:
-        yield f"Last check, {format_time(run['at'])}: {run['command']} gave exit {run['code']}."
+        ran = f"Last check, {format_time(run['at'])}: {run['command']} gave exit {run['code']}"
+        is_hidden = run.get("outcome") == "failed" and not run["code"]
+        yield f"{ran}, but its output shows a failure." if is_hidden else f"{ran}."
         yield Verbatim(run["output"])
 
 
@@ -107,11 +123,13 @@ def export_plan(call: Call, plan: Result, form: str, out: str) -> Result:
 
 
 def _markdown(plan: Result) -> str:
-    lines = [f"# {_plain(plan['title'])}", "", f"{plan['done']} of {plan['total']} done.", ""]
-    lines += [plan["notice"], ""] * bool(plan["notice"])
+    lines = [f"# {_plain(plan['title'])}", "", f"{_progress(plan)}.", ""]
+    lines += [
+        line for text in (plan["notice"], *plan["warnings"]) if text for line in (_plain(text), "")
+    ]
     for box in plan["boxes"]:
         tick = "x" if box["state"] == "done" else " "
-        lines.append(f"- [{tick}] **{_plain(box['title'])}** ({_plain(box['id'])}): {box['state']}")
+        lines.append(f"- [{tick}] **{_plain(box['title'])}** ({_plain(box['id'])}): {_state(box)}")
         details = {
             "after": _plain(", ".join(box["after"])),
             "check": box["check"] and _code(box["check"]),
@@ -131,7 +149,7 @@ def _mermaid(plan: Result) -> str:
     lines = ["flowchart TD"]
     for box in plan["boxes"]:
         title = re.sub(r"[^\w ,.-]", lambda sign: f"#{ord(sign[0])};", box["title"])
-        style = f":::{box['state']}" * (box["state"] in _COLOURS)
+        style = f":::{box['state']}" if box["state"] in _COLOURS else ""
         lines.append(f'  {nodes[box["id"]]}["{title} ({box["state"]})"]{style}')
     lines += [f"  {nodes[n]} --> {nodes[box['id']]}" for box in plan["boxes"] for n in box["after"]]
     lines += [f"  classDef {state} fill:{colour},color:#000" for state, colour in _COLOURS.items()]
@@ -144,5 +162,5 @@ def _plain(text: str) -> str:
 
 def _code(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " * ("`" in text)
+    padding = " " if "`" in text else ""
     return f"{fence}{padding}{' '.join(text.splitlines())}{padding}{fence}"

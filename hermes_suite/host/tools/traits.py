@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 DELEGATES = "delegate_task"
+TODO_TOOLS = ("todo", "todo_list")
 CONVERSES = frozenset({"clarify"})
 """What follows one of these depends on more than the calls before it."""
 NEEDS_THE_AGENT = CONVERSES | {

@@ -1,4 +1,4 @@
-import { useId } from "react"
+import { type ReactNode, useId } from "react"
 import { useBusy } from "./controls"
 
 interface Field {
@@ -18,10 +18,12 @@ interface Field {
 interface Props<Name extends string> {
   verb: string
   fields: Record<Name, Field | undefined>
+  /** Controls that keep their own state, after the fields. */
+  children?: ReactNode
   onSubmit(values: Record<Name, string>): unknown
 }
 
-export function Form<Name extends string>({ verb, fields, onSubmit }: Props<Name>) {
+export function Form<Name extends string>({ verb, fields, children, onSubmit }: Props<Name>) {
   const id = useId()
   const [busy, run] = useBusy()
   return (
@@ -66,6 +68,7 @@ export function Form<Name extends string>({ verb, fields, onSubmit }: Props<Name
             </label>
           )
         })}
+      {children}
       <div className="long">
         <button type="submit" className="button primary" aria-busy={busy}>
           {verb}

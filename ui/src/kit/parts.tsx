@@ -60,9 +60,10 @@ export function Scroller(props: { className: string; children: ReactNode }) {
   )
 }
 
-export function Code({ children }: { children: string }) {
+/** `fromEnd` opens it at its last line, where a command says how it went. */
+export function Code({ children, fromEnd }: { children: string; fromEnd?: boolean }) {
   return (
-    <Scroller className="code">
+    <Scroller className={fromEnd ? "code from-end" : "code"}>
       <pre>{inOrder(children)}</pre>
     </Scroller>
   )

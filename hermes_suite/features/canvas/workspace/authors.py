@@ -1,4 +1,4 @@
-"""Who made a change, by what was running at the time."""
+"""Who made a change, by what was running at the time. No system says who wrote a file."""
 
 import math
 import time
@@ -7,13 +7,27 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from .globs import fold, split
-from .index import AGENT, BACKGROUND, OTHER_AGENT, PRESUMED, USER, Writer
+
+AGENT, BACKGROUND, USER, OTHER_AGENT = "agent", "background", "user", "other"
+PRESUMED = "presumed"
+"""Probably the agent, but the user may have saved the file during its call."""
 
 _CLOCK_LAG = 0.01  # a file's time can be a tick behind
-_LONG_SECONDS = 3
+_LONG_SECONDS = 1
 
 
-class Span(NamedTuple):
+class Writer(NamedTuple):
+    by: str
+    call: str = ""
+    boxes: tuple[str, ...] = ()
+    """Those that the agent may have been working on, the likeliest first."""
+
+    @property
+    def shown(self) -> str:
+        return {OTHER_AGENT: AGENT, PRESUMED: "unknown"}.get(self.by, self.by)
+
+
+class CallSpan(NamedTuple):
     """A tool call that can write."""
 
     session: str
@@ -28,21 +42,25 @@ class Span(NamedTuple):
 
 class Writers:
     def __init__(self) -> None:
-        self.running: list[Span] = []
+        self.running: list[CallSpan] = []
         self.background: dict[str, str] = {}
         """For each of the agent's live processes, the call that started it."""
         self.subagents: dict[str, str] = {}
         """For each one's session, the box that it was given, if any."""
-        self._ended: deque[Span] = deque(maxlen=500)
+        self.written_twice: set[str] = set()
+        """At different moments of a running call, so that one of the writes may be the user's."""
+        self._ended: deque[CallSpan] = deque(maxlen=500)
 
-    def begin(self, session: str, label: str, own: bool, paths: Iterable[str], only: bool) -> Span:
+    def begin(
+        self, session: str, label: str, own: bool, paths: Iterable[str], only: bool
+    ) -> CallSpan:
         """`only` if the call can write nothing but those paths."""
         names = frozenset(map(_name, paths))
         by = AGENT if own else OTHER_AGENT
-        self.running.append(span := Span(session, label, time.time(), by, names, only))
+        self.running.append(span := CallSpan(session, label, time.time(), by, names, only))
         return span
 
-    def end(self, span: Span) -> None:
+    def end(self, span: CallSpan) -> None:
         self.running.remove(span)
         self._ended.append(span._replace(end=time.time()))
 
@@ -56,7 +74,7 @@ class Writers:
         if moment:
             spans = [span for span in spans if span.start - _CLOCK_LAG <= moment <= span.end]
         else:
-            spans = _able(spans, path)[-1:]
+            spans = _able_to_write(spans, path)[-1:]
         return self._among(spans, path, boxes) or self._between_calls()
 
     def _between_calls(self) -> Writer:
@@ -64,9 +82,9 @@ class Writers:
             return Writer(BACKGROUND, " or ".join(self.background.values()))
         return Writer(USER)
 
-    def _among(self, spans: list[Span], path: str, boxes: Collection[str]) -> Writer | None:
+    def _among(self, spans: list[CallSpan], path: str, boxes: Collection[str]) -> Writer | None:
         """The box's own subagent if it is one of them, and each session's innermost call."""
-        if not (spans := _able(spans, path)):
+        if not (spans := _able_to_write(spans, path)):
             return None
         own = [span for span in spans if self.subagents.get(span.session) in boxes]
         label = " or ".join({span.session: span.label for span in own or spans}.values())
@@ -74,10 +92,12 @@ class Writers:
             return Writer(OTHER_AGENT, label)
         named = any(_name(path) in span.names for span in agents)
         brief = any(min(span.end, time.time()) - span.start < _LONG_SECONDS for span in agents)
-        return Writer(AGENT if named or brief else PRESUMED, label)
+        certain = brief or (named and path not in self.written_twice)
+        given = tuple(dict.fromkeys(self.subagents[span.session] for span in own))
+        return Writer(AGENT if certain else PRESUMED, label, given)
 
 
-def _able(spans: list[Span], path: str) -> list[Span]:
+def _able_to_write(spans: list[CallSpan], path: str) -> list[CallSpan]:
     return [span for span in spans if not span.writes_no_other or _name(path) in span.names]
 
 

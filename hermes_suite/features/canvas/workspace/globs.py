@@ -130,3 +130,8 @@ def split(path: str) -> tuple[str, str]:
     """The folder and the name, each with its slash if it has one."""
     cut = path.rfind("/", 0, -1) + 1
     return path[:cut], path[cut:]
+
+
+def parents(path: str) -> list[str]:
+    """The folders above it, outermost first, each with its slash."""
+    return [path[: at + 1] for at, sign in enumerate(path[:-1]) if sign == "/"]

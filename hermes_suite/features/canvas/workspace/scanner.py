@@ -48,6 +48,8 @@ class Scope:
         self.root = plan.root
         self._hermes, self._state = profile.root.resolve(), profile.states.resolve()
         self._ignores = self._scanned_ignores = Ignores(self.root, self._hermes)
+        self.named: set[str] = set()
+        """The files that calls have named, and their folders: all of a wide to-do list's scope."""
         self.follow(plan)
 
     def follow(self, plan: Plan) -> None:
@@ -62,10 +64,15 @@ class Scope:
 
     def admits(self, path: str) -> bool:
         is_own = path.endswith("/") and self.root / path == self._state
-        return not is_own and self._admits(path, self.globs, self._ignores)
+        return not is_own and (path in self.named or self._admits(path, self.globs, self._ignores))
+
+    def is_ignored(self, path: str) -> bool:
+        return bool(self._ignores.depth(path)) or (self.root / path).is_relative_to(self._state)
 
     def was_scanned(self, path: str) -> bool:
         """If so, and the index lacks it, it is new."""
+        if path in self.named:
+            return True
         covered = self.plan.scanned_all or self._scanned_globs.owners(path)
         return bool(covered) and self._admits(path, self._scanned_globs, self._scanned_ignores)
 
@@ -94,6 +101,24 @@ class Scanner:
     def boxes(self) -> Iterator[ScannedFile | None]:
         return self._folder("", self._scope.globs.reach)
 
+    def count(self, folder: str = "") -> Iterator[None]:
+        """A step for each entry that a whole scan would visit. It reads no file."""
+        with suppress(OSError), os.scandir(self._root + folder) as entries:
+            for entry in entries:
+                path = folder + _listed_name(entry)
+                if self._scope.admits(path):
+                    yield None
+                    if path.endswith("/") and path.count("/") <= _DEEPEST:
+                        yield from self.count(path)
+
+    def original(self, path: str) -> Iterator[ScannedFile]:
+        """A file and the folders above it, whether or not a scan would reach them."""
+        for folder in globs.parents(path):
+            if self._status(folder):
+                self._entering(folder)
+                yield ScannedFile(folder, digest=FOLDER)
+        yield from filter(None, self._visit(path, None, lambda path: True, False))
+
     def written(self, paths: Iterable[str]) -> Iterator[ScannedFile | None]:
         """Reads them whatever their status says."""
         for path in sorted(paths):
@@ -108,7 +133,7 @@ class Scanner:
         known = self._known(folder, None)
         try:
             with os.scandir(self._root + folder) as entries:
-                names = {e.name + "/" * e.is_dir(follow_symlinks=False) for e in entries}
+                names = set(map(_listed_name, entries))
         except (FileNotFoundError, NotADirectoryError):
             names = set()
         except OSError:  # not readable, which is no deletion
@@ -171,8 +196,10 @@ class Scanner:
         return ScannedFile(path, trusted, digest, at, content, stat.S_IMODE(found.st_mode))
 
     def _may_read(self, path: str, size: int) -> bool:
-        self._read += size * (size <= _LARGEST_ELSEWHERE)
-        affordable = size <= _LARGEST_ELSEWHERE and self._read <= _MOST_READ
+        largest = LARGEST_COPY if self._scope.plan.from_todo else _LARGEST_ELSEWHERE
+        if size <= largest:
+            self._read += size
+        affordable = size <= largest and self._read <= _MOST_READ
         needed = affordable or (size <= _LARGEST_IN_A_BOX and self._scope.globs.owners(path))
         return bool(needed) and self._scope.may_open(path)
 
@@ -185,6 +212,10 @@ class Scanner:
         except PermissionError:
             return None
         return content, digest_of(content)
+
+
+def _listed_name(entry: os.DirEntry[str]) -> str:
+    return f"{entry.name}/" if entry.is_dir(follow_symlinks=False) else entry.name
 
 
 def digest_of(content: bytes) -> str:

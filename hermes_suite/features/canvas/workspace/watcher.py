@@ -17,13 +17,15 @@ from ....host.tools import terminal
 from .. import states
 from ..plan import Plan
 from ..store import VOUCH_SECONDS, Store, open_store
-from .authors import Writers
-from .globs import compiled, split
+from .authors import AGENT, OTHER_AGENT, USER, Writer, Writers
+from .globs import compiled, parents, split
 from .ignores import IGNORE_FILES
-from .index import AGENT, EVERYTHING, USER, Change, Index, Tally, Writer
+from .index import EVERYTHING, OUTSIDE, Change, Index, Tally
 from .scanner import ScannedFile, Scanner, Scope
 
 MOST_ENTRIES = 500_000
+_MOST_FOR_TODOS = 2000
+"""No one asked for a to-do list to be followed, so only a small workspace is scanned for it."""
 _QUICKLY_SCANNED = 1000
 _SLICE_SECONDS, _REST_SECONDS, _IDLE_SECONDS = 0.002, 0.5, 900
 
@@ -37,6 +39,10 @@ class Watcher:
         self.profile, self.number, self.root = profile, plan.number, plan.root
         self.writers, self.lock = Writers(), RLock()
         self.unreported: dict[str, Change] = {}
+        self.worked_on: set[str] = set()
+        """The boxes whose files the agent has written since its last answer, and `OUTSIDE`."""
+        self._during_call: set[str] | None = set()
+        """What events have named while a call runs. None if some were missed."""
         self.knows_boxes, self.knows_all = Event(), Event()
         self.stopped = False
         self._tally: Tally | None = None
@@ -48,7 +54,7 @@ class Watcher:
         self.wanted = time.monotonic()
         """When its own conversation last had a use for it."""
         with open_store(profile) as store:
-            store.claim(self.number, self._token)  # another process's watch gives way
+            store.claim(self.number, self._token)  # another process's watcher gives way
         Thread(target=self._run, name="hermes-suite canvas", daemon=True).start()
 
     @contextmanager
@@ -63,7 +69,8 @@ class Watcher:
         self._used = time.monotonic()
         with self.lock, open_store(self.profile) as store, self._writing(store):
             if at_files and self.holds(store, self.number):
-                self._look(store, self._events.paths(), thorough, named)
+                self._look(store, self._take_events(), thorough, named)
+                self.writers.written_twice.clear()
             yield store
 
     @property
@@ -73,11 +80,27 @@ class Watcher:
 
     @property
     def is_busy(self) -> bool:
-        """Only this watch knows whose the writes are that may come."""
+        """Only this watcher knows whose the writes are that may come."""
         with self.lock:
             own_calls = any(span.by == AGENT for span in self.writers.running)
             lasting = (terminal.outcome_in_background(p).process for p in self.writers.background)
             return own_calls or any(lasting)
+
+    @property
+    def claim(self) -> tuple[int, str]:
+        return self.number, self._token
+
+    def record_originals(self, store: Store, paths: Iterable[str]) -> None:
+        """Within `looking`. A to-do list has no globs, so it learns of files as calls name them."""
+        plan, scope = self.plan, self._scope
+        if not plan.from_todo or plan.remote or (plan.scanned_all and not plan.only_boxes):
+            return
+        index, scanner = Index(store.db, plan, scope.was_scanned), self._scanner(store, plan)
+        for path in paths:
+            if path != "." and path not in scope.named and not scope.is_ignored(path):
+                for file in scanner.original(path):
+                    index.record_original(file)
+                scope.named.update((path, *parents(path)))
 
     def holds(self, store: Store, number: int) -> bool:
         return number == self.number and not self.stopped and store.is_claimed(number, self._token)
@@ -106,6 +129,13 @@ class Watcher:
             yield
         self._tally = store.kept
 
+    def _take_events(self) -> set[str] | None:
+        earlier, self._during_call, written = self._during_call, set(), self._events.paths()
+        if earlier is None or written is None:
+            return None
+        self.writers.written_twice |= earlier & written
+        return earlier | written
+
     def _scan_soon(self) -> None:
         self._scan_due, self._next_scan = True, 0.0
         self._wake.set()
@@ -118,6 +148,8 @@ class Watcher:
             return
         self.follow(plan)
         scanner = self._scanner(store, plan)
+        if plan.from_todo:  # no glob leads a scan to the folders that a call made
+            named = {each for path in named for each in (path, *parents(path))}
         seen = scanner.written(named if written is None else written)
         self._record(store, plan, chain(seen, self._scan(scanner, written is None, thorough)))
 
@@ -148,16 +180,20 @@ class Watcher:
         index = late or Index(store.db, plan, self._scope.was_scanned)
         tally, owners = store.tally(plan), plan.globs.owners
         written: dict[tuple[str, Writer], list[str]] = {}
-        for sighting in filter(None, seen):
-            path, moment = sighting.path, max(sighting.at, sighting.folder_came)
+        for file in filter(None, seen):
+            path, moment = file.path, max(file.at, file.folder_came)
             boxes, writers = owners(path), self.writers
             by_time = late and (moment or not self._events.working)
             writer = writers.at(moment, path, boxes) if by_time else writers.now(path, boxes)
-            if change := index.record(sighting, writer):
+            if plan.finished or (writer.by not in (USER, OTHER_AGENT) and not writer.boxes):
+                writer = writer._replace(boxes=plan.boxes_at_work(path))
+            if change := index.record(file, writer):
                 tally.apply(change)
                 self.unreported[change.path] = change
-                for box in boxes or ("",):
+                for box in () if plan.finished else writer.boxes or boxes or (OUTSIDE,):
                     written.setdefault((box, writer), []).append(change.path)
+                    if writer.by not in (USER, OTHER_AGENT):
+                        self.worked_on.add(box)
                 if split(change.path)[1] in IGNORE_FILES:
                     self._follow_ignores(index, tally)
         for (box, writer), paths in written.items():
@@ -188,7 +224,7 @@ class Watcher:
                         self._wake.wait(_REST_SECONDS)
         except Exception as error:
             if self.profile.state.exists():
-                failures.record(self.profile, "the canvas's watch", error)
+                failures.record(self.profile, "the canvas's watcher", error)
         finally:
             self.stop()
             compiled.cache_clear()  # each remembers the paths that it was asked about
@@ -201,7 +237,9 @@ class Watcher:
         """Not during a call, whose temporary files would only clutter the history."""
         with self.lock:
             has_events, running = self._events.working, self.writers.running
-            written = self._events.paths() if has_events and not running else set()
+            written = self._take_events() if has_events else set()
+            if running:
+                self._during_call, written = written, set()
             is_due = (has_events or running) and time.monotonic() - self._vouched > VOUCH_SECONDS
             if written != set() or is_due:
                 self._vouched = time.monotonic()
@@ -210,6 +248,8 @@ class Watcher:
                     if has_events:
                         store.vouch(self.number)
                         self._look(store, written, False, ())
+            if not running:
+                self.writers.written_twice.clear()
 
     def _scan_everything(self, store: Store) -> None:
         started, self._scan_due = time.monotonic(), False
@@ -221,9 +261,13 @@ class Watcher:
             else:
                 self._entries["boxes"] = self._in_slices(store, index, scanner.boxes(), plan)
                 self._note_progress(store, plan, scanned_globs=plan.all_globs)
+                if plan.from_todo and not (plan.scanned_all or plan.only_boxes):
+                    counted = islice(scanner.count(), _MOST_FOR_TODOS)
+                    if self._in_slices(store, index, counted, plan) == _MOST_FOR_TODOS:
+                        self._note_progress(store, plan, only_boxes=True)
                 steps = islice(scanner.everything(), MOST_ENTRIES)
                 self._entries["all"] = count = self._in_slices(store, index, steps, plan)
-                too_many = plan.only_boxes or count == MOST_ENTRIES
+                too_many = self.plan.only_boxes or count == MOST_ENTRIES
                 self._note_progress(store, plan, scanned_all=True, only_boxes=too_many)
             if not self._scan_due:
                 self._scope.note_full_scan()

@@ -3,7 +3,7 @@ import { useAct } from "../../api"
 import { Badge, Button, counted, Entry, Graph, Meter, type Node, Section, Split } from "../../kit"
 import { BoxDetail, BoxForm } from "./BoxDetail"
 import { History, Replay } from "./History"
-import { type Box, isHeld, look, type Plan, useSteer } from "./plan"
+import { type Box, isHeld, look, lookOf, type Plan, useSteer } from "./plan"
 import { Unplanned } from "./Unplanned"
 
 // No box's id starts like these.
@@ -25,17 +25,28 @@ export function Board({ plan, picker, onUse }: Props) {
   const box = plan.boxes.find(({ id }) => id === open)
   const urgent = plan.boxes.filter(({ state }) => ["asking", "failed", "doing"].includes(state))
   const nodes = plan.boxes.map((box) => (replaying && past ? asItWas(box, past) : box)).map(node)
+  // A to-do list has an order, but no links of its own.
+  const linked = plan.from_todo
+    ? nodes.map((node, at) => ({
+        ...node,
+        after: nodes
+          .slice(0, at)
+          .slice(-1)
+          .map(({ id }) => id),
+      }))
+    : nodes
   const show = (id?: string) => {
     onUse()
     setOpen(id)
   }
 
   const detail = box ? (
-    <BoxDetail plan={plan} box={box} />
+    <BoxDetail key={box.id} plan={plan} box={box} />
   ) : open === ADD ? (
     <Section title="A new box">
       <BoxForm
         verb="Add"
+        plan={plan}
         onSubmit={async (title, terms) => show((await steer("add", [title], terms))?.box ?? ADD)}
       />
     </Section>
@@ -59,7 +70,7 @@ export function Board({ plan, picker, onUse }: Props) {
         <Button onClick={() => show(MORE)}>Activity</Button>
       </div>
       {plan.outside.length > 0 && (
-        <div className={`notice ${plan.unplanned.length ? "warn" : "plain"}`}>
+        <div className={`notice ${plan.unplanned.length && !plan.from_todo ? "warn" : "plain"}`}>
           <p>{counted(plan.outside.length, "file")} changed outside every box</p>
           <Button onClick={() => show(OUTSIDE)}>Review</Button>
         </div>
@@ -67,35 +78,43 @@ export function Board({ plan, picker, onUse }: Props) {
       {/* In a plan that is too long to see whole, the way to what needs attention. */}
       {plan.boxes.length > 12 && urgent.length > 0 && (
         <div className="row">
-          {urgent.slice(0, MOST_URGENT).map(({ id, state }) => (
+          {urgent.slice(0, MOST_URGENT).map(({ id, title, state }) => (
             <button key={id} type="button" className="chip" onClick={() => show(id)}>
-              <Badge tone={look(state).tone}>{`${look(state).label}: ${id}`}</Badge>
+              <Badge tone={look(state).tone}>{`${look(state).label}: ${title}`}</Badge>
             </button>
           ))}
         </div>
       )}
       {replaying && <Replay plan={plan} onChange={setPast} />}
-      <Graph label="Boxes" nodes={nodes} current={open} onOpen={show} />
+      <Graph label="Boxes" nodes={linked} current={open} onOpen={show} />
     </Split>
   )
 }
 
 function Heading({ plan, picker }: { plan: Plan; picker: ReactNode }) {
-  const count = (state: string) => plan.boxes.filter((box) => box.state === state).length
-  const progress = `${plan.done} of ${plan.total} done`
+  const count = (state: string) =>
+    plan.boxes.filter((box) => box.state === state && !box.by_word).length
+  const said = plan.by_word ? `, and ${plan.by_word} more by the agent's word` : ""
+  const progress = `${plan.done} of ${plan.total} done${said}`
   const parts = ["done", "doing", "stale", "failed"].map(
     (state) => [look(state).tone, count(state)] as const,
   )
   const waiting =
     plan.undelivered > 0 && `The agent has yet to hear ${counted(plan.undelivered, "note")}`
-  const now = plan.open ? (plan.running ? `Running ${plan.running}` : waiting) : "Closed"
+  const live = plan.finished ? "Finished" : plan.running && `Running ${plan.running}`
+  const now = plan.open ? live || waiting : "Closed"
   return (
-    <Section named title={plan.title} aside={picker}>
+    <Section named title={plan.from_todo ? "The agent's to-do list" : plan.title} aside={picker}>
       <Meter label={progress} of={plan.total} parts={parts} />
       <p className="clipped">
         <b>{progress}</b> {now && <span className="muted">· {now}</span>}
       </p>
       {plan.notice && <p className="notice warn">{plan.notice}</p>}
+      {plan.warnings.map((warning) => (
+        <p key={warning} className="notice bad">
+          {warning}
+        </p>
+      ))}
     </Section>
   )
 }
@@ -145,8 +164,9 @@ function asItWas(box: Box, past: Map<string, string>): Box {
   }
 }
 
-function node({ id, after, title, state, kind, files_changed, warnings, subagent }: Box): Node {
-  const { tone, label } = look(state)
+function node(box: Box): Node {
+  const { id, after, title, state, kind, files_changed, warnings, subagent } = box
+  const { tone, label } = lookOf(box)
   const notes = [
     label,
     warnings.length && "⚠",

@@ -3,7 +3,7 @@ import { useCommand } from "../../api"
 import { Ago, Badge, Button, Code, Entry, Facts, Form, Loaded, Tabs, Text } from "../../kit"
 import { type Changes, Files } from "./Files"
 import { History } from "./History"
-import { type Box, isHeld, look, type Plan, useSteer } from "./plan"
+import { type Box, isHeld, lookOf, type Plan, titleOf, useSteer } from "./plan"
 
 interface Props {
   plan: Plan
@@ -19,14 +19,17 @@ export function BoxDetail({ plan, box }: Props) {
     { plan: plan.plan, target: box.id },
     { every: 2000 },
   )
-  const { tone, label } = look(box.state)
+  const { tone, label } = lookOf(box)
   const tabs = [
     isWork && { name: "diff", title: "Diff", count: box.files_changed },
     isWork && { name: "check", title: "Check" },
     { name: "history", title: "History" },
     plan.open && { name: "edit", title: "Edit" },
   ].filter((offered) => offered !== false)
-  const unchecked = isWork && box.state === "done" && !box.check
+  const [saves, setSaves] = useState(0)
+  const ran = box.runs.map(({ name, outcome }) =>
+    outcome === "unknown" ? name : `${name}: ${outcome}`,
+  )
   return (
     <>
       <div className="row spread">
@@ -46,9 +49,10 @@ export function BoxDetail({ plan, box }: Props) {
           Check: box.check ? (
             <code>{box.check}</code>
           ) : (
-            unchecked && "none, so this is the agent's word"
+            box.by_word && "none, so this is the agent's word"
           ),
-          After: box.after.join(", "),
+          Ran: ran.length > 0 && <Text>{ran.join("\n")}</Text>,
+          After: box.after.map((id) => titleOf(plan, id)).join(", "),
           Answer: box.answer && <Text>{box.answer}</Text>,
           "You said": box.comments.length > 0 && <Text>{box.comments.join("\n")}</Text>,
         }}
@@ -66,9 +70,14 @@ export function BoxDetail({ plan, box }: Props) {
         {tab === "history" && <History plan={plan} box={box.id} />}
         {tab === "edit" && (
           <BoxForm
+            key={saves}
             verb="Save"
+            plan={plan}
             box={box}
-            onSubmit={(title, terms) => steer("edit", title ? [box.id, title] : [box.id], terms)}
+            onSubmit={async (title, terms) => {
+              if (await steer("edit", title ? [box.id, title] : [box.id], terms))
+                setSaves(saves + 1)
+            }}
           />
         )}
       </Tabs>
@@ -110,15 +119,22 @@ function Steering({ plan, box }: Props) {
 
 function LastCheck({ run }: { run: Changes["check"] }) {
   if (!run) return <p className="muted">No check has run.</p>
+  const outcome = run.outcome ?? (run.code ? "failed" : "passed")
+  const tone = outcome === "passed" ? "good" : outcome === "failed" ? "bad" : "warn"
   return (
     <>
       <p>
-        <Badge tone={run.code ? "bad" : "good"}>exit {run.code}</Badge> <code>{run.command}</code>{" "}
+        <Badge tone={tone}>{tone === "warn" ? "proves nothing" : outcome}</Badge>{" "}
+        <code>{run.command}</code>{" "}
         <span className="muted">
           <Ago time={run.at} />
         </span>
       </p>
-      {run.output.trim() ? <Code>{run.output}</Code> : <p className="muted">It printed nothing.</p>}
+      {run.output.trim() ? (
+        <Code fromEnd>{run.output}</Code>
+      ) : (
+        <p className="muted">It printed nothing.</p>
+      )}
     </>
   )
 }
@@ -126,10 +142,18 @@ function LastCheck({ run }: { run: Changes["check"] }) {
 /** Gives only what differs, since the agent can no longer change what the user has set. */
 export function BoxForm(props: {
   verb: string
+  plan: Plan
   box?: Box
   onSubmit(title: string, terms: object): unknown
 }) {
-  const { title = "", check = "", files = [], after = [] } = props.box ?? {}
+  // As the form opened: what the agent changes meanwhile is no edit of the user's.
+  const [{ title = "", check = "", files = [], after = [] }] = useState<Partial<Box>>(
+    props.box ?? {},
+  )
+  const [chosen, setChosen] = useState(after)
+  const others = props.plan.boxes.filter(({ id }) => id !== props.box?.id)
+  const toggle = (id: string) =>
+    setChosen(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id])
   // A comma within braces is part of a glob.
   const items = (text: string) =>
     text
@@ -144,15 +168,28 @@ export function BoxForm(props: {
         title: { label: "Title", value: title, required: true },
         files: { label: "Files, with commas between", value: files.join(", ") },
         check: { label: "The command that proves it", value: check },
-        after: { label: "After these boxes", value: after.join(", ") },
       }}
       onSubmit={(now) =>
         props.onSubmit(ifNew(now.title, title) ?? "", {
           check: ifNew(now.check, check),
           files: ifNew(items(now.files), files),
-          after: ifNew(items(now.after), after),
+          after: ifNew(chosen, after),
         })
       }
-    />
+    >
+      {others.length > 0 && !props.plan.from_todo && (
+        <details className="long" open={others.length < 8}>
+          <summary className="muted small">After these boxes</summary>
+          {others.map(({ id, title }) => (
+            <p key={id}>
+              <label>
+                <input type="checkbox" checked={chosen.includes(id)} onChange={() => toggle(id)} />{" "}
+                {title}
+              </label>
+            </p>
+          ))}
+        </details>
+      )}
+    </Form>
   )
 }

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react"
 import { useCommand } from "../../api"
 import { clock, Loaded, sentence } from "../../kit"
-import { type Happening, look, type Plan } from "./plan"
+import { type Happening, look, type Plan, titleOf } from "./plan"
 
 const useHistory = (given: object, once = false) =>
   useCommand<{ history: Happening[] }>("canvas history", { ...given }, { once })
@@ -9,12 +9,13 @@ const useHistory = (given: object, once = false) =>
 const WHO: Record<string, string> = {
   agent: "the agent ",
   user: "the user ",
+  unknown: "someone ",
   background: "a background process ",
 }
 
-function told({ who, box, text }: Happening) {
+function told(plan: Plan, { who, box, text }: Happening) {
   const what = text.startsWith("`") ? text : (WHO[who] ?? "") + text
-  return box ? `${box}${who in WHO ? ":" : ""} ${what}` : sentence(what)
+  return box ? `${titleOf(plan, box)}${who in WHO ? ":" : ""} ${what}` : sentence(what)
 }
 
 export function History({ plan, box }: { plan: Plan; box?: string }) {
@@ -30,7 +31,7 @@ export function History({ plan, box }: { plan: Plan; box?: string }) {
                   entry.who === "suite" && entry.state ? `toned ${look(entry.state).tone}` : ""
                 }
               >
-                {told(entry)}
+                {told(plan, entry)}
               </span>
             </li>
           ))}
@@ -66,12 +67,12 @@ export function Replay({
           <input
             type="range"
             aria-label="Moment"
-            aria-valuetext={now && told(now)}
+            aria-valuetext={now && told(plan, now)}
             max={history.length - 1}
             value={at}
             onChange={(event) => setAt(event.target.valueAsNumber)}
           />
-          <p className="clipped muted">{now && `${clock(now.at)} ${told(now)}`}</p>
+          <p className="clipped muted">{now && `${clock(now.at)} ${told(plan, now)}`}</p>
         </div>
       )}
     </Loaded>

@@ -1,6 +1,6 @@
 import { useState } from "react"
 import { useCommand } from "../../api"
-import { Choice, Form, Loaded, Section } from "../../kit"
+import { Button, Choice, Loaded, Section } from "../../kit"
 import { type Changes, Files } from "./Files"
 import { type Plan, useSteer } from "./plan"
 
@@ -8,6 +8,9 @@ import { type Plan, useSteer } from "./plan"
 export function Unplanned({ plan }: { plan: Plan }) {
   const steer = useSteer(plan)
   const [chosen, setChosen] = useState("")
+  const [owner, setOwner] = useState("")
+  const boxes = plan.boxes.filter(({ kind }) => kind === "work")
+  const box = (boxes.find(({ id }) => id === owner) ?? boxes[0])?.id
   const paths = plan.outside.map(({ path }) => path)
   const path = paths.includes(chosen) ? chosen : (plan.unplanned[0] ?? paths[0])
   const query = useCommand<Changes>(
@@ -31,14 +34,17 @@ export function Unplanned({ plan }: { plan: Plan }) {
           {(changes) => <Files plan={plan} target={path} changes={changes} />}
         </Loaded>
       )}
-      {path && plan.open && (
-        <Form
-          verb="Adopt"
-          fields={{
-            box: { label: "Or make it part of a box", options: plan.boxes.map(({ id }) => id) },
-          }}
-          onSubmit={({ box }) => steer("adopt", [box, path])}
-        />
+      {path && box && plan.open && (
+        <div className="row">
+          <span className="muted">Or make it part of</span>
+          <Choice
+            label="Box"
+            value={box}
+            options={boxes.map(({ id, title }) => [id, title])}
+            onChange={setOwner}
+          />
+          <Button onClick={() => steer("adopt", [box, path])}>Adopt</Button>
+        </div>
       )}
     </Section>
   )

@@ -22,8 +22,8 @@ function Canvas() {
         {() => (
           <Empty title="No plan yet">
             <p>
-              Ask the agent to plan its work on the canvas. Each box then shows what was really
-              written, and whether its check passed.
+              The agent's to-do list appears here by itself, or you can ask it for a plan. Each step
+              then shows what was really written, and whether its checks passed.
             </p>
           </Empty>
         )}
@@ -49,7 +49,10 @@ function Canvas() {
 
 function Glance() {
   const plan = usePlans().data?.plans[0]
-  return plan?.open && <span title={plan.title}>{`plan ${plan.done}/${plan.total}`}</span>
+  return (
+    plan?.open &&
+    !plan.finished && <span title={plan.title}>{`plan ${plan.done}/${plan.total}`}</span>
+  )
 }
 
 export const canvas: View = { name: "canvas", title: "Canvas", Body: Canvas, Glance }

@@ -1,10 +1,12 @@
 import { useAct } from "../../api"
 import type { Tone } from "../../kit"
 
+export type Author = "agent" | "user" | "background" | "unknown" | "several"
+
 export interface Write {
   path: string
   change: string
-  by: "agent" | "user" | "background"
+  by: Author
   call: string
 }
 
@@ -13,9 +15,11 @@ export interface Box {
   title: string
   kind: "work" | "question" | "note"
   state: string
+  by_word: boolean
   after: string[]
   files: string[]
   check: string
+  runs: { name: string; outcome: string }[]
   files_changed: number
   warnings: string[]
   comments: string[]
@@ -27,13 +31,17 @@ export interface Summary {
   plan: string
   title: string
   open: boolean
+  finished: boolean
+  from_todo: boolean
   done: number
+  by_word: number
   total: number
 }
 
 export interface Plan extends Summary {
   root: string
   notice: string
+  warnings: string[]
   running: string
   undelivered: number
   boxes: Box[]
@@ -66,6 +74,14 @@ export function look(state: string) {
   const [tone, mark] = LOOKS[state] ?? ["plain", "–"]
   return { tone, label: `${mark} ${state === "todo" ? "to do" : state}` }
 }
+
+/** What only the agent says is done does not look proven. */
+export function lookOf({ state, by_word }: Box): ReturnType<typeof look> {
+  return state === "done" && by_word ? { tone: "plain", label: "✓ agent's word" } : look(state)
+}
+
+export const titleOf = ({ boxes }: Plan, id: string) =>
+  boxes.find((box) => box.id === id)?.title ?? id
 
 export const isHeld = (state: string) => ["skipped", "paused", "dropped"].includes(state)
 
