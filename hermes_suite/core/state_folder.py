@@ -51,8 +51,8 @@ def locate(root: Path, home: Path) -> Path:
     """Also brings along what an earlier release left in the profile."""
     seen, folder = _known.get(home, (False, home))
     if seen != (stamp := _stamp(home)):
-        folder = root / STATES / "default"
-        if home != root or _left_behind(home):
+        folder = root / STATES / ("default" if home == root else _read_id(home))
+        if not (home == root or _owns(home, folder)) or _left_behind(home):
             with locked(private_folder(root / STATES) / "lock"):
                 if home != root:
                     folder = _claim(root, home)
@@ -77,7 +77,8 @@ def orphans(root: Path) -> list[Orphan]:
             since = 0 if folder.name in in_use else owner.gone_since or time.time()
             if since != owner.gone_since:
                 _write_owner(folder, owner._replace(gone_since=since))
-            if since and (expires := since + KEPT_DAYS * 86400) > time.time():
+            holds_any = any(entry.name != _OWNER_FILE for entry in folder.iterdir())
+            if since and holds_any and (expires := since + KEPT_DAYS * 86400) > time.time():
                 found.append(Orphan(folder, owner.name, expires))
             elif since:
                 remove(folder)
@@ -110,18 +111,21 @@ def _stamp(home: Path) -> object:
     return found.st_ino, found.st_ctime_ns
 
 
+def _owns(home: Path, folder: Path) -> bool:
+    return bool(_is_id(folder.name)) and _read_owner(folder) == Owner(home.name, home.stat().st_ino)
+
+
 def _claim(root: Path, home: Path) -> Path:
-    this, state_id = Owner(home.name, home.stat().st_ino if home.exists() else 0), _read_id(home)
-    if state_id and (owner := _read_owner(root / STATES / state_id)) == this:
-        return root / STATES / state_id
-    if not state_id or _is_a_copy(root, home, state_id, owner):
+    state_id = _read_id(home)
+    if not state_id or _is_a_copy(root, home, state_id):
         _write_id(home, state_id := os.urandom(6).hex())
     _write_owner(root / STATES / state_id, Owner(home.name, home.stat().st_ino))
     return root / STATES / state_id
 
 
-def _is_a_copy(root: Path, home: Path, state_id: str, owner: Owner) -> bool:
+def _is_a_copy(root: Path, home: Path, state_id: str) -> bool:
     """Whether another profile with this ID has the better claim. After an import, names decide."""
+    owner = _read_owner(root / STATES / state_id)
 
     def likeness(holder: Path) -> tuple[bool, bool]:
         return holder.stat().st_ino == owner.inode, holder.name == owner.name

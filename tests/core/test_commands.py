@@ -14,6 +14,7 @@ import hermes_suite
 from hermes_suite.catalog import SUITE
 from hermes_suite.core import paths
 from hermes_suite.core.dependencies import LIBRARIES
+from hermes_suite.host import internals
 from hermes_suite.host.auth.sender import OWNERS
 from hermes_suite.host.tools.workspace import SHARED_FOLDERS
 from hermes_suite.surfaces import parser
@@ -93,7 +94,8 @@ def test_all_profiles_runs_in_each_and_they_share_nothing(suite, home, sales):
     }
 
 
-def test_the_script_follows_the_profile_that_hermes_would_use(suite, home):
+def test_the_script_follows_the_profile_that_hermes_would_use(suite, home, monkeypatch):
+    monkeypatch.setattr(internals, "_is_hermes", False)  # as the script does
     (home / "profiles" / "work").mkdir(parents=True)
     (home / "active_profile").write_text("work\n")
     assert suite("status")["profile"] == "work"

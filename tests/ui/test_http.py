@@ -48,7 +48,7 @@ def test_a_profile_without_the_plugin_is_left_alone(http, home, lists):
     refused = http.post("/run/checkpoints/create", json={})
     assert refused.status_code == 403
     assert f"hermes -p {home.name} plugins enable hermes-suite" in refused.json()["detail"]
-    assert not Profile(home).state.exists()
+    assert not (home / "plugin-data").exists()  # where its state would be named
 
 
 @pytest.mark.parametrize("path", ["demo", "sync/init", "sync/passphrase", "sync/sync", "nonsense"])
