@@ -15,7 +15,6 @@ from . import (
     audit,
     canvas,
     checkpoints,
-    claims,
     decisions,
     everything,
     focus,
@@ -24,6 +23,7 @@ from . import (
     kata,
     kata_traces,
     large_csv,
+    number_check,
     sync,
     tables,
     ui,
@@ -66,7 +66,7 @@ ALONE = {
 WITH_CASES = {
     "writes": lambda options: canvas.measure_writes(options.cases / "writes.json"),
     "tables": lambda options: tables.measure(options.cases / "tables", options.verbose),
-    "claims": lambda options: claims.measure(options.cases / "claims", options.verbose),
+    "number_check": lambda options: number_check.measure(options.cases, options.verbose),
     "traces": lambda options: kata_traces.measure(options.cases / "traces", options.verbose),
     "papers": lambda options: audit.measure_cases(options.cases, options.rounds),
 }

@@ -54,7 +54,6 @@ LIBRARIES = {
     # The first that tells an error cell from an empty one.
     "python_calamine": Library("python-calamine", "0.12", "1", _PHONE),
     "ruamel.yaml": Library("ruamel.yaml", "0.18.16", "0.20"),
-    "text_to_num": Library("text2num", "3.0", "4", (ANDROID, INTEL_MAC, WINDOWS_ARM)),
     "tqdm": Library("tqdm", "4.60", "5"),
     "wcwidth": Library("wcwidth", "0.2.6", "1"),
     "xlsxwriter": Library("xlsxwriter", "3.0.9", "4"),

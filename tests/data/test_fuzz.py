@@ -14,8 +14,14 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.events import TurnStarted
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.data import definitions, handlers, periods, spellings, tutor
-from hermes_suite.features.data.check import verdicts
+from hermes_suite.features.data import (
+    definitions,
+    handlers,
+    number_check,
+    periods,
+    spellings,
+    tutor,
+)
 from hermes_suite.features.data.engine.cache import Entry
 from hermes_suite.features.data.engine.session import Session
 from hermes_suite.features.data.readers import connection as sql
@@ -151,7 +157,7 @@ def test_answers(data, write, call):
     names = [data("query", file, query)["receipt"] for query in (REGIONS, YEARS, WIDE)]
     receipts = list(map(Store(call.profile).receipt, names))
     answers = [a.replace("«", "").replace("»", "") for some in CASES.values() for a in some]
-    fuzz(lambda text: verdicts.check(text, receipts, [text[::2]]), answers, rounds=40)
+    fuzz(lambda text: number_check.check(text, receipts, [text[::2]]), answers, rounds=40)
 
 
 def test_messages(call, sales):

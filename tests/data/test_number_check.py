@@ -1,11 +1,12 @@
-"""Model-labelled cases. In each answer, «guillemets» mark what must be flagged."""
+"""Model-labelled cases. In each answer, «guillemets» mark what must be flagged, and
+[brackets] what must stay unconfirmed."""
 
 import random
 import re
 
 import pytest
 
-from hermes_suite.features.data.check import claims
+from hermes_suite.evidence.numbers.quantities import quantities_in
 
 pytestmark = pytest.mark.usefixtures("shared_home")
 
@@ -42,7 +43,7 @@ CASES = {
         "## South\n- Revenue: «$1.11M»\n- Units: 58",
         "Together they sold $1,776,571, and 137 units. North alone sold «$1,776,571».",
         "North has 62.5% of revenue, and South «42.3%» of revenue.",
-        "North has almost two thirds of revenue, and St. Anne «a third».",
+        "North has almost two thirds of revenue, and St. Anne [a third].",
         "North is $572,230 ahead of South, and South is «$572,230» ahead of North.",
         "North sells 2.1x as much as South, and «six times» as much as St. Anne.",
         "South makes $9,283 per unit.",
@@ -54,15 +55,15 @@ CASES = {
         "1. As of 2 March 2025 (2025-03-02, 14:30), Q1 of 2024/25 has 3 regions.\n"
         "2. See order #100072, customer C-1051, `LIMIT 50`, sales_2.csv and DuckDB 2.0.1.\n"
         "Two things stand out. Shall I list the 20 largest orders?",
-        "South sold «1999» and North «2050».",
+        "South sold «1999».",
         "The total is «$538,421».",
         "South sold 58 units.\n\nNumber check: 1 of 1 number traced (q3).",
         "In 2024 and 2025 you sold «2019» units.",
-        "Western stores sold «$538,421».",
-        "North sold 47 units, and East sold «58».",
-        "You took «$538,421» in the West.",
-        "North has 62.5% of revenue. East has «30.3%».",
-        "| Region | Units |\n|-|-|\n| North | 47 |\n| East | «58» |",
+        "Western stores sold [$538,421].",
+        "North sold 47 units, and East sold [58].",
+        "You took [$538,421] in the West.",
+        "North has 62.5% of revenue. East has [30.3%].",
+        "| Region | Units |\n|-|-|\n| North | 47 |\n| East | [58] |",
         "Norden sold 47 units. Süden sold 58 units. Sankt Anna sold 32 units.",
         "Southern sales were $538,421.",
         "Acme's best region sold $1,110,651.",
@@ -74,7 +75,7 @@ CASES = {
         "Revenue fell «13.2%».",
         "Revenue grew «11.7%».",
         "Revenue dropped by «$110,210».",
-        "Revenue fell to «$943k».",
+        "Revenue fell to [$943k].",
         "Revenue «doubled».",
         "In 2024 revenue was «$943k».",
         "2024 was 11.7% lower than 2025.",
@@ -90,7 +91,7 @@ CASES = {
         "The return rate is «0.29%».",
         "It is «2.9%».",
     ],
-    "SELECT sum(amount) / 1000 AS thousands FROM t": ["It is $1.78M, not «$1,777»."],
+    "SELECT sum(amount) / 1000 AS thousands FROM t": ["It is $1.78M, not [$1,777]."],
     "SELECT sum(amount) FROM t WHERE region = 'South'": ["North sold «$538,421»."],
     "SELECT count(*) FROM t WHERE amount > 100000": ["4 orders are above $100,000."],
     "SELECT 999 AS late": ["«999» were late."],
@@ -133,7 +134,9 @@ def flagged(result):
     ids=lambda text: text[:28],
 )
 def test_flags_exactly_what_is_wrong(check, sql, marked):
-    assert flagged(check(re.sub("[«»]", "", marked), sql)) == re.findall("«(.*?)»", marked)
+    result = check(re.sub(r"[«»\[\]]", "", marked), sql)
+    assert flagged(result) == re.findall("«(.*?)»", marked)
+    assert set(re.findall(r"\[(.*?)]", marked)) <= {n["text"] for n in result["unconfirmed"]}
 
 
 @pytest.mark.parametrize(
@@ -164,7 +167,7 @@ def test_a_cut_result_has_no_total(suite, write):
         "receipt"
     ]
     text = write("answer.txt", "All regions sold $1,649,072.")
-    assert flagged(suite("data", "check", text, "--receipts", receipt)) == ["$1,649,072"]
+    assert suite("data", "check", text, "--receipts", receipt)["traced"] == []
 
 
 def test_the_footer_gives_the_value_that_belonged_there(check):
@@ -172,9 +175,9 @@ def test_the_footer_gives_the_value_that_belonged_there(check):
         "summary"
     ]
     assert re.sub(r"q\d+", "q1", summary) == (
-        "Number check: 1 of 3 numbers traced (q1). Not traced:\n"
-        "- 999: q1 has 58 for South\n"
-        "- $538,421: in q1 that is South; q1 has 127,499.50 for St. Anne"
+        "Number check: 1 of 3 numbers traced (q1), 2 flagged:\n"
+        "- 999: q1 has 58 (South, units)\n"
+        "- $538,421: q1 has 127,499.50 (St. Anne, revenue); in q1 that is South, revenue"
     )
 
 
@@ -189,7 +192,7 @@ def test_any_number_written_in_any_style_admits_its_value_and_no_other():
             written = f"{value:,.2f} €".translate(
                 str.maketrans(",.", pick.choice([".,", "\u202f,"]))
             )
-        (claim,) = claims.claims_in(f"It came to {written} in the end.")
+        (claim,) = quantities_in(f"It came to {written} in the end.")
         assert claim.admits(value), written
         assert not any(claim.admits(value * by) for by in (0.001, 0.1, 1.02, 10, 1000)), written
 
@@ -202,11 +205,11 @@ def test_no_text_breaks_the_check(check):
     assert check(text, REGIONS, WIDE, RATE, question=text[:500])["flagged"]
 
 
-def test_a_figure_may_be_rounded_from_what_an_analysis_shows(data, table, untraced):
+def test_a_figure_is_rounded_from_what_an_analysis_found(data, table, untraced):
     file = table("shop,n", [("A", 20.948), ("A", 20.95), ("B", 3), ("B", 4)])
     result = data("compare", file, "--metric", "n", "--by", "shop", "--a", "A", "--b", "B")
     assert "is 20.95 for A" in result["summary"]
-    found = untraced(result, "For A it is 21.0, 20.9 or 20.949, and not 21.1 or 20.96.")
+    found = untraced(result, "For A it is 20.95, 20.9 or 20.949, and not 21.1 or 20.96.")
     assert [text for text, _ in found] == ["21.1", "20.96"]
 
 

@@ -70,7 +70,7 @@ def check(suite, write):
 @pytest.mark.parametrize(("groups", "question", "answer"), ANSWERS)
 def test_a_group_may_go_by_another_name(check, groups, question, answer):
     result = check(groups, question, answer)
-    assert result["traced"]
+    assert result["traced"] or result["unconfirmed"]
     assert not result["flagged"]
 
 
@@ -97,12 +97,14 @@ def test_half_years_and_hyphenated_directions(check, groups, answer, wrong):
         "France paid $105,796.",
     ],
 )
-def test_an_unknown_name_does_not_excuse_the_sum_of_some_rows(check, answer):
-    assert check("country", "", answer)["flagged"]
+def test_an_unknown_name_does_not_confirm_the_sum_of_some_rows(check, answer):
+    result = check("country", "", answer)
+    assert result["flagged"] or result["unconfirmed"]
+    assert not result["traced"]
 
 
 @pytest.mark.parametrize("name", ["Britain", "France"])
-def test_the_footer_says_whose_figure_an_unknown_name_was_given(check, name):
-    summary = check("country", "", f"Germany paid $71,921, and {name} paid $67,551.")["summary"]
-    assert summary.endswith("). $67,551 is the figure for United Kingdom.")
-    assert check("country", "", f"Germany paid $71,921.\n\n{summary}")["summary"].endswith(").")
+def test_a_figure_under_an_unknown_name_is_unconfirmed_and_says_whose_it_is(check, name):
+    result = check("country", "", f"Germany paid $71,921, and {name} paid $67,551.")
+    assert result["summary"].endswith("), 1 unconfirmed ($67,551).")
+    assert result["unconfirmed"][0]["reason"].endswith("that is United Kingdom, fees")

@@ -171,7 +171,7 @@ def test_a_report_stands_alone_and_marks_each_number(data, receipt, table):
     assert [number["text"] for number in result["flagged"]] == ["999"]
     assert (page.select_one("a.good[href^='#']").text, page.mark.text) == (
         "250",
-        "999 [not traced]",
+        "999 [flagged]",
     )
     assert "北海道" in page.svg.text
     assert "leaves out 1 of 3 rows" in page.select_one(".warning").text

@@ -16,7 +16,7 @@ from uv import find_uv_bin
 from hermes_suite.core.dependencies import LIBRARIES
 
 ROOT = Path(__file__).parents[2]
-DATA_LIBRARIES = ("duckdb", "_duckdb", "python_calamine", "text_to_num", "text2num", "backports")
+DATA_LIBRARIES = ("duckdb", "_duckdb", "python_calamine", "backports")
 TURN = {
     "user": "Total of sales.csv?",
     "steps": [

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .quantities import Quantity
 from .statements import Mention, Statement
 from .tables import TIME, Grid, Label, Rows, Series
-from .words import CHANGE, CUES
+from .words import CHANGE, CUES, cues_in
 
 
 class Scope(NamedTuple):
@@ -84,13 +84,17 @@ def _has_one_row(grid: Grid, mention: Mention) -> bool:
     return any(len(_rows(grid, dimension, mention.labels)) == 1 for dimension in dimensions)
 
 
-def bind(it: Statement, scopes: Sequence[Scope]) -> list[Binding]:
+def bind(it: Statement, scopes: Sequence[Scope], by_name: bool = True) -> list[Binding]:
     """The series that the statement's words fit best, in the tables that know most of its names."""
     scopes = [scope for scope in scopes if scope.used or not scope.missed]
-    found = []
-    for head in _heads(it):
+    found: list[Binding] = []
+    for head in _heads(it) if by_name else ():
         if found := [binding for scope in scopes for binding in _named(it, scope, head)]:
             break
+    if it.quantity.unit == "money" and all(binding.series.may_count for binding in found):
+        others = (series for binding in found for series in binding.scope.grid.series)
+        if not all(series.may_count or series.incidental for series in others):
+            found = []  # "$5 for the units" is not in the column of units
     if not found or it.quantity.unit == "percent":
         taken = {binding.series for binding in found}
         found += [
@@ -100,7 +104,9 @@ def bind(it: Statement, scopes: Sequence[Scope]) -> list[Binding]:
             if series not in taken and (not found or series.words <= {"percent"})
         ]
     found = [
-        b for b in found if _can_be(it, b.series) and not b.scope.rows.isdisjoint(b.series.values)
+        binding._replace(scope=binding.scope._replace(rows=rows))
+        for binding in found
+        if _can_be(it, binding.series) and (rows := binding.scope.rows & binding.series.rows)
     ]
     known = {binding.scope.used for binding in found}
     order = {mention: place for place, mention in enumerate(it.subjects)}
@@ -189,6 +195,8 @@ def expected_values(
                 and bool(it.cues & {"rise", "fall"})
                 and series.column.kind != "difference"
             )
+            if unit == "money" and series.column.factor != 1:
+                factors = factors[-1:]
             for factor in factors:
                 yield level._replace(value=level.value * factor, signed=signed)
     if series.incidental:
@@ -206,7 +214,7 @@ def expected_values(
 def _levels(it: Statement, binding: Binding) -> Iterator[Expected]:
     """The cell, or what the words make of several."""
     series, scope, _ = binding
-    grid, rows = scope.grid, frozenset(scope.rows & series.values.keys())
+    grid, rows = scope.grid, scope.rows
     if it.listed:
         yield from _sum(binding, _together(it, scope))
     if "rest" in it.cues:
@@ -219,9 +227,8 @@ def _levels(it: Statement, binding: Binding) -> Iterator[Expected]:
         ):
             yield Expected(series.values[row], binding, "the total of")
     if len(rows) == 1:
-        if not (series.words & {"averag", "median"} and it.cues & {"average", "median"}) or (
-            "median" in it.cues
-        ) == ("median" in series.words):
+        said, has = it.cues & {"average", "median"}, cues_in(series.column.name)
+        if not said or said & has or not has & {"average", "median"}:
             yield Expected(series.values[min(rows)], binding)
         return
     ranked = sorted(rows, key=lambda row: -abs(series.values[row]))
@@ -298,7 +305,7 @@ def _shares(it: Statement, binding: Binding) -> Iterator[Expected]:
             if abs(part.value) < abs(whole):
                 yield part._replace(value=100 * part.value / whole, how="the share of")
     for other in grid.series[:8] if named or len(grid.series) < 4 else ():
-        a, b = series.over(scope.rows), other.over(scope.rows)
+        a, b = series.over(scope.rows), other.over(grid.across(scope.rows))
         if a and b and other is not series and other.additive and not other.percent_factors:
             yield Expected(100 * min(a, b, key=abs) / max(a, b, key=abs), binding, "a rate of")
 
@@ -348,6 +355,11 @@ def _comparisons(
     grid, own = scope.grid, series.over(scope.rows)
     moving = not it.cues & {"more", "less"}
     paired = False
+    if is_trend := moving and "gap" not in it.cues and not any(m.is_period for m in it.others):
+        trends = list(over_time(it, binding))
+        yield from trends
+        if trends and "versus" not in it.cues:
+            return
     for mention in [*it.others, *it.listed[1:]]:
         for dimension in mention.dimensions & grid.rows_with.keys():
             theirs = _rows(grid, dimension, mention.labels) & scope.without(dimension)
@@ -363,8 +375,8 @@ def _comparisons(
             if moving and places[0] < places[1]:
                 a, b = b, a
             yield a, b, abs(places[0] - places[1]), timed or not (moving or it.listed)
-    if not paired:
-        yield from _over_time(it, binding)
+    if not (paired or is_trend):
+        yield from over_time(it, binding)
     if own is None:
         return
     words = {token.stem for token in it.after}
@@ -401,7 +413,7 @@ def _comparisons(
             yield from ((a, b, 0, False) for a, b in permutations((ranked[0], ranked[-1])))
 
 
-def _over_time(it: Statement, binding: Binding) -> Iterator[tuple[float, float, int, bool]]:
+def over_time(it: Statement, binding: Binding) -> Iterator[tuple[float, float, int, bool]]:
     """The named period, or the last, against the one before and the same a year before."""
     series, scope, _ = binding
     grid, named = scope.grid, scope.periods

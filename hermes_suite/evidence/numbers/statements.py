@@ -73,13 +73,19 @@ class Statement:
     """The other number of "3 of 20" or "3-1"."""
 
     @property
+    def names_its_measure(self) -> bool:
+        """Right beside it, where the word can be about nothing else."""
+        near = [*self.lead[:3], *self.after[:3]]
+        return "per" not in self.cues and any(t.is_known and not t.mentions for t in near)
+
+    @property
     def names_a_group(self) -> bool:
         """In its own clause."""
         clause = takewhile(lambda token: token.text not in ",;", self.lead)
         return any(token.mentions for token in (*clause, *self.after))
 
 
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[%|\n,;:()—–=/→-]|[.!?。](?=[\s*\"”)]|$)")
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[%|\n,;:()—–=/→&+-]|[.!?。](?=[\s*\"”)]|$)")
 _BREAKS = frozenset(",;:()—|.!?") | {"and", "but", "while", "whereas", "which", "with", "or", "so"}
 _PREPOSITIONS = frozenset({"in", "for", "at", "from", "on", "by", "during", "of", "to", "since"})
 _HEDGES = stems("about around roughly approximately nearly almost just only some a an another by")
@@ -123,12 +129,16 @@ class Vocabulary:
             # "Variant A" is a name, and "A rise" is none.
             named = labels and first.text.isupper() and at and tokens[at - 1].text not in ".\n"
             return (1, labels) if named and labels else (0, set())
+        if at + 2 < len(tokens) and tokens[at + 1].text == "-":  # South-East
+            joined = (stem(first.text + tokens[at + 2].text),)
+            if joined in self.dimensions:
+                return 3, {joined}
         if not labels:
             short = self._initials.get(first.text, set())
             return (1, short) if short else (0, set())
         words, length = {first.stem}, 1
         for step, token in enumerate(tokens[at + 1 : at + 12], 2):
-            if token.stem in FILLER or token.text in "-–(/":
+            if token.stem in FILLER or token.text in "-–(/&":
                 continue
             narrower = labels & self._labels_with.get(token.stem, set())
             if not narrower or token.stem in words:
@@ -342,6 +352,8 @@ def _read_operation(it: Statement, start: Sequence[Token], previous: Statement |
         has_break = len(previous.after) < len(it.before)
         it.lead = it.before[: len(it.before) - len(previous.after if has_break else previous.noun)]
     clause = list(takewhile(lambda token: token.text not in ",;—", it.lead))
+    if clause and clause[0].lower in ("over", "under", "than"):  # "over $1M" only rounds
+        clause = clause[2:] if clause[0].lower == "than" else clause[1:]
     cues = set(_cues([*clause, *it.after])) - {"advice", "pronoun", "most", "least", "rank"}
     cues |= _cues(start) & {"advice"} | _cues(start[:3]) & {"pronoun"}
     cues |= _cues(it.before) & {"most", "least", "rank"} | _cues(it.after[:3]) & {"most", "least"}
@@ -415,7 +427,11 @@ def _assign(sentence: list[Token], statements: dict[int, Statement]) -> None:
         order += [place for place in earlier if place not in compared and place not in taken]
         order += [place for place in earlier if place in taken]
         if all(sentence[place].mentions[0].is_period for place in order):
-            later = [p for p in named if p > at and p not in compared and p not in taken]
+            # Not one that has a number of its own.
+            last = max(statements)
+            later = [p for p in named if p > last and p not in compared and p not in taken]
+            if sentence[0].lower in ("with", "at", "of"):  # "With 5 orders, North …"
+                later = [p for p in named if p > at and sentence[p - 1].text == ","] + later
             order += [
                 p
                 for p in later
@@ -436,7 +452,8 @@ def _assign(sentence: list[Token], statements: dict[int, Statement]) -> None:
             m for place in nearest for m in sentence[place].mentions if m not in statement.subjects
         ]
         if len(runs[at]) > 1:
-            statement.noun = statement.noun or statements[runs[at][-1]].noun
+            final = statements[runs[at][-1]]
+            statement.noun = statement.noun or final.noun
             statement.lead, statement.in_list = statements[runs[at][0]].lead, True
         twin = statement.twin
         if twin and twin.quantity.start < statement.quantity.start:
@@ -493,8 +510,12 @@ def _lists(sentence: Sequence[Token], places: Sequence[int]) -> dict[int, list[i
         if previous is not None and at - previous <= 4:
             between = {token.lower for token in sentence[previous + 1 : at]} - {"the"}
             first, second = sentence[previous].mentions, sentence[at].mentions
-            alike = not first or first[0].dimensions & second[0].dimensions
-            if alike and between and between <= {",", "and", "vs", "versus", "."}:
+            alike = bool(first and first[0].dimensions & second[0].dimensions)
+            if (a := sentence[previous].quantity) and (b := sentence[at].quantity):
+                alike = a.unit == b.unit
+            if {",", "and"} <= between and len(lists[previous]) == 1:
+                continue  # two clauses
+            if alike and between and between <= {",", "and", "&", "+", "plus", "vs", "versus", "."}:
                 lists[previous].append(at)
                 lists[at] = lists[previous]
     return lists

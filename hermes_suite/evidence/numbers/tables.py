@@ -96,6 +96,10 @@ class Series:
         return frozenset(content(self.column.name))
 
     @cached_property
+    def rows(self) -> Rows:
+        return frozenset(self.values)
+
+    @cached_property
     def initials(self) -> str:
         return "".join(word[0] for word in content(self.column.name))
 
@@ -124,10 +128,18 @@ class Series:
         name, factor = self.column.name, self.column.factor
         if re.search(r"(?i)(?<![a-z])(?:cents|pence)", name):
             return (1, 0.01)
+        if factor in (1e-3, 1e-6, 1e-9):
+            return (1, round(1 / factor))
         units = r"(?i)thousand|million|billion|000s|(?<=[_$])(?:k|m|mn|bn)\b"
         if unit := re.search(units, f"{name} {self.grid.table.title}"):
             return (1, 1e3 if unit[0] == "000s" else scale_of(unit[0]))
-        return (1, round(1 / factor)) if factor in (1e-3, 1e-6, 1e-9) else (1,)
+        return (1,)
+
+    @cached_property
+    def may_count(self) -> bool:
+        return self.column.name.endswith(("s", "ty")) and not any(
+            v % 1 for v in self.values.values()
+        )
 
     @cached_property
     def additive(self) -> bool:
@@ -183,6 +195,12 @@ class Grid:
                 grid._label_rows(column.name, role, dict(zip(rows, cells, strict=True)))
             for column, cells in columns:
                 grid._add_measure(column, dict(zip(rows, cells, strict=True)), merged)
+        # Beside the columns of two periods or groups, a column of changes is about both.
+        changes = {row for series in grid.series if series.is_change for row in series.values}
+        for labels in grid.rows_with.values() if len(measures) > 1 else ():
+            if all(map(changes.isdisjoint, labels.values())):
+                for having in labels.values():
+                    having.update(changes)
         for column, cells, role in keys:
             if role == "text":
                 grid._add_series(column, dict(enumerate(cells)), {}, incidental=True)
@@ -198,7 +216,10 @@ class Grid:
                 continue
             for dimension, label in labels_of(name, text, role):
                 self.rows_with.setdefault(dimension, {}).setdefault(label, set()).update(rows)
-                self.names.setdefault(label, text or "blank")
+                self.names.setdefault(
+                    label,
+                    f"{name} {text}" if text.isdecimal() and role != "period" else text or "blank",
+                )
 
     def _add_measure(
         self, column: Column, cells: dict[int, object], merged: dict[tuple[object, ...], Series]
@@ -233,6 +254,16 @@ class Grid:
                     merged[key] = Series(self, column, {}, in_percent, incidental or place > 0)
                     self.series.append(merged[key])
                 merged[key].values[row] = value
+
+    def across(self, rows: Rows) -> Rows:
+        """With those that stand for the same rows of the table, in its other columns."""
+        height = len(self.table.rows)
+        own = {row % height for row in rows}
+        return (
+            rows
+            if len(self.rows) == height
+            else frozenset(r for r in self.rows if r % height in own)
+        )
 
     def labels_at(self, rows: Rows) -> list[Label]:
         """Those that all these rows have."""

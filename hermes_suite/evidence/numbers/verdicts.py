@@ -3,16 +3,17 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from ...core.text import join_items, pluralize
 from .arithmetic import Operand, from_operands, from_some_rows
-from .bindings import Binding, Expected, Scope, bind, expected_values, pairs, scope_of
+from .bindings import Binding, Expected, Scope, bind, expected_values, over_time, pairs, scope_of
 from .prose import Prose
 from .quantities import Quantity, quantities_in
 from .statements import Mention, Statement, Vocabulary, statements_in
 from .tables import Grid, Table
-from .words import content, stems
+from .words import CUES, content, stems
 
 Verdict = Literal["traced", "flagged", "unconfirmed"]
 VERDICTS: tuple[Verdict, ...] = ("traced", "flagged", "unconfirmed")
@@ -48,7 +49,7 @@ class CheckedNumber(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         place = {"text": self.text, "start": self.start, "end": self.end}
-        return place | {"verdict": self.verdict, "reason": self.reason}
+        return place | {"verdict": self.verdict, "reason": self.reason, "source": self.source}
 
 
 class _Outcome(NamedTuple):
@@ -232,6 +233,8 @@ class _Checker:
             groups = [label for m in it.subjects if not m.is_period for label in m.labels]
             if groups and not any(series.words >= set(label) for label in groups):
                 return f"{match.source} is not about that group alone"
+        if _moved_otherwise(it, match):
+            return f"the figure is in {match.source}, but it moved the other way"
         if self._is_outranked(it, match):
             return f"the figure is in {match.source}, but neither its highest nor its lowest"
         if named and not match.how:
@@ -278,11 +281,28 @@ class _Checker:
         )
         if any(self._is_hinted_at(it, cell) for cell in cells[:3] if quantity.is_precise):
             return _Outcome("unconfirmed", whose, cells[0].source)
+        joins = any(
+            a.lower in ("and", "&", "+", "plus", "including") and b.text != ","
+            for a, b in pairwise(it.lead[:9])
+        )
+        is_alone = (
+            any(len(b.scope.rows) == 1 and b.scope.used for b in bindings) and it.names_a_group
+        )
+        grouped = (
+            from_some_rows(it, self._series)
+            if not cells
+            and not (correction or is_alone)
+            or (joins and not it.listed and not cells and quantity.is_precise)
+            else ""
+        )
+        if grouped and not (quote and quote.agrees):
+            return _Outcome("unconfirmed", f"it may come from some rows of {grouped}", grouped)
         if correction:
             reason = f"{correction.source} has {_show(correction.value, quantity)}"
             reason += f" ({correction.describe()})" if correction.describe() else ""
             reason += f"; {whose}" if whose and quantity.is_precise else ""
-            return _Outcome("flagged", reason, correction.source, True)
+            _, scope, named = correction.binding
+            return _Outcome("flagged", reason, correction.source, named or bool(scope.used))
         if cells and self._is_another_rows(it, bindings, cells):
             return _Outcome("flagged", whose, cells[0].source, True)
         if cells:
@@ -294,8 +314,6 @@ class _Checker:
             return _Outcome(
                 "flagged", f'{quote.source} has "{quote.sentence[:120]}"', quote.source, True
             )
-        if source := from_some_rows(it, self._series):
-            return _Outcome("unconfirmed", f"it may come from some rows of {source}", source)
         as_data = not quantity.is_small_count or set(it.noun) & self.vocabulary.measures
         return _Outcome(
             "flagged" if as_data and not _is_per_period(it) else "unconfirmed", "not in any result"
@@ -309,18 +327,35 @@ class _Checker:
             return None
         first = expected[0]
         series, scope, named = first.binding
-        rivals = {value.binding.series for value in expected if value.binding.scope is scope}
-        if (not named and it.quantity.unit != "percent") or (
-            len([s for s in rivals if s.percent_factors]) != 1 and not named
-        ):
-            if len(rivals) > 1 or (it.noun and it.quantity.is_small_count) or "stranger" in it.cues:
+        rivals = [value for value in expected if value.binding.scope.grid is scope.grid]
+        if not named:
+            # A figure of many digits shows by itself which measure it is.
+            found_in = {cell.binding.series for cell in cells if it.quantity.is_precise}
+            rivals = (
+                [value for value in rivals if value.binding.series in found_in]
+                or [
+                    value
+                    for value in rivals
+                    if it.quantity.unit == "percent" and value.binding.series.percent_factors
+                ]
+                or rivals
+            )
+            first = rivals[0]
+            series, scope, _ = first.binding
+            if len({value.binding.series for value in rivals}) > 1 or "stranger" in it.cues:
                 return None
-            if not scope.used and len(self._series) > 1:
+            if (it.noun and it.quantity.is_small_count) or not (
+                scope.used or found_in or len(self._series) == 1
+            ):
                 return None
         if not first.how:
             is_sure = len(scope.rows) == 1 and (scope.used or not it.subjects) and not it.listed
         elif first.how in ("the sum of", "the total of"):
-            is_sure = bool(it.cues & {"whole", "of"} or it.listed)
+            is_sure = bool(
+                it.cues & {"whole", "of"}
+                or it.listed
+                or any(m.is_period and len(m.labels) > 1 for m in scope.used)
+            )
         else:
             is_sure = bool(
                 scope.used or it.cues & {"whole", "change"} or it.quantity.unit == "times"
@@ -390,6 +425,11 @@ class _Checker:
                         outcome.source,
                     )
                 return outcome
+        if not it.names_its_measure and it.quantity.blur < 0.05:
+            for value in self._expected(it, bind(it, self._scopes_of(it.subjects), by_name=False)):
+                if it.quantity.admits(value.value):
+                    reason = f"in {value.source} that is {value.describe()}"
+                    return _Outcome("unconfirmed", reason, value.source)
         for mention in it.others[:4]:
             if mention not in it.spoken_for or not has_value:
                 for value in self._expected(it, self._bind(it, [mention, *it.subjects])):
@@ -457,6 +497,15 @@ class _Checker:
             if own and self._is_spoken_for(it, Expected(0, own[0])):
                 return False
         return is_sure and (bool(bindings) or not any(s.used for s in scopes))
+
+
+def _moved_otherwise(it: Statement, match: Expected) -> bool:
+    """As in "fell to 5", when it rose."""
+    said = CUES.get(it.before[1].lower, ()) if len(it.before) > 1 else ()
+    if not ("rise" in said or "fall" in said) or it.before[0].lower != "to":
+        return False
+    moves = [abs(now) - abs(then) for now, then, *_ in over_time(it, match.binding)]
+    return bool(moves) and all((move > 0) != ("rise" in said) for move in moves)
 
 
 def _is_per_period(it: Statement) -> bool:

@@ -33,8 +33,7 @@ def check_engine(call: Call) -> str:
     """Reads, sums and checks a small messy file, in a profile of its own."""
     import tempfile
 
-    from . import queries
-    from .check import verdicts
+    from . import number_check, queries
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         file = Path(folder, "trial.csv")
@@ -42,7 +41,7 @@ def check_engine(call: Call) -> str:
         trial = call._replace(profile=Profile(Path(folder)))
         result = queries.run(trial, "SELECT sum(amount) FROM t", {"t": Binding(str(file), {})}, 1)
         receipts = [Store(trial.profile).receipt(result["receipt"])]
-    traced = [bool(v.receipt) for v in verdicts.check("It is 1,000.30, not 1,003.", receipts, [])]
-    if traced != [True, False]:
+    numbers = number_check.check("It is 1,000.30, not 1,003.", receipts)
+    if [number.verdict for number in numbers] != ["traced", "flagged"]:
         raise SuiteError(f"A trial gave {result['rows']}. Install the plugin's libraries again.")
     return "read, summed and checked a trial file"

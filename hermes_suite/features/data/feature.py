@@ -14,6 +14,7 @@ def _handlers() -> Iterable[events.Handler]:
     return (
         events.TurnStarted.handler(handlers.offer_named_files),
         events.ToolRequested.handler(handlers.steer_away_from_reading),
+        events.Finishing.handler(handlers.send_back),
         events.AnswerReady.handler(handlers.check_answer),
     )
 
@@ -51,6 +52,7 @@ FEATURE = Feature(
         settings.GUESS,
     ),
     handlers=_handlers,
+    reads_evidence=True,
     doctor=_doctor,
     approvals=_approvals,
     requires=("bs4", "duckdb", "psutil", "python_calamine", "backports.zstd"),

@@ -8,8 +8,19 @@ from pathlib import Path
 
 from ...core.command import Call
 from ...core.errors import SuiteError
-from ...core.events import AnswerReady, Block, Context, Footer, ToolRequested, TurnStarted
+from ...core.events import (
+    AnswerReady,
+    Block,
+    Context,
+    Continue,
+    Finishing,
+    Footer,
+    ToolRequested,
+    TurnStarted,
+)
 from ...core.text import join_items, pluralize, printable
+from ...evidence import ledger
+from ...evidence.observation import Observation
 from ...host.tools.workspace import ensure_readable
 from . import sources
 from .formats import COMPRESSIONS, FORMATS, format_of
@@ -29,8 +40,6 @@ _GUESS_FIRST = (
 _MOST_MENTIONS = 20
 _LARGE_TEXT = 100_000
 _PEEK_LINES = 50
-_RECEIPTS_CHECKED = 50
-_CELLS_CHECKED = 3000  # of older results, so that a long conversation stays quick
 
 
 def offer_named_files(event: TurnStarted) -> Context | None:
@@ -61,33 +70,26 @@ def steer_away_from_reading(event: ToolRequested) -> Block | None:
     )
 
 
-def check_answer(event: AnswerReady) -> Footer | None:
-    store, turn = Store(event.call.profile), event.turn
-    if not (last_used := store.last_used(event.call.conversation)):
+def send_back(event: Finishing) -> Continue | None:
+    if (calls := _calls_to_check_against(event)) is None:
         return None
     from . import answers
-    from .check import verdicts
 
-    cited = set(re.findall(r"(?i:[(\[]|\b(?:receipts?|query|by|per) )([qpa]\d+)\b", event.answer))
-    receipts, room = [], _CELLS_CHECKED
-    for receipt in store.latest(_RECEIPTS_CHECKED, event.call.conversation):
-        cells = len(receipt.result["rows"]) * len(receipt.result["columns"])
-        if cells <= room or receipt.at >= turn.previous_started or receipt.id in cited:
-            receipts.append(receipt)
-            room -= cells
-    found = verdicts.check(event.answer, receipts, turn.questions)
-    # Without a query of its own, an answer used data if it cites a receipt or goes on about one.
-    used = last_used >= turn.started or any(receipt.id in cited for receipt in receipts)
-    needed = 1 if last_used >= turn.previous_started else 2
-    if not (used or any(verdict.relevance >= needed for verdict in found)):
+    return answers.send_back(event, calls)
+
+
+def check_answer(event: AnswerReady) -> Footer | None:
+    if (calls := _calls_to_check_against(event)) is None:
         return None
-    text = answers.conclude(event, found, receipts)
-    imitated = "Number check:" in event.answer  # newer Hermes shows the model earlier footers
-    return Footer(
-        f"The check above is the model's own text. This is the real one.\n{text}"
-        if text and imitated
-        else text
-    )
+    from . import answers
+
+    return answers.conclude(event, calls)
+
+
+def _calls_to_check_against(event: Finishing | AnswerReady) -> list[Observation] | None:
+    """None in a conversation with no results at all, which need not load the check."""
+    calls = ledger.of_conversation(event.call)
+    return calls if calls or Store(event.call.profile).last_used(event.call.conversation) else None
 
 
 def _named_files(call: Call, message: str) -> Iterator[Path]:

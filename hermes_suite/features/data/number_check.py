@@ -1,7 +1,7 @@
 """Checks a text's numbers against receipts, leaving out whatever the SQL typed in itself."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...evidence.numbers import verdicts
@@ -37,13 +37,17 @@ def check(
     return [_blame_sql(number, typed) for number in numbers]
 
 
+def by_verdict(numbers: Sequence[CheckedNumber]) -> dict[str, list[dict[str, Any]]]:
+    return {v: [to_json(n) for n in numbers if n.verdict == v] for v in verdicts.VERDICTS}
+
+
 def to_json(number: CheckedNumber) -> dict[str, Any]:
     is_receipt = re.fullmatch(r"[qpa]\d+", number.source)
     return number.to_json() | ({"receipt": number.source} if is_receipt else {})
 
 
 def typed_cells(
-    result: Mapping[str, Any], known: set[float], earlier: Sequence[Table]
+    result: Mapping[str, Any], known: Collection[float] = (), earlier: Sequence[Table] = ()
 ) -> Iterator[tuple[int, int]]:
     """The row and column of each number that the SQL supplied, and not the data."""
 

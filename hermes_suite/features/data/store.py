@@ -265,11 +265,14 @@ class Store:
     def answers(self, count: int = _MOST_ANSWERS, before: int = 0) -> list[dict[str, Any]]:
         """Newest first."""
         query = "SELECT * FROM answers WHERE id < ? ORDER BY id DESC LIMIT ?"
-        return [
+        answers = [
             {"id": r["id"], "time": _time(r["at"]), "conversation": r["conversation"]}
             | json.loads(r["answer"])
             for r in DATABASE.select(self._profile, query, before or 2**62, count)
         ]
+        for number in (number for answer in answers for number in answer["numbers"]):
+            number.setdefault("verdict", "traced" if "receipt" in number else "flagged")  # 0.3.0
+        return answers
 
     def merges(self) -> dict[str, list[Merge]]:
         """By file, in the order that they were approved."""

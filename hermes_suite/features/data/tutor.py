@@ -13,7 +13,7 @@ from .settings import GUESS, LEARN, LEARN_SQL
 from .store import Receipt
 
 if TYPE_CHECKING:
-    from .check.verdicts import Verdict
+    from ...evidence.numbers.verdicts import CheckedNumber
 
 _MOST_STEPS = 12
 _is_a_guess = re.compile(
@@ -49,13 +49,13 @@ def prepare(call: Call, receipt: str) -> None:
 
 
 def cards(
-    event: AnswerReady, found: Sequence["Verdict"], receipts: Sequence[Receipt]
+    event: AnswerReady, found: Sequence["CheckedNumber"], receipts: Sequence[Receipt]
 ) -> Iterator[str]:
     profile, fresh = event.call.profile, [r for r in receipts if r.at >= event.turn.started]
-    traced = [verdict for verdict in found if verdict.receipt]
+    traced = [number for number in found if number.verdict == "traced"]
     if fresh and traced and profile.get(GUESS):
         yield from _score("".join(event.turn.questions[-1:]), traced[0].text)
-    used = {r.sql: r for r in fresh if any(verdict.receipt == r.id for verdict in traced)}
+    used = {r.sql: r for r in fresh if any(number.source == r.id for number in traced)}
     for steps in fresh if profile.get(LEARN) else ():
         if query := used.get(steps.result.get("analysis", {}).get("arguments", {}).get("sql")):
             yield _card(query, steps, profile.get(LEARN_SQL))
@@ -87,9 +87,9 @@ def _next_question(query: Receipt) -> str:
 
 
 def _score(message: str, answer: str) -> Iterator[str]:
-    from .check.claims import claims_in
+    from ...evidence.numbers.quantities import quantities_in
 
-    guesses, actual = claims_in(message), claims_in(answer)
+    guesses, actual = quantities_in(message), quantities_in(answer)
     if len(guesses) == 1 and actual and actual[0].value and _is_a_guess(message):
         off = guesses[0].value / actual[0].value - 1
         how = (

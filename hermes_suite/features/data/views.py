@@ -75,6 +75,7 @@ def opened(found: Result) -> View:
 
 def checked(found: Result) -> View:
     yield found["summary"]
+    yield "\n".join(f"Unconfirmed: {n['text']}, {n['reason']}" for n in found["unconfirmed"][:25])
 
 
 def receipts(found: Result) -> View:
@@ -185,7 +186,7 @@ def written(found: Result) -> View:
     rows = f"{pluralize(found['row_count'], 'row')} " if "row_count" in found else ""
     yield f"Wrote {rows}to:\n  {found['path']}"
     yield remarks(found)
-    yield "\n".join(f"- Not traced: {n['text']}, {n['reason']}" for n in found.get("flagged", ()))
+    yield "\n".join(f"- Flagged: {n['text']}, {n['reason']}" for n in found.get("flagged", ()))
 
 
 def charted(found: Result) -> View:

@@ -29,11 +29,11 @@ def chart(
     """Chart a receipt's result."""
     from .. import queries
     from ..output import files
-    from ..output.chart import chart_of, draw, ensure_traced
+    from ..output.chart import chart_of, draw, ensure_unflagged
 
     found = queries.receipt_named(call, receipt)
     if call.caller is Caller.AGENT:
-        ensure_traced(title, [found])
+        ensure_unflagged(title, [found])
     result = chart_of(found, kind, title, columns or ())
     if not out and call.caller is not Caller.AGENT:
         return result
@@ -49,7 +49,7 @@ def report(
     table: Annotated[str | None, "Report the receipts of this table or file."],
     *,
     receipts: Annotated[list[str] | None, "By default, those of the latest conversation."] = None,
-    findings: Annotated[str, "Text to open with. Each number in it is traced or flagged."] = "",
+    findings: Annotated[str, "Text to open with. Each number in it is checked."] = "",
     title: Title = "",
     out: Annotated[str, "An .html file."] = "",
     yes: Yes = False,
@@ -57,13 +57,13 @@ def report(
     """Write one HTML page with findings, charts and receipts."""
     from .. import queries
     from ..output import files
-    from ..output.chart import ensure_traced
+    from ..output.chart import ensure_unflagged
     from ..output.report import choose_receipts, write_report
 
     path = queries.file_named(call, table).path if table else None
     chosen = choose_receipts(call, receipts or (), path)
     if call.caller is Caller.AGENT:
-        ensure_traced(title, chosen)
+        ensure_unflagged(title, chosen)
     write = partial(write_report, call, chosen, title, findings)
     return files.save(call, out, (".html",), chosen, write, yes)
 

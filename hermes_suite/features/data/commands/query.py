@@ -2,9 +2,9 @@
 
 import re
 from json import detect_encoding
-from typing import Annotated, Unpack
+from typing import Annotated, Any, Unpack
 
-from ....core.command import Call, Caller, Result, Tool, command
+from ....core.command import BaseResult, Call, Caller, Result, Tool, command
 from ....core.errors import SuiteError, UsageError
 from .. import views
 from ..formats import ReadOptions
@@ -83,6 +83,15 @@ def query(
     return result | keep_query(call, result["receipt"], name) if name else result
 
 
+class CheckResult(BaseResult):
+    """Each number has `text`, `start`, `end` (in characters), `reason` and perhaps `receipt`."""
+
+    summary: str
+    traced: list[dict[str, Any]]
+    flagged: list[dict[str, Any]]
+    unconfirmed: list[dict[str, Any]]
+
+
 @command(show=views.checked, example='data check answer.txt --receipts q1,q2 --question "Sales?"')
 def check(
     call: Call,
@@ -90,11 +99,11 @@ def check(
     *,
     receipts: Annotated[list[str], "The receipts that the text rests on."],
     question: Annotated[str, "What was asked; its numbers are the asker's own."] = "",
-) -> Result:
-    """Check each number in a text against receipts."""
+) -> CheckResult:
+    """Check each number in a text against receipts: traced, flagged or unconfirmed."""
+    from ....evidence.numbers.verdicts import summary
     from ....host.tools.workspace import ensure_readable
-    from .. import sources
-    from ..check import footer, verdicts
+    from .. import number_check, sources
     from ..store import Store
 
     path = sources.absolute(call, answer_file)
@@ -107,12 +116,14 @@ def check(
         raise SuiteError(f"{path} is not UTF-8 text. Save it as that.") from error
     store = Store(call.profile)
     names = dict.fromkeys(one for name in receipts for one in store.receipt(name).with_findings)
-    found = verdicts.check(text, list(map(store.receipt, names)), [question])
-    return {
-        "summary": footer.footer(found) or "The text has no numbers to check.",
-        "traced": [v.to_json() for v in found if v.receipt],
-        "flagged": [v.to_json() for v in found if not v.receipt],
-    }
+    found = number_check.check(text, list(map(store.receipt, names)), [question])
+    listed = number_check.by_verdict(found)
+    return CheckResult(
+        summary=summary(found) or "The text has no numbers to check.",
+        traced=listed["traced"],
+        flagged=listed["flagged"],
+        unconfirmed=listed["unconfirmed"],
+    )
 
 
 @command(show=views.receipts, example="data receipts q1")
@@ -182,7 +193,7 @@ def answers(
     last: Annotated[int, "How many to list (default 10)."] = 10,
     before: Annotated[int, "List those older than this id."] = 0,
 ) -> Result:
-    """List the agent's latest answers, with the receipt or flag of each number."""
+    """List the agent's latest answers, with the verdict on each number."""
     from ..store import Store
 
     return {"answers": Store(call.profile).answers(min(max(last, 1), 500), min(before, 2**62))}

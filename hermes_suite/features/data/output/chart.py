@@ -13,8 +13,7 @@ from ....charts.chart import Chart, Kind, Series, Tile
 from ....core.command import Result
 from ....core.errors import SuiteError
 from ....core.text import join_items
-from ..check import verdicts
-from ..check.facts import Evidence
+from .. import number_check
 from ..readers.report import Column
 from ..store import Receipt
 from ..wording import figure, warnings
@@ -132,7 +131,7 @@ def _completes(labels: Sequence[Field], field: Field) -> bool:
 def _fields(receipt: Receipt) -> list[Field]:
     if not (rows := receipt.result["rows"]):
         raise SuiteError(f"{receipt.id} has no rows to chart. Widen the query.")
-    invented = {fact.series.name for fact in Evidence([receipt], set()).typed}
+    invented = {receipt.result["columns"][at] for _, at in number_check.typed_cells(receipt.result)}
     about = (receipt.result[key] for key in ("columns", "types", "origins"))
     return [
         Field(name, kind, cells, name in invented, origin["kind"] == "count")
@@ -208,11 +207,11 @@ def chart_of(
     }
 
 
-def ensure_traced(title: str, receipts: Sequence[Receipt]) -> None:
-    """A title has no room for a flag, so a number in it that does not trace is refused."""
-    for verdict in verdicts.check(title, receipts, []) if title else ():
-        if not verdict.receipt:
-            raise SuiteError(f"{verdict.text} in the title: {verdict.reason}. Leave it out.")
+def ensure_unflagged(title: str, receipts: Sequence[Receipt]) -> None:
+    """A title has no room for a flag, so a flagged number in it is refused."""
+    for number in number_check.check(title, receipts) if title else ():
+        if number.verdict == "flagged":
+            raise SuiteError(f"{number.text} in the title: {number.reason}. Leave it out.")
 
 
 def draw(chart: Chart, path: Path) -> Result:

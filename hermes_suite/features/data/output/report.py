@@ -10,8 +10,8 @@ from ....charts.page import Html, figure, page, table, tag
 from ....core.command import Call, Caller, Result
 from ....core.errors import SuiteError
 from ....core.text import format_time, join_items, pluralize
-from .. import definitions, queries
-from ..check import footer, verdicts
+from ....evidence.numbers.verdicts import summary
+from .. import definitions, number_check, queries
 from ..store import Receipt, Store
 from ..views import caveats, table_of
 from .chart import chart_of
@@ -47,9 +47,9 @@ def write_report(
         title or f"Report on {join_items(files, 3) or 'queries'}",
         {r.id for r in receipts},
     )
-    found = verdicts.check(findings, receipts, []) if findings else []
-    numbers = [verdict.to_json() for verdict in found]
-    given = {"question": "", "text": findings, "numbers": numbers, "footer": footer.footer(found)}
+    found = number_check.check(findings, receipts) if findings else []
+    numbers = list(map(number_check.to_json, found))
+    given = {"question": "", "text": findings, "numbers": numbers, "footer": summary(found)}
     answers = [given] if findings else _answers(call, names)
     lead = [part for answer in answers for part in _answer(answer)]
     lead += [
@@ -62,8 +62,7 @@ def write_report(
     said: set[str] = set()
     body += [part for receipt in receipts for part in _section(receipt, said)]
     path.write_bytes(page(title, [*body, tag("h2", "About the data"), *_about(call, receipts)]))
-    flagged = [number for number in numbers if "receipt" not in number]
-    return {"receipts": [receipt.id for receipt in receipts], "flagged": flagged}
+    return {"receipts": [receipt.id for receipt in receipts], **number_check.by_verdict(found)}
 
 
 def _is_a_finding(receipt: Receipt) -> bool:
@@ -84,14 +83,14 @@ def _answer(answer: Mapping[str, Any]) -> Iterator[Html]:
     parts: list[str] = []
     text, done = answer["text"], 0
     for number in answer["numbers"]:
-        if receipt := number.get("receipt"):
-            mark = _link(
-                receipt, number["text"], class_="good", title=f"{receipt}: {number['reason']}"
-            )
+        verdict, reason = number["verdict"], number["reason"]
+        if verdict != "traced":
+            tone = "bad" if verdict == "flagged" else "warning"
+            mark = tag("mark", number["text"], f" [{verdict}]", class_=tone, title=reason)
+        elif receipt := number.get("receipt"):
+            mark = _link(receipt, number["text"], class_="good", title=f"{receipt}: {reason}")
         else:
-            mark = tag(
-                "mark", number["text"], " [not traced]", class_="bad", title=number["reason"]
-            )
+            mark = tag("mark", number["text"], class_="good", title=f"{number['source']}: {reason}")
         parts += [text[done : number["start"]], mark]
         done = number["end"]
     yield from ([tag("h3", answer["question"])] if answer["question"] else [])
