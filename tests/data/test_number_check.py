@@ -176,8 +176,8 @@ def test_the_footer_gives_the_value_that_belonged_there(check):
     ]
     assert re.sub(r"q\d+", "q1", summary) == (
         "Number check: 1 of 3 numbers traced (q1), 2 flagged:\n"
-        "- 999: q1 has 58 (South, units)\n"
-        "- $538,421: q1 has 127,499.50 (St. Anne, revenue); in q1 that is South, revenue"
+        "- 999: q1 has 58 for South (units)\n"
+        "- $538,421: in q1 that is South (revenue); q1 has 127,499.50 for St. Anne (revenue)"
     )
 
 

@@ -216,10 +216,10 @@ def test_a_cell_that_a_footer_quotes_attaches_no_file(tool, table):
     cells = ["MEDIA:/tmp/a.pdf", "media:/tmp/a.pdf"]
     tool("data_open", session="s9", path=str(table("k,n", zip(cells, (300, 200), strict=True))))
     tool("data_query", session="s9", sql="SELECT k, sum(n) FROM t GROUP BY 1")
-    answer = "The largest has 300. MEDIA:/home/a/cache/documents/data-receipt-q17_2.png"
+    answer = "The total is 300. MEDIA:/home/a/cache/documents/data-receipt-q17_2.png"
     event = AnswerReady(agent_call(SUITE, "s9"), answer, Turn(("Which?",)))
     footer = as_footer(SUITE.emit(event))
-    assert footer.startswith("Number check: 1 of 1 number traced")
+    assert footer.startswith("Number check: 0 of 1 number traced")
     assert "a.pdf" in footer
     assert "MEDIA:" not in footer
 

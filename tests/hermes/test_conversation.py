@@ -44,7 +44,7 @@ def test_numbers_are_traced_or_flagged_and_nothing_is_written(start_hermes, herm
     assert results(right)[1]["receipt"] == "q1"
     assert right["answer"] == f"{RIGHT}\n\nNumber check: 2 of 2 numbers traced (q1)."
     assert follow_up["answer"].endswith("1 of 1 number traced (q1).")
-    assert invented["answer"].endswith("Not traced:\n- 999: q1 has 250 for South")
+    assert invented["answer"].endswith("1 flagged:\n- 999: q1 has 250 for South")
     assert "read-only" in results(delete)[0]["error"]
     assert (hermes.workdir / "sales.csv").read_bytes() == before
     assert chat["answer"] == "42."
@@ -71,7 +71,7 @@ def test_a_turn_without_a_query_gets_a_footer_only_if_it_is_about_the_data(start
         turn("Korea?", korea),
     ]
     _, *outcomes, _, last = start_hermes().converse(turns)["turns"]
-    assert ["Not traced" in outcome["answer"] for outcome in outcomes] == list(said.values())
+    assert ["flagged" in outcome["answer"] for outcome in outcomes] == list(said.values())
     assert last["answer"] == korea
 
 
@@ -215,7 +215,7 @@ def test_a_cron_run_is_checked_unless_it_keeps_silent(start_hermes, hermes_pytho
         hermes.run(hermes.command("cron", "run", job["id"]))
         output = max(hermes.home.glob(f"cron/output/{job['id']}/*.md"))
         said.append(output.read_text("utf-8").rpartition("## Response")[2].strip())
-    assert said[0].endswith("Not traced:\n- 999: q1 has 250 for South")
+    assert said[0].endswith("1 flagged:\n- 999: q1 has 250 for South")
     assert said[1].endswith("[SILENT]")
 
 

@@ -51,12 +51,17 @@ class Expected(NamedTuple):
     def source(self) -> str:
         return self.binding.scope.grid.table.source
 
+    @property
+    def group(self) -> str:
+        return self.binding.scope.grid.describe(self.rows or self.binding.scope.rows)
+
     def describe(self) -> str:
-        series, scope, _ = self.binding
-        group = series.grid.describe(self.rows or scope.rows)
-        name = "" if "(" in series.column.name else series.column.name
-        what = " ".join(filter(None, [self.how, name or ("it" if self.how else "")]))
-        return ", ".join(filter(None, [group, what.removesuffix(" of it").removesuffix(" in it")]))
+        series = self.binding.series
+        name = series.column.name
+        if "(" in name or (self.group and len(series.grid.series) == 1):
+            name = ""
+        what = f"{self.how} {name}".strip().removesuffix(" of").removesuffix(" in").rstrip(",")
+        return f"{self.group} ({what})" if self.group and what else self.group or what
 
 
 def scope_of(grid: Grid, mentions: Sequence[Mention]) -> Scope:
@@ -228,7 +233,8 @@ def _levels(it: Statement, binding: Binding) -> Iterator[Expected]:
             yield Expected(series.values[row], binding, "the total of")
     if len(rows) == 1:
         said, has = it.cues & {"average", "median"}, cues_in(series.column.name)
-        if not said or said & has or not has & {"average", "median"}:
+        is_total = "whole" in it.cues and not (binding.named or it.cues & {"per", "most", "least"})
+        if said & has or not has & {"average", "median", "most", "least"} or not (said or is_total):
             yield Expected(series.values[min(rows)], binding)
         return
     ranked = sorted(rows, key=lambda row: -abs(series.values[row]))
@@ -255,6 +261,7 @@ def _levels(it: Statement, binding: Binding) -> Iterator[Expected]:
 
 
 def _sum(binding: Binding, rows: Rows) -> Iterator[Expected]:
+    rows &= binding.series.rows
     if (value := binding.series.over(rows)) is not None:
         yield Expected(value, binding, "the sum of" if len(rows) > 1 else "", rows)
 

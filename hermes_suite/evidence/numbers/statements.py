@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from .quantities import Quantity, quantities_in, scale_of
-from .tables import TIME, Grid, Label, labels_of, periods_in
+from .tables import TIME, Column, Grid, Label, labels_of, periods_in, role_of
 from .words import CHANGE, CUES, FILLER, stem, stems
 
 
@@ -110,7 +110,10 @@ class Vocabulary:
                 for label in labels:
                     self.dimensions[label].add(dimension)
             for column, values in grid.table.groups.items():
-                for dimension, label in (x for v in values for x in labels_of(column, str(v))):
+                role = role_of(Column(column), values)
+                for dimension, label in (
+                    x for v in values for x in labels_of(column, str(v), role)
+                ):
                     self.dimensions[label].add(dimension)
         self._labels_with: dict[str, set[Label]] = defaultdict(set)
         self._initials: dict[str, set[Label]] = defaultdict(set)
@@ -441,7 +444,9 @@ def _assign(sentence: list[Token], statements: dict[int, Statement]) -> None:
         if len(group) > 1 and len(run := runs[at]) == len(group):  # "A and B sold 1 and 2"
             order.insert(0, group[run.index(at)])
         elif len(group) > 1:
-            statement.listed = [sentence[place].mentions[0] for place in group]
+            statement.listed = _with_span(
+                [sentence[place].mentions[-1] for place in group], sentence[group[0] + 1]
+            )
         seen: set[str] = set()
         for mention in (m for place in order for m in sentence[place].mentions):
             if not mention.dimensions <= seen:
@@ -459,6 +464,15 @@ def _assign(sentence: list[Token], statements: dict[int, Statement]) -> None:
         if twin and twin.quantity.start < statement.quantity.start:
             statement.subjects = twin.subjects = twin.subjects or statement.subjects
             statement.others = twin.others
+
+
+def _with_span(listed: list[Mention], link: Token) -> list[Mention]:
+    """With the periods between, for "2022 to 2025"."""
+    first, last = min(listed[0].labels), min(listed[-1].labels)
+    if not listed[0].is_period or first[0] != last[0] or link.lower in (",", "and"):
+        return listed
+    between = ((first[0], f"{n:02}") for n in range(int(first[1]), int(last[1]) + 1))
+    return [listed[0]._replace(labels=listed[0].labels.union(between)), *listed]
 
 
 def _starts_a_name(sentence: Sequence[Token], at: int) -> bool:
@@ -515,7 +529,14 @@ def _lists(sentence: Sequence[Token], places: Sequence[int]) -> dict[int, list[i
                 alike = a.unit == b.unit
             if {",", "and"} <= between and len(lists[previous]) == 1:
                 continue  # two clauses
-            if alike and between and between <= {",", "and", "&", "+", "plus", "vs", "versus", "."}:
+            spans = between in ({"to"}, {"→"}, {"through"}) or (
+                bool(first) and between in ({"-"}, {"–"})
+            )
+            if (
+                alike
+                and between
+                and (spans or between <= {",", "and", "&", "+", "plus", "vs", "versus", "."})
+            ):
                 lists[previous].append(at)
                 lists[at] = lists[previous]
     return lists

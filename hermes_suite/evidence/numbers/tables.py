@@ -179,7 +179,7 @@ class Grid:
         keys: list[tuple[Column, Sequence[object], str]] = []
         cells: Sequence[object]
         for column, cells in zip(table.columns, zip(*table.rows, strict=False), strict=False):
-            role = _role(column, cells, first=not keys)
+            role = role_of(column, cells, first=not keys)
             if role == "measure":
                 own = [label for *_, labels in periods_in(column.name) for label in labels]
                 measures[(*map("".join, own), *map("=".join, column.filters))].append(
@@ -226,8 +226,8 @@ class Grid:
     ) -> None:
         before = set(self.rows_with)
         for name, value in column.filters:
-            if stem(name) not in before - self.filters:
-                self._label_rows(name, _role(Column(name), [value]), dict.fromkeys(cells, value))
+            if f"{stem(name)} " not in before - self.filters:
+                self._label_rows(name, role_of(Column(name), [value]), dict.fromkeys(cells, value))
         self.filters |= set(self.rows_with) - before
         name = column.name
         if ("(" not in name or not column.filters) and next(periods_in(name), None):
@@ -275,28 +275,37 @@ class Grid:
         ]
 
     def describe(self, rows: Rows) -> str:
-        names = dict.fromkeys(self.names[label] for label in self.labels_at(rows))
-        return ", ".join(list(names)[:2])
+        """The groups and the period that these rows share."""
+        shared = {}
+        for dimension, labels in self.rows_with.items():
+            having = [label for label, own in labels.items() if rows <= own]
+            shared |= {dimension: having[0]} if len(having) == 1 else {}
+        year, quarter, month, day = (int(shared.pop(d, ("", "0"))[1]) for d in TIME)
+        part = MONTHS.split()[month - 1].title() if 0 < month < 13 else quarter and f"Q{quarter}"
+        period = " ".join(str(piece) for piece in (month and day, part, year) if piece)
+        names = list(dict.fromkeys(self.names[label] for label in shared.values()))
+        return ", ".join(filter(None, [*names[:2], period]))
 
 
 def labels_of(column: str, text: str, role: str = "text") -> Iterator[tuple[str, Label]]:
     """A cell's dimensions, each with its label."""
+    dimension = f"{stem(column)} "  # which no period is called
     if role in TIME:
-        yield role, (f"@{role}", text.zfill(2))
+        yield from [(role, (f"@{role}", text.zfill(2)))] if text.isdecimal() else []
     elif role == "period":
-        found = {dimension: min(labels) for *_, dimension, labels in periods_in(text)}
+        found = {kind: min(labels) for *_, kind, labels in periods_in(text)}
         if "month" in found:
             found.setdefault("quarter", ("@quarter", f"{(int(found['month'][1]) + 2) // 3:02}"))
         yield from found.items()
         if not found and (label := content(text)):
-            yield stem(column), label
+            yield dimension, label
     elif role == "id":
-        yield stem(column), (*content(column)[:1], text)
+        yield dimension, (*content(column)[:1], text)
     elif len(text) < 120:
-        yield stem(column), content(text) or (text.lower() or "blank",)
+        yield dimension, content(text) or (text.lower() or "blank",)
 
 
-def _role(column: Column, cells: Sequence[object], first: bool = False) -> str:
+def role_of(column: Column, cells: Sequence[object], first: bool = False) -> str:
     """`measure`, or the kind of label that a column holds."""
     texts = [str(cell) for cell in cells[:30] if cell is not None and re.search(r"\w", str(cell))]
     if not texts:

@@ -216,7 +216,7 @@ class _Checker:
         signed = [match for match in matches if match.signed and match.value and it.direction]
         if signed and not any(match.value * it.direction > 0 for match in signed):
             match, way = signed[0], "higher" if signed[0].value > 0 else "lower"
-            reason = f"in {match.source} it is {way} by that much ({match.describe()})"
+            reason = f"in {match.source} it is {way} by that much: {match.describe()}"
             return _Outcome("flagged", reason, match.source, True)
         for match in matches[:8]:
             if not self._doubt(it, match, expected):
@@ -290,8 +290,7 @@ class _Checker:
         )
         grouped = (
             from_some_rows(it, self._series)
-            if not cells
-            and not (correction or is_alone)
+            if (not cells and not (correction or is_alone))
             or (joins and not it.listed and not cells and quantity.is_precise)
             else ""
         )
@@ -299,10 +298,12 @@ class _Checker:
             return _Outcome("unconfirmed", f"it may come from some rows of {grouped}", grouped)
         if correction:
             reason = f"{correction.source} has {_show(correction.value, quantity)}"
-            reason += f" ({correction.describe()})" if correction.describe() else ""
-            reason += f"; {whose}" if whose and quantity.is_precise else ""
+            if about := correction.describe():
+                reason += f" for {about}" if correction.group else f" ({about})"
+            reason = f"{whose}; {reason}" if whose and quantity.is_precise else reason
             _, scope, named = correction.binding
-            return _Outcome("flagged", reason, correction.source, named or bool(scope.used))
+            bound = named or bool(scope.used) or "whole" in it.cues
+            return _Outcome("flagged", reason, correction.source, bound)
         if cells and self._is_another_rows(it, bindings, cells):
             return _Outcome("flagged", whose, cells[0].source, True)
         if cells:
@@ -337,6 +338,11 @@ class _Checker:
                     value
                     for value in rivals
                     if it.quantity.unit == "percent" and value.binding.series.percent_factors
+                ]
+                or [
+                    value
+                    for value in rivals
+                    if it.quantity.unit == "money" and not value.binding.series.may_count
                 ]
                 or rivals
             )
