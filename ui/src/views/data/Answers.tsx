@@ -1,4 +1,4 @@
-import { Fragment, useState } from "react"
+import { Fragment, type ReactNode, useEffect, useRef, useState } from "react"
 import { useAct, useCommand } from "../../api"
 import { Ago, Badge, Button, Empty, List, Loaded, Split, type Time } from "../../kit"
 import { Receipt } from "./Receipt"
@@ -7,7 +7,9 @@ interface Figure {
   text: string
   start: number
   end: number
+  verdict: keyof typeof TONES
   reason: string
+  source?: string
   receipt?: string
 }
 
@@ -18,15 +20,20 @@ interface Answer {
   text: string
   numbers: Figure[]
   receipts: string[]
-  verdict: keyof typeof VERDICTS
+  verdict: "ready" | "caveats" | "revise"
 }
 
 const PAGE = 20
-const VERDICTS = {
-  ready: ["good", "all traced"],
-  caveats: ["warn", "traced, with caveats"],
-  revise: ["bad", "needs revision"],
-} as const
+const SIGNS = { flagged: "✗", unconfirmed: "?" }
+const TONES = { traced: "good", flagged: "bad", unconfirmed: "warn" } as const
+
+function Outcome({ numbers, verdict }: Pick<Answer, "numbers" | "verdict">) {
+  const open = numbers.filter((figure) => figure.verdict === "unconfirmed").length
+  if (verdict === "revise") return <Badge tone="bad">needs revision</Badge>
+  if (open) return <Badge tone="warn">{`${open} of ${numbers.length} unconfirmed`}</Badge>
+  if (verdict === "caveats") return <Badge tone="warn">traced, with caveats</Badge>
+  return <Badge tone="good">all traced</Badge>
+}
 
 export function Answers() {
   const [last, setLast] = useState(PAGE)
@@ -41,7 +48,7 @@ export function Answers() {
           <Split
             open={open}
             onClose={() => setOpen(undefined)}
-            detail={<Traced key={shown.id} {...shown} />}
+            detail={<Checked key={shown.id} {...shown} />}
           >
             <List
               label="Answers"
@@ -50,12 +57,12 @@ export function Answers() {
               current={`${shown.id}`}
               onOpen={setOpen}
             >
-              {({ question, text, time, verdict }) => (
+              {({ question, text, time, verdict, numbers }) => (
                 <>
                   <b className="clipped">{question}</b>
                   <span className="clipped muted">{text.slice(0, 200)}</span>
                   <span className="row spread muted small">
-                    <Badge tone={VERDICTS[verdict][0]}>{VERDICTS[verdict][1]}</Badge>
+                    <Outcome verdict={verdict} numbers={numbers} />
                     <Ago time={time} />
                   </span>
                 </>
@@ -80,13 +87,14 @@ export function Answers() {
   )
 }
 
-function Traced({ id, question, text, numbers, receipts }: Answer) {
+function Checked({ id, question, text, numbers, receipts }: Answer) {
   const act = useAct()
   const [chosen, setChosen] = useState<Figure>()
-  const receipt = chosen?.receipt ?? receipts[0]
-  // The offsets count characters, where a string's own indices count halves of some.
-  const letters = [...text]
-  const between = (start = 0, end?: number) => letters.slice(start, end).join("")
+  const note = useRef<HTMLParagraphElement>(null)
+  useEffect(() => {
+    if (chosen) note.current?.scrollIntoView({ block: "center" })
+  }, [chosen])
+  const receipt = chosen ? chosen.receipt : receipts[0]
   const ordered = numbers.toSorted((a, b) => a.start - b.start)
   const report = () =>
     act(
@@ -94,40 +102,87 @@ function Traced({ id, question, text, numbers, receipts }: Answer) {
       { receipts, findings: text, title: question.slice(0, 120) },
       { download: `answer-${id}.html` },
     )
+  // The offsets count characters, where a string's own indices count halves of some.
+  const letters = [...text]
+  const plain = (start: number, end: number) =>
+    letters.slice(start, end).join("").replaceAll("**", "")
+  const marked = (start: number, end: number) => {
+    const inside = ordered.filter((figure) => start <= figure.start && figure.end <= end)
+    return (
+      <>
+        {inside.map((figure, at) => (
+          <Fragment key={figure.start}>
+            {plain(inside[at - 1]?.end ?? start, figure.start)}
+            <button
+              type="button"
+              className={`${TONES[figure.verdict]} ${figure.verdict}`}
+              title={`${figure.verdict}: ${figure.reason}`}
+              aria-pressed={figure === chosen}
+              onClick={() => setChosen(figure)}
+            >
+              {figure.text}
+              <sup>{figure.verdict === "traced" ? figure.receipt : SIGNS[figure.verdict]}</sup>
+            </button>
+          </Fragment>
+        ))}
+        {plain(inside.at(-1)?.end ?? start, end)}
+      </>
+    )
+  }
+  const explain = ({ text, verdict, reason, source }: Figure) =>
+    `${text} is ${verdict}${verdict === "traced" && source ? ` to ${source}` : ""}: ${reason}`
   return (
     <>
       <div className="row spread">
         <h3 dir="auto">{question.slice(0, 300)}</h3>
-        {receipt && <Button onClick={report}>↓ Report</Button>}
+        {receipts.length > 0 && <Button onClick={report}>↓ Report</Button>}
       </div>
-      <p className="answer words" dir="auto">
-        {ordered.map((figure, at) => (
-          <Fragment key={at}>
-            {between(ordered[at - 1]?.end, figure.start)}
-            {figure.receipt ? (
-              <button
-                type="button"
-                className="good"
-                title={figure.reason}
-                aria-pressed={figure === chosen}
-                onClick={() => setChosen(figure)}
-              >
-                {figure.text}
-                <sup>{figure.receipt}</sup>
-              </button>
-            ) : (
-              <mark className="bad">{figure.text}</mark>
-            )}
-          </Fragment>
-        ))}
-        {between(ordered.at(-1)?.end)}
-      </p>
+      <div className="answer words" dir="auto">
+        {withTables(text, marked)}
+      </div>
       {ordered.map(
-        ({ text, reason, receipt }, at) =>
-          !receipt && <p key={at} className="notice bad">{`${text} is not traced: ${reason}`}</p>,
+        (figure) =>
+          figure.verdict === "flagged" &&
+          figure !== chosen && (
+            <p key={figure.start} className="notice bad">
+              {explain(figure)}
+            </p>
+          ),
       )}
-      {chosen?.reason && <p className="notice good">{`${chosen.text}: ${chosen.reason}`}</p>}
+      {chosen && (
+        <p ref={note} className={`notice ${TONES[chosen.verdict]}`}>
+          {explain(chosen)}
+        </p>
+      )}
       {receipt && <Receipt key={receipt} id={receipt} />}
     </>
   )
+}
+
+/** The text, with its Markdown tables drawn. `marked` renders the characters between two offsets. */
+function withTables(text: string, marked: (start: number, end: number) => ReactNode) {
+  let offset = 0
+  const take = (part: string) => {
+    const start = offset
+    offset += [...part].length
+    return marked(start, offset)
+  }
+  return text.split(/((?:^\|.*\|[ \r]*(?:\n|$)){2,})/m).map((part, at) => {
+    if (at % 2 === 0) return <Fragment key={at}>{take(part)}</Fragment>
+    const rows = part.split(/(?<=\n)/).flatMap((line) => {
+      const cells = line.split(/(\|)/).map(take)
+      return /^[-|:\s]+$/.test(line) ? [] : [cells.filter((_, n) => n % 2 === 0).slice(1, -1)]
+    })
+    return (
+      <table key={at}>
+        <tbody>
+          {rows.map((cells, row) => (
+            <tr key={row}>
+              {cells.map((cell, n) => (row ? <td key={n}>{cell}</td> : <th key={n}>{cell}</th>))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    )
+  })
 }
