@@ -276,7 +276,7 @@ class Grid:
 
     def describe(self, rows: Rows) -> str:
         """The groups and the period that these rows share."""
-        shared = {}
+        shared: dict[str, Label] = {}
         for dimension, labels in self.rows_with.items():
             having = [label for label, own in labels.items() if rows <= own]
             shared |= {dimension: having[0]} if len(having) == 1 else {}
