@@ -88,14 +88,14 @@ config_schema:
   sync:
     type: bool
     default: true
-    description: "Keep the agent the same on every machine, encrypted."
+    description: "Keep the agent the same on every machine, and safe if one is lost."
   sync_auto:
     type: bool
-    default: false
-    description: "Sync in the background after a turn, at most once a minute."
+    default: true
+    description: "Sync in the background as you work, at most once a minute."
   sync_backup:
     type: bool
-    default: false
+    default: true
     description: "Also send this device's checkpoints and conversations."
   sync_exclude:
     type: list

@@ -37,7 +37,7 @@
   });
 
   // src/hosts/dashboard.tsx
-  var import_react54 = __toESM(require_dashboard_react(), 1);
+  var import_react55 = __toESM(require_dashboard_react(), 1);
 
   // src/api/client.ts
   var Client = class {
@@ -95,7 +95,7 @@
   }
 
   // src/shell/App.tsx
-  var import_react53 = __toESM(require_dashboard_react(), 1);
+  var import_react54 = __toESM(require_dashboard_react(), 1);
 
   // src/api/actions.tsx
   var import_react17 = __toESM(require_dashboard_react(), 1);
@@ -638,14 +638,17 @@
   var SIGNS = { removed: "−", added: "+", same: " " };
   function Diff({ patch, sides }) {
     let lines = (0, import_react10.useMemo)(() => parse(inOrder(patch)), [patch]);
-    return sides ? /* @__PURE__ */ jsxs(Scroller, { className: "diff sides", children: [
+    if (!sides)
+      return /* @__PURE__ */ jsx(Scroller, { className: "diff", children: lines.map((line2, index) => /* @__PURE__ */ jsx(Row, { line: line2, number: line2.new ?? line2.old }, index)) });
+    let isOneFile = lines.map(({ kind }) => kind).lastIndexOf("file") === 0;
+    return /* @__PURE__ */ jsxs(Scroller, { className: "diff sides", children: [
       /* @__PURE__ */ jsx("div", { className: "side", children: sides[0] }),
       /* @__PURE__ */ jsx("div", { className: "side", children: sides[1] }),
-      paired(lines.filter(({ kind }) => kind !== "file")).map(([left, right], index) => /* @__PURE__ */ jsxs(import_react10.Fragment, { children: [
+      paired(isOneFile ? lines.slice(1) : lines).map(([left, right], index) => /* @__PURE__ */ jsxs(import_react10.Fragment, { children: [
         left ? /* @__PURE__ */ jsx(Row, { line: left, number: left.old }) : /* @__PURE__ */ jsx("div", {}),
         right ? right.kind in SIGNS && /* @__PURE__ */ jsx(Row, { line: right, number: right.new }) : /* @__PURE__ */ jsx("div", {})
       ] }, index))
-    ] }) : /* @__PURE__ */ jsx(Scroller, { className: "diff", children: lines.map((line2, index) => /* @__PURE__ */ jsx(Row, { line: line2, number: line2.new ?? line2.old }, index)) });
+    ] });
   }
   function Row({ line: { kind, text }, number: number2 }) {
     return kind in SIGNS ? /* @__PURE__ */ jsxs("div", { className: `line ${kind}`, children: [
@@ -1616,7 +1619,7 @@ ${diff}` : parts.push({ author, diff });
       { name: "history", title: "History" },
       plan.open && { name: "edit", title: "Edit" }
     ].filter((offered) => offered !== !1), [saves, setSaves] = (0, import_react22.useState)(0), ran = box.runs.map(
-      ({ name, outcome }) => outcome === "unknown" ? name : `${name}: ${outcome}`
+      ({ name, outcome: outcome2 }) => outcome2 === "unknown" ? name : `${name}: ${outcome2}`
     );
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
@@ -1692,10 +1695,10 @@ ${diff}` : parts.push({ author, diff });
   }
   function LastCheck({ run }) {
     if (!run) return /* @__PURE__ */ jsx("p", { className: "muted", children: "No check has run." });
-    let outcome = run.outcome ?? (run.code ? "failed" : "passed"), tone = outcome === "passed" ? "good" : outcome === "failed" ? "bad" : "warn";
+    let outcome2 = run.outcome ?? (run.code ? "failed" : "passed"), tone = outcome2 === "passed" ? "good" : outcome2 === "failed" ? "bad" : "warn";
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("p", { children: [
-        /* @__PURE__ */ jsx(Badge, { tone, children: tone === "warn" ? "proves nothing" : outcome }),
+        /* @__PURE__ */ jsx(Badge, { tone, children: tone === "warn" ? "proves nothing" : outcome2 }),
         " ",
         /* @__PURE__ */ jsx("code", { children: run.command }),
         " ",
@@ -2969,11 +2972,11 @@ ${part}`;
     ] });
   }
   function Log() {
-    let query = useCommand("decisions log", { last: 200 }), row = ({ at, message, use, mode, source, outcome, why }) => [
+    let query = useCommand("decisions log", { last: 200 }), row = ({ at, message, use, mode, source, outcome: outcome2, why }) => [
       moment(at),
       message,
       use,
-      outcome,
+      outcome2,
       why,
       mode,
       source
@@ -3897,9 +3900,19 @@ ${part}`;
   }
   var kata = { name: "kata", title: "Kata", Body: Katas };
 
+  // src/views/sync/index.tsx
+  var import_react52 = __toESM(require_dashboard_react(), 1);
+
   // src/views/sync/Decisions.tsx
-  function useItems(kind) {
-    return (useInbox().data?.items ?? []).filter(({ feature, request }) => feature === "sync" && kind in request);
+  function useItems(...kinds) {
+    return (useInbox().data?.items ?? []).filter(
+      ({ feature, request }) => feature === "sync" && kinds.some((kind) => kind in request)
+    );
+  }
+  var subject = (item) => item.summary.split(" Approve to ")[0];
+  function Questions() {
+    let items = useItems("automatic", "forget");
+    return items.length ? /* @__PURE__ */ jsx(Section, { title: "Questions for you", children: items.map((item) => /* @__PURE__ */ jsx(Decision, { item, title: subject(item) }, item.id)) }) : null;
   }
   function Conflicts() {
     let items = useItems("conflict");
@@ -3907,9 +3920,9 @@ ${part}`;
       Decision,
       {
         item,
-        title: item.summary.split(" Approve to ")[0],
+        title: subject(item),
         sides: ["In use", "The other version"],
-        verbs: ["Take the other", "Keep the one in use"]
+        verbs: String(item.request.conflict).startsWith("deleted-") ? ["Delete it", "Keep it"] : ["Take the other", "Keep the one in use"]
       },
       item.id
     )) }) : null;
@@ -3917,18 +3930,25 @@ ${part}`;
   function Held({ changes }) {
     let act = useAct(), items = useItems("held");
     if (!changes.length) return null;
-    let pull = () => act("sync pull", {}, { verb: "Get it back", done: "It is back." }), rows = changes.map(({ path, direction, reason }) => [
+    let isLostHere = changes.some(({ direction }) => direction === "out"), pull = () => act("sync pull", {}, { verb: "Get it back", done: "It is back." }), rows = changes.map(({ path, direction, reason }) => [
       path,
       direction === "in" ? "incoming" : "outgoing",
       reason
     ]);
     return /* @__PURE__ */ jsxs(Section, { title: "Held for you", children: [
-      items.map((item) => /* @__PURE__ */ jsx(Decision, { item }, item.id)),
+      items.map((item) => /* @__PURE__ */ jsx(
+        Decision,
+        {
+          item,
+          verbs: item.request.held === "deletions" && !isLostHere ? ["Delete here too", "Keep on every device"] : void 0
+        },
+        item.id
+      )),
       items.length === 0 && /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
         /* @__PURE__ */ jsx(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
         /* @__PURE__ */ jsx("p", { className: "muted", children: "The next sync offers these again." })
       ] }),
-      changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs("div", { className: "notice warn", children: [
+      isLostHere && /* @__PURE__ */ jsxs("div", { className: "notice warn", children: [
         /* @__PURE__ */ jsx("p", { children: "If this device lost that by mistake, the remote still has it." }),
         /* @__PURE__ */ jsx(Button, { onClick: pull, children: "Get it back" })
       ] })
@@ -3943,14 +3963,30 @@ ${part}`;
       {},
       { once: !0 }
     );
-    return /* @__PURE__ */ jsx(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs("div", { className: "cards filling", children: [
-      /* @__PURE__ */ jsx(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
-      /* @__PURE__ */ jsx(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
+    return /* @__PURE__ */ jsx(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx(Loaded, { query, children: ({ incoming, outgoing, held }) => /* @__PURE__ */ jsxs("div", { className: "cards filling", children: [
+      /* @__PURE__ */ jsx(
+        Changes,
+        {
+          title: "Incoming",
+          changes: incoming,
+          none: "Nothing new on the remote.",
+          held: held.filter(({ direction }) => direction === "in").length
+        }
+      ),
+      /* @__PURE__ */ jsx(
+        Changes,
+        {
+          title: "Outgoing",
+          changes: outgoing,
+          none: "Nothing new on this device.",
+          held: held.filter(({ direction }) => direction === "out").length
+        }
+      )
     ] }) }) });
   }
-  function Changes({ title, changes, none }) {
+  function Changes({ title, changes, none, held }) {
     return /* @__PURE__ */ jsxs(Card, { title, children: [
-      changes.length === 0 && /* @__PURE__ */ jsx("p", { className: "muted", children: none }),
+      changes.length + held === 0 && /* @__PURE__ */ jsx("p", { className: "muted", children: none }),
       changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
         /* @__PURE__ */ jsx(Changed, { ...change }),
         /* @__PURE__ */ jsx(Entries, { of: change })
@@ -3959,6 +3995,10 @@ ${part}`;
         "And ",
         changes.length - MOST,
         " more."
+      ] }),
+      held > 0 && /* @__PURE__ */ jsxs("p", { className: "muted", children: [
+        counted(held, "change"),
+        " held for you."
       ] })
     ] });
   }
@@ -3967,27 +4007,31 @@ ${part}`;
   function Sync() {
     return /* @__PURE__ */ jsx(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Remote, { ...status }),
+      /* @__PURE__ */ jsx(Questions, {}),
       /* @__PURE__ */ jsx(Conflicts, {}),
       /* @__PURE__ */ jsx(Held, { changes: status.held }),
       /* @__PURE__ */ jsx(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
+      status.devices.length > 1 && /* @__PURE__ */ jsx(Continue, {}),
       status.devices.length > 0 && /* @__PURE__ */ jsx(Devices, { ...status })
     ] }) : /* @__PURE__ */ jsxs(Empty, { title: "Sync is not set up", children: [
-      /* @__PURE__ */ jsx("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
+      /* @__PURE__ */ jsx("p", { children: "Nothing has a copy off this disk. Sync keeps one, encrypted, in a folder, S3 or git, and keeps the agent the same on every machine. Setting it up asks for a passphrase, so it is done in a terminal." }),
       /* @__PURE__ */ jsx(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
     ] }) });
   }
-  function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
-    let act = useAct(), done = ({ incoming, outgoing, notes }) => [`Sent ${counted(outgoing.length, "change")}, and took ${incoming.length}.`, ...notes].join(
-      `
-`
-    );
+  function outcome({ incoming, outgoing, held, conflicts, notes }) {
+    let lines = [`Sent ${counted(outgoing.length, "change")}, and took ${incoming.length}.`];
+    return held.length && lines.push(`${counted(held.length, "change")} held for you.`), conflicts.length && lines.push(`${counted(conflicts.length, "conflict")} to settle.`), [...lines, ...notes].join(`
+`);
+  }
+  function Remote(status) {
+    let { url, last_success, last_copy, failure, automatic, backup, waiting_for = [] } = status, act = useAct();
     return /* @__PURE__ */ jsxs(
       Section,
       {
         title: "Remote",
         aside: /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
-          /* @__PURE__ */ jsx(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
-          /* @__PURE__ */ jsx(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
+          /* @__PURE__ */ jsx(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done: outcome }), children: "Sync now" }),
+          /* @__PURE__ */ jsx(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: (result) => result.headline }), children: "Undo last sync" })
         ] }),
         children: [
           failure && /* @__PURE__ */ jsx(Failure, { message: `The last try failed. ${failure}` }),
@@ -3997,6 +4041,10 @@ ${part}`;
               of: {
                 Address: /* @__PURE__ */ jsx("code", { children: url }),
                 "Last success": last_success ? /* @__PURE__ */ jsx(Ago, { time: last_success }) : "never",
+                "Copy of conversations": /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+                  last_copy ? /* @__PURE__ */ jsx(Ago, { time: last_copy }) : "none",
+                  !backup && " (turned off)"
+                ] }),
                 Automatic: automatic ? "on" : "off",
                 "On their way": waiting_for.length > 0 && `files of ${waiting_for.join(", ")}`
               }
@@ -4006,7 +4054,25 @@ ${part}`;
       }
     );
   }
+  function Continue() {
+    let act = useAct(), [brought, setBrought] = (0, import_react52.useState)();
+    return /* @__PURE__ */ jsxs(Section, { title: "Go on with a conversation from another device", children: [
+      /* @__PURE__ */ jsx(
+        Form,
+        {
+          verb: "Bring it here",
+          fields: { conversation: { label: "Words from it, or its id", hint: "the latest" } },
+          onSubmit: async ({ conversation }) => setBrought(await act("sync continue", { conversation }, { quiet: !0 }))
+        }
+      ),
+      brought && /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+        /* @__PURE__ */ jsx(Preview, { text: brought.summary?.replace(brought.command, "") ?? "" }),
+        /* @__PURE__ */ jsx(Code, { children: brought.command })
+      ] })
+    ] });
+  }
   function Devices({ devices }) {
+    let act = useAct();
     return /* @__PURE__ */ jsx(Section, { title: "Devices", children: /* @__PURE__ */ jsx("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs("li", { className: "card stack close", children: [
       /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
         /* @__PURE__ */ jsx("b", { children: device.name }),
@@ -4016,6 +4082,18 @@ ${part}`;
         /* @__PURE__ */ jsx("code", { children: device.id }),
         ", last sent ",
         /* @__PURE__ */ jsx(Ago, { time: device.sent })
+      ] }),
+      device.this ? /* @__PURE__ */ jsx(
+        Form,
+        {
+          verb: "Rename",
+          fields: { name: { label: "New name", required: !0 } },
+          onSubmit: (given) => act("sync rename", given)
+        }
+      ) : /* @__PURE__ */ jsxs("details", { children: [
+        /* @__PURE__ */ jsx("summary", { children: "Lost or retired?" }),
+        /* @__PURE__ */ jsx("p", { children: "Shutting it out takes a new passphrase, which only a terminal asks for." }),
+        /* @__PURE__ */ jsx(Code, { children: `hermes suite sync remove ${device.id}` })
       ] })
     ] }, device.id)) }) });
   }
@@ -4037,15 +4115,15 @@ ${part}`;
   ];
 
   // src/shell/Frame.tsx
-  var import_react52 = __toESM(require_dashboard_react(), 1);
+  var import_react53 = __toESM(require_dashboard_react(), 1);
   var LOOK_MS = 200;
   function Frame({ client, className, children }) {
-    let element = (0, import_react52.useRef)(null), [visible, setVisible] = (0, import_react52.useState)(!document.hidden);
-    (0, import_react52.useEffect)(() => {
+    let element = (0, import_react53.useRef)(null), [visible, setVisible] = (0, import_react53.useState)(!document.hidden);
+    (0, import_react53.useEffect)(() => {
       let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
       return () => clearInterval(timer);
     }, []);
-    let connection = (0, import_react52.useMemo)(() => ({ client, visible }), [client, visible]);
+    let connection = (0, import_react53.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
       /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}&.from-end{display:flex;flex-direction:column-reverse}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}details label{display:flex;align-items:center;gap:.5em}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}button:not(.traced){border-bottom-style:dotted}table{width:auto;white-space:normal}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
@@ -4055,8 +4133,8 @@ ${part}`;
   // src/shell/App.tsx
   var LAST_VIEW = "hermes-suite.view", outside = new EventTarget();
   function App({ client, host, only }) {
-    let [name, setName] = (0, import_react53.useState)(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
-    (0, import_react53.useEffect)(() => {
+    let [name, setName] = (0, import_react54.useState)(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+    (0, import_react54.useEffect)(() => {
       let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
       return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
     }, []);
@@ -4100,14 +4178,14 @@ ${part}`;
     );
   }
   function useProfile() {
-    let [profile, setProfile] = (0, import_react54.useState)();
-    return (0, import_react54.useEffect)(() => {
+    let [profile, setProfile] = (0, import_react55.useState)();
+    return (0, import_react55.useEffect)(() => {
       let timer = setInterval(() => setProfile(new URLSearchParams(location.search).get("profile") ?? ""), 50);
       return () => clearInterval(timer);
     }, []), profile;
   }
   function Tab() {
-    let profile = useProfile(), client = (0, import_react54.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
+    let profile = useProfile(), client = (0, import_react55.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
     return client && /* @__PURE__ */ jsx(App, { client, host: "dashboard" }, profile);
   }
   window.__HERMES_PLUGINS__.register("hermes-suite", Tab);

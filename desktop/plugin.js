@@ -66,7 +66,7 @@ function explain(error) {
 }
 
 // src/shell/App.tsx
-import { useEffect as useEffect9, useState as useState45 } from "react";
+import { useEffect as useEffect9, useState as useState46 } from "react";
 
 // src/api/actions.tsx
 import { createContext as createContext3, useContext as useContext3, useEffect as useEffect4, useRef as useRef4, useState as useState10 } from "react";
@@ -615,14 +615,17 @@ import { jsx as jsx11, jsxs as jsxs9 } from "react/jsx-runtime";
 var SIGNS = { removed: "−", added: "+", same: " " };
 function Diff({ patch, sides }) {
   let lines = useMemo(() => parse(inOrder(patch)), [patch]);
-  return sides ? /* @__PURE__ */ jsxs9(Scroller, { className: "diff sides", children: [
+  if (!sides)
+    return /* @__PURE__ */ jsx11(Scroller, { className: "diff", children: lines.map((line2, index) => /* @__PURE__ */ jsx11(Row, { line: line2, number: line2.new ?? line2.old }, index)) });
+  let isOneFile = lines.map(({ kind }) => kind).lastIndexOf("file") === 0;
+  return /* @__PURE__ */ jsxs9(Scroller, { className: "diff sides", children: [
     /* @__PURE__ */ jsx11("div", { className: "side", children: sides[0] }),
     /* @__PURE__ */ jsx11("div", { className: "side", children: sides[1] }),
-    paired(lines.filter(({ kind }) => kind !== "file")).map(([left, right], index) => /* @__PURE__ */ jsxs9(Fragment4, { children: [
+    paired(isOneFile ? lines.slice(1) : lines).map(([left, right], index) => /* @__PURE__ */ jsxs9(Fragment4, { children: [
       left ? /* @__PURE__ */ jsx11(Row, { line: left, number: left.old }) : /* @__PURE__ */ jsx11("div", {}),
       right ? right.kind in SIGNS && /* @__PURE__ */ jsx11(Row, { line: right, number: right.new }) : /* @__PURE__ */ jsx11("div", {})
     ] }, index))
-  ] }) : /* @__PURE__ */ jsx11(Scroller, { className: "diff", children: lines.map((line2, index) => /* @__PURE__ */ jsx11(Row, { line: line2, number: line2.new ?? line2.old }, index)) });
+  ] });
 }
 function Row({ line: { kind, text }, number: number2 }) {
   return kind in SIGNS ? /* @__PURE__ */ jsxs9("div", { className: `line ${kind}`, children: [
@@ -1609,7 +1612,7 @@ function BoxDetail({ plan, box }) {
     { name: "history", title: "History" },
     plan.open && { name: "edit", title: "Edit" }
   ].filter((offered) => offered !== !1), [saves, setSaves] = useState15(0), ran = box.runs.map(
-    ({ name, outcome }) => outcome === "unknown" ? name : `${name}: ${outcome}`
+    ({ name, outcome: outcome2 }) => outcome2 === "unknown" ? name : `${name}: ${outcome2}`
   );
   return /* @__PURE__ */ jsxs24(Fragment15, { children: [
     /* @__PURE__ */ jsxs24("div", { className: "row spread", children: [
@@ -1685,10 +1688,10 @@ function Steering({ plan, box }) {
 }
 function LastCheck({ run }) {
   if (!run) return /* @__PURE__ */ jsx26("p", { className: "muted", children: "No check has run." });
-  let outcome = run.outcome ?? (run.code ? "failed" : "passed"), tone = outcome === "passed" ? "good" : outcome === "failed" ? "bad" : "warn";
+  let outcome2 = run.outcome ?? (run.code ? "failed" : "passed"), tone = outcome2 === "passed" ? "good" : outcome2 === "failed" ? "bad" : "warn";
   return /* @__PURE__ */ jsxs24(Fragment15, { children: [
     /* @__PURE__ */ jsxs24("p", { children: [
-      /* @__PURE__ */ jsx26(Badge, { tone, children: tone === "warn" ? "proves nothing" : outcome }),
+      /* @__PURE__ */ jsx26(Badge, { tone, children: tone === "warn" ? "proves nothing" : outcome2 }),
       " ",
       /* @__PURE__ */ jsx26("code", { children: run.command }),
       " ",
@@ -2985,11 +2988,11 @@ function Overview2({ uses, backend, sent, days, model_ready }) {
   ] });
 }
 function Log() {
-  let query = useCommand("decisions log", { last: 200 }), row = ({ at, message, use, mode, source, outcome, why }) => [
+  let query = useCommand("decisions log", { last: 200 }), row = ({ at, message, use, mode, source, outcome: outcome2, why }) => [
     moment(at),
     message,
     use,
-    outcome,
+    outcome2,
     why,
     mode,
     source
@@ -3930,10 +3933,20 @@ function Line3({ id, name, state, tools, effect, expected, saved }) {
 }
 var kata = { name: "kata", title: "Kata", Body: Katas };
 
+// src/views/sync/index.tsx
+import { useState as useState44 } from "react";
+
 // src/views/sync/Decisions.tsx
 import { Fragment as Fragment47, jsx as jsx66, jsxs as jsxs62 } from "react/jsx-runtime";
-function useItems(kind) {
-  return (useInbox().data?.items ?? []).filter(({ feature, request }) => feature === "sync" && kind in request);
+function useItems(...kinds) {
+  return (useInbox().data?.items ?? []).filter(
+    ({ feature, request }) => feature === "sync" && kinds.some((kind) => kind in request)
+  );
+}
+var subject = (item) => item.summary.split(" Approve to ")[0];
+function Questions() {
+  let items = useItems("automatic", "forget");
+  return items.length ? /* @__PURE__ */ jsx66(Section, { title: "Questions for you", children: items.map((item) => /* @__PURE__ */ jsx66(Decision, { item, title: subject(item) }, item.id)) }) : null;
 }
 function Conflicts() {
   let items = useItems("conflict");
@@ -3941,9 +3954,9 @@ function Conflicts() {
     Decision,
     {
       item,
-      title: item.summary.split(" Approve to ")[0],
+      title: subject(item),
       sides: ["In use", "The other version"],
-      verbs: ["Take the other", "Keep the one in use"]
+      verbs: String(item.request.conflict).startsWith("deleted-") ? ["Delete it", "Keep it"] : ["Take the other", "Keep the one in use"]
     },
     item.id
   )) }) : null;
@@ -3951,18 +3964,25 @@ function Conflicts() {
 function Held({ changes }) {
   let act = useAct(), items = useItems("held");
   if (!changes.length) return null;
-  let pull = () => act("sync pull", {}, { verb: "Get it back", done: "It is back." }), rows = changes.map(({ path, direction, reason }) => [
+  let isLostHere = changes.some(({ direction }) => direction === "out"), pull = () => act("sync pull", {}, { verb: "Get it back", done: "It is back." }), rows = changes.map(({ path, direction, reason }) => [
     path,
     direction === "in" ? "incoming" : "outgoing",
     reason
   ]);
   return /* @__PURE__ */ jsxs62(Section, { title: "Held for you", children: [
-    items.map((item) => /* @__PURE__ */ jsx66(Decision, { item }, item.id)),
+    items.map((item) => /* @__PURE__ */ jsx66(
+      Decision,
+      {
+        item,
+        verbs: item.request.held === "deletions" && !isLostHere ? ["Delete here too", "Keep on every device"] : void 0
+      },
+      item.id
+    )),
     items.length === 0 && /* @__PURE__ */ jsxs62(Fragment47, { children: [
       /* @__PURE__ */ jsx66(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
       /* @__PURE__ */ jsx66("p", { className: "muted", children: "The next sync offers these again." })
     ] }),
-    changes.some(({ direction }) => direction === "out") && /* @__PURE__ */ jsxs62("div", { className: "notice warn", children: [
+    isLostHere && /* @__PURE__ */ jsxs62("div", { className: "notice warn", children: [
       /* @__PURE__ */ jsx66("p", { children: "If this device lost that by mistake, the remote still has it." }),
       /* @__PURE__ */ jsx66(Button, { onClick: pull, children: "Get it back" })
     ] })
@@ -3978,14 +3998,30 @@ function Moving() {
     {},
     { once: !0 }
   );
-  return /* @__PURE__ */ jsx67(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx67(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx67(Loaded, { query, children: ({ incoming, outgoing }) => /* @__PURE__ */ jsxs63("div", { className: "cards filling", children: [
-    /* @__PURE__ */ jsx67(Changes, { title: "Incoming", changes: incoming, none: "Nothing new on the remote." }),
-    /* @__PURE__ */ jsx67(Changes, { title: "Outgoing", changes: outgoing, none: "Nothing new on this device." })
+  return /* @__PURE__ */ jsx67(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx67(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx67(Loaded, { query, children: ({ incoming, outgoing, held }) => /* @__PURE__ */ jsxs63("div", { className: "cards filling", children: [
+    /* @__PURE__ */ jsx67(
+      Changes,
+      {
+        title: "Incoming",
+        changes: incoming,
+        none: "Nothing new on the remote.",
+        held: held.filter(({ direction }) => direction === "in").length
+      }
+    ),
+    /* @__PURE__ */ jsx67(
+      Changes,
+      {
+        title: "Outgoing",
+        changes: outgoing,
+        none: "Nothing new on this device.",
+        held: held.filter(({ direction }) => direction === "out").length
+      }
+    )
   ] }) }) });
 }
-function Changes({ title, changes, none }) {
+function Changes({ title, changes, none, held }) {
   return /* @__PURE__ */ jsxs63(Card, { title, children: [
-    changes.length === 0 && /* @__PURE__ */ jsx67("p", { className: "muted", children: none }),
+    changes.length + held === 0 && /* @__PURE__ */ jsx67("p", { className: "muted", children: none }),
     changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs63("div", { className: "stack close", children: [
       /* @__PURE__ */ jsx67(Changed, { ...change }),
       /* @__PURE__ */ jsx67(Entries, { of: change })
@@ -3994,6 +4030,10 @@ function Changes({ title, changes, none }) {
       "And ",
       changes.length - MOST,
       " more."
+    ] }),
+    held > 0 && /* @__PURE__ */ jsxs63("p", { className: "muted", children: [
+      counted(held, "change"),
+      " held for you."
     ] })
   ] });
 }
@@ -4003,27 +4043,31 @@ import { Fragment as Fragment48, jsx as jsx68, jsxs as jsxs64 } from "react/jsx-
 function Sync() {
   return /* @__PURE__ */ jsx68(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs64(Fragment48, { children: [
     /* @__PURE__ */ jsx68(Remote, { ...status }),
+    /* @__PURE__ */ jsx68(Questions, {}),
     /* @__PURE__ */ jsx68(Conflicts, {}),
     /* @__PURE__ */ jsx68(Held, { changes: status.held }),
     /* @__PURE__ */ jsx68(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
+    status.devices.length > 1 && /* @__PURE__ */ jsx68(Continue, {}),
     status.devices.length > 0 && /* @__PURE__ */ jsx68(Devices, { ...status })
   ] }) : /* @__PURE__ */ jsxs64(Empty, { title: "Sync is not set up", children: [
-    /* @__PURE__ */ jsx68("p", { children: "Keep the agent the same on every machine, through a folder, S3 or git. Setting it up asks for a passphrase, so it is done in a terminal." }),
+    /* @__PURE__ */ jsx68("p", { children: "Nothing has a copy off this disk. Sync keeps one, encrypted, in a folder, S3 or git, and keeps the agent the same on every machine. Setting it up asks for a passphrase, so it is done in a terminal." }),
     /* @__PURE__ */ jsx68(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
   ] }) });
 }
-function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
-  let act = useAct(), done = ({ incoming, outgoing, notes }) => [`Sent ${counted(outgoing.length, "change")}, and took ${incoming.length}.`, ...notes].join(
-    `
-`
-  );
+function outcome({ incoming, outgoing, held, conflicts, notes }) {
+  let lines = [`Sent ${counted(outgoing.length, "change")}, and took ${incoming.length}.`];
+  return held.length && lines.push(`${counted(held.length, "change")} held for you.`), conflicts.length && lines.push(`${counted(conflicts.length, "conflict")} to settle.`), [...lines, ...notes].join(`
+`);
+}
+function Remote(status) {
+  let { url, last_success, last_copy, failure, automatic, backup, waiting_for = [] } = status, act = useAct();
   return /* @__PURE__ */ jsxs64(
     Section,
     {
       title: "Remote",
       aside: /* @__PURE__ */ jsxs64(Fragment48, { children: [
-        /* @__PURE__ */ jsx68(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done }), children: "Sync now" }),
-        /* @__PURE__ */ jsx68(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: "The last sync is undone here." }), children: "Undo last sync" })
+        /* @__PURE__ */ jsx68(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done: outcome }), children: "Sync now" }),
+        /* @__PURE__ */ jsx68(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: (result) => result.headline }), children: "Undo last sync" })
       ] }),
       children: [
         failure && /* @__PURE__ */ jsx68(Failure, { message: `The last try failed. ${failure}` }),
@@ -4033,6 +4077,10 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
             of: {
               Address: /* @__PURE__ */ jsx68("code", { children: url }),
               "Last success": last_success ? /* @__PURE__ */ jsx68(Ago, { time: last_success }) : "never",
+              "Copy of conversations": /* @__PURE__ */ jsxs64(Fragment48, { children: [
+                last_copy ? /* @__PURE__ */ jsx68(Ago, { time: last_copy }) : "none",
+                !backup && " (turned off)"
+              ] }),
               Automatic: automatic ? "on" : "off",
               "On their way": waiting_for.length > 0 && `files of ${waiting_for.join(", ")}`
             }
@@ -4042,7 +4090,25 @@ function Remote({ url, last_success, failure, automatic, waiting_for = [] }) {
     }
   );
 }
+function Continue() {
+  let act = useAct(), [brought, setBrought] = useState44();
+  return /* @__PURE__ */ jsxs64(Section, { title: "Go on with a conversation from another device", children: [
+    /* @__PURE__ */ jsx68(
+      Form,
+      {
+        verb: "Bring it here",
+        fields: { conversation: { label: "Words from it, or its id", hint: "the latest" } },
+        onSubmit: async ({ conversation }) => setBrought(await act("sync continue", { conversation }, { quiet: !0 }))
+      }
+    ),
+    brought && /* @__PURE__ */ jsxs64(Fragment48, { children: [
+      /* @__PURE__ */ jsx68(Preview, { text: brought.summary?.replace(brought.command, "") ?? "" }),
+      /* @__PURE__ */ jsx68(Code, { children: brought.command })
+    ] })
+  ] });
+}
 function Devices({ devices }) {
+  let act = useAct();
   return /* @__PURE__ */ jsx68(Section, { title: "Devices", children: /* @__PURE__ */ jsx68("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs64("li", { className: "card stack close", children: [
     /* @__PURE__ */ jsxs64("span", { className: "row spread", children: [
       /* @__PURE__ */ jsx68("b", { children: device.name }),
@@ -4052,6 +4118,18 @@ function Devices({ devices }) {
       /* @__PURE__ */ jsx68("code", { children: device.id }),
       ", last sent ",
       /* @__PURE__ */ jsx68(Ago, { time: device.sent })
+    ] }),
+    device.this ? /* @__PURE__ */ jsx68(
+      Form,
+      {
+        verb: "Rename",
+        fields: { name: { label: "New name", required: !0 } },
+        onSubmit: (given) => act("sync rename", given)
+      }
+    ) : /* @__PURE__ */ jsxs64("details", { children: [
+      /* @__PURE__ */ jsx68("summary", { children: "Lost or retired?" }),
+      /* @__PURE__ */ jsx68("p", { children: "Shutting it out takes a new passphrase, which only a terminal asks for." }),
+      /* @__PURE__ */ jsx68(Code, { children: `hermes suite sync remove ${device.id}` })
     ] })
   ] }, device.id)) }) });
 }
@@ -4073,11 +4151,11 @@ var VIEWS = [
 ];
 
 // src/shell/Frame.tsx
-import { useEffect as useEffect8, useMemo as useMemo4, useRef as useRef7, useState as useState44 } from "react";
+import { useEffect as useEffect8, useMemo as useMemo4, useRef as useRef7, useState as useState45 } from "react";
 import { jsx as jsx69, jsxs as jsxs65 } from "react/jsx-runtime";
 var LOOK_MS = 200;
 function Frame({ client, className, children }) {
-  let element = useRef7(null), [visible, setVisible] = useState44(!document.hidden);
+  let element = useRef7(null), [visible, setVisible] = useState45(!document.hidden);
   useEffect8(() => {
     let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
     return () => clearInterval(timer);
@@ -4096,7 +4174,7 @@ function showView(name) {
   sessionStorage.setItem(LAST_VIEW, name), outside.dispatchEvent(new Event("show"));
 }
 function App({ client, host: host2, only }) {
-  let [name, setName] = useState45(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+  let [name, setName] = useState46(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
   useEffect9(() => {
     let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
     return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
@@ -4129,7 +4207,7 @@ function Off({ view, feature }) {
 
 // src/shell/StatusItem.tsx
 import { Popover, PopoverContent, PopoverTrigger } from "@hermes/plugin-sdk";
-import { useState as useState46 } from "react";
+import { useState as useState47 } from "react";
 import { Fragment as Fragment49, jsx as jsx71, jsxs as jsxs67 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
   return /* @__PURE__ */ jsx71(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsx71(Chips, { onOpen }) });
@@ -4148,7 +4226,7 @@ function Chips({ onOpen }) {
   ] });
 }
 function Chip({ title, Glance: Glance3, Peek: Peek2, onOpen }) {
-  let [open2, setOpen] = useState46(!1);
+  let [open2, setOpen] = useState47(!1);
   if (!Glance3) return null;
   if (!Peek2)
     return /* @__PURE__ */ jsx71("button", { type: "button", onClick: onOpen, children: /* @__PURE__ */ jsx71(Glance3, {}) });

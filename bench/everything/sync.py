@@ -4,13 +4,12 @@ import os
 from unittest.mock import patch
 
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.sync.settings import BACKUP
 from tests.support.home import add_messages
 
 from .checkpoints import edit, furnish
 from .world import Use
 
-_PHRASES = "HERMES_SUITE_PASSPHRASE=for the bench\nHERMES_SUITE_NEW_PASSPHRASE=for the bench\n"
+_PHRASES = "HERMES_SUITE_PASSPHRASE={0}\nHERMES_SUITE_NEW_PASSPHRASE={0}\n"
 
 
 def _on_the_server(world, *lines):
@@ -25,11 +24,9 @@ def _on_the_server(world, *lines):
 def build(world):
     furnish(world, skills=120)
     (server := world.workdir / "server").mkdir()
-    for home in (world.home, server):
-        (home / ".env").write_text(_PHRASES)
+    _new_passphrase(world)
     world.run("sync init shared")
     world.run("sync now --yes")
-    BACKUP.write(server / "config.yaml", True)
     add_messages(server, world.many(2000, least=20), seed=3)
     *_, waiting = _on_the_server(world, "sync init shared", "sync now --yes", "inbox")
     _on_the_server(world, *(f"approve {item['id']} --yes" for item in waiting["items"]))
@@ -39,6 +36,18 @@ def build(world):
             edit(world.home)
             world.run("sync now --yes")
     _took_an_edit(world)
+
+
+def _new_passphrase(world):
+    """Both machines have it ready, so whichever does not set it takes it at its next sync."""
+    phrase = os.urandom(8).hex()
+    for home in (world.home, world.workdir / "server"):
+        (home / ".env").write_text(_PHRASES.format(phrase))
+
+
+def _server_retired(world):
+    _on_the_server(world, "sync rename retired", "sync now --yes")
+    _new_passphrase(world)
 
 
 def _edited(world):
@@ -76,6 +85,9 @@ USES = (
     Use("sync search 'ba de'"),
     Use("sync recover", everyday=False),
     Use("sync prune", everyday=False),
-    Use("sync passphrase", everyday=False),  # scrypt is slow on purpose
+    Use("sync continue s3-00000", everyday=False),
+    Use("sync rename desk"),
     Use("sync init shared", everyday=False),
+    Use("sync remove retired", before=_server_retired, everyday=False),
+    Use("sync passphrase", before=_new_passphrase, everyday=False),  # scrypt is slow on purpose
 )

@@ -21,7 +21,9 @@ from .model import Json
 from .script import Scene
 
 # Hourly history would add a checkpoint at a moment of its own choosing.
-CONFIG = {"plugins": {"entries": {PLUGIN_ID: {"settings": {"checkpoints_history": False}}}}}
+# No background job may outlive the throw-away home.
+_SETTINGS = {"checkpoints_history": False, "sync_auto": False}
+CONFIG = {"plugins": {"entries": {PLUGIN_ID: {"settings": _SETTINGS}}}}
 _NOTICE = (
     "This is a real Hermes in a throw-away home. The model is scripted, mistakes included; "
     "the tool results and footers are the suite's own."

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from operator import itemgetter
@@ -54,24 +54,29 @@ def restore(vault: Vault, call: Call, plan: RestorePlan, safety: Checkpoint | No
         if safety and EVERY_CONVERSATION not in plan.conversations:
             _replace_conversations(vault, database, source, plan.conversations, safety.history)
             return []
-        for leftover in vault.folder.glob("rebuilt.db*"):
-            leftover.unlink()
-        rebuilt = vault.folder / "rebuilt.db"
-        try:
-            index_follows = _rebuild(vault, source, rebuilt, call.progress)
-            if index_follows:
-                search_index.pending_file(call.profile).touch(0o600)
-            notes = _swap_in(rebuilt, database, sound=bool(safety))
-            if index_follows:
-                jobs.start(call.profile, "checkpoints", "index")
-                notes.append("Hermes can start now. Its search fills in, in the background.")
-            return notes
-        finally:
-            rebuilt.unlink(missing_ok=True)
+        return replace_database(vault, call, source, sound=bool(safety))
     except sqlite3.Error as error:
         raise SuiteError(
             f"{database} was left as it was: {error}. Put that right and try again."
         ) from error
+
+
+def replace_database(vault: Vault, call: Call, source: str, sound: bool) -> list[str]:
+    """With the stored history `source`. A live database that is not `sound` is moved aside."""
+    for leftover in vault.folder.glob("rebuilt.db*"):
+        leftover.unlink()
+    rebuilt = vault.folder / "rebuilt.db"
+    try:
+        index_follows = _rebuild(vault, source, rebuilt, call.progress)
+        if index_follows:
+            search_index.pending_file(call.profile).touch(0o600)
+        notes = _swap_in(rebuilt, database_of(call.profile), sound)
+        if index_follows:
+            jobs.start(call.profile, "checkpoints", "index")
+            notes.append("Hermes can start now. Its search fills in, in the background.")
+        return notes
+    finally:
+        rebuilt.unlink(missing_ok=True)
 
 
 def _insert(
@@ -102,19 +107,28 @@ def _replace_conversations(
     with connect(database, "rw") as db:
         db.execute("BEGIN IMMEDIATE")
         schema = DatabaseSchema.of(db)
-        keys = {table: session_column(table, columns_of(db, table)) for table in schema.tables}
         for session in sessions:
             live = conversations.store_session(vault, db, schema, session)
             if live != trees.read(vault, now.get(session)):
                 raise SuiteError(
                     "That conversation is going on right now, so it was left. Try again."
                 )
-            for table in sorted(keys, key="sessions".__eq__):
-                if live and (key := keys[table]):
-                    db.execute(f"DELETE FROM {identifier(table)} WHERE {key} = ?", (session,))
-            _insert_conversation(vault, db, then.get(session))
-        _mend_references(vault, db, source, sessions)
+        put_conversations(vault, db, source, {session: then.get(session) for session in sessions})
         db.execute("COMMIT")
+
+
+def put_conversations(
+    vault: Vault, db: sqlite3.Connection, source: str, folders: Mapping[str, str | None]
+) -> None:
+    """Inside a transaction, each session gives way to the rows of its folder, or to none."""
+    keys = {t: session_column(t, columns_of(db, t)) for t in DatabaseSchema.of(db).tables}
+    for session, folder in folders.items():
+        if _has(db, "sessions", "id", session) or _has(db, "messages", "session_id", session):
+            for table in sorted(keys, key="sessions".__eq__):
+                if key := keys[table]:
+                    db.execute(f"DELETE FROM {identifier(table)} WHERE {key} = ?", (session,))
+        _insert_conversation(vault, db, folder)
+    _mend_references(vault, db, source, list(folders))
 
 
 def _insert_conversation(vault: Vault, db: sqlite3.Connection, folder: str | None) -> None:

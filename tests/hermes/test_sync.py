@@ -1,6 +1,5 @@
 """Sync between two real Hermes homes."""
 
-import json
 import shutil
 import time
 
@@ -38,10 +37,7 @@ def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote,
     ]
     assert "Likes tea." in pushed
     assert "Only the owner" in refused
-    config = json.loads((server.home / "config.yaml").read_text())
-    config["plugins"]["entries"] = {"hermes-suite": {"settings": {"sync_auto": True}}}
-    (server.home / "config.yaml").write_text(json.dumps(config))
-    learn(server, "Lives in Porto.", "Last", "Closing")
+    learn(server, "Lives in Porto.", "Last", "Closing")  # and then Hermes exits
     deadline = time.monotonic() + 60
     while {job["state"] for job in server.suite("jobs")["jobs"]} != {"done"}:
         assert time.monotonic() < deadline, server.suite("jobs")

@@ -1,10 +1,13 @@
+from contextlib import closing
 from unittest.mock import patch
 
 import pytest
+from hermes_state import SessionDB
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
+from hermes_suite.features.sync import handlers
 from hermes_suite.surfaces.parser import parse
 from hermes_suite.surfaces.render import render
 from tests.support.home import write_brain
@@ -17,12 +20,35 @@ class Device:
 
     def __call__(self, *words, status="ok"):
         request = parse(SUITE, "", [str(word) for word in words])
-        call = Call(SUITE, Profile(self.home), self.home.parent, Caller.OWNER)
         with patch("platform.node", lambda: self.host):
-            result = SUITE.run(request.feature, request.command, call, request.arguments)
+            result = SUITE.run(request.feature, request.command, self.call, request.arguments)
         assert status in (None, result["status"]), result
         assert "Internal error" not in result.get("error", ""), result
         return result | {"text": render(request.command, result)}
+
+    @property
+    def call(self):
+        return Call(SUITE, Profile(self.home), self.home.parent, Caller.OWNER)
+
+    def run_job(self):
+        """The automatic sync, with no pause before it."""
+        with patch("platform.node", lambda: self.host), patch("time.sleep"):
+            return handlers.auto(self.call)
+
+    def say(self, session, *texts, title=None):
+        """Through Hermes's own code."""
+        with closing(SessionDB(self.home / "state.db")) as db:
+            if not db.get_session(session):
+                db.create_session(session, "cli")
+            if title:
+                db.set_session_title(session, title)
+            for text in texts:
+                db.append_message(session, "user", text)
+
+    def conversations(self):
+        with closing(SessionDB(self.home / "state.db")) as db:
+            names = (session["id"] for session in db.search_sessions(limit=10_000))
+            return {name: [m["content"] for m in db.get_messages(name)] for name in names}
 
     def sync(self, status="ok"):
         return self("sync", "now", "--yes", status=status)
@@ -51,8 +77,15 @@ class Device:
 
 
 @pytest.fixture
-def device(tmp_path, monkeypatch):
+def jobs():
+    """Those that would have been started."""
+    return []
+
+
+@pytest.fixture
+def device(tmp_path, monkeypatch, jobs):
     monkeypatch.setenv("HERMES_SUITE_PASSPHRASE", "correct horse")
+    monkeypatch.setattr("hermes_suite.core.jobs.start", lambda profile, *job: jobs.append(job))
 
     def device(name, url=None):
         made = Device(tmp_path / name)

@@ -10,9 +10,6 @@ import pexpect
 import pytest
 from hermes_cli.default_soul import DEFAULT_SOUL_MD
 
-from hermes_suite.catalog import SUITE
-from hermes_suite.core.command import Call, Caller
-from hermes_suite.core.events import AnswerReady, Turn, TurnStarted
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.sync.remotes.folder import Folder
 from hermes_suite.features.sync.replica import open_replica, stored_state
@@ -66,16 +63,6 @@ def test_an_edit_after_an_interrupted_apply_does_not_undo_what_was_arriving(both
     assert all(word in laptop.read(MEMORY) for word in ("Production", "New."))
 
 
-@pytest.mark.parametrize(("minutes", "started"), [(1, []), (20, [("sync", "auto")])])
-def test_a_turn_after_a_break_starts_a_sync(device, folder, monkeypatch, minutes, started):
-    laptop, jobs, later = device("laptop", folder), [], time.time() + minutes * 60
-    laptop.write("config.yaml", "plugins: {entries: {hermes-suite: {settings: {sync_auto: true}}}}")
-    monkeypatch.setattr("hermes_suite.core.jobs.start", lambda _, *job: jobs.append(job))
-    monkeypatch.setattr(time, "time", lambda: later)
-    SUITE.emit(TurnStarted(Call(SUITE, Profile(laptop.home), laptop.home, Caller.AGENT), "Hi."))
-    assert jobs == started
-
-
 @pytest.mark.parametrize(("again", "said"), [("correct horse", "Created"), ("other", "two differ")])
 def test_a_terminal_asks_for_a_new_passphrase_twice_unseen(folder, again, said):
     words = [str(Path(__file__).parents[2]), "sync", "init", str(folder)]
@@ -86,20 +73,6 @@ def test_a_terminal_asks_for_a_new_passphrase_twice_unseen(folder, again, said):
     shown = terminal.read()
     assert said in shown
     assert again not in shown
-
-
-def test_the_owner_hears_once_that_automatic_sync_fails(device, folder):
-    laptop = device("laptop", folder)
-    laptop.write("config.yaml", "plugins: {entries: {hermes-suite: {settings: {sync_auto: true}}}}")
-    shutil.rmtree(folder)
-    laptop.sync("error")
-    call = Call(SUITE, Profile(laptop.home), laptop.home, Caller.AGENT)
-    to_guest, first, second = (
-        SUITE.emit(AnswerReady(call, "Hello.", Turn(with_owner=owner)))
-        for owner in (False, True, True)
-    )
-    assert "is not there" in first[0]
-    assert to_guest == second == []
 
 
 def test_a_new_install_adds_its_own_and_not_what_hermes_shipped(both, device, folder):

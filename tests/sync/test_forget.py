@@ -91,6 +91,7 @@ def test_git_s_history_loses_the_old_passphrase(pair, tmp_path, monkeypatch, for
     laptop, server = pair(tmp_path / "remote.git")
     monkeypatch.setenv("HERMES_SUITE_NEW_PASSPHRASE", "battery staple")
     laptop("sync", "passphrase", status="ok" if forced else "partial")
+    monkeypatch.setenv("HERMES_SUITE_PASSPHRASE", "battery staple")
     server.change(MEMORY, "Staging", "Production")
     settle(server, laptop)
     assert "Production" in laptop.read(MEMORY)
@@ -112,3 +113,32 @@ def test_a_list_counts_only_once_its_commit_has_arrived(tmp_path):
         removed = commits.add("b", trees.write(vault, {}), holding)
         purged, _ = commits.forget("b", removed, [secret.id])
         assert (commits.forgotten(holding), commits.forgotten(purged)) == (set(), {secret.id})
+
+
+def requests(device):
+    return [item for item in device("inbox")["items"] if "forget" in item["request"]]
+
+
+def test_each_device_is_asked_once_to_forget_it_too(both, leak):
+    laptop, server = both
+    leak(laptop, server)
+    laptop("checkpoints", "forget", "--text", "hunter2", "--yes")
+    settle(server, laptop)
+    assert "hunter2" in server("checkpoints", "log")["text"]
+    (item,) = requests(server)
+    assert "On laptop" in item["summary"]
+    assert "hunter2" not in server("approve", item["id"], status="error")["preview"] + str(item)
+    server("approve", item["id"], "--yes")
+    assert "hunter2" not in server("checkpoints", "log")["text"]
+    settle(server, laptop)
+    assert requests(laptop) == requests(server) == []
+
+
+def test_a_text_with_quotes_is_found_in_another_device_s_conversations(both):
+    laptop, server = both
+    server.say("s1", 'The code is "öffne-dich".')
+    server.sync()
+    laptop("checkpoints", "forget", "--text", '"öffne-dich"', "--yes")
+    server.sync()
+    (item,) = requests(server)
+    assert "conversation s1" in server("approve", item["id"], "--yes", status="partial")["summary"]

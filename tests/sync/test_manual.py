@@ -8,9 +8,6 @@ def test_every_line_of_the_page_runs(device, home, manual, typed, monkeypatch, t
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / "Dropbox").mkdir()
     server = device("server", "~/Dropbox/hermes")
-    server.write(
-        "config.yaml", "plugins: {entries: {hermes-suite: {settings: {sync_backup: true}}}}"
-    )
     server.write("SOUL.md", "Be brief.")
     add_messages(server.home, 8)
     with closing(sqlite3.connect(server.home / "state.db")) as db, db:
@@ -19,8 +16,8 @@ def test_every_line_of_the_page_runs(device, home, manual, typed, monkeypatch, t
     server.sync()
     shown = ""
     for words in manual("docs/sync.md"):
-        printed, code = typed(*words, *["--yes"] * bool({"now", "restore"} & set(words)))
+        printed, code = typed(*words, *["--yes"] * bool("init" in words))
         assert code == 0, (words, printed)
         shown += printed
-    assert "A hotel in Lisbon" in shown
+    assert "hermes --resume s0-00000" in shown
     assert (home / "state.db").exists()

@@ -10,6 +10,7 @@ import pytest
 
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.sync.remotes import connect, normalise
+from hermes_suite.features.sync.settings import BACKUP
 from tests.support.home import SECRET, add_messages
 from tests.support.minio import CREDENTIALS, Relay
 
@@ -43,19 +44,9 @@ def test_the_remote_sees_nothing_and_a_wiped_home_recovers(any_remote, pair, tmp
     assert laptop.files(*KINDS) == server.files(*KINDS) == brain
 
 
-def test_the_passphrase_is_checked_and_can_be_changed(any_remote, pair, device, monkeypatch):
-    laptop, server = pair(any_remote)
-    monkeypatch.setenv("HERMES_SUITE_NEW_PASSPHRASE", "battery staple")
-    laptop("sync", "passphrase")
-    assert "passphrase" in server("sync", "init", any_remote, status="error")["error"]
-    server.sync()
-    monkeypatch.setenv("HERMES_SUITE_PASSPHRASE", "battery staple")
-    (new := device("new", any_remote)).sync()
-    assert new.read(MEMORY) == laptop.read(MEMORY)
-
-
 def test_tampering_a_rollback_and_a_newer_format_are_refused(any_remote, pair, tmp_path):
     laptop, server = pair(any_remote)
+    BACKUP.write(laptop.home / "config.yaml", False)
     remote, before = connect(any_remote, Profile(tmp_path / "meddler")), server.read(MEMORY)
     old = remote.names()
     laptop.change(MEMORY, "Staging", "Production")
@@ -66,9 +57,9 @@ def test_tampering_a_rollback_and_a_newer_format_are_refused(any_remote, pair, t
         remote.write({name: content[:20] + bytes([content[20] ^ 1]) + content[21:]})
         assert "altered" in server.sync("error")["error"]
         remote.write({name: content})
-    remote.write({"key.2.abc.000001": b""})
+    remote.write({"key.3.abc.000001": b""})
     assert "newer Hermes Suite" in server.sync("error")["error"]
-    remote.write(delete=["key.2.abc.000001", *new])
+    remote.write(delete=["key.3.abc.000001", *new])
     assert "rolled back" in laptop.sync("error")["error"]
     assert "rolled back" in laptop("sync", "status")["text"]
     assert server.read(MEMORY) == before
@@ -80,8 +71,6 @@ def test_tampering_a_rollback_and_a_newer_format_are_refused(any_remote, pair, t
 
 def test_checkpoints_and_conversations_survive_their_machine(any_remote, device):
     laptop = device("laptop", any_remote)
-    settings = "plugins: {entries: {hermes-suite: {settings: {sync_backup: true}}}}"
-    laptop.write("config.yaml", settings)
     laptop.write("SOUL.md", "The old soul.")
     add_messages(laptop.home, 50)
     laptop("checkpoints", "create", "--history", "--label", "old")
@@ -112,9 +101,11 @@ def test_an_edit_is_a_few_small_requests_whatever_aws_variables_say(s3_port, pai
         monkeypatch.setenv(name, value)
     with Relay(s3_port) as relay:
         laptop, server = pair(f"s3://brains/few?endpoint=http://127.0.0.1:{relay.port}")
+        for each in (laptop, server):
+            BACKUP.write(each.home / "config.yaml", False)
         laptop.sync()
         laptop.change(MEMORY, "Staging", "Production")
-        for device, requests in ((laptop, 3), (server, 3), (laptop, 1), (server, 1)):
+        for device, requests in ((laptop, 4), (server, 4), (laptop, 2), (server, 2)):
             relay.requests = relay.bytes = 0
             device.sync()
             assert relay.requests == requests

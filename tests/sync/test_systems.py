@@ -1,6 +1,7 @@
 """A device on Linux beside one that behaves as Windows does."""
 
 import hashlib
+import shutil
 from pathlib import Path, PureWindowsPath
 
 import pytest
@@ -117,14 +118,33 @@ def test_files_that_a_power_cut_emptied_are_held_as_a_deletion(both):
     assert server.files("skills") == laptop.files("skills") == before
 
 
-def test_a_linked_memory_stays_on_its_machine(both, tmp_path):
+@pytest.mark.parametrize("link", ["memories", MEMORY, "skills", SKILL.removesuffix("/SKILL.md")])
+def test_what_a_link_leads_to_travels_both_ways(both, tmp_path, link):
+    laptop = both[0]
+    (laptop.home / link).rename(target := tmp_path / "dotfiles")
+    (laptop.home / link).symlink_to(target)
+    assert laptop.sync()["outgoing"] == []
+    for device, other in (both, both[::-1]):
+        for path in (MEMORY, SKILL):
+            device.write(path, f"{device.read(path)}\n§\nFrom {device.home.name}.")
+        assert settle(device, other)["held"] == []
+        assert all(other.read(p).endswith(f"From {device.home.name}.") for p in (MEMORY, SKILL))
+    assert (laptop.home / link).is_symlink()
+    target.rename(tmp_path / "unmounted")
+    for _ in range(2):
+        result = laptop.sync()
+        assert result["outgoing"] == result["incoming"] == result["held"] == []
+
+
+def test_a_linked_skill_that_is_deleted_elsewhere_loses_only_its_link(both, tmp_path):
     laptop, server = both
-    (laptop.home / MEMORY).rename(tmp_path / "memory")
-    (laptop.home / MEMORY).symlink_to(tmp_path / "memory")
-    laptop.change(MEMORY, "Staging", "Private")
-    server.change(MEMORY, "Staging", "Shared")
-    assert settle(laptop, server)["held"] == []
-    assert (laptop.read(MEMORY)[:7], server.read(MEMORY)[:6]) == ("Private", "Shared")
+    link = (laptop.home / SKILL).parent
+    link.rename(tmp_path / "checkout")
+    link.symlink_to(tmp_path / "checkout")
+    shutil.rmtree((server.home / SKILL).parent)
+    assert settle(server, laptop)["outgoing"] == []
+    assert not link.is_symlink()
+    assert (tmp_path / "checkout" / "SKILL.md").exists()
 
 
 def test_an_emptied_memory_with_crlf_comes_back_as_it_was(both):

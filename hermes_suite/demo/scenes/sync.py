@@ -16,10 +16,10 @@ def _join_a_server(hermes: Hermes) -> None:
     (server / "scripts" / "report.sh").write_text("df -h")
     program = [str(hermes.python), str(hermes.home / "plugins" / PLUGIN_ID), "sync"]
     init = ["init", str(hermes.workdir / "shared")]
-    for home, words in ((server, init), (server, ["push"]), (hermes.home, init)):
+    for home in (server, hermes.home):
         own = {"HERMES_HOME": str(home), "HERMES_SUITE_PASSPHRASE": "for the demo"}
         subprocess.run(
-            program + words, env=hermes.environment | own, capture_output=True, check=True
+            program + init, env=hermes.environment | own, capture_output=True, check=True
         )
 
 

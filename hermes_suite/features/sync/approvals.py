@@ -4,25 +4,31 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from ...core import inbox
+from ...core import inbox, jobs, settings
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
-from ...core.text import join_items, pluralize
+from ...core.profile import Profile
+from ...core.text import format_bytes, join_items, pluralize
 from ...host.home import brain
+from ...snapshots.settings import vault_folder
 from ...vault import trees
 from ...vault.trees import Change, Entry, folders_of
-from . import conflicts, holds, plan, report
+from . import conflicts, forget, holds, plan, report
 from .conflicts import Conflict, find_conflicts
 from .merge import settled_mark
 from .plan import Plan, digest, make_plan
 from .portable import display_name
 from .replica import Replica, open_replica
-from .settings import write_status
+from .settings import AUTO, BACKUP, read_status, write_status
 from .transfer import Sender, Transfer
 
 _MOST_OFFERED = 20  # the inbox is shared, and more follow as these are decided
 _CHANGED = "Things have changed since the preview, so nothing was done. Try again."
 _SETTLED = "Another device has settled that conflict already, so nothing was changed."
+_AUTOMATIC = {
+    AUTO: "It syncs in the background as you work, at most once a minute.",
+    BACKUP: "It sends an encrypted copy of your checkpoints and conversations ({size}).",
+}
 
 
 def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str, str]]:
@@ -50,7 +56,29 @@ def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str
     return [{"path": display_name(conflict.file)} for conflict in found.values()]
 
 
+def offer_automatic(profile: Profile) -> None:
+    """Once, to whoever joined while automatic sync and the off-site copy were off by default."""
+    if read_status(profile).get("manual") == "unasked":
+        with suppress(SuiteError):  # the inbox is full
+            if _to_turn_on(profile):
+                summary = "Sync can now keep this device safe by itself. Approve to turn that on."
+                inbox.add(profile, "sync", summary, {"automatic": True}, "automatic")
+            write_status(profile, manual="asked")
+
+
+def _to_turn_on(profile: Profile) -> list[str]:
+    """Not what the owner has set in config.yaml."""
+    given = settings.stored(profile.config)
+    return [text for setting, text in _AUTOMATIC.items() if given.get(setting.key) is None]
+
+
 def preview(call: Call, request: Mapping[str, Any]) -> inbox.Preview:
+    if "forget" in request:
+        return forget.preview(call, request["forget"])
+    if "automatic" in request:
+        size = sum(p.stat().st_size for p in vault_folder(call.profile).glob("packs/*.pack"))
+        text = "\n".join(_to_turn_on(call.profile)).format(size=format_bytes(size))
+        return inbox.Preview(text, "automatic")
     with open_replica(call.profile) as replica:
         plan.resume(replica)
         planned = make_plan(replica)
@@ -67,6 +95,12 @@ def preview(call: Call, request: Mapping[str, Any]) -> inbox.Preview:
 
 
 def approve(call: Call, request: Mapping[str, Any], shown_digest: str) -> Result:
+    if "forget" in request:
+        return forget.approve(call, request["forget"])
+    if "automatic" in request:
+        write_status(call.profile, manual="")
+        jobs.start(call.profile, "sync", "auto")
+        return {"summary": "It is on, and the first sync has begun."}
     name = request.get("conflict")
     with _decision(call, fetch=bool(name)) as (replica, planned, transfer):
         if name:
@@ -99,6 +133,8 @@ def approve(call: Call, request: Mapping[str, Any], shown_digest: str) -> Result
 def reject(call: Call, request: Mapping[str, Any]) -> None:
     """What another device has deleted is put back for all. Other changes just stay held."""
     name, kind = request.get("conflict"), request.get("held", "")
+    if not (name or kind):
+        return
     with _decision(call, fetch=kind != "code") as (replica, planned, transfer):
         if name:
             _settle(replica, planned, _conflict(replica, planned, name), [])

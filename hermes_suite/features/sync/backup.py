@@ -4,63 +4,139 @@ The packs go as they are. The list holds their key, sealed with the remote's.
 """
 
 import json
-import platform
+import shutil
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
-from ...core.text import format_time, join_items, pluralize, truncate
-from ...snapshots import conversations, create, scanner, timeline
-from ...snapshots.journal import open_vault
+from ...core.profile import Profile
+from ...core.text import format_time, join_items, pluralize
+from ...host.home import brain
+from ...snapshots import create, scanner, timeline
+from ...snapshots.journal import apply, open_vault
 from ...vault import keys, trees
 from ...vault.keys import Damaged
 from ...vault.packs import PACK_NAME
 from ...vault.store import Vault
-from .passphrase import fingerprint
-from .replica import Replica, open_replica
+from .replica import Replica, new_salt
 from .settings import sync_folder
-from .transfer import Transfer
+from .transfer import Transfer, visit
+
+_TREES = ("tree", "history")
+_AT_ONCE = 8
 
 
 class Copy:
-    def __init__(self, replica: Replica, transfer: Transfer, vault: str) -> None:
-        self.vault, self._key, self._remote = vault, replica.vault.key, transfer.remote
-        self.prefix = f"{replica.prefix}.copy.{vault}"
-        self.packs = {m[1]: m[0] for m in transfer.matching(rf"copy\.{vault}\.({PACK_NAME})")}
-        self.lists = [m[0] for m in transfer.matching(rf"copy\.{vault}\.list\.\d+\.[0-9a-f]+")]
+    """One vault's files on the remote."""
 
+    def __init__(self, replica: Replica, transfer: Transfer, name: str) -> None:
+        self.name, self._replica, self._remote = name, replica, transfer.remote
+        self.prefix = f"{replica.prefix}.copy.{name}"
+        self.packs = {m[1]: m[0] for m in transfer.matching(rf"copy\.{name}\.({PACK_NAME})")}
+        self.lists = [m[0] for m in transfer.matching(rf"copy\.{name}\.list\.\d+\.[0-9a-f]+")]
+
+    @cached_property
     def listed(self) -> dict[str, Any]:
         (sealed,) = self._remote.read(self.lists[-1:])
-        return dict(json.loads(self._unsealed(sealed)))
+        try:
+            return dict(json.loads(self._replica.vault.key.unseal(sealed, self.lists[-1])))
+        except Damaged:
+            name = self._remote.stored_name(self.lists[-1])
+            raise SuiteError(f"{name} on the remote is altered. Delete it there.") from None
+
+    @property
+    def device(self) -> str:
+        return str(self.listed["device"])
+
+    @property
+    def time(self) -> float:
+        return float(self.listed["time"])
+
+    @property
+    def history(self) -> str:
+        return _latest_history(self.listed["records"])
 
     def download(self, into: Vault, packs: Collection[str]) -> None:
-        for pack in packs:
-            with suppress(Damaged):  # what is then missing is named by whoever needs it
-                into.receive(pack, self._remote.read([self.packs[pack]])[0])
+        wanted = sorted(packs)
+        for batch in (wanted[at : at + _AT_ONCE] for at in range(0, len(wanted), _AT_ONCE)):
+            contents = self._remote.read([self.packs[pack] for pack in batch])
+            for pack, content in zip(batch, contents, strict=True):
+                with suppress(Damaged):  # what is then missing is named by whoever needs it
+                    into.receive(pack, content)
 
-    def _unsealed(self, sealed: bytes) -> bytes:
-        try:
-            return self._key.unseal(sealed, self.lists[-1])
-        except Damaged:
-            raise SuiteError(
-                f"{self.lists[-1]} on the remote is altered. Delete it there."
-            ) from None
+    @contextmanager
+    def open(self, only_history: bool = False) -> Iterator[Vault]:
+        """As a vault on this disk, which keeps what was downloaded for the next time."""
+        folder = sync_folder(self._replica.profile) / "copies" / self.name / "vault"
+        with Vault(folder) as vault:
+            for path in vault.key_files:
+                keys.write(path, bytes.fromhex(self.listed["key"]))
+            for pack in vault.indexes.keys() - self.packs.keys():
+                (vault.packs / pack).unlink()
+            vault.refresh()
+            wanted = self.listed.get("history_packs", self.packs) if only_history else self.packs
+            self.download(vault, (self.packs.keys() & wanted) - vault.indexes.keys())
+            yield vault
 
 
-def send(replica: Replica, transfer: Transfer) -> int:
-    """What `prune` and `forget` removed here goes from the copy too."""
+def _latest_history(records: dict[str, dict[str, Any]]) -> str:
+    return next(
+        (records[n]["history"] for n in sorted(records)[::-1] if "history" in records[n]), ""
+    )
+
+
+def _own(replica: Replica, transfer: Transfer, local: Vault) -> Copy:
+    """A clone has the same vault. The one that finds the other's list starts a copy of its own."""
+    state = replica.state
+    name = local.key.name(f"fingerprint{state.copy_salt}".encode())[:12]
+    copy = Copy(replica, transfer, name)
+    if copy.lists and state.copy_list.startswith(copy.prefix) and copy.lists[-1] > state.copy_list:
+        state.copy_salt, state.copy_list = new_salt(), ""
+        return _own(replica, transfer, local)
+    return copy
+
+
+def _all(replica: Replica, transfer: Transfer) -> list[Copy]:
+    names = {match[1] for match in transfer.matching(r"copy\.([0-9a-f]{12})\.list\..+")}
+    return [copy for name in sorted(names) if (copy := Copy(replica, transfer, name)).lists]
+
+
+def of_others(replica: Replica, transfer: Transfer) -> list[Copy]:
+    """Each copy but this device's own, oldest first."""
+    if not (copies := _all(replica, transfer)):
+        return []
     with open_vault(replica.profile) as local:
-        if not (names := local.record_names()):
-            return 0
-        copy = Copy(replica, transfer, fingerprint(local.key))
-        records = {name: local.read_record(name) for name in names}
+        own = _own(replica, transfer, local).name
+    return sorted((copy for copy in copies if copy.name != own), key=lambda copy: copy.time)
+
+
+def require_others(replica: Replica, transfer: Transfer) -> list[Copy]:
+    if not (copies := of_others(replica, transfer)):
+        raise SuiteError(
+            "No other device has sent a copy of its conversations and checkpoints. "
+            "There, see: hermes suite sync status"
+        )
+    return copies
+
+
+def send(replica: Replica, transfer: Transfer) -> int | None:
+    """The bytes sent, or None without a checkpoint. What `prune` removed here goes there too."""
+    with open_vault(replica.profile) as local:
+        with local.publishing():
+            records = {name: local.read_record(name) for name in local.record_names()}
+        if not records:
+            return None
         for record in records.values():
             record.pop("links", None)  # they mean nothing on another machine
+        databases = _memory_databases(local, records[max(records)]["tree"])
+        local.flush()
         local.refresh()
-        state = local.key.name(json.dumps([records, sorted(local.indexes)]).encode())
+        copy, device = _own(replica, transfer, local), replica.name_of(replica.state.device)
+        state = local.key.name(json.dumps([records, sorted(local.indexes), device]).encode())
         if (
             copy.lists
             and copy.lists[-1].endswith(state)
@@ -71,18 +147,64 @@ def send(replica: Replica, transfer: Transfer) -> int:
         if gone:
             _ensure_whole(local, records.values())
         number = int(copy.lists[-1].split(".")[-2]) + 1 if copy.lists else 1
-        name = f"{copy.prefix}.list.{number:010}.{state}"
-        listed = {"device": platform.node(), "time": time.time(), "key": local.key.master.hex()}
-        sealed = replica.vault.key.seal(json.dumps(listed | {"records": records}).encode(), name)
+        name = replica.state.copy_list = f"{copy.prefix}.list.{number:010}.{state}"
+        replica.save()
+        history, read = set[str](), set[str]()
+        for tree in (_latest_history(records), databases):
+            history.update(trees.reach(local, tree, set(), read))
+        listed = {
+            "device": device,
+            "time": time.time(),
+            "key": local.key.master.hex(),
+            "records": records,
+            "databases": databases,
+            "history_packs": [p for p, ids in local.indexes.items() if not history.isdisjoint(ids)],
+        }
+        sealed = replica.vault.key.seal(json.dumps(listed).encode(), name)
         new = {f"{copy.prefix}.{p}": local.packs / p for p in local.indexes if p not in copy.packs}
         transfer.remote.write(new, {name: sealed}, delete=gone + copy.lists)
         return len(sealed) + sum(path.stat().st_size for path in new.values())
 
 
+def _memory_databases(local: Vault, tree: str) -> str:
+    """A tree of the memory plugin's files alone, which sync does not merge. Empty if none."""
+
+    def is_wanted(path: str) -> bool:
+        return path in brain.PASSAGES or brain.is_memory_plugin_data(path)
+
+    files = {path: entry for path, _, entry in trees.file_changes(local, "", tree, is_wanted)}
+    return trees.edited(local, "", files) if files else ""
+
+
+def bring_memory_databases(call: Call, copy: Copy) -> list[str]:
+    """Those that this machine lacks. Returns notes for the owner."""
+    if not (tree := copy.listed.get("databases")):
+        return []
+    with (
+        copy.open(only_history=True) as theirs,
+        open_vault(call.profile) as local,
+        local.publishing(),
+    ):
+        safety = create.take(local, call.profile, watched=False).checkpoint
+        edits, notes = {}, []
+        for path, _, entry in trees.file_changes(theirs, "", tree):
+            folder, _, name = path.rpartition("/")
+            if (call.profile.home / path).exists():
+                notes.append(
+                    f"{path} is here already, so {copy.device}'s is only in its checkpoints."
+                )
+            elif entry and brain.includes(folder, name, safety.provider):
+                edits[path] = entry._replace(id=local.put_from(theirs, entry.id))
+        changes = list(trees.changes(local, safety.tree, trees.edited(local, safety.tree, edits)))
+        if changes:
+            notes += apply(local, call.profile, changes, {"cause": timeline.SYNC}, {})[1]
+        return notes
+
+
 def _ensure_whole(local: Vault, records: Collection[dict[str, Any]]) -> None:
     """Damage here must not cost the copy that can mend it."""
     seen, read = set[str](), set[str]()
-    for root in (record.get(key) for record in records for key in ("tree", "history")):
+    for root in (record.get(key) for record in records for key in _TREES):
         if not all(map(local.has, trees.reach(local, root, seen, read))):
             raise SuiteError("A checkpoint is damaged. Run: hermes suite checkpoints repair")
 
@@ -94,107 +216,60 @@ def heal(
     packs: Collection[str],
     records: Collection[str],
 ) -> None:
-    copy = Copy(replica, transfer, fingerprint(local.key))
+    """From any copy of this very vault, also one that was sent before `init` was run again."""
+    own = _own(replica, transfer, local)
+    same = (c for c in _all(replica, transfer) if c.listed["key"] == local.key.master.hex())
+    copy = own if own.lists else next(same, own)
     copy.download(local, [p for p in copy.packs if p in packs or p not in local.indexes])
-    for name, record in (copy.listed()["records"] if records and copy.lists else {}).items():
+    for name, record in (copy.listed["records"] if records and copy.lists else {}).items():
         if name in records:
             local.write_record(name, record)
 
 
-def of_others(replica: Replica, transfer: Transfer) -> list[tuple[Copy, dict[str, Any]]]:
-    """Each copy but this device's own, with its list."""
-    with open_vault(replica.profile) as local:
-        own = fingerprint(local.key)
-    vaults = {match[1] for match in transfer.matching(r"copy\.([0-9a-f]{12})\.list\..+")} - {own}
-    if not vaults:
-        raise SuiteError(
-            "No other device has sent a copy. That takes sync_backup, a checkpoint and a sync."
-        )
-    copies = (Copy(replica, transfer, vault) for vault in sorted(vaults))
-    return [(copy, copy.listed()) for copy in copies if copy.lists]
-
-
-@contextmanager
-def downloaded(replica: Replica, copy: Copy, listed: dict[str, Any]) -> Iterator[Vault]:
-    with Vault(sync_folder(replica.profile) / "copies" / copy.vault / "vault") as vault:
-        for path in vault.key_files:
-            keys.write(path, bytes.fromhex(listed["key"]))
-        for pack in vault.indexes.keys() - copy.packs.keys():
-            (vault.packs / pack).unlink()
-        vault.refresh()
-        copy.download(vault, copy.packs.keys() - vault.indexes.keys())
-        yield vault
-
-
-_MOST_HITS = 20
-_TREES = ("tree", "history")
+def drop_downloads(profile: Profile) -> None:
+    shutil.rmtree(sync_folder(profile) / "copies", ignore_errors=True)
 
 
 def recover(call: Call, typed: str) -> Result:
-    """They are written again under this vault's key, and keep their ids, labels and pins."""
-    with open_replica(call.profile) as replica:
-        copies = of_others(replica, Transfer(replica))
-        chosen = [(c, held) for c, held in copies if typed in ("", c.vault, held["device"])]
+    with visit(call) as (replica, transfer):
+        copies = require_others(replica, transfer)
+        chosen = [copy for copy in copies if typed in ("", copy.name, copy.device)]
         if len(chosen) != 1:
-            known = (f"{c.vault} ({h['device']}, {format_time(h['time'])})" for c, h in copies)
+            known = (f"{c.name} ({c.device}, {format_time(c.time)})" for c in copies)
             raise UsageError(f"Name one of these copies: {join_items(known)}.")
-        ((copy, held),) = chosen
-        with downloaded(replica, copy, held) as theirs, open_vault(call.profile) as local:
-            added = _adopt(call, theirs, local, held["records"])
+        added = adopt(call, chosen[0])
     advice = "To list them: hermes suite checkpoints list"
-    return {
-        "added": added,
-        "summary": f"Added {pluralize(added, 'checkpoint')} of {held['device']}. {advice}",
-    }
+    summary = f"Added {pluralize(added, 'checkpoint')} of {chosen[0].device}. {advice}"
+    return {"added": added, "summary": summary}
 
 
-def _adopt(call: Call, theirs: Vault, local: Vault, records: dict[str, dict[str, Any]]) -> int:
-    known = {name.partition("-")[2] for name in local.record_names()}
-    new = {
-        n.partition("-")[2]: r
-        for n, r in sorted(records.items())
-        if n.partition("-")[2] not in known
-    }
-    ids: dict[str, str] = {}
-    for number, record in enumerate(new.values()):
-        call.progress("Copying checkpoints", number / len(new))
-        record |= {
-            key: trees.copied(theirs, local, record[key], ids) for key in _TREES if key in record
-        }
-    with local.publishing():
-        create.take(local, call.profile, watched=False)
-        for name, record in new.items():
-            place = timeline.next_name(local).partition("-")[0]
-            # `undo` is for this home's own restores.
-            fields: dict[str, Any] = {
-                "parent_tree": ids.get(record.get("parent_tree", ""), ""),
-                "restore": None,
+def adopt(call: Call, copy: Copy) -> int:
+    """Its checkpoints are written again under this vault's key, and keep their ids and pins."""
+    with copy.open() as theirs, open_vault(call.profile) as local:
+        known = {name.partition("-")[2]: name for name in local.record_names()}
+        records = {n.partition("-")[2]: r for n, r in sorted(copy.listed["records"].items())}
+        new = {name: record for name, record in records.items() if name not in known}
+        # A device goes on adding its conversations to its newest checkpoint that has any.
+        grown = [n for n in records if n in known and "history" in records[n]][-1:]
+        ids: dict[str, str] = {}
+        for number, record in enumerate(new.values()):
+            call.progress("Copying checkpoints", number / len(new))
+            record |= {
+                k: trees.copied(theirs, local, record[k], ids) for k in _TREES if k in record
             }
-            timeline.save(local, timeline.from_record(f"{place}-{name}", record | fields))
-        scanner.start_afresh(local)
-        create.take(local, call.profile, watched=False, cause="back to this device")
+        histories = {
+            known[n]: trees.copied(theirs, local, records[n]["history"], ids) for n in grown
+        }
+        with local.publishing():
+            create.take(local, call.profile, watched=False)
+            for name, history in histories.items():
+                timeline.save(local, timeline.load(local, name)._replace(history=history))
+            for name, record in new.items():
+                place = timeline.next_name(local).partition("-")[0]
+                parent = ids.get(record.get("parent_tree", ""), "")
+                # `undo` is for this home's own restores.
+                fields: dict[str, Any] = {"parent_tree": parent, "restore": None}
+                timeline.save(local, timeline.from_record(f"{place}-{name}", record | fields))
+            scanner.start_afresh(local)
+            create.take(local, call.profile, watched=False, cause="back to this device")
     return len(new)
-
-
-def search(call: Call, words: str) -> Result:
-    hits: list[dict[str, Any]] = []
-    with open_replica(call.profile) as replica:
-        for copy, held in of_others(replica, Transfer(replica)):
-            stored = [r["history"] for _, r in sorted(held["records"].items()) if "history" in r]
-            with downloaded(replica, copy, held) as vault:
-                found = _messages(vault, stored[-1], words.casefold().split()) if stored else ()
-                hits += [hit | {"device": held["device"]} for hit in found]
-    hits.sort(key=lambda hit: -hit["time"])
-    return {"hits": hits[:_MOST_HITS], "total": len(hits)}
-
-
-def _messages(vault: Vault, tree: str, words: list[str]) -> Iterator[dict[str, Any]]:
-    for conversation, folder in conversations.trees_by_session(vault, tree).items():
-        for _, columns, rows in conversations.rows_in(vault, folder, "messages"):
-            said, at = columns.index("content"), columns.index("timestamp")
-            for row in rows:
-                folded = str(row[said] or "").casefold()
-                if words and all(word in folded for word in words):
-                    start = max(0, folded.index(words[0]) - 40)
-                    text = truncate(str(row[said])[start : start + 400], 160)
-                    yield {"conversation": conversation, "time": row[at] or 0, "text": text}

@@ -6,15 +6,21 @@ from ...core.command import Call, Result, Yes, agent_tool, command, show_summary
 from ...core.errors import SuiteError
 from ...core.text import printable
 from . import views
-from .settings import AUTO
+from .settings import AUTO, BACKUP, has_joined, is_on, read_status
 
 
 @command(show=views.joined, example="sync init ~/Dropbox/hermes", guarded=True, terminal_only=True)
-def init(call: Call, url: Annotated[str, "A folder, s3://BUCKET/PREFIX or git+URL."]) -> Result:
-    """Create a remote, or join one. Asks for its passphrase."""
-    from . import init as joining
+def init(
+    call: Call,
+    url: Annotated[str, "A folder, s3://BUCKET/PREFIX or git+URL."],
+    *,
+    name: Annotated[str, "What to call this device. By default, its host name."] = "",
+    yes: Annotated[bool, "Bring everything back without asking, code and settings too."] = False,
+) -> Result:
+    """Create a remote or join one, and sync from then on. A new machine is offered everything."""
+    from .init import init
 
-    return joining.init(call, url)
+    return init(call, url, name, yes)
 
 
 @command(show=views.synced, example="sync now", guarded=True)
@@ -68,11 +74,10 @@ def undo(call: Call, *, yes: Yes = False) -> Result:
 
 @command(show=views.status, example="sync status")
 def status(call: Call) -> Result:
-    """Show the devices, the last success and what waits, as of the last sync."""
-    from .settings import read_status
-
+    """Show the age of the off-site copy, the devices and what waits, as of the last sync."""
     nothing: Result = {"devices": [], "held": [], "conflicts": []}
-    return nothing | read_status(call.profile) | {"automatic": call.profile.get(AUTO)}
+    switches = {"automatic": is_on(call.profile, AUTO), "backup": is_on(call.profile, BACKUP)}
+    return nothing | read_status(call.profile) | switches
 
 
 @command(show=views.devices, example="sync devices")
@@ -81,12 +86,39 @@ def devices(call: Call) -> Result:
     return {"devices": status(call, {})["devices"]}
 
 
+@command(show=show_summary, example="sync rename laptop")
+def rename(call: Call, name: Annotated[str, "As the other devices will show it."]) -> Result:
+    """Name this device."""
+    from .devices import rename
+
+    return rename(call, name)
+
+
+@command(show=show_summary, example="sync remove laptop", guarded=True, terminal_only=True)
+def remove(call: Call, device: Annotated[str, "Its name or id."]) -> Result:
+    """Shut out a lost or retired device, by choosing a new passphrase."""
+    from .devices import remove
+
+    return remove(call, device)
+
+
 @command(show=show_summary, example="sync passphrase", guarded=True, terminal_only=True)
 def passphrase(call: Call) -> Result:
-    """Change the passphrase that new devices join with."""
-    from . import init as joining
+    """Change the passphrase and the key. Every other device needs the new one, once."""
+    from .devices import change_passphrase
 
-    return joining.change_passphrase(call)
+    return change_passphrase(call)
+
+
+@command(show=show_summary, example='sync continue "hotel lisbon"', guarded=True)
+def continue_(
+    call: Call,
+    conversation: Annotated[str | None, "Its id, or words from it. By default, the latest."],
+) -> Result:
+    """Bring a conversation here from another device, and print the command that resumes it."""
+    from . import conversations
+
+    return conversations.continue_here(call, conversation or "")
 
 
 @command(show=views.pruned, example="sync prune", guarded=True)
@@ -99,7 +131,7 @@ def prune(call: Call) -> Result:
 
 @command(show=show_summary, example="sync recover", guarded=True)
 def recover(call: Call, device: Annotated[str | None, "Whose, if there are several."]) -> Result:
-    """Add the checkpoints and conversations that another device sent."""
+    """Add another device's checkpoints to this one's. `init` does this on a new machine."""
     from . import backup
 
     return backup.recover(call, device or "")
@@ -108,17 +140,18 @@ def recover(call: Call, device: Annotated[str | None, "Whose, if there are sever
 @command(show=views.found, example='sync search "hotel lisbon"')
 def search(call: Call, words: Annotated[str, "All must be in one message."]) -> Result:
     """Search the conversations that other devices sent."""
-    from . import backup
+    from . import conversations
 
-    return backup.search(call, words)
+    return conversations.search(call, words)
 
 
 @agent_tool(
     "sync",
-    "Sync of your memory and skills with the owner's other machines. status; preview what "
-    "would move; push this machine's changes. Only the owner can apply incoming ones.",
+    "Your memory and skills sync with the owner's other machines. Show status, preview "
+    "changes, or push now.",
     ("action",),
     effect="external",
+    offered=has_joined,
 )
 def sync(
     call: Call, action: Annotated[Literal["status", "preview", "push"], "What to do."]

@@ -13,9 +13,10 @@ def _handlers() -> Iterable[events.Handler]:
     from . import handlers
 
     return (
-        events.AnswerReady.handler(handlers.tell_of_failure),
         events.TurnStarted.handler(handlers.at_turn_start),
-        events.TurnEnded.handler(handlers.start_soon),
+        events.ToolStarting.handler(handlers.around_a_tool),
+        events.ToolFinished.handler(handlers.around_a_tool),
+        events.TurnEnded.handler(handlers.at_turn_end),
         events.VaultDamaged.handler(handlers.heal),
         events.Forgotten.handler(handlers.forget),
     )
@@ -41,7 +42,7 @@ def _sync_in_background(call: Call) -> str:
 
 FEATURE = Feature(
     name="sync",
-    summary="Keep the agent the same on every machine, encrypted.",
+    summary="Keep the agent the same on every machine, and safe if one is lost.",
     on_by_default=True,
     commands=(
         commands.init,
@@ -52,8 +53,11 @@ FEATURE = Feature(
         commands.undo,
         commands.status,
         commands.devices,
+        commands.rename,
+        commands.remove,
         commands.passphrase,
         commands.prune,
+        commands.continue_,
         commands.recover,
         commands.search,
         commands.sync,

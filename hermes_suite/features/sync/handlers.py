@@ -2,26 +2,53 @@
 
 import time
 
-from ...core import jobs
+from ...core import jobs, notices
 from ...core.command import Call
 from ...core.errors import SuiteError
-from ...core.events import AnswerReady, Footer, Forgotten, TurnEnded, TurnStarted, VaultDamaged
+from ...core.events import (
+    Footer,
+    Forgotten,
+    ToolFinished,
+    ToolStarting,
+    TurnEnded,
+    TurnStarted,
+    VaultDamaged,
+)
 from ...core.files import locked
-from .settings import AUTO, read_status, status_file, sync_folder, write_status
+from ...core.profile import Profile
+from ...core.task_queue import TaskQueue
+from .settings import AUTO, has_joined, is_on, read_status, status_file, sync_folder, write_status
 
 _PAUSE_SECONDS, _BREAK_SECONDS = 60, 900
+_starter = TaskQueue("sync", room=8)
 
 
 def at_turn_start(event: TurnStarted) -> None:
     """After a break, the other devices may have moved on."""
-    file = status_file(event.call.profile)
-    if file.exists() and time.time() - file.stat().st_mtime > _BREAK_SECONDS:
-        start_soon(event)
-
-
-def start_soon(event: TurnStarted | TurnEnded) -> None:
     profile = event.call.profile
-    if status_file(profile).exists() and profile.get(AUTO):
+    if has_joined(profile):
+        if read_status(profile).get("manual") == "unasked":
+            from .approvals import offer_automatic
+
+            offer_automatic(profile)
+        if time.time() - status_file(profile).stat().st_mtime > _BREAK_SECONDS:
+            _start_soon(profile)
+
+
+def around_a_tool(event: ToolStarting | ToolFinished) -> None:
+    """A turn can take an hour, and Hermes's review writes memories after it has ended."""
+    if has_joined(profile := event.call.profile):
+        _starter.add(profile, lambda: _start_soon(profile))
+
+
+def at_turn_end(event: TurnEnded) -> None:
+    """The job is a process of its own, so it also runs if Hermes exits now."""
+    if has_joined(event.call.profile):
+        _start_soon(event.call.profile)
+
+
+def _start_soon(profile: Profile) -> None:
+    if is_on(profile, AUTO):
         with locked(sync_folder(profile) / "next.lock", 0) as none_is_due:
             pass
         if none_is_due:
@@ -30,35 +57,47 @@ def start_soon(event: TurnStarted | TurnEnded) -> None:
 
 def auto(call: Call) -> str:
     """Waits out the pause rather than skip it, so that the last turn's edits go too."""
-    from .run import sync
-
-    with locked(sync_folder(call.profile) / "next.lock", 1) as mine:
+    profile = call.profile
+    with locked(sync_folder(profile) / "next.lock", 1) as mine:
         if not mine:
             return "another was due"
-        since = time.time() - read_status(call.profile).get("auto", 0)
+        since = time.time() - read_status(profile).get("auto", 0)
         time.sleep(min(max(_PAUSE_SECONDS - since, 0), _PAUSE_SECONDS))
-    write_status(call.profile, auto=time.time())
+        write_status(profile, auto=time.time())
     call.progress("Syncing", None)
-    result = sync(call, send=True, take=True, yes=True, automatic=True)
+    from .run import sync
+
+    try:
+        if read_status(profile).get("to_recover"):
+            _recover(call)
+        result = sync(call, send=True, take=is_on(profile, AUTO), yes=True, automatic=True)
+    except (SuiteError, OSError) as error:
+        notices.tell(profile, "sync", f"Sync has failed, and tries again after each turn. {error}")
+        raise
     return (
         f"{len(result['outgoing'])} out, {len(result['incoming'])} in, {len(result['held'])} held"
     )
 
 
-def tell_of_failure(event: AnswerReady) -> Footer | None:
-    """Once until a sync succeeds again, since no one watches the automatic one."""
-    profile = event.call.profile
-    if not (event.turn.with_owner and status_file(profile).exists() and profile.get(AUTO)):
-        return None
-    known = read_status(profile)
-    if not known.get("failure") or known.get("told"):
-        return None
-    write_status(profile, told=True)
-    return Footer(f"Sync has failed, and tries again after each turn. {known['failure']}")
+def _recover(call: Call) -> None:
+    """The checkpoints that `init` has offered. They take long, and nothing waits for them."""
+    from . import backup
+    from .transfer import visit
+
+    with visit(call) as (replica, transfer):
+        write_status(call.profile, to_recover=False)  # a damaged copy must not stop every sync
+        for copy in backup.of_others(replica, transfer):
+            try:
+                backup.adopt(call, copy)
+            except (SuiteError, OSError) as error:
+                again = f"To try again: hermes suite sync recover {copy.name}"
+                text = f"The checkpoints of {copy.device} were not added. {error} {again}"
+                notices.tell(call.profile, "sync recover", text)
+        backup.drop_downloads(call.profile)
 
 
 def heal(event: VaultDamaged) -> Footer | None:
-    if not status_file(event.call.profile).exists():
+    if not has_joined(event.call.profile):
         return None
     from ...snapshots.settings import vault_folder
     from ...vault.store import Vault
@@ -80,7 +119,7 @@ def heal(event: VaultDamaged) -> Footer | None:
 
 
 def forget(event: Forgotten) -> Footer | None:
-    if not status_file(event.call.profile).exists():
+    if not has_joined(event.call.profile):
         return None
     from .forget import purge
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...core.errors import SuiteError
 from ...core.hashing import text_digest
 from ...host.home import brain
-from ...snapshots import create, scanner, timeline
+from ...snapshots import create, links, scanner, timeline
 from ...snapshots.diff import content
 from ...snapshots.journal import Outdated, apply, open_vault
 from ...snapshots.settings import is_excluded
@@ -177,12 +177,22 @@ def write_incoming(replica: Replica, plan: Plan) -> list[str]:
             and Entry(*entry[:3], local.put_from(replica.vault, entry.id, wanted_soon=True))
             for path, entry in portable.files_for(replica, plan.home, plan.incoming)
         }
-        with local.publishing(), brain.locks_on(profile.home, edits):
+        with (
+            local.publishing(),
+            brain.locks_on(profile.home, edits, links.still_leading(profile.home, state.links)),
+        ):
             safety = create.take(local, profile, watched=False).checkpoint
             if portable.scan(replica) != plan.home:
                 raise Outdated
             goal = trees.edited(local, safety.tree, edits)
-            changes = list(trees.changes(local, safety.tree, goal))
+            # Of a linked skill that goes, only the link does: its files may be another program's.
+            linked = safety.links or {}
+            leaving = {
+                p for p in linked if p not in brain.PARTS and not trees.lookup(local, goal, p)
+            }
+            through = {path: to for path, to in linked.items() if path not in leaving}
+            live = links.unfollow(local, profile.home, safety.tree, linked, leaving)
+            changes = list(trees.changes(local, live, goal))
             for path in (c.path for c in changes if c.before and c.before.kind == SKIPPED):
                 raise SuiteError(f"{path} is in the way, and has no checkpoint. Move it aside.")
             arrived = {change.path: change.after for change in plan.incoming}
@@ -192,7 +202,7 @@ def write_incoming(replica: Replica, plan: Plan) -> list[str]:
             undo = {"before": safety.id, "conversation": ""}
             try:
                 _, notes = apply(
-                    local, profile, changes, {"cause": timeline.SYNC, "restore": undo}, {}
+                    local, profile, changes, {"cause": timeline.SYNC, "restore": undo}, through
                 )
             except Outdated:
                 scanner.start_afresh(replica.vault)

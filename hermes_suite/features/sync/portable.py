@@ -25,13 +25,17 @@ from .replica import Replica
 
 CONFIG, CRON = "config", "cron"
 _STAYS = Entry(SKIPPED, 0, 0, "stays here")
+_PUBLIC = ("skills/", "scripts/", "hooks/", "plugins/", "skins/")
 
 
 def scan(replica: Replica) -> str:
-    """The tree of the home as it is."""
-    state = replica.state
-    found = Scan(replica.vault, replica.profile, Checkpoint("", 0, state.scanned), follow=False)
-    state.scanned = found.tree
+    """The tree of the home as it is. A link that leads out of the brain stands for its target."""
+    state, home = replica.state, replica.profile.home
+    found = Scan(
+        replica.vault, replica.profile, Checkpoint("", 0, state.scanned, links=state.links)
+    )
+    broken = {path: "" for path in state.links if (home / path).is_symlink()}
+    state.scanned, state.links = found.tree, broken | found.links
     found.remember()
     return found.tree
 
@@ -43,7 +47,10 @@ def view(replica: Replica, home: str) -> str:
         views[name] = state.views.get(name) or compute()
         return views[name]
 
-    links = set(brain.links_in(replica.profile.home))
+    # A link whose target is away, as on a drive that is not connected, deletes nothing.
+    links = {
+        p for p in (*brain.links_in(replica.profile.home), *state.links) if not state.links.get(p)
+    }
     home = trees.edited(vault, home, {p: _STAYS for p in links if not links & folders_of([p])})
     top = {n: _STAYS if e.kind == LINK else e for n, e in trees.read(vault, home).items()}
     config, jobs = top.pop(brain.CONFIG, None), trees.lookup(vault, home, brain.JOBS)
@@ -155,11 +162,8 @@ def _checksum(vault: Vault, folder: str) -> str:
     return checksum.hexdigest()
 
 
-_PUBLIC = ("skills/", "scripts/", "hooks/", "plugins/", "skins/")
-
-
 def _without_system_changes(replica: Replica, here: str) -> str:
-    """The tree, with those as the other devices have them."""
+    """What only this system has done to a file is no edit: modes, and Windows's line endings."""
     vault, state = replica.vault, replica.state
     keeps_modes = _can_be_private(vault.key_files[0])
     if keeps_modes and not platform.WINDOWS:

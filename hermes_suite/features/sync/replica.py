@@ -14,7 +14,8 @@ from ...core.profile import Profile
 from ...vault.keys import Damaged
 from ...vault.store import Vault
 from .commits import Clock, Commits
-from .settings import status_file, sync_folder
+from .passphrase import KeyFile
+from .settings import has_joined, sync_folder
 
 _RECORD = "1-state"  # the number is the format's
 _WAIT_SECONDS = 120
@@ -37,14 +38,28 @@ class State:
     on_remote: list[str] = field(default_factory=list)
     """The packs that the remote had when it last held all that this device needs."""
     scanned: str = ""
+    links: dict[str, str] = field(default_factory=dict)
+    """The links that a scan has followed, and where they led."""
     views: dict[str, str] = field(default_factory=dict)
-    """Remembers slow steps of `travelling`, by the id of their input."""
+    """Remembers slow steps of `portable`, by the id of their input."""
     offered: dict[str, str] = field(default_factory=dict)
     """For each kind of held change, the digest of what the inbox last got."""
     name: str = ""
     """What the owner calls this device, if not by its host's name."""
     before_deletion: str = ""
     """The `base` before the last mass deletion here. Its code comes back without a hold."""
+    outer_key: str = ""
+    key_file: str = ""
+    key_file_content: str = ""
+    """As it was when known to be whole, to mend the remote's from. Keys and content are in hex."""
+    spare_checked: float = 0
+    copy_salt: str = ""
+    """With the vault's key, it names this device's off-site copy."""
+    copy_list: str = ""
+    """The last list of that copy that this device has written."""
+    forget_asked: list[dict[str, Any]] = field(default_factory=list)
+    """What this device asks the others to forget."""
+    forget_seen: list[str] = field(default_factory=list)
 
 
 class Replica:
@@ -64,6 +79,18 @@ class Replica:
     def become_new_device(self) -> None:
         self.state.device, self.state.name = os.urandom(6).hex(), ""
 
+    def use_key(self, key_file: KeyFile) -> None:
+        """From now on, and expecting nothing of the remote: whatever that lacks is sent again."""
+        state = self.state
+        state.outer_key, state.heads, state.on_remote = key_file.outer.hex(), {}, []
+        state.key_file, state.key_file_content = key_file.name, key_file.content.hex()
+        state.spare_checked = 0
+        self.save()
+
+    @property
+    def forget_requests(self) -> list[dict[str, Any]]:
+        return [request for head in self.state.heads.values() for request in head.get("forget", ())]
+
     def name_of(self, device: str) -> str:
         if device == self.state.device:
             return self.state.name or platform.node()
@@ -78,6 +105,10 @@ class Replica:
         if (state := asdict(self.state)) != self._saved:
             self.vault.write_record(_RECORD, state)
             self._saved = state
+
+
+def new_salt() -> str:
+    return os.urandom(6).hex()
 
 
 def stored_state(vault: Vault) -> State:
@@ -101,7 +132,7 @@ def sync_lock(profile: Profile) -> Iterator[None]:
 
 @contextmanager
 def open_replica(profile: Profile) -> Iterator[Replica]:
-    if not status_file(profile).exists():
+    if not has_joined(profile):
         raise SuiteError("Sync is not set up. The owner can begin with: hermes suite sync init URL")
     with sync_lock(profile), Vault(vault_path(profile)) as vault:
         try:

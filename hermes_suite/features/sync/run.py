@@ -2,64 +2,100 @@
 
 import time
 
+from ...core import notices
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, Unconfirmed
-from . import approvals, plan, report
-from .plan import make_plan
-from .settings import BACKUP, write_status
-from .transfer import Sender, visit
+from . import approvals, forget, plan, report
+from .plan import Plan, make_plan
+from .replica import Replica
+from .settings import BACKUP, is_on, write_status
+from .transfer import Sender, Transfer, visit
 
 
 def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = False) -> Result:
     with visit(call) as (replica, transfer):
-        waiting = transfer.waiting
         planned = make_plan(replica, take_back=not send)
         if take and planned.incoming and not yes:
-            preview = report.preview(replica, planned)
-            if not call.ask(preview):
+            shown = report.preview(replica, planned)
+            if not call.ask(shown):
                 replica.save()
-                raise Unconfirmed(preview)
-        result = report.report(replica, planned)
-        plan.commit(replica, planned)
-        call.progress("Sending", None)
-        sent = Sender(replica, transfer).send() if send else 0
-        notes = plan.write_incoming(replica, planned) if take and planned.incoming else []
-        result["conflicts"] = approvals.offer(replica, planned, again=take and not automatic)
-        replica.save()
-        if send and call.profile.get(BACKUP):
-            from . import backup
+                raise Unconfirmed(shown)
+        again = take and not automatic
+        return carry_out(call, replica, transfer, planned, send=send, take=take, again=again)
 
-            sent += backup.send(replica, transfer)
-        waits = {
-            "waiting_for": waiting,
-            "to_apply": 0 if take else len(planned.incoming),
-            "held": result["held"],
-            "conflicts": result["conflicts"],
-        }
-        known = {"url": replica.state.url, "devices": report.devices(replica), **waits}
-        write_status(call.profile, last_success=time.time(), failure="", told=False, **known)
-        status = "partial" if waiting or planned.misfits else "ok"
-        done = {"status": status, "sent": send, "applied": take, "bytes_sent": sent, "notes": notes}
-        return result | waits | done
+
+def carry_out(
+    call: Call,
+    replica: Replica,
+    transfer: Transfer,
+    planned: Plan,
+    *,
+    take: bool,
+    send: bool = True,
+    back_up: bool = True,
+    again: bool = False,
+    quietly: bool = False,
+) -> Result:
+    """`again` offers what the owner has rejected, and `quietly` adds nothing to the inbox."""
+    profile, result = call.profile, report.report(replica, planned)
+    plan.commit(replica, planned)
+    call.progress("Sending", None)
+    sent, notes = Sender(replica, transfer).send() if send else 0, []
+    try:
+        if take and planned.incoming:
+            notes = plan.write_incoming(replica, planned)
+            write_status(profile, has_taken=True)
+    finally:  # a file that is in the way here must not stop the copy
+        if send and back_up and is_on(profile, BACKUP):
+            sent += _send_copy(call, replica, transfer)
+    result["conflicts"] = [] if quietly else approvals.offer(replica, planned, again)
+    forget.offer(replica)
+    approvals.offer_automatic(profile)
+    replica.save()
+    waits = {
+        "waiting_for": transfer.waiting,
+        "to_apply": 0 if take else len(planned.incoming),
+        "held": [] if quietly else result["held"],
+        "conflicts": result["conflicts"],
+    }
+    known = {"url": replica.state.url, "devices": report.devices(replica), **waits}
+    write_status(profile, last_success=time.time(), failure="", locked=False, **known)
+    notices.clear(profile, "sync")
+    status = "partial" if transfer.waiting or planned.misfits else "ok"
+    done = {"status": status, "sent": send, "applied": take, "bytes_sent": sent, "notes": notes}
+    return result | waits | done
+
+
+def _send_copy(call: Call, replica: Replica, transfer: Transfer) -> int:
+    from ...snapshots import offsite
+    from ...snapshots.conversation_store import save_conversations
+    from . import backup
+
+    call.progress("Sending checkpoints and conversations", None)
+    started = time.time()
+    if call.profile.get(call.suite.feature("checkpoints").toggle):
+        save_conversations(call.profile)
+    if (sent := backup.send(replica, transfer)) is not None:
+        offsite.note_copy(call.profile)
+        write_status(call.profile, last_copy=started)
+    return sent or 0
 
 
 def preview(call: Call) -> Result:
     with visit(call) as (replica, transfer):
-        waiting = transfer.waiting
         planned = make_plan(replica)
         replica.save()
-        summary = {"summary": report.preview(replica, planned), "waiting_for": waiting}
+        summary = {"summary": report.preview(replica, planned), "waiting_for": transfer.waiting}
         return summary | report.report(replica, planned)
 
 
 def prune(call: Call) -> Result:
-    with visit(call) as (replica, transfer):
-        waiting = transfer.waiting
-        if waiting:
-            raise SuiteError(f"Files from {waiting[0]} are still on their way. Try again later.")
-        before = len(transfer.names)
+    with visit(call, thorough=True) as (replica, transfer):
+        if transfer.waiting:
+            raise SuiteError(f"Files from {transfer.waiting[0]} are on their way. Try again later.")
+        before = len(transfer.stored)
         Sender(replica, transfer).send(prune=True)
         replica.save()
         why = transfer.remote.drop_history()
-        result = {"files_before": before, "files_after": len(transfer.remote.names())}
+        result = {"files_before": before, "files_after": len(transfer.storage.names())}
         return result | ({"status": "partial", "note": why} if why else {})

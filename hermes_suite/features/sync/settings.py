@@ -1,19 +1,28 @@
-"""The feature's settings, and where it keeps its state."""
+"""The feature's settings, and the file that says how the last sync went."""
 
 import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...core.files import write_atomically
+from ...core import settings
+from ...core.files import locked, write_atomically
 from ...core.profile import Profile
 from ...core.settings import Setting
 
-AUTO = Setting("sync_auto", False, "Sync in the background after a turn, at most once a minute.")
-BACKUP = Setting("sync_backup", False, "Also send this device's checkpoints and conversations.")
+AUTO = Setting("sync_auto", True, "Sync in the background as you work, at most once a minute.")
+BACKUP = Setting("sync_backup", True, "Also send this device's checkpoints and conversations.")
 EXCLUDE: Setting[tuple[str, ...]] = Setting(
     "sync_exclude", (), "Names or paths, with wildcards, that this device neither sends nor takes."
 )
+_FORMAT = 2
+
+
+def is_on(profile: Profile, setting: Setting[bool]) -> bool:
+    """For whoever joined while these were off by default, they stay off until the owner agrees."""
+    if settings.stored(profile.config).get(setting.key) is not None:
+        return profile.get(setting)
+    return not read_status(profile).get("manual")
 
 
 def sync_folder(profile: Profile) -> Path:
@@ -21,18 +30,22 @@ def sync_folder(profile: Profile) -> Path:
 
 
 def status_file(profile: Profile) -> Path:
-    """It exists once `init` has run."""
     return sync_folder(profile) / "status.json"
+
+
+def has_joined(profile: Profile) -> bool:
+    return status_file(profile).exists()
 
 
 def read_status(profile: Profile) -> dict[str, Any]:
     """Kept apart from the vault, so that looking never waits for a sync."""
     with suppress(FileNotFoundError, ValueError):  # the next sync writes it anew
         if isinstance(status := json.loads(status_file(profile).read_bytes()), dict):
-            return status
+            return status | ({"manual": "unasked"} if status.get("format") == 1 else {})
     return {}
 
 
 def write_status(profile: Profile, **fields: Any) -> None:
-    status = read_status(profile) | {"format": 1, **fields}
-    write_atomically(status_file(profile), json.dumps(status).encode())
+    with locked(sync_folder(profile) / "status.lock"):
+        status = read_status(profile) | {"format": _FORMAT, **fields}
+        write_atomically(status_file(profile), json.dumps(status).encode())

@@ -5,47 +5,85 @@ import re
 import time
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...host.home import config_keys
+from ...host.home.secrets import secret
 from ...vault import trees
 from ...vault.keys import Damaged
 from ...vault.packs import PACK_NAME
 from . import passphrase, plan
 from .commits import line_of, tips
+from .passphrase import Envelope, WrongPassphrase
 from .remotes import connect
 from .replica import Replica, open_replica
 from .settings import write_status
 
 _AT_ONCE = 8
-_JOIN_AGAIN = (
-    "Nothing was changed. To join it as it is, which loses nothing here: hermes suite sync init "
-)
+_SPARE_SECONDS = 86_400
+_CHANGED = "The passphrase was changed on another device. This one needs it, once."
+
+
+class NewPassphraseNeeded(SuiteError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The passphrase was changed on another device, and this one cannot sync without it. "
+            "To type it once, run this in a terminal: hermes suite sync now"
+        )
 
 
 class Transfer:
     """One visit to the remote, which starts by listing it."""
 
-    def __init__(self, replica: Replica) -> None:
+    def __init__(self, replica: Replica, call: Call | None = None) -> None:
+        """With a `call`, a new passphrase is looked for in the environment, or asked for."""
         self._replica, self._vault, self._state = replica, replica.vault, replica.state
-        self.remote = connect(replica.state.url, replica.profile)
-        self.names = self.remote.names()
-        self.key_files = passphrase.key_files(self.names)
-        if not any(passphrase.fingerprint(self._vault.key) in name for name in self.key_files):
-            raise SuiteError(
-                "The remote has been emptied, or another device began it first. "
-                + _JOIN_AGAIN
-                + self._state.url
-            )
+        self.storage = connect(replica.state.url, replica.profile)
+        self.stored = self.storage.names()
+        key_files = passphrase.key_files(self.stored)
+        if not (key_files and passphrase.fingerprint(self._vault.key) in key_files[-1]):
+            raise self._refusal("The remote has been emptied, or another device began it first.")
+        self.key_file = key_files[-1]
+        self.key_copies = self.stored & {c for f in key_files for c in passphrase.copies_of(f)}
+        if passphrase.number_of(self.key_file) < passphrase.number_of(self._state.key_file):
+            raise self._refusal("The remote has an old passphrase again: it was rolled back.")
+        if not passphrase.is_for(self.key_file, bytes.fromhex(self._state.outer_key)):
+            self._take_new_key(call)
+        self.remote = Envelope(self.storage, bytes.fromhex(self._state.outer_key))
+        self.names = self.remote.inside(self.stored)
         self.packs = {m[1] for m in self.matching(rf"pack\.({PACK_NAME})")}
         self.waiting: list[str] = []
         """After `fetch`, the devices whose files are still on their way."""
         self.heads: dict[str, list[str]] = {}
         for match in self.matching(r"head\.([0-9a-f]{12})\.\d{10}"):
             self.heads.setdefault(match[1], []).append(match[0])
+
+    def _refusal(self, cause: str) -> SuiteError:
+        return SuiteError(
+            f"{cause} Nothing was changed. To join it as it is, which loses nothing here: "
+            f"hermes suite sync init {self._state.url}"
+        )
+
+    def _take_new_key(self, call: Call | None) -> None:
+        unlock, key_file = partial(passphrase.unlock, self.storage, self.stored), None
+        if call and (given := secret(call.profile, passphrase.CURRENT)):
+            with suppress(WrongPassphrase):
+                key_file = unlock(given)
+        if not key_file and call and call.ask(_CHANGED):
+            key_file = unlock(passphrase.prompt(passphrase.CURRENT))
+        if not key_file:
+            write_status(self._replica.profile, locked=True)
+            raise NewPassphraseNeeded
+        old = Envelope(self.storage, bytes.fromhex(self._state.outer_key))
+        self._replica.use_key(key_file)
+        write_status(self._replica.profile, locked=False)
+        # What was sent under the old key after the change can be read by a device that is out.
+        if late := [n for n in old.inside(self.stored) if n.startswith(self._replica.prefix)]:
+            old.write(delete=late)
 
     def matching(self, pattern: str) -> list[re.Match[str]]:
         """Whatever else lies there, such as a cloud folder's half-made copy, is passed over."""
@@ -54,20 +92,24 @@ class Transfer:
         )
         return list(filter(None, matches))
 
-    def fetch(self) -> None:
-        """Takes in what other devices have sent."""
+    def fetch(self, thorough: bool = False) -> None:
+        """Takes in what the others have sent. The spare key file is read daily, or if asked."""
         state = self._state
         for device, head in state.heads.items():
             if max(self.heads.get(device, [""])) < head["file"]:
-                raise SuiteError(
-                    f"The remote has lost what {head['name']} sent: it was rolled back. "
-                    + _JOIN_AGAIN
-                    + state.url
+                raise self._refusal(
+                    f"The remote has lost what {head['name']} sent: it was rolled back."
                 )
         new = {
             d: f[-1] for d, f in self.heads.items() if f[-1] != state.heads.get(d, {}).get("file")
         }
-        heads = self._download(list(new.values()))
+        is_due = abs(time.time() - state.spare_checked) > _SPARE_SECONDS
+        both = thorough or is_due or state.key_file != self.key_file
+        copies = [c for c in passphrase.copies_of(self.key_file) if c in self.stored]
+        heads, key_copies = self._download(list(new.values()), copies if both else copies[:1])
+        self._mend_key_file(key_copies)
+        if both:
+            state.spare_checked = time.time()
         self._replica.commits.note_lists(heads.values())
         if not self._take_in(heads):
             for name, head in heads.items():
@@ -92,23 +134,38 @@ class Transfer:
         state.clock, state.heads = clock, state.heads | by_device
         return True
 
-    def _download(self, heads: list[str]) -> dict[str, Any]:
+    def _mend_key_file(self, read: Mapping[str, bytes]) -> None:
+        """Without the passphrase, a key file can only be compared with what it was before."""
+        state, copies = self._state, passphrase.copies_of(self.key_file)
+        if state.key_file != self.key_file:
+            if len(contents := set(read.values())) != 1:
+                return  # a device that has seen it whole knows which is right
+            state.key_file, state.key_file_content = self.key_file, contents.pop().hex()
+        whole = bytes.fromhex(state.key_file_content)
+        if any(c not in self.stored or read.get(c, whole) != whole for c in copies):
+            self.storage.write(dict.fromkeys(copies, whole), delete=self.key_copies - set(copies))
+
+    def _download(
+        self, heads: list[str], key_copies: list[str]
+    ) -> tuple[dict[str, Any], dict[str, bytes]]:
         packs = {self.name_of(pack): pack for pack in self.packs - self._vault.indexes.keys()}
-        names, found = [*heads, *packs], {}
+        names, found, read = [*key_copies, *heads, *packs], {}, {}
         for batch in (names[at : at + _AT_ONCE] for at in range(0, len(names), _AT_ONCE)):
             for name, content in zip(batch, self.remote.read(batch), strict=True):
                 try:
                     if name in packs:
                         self._vault.receive(packs[name], content)
+                    elif name in key_copies:
+                        read[name] = content
                     else:
                         found[name] = json.loads(self._vault.key.unseal(content, name))
                 except Damaged:
                     raise SuiteError(
-                        f"{name} on the remote is altered or incomplete, so nothing was changed. "
-                        "If it is still being copied, try later. Otherwise delete it there, and a "
-                        "device that has it sends it again."
+                        f"{self.remote.stored_name(name)} on the remote is altered or incomplete, "
+                        "so nothing was changed. If it is still being copied, try later. Otherwise "
+                        "delete it there, and a device that has it sends it again."
                     ) from None
-        return found
+        return found, read
 
     def name_of(self, pack: str) -> str:
         return f"{self._replica.prefix}.pack.{pack}"
@@ -159,17 +216,24 @@ class Sender:
     def _new_head(self, forgetting: str) -> dict[str, Any]:
         """Empty if the remote's heads already say all that this device knows."""
         state, own = self._state, self._state.heads.get(self._state.device, {})
+        name = self._replica.name_of(state.device)
+        if own and (own["name"], own.get("forget", [])) != (name, state.forget_asked):
+            # A head is named after its clock, so news of another kind needs a commit too.
+            commits = self._replica.commits
+            state.clock = commits.add(state.device, commits.state(state.clock), state.clock)
+            self._replica.save()
         if own and tips(state.clock) <= {t for h in state.heads.values() for t in tips(h["clock"])}:
             return {}
         # The last digits keep the heads of two clones apart.
         apart = zlib.crc32(json.dumps(state.clock, sort_keys=True).encode()) % 1000
         number = sum(number for number, _ in state.clock.values()) * 1000 + apart
         return {
-            "name": self._replica.name_of(state.device),
+            "name": name,
             "time": time.time(),
             "clock": state.clock,
             "config_version": config_keys.version(self._replica.profile.config),
             "forgotten": forgetting or own.get("forgotten", ""),
+            "forget": list(state.forget_asked),
             "file": f"{self._replica.prefix}.head.{state.device}.{number:010}",
         }
 
@@ -223,14 +287,14 @@ class Sender:
 
 
 @contextmanager
-def visit(call: Call) -> Iterator[tuple[Replica, Transfer]]:
+def visit(call: Call, thorough: bool = False) -> Iterator[tuple[Replica, Transfer]]:
     """The replica, brought up to date."""
     with open_replica(call.profile) as replica:
         try:
             plan.resume(replica)
             call.progress("Fetching", None)
-            transfer = Transfer(replica)
-            transfer.fetch()
+            transfer = Transfer(replica, call)
+            transfer.fetch(thorough)
             yield replica, transfer
         except (SuiteError, OSError) as error:
             write_status(call.profile, failure=str(error))

@@ -1,41 +1,81 @@
 """The sync commands' results as people read them."""
 
+from shlex import quote
+from typing import Any
+
 from ...core.command import Result, Table, View
 from ...core.text import format_bytes, format_time, join_items, pluralize
 from ...snapshots.views import change_lines
 
 
 def joined(result: Result) -> View:
-    done = "Created" if result["created"] else "Joined"
-    yield f"{done} {result['url']}. Next: hermes suite sync now"
-    yield "Keep the passphrase safe: a new machine cannot join without it." * result["created"]
+    yield f"{'Created' if result['created'] else 'Joined'} {result['url']}."
+    if result.get("failure"):
+        yield f"The first sync failed. {result['failure']}"
+    elif result["applied"]:
+        yield from _changes("Brought here:", result["incoming"])
+        yield from result["notes"]
+        if result["conversations"]:
+            yield f"Added {pluralize(result['conversations'], 'conversation')}."
+        if result["recovering"]:
+            yield "The checkpoints follow in the background."
+    else:
+        yield f"Sent {format_bytes(result['bytes_sent'])}, encrypted."
+        if result["offer"]:
+            yield f"Waiting on the remote:\n{result['offer']}"
+            yield f"To bring all that here: hermes suite sync init {quote(result['url'])} --yes"
+    yield from _waiting(result)
+    copy = (
+        ", and keeps a copy of your checkpoints and conversations there" if result["backup"] else ""
+    )
+    if result["automatic"]:
+        yield f"From now on this device syncs by itself{copy}."
+    else:
+        yield "Automatic sync is off here. To sync: hermes suite sync now"
+    if result["created"]:
+        yield "Keep the passphrase safe: a new machine cannot join without it."
+
+
+def _changes(title: str, items: list[dict[str, Any]]) -> View:
+    if items:
+        yield "\n".join([title, *change_lines(items)])
 
 
 def synced(result: Result) -> View:
-    sent = (
-        f"Sent ({format_bytes(result['bytes_sent'])}):" if result["sent"] else "To send next time:"
-    )
+    size = format_bytes(result["bytes_sent"])
+    sent = f"Sent ({size}):" if result["sent"] else "To send next time:"
     applied = "Changed here:" if result["applied"] else "To change here, with `sync now`:"
-    for title, key in ((sent, "outgoing"), (applied, "incoming")):
-        if result[key]:
-            yield "\n".join([title, *change_lines(result[key])])
+    yield from _changes(sent, result["outgoing"])
+    yield from _changes(applied, result["incoming"])
     if result["applied"] and result["incoming"]:
         yield "To take that back: hermes suite sync undo"
     yield from result["notes"]
     waits = list(_waiting(result))
-    sent = f" Sent {format_bytes(result['bytes_sent'])}." * bool(result["bytes_sent"])
-    yield from waits or [f"Up to date.{sent}"] * (not result["outgoing"] and not result["incoming"])
+    yield from waits
+    if not (waits or result["outgoing"] or result["incoming"]):
+        yield f"Up to date. Sent {size}." if result["bytes_sent"] else "Up to date."
 
 
 def status(result: Result) -> View:
     if "url" not in result:
-        yield "Sync is not set up. To begin: hermes suite sync init URL"
+        yield "Sync is not set up, so nothing has a copy off this disk."
+        yield "To begin: hermes suite sync init URL"
         return
     last = format_time(result["last_success"]) if "last_success" in result else "never"
-    automatic = "on" if result["automatic"] else "off"
-    yield f"Remote: {result['url']}\nLast success: {last}\nAutomatic: {automatic}"
-    yield f"The last try failed: {result['failure']}" if result.get("failure") else ""
-    yield from devices(result) if result["devices"] else ()
+    copy = format_time(result["last_copy"]) if "last_copy" in result else "none"
+    lines = [
+        f"Remote: {result['url']}",
+        f"Last success: {last}",
+        f"Copy of checkpoints and conversations: {copy}",
+        f"Automatic: {'on' if result['automatic'] else 'off (sync_auto)'}",
+    ]
+    if not result["backup"]:
+        lines[2] += " (sync_backup is off)"
+    yield "\n".join(lines)
+    if result.get("failure"):
+        yield f"The last try failed: {result['failure']}"
+    if result["devices"]:
+        yield from devices(result)
     if result.get("to_apply"):
         yield f"To change here: {result['to_apply']:,}. Run: hermes suite sync now"
     yield from _waiting(result)
@@ -43,7 +83,7 @@ def status(result: Result) -> View:
 
 def devices(result: Result) -> View:
     rows = [
-        (d["id"], d["name"] + " (this one)" * d["this"], format_time(d["sent"]))
+        (d["id"], f"{d['name']} (this one)" if d["this"] else d["name"], format_time(d["sent"]))
         for d in result["devices"]
     ]
     yield Table(("device", "name", "last sent"), rows) if rows else "No sync has run yet."
@@ -58,18 +98,21 @@ def found(result: Result) -> View:
     for hit in result["hits"]:
         yield f"{format_time(hit['time'])}, {hit['device']}, {hit['conversation']}\n{hit['text']}"
     yield f"{pluralize(result['total'], 'message')} found; the newest {len(result['hits'])} shown."
+    if result["hits"]:
+        yield "To go on with one here: hermes suite sync continue ID"
 
 
 def _waiting(result: Result) -> View:
-    if held := result["held"]:
+    if held := result.get("held", []):
         lines = [f"- {item['path']}: {item['reason']}" for item in held[:10]]
-        more = [f"- and {len(held) - 10:,} more"] * (len(held) > 10)
-        yield "\n".join(["Held for you:", *lines, *more])
+        if len(held) > len(lines):
+            lines.append(f"- and {len(held) - len(lines):,} more")
+        yield "\n".join(["Held for you:", *lines])
     if any(item["direction"] == "out" for item in held):
         yield "If this device lost that by mistake, get it back with: hermes suite sync pull"
-    if result["conflicts"]:
+    if result.get("conflicts"):
         yield f"Changed on two devices: {join_items(item['path'] for item in result['conflicts'])}."
-    if result["conflicts"] or any(item.get("in_inbox", True) for item in held):
+    if result.get("conflicts") or any(item.get("in_inbox", True) for item in held):
         yield "To decide: hermes suite inbox"
     if result.get("waiting_for"):
         yield f"Files from {join_items(result['waiting_for'])} are still on their way. Try later."

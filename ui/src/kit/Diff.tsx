@@ -17,11 +17,12 @@ export function Diff({ patch, sides }: { patch: string; sides?: [string, string]
         ))}
       </Scroller>
     )
+  const isOneFile = lines.map(({ kind }) => kind).lastIndexOf("file") === 0
   return (
     <Scroller className="diff sides">
       <div className="side">{sides[0]}</div>
       <div className="side">{sides[1]}</div>
-      {paired(lines.filter(({ kind }) => kind !== "file")).map(([left, right], index) => (
+      {paired(isOneFile ? lines.slice(1) : lines).map(([left, right], index) => (
         <Fragment key={index}>
           {left ? <Row line={left} number={left.old} /> : <div />}
           {right ? right.kind in SIGNS && <Row line={right} number={right.new} /> : <div />}
