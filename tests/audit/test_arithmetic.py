@@ -35,6 +35,8 @@ PAIRS = [
     ("It healed in 40 of 80 treated and 20 of 80 controls (risk ratio {}).", "2.00", "3.00", "ratio"),
     ("Rash was seen in 30/100 (30%) versus 10/100 (10%), OR = {}.", "3.86", "2.10", "ratio"),
     ("In all, 18 of 72 nurses ({}%) left.", "25.0", "28.0", "percentage"),
+    ("Twelve of 48 nurses ({}%) left.", "25", "35", "percentage"),
+    ("There were 16 patients. It went well. We lost 7 patients ({}%).", "43.8", "45.0", "percentage"),
     ("Uptake was {}% (51/204).", "25", "52", "percentage"),
     ("A fever came in 14 ({}%) of the 56 infants.", "25", "35", "percentage"),
     ("Among 1,200 adults, 300 (25%) smoked and 60 ({}%) vaped.", "5", "9", "percentage"),

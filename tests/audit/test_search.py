@@ -12,8 +12,11 @@ from hermes_suite.features.audit.experiments.scripts import Scripts
 PROPOSE = """import numpy as np
 def generate(seed):
     rng = np.random.default_rng(seed)
-    return [{"x": rng.uniform(1, 2, 8)} for _ in range(20)]
+    return [{"x": rng.uniform(1, 2, 8)} for _ in range(20)] + [
+        {"x": np.full(7, each)} for each in rng.uniform(1, 2, 20)
+    ]
 """
+SKEW = "abs(x.mean() - np.median(x)) / (x.std() + (len(x) < 3))"
 
 
 @pytest.fixture(autouse=True)
@@ -43,6 +46,8 @@ def verdict(sandbox, measure, criterion, at_ones):
         ("(x**2).mean() - x.mean() ** 2", Criterion(">=", 0), 0, "no counterexample"),
         ("abs((x[0] + x[1]) - x[0] - x[1]) / x[1]", Criterion("<=", 0), 0, "no counterexample"),
         ("(np.log(1 + x) / x).max()", Criterion("<=", 1), 0.6931, "no counterexample"),
+        # Equal numbers leave only rounding errors, whose ratio is 1. In truth it is under 0.95.
+        (SKEW, Criterion("<=", 0.95), 0, "no counterexample"),
         # False only outside its premises, and only by the bound's own rounding.
         ("x.min()", Criterion(">=", 0), 1, "no counterexample"),
         ("(np.log(x) / x).max()", Criterion("<=", 0.36787944), 0, "no counterexample"),

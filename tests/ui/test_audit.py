@@ -33,6 +33,7 @@ def test_start_an_audit_watch_it_and_read_its_verdicts(app, hermes):
         seen.set()
     expect(app.root.locator("[aria-current=step]")).to_have_text("done", timeout=120_000)
     expect(app.button(re.compile("^c1"))).to_contain_text("supported")
+    expect(app.button(re.compile("^What changes"))).to_contain_text("3")
     expect(app.button(re.compile("^Reported statistics"))).to_contain_text("1 of 1 inconsistent")
     with app.page.expect_download() as download:
         app.button("↓ Report").click()
@@ -45,6 +46,11 @@ def test_start_an_audit_watch_it_and_read_its_verdicts(app, hermes):
     expect(details.get_by_role("slider").locator("circle")).to_have_count(8 + 5 + 5)
     assert app.flaws() == []
     details.press("Escape")
+    app.button(re.compile("^c3")).click()
+    for text in ("falsified by a counterexample", "x = ["):
+        expect(details).to_contain_text(text)
+    assert app.flaws() == []
+    details.press("Escape")
     app.button(re.compile("^Trust")).click()
     app.button("Verify and rerun").click()
-    expect(details).to_contain_text("2 experiments came out the same", timeout=120_000)
+    expect(details).to_contain_text("3 experiments came out the same", timeout=120_000)

@@ -50,7 +50,7 @@ class Criterion(NamedTuple):
     def assumptions(self, quote: str) -> list[str]:
         """Its numbers that the designer chose, and that can decide a verdict."""
         # "Better than" needs no number: it is a difference above 0, or a ratio above 1.
-        is_comparison = self.number == 0 or (self.number == 1 and not numbers_in(quote))
+        is_comparison = self.number == 0 or (self.number == 1 and not self.tolerance)
         assumed = []
         if not (is_comparison or is_among(self.number, numbers_in(quote))):
             assumed.append(f"threshold {self.number:.10g}")
@@ -177,7 +177,8 @@ def decide_search(design: Design, worst: Mapping[str, Any]) -> Judgement:
         if worst["tried"] < LEAST_CASES:
             return inconclusive("cases", f"Only {worst['tried']} cases could be measured.")
         reason = f"No counterexample in {worst['tried']:,} cases, which is no proof. At worst"
-        return Judgement(NO_COUNTEREXAMPLE, "", f"{reason} {found}, against {criterion}.")
+        gap = "" if criterion.holds(value) else ", which is within rounding"
+        return Judgement(NO_COUNTEREXAMPLE, "", f"{reason} {found}, against {criterion}{gap}.")
     if not worst["is_breach"]:
         return inconclusive(
             "margin", f"At worst {found}, but the computer's rounding decided that."

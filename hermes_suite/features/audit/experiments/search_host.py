@@ -38,9 +38,13 @@ class Searcher:
         return self._value(case)
 
     def noise(self, case: Case, value: float) -> float:
-        """How far the value moves when the processor rounds down, and up."""
+        """How far the value moves when the processor rounds down or up, or the last digits change.
+
+        The first shows cancellation and absorption, the second a ratio of two rounding errors.
+        """
         library = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
-        moves = []
+        rng = np.random.default_rng(0)
+        moves = [abs(self._value(_jittered(case, rng)) - value) for _ in range(3)]
         for mode in _ROUNDING_MODES.get(platform.machine(), _ON_ARM):
             if library.fesetround(mode):
                 raise OSError("this processor's rounding cannot be set")
@@ -67,6 +71,16 @@ class Searcher:
 
     def _value(self, case: Case) -> float:
         return float(self._script.measure({name: array.copy() for name, array in case.items()}))
+
+
+def _jittered(case: Case, rng: Any) -> Case:
+    """Small whole numbers are exact, so they stay, and a counterexample can rest on their ties."""
+
+    def jitter(array: Any) -> Any:
+        is_exact = (array == np.rint(array)) & (np.abs(array) < 1e6)
+        return np.where(is_exact, array, array * (1 + 1e-14 * rng.normal(size=array.shape)))
+
+    return {name: jitter(a) if a.dtype.kind == "f" else a for name, a in case.items()}
 
 
 def _mutated(case: Case, rng: Any) -> Case:
@@ -121,7 +135,9 @@ def _search(searcher: Searcher, cases: list[Case], task: dict[str, Any]) -> Case
         is_new = any(not np.array_equal(changed[name], case[name]) for name in case)
         if is_new and (score := searcher.score(changed)) is not None and score >= best:
             climbers[place] = score, changed
-    return _simplified(searcher, *max(climbers, key=lambda pair: pair[0]))
+    worst = max(climbers, key=lambda pair: pair[0])
+    # A proposal is easier to read than what became of it.
+    return _simplified(searcher, *(scored[0] if scored[0][0] > worst[0] / 2 > 0 else worst))
 
 
 def _simplified(searcher: Searcher, excess: float, case: Case) -> Case:

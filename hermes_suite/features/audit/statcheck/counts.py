@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .estimates import RATIO
 from .findings import Finding, Span
-from .grim import SIZE
+from .grim import COUNT, PEOPLE, SIZE, count_in, count_of
 from .methods import Methods
 from .notation import DECIMAL, Rounded, Sentences, signed
 
@@ -26,15 +26,27 @@ _FORMS = [
         rf"(?P<part>{_N}){_OF}(?P<whole>{_N}){_WORDS}?(?= ?[)\];])",
         rf"(?P<part>{_N}){_WORDS}? ?[(\[]{_PERCENT} ?%[)\]] (?:out )?of (?:the |all )?"
         rf"(?P<whole>{_N})(?! ?%|-)",
+        rf"{_PERCENT} ?% of (?:the )?(?P<whole>{_N}){_WORDS}{{1,2}} \(n ?= ?(?P<part>{_N})\)",
     )
 ]
+_FORMS.append(
+    re.compile(
+        rf"(?=[A-Z])(?P<part>(?i:{COUNT})) (?:out )?of (?:the )?(?P<whole>{_N})"
+        rf"(?P<words>{_WORDS}{{0,3}}?) ?\({_PERCENT} ?%\)"
+    )
+)
+_ALONE = re.compile(
+    rf"(?=\d){_START}(?:(?P<part>{_N})(?P<people> {PEOPLE})? \({_PERCENT} ?%\)"
+    rf"|(?P<first>\d{{1,3}}(?:\.\d{{1,3}})?) ?% \(n ?= ?(?P<second>{_N})\))"
+)
 _BASE = re.compile(
     rf"(?:\b(?:Of|Among|Out of)|[,;] (?:of|among)) (?:the |these |all |a total of )?(?P<whole>{_N})"
     rf"(?= [a-zA-Z])|(?=\d){_START}(?P<named>{_N}){_WORDS}{{1,8}}?"
-    r"(?:,? of (?:whom|which)|[.;,] (?i:of (?:these|them|those)),?|[,;:]|\.(?= \d)) (?=\d)"
+    r"(?:,? of (?:whom|which)|[.;,] (?i:of (?:these|them|those)),?|[,;:]|,? and|\.(?= \d)) (?=\d)"
+    rf"|\([nN] ?= ?(?P<given>{_N})\), (?=\d)"
 )
 _SHARE = re.compile(
-    rf"{_START}(?P<part>{_N}){_WORDS}? ?[(\[]{_PERCENT} ?%[)\]]"
+    rf"{_START}(?P<part>{_N}){_WORDS}{{0,3}}? ?[(\[]{_PERCENT} ?%[)\]]"
     rf"|{_START}(?P<first>\d{{1,3}}(?:\.\d{{1,3}})?) ?% ?\(n ?= ?(?P<second>{_N})\)"
 )
 _OF_A_SUBGROUP = re.compile(
@@ -78,16 +90,14 @@ def check_counts(text: str, sentences: Sentences, methods: Methods) -> Iterator[
     shares = list(_with_own_whole(text))
     taken = {place for share in shares for place in range(*share.span)}
     shares += (s for s in _with_shared_whole(text, sentences) if s.span[1] - 2 not in taken)
+    taken.update(share.span[1] - 2 for share in shares if share.is_sure or share.holds)
+    yield from _check_alone(text, taken, methods)
     for share in shares:
         finding = share.finding()
         if not share.is_sure or _MODELLED.search(text[sentences.around(share.span[0])]):
             finding = finding.excused("The percentage may be of another total.")
         yield finding
     yield from _check_ratios(text, sentences, methods)
-
-
-def count_of(digits: str) -> int:
-    return int(re.sub(r"\D", "", digits))
 
 
 def _with_own_whole(text: str) -> Iterator[Share]:
@@ -115,7 +125,7 @@ def _with_shared_whole(text: str, sentences: Sentences) -> Iterator[Share]:
     """As in "Of 120 patients, 30 (25%) relapsed and 6 (5%) died"."""
     for base in _BASE.finditer(text):
         stop = sentences.around(base.end()).stop
-        whole = count_of(base["whole"] or base["named"])
+        whole = count_of(base["whole"] or base["named"] or base["given"])
         if base["named"] and not SIZE.match(base[0]):
             continue
         stop = later.start() if (later := _BASE.search(text, base.end(), stop)) else stop
@@ -135,10 +145,34 @@ def _with_shared_whole(text: str, sentences: Sentences) -> Iterator[Share]:
             others = [*parts, *(whole - part for part in parts)]
             is_nested = any(other and share._replace(whole=other).holds for other in others)
             is_sure = is_only_total and not _OF_A_SUBGROUP.search(text[found.end() : stop])
+            is_sure = is_sure and not re.search(r" (?:of|in|from|among|with) ", found[0])
             shares.append(share._replace(is_sure=is_sure and not is_nested))
         # Where several miss, they are more likely of those who answered, or of subgroups.
         are_mostly_right = sum(not share.holds for share in shares) <= 1
         yield from (s._replace(is_sure=s.is_sure and are_mostly_right) for s in shares)
+
+
+def _check_alone(text: str, taken: set[int], methods: Methods) -> Iterator[Finding]:
+    """A count and its percentage imply a total, which must at least be a whole number."""
+    found = [each for each in _ALONE.finditer(text) if each.end() - 2 not in taken]
+    sizes = {count_in(size) for size in SIZE.finditer(text)} if found else set()
+    for each in found:
+        part, percent = (
+            count_of(each["part"] or each["second"]),
+            signed(each["percent"] or each["first"]),
+        )
+        if not (part and 1 <= percent.value < 100):
+            continue
+        implied = 100 * part / percent.value
+        is_count = each["people"] or each["second"]
+        stated = [Share(each.span(), part, size, percent) for size in sorted(sizes) if size]
+        fitting = [share for share in stated if share.is_within(1)]
+        near = [Share(each.span(), part, int(implied) + n, percent) for n in (0, 1)]
+        if fitting and (is_count or percent.margin < 0.5):
+            yield fitting[0].finding()
+        elif is_count and not any(share.is_within(4) for share in near) and not methods.weights:
+            said = f"{part:,} is {percent.value:g}% of no whole number"
+            yield Finding(each.span(), "percentage", False, said)
 
 
 def _check_ratios(text: str, sentences: Sentences, methods: Methods) -> Iterator[Finding]:

@@ -21,7 +21,7 @@ RATIO = (
 _NAMES = {
     "ratio": RATIO,
     "difference": r"(?i:difference)(?: ?[\[(][A-Z]{2,3}[\])])?|[SW]?MD|RD|M ?(?i:diff\w*)|Δ ?M",
-    "slope": r"[bB]|(?i:estimate|coefficient|slope)",
+    "slope": r"[bB]|(?i:estimate|coefficient|slope)(?: (?:on|for|of)(?: [a-z-]+){1,3}(?= was))?",
     "beta": r"β|[bB]eta",
     "standardised": r"[dg](?: ?[zs]| ?av)?(?= ?[=¼])|r(?: ?\(\d+\))?(?= ?[=¼])",
     "error": r"SE(?: ?[bB])?|s\.e\.|(?i:standard error)",

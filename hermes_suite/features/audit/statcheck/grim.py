@@ -13,11 +13,11 @@ _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ni
 _WORDS = {word: n for n, word in enumerate(_SMALL, 1)} | {
     word: n * 10 for n, word in enumerate(_TENS, 2)
 }
-_COUNT = (
+COUNT = (
     rf"(?<![\w.,-])(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,7}}(?![.,]?\d)"
     rf"|(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_SMALL[:9])}))?\b|(?:{'|'.join(_SMALL)})\b)"
 )
-_PEOPLE = (
+PEOPLE = (
     r"(?!numbers|integers|errors|factors|experiments|statements)(?:\w+(?:ants|ents|ers|ors|ees|ists"
     r"|ians)|people|persons|subjects|individuals|children|adults|women|men|males|females|pupils"
     r"|girls|boys|nurses|judges|(?:under)?graduates|households|families|couples|athletes|experts"
@@ -32,9 +32,9 @@ _MEAN = re.compile(
     r" ?-?(?P<digits>\d{1,6}[.,]\d{1,4})(?!\d| ?%)"
 )
 SIZE = re.compile(
-    rf"\bn ?[=¼] ?({_COUNT})|\b(?:sample|group|class|panel)(?: size)? (?:of|was) ({_COUNT})"
-    rf"|(?<!to )(?<!study )(?<!experiment )(?!one\b|1\b)({_COUNT})"
-    rf" (?:(?!(?:items?|points?|of|to|and|in|by|for)\b)[a-z-]+ ){{0,2}}?{_PEOPLE}",
+    rf"\bn ?[=¼] ?({COUNT})|\b(?:sample|group|class|panel)(?: size)? (?:of|was) ({COUNT})"
+    rf"|(?<!to )(?<!study )(?<!experiment )(?!one\b|1\b)({COUNT})"
+    rf" (?:(?!(?:items?|points?|of|to|and|in|by|for)\b)[a-z-]+ ){{0,2}}?{PEOPLE}",
     re.IGNORECASE,
 )
 _SAID_WHOLE = re.compile(r"(?i)whole[ -]+numbers?|\bintegers?\b|\bin whole \w+|\bwhole[ -]points?")
@@ -46,7 +46,7 @@ _COUNTED = re.compile(
     r"(?i)\b(?:counted|counts? of|(?:(?:the|mean|average) number|(?-i:Number)) of|how many)\b"
 )
 _ITEMS = re.compile(
-    rf"(?i)(?<!to )({_COUNT})(?:-item\b| (?:[\w-]+ ){{0,3}}?(?:items|questions|trials)\b)"
+    rf"(?i)(?<!to )({COUNT})(?:-item\b| (?:[\w-]+ ){{0,3}}?(?:items|questions|trials)\b)"
 )
 _NO_PLAIN_MEAN = re.compile(
     r"(?i)\b(?:continuous|half[ -]\w+|adjusted|marginal|weighted|imputed|standardi[sz]ed|log"
@@ -106,7 +106,12 @@ def _size_for(mean: re.Match[str], text: str, sentences: Sentences) -> re.Match[
 
 
 def count_in(found: re.Match[str]) -> int:
-    words = found[found.lastindex or 0].lower().replace(",", "")
+    return count_of(found[found.lastindex or 0])
+
+
+def count_of(written: str) -> int:
+    """In digits, or in words up to ninety-nine."""
+    words = re.sub(r"(?<=\d)[, ]", "", written.lower())
     return int(words) if words.isdigit() else sum(_WORDS[w] for w in re.split("[ -]", words))
 
 

@@ -63,6 +63,10 @@ class Methods:
         return self._says(r"whitney|wilcoxon|kruskal|non-? ?parametric|log-? ?transform")
 
     @cached_property
+    def weights(self) -> bool:
+        return self._says(r"\bweighted|kaplan|actuarial|cumulative incidence")
+
+    @cached_property
     def standardises(self) -> bool:
         return self._says(r"\bstandardi[sz]ed")
 

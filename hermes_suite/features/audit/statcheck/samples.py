@@ -21,6 +21,10 @@ _EACH = re.compile(r"(?i)\b(?:each|per (?:group|condition|cell|arm))\b")
 _OF_EACH = re.compile(r"(?i)\b(?:groups|conditions|arms) of (\d+)|(\d+) (?:per|in each) \w+")
 _PAIRED = re.compile(r"(?i)paired|within|repeated|one-sample|chance|pre-?test|baseline|before|from")
 _INDEPENDENT = re.compile(r"(?i)(?:independent(?:[ -]\w+)?|two-sample|unpaired) t[ -]test")
+_OF_A_PART = re.compile(
+    r"(?i)exclu|remov|dropp|withdr|discard|fail|missing|\blost\b|additional|further|another|\bonly\b"
+)
+_OF_PAIRS = re.compile(r"(?i)couples|pairs|dyads|twins|matched|families|\beyes\b")
 _MOST_UNEQUAL = 3.4
 """d is this many times t / √N where one group is nine times the other."""
 
@@ -81,7 +85,11 @@ def _check_df(test: Reported, sizes: list[int], context: str) -> Finding | None:
     groups = test.df[0].value + 1 if test.test == "F" else 2
     if df in (total - 1, total - groups):
         return Finding(span, "degrees of freedom", True, f"they fit a sample of {total:,}")
-    if needed <= total + 1:
+    # Such as the number of items, where a test is across them.
+    others = map(int, re.findall(r"(?<![\d.])\d{1,6}(?![\d.])", context))
+    if needed <= total + 1 or any(df < other <= df + 2 for other in others):
+        return None
+    if _OF_A_PART.search(context) or (_OF_PAIRS.search(context) and needed <= 2 * total):
         return None
     if len(sizes) == 2 and sizes[0] == sizes[1]:  # there may be more than two such groups
         is_two = re.search(r"(?i)\b(?:two|both)\b", context)

@@ -17,7 +17,7 @@ _STATED = re.compile(
     rf"\b(?:(?:by|{_CHANGE} of) \+?(?P<gain>{_FIGURE}(?={_POINTS})"
     rf"|\d{{1,3}}\.\d{{1,3}}(?![\dx×]| times))"
     rf"|(?P<ahead>{_FIGURE})(?:{_POINTS}|-point) (?:(?:absolute|relative) )?"
-    rf"(?:{_CHANGE}|higher|lower|better|above|below)"
+    rf"(?:{_CHANGE}|higher|lower|better|above|below|over|ahead)"
     r"|(?:achiev|reach|obtain|attain|scor|yield)(?:es|s|ed|ing|e)? (?:[a-zA-Z][\w-]* ){0,5}?"
     r"(?P<figure>\d{1,4}\.\d{1,3})(?![\dx×]| times))"
 )
@@ -173,14 +173,15 @@ def _check_gain(stated: Rounded, sentence: str, table: NumberTable) -> tuple[boo
     ]
     if not compared:
         return None
-    if any(_matches(stated, change) for pair in compared for change in _changes(*pair)):
+    changes = _differences if re.search(r"\d[ -](?:[\w-]+ )?points?\b", sentence) else _changes
+    if any(_matches(stated, change) for pair in compared for change in changes(*pair)):
         return (True, "its table gives that difference") if len(compared) <= _FEW else None
     # Any other way to get it from the table is enough to accuse nobody.
     known = [[cell for cell in row.cells if cell] for row in named or rows]
     others = [(a, b) for row in known if len(columns) != 1 for a, b in combinations(row, 2)]
     if not columns or AVERAGE.search(sentence):
         others += [(_mean(one.cells), _mean(other.cells)) for one, other in pairs]
-    if any(_matches(stated, change) for pair in others for change in _changes(*pair)):
+    if any(_matches(stated, change) for pair in others for change in changes(*pair)):
         return None
     if any(_matches(stated, cell) for row in known for cell in row) or len(compared) > _FEW:
         return None
@@ -197,6 +198,10 @@ def _check_gain(stated: Rounded, sentence: str, table: NumberTable) -> tuple[boo
 def _mean(cells: Sequence[Rounded | None]) -> Rounded:
     known = [cell for cell in cells if cell] or [Rounded(0, 0)]
     return Rounded(fmean(cell.value for cell in known), known[0].margin)
+
+
+def _differences(one: Rounded, other: Rounded) -> Iterator[Rounded]:
+    yield Rounded(one.value - other.value, one.margin + other.margin)
 
 
 def _changes(one: Rounded, other: Rounded) -> Iterator[Rounded]:

@@ -15,6 +15,7 @@ CAPTION = re.compile(
 AVERAGE = re.compile(r"(?i)\b(?:avg|ave|average|mean)\b")
 _TOTAL = re.compile(r"(?i)\b(?:total|sum)\b")
 _NOT_PLAIN = re.compile(r"(?i)(?<!un)weighted|micro|geometric|harmonic|overlap|more than one")
+_SUMMARY = re.compile(r"(?i)(?:min|max)(?:imum)?\.?|median|SD|SE|N")
 _ASIDE = re.compile(r" ?(?:±|\+/-|\\pm) ?[\d.]+%?| ?[(\[][^()\[\]]{1,24}[)\]]|[↑↓†‡%]")
 _CELL = re.compile(rf"[-+]?{DECIMAL}")
 _EMPTY = re.compile(r"-{1,2}|N/?A|n/a")
@@ -49,7 +50,8 @@ def find_tables(text: str) -> list[NumberTable]:
             if between is None or any(map(_parts_tables, between)):
                 blocks.append([])
             blocks[-1].append((number, row))
-    return [_table(block, lines) for block in blocks if 2 <= len(block) <= _MOST_ROWS]
+    tables = (_table(block, lines) for block in blocks if len(block) <= _MOST_ROWS)
+    return [t for t in tables if len(t.rows) > 1 or (t.names and len(t.rows[0].cells) > 3)]
 
 
 def _parts_tables(line: str) -> bool:
@@ -156,6 +158,8 @@ def _check_columns(table: NumberTable, rows: Sequence[Row]) -> Iterator[Finding]
     if len(rows) > 3 and width > 3 and AVERAGE.search(table.notes):  # the header may wrap
         columns = {0: True, width - 1: True} | columns
     for place, is_average in columns.items():
+        if is_average and any(map(_SUMMARY.fullmatch, words.values())):
+            continue  # the mean of a variable, not of its row
         is_named = bool((AVERAGE if is_average else _TOTAL).search(words.get(place, "")))
         windows = [slice(0, place), slice(place + 1, width)]
         if len(rows) > 3 and is_named:  # enough to tell a part of the columns from chance
@@ -167,7 +171,9 @@ def _check_columns(table: NumberTable, rows: Sequence[Row]) -> Iterator[Finding]
                 for window in windows
             ]
         )
-        if _is_borne_out(right, len(sums)) and (is_named or right > 3):
+        # One or two rows can show nothing, so there the header must leave no doubt.
+        is_plain = len(table.rows) <= 2 and len(table.header) == width + 1 == place + 2 > 4
+        if (is_plain and is_named) or (_is_borne_out(right, len(sums)) and (is_named or right > 3)):
             yield from (each.finding() for each in sums)
 
 
@@ -194,6 +200,8 @@ def _check_rows(table: NumberTable, rows: Sequence[Row]) -> Iterator[Finding]:
         if not is_average:  # a total row also holds rates and means, which lie among their column's
             sums = [s for s in sums if s.is_within(1) or s.stated.value > max(s.terms).value]
         is_one_column = len(sums) == len(row.cells) == 1 and bool(table.names) and not is_average
+        # Categories that overlap add up to well over their total.
+        is_one_column = is_one_column and sums[0].exact < 1.25 * sums[0].stated.value
         if (_is_borne_out(right, len(sums)) or is_one_column) and is_whole:
             yield from (each.finding() for each in sums)
         elif right > 1:

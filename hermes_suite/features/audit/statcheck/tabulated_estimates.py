@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from .counts import Share, count_of
+from .counts import Share
 from .estimates import RATIO, check_estimates
 from .findings import Finding, Span
+from .grim import count_of
 from .methods import Methods
 from .notation import LOST, Sentences, plain_line, signed
 from .tables import CAPTION
