@@ -40,6 +40,7 @@ def test_from_an_offer_to_a_report(start_hermes, hermes_python):
     assert [(claim["page"], claim["verdict"]) for claim in result["claims"]] == [
         (2, "supported in simulation"),
         (2, "falsified in simulation"),
+        (2, "falsified by a counterexample"),
         (2, "untestable"),
     ]
     assert result["statistics"]["results"][0]["text"] == "t(28) = 1.70, p = .01"
@@ -55,8 +56,8 @@ def test_the_script_reaches_the_model_of_its_own_profile(start_hermes):
     words = "audit", "run", "note.pdf", "--limit", "0", "--wait", "--all-profiles"
     results = hermes.suite(*words)["profiles"]
     assert {name: len(result["claims"]) for name, result in results.items()} == {
-        "default": 3,
-        "other": 3,
+        "default": 4,
+        "other": 4,
     }
 
 
@@ -74,7 +75,7 @@ def test_a_killed_job_says_so_and_resumes(start_hermes):
         job.kill()
         assert json.load(waiting.stdout)["reason"] == "The run was interrupted."
     released.set()
-    assert len(hermes.suite("audit", "resume", "--wait")["claims"]) == 3
+    assert len(hermes.suite("audit", "resume", "--wait")["claims"]) == 4
     assert hermes.suite("audit", "verify")["verified"]
 
 

@@ -23,7 +23,8 @@ _STATED = re.compile(
 )
 # Three digits or more, among words: fewer would match by chance.
 _PRECISE = re.compile(
-    r"(?<=[a-z]{2} )(?:[1-9]\d+\.\d+|[1-9]\.\d{2,}|0\.\d{3,})(?=%?(?:[.,)]? [a-zA-Z(]|\.?$))"
+    r"(?:(?<=[a-z]{2} )|(?<=\w \())(?:[1-9]\d+\.\d+|[1-9]\.\d{2,}|0\.\d{3,})"
+    r"(?=[%x×]?(?:[.,)]{0,2} [a-zA-Z(]|\.?$))"
 )
 _REFERENCE = re.compile(r"\bTab(?:le|\.) ([A-Z]?\d{1,2}|[IVX]{1,5})\b")
 _HEDGE = re.compile(r"(?i)(?:over|than|least|about|around|nearly|almost|roughly|ly|up to) $")
@@ -94,9 +95,11 @@ def _trace_figure(
 
 def _has_gain(gain: float, sentence: str, table: NumberTable) -> bool:
     rows = full_rows(table)
+    # A paper's own method is the last row, whatever the table calls it.
+    own = rows[-1:] if _mentions(sentence, "ours") else []
     return any(
         a and b and math.isclose(abs(a.value - b.value), gain)
-        for named in _named(sentence, table)[0][:2]
+        for named in _named(sentence, table)[0][:2] + own
         for other in rows
         for a, b in zip(named.cells, other.cells, strict=True)
     )

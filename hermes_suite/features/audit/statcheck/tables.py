@@ -88,7 +88,7 @@ def _table(block: Sequence[tuple[int, Row]], lines: Sequence[str]) -> NumberTabl
 def full_rows(table: NumberTable) -> list[Row]:
     """The rows cut to the table's usual width: a label can end in a number."""
     widths = Counter(len(row.cells) for row in table.rows)
-    width = max(sorted(widths), key=widths.__getitem__)
+    width = min(width for width, rows in widths.items() if rows >= max(widths.values()) / 2)
     return [row._replace(cells=row.cells[-width:]) for row in table.rows if len(row.cells) >= width]
 
 
@@ -149,13 +149,20 @@ def _is_borne_out(right: int, of: int) -> bool:
     return right >= 1 and (of - right <= 1 or right >= 0.7 * of)
 
 
+def _is_no_chance(sums: Sequence[_Sum]) -> bool:
+    """Figures that are all nearly equal are all near their average."""
+    spreads = (max(s.terms).value - min(s.terms).value for s in sums)
+    wide = (s for s, spread in zip(sums, spreads, strict=True) if spread > 100 * s.stated.margin)
+    return sum(each.is_within(1) for each in wide) > 3
+
+
 def _check_columns(table: NumberTable, rows: Sequence[Row]) -> Iterator[Finding]:
     """A header does not say which columns an average is over, so the other rows must show it."""
     width = len(rows[0].cells)
     words = {width - n: word for n, word in enumerate(reversed(table.header[-width:]), 1)}
     columns = {n: True for n, word in words.items() if AVERAGE.search(word)}
     columns |= {n: False for n, word in words.items() if _TOTAL.search(word)}
-    if len(rows) > 3 and width > 3 and AVERAGE.search(table.notes):  # the header may wrap
+    if len(rows) > 3 and width > 3:  # the header may wrap, or call it a score
         columns = {0: True, width - 1: True} | columns
     for place, is_average in columns.items():
         if is_average and any(map(_SUMMARY.fullmatch, words.values())):
@@ -173,7 +180,9 @@ def _check_columns(table: NumberTable, rows: Sequence[Row]) -> Iterator[Finding]
         )
         # One or two rows can show nothing, so there the header must leave no doubt.
         is_plain = len(table.rows) <= 2 and len(table.header) == width + 1 == place + 2 > 4
-        if (is_plain and is_named) or (_is_borne_out(right, len(sums)) and (is_named or right > 3)):
+        if (is_plain and is_named) or (
+            _is_borne_out(right, len(sums)) and (is_named or _is_no_chance(sums))
+        ):
             yield from (each.finding() for each in sums)
 
 
@@ -182,8 +191,10 @@ def _check_rows(table: NumberTable, rows: Sequence[Row]) -> Iterator[Finding]:
     for place, row in enumerate(rows):
         label = row.label.strip(".: ")
         is_average = bool(AVERAGE.match(label))
-        if not (is_average or _TOTAL.fullmatch(label)):
+        is_unnamed = not (is_average or _TOTAL.fullmatch(label))
+        if is_unnamed and (place < len(rows) - 1 or place < 3):
             continue
+        is_average = is_average or is_unnamed
         sums, right = _best(
             [
                 [
@@ -196,6 +207,8 @@ def _check_rows(table: NumberTable, rows: Sequence[Row]) -> Iterator[Finding]:
                 for start in range(first, min(first + 3, place))
             ]
         )
+        if is_unnamed and not _is_no_chance(sums):
+            continue
         is_whole = len(rows) == len(table.rows) == place + 1 and not first
         if not is_average:  # a total row also holds rates and means, which lie among their column's
             sums = [s for s in sums if s.is_within(1) or s.stated.value > max(s.terms).value]
