@@ -80,7 +80,7 @@ def _entries(
     starts = list(accumulate((len(page) + 1 for page in pages), initial=0))
     entries: dict[tuple[str, str], dict[str, Any]] = {}
     for finding in sorted(findings, key=lambda finding: finding.span):
-        text = " ".join(original[slice(*finding.span)].split())
+        text = _quote(original, *finding.span)
         page = bisect_right(starts, finding.span[0])
         entry = {"text": text, "page": page, "pages": [], **_verdict(finding)}
         entry = entries.setdefault((text.replace(" ", ""), finding.computed), entry)
@@ -88,6 +88,15 @@ def _entries(
             entry["pages"].append(page)
     every = entries.values()
     return [e for e in every if "verdict" in e], [e for e in every if "reason" in e]
+
+
+def _quote(original: str, start: int, end: int) -> str:
+    """With the bracket that closes its last figure."""
+    text = original[start:end]
+    for opening, closing in ("()", "[]"):
+        if original.startswith(closing, end) and text.count(opening) > text.count(closing):
+            text += closing
+    return " ".join(text.split())
 
 
 def _verdict(finding: Finding) -> dict[str, Any]:
