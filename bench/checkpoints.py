@@ -12,8 +12,10 @@ from statistics import median
 
 import psutil
 
-from hermes_suite.core.events import ToolFinished, TurnStarted
+from hermes_suite.core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
 from hermes_suite.features.checkpoint import handlers
+from hermes_suite.snapshots.conversation_store import save_conversations
+from hermes_suite.snapshots.settings import vault_folder
 from tests.support.home import add_messages, write_brain
 
 from .figures import Figure, throwaway_call, timed
@@ -25,22 +27,41 @@ MEMORY = "memories/MEMORY.md"
 def measure_in_process():
     for skills in (150, 1500):
         with throwaway_call() as call:
-            write_brain(call.profile.home, skills)
-            tool = partial(handlers.after_tool, ToolFinished(call, "terminal", {}))
-            turn = partial(handlers.at_turn_start, TurnStarted(call, ""))
+            yield from _in_process(call, skills)
 
-            def checkpoint(handler, edit, home=call.profile.home):
-                if edit:
-                    _edit(home)
-                return timed(handler) * 1000
 
-            for name, *step in (
-                ("unchanged", tool, False),
-                ("one edit", tool, True),
-                ("turn start", turn, False),
-            ):
-                figure = median(checkpoint(*step) for _ in range(21))
-                yield Figure(f"{skills * 10:,} files, {name}", figure, "ms", at_most=skills / 6)
+def _in_process(call, skills):
+    home, tool = call.profile.home, ("terminal", {"command": "ls"})
+    write_brain(home, skills)
+    add_messages(home, 31_000)
+    save_conversations(call.profile)
+    (vault_folder(call.profile) / "upkeep").touch()  # which is a job of its own
+    after_tool = partial(handlers.after_tool, ToolFinished(call, *tool))
+    turn = (
+        TurnStarted(call, ""),
+        ToolStarting(call, *tool),
+        ToolFinished(call, *tool),
+        TurnEnded(call),
+    )
+
+    def after(prepare, work):
+        handlers.background.wait()
+        prepare()
+        return timed(work) * 1000
+
+    for name, prepare, work, limit in (
+        ("unchanged", tuple, after_tool, 2),
+        ("one edit", partial(_edit, home), after_tool, 15),
+        ("a turn with one edit", partial(_edit, home), lambda: [*map(call.suite.emit, turn)], 20),
+        (
+            "4 new messages",
+            partial(add_messages, home, 4),
+            partial(save_conversations, call.profile),
+            None,
+        ),
+    ):
+        figure = median(after(prepare, work) for _ in range(11))
+        yield Figure(f"{skills * 10:,} files, {name}", figure, "ms", at_most=limit)
 
 
 def measure_cold(rounds):

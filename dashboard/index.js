@@ -1901,18 +1901,22 @@ ${diff}` : parts.push({ author, diff });
   var import_react26 = __toESM(require_dashboard_react(), 1);
 
   // src/views/checkpoints/log.ts
+  var CAUSES = {
+    undo: "You, with an undo",
+    sync: "Another device, through sync"
+  };
   function who({ cause }) {
-    return cause.startsWith("tool ") ? `The agent, with its ${cause.slice(5)} tool` : cause.startsWith("restore ") ? "You, with a restore" : cause === "undo" ? "You, with an undo" : sentence(cause);
+    return cause.startsWith("tool ") ? `The agent, with its ${cause.slice(5).replace(/_+/g, " ")} tool` : cause.startsWith("restore ") ? "You, with a restore" : CAUSES[cause] ?? sentence(cause);
   }
 
   // src/views/checkpoints/Detail.tsx
   var MOST_CHANGES = 100;
   function useUndo() {
-    let act = useAct();
-    return () => act("checkpoints undo", {}, { verb: "Undo", done: "The restore is undone." });
+    let act = useAct(), done = ({ headline }) => headline;
+    return () => act("checkpoints undo", {}, { verb: "Undo", done });
   }
   function Detail({ entry, onPinned }) {
-    let act = useAct(), undo = useUndo(), { id, before, time, conversation, label, pinned, changes } = entry, diff = useCommand(
+    let act = useAct(), undo = useUndo(), { id, before, time, conversation, title, label, before_pinned: pinned, changes } = entry, diff = useCommand(
       "checkpoints diff",
       { checkpoint: before, to: id },
       { once: !0 }
@@ -1920,14 +1924,16 @@ ${diff}` : parts.push({ author, diff });
     function restore(paths, entry2) {
       return act("checkpoints restore", { checkpoint: before, paths, entry: entry2 }, { verb: "Restore", done: ({ changes: changes2 }) => changes2.length ? "Restored." : "It is already as it was, so nothing was changed.", undo });
     }
-    let pin = () => act("checkpoints pin", { checkpoint: id, off: pinned }).then(onPinned);
+    function pin() {
+      return act("checkpoints pin", { checkpoint: before, off: pinned }, { done: pinned ? void 0 : "Pinned. This change can be taken back however old it gets." }).then(onPinned);
+    }
     return /* @__PURE__ */ jsxs(Section, { title: who(entry), aside: /* @__PURE__ */ jsx(Button, { onClick: pin, children: pinned ? "Unpin" : "Pin" }), children: [
       /* @__PURE__ */ jsx(
         Facts,
         {
           of: {
             When: moment(time),
-            Conversation: conversation && /* @__PURE__ */ jsx("code", { children: conversation }),
+            Conversation: title || conversation && /* @__PURE__ */ jsx("code", { children: conversation }),
             Checkpoint: /* @__PURE__ */ jsx("code", { children: id }),
             Label: label
           }
@@ -3628,9 +3634,16 @@ ${part}`;
       views.map(
         ({ name, Attention: Attention2 }) => Attention2 && /* @__PURE__ */ jsx(Boundary, { children: /* @__PURE__ */ jsx(Attention2, {}) }, name)
       ),
-      status?.notices.map((text) => /* @__PURE__ */ jsx("div", { className: "notice warn", children: /* @__PURE__ */ jsx(Text, { children: text }) }, text)),
+      status?.notices.map((text) => /* @__PURE__ */ jsx(Notice, { text, action: status.notice_actions[text] }, text)),
       /* @__PURE__ */ jsx(Inbox, {})
     ] }) });
+  }
+  function Notice({ text, action }) {
+    let act = useAct();
+    return /* @__PURE__ */ jsxs("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx(Text, { children: text }),
+      action && /* @__PURE__ */ jsx(Button, { onClick: () => act(action.command, action.arguments, { verb: action.label }), children: action.label })
+    ] });
   }
   function Inbox() {
     let openView = useOpenView(), [all, setAll] = (0, import_react48.useState)(!1);

@@ -1897,19 +1897,23 @@ var canvas = { name: "canvas", title: "Canvas", Body: Canvas, Glance };
 import { useState as useState19 } from "react";
 
 // src/views/checkpoints/log.ts
+var CAUSES = {
+  undo: "You, with an undo",
+  sync: "Another device, through sync"
+};
 function who({ cause }) {
-  return cause.startsWith("tool ") ? `The agent, with its ${cause.slice(5)} tool` : cause.startsWith("restore ") ? "You, with a restore" : cause === "undo" ? "You, with an undo" : sentence(cause);
+  return cause.startsWith("tool ") ? `The agent, with its ${cause.slice(5).replace(/_+/g, " ")} tool` : cause.startsWith("restore ") ? "You, with a restore" : CAUSES[cause] ?? sentence(cause);
 }
 
 // src/views/checkpoints/Detail.tsx
 import { jsx as jsx30, jsxs as jsxs27 } from "react/jsx-runtime";
 var MOST_CHANGES = 100;
 function useUndo() {
-  let act = useAct();
-  return () => act("checkpoints undo", {}, { verb: "Undo", done: "The restore is undone." });
+  let act = useAct(), done = ({ headline }) => headline;
+  return () => act("checkpoints undo", {}, { verb: "Undo", done });
 }
 function Detail({ entry, onPinned }) {
-  let act = useAct(), undo = useUndo(), { id, before, time, conversation, label, pinned, changes } = entry, diff = useCommand(
+  let act = useAct(), undo = useUndo(), { id, before, time, conversation, title, label, before_pinned: pinned, changes } = entry, diff = useCommand(
     "checkpoints diff",
     { checkpoint: before, to: id },
     { once: !0 }
@@ -1917,14 +1921,16 @@ function Detail({ entry, onPinned }) {
   function restore(paths, entry2) {
     return act("checkpoints restore", { checkpoint: before, paths, entry: entry2 }, { verb: "Restore", done: ({ changes: changes2 }) => changes2.length ? "Restored." : "It is already as it was, so nothing was changed.", undo });
   }
-  let pin = () => act("checkpoints pin", { checkpoint: id, off: pinned }).then(onPinned);
+  function pin() {
+    return act("checkpoints pin", { checkpoint: before, off: pinned }, { done: pinned ? void 0 : "Pinned. This change can be taken back however old it gets." }).then(onPinned);
+  }
   return /* @__PURE__ */ jsxs27(Section, { title: who(entry), aside: /* @__PURE__ */ jsx30(Button, { onClick: pin, children: pinned ? "Unpin" : "Pin" }), children: [
     /* @__PURE__ */ jsx30(
       Facts,
       {
         of: {
           When: moment(time),
-          Conversation: conversation && /* @__PURE__ */ jsx30("code", { children: conversation }),
+          Conversation: title || conversation && /* @__PURE__ */ jsx30("code", { children: conversation }),
           Checkpoint: /* @__PURE__ */ jsx30("code", { children: id }),
           Label: label
         }
@@ -3657,9 +3663,16 @@ function NeedsYou() {
     views.map(
       ({ name, Attention: Attention2 }) => Attention2 && /* @__PURE__ */ jsx61(Boundary, { children: /* @__PURE__ */ jsx61(Attention2, {}) }, name)
     ),
-    status?.notices.map((text) => /* @__PURE__ */ jsx61("div", { className: "notice warn", children: /* @__PURE__ */ jsx61(Text, { children: text }) }, text)),
+    status?.notices.map((text) => /* @__PURE__ */ jsx61(Notice, { text, action: status.notice_actions[text] }, text)),
     /* @__PURE__ */ jsx61(Inbox, {})
   ] }) });
+}
+function Notice({ text, action }) {
+  let act = useAct();
+  return /* @__PURE__ */ jsxs57("div", { className: "notice warn", children: [
+    /* @__PURE__ */ jsx61(Text, { children: text }),
+    action && /* @__PURE__ */ jsx61(Button, { onClick: () => act(action.command, action.arguments, { verb: action.label }), children: action.label })
+  ] });
 }
 function Inbox() {
   let openView = useOpenView(), [all, setAll] = useState40(!1);

@@ -54,6 +54,7 @@ def status(
         "features": features,
         "inbox": waiting,
         "notices": [*_limits(call), *notices.standing(call.profile), *deleted_profiles(call)],
+        "notice_actions": notices.actions(call.profile),
     }
 
 

@@ -90,6 +90,10 @@ CORE = Database(
             topic TEXT NOT NULL, key TEXT NOT NULL, text TEXT NOT NULL,
             told INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (topic, key))""",
         ),
+        (
+            "ALTER TABLE notices ADD action TEXT NOT NULL DEFAULT 'null'",
+            "ALTER TABLE notices ADD stands INTEGER NOT NULL DEFAULT 1",
+        ),
     ),
 )
 """Handler failures, the inbox, jobs and notices."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
-from ..core import notices
+from ..core import lock_timeouts, notices
 from ..core.command import Progress
 from ..core.errors import SuiteError
 from ..core.profile import Profile
@@ -51,7 +51,8 @@ def store_changed(vault: Vault, profile: Profile) -> bool:
             return False
         if tree != last.history:
             fields = {"history_stamp": "", "last_message": [_owner(vault), newest]}
-            _publish(vault, profile, fields | {"history": tree}, may_replace=True)
+            if not _publish(vault, profile, fields | {"history": tree}, may_replace=True):
+                return False
         notices.clear(profile, _STOPPED)
         return True
     return False
@@ -65,6 +66,7 @@ def store_all(
     stamp = conversations.stamp(database)
     is_reusable = last and last.last_message and (rolling or not last.history_time)
     if last and is_reusable and stamp and last.history_stamp == stamp:
+        notices.clear(profile, _STOPPED)
         return False, []
     gone, alarms = check_for_loss(vault, profile)
     if not database.exists():
@@ -83,7 +85,8 @@ def store_all(
         "last_message": [_owner(vault), newest],
     }
     if rolling:
-        _publish(vault, profile, fields, may_replace=not gone)
+        if not _publish(vault, profile, fields, may_replace=not gone):
+            raise SuiteError(f"Another program holds {vault.folder / 'records.lock'}. End that.")
     else:
         with vault.publishing():
             alarms += take(vault, profile, **fields).warnings
@@ -110,17 +113,18 @@ def check_for_loss(vault: Vault, profile: Profile) -> tuple[list[str], list[str]
         return gone, [loss_alarm.raise_conversation_alarm(vault, profile, last, gone)]
 
 
-def _publish(vault: Vault, profile: Profile, fields: dict[str, Any], may_replace: bool) -> None:
+def _publish(vault: Vault, profile: Profile, fields: dict[str, Any], may_replace: bool) -> bool:
     """A checkpoint for each turn would bury the changes to the brain, so the newest one takes
-    the conversations of the hour after it."""
-    with vault.publishing(_WAIT_SECONDS) as mine:
+    the conversations of the hour after it. False if the vault is busy."""
+    with vault.publishing(lock_timeouts.seconds(vault.folder, _WAIT_SECONDS)) as mine:
         if not mine:
-            raise SuiteError(f"Another program holds {vault.folder / 'records.lock'}. End that.")
+            return False
         head, now = timeline.head(vault) or take(vault, profile).checkpoint, time.time()
         is_free = not head.history or (may_replace and head.history_time)
         if head.pinned or not is_free or not 0 <= now - head.time < _ROLLING_SECONDS:
             head = timeline.successor(vault, head, cause="history only")
         timeline.save(vault, head._replace(history_time=now, **fields))
+    return True
 
 
 def _newest_message(db: sqlite3.Connection) -> int:

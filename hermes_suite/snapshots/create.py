@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..core import notices
+from ..core.notices import Notice
 from ..core.profile import Profile
 from ..host.home.brain import CONFIG
 from ..vault import trees
@@ -83,9 +84,8 @@ def _state_of(scan: Scan) -> Checkpoint:
 
 def _conclude(vault: Vault, profile: Profile, scan: Scan) -> None:
     scan.remember()
-    left_out = dict(gaps(vault, scan))
-    for path in scan.withheld:
-        left_out[path] = f"{path} holds a credential, so it is neither stored nor synced."
+    left_out = {path: Notice(sentence) for path, sentence in gaps(vault, scan)}
+    left_out |= {path: _kept_back(f"{path} holds a credential") for path in scan.withheld}
     notices.report(profile, "left out", left_out)
     notices.clear(profile, "checkpoints")
 
@@ -97,6 +97,10 @@ def _name_hidden_settings(
         for change in trees.changes(vault, last.tree if last else None, new.tree, CONFIG.__eq__):
             from ..host.home.config_mask import hidden_by_shape
 
-            what = f"in {CONFIG} holds a secret, so it is neither stored nor synced."
             names = hidden_by_shape(diff.content(vault, change.after))
-            notices.report(profile, "settings left out", {n: f"{n} {what}" for n in names})
+            hidden = {name: _kept_back(f"{name} in {CONFIG} holds a secret") for name in names}
+            notices.report(profile, "settings left out", hidden)
+
+
+def _kept_back(reason: str) -> Notice:
+    return Notice(f"{reason}, so it is neither stored nor synced.", stands=False)

@@ -165,7 +165,7 @@ def raise_alarm(vault: Vault, profile: Profile, now: Checkpoint, loss: Loss) -> 
     try:
         inbox.add(profile, "checkpoints", summary, request._asdict(), digest)
     except SuiteError:  # the inbox is full
-        notices.tell(profile, "checkpoints loss", summary)
+        notices.report(profile, "loss", {summary: notices.Notice(summary, stands=False)})
     return summary
 
 

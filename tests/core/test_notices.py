@@ -35,6 +35,13 @@ def test_a_notice_that_cannot_be_written_down_is_still_told_once(home):
     assert (notices.announcements(profile), len(notices.standing(profile))) == ([], 1)
 
 
+def test_what_needs_no_remedy_is_listed_only_until_it_is_told(home):
+    profile, fact = Profile(home), {"a": notices.Notice("a stays here.", stands=False)}
+    for expected in (["a stays here."], []):
+        notices.report(profile, "files", fact)
+        assert (notices.standing(profile), notices.announcements(profile)) == (expected, expected)
+
+
 def test_clearing_creates_no_file(home):
     notices.clear(Profile(home), "disk")
     assert not Profile(home).state.exists()

@@ -9,8 +9,9 @@ from ...core import jobs, notices
 from ...core.command import Call
 from ...core.dispatcher import error_result
 from ...core.errors import SuiteError
+from ...core.notices import Action
 from ...core.profile import Profile
-from ...core.text import format_bytes, format_time, pluralize
+from ...core.text import format_bytes, format_time, join_items, pluralize
 from ...snapshots import offsite
 from ...snapshots.settings import vault_folder
 
@@ -29,10 +30,24 @@ def telling_of_failure(profile: Profile, topic: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        is_expected = isinstance(error, SuiteError | OSError)
-        cause = error_result(error)["error"] if is_expected else "Run: hermes suite doctor"  # type: ignore[arg-type]
-        notices.tell(profile, topic, f"{_STOPPED[topic]}{_last_good(profile, topic)} {cause}")
+        cause = "To find the cause: hermes suite doctor"
+        if isinstance(error, SuiteError | OSError):
+            cause = error_result(error)["error"]
+        text = f"{_STOPPED[topic]}{_last_good(profile, topic)} {cause}"
+        notices.tell(profile, topic, text, _remedy(topic, error))
         raise
+
+
+def _remedy(topic: str, error: Exception) -> Action:
+    """What the error's own text advises, or else another try."""
+    if "checkpoints repair" in str(error):
+        return Action("Repair", "checkpoints repair")
+    if "restore latest history" in str(error):
+        latest = {"checkpoint": "latest", "paths": ["history"]}
+        return Action("Restore", "checkpoints restore", latest)
+    if topic == UPKEEP:
+        return Action("Try again", "checkpoints prune")
+    return Action("Try again", "checkpoints create", {"history": topic == CONVERSATIONS})
 
 
 def _last_good(profile: Profile, topic: str) -> str:
@@ -83,7 +98,10 @@ def check_vault(call: Call) -> str:
     if created["status"] != "ok":
         advice = "If that is as you want it, add it to the setting checkpoints_exclude."
         raise SuiteError(" ".join([*created["warnings"], advice]))
-    return f"the brain is in checkpoint {created['id']}"
+    stored = f"the brain is in checkpoint {created['id']}"
+    if created["credentials"]:
+        return f"{stored}, but for these credentials: {join_items(created['credentials'], 50)}"
+    return stored
 
 
 def check_upkeep(call: Call) -> str:

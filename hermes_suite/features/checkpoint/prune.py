@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ...core import notices
 from ...core.command import Call, Result
 from ...host.history.sessions import database_of
 from ...snapshots import conversations, timeline
@@ -14,6 +15,7 @@ from ...snapshots.settings import SIZE_MB
 from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault
+from .doctor import UPKEEP
 
 _HOUR, _DAY = 3600, 86_400
 _FORTNIGHT = 14 * _DAY
@@ -78,6 +80,7 @@ def prune_vault(call: Call, newest: int = 0) -> Result:
             expired = (c for c in seen if c.history and time.time() - c.time > _DELETED_STAY)
             purged = any(kept.get(c.name) != c for c in expired)
             sweep(vault, marks, thorough=bool(newest) or size > cap or purged)
+        notices.clear(call.profile, UPKEEP)
         return {
             "removed": len(dropped),
             "kept": len(vault.record_names()),

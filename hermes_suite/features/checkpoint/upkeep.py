@@ -1,6 +1,5 @@
 """The jobs: storing conversations, and each hour also reading back and pruning."""
 
-from ...core import notices
 from ...core.command import Call
 from ...core.errors import SuiteError
 from ...snapshots import conversation_store, search_index
@@ -20,10 +19,9 @@ def run(call: Call) -> str:
     except (SuiteError, OSError) as error:  # which pruning may cure, by making room
         problem = error
     with telling_of_failure(call.profile, UPKEEP):
+        search_index.build(call.profile, call.progress)
         read_back(call)
         pruned = prune_vault(call)
-        search_index.build(call.profile, call.progress)
-    notices.clear(call.profile, UPKEEP)
     with telling_of_failure(call.profile, BRAIN):
         created = create_checkpoint(call, "", with_history=False)
     if problem:

@@ -101,7 +101,8 @@ def _are_next_packs_sound(vault: Vault, progress: Progress) -> bool:
 def _mend_unasked(call: Call) -> None:
     if left := repair_vault(call)["damage"]:
         what = f"Some stored data is damaged beyond repair: {left[0]}"
-        notices.tell(call.profile, _DAMAGE, f"{what} See: hermes suite checkpoints verify")
+        action = notices.Action("Show all", "checkpoints verify")
+        notices.tell(call.profile, _DAMAGE, f"{what} See: hermes suite checkpoints verify", action)
 
 
 def repair_vault(call: Call) -> Result:

@@ -8,12 +8,20 @@ export interface Feature {
   detail?: string
 }
 
+export interface NoticeAction {
+  label: string
+  command: string
+  arguments: Record<string, string | boolean | string[]>
+}
+
 export interface Status {
   version: string
   profile: string
   features: Feature[]
   inbox: number
   notices: string[]
+  /** The button for a notice, by its text. */
+  notice_actions: Record<string, NoticeAction | undefined>
 }
 
 export const useStatus = () => useCommand<Status>("status", { brief: true })

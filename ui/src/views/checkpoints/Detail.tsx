@@ -7,13 +7,14 @@ const MOST_CHANGES = 100
 
 export function useUndo() {
   const act = useAct()
-  return () => act("checkpoints undo", {}, { verb: "Undo", done: "The restore is undone." })
+  const done = ({ headline }: { headline: string }) => headline
+  return () => act("checkpoints undo", {}, { verb: "Undo", done })
 }
 
 export function Detail({ entry, onPinned }: { entry: Logged; onPinned(): void }) {
   const act = useAct()
   const undo = useUndo()
-  const { id, before, time, conversation, label, pinned, changes } = entry
+  const { id, before, time, conversation, title, label, before_pinned: pinned, changes } = entry
   const diff = useCommand<{ diff: string; cut?: string }>(
     "checkpoints diff",
     { checkpoint: before, to: id },
@@ -27,13 +28,17 @@ export function Detail({ entry, onPinned }: { entry: Logged; onPinned(): void })
     return act("checkpoints restore", given, { verb: "Restore", done, undo })
   }
 
-  const pin = () => act("checkpoints pin", { checkpoint: id, off: pinned }).then(onPinned)
+  function pin() {
+    const done = pinned ? undefined : "Pinned. This change can be taken back however old it gets."
+    return act("checkpoints pin", { checkpoint: before, off: pinned }, { done }).then(onPinned)
+  }
+
   return (
     <Section title={who(entry)} aside={<Button onClick={pin}>{pinned ? "Unpin" : "Pin"}</Button>}>
       <Facts
         of={{
           When: moment(time),
-          Conversation: conversation && <code>{conversation}</code>,
+          Conversation: title || (conversation && <code>{conversation}</code>),
           Checkpoint: <code>{id}</code>,
           Label: label,
         }}

@@ -1,6 +1,7 @@
 import { useContext, useState } from "react"
+import { useAct } from "../../api"
 import { Boundary, Button, Empty, Loaded, Section, sentence, Text } from "../../kit"
-import { useStatus } from "../../shell/status"
+import { type NoticeAction, useStatus } from "../../shell/status"
 import { Decision, useInbox } from "../inbox"
 import { useOpenView, type View, Views } from "../view"
 import { Features } from "./Features"
@@ -26,13 +27,25 @@ function NeedsYou() {
             ),
         )}
         {status?.notices.map((text) => (
-          <div key={text} className="notice warn">
-            <Text>{text}</Text>
-          </div>
+          <Notice key={text} text={text} action={status.notice_actions[text]} />
         ))}
         <Inbox />
       </div>
     </Section>
+  )
+}
+
+function Notice({ text, action }: { text: string; action?: NoticeAction }) {
+  const act = useAct()
+  return (
+    <div className="notice warn">
+      <Text>{text}</Text>
+      {action && (
+        <Button onClick={() => act(action.command, action.arguments, { verb: action.label })}>
+          {action.label}
+        </Button>
+      )}
+    </div>
   )
 }
 
