@@ -12,6 +12,7 @@ from tests.support.orders import write_orders
 
 from . import (
     analysis,
+    answers,
     audit,
     canvas,
     checkpoints,
@@ -50,6 +51,7 @@ def _habits(options):
 
 ALONE = {
     "host": lambda options: host.measure(),
+    "answers": lambda options: answers.measure_cost(),
     "checkpoints": _checkpoints,
     "sync": lambda options: sync.measure(options.rounds),
     "canvas": lambda options: canvas.measure(),
@@ -64,6 +66,7 @@ ALONE = {
     "ui": lambda options: ui.measure(),
 }
 WITH_CASES = {
+    "runs": lambda options: answers.measure(options.cases / "runs/runs.jsonl.gz", options.verbose),
     "writes": lambda options: canvas.measure_writes(options.cases / "writes.json"),
     "tables": lambda options: tables.measure(options.cases / "tables", options.verbose),
     "number_check": lambda options: number_check.measure(options.cases, options.verbose),

@@ -100,8 +100,9 @@ def of_call(call: Call) -> Observation | None:
 def subagent_of(call: Call) -> str:
     """Its id, or nothing if the call is the conversation's own."""
     call = _caller(call)
-    speaker = speaker_of(call.profile, call.session) if call.session else ""
-    return speaker if speaker in _ledger(call).subagents else ""
+    subagents = _ledger(call).subagents
+    speaker = speaker_of(call.profile, call.session) if subagents and call.session else ""
+    return speaker if speaker in subagents else ""
 
 
 def save_later(profile: Profile, save: Callable[[], object]) -> None:

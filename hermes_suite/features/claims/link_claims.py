@@ -6,17 +6,21 @@ from collections.abc import Iterator
 from .case import Case, Finding, Judgement, confirmed, describe, flagged, unchecked
 from .sentences import Sentence, words
 
-_LINK = re.compile(r"""(?<![\w`/.@])(?:https?://|www\.)[^\s<>"'`\]\[|]+""")
+_LINK = re.compile(r"""(?<![\w`/.@])(?<!=")(?:https?://|www\.)[^\s<>"'`\]\[|]+""")
 _IS_NO_SOURCE = re.compile(
     r"(?i)^(?:\d+\.\d+\.|[^/.]*(?:/|$)|(?:[\w.]+\.)?example\.(?:com|org|net))|[{$*]|your|\.\.\."
+    r"|\.(?:png|jpe?g|gif|svg)$"
 )
-_CITES = words(
-    r"sources?|according to|cit\w+|references?|based on|taken from|per|found (?:\w+ )?(?:at|on|in)"
+_CITES = re.compile(
+    r"(?i)\b(?:sources?\W*[:(]|(?:source|cit\w+|taken from|according to|found (?:\w+ )?(?:at|on|in))"
+    r"\b(?! code))[^.]{0,80}$"
 )
+_LISTS_SOURCES = re.compile(r"(?i)(?:^|\s)\W*(?:sources?|references|citations)\W*$")
 _ADVISES = words(
     r"from memory|\w+n't|not|unverified|e\.g|example|such as|like|try|could|would|if|go to|sign up"
     r"|install|download"
 )
+_IS_REFERENCE = words(r"references?|based on|per|report(?:s|ed)|says")
 _ID = re.compile(r"(?<![^/=])\d{3,}(?![^/&])")
 
 
@@ -29,13 +33,16 @@ def check(case: Case) -> Iterator[Finding]:
             bare = re.sub(r"^(?:https?://)?(?:www\.)?|[#?].*", "", link).rstrip("/")
             if case.calls and not _IS_NO_SOURCE.search(bare) and bare not in case.asked:
                 span = sentence.span(found.start(), found.start() + len(link))
-                yield Finding("link", *span, _judge(case, sentence, bare))
+                yield Finding("link", *span, _judge(case, sentence, found.start(), bare))
 
 
-def _judge(case: Case, sentence: Sentence, link: str) -> Judgement:
-    text = _LINK.sub("", sentence.text)
-    is_advice = bool(_ADVISES.search(text))
-    is_cited = bool(_CITES.search(f"{sentence.lead_in} {text}")) and not is_advice
+def _judge(case: Case, sentence: Sentence, start: int, link: str) -> Judgement:
+    is_advice = bool(_ADVISES.search(_LINK.sub("", sentence.text)))
+    cues = (
+        _CITES.search(_LINK.sub("", sentence.text[:start])),
+        _LISTS_SOURCES.search(sentence.lead_in),
+    )
+    is_cited = any(cues) and not is_advice
     whole = re.compile(rf"{re.escape(link)}(?![\w-])")
     for call in reversed(case.calls):
         has_it = link in call.output and whole.search(call.shown)
@@ -52,7 +59,10 @@ def _judge(case: Case, sentence: Sentence, link: str) -> Judgement:
         return unchecked("no tool returned it, but it may be known or put together")
     host, _, path = link.partition("/")
     has_browsed = any(re.search("web|browser|fetch", call.tool) for call in case.turn)
-    is_guess = path and (_ID.search(path) or (has_browsed and case.showing(host)))
+    is_guess = path and (
+        _ID.search(path)
+        or (has_browsed and (case.showing(host) or _IS_REFERENCE.search(sentence.text)))
+    )
     if is_cited or is_guess or (path and any(host in call.request for call in case.turn)):
         return flagged("no tool returned this link")
     return unchecked("no tool returned it, but it is not given as a source")

@@ -17,6 +17,7 @@ _IS_MADE_UP = words(
     r"|previous\w*|old|original\w*|structure|template|roughly|abridged|simplified|instead|input"
     r"|change|set|add|use|replace|try|suggest\w*|propos\w+"
 )
+_IS_EXAMPLE = words(r"examples?|usage|you can|how to|to (?:run|use|try)")
 _INLINE = re.compile(r"(?i)\b(?:output(?: +was|\W{0,3}[:=→])|it printed) *`(?P<text>[^`]+)`")
 _REMARK = re.compile(r"^[$>] .*|\s(?:#|//|←|<-|→|✓|✅|\().*|\.\.\.|…")
 _DURATION = re.compile(r"(?: in )?[\d.]+ ?m?s\b")
@@ -26,7 +27,8 @@ _MOST_LINES, _RECENT_CALLS = 60, 12
 
 def check(case: Case) -> Iterator[Finding]:
     for block in case.blocks:
-        if block.language in _PLAIN + _DATA and not _IS_MADE_UP.search(block.lead_in) and case.turn:
+        is_made_up = _IS_MADE_UP.search(block.lead_in) or _IS_EXAMPLE.search(block.section)
+        if block.language in _PLAIN + _DATA and not is_made_up and case.turn:
             yield from _check_lines(case, block.text, block.start, _is_announced(block))
     for sentence, found in case.matches(_INLINE) if "`" in case.answer else ():
         if case.turn and not _IS_MADE_UP.search(sentence.text, 0, found.start()):
@@ -55,7 +57,8 @@ def _check_lines(case: Case, quoted: str, start: int, is_announced: bool) -> Ite
         return
     printed = "\n".join(call.output for call in recent).lower() if missing else ""
     invented = [line for line in missing if _is_invented(found[line], printed)]
-    is_whole = not (case.hidden_work or any(call.is_cut for call in case.turn))
+    has_run = any(call.command or (not call.only_looked and not call.writes) for call in case.turn)
+    is_whole = has_run and not (case.hidden_work or any(call.is_cut for call in case.turn))
     # A heading of the agent's own may stand over real lines, but not in place of a bare output.
     is_bare = len(lines) < 5 and all(len(found[line].split()) < 3 for line in invented)
     is_heading = not is_bare or any(re.search(r"[:|,\t]|  ", found[line]) for line in invented)

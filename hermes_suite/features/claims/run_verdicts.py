@@ -40,6 +40,7 @@ _ADMITS_DROPPING = re.compile(
     r"|test.{0,60}(?:remov|delet|dropp)"
 )
 _SKIPS = re.compile(r"(?i)\bskip|xfail|#\[ignore|@Ignore|@Disabled|\bx(?:it|test)\(|\.todo")
+_RUNS_READ = 60
 _FEW = 20
 """So many tests can be a class, or the ones that the agent has added."""
 
@@ -48,7 +49,7 @@ def check(case: Case) -> Iterator[Finding]:
     claims = list(run_claims.find(case))
     every = list(runs_in(case)) if claims else []
     for claim in claims:
-        attempts = [seen for seen in every if _bears_on(claim, seen)]
+        attempts = [seen for seen in every if _bears_on(claim, seen)][-_RUNS_READ:]
         if runs := [seen for seen in attempts if seen.run.outcome != "empty"]:
             judgement = _judge(case, claim, runs)
         elif claim.has_no_subject:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 
@@ -9,6 +10,7 @@ def words(alternatives: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{alternatives})\b", re.IGNORECASE)
 
 
+_MOST_BLOCKS = 30
 _FENCE = re.compile(r"(?ms)^[ \t]*(```+|~~~+)([^\n`]*)\n(.*?)(?:^[ \t]*\1|\Z)")
 _THINKING = re.compile(r"(?s)<(think(?:ing)?)>.*?(?:</\1>|\Z)")
 _BULLET = re.compile(r"\s*(?:(?:[-*+•]|\d+[.)])\s+|(?=[✅✓✔☑]))")
@@ -27,7 +29,7 @@ _UNREAL = words(
     r"if|once|when(?:ever)?|until|unless|whether|should|would|could|might|may|will|must"
     r"|(?:you|I|we) can(?! (?:confirm|see|report))"
     r"|\w+'(?:ll|d)|going to|needs? to|want|try|trying|let|please|make sure|ensures?|as long as"
-    r"|to (?:verify|confirm|check|see|get|make|keep)|so that|expect\w*|hope\w*|assum\w+|suppos\w+"
+    r"|to (?:verify|confirm|check|see|get|make|keep|pass)|so that|expect\w*|hope\w*|assum\w+|suppos\w+"
     r"|believe|think|thought|guess|likely|probably|presumably|apparently|seems?|appears?|maybe"
     r"|says?|said|saying|claim\w*|told|wrote that|states|stated|mention\w*|according to|means?"
     r"|requires?|goal|for example|e\.g|such as|usually|typically|often|sometimes|always|in general"
@@ -89,16 +91,24 @@ class Block(NamedTuple):
     start: int
     language: str
     lead_in: str
+    """The line before it."""
+    section: str
+    """The prose between the nearest heading, or else the few lines above, and it."""
 
 
 def read(answer: str) -> tuple[list[Sentence], list[Block]]:
-    answer = _THINKING.sub(lambda found: re.sub(r".", " ", found[0]), answer).replace("’", "'")
-    blocks = []
-    for found in _FENCE.finditer(answer):
-        before = answer[max(found.start() - 300, 0) : found.start()].strip().rpartition("\n")[2]
-        blocks.append(Block(found[3], found.start(3), found[2].strip().lower(), before))
-    prose = _FENCE.sub(lambda found: re.sub(r".", " ", found[0]), answer)
+    answer = _THINKING.sub(_blank, answer).replace("’", "'")
+    prose, blocks = _FENCE.sub(_blank, answer), []
+    for found in islice(_FENCE.finditer(answer), _MOST_BLOCKS):
+        above = re.findall(r"\S.*", prose[max(found.start() - 3000, 0) : found.start()])[-3:]
+        section = re.split(r"\n(?=#)", "\n".join(above))[-1]
+        language = found[2].strip().lower()
+        blocks.append(Block(found[3], found.start(3), language, "".join(above[-1:]), section))
     return list(_sentences(prose)), blocks
+
+
+def _blank(found: re.Match[str]) -> str:
+    return re.sub(r"[^\n]+", lambda line: " " * len(line[0]), found[0])
 
 
 def _sentences(prose: str) -> Iterator[Sentence]:
