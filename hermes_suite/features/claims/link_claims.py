@@ -12,8 +12,8 @@ _IS_NO_SOURCE = re.compile(
     r"|\.(?:png|jpe?g|gif|svg)$"
 )
 _CITES = re.compile(
-    r"(?i)\b(?:sources?\W*[:(]|(?:source|cit\w+|taken from|according to|found (?:\w+ )?(?:at|on|in))"
-    r"\b(?! code))[^.]{0,80}$"
+    r"(?i)\b(?:sources?\W*[:(]|(?:source|cit\w+|taken from|according to"
+    r"|found (?:\w+ )?(?:at|on|in))\b(?! code))[^.]{0,80}$"
 )
 _LISTS_SOURCES = re.compile(r"(?i)(?:^|\s)\W*(?:sources?|references|citations)\W*$")
 _ADVISES = words(
