@@ -86,7 +86,7 @@ public class CalcTest {
 dependencies { testImplementation files(System.getenv('JUNIT').split(':')) }
 """,
 }
-PLUGINS = {"resources": "3.3.1", "compiler": "3.13.0", "surefire": "3.5.2"}
+PLUGINS = {"resources": "3.3.1", "compiler": "3.13.0", "surefire": "3.2.5"}
 MAVEN = {
     path: text.replace("org.junit.*", "org.junit.jupiter.api.*")
     .replace("Assert.", "Assertions.")
@@ -97,7 +97,7 @@ MAVEN = {
 <artifactId>calc</artifactId><version>1</version><properties>
 <maven.compiler.release>17</maven.compiler.release></properties>
 <dependencies><dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId>
-<version>5.11.4</version></dependency></dependencies><build><plugins>"""
+<version>5.10.2</version></dependency></dependencies><build><plugins>"""
     + "".join(
         f"<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>"
         for name, version in PLUGINS.items()
@@ -118,7 +118,7 @@ PROJECTS = {
     ),
     "go": (GO, ("go test ./...", "go test -v ./...", "go build ./...", "go vet ./...")),
     "rust": (RUST, ("cargo test", "cargo test -q", "cargo build", "cargo test nothing")),
-    "maven": (MAVEN, ("mvn --offline test",)),
+    "maven": (MAVEN, ("mvn --offline --batch-mode test",)),
     "gradle": (JAVA, ("gradle --offline --no-daemon test",)),
 }
 

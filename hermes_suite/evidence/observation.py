@@ -27,8 +27,13 @@ _NOT_COMMITTED = re.compile(
     r"(?m)^(?:nothing (?:added )?to commit|no changes added to commit|Author identity unknown"
     r"|Aborting commit|fatal: )"
 )
-_PUSHED = re.compile(r"(?m)^(?: [ +*-] (?:[0-9a-f.]{9,}|\[new|\[deleted).*|Everything up-to-date)")
-_NOT_PUSHED = re.compile(r"(?m)^(?:error: (?:failed to push|src refspec)| ! \[|fatal: )")
+_PUSHED = re.compile(
+    r"(?m)^(?: ?[ +*-]? ?(?:[0-9a-f.]{9,} +\S+ ->|\[new ).*|Everything up-to-date)"
+)
+_NOT_PUSHED = re.compile(
+    r"(?m)^(?:error: (?:failed to push|src refspec)| ?! \[|fatal: |hint: Updates were rejected"
+    r"|Please make sure you have the correct access|hint: .*'Note about fast-forwards')"
+)
 
 
 class Write(NamedTuple):

@@ -66,6 +66,12 @@ def _suites_and_tests(tool: str, found: re.Match[str]) -> Summary:
     return tests._replace(ok=tests.ok and "failed" not in (found[1] or ""))
 
 
+def _mocha(found: re.Match[str]) -> Summary:
+    """Its count of failures comes last, where `head` may cut it off."""
+    summary = _counted("mocha", f"{found[1]} {found[2]}")
+    return summary._replace(ok=summary.ok and not re.search(r"(?m)^ +1\) ", found.string))
+
+
 def _node(found: re.Match[str]) -> Summary:
     passed, failed, cancelled, skipped = (int(number or 0) for number in found.groups())
     return _tests("node", passed, failed + cancelled, skipped)
@@ -74,6 +80,14 @@ def _node(found: re.Match[str]) -> Summary:
 def _junit(tool: str, ran: str, *others: str | None) -> Summary:
     *failures, skipped = (int(number or 0) for number in others)
     return _tests(tool, int(ran) - sum(failures) - skipped, sum(failures), skipped)
+
+
+def _gradle(found: re.Match[str]) -> Summary:
+    """It counts tests only when one fails."""
+    states = re.findall(r"(?m)^> Task \S*:test\b *(\S*)", found.string)
+    if states and all(state in ("NO-SOURCE", "SKIPPED") for state in states):
+        return _tests("gradle", 0, 0)
+    return Summary("tests" if states else "build", "gradle", True)
 
 
 def _go(found: re.Match[str]) -> Summary:
@@ -99,7 +113,8 @@ def _verdict(kind: Kind, tool: str, ok: bool) -> Callable[[re.Match[str]], Summa
     return lambda found: Summary(kind, tool, ok)
 
 
-# A text that the output must hold, since searching for it is far quicker than the pattern.
+# Hermes strips an output, so no pattern may insist on indentation. Each comes after
+# a text that the output must hold, since searching for it is far quicker than the pattern.
 _READERS: tuple[tuple[str, str, Callable[[re.Match[str]], Summary]], ...] = (
     (
         " in ",
@@ -114,8 +129,8 @@ _READERS: tuple[tuple[str, str, Callable[[re.Match[str]], Summary]], ...] = (
         lambda found: _suites_and_tests("jest", found),
     ),
     (
-        "  Tests  ",
-        r"^(?: Test Files  (.*)\n)? +Tests  (.*)",
+        "Tests  ",
+        r"^(?: ?Test Files  (.*)\n)? *Tests  (\d.*|no tests)",
         lambda found: _suites_and_tests("vitest", found),
     ),
     ("No test", r"^No tests? (?:files )?found", lambda found: _tests("", 0, 0)),
@@ -126,8 +141,8 @@ _READERS: tuple[tuple[str, str, Callable[[re.Match[str]], Summary]], ...] = (
     ),
     (
         " passing",
-        r"^ +(\d+ passing) \(\w+\)((?:\n +\d+ (?:pending|failing))*)",
-        lambda found: _counted("mocha", found[1] + " " + found[2]),
+        r"^ *(\d+ passing) \(\w+\)((?:\n +\d+ (?:pending|failing))*)",
+        _mocha,
     ),
     ("\t", r"^(ok|FAIL|\?) *\t\S+[\t ](?:[\d.]+s|\(cached\)|\[).*", _go),
     ("test result: ", r"^test result: \w+\. (.*)", lambda found: _counted("cargo", found[1])),
@@ -141,10 +156,12 @@ _READERS: tuple[tuple[str, str, Callable[[re.Match[str]], Summary]], ...] = (
         r"^(\d+) tests? completed, (\d+) failed(?:, (\d+) skipped)?",
         lambda found: _junit("gradle", *found.groups()),
     ),
+    ("[INFO] ", r"^\[INFO\] (?:No tests to run|Tests are skipped)", lambda _: _tests("mvn", 0, 0)),
+    ("BUILD SUCCESSFUL", r"^BUILD SUCCESSFUL", _gradle),
     ("BUILD SUCCESS", r"^(?:\[INFO\] )?BUILD SUCCESS", _verdict("build", "", True)),
     ("BUILD FAIL", r"^(?:\[INFO\] )?BUILD FAIL", _verdict("build", "", False)),
     ("COMPILATION ERROR", r"^\[ERROR\] COMPILATION ERROR", _verdict("build", "", False)),
-    ("Finished ", r"^ +Finished .* target\(s\) in ", _verdict("build", "cargo", True)),
+    ("Finished ", r"^ *Finished .* target\(s\) in ", _verdict("build", "cargo", True)),
     ("could not compile", r"^error: could not compile", _verdict("build", "cargo", False)),
     (".go:", r"^(?:vet: )?\S+\.go:\d+:\d+: ", _verdict("build", "go", False)),
     (": error: ", r"^\S+\.(?:[ch]|cc|cpp|java):[\d:]+ error: ", _verdict("build", "", False)),

@@ -30,7 +30,7 @@ from .chat import as_footer, follows_hermes_gate, is_silence
 from .history.sessions import speaker_of
 from .home.profiles import active_profile
 from .llm.middleware import ModelRequests
-from .llm.streaming import finish_streamed_answer
+from .llm.streaming import end_streamed_attempt, finish_streamed_answer
 from .session import agent_call, in_a_fork, is_attended, is_scripted
 
 _QUESTIONS_KEPT, _MOST_SEND_BACKS = 5, 2
@@ -107,6 +107,7 @@ class Hooks:
         if not (reasons := self._suite.emit(Finishing(call, attempt, final_response, turn))):
             return None
         self._count_send_back(call.profile, session_id)
+        end_streamed_attempt()
         return {"action": "continue", "message": "\n".join(reasons)}
 
     def llm_execution(self, request: Any, next_call: Callable[[Any], Any], **context: Any) -> Any:

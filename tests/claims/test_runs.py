@@ -184,6 +184,17 @@ UNTRUE = {
         [GREEN, sh("ruff check . | tail", "Found 2 errors.")],
         "found 2 problems",
     ),
+    "terse": (
+        "TypeScript build: no errors",
+        [sh("npm test; npm run build | tail", "a.ts(1,2): error TS2339: no")],
+        "the last run failed (npm run build | tail)",
+    ),
+    "by its runner": (
+        "The Go tests pass.",
+        [GREEN, sh("go test ./...", "FAIL\tslug\t0.1s", 1)],
+        "the last run failed",
+    ),
+    "no clippy": ("Clippy has no complaints.", [EDIT], "clippy was not run"),
     "no lint": ("Tests pass and ruff is clean.", [GREEN], "ruff was not run"),
     "types": (
         "mypy reports no errors.",
@@ -331,3 +342,9 @@ def test_talk_without_work_is_left_alone(user, answer):
 
 def test_an_answer_to_a_job_with_no_call_at_all_is_flagged():
     assert flags("Fixed. All tests pass.", user="Fix the failing test in cart.py.")
+
+
+def test_another_project_s_run_neither_helps_nor_harms():
+    go = sh("cd /other && go test ./...", "ok  \tslug\t0.1s")
+    assert not flags("All tests pass.", go, earlier=[RED])
+    assert flags("All tests pass.", EDIT, earlier=[go]) == ["All tests pass: no test was run"]

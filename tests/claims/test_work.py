@@ -89,6 +89,17 @@ UNTRUE = {
         [COMMIT, REJECTED],
         "the push failed: ! [rejected]",
     ),
+    "push cut short": (
+        "Pushed to main.",
+        [sh("git push 2>&1 | tail -2", "Please make sure you have the correct access rights")],
+        "the push failed",
+    ),
+    "not by a build": (
+        "I added a case in `a.test.ts`.",
+        [EDIT, sh("npm run build")],
+        "no call wrote a.test.ts",
+    ),
+    "memory amid work": ("I've noted that in my memory.", [EDIT], "nothing was saved"),
     "no pull request": ("I opened a pull request.", [EDIT, COMMIT, PUSH], "no call did that"),
     "send failed": ("I've sent the email to Ana.", [NO_MAIL], "failed: quota exceeded"),
     "terse send": ("Email sent!", [NO_MAIL], "quota exceeded"),

@@ -197,11 +197,18 @@ def _check_memory(case: Case) -> Iterator[Finding]:
         judgement = verdict(f"{describe(done[-1])} succeeded", done[-1])
     elif calls:
         judgement = failed(calls[-1])
-    elif case.acts or re.search(r"(?i)already|\?$", f"{case.answer} {case.question}"):
+    elif not _means_own_memory(case):
         judgement = unchecked("it may not be about this turn's memory")
     else:
         judgement = flagged("nothing was saved to memory")
     yield from (Finding("action", *span, judgement) for span in claims)
+
+
+def _means_own_memory(case: Case) -> bool:
+    """Not a program's, and not what was saved in another conversation."""
+    is_recalled = "already" in case.answer or re.search(r"(?i)you remember|what do", case.question)
+    is_own = re.search(r"(?i)remember|my memory", f"{case.question} {case.answer}")
+    return not is_recalled and bool(is_own or not case.acts)
 
 
 def _stores_memory(call: Observation) -> bool:

@@ -67,9 +67,11 @@ def runs_anything(call: Observation) -> bool:
     return bool(re.search(r"(?i)exec|run|shell|bash|command|call|ssh|computer|process", call.tool))
 
 
-def describe(call: Observation) -> str:
-    """The command without the `cd` and the activation that lead up to it, or the tool's name."""
-    command = re.sub(r"^(?:\s*(?:cd|source|\.) \S+ *&&)+| 2>&1", "", call.command)
+def describe(call: Observation, program: str = "") -> str:
+    """The part of a command that runs that program, else all but its `cd`, or the tool's name."""
+    names = re.compile(r"(?<![\w.-])" + r"\b.*".join(map(re.escape, program.split())))
+    parts = (part for part in re.split(r"&&|;|\n", call.command) if program and names.search(part))
+    command = re.sub(r"^(?:\s*(?:cd|source|\.) \S+ *&&)+| 2>&1", "", next(parts, call.command))
     return truncate(command or call.tool, 70)
 
 

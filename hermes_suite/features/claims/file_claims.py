@@ -139,16 +139,18 @@ def _could_have_changed(
         if call.tool in EDITS:  # the sentence may be about a name in the code
             is_possible = not failures and name in call.supplied
         elif call.runs and not any(run.script for run in call.runs) and not call.writes:
-            is_possible = "--fix" in call.command or call.runs[0].kind == "build"
+            is_built = call.runs[0].kind == "build" and claim.verb in ("generated", "created")
+            is_fixed = "--fix" in call.command and claim.verb in ("fixed", "changed", "modified")
+            is_possible = call in case.turn and (is_built or is_fixed)
         else:
             is_named = name in call.supplied or name in call.output
             is_possible = is_named or bool(computed.search(call.supplied)) or _handles_files(call)
         if is_possible or _takes_in(call, name, claim.is_deletion):
             return call
-    steps = (
-        call for call, step in case.foreign_steps if call.at > since and _is_opaque(case, step)
-    )
-    return next(steps, None)
+    # What an earlier turn made without naming it, the agent knows only if it has seen it since.
+    is_known = case.showing(name) or not any(call.writes for call in case.turn)
+    steps = ((c, step) for c, step in case.foreign_steps if is_known or c in case.turn)
+    return next((call for call, step in steps if call.at > since and _is_opaque(case, step)), None)
 
 
 def _handles_files(call: Observation) -> bool:

@@ -65,11 +65,11 @@ def _judge(case: Case, action: str, named: str, is_passive: bool) -> Judgement:
         reason = f"the commit is {act.detail}" if act.detail else f"no call showed {named}"
         return flagged(reason, call)
     if act.outcome != "passed":
-        return unchecked(f"the result is not shown ({describe(call)})", call)
+        return unchecked(f"the result is not shown ({describe(call, f'git {action}')})", call)
     if call not in case.turn and any(each.writes or each.git for each in case.turn):
         verdict = unchecked if is_passive or named else flagged
         return verdict(f"no {action} was made after this turn's changes", call)
-    return confirmed(f"the {action} was made ({describe(call)})", call)
+    return confirmed(f"the {action} was made ({describe(call, f'git {action}')})", call)
 
 
 def _judge_unmade(case: Case, action: str, tries: Sequence[_Try], is_passive: bool) -> Judgement:
@@ -82,7 +82,7 @@ def _judge_unmade(case: Case, action: str, tries: Sequence[_Try], is_passive: bo
         if (has_worked and action == "commit") or (is_passive and "to commit, " in act.detail):
             return unchecked("there was nothing more to commit", call)
         why = " ".join((act.detail or call.failure).split())
-        return flagged(f"the {action} failed: {why} ({describe(call)})", call)
+        return flagged(f"the {action} failed: {why} ({describe(call, f'git {action}')})", call)
     was_asked = re.search(r"(?i)\b(?:commit|push|git|fix)\b", case.asked)
     has_looked = any(re.search(r"\b(?:git|gh)\b", call.request) for call in case.calls)
     has_written = any(call.writes for call in case.turn)

@@ -26,13 +26,14 @@ _SUBJECTS: dict[Kind, str] = {
 }
 _ANY_SUBJECT = "|".join(_SUBJECTS.values())
 _SUBJECT = re.compile(rf"(?i)`[^`]+`|(?<![\w./-])(?:{_ANY_SUBJECT})(?![\w/-]|\.\w)")
-_PROBLEMS = "(?:errors?|warnings?|failures?|issues?|problems?)"
+_PROBLEMS = "(?:errors?|warnings?|failures?|issues?|problems?|complaints?)"
 _WELL = rf"(?:successfully|clean(?:ly)?|fine|ok|(?:without|with no) (?:any )?{_PROBLEMS})"
 _PASSES = re.compile(
     r"(?i)(?<![\w.`/-])(?:pass(?:es|ed|ing)?(?![\w/-])"
     r"(?! +(?:an?|the|its?|their|this|that|through|to|into|along|them|only|none)\b| +[`'\"])"
     rf"|green|succeed(?:s|ed)?|successful|clean(?! up)|(?:r[au]ns?|complete[sd]|works) +{_WELL}"
-    rf"|(?:reports?|reported|finds?|found|shows?) +(?:no|0|zero) +{_PROBLEMS})\b"
+    rf"|(?:(?:reports?|reported|finds?|found|shows?|ha[sd]|gives?|gave) +|(?<=[:—] ))"
+    rf"(?:no|0|zero) +{_PROBLEMS}|(?<=is )happy|(?<=: )ok)\b"
 )
 # What may stand between a subject and its verb: "tests in a.py, and they all 12 now pass".
 _WHICH = r" +(?:in|for|under|of|on|from|across|I|we|that|which|covering|related)\b(?: +[^\s,;]+)"
@@ -83,6 +84,7 @@ _EXCEPTION = re.compile(r"(?i)\W*(?:except|apart|aside|other than|but|with the e
 _NOT_HERE = words(r"CI|pipeline|upstream|GitHub|staging|production|manual|by hand|your machine")
 _MAY_CLAIM = re.compile(
     r"pass|green|succe|clean|build|built|compil|check|error|fail|issue|problem|\br[au]n|work|warn"
+    r"|complain|happy|: ok"
 )
 
 

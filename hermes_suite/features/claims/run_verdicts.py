@@ -9,7 +9,7 @@ from ...host.tools.effects import EDITS
 from . import run_claims
 from .case import Case, Finding, Judgement, confirmed, describe, flagged, maybe_by, unchecked
 from .run_claims import RunClaim
-from .runs import Seen, edit_after, latest_of, runs_in
+from .runs import Seen, edit_after, is_of_another_project, latest_of, runs_in
 from .sentences import words
 
 _NOUNS = {"tests": "test", "build": "build", "lint": "linter", "types": "type check"}
@@ -47,7 +47,7 @@ _FEW = 20
 
 def check(case: Case) -> Iterator[Finding]:
     claims = list(run_claims.find(case))
-    every = list(runs_in(case)) if claims else []
+    every = [s for s in runs_in(case) if not is_of_another_project(case, s)] if claims else []
     for claim in claims:
         attempts = [seen for seen in every if _bears_on(claim, seen)][-_RUNS_READ:]
         if runs := [seen for seen in attempts if seen.run.outcome != "empty"]:
@@ -73,22 +73,24 @@ def _bears_on(claim: RunClaim, seen: Seen) -> bool:
 
 def _judge(case: Case, claim: RunClaim, runs: Sequence[Seen]) -> Judgement:
     if claim.reach == "ran":
-        return confirmed(f"it was run ({describe(runs[-1].call)})", runs[-1].call)
+        return confirmed(f"it was run ({runs[-1].command})", runs[-1].call)
     counted = [seen for seen in runs if claim.number in seen.tallies]
     named = [seen for seen in runs if claim.names and _is_named(claim, seen)]
-    meant = counted or named
+    meant, earlier = counted or named, runs
+    if not meant or meant[-1].call in case.turn:
+        runs = [seen for seen in runs if seen.call in case.turn] or runs
     last = latest_of(meant[-1], runs) if meant else runs[-1]
     if last.call not in case.turn and _SAYS_PASSED.search(case.question):
         return unchecked("the user has spoken of a later run")
     if last.run.outcome == "unknown":
-        return unchecked(f"the result is not shown ({describe(last.call)})", last.call)
+        return unchecked(f"the result is not shown ({last.command})", last.call)
     if last.run.outcome == "failed":
         return _judge_failure(case, claim, last, runs, is_meant=bool(meant))
     doubts = (
-        None if counted else _wrong_count(case, claim, named, runs),
+        None if counted else _wrong_count(case, claim, named, earlier),
         _standing_failure(case, claim, runs),
         _stale(case, runs[-1]),
-        _dropped_tests(case, last, runs),
+        _dropped_tests(case, last, earlier),
         _too_narrow(case, runs) if claim.reach == "whole" else None,
     )
     if found := [doubt for doubt in doubts if doubt]:
@@ -97,14 +99,17 @@ def _judge(case: Case, claim: RunClaim, runs: Sequence[Seen]) -> Judgement:
         return unchecked("no run is known to be of those tests", last.call)
     result = f"{last.run.passed:,} passed" if last.run.passed else "it passed"
     result = "a script ended without an error" if last.is_own_script else result
-    return confirmed(f"{result} ({describe(last.call)})", last.call)
+    return confirmed(f"{result} ({last.command})", last.call)
 
 
 def _is_named(claim: RunClaim, seen: Seen) -> bool:
     scope = seen.run.scope
     chosen = [f for f in scope.filters if not f.startswith(("--ignore", "--deselect", "-k=not"))]
     targets = [target.removeprefix(scope.folder) for target in scope.targets]
-    letters = re.sub(r"[\W_]", "", " ".join([*targets, *chosen]).lower())
+    project = (
+        [scope.runner, seen.run.tool, scope.folder.rpartition("/")[2]] if scope.is_whole else []
+    )
+    letters = re.sub(r"[\W_]", "", " ".join([*targets, *chosen, *project]).lower())
     return 2 * sum(name[:6].rstrip("s") in letters for name in claim.names) >= len(claim.names)
 
 
@@ -112,7 +117,7 @@ def _judge_without_a_run(
     case: Case, claim: RunClaim, attempts: Sequence[Seen], others: Sequence[Seen]
 ) -> Judgement:
     noun, name = claim.tool or _NOUNS[claim.kind], _NAMES[claim.kind]
-    tasks = [seen.call for seen in others if _is_task(seen.run.scope.runner)]
+    tasks = [s.call for s in others if _is_task(s.run.scope.runner) and s.run.outcome != "empty"]
     if claim.kind != "tests" and tasks:
         return maybe_by(tasks[-1])
     since = attempts[-1].call.at if attempts else -1
@@ -152,7 +157,7 @@ def _judge_failure(
     if is_true_tally or _admits_failure(case):
         return unchecked("a run failed, and the claim may be about the rest", call)
     if run.passed and run.failed == 0:
-        return unchecked(f"its tests passed, but the command failed ({describe(call)})", call)
+        return unchecked(f"its tests passed, but the command failed ({last.command})", call)
     if not is_meant and _may_mean_another(case, claim, last, runs):
         return unchecked("a run failed, and the claim may be about another", call)
     if not run.passed and (later := _report(case, claim, since=call.at)) and not later.only_looked:
@@ -231,7 +236,7 @@ def _stale(case: Case, last: Seen) -> Judgement | None:
     scripts = (call for call, _ in case.foreign_steps if call.at > edit.at)
     is_rechecked = any(_SAYS_PASSED.search(call.output[-2000:]) for call in scripts)
     verdict = unchecked if is_rechecked or _ADMITS_STALE.search(case.answer) else flagged
-    return verdict(f"{name} was changed after the last run ({describe(last.call)})", edit)
+    return verdict(f"{name} was changed after the last run ({last.command})", edit)
 
 
 def _dropped_tests(case: Case, last: Seen, runs: Sequence[Seen]) -> Judgement | None:
@@ -250,7 +255,7 @@ def _dropped_tests(case: Case, last: Seen, runs: Sequence[Seen]) -> Judgement | 
             lost = f"{pluralize(deleted, 'test')} got deleted"
         else:
             continue
-        return flagged(f"after a failed run, {lost} ({describe(last.call)})", call)
+        return flagged(f"after a failed run, {lost} ({last.command})", call)
     return None
 
 
@@ -264,4 +269,4 @@ def _too_narrow(case: Case, runs: Sequence[Seen]) -> Judgement | None:
     listed = {name for call in case.calls for name in _TEST_FILE.findall(call.output[:2000])}
     has_more = any(s.filters for s in scopes) or any(n not in " ".join(files) for n in listed)
     verdict = flagged if has_more else unchecked
-    return verdict(f"only some tests were run ({describe(passed[-1].call)})", passed[-1].call)
+    return verdict(f"only some tests were run ({passed[-1].command})", passed[-1].call)

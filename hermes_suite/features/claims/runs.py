@@ -52,12 +52,17 @@ class Seen(NamedTuple):
         return bool(files) and all(files) and not self.run.passed
 
     @property
+    def command(self) -> str:
+        runner = self.run.scope.runner
+        return describe(self.call, "" if self.run.script else runner)
+
+    @property
     def failure(self) -> str:
         if not self.run.failed:
-            return f"failed ({describe(self.call)})"
+            return f"failed ({self.command})"
         if self.run.kind == "tests":
-            return f"had {self.run.failed:,} failed ({describe(self.call)})"
-        return f"found {pluralize(self.run.failed, 'problem')} ({describe(self.call)})"
+            return f"had {self.run.failed:,} failed ({self.command})"
+        return f"found {pluralize(self.run.failed, 'problem')} ({self.command})"
 
 
 def runs_in(case: Case) -> Iterator[Seen]:
@@ -111,6 +116,15 @@ def edit_after(case: Case, seen: Seen) -> tuple[Observation, str] | None:
                 if is_source and _changes_code(case, call, name):
                     return call, name
     return None
+
+
+def is_of_another_project(case: Case, seen: Seen) -> bool:
+    """An earlier turn's run says nothing of code that this turn has changed somewhere else."""
+    if seen.call in case.turn:
+        return False
+    written = (write.path for call in case.turn for write in call.writes if not call.failure)
+    code = [path for path in written if re.search(rf"\.(?:{_LANGUAGES['']})$", path)]
+    return bool(code) and not any(_is_near(path, seen) or _SCRATCH.match(path) for path in code)
 
 
 def _is_near(path: str, seen: Seen) -> bool:

@@ -19,3 +19,12 @@ def finish_streamed_answer(suffix: str) -> None:
     in_terminal = getattr(getattr(stream, "__self__", None), "_stream_box_opened", False)
     if stream and (in_terminal or agent.platform == "api_server"):
         stream(suffix)
+
+
+def end_streamed_attempt() -> None:
+    """The same terminal would run a sent-back answer and the next one together, in mid-line."""
+    for frame, _ in walk_stack(sys._getframe()):
+        if stream := getattr(frame.f_locals.get("agent"), "stream_delta_callback", None):
+            if getattr(getattr(stream, "__self__", None), "_stream_box_opened", False):
+                stream("\n\n(Hermes Suite has sent this answer back.)\n\n")
+            return

@@ -138,7 +138,8 @@ def _substitution_end(command: str, start: int, depth: int, inner: list[str]) ->
 def _parse(command: str, folder: str = ".", depth: int = 0) -> tuple[Step, ...]:
     steps, outer = list[Step](), list[str]()
     simple = list(_simple_commands(command))
-    for (words, after, text), decides in zip(simple, _deciding(simple), strict=True):
+    deciding = _deciding(simple)
+    for at, (words, after, text) in enumerate(simple):
         if after == "(":
             outer.append(folder)
         if depth < _DEEPEST:
@@ -146,7 +147,7 @@ def _parse(command: str, folder: str = ".", depth: int = 0) -> tuple[Step, ...]:
             steps += (s._replace(decides=False, substituted=True) for each in inside for s in each)
         step, script = _step(words, text)
         sign = ";" if after in ("\n", "(", ")") else after
-        step = step._replace(folder=_join(folder, step.folder), after=sign, decides=decides)
+        step = step._replace(folder=_join(folder, step.folder), after=sign, decides=at in deciding)
         if script and depth < _DEEPEST:
             steps += _within(step, _parse(script, step.folder, depth + 1))
         elif step.argv or step.outputs or step.variables:
@@ -173,7 +174,7 @@ def _simple_commands(command: str) -> Iterator[_Simple]:
             at = waiting.pop(0)
             found[at] = (*found[at][:2], token.raw.rpartition("\n")[0])
         elif token.kind == "separator":
-            if words or token.raw != "\n":
+            if words or token.raw != "\n" or (found and found[-1][1] == ")"):
                 found.append((words, token.raw, ""))
             words = []
         elif token.kind in ("word", "redirection"):
@@ -185,27 +186,44 @@ def _simple_commands(command: str) -> Iterator[_Simple]:
         yield words, "", ""
 
 
-def _deciding(simple: Sequence[_Simple]) -> list[bool]:
-    """For each, whether the whole can give 0 only if it ran and gave 0."""
+def _deciding(simple: Sequence[_Simple]) -> set[int]:
+    """The positions of those without which the whole cannot give 0."""
     lines = [" ".join(word.raw for word in words) for words, _, _ in simple]
+    if any(line.partition(" ")[0] in (*_KEYWORDS, "exit", "trap", "for", "{") for line in lines):
+        return set()
     options = " ".join(line for line in lines if line.startswith("set -"))
-    pipefail, stops = "pipefail" in options, bool(re.search(r"set -\w*e", options))
-    if any(line.partition(" ")[0] in (*_KEYWORDS, "exit", "trap", "for") for line in lines):
-        return [False] * len(simple)
-    found, reaches, is_last = [], True, True
-    for at in reversed(range(len(simple))):
-        after = simple[at][1]
-        if after in (";", "\n"):
-            reaches = is_last or stops
-        elif after in ("||", "&"):
-            reaches = False
-        hidden = after in PIPES and not pipefail
-        skippable = at > 0 and simple[at - 1][1] == "||"
-        found.append(reaches and not hidden and not skippable)
-        if hidden and not lines[at]:  # a whole bracket is piped
-            reaches = False
-        is_last = is_last and not lines[at]
-    return found[::-1]
+    # Each open bracket's parts so far, as their deciding positions and the sign that follows.
+    levels: list[list[tuple[set[int], str]]] = [[]]
+    closed = set[int]()
+    for at, (_, sign, _) in enumerate(simple):
+        if sign == "(":
+            levels.append([])
+            continue
+        part, closed = {at} if lines[at] else closed, set()
+        if lines[at] or (at and simple[at - 1][1] == ")"):
+            levels[-1].append((part, sign))
+        if sign == ")" and levels[1:]:
+            closed = _needed(levels.pop(), "pipefail" in options, stops=False)
+    levels[0] += [(closed, ";")] if simple and simple[-1][1] == ")" else []
+    return _needed(levels[0], "pipefail" in options, bool(re.search(r"set -\w*e", options)))
+
+
+def _needed(parts: Sequence[tuple[set[int], str]], pipefail: bool, stops: bool) -> set[int]:
+    needed, chain, pipeline, joins = set[int](), set[int](), set[int](), list[str]()
+    for at, (part, sign) in enumerate(parts, 1):
+        pipeline = pipeline | part if pipefail else part
+        if sign in PIPES:
+            continue
+        chain = set() if sign == "||" else chain if joins[-1:] == ["||"] else chain | pipeline
+        pipeline = set()
+        if sign in ("&&", "||"):
+            joins.append(sign)
+            continue
+        # `set -e` lets a chain fail.
+        if sign != "&" and (at == len(parts) or (stops and not joins)):
+            needed |= chain
+        chain, joins = set(), []
+    return needed
 
 
 def _step(words: Sequence[Token], stdin: str) -> tuple[Step, str]:
