@@ -142,3 +142,16 @@ def test_a_quick_route_gives_what_the_full_reading_does(write, monkeypatch, home
     path = paths[0].parent if paths[1:] else paths[0]
     quick, full = (reported(path, way, monkeypatch, home) for way in (True, False))
     assert quick == (is_quick, *full[1:])
+
+
+def test_subtotals_and_sections_do_not_hold_up_the_first_answer(suite, write):
+    parts = ("".join(LINES[n : n + 25_000]) for n in range(0, COUNT, 25_000))
+    text = "".join(
+        f"Till {n}\n{HEAD}{part}Subtotal,,,50000,6250,\n\n" for n, part in enumerate(parts)
+    )
+    file = write("a.csv", text)
+    first = suite("data", "query", file, TOTALS)
+    assert first["rows"] == [[COUNT, 2 * COUNT, COUNT / 4, 2]]
+    assert "not counted yet" in first["notes"][0]
+    by_till = suite("data", "query", file, "SELECT section, count(*) FROM t GROUP BY 1 ORDER BY 1")
+    assert by_till["rows"] == [[f"Till {n}", 25_000] for n in range(4)]

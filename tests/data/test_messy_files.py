@@ -265,7 +265,7 @@ def test_one_column_settles_another(rows, write):
         (["45306", "45371"], "2024-03-20"),
         (["25/03/55", "30/01/85"], "1985-01-30"),
         (["20240115", "20240320"], "2024-03-20"),
-        (["2024-03-20T23:30:00-02:00", "2024-03-21T01:00:00Z"], "2024-03-21 01:30:00"),
+        (["2024-03-20T23:30:00-02:00", "2024-03-21T01:00:00Z"], "2024-03-20 23:30:00"),
         (["3/20/2024 1:05 PM", "3/20/2024 11:05 AM"], "2024-03-20 13:05:00"),
     ],
 )
@@ -303,9 +303,9 @@ def test_a_second_table_is_not_mixed_in(suite, rows, write):
         ("k,n\na,1\n".encode("utf-16-le"), "encoding=utf-16-le"),
         (",".join(f"c{n}" for n in range(2500)), "over 2,000 columns"),
         ("k,n\na,$1\nb,€2\n", "mixes the units $, €"),
-        ('k,n\na,"£1,000"\nb,"£2,000"\nc,£3m\n', "line 4: £3m"),
+        ('k,n\na,"£1,000"\nb,"£2,000"\nc,£3ish\n', "line 4: £3ish"),
         ("k,n\na,12%\nb,0.15\nc,9%\n", "mixes the units %, none"),
-        ("k,n\na,100 CR\nb,50 DR\n", 'These are text: "n"'),
+        ("k,n\na,100 in\nb,50 out\n", 'These are text: "n"'),
     ],
     ids=range(9),
 )

@@ -151,7 +151,7 @@ def test_what_a_result_assumes_is_said_apart_from_its_faults(query):
 def test_hours_name_their_clock(shared_home, data, table):
     file = table("at,n", [(f"2025-01-01T0{h}:00:00+02:00", 1) for h in range(3, 7)])
     by = 'SELECT {}("at"), sum(n) FROM t GROUP BY 1'
-    assert "UTC" in data("query", file, by.format("hour"))["assumes"][0]
+    assert "local time" in data("query", file, by.format("hour"))["assumes"][0]
     assert "assumes" not in data("query", file, by.format("year"))
 
 

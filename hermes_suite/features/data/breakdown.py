@@ -39,13 +39,21 @@ def run(call: Call, table: Binding, form: Mapping[str, Any]) -> Result:
     if where:
         sql += f"\nWHERE {where}"
     if keys:
-        in_order = len(keys) > 1 or keys[0].is_time or keys[0].is_number
-        sql += f"\nGROUP BY ALL\nORDER BY {'ALL' if in_order else '2 DESC, 1'}"
+        first, size = keys[0], f"{len(keys) + 1} DESC"
+        if first.is_time or first.order == "calendar" or (first.is_number and not _is_code(first)):
+            order = f"1, {size}"
+        else:
+            order = size if first.doubt else f"{size}, 1"
+        sql += f"\nGROUP BY ALL\nORDER BY {order}"
     kept = {**form, "where": where, "only": "", "equals": ""}
     return queries.run(call, sql, {"t": table}, _MOST_ROWS, breakdown=kept) | {
         "sql": sql,
         "breakdown": kept,
     }
+
+
+def _is_code(column: Column) -> bool:
+    return column.is_id and not column.name.lower().endswith("year")
 
 
 def _group(column: Column, per: str, step: float) -> str:

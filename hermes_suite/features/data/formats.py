@@ -21,7 +21,9 @@ FORMATS: dict[str, Format] = {
 
 
 class ReadOptions(TypedDict, total=False):
-    sheet: Annotated[str, "The sheet, or SQLite table, to read."]
+    sheet: Annotated[
+        str, "The sheet or SQLite table to read; * joins the sheets that share a layout."
+    ]
     header: Annotated[int, "The line that holds the column names; 0 if none does."]
     separator: Annotated[str, "The character between cells; `tab` for a tab."]
     quote: Annotated[str, "The character around quoted cells; `none` if there is none."]
@@ -31,10 +33,11 @@ class ReadOptions(TypedDict, total=False):
         Literal["dmy", "mdy", "ymd"], "The date order, where the values leave it open."
     ]
     types: Annotated[
-        dict[str, Literal["text", "number", "date"]],
-        "Column types, as COLUMN=text, number or date. A value that does not fit becomes empty.",
+        dict[str, Literal["text", "number", "date", "time"]],
+        "Column types, as COLUMN=text, number, date or time. What does not fit becomes empty.",
     ]
     totals: Annotated[Literal["keep", "drop"], "What to do with every row labelled as a total."]
+    fill: Annotated[Literal["down", "no"], "Whether an empty label means the one above it."]
     rows: Annotated[Literal["all"], "Read notes, headings and overlong rows as data too."]
 
 

@@ -142,9 +142,13 @@ def result_table(receipt: Receipt, sql: str = "") -> Binding:
     if sql and sql != receipt.sql:
         measured = all(origin["measured"] for origin in result["origins"])
         result |= {"columns": [], "origins": [{"measured": measured}], "remarks": []}
+    tables = {}
+    for name, table in receipt.tables.items():  # the sheet that was chosen then stays chosen
+        part = receipt.result.get("read", {}).get(name, {}).get("part") or table.part
+        tables[name] = table._replace(part=part)._asdict()
     query = {
         "sql": sql or ("" if "analysis" in receipt.result else receipt.sql),
-        "tables": {name: table._asdict() for name, table in receipt.tables.items()},
+        "tables": tables,
         "result": result,
     }
     if len(json.dumps(query)) > _LONGEST_CHAIN:

@@ -150,6 +150,10 @@ _HARMLESS = {
     "above the header",
     "note",
     "heading",
+    "extra header",
+    "balance",
+    "wrapped",
+    "outside the Table",
 }
 _RARE, _SPARSE = 0.02, 0.8
 _MISSING, _OUTLIERS = "missing values", "far outliers"

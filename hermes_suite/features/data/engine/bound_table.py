@@ -113,6 +113,7 @@ class ResultTable:
         doubts, groups = self.result.get("doubts", {}), self.result.get("groups", {})
         self.table.columns = []
         for own, kind, *_ in connection.execute(f"DESCRIBE {identifier(name)}").fetchall():
+            kind = "VARCHAR" if kind.startswith("ENUM") else kind
             column = Column(own, kind, groups=groups.get(own.lower(), []))
             if same := earlier.get((own, kind)):
                 column = replace(same, aliases=[], caution=False)
@@ -190,12 +191,18 @@ def provenance(
     return {
         "groups": {column.name.lower(): column.groups for column in used if column.groups},
         "doubts": {column.name: [column.doubt, column.note] for column in used if column.doubt},
+        "choices": _choices(bound, used),
         "titles": " ".join(titles).strip(),
         "fingerprints": {file: value for found in fingerprints for file, value in found.items()},
         "merges": with_earlier("merges", merges),
         "metrics": dict(metrics),
         "read": {
-            name: {"rows": b.table.rows, "columns": b.names, "read_as": b.table.how}
+            name: {
+                "rows": b.table.rows,
+                "columns": b.names,
+                "read_as": b.table.how,
+                "part": b.table.part,
+            }
             for name, b in bound.items()
         },
         "named": [column.name for column in used],
@@ -217,12 +224,24 @@ def inherited_remarks(bound: Mapping[str, Bound]) -> list[dict[str, Any]]:
     ]
 
 
+def _choices(bound: Mapping[str, Bound], used: Sequence[Column]) -> list[dict[str, Any]]:
+    """Other ways to read what is in doubt, for a request on one file."""
+    files = [b for b in bound.values() if isinstance(b, FileTable)]
+    if len(files) != 1:
+        return []
+    found = [
+        *files[0].table.choices,
+        *(c | {"column": one.name} for one in used for c in one.choices),
+    ]
+    return [one for n, one in enumerate(found) if one not in found[:n]]
+
+
 def _other_tables(file: FileTable) -> list[str]:
     others = [table for n, table in enumerate(file.opened.tables) if n != file.number]
     if not (file.guessed and others):
         return []
     parts = join_items(table.part for table in others)
-    note = f"This is {file.table.part}, the largest table. The file also has: {parts}."
+    note = f"This is the table {file.table.part}. The file also has: {parts}."
     if any([column.name for column in table.columns] == file.names for table in others):
         note += " To read those with these columns as one table, set sheet=*."
     return [note]

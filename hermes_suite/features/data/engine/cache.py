@@ -27,7 +27,7 @@ from ..readers.connection import Connection, connect, cursor_of
 from ..readers.report import TableReport
 from .protocol import Limits, family
 
-VERSION = 3
+VERSION = 4
 """Part of every name: raise it when reading changes, and older entries are never used again."""
 _UNUSED_FOR = 30 * 86_400
 _CLOCK_TICK = 0.03
@@ -102,7 +102,7 @@ class Entry:
             return None
         return Opened(tables, database, self.fingerprints)
 
-    def in_place(self) -> Opened | None:
+    def in_place(self, lenient: bool = False) -> Opened | None:
         """A large CSV file as it lies, if a sample of it is regular."""
         (file, *others), combined = self.files, self.source["combined"]
         plain = format_of(file) == "delimited" and uncompressed(file) == file
@@ -111,7 +111,9 @@ class Entry:
         from ..readers import in_place
 
         with self._scratch(f"sample{os.getpid()}") as scratch, self._connect(scratch) as connection:
-            table = in_place.plan_in_place(connection, file, self.source["options"], scratch)
+            table = in_place.plan_in_place(
+                connection, file, self.source["options"], scratch, lenient
+            )
         return Opened([table], None, self.fingerprints) if table else None
 
     def build(

@@ -105,6 +105,9 @@ def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> s
             if (texts)
             else []
         )
+    if not doubts and isinstance(error, duckdb.ConversionException):
+        typed = (c for c in columns if c.is_time and c.spellings & named)
+        doubts = [f'"{c.name}" holds dates, written as 2026-03-01.' for c in typed]
     suggestion = re.findall(r"Did you mean .*", str(error))[:1]
     return " ".join([message[:600].strip(), *(doubts or suggestion)])
 

@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
@@ -16,7 +16,7 @@ from ....core.sql import identifier, literal, literals
 from ..formats import Source
 from ..readers.connection import Connection, connect, report_progress
 from ..readers.report import TableReport
-from . import lineage, results, statement
+from . import lineage, results, statement, times
 from .bound_table import Bound, FileTable, ResultTable, inherited_remarks, provenance, with_merges
 from .cache import Entry, Opened
 from .protocol import QUERYING, Limits, Merge, Metric, Refs, ResultRef, TableRef
@@ -53,7 +53,7 @@ class Session:
         tables = self._open(Entry(source, limits), whole=False).tables
         return {
             "tables": [asdict(with_merges(t, merges)) for t in tables],
-            "main": _largest(tables),
+            "main": _main_table(tables, set()),
         }
 
     def build(self, source: Source, limits: Limits) -> None:
@@ -181,32 +181,54 @@ class Session:
                     self._progress(QUERYING, None)
                     b.describe(connection, name, count=whole)
             statement.refuse_doubts(expanded, (b.table for b in bound.values()))
+            reports = {name: b.table for name, b in bound.items()}
+            expanded = replace(expanded, sql=times.rewrite(connection, expanded, reports))
             done = work(_Ready(connection, expanded, bound, known, used))
             for file in _files(bound):
                 if file.opened.database is None:
                     file.entry.ensure_unchanged()
             return done
 
-        bound = {name: self._bind(ref, limits, whole) for name, ref in tables.items()}
+        named = parsed.columns - parsed.defined if len(tables) == 1 else set()
+        bound: dict[str, Bound] = {}
+        read_whole, is_last_try = whole, False
         try:
-            try:
-                return run(bound)
-            except duckdb.Error as error:
-                # The guess from a sample may be the cause, or a cache file may be damaged.
-                broken = isinstance(error, duckdb.IOException | duckdb.FatalException)
-                sampled = any(file.unchecked for file in _files(bound))
-                if not broken and not (sampled and isinstance(error, duckdb.InvalidInputException)):
-                    raise
-                self._close()
-                for file in _files(bound) if broken else ():
-                    file.entry.discard()
-                bound = {name: self._bind(ref, limits, whole=True) for name, ref in tables.items()}
-                return run(bound)
+            while True:
+                bound = {
+                    name: self._bind(ref, limits, read_whole, named) for name, ref in tables.items()
+                }
+                try:
+                    return run(bound)
+                except duckdb.Error as error:
+                    if is_last_try or not self._may_retry(error, _files(bound)):
+                        raise
+                    if not self._loosen_plans(error, _files(bound)):
+                        read_whole = is_last_try = True
         except duckdb.Error as error:
             if isinstance(error, duckdb.FatalException):  # the connection can do nothing more
                 self._close()
             columns = [column for b in bound.values() for column in b.table.columns]
             raise SuiteError(results.advice(error, columns, parsed.columns)) from error
+
+    def _may_retry(self, error: duckdb.Error, files: Sequence[FileTable]) -> bool:
+        """A cache file may be damaged, or the guess from a sample may be the cause."""
+        if isinstance(error, duckdb.IOException | duckdb.FatalException):
+            self._close()
+            for file in files:
+                file.entry.discard()
+            return True
+        if isinstance(error, duckdb.BinderException):  # only the full reading has `section`
+            return any(file.table.lenient for file in files) and "section" in str(error)
+        return isinstance(error, duckdb.InvalidInputException) and any(f.unchecked for f in files)
+
+    def _loosen_plans(self, error: duckdb.Error, files: Sequence[FileTable]) -> bool:
+        """The row that the sample missed is most often a subtotal or a repeated header."""
+        strict = [file.entry for file in files if file.unchecked and not file.table.lenient]
+        if not isinstance(error, duckdb.InvalidInputException):
+            return False
+        plans = {entry.name: plan for entry in strict if (plan := entry.in_place(lenient=True))}
+        self._plans |= plans
+        return bool(plans)
 
     def _parser(self, limits: Limits) -> Connection:
         """Any connection can parse. A new one is `_connect`'s next, as opening one is slow."""
@@ -242,20 +264,25 @@ class Session:
             self._close()  # the draft may still be attached
             raise
 
-    def _bind(self, ref: TableRef | ResultRef, limits: Limits, whole: bool) -> Bound:
+    def _bind(
+        self, ref: TableRef | ResultRef, limits: Limits, whole: bool, named: set[str]
+    ) -> Bound:
         if "source" in ref:
-            return self._bind_file(cast("TableRef", ref), limits, whole)
+            return self._bind_file(cast("TableRef", ref), limits, whole, named)
         result = ref["result"]
         if not ref["sql"]:
             return ResultTable(result, results.stored_rows(self._parser(limits), result))
-        tables = {name: self._bind(inner, limits, whole) for name, inner in ref["tables"].items()}
+        tables = {
+            name: self._bind(one, limits, whole, set()) for name, one in ref["tables"].items()
+        }
         parser = self._parser(limits)
         parsed = statement.parse(parser, ref["sql"])
         parsed, _ = statement.expand_metrics(parser, parsed, result.get("metrics", {}))
         if parsed.tables - set(tables):
             raise SuiteError("The query names a table that is not open.")
         statement.refuse_doubts(parsed, (b.table for b in tables.values()))
-        sql = statement.Printer(parser).query(parsed.query)
+        sql = times.rewrite(parser, parsed, {name: b.table for name, b in tables.items()})
+        sql = statement.Printer(parser).query(statement.parse(parser, sql).query)
         bound = ResultTable(result, sql, tables, parsed.columns - parsed.defined, parsed.has_star)
         if not result["current"] and bound.about["fingerprints"] != result["fingerprints"]:
             raise SuiteError(
@@ -264,7 +291,7 @@ class Session:
             )
         return bound
 
-    def _bind_file(self, ref: TableRef, limits: Limits, whole: bool) -> FileTable:
+    def _bind_file(self, ref: TableRef, limits: Limits, whole: bool, named: set[str]) -> FileTable:
         entry = Entry(ref["source"], limits)
         opened = self._open(entry, whole)
         parts = [table.part for table in opened.tables]
@@ -272,7 +299,9 @@ class Session:
             raise SuiteError(
                 f"{ref['source']['path']} has no table {ref['part']!r} now. Open it again."
             )
-        number = _largest(opened.tables) if ref["part"] is None else parts.index(ref["part"])
+        number = (
+            _main_table(opened.tables, named) if ref["part"] is None else parts.index(ref["part"])
+        )
         return FileTable(entry, opened, number, ref["part"] is None, ref["merges"])
 
     def _connect(
@@ -319,10 +348,15 @@ def _refuse_typed_numbers(bound: Mapping[str, Bound], named: set[str]) -> None:
                 )
 
 
-def _largest(tables: list[TableReport]) -> int:
-    """A workbook's data, rather than its cover sheet or a hidden lookup list."""
-    sizes = [(not t.hidden, (t.rows or 0) * len(t.columns), -n) for n, t in enumerate(tables)]
-    return -max(sizes)[2]
+def _main_table(tables: list[TableReport], named: set[str]) -> int:
+    """The one with the columns that a query names; then the data, not a cover or a hidden list."""
+
+    def rank(number: int) -> tuple[int, bool, int, int]:
+        table = tables[number]
+        found = sum(bool(column.spellings & named) for column in table.columns)
+        return found, not table.hidden, (table.rows or 0) * len(table.columns), -number
+
+    return max(range(len(tables)), key=rank)
 
 
 def _spill(limits: Limits) -> Path:

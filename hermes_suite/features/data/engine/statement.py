@@ -63,6 +63,10 @@ class Statement:
     """The names that it gives with AS."""
     ordered_columns: set[str] = field(default_factory=set)
     """Those sorted or compared by size, where text would silently give another answer."""
+    compared_columns: set[str] = field(default_factory=set)
+    """Of those, the ones in a test such as `<`."""
+    tie_breaks: set[str] = field(default_factory=set)
+    """Of those, the ones that are only a later key of an ORDER BY."""
     has_star: bool = False
 
 
@@ -108,6 +112,18 @@ def refuse_doubts(statement: Statement, tables: Iterable[TableReport]) -> None:
         risky = statement.columns if column.doubt == "ambiguous" else statement.ordered_columns
         if column.doubt and column.spellings & risky:
             raise SuiteError(f'"{column.name}" is {column.note}.')
+        if column.order == "calendar" and column.spellings & statement.compared_columns:
+            raise SuiteError(
+                f'"{column.name}" holds names, which < and BETWEEN compare by their spelling. '
+                "List those that you mean with IN."
+            )
+        leading = statement.ordered_columns - statement.tie_breaks
+        if column.order == "misleading" and column.spellings & leading:
+            raise SuiteError(
+                f'"{column.name}" is text that looks like numbers or dates, and would sort by its '
+                "spelling, with 10 before 9. Convert it in SQL, as with regexp_extract, or set "
+                f"types {column.name}=text to sort it so."
+            )
 
 
 def children(node: Node) -> Iterator[Node]:
@@ -155,25 +171,30 @@ def _admit_clause(node: Node, kind: str, ctes: frozenset[str], statement: Statem
         )
     elif kind == "SHOW_REF" and "query" not in node:
         raise SuiteError("Of SHOW, there is only SHOW TABLES, by itself. DESCRIBE shows columns.")
-    elif "expression" in node:  # an item of ORDER BY
-        statement.ordered_columns |= _named(node)
-    elif kind == "SELECT_NODE":
-        statement.ordered_columns |= _ordered_by_place(node)
+    elif kind in _QUERIES:
+        keys = [o["expression"] for m in node.get("modifiers", ()) for o in m.get("orders", ())]
+        _note_order([_ordered_by(key, node.get("select_list", [])) for key in keys], statement)
 
 
-def _ordered_by_place(node: Node) -> set[str]:
-    """ORDER BY 2, ORDER BY ALL, or by a name given with AS."""
-    keys = [o["expression"] for m in node.get("modifiers", ()) for o in m.get("orders", ())]
-    names = {
-        key.get("literal", {}).get("text") or key.get("column_names", ["*"])[-1]
-        for key in keys
-        if key["class"] in ("CONSTANT", "STAR", "COLUMN_REF")
-    }
-    return {
-        item["column_names"][-1].lower()
-        for place, item in enumerate(node["select_list"], 1)
-        if item["class"] == "COLUMN_REF" and names & {"*", str(place), item.get("alias")}
-    }
+def _ordered_by(key: Node, items: list[Node]) -> set[str]:
+    """Also for ORDER BY 2, ORDER BY ALL, or a name given with AS."""
+    chosen = [
+        item
+        for place, item in enumerate(items, 1)
+        if key["class"] == "STAR"
+        or constant(key) == str(place)
+        or item.get("alias", "").lower() == column(key) != ""
+    ]
+    return set(map(column, chosen or [key])) - {""}
+
+
+def _note_order(keys: list[set[str]], statement: Statement) -> None:
+    for place, names in enumerate(keys):
+        if place:
+            statement.tie_breaks |= names - statement.ordered_columns
+        else:
+            statement.tie_breaks -= names
+        statement.ordered_columns |= names
 
 
 def _admit_expression(node: Node, statement: Statement) -> None:
@@ -184,8 +205,16 @@ def _admit_expression(node: Node, statement: Statement) -> None:
     statement.defined.add(node.get("alias", "").lower())
     if node["class"] == "COLUMN_REF":
         statement.columns.add(node["column_names"][-1].lower())
-    if _ORDERING_FUNCTION(function) or re.search("THAN|BETWEEN", node["type"]):
-        statement.ordered_columns |= _named(node)
+    if re.search("THAN|BETWEEN", node["type"]):
+        statement.compared_columns |= _named(node)
+        _note_order([_named(node)], statement)
+    elif _ORDERING_FUNCTION(function):
+        is_by = function.startswith("arg") or function.endswith("_by")
+        _note_order(
+            [columns(*filter(column, arguments(node)[1:2])) if is_by else _named(node)], statement
+        )
+    orders = node.get("orders") or node.get("order_bys", {}).get("orders", ())
+    _note_order([_named(order) for order in orders], statement)
 
 
 def _named(node: Node) -> set[str]:

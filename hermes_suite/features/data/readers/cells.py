@@ -1,24 +1,50 @@
-"""How people write a number, a date, a missing value or a total in a cell.
+"""How people write a number, a missing value or a total in a cell.
 
 The patterns are valid in both Python and DuckDB (RE2).
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from enum import Enum
 
-from ..notation import MONTHS, SPACE, THIN_SPACES
+from ..notation import SPACE, THIN_SPACES
+from .dates import date_formats, is_clock, is_span
 
 _CODES = (
-    "AED ALL AMD ARS AUD AZN BAM BDT BGN BHD BOB BRL BWP BYN CAD CHF CLP CNY COP CRC CZK DKK DOP "
-    "DZD EGP ETB EUR GBP GBX GEL GHS GTQ HKD HNL HRK HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES "
-    "KHR KRW KWD KZT LBP LKR MAD MDL MKD MMK MNT MOP MUR MWK MXN MYR MZN NAD NGN NOK NPR NZD OMR "
-    "PAB PEN PHP PKR PLN PYG QAR RMB RON RSD RUB RWF SAR SEK SGD THB TND TRY TTD TWD TZS UAH "
-    "UGX USD UYU UZS VES VND XAF XCD XOF XPF ZAR ZMW BTC ETH"
+    "AED AFN ALL AMD AOA ARS AUD AZN BAM BBD BDT BGN BHD BMD BND BOB BRL BSD BWP BYN BZD CAD CDF "
+    "CHF CLP CNH CNY COP CRC CZK DKK DOP DZD EGP ETB EUR FJD GBP GBX GEL GHS GMD GNF GTQ GYD HKD "
+    "HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KRW KWD KYD KZT LAK LBP LKR "
+    "LYD MAD MDL MGA MKD MMK MNT MOP MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN "
+    "PGK PHP PKR PLN PYG QAR RMB RON RSD RUB RWF SAR SDG SEK SGD SOS SRD SYP THB TJS TND TRY TTD "
+    "TWD TZS UAH UGX USD UYU UZS VES VND XAF XCD XOF XPF YER ZAR ZMW BTC ETH"
 ).replace(" ", "|")
-CURRENCY = rf"(?:[A-Z]{{1,3}})?\$|[£¥￥֏؋৳฿៛₠-₿﷼]|{_CODES}|Rs\.?|Rp\.?|RM|KSh|Ksh|Fr\.|kr\.?|S/|R"
+_SIGNS = {
+    "EUR": "€", "GBP": "£", "EGP": "£ E£", "JPY": "¥ ￥ 円", "CNY": "¥ ￥ 元", "RMB": "¥ ￥ 元",
+    "INR": "₹ Rs Rs.", "PKR": "₨ Rs Rs.", "LKR": "Rs Rs.", "RUB": "₽ руб руб.", "KRW": "₩ 원",
+    "TRY": "₺ TL", "ILS": "₪", "VND": "₫ đ", "THB": "฿", "NGN": "₦", "PHP": "₱", "UAH": "₴ грн",
+    "KZT": "₸", "GHS": "₵ GH₵", "BDT": "৳ Tk", "GEL": "₾", "CRC": "₡", "BRL": "R$", "ZAR": "R",
+    "IDR": "Rp Rp.", "MYR": "RM", "KES": "KSh Ksh", "CHF": "Fr.", "PEN": "S/", "PLN": "zł",
+    "CZK": "Kč", "HUF": "Ft", "RON": "lei", "BGN": "лв лв.", "BTC": "₿", "XOF": "CFA FCFA",
+    **dict.fromkeys(("SEK", "NOK", "DKK", "ISK"), "kr kr."),
+}  # fmt: skip
+_DOLLARS = "USD CAD AUD NZD SGD HKD TWD JMD TTD NAD MXN ARS CLP COP UYU"
+_LOCAL = "|".join(map(re.escape, sorted(set(" ".join(_SIGNS.values()).split()), reverse=True)))
+CURRENCY = rf"[A-Z]{{0,3}}\$|{_CODES}|{_LOCAL}|[֏؋៛₠-₿﷼]"
 is_currency = re.compile(CURRENCY).fullmatch
-_AFTER = rf"{CURRENCY}|kr|zł|Kč|Ft|円|元|%|[km]?g|[kcm]?m|m?l|ms|s|min|h|kWh|[kMG]B|°C|°F"
+_AFTER = rf"{CURRENCY}|%|[km]?g|[kcm]?m|m?l|ms|s|min|h|kWh|[kMG]B|°C|°F"
+MAGNITUDES = {
+    **dict.fromkeys(("k", "thousand", "tsd"), 3),
+    **dict.fromkeys(("m", "mm", "mn", "mio", "mln", "million"), 6),
+    **dict.fromkeys(("b", "bn", "mrd", "billion"), 9),
+    **dict.fromkeys(("t", "tn", "trillion"), 12),
+}
+"""Powers of ten."""
+MAGNITUDE = rf"([0-9]){SPACE}?((?i:{'|'.join(MAGNITUDES)}))\.?(\)?(?:{SPACE}?(?:{CURRENCY}))?)$"
+SIDE = rf"(?i)^(dr|cr)\.?{SPACE}*|{SPACE}*\(?(dr|cr|db)\.?\)?$"
+"""A ledger's mark for a debit or a credit."""
+UNSAVED = "#UNSAVED"
+"""In place of a formula whose result the workbook does not hold."""
 _GROUP = f" {THIN_SPACES}'’"
 MINUS = "-−–"
 _FLAG = r"(?:[*†‡]+| [bdepru]{1,2}| ?\[[a-z]\])?"  # estimated, provisional and so on
@@ -36,12 +62,28 @@ _TOTAL_WORDS = (
     "|i alt|yhteensä|razem|celkem|toplam|итого|всего|合計|合计|総計|总计|小計|小计|합계"
 )
 TOTAL_LABEL = f"(?i)[*_=]* ?(?:{_TOTAL_WORDS})[ :*_=]*"
-LED_BY_TOTAL = f"{TOTAL_LABEL}|(?:{_TOTAL_WORDS})[ \u00a0:(,].*"
+LED_BY_TOTAL = (
+    f"{TOTAL_LABEL}|(?:{_TOTAL_WORDS})[ \u00a0:(,].*|(?:合[計计]|[総总][計计]|小[計计]).{{1,4}}"
+)
 _STATISTICS = r"(?:min(?:imum)?|max(?:imum)?|median|count|s(?:t[d.]? ?dev|d))\.?:?"
 STATISTIC = f"(?i){_STATISTICS}"
+ENDS_IN_TOTAL = "(?i:.*[ \u00a0](?:(?:sub)?totals?|gesamt|ergebnis):?)"
+BALANCE = (
+    "(?i:(?:(?:opening|closing|beginning|ending|starting|previous|new|final)(?: \\w+)? balance"
+    "|(?:balance )?(?:brought|carried) (?:forward|down)|balance (?:forward|[bc]/?(?:f|fwd|d))"
+    "|(?:anfangs|end|schluss)(?:saldo|bestand)|(?:alter|neuer) (?:kontostand|saldo)|saldovortrag"
+    "|(?:ancien|nouveau) solde|solde (?:initial|final|précédent)|(?:begin|eind)saldo"
+    "|saldo (?:inicial|iniziale|finale?|anterior))"
+    "(?:[ ,:(]+(?:as |on |at |per |am |au |[bc]/|[0-9]).*|[:.])?)"
+)
+RESULT = (
+    "(?i:(?:gross|net|operating)(?: \\w+)? (?:profit|income|loss|margin|earnings|assets|sales"
+    "|revenue)(?:\\W+loss\\W*)?|(?:profit|income) (?:before|after) tax\\w*|ebit(?:da)?)"
+)
+"""A statement's lines that follow from its totals."""
 LIKE_TOTAL = (
     f"{LED_BY_TOTAL}|{_STATISTICS}|(?:average|mean|overall):?|all(?:[ \u00a0:(,].*)?"
-    "|.*[ \u00a0](?:(?:sub)?total|gesamt|ergebnis):?"
+    f"|{ENDS_IN_TOTAL}|{BALANCE}|{RESULT}"
 )
 
 
@@ -54,9 +96,11 @@ def digits_pattern(decimal: str, fraction: str = "*") -> str:
     return rf"(?:(?:{whole})(?:[{decimal}][0-9]{fraction})?|[{decimal}][0-9]{fraction})"
 
 
-def number_pattern(digits: str, unit: str | None = None) -> str:
+def number_pattern(digits: str, units: Collection[str] | None = None) -> str:
     """Digits with a sign, brackets, a unit or a footnote mark. Groups: unit, digits, unit."""
-    before, after = (CURRENCY, _AFTER) if unit is None else (re.escape(unit),) * 2
+    before, after = CURRENCY, _AFTER
+    if units is not None:
+        before = after = "|".join(map(re.escape, units))
     sign = f"[{MINUS}+(]?{SPACE}*"
     return f"{sign}({before})?{SPACE}*{sign}({digits})[)]?{SPACE}*({after})?[-)]?{_FLAG}"
 
@@ -72,72 +116,47 @@ class Number:
     exponent: bool
     marks: str
     """The decimal marks under which the digits are well formed: both, for 1.234 or 12."""
+    magnitude: str = ""
+    side: str = ""
 
 
 def number(text: str) -> Number | None:
+    if found := _plain_number(text):
+        return found
+    if (side := re.search(SIDE, text)) and (found := _plain_number(re.sub(SIDE, "", text))):
+        return replace(found, side="CR" if "c" in side[0].lower() else "DR")
+    scaled = re.search(MAGNITUDE, text)
+    if scaled and (found := _plain_number(re.sub(MAGNITUDE, r"\1\3", text))):
+        return replace(found, magnitude=scaled[2])
+    return None
+
+
+def is_one_currency(units: Collection[str]) -> bool:
+    """Whether these are ways to write the same one, as ₦ and NGN are."""
+
+    def stands_for(unit: str, code: str) -> bool:
+        is_dollar = unit.endswith("$") and code.startswith(unit[:-1]) and code in _DOLLARS
+        return unit == code or is_dollar or unit in _SIGNS.get(code, "").split()
+
+    return any(all(stands_for(unit, code) for unit in units) for code in _CODES.split("|"))
+
+
+def _plain_number(text: str) -> Number | None:
     found = _ANY_NUMBER.fullmatch(text)
     if not found or text.count("(") != text.count(")"):
         return None
-    if found[1] and found[3] and found[1] != found[3]:  # such as £3m
+    if found[1] and found[3] and not is_one_currency((found[1], found[3])):  # such as £3m
         return None
     digits, exponent, _ = found[2].strip().lower().partition("e")
     marks = "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits))
     return Number(digits, found[1] or found[3] or "", bool(exponent), marks) if marks else None
 
 
-_MONTH_FORMATS = {name.lower(): "%B" for name in MONTHS}
-_MONTH_FORMATS |= {name[:3].lower(): "%b" for name in MONTHS}
-_DATE = re.compile(
-    r"(?P<a>\d{4}|\d\d?|[a-z]{3,9})(?P<s1>[-/. 年] ?)(?P<b>\d\d?|[a-z]{3,9})(?P<s2>[-/.,月] ?| )"
-    r"(?P<c>\d{4}|\d\d?)(?P<s3>日?)"
-    r"(?:(?P<s4>,? |t)\d\d?:\d\d(?P<seconds>:\d\d)?(?P<fraction>\.\d{1,9})?(?P<half> ?[ap]m)?"
-    r"(?P<zone> ?(?:z|utc|[+-]\d\d(?::?\d\d)?))?)?",
-    re.IGNORECASE | re.ASCII,
-)
-ORDERS = ("dmy", "mdy", "ymd")
-
-
-def date_formats(text: str) -> dict[str, str]:
-    """A strptime format for each of the `ORDERS` in which `text` could be a date."""
-    if not (found := _DATE.fullmatch(text)):
-        return {}
-    a, b, c = found["a"].lower(), found["b"].lower(), found["c"]
-    year = {4: "%Y", 2: "%y"}.get(len(c))
-    fields: dict[str, tuple[str | None, ...]]
-    if a.isalpha():
-        fields = dict.fromkeys(ORDERS, (_MONTH_FORMATS.get(a), "%d" if b.isdigit() else None, year))
-    elif len(a) == 4:
-        fields = dict.fromkeys(ORDERS, ("%Y", _MONTH_FORMATS.get(b, "%m"), "%d"))
-    elif b.isalpha():
-        fields = dict.fromkeys(ORDERS, ("%d", _MONTH_FORMATS.get(b), year))
-    elif found["s1"].strip() and found["s1"] == found["s2"]:
-        fields = {"dmy": ("%d", "%m", year), "mdy": ("%m", "%d", year)}
-        fields |= {"ymd": ("%y", "%m", "%d")} if len(a) == len(c) == 2 else {}
-    else:
-        return {}
-    rest = found["s3"] + _time_format(found)
-    return {
-        order: f"{x}{found['s1']}{y}{found['s2']}{z}{rest}"
-        for order, (x, y, z) in fields.items()
-        if x and y and z
-    }
-
-
-def _time_format(found: re.Match[str]) -> str:
-    if not found["s4"]:
-        return ""
-    half, zone, fraction = found["half"] or "", found["zone"] or "", found["fraction"] or ""
-    return (
-        f"{found['s4']}{'%I' if half else '%H'}:%M{':%S' if found['seconds'] else ''}"
-        f"{'.%n' if len(fraction) > 7 else '.%f' if fraction else ''}"
-        f"{half and half[:-2] + '%p'}{re.sub(r'[+-].*', '%z', zone)}"
-    )
-
-
 class Kind(Enum):
     EMPTY = "empty"
     NUMBER = "number"
     DATE = "date"
+    TIME = "time"
     TEXT = "text"
 
 
@@ -149,4 +168,17 @@ def kind(cell: str) -> Kind:
         return Kind.EMPTY
     if len(cell) > 64:
         return Kind.TEXT
-    return Kind.NUMBER if number(cell) else Kind.DATE if date_formats(cell) else Kind.TEXT
+    if cell == UNSAVED or number(cell):
+        return Kind.NUMBER
+    if date_formats(cell):
+        return Kind.DATE
+    return Kind.TIME if is_clock(cell) or is_span(cell) else Kind.TEXT
+
+
+_totalled = re.compile(r"(?i)(?:sub)?total (?:for )?(.+)|(.+) (?:sub)?total").fullmatch
+
+
+def totalled_label(label: str) -> str:
+    """Whose total it says that it is, in lower case."""
+    found = _totalled(label)
+    return (found[1] or found[2]).lower() if found else ""

@@ -4,14 +4,15 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ....core.errors import SuiteError
-from ....core.sql import literal
+from ....core.sql import literal, literals
 from ....core.text import join_items, pluralize, truncate
 from ..formats import LARGE, ReadOptions
-from . import cells
+from ..notation import CURRENCY_CODES
+from . import cells, dates
 from .casts import (
     Census,
     DateFormat,
@@ -23,9 +24,10 @@ from .casts import (
     numbers_in,
     proven_mark,
     take_census,
+    time_reading,
 )
 from .connection import Connection
-from .report import EMPTY, Column
+from .report import EMPTY, Column, choice
 from .staging import Staging
 
 _ID_NAME = re.compile(
@@ -33,6 +35,7 @@ _ID_NAME = re.compile(
     r"\W*$)|[a-z]I[Dd]$"
 )
 _MOST_GROUPS, _WIDE = 60, 20
+_WANTED = {"DATE": "date", "TIMESTAMP": "date", "TIME": "time", "INTERVAL": "time"}
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -77,6 +80,7 @@ class ColumnTyper:
         ]
         """The columns of numbers whose marks were typed, and so show the file's custom."""
         self._formats: dict[int, NumberFormat] = {}
+        self._in_utc: dict[int, str] = {}
         self._dates = [self._date_readings(index) for index in range(len(self._names))]
 
     def casts(self) -> list[Cast]:
@@ -95,28 +99,73 @@ class ColumnTyper:
                 sql = self._typed(index, column, text) or f"nfc_normalize({text})"
                 if column.type == "VARCHAR" and not column.doubt:
                     _describe_text(column, census)
+                    sql = self._in_calendar_order(index, column) or sql
+                    if self._asked.get(column.name.lower()) != "text" and not column.order:
+                        _flag_misleading_order(column, census)
                 cast = Cast(column, index, sql, census.filled)
                 if form := self._formats.get(index):
                     cast.amount, cast.shortcut = form.any_amount(text), form.shortcut(text)
+                if column.type == "INTERVAL":
+                    cast.amount = f"epoch({sql})"
                 cast.marks = [s.text for s in census.shapes if cells.is_missing(s.text)]
                 casts.append(cast)
+        taken = {name.lower() for name in self._names}
+        for cast in [c for c in casts if c.place in self._in_utc]:
+            if (name := f"{cast.column.name} UTC").lower() not in taken:
+                cast.column.utc = name
+                sql = self._in_utc[cast.place]
+                casts.append(replace(cast, column=Column(name, "TIMESTAMP"), sql=sql))
         return casts
+
+    def _in_calendar_order(self, index: int, column: Column) -> str | None:
+        """Names such as March or Q1 2026 stay text, of a type that sorts by the calendar."""
+        census = self._census[index]
+        samples = [shape.lowest for shape in census.shapes]
+        if census.filled < 2 or len(samples) > _MOST_GROUPS or not dates.calendar_order(samples):
+            return None
+        firsts = f"SELECT c{index} FROM {self._rows} WHERE c{index} IS NOT NULL GROUP BY 1"
+        found = self._connection.execute(f"{firsts} ORDER BY min(line::BIGINT)").fetchall()
+        if len(names := dates.calendar_order(name for (name,) in found)) < 2:
+            return None
+        column.order, column.groups = "calendar", names
+        column.note = f"sorted by the calendar, from {names[0]} to {names[-1]}"
+        return f"try_cast(c{index} AS ENUM({literals(names)[1:-1]}))"
 
     def _typed(self, index: int, column: Column, text: str) -> str | None:
         """SQL for a column that is not text, whose type and note are then filled in."""
         census, asked = self._census[index], self._asked.get(column.name.lower())
         present = _present(census)
+        if not asked and (
+            unsaved := sum(s.count for s in census.shapes if s.text == cells.UNSAVED)
+        ):
+            column.doubt = "ambiguous"
+            column.note = (
+                f"not known in {pluralize(unsaved, 'row')}, where the workbook holds a formula but "
+                "not its result. Open it in a spreadsheet and save it, or compute it in SQL"
+            )
+            return None
         if asked == "text" or not (present or asked):
             return None
         if not asked and {shape.text.lower() for shape in census.shapes} <= {"true", "false"}:
             column.type = "BOOLEAN"
             return f"CASE lower({text}) WHEN 'true' THEN true WHEN 'false' THEN false END"
-        numbered = asked != "number" and numbered_dates(column.name, census, text, bool(asked))
+        numbered = asked in (None, "date") and numbered_dates(
+            column.name, census, text, bool(asked)
+        )
         if numbered and self._ask([f"count({numbered[0]})"])[0] == present:
             column.type, column.note = "DATE", f"read as {numbered[1]}"
             return numbered[0]
         if asked == "date" or (not asked and self._dates[index]):
             return self._date(index, column, text, bool(asked))
+        is_label = _ID_NAME.search(column.name) or re.search(
+            r"(?i)\b(?:ratio|score|verse)", column.name
+        )
+        if (asked == "time" or not (asked or is_label)) and (
+            timed := time_reading(column.name, census, text)
+        ):
+            sql, sql_type, remarks = timed
+            misfits, column.caution = present - self._ask([f"count({sql})"])[0], bool(remarks)
+            return self._settle(index, column, sql, sql_type, misfits, bool(asked), remarks)
         return self._number(index, column, text, bool(asked))
 
     def _number(self, index: int, column: Column, text: str, asked: bool) -> str | None:
@@ -130,30 +179,36 @@ class ColumnTyper:
                 f"ambiguous: {example} could have a decimal mark or a thousands separator. "
                 'Set decimal to "." or ","'
             )
+            column.choices = [choice(f"{m} is the decimal mark", decimal=m) for m in ".,"]
             return None
         fitting = [(shape, found) for shape, found in numbers if mark in found.marks]
         form = NumberFormat.of(fitting, mark)
         units = {found.unit or "none" for _, found in fitting if found.unit or found.digits != "0"}
         measure = bool(form.unit) and not cells.is_currency(form.unit or "")
         # A ledger gives the currency sign now and then. 12% beside 0.15 is another matter.
-        if (form.unit is None or (measure and len(units) > 1)) and not asked:
+        if (form.units is None or (measure and len(units) > 1)) and not asked:
             column.doubt = "mixed"
             column.note = (
                 f"text, because it mixes the units {join_items(sorted(units))}. To ignore them, "
                 "set types "
                 f"{column.name}=number"
             )
+            column.choices = [choice("Ignore the units", types={column.name: "number"})]
             return None
         sql_type = (
             self._exact_type(form.sql(text, "DOUBLE")) if form.type == "DOUBLE" else form.type
         )
-        remarks = ([f"in {form.unit}"] if form.unit else []) + (
-            ["decimal comma"] if mark == "," else []
-        )
+        said = {
+            f"in {form.unit}": form.unit,
+            "decimal comma": mark == ",",
+            "K, M and B are multiplied out": form.scaled,
+            f"{form.negative_side} is read as negative": form.negative_side,
+        }
+        remarks = [remark for remark, holds in said.items() if holds]
         sql = form.sql(text, sql_type)
         self._formats[index] = form
         read = _count(fitting) if form.plain else self._ask([f"count({sql})"])[0]
-        column.caution = measure
+        column.caution = measure or bool(form.negative_side)
         return self._settle(index, column, sql, sql_type, present - read, asked, remarks)
 
     def _decimal_mark(self, index: int) -> str | None:
@@ -197,20 +252,31 @@ class ColumnTyper:
                 f"{' or '.join(_ORDER_NAMES[option.order] for option in options)}. "
                 f"Set dates to {' or '.join(option.order for option in options)}"
             )
+            column.choices = [_order_choice(option.order) for option in options]
             return None
         (form,) = options
         if _needs_order(form) and len(self._staging.separators) > 1 and not given:
             column.doubt = "ambiguous"
             column.note = "ambiguous: the files differ in style, and so may their dates. Set dates"
+            column.choices = [_order_choice(order) for order in ("dmy", "mdy")]
             return None
-        remarks = ([_ORDER_NAMES[form.order]] if _needs_order(form) else []) + (
-            (["converted to UTC"]) if (form.zoned) else []
-        )
+        remarks = [_ORDER_NAMES[form.order]] if _needs_order(form) else []
+        if set(form.rewrites) & set(dates.WHOLE_MONTHS):
+            remarks.append("each month is read as its first day")
+        in_utc = form.sql(text, in_utc=True)
+        if form.zoned and self._ask([f"bool_or({in_utc} <> {form.sql(text)})"])[0]:
+            remarks.append("local time as written, and sorted by the instant")
+            self._in_utc[index] = in_utc
+        elif form.zoned or any(one.upper().endswith(("Z", "UTC")) for one in form.formats):
+            remarks.append("in UTC")
         if any("%y" in text for text in form.formats):
             remarks.append("two-digit years are read as 1950 to 2049")
             column.caution = True
         misfits = _present(self._census[index]) - form.fitting
-        return self._settle(index, column, form.sql(text), form.type, misfits, asked, remarks)
+        sql = self._settle(index, column, form.sql(text), form.type, misfits, asked, remarks)
+        if not sql:
+            self._in_utc.pop(index, None)
+        return sql
 
     def _settle(
         self,
@@ -227,7 +293,7 @@ class ColumnTyper:
             count = pluralize(sum(shape.count for shape in marks), "value")
             remarks.append(f"{count} read as empty ({join_items((s.text for s in marks), 4)})")
         if misfits:
-            wanted = "date" if sql_type in ("DATE", "TIMESTAMP") else "number"
+            wanted = _WANTED.get(sql_type, "number")
             odd = f"{sql} IS NULL AND NOT regexp_full_match(c{index}, {literal(cells.MISSING)})"
             line, value = self._ask(
                 [
@@ -243,6 +309,7 @@ class ColumnTyper:
                     f"text, because of {problem}. To read those as empty, "
                     f"set types {column.name}={wanted}"
                 )
+                column.choices = [choice("Read those as empty", types={column.name: wanted})]
                 return None
             remarks.append(f"empty in place of {problem}")
         column.type, column.note = sql_type, "; ".join(remarks)
@@ -251,7 +318,7 @@ class ColumnTyper:
 
     def _date_readings(self, index: int) -> list[DateFormat]:
         census, asked = self._census[index], self._asked.get(self._names[index].lower())
-        like_dates = sum(shape.count for shape in census.shapes if cells.date_formats(shape.text))
+        like_dates = sum(shape.count for shape in census.shapes if dates.date_formats(shape.text))
         if not asked and (like_dates * 2 < _present(census) or _ID_NAME.search(self._names[index])):
             return []
         found = date_readings(census, f"c{index}", self._ask)
@@ -282,6 +349,27 @@ def _describe_text(column: Column, census: Census) -> None:
         column.note = EMPTY
 
 
+def _flag_misleading_order(column: Column, census: Census) -> None:
+    """Short values such as 9 lb, 18-24 or Week 10, which sort by their letters."""
+    lead = r"(?i)(?:[<>~≤≥(+-]|[$€£¥]|(?:week|wk|day|month|period) ?)* ?(\d+)"
+    values = [shape for shape in census.shapes if len(shape.text) <= 30]
+    led = [(shape, found) for shape in values if (found := re.match(lead, shape.text))]
+    dated = (
+        rf"(?i).*\b(?:{dates.MONTH})\b.*\d.*|.*\d.*\b(?:{dates.MONTH})\b.*|\d\d?[/.]\d\d?[/.]\d.*"
+    )
+    like_dates = sum(shape.count for shape in values if re.fullmatch(dated, shape.text))
+    forms = {re.sub(r"[\d.,]+", "9", shape.text) for shape, _ in led}
+    lengths_differ = len({len(found[1]) for _, found in led}) > 1
+    is_code = _ID_NAME.search(column.name) or forms == {"9"}
+    like_numbers = sum(s.count for s, _ in led) if lengths_differ and len(forms) <= 8 else 0
+    if not is_code and max(like_dates, like_numbers) * 2 > census.filled > 1:
+        column.order = "misleading"
+
+
+def _order_choice(order: str) -> dict[str, Any]:
+    return choice(_ORDER_NAMES[order].capitalize(), dates=order)
+
+
 def _present(census: Census) -> int:
     return census.filled - sum(s.count for s in census.shapes if cells.is_missing(s.text))
 
@@ -297,6 +385,10 @@ def _needs_order(form: DateFormat) -> bool:
 def _is_code(name: str, numbers: Numbers, present: int) -> bool:
     """Postcodes, phone and account numbers: digits that are not a quantity."""
     shapes = [shape.text for shape, _ in numbers]
+    if all(re.fullmatch(r"[A-Z]+-?\d+", shape) for shape in shapes) and not any(
+        found.unit in CURRENCY_CODES.split("|") for _, found in numbers
+    ):
+        return True  # R12 and RM101 are no rand and ringgit
     whole = _count(numbers) == present and all(
         re.fullmatch(r"-?\d+|\d{3,}\.\d", shape) for shape in shapes
     )

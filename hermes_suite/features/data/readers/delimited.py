@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from html.parser import HTMLParser
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ LONGEST_LINE = 8_000_000
 NO_SEPARATOR = "\x1f"
 _SEPARATORS = ("\t", ";", "|", ",")  # on a tie the comma loses, since it also marks decimals
 _BLOCK = 1 << 20
+_MOST_INDENTED = 100_000
 
 csv.field_size_limit(LONGEST_LINE)
 
@@ -31,13 +33,68 @@ def read(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]
     yield from_lines(lambda: text_lines(path, encoding, progress), encoding, options)
 
 
+def read_markup(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
+    """HTML tables and Excel 2003's XML, which many programs export as .xls."""
+    parser, encoding = _MarkupTables(), encoding_of(path, options)
+    for line in text_lines(path, encoding, progress):
+        parser.feed(line)
+    for place, (name, rows) in enumerate((t for t in parser.tables if t[1]), 1):
+        trimmed = ([" ".join(cell.split()) for cell in row] for row in rows)
+        yield Grid(enumerate(trimmed, 1), {"encoding": encoding}, name or f"table {place}")
+
+
+class _MarkupTables(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tables: list[tuple[str, list[list[str]]]] = []
+        self._open: list[list[list[str]]] = []
+        self._sheet, self._place = "", -1
+        """The place is that of the cell being read, or -1 between cells."""
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        tag, given = tag.rpartition(":")[2], {k.rpartition(":")[2]: v or "" for k, v in attrs}
+
+        def count(name: str, default: int) -> int:
+            return min(int(given[name]), 2000) if given.get(name, "").isdecimal() else default
+
+        if tag == "worksheet":
+            self._sheet = given.get("name", "")
+        elif tag == "table":
+            self._open.append([])
+            self.tables.append((self._sheet, self._open[-1]))
+            self._place = -1
+        elif tag in ("tr", "row") and self._open:
+            self._open[-1].append([])
+            self._place = -1
+        elif tag in ("td", "th", "cell") and self._open and self._open[-1]:
+            row = self._open[-1][-1]
+            row += [""] * (count("index", 0) - 1 - len(row))
+            self._place = len(row)
+            row += [""] * (max(count("colspan", 1), 1) + count("mergeacross", 0))
+        elif tag == "br":
+            self.handle_data(" ")
+
+    def handle_endtag(self, tag: str) -> None:
+        if (tag := tag.rpartition(":")[2]) in ("td", "th", "cell", "table"):
+            self._place = -1
+        if tag == "table" and self._open:
+            self._open.pop()
+
+    def handle_data(self, data: str) -> None:
+        if self._place >= 0:
+            self._open[-1][-1][self._place] += data
+
+
 def from_lines(lines: Callable[[], Iterable[str]], encoding: str, options: ReadOptions) -> Grid:
     """`lines` is called for each pass over the text."""
     quote = _character(options, "quote", '"')
     separator = _character(options, "separator", "") or _separator(islice(lines(), 300), quote)
     shown = {"\t": "tab", NO_SEPARATOR: "none"}.get(separator, separator)
     how = {"encoding": encoding, "separator": shown}
-    return Grid(_rows(lines(), separator, quote), how, separator=separator)
+    indents: dict[int, int] = {}
+    return Grid(
+        _rows(lines(), separator, quote, indents), how, separator=separator, indents=indents
+    )
 
 
 def encoding_of(path: Path, options: ReadOptions) -> str:
@@ -132,7 +189,9 @@ def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool = Fal
     )
 
 
-def _rows(lines: Iterable[str], separator: str, quote: str) -> Iterator[Row]:
+def _rows(
+    lines: Iterable[str], separator: str, quote: str, indents: dict[int, int]
+) -> Iterator[Row]:
     """Strict, because a lenient reader lets one open quote swallow the rows after it."""
     latest = ""
 
@@ -146,6 +205,10 @@ def _rows(lines: Iterable[str], separator: str, quote: str) -> Iterator[Row]:
     while True:
         try:
             for cells in reader:
+                if " " in latest[:2] and start < _MOST_INDENTED:
+                    text = latest.removeprefix(quote)
+                    if depth := len(text) - len(text.lstrip(" ")):
+                        indents[start] = depth
                 yield start, list(map(strip, cells))
                 start = reader.line_num + 1
             return

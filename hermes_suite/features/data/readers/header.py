@@ -6,12 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from .cells import CURRENCY, Kind, is_missing, kind
+from .cells import CURRENCY, Kind, is_missing, kind, totalled_label
 from .report import Grid, Row
 
 _YEAR = re.compile(r"(?:19|20)\d\d").fullmatch
 _UNIT = re.compile(
     rf"[-–]|[(\[].*[)\]]|(?:{CURRENCY}|%|°)\S{{0,5}}|[kcm]?[gml]|m?s|h|kWh|pcs"
+).fullmatch
+_IS_A_TAG = re.compile(
+    r'(?i)\{"ImportId".*|#[a-z_]+(?: ?\+\w+)*|string|text|varchar|int(?:eger)?|float|double|number'
+    r"|numeric|decimal|date(?:time)?|timestamp|bool(?:ean)?"
 ).fullmatch
 
 
@@ -30,6 +34,10 @@ class Header:
     """How each line above the table starts. A printed report repeats them on each page."""
     names: list[str] = field(default_factory=list)
     units: Row | None = None
+    extra: list[Row] = field(default_factory=list)
+    """Lines below the names that describe the columns again, as a survey's questions do."""
+    repeats: bool = False
+    """Whether the names come again further down, above another section."""
 
 
 class _Body:
@@ -96,9 +104,18 @@ def find(sample: Sequence[Row], grid: Grid, line: int | None) -> Header:
     if rows and below and _is_units(below[1], rows[-1][1], body):
         header.units, header.start = below, below[0] + 1
     elif rows and below and _names_the_index(below[1], _joined(rows, grid), body):
-        rows.append(below)
-        header.start = below[0] + 1
+        labels = (cells[body.key] for _, cells in sample if len(cells) > body.key)
+        if below[1][body.key].lower() not in map(totalled_label, labels):  # else it is a heading
+            rows.append(below)
+            header.start = below[0] + 1
     header.names = _joined(rows, grid)
+    later = [row for row in sample if row[0] >= header.start]
+    for row in later[:3] if rows else ():
+        if not _describes_columns(row[1], header.names, body):
+            break
+        header.extra.append(row)
+        header.start = row[0] + 1
+    header.repeats = bool(rows) and any(cells == rows[-1][1] for _, cells in later)
     return header
 
 
@@ -111,6 +128,10 @@ def _locate(sample: Sequence[Row], body: _Body) -> int | None:
     best, data_rows = None, 0
     for at in wide:
         cells = sample[at][1]
+        above: list[str] = [] if best is None else sample[best][1]
+        is_extra = at - 1 == best and _describes_columns(cells, above, body)
+        if cells == above or (is_extra and body.named_by(above)):
+            break
         if not body.names_columns(cells) or (
             best is not None and _is_units(cells, sample[best][1], body)
         ):
@@ -125,6 +146,10 @@ def _locate(sample: Sequence[Row], body: _Body) -> int | None:
     unnamed_index = not any(cell for at, cell in enumerate(first) if at in body.valued)
     if best is None and (unnamed_index or _counts_up(first, body)):
         return wide[0]
+    if best is None:  # as in ",Total" above a statement's one column of figures
+        rows = ((at, cells) for at, (_, cells) in enumerate(sample[: wide[0]]))
+        over = (at for at, cells in rows if cells and not cells[0] and body.names_columns(cells))
+        return next(over, None)
     return best
 
 
@@ -136,6 +161,9 @@ def _supersedes(sample: Sequence[Row], earlier: int, later: int, body: _Body) ->
         return True  # a title above a single column
     if not all(map(any, between)):  # export details, a gap, then the table
         return len(between) < 8 and body.named_by(cells) and len(sample) - later > len(between)
+    is_fuller = body.named_by(cells) and not body.named_by(sample[earlier][1])
+    if is_fuller and not any(map(body.wide, between)):  # export details, with no gap below them
+        return True
     words = [cell for cell in cells if cell and not re.search(r"\d", cell)]
     wrapped = len(body.valued) > 2 and len(set(words)) == len(words) >= body.fill
     return not between and (wrapped or not body.named_by(sample[earlier][1]))
@@ -208,6 +236,30 @@ def _is_units(cells: list[str], above: list[str], body: _Body) -> bool:
             and not any(kind(cell) in (Kind.NUMBER, Kind.DATE) for cell in given.values())
         )
     )
+
+
+def _describes_columns(cells: list[str], names: list[str], body: _Body) -> bool:
+    """A further row of the header: the names in other words, questions, tags or types."""
+    given = {at: cell for at, cell in enumerate(cells) if cell}
+    over_values = [cell for at, cell in given.items() if at in body.valued]
+    if not given or any(kind(cell) is not Kind.TEXT for cell in over_values):
+        return False
+    if all(map(_IS_A_TAG, given.values())):
+        return len(given) > 1
+    restated = sum(
+        _bare(cell) == _bare(name) != "" for cell, name in zip(cells, names, strict=False)
+    )
+    if not over_values:
+        return restated > 1 or (body.key not in given and "Response" in cells)
+    questions = sum(cell.endswith("?") or cell.count(" ") > 2 for cell in over_values)
+    is_whole = len(over_values) == len(body.valued)
+    return is_whole and (
+        restated > 0 or (questions * 2 >= len(over_values) > 1 or "?" in over_values[0][-1])
+    )
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def _names_the_index(cells: list[str], names: list[str], body: _Body) -> bool:

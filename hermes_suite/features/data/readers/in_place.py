@@ -7,30 +7,35 @@ that a full reading would have treated otherwise, so a wrong guess costs time an
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from ....core.errors import SuiteError
 from ....core.sql import identifier, literal
 from ..formats import ReadOptions
-from . import cells, delimited
+from . import cells, delimited, layout
 from .columns import Cast
 from .connection import Connection, text_columns
 from .report import EMPTY, TableReport
 from .rows import LABEL_COLUMNS
 from .staging import Staging
 from .tables import typed_table
-from .totals import TotalsFinder
+from .totals import SURELY_A_TOTAL, TotalsFinder
 
 _HEAD, _PROBE, _PROBES = 1 << 16, 1 << 13, 32
+_PASSED_OVER = {"total", "repeated header", "heading", "note"}
+_LENIENT = (
+    "Lines that are labelled as totals, headings and repeated headers are left out. The file is "
+    "large, so they are not counted yet."
+)
 _SURPRISE = "error('hermes-suite: a row differs from the sample')"
 
 
 def plan_in_place(
-    connection: Connection, path: Path, options: ReadOptions, scratch: Path
+    connection: Connection, path: Path, options: ReadOptions, scratch: Path, lenient: bool = False
 ) -> TableReport | None:
-    """None unless the sample is regular."""
+    """None unless the sample is regular, but for the rows that a `lenient` plan passes over."""
     pieces = list(_pieces(path))
     encoding = delimited.encoding_of_sample(b"".join(pieces), options)
     if encoding != "utf-8" or "quote" in options:
@@ -40,30 +45,42 @@ def plan_in_place(
         separator = delimited.from_lines(lambda: _lines(head), encoding, options).separator or ","
         text = head + "".join(probe for probe in probes if _whole_rows(probe, separator))
         grid = delimited.from_lines(lambda: _lines(text), encoding, options)
+        if len(layout.side_by_side(grid)) > 1:
+            return None
         table = TableReport("", {"format": "delimited", **grid.how})
         staging = Staging(scratch / "sample.csv", table, options)
         staging.add(grid)
         (edges,) = staging.suspects
-        if not edges or not all(row.ordinary for row in edges):
+        if not edges:
             return None
-        casts = typed_table(connection, staging, options).casts
+        typed = typed_table(connection, staging, options)
     except (SuiteError, UnicodeError):
         return None
+    casts = [cast for cast in typed.casts if cast.place >= 0]
+    table.columns = [cast.column for cast in casts]
+    odd = sum(not row.ordinary for row in edges)
+    lenient |= bool(table.skipped.keys() & _PASSED_OVER)
+    if not casts or odd != table.skipped.get("total", {}).get("count", 0):
+        return None
+    if lenient and options.keys() & {"totals", "rows"}:
+        return None
     ((rows, firsts),) = connection.execute(
-        f"SELECT count(*), count(DISTINCT c0) FROM {staging.relation()}"
+        f"SELECT count(*), count(DISTINCT c0) FROM {typed.rows}"
     ).fetchall()
     # Where each row has a number of its own, one that has such a number is a record, not a total.
     labels = 1 if casts[0].column.type == "BIGINT" and firsts == rows else LABEL_COLUMNS
     # A value column that is never empty, and not the first, exposes notes and repeated headers.
     anchors = [c for c in casts[1:] if c.column.type != "VARCHAR" and c.filled == rows]
+    plain = [row for row in edges if row.ordinary]
     above = "".join(_lines(head).readlines()[: edges[0].line - 1])
     if (
         not anchors
         or casts[0].place > 0
         or any(
-            map(TotalsFinder(connection, staging, staging.relation(), casts).dwarfs_the_rest, edges)
+            map(TotalsFinder(connection, staging, staging.relation(), casts).dwarfs_the_rest, plain)
         )
-        or set(table.skipped) - {"title", "units", "blank"}
+        or set(table.skipped) - {"title", "units", "blank", *_PASSED_OVER}
+        or any(column.order == "calendar" or column.choices for column in table.columns)
         or any(column.doubt or "empty in place" in column.note for column in table.columns)
         or any(line.count('"') % 2 for line in _lines(above))
     ):
@@ -72,10 +89,16 @@ def plan_in_place(
     settings = f", delim = {literal(separator)}, skip = {edges[0].line - 1}"
     values = ", ".join(f"{_checked(cast)} AS {identifier(cast.column.name)}" for cast in casts)
     unnamed = [name for name in names if name not in {cast.source for cast in casts}]
+    passed_over = "false"
+    if lenient:
+        passed_over = _is_no_data(casts, anchors[0], staging.names, rows, "title" in table.skipped)
+        settings += ", null_padding = true"
+        table.lenient, table.notes, table.choices = True, [_LENIENT], []
+        table.skipped = {k: v for k, v in table.skipped.items() if k not in _PASSED_OVER}
     table.relation = (
         f"SELECT {values} FROM {text_columns(path, names, settings)} "
-        f"WHERE CASE WHEN {_regular(casts, anchors[0], labels, unnamed)} THEN true ELSE "
-        f"{_SURPRISE} END"
+        f"WHERE CASE WHEN {_regular(casts, anchors[0], labels, unnamed)} THEN true "
+        f"WHEN {passed_over} THEN false ELSE {_SURPRISE} END"
     )
     for column in table.columns:
         if column.type != "VARCHAR" and column.caution:  # its count holds only for the sample
@@ -161,3 +184,33 @@ def _regular(casts: list[Cast], anchor: Cast, labels: int, unnamed: list[str]) -
             continue
         tests.append(f"CASE WHEN {usual} THEN true ELSE {sound} END")
     return " AND ".join(tests)
+
+
+def _is_no_data(
+    casts: list[Cast], anchor: Cast, names: list[str], rows: int, has_titles: bool
+) -> str:
+    """True for a row that the full reading leaves out whatever its sums are."""
+
+    def are_empty(some: Iterable[Cast]) -> str:
+        return f"regexp_full_match(concat('', {', '.join(c.source for c in some)}), '[-– ]*')"
+
+    def matches(cast: Cast, pattern: str) -> str:
+        return f"regexp_full_match(trim({cast.source}), {literal(pattern)})"
+
+    first, full = casts[0], [cast for cast in casts if cast.filled == rows and not cast.amount]
+    header = (f"trim({c.source}) = {literal(names[c.place])}" for c in (first, anchor))
+    tests = [are_empty(casts), " AND ".join(header)]
+    if len(casts) > 2 and (has_titles or first.column.type != "VARCHAR"):
+        is_word = f"regexp_matches({first.source}, '\\pL{{3}}')"
+        tests.append(f"{is_word} AND {are_empty(casts[1:])}")
+    for cast in casts[:LABEL_COLUMNS]:
+        led = matches(cast, f"{cells.LED_BY_TOTAL}|{cells.ENDS_IN_TOTAL}")
+        describing = [other for other in full if other is not cast]
+        if cast.column.type != "VARCHAR":
+            tests.append(led)
+        elif describing:
+            label = led if len(describing) > 1 else matches(cast, cells.LED_BY_TOTAL)
+            tests.append(f"{label} AND {are_empty(describing)}")
+            if days := [other for other in describing if other.column.is_time]:
+                tests.append(f"{matches(cast, SURELY_A_TOTAL)} AND {are_empty(days)}")
+    return " OR ".join(f"({test})" for test in tests)

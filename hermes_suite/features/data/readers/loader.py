@@ -20,7 +20,7 @@ from .archives import unpack
 from .connection import Connection, report_progress
 from .report import Column, TableReport
 from .staging import Staging
-from .tables import filename_column, typed_table
+from .tables import added_column, typed_table
 from .totals import TotalsFinder
 
 
@@ -45,7 +45,7 @@ def load(
         table = _parquet(connection, list(files), source, folder)
         return [table if list(files) == originals else store(0, table, table.relation)]
     route = connection, files, options, scratch, progress, source["combined"]
-    for guess in filter(None, plans(*route)):
+    for guess in (plan for plan in plans(*route) if plan and not plan.lenient):
         with suppress(duckdb.InvalidInputException):  # a row differs from the sample
             return [store(0, guess, guess.relation)]
     found = tables.read(*route)
@@ -113,10 +113,10 @@ def _stack_plans(
     def form(table: TableReport) -> object:
         return table.how, [replace(c, groups=[]) for c in table.columns]
 
-    tables = [table for table in planned if table and not table.skipped]
+    tables = [table for table in planned if table and not (table.skipped or table.lenient)]
     if len(tables) < len(files) or any(form(table) != form(tables[0]) for table in tables):
         return None
-    whole, source = tables[0], filename_column(tables[0].columns)
+    whole, source = tables[0], added_column("filename", tables[0].columns)
     for columns in zip(*(table.columns for table in tables), strict=True):
         groups = (group for column in columns for group in column.groups)
         columns[0].groups = list(dict.fromkeys(groups)) * all(c.groups for c in columns)
@@ -149,7 +149,8 @@ def _tidied(
     if not kept or (kept == len(tail) and encoding == "utf-8"):
         return None
     table = in_place.plan_in_place(connection, copy, options | {"encoding": "utf-8"}, scratch)
-    return table and replace(table, how=ends.how, skipped=ends.skipped, notes=ends.notes)
+    said = {key: getattr(ends, key) for key in ("how", "skipped", "notes", "choices")}
+    return table and replace(table, **said)
 
 
 def _ends(

@@ -16,6 +16,11 @@ _ID_NAME = re.compile(
 ).search
 
 
+def choice(label: str, **options: Any) -> dict[str, Any]:
+    """Another way to read something, which a view can offer as a button."""
+    return {"label": label, "options": options}
+
+
 @dataclass
 class Column:
     name: str
@@ -29,6 +34,13 @@ class Column:
     """Why values are still text: some are not numbers or dates, or they read in two ways."""
     groups: list[str] = field(default_factory=list)
     """The values of a text column that has few, commonest first."""
+    order: Literal["", "calendar", "misleading"] = ""
+    """For text: whether it sorts as months do, or looks like values that would sort otherwise."""
+    utc: str = ""
+    """For times that are written with an offset: the column that has the same instants in UTC."""
+    blanks: bool = False
+    """Whether an empty cell may stand for the label above it."""
+    choices: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def is_number(self) -> bool:
@@ -61,6 +73,8 @@ class TableReport:
     """None until every row has been read."""
     relation: str = ""
     """The SQL that yields the rows, for a table read in place and not from the cache."""
+    lenient: bool = False
+    """Whether that SQL passes over subtotals and headings, which it cannot count."""
     titles: str = ""
     skipped: dict[str, dict[str, Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -68,6 +82,11 @@ class TableReport:
     partial: bool = False
     """Whether rows that may be data were left out."""
     hidden: bool = False
+    choices: list[dict[str, Any]] = field(default_factory=list)
+
+    def note(self, text: str, *choices: dict[str, Any]) -> None:
+        self.notes.append(text)
+        self.choices += choices
 
     def skip(self, reason: str, line: int, cells: list[str], file: str = "") -> None:
         entry = self.skipped.setdefault(reason, {"count": 0, "lines": []})
@@ -104,3 +123,12 @@ class Grid:
     hidden: bool = False
     stored_fractions: set[int] = field(default_factory=set)
     """Columns where the file stores numbers with a fraction, whose decimal mark is no guess."""
+    header: int | None = None
+    """The line of the column names, where the file states it."""
+    totals: set[int] = field(default_factory=set)
+    """Lines that are known to be totals, by their formulas or their outline."""
+    indents: dict[int, int] = field(default_factory=dict)
+    """By line, how far its first cell is indented."""
+    outside: list[Row] = field(default_factory=list)
+    """Rows beyond the range that the workbook gives its Table."""
+    notes: list[str] = field(default_factory=list)

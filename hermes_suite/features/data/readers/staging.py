@@ -12,18 +12,21 @@ from ....core.errors import SuiteError
 from ....core.text import truncate
 from ..formats import ReadOptions
 from . import header as headers
+from .cells import kind
 from .connection import text_columns
 from .delimited import LONGEST_LINE
-from .report import Grid, Row, TableReport
-from .rows import RAGGED, RowFilter, total_label
+from .layout import Section, read_outline, unwrap
+from .report import Grid, Row, TableReport, choice
+from .rows import RAGGED, DataRow, RowFilter, total_label
 
 MOST_COLUMNS = 2000
 MOST_SUSPECTS = 100_000
 _SAMPLE = 200
-_LEADING = ("block", "line", "file")
+_LEADING = ("block", "line", "file", "section")
+OUTSIDE, ABOVE = "outside the Table", "like data, above the header"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Suspect:
     """A row that may be a total. It is a block of its own, between blocks of plain rows."""
 
@@ -34,10 +37,13 @@ class Suspect:
     file: str
     ordinary: bool
     """Nothing about it is odd, except that it comes first or last."""
+    stated: bool = False
+    """The file itself shows it to be a total."""
+    closes_a_group: bool = False
 
 
 class Staging:
-    """Columns `block`, `line`, `file`, then `c0`, `c1`…, matched by name between files."""
+    """Has the leading columns, then `c0`, `c1`…, which are matched by name between files."""
 
     def __init__(self, path: Path, table: TableReport, options: ReadOptions) -> None:
         self.table, self.path, self._options = table, path, options
@@ -45,6 +51,10 @@ class Staging:
         self.aliases: list[list[str]] = []
         self.suspects: list[list[Suspect]] = []
         """For each grid."""
+        self.sections: list[Section] = []
+        """By the number in a row's `section`."""
+        self.first_titles: dict[int, str] = {}
+        """For a section whose title stands above the first header."""
         self.separators: set[str | None] = set()
         self.stored_fractions: set[int] = set()
         self._places: dict[tuple[str, int], int] = {}
@@ -53,36 +63,46 @@ class Staging:
 
     def add(self, grid: Grid, file: str = "") -> None:
         self.separators.add(grid.separator)
-        header, rows = self._layout(grid, file)
-        names, aliases = header.names, [cells for _, cells in header.rows]
+        header, rows, closing = self._layout(grid, file)
+        names, aliases = header.names, [cells for _, cells in (*header.rows, *header.extra)]
         suspects: list[Suspect] = []
         self.suspects.append(suspects)
         key, typed = header.key, grid.names is not None
         places: list[int] = []
         width, in_order, count = 0, False, 0
+        section, number = None, 0
         with self.path.open("a", encoding="utf-8", errors="replace", newline="") as out:
             write = csv.writer(out).writerow
-            for line, cells, label, is_last in rows:
+            for (line, cells, label, under), is_last in rows:
                 if len(cells) > len(places):
                     places = self._place(names, aliases, len(cells))
                     width, in_order = len(self.names), places == list(range(len(places)))
                     self._narrowest = min(self._narrowest, width)
-                odd = bool(label) or key >= len(cells) or not cells[key]
+                if under != section:
+                    section, number = under, len(self.sections)
+                    self.sections.append(under)
+                stated = line in grid.totals
+                odd = stated or bool(label) or key >= len(cells) or not cells[key]
                 if in_order:
                     cells += [""] * (width - len(cells))
                 else:
                     by_place = dict(zip(places, cells, strict=False))
                     cells = [by_place.get(place, "") for place in range(width)]
                 if not typed and (is_last or not count or (odd and len(suspects) < MOST_SUSPECTS)):
-                    label = label or total_label(cells)
+                    label, block = label or total_label(cells), self._block + 1
                     suspects.append(
-                        Suspect(self._block + 1, line, cells, label, file, not (odd or label))
+                        Suspect(block, line, cells, label, file, not (odd or label), stated)
                     )
-                    write((self._block + 1, line, file, *cells))
+                    write((block, line, file, number, *cells))
                     self._block += 2
                 else:
-                    write((self._block, line, file, *cells))
+                    write((self._block, line, file, number, *cells))
                 count += 1
+        for suspect in suspects:
+            suspect.closes_a_group = suspect.line in closing
+        for row in grid.outside:
+            self.table.skip(OUTSIDE, *row, file)
+        self.table.notes += grid.notes
         places = self._place(names, aliases, len(places))
         self.stored_fractions |= {places[at] for at in grid.stored_fractions if at < len(places)}
         self._block += 2
@@ -105,12 +125,12 @@ class Staging:
 
     def _layout(
         self, grid: Grid, file: str
-    ) -> tuple[headers.Header, Iterator[tuple[int, list[str], str, bool]]]:
+    ) -> tuple[headers.Header, Iterator[tuple[DataRow, bool]], set[int]]:
+        """The header; each row, and whether it is the last; the lines that close a group."""
         if grid.names is not None:
-            return headers.Header([], 0, {}, 0, 0, names=grid.names), (
-                (line, cells, "", False) for line, cells in grid.rows
-            )
-        given = self._options.get("header")
+            records = (((line, cells, "", ()), False) for line, cells in grid.rows)
+            return headers.Header([], 0, {}, 0, 0, names=grid.names), records, set()
+        given = self._options.get("header", grid.header)
         sample: list[Row] = []
         for row in grid.rows:
             if row[0] < (given or 0):
@@ -128,17 +148,33 @@ class Staging:
         self.table.how.setdefault("header", f"line {' and '.join(lines)}" if lines else "none")
         for line, cells in sample:
             if line < header.start and (line, cells) not in header.rows:
-                reason = "units" if (line, cells) == header.units else "title"
-                self.table.skip(reason if any(cells) else "blank", line, cells, file)
+                self.table.skip(_reason((line, cells), header), line, cells, file)
                 self.table.titles = truncate(f"{self.table.titles} {' '.join(cells)}", 500)
         if not header.rows and given is None and sample:
-            self.table.notes.append(
+            self.table.note(
                 "No row looks like column names, so all are read as data. "
-                "If one holds them, set header to its line."
+                "If one holds them, set header to its line.",
+                choice(f"Line {sample[0][0]:,} has the names", header=sample[0][0]),
             )
-        rows = chain((row for row in sample if row[0] >= header.start), grid.rows)
-        data = RowFilter(header, self.table, file, "rows" in self._options).data(rows)
-        return header, _marking_last(data)
+        rows: Iterator[Row] = chain((row for row in sample if row[0] >= header.start), grid.rows)
+        keep_all, outline = "rows" in self._options, dict[int, Section]()
+        if not keep_all:
+            rows, outline = read_outline(grid, rows, header, self._options.get("totals") == "drop")
+            rows = unwrap(rows, header, self.table, file)
+        row_filter, first = (
+            RowFilter(header, self.table, file, keep_all, sample),
+            len(self.sections),
+        )
+
+        def data() -> Iterator[DataRow]:
+            found = row_filter.data(rows)
+            if outline:
+                found = ((*row[:3], (*row[3], *outline.get(row[0], ()))) for row in found)
+            yield from found
+            if row_filter.repeated and row_filter.first_title:
+                self.first_titles[first] = row_filter.first_title
+
+        return header, _marking_last(data()), row_filter.closing
 
     def _place(self, names: list[str], aliases: list[list[str]], at_least: int) -> list[int]:
         """Where each of a grid's columns goes in the table, which gains those that it lacks."""
@@ -167,14 +203,23 @@ class Staging:
             )
 
 
-def _marking_last(
-    rows: Iterator[tuple[int, list[str], str]],
-) -> Iterator[tuple[int, list[str], str, bool]]:
+def _reason(row: Row, header: headers.Header) -> str:
+    """Why a line above the data is left out."""
+    if not any(cells := row[1]):
+        return "blank"
+    if row == header.units or row in header.extra:
+        return "units" if row == header.units else "extra header"
+    kinds = [kind("".join(cells[at : at + 1])) is found for at, found in header.valued.items()]
+    is_full = len(cells) - cells.count("") >= header.usual_fill > 2
+    return ABOVE if is_full and kinds and all(kinds) else "title"
+
+
+def _marking_last(rows: Iterator[DataRow]) -> Iterator[tuple[DataRow, bool]]:
     for previous in islice(rows, 1):
         for row in rows:
-            yield *previous, False
+            yield previous, False
             previous = row
-        yield *previous, True
+        yield previous, True
 
 
 def _clean(name: str) -> str:

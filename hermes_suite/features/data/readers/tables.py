@@ -1,31 +1,49 @@
 """Reads every row of a source's files, and types the tables that they hold."""
 
+import codecs
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ....core.command import Progress
 from ....core.errors import SuiteError
-from ....core.sql import identifier
+from ....core.sql import identifier, literals
 from ....core.text import did_you_mean, join_items
 from ..formats import ReadOptions, format_of
-from . import delimited, records, totals
+from . import delimited, header, layout, records, totals
 from .columns import Cast, ColumnTyper
 from .connection import Connection
-from .report import Column, Grid, TableReport
+from .report import Column, Grid, TableReport, choice
 from .rows import RAGGED
-from .staging import Staging, Suspect
+from .staging import ABOVE, OUTSIDE, Staging, Suspect
+
+_DEEPEST_SECTION, _MOST_SECTIONS_LISTED = 4, 60
+_FILE_ORDER = "(block::BIGINT, line::BIGINT)"
 
 
-def _read_workbook(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
-    from . import workbook
+def _grids(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Grid]:
+    """Banks save text as .xls, and mail programs save a workbook as .csv."""
+    named = format_of(path)
+    if named in _RECORD_READERS:
+        return _RECORD_READERS[named](path, options, progress)
+    with path.open("rb") as file:
+        start = file.read(4096)
+    is_text = b"\n" in start or b"\r" in start or b"<" in start[:8]
+    is_text &= b"\0" not in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or (
+        named == "workbook" and not is_text
+    ):
+        from . import workbook
 
-    return workbook.read(path, options, progress)
+        grids = workbook.read(path, options, progress)
+    elif named == "workbook" and start.strip(b"\xef\xbb\xbf\xff\xfe\0 \r\n\t").startswith(b"<"):
+        grids = delimited.read_markup(path, options, progress)
+    else:
+        grids = delimited.read(path, options, progress)
+    return (table for grid in grids for table in layout.side_by_side(grid))
 
 
-_READERS: dict[str | None, Callable[[Path, ReadOptions, Progress], Iterator[Grid]]] = {
-    "delimited": delimited.read,
-    "workbook": _read_workbook,
+_RECORD_READERS: dict[str | None, Callable[[Path, ReadOptions, Progress], Iterator[Grid]]] = {
     "json": records.read_json,
     "jsonl": records.read_json_lines,
     "sqlite": records.read_sqlite,
@@ -56,24 +74,34 @@ def read(
     """`files` gives each a name to show. With `combine`, their rows go into shared tables."""
     stagings: dict[str, Staging] = {}
     parts: list[str] = []
+    by_layout = options.get("sheet") == "*"
+    layouts: dict[frozenset[str], str] = {}
+    sheets: dict[str, list[str]] = {}
     for path, shown in files.items():
         try:
-            for number, grid in enumerate(_READERS[format_of(path)](path, options, progress)):
+            for number, grid in enumerate(_grids(path, options, progress)):
                 part = (
                     grid.part if combine or len(files) == 1 else f"{path.stem} {grid.part}".strip()
                 )
                 parts.append(part)
-                if options.get("sheet", part).lower() != part.lower():
+                if not by_layout and options.get("sheet", part).lower() != part.lower():
                     continue
                 # Each month's workbook may name its sheet after the month.
                 renamed = combine and number == 0 and stagings and part not in stagings
                 key = next(iter(stagings)) if renamed else part
+                label = shown if combine else ""
+                if by_layout:
+                    if grid.hidden or not (names := _layout_of(grid, options)):
+                        continue
+                    part = key = layouts.setdefault(names, f"{part} and the like")
+                    label = f"{label} {grid.part}".strip()
                 if key not in stagings:
                     table = TableReport(
                         part, {"format": str(format_of(path)), **grid.how}, hidden=grid.hidden
                     )
                     stagings[key] = Staging(scratch / f"{len(stagings)}.csv", table, options)
-                stagings[key].add(grid, shown if combine else "")
+                stagings[key].add(grid, label)
+                sheets.setdefault(key, []).append(label)
         except SuiteError as error:
             raise SuiteError(f"Cannot read {shown}. {error}") from error
     if "sheet" in options and not stagings:
@@ -82,19 +110,29 @@ def read(
             f"The file has: {join_items(filter(None, parts)) or 'no sheets'}."
         )
     progress("Checking every value", None)
-    typed = [typed_table(connection, s, options, combine) for s in stagings.values() if s.names]
+    for key, labels in sheets.items() if by_layout else ():
+        stagings[key].table.note(f"Read as one table: {join_items(labels, 24)}.")
+    source = "sheet" if by_layout else "filename" if combine else ""
+    typed = [typed_table(connection, s, options, source) for s in stagings.values() if s.names]
     if not (typed := [found for found in typed if found.casts]):
         raise SuiteError(f"{join_items(files.values(), 3)} is empty. Export it again.")
-    names = [column.name for found in typed for column in found.table.columns]
+    known = [column.name for found in typed for column in found.table.columns]
     for name in options.get("types", {}):
-        if name.lower() not in map(str.lower, names):
-            raise SuiteError(f"types names no column {name!r}.{did_you_mean(name, names)}")
+        if name.lower() not in map(str.lower, known):
+            raise SuiteError(f"types names no column {name!r}.{did_you_mean(name, known)}")
     return typed
 
 
+def _layout_of(grid: Grid, options: ReadOptions) -> frozenset[str]:
+    sample = layout.peek(grid)
+    names = grid.names or header.find(sample, grid, options.get("header", grid.header)).names
+    return frozenset(name.lower() for name in names if name)
+
+
 def typed_table(
-    connection: Connection, staging: Staging, options: ReadOptions, with_filename: bool = False
+    connection: Connection, staging: Staging, options: ReadOptions, source: str = ""
 ) -> Typed:
+    """`source` names a column for the file or sheet that each row came from."""
     table, staged = staging.table, staging.relation()
 
     def without(suspects: Sequence[Suspect]) -> str:
@@ -108,49 +146,122 @@ def typed_table(
     odd = [suspect for suspect in suspects if not suspect.ordinary]
     casts = casts_without(odd)
     verdict = totals.TotalsFinder(connection, staging, staged, casts).verdict()
-    dropped = verdict.totals
+    dropped = [*verdict.totals, *verdict.balances]
     if "totals" in options:
-        labelled = [s for s in suspects if s.label or s in (*dropped, *verdict.doubtful)]
+        found = {*dropped, *verdict.doubtful}
+        labelled = [s for s in suspects if s.label or s in found]
         dropped = labelled if options["totals"] == "drop" else []
     elif verdict.doubtful:
         first = verdict.doubtful[0]
         why = f'is labelled "{first.label}", but is not' if first.label else "may be a total, being"
         more = f" So are {len(verdict.doubtful) - 1:,} more." if len(verdict.doubtful) > 1 else ""
-        table.notes.append(
+        table.note(
             f"Line {first.line:,} {why} the sum of the other rows. It is counted as data.{more} "
-            "To leave such rows out, set totals=drop."
+            "To leave such rows out, set totals=drop.",
+            choice("Leave such rows out", totals="drop"),
         )
-    if dropped != odd:
+    if set(dropped) != set(odd):
         casts = casts_without(dropped)
+    balances = set(verdict.balances)
     for suspect in dropped:
-        table.skip("total", suspect.line, suspect.cells, suspect.file)
+        table.skip(
+            "balance" if suspect in balances else "total", suspect.line, suspect.cells, suspect.file
+        )
     _explain(table, options)
-    if with_filename:
-        casts.append(Cast(filename_column(cast.column for cast in casts), -1, "file", 0))
+    rows = _fill_down(connection, without(dropped), casts, options, "total" in table.skipped)
+    casts += _section_casts(staging, [cast.column for cast in casts])
+    if source:
+        casts.append(Cast(added_column(source, (cast.column for cast in casts)), -1, "file", 0))
     table.columns = [cast.column for cast in casts]
-    return Typed(table, casts, without(dropped))
+    return Typed(table, casts, rows)
 
 
-def filename_column(others: Iterable[Column]) -> Column:
-    taken = any(column.name.lower() == "filename" for column in others)
-    return Column("source_filename" if taken else "filename")
+def added_column(name: str, others: Iterable[Column]) -> Column:
+    taken = any(column.name.lower() == name for column in others)
+    return Column(f"source_{name}" if taken else name)
+
+
+def _section_casts(staging: Staging, others: Sequence[Column]) -> list[Cast]:
+    """A column for each level of the headings that the rows stand under."""
+    sections = [
+        section or tuple(filter(None, [staging.first_titles.get(number)]))
+        for number, section in enumerate(staging.sections)
+    ]
+    if not any(staging.sections) or len(set(filter(None, sections))) < 2:
+        return []
+    casts = []
+    for level in range(min(max(map(len, sections)), _DEEPEST_SECTION)):
+        names = ["".join(section[level : level + 1]) for section in sections]
+        column = added_column(f"section_{level + 1}" if level else "section", others)
+        column.note = "the heading that each row stands under"
+        groups = list(dict.fromkeys(filter(None, names)))
+        column.groups = groups if len(groups) <= _MOST_SECTIONS_LISTED else []
+        casts.append(Cast(column, -1, f"nullif({literals(names)}[section::INTEGER + 1], '')", 0))
+    return casts
+
+
+def _fill_down(
+    connection: Connection, rows: str, casts: Sequence[Cast], options: ReadOptions, has_totals: bool
+) -> str:
+    """Repeats the leading labels that only a group's first row has, where that is beyond doubt."""
+    most, asked = max((cast.filled for cast in casts), default=0), options.get("fill")
+    labels = [cast for cast in casts if not cast.amount]
+    for cast, parent in zip(casts[:3], (None, *casts), strict=False):
+        if asked == "no" or not 0 < cast.filled < most or cast not in labels[:-1]:
+            break
+        text, child = cast.source, labels[labels.index(cast) + 1].source
+        key = f"{parent.source}, {text}" if parent else text
+        ((starts, distinct, children, size),) = connection.execute(
+            f"SELECT arg_min_null({text}, {_FILE_ORDER}) IS NOT NULL, "
+            f"count(DISTINCT (file, {key})) FILTER ({text} IS NOT NULL), "
+            f"count({child}) - count(DISTINCT {child}), count(*) "
+            f"FROM {rows}"
+        ).fetchall()
+        if not asked and not (starts and distinct == cast.filled <= 0.8 * size):
+            break
+        column = cast.column
+        if not (asked or (cast.filled > 1 and (children or has_totals or column.is_time))):
+            column.blanks = True
+            column.choices.append(choice("Fill its empty cells from above", fill="down"))
+            break
+        above = f"last_value({text} IGNORE NULLS) OVER (PARTITION BY file ORDER BY {_FILE_ORDER})"
+        rows = f"(SELECT * REPLACE ({above} AS {text}) FROM {rows} ORDER BY {_FILE_ORDER})"
+        if not column.doubt:
+            column.note = "an empty cell is read as the one above it. To leave it, set fill=no"
+            column.caution = True
+            column.choices.append(choice("Leave its cells empty", fill="no"))
+    return rows
 
 
 def _explain(table: TableReport, options: ReadOptions) -> None:
     """Notes what was left out or guessed, each with the option that changes it."""
-    if "total" in table.skipped:
-        table.notes.append(
-            f"Left out as totals: {table.describe_skipped('total')}. To keep them, set totals=keep."
-        )
-    for reason in (reason for reason in ("note", "heading") if reason in table.skipped):
-        table.notes.append(
-            f"Left out as {reason}s: {table.describe_skipped(reason)}. To keep them, set rows=all."
+    keep_totals = "To keep them, set totals=keep.", choice("Keep totals", totals="keep")
+    keep_all = "To keep them, set rows=all.", choice("Read every line as data", rows="all")
+    reasons = {
+        "total": ("Left out as totals", *keep_totals),
+        "balance": ("Left out as balances", *keep_totals),
+        "note": ("Left out as notes", *keep_all),
+        "heading": ("Left out as headings", *keep_all),
+        OUTSIDE: ("Left out for lying outside the workbook's Table", *keep_all),
+        layout.WRAPPED: ("Joined to the row above", *keep_all),
+    }
+    for reason, (what, remedy, other) in reasons.items():
+        if reason in table.skipped:
+            table.note(f"{what}: {table.describe_skipped(reason)}. {remedy}", other)
+    if "extra header" in table.skipped:
+        table.note(f"Read as part of the header: {table.describe_skipped('extra header')}.")
+    if ABOVE in table.skipped:
+        table.partial = True
+        table.note(
+            f"Left out above the header, though like data: {table.describe_skipped(ABOVE)}. "
+            "To read from there, set header to the line of their names."
         )
     if "encoding" not in options and not table.how.get("encoding", "utf").startswith("utf"):
-        table.notes.append(f"Read as {table.how['encoding']}. If letters look wrong, set encoding.")
+        table.note(f"Read as {table.how['encoding']}. If letters look wrong, set encoding.")
     if RAGGED in table.skipped:
         table.partial = True
-        table.notes.append(
+        table.note(
             f"Left out for having {RAGGED}: {table.describe_skipped(RAGGED)}. "
-            "Correct the file, or set rows=all to read them as they are."
+            "Correct the file, or set rows=all to read them as they are.",
+            keep_all[1],
         )

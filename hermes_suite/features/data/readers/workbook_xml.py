@@ -1,5 +1,6 @@
-"""What calamine does not report of a workbook: zeros that a format adds, and ods's merged cells."""
+"""What calamine does not report of a workbook: Tables, formulas, indents, zeros that pad a code."""
 
+import posixpath
 import re
 import zipfile
 from collections import defaultdict
@@ -15,6 +16,11 @@ Range = tuple[tuple[int, int], tuple[int, int]]
 # Up to three zeros line up counts, and "0 000" groups an amount's thousands.
 _is_padding = re.compile(r"(?!00?(?: 000)+$)0(?:[- ]?0){3,30}").fullmatch
 _CELL = re.compile(rb"<(?:\w+:)?c\s(?:[^>]*?\br=.([A-Za-z]+)(\d+))?")
+_FORMULA = re.compile(
+    rb"<(?:\w+:)?f(?P<about>\s[^<>]*?)?(?:/>|>(?P<text>[^<]*)</(?:\w+:)?f>)\s*"
+    rb"(?:<(?:\w+:)?v(?:\s[^<>]*)?>(?P<value>[^<]*)|(?P<inline><(?:\w+:)?is>))?"
+)
+_HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\s[^<>]*\bhidden=["'](?:1|true)""")
 _BLOCK = 1 << 20
 
 
@@ -24,6 +30,22 @@ class Markup:
     merged: list[Range] = field(default_factory=list)
     padded: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     """By row and column, a format such as 00000 or 000-00-0000."""
+    indents: dict[int, int] = field(default_factory=dict)
+    """By row, the level of its first indented cell."""
+    formulas: dict[int, dict[int, bool]] = field(default_factory=lambda: defaultdict(dict))
+    """By row and column, whether a formula there adds up cells of its own column."""
+    unsaved: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """By row, the columns whose formulas have no result."""
+    hidden_rows: int = 0
+    tables: list["DefinedTable"] = field(default_factory=list)
+
+
+@dataclass
+class DefinedTable:
+    name: str
+    cells: Range
+    has_header: bool
+    has_totals: bool
 
 
 def read(path: Path) -> dict[str, Markup]:
@@ -35,7 +57,7 @@ def read(path: Path) -> dict[str, Markup]:
         with zipfile.ZipFile(path) as archive:
             if "content.xml" in archive.namelist():
                 _read_ods(archive, sheets)
-            elif "xl/styles.xml" in archive.namelist():
+            elif "xl/workbook.xml" in archive.namelist():
                 _read_xlsx(archive, sheets)
     return sheets
 
@@ -69,43 +91,118 @@ def _elements(archive: zipfile.ZipFile, part: str) -> list[tuple[str, dict[str, 
 
 
 def _read_xlsx(archive: zipfile.ZipFile, sheets: dict[str, Markup]) -> None:
-    codes, styles, listing = {}, [], ""
-    for tag, given in _elements(archive, "xl/styles.xml"):
+    forms, indents = _read_styles(archive)
+    parts, book = _links(archive, "xl/workbook.xml"), _elements(archive, "xl/workbook.xml")
+    # A library that cannot calculate saves 0, and asks the spreadsheet to do it on opening.
+    uncalculated = any(given.get("fullCalcOnLoad") in ("1", "true") for _, given in book)
+    for tag, given in book:
+        if tag != "sheet" or (part := parts.get(given.get("id", ""))) not in archive.namelist():
+            continue
+        sheet, shared = sheets[given["name"]], dict[bytes, bool]()
+        placed = True
+        for block in _whole_cells(archive, str(part)):
+            placed &= _find_styles(block, forms, indents, sheet)
+            _find_formulas(block, uncalculated, shared, sheet)
+            sheet.hidden_rows += len(_HIDDEN_ROW.findall(block)) if b"hidden=" in block else 0
+        if not placed:
+            _count_cells(archive, str(part), forms, sheet)
+        tables = (p for p in _links(archive, str(part)).values() if "/tables/" in p)
+        sheet.tables = sorted((_read_table(archive, p) for p in tables), key=lambda t: t.cells)
+
+
+def _links(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
+    """The parts that one refers to, by id."""
+    folder, name = posixpath.split(part)
+    if (listing := f"{folder}/_rels/{name}.rels") not in archive.namelist():
+        return {}
+    return {
+        given["Id"]: posixpath.normpath(posixpath.join(folder, given["Target"])).lstrip("/")
+        for _, given in _elements(archive, listing)
+        if given.keys() >= {"Id", "Target"} and given.get("TargetMode") != "External"
+    }
+
+
+def _read_styles(archive: zipfile.ZipFile) -> tuple[dict[str, str], dict[str, int]]:
+    """By a style's number: the formats that pad with zeros, and the indents."""
+    codes, styles, indents, listing = {}, [], {}, ""
+    has_styles = "xl/styles.xml" in archive.namelist()
+    for tag, given in _elements(archive, "xl/styles.xml") if has_styles else ():
         listing = tag if tag in ("numFmts", "cellStyleXfs", "cellXfs", "dxfs") else listing
         if (listing, tag) == ("numFmts", "numFmt"):
             codes[given["numFmtId"]] = re.sub(r'[\\"]', "", given["formatCode"].partition(";")[0])
         elif (listing, tag) == ("cellXfs", "xf"):
             styles.append(codes.get(given.get("numFmtId", ""), ""))
-    if forms := {str(number): code for number, code in enumerate(styles) if _is_padding(code)}:
-        links = _elements(archive, "xl/_rels/workbook.xml.rels")
-        parts = {given.get("Id"): given.get("Target", "") for _, given in links}
-        for tag, given in _elements(archive, "xl/workbook.xml"):
-            if tag == "sheet" and (part := parts.get(given.get("id"))):
-                part = "xl/" + part.lstrip("/").removeprefix("xl/")
-                _read_xlsx_sheet(archive, part, forms, sheets[given["name"]])
+        elif (listing, tag) == ("cellXfs", "alignment") and given.get("horizontal") != "right":
+            indents[str(len(styles) - 1)] = int(given.get("indent", 0))
+    forms = {str(number): code for number, code in enumerate(styles) if _is_padding(code)}
+    return forms, {style: level for style, level in indents.items() if level}
 
 
-def _read_xlsx_sheet(
-    archive: zipfile.ZipFile, part: str, forms: dict[str, str], sheet: Markup
+def _read_table(archive: zipfile.ZipFile, part: str) -> DefinedTable:
+    given = _elements(archive, part)[0][1]
+    corners = re.findall(r"([A-Z]+)\$?(\d+)", given["ref"].upper())
+    first, last = ((int(row) - 1, _column(at.encode()) - 1) for at, row in (corners * 2)[:2])
+    has_header, has_totals = (
+        given.get("headerRowCount") != "0",
+        given.get("totalsRowCount", "0") != "0",
+    )
+    return DefinedTable(given.get("displayName", ""), (first, last), has_header, has_totals)
+
+
+def _find_styles(
+    block: bytes, forms: dict[str, str], indents: dict[str, int], sheet: Markup
+) -> bool:
+    """Searches, since to parse takes three times as long as calamine does.
+
+    False if a cell does not state its place.
+    """
+    styled = re.compile(rf""" s=["']({"|".join([*forms, *indents])})["']""".encode())
+    for style in styled.finditer(block) if forms or indents else ():
+        if cell := _CELL.match(block, block.rfind(b"<", 0, style.start())):
+            if not cell[1]:
+                return False
+            row, number = int(cell[2]) - 1, style[1].decode()
+            if number in forms:
+                sheet.padded[row][_column(cell[1]) - 1] = forms[number]
+            if number in indents:
+                sheet.indents.setdefault(row, indents[number])
+    return True
+
+
+def _find_formulas(
+    block: bytes, uncalculated: bool, shared: dict[bytes, bool], sheet: Markup
 ) -> None:
-    """Searched for those styles, since to parse it takes three times as long as calamine does."""
-    styled = re.compile(rf""" s=["']({"|".join(forms)})["']""".encode())
-    for block in _whole_tags(archive, part):
-        for style in styled.finditer(block):
-            if cell := _CELL.match(block, block.rfind(b"<", 0, style.start())):
-                if not cell[1]:
-                    return _count_cells(archive, part, forms, sheet)
-                sheet.padded[int(cell[2]) - 1][_column(cell[1]) - 1] = forms[style[1].decode()]
-    return None
+    for found in _FORMULA.finditer(block) if b"f>" in block or b"f t=" in block else ():
+        start = block.rfind(b"<", 0, found.start())
+        if not (cell := _CELL.match(block, start)) or not cell[1]:
+            continue
+        row, column = int(cell[2]) - 1, _column(cell[1]) - 1
+        adds = _adds_up_its_column(
+            (found["text"] or b"").decode(errors="replace"), cell[1].decode()
+        )
+        if copied := re.search(rb"si=.(\d+)", found["about"] or b""):
+            adds = shared.setdefault(copied[1], adds)
+        sheet.formulas[row][column] = adds
+        is_text = found["inline"] or (b'"str"' in block[start : found.start()] and not uncalculated)
+        if (not found["value"] and not is_text) or (uncalculated and found["value"] == b"0"):
+            sheet.unsaved[row].append(column)
 
 
-def _whole_tags(archive: zipfile.ZipFile, part: str) -> Iterator[bytes]:
+def _adds_up_its_column(formula: str, letters: str) -> bool:
+    text, cell = re.sub(r"[$\s()]", "", formula.upper()).lstrip("=+"), rf"{letters}\d+"
+    function = r"(?:ROUND)?(?:SUM|AVERAGE|SUBTOTAL\d+,|(?:_XLFN\.)?AGGREGATE\d+,\d+,)"
+    summed = rf"{function}(?:{cell}(?:[:,+]{cell})*|\w*\[[^@#]*\])(?:,\d)?"
+    return bool(re.fullmatch(rf"{summed}|{cell}(?:[-+]{cell})+", text))
+
+
+def _whole_cells(archive: zipfile.ZipFile, part: str) -> Iterator[bytes]:
     rest = b""
     with archive.open(part) as content:
         while block := content.read(_BLOCK):
-            whole, sign, rest = (rest + block).rpartition(b"<")
-            rest = (sign + rest)[:_BLOCK]
-            yield whole
+            whole, end, rest = (rest + block).rpartition(b"c>")
+            rest = rest[-_BLOCK:]
+            yield whole + end
+    yield rest
 
 
 def _column(letters: bytes) -> int:

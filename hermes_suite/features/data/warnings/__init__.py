@@ -22,6 +22,7 @@ _CHECKS = (
     values.empties_left_out,
     values.of_ratios,
     values.mixed_currencies,
+    values.labels_left_blank,
     time.lost_last_day,
     time.unfinished_period,
     time.uneven_periods,

@@ -101,10 +101,11 @@ def clock(probe: Probe, select: statement.Select) -> Iterator[Remark]:
     for column, unit in _buckets(probe, select):
         for _, found in probe.columns(statement.column(column)):
             if unit in ("hour", "day") and found.type.startswith("TIMESTAMP"):
-                in_utc = "UTC" in found.note or "ZONE" in found.type
-                zone = (
-                    "UTC, not local time" if in_utc else "the file's clock, whose zone is unknown"
-                )
+                zone = "the file's clock, whose zone is unknown"
+                if found.utc:
+                    zone = "local time, as the file writes it"
+                elif "UTC" in found.note + found.name or "ZONE" in found.type:
+                    zone = "UTC, not local time"
                 yield Remark("clock", f'The {unit}s of "{found.name}" follow {zone}.')
 
 

@@ -190,3 +190,13 @@ def _holds_currencies(column: Column) -> bool:
     if column.type != "VARCHAR":
         return False
     return bool(_CURRENCY_NAME(column.name)) or len(codes) > 0.8 * len(column.groups)
+
+
+def labels_left_blank(probe: Probe, select: statement.Select) -> Iterator[Remark]:
+    for name in sorted(statement.columns(*select.items, select.where)):
+        for column in (column for _, column in probe.columns(name) if column.blanks):
+            yield Remark(
+                "blanks",
+                f'"{column.name}" may be given only on the first row of each group, and the other '
+                "rows then count under no label. If so, set fill=down.",
+            )
