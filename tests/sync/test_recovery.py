@@ -151,3 +151,15 @@ def test_a_conversation_goes_on_on_another_machine_and_both_branches_stay(both):
         ["Near the sea."],
         ["Near the station.", "For two."],
     )
+
+
+def test_skills_arrive_beside_a_new_machine_s_own_and_are_no_edits(both, device, folder):
+    laptop, new = both[0], device("new")
+    laptop.write("skills/writing/Memo/SKILL.md", "Theirs.")
+    laptop.sync()
+    new.write("skills/writing/memo/SKILL.md", "Mine.")
+    new("sync", "init", folder, "--yes", status="partial")  # the two names differ only in case
+    theirs = {path: text for path, text in laptop.files("skills").items() if "Memo" not in path}
+    assert new.files("skills") == theirs | {"skills/writing/memo/SKILL.md": b"Mine."}
+    result = new.sync("partial")
+    assert result["outgoing"] == result["incoming"] == []

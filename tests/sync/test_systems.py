@@ -2,6 +2,8 @@
 
 import hashlib
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path, PureWindowsPath
 
 import pytest
@@ -178,3 +180,25 @@ def test_linux_sends_crlf_and_modes_as_they_are_though_its_key_was_opened_up(bot
     server.approve_all()
     assert server.files("scripts")["scripts/new.sh"] == b"#!/bin/sh\r\nls\r\n"
     assert mode(server, "scripts/new.sh") == 0o755
+
+
+def test_a_file_that_becomes_a_credential_is_not_deleted_elsewhere(both):
+    laptop, server = both
+    laptop.write("skins/site.pem", "-----BEGIN CERTIFICATE-----")
+    settle(laptop, server)
+    laptop.write("skins/site.pem", "-----BEGIN PRIVATE KEY-----")
+    settle(laptop, server)
+    assert server.read("skins/site.pem") == "-----BEGIN CERTIFICATE-----"
+
+
+def test_a_skill_s_database_travels_and_comes_to_rest(both):
+    laptop, server = both
+    path = SKILL.replace("SKILL.md", "contacts.db")
+    for name in ("Ana", "Bo"):
+        with closing(sqlite3.connect(laptop.home / path)) as db:
+            db.executescript(f"CREATE TABLE IF NOT EXISTS t (n); INSERT INTO t VALUES ('{name}')")
+        settle(laptop, server)
+        server.approve_all()
+        assert server.sync()["outgoing"] == laptop.sync()["held"] == []
+    with closing(sqlite3.connect(server.home / path)) as db:
+        assert db.execute("SELECT * FROM t").fetchall() == [("Ana",), ("Bo",)]

@@ -95,7 +95,7 @@ def test_long_code_a_mass_deletion_and_a_conversation(app, home, suite, tmp_path
         (server / "scripts" / name).write_text("".join(f"echo {name} {n}\n" for n in range(262)))
     add_messages(server, 8)
     on(server, "sync", "now", "--yes")
-    (deletions,) = (i for i in on(server, "inbox")["items"] if "held" in i["request"])
+    (deletions,) = (i for i in on(server, "inbox")["items"] if "(deletions)" in i["summary"])
     on(server, "approve", deletions["id"], "--yes")
     on(server, "sync", "push")
     (home / "SOUL.md").write_text("Be brief.")

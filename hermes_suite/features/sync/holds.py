@@ -184,16 +184,16 @@ def misfits(vault: Vault, changes: Sequence[Change], home: str) -> dict[str, str
 
 
 def _clashing(vault: Vault, new: Sequence[str], gone: set[str], home: str) -> list[str]:
-    folded = {path: _folded(path) for path in folders_of(new).union(new)}
+    folded = {path: fold_name(path) for path in folders_of(new).union(new)}
     near = set(folded.values())
-    beside = trees.changes(vault, "", home, lambda path: _folded(path) in near) if new else ()
-    folded |= {c.path: _folded(c.path) for c in beside if not _goes(vault, c, gone)}
+    beside = trees.changes(vault, "", home, lambda path: fold_name(path) in near) if new else ()
+    folded |= {c.path: fold_name(c.path) for c in beside if not _goes(vault, c, gone)}
     spellings = Counter(folded.values())
     clashing = {path for path in folded if spellings[folded[path]] > 1}
     return [path for path in new if clashing and clashing & {path, *folders_of([path])}]
 
 
-def _folded(path: str) -> str:
+def fold_name(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
 
 

@@ -13,7 +13,7 @@ from ...core.text import format_time
 from ...host.system_prompt import refresh_tool_list
 from ...vault import keys, trees
 from ...vault.store import Vault
-from . import backup, conversations, devices, holds, passphrase, remotes, report, run
+from . import backup, conversations, devices, holds, new_skills, passphrase, remotes, report, run
 from .plan import Plan, make_plan
 from .replica import Replica, State, new_salt, stored_state, sync_lock, vault_path
 from .settings import AUTO, BACKUP, is_on, read_status, status_file, write_status
@@ -81,20 +81,24 @@ def _first_sync(call: Call, yes: bool) -> Result:
     """A device that has taken nothing yet is offered all at once, its code and settings too."""
     profile = call.profile
     with visit(call) as (replica, transfer):
-        planned, copies = make_plan(replica), []
-        whole = planned
-        if not read_status(profile).get("has_taken", True):
+        is_new = not read_status(profile).get("has_taken", True)
+        copies = backup.of_others(replica, transfer) if is_new else []
+        folders = new_skills.find(replica) if is_new else {}
+        planned = whole = make_plan(replica, without=folders if yes else ())
+        if is_new:
             held = (change for change, why in planned.held_in.items() if why not in holds.LOSSES)
             whole = planned.taking({*planned.incoming, *held})
-            copies = backup.of_others(replica, transfer)
             replica.state.forget_seen = [request["id"] for request in replica.forget_requests]
-        is_offered = bool(whole.incoming or copies)
+        is_offered = bool(whole.incoming or copies or folders)
         offer = _offer(replica, planned, whole, copies) if is_offered and not yes else ""
         if not (is_offered and (yes or _agrees(call, offer))):
             result = run.carry_out(call, replica, transfer, planned, take=False, quietly=True)
             return result | {"offer": offer}
+        rest = [c for c in whole.incoming if folders.keys().isdisjoint(trees.folders_of([c.path]))]
+        whole = whole._replace(incoming=rest)
         result = run.carry_out(call, replica, transfer, whole, take=True, back_up=False)
-        write_status(profile, to_recover=bool(copies))
+        result["incoming"] += new_skills.write(replica, folders, call.progress)
+        write_status(profile, has_taken=True, to_recover=bool(copies))
         result["conversations"] = conversations.bring_all(call, copies)
         for copy in reversed(copies):
             result["notes"] += backup.bring_memory_databases(call, copy)

@@ -13,7 +13,7 @@ from ...snapshots.journal import Outdated, apply, open_vault
 from ...snapshots.settings import is_excluded
 from ...vault import trees
 from ...vault.store import Vault
-from ...vault.trees import SKIPPED, Change, Entry, folders_of
+from ...vault.trees import SKIPPED, Change, Entry
 from . import holds, portable, skills
 from .merge import merge_edits, store_file
 from .replica import Replica
@@ -78,8 +78,16 @@ def digest(changes: Collection[Change]) -> str:
     return text_digest(repr(sorted(changes)))
 
 
-def make_plan(replica: Replica, released: Collection[Change] = (), take_back: bool = False) -> Plan:
-    """`released` may go out. With `take_back`, the remote's version replaces what may not."""
+def make_plan(
+    replica: Replica,
+    released: Collection[Change] = (),
+    take_back: bool = False,
+    without: Collection[str] = (),
+) -> Plan:
+    """`released` may go out. With `take_back`, the remote's version replaces what may not.
+
+    Nothing is incoming in the folders `without`.
+    """
     vault, home = replica.vault, portable.scan(replica)
     here = portable.view(replica, home)
     base, edits, held_out = _edits(replica, here, released)
@@ -93,7 +101,7 @@ def make_plan(replica: Replica, released: Collection[Change] = (), take_back: bo
     shared = merge_edits(vault, base, before, sent) if sent else before
     base = trees.edited(vault, base, {c.path: c.after for c in edits if c not in held_out})
     kept_back = {change.path for change in held_out} | skills.main_files(held_out).keys()
-    incoming, held_in, misfits = _arrivals(replica, here, shared, kept_back)
+    incoming, held_in, misfits = _arrivals(replica, here, shared, kept_back.union(without))
     if shared == before:
         outgoing = []
     return Plan(home, base, shared, outgoing, incoming, held_out, held_in, misfits)
@@ -123,12 +131,10 @@ def _arrivals(replica: Replica, here: str, shared: str, kept_back: set[str]) -> 
     )
     if (last := _last_arrivals.get(vault.folder)) and last[0] == inputs:
         return last[1]
-    changes = trees.file_changes(vault, here, shared, _travels(replica))
-    offered = [
-        change
-        for change in changes
-        if not kept_back or kept_back.isdisjoint({change.path, *folders_of([change.path])})
-    ]
+    travels = _travels(replica)
+    offered = list(
+        trees.file_changes(vault, here, shared, lambda p: p not in kept_back and travels(p))
+    )
     unfit = holds.misfits(vault, offered, here)
     fitting = [change for change in offered if change.path not in unfit]
     held = holds.incoming(replica, fitting, here, shared)

@@ -37,7 +37,9 @@ def scan(replica: Replica) -> str:
     broken = {path: "" for path in state.links if (home / path).is_symlink()}
     state.scanned, state.links = found.tree, broken | found.links
     found.remember()
-    return found.tree
+    # A shared file that has become a credential here is not deleted elsewhere.
+    shared = (path for path in found.withheld if trees.lookup(replica.vault, state.base, path))
+    return trees.edited(replica.vault, found.tree, dict.fromkeys(shared, _STAYS))
 
 
 def view(replica: Replica, home: str) -> str:

@@ -44,7 +44,8 @@ def carry_out(
     try:
         if take and planned.incoming:
             notes = plan.write_incoming(replica, planned)
-            write_status(profile, has_taken=True)
+            if back_up:  # otherwise `init` has more to bring
+                write_status(profile, has_taken=True)
     finally:  # a file that is in the way here must not stop the copy
         if send and back_up and is_on(profile, BACKUP):
             sent += _send_copy(call, replica, transfer)

@@ -16,6 +16,7 @@ from ...host.home.secrets import secret
 from ...vault import trees
 from ...vault.keys import Damaged
 from ...vault.packs import PACK_NAME
+from ...vault.store import Vault
 from . import passphrase, plan
 from .commits import line_of, tips
 from .passphrase import Envelope, WrongPassphrase
@@ -122,10 +123,9 @@ class Transfer:
         try:
             clock = commits.join(state.clock, *(h["clock"] for h in heads.values()), strict=True)
             old, new = commits.state(state.clock), commits.state(clock)
-            changes = list(trees.file_changes(self._vault, old, new))
+            if not _has_all(self._vault, old, new):
+                return False
         except Damaged:
-            return False
-        if not all(self._vault.has(change.after.id) for change in changes if change.after):
             return False
         by_device = {name.split(".")[-2]: head | {"file": name} for name, head in heads.items()}
         own = state.device
@@ -173,6 +173,18 @@ class Transfer:
 
 _MOST_FILES = 200
 _SMALL_PACK = 4_000_000
+
+
+def _has_all(vault: Vault, known: str | None, tree: str) -> bool:
+    """Whether all that differs from the `known` tree is here."""
+    old = trees.read(vault, known)
+    return all(
+        _has_all(vault, trees.inside(old.get(name)), entry.id)
+        if entry.kind == trees.FOLDER
+        else vault.has(entry.id)
+        for name, entry in trees.read(vault, tree).items()
+        if entry != old.get(name)
+    )
 
 
 class Sender:
