@@ -6,6 +6,7 @@ from contextlib import closing
 
 from hermes_suite.core.profile import Profile
 from hermes_suite.host.history.sessions import conversation_of, speaker_of
+from hermes_suite.host.history.tool_calls import calls_in, results_in
 
 # Its parent, why it ended, its marks; and the speaker and conversation that follow.
 SESSIONS = {
@@ -31,3 +32,16 @@ def test_a_compression_keeps_the_speaker_and_a_reset_ends_the_conversation(home)
     profile = Profile(home)
     found = {name: (speaker_of(profile, name), conversation_of(profile, name)) for name in SESSIONS}
     assert found == {name: row[3:] for name, row in SESSIONS.items()}
+
+
+def test_tool_search_s_bridge_is_read_in_both_of_its_shapes():
+    def read(arguments):
+        function = {"name": "tool_call", "arguments": json.dumps(arguments)}
+        made = json.dumps([{"id": "c", "function": function}])
+        return [(call.tool, call.arguments) for _, call in calls_in(made, 0, 0, 0)]
+
+    one, two = {"name": "mail", "arguments": {"to": "a"}}, {"name": "note", "arguments": "{}"}
+    assert read(one) == read({"calls": [one]}) == [("mail", {"to": "a"})]
+    assert read({"calls": [one, two]}) == [("mail", {"to": "a"}), ("note", {})]
+    batch = json.dumps({"results": [{"response": "sent"}, {"error": "full"}]})
+    assert results_in(batch, 2) == ["sent", '{"error": "full"}']

@@ -1,1 +1,1 @@
-"""Shell commands as the agent types them: their words, their steps and what they leave set."""
+"""Shell commands as the agent types them: their steps, their files and what they leave set."""

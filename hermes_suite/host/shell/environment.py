@@ -6,22 +6,22 @@ functions and aliases at first, and from then on the variables that the last com
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from ..internals import loaded
-from .steps import Words, named_path, placed, real_path, steps_of, words_of
+from .parser import parse
+from .steps import named_path, real_path
 
 _ENTRY = re.compile(r"(?m)^(?:declare -\w+ (\w+)=?|alias ([^\s=]+)=|([\w.-]+) ?\(\))")
 # Set by bash, by Hermes or by the activation of a virtual environment.
 _is_routine = re.compile(
     r"_|(?:OLD)?PWD|SHLVL|PS1|(?:GIT_)?PAGER|AI_AGENT|_*(?:HERMES|VIRTUAL_ENV|CONDA|CE_)\w*"
 ).fullmatch
-_DECLARES = {"export", "declare", "typeset", "readonly", "eval"}
-_is_assignment = re.compile(r"\w+\+?=|(?:then|else|do|[{}])$").match
+_DECLARES = ("export", "declare", "typeset", "readonly")
 _LONGEST_SOURCED = 100_000
 
 _at_first: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()
@@ -47,7 +47,7 @@ def changed(task: str) -> list[str]:
     return sorted(name for name in found if not _is_routine(name))
 
 
-def activates(step: Words, folder: Path) -> bool:
+def activates(step: Sequence[str], folder: Path) -> bool:
     """Whether it is the activation of a virtual environment, and of no other script."""
     match step:
         case ["source" | ".", script]:
@@ -81,16 +81,21 @@ def _value(written: str) -> str:
 
 def _assigned(script: str) -> Iterator[str]:
     """For good, and not for one program, as in `LANG=C sort`."""
-    for step, _ in steps_of(words_of(script)):
-        if _DECLARES.intersection(step) or all(map(_is_assignment, step)):
-            yield from re.findall(r"\b(\w++)\+?=", " ".join(step))
+    for step in parse(script):
+        if not step.argv or step.program in _DECLARES:
+            yield from re.findall(r"\b(\w++)\+?=", " ".join((*step.variables, *step.argv)))
 
 
 def _sourced(command: str, folder: Path) -> str:
     texts = [""]
-    for step, place in placed(command, folder):
-        if step[0] in ("source", ".") and step[1:] and not activates(step, place):
-            path = named_path(place, step[1])
+    for step in parse(command):
+        place = real_path(folder, step.folder)
+        if (
+            step.argv[:1] in (("source",), (".",))
+            and step.operands
+            and not activates(step.argv, place)
+        ):
+            path = named_path(place, step.operands[0])
             with suppress(OSError):
                 if path.is_file() and path.stat().st_size < _LONGEST_SOURCED:
                     texts.append(path.read_text("utf-8", "replace"))

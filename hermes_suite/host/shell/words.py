@@ -1,4 +1,7 @@
-"""Reads a shell command as words, far enough to compare, classify and fill it in safely."""
+"""A command's words as typed, for what must be exact: allowing a command, or filling one in.
+
+Unlike `parser.parse`, on whose tokens it stands, it refuses a command that could hide anything.
+"""
 
 import re
 import shlex
