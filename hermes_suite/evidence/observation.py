@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ..host.shell.parser import Step, parse
-from ..host.shell.steps import changed_files
+from ..host.shell.paths import changed_files
 from ..host.tools import terminal
 from ..host.tools.effects import EDITS, only_looks, patched_files, step_only_looks
 from ..host.tools.traits import failure_in, shell_command, value_of

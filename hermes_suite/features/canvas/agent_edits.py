@@ -10,7 +10,7 @@ from ...core.command import Call
 from ...core.errors import SuiteError, UsageError
 from ...core.text import truncate
 from ...host.auth import sender
-from ...host.shell.steps import real_path
+from ...host.shell.paths import real_path
 from ...host.tools import terminal
 from ...host.tools.workspace import ensure_readable
 from . import states

@@ -13,7 +13,7 @@ from ...evidence.runs import Outcome, Run, is_script, step_outcome
 from ...evidence.scopes import Scope, classify
 from ...host.shell.environment import activates
 from ...host.shell.parser import PIPES, Step, parse
-from ...host.shell.steps import changed_files, real_path
+from ...host.shell.paths import changed_files, real_path
 
 _LONGEST = 2000
 _PREPARES = ("cd", "pushd", "set", "export", "source", ".", "")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...core.errors import SuiteError, UsageError
 from ...core.text import did_you_mean, join_items
-from ...host.shell.steps import real_path
+from ...host.shell.paths import real_path
 from .schema import Kind
 from .workspace import globs
 

@@ -8,7 +8,7 @@ from ...core.redaction import redact
 from ...core.text import join_items, printable, truncate
 from ...evidence.observation import Observation
 from ...evidence.runs import Run
-from ...host.shell.steps import changed_files
+from ...host.shell.paths import changed_files
 from . import checks
 from .checks import Finding
 from .plan import Box, Plan

@@ -13,7 +13,7 @@ from ...core.dispatcher import Suite
 from ...core.paths import lies_within
 from ...core.settings import PLUGIN_ID
 from ..shell.parser import Step, parse
-from ..shell.steps import changed_files, real_path
+from ..shell.paths import changed_files, real_path
 from ..tools import terminal
 from ..tools.effects import EDITS, named_paths
 

@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 
 from ..internals import loaded
 from .parser import parse
-from .steps import named_path, real_path
+from .paths import named_path, real_path
 
 _ENTRY = re.compile(r"(?m)^(?:declare -\w+ (\w+)=?|alias ([^\s=]+)=|([\w.-]+) ?\(\))")
 # Set by bash, by Hermes or by the activation of a virtual environment.

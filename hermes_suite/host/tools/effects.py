@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ...core.command import Call, Effect
 from ...core.paths import lies_within
 from ..shell.parser import Step, parse
-from ..shell.steps import changed_files, real_path
+from ..shell.paths import changed_files, real_path
 from ..shell.words import Word, simple_commands
 from .traits import shell_command
 

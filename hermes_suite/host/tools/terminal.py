@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...core.command import Call
 from ..internals import loaded
-from ..shell.steps import real_path
+from ..shell.paths import real_path
 from .traits import value_of
 
 TOOL = "terminal"
