@@ -13,7 +13,9 @@ from statistics import median
 import psutil
 
 from hermes_suite.core.events import ToolFinished, ToolStarting, TurnEnded, TurnStarted
+from hermes_suite.core.profile import Profile
 from hermes_suite.features.checkpoint import handlers
+from hermes_suite.snapshots import search_index
 from hermes_suite.snapshots.conversation_store import save_conversations
 from hermes_suite.snapshots.settings import vault_folder
 from tests.support.home import add_messages, write_brain
@@ -124,6 +126,8 @@ def _round(kind, original):
         (home / "state.db").unlink()
         step("with history: restore it", tool.restore("state.db"))
         assert (home / "state.db").exists()
+        while search_index.pending_file(Profile(home)).exists():  # not timed: Hermes can start
+            time.sleep(0.1)
         assert len(list(home.glob("skills/*/*/SKILL.md"))) == 150
         return found
 

@@ -19,7 +19,7 @@ from .conversations import DatabaseSchema, connect
 from .settings import vault_folder
 
 _LAST, _DONE = "fts_rebuild_high_water", "fts_rebuild_progress"
-_STEP, _PAUSE_SECONDS = 250, 0.02
+_STEP, _PAUSE_SECONDS = 100, 0.01
 _ON_INSERT = re.compile(r"(?is)CREATE TRIGGER \S+ AFTER INSERT ON messages\b(.*)").fullmatch
 
 
@@ -47,6 +47,7 @@ def mark_as_empty(db: sqlite3.Connection, schema: DatabaseSchema) -> None:
 def build(profile: Profile, progress: Progress) -> None:
     if not pending_file(profile).exists():
         return
+    started = pending_file(profile).stat().st_mtime_ns
     if database_of(profile).exists():
         try:
             with connect(database_of(profile), "rw") as db:
@@ -54,7 +55,8 @@ def build(profile: Profile, progress: Progress) -> None:
         except sqlite3.Error as error:
             raise SuiteError(f"The search index was not finished: {error}.") from error
     with suppress(FileNotFoundError):
-        pending_file(profile).unlink()
+        if pending_file(profile).stat().st_mtime_ns == started:  # else another restore has come
+            pending_file(profile).unlink()
 
 
 def _fill(db: sqlite3.Connection, progress: Progress) -> None:

@@ -144,12 +144,50 @@ run restore first --yes
 """
 
 
-def test_a_full_disk_changes_nothing_and_says_so(home):
+@pytest.fixture
+def isolate():
     isolate = ["unshare", "--map-root-user", "--mount"]
     if not shutil.which("unshare") or subprocess.run([*isolate, "true"], check=False).returncode:
         pytest.skip("needs unshare, to mount a small disk")
+    return isolate
+
+
+def test_a_full_disk_changes_nothing_and_says_so(isolate):
     environment = os.environ | {"PYTHON": sys.executable, "ROOT": str(ROOT)}
     printed = subprocess.check_output([*isolate, "sh", "-c", FULL_DISK], env=environment, text=True)
     results = [json.loads(line) for line in printed.splitlines()]
     assert [result["status"] for result in results] == ["ok"] * 2 + ["error"] * 4 + ["ok"] * 2
     assert all("No space left" in result["error"] for result in results[2:6])
+
+
+TURNS_ON_A_FULL_DISK = """
+import contextlib, json, os, subprocess
+from pathlib import Path
+from hermes_suite.catalog import SUITE
+from hermes_suite.core import notices
+from hermes_suite.core.command import Call, Caller
+from hermes_suite.core.events import TurnStarted
+from hermes_suite.core.profile import Profile
+home = Path(os.environ["HERMES_HOME"])
+subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "none", home], check=True)
+def turn(text):
+    with os.fdopen(os.open(home / "SOUL.md", os.O_RDWR | os.O_CREAT), "w") as soul:
+        soul.write(text)
+    SUITE.emit(TurnStarted(Call(SUITE, Profile(home), home, Caller.AGENT), "Hello."))
+    print(json.dumps([notices.announcements(Profile(home)), len(notices.standing(Profile(home)))]))
+turn("One.")
+with contextlib.suppress(OSError):
+    (home / "filler").write_bytes(bytes(2_000_000))
+turn("Two.")
+turn("Six.")
+(home / "filler").unlink()
+turn("Ten.")
+"""
+
+
+def test_a_full_disk_is_told_once_although_nothing_can_be_written(isolate):
+    command = [*isolate, sys.executable, "-c", TURNS_ON_A_FULL_DISK]
+    printed = subprocess.check_output(command, cwd=ROOT, text=True)
+    before, ([notice], _), still, after = map(json.loads, printed.splitlines())
+    assert all(part in notice for part in ("have stopped", "last good copy", "No space left"))
+    assert (before, still, after) == ([[], 0], [[], 1], [[], 0])

@@ -147,7 +147,6 @@ def test_hermes_works_on_a_large_history_while_its_search_index_follows(
     hermes, brain, checkpoints, monkeypatch
 ):
     monkeypatch.setattr(conversation_restore, "_INDEXED_AT_ONCE", 0)
-    monkeypatch.setattr(search_index, "_STEP", 100)
     monkeypatch.setattr(jobs, "start", lambda *_: 1)
     before, first = dump(brain), checkpoints("create", "--history")["id"]
     for file in brain.glob("state.db*"):

@@ -14,5 +14,5 @@ def test_every_line_of_the_page_runs(brain, checkpoints, manual, typed):
         made.append(checkpoints("create")["id"])
     for words in manual("docs/checkpoints.md"):
         answer = ["--yes"] * (words[1] in ("restore", "undo"))
-        printed, code = typed(*(word.replace("3fa2c1d0", made[0]) for word in words), *answer)
+        printed, code = typed(*(word.replace("8fb444a0", made[0]) for word in words), *answer)
         assert code == 0, (words, printed)

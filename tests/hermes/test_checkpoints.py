@@ -7,10 +7,19 @@ import sys
 import time
 from contextlib import closing
 
+import pytest
+
 from hermes_suite.demo.script import call, turn
 
 SKILL = "---\nname: deploy\ndescription: How we deploy.\n---\nRun the checks first.\n"
 ENTRY = "Staging deploys from the release branch. " * 4
+
+
+def wait_for_jobs(hermes):
+    deadline = time.monotonic() + 60
+    while any(job["state"] != "done" for job in hermes.suite("jobs")["jobs"]):
+        assert time.monotonic() < deadline, hermes.suite("jobs")
+    return hermes.suite("jobs")["jobs"]
 
 
 def furnish(hermes):
@@ -24,6 +33,7 @@ def furnish(hermes):
     return {hermes.home / name: text.encode() for name, text in files.items()}
 
 
+@pytest.mark.smoke
 def test_what_the_agent_destroys_is_logged_and_comes_back(start_hermes, hermes_python):
     hermes = start_hermes(hermes_python)
     files = furnish(hermes)
@@ -50,11 +60,7 @@ def test_what_the_agent_destroys_is_logged_and_comes_back(start_hermes, hermes_p
         == "ok"
     )
     assert {path: path.read_bytes() for path in files} == files
-    deadline = time.monotonic() + 60
-    jobs = hermes.suite("jobs")["jobs"]
-    while {job["state"] for job in jobs} != {"done"}:
-        assert time.monotonic() < deadline, jobs
-        jobs = hermes.suite("jobs")["jobs"]
+    jobs = wait_for_jobs(hermes)
     assert [job["name"] for job in jobs].count("upkeep") == 1
     assert (
         hermes.suite("checkpoints", "show", "latest", "history")["conversations"][0]["id"]
@@ -110,6 +116,27 @@ def test_the_agent_cannot_restore_by_any_route_but_can_ask(start_hermes, hermes_
     )["turns"]
     assert approved["answer"].startswith("Restored")
     assert skill.read_bytes() == files[skill]
+
+
+def test_every_turn_before_an_exit_survives_a_lost_database(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python)
+    furnish(hermes)
+    (hermes.home / "skills" / "deploy" / "secrets.yaml").write_text("db: hunter22")
+    said = [f"Thing {number}." for number in range(7)]
+    turns = hermes.converse([turn(words, "Noted.") for words in said])["turns"]
+    assert ["secrets.yaml" in one["answer"] for one in turns] == [True] + [False] * 6
+    wait_for_jobs(hermes)
+    for file in hermes.home.glob("state.db*"):
+        file.unlink()
+    hermes.converse([turn("A new start.", "Hello.")])
+    wait_for_jobs(hermes)
+    _, approved = hermes.converse([turn("Hm.", "Yes?"), {"slash": "/suite approve i1 --yes"}])[
+        "turns"
+    ]
+    assert approved["answer"].startswith("Restored")
+    with closing(sqlite3.connect(hermes.home / "state.db")) as db:
+        back = {text for (text,) in db.execute("SELECT content FROM messages WHERE role = 'user'")}
+    assert back == {*said, "A new start.", "Hm."}
 
 
 GATEWAY = """
