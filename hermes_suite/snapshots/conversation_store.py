@@ -17,10 +17,9 @@ from . import conversations, loss_alarm, timeline
 from .conversations import connect
 from .create import take
 from .journal import open_vault
-from .settings import HISTORY
+from .settings import CONVERSATIONS, HISTORY
 from .timeline import Checkpoint
 
-_STOPPED = "conversations"  # the topic of the notice that storing them has failed
 _ROLLING_SECONDS, _WAIT_SECONDS = 3600, 60
 _RECENT_MESSAGES = 20  # a conversation gets its title and its end after its last message
 
@@ -53,7 +52,7 @@ def store_changed(vault: Vault, profile: Profile) -> bool:
             fields = {"history_stamp": "", "last_message": [_owner(vault), newest]}
             if not _publish(vault, profile, fields | {"history": tree}, may_replace=True):
                 return False
-        notices.clear(profile, _STOPPED)
+        notices.clear(profile, CONVERSATIONS)
         return True
     return False
 
@@ -66,7 +65,7 @@ def store_all(
     stamp = conversations.stamp(database)
     is_reusable = last and last.last_message and (rolling or not last.history_time)
     if last and is_reusable and stamp and last.history_stamp == stamp:
-        notices.clear(profile, _STOPPED)
+        notices.clear(profile, CONVERSATIONS)
         return False, []
     gone, alarms = check_for_loss(vault, profile)
     if not database.exists():
@@ -77,7 +76,7 @@ def store_all(
     tree, warnings = conversations.store(vault, database, progress)
     notices.report(profile, "search index", {"": warnings[0]} if warnings else {})
     if last and is_reusable and last.history == tree and _is_ours(vault, last):
-        notices.clear(profile, _STOPPED)
+        notices.clear(profile, CONVERSATIONS)
         return False, warnings + alarms
     fields: dict[str, Any] = {
         "history": tree,
@@ -90,7 +89,7 @@ def store_all(
     else:
         with vault.publishing():
             alarms += take(vault, profile, **fields).warnings
-    notices.clear(profile, _STOPPED)
+    notices.clear(profile, CONVERSATIONS)
     return True, warnings + alarms
 
 

@@ -14,6 +14,7 @@ from ..vault.keys import Damaged
 from ..vault.store import Vault
 from . import diff, loss_alarm, timeline
 from .scanner import Hints, Identity, Scan
+from .settings import BRAIN
 from .timeline import Checkpoint
 
 
@@ -87,7 +88,7 @@ def _conclude(vault: Vault, profile: Profile, scan: Scan) -> None:
     left_out = {path: Notice(sentence) for path, sentence in gaps(vault, scan)}
     left_out |= {path: _kept_back(f"{path} holds a credential") for path in scan.withheld}
     notices.report(profile, "left out", left_out)
-    notices.clear(profile, "checkpoints")
+    notices.clear(profile, BRAIN)
 
 
 def _name_hidden_settings(

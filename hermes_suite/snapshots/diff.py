@@ -19,6 +19,13 @@ def content(vault: Vault, entry: Entry | None) -> bytes:
     return vault.get(entry.id) if entry and entry.kind in (FILE, LINK) else b""
 
 
+def as_text(path: str, stored: bytes, mask: Mask) -> str:
+    """An earlier release may have stored a whole file of credentials."""
+    if mask is not str and stored and brain.is_credential(path, stored):
+        return "(credentials)"
+    return mask(stored.decode(errors="replace"))
+
+
 def entries(vault: Vault, memory: Entry | None) -> list[str]:
     return brain.memory_entries(content(vault, memory))
 
@@ -80,7 +87,7 @@ def patch(vault: Vault, changes: Iterable[Change], mask: Mask = str) -> Iterator
         if max(entry.size for entry in (before, after) if entry) <= _LARGEST_DIFFED:
             old, new = content(vault, before), content(vault, after)
             if b"\0" not in old + new:
-                texts = [mask(text.decode(errors="replace")) for text in (old, new)]
+                texts = [as_text(path, version, mask) for version in (old, new)]
                 a, b = (text.splitlines() for text in texts)
                 yield from unified_diff(a, b, f"a/{path}", f"b/{path}", lineterm="")
                 if a == b and old != new:

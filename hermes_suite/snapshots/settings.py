@@ -13,6 +13,9 @@ EXCLUDE: Setting[tuple[str, ...]] = Setting(
     "checkpoints_exclude", (), "Names or paths, with wildcards, that are never stored or restored."
 )
 
+BRAIN, CONVERSATIONS, UPKEEP = "checkpoints", "conversations", "checkpoints upkeep"
+"""What can stop, as the topics of notices. Whatever next succeeds at one clears it."""
+
 
 def is_excluded(path: str, patterns: Iterable[str]) -> bool:
     return any(fnmatch(f"/{path}", f"*/{pattern.strip('/')}") for pattern in patterns)

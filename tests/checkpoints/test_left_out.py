@@ -121,3 +121,30 @@ def test_nothing_else_of_a_memory_plugin_or_of_hermes_is_stored(home, checkpoint
     (home / "facts.db").write_text("Newer data.")
     checkpoints("restore", made, "memories", "--yes", status="partial")
     assert (home / "facts.db").read_text() == "Newer data."
+
+
+def test_a_database_still_opens_once_a_secret_in_it_is_forgotten(home, checkpoints):
+    with closing(sqlite3.connect(file := home / "memory_store.db")) as db:
+        db.executescript("CREATE TABLE facts (fact); INSERT INTO facts VALUES ('it is hunter2.')")
+    first = checkpoints("create")["id"]
+    file.unlink()
+    checkpoints("forget", "--text", "hunter2", "--yes")
+    checkpoints("restore", first, "--yes")
+    with closing(sqlite3.connect(file)) as db:
+        assert db.execute("SELECT * FROM facts").fetchall() == [("it is *******.",)]
+
+
+def test_credentials_that_an_earlier_release_stored_are_hidden_from_the_agent(
+    skill, checkpoints, monkeypatch
+):
+    (skill / "secrets.yaml").write_text("db: hunter22")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(scanner.brain, "is_credential", lambda *_: False)
+        first = checkpoints("create")["id"]
+    (skill / "secrets.yaml").unlink()
+    assert "hunter22" in checkpoints("diff", first)["diff"]
+    with monkeypatch.context() as agent:
+        agent.setattr("hermes_suite.host.auth.agent_processes.started_this_process", bool)
+        assert "hunter22" not in checkpoints("diff", first)["diff"]
+    checkpoints("restore", first, "--yes")
+    assert (skill / "secrets.yaml").read_text() == "db: hunter22"

@@ -8,6 +8,7 @@ from ruamel.yaml import YAML
 from hermes_suite.core import notices
 from hermes_suite.core.profile import Profile
 from hermes_suite.host.home import config_mask
+from hermes_suite.host.home.brain import UNREADABLE_CONFIG
 from hermes_suite.host.home.config_mask import without_secrets
 from hermes_suite.host.home.config_restore import restored
 from hermes_suite.vault.store import Vault
@@ -131,6 +132,7 @@ SECRET_LINES = [
     "accessKey: HIDDEN",
     "url: https://chat.example/bot4711:HIDDEN/send",
     "args: [-a, HIDDEN22x]",
+    "cache: {command: redis-cli, args: [-a, HIDDEN]}",
     "command: cache-tool -a HIDDEN22x flush",
     "SMTP_PASS: HIDDEN",
     "github_pat: HIDDEN",
@@ -200,7 +202,7 @@ def test_only_aliases_can_make_a_config_too_large(monkeypatch):
     long = f"values: {list(range(500))}\n".encode()
     assert without_secrets(long) == long
     nested = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
-    assert without_secrets(f"a0: &a0 x\n{nested}".encode()).decode() == config_mask.UNREADABLE
+    assert without_secrets(f"a0: &a0 x\n{nested}".encode()).decode() == UNREADABLE_CONFIG
 
 
 def test_a_setting_with_a_secret_inside_is_named(home, checkpoints):

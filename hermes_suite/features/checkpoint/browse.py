@@ -81,16 +81,19 @@ def _search(
     def holds(content: str) -> bool:
         return " ".join(text.casefold().split()) in " ".join(content.casefold().split())
 
-    def is_in(entry: trees.Entry | None) -> bool:
-        content = diff.content(vault, entry).decode(errors="replace")
-        return holds(content) and holds(mask(content))
+    def is_in(path: str, entry: trees.Entry | None) -> bool:
+        stored = diff.content(vault, entry)
+        return holds(stored.decode(errors="replace")) and holds(diff.as_text(path, stored, mask))
 
     found, by_path = [], {change.path: change for change in changes}
     for item in diff.summarise(vault, changes, mask):
         is_whole, own = "files" in item, [by_path[item["path"]]]
         if is_whole:
             own += [change for change in changes if change.path.startswith(f"{item['path']}/")]
-        was, now = any(is_in(c.before) for c in own), any(is_in(c.after) for c in own)
+        was, now = (
+            any(is_in(c.path, c.before) for c in own),
+            any(is_in(c.path, c.after) for c in own),
+        )
         entries = {
             key: list(filter(holds, item[key])) for key in ("removed", "added") if key in item
         }
@@ -152,7 +155,7 @@ def show(vault: Vault, call: Call, typed: str, path: str | None) -> Result:
         if entry.kind == trees.SKIPPED or b"\0" in content:
             why = "is not text. Restore it to use it" if content else f"was not stored: {entry.id}"
             raise SuiteError(f"{path} {why}.")
-        return {"id": checkpoint.id, "text": mask_for(call)(content.decode(errors="replace"))}
+        return {"id": checkpoint.id, "text": diff.as_text(roots[0], content, mask_for(call))}
     inside = trees.read(vault, entry.id if entry else checkpoint.tree)
     return {
         "id": checkpoint.id,

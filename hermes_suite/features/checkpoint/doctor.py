@@ -13,10 +13,7 @@ from ...core.notices import Action
 from ...core.profile import Profile
 from ...core.text import format_bytes, format_time, join_items, pluralize
 from ...snapshots import offsite
-from ...snapshots.settings import vault_folder
-
-BRAIN, CONVERSATIONS, UPKEEP = "checkpoints", "conversations", "checkpoints upkeep"
-"""The topics of notices. Whatever next succeeds at one clears it."""
+from ...snapshots.settings import BRAIN, CONVERSATIONS, UPKEEP, vault_folder
 
 _STOPPED = {
     BRAIN: "Checkpoints have stopped.",

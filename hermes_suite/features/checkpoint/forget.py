@@ -182,8 +182,10 @@ class _Purge:
         return self._scrubbed(entry, scrub)
 
     def _replaced(self, content: bytes) -> bytes:
+        keeps_length = content.startswith(b"SQLite format 3\0")  # or its pages would shift
         for spelling in sorted(self.spellings):
-            content = content.replace(spelling, _MARK.encode())
+            mark = b"*" * len(spelling) if keeps_length else _MARK.encode()
+            content = content.replace(spelling, mark)
         return content
 
     def _scrubbed(self, entry: Entry, scrub: Callable[[bytes], bytes]) -> Entry:

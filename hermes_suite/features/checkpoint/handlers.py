@@ -16,8 +16,8 @@ from ...core.profile import Profile
 from ...core.task_queue import TaskQueue
 from ...host.session import is_one_shot
 from ...host.tools.effects import can_write_under, only_reads
-from ...snapshots.settings import HISTORY, vault_folder
-from .doctor import BRAIN, CONVERSATIONS, telling_of_failure
+from ...snapshots.settings import BRAIN, CONVERSATIONS, HISTORY, vault_folder
+from .doctor import telling_of_failure
 
 _WAIT_SECONDS = 10
 _UPKEEP_SECONDS = 3600

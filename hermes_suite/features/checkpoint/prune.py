@@ -11,11 +11,10 @@ from ...host.history.sessions import database_of
 from ...snapshots import conversations, timeline
 from ...snapshots.conversation_store import check_for_loss
 from ...snapshots.journal import finish_restore, open_vault
-from ...snapshots.settings import SIZE_MB
+from ...snapshots.settings import SIZE_MB, UPKEEP
 from ...snapshots.timeline import Checkpoint
 from ...vault import trees
 from ...vault.store import Vault
-from .doctor import UPKEEP
 
 _HOUR, _DAY = 3600, 86_400
 _FORTNIGHT = 14 * _DAY

@@ -4,9 +4,9 @@ from ...core.command import Call
 from ...core.errors import SuiteError
 from ...snapshots import conversation_store, search_index
 from ...snapshots.journal import open_vault
-from ...snapshots.settings import HISTORY
+from ...snapshots.settings import BRAIN, CONVERSATIONS, HISTORY, UPKEEP
 from .create import create_checkpoint
-from .doctor import BRAIN, CONVERSATIONS, UPKEEP, telling_of_failure
+from .doctor import telling_of_failure
 from .prune import prune_vault
 from .verify import read_back
 

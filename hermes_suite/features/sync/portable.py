@@ -115,10 +115,10 @@ def _small_file(vault: Vault, text: str) -> Entry:
 
 
 def _config_tree(replica: Replica, config: Entry) -> str:
-    from ...host.home.config_mask import UNREADABLE
+    from ...host.home.brain import UNREADABLE_CONFIG
 
     settings.parse(replica.profile.config)  # the lost lines of a broken one would go as deletions
-    if (masked := content(replica.vault, config)) == UNREADABLE.encode():
+    if (masked := content(replica.vault, config)) == UNREADABLE_CONFIG.encode():
         raise SuiteError(f"{replica.profile.config} is not YAML in UTF-8. Correct or restore it.")
     entries = {
         "/".join(map(_name, keys)): _small_file(replica.vault, text) if text else _STAYS

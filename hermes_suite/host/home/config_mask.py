@@ -16,7 +16,6 @@ from .brain import UNREADABLE_CONFIG
 KeyPath = tuple[str | int, ...]
 
 COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
-UNREADABLE = UNREADABLE_CONFIG
 
 _SECRET_SECTIONS = re.compile(
     r"(?i)(?:\w+_)?(?:api_?keys?|tokens?|secrets?|passwords?|credentials?|basic_auth|headers|env)"
@@ -96,7 +95,7 @@ def parsed(content: bytes) -> tuple[str, list[Scalar]]:
             if (bad := _line_at_fault(lines, error)) is None:
                 break
             lines[bad] = _LEFT_OUT
-    return UNREADABLE, []
+    return UNREADABLE_CONFIG, []
 
 
 def _line_at_fault(lines: list[str], error: Exception) -> int | None:
@@ -129,7 +128,9 @@ def _scalars(text: str, node: Any, path: KeyPath, named: bool, inside: bool) -> 
             short = re.fullmatch(
                 r"-p (?![\d:]+$)[^/]+|(?:-u|--user) \S+:.+", f"{flag} {item.value}"
             )
-            is_password = short or _PASSWORD_FLAG.fullmatch(f"{flag} {item.value}")
+            before = text[max(0, item.start_mark.index - 200) : item.start_mark.index]
+            to_redis = flag == "-a" and re.search("redis|valkey|keydb", before)
+            is_password = short or to_redis or _PASSWORD_FLAG.fullmatch(f"{flag} {item.value}")
             is_secret = named or after_flag or bool(is_password)
             yield from _scalars(text, item, (*path, index), is_secret, inside)
             flag = str(item.value)
