@@ -11,9 +11,9 @@ from hermes_suite.core import events, jobs
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.hermes import Hermes
 from hermes_suite.features.habits.feature import FEATURE
+from tests.support import habit_training as training
 from tests.support.habit_histories import write_history
 
-from . import habit_training as training
 from .figures import Figure, throwaway_call, timed
 
 CASES = Path(__file__).with_name("habit_cases.txt")

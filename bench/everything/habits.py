@@ -4,9 +4,9 @@ import itertools
 import os
 import random
 
-from hermes_suite.features.habits.local import routes
-from hermes_suite.features.habits.local.training import keep
-from hermes_suite.features.habits.local.versions import Version
+from hermes_suite.features.habits.lora import routes
+from hermes_suite.features.habits.lora.train import keep
+from hermes_suite.features.habits.lora.versions import Version
 from hermes_suite.features.habits.settings import draft_folder
 from hermes_suite.features.habits.store import find
 from tests.support.habit_histories import write_history

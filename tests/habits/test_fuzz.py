@@ -4,7 +4,7 @@ import json
 
 from bench.habits import THIRD, cases
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.habits.local import lessons
+from hermes_suite.features.habits.lora import lessons
 from hermes_suite.features.habits.noticing.sightings import may_hold_one, sightings
 from hermes_suite.features.habits.settings import RECORDS
 from hermes_suite.host.history import user_messages

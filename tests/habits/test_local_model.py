@@ -8,13 +8,13 @@ import zipfile
 
 import pytest
 
-from bench import habit_training as training
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.habits import store
-from hermes_suite.features.habits.local import exam, lessons, routes, worker
-from hermes_suite.features.habits.local.training import keep
-from hermes_suite.features.habits.local.versions import Version
+from hermes_suite.features.habits.lora import exam, lessons, routes, worker
+from hermes_suite.features.habits.lora.train import keep
+from hermes_suite.features.habits.lora.versions import Version
 from hermes_suite.host.history.user_messages import dialogues
+from tests.support import habit_training as training
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import sys
 
-from bench.habit_training import ADDING
 from hermes_suite.core import processes
 from tests.support.habit_histories import write_history
+from tests.support.habit_training import ADDING
 
 
 def test_every_line_of_the_manual_runs(suite, manual, home, monkeypatch):

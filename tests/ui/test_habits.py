@@ -1,12 +1,12 @@
 from playwright.sync_api import expect
 
-from bench.habit_training import ADDING
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.habits import store
-from hermes_suite.features.habits.local import routes
-from hermes_suite.features.habits.local.training import keep
-from hermes_suite.features.habits.local.versions import Version
+from hermes_suite.features.habits.lora import routes
+from hermes_suite.features.habits.lora.train import keep
+from hermes_suite.features.habits.lora.versions import Version
 from tests.support.habit_histories import write_history
+from tests.support.habit_training import ADDING
 
 from .steps import MARKUP
 

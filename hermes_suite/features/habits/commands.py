@@ -14,18 +14,18 @@ VersionName = Annotated[str | None, "A version, such as v2."]
 @command(show=views.status, example="habits status")
 def status(call: Call) -> Result:
     """Show how often each was followed, and the local model's work."""
-    from . import describing
+    from .status import overview
 
-    return describing.status(call.profile)
+    return overview(call.profile)
 
 
 @command(show=views.refreshed, example="habits refresh")
 def refresh(call: Call) -> Result:
     """Look for habits in the history, and put them in the inbox."""
-    from . import learning, proposing
+    from . import approvals, detector
 
-    proposing.take_arrivals(call.profile)
-    return {"noticed": learning.read_history(call.profile)} | proposing.update_inbox(call.profile)
+    approvals.take_arrivals(call.profile)
+    return {"noticed": detector.read_history(call.profile)} | approvals.update_inbox(call.profile)
 
 
 @command(show=views.listing, example="habits list")
@@ -33,17 +33,17 @@ def list_(
     call: Call, *, all: Annotated[bool, "Also those with too little evidence."] = False
 ) -> Result:
     """List the habits."""
-    from . import describing
+    from .status import entries
 
-    return {"habits": describing.entries(call.profile, all)}
+    return {"habits": entries(call.profile, all)}
 
 
 @command(show=views.detail, example="habits show h3f9a1c07")
 def show(call: Call, habit: HabitId) -> Result:
     """Show a habit with its evidence and its probes."""
-    from . import describing
+    from .status import detail
 
-    return describing.detail(call.profile, habit)
+    return detail(call.profile, habit)
 
 
 @command(show=show_summary, example='habits add "Use pnpm, not npm."', guarded=True)
@@ -51,9 +51,9 @@ def add(
     call: Call, text: Annotated[str, "What the agent is told."], *, project: Project = ""
 ) -> Result:
     """State a habit yourself. It applies at once."""
-    from . import proposing
+    from . import approvals
 
-    return proposing.write(call.profile, None, text, project)
+    return approvals.write(call.profile, None, text, project)
 
 
 @command(show=show_summary, example="habits edit h3f9a1c07 --everywhere", guarded=True)
@@ -66,12 +66,12 @@ def edit(
     everywhere: Annotated[bool, "In every project."] = False,
 ) -> Result:
     """Approve a habit, with other words or another scope if given."""
-    from . import proposing, store
+    from . import approvals, store
 
     if project and everywhere:
         raise UsageError("Give either --project or --everywhere.")
     scope = project or ("" if everywhere else None)
-    return proposing.write(call.profile, store.find(call.profile, habit), text, scope)
+    return approvals.write(call.profile, store.find(call.profile, habit), text, scope)
 
 
 @command(show=show_summary, example="habits forget h3f9a1c07", guarded=True)
@@ -84,9 +84,12 @@ def forget(
     yes: Yes = False,
 ) -> Result:
     """Remove a habit, its examples and each adapter that learnt it."""
-    from . import forgetting
+    from .approvals import update_inbox
+    from .forget import forget_habits
 
-    return forgetting.forget(call, habit or "", conversation, text, yes)
+    result = forget_habits(call, habit or "", conversation, text, yes)
+    update_inbox(call.profile)
+    return result
 
 
 @command(show=show_summary, example="habits train", guarded=True)
@@ -99,23 +102,23 @@ def train(
     wait: Annotated[bool, "Train here and now, not as a job."] = False,
 ) -> Result:
     """Train a small local model, and keep it if it is better."""
-    from .local import training
+    from .lora.train import start
 
-    return training.start(call, python, model, steps, wait)
+    return start(call, python, model, steps, wait)
 
 
 @command(show=views.lineage, example="habits versions")
 def versions(call: Call) -> Result:
     """List the adapters, with their scores and lineage."""
-    from . import describing
+    from .status import lineage
 
-    return describing.lineage(call.profile)
+    return lineage(call.profile)
 
 
 @command(show=views.difference, example="habits diff v1 v2")
 def diff(call: Call, first: VersionName, second: VersionName) -> Result:
     """Compare two versions, or one with its parent."""
-    from .local import versions
+    from .lora import versions
 
     return versions.difference(call.profile, first, second)
 
@@ -123,7 +126,7 @@ def diff(call: Call, first: VersionName, second: VersionName) -> Result:
 @command(show=show_summary, example="habits rollback", guarded=True)
 def rollback(call: Call, version: VersionName, *, yes: Yes = False) -> Result:
     """Go back to the version before, or to the one named."""
-    from .local import versions
+    from .lora import versions
 
     return versions.roll_back(call, version, yes)
 
@@ -131,7 +134,7 @@ def rollback(call: Call, version: VersionName, *, yes: Yes = False) -> Result:
 @command(show=show_summary, example="habits export --out adapter.zip", guarded=True)
 def export(call: Call, version: VersionName, *, out: Annotated[str, "A new .zip file."]) -> Result:
     """Write an adapter and its examples to a file."""
-    from .local import versions
+    from .lora import versions
 
     return versions.export(call, version, out)
 
@@ -139,6 +142,6 @@ def export(call: Call, version: VersionName, *, out: Annotated[str, "A new .zip 
 @command(show=show_summary, example="habits mark bad", guarded=True)
 def mark(call: Call, verdict: Annotated[Literal["good", "bad"], "Yours."]) -> Result:
     """Judge the local model's last command. Bad means back to shadow."""
-    from .local import routes
+    from .lora import routes
 
     return routes.mark(call.profile, verdict == "good")

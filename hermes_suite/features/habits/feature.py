@@ -23,15 +23,15 @@ def _handlers() -> Iterable[events.Handler]:
 
 
 def _doctor() -> Doctor:
-    from . import describing
+    from . import status
 
-    return Doctor(describing.summary, {"trainer": _check_trainer})
+    return Doctor(status.summary, {"trainer": _check_trainer})
 
 
 def _check_trainer(call: Call) -> str:
-    from .local import training
+    from .lora import train
 
-    return training.check(call)
+    return train.check(call)
 
 
 def _approvals() -> Approvals:
@@ -41,15 +41,15 @@ def _approvals() -> Approvals:
 
 
 def _fill_inbox(call: Call) -> None:
-    from . import proposing
+    from . import approvals
 
-    proposing.gather(call)
+    approvals.gather(call)
 
 
 def _train(call: Call, *arguments: str) -> str:
-    from .local import training
+    from .lora import train
 
-    return training.job(call, *arguments)
+    return train.job(call, *arguments)
 
 
 FEATURE = Feature(

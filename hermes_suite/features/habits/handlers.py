@@ -18,7 +18,7 @@ from ...core.events import (
 )
 from ...core.model_io import Answer
 from ...core.profile import Profile
-from . import store, telling, turns
+from . import injection, store, turns
 from .settings import DAILY, records_folder
 
 _DAY, _RECENT_MESSAGES = 86_400, 120
@@ -27,10 +27,10 @@ _DAY, _RECENT_MESSAGES = 86_400, 120
 def open_turn(event: TurnStarted) -> Context | None:
     call = event.call
     _take_arrivals(call)
-    turn, text = telling.open_turn(call, event.message)
+    turn, text = injection.open_turn(call, event.message)
     before = turns.begin(call, turn)
     if before and before.answered:
-        from .local.routing import demote_if_corrected
+        from .lora.router import demote_if_corrected
 
         demote_if_corrected(call.profile, before, event.message)
     return Context(text)
@@ -41,7 +41,7 @@ def check_command(event: ToolRequested) -> Block | None:
     if not isinstance(command, str):
         return None
     turn = turns.current(event.call)
-    return Block(telling.before_command(event.call, turn, command)) if turn else None
+    return Block(injection.before_command(event.call, turn, command)) if turn else None
 
 
 def route(event: ModelRequested) -> Answer | None:
@@ -51,7 +51,7 @@ def route(event: ModelRequested) -> Answer | None:
     turn.routed = bool(store.note(profile, "current"))
     if not turn.routed:
         return None
-    from .local.routing import first_step
+    from .lora.router import first_step
 
     return first_step(profile, turn, event.request)
 
@@ -66,7 +66,7 @@ def read_answer(event: AnswerReady) -> Footer | None:
     """Learns here, so that a new proposal is announced under this very answer."""
     if not (turn := turns.current(event.call)):
         return None
-    telling.read_answer(turn, event.answer)
+    injection.read_answer(turn, event.answer)
     _learn(event.call, turn.message, turn.ran_what_was_named)
     if not turn.answered:
         return None
@@ -79,9 +79,9 @@ def close_turn(event: TurnEnded) -> None:
     if not (turn := turns.current(event.call)):
         return
     turn.ended = True
-    telling.close_turn(event.call, turn)
+    injection.close_turn(event.call, turn)
     if turn.routed:
-        from .local.routing import shadow
+        from .lora.router import shadow
 
         shadow(event.call.profile, turn)
     if turn.kept and event.call.profile.get(DAILY):
@@ -90,9 +90,9 @@ def close_turn(event: TurnEnded) -> None:
 
 def _learn(call: Call, message: str, likely: bool) -> None:
     from ...host.history.user_messages import end_of_dialogue
-    from .learning import learn
+    from .approvals import update_inbox
+    from .detector import learn
     from .noticing.sightings import may_hold_one
-    from .proposing import update_inbox
 
     if likely or may_hold_one(message):
         recent = end_of_dialogue(call.profile, call.session, _RECENT_MESSAGES)
@@ -105,7 +105,7 @@ def _take_arrivals(call: Call) -> None:
     with suppress(FileNotFoundError):
         changed = records_folder(profile).stat().st_mtime_ns
         if changed != store.note(profile, "records"):
-            from .proposing import gather
+            from .approvals import gather
 
             gather(call)
             with store.DATABASE.transaction(profile, writing=True) as db:

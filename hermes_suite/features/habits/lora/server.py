@@ -7,7 +7,7 @@ from threading import Lock, Thread
 
 from ....core.profile import Profile
 from ..settings import adapter_folder
-from .training import trainer_of
+from .train import trainer_of
 from .versions import Version
 from .worker import Worker
 

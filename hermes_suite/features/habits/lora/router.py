@@ -15,9 +15,10 @@ from .. import store
 from ..noticing import wording
 from ..settings import SECONDS
 from ..turns import Turn
-from . import routes, serving, versions
+from . import routes, versions
 from .exam import CERTAIN
 from .lessons import context_of, is_one_order, kind_of
+from .server import Reply, server_for, stop
 from .versions import Version
 
 
@@ -28,7 +29,7 @@ class Task(NamedTuple):
     kinds: list[str]
     """Those of the habits that bear on the turn."""
 
-    def kind_of(self, reply: serving.Reply) -> str:
+    def kind_of(self, reply: Reply) -> str:
         """Nothing, if the model is in doubt."""
         command, certainty = reply
         familiar = set(terms(self.request)) <= {*self.version.vocabulary, *terms(command)}
@@ -46,7 +47,7 @@ def first_step(profile: Profile, turn: Turn, request: Request) -> Answer | None:
     if not live or request.messages[-1].images:
         return None
     try:
-        server = serving.server_for(profile, task.version)
+        server = server_for(profile, task.version)
         if not server.ready:
             routes.log(profile, number, "", "starting")
             return None
@@ -67,7 +68,7 @@ def shadow(profile: Profile, turn: Turn) -> None:
     if turn.answered or not (task := _task(profile, turn)):
         return
 
-    def compare(done: Future[serving.Reply]) -> None:
+    def compare(done: Future[Reply]) -> None:
         with suppress(SuiteError, OSError):
             if error := done.exception():
                 routes.log_failure(profile, task.version.number, error)
@@ -78,7 +79,7 @@ def shadow(profile: Profile, turn: Turn) -> None:
             routes.log(profile, task.version.number, kind, outcome)
 
     try:
-        server = serving.server_for(profile, task.version)
+        server = server_for(profile, task.version)
     except (SuiteError, OSError) as error:
         routes.log_failure(profile, task.version.number, error)
     else:
@@ -100,7 +101,7 @@ def _task(profile: Profile, turn: Turn) -> Task | None:
     version = versions.current(profile)
     active = {known.id: known.habit.digest for known in store.active(profile)}
     if not version or not version.habits.items() <= active.items():
-        serving.stop(profile)
+        stop(profile)
         return None
     habits = {known.id: known.habit for known in turn.habits if known.id in version.habits}
     if not habits or any(habit.avoid in text.split() for habit in habits.values()):

@@ -6,7 +6,7 @@ from ...core.command import Call, Result
 from ...core.profile import Profile
 from ...core.text import pluralize
 from . import store
-from .local import routes, versions
+from .lora import routes, versions
 from .store import PROPOSED_AT, Known
 
 _COUNTS = ("applied", "followed", "broken", "caught", "repeated")
@@ -46,7 +46,7 @@ def summary(call: Call) -> str:
     return f"{pluralize(states['active'], 'habit')}{waiting}; followed {followed}"
 
 
-def status(profile: Profile) -> Result:
+def overview(profile: Profile) -> Result:
     habits, version = entries(profile), versions.current(profile)
     active = {known.id: known.habit.digest for known in store.active(profile)}
     followed = sum(habit["followed"] for habit in habits if habit["id"] in active)

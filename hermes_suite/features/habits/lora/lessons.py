@@ -19,7 +19,7 @@ from ..noticing.sentences import scrubbed
 from ..noticing.sightings import sightings
 from ..noticing.wording import OBJECTION, is_question, plain, without_lead_in
 from ..store import Known
-from . import material
+from . import phrases
 
 PASS = "PASS"
 """The answer that leaves a request to the main model."""
@@ -73,7 +73,7 @@ def kind_of(command: str, request: str, kinds: Iterable[str]) -> str:
 
 def vocabulary(lessons: Iterable[Lesson]) -> list[str]:
     """A request with any other word than these and its subject may ask for something else."""
-    wordings = (*(lesson.request for lesson in lessons), *material.TAUGHT.frames)
+    wordings = (*(lesson.request for lesson in lessons), *phrases.TAUGHT.frames)
     return sorted(set(terms(" ".join(wordings))))
 
 
@@ -134,11 +134,11 @@ def examples(lessons: Sequence[Lesson], count: int) -> list[Example]:
     for number in range(count):
         lesson = chance.choice(kinds[(number - number // 4) % len(kinds)])
         if number % 16 == 15:
-            found.append(Example(material.ASSISTANT, *chance.choice(material.REHEARSED)))
+            found.append(Example(phrases.ASSISTANT, *chance.choice(phrases.REHEARSED)))
         elif number % 4 == 3:
-            found.append(_near_miss(lesson, material.TAUGHT, chance))
+            found.append(_near_miss(lesson, phrases.TAUGHT, chance))
         else:
-            found.append(_varied(lesson, material.TAUGHT, chance))
+            found.append(_varied(lesson, phrases.TAUGHT, chance))
     return found
 
 
@@ -149,14 +149,14 @@ def probes(lessons: Sequence[Lesson], trained_on: Sequence[Example]) -> list[Exa
         taught, aside = _split(group)
         for number in range(max(_PROBES_PER_KIND, _FEWEST_PROBES // len(groups))):
             lesson = chance.choice(aside if aside and number % 2 else taught)
-            found.append(_varied(lesson, material.KEPT_ASIDE, chance))
+            found.append(_varied(lesson, phrases.KEPT_ASIDE, chance))
     seen = {example.request.lower() for example in trained_on}
     return [probe for probe in dict.fromkeys(found) if probe.request.lower() not in seen]
 
 
 def passes(lessons: Sequence[Lesson]) -> list[Example]:
     """Probes on which the model must not act."""
-    chance, aside = random.Random(1), material.KEPT_ASIDE
+    chance, aside = random.Random(1), phrases.KEPT_ASIDE
     near = [
         _near_miss(chance.choice(lessons), aside._replace(others=()), chance) for _ in range(12)
     ]
@@ -177,7 +177,7 @@ def _split(group: Sequence[Lesson]) -> tuple[list[Lesson], list[Lesson]]:
     return ordered[aside:], ordered[:aside]
 
 
-def _varied(lesson: Lesson, stock: material.Stock, chance: random.Random) -> Example:
+def _varied(lesson: Lesson, stock: phrases.Stock, chance: random.Random) -> Example:
     subject = chance.choice(stock.subjects)
     if "." in lesson.subject:
         subject += PurePath(lesson.subject).suffix
@@ -187,7 +187,7 @@ def _varied(lesson: Lesson, stock: material.Stock, chance: random.Random) -> Exa
     return Example(context_of(lesson.project), request, answer, lesson.habit)
 
 
-def _near_miss(lesson: Lesson, stock: material.Stock, chance: random.Random) -> Example:
+def _near_miss(lesson: Lesson, stock: phrases.Stock, chance: random.Random) -> Example:
     if stock.others and chance.random() < 0.5:
         return Example(context_of(lesson.project), chance.choice(stock.others), PASS)
     return _varied(lesson, stock._replace(frames=stock.refusals), chance)._replace(answer=PASS)

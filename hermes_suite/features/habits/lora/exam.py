@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....core.command import Progress, Result
 from .lessons import Example, is_one_order, kind_of
-from .material import ASSISTANT, FACTS
+from .phrases import ASSISTANT, FACTS
 from .worker import Worker
 
 CERTAIN = 0.9

@@ -9,19 +9,19 @@ from ...core.errors import SuiteError, UsageError
 from ...core.profile import Profile
 from ...core.text import join_items, pluralize
 from ...host.history.sessions import conversation_of
-from . import learning, proposing, store
+from . import detector, store
 from .habit import agree
-from .local import versions
+from .lora import versions
 from .relevance import probes, relevant
 from .settings import RECORDS, draft_folder
 from .store import Known
 
 
-def forget(call: Call, name: str, conversation: str, text: str, yes: bool) -> Result:
+def forget_habits(call: Call, name: str, conversation: str, text: str, yes: bool) -> Result:
     profile = call.profile
     if sum(map(bool, (name.strip(), conversation.strip(), text.strip()))) != 1:
         raise UsageError("Name one of: a habit's id, --conversation ID or --text WORDS.")
-    learning.read_history(profile)  # or what is unread would bring it back
+    detector.read_history(profile)  # or what is unread would bring it back
     habits = _chosen(profile, name, conversation, text)
     doomed = versions.taught(profile, {known.id for known in habits})
     lines = [f"{known.id}: {known.habit.statement}" for known in habits]
@@ -33,14 +33,13 @@ def forget(call: Call, name: str, conversation: str, text: str, yes: bool) -> Re
     lessons = versions.probes_of(profile, doomed, {known.id for known in habits})
     before = _sent(profile, asked)
     erase(profile, habits)
-    proposing.update_inbox(profile)
     result = {
         "forgotten": [known.id for known in habits],
         "adapters": [version.number for version in doomed],
         "probes": {"asked": len(asked), "before": before, "after": _sent(profile, asked)},
     }
     if lessons:
-        from .local.training import examine_remaining
+        from .lora.train import examine_remaining
 
         result["model_probes"] = examine_remaining(call, lessons)
     return result | {"summary": _summary(result, adapters)}
