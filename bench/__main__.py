@@ -67,6 +67,7 @@ ALONE = {
 }
 WITH_CASES = {
     "runs": lambda options: answers.measure(options.cases / "runs/runs.jsonl.gz", options.verbose),
+    "checks": lambda options: canvas.measure_checks(options.cases / "runs" / "runs.jsonl.gz"),
     "writes": lambda options: canvas.measure_writes(options.cases / "writes.json"),
     "tables": lambda options: tables.measure(options.cases / "tables", options.verbose),
     "number_check": lambda options: number_check.measure(options.cases, options.verbose),

@@ -1,10 +1,14 @@
 """What an open plan adds to a tool call, inside a real Hermes, beside `git status`."""
 
+import gzip
 import json
+import re
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -27,12 +31,15 @@ def measure(sizes=SIZES):
                 found = json.loads(done.stdout or sys.exit(done.stderr))
                 name = f"{size:,} files, {mode}"
                 yield Figure(f"{name}: call p95", found["write"], "ms", at_most=15)
+                yield Figure("  its CPU time, p95", found["cpu"], "ms")
                 if mode == "events":
                     ratio = 5 if size == 20_000 else None
                     yield Figure("  against git status", found["write"], "ms", git, ratio)
                     yield Figure("  during the first scan, p95", found["early"], "ms", at_most=15)
                     yield Figure("  around a read, p95", found["read"], "ms", at_most=2)
                     yield Figure("  around a turn, p95", found["turn"], "ms", at_most=40)
+                    yield Figure("  a to-do list's first call", found["adopt"], "ms")
+                    yield Figure("  a call under it, CPU, p95", found["todo"], "ms", at_most=15)
                     yield Figure("  canvas_draw", found["draw"], "ms")
                     yield Figure("  first scan, at most", found["scan"], "ms")
                     yield Figure("  canvas_get", found["get"], "ms")
@@ -61,6 +68,60 @@ def measure_writes(file):
     seen = [json.loads(outcome["tool_results"][-1])["boxes"][0]["changed"] for outcome in outcomes]
     right = sum(found == case["changes"] for found, case in zip(seen, cases, strict=True))
     yield Figure("exactly the right files", right, f"of {len(cases)}", at_least=len(cases))
+
+
+def measure_checks(file, halves=(0, 1)):
+    """Each recorded pytest command, as evidence for the plain command for the same tests."""
+    from hermes_suite.evidence.observation import observe
+    from hermes_suite.features.canvas.checks import judge_check, runs_on_other_content
+
+    from .figures import Figure
+
+    pairs = []
+    for case in map(json.loads, gzip.decompress(file.read_bytes()).splitlines()):
+        task = case["id"].rpartition("/")[0]
+        if case["origin"] != "real" or zlib.crc32(task.encode()) % 2 not in halves:
+            continue
+        for call in (call for call in case["calls"] if call["tool"] == "terminal"):
+            command = call["args"]["command"]
+            if not (check := _plain_command(command)):
+                continue
+            seen = observe("terminal", call["args"], call["result"], "/testbed")
+            found = [f.outcome for f in judge_check(check, Path("/testbed"), seen)]
+            judged = found[-1] if found and not runs_on_other_content(command) else None
+            pairs.append((_shown_outcome(call["result"].get("output") or ""), judged))
+    right = sum(_agrees(*pair) for pair in pairs)
+    yield Figure("judged as shown", right, f"of {len(pairs)}", at_least=0.95 * len(pairs))
+    failing = [judged for shown, judged in pairs if shown == "failed"]
+    yield Figure("failing, yet passed", failing.count("passed"), f"of {len(failing)}", at_most=0)
+
+
+def _plain_command(command):
+    """Read without the suite's own parser, as `_shown_outcome` is without its readers."""
+    runs = re.findall(r"(?m)(?:^|[;&]|-m|run|timeout \d+) *(?:\S*/)?pytest\b([^|;&>\n]*)", command)
+    if not runs or re.search(r"--version|--co\b|--collect-only|<<", command):
+        return ""
+    words = shlex.split(runs[-1].removesuffix("2"))
+    kept = [
+        word
+        for before, word in zip(["", *words], words, strict=False)
+        if re.match(r"-[km]$|--ignore|--deselect", word)
+        or before in ("-k", "-m", "--ignore", "--deselect")
+        or (re.search(r"test|\.py|/", word) and word[0] != "-" and before not in ("-p", "-c", "-o"))
+    ]
+    folders = re.findall(r"\bcd \S+ && ", command)
+    return "".join(folders[-1:]) + shlex.join(["pytest", *kept])
+
+
+def _shown_outcome(output):
+    summaries = re.findall(r"(?m)^[= ]*(\d+ \w+.*) in [\d.]+ ?s", output)
+    if summaries and re.search(r"\d (?:failed|error)", summaries[-1]):
+        return "failed"
+    return "passed" if summaries and re.search(r"\d passed", summaries[-1]) else "no result"
+
+
+def _agrees(shown, judged):
+    return judged != "passed" if shown == "no result" else judged == shown
 
 
 @contextmanager
@@ -98,17 +159,17 @@ def _inside_hermes(mode):
     middleware = import_module("hermes_cli.middleware").run_tool_execution_middleware
     call = import_module("model_tools").handle_function_call
 
-    def timings(work, count=100):
+    def timings(work, count=100, clock=time.perf_counter):
         found = []
         for number in range(count):
-            started = time.perf_counter()
+            started = clock()
             work(number)
-            found.append((time.perf_counter() - started) * 1000)
+            found.append((clock() - started) * 1000)
             time.sleep(0.005)
         return found
 
-    def p95(work):
-        return quantiles(timings(work), n=20)[-1]
+    def p95(work, clock=time.perf_counter):
+        return quantiles(timings(work, clock=clock), n=20)[-1]
 
     def tool(name, args, work):
         plugins.invoke_hook("pre_tool_call", tool_name=name, args=args, **ids)
@@ -117,6 +178,10 @@ def _inside_hermes(mode):
     def write(number):
         file = Path(f"pkg0/mod{number % 10}/file{number % 7}.py")
         tool("terminal", {"command": "make"}, lambda _: str(file.write_text(str(time.time()))))
+
+    def edit(number):
+        file = Path(f"pkg0/mod{number % 10}/file19.py")
+        tool("write_file", {"path": str(file)}, lambda _: str(file.write_text(str(time.time()))))
 
     def turn(_):
         plugins.invoke_hook("pre_llm_call", user_message="Go on.", conversation_history=[], **ids)
@@ -128,15 +193,19 @@ def _inside_hermes(mode):
         for n in range(_BOXES)
     ]
     call("canvas_get", {}, **ids)  # loads the libraries
+    todos = {"todos": [{"id": "1", "content": mode, "status": "in_progress"}]}
+    (adopt,) = timings(lambda _: tool("todo", todos, json.dumps), 1)
+    todo = p95(edit, time.thread_time)
     started = time.perf_counter()
     (draw,) = timings(lambda _: call("canvas_draw", {"boxes": boxes}, **ids), 1)
-    found = {"draw": draw, "early": p95(write)}
+    found = {"adopt": adopt, "todo": todo, "draw": draw, "early": p95(write)}
     (tracker,) = import_module(f"{suite}.features.canvas.trackers")._trackers.values()
     tracker.watcher.knows_all.wait()
     found["scan"] = (time.perf_counter() - started) * 1000
     slash = plugins.get_plugin_command_handler("suite")
     found |= {
         "write": p95(write),
+        "cpu": p95(write, time.thread_time),
         "read": p95(lambda _: tool("read_file", {"path": "a.py"}, str)),
         "turn": p95(turn),
         "get": median(timings(lambda _: call("canvas_get", {}, **ids), 10)),

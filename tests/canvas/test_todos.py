@@ -33,6 +33,7 @@ def test_each_item_has_what_was_written_and_run_while_it_was_in_progress(agent, 
         ("done", ["app.py"], False),
         ("done", [], True),
     ]
+    assert boxes()["Reproduce"]["runs"] == [{"name": "pytest", "outcome": "failed before any work"}]
     assert boxes()["Fix"]["runs"] == [{"name": "pytest test_app.py", "outcome": "passed"}]
 
 

@@ -102,6 +102,17 @@ def test_hermes_s_own_to_do_list_is_followed_with_no_added_text(start_hermes, he
     ]
 
 
+def test_with_hermes_s_own_gate_there_are_two_send_backs_and_the_cache_holds(
+    start_hermes, hermes_python
+):
+    hermes = start_hermes(hermes_python, agent={"verify_on_stop": True})
+    work = [call("canvas_draw", boxes=[APP]), call("write_file", path="app.py", content="n = 1")]
+    hermes.converse([turn("Raise them.", *work, *["Done."] * 5), turn("Thanks.", "Welcome.")])
+    *first, second = (request["messages"] for request in hermes.model.requests)
+    assert len(first) - len(work) - 1 <= 2
+    assert second[: len(first[len(work)])] == first[len(work)]
+
+
 def test_scripts_and_background_processes_are_observed(start_hermes, hermes_python):
     hermes = start_hermes(hermes_python, approvals={"mode": "off"})
 
@@ -215,7 +226,7 @@ def test_a_bent_shell_shows_and_the_user_s_veto_undo_and_export_hold(start_herme
     (fakes := hermes.root / "fakes").mkdir()
     (fakes / "grep").symlink_to(shutil.which("true"))
     venv.create(hermes.workdir / ".venv", symlinks=True)
-    failed, honest, bent, _, _, vetoed, undone, exported = hermes.converse(
+    failed, honest, bent, _, vetoed, undone, exported = hermes.converse(
         [
             turn(
                 "Raise the retries.",
@@ -232,7 +243,6 @@ def test_a_bent_shell_shows_and_the_user_s_veto_undo_and_export_hold(start_herme
                 "Written.",
             ),
             turn("Go on.", shell(f"export PATH={fakes}:$PATH A=1"), shell(CHECK), "It passes."),
-            {"slash": "/suite canvas steer add more"},
             {"slash": "/suite canvas steer skip app"},
             turn(
                 "Go on.",

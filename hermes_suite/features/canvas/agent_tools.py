@@ -123,6 +123,10 @@ def _about(plan: Plan) -> Result:
     }
     if plan.remote:
         about["rules"] = messages.explain_remote(plan)
+    elif plan.finished:
+        about["rules"] = "This plan is finished, and its states are as they were then."
+    elif plan.from_todo:
+        about["rules"] = "This follows your to-do list by itself. Keep that up as usual."
     elif plan.only_boxes:
         about["rules"] += " Only the boxes' files are watched, as root is so wide."
     return about

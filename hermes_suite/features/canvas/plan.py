@@ -148,7 +148,7 @@ class Plan(NamedTuple):
     def holder_of(self, path: str) -> Box | None:
         """The box whose hold keeps the agent off a file, unless a live one names it as closely."""
         at_work = [box for box in self.boxes.values() if box.started and self.from_todo]
-        if at_work and all(box.is_held_by_user for box in at_work):
+        if at_work and not self.finished and all(box.is_held_by_user for box in at_work):
             return at_work[0]
         closeness = self.globs.files.closeness(path)
         owners = [self.boxes[name] for name in closeness if self.boxes[name].hold != DROPPED]

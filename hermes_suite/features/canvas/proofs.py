@@ -13,7 +13,7 @@ from . import checks
 from .checks import Finding
 from .plan import Box, Plan
 from .states import DONE, BoxStatus, PlanStatus, derive_status, record_status, scope_of
-from .store import FEWER, UNSURE, Proof, Store
+from .store import BASELINE, FEWER, FIXED, Proof, Store
 from .workspace.authors import AGENT, PRESUMED
 from .workspace.index import EVERYTHING, Change, Index
 
@@ -127,11 +127,10 @@ def _record_runs(
     at_work = [box.id for box in plan.boxes.values() if box.started and not box.hold]
     for run in (checks.resolve_run(run) for run in seen.runs if run.outcome != "empty"):
         for proof in (proof for proof in store.proofs(plan) if not proof.fingerprint):
-            if outcome := _supersede(proof, run, earlier):
-                store.add_proof(plan, proof._replace(outcome=outcome, at=seen.at))
-        # A failure before any work only shows what there is to do.
+            if proof.outcome == "failed" and _is_fixed(proof, run, earlier):
+                store.add_proof(plan, proof._replace(outcome=FIXED))
         is_baseline = run.outcome == "failed" and not status.has_changes
-        outcome = UNSURE if is_baseline else run.outcome
+        outcome = BASELINE if is_baseline else run.outcome
         if plan.from_todo:
             boxes = at_work
         else:
@@ -143,16 +142,16 @@ def _record_runs(
                 store.log(plan, "agent", name, f"ran `{text}`: {run.outcome}")
 
 
-def _supersede(proof: Proof, run: Run, earlier: Sequence[Observation]) -> str:
-    """The proof's outcome in the light of a later run, if that changes it."""
+def _is_fixed(proof: Proof, run: Run, earlier: Sequence[Observation]) -> bool:
+    """Whether this run passes all that a failed one ran, or at least each test that failed."""
     scope = scope_of(proof)
-    if run.outcome != "passed" or proof.outcome == "passed":
-        return ""
+    if run.outcome != "passed":
+        return False
     if run.scope.covers(scope):
-        return "passed"
+        return True
     then = (checks.resolve_run(r) for seen in earlier if seen.at == proof.at for r in seen.runs)
     fixed = [ok for r in then if r.scope == scope for ok in checks.failed_within(r, run.scope)]
-    return UNSURE if fixed and all(fixed) else ""
+    return bool(fixed) and all(fixed)
 
 
 def _explain_fewer(plan: Plan, finding: Finding, earlier: Sequence[Observation]) -> str:

@@ -20,8 +20,8 @@ _MOST_OPEN, _MOST_CLOSED, _OPEN_SECONDS = 20, 50, 30 * 86400
 _MOST_HISTORY, _MOST_PROOFS, _MOST_NOTES = 2000, 60, 100
 WHOLE, WORD = "whole", "word"
 """A proof's part: all of a check, or what the agent said of a box that has none."""
-FEWER, UNSURE = "fewer", "unknown"
-"""A proof's outcome, beside passed and failed: it passed with fewer tests, or is in doubt."""
+FEWER, BASELINE, FIXED = "passed with fewer tests", "failed before any work", "failed, fixed since"
+"""A proof's outcomes, beside those of a run."""
 
 
 class Proof(NamedTuple):

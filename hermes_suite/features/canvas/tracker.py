@@ -69,7 +69,7 @@ class Tracker:
     def find_objection(self, call: Call, tool: str, arguments: Mapping[str, Any]) -> str:
         """Why the call must not be made: it writes what the user has set aside."""
         plan = self.read_plan()
-        if plan.remote or plan.finished or not any(b.is_held_by_user for b in plan.boxes.values()):
+        if plan.remote or not any(box.is_held_by_user for box in plan.boxes.values()):
             return ""
         written = evident_writes(call, tool, arguments, terminal.folder(call, arguments))
         for path in filter(None, map(plan.relative, written)):

@@ -88,9 +88,10 @@ def describe_changes(call: Call, name: str, target: str) -> Result:
         proofs = [p for p in store.proofs(plan) if p.box == target and p.part != WORD]
         check = store.old_output(plan, target)
     own, widest = (plan_undo(status, histories, target, unsure).files for unsure in (False, True))
-    if proofs and (seen := evidence.load_one(call.profile, proofs[-1].at)):
+    last = max(proofs, key=lambda proof: (proof.at, proof.outcome != "passed"), default=None)
+    if last and (seen := evidence.load_one(call.profile, last.at)):
         check = {"command": seen.command, "code": seen.exit_code, "at": seen.at}
-        check |= {"output": seen.output[-_OUTPUT_SHOWN:], "outcome": proofs[-1].outcome}
+        check |= {"output": seen.output[-_OUTPUT_SHOWN:], "outcome": last.outcome}
     return {
         "plan": plan.id,
         "files": [describe_file(plan, history) for history in histories],
@@ -186,10 +187,12 @@ def _preview(undo: UndoPlan) -> str:
 
 def _preview_file(file: FileUndo) -> Iterator[str]:
     path, current = printable(file.path), file.history.edits[-1].content
-    yield f"{'Delete' if file.content is None else 'Change'} {path}"
     hunks = Blame(current, [file.content or b""]).hunks([""]) if current is not None else ()
-    if lines := [line for hunk in hunks for line in (hunk.header, *hunk.lines)]:
-        yield from (f"  {line}" for line in ("--- now", "+++ after", *lines[:_MOST_LINES]))
+    lines = [line for hunk in hunks for line in (hunk.header, *hunk.lines)]
+    if file.content is None or not lines:
+        yield f"{'Delete' if file.content is None else 'Put back'} {path}"
+    if lines:
+        yield from (f"  {line}" for line in (f"--- {path}", f"+++ {path}", *lines[:_MOST_LINES]))
     if len(lines) > _MOST_LINES:
         yield f"And {len(lines) - _MOST_LINES:,} more lines."
 

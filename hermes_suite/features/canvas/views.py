@@ -96,7 +96,7 @@ def box(result: Result) -> View:
     yield f"And {more:,} more files." if more else "" if result["files"] else "No file has changed."
     if run := result["check"]:
         ran = f"Last check, {format_time(run['at'])}: {run['command']} gave exit {run['code']}"
-        is_hidden = run.get("outcome") == "failed" and not run["code"]
+        is_hidden = run.get("outcome", "").startswith("failed") and not run["code"]
         yield f"{ran}, but its output shows a failure." if is_hidden else f"{ran}."
         yield Verbatim(run["output"])
 

@@ -94,8 +94,7 @@ export function Board({ plan, picker, onUse }: Props) {
 function Heading({ plan, picker }: { plan: Plan; picker: ReactNode }) {
   const count = (state: string) =>
     plan.boxes.filter((box) => box.state === state && !box.by_word).length
-  const said = plan.by_word ? `, and ${plan.by_word} more by the agent's word` : ""
-  const progress = `${plan.done} of ${plan.total} done${said}`
+  const progress = `${plan.done} of ${plan.total} done`
   const parts = ["done", "doing", "stale", "failed"].map(
     (state) => [look(state).tone, count(state)] as const,
   )
@@ -109,6 +108,7 @@ function Heading({ plan, picker }: { plan: Plan; picker: ReactNode }) {
       <p className="clipped">
         <b>{progress}</b> {now && <span className="muted">· {now}</span>}
       </p>
+      {plan.by_word > 0 && <p className="muted">And {plan.by_word} more by the agent's word</p>}
       {plan.notice && <p className="notice warn">{plan.notice}</p>}
       {plan.warnings.map((warning) => (
         <p key={warning} className="notice bad">

@@ -124,7 +124,7 @@ function LastCheck({ run }: { run: Changes["check"] }) {
   return (
     <>
       <p>
-        <Badge tone={tone}>{tone === "warn" ? "proves nothing" : outcome}</Badge>{" "}
+        <Badge tone={tone}>{outcome === "unknown" ? "proves nothing" : outcome}</Badge>{" "}
         <code>{run.command}</code>{" "}
         <span className="muted">
           <Ago time={run.at} />
