@@ -102,7 +102,7 @@ def restart():
 
 @pytest.fixture
 def agent(home, settings, monkeypatch):
-    settings(checkpoints=False)
+    settings(checkpoints=False, claims=False)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     yield Agent()

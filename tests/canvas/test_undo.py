@@ -136,3 +136,12 @@ def test_any_edits_to_separate_lines_can_be_taken_back_in_any_choice(seed):
     for hunk in blame.hunks(range(4)):
         changed = [line for line in hunk.lines if line[0] != " "]
         assert {fates[int(line.split()[-1])][0] for line in changed} == {hunk.edit}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_with_repeated_lines_nothing_undone_is_the_last_version_and_everything_the_first(seed):
+    pick = random.Random(seed)
+    lines = [b"\n", b"}\n", b"a\n", b"\xe9\n", b"\xef\xbb\xbfb\n"]
+    first, *versions = (b"".join(pick.choices(lines, k=pick.randrange(9))) for _ in range(6))
+    blame = Blame(first, versions)
+    assert (blame.without(()), blame.without(range(5))) == ((versions[-1], True), (first, True))

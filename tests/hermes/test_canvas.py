@@ -102,7 +102,7 @@ def test_hermes_s_own_to_do_list_is_followed_with_no_added_text(start_hermes, he
     ]
 
 
-def test_with_hermes_s_own_gate_there_are_two_send_backs_and_the_cache_holds(
+def test_with_hermes_s_own_gate_there_are_two_send_backs_and_earlier_messages_stay(
     start_hermes, hermes_python
 ):
     hermes = start_hermes(hermes_python, agent={"verify_on_stop": True})

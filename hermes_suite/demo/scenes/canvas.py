@@ -4,7 +4,8 @@ from ..script import Scene, call, turn
 
 _CHECK = "grep -q Hello greeting.txt"
 _BOXES = [
-    {"id": "greet", "title": "Write the greeting", "files": ["greeting.txt"], "check": _CHECK}
+    {"id": "greet", "title": "Write the greeting", "files": ["greeting.txt"], "check": _CHECK},
+    {"id": "sign", "title": "Sign it", "files": ["signature.txt"], "after": ["greet"]},
 ]
 
 SCENE = Scene(
@@ -12,16 +13,15 @@ SCENE = Scene(
     {},
     [
         turn(
-            "Add a greeting.",
+            "Plan a signed greeting, and do the first step.",
             call("canvas_draw", title="Greeting", boxes=_BOXES),
             call("terminal", command="echo Hello > greeting.txt"),
-            call("canvas_update", id="greet", state="done"),
             call("terminal", command=_CHECK),
             "The greeting is in.",
         ),
         turn(
-            "Make it shorter.",
-            call("terminal", command="echo Hi > greeting.txt && echo todo > scratch.txt"),
+            "Make it shorter, and sign it.",
+            call("terminal", command="echo Hi > greeting.txt && echo Hermes > signature.txt"),
             call("terminal", command=f"{_CHECK} || true"),
             "Done, and the check passes.",
         ),

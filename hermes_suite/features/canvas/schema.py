@@ -45,7 +45,9 @@ _MIGRATIONS = (
         """CREATE TABLE old_output AS SELECT plan, box, command, code, output, at FROM runs
             WHERE rowid IN (SELECT max(rowid) FROM runs WHERE command != '' GROUP BY plan, box)""",
         "DROP TABLE runs",
-        # Until now, a plan stayed marked as finished while a box went stale or waited.
+        # A finished plan used to go stale, and could hold a box that still waits.
+        """UPDATE plans SET plan = replace(plan, '"state": "stale"', '"state": "done"')
+            WHERE json_extract(plan, '$.finished')""",
         """UPDATE plans SET plan = json_set(plan, '$.finished', json('false')) WHERE EXISTS (
             SELECT 1 FROM json_each(plans.plan, '$.boxes') WHERE json_extract(value, '$.state')
             NOT IN ('done', 'note', 'skipped', 'dropped'))""",
