@@ -1688,10 +1688,10 @@ function Steering({ plan, box }) {
 }
 function LastCheck({ run }) {
   if (!run) return /* @__PURE__ */ jsx26("p", { className: "muted", children: "No check has run." });
-  let outcome2 = run.outcome ?? (run.code ? "failed" : "passed"), tone = outcome2 === "passed" ? "good" : outcome2 === "failed" ? "bad" : "warn";
+  let outcome2 = run.outcome ?? (run.code ? "failed" : "passed");
   return /* @__PURE__ */ jsxs24(Fragment15, { children: [
     /* @__PURE__ */ jsxs24("p", { children: [
-      /* @__PURE__ */ jsx26(Badge, { tone, children: tone === "warn" ? "proves nothing" : outcome2 }),
+      /* @__PURE__ */ jsx26(Badge, { tone: outcome2 === "passed" ? "good" : outcome2 === "failed" ? "bad" : "warn", children: outcome2 === "unknown" ? "proves nothing" : outcome2 }),
       " ",
       /* @__PURE__ */ jsx26("code", { children: run.command }),
       " ",
@@ -1805,7 +1805,7 @@ function Board({ plan, picker, onUse }) {
   ] });
 }
 function Heading({ plan, picker }) {
-  let count = (state) => plan.boxes.filter((box) => box.state === state && !box.by_word).length, said = plan.by_word ? `, and ${plan.by_word} more by the agent's word` : "", progress = `${plan.done} of ${plan.total} done${said}`, parts = ["done", "doing", "stale", "failed"].map(
+  let count = (state) => plan.boxes.filter((box) => box.state === state && !box.by_word).length, progress = `${plan.done} of ${plan.total} done`, parts = ["done", "doing", "stale", "failed"].map(
     (state) => [look(state).tone, count(state)]
   ), waiting = plan.undelivered > 0 && `The agent has yet to hear ${counted(plan.undelivered, "note")}`, live = plan.finished ? "Finished" : plan.running && `Running ${plan.running}`, now = plan.open ? live || waiting : "Closed";
   return /* @__PURE__ */ jsxs26(Section, { named: !0, title: plan.from_todo ? "The agent's to-do list" : plan.title, aside: picker, children: [
@@ -1817,6 +1817,11 @@ function Heading({ plan, picker }) {
         "· ",
         now
       ] })
+    ] }),
+    plan.by_word > 0 && /* @__PURE__ */ jsxs26("p", { className: "muted", children: [
+      "And ",
+      plan.by_word,
+      " more by the agent's word"
     ] }),
     plan.notice && /* @__PURE__ */ jsx28("p", { className: "notice warn", children: plan.notice }),
     plan.warnings.map((warning) => /* @__PURE__ */ jsx28("p", { className: "notice bad", children: warning }, warning))

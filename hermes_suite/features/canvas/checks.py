@@ -73,8 +73,8 @@ def tests_named(check: str, root: Path) -> Iterator[Path]:
 
 
 def may_run_a_check(command: str, checks: Sequence[str]) -> bool:
-    wanted = {_words(step) for check in checks for step in _steps(check)}
-    return any(classify(step) or _words(step) in wanted for step in _steps(command))
+    wanted = {_identify(step) for check in set(checks) for step in _steps(check)}
+    return any(_identify(step) in wanted for step in _steps(command))
 
 
 def judge_check(
@@ -112,12 +112,10 @@ def failed_within(run: Run, scope: Scope) -> list[bool]:
 
 def find_other_work(command: str, check: str) -> tuple[list[Step], list[Step]]:
     """The command's steps that could write, before the check begins and after."""
-    own = {_words(step) for step in _steps(check)}
-    runners = {scope.runner for part in _parts(check) if (scope := _scope_of(part))}
+    own = {_identify(step) for step in _steps(check)}
     before, after, has_begun = list[Step](), list[Step](), False
     for step in _steps(command):
-        found = classify(step)
-        if _words(step) in own or (found and found[1].runner in runners):
+        if _identify(step) in own:
             has_begun = True
         elif changed_files(step) or step.program not in (*_CANNOT_FAIL, *_FILTERS, "grep"):
             (after if has_begun else before).append(step)
@@ -235,6 +233,11 @@ def _targets_exist(scope: Scope) -> bool:
                 continue
         return False
     return True
+
+
+def _identify(step: Step) -> object:
+    """Equal for two steps that may stand for one another."""
+    return found[1].runner if (found := classify(step)) else _words(step)
 
 
 def _words(step: Step) -> tuple[str, ...]:

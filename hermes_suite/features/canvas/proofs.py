@@ -19,12 +19,13 @@ from .workspace.index import EVERYTHING, Change, Index
 
 
 class Attempt(NamedTuple):
-    """A command that may run a check, as it starts."""
+    """A command as it starts."""
 
     label: str
-    start: PlanStatus | None
+    may_check: bool = False
+    start: PlanStatus | None = None
     """None if the boxes' files were not all known yet."""
-    shell: str
+    shell: str = ""
     """What earlier commands had changed in the shell."""
 
 
@@ -32,13 +33,13 @@ def record_proofs(
     store: Store, plan: Plan, attempt: Attempt, seen: Observation, earlier: Sequence[Observation]
 ) -> list[str] | None:
     """Returns what the agent must hear, or None if the command says nothing about the plan."""
-    if checks.runs_on_other_content(seen.command):
+    if checks.runs_on_other_content(seen.command) or not _is_relevant(store, plan, attempt, seen):
         return None
     status = record_status(store, plan)
     plan, remarks = status.plan, list[str]()
     command = truncate(redact(printable(seen.command)), 200)
     _record_runs(store, status, seen, earlier, command)
-    found = _judge_boxes(store, status, seen)
+    found = _judge_boxes(store, status, seen) if attempt.may_check else []
     for entry, findings in found:
         if len(found) > 1 and _is_untouched(status, entry):
             continue  # a run for the other boxes, or one from before the work
@@ -61,7 +62,16 @@ def record_proofs(
         plan = plan.having(box._replace(uncounted=uncounted, accepted=accepted))
     store.save(plan)
     record_status(store, plan)
-    return remarks if found or seen.runs else None
+    has_failed = any(run.outcome == "failed" for run in seen.runs)
+    return remarks if found or has_failed or plan.from_todo else None
+
+
+def _is_relevant(store: Store, plan: Plan, attempt: Attempt, seen: Observation) -> bool:
+    if attempt.may_check or not seen.runs:
+        return attempt.may_check
+    if plan.from_todo or any(run.outcome == "failed" for run in seen.runs):
+        return True
+    return any(proof.box == EVERYTHING for proof in store.proofs(plan))
 
 
 def carry_proofs(store: Store, old: Plan, new: Plan) -> None:

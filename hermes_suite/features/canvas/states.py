@@ -82,7 +82,7 @@ def derive_status(plan: Plan, tally: Tally, proofs: Sequence[Proof]) -> PlanStat
             box, box.state, fingerprint, changes, [p for p in past if p.fingerprint == wanted]
         )
         if not plan.finished:
-            entry = entry._replace(state=_derive_state(plan, entry, past))
+            entry = entry._replace(state=_derive_state(plan, entry, past, tally))
         entries[box.id] = entry
     for later in order:
         for earlier in (entries[name] for name in later.after):
@@ -118,7 +118,7 @@ def scope_of(proof: Proof) -> Scope:
     return Scope(runner, folder, tuple(targets), tuple(filters))
 
 
-def _derive_state(plan: Plan, entry: BoxStatus, past: Sequence[Proof]) -> str:
+def _derive_state(plan: Plan, entry: BoxStatus, past: Sequence[Proof], tally: Tally) -> str:
     box, changes = entry.box, entry.changes
     if box.hold:
         return box.hold
@@ -136,7 +136,7 @@ def _derive_state(plan: Plan, entry: BoxStatus, past: Sequence[Proof]) -> str:
     if outcome == "passed":
         return DONE
     is_at_work = box.started or box.delegated or box.completed
-    begun = is_at_work or any(_was_made_for(plan, box, change) for change in changes)
+    begun = is_at_work or any(_was_made_for(box, change, tally) for change in changes)
     has_passed = box.state in (DONE, STALE) or any(p.outcome == "passed" for p in past)
     is_baseline = box.check and box.files and not (changes or begun or has_passed)
     if outcome == "failed" and not (is_baseline and entry.proofs[-1].part != WORD):
@@ -164,9 +164,10 @@ def _combine(proofs: Sequence[Proof]) -> str:
     return "passed" if is_complete else ""
 
 
-def _was_made_for(plan: Plan, box: Box, change: Change) -> bool:
-    owners = plan.globs.owners(change.path)
-    return change.by_agent and (box.id in change.boxes or set(owners).isdisjoint(change.boxes))
+def _was_made_for(box: Box, change: Change, tally: Tally) -> bool:
+    """Rather than for another box that shares the file."""
+    others = (name for name in change.boxes if change.path in tally.changes.get(name, ()))
+    return change.by_agent and (box.id in change.boxes or not any(others))
 
 
 def _is_by_word(plan: Plan, entry: BoxStatus) -> bool:

@@ -217,13 +217,13 @@ class Tracker:
         if plan.finished or (plan.remote and not plan.from_todo):
             return None
         if not (wanted := [box.check for box in plan.boxes.values() if box.check and not box.hold]):
-            return Attempt(label, None, "")
+            return Attempt(label)
         environment.remember(call.task)
         if not checks.may_run_a_check(str(arguments.get("command", "")), wanted):
-            return Attempt(label, None, "")
+            return Attempt(label)
         start = self.read_status(_CHECK_WAITS)
         shell = join_items(environment.changed(call.task), 5)
-        return Attempt(label, start if self.watcher.knows_boxes.is_set() else None, shell)
+        return Attempt(label, True, start if self.watcher.knows_boxes.is_set() else None, shell)
 
     def _after_write(
         self,
@@ -238,7 +238,7 @@ class Tracker:
             process = terminal.outcome(result).process
             environment.remember(call.task, str(arguments.get("command", "")), running.folder)
         seen = ledger.of_call(call) if attempt else None
-        thorough = bool(attempt and attempt.start)
+        thorough = bool(attempt and attempt.may_check)
         with self.watcher.looking(thorough, named=running.named) as store:
             writers = self.watcher.writers
             writers.end(span)
@@ -265,7 +265,7 @@ class Tracker:
                         self._record_proofs(store, call, attempt, seen)
 
     def _record_proofs(self, store: Store, call: Call, attempt: Attempt, seen: Observation) -> None:
-        if seen.exit_code is None or not (seen.runs or attempt.start):
+        if seen.exit_code is None or not (seen.runs or attempt.may_check):
             return
         earlier = [each for each in ledger.of_conversation(call) if each.at < seen.at]
         remarks = record_proofs(store, store.plan(self.watcher.number), attempt, seen, earlier)
