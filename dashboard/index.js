@@ -4059,9 +4059,10 @@ ${part}`;
               of: {
                 Address: /* @__PURE__ */ jsx("code", { children: url }),
                 "Last success": last_success ? /* @__PURE__ */ jsx(Ago, { time: last_success }) : "never",
-                "Copy of conversations": /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+                "Off-site copy": /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
                   last_copy ? /* @__PURE__ */ jsx(Ago, { time: last_copy }) : "none",
-                  !backup && " (turned off)"
+                  !backup && " (turned off)",
+                  backup && !status.with_conversations && ", without conversations"
                 ] }),
                 Automatic: automatic ? "on" : "off",
                 "On their way": waiting_for.length > 0 && `files of ${waiting_for.join(", ")}`

@@ -4095,9 +4095,10 @@ function Remote(status) {
             of: {
               Address: /* @__PURE__ */ jsx68("code", { children: url }),
               "Last success": last_success ? /* @__PURE__ */ jsx68(Ago, { time: last_success }) : "never",
-              "Copy of conversations": /* @__PURE__ */ jsxs64(Fragment48, { children: [
+              "Off-site copy": /* @__PURE__ */ jsxs64(Fragment48, { children: [
                 last_copy ? /* @__PURE__ */ jsx68(Ago, { time: last_copy }) : "none",
-                !backup && " (turned off)"
+                !backup && " (turned off)",
+                backup && !status.with_conversations && ", without conversations"
               ] }),
               Automatic: automatic ? "on" : "off",
               "On their way": waiting_for.length > 0 && `files of ${waiting_for.join(", ")}`

@@ -3,6 +3,8 @@
 import shutil
 import time
 
+import pytest
+
 from hermes_suite.demo.script import call, turn
 
 SKILL = "---\nname: deploy\ndescription: How we deploy.\n---\nFirst step.\n\nLast step.\n"
@@ -17,8 +19,12 @@ def learn(hermes, fact, old, new, *more):
     return hermes.converse([turn("Learn.", *steps, *more, "Done.")])["turns"][0]
 
 
+@pytest.mark.parametrize(
+    "any_remote", [pytest.param("folder", marks=pytest.mark.smoke), "git", "s3"], indirect=True
+)
 def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote, newer_python):
-    laptop, server = start_hermes(), start_hermes(newer_python)
+    manual = {"entries": {"hermes-suite": {"settings": {"sync_auto": False}}}}
+    laptop, server = start_hermes(plugins=manual), start_hermes(newer_python)
     (laptop.home / "skills" / "deploy").mkdir(parents=True)
     (laptop.home / "skills" / "deploy" / "SKILL.md").write_text(SKILL)
     for hermes in (laptop, server):
@@ -37,7 +43,8 @@ def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote,
     ]
     assert "Likes tea." in pushed
     assert "Only the owner" in refused
-    learn(server, "Lives in Porto.", "Last", "Closing")  # and then Hermes exits
+    learn(server, "Lives in Porto.", "Last", "Closing")
+    last = server.converse([turn("Find a hotel in Lisbon.", "Try the Avenida.")])["session"]
     deadline = time.monotonic() + 60
     while {job["state"] for job in server.suite("jobs")["jobs"]} != {"done"}:
         assert time.monotonic() < deadline, server.suite("jobs")
@@ -48,10 +55,17 @@ def test_two_homes_that_learn_apart_end_with_all_of_it(start_hermes, any_remote,
     assert "+ Lives in Porto." in taken
     assert ("Last success: 2" in status, devices.count("\n"), pruned[:5]) == (True, 3, "Files")
 
+    assert laptop.suite("sync", "continue", "hotel lisbon")["conversation"] == last
+    laptop.converse([turn("Book it.", "Booked.")], resume=last)
+    assert "Try the Avenida." in str(laptop.model.requests[-1]["messages"])
+
     for wiped in ("memories", "skills", "profiles"):
         shutil.rmtree(laptop.home / wiped)
-    assert laptop.run(laptop.command("suite", "sync", "init", any_remote)).returncode == 0
-    laptop.converse([{"slash": "/suite sync now --yes"}])
+    for database in laptop.home.glob("state.db*"):
+        database.unlink()
+    assert laptop.suite("sync", "init", any_remote, "--yes")["conversations"] == 3
+    laptop.converse([turn("Where do I live?", "In Porto.")], resume=last)
+    assert "Try the Avenida." in str(laptop.model.requests[-1]["messages"])
     laptop.converse([turn("Where do I live?", "In Porto.")])
     assert "Lives in Porto." in laptop.model.requests[-1]["messages"][0]["content"]
     assert server.suite("sync", "now", "--yes")["incoming"] == []

@@ -31,8 +31,8 @@ class Device:
         return Call(SUITE, Profile(self.home), self.home.parent, Caller.OWNER)
 
     def run_job(self):
-        """The automatic sync, with no pause before it."""
-        with patch("platform.node", lambda: self.host), patch("time.sleep"):
+        """The automatic sync. No Hermes is running, so it does not pause first."""
+        with patch("platform.node", lambda: self.host):
             return handlers.auto(self.call)
 
     def say(self, session, *texts, title=None):

@@ -12,7 +12,7 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core import notices
 from hermes_suite.core.errors import SuiteError
 from hermes_suite.core.events import ToolFinished, TurnEnded, TurnStarted
-from hermes_suite.features.sync import handlers
+from hermes_suite.features.sync import commands, handlers
 from hermes_suite.features.sync.settings import status_file
 from tests.support.home import write_brain
 
@@ -34,7 +34,7 @@ def test_init_alone_sends_everything_and_init_alone_brings_it_back(any_remote, d
     laptop("checkpoints", "create", "--label", "good")
     said = " ".join(laptop("sync", "init", any_remote)["text"].split())
     assert all(part in said for part in (" kB, encrypted", "syncs by itself", "conversations"))
-    assert "conversations: 20" in laptop("sync", "status")["text"]
+    assert "Off-site copy: 20" in laptop("sync", "status")["text"]
     new = device("new")
     offer = new("sync", "init", any_remote)["offer"]
     assert all(part in offer for part in (MEMORY, "runs code", "conversations and checkpoints of"))
@@ -106,7 +106,7 @@ def test_whoever_joined_before_these_defaults_is_asked_once(device, folder, jobs
         SUITE.emit(event)
     laptop.sync()
     assert sync_jobs(jobs) == list(folder.glob("*.copy.*")) == []
-    assert "conversations: none" in laptop("sync", "status")["text"]
+    assert "Off-site copy: none" in laptop("sync", "status")["text"]
     (item,) = laptop("inbox")["items"]
     laptop(*(("approve", item["id"], "--yes") if agrees else ("reject", item["id"])))
     SUITE.emit(TurnStarted(laptop.call, "Hi."))
@@ -163,3 +163,27 @@ def test_skills_arrive_beside_a_new_machine_s_own_and_are_no_edits(both, device,
     assert new.files("skills") == theirs | {"skills/writing/memo/SKILL.md": b"Mine."}
     result = new.sync("partial")
     assert result["outgoing"] == result["incoming"] == []
+
+
+def test_a_failed_sync_is_tried_again_while_hermes_runs(device, folder, jobs, monkeypatch):
+    laptop = device("laptop", folder)
+    shutil.rmtree(folder)
+    monkeypatch.setattr(handlers.agent_processes, "live", lambda profile: {1})
+    monkeypatch.setattr(handlers, "_PAUSE_SECONDS", 0)
+    for _ in range(12):
+        with pytest.raises(SuiteError):
+            laptop.run_job()
+    assert sync_jobs(jobs) == AUTO * 10
+
+
+def test_the_agent_is_not_shown_a_key_that_was_removed(both):
+    laptop, server = both
+    key, before = "sk-" + "a1B2" * 12, laptop.read(MEMORY)
+    laptop.write(
+        MEMORY, f"{before}\n§\nThe key for the staging account of the old service is {key}"
+    )
+    settle(laptop, server)
+    laptop.write(MEMORY, before)
+    for action in ("preview", "push"):
+        summary = commands.sync(laptop.call, {"action": action})["summary"]
+        assert ("The key for" in summary, "a1B2" in summary) == (True, False)

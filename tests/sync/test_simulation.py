@@ -210,7 +210,7 @@ class Waiting(Exception):
 @pytest.mark.parametrize("seed", range(LOSSES))
 def test_a_destroyed_home_loses_at_most_two_minutes(device, folder, jobs, monkeypatch, seed):
     """Only Hermes's events start a sync. The clock is ours, and the job's pause is real to it."""
-    pick, clock, sleep = random.Random(seed), [time.time()], time.sleep
+    pick, clock, sleep, agents = random.Random(seed), [time.time()], time.sleep, {1}
 
     def pause(seconds):
         if seconds > 0.5:
@@ -230,6 +230,7 @@ def test_a_destroyed_home_loses_at_most_two_minutes(device, folder, jobs, monkey
 
     monkeypatch.setattr(time, "time", lambda: clock[0])
     monkeypatch.setattr(time, "sleep", pause)
+    monkeypatch.setattr(handlers.agent_processes, "live", lambda profile: agents)
     laptop, made = device("laptop", folder), {}
     for number in range(pick.randint(3, 14)):
         SUITE.emit(TurnStarted(laptop.call, "Go."))
@@ -249,6 +250,7 @@ def test_a_destroyed_home_loses_at_most_two_minutes(device, folder, jobs, monkey
         made[answer] = clock[0]
         SUITE.emit(TurnEnded(laptop.call))
         pass_time(pick.expovariate(1 / 90))
+    agents.clear()
     if ("sync", "auto") in jobs:
         run_until_killed(laptop.run_job, pick.randrange(12))
     shutil.rmtree(laptop.home)

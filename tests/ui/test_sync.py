@@ -17,6 +17,7 @@ def test_sync_release_a_script_and_settle_a_conflict(app, home, suite, tmp_path,
 
     server, remote = tmp_path / "server" / "profiles" / home.name, tmp_path / "remote"
     monkeypatch.setenv("HERMES_SUITE_PASSPHRASE", "correct horse")
+    monkeypatch.setattr("hermes_suite.core.jobs.start", lambda *job: 0)
     on(home, {"SOUL.md": "Be brief.\n"}, "init", remote)
     on(home, {}, "now", "--yes")
     server.mkdir(parents=True)
@@ -87,6 +88,8 @@ def test_long_code_a_mass_deletion_and_a_conversation(app, home, suite, tmp_path
     for name in "abc":
         (server / "skills" / name).mkdir(parents=True)
         (server / "skills" / name / "SKILL.md").write_text(f"Skill {name}.")
+    (server / "memories").mkdir()
+    (server / "memories" / "MEMORY.md").write_text("Reports go out at six.")
     on(server, "sync", "init", remote, "--name", "server")
     on(home, "sync", "init", remote, "--yes")
     shutil.rmtree(server / "skills")
@@ -107,7 +110,7 @@ def test_long_code_a_mass_deletion_and_a_conversation(app, home, suite, tmp_path
     for text in ("From other devices", "echo one 261", "echo two 261"):
         expect(held).to_contain_text(text)
     app.button("Bring it here").click()
-    expect(app.root).to_contain_text("hermes --resume s0-00000")
+    expect(app.root).to_contain_text("--resume s0-00000")
     app.root.get_by_label("New name").fill("desk")
     app.button("Rename").click()
     expect(app.root.get_by_role("region", name="Devices")).to_contain_text("desk")

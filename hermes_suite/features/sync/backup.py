@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
+from ...core import notices
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, UsageError
 from ...core.profile import Profile
@@ -234,12 +235,14 @@ def recover(call: Call, typed: str) -> Result:
     with visit(call) as (replica, transfer):
         copies = require_others(replica, transfer)
         chosen = [copy for copy in copies if typed in ("", copy.name, copy.device)]
-        if len(chosen) != 1:
+        if not chosen:
             known = (f"{c.name} ({c.device}, {format_time(c.time)})" for c in copies)
             raise UsageError(f"Name one of these copies: {join_items(known)}.")
-        added = adopt(call, chosen[0])
+        added = sum(adopt(call, copy) for copy in chosen)
+    notices.clear(call.profile, "sync recover")
     advice = "To list them: hermes suite checkpoints list"
-    summary = f"Added {pluralize(added, 'checkpoint')} of {chosen[0].device}. {advice}"
+    devices = join_items(copy.device for copy in chosen)
+    summary = f"Added {pluralize(added, 'checkpoint')} of {devices}. {advice}"
     return {"added": added, "summary": summary}
 
 

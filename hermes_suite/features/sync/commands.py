@@ -6,7 +6,7 @@ from ...core.command import Call, Result, Yes, agent_tool, command, show_summary
 from ...core.errors import SuiteError
 from ...core.text import printable
 from . import views
-from .settings import AUTO, BACKUP, has_joined, is_on, read_status
+from .settings import has_joined, read_status, switches
 
 
 @command(show=views.joined, example="sync init ~/Dropbox/hermes", guarded=True, terminal_only=True)
@@ -56,7 +56,12 @@ def diff(call: Call) -> Result:
 
 
 @command(show=show_summary, example="sync undo", guarded=True)
-def undo(call: Call, *, yes: Yes = False) -> Result:
+def undo(
+    call: Call,
+    *,
+    yes: Yes = False,
+    digest: Annotated[str, "Go ahead only if this is still the preview's digest."] = "",
+) -> Result:
     """Take back what the last sync changed here. The next one passes that on."""
     from ...snapshots import restore, timeline
     from ...snapshots.journal import open_vault
@@ -69,15 +74,14 @@ def undo(call: Call, *, yes: Yes = False) -> Result:
         )
     if not last:
         raise SuiteError("No sync has changed anything here, so there is nothing to undo.")
-    return restore.ask_and_restore(call, RestoreRequest(last.id, undo=True), yes)
+    return restore.ask_and_restore(call, RestoreRequest(last.id, undo=True), yes, digest)
 
 
 @command(show=views.status, example="sync status")
 def status(call: Call) -> Result:
     """Show the age of the off-site copy, the devices and what waits, as of the last sync."""
     nothing: Result = {"devices": [], "held": [], "conflicts": []}
-    switches = {"automatic": is_on(call.profile, AUTO), "backup": is_on(call.profile, BACKUP)}
-    return nothing | read_status(call.profile) | switches
+    return nothing | read_status(call.profile) | switches(call)
 
 
 @command(show=views.devices, example="sync devices")
@@ -130,7 +134,9 @@ def prune(call: Call) -> Result:
 
 
 @command(show=show_summary, example="sync recover", guarded=True)
-def recover(call: Call, device: Annotated[str | None, "Whose, if there are several."]) -> Result:
+def recover(
+    call: Call, device: Annotated[str | None, "Whose. By default, of every device."]
+) -> Result:
     """Add another device's checkpoints to this one's. `init` does this on a new machine."""
     from . import backup
 
@@ -156,8 +162,17 @@ def search(call: Call, words: Annotated[str, "All must be in one message."]) -> 
 def sync(
     call: Call, action: Annotated[Literal["status", "preview", "push"], "What to do."]
 ) -> Result:
-    """What the agent may do."""
+    """What the agent may do. An entry that has been removed may hold a key, so those are masked."""
+    from ...host.home.secrets import secret_mask
+
     result = {"status": status, "preview": diff, "push": push}[action](call, {})
-    lines = {"status": views.status, "preview": show_summary, "push": views.synced}[action](result)
+    mask = secret_mask(call.profile)
+    for item in (*result.get("outgoing", ()), *result.get("incoming", ())):
+        item |= {
+            key: list(map(mask, item[key])) for key in ("added", "removed", "lines") if key in item
+        }
+    lines = {"status": views.status, "preview": views.previewed, "push": views.synced}[action](
+        result
+    )
     text = "\n".join(str(getattr(block, "rows", block)) for block in lines if block)
     return {"status": result.get("status", "ok"), "summary": printable(text)}

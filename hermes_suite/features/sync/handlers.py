@@ -17,9 +17,11 @@ from ...core.events import (
 from ...core.files import locked
 from ...core.profile import Profile
 from ...core.task_queue import TaskQueue
+from ...host.auth import agent_processes
 from .settings import AUTO, has_joined, is_on, read_status, status_file, sync_folder, write_status
 
 _PAUSE_SECONDS, _BREAK_SECONDS = 60, 900
+_RETRIES = 10  # after that, only a turn starts one
 _starter = TaskQueue("sync", room=8)
 
 
@@ -61,8 +63,11 @@ def auto(call: Call) -> str:
     with locked(sync_folder(profile) / "next.lock", 1) as mine:
         if not mine:
             return "another was due"
-        since = time.time() - read_status(profile).get("auto", 0)
-        time.sleep(min(max(_PAUSE_SECONDS - since, 0), _PAUSE_SECONDS))
+        due = min(read_status(profile).get("auto", 0), time.time()) + _PAUSE_SECONDS
+        # Whoever has left Hermes may be about to close the lid.
+        agents = agent_processes.live(profile)
+        while time.time() < due and agents and agents <= agent_processes.live(profile):
+            time.sleep(1)
         write_status(profile, auto=time.time())
     call.progress("Syncing", None)
     from .run import sync
@@ -72,11 +77,23 @@ def auto(call: Call) -> str:
             _recover(call)
         result = sync(call, send=True, take=is_on(profile, AUTO), yes=True, automatic=True)
     except (SuiteError, OSError) as error:
-        notices.tell(profile, "sync", f"Sync has failed, and tries again after each turn. {error}")
+        _note_failure(profile, error)
         raise
     return (
         f"{len(result['outgoing'])} out, {len(result['incoming'])} in, {len(result['held'])} held"
     )
+
+
+def _note_failure(profile: Profile, error: Exception) -> None:
+    known = read_status(profile)
+    if known.get("locked"):  # a topic of its own, so that an earlier failure does not hide it
+        notices.tell(profile, "sync passphrase", f"Sync has stopped. {error}")
+        return
+    text = f"Sync has failed, and will try again. {error}"
+    notices.tell(profile, "sync", text, notices.Action("Sync now", "sync now"))
+    write_status(profile, retries=known.get("retries", 0) + 1)
+    if known.get("retries", 0) < _RETRIES and agent_processes.live(profile):
+        _start_soon(profile)
 
 
 def _recover(call: Call) -> None:
@@ -90,9 +107,9 @@ def _recover(call: Call) -> None:
             try:
                 backup.adopt(call, copy)
             except (SuiteError, OSError) as error:
-                again = f"To try again: hermes suite sync recover {copy.name}"
-                text = f"The checkpoints of {copy.device} were not added. {error} {again}"
-                notices.tell(call.profile, "sync recover", text)
+                text = f"The checkpoints of {copy.device} were not added. {error}"
+                again = notices.Action("Try again", "sync recover", {"device": copy.name})
+                notices.tell(call.profile, "sync recover", text, again)
         backup.drop_downloads(call.profile)
 
 

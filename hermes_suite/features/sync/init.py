@@ -16,7 +16,7 @@ from ...vault.store import Vault
 from . import backup, conversations, devices, holds, new_skills, passphrase, remotes, report, run
 from .plan import Plan, make_plan
 from .replica import Replica, State, new_salt, stored_state, sync_lock, vault_path
-from .settings import AUTO, BACKUP, is_on, read_status, status_file, write_status
+from .settings import BACKUP, is_on, read_status, status_file, switches, write_status
 from .transfer import visit
 
 
@@ -24,8 +24,7 @@ def init(call: Call, typed: str, name: str, yes: bool) -> Result:
     profile, url = call.profile, remotes.normalise(typed, call.cwd)
     created = _join(call, url, name and devices.check_name(name))
     refresh_tool_list(profile)
-    result = {"url": url, "created": created}
-    result |= {"automatic": is_on(profile, AUTO), "backup": is_on(profile, BACKUP)}
+    result = {"url": url, "created": created, **switches(call)}
     try:
         return result | _first_sync(call, yes)
     except (SuiteError, OSError) as error:

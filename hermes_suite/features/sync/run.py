@@ -5,6 +5,7 @@ import time
 from ...core import notices
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, Unconfirmed
+from ...vault import trees
 from . import approvals, forget, plan, report
 from .plan import Plan, make_plan
 from .replica import Replica
@@ -60,22 +61,27 @@ def carry_out(
         "conflicts": result["conflicts"],
     }
     known = {"url": replica.state.url, "devices": report.devices(replica), **waits}
-    write_status(profile, last_success=time.time(), failure="", locked=False, **known)
-    notices.clear(profile, "sync")
+    write_status(profile, last_success=time.time(), failure="", locked=False, retries=0, **known)
+    for topic in ("sync", "sync passphrase"):
+        notices.clear(profile, topic)
     status = "partial" if transfer.waiting or planned.misfits else "ok"
     done = {"status": status, "sent": send, "applied": take, "bytes_sent": sent, "notes": notes}
     return result | waits | done
 
 
 def _send_copy(call: Call, replica: Replica, transfer: Transfer) -> int:
-    from ...snapshots import offsite
+    from ...snapshots import create, offsite
     from ...snapshots.conversation_store import save_conversations
+    from ...snapshots.journal import open_vault
     from . import backup
 
     call.progress("Sending checkpoints and conversations", None)
     started = time.time()
     if call.profile.get(call.suite.feature("checkpoints").toggle):
         save_conversations(call.profile)
+        with open_vault(call.profile) as vault, vault.publishing():
+            if not vault.record_names() and trees.read(replica.vault, replica.state.base):
+                create.take(vault, call.profile)
     if (sent := backup.send(replica, transfer)) is not None:
         offsite.note_copy(call.profile)
         write_status(call.profile, last_copy=started)

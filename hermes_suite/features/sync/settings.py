@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core import settings
+from ...core.command import Call
 from ...core.files import locked, write_atomically
 from ...core.profile import Profile
 from ...core.settings import Setting
@@ -23,6 +24,18 @@ def is_on(profile: Profile, setting: Setting[bool]) -> bool:
     if settings.stored(profile.config).get(setting.key) is not None:
         return profile.get(setting)
     return not read_status(profile).get("manual")
+
+
+def switches(call: Call) -> dict[str, bool]:
+    """What this device does by itself. Only checkpoints store conversations for the copy."""
+    from ...snapshots.settings import HISTORY
+
+    profile, checkpoints = call.profile, call.suite.feature("checkpoints").toggle
+    return {
+        "automatic": is_on(profile, AUTO),
+        "backup": is_on(profile, BACKUP),
+        "with_conversations": profile.get(checkpoints) and profile.get(HISTORY),
+    }
 
 
 def sync_folder(profile: Profile) -> Path:

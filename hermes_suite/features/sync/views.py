@@ -25,9 +25,8 @@ def joined(result: Result) -> View:
             yield f"Waiting on the remote:\n{result['offer']}"
             yield f"To bring all that here: hermes suite sync init {quote(result['url'])} --yes"
     yield from _waiting(result)
-    copy = (
-        ", and keeps a copy of your checkpoints and conversations there" if result["backup"] else ""
-    )
+    kept = "checkpoints and conversations" if result["with_conversations"] else "checkpoints"
+    copy = f", and keeps a copy of your {kept} there" if result["backup"] else ""
     if result["automatic"]:
         yield f"From now on this device syncs by itself{copy}."
     else:
@@ -39,6 +38,14 @@ def joined(result: Result) -> View:
 def _changes(title: str, items: list[dict[str, Any]]) -> View:
     if items:
         yield "\n".join([title, *change_lines(items)])
+
+
+def previewed(result: Result) -> View:
+    yield from _changes("To send:", result["outgoing"])
+    yield from _changes("To change here:", result["incoming"])
+    yield from _waiting(result)
+    if not (result["outgoing"] or result["incoming"] or result["held"]):
+        yield "This device and the remote agree."
 
 
 def synced(result: Result) -> View:
@@ -66,11 +73,13 @@ def status(result: Result) -> View:
     lines = [
         f"Remote: {result['url']}",
         f"Last success: {last}",
-        f"Copy of checkpoints and conversations: {copy}",
+        f"Off-site copy: {copy}",
         f"Automatic: {'on' if result['automatic'] else 'off (sync_auto)'}",
     ]
     if not result["backup"]:
         lines[2] += " (sync_backup is off)"
+    elif not result["with_conversations"]:
+        lines[2] += " (without conversations, which checkpoints are set not to store)"
     yield "\n".join(lines)
     if result.get("failure"):
         yield f"The last try failed: {result['failure']}"

@@ -26,6 +26,7 @@ interface Status {
   last_copy?: number
   automatic: boolean
   backup: boolean
+  with_conversations: boolean
   waiting_for?: string[]
   devices: { id: string; name: string; sent: number; this: boolean }[]
   held: HeldChange[]
@@ -99,10 +100,11 @@ function Remote(status: Status) {
         of={{
           Address: <code>{url}</code>,
           "Last success": last_success ? <Ago time={last_success} /> : "never",
-          "Copy of conversations": (
+          "Off-site copy": (
             <>
               {last_copy ? <Ago time={last_copy} /> : "none"}
               {!backup && " (turned off)"}
+              {backup && !status.with_conversations && ", without conversations"}
             </>
           ),
           Automatic: automatic ? "on" : "off",
