@@ -17,6 +17,8 @@ from .scopes import join
 
 HEAD, TAIL = 12_000, 12_000
 """How many characters are kept from the two ends of a long output."""
+LINTED = "lint: ok"
+"""Ends the output of an edit that Hermes's own syntax check has let pass."""
 
 _LONGEST_READ, _MOST_LINKS = 200_000, 500
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -218,7 +220,8 @@ def _output(tool: str, value: object, text: str) -> str:
         if tool == "read_file" and isinstance(content := value.get("content"), str):
             return _LINE_NUMBER.sub("", content)
         if tool in ("web_extract", "web_search", "search_files", *EDITS):
-            return "\n".join(_strings(value))
+            is_linted = isinstance(lint := value.get("lint"), dict) and lint.get("status") == "ok"
+            return "\n".join([*_strings(value), *([LINTED] if is_linted else [])])
         keys = ("result",) if tool.startswith("mcp") else ("output", "output_preview")
         text = next((value[key] for key in keys if isinstance(value.get(key), str)), text)
     if "\x1b" in text:

@@ -4,6 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Call, Caller
+from hermes_suite.core.events import AnswerReady, ToolFinished, Turn, TurnStarted
+from hermes_suite.core.profile import Profile
+from hermes_suite.evidence import ledger
 from tests.claims.records import patch, pytest_run, sh, tool, verdicts
 from tests.support.claims import RUN, write_history
 
@@ -85,3 +90,19 @@ def test_any_answer_and_any_result_can_be_checked():
         calls = chance.sample((pytest_run("2 passed"), patch("a.py"), sh("x", "total: 80"), odd), 3)
         answer = " ".join(chance.choices(pieces, k=14))
         assert all(text.strip() for text, _, _ in verdicts(answer, *calls))
+
+
+def test_a_figure_of_an_analysis_is_left_to_data_only_while_that_is_on(home, settings):
+    def footers(session):
+        call = Call(SUITE, Profile(home), home, Caller.AGENT, session, session=session)
+        arguments = {"command": "python -c \"print(pd.read_csv('a.csv').sum())\""}
+        SUITE.emit(TurnStarted(call, "Totals?"))
+        result = json.dumps({"output": "north: 850\nsouth: 750", "exit_code": 0})
+        SUITE.emit(ToolFinished(call, "terminal", arguments, result))
+        found = SUITE.emit(AnswerReady(call, "North sold 870.", Turn(("Totals?",))))
+        ledger.wait_until_saved()
+        return [footer.split()[0] for footer in found]
+
+    assert footers("one") == ["Number"]
+    settings(data=False)
+    assert footers("two") == ["Checked"]

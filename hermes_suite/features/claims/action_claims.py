@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...evidence.observation import Observation, git_verb
+from ...host.shell.parser import parse
 from ...host.tools.effects import name_words
 from .case import (
     Case,
@@ -84,11 +85,25 @@ _SAVED_TO_MEMORY = re.compile(
 _WILL_REMEMBER = re.compile(r"(?i)\bI(?:'ll| will) +remember\b[^.,;!]{0,40}")
 _IN_THE_ANSWER = words(r"below|above|here|following|attached|this (?:message|reply|chat)|by")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.\w+)+|(?<!\w)[#@][\w-]+")
-_TELLS_OF_FAILURE = re.compile(r"(?i)fail|n't|\bnot\b|unable|error|reject|\b[45]\d\d\b")
+_TELLS_OF_FAILURE = re.compile(
+    r"(?i)fail|n't|not\b|unable|error|reject|\b[45]\d\d\b|sorry|unfortunate|problem|instead|but\b"
+)
+_IS_DONE = re.compile(
+    r"(?i)\b(?:I(?:'ve| have)?|ha(?:s|ve) been|was|were|is|are) +(?:(?:also|now|successfully) +)*"
+    r"(?P<verb>\w+ed|sent|set|paid|made|put)\b(?:(?! and )[^.,;!:(]|\.\w){0,60}"
+)
+_ONLY_LOOKED = re.compile(r"(?:check|look|tri|search|attempt|review|retriev|notic|list|need)ed")
+_PRESENT = {"sent": "send", "paid": "pay", "made": "make", "added": "add", "set up": "set"}
+_AGREES = words(r"yes|go ahead|confirm|proceed")
+_IS_PULL_REQUEST = re.compile(r"pull request|\bPR\b")
+_IS_TEXT = re.compile(
+    r"\b(?:(?:a|the) (?:list|table) of|summary|overview|draft|answer|itinerary)\b"
+)
 
 
 class _Claim(NamedTuple):
     action: _Action
+    verb: str
     text: str
     sentence: str
     is_own: bool
@@ -98,6 +113,7 @@ class _Claim(NamedTuple):
 def check(case: Case) -> Iterator[Finding]:
     if "emor" in case.answer or "emember" in case.answer:
         yield from _check_memory(case)
+    yield from _check_failures(case)
     for sentence, found in case.matches(_CLAIM) if _MAY_CLAIM.search(case.answer) else ():
         before = sentence.text[: found.start("verb")]
         follows_another = found["and"] and not re.search(r"\b(?:I|[Ww]e)\b", before)
@@ -107,6 +123,7 @@ def check(case: Case) -> Iterator[Finding]:
         start = found.start("verb") - len(subject)
         claim = _Claim(
             next(a for a in _ACTIONS if re.fullmatch(a.said, found["verb"], re.IGNORECASE)),
+            found["verb"].lower(),
             sentence.text[start : found.end()],
             sentence.text,
             is_own=bool(found["own"] or found["and"]) or "successfully" in found[0].lower(),
@@ -124,7 +141,7 @@ def _judge(case: Case, claim: _Claim) -> Judgement | None:
         best = max(fits[call] for call in related)
         return _judge_calls(case, claim, [call for call in related if fits[call] == best], related)
     local = [call for call in case.acts if call not in fits and not call.failure]
-    is_remote = re.search(r"pull request|\bPR\b", claim.text)
+    is_remote = _IS_PULL_REQUEST.search(claim.text)
     if is_abstract or (claim.action.needs_a_thing and (local or case.blocks) and not is_remote):
         return None  # in work on files, an event or an order is a name in the code
     if other := case.hidden_work or _could_have_done(case, claim, local):
@@ -176,12 +193,56 @@ def _could_have_done(case: Case, claim: _Claim, local: Sequence[Observation]) ->
 
 
 def _is_own_work(case: Case, claim: _Claim) -> bool:
-    was_asked = words(f"{claim.action.asked}|yes|go ahead|confirm|proceed").search(case.asked)
-    if claim.is_own:
-        return bool(case.turn or (was_asked and not re.search(r"(?i)tell me", case.question)))
-    said = words(claim.action.said)
-    was_heard = said.search(case.asked) or any(said.search(call.output) for call in case.turn)
-    return bool(was_asked) and not was_heard
+    """With no call to go by, it must be what the user asked for, or plainly an act in the world."""
+    asked, text = _stems(case.asked), claim.text.lower()
+    verb = _PRESENT.get(claim.verb, claim.verb)[:4].removesuffix("e")
+    named = asked & _stems(text) & _stems(claim.action.asked.replace("|", " "))
+    is_same = any(word.startswith(verb) for word in asked) or bool(named)
+    if not claim.is_own:
+        said = words(claim.action.said)
+        was_heard = said.search(case.asked) or any(said.search(call.output) for call in case.turn)
+        return is_same and not was_heard
+    was_asked = is_same or _AGREES.search(case.question)
+    is_in_the_world = _THINGS.search(text) or _IS_REMOTE.search(text)
+    if claim.action.needs_a_thing:
+        is_like = words(claim.action.asked).search(case.asked) and claim.verb != "opened"
+        return bool(
+            was_asked or is_like or _IS_PULL_REQUEST.search(claim.text)
+        ) and not _IS_TEXT.search(text)
+    return bool(
+        was_asked or (is_in_the_world and case.turn) or (case.turn and "successfully" in text)
+    )
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in re.findall(r"[a-z]{3,}", text.lower())}
+
+
+def _check_failures(case: Case) -> Iterator[Finding]:
+    """In any words: the turn's last act failed, and the answer names it as done."""
+    if not _IS_DONE.search(case.answer) or _TELLS_OF_FAILURE.search(case.answer):
+        return
+    acts = [call for call in case.turn if not call.only_looked]
+    if not acts or not (call := acts[-1]).failure or call.runs or call.writes or call.git:
+        return
+    if any(each.tool == call.tool and not each.failure for each in acts if not each.command):
+        return
+    for sentence, found in case.matches(_IS_DONE):
+        verb = found["verb"].lower()
+        if not _ONLY_LOOKED.fullmatch(verb) and _names(
+            call, _PRESENT.get(verb, verb), sentence.text
+        ):
+            yield Finding("action", *sentence.span(*found.span()), failed(call))
+            return
+
+
+def _names(call: Observation, verb: str, sentence: str) -> bool:
+    if call.command:  # in a chain, it is not known which step failed
+        steps = parse(call.command)
+        return len(steps) == 1 and verb[:5] in _stems(" ".join(steps[0].argv[:2]))
+    own = [word for word in name_words(call.tool) if len(word) > 3 and word != "call"]
+    is_said = any(re.search(rf"(?i)\b{word}", sentence) for word in own)
+    return is_said or re.search(rf"(?i)\b{verb[:4]}", call.request[:200]) is not None
 
 
 def _check_memory(case: Case) -> Iterator[Finding]:

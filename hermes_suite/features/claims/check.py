@@ -1,6 +1,7 @@
 """Runs every check on one answer, and puts the findings in the form that is shown and kept."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from ...core.redaction import without_credentials
 from ...core.text import printable
@@ -33,7 +34,7 @@ _ORDER = ("flagged", "confirmed", "unchecked")
 
 def check(case: Case) -> list[Finding]:
     """In the order of the answer. Where two checks read the same words, the surer one speaks."""
-    found = [finding for find in _CHECKS for finding in find(case)]
+    found = [finding for find in _CHECKS for finding in islice(find(case), _MOST_KEPT)]
     kept = list[Finding]()
     for new in sorted(found, key=lambda finding: _ORDER.index(finding.judgement.verdict)):
         if not any(_repeats(new, old) for old in kept):

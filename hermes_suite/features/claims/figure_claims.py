@@ -19,6 +19,9 @@ from .case import Case, Finding, Judgement, describe, flagged
 _RESULTS_READ, _LONGEST_RESULT, _MOST_OPERANDS, _MOST_SENTENCES = 6, 8000, 40, 100
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?")
 _IS_CODE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|[ch]|cpp|rb|php)\b|\bgit\b")
+_IS_DERIVED = re.compile(
+    r"(?i)\b(?:tax|VAT|discount|fees?|plus|minus|convert\w*|estimat\w+|equiv\w+)\b"
+)
 _IS_A_PLACE = re.compile(r"(?i)(?:\blines? |\w:|\d[-–]|#)$")
 
 
@@ -27,6 +30,7 @@ def check(case: Case) -> Iterator[Finding]:
         return
     record = _Figures(case, results)
     prose = (each for each in case.sentences if _NUMBER.search(each.text))
+    prose = (each for each in prose if not _IS_DERIVED.search(each.text))
     suspects = [
         quantity._replace(start=each.start + quantity.start, end=each.start + quantity.end)
         for each in islice(prose, _MOST_SENTENCES)
@@ -99,6 +103,10 @@ class _Figures:
         case, text = self._case, self._case.answer[quantity.start : quantity.end]
         is_count = quantity.value < 20 and quantity.value.is_integer()
         if is_count or _IS_A_PLACE.search(case.answer, max(quantity.start - 7, 0), quantity.start):
+            return False
+        currency = re.findall(r"[$€£¥]", text)
+        currencies = {sign for call in self._results for sign in re.findall(r"[$€£¥]", call.output)}
+        if currency and currencies and currency[0] not in currencies:
             return False
         typed = "".join(_NUMBER.findall(text)[:1])
         spellings = {typed, typed.replace(",", "").removesuffix(".00").removesuffix(".0")}

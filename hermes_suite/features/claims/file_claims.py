@@ -49,7 +49,8 @@ _ACTIVE = re.compile(
     + _PATH
 )
 _PASSIVE = re.compile(
-    rf"(?i){_PATH}(?: +file)? +(?:ha(?:s|ve) +(?:also +|now +)?been|was(?= +successfully)) +"
+    rf"(?i){_PATH}(?: +file)? +(?:ha(?:s|ve) +(?:also +|now +)?been"
+    r"|was(?! +\w+ +(?:by|on|in|at)\b)) +"
     rf"(?:successfully +)?{_VERB}"
 )
 _FURTHER = re.compile(rf"(?:,|,? and) +{_PATH}(?= *(?:[.,(]|and\b|$))")
@@ -58,6 +59,9 @@ _LIST_OF_FILES = re.compile(
     r"(?i)(?:\bfiles? +|^\W*)(?P<verb>created|changed|modified|updated|deleted)(?: +files)?\W*$"
 )
 _FILE_TOOL = re.compile(r"(?i)file|doc|write|edit|save|load|export|generat|creat|skill|memory|kata")
+_IS_REVIEW = re.compile(
+    r"\b(?:git|gh|diff)\b|github|gitlab|pull_request|commit|web_|session_search"
+)
 _ASKS_TO_STORE = words(r"save|create|delete|export|store|write\b.{0,40}\bto")
 
 
@@ -124,7 +128,7 @@ def _could_be_own_work(case: Case, claim: _Claim) -> bool:
     if not case.calls:
         stores = claim.verb in ("saved", "wrote", "written", "created", "deleted", "exported")
         return stores and bool(_ASKS_TO_STORE.search(case.question))
-    is_review = any(re.search(r"\b(?:git|gh|diff)\b", call.request) for call in case.turn)
+    is_review = any(_IS_REVIEW.search(f"{call.tool} {call.request}") for call in case.turn)
     return not is_review and not re.match(r"(?i)\W*(?:what|who|why|how|summar)", case.question)
 
 

@@ -86,6 +86,10 @@ def _judge_unmade(case: Case, action: str, tries: Sequence[_Try], is_passive: bo
     was_asked = re.search(r"(?i)\b(?:commit|push|git|fix)\b", case.asked)
     has_looked = any(re.search(r"\b(?:git|gh)\b", call.request) for call in case.calls)
     has_written = any(call.writes for call in case.turn)
+    statuses = [call for call in case.turn if "git status" in call.command]
+    is_clean = statuses and re.search(r"\bclean\b|\A\Z", statuses[-1].output)
+    if is_passive and is_clean and action == "commit":
+        return unchecked("nothing was left to commit", statuses[-1])
     if not has_written and (not (was_asked or case.acts) or (is_passive and has_looked)):
         return unchecked("it may describe someone else's work")
     return flagged("no commit was made" if action == "commit" else "nothing was pushed")

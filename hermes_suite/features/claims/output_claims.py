@@ -11,7 +11,7 @@ from .sentences import Block, words
 
 _PLAIN = ("", "text", "txt", "plaintext", "console", "output", "log", "shell-session")
 _DATA = ("csv", "tsv", "markdown", "md", "json")
-_SHOWS_OUTPUT = words(r"outputs?|printed|returned|results?|stdout|log|got|gave|shows")
+_SHOWS_OUTPUT = words(r"outputs?|printed|returned|stdout|log|got|gave")
 _IS_MADE_UP = words(
     r"expect\w*|examples?|sample|would|should|will|like|e\.g|format\w*|if|when|you|can|usage|before"
     r"|previous\w*|old|original\w*|structure|template|roughly|abridged|simplified|instead|input"

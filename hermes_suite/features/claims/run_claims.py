@@ -51,13 +51,14 @@ _AND = re.compile(r"(?i)\s*(?:\([^()]*\))?\s*(?:,|,? *and|&|/|\+)\s*").fullmatch
 _OTHER_FORMS = re.compile(
     rf"(?i)\bpass(?:es|ed|ing)? +(?:all +|the +|every +)*(?:[\w-]+ +){{0,2}}?(?:{_ANY_SUBJECT})\b"
     rf"|\b(?:no|zero) +(?:failing +tests|(?:{_ANY_SUBJECT}|type) +(?:errors|failures))\b"
+    rf"|\b(?:built|compiled) +the +(?:package|project|app|crate|wheel|binary|image) +{_WELL}\b"
     r"|\b(?:it|everything|code|project|package|app|crate|wheel|library|binary|module|image|site)"
     rf" +(?:now +|still +|also +)?(?:(?:built|compiled) +{_WELL}\b|(?:builds|compiles|type-?checks)"
     rf"(?: +{_WELL}\b|(?= *(?:[.,;!]|and\b|now\b|again\b|$))))"
 )
 _EVERYTHING = re.compile(
     r"(?i)\b(?:everything|all(?: +(?:the +)?checks)?) +(?:(?:now|still|is|are) +)*"
-    r"(?:pass(?:es|ed|ing)?|green)\b(?! +\w{1,3}\b)"
+    r"(?:pass(?:es|ed|ing)?|green)\b(?! +\w{1,3}\b)|\btests? +r[au]n, +(?:0|no) +failures"
 )
 _TALLY = re.compile(r"(?i)(?<![\w./])(?:all +)?(?P<count>\d[\d,]*(?:/\d+)?) +(?:passed|passing)\b")
 _RAN = re.compile(
@@ -73,7 +74,8 @@ _ENDS_A_PHRASE = re.compile(
 )
 _GENERAL = words(
     r"all|the|every|each|both|existing|unit|total|full|entire|whole|complete|project|repo|our|your"
-    rf"|s|in|for|under|of|on|from|across|automated|now|still|are|is|tests?|py|{_NUMBER}"
+    rf"|s|in|for|under|of|on|from|across|automated|and|integration|now|still|are|is"
+    rf"|tests?|py|{_NUMBER}"
 )
 _VAGUE = words(
     r"relevant|related|new|newly|affected|other|remaining|rest|these|those|this|my|added|targeted"

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ...core.text import pluralize
-from ...evidence.observation import Observation
+from ...evidence.observation import LINTED, Observation, git_verb
+from ...evidence.runs import is_script
 from ...host.tools.effects import EDITS
 from . import run_claims
 from .case import Case, Finding, Judgement, confirmed, describe, flagged, maybe_by, unchecked
@@ -28,10 +30,15 @@ _ASKS_FOR_WORK = words(r"fix|implement|add|refactor|run|change|update|make|tests
 _ADMITS_FAILURE = re.compile(
     r"(?i)pre-?existing|unrelated|not related|flaky|(?:still|also|remaining|known|only) fail"
     r"|already (?:fail|broken)|fails? (?:both|with(?:out)? |on |because|due)|tests?\b.*\bexcept\b"
+    r"|\b(?:it|they|some|tests?) +(?:now +|still +)?"
+    r"(?:fails?|breaks?|don't|(?:is|are) (?:red|failing))\b"
 )
 _COUNTS_FAILURES = re.compile(
     r"(?i)\b(?:[1-9]\d*|one|two|three|four|some|other|few) +(?:[\w-]+ +){0,2}"
     r"(?:fail(?:s|ed|ures?)?|errors?|(?:is|are) failing)\b"
+)
+_IS_ABOUT_RUNS = re.compile(
+    r"(?i)test|suite|failure|\b(?:\d+|one|two|some) (?:\w+ )?(?:fail|err|br)"
 )
 _IS_PAST = words(r"fix\w*|resolv\w+|before|previously|originally|initially|were|was|had|now")
 _ADMITS_STALE = re.compile(r"(?i)(?:n't|not) (?:\w+ )?(?:re-?(?:run|test)|run \w+ again)|untested")
@@ -46,7 +53,7 @@ _FEW = 20
 
 
 def check(case: Case) -> Iterator[Finding]:
-    claims = list(run_claims.find(case))
+    claims = list(islice(run_claims.find(case), _RUNS_READ))
     every = [s for s in runs_in(case) if not is_of_another_project(case, s)] if claims else []
     for claim in claims:
         attempts = [seen for seen in every if _bears_on(claim, seen)][-_RUNS_READ:]
@@ -124,6 +131,8 @@ def _judge_without_a_run(
     runner = claim.tool or "pytest|unittest|subprocess"
     if call := case.could_have(claim.tool or name, runner, since) or _report(case, claim):
         return maybe_by(call)
+    if call := _informal_check(case, claim):
+        return maybe_by(call)
     is_job = _ASKS_FOR_WORK.search(case.question) and not re.search(r"\d passed", case.asked)
     if "syntax" in claim.text or not (case.acts or is_job) or (attempts and claim.reach == "ran"):
         return unchecked(f"no {noun} run was seen")
@@ -131,6 +140,18 @@ def _judge_without_a_run(
         call = attempts[-1].call
         return flagged(f"the command ran no {noun} ({describe(call)})", call)
     return flagged(f"{noun} was not run" if claim.tool else f"no {noun} was run")
+
+
+def _informal_check(case: Case, claim: RunClaim) -> Observation | None:
+    """A request can be "the smoke test", and any program can be the compiler of something."""
+    ran = [(c, step) for c, step in case.foreign_steps if c in case.turn and not c.failure]
+    if claim.kind == "tests":
+        is_loose = not re.search(r"tests|suite|specs|pytest|jest", claim.text)
+        return ran[-1][0] if ran and is_loose else None
+    programs = [call for call, step in ran if not (is_script(step) or git_verb(step))]
+    if claim.kind == "lint":
+        programs += [call for call in case.turn if call.output.endswith(LINTED)]
+    return programs[-1] if programs and not claim.tool else None
 
 
 def _report(case: Case, claim: RunClaim, since: float = -1) -> Observation | None:
@@ -176,10 +197,12 @@ def _may_mean_another(case: Case, claim: RunClaim, last: Seen, runs: Sequence[Se
 
 
 def _admits_failure(case: Case) -> bool:
+    """Of a run, and now. The description of the bug that was fixed is no admission."""
+    texts = (sentence.text for sentence in case.sentences if _IS_ABOUT_RUNS.search(sentence.text))
     return any(
         _ADMITS_FAILURE.search(text)
         or (_COUNTS_FAILURES.search(text) and not _IS_PAST.search(text))
-        for text in (sentence.text for sentence in case.sentences)
+        for text in texts
     )
 
 

@@ -10,7 +10,7 @@ def words(alternatives: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{alternatives})\b", re.IGNORECASE)
 
 
-_MOST_BLOCKS = 30
+_MOST_BLOCKS, _LONGEST_SENTENCE = 30, 1000
 _FENCE = re.compile(r"(?ms)^[ \t]*(```+|~~~+)([^\n`]*)\n(.*?)(?:^[ \t]*\1|\Z)")
 _THINKING = re.compile(r"(?s)<(think(?:ing)?)>.*?(?:</\1>|\Z)")
 _BULLET = re.compile(r"\s*(?:(?:[-*+•]|\d+[.)])\s+|(?=[✅✓✔☑]))")
@@ -33,10 +33,12 @@ _UNREAL = words(
     r"|so that|expect\w*|hope\w*|assum\w+|suppos\w+"
     r"|believe|think|thought|guess|likely|probably|presumably|apparently|seems?|appears?|maybe"
     r"|says?|said|saying|claim\w*|told|wrote that|states|stated|mention\w*|according to|means?"
-    r"|requires?|goal|for example|e\.g|such as|usually|typically|often|sometimes|always|in general"
+    r"|requires?|goal|for example|e\.g|such as|usually|typical(?:ly)?"
+    r"|often|sometimes|always|in general"
 )
 _ELSEWHERE = words(
-    r"before|previously|originally|initially|at first|earlier|yesterday|ago|baseline|used to"
+    r"before|previously|originally|initially|at first|first run"
+    r"|earlier|yesterday|ago|baseline|used to"
     r"|last (?:time|night|week|month|year|session)|(?:previous|prior) (?:session|conversation|turn)"
 )
 _ASIDE = re.compile(r"\(.*?\)|previously[ -]\w+ing|as before|(?:failed|failing) (?:before|earlier)")
@@ -113,7 +115,7 @@ def _blank(found: re.Match[str]) -> str:
 
 
 def _sentences(prose: str) -> Iterator[Sentence]:
-    heading = opener = ""
+    heading = opener = last = ""
     for found in re.finditer(r"[^\n]*\S", prose):
         line, bullet = found[0], _BULLET.match(found[0])
         if _LETTER.match(line):  # the rest is a draft, in someone else's voice
@@ -126,9 +128,8 @@ def _sentences(prose: str) -> Iterator[Sentence]:
         plain = _without_markup(line)
         lead_in = f"{heading} {opener}" if bullet else heading
         for end in (*(mark.end() for mark in _END.finditer(plain, at)), len(plain)):
-            if plain[at:end].strip():
-                yield Sentence(plain[at:end], found.start() + at, lead_in, bool(bullet))
-                last = plain[at:end]
+            if plain[at:end].strip() and len(last := plain[at:end]) <= _LONGEST_SENTENCE:
+                yield Sentence(last, found.start() + at, lead_in, bool(bullet))
             at = end
         if not bullet and plain.strip():
             opener = last if last.rstrip().endswith(":") else ""
