@@ -40,7 +40,7 @@ def test_the_user_s_lines_stay_and_the_preview_is_the_diff(agent, any_system, su
         "+mine too": "user",
     }
     preview = suite("canvas", "undo", target)["preview"].splitlines()
-    assert [line for line in preview[2:] if line[2] in "+-"] == ["  -first", "  +two"]
+    assert [line for line in preview[3:] if line[2] in "+-"] == ["  -first", "  +two"]
     assert suite("canvas", "undo", target, "--yes")["status"] == "ok"
     assert file.read_text() == "one\ntwo\nthree\nmine\nmine too\n"
     assert (agent.box("a")["state"], agent.box("a")["changed"]) == ("todo", [])

@@ -182,7 +182,7 @@ def _preview(undo: UndoPlan) -> str:
     lines = [line for file in undo.files[:MOST_FILES] for line in _preview_file(file)]
     if len(undo.files) > MOST_FILES:
         lines.append(f"And {len(undo.files) - MOST_FILES:,} more files.")
-    return "\n".join([*lines, undo.remark]).strip()
+    return "\n".join(["Undo makes these changes:", *lines, undo.remark]).strip()
 
 
 def _preview_file(file: FileUndo) -> Iterator[str]:
