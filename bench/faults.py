@@ -75,7 +75,7 @@ class Run:
         secrets = CREDENTIALS | {"HERMES_SUITE_PASSPHRASE": "for the fault run"}
         url = f"s3://brains/faults?endpoint=http://127.0.0.1:{self.relay.port}"
         for (name, home), state in zip(self.homes.items(), self.states, strict=True):
-            state.mkdir(parents=True)
+            state.mkdir(parents=True, exist_ok=True)
             subprocess.run(["mount", "-t", "tmpfs", "-o", "size=200m", "none", state], check=True)
             (home / ".env").write_text("".join(f"{k}='{v}'\n" for k, v in secrets.items()))
             assert self.suite(name, "sync", "init", url)["status"] == "ok"

@@ -9,6 +9,7 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any, NamedTuple
 
+from . import lock_timeouts
 from .database import CORE
 from .errors import SuiteError
 from .profile import Profile
@@ -61,9 +62,11 @@ def report(profile: Profile, topic: str, problems: Mapping[str, Notice | str]) -
         current[topic, printable(key)] = notice._replace(text=printable(notice.text))
     unsaved = {}
     try:
-        _save(profile, topic, current)
+        with lock_timeouts.during_a_turn():  # the caller may hold a lock that a turn waits for
+            _save(profile, topic, current)
     except (SuiteError, OSError):
-        unsaved = current
+        # Single files may have been told already, and are reported again at the next chance.
+        unsaved = {key: notice for key, notice in current.items() if not key[1]}
     with _lock:
         others = {key: old for key, old in _unsaved.get(profile, {}).items() if key[0] != topic}
         _unsaved[profile] = others | unsaved

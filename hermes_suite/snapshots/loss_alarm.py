@@ -164,8 +164,9 @@ def raise_alarm(vault: Vault, profile: Profile, now: Checkpoint, loss: Loss) -> 
         return printable(f"{loss.what} To see how: hermes suite checkpoints log")
     try:
         inbox.add(profile, "checkpoints", summary, request._asdict(), digest)
-    except SuiteError:  # the inbox is full
-        notices.report(profile, "loss", {summary: notices.Notice(summary, stands=False)})
+    except SuiteError:  # the inbox is full or locked
+        notices.clear(profile, "loss")
+        notices.report(profile, "loss", {"": notices.Notice(summary, stands=False)})
     return summary
 
 

@@ -139,6 +139,16 @@ def test_every_turn_before_an_exit_survives_a_lost_database(start_hermes, hermes
     assert back == {*said, "A new start.", "Hm."}
 
 
+def test_a_one_shot_stores_its_conversation_before_it_leaves(start_hermes):
+    hermes = start_hermes()
+    for stored in (1, 2):
+        hermes.model.steps.append("Noted.")
+        assert hermes.run(hermes.command("-z", "A thing.")).stdout.strip() == "Noted."
+        assert len(wait_for_jobs(hermes)) == 1
+        listed = hermes.suite("checkpoints", "show", "latest", "history")["conversations"]
+        assert [one["message_count"] for one in listed] == [2] * stored
+
+
 GATEWAY = """
 import subprocess, sys
 from gateway.status import acquire_gateway_runtime_lock
