@@ -65,6 +65,7 @@ def from_some_rows(it: Statement, every: Sequence[Series]) -> str:
         sums = [*accumulate(values), *accumulate(reversed(values))]
         sums += [total for size in sizes for total in map(sum, combinations(values, size))]
         wholes = {sum(values), sum(v for v in signed if v > 0), -sum(v for v in signed if v < 0)}
+        sums += [whole - value for whole in wholes for value in values]
         for unit in [whole / 100 for whole in wholes] if it.quantity.unit == "percent" else [1.0]:
             if unit and any(low * unit <= total <= high * unit for total in sums):
                 return series.grid.table.source

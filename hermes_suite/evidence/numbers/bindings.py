@@ -5,9 +5,10 @@ from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from .quantities import Quantity
-from .statements import Mention, Statement
+from .statements import Statement
 from .tables import TIME, Grid, Label, Rows, Series
-from .words import CHANGE, CUES, cues_in
+from .tokens import Mention
+from .words import CHANGE, cues_in
 
 
 class Scope(NamedTuple):
@@ -57,11 +58,11 @@ class Expected(NamedTuple):
 
     def describe(self) -> str:
         series = self.binding.series
-        name = series.column.name
-        if "(" in name or (self.group and len(series.grid.series) == 1):
+        name, group = series.column.name, self.group
+        if "(" in name or (group and len(series.grid.series) == 1):
             name = ""
         what = f"{self.how} {name}".strip().removesuffix(" of").removesuffix(" in").rstrip(",")
-        return f"{self.group} ({what})" if self.group and what else self.group or what
+        return f"{group} ({what})" if group and what else group or what
 
 
 def scope_of(grid: Grid, mentions: Sequence[Mention]) -> Scope:
@@ -71,6 +72,7 @@ def scope_of(grid: Grid, mentions: Sequence[Mention]) -> Scope:
         dimensions = [d for d in grid.rows_with if d in mention.dimensions and d not in chosen]
         for dimension in dimensions:
             having = _rows(grid, dimension, mention.labels)
+            having = grid.rows - having if mention.is_excluded and having else having
             if rows & having:
                 rows, chosen[dimension] = rows & having, having
                 used.add(mention)
@@ -100,14 +102,18 @@ def bind(it: Statement, scopes: Sequence[Scope], by_name: bool = True) -> list[B
         others = (series for binding in found for series in binding.scope.grid.series)
         if not all(series.may_count or series.incidental for series in others):
             found = []  # "$5 for the units" is not in the column of units
-    if not found or it.quantity.unit == "percent":
-        taken = {binding.series for binding in found}
-        found += [
-            Binding(series, scope, False)
-            for scope in scopes
-            for series in scope.grid.series
-            if series not in taken and (not found or series.words <= {"percent"})
-        ]
+    # A table that knows more of the names may call the same measure something else.
+    taken = {binding.series for binding in found}
+    known = {binding.scope.used for binding in found}
+    found += [
+        Binding(series, scope, False)
+        for scope in scopes
+        for series in scope.grid.series
+        if series not in taken
+        if not taken
+        or (it.quantity.unit == "percent" and series.is_plain_rate)
+        or (it.quantity.unit != "plain" and all(used < scope.used for used in known))
+    ]
     found = [
         binding._replace(scope=binding.scope._replace(rows=rows))
         for binding in found
@@ -134,16 +140,19 @@ def _heads(it: Statement) -> Iterator[set[str]]:
     if it.twin or (it.noun and it.quantity.unit == "plain"):
         return
     yield from ({token.stem} for token in it.after[:5] if not token.mentions)
-    before = [token.stem for token in it.lead[:12] if not token.mentions]
+    before = [t.stem for t in it.lead[:12] if not t.mentions and t.stem != "percent"]
+    initials = "".join(word[:1] for word in reversed(before))  # of "average order value"
+    yield {initials[at : at + 3] for at in range(len(initials) - 2)}
     yield from [set(before)] if it.in_list else ({word} for word in before)
 
 
 def _named(it: Statement, scope: Scope, head: set[str]) -> list[Binding]:
     """Of the series with that word, those whose other words are there too: `gross` or `net`."""
-    having = [s for s in scope.grid.series if s.words & head and _can_be(it, s)]
+    head = head | {word[:length] for word in head for length in (3, 4) if len(word) > 5}  # `rev`
+    having = [s for s in scope.grid.series if not s.words.isdisjoint(head) and _can_be(it, s)]
     if not having:
         return []
-    nearby = {token.stem for token in (*it.lead[:12], *it.after)} | set(it.noun)
+    nearby = {token.stem for token in (*it.lead[:12], *it.after)} | set(it.noun) | head
     if it.quantity.unit == "percent":
         nearby.add("percent")
     fits = [(series.words <= nearby, len(series.words & nearby)) for series in having]
@@ -153,6 +162,24 @@ def _named(it: Statement, scope: Scope, head: set[str]) -> list[Binding]:
     if not max(fits)[0] or "whole" in it.cues:  # "students" are the Total of male and female
         best += [Binding(series, scope, False) for series in scope.grid.series if not series.words]
     return best
+
+
+def places(binding: Binding) -> set[int]:
+    """Where its row ranks, from either end: among all, and in each group that it belongs to."""
+    series, scope, _ = binding
+    own, found = series.values[min(scope.rows)], set[int]()
+    groups = [rows for labels in scope.grid.rows_with.values() for rows in labels.values()]
+    for rows in [series.rows, *(rows for rows in groups if scope.rows < rows)]:
+        values = sorted(series.values[row] for row in series.rows & rows - scope.grid.totals)
+        for order in (values, values[::-1]):
+            found.update(place for place, value in enumerate(order, 1) if value == own)
+    # A table with ranks of its own has the last word.
+    ranks = (
+        s
+        for s in scope.grid.series
+        if s.incidental or s.words & {"rank", "position", "plac", "pos"}
+    )
+    return found.union(int(s.values.get(min(scope.rows), 0)) for s in ranks)
 
 
 def pairs(
@@ -170,17 +197,19 @@ def pairs(
             for series in every
             if len(series.words & words) > 1 or series.initials.startswith(short)
         ]
-        cells = [Expected(s.values[row], Binding(s, scope, False)) for s in every]
+        cells = [Expected(s.values[row], Binding(s, scope, bool(specific))) for s in every]
         for first, second in pairwise(cells):
             if not specific or first.binding.series in specific:
                 yield first, second
         rows = {min(r.rows) for r in rivals if r.grid is scope.grid and len(r.rows) == 1}
         if len(scope.grid.rows) == 2 and not it.cues & {"part", "of"}:
             rows |= scope.grid.rows
+        sentence = {token.stem for token in it.sentence[:60]}
+        spoken_of = specific or [series for series in every if len(series.words & sentence) > 1]
         for other in rows - {row}:
             for cell in cells:
                 series = cell.binding.series
-                if other in series.values and (not specific or series in specific):
+                if other in series.values and (not spoken_of or series in spoken_of):
                     theirs = cell._replace(value=series.values[other], rows=frozenset({other}))
                     yield from ((cell, theirs), (theirs, cell))
 
@@ -191,7 +220,7 @@ def expected_values(
     """What the number may be, likeliest first. `given` are the user's numbers."""
     unit, series = it.quantity.unit, binding.series
     changing = "change" in it.cues
-    if not changing or series.is_change or unit == "times":
+    if max(series.values.values()) < 1000 if unit == "times" else series.is_change or not changing:
         for level in _levels(it, binding):
             factors = series.percent_factors if unit == "percent" else series.scales
             signed = series.column.kind == "change" or (changing and it.quantity.sign != 0)
@@ -225,22 +254,26 @@ def _levels(it: Statement, binding: Binding) -> Iterator[Expected]:
     if "rest" in it.cues:
         for dimension in scope.chosen:
             yield from _sum(binding, scope.without(dimension) - _together(it, scope))
-    for row in grid.totals & series.values.keys() if len(rows) > 1 else ():
-        own = {d for d, labels in grid.rows_with.items() if any(row in r for r in labels.values())}
-        if own - grid.filters <= scope.chosen.keys() and all(
-            row in r for r in scope.chosen.values()
-        ):
-            yield Expected(series.values[row], binding, "the total of")
+    if rows in series.totals:
+        yield Expected(series.totals[rows], binding, "the total of")
+    if "earlier" in it.cues and scope.periods:  # "grew in 2025, from 5"
+        order = _periods(grid, scope.without(*TIME) & series.rows, scope.periods[-1])
+        for before, period in pairwise(order):
+            yield from (
+                _sum(binding, before)
+                if period & rows and not any(t.mentions for t in it.after)
+                else ()
+            )
     if len(rows) == 1:
         said, has = it.cues & {"average", "median"}, cues_in(series.column.name)
         is_total = "whole" in it.cues and not (binding.named or it.cues & {"per", "most", "least"})
         if said & has or not has & {"average", "median", "most", "least"} or not (said or is_total):
             yield Expected(series.values[min(rows)], binding)
         return
-    ranked = sorted(rows, key=lambda row: -abs(series.values[row]))
+    ranked = [row for row in series.by_size if row in rows]
     values = [series.values[row] for row in ranked]
-    if top := _top(it):
-        yield from _sum(binding, frozenset(ranked[:top]))
+    if it.top:
+        yield from _sum(binding, frozenset(ranked[: it.top]))
     for cue, row in (("most", ranked[0]), ("least", ranked[-1])):
         if it.cues & {cue, "range"} and "rank" not in it.cues:
             yield Expected(series.values[row], binding, rows=frozenset({row}))
@@ -250,13 +283,13 @@ def _levels(it: Statement, binding: Binding) -> Iterator[Expected]:
         if "median" in it.cues:
             middle = values[(len(values) - 1) // 2] + values[len(values) // 2]
             yield Expected(middle / 2, binding, "the median of")
-        yield from _sum(binding, rows)
+        if series.additive:
+            yield Expected(sum(values), binding, "the sum of")
         if min(values) < 0 < max(values):  # money in and money out
             for side in (1, -1):
                 yield Expected(sum(v for v in values if v * side > 0), binding, "one sign's sum of")
     if not (it.cues & {"whole"} or scope.periods) and (periods := _periods(grid, rows)):
-        start = bool(it.before) and it.before[0].lower == "from"
-        for period in {periods[0], *periods[-2:-1]} if start else periods[-1:]:
+        for period in {periods[0], periods[-2]} if "earlier" in it.cues else periods[-1:]:
             yield from _sum(binding, period)
 
 
@@ -273,18 +306,6 @@ def _together(it: Statement, scope: Scope) -> Rows:
         if rows := _rows(scope.grid, dimension, labels):
             return rows & scope.without(dimension)
     return scope.rows
-
-
-def _top(it: Statement) -> int:
-    """The 3 of "the top 3" or "the three largest"."""
-    for first, second in zip(it.sentence[:40], it.sentence[1:], strict=False):
-        for word, count in ((first, second), (second, first)):
-            if "most" in CUES.get(word.lower, ()) and count.quantity is not it.quantity:
-                if count.quantity and count.quantity.unit == "plain":
-                    return int(count.quantity.value)
-                if count.text.isdecimal() and len(count.text) < 4:
-                    return int(count.text)
-    return 0
 
 
 def _periods(grid: Grid, rows: Rows, finest: str = "day") -> list[Rows]:
@@ -306,9 +327,8 @@ def _shares(it: Statement, binding: Binding) -> Iterator[Expected]:
             )
     if not series.additive or series.percent_factors:
         return
-    parts = [part for part in _levels(it, binding) if part.how != "the total of"]
-    for part in parts:
-        for whole in _wholes(it, binding, part.value):
+    for part in _levels(it, binding):
+        for whole in _wholes(it, binding, part):
             if abs(part.value) < abs(whole):
                 yield part._replace(value=100 * part.value / whole, how="the share of")
     for other in grid.series[:8] if named or len(grid.series) < 4 else ():
@@ -317,7 +337,7 @@ def _shares(it: Statement, binding: Binding) -> Iterator[Expected]:
             yield Expected(100 * min(a, b, key=abs) / max(a, b, key=abs), binding, "a rate of")
 
 
-def _wholes(it: Statement, binding: Binding, part: float) -> Iterator[float]:
+def _wholes(it: Statement, binding: Binding, part: Expected) -> Iterator[float]:
     """What a share may be of. A result that was cut has no whole, unless its top is spoken of."""
     series, scope, _ = binding
     grid = scope.grid
@@ -329,12 +349,17 @@ def _wholes(it: Statement, binding: Binding, part: float) -> Iterator[float]:
         if other.words == series.words and other.column.kind == series.column.kind
     ]
     yield from totals
-    yield from (series.values[row] for row in sorted(grid.totals & series.values.keys())[-1:])
+    yield from (total for rows, total in series.totals.items() if scope.rows < rows)
     if grid.table.complete or any(t.lower in ("top", "these", "those") for t in it.after):
         wholes = {scope.without(dimension) for dimension in scope.chosen}
-        for rows in wholes | {scope.without(*scope.chosen)}:
+        wholes.add(scope.without(*scope.chosen))
+        if not scope.periods or part.rows:  # a period's part is a share of that period
+            groups = [dimension for dimension in scope.chosen if dimension not in TIME]
+            periods = _periods(grid, scope.without(*groups, *TIME))
+            wholes.update(rows for rows in periods if part.rows and part.rows <= rows and groups)
+        for rows in wholes:
             values = [series.values[row] for row in rows if row in series.values]
-            yield from {sum(values), sum(value for value in values if value * part > 0)}
+            yield from {sum(values), sum(value for value in values if value * part.value > 0)}
 
 
 def _per(it: Statement, binding: Binding) -> Iterator[Expected]:
@@ -350,8 +375,10 @@ def _per(it: Statement, binding: Binding) -> Iterator[Expected]:
                 yield Expected(
                     by / (value or 1), Binding(other, scope, True), f"per {series.column.name},"
                 )
-    if periods := _periods(scope.grid, scope.rows, "month"):
-        yield Expected(value / len(periods), binding, "the average of")
+    own = _periods(scope.grid, scope.rows, "month")
+    elsewhere = [] if own or scope.periods or "month" not in words else scope.grid.beside
+    for count in {len(own), *(len(_periods(g, g.rows, "month")) for g in elsewhere)} - {0}:
+        yield Expected(value / count, binding, "the average of")
 
 
 def _comparisons(
@@ -362,7 +389,11 @@ def _comparisons(
     grid, own = scope.grid, series.over(scope.rows)
     moving = not it.cues & {"more", "less"}
     paired = False
-    if is_trend := moving and "gap" not in it.cues and not any(m.is_period for m in it.others):
+    if (
+        is_trend := moving
+        and ("gap" not in it.cues or "move" in it.cues)
+        and not any(m.is_period for m in it.others)
+    ):
         trends = list(over_time(it, binding))
         yield from trends
         if trends and "versus" not in it.cues:
@@ -398,12 +429,15 @@ def _comparisons(
                 yield own, theirs_value, 0, True
             elif series.words & words:
                 yield theirs_value, own, 0, True
-            elif len(grid.series) < 4 and not grid.rows_with.keys() & set(TIME):
+            elif (it.quantity.unit == "times" and len(scope.rows) == 1 and "gap" in it.cues) or (
+                len(grid.series) < 4 and not grid.rows_with.keys() & set(TIME)
+            ):
                 yield own, theirs_value, 0, False
     for number in given[-4:]:
         if number.unit != "percent":
             yield own, number.value, 0, not moving
-    if paired or (it.cues & {"rise", "fall"} and it.quantity.unit != "percent"):
+    is_gap = it.cues & {"more", "less", "gap"} or it.quantity.unit == "times"
+    if paired or not (is_gap or (it.quantity.unit == "percent" and it.cues & {"rise", "fall"})):
         return
     for dimension in [d for d in grid.rows_with if d not in TIME]:
         around = scope.without(dimension)

@@ -258,6 +258,7 @@ def _spans(body: Sequence[str], heads: Sequence[str]) -> list[tuple[int, int | N
         left = [line[edges[-1] : gap.start()].split()[-1:] for line in body]
         right = [line[gap.end() :].split()[:1] for line in body]
         beside_numbers = any(all(w and _is_figure(w[0]) for w in side) for side in (left, right))
-        if any(left) and any(right) and (len(gap[0]) > 1 or beside_numbers):
+        is_wide = all(line[: gap.end()].endswith("  ") for line in heads[:1] or body)
+        if any(left) and any(right) and (is_wide or beside_numbers):
             edges.append(gap.start())
     return list(zip(edges, [*edges[1:], None], strict=True))

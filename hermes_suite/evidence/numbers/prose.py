@@ -30,12 +30,15 @@ class Prose:
         words -= {token.stem for token in near if token.lower in CUES} | FILLER
         quotes = []
         for source, sentence in self._sentences:
+            if not (quantity.is_precise or any(word in sentence.lower() for word in words)):
+                continue
             if sentence not in self._read:
                 self._read[sentence] = frozenset(content(sentence)), quantities_in(sentence)
             theirs, numbers = self._read[sentence]
             alike = [n for n in numbers if (n.unit == "percent") == (quantity.unit == "percent")]
             shared = len(words & theirs)
-            if any(quantity.admits(number.value) for number in alike):
+            fractions = [n.value * 100 for n in numbers if n.value < 1 and quantity.value % 1]
+            if any(map(quantity.admits, [*fractions, *(number.value for number in alike)])):
                 quotes.append(
                     Quote(source, sentence, True, shared >= (1 if quantity.is_precise else 2))
                 )

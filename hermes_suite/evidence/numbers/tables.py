@@ -100,6 +100,11 @@ class Series:
         return frozenset(self.values)
 
     @cached_property
+    def by_size(self) -> list[int]:
+        """Its rows, largest first."""
+        return sorted(self.values, key=lambda row: -abs(self.values[row]))
+
+    @cached_property
     def initials(self) -> str:
         return "".join(word[0] for word in content(self.column.name))
 
@@ -149,9 +154,32 @@ class Series:
             or self.incidental
         )
 
+    @cached_property
+    def totals(self) -> dict[Rows, float]:
+        """What the table's own total rows give, by the rows that each covers."""
+        grid, totals = self.grid, {}
+        for row in sorted(grid.totals & self.rows):
+            shared = (
+                having
+                for labels in grid.rows_with.values()
+                for having in labels.values()
+                if row in having
+            )
+            if len(covered := (self.rows - grid.totals).intersection(*shared)) > 1:
+                totals[covered] = self.values[row]
+        return totals
+
+    @cached_property
+    def is_plain_rate(self) -> bool:
+        """Whether its name says only that it is a rate, and not of what."""
+        return self.words <= _RATE and bool(self.percent_factors)
+
     def over(self, rows: Rows) -> float | None:
-        """The one value in these rows, or their sum."""
-        found = [self.values[row] for row in rows if row in self.values]
+        """The one value in these rows, or their total."""
+        rows &= self.rows
+        if rows in self.totals:
+            return self.totals[rows]
+        found = [self.values[row] for row in rows]
         return sum(found) if len(found) == 1 or (found and self.additive) else None
 
 

@@ -2,18 +2,30 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, Literal, NamedTuple
 
 from ...core.text import join_items, pluralize
 from .arithmetic import Operand, from_operands, from_some_rows
-from .bindings import Binding, Expected, Scope, bind, expected_values, over_time, pairs, scope_of
+from .bindings import (
+    Binding,
+    Expected,
+    Scope,
+    bind,
+    expected_values,
+    over_time,
+    pairs,
+    places,
+    scope_of,
+)
 from .prose import Prose
 from .quantities import Quantity, quantities_in
-from .statements import Mention, Statement, Vocabulary, statements_in
+from .statements import PLACES, Statement, statements_in
 from .tables import Grid, Table
-from .words import CUES, content, stems
+from .tokens import Mention, Vocabulary
+from .words import CHANGE, CUES, content, stems
 
 Verdict = Literal["traced", "flagged", "unconfirmed"]
 VERDICTS: tuple[Verdict, ...] = ("traced", "flagged", "unconfirmed")
@@ -30,6 +42,7 @@ _BOUNDS = frozenset(
     {"above", "below", "over", "under", "than", "least", "most", "between", "within"}
 )
 _PICKS = frozenset({"last", "past", "first", "next", "previous", "these", "those", "top", "bottom"})
+_JOINING = frozenset({"and", "&", "+", "plus", "including"})
 _SUPERLATIVES = frozenset({"best", "worst", "highest", "lowest", "largest", "smallest", "biggest"})
 _THEIRS = frozenset(
     {"not", "your", "you", "said", "guess", "expected", "thought", "instead", "rather"}
@@ -73,6 +86,8 @@ def check(
     checker = _Checker(tables, [q for text in questions for q in quantities_in(text)], parameters)
     checked = []
     for it in statements_in(text, checker.vocabulary, "".join(questions[-1:])):
+        if it.place and (outcome := checker.judge_place(it, PLACES[it.place.lower])):
+            checked.append(CheckedNumber(it.place.text, it.place.start, it.place.end, *outcome))
         if outcome := checker.judge(it):
             start, end = it.quantity.start, it.quantity.end
             checked.append(CheckedNumber(text[start:end], start, end, *outcome))
@@ -89,7 +104,8 @@ def summary(numbers: Sequence[CheckedNumber]) -> str | None:
     line += f" ({join_items(sources, 8)})" if traced else ""
     if unconfirmed:
         texts = list(dict.fromkeys(number.text for number in unconfirmed))
-        line += f", {len(unconfirmed):,} unconfirmed ({join_items(texts, 5)})"
+        line += f", {len(unconfirmed):,} unconfirmed"
+        line += f" ({join_items(texts)})" if len(texts) <= 4 else ""
     if not flagged:
         return f"{line}."
     reasons = list(dict.fromkeys(f"- {number.text}: {number.reason}" for number in flagged))
@@ -116,10 +132,14 @@ class _Checker:
 
     def judge(self, it: Statement) -> _Outcome | None:
         bindings = self._bind(it, it.subjects)
-        expected = self._expected(it, bindings)
-        matches = [value for value in expected if it.quantity.admits(value.value)]
+        # Tables that have just its row are tried first. Those that must be summed mostly agree.
+        for tried in dict.fromkeys((sum(len(b.scope.rows) == 1 for b in bindings), 3, 40)):
+            expected = self._expected(it, bindings[:tried])
+            matches = [value for value in expected if it.quantity.admits(value.value)]
+            if tried >= len(bindings) or (matches and it.quantity.blur < 0.05):
+                break
         outcome = self._as_pair(it, is_named=any(value.binding.named for value in expected))
-        if not outcome and matches:
+        if matches and (not outcome or (it.quantity.is_precise and it.cues & {"part", "of"})):
             outcome = self._compare(it, matches, expected)
         if not (outcome and outcome.verdict == "traced") and not self._is_claim(it):
             return None
@@ -130,6 +150,16 @@ class _Checker:
             operand = Operand(value, it.quantity.unit, outcome.source, outcome.verdict == "traced")
             self._stated.append((it, operand, match))
         return outcome
+
+    def judge_place(self, it: Statement, place: int) -> _Outcome | None:
+        """A rank by the measure of the number that follows it is flagged if it cannot be so."""
+        cells = [b for b in self._bind(it, it.subjects) if b.named and len(b.scope.rows) == 1]
+        if not cells or any(place in places(binding) for binding in cells):
+            return None
+        cell = Expected(0, cells[0])
+        return _Outcome(
+            "flagged", f"in {cell.source}, {cell.describe()} ranks otherwise", cell.source, True
+        )
 
     def _scopes_of(self, mentions: Sequence[Mention]) -> list[Scope]:
         key = tuple(mentions)
@@ -155,7 +185,7 @@ class _Checker:
         """Advice, targets, thresholds, the user's numbers and turns of speech are none."""
         quantity, measures = it.quantity, self.vocabulary.measures
         before = {token.lower for token in it.before[:4]}
-        if "advice" in it.cues or it.sentence[-1].text == "?":
+        if it.cues & {"advice", "limit"} or it.sentence[-1].text == "?":
             return False
         if (
             "goal" in it.cues
@@ -196,6 +226,9 @@ class _Checker:
         near = []
         for mine, twins in (pair[::step] for pair in pairs(it, own, rivals)):
             fits = it.quantity.admits(mine.value), it.twin.quantity.admits(twins.value)
+            is_small = it.quantity.is_small_count and it.twin.quantity.is_small_count
+            if all(fits) and is_small and not mine.binding.named and len(self._series) > 6:
+                return _Outcome("unconfirmed", "it may match by chance", mine.source)
             if all(fits):
                 return _Outcome("traced", mine.describe(), mine.source, True)
             off = abs(mine.value - it.quantity.value) + abs(twins.value - it.twin.quantity.value)
@@ -233,6 +266,10 @@ class _Checker:
             groups = [label for m in it.subjects if not m.is_period for label in m.labels]
             if groups and not any(series.words >= set(label) for label in groups):
                 return f"{match.source} is not about that group alone"
+        if it.listed and not (match.how or it.listed[0].is_period):
+            each = (series.over(scope_of(scope.grid, [m, *it.subjects]).rows) for m in it.listed)
+            if not all(value in (None, series.over(scope.rows)) for value in each):
+                return f"in {match.source} that is only {match.describe()}"
         if _moved_otherwise(it, match):
             return f"the figure is in {match.source}, but it moved the other way"
         if self._is_outranked(it, match):
@@ -247,11 +284,11 @@ class _Checker:
 
     def _is_outranked(self, it: Statement, match: Expected) -> bool:
         """Whether its row is called the best or the worst, and is neither."""
-        series, scope, _ = match.binding
+        series, scope, named = match.binding
         if not any(token.lower in _SUPERLATIVES for token in it.before) or "rank" in it.cues:
             return False
         by_another = {token.stem for token in it.before} & self.vocabulary.measures - series.words
-        if match.how or match.rows or by_another or not scope.chosen:
+        if match.how or match.rows or by_another or not (named and scope.chosen):
             return False
         for dimension in scope.periods or scope.chosen:
             values = [
@@ -270,8 +307,25 @@ class _Checker:
             return _Outcome("traced", f'"{quote.sentence[:120]}"', quote.source, True)
         cells = list(self._cells_equal(quantity))
         correction = self._correction(it, expected, cells)
-        if outcome := self._as_count(it) or self._read_otherwise(it, bool(expected), correction):
-            return outcome
+        # Another row of the very column that it was bound to has it.
+        is_swapped = bool(correction and not correction.how) and any(
+            correction and cell.binding.series is correction.binding.series for cell in cells
+        )
+        otherwise = self._as_count(it) or self._read_otherwise(
+            it, bool(expected), correction, is_swapped
+        )
+        if otherwise:
+            return otherwise
+        low, high = quantity.ranges[0]
+        if (
+            correction
+            and correction.how
+            and quantity.value % 1
+            and abs(abs(correction.value) - quantity.value)
+            < 1.5 * (high - low)
+            < quantity.value / 50
+        ):
+            return _Outcome("unconfirmed", "it is off by no more than rounding", correction.source)
         if outcome := self._worked_out(it, correction):
             return outcome
         whose = (
@@ -281,21 +335,13 @@ class _Checker:
         )
         if any(self._is_hinted_at(it, cell) for cell in cells[:3] if quantity.is_precise):
             return _Outcome("unconfirmed", whose, cells[0].source)
-        joins = any(
-            a.lower in ("and", "&", "+", "plus", "including") and b.text != ","
-            for a, b in pairwise(it.lead[:9])
-        )
-        is_alone = (
-            any(len(b.scope.rows) == 1 and b.scope.used for b in bindings) and it.names_a_group
-        )
-        grouped = (
-            from_some_rows(it, self._series)
-            if (not cells and not (correction or is_alone))
-            or (joins and not it.listed and not cells and quantity.is_precise)
-            else ""
-        )
-        if grouped and not (quote and quote.agrees):
-            return _Outcome("unconfirmed", f"it may come from some rows of {grouped}", grouped)
+        # "Coffee and snacks" may be a named row and others.
+        joins = any(a.lower in _JOINING and b.text != "," for a, b in pairwise(it.lead[:9]))
+        is_one_row = any(len(b.scope.rows) == 1 and b.scope.used for b in bindings)
+        is_alone = correction or (is_one_row and it.names_a_group and "stranger" not in it.cues)
+        may_be_grouped = not is_alone or (joins and quantity.is_precise and not it.listed)
+        if may_be_grouped and not (cells or quote) and (source := from_some_rows(it, self._series)):
+            return _Outcome("unconfirmed", f"it may come from some rows of {source}", source)
         if correction:
             reason = f"{correction.source} has {_show(correction.value, quantity)}"
             if about := correction.describe():
@@ -410,7 +456,7 @@ class _Checker:
         return None
 
     def _read_otherwise(
-        self, it: Statement, has_value: bool, correction: Expected | None
+        self, it: Statement, has_value: bool, correction: Expected | None, is_swapped: bool
     ) -> _Outcome | None:
         """With the names of earlier sentences, or another of its own that has no number yet."""
         readings = (
@@ -431,23 +477,59 @@ class _Checker:
                         outcome.source,
                     )
                 return outcome
-        if not it.names_its_measure and it.quantity.blur < 0.05:
-            for value in self._expected(it, bind(it, self._scopes_of(it.subjects), by_name=False)):
-                if it.quantity.admits(value.value):
-                    reason = f"in {value.source} that is {value.describe()}"
-                    return _Outcome("unconfirmed", reason, value.source)
-        for mention in it.others[:4]:
-            if mention not in it.spoken_for or not has_value:
-                for value in self._expected(it, self._bind(it, [mention, *it.subjects])):
-                    if it.quantity.admits(value.value) and mention in value.binding.scope.used:
-                        reason = f"in {value.source} that is {value.describe()}"
-                        return _Outcome("unconfirmed", reason, value.source)
+        free = [m for m in it.others[:4] if m not in it.spoken_for or not has_value]
+        values = (
+            value
+            for mention in free
+            for value in self._expected(it, self._bind(it, [mention, *it.subjects]))
+            if mention in value.binding.scope.used
+        )
+        is_coarse = it.quantity.unit == "plain" and not it.quantity.is_precise
+        for value in (
+            values if is_coarse or is_swapped else chain(values, self._any_reading(it, free))
+        ):
+            if it.quantity.admits(value.value):
+                reason = f"in {value.source} that is {value.describe()}"
+                return _Outcome("unconfirmed", reason, value.source)
         return None
+
+    def _any_reading(self, it: Statement, free: Sequence[Mention]) -> Iterator[Expected]:
+        """What a misread sentence would hide: another operation, measure or reach of its names."""
+        groups = [mention for mention in it.subjects if not mention.is_period]
+        periods = [mention for mention in it.subjects if mention.is_period]
+        readings = [it.subjects, *([mention, *it.subjects] for mention in free)]
+        if it.listed:
+            together = frozenset(label for mention in it.listed for label in mention.labels)
+            readings.append([it.listed[0]._replace(labels=together), *it.subjects])
+        if not it.names_a_group:
+            readings.append(periods)
+        if not any(mention.is_period for token in it.clause for mention in token.mentions):
+            readings += [groups, [*groups, *self.vocabulary.latest_year]]
+        is_plain = (
+            it.names_its_measure
+            and not (it.cues & CHANGE and not it.noun and it.quantity.unit != "percent")
+            and it.quantity.unit != "times"
+        )
+        for cues in ({"move", "per"}, {"gap", "change"})[
+            : 1 + bool(it.cues & CHANGE or it.quantity.unit == "times")
+        ]:
+            loose = replace(
+                it, cues=frozenset(cues) | it.cues & {"earlier", "of", "whole", "rest", "median"}
+            )
+            for mentions in dict.fromkeys(map(tuple, readings)):
+                bindings = bind(loose, self._scopes_of(mentions), is_plain)
+                yield from self._expected(loose, bindings)
+                if "gap" in cues and it.others:
+                    yield from self._expected(replace(loose, others=[]), bindings)
 
     def _worked_out(self, it: Statement, correction: Expected | None) -> _Outcome | None:
         quantity = it.quantity
         operands = [Operand(given.value, given.unit) for given in self._given[-3:]]
         operands += [o for s, o, _ in self._stated[-5:] if quantity.start - s.quantity.start < 400]
+        later = [t.quantity for t in it.sentence[:80] if t.quantity and t.start > quantity.start]
+        for other in later[:3] if "change" in it.cues else ():  # "rose by 2, from 5 to 7"
+            cell = next(self._cells_equal(other), None)
+            operands += [Operand(cell.value, other.unit, cell.source, False)] if cell else []
         if not (found := from_operands(it, operands)):
             return None
         is_said, source = found
@@ -482,11 +564,7 @@ class _Checker:
         self, it: Statement, bindings: Sequence[Binding], cells: Sequence[Expected]
     ) -> bool:
         """Whether its row is sure though its measure is not, and only other rows have the value."""
-        if (
-            it.quantity.is_small_count
-            or it.listed
-            or ("stranger" in it.cues and not it.names_a_group)
-        ):
+        if it.quantity.is_small_count or it.listed or "stranger" in it.cues:
             return False
         scopes = self._scopes_of(it.subjects)
         is_sure = any(len(s.rows) == 1 if s.used else s.missed for s in scopes)

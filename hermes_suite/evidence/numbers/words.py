@@ -55,11 +55,12 @@ _CUES = {
     "missed weniger niedriger",
     "gap": "gap difference diff delta change changed spread swing apart variance yoy mom improved "
     "improvement better worse faster slower cheaper lead leads moved",
-    "versus": "than vs versus against compared",
+    "move": "added adds adding lost shed cut",
+    "versus": "than vs versus against compared overtook",
     "whole": "total totals totalled totaled overall altogether together combined across all entire "
     "whole sum company insgesamt gesamt zusammen",
-    "rest": "other others rest remaining remainder outside not non excluding except without "
-    "besides else",
+    "rest": "other others rest remaining remainder else",
+    "except": "outside not non excluding except without besides",
     "average": "average averages averaged averaging avg mean typical",
     "median": "median",
     "per": "per each apiece monthly weekly daily yearly annually annualised annualized",
@@ -71,7 +72,8 @@ _CUES = {
     "range": "range ranges ranged ranging between",
     "advice": "would should could might recommend suggest suggested aim consider try if suppose "
     "assume assuming imagine example say propose let will ll d",
-    "goal": "target goal threshold quota forecast projected projection limit cap cushion benchmark",
+    "goal": "target goal threshold quota forecast projected projection limit cap cushion benchmark "
+    "guideline",
     "pronoun": "he she it they his her its their there who",
 }
 CUES: dict[str, frozenset[str]] = {}
@@ -79,7 +81,7 @@ for _cue, _words in _CUES.items():
     for _word in _words.split():
         CUES[_word] = CUES.get(_word, frozenset()) | {_cue}
 
-CHANGE = frozenset({"rise", "fall", "more", "less", "gap"})
+CHANGE = frozenset({"rise", "fall", "more", "less", "gap", "move"})
 
 
 def cues_in(text: str) -> frozenset[str]:

@@ -73,7 +73,7 @@ def opened(found: Result) -> View:
         yield "\n".join([*lines, remarks(table)]).strip()
 
 
-def checked(found: Result) -> View:
+def checked(found: Mapping[str, Any]) -> View:
     yield found["summary"]
     yield "\n".join(f"Unconfirmed: {n['text']}, {n['reason']}" for n in found["unconfirmed"][:25])
 

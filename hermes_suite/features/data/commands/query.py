@@ -99,7 +99,7 @@ def check(
     *,
     receipts: Annotated[list[str], "The receipts that the text rests on."],
     question: Annotated[str, "What was asked; its numbers are the asker's own."] = "",
-) -> Result:
+) -> CheckResult:
     """Check each number in a text against receipts: traced, flagged or unconfirmed."""
     from ....evidence.numbers.verdicts import summary
     from ....host.tools.workspace import ensure_readable
@@ -118,13 +118,12 @@ def check(
     names = dict.fromkeys(one for name in receipts for one in store.receipt(name).with_findings)
     found = number_check.check(text, list(map(store.receipt, names)), [question])
     listed = number_check.by_verdict(found)
-    result = CheckResult(
+    return CheckResult(
         summary=summary(found) or "The text has no numbers to check.",
         traced=listed["traced"],
         flagged=listed["flagged"],
         unconfirmed=listed["unconfirmed"],
     )
-    return dict(result)
 
 
 @command(show=views.receipts, example="data receipts q1")
