@@ -1,6 +1,7 @@
 """What a text says each of its numbers is: of which group and period, in which words, and how
 worked out. No value from a table is looked at here."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -37,8 +38,9 @@ class Statement:
     """Those of `before` that do not describe the previous number."""
     in_list: bool = False
     cues: frozenset[str] = frozenset()
-    """Of `words.CUES`, and: `change` if it is plainly a difference, `part` and `of` for the two in
-    "3 of 20", `stranger` if a name that no table has stands in for the subject."""
+    """Of `words.CUES`, and: `change` if it is plainly a difference, `earlier` if it is what another
+    is set against, `limit` after < or >, `part` and `of` for the two in "3 of 20", and `stranger`
+    if its subject may be a name that no table has."""
     direction: int = 0
     twin: "Statement | None" = None
     """The other number of "3 of 20" or "3-1"."""
@@ -125,7 +127,8 @@ def _read(sentence: list[Token]) -> Iterator[Statement]:
         rest = sentence[at + 1 : following][:12]
         after = list(takewhile(lambda token: token.lower not in BREAKS, rest))
         found[at] = Statement(quantity, sentence, sentence[previous + 1 : at][::-1][:40], after)
-        _read_operation(found[at], sentence[max(0, at - 40) : at], found.get(previous))
+        _read_words(found[at], sentence[max(0, at - 40) : at], found.get(previous))
+        _link(found[at], found.get(previous))
     _assign(sentence, found)
     spoken_for: dict[str, set[Mention]] = defaultdict(set)
     for statement in found.values():
@@ -135,7 +138,8 @@ def _read(sentence: list[Token]) -> Iterator[Statement]:
         yield statement
 
 
-def _read_operation(it: Statement, start: Sequence[Token], previous: Statement | None) -> None:
+def _read_words(it: Statement, start: Sequence[Token], previous: Statement | None) -> None:
+    """Finds its unit and its cues. `start` is the sentence up to the number."""
     words = [token for token in it.after if token.text != "-"]
     if words and words[0].lower == "of" and it.quantity.spelled:  # "a pair of refunds"
         words = words[1:]
@@ -145,159 +149,144 @@ def _read_operation(it: Statement, start: Sequence[Token], previous: Statement |
     if previous:
         has_break = len(previous.after) < len(it.before)
         it.lead = it.before[: len(it.before) - len(previous.after if has_break else previous.noun)]
+
     clause = list(takewhile(lambda token: token.text not in ",;—", it.lead))
     if clause and clause[0].lower in ("over", "under", "than"):  # "over $1M" only rounds
         clause = clause[2:] if clause[0].lower == "than" else clause[1:]
-    cues = set(cues_of([*clause, *it.after])) - {"advice", "pronoun", "most", "least", "rank"}
-    cues |= cues_of([*start, *it.after]) & {"advice"} | cues_of(start[:3]) & {"pronoun"}
-    cues |= cues_of(it.before) & {"most", "least", "rank"} | cues_of(it.after[:3]) & {
-        "most",
-        "least",
-    }
-    articles = [t.lower in ("a", "an", "/") for t in words[:2]]
-    if any(articles[:1]) or (any(articles) and it.noun):  # "$5 an order", "5 orders a day"
-        cues.add("per")
-    if (
-        cues_of(it.before[:3]) & {"versus"}
-        or [t for t in it.before if t.stem not in _HEDGES][:1]
-        == [t for t in it.before[:3] if t.lower == "from"][:1]
-        != []
-    ):
-        cues.add("earlier")
+    it.cues = cues_of([*clause, *it.after]) - {"pronoun", "most", "least", "rank"}
+    it.cues |= cues_of(start) & {"advice"} | cues_of(start[:3]) & {"pronoun"}
+    it.cues |= cues_of([*it.before, *it.after[:3]]) & {"most", "least"}
+    it.cues |= cues_of(it.before) & {"rank"}
+    near = [t.lower for t in it.before[:5] if t.stem not in _HEDGES and t.text != ":"]
+    if any(t.lower in ("a", "an", "/") for t in words[: 2 if it.noun else 1]):  # "$5 an order"
+        it.cues |= {"per"}
+    if near[:1] == ["from"] or "versus" in cues_of(it.before[:3]):
+        it.cues |= {"earlier"}
+    if near[1:] and near[0] in "<>":  # "p < 0.05"
+        it.cues |= {"limit"}
 
-    # The words that make it a difference stand next to it: "rose by 5", "5 units more".
-    near = [t for t in it.before[:5] if t.stem not in _HEDGES and t.text != ":"]
-    lead = cues_of(near[1:2] if near and near[0].lower == "of" else near[:1]) & {
-        "rise",
-        "fall",
-        "gap",
-    }
-    if any(token.lower == "by" for token in it.before[:2]):
-        lead = cues_of(start[-10:]) & CHANGE
-    trail = cues_of(list(takewhile(lambda t: t.lower not in PREPOSITIONS, words[:2]))) & CHANGE
-    for place, token in enumerate(words[:3]):
-        if token.lower in ("over", "under", "up", "down"):
-            # "$5 over budget" and "a 5-point lead over South", but not "5 orders over the year".
-            what = [t for t in words[place + 1 : place + 3] if t.lower != "the"][:1]
-            compares = any(t.is_known or t.lower in _REFERENCES for t in what) or (
-                not what and token.lower in ("up", "down")
-            )
-            trail = (
-                cues_of([token])
-                if compares and not (place and it.quantity.unit == "plain")
-                else frozenset({"gap"} if compares and what and what[0].mentions else ())
-            )
-    if tight := trail or lead:
-        cues.add("change")
-        cues |= tight
-        it.direction = bool(tight & {"rise", "more"}) - bool(tight & {"fall", "less"})
-    it.direction = it.quantity.sign or it.direction
-    if it.before and it.before[0].text in "<>" and len(it.before) > 1:  # "p < 0.05"
-        cues.add("limit")
+    if change := _change_after(it, words) or _change_before(it, near, start):
+        it.cues |= {"change", *change}
+    it.direction = bool(change & {"rise", "more"}) - bool(change & {"fall", "less"})
     if it.quantity.sign:
-        cues |= {"change", "gap", "move"} if it.quantity.sign > 0 else {"move"}
-    if previous and [token.text for token in it.before] == ["("] and "change" in previous.cues:
-        cues |= previous.cues & CHANGE  # "up $5 (2%)"
-    if previous and [token.lower for token in it.before] in (["→"], ["-", ">"]):
-        previous.cues |= {"earlier"}
+        it.direction = it.quantity.sign
+        it.cues |= {"change", "gap", "move"} if it.direction > 0 else {"move"}
     is_points = any(t.stem in ("point", "pt", "pts") and not t.is_known for t in words[:1])
-    signs = bool(it.quantity.value % 1), bool(cues & CHANGE), any("%" in t.text for t in start)
+    signs = bool(it.quantity.value % 1), bool(it.cues & CHANGE), any("%" in t.text for t in start)
     if is_points and sum(signs) > 1:  # of a percentage, and not of a score
         it.quantity, it.noun = it.quantity._replace(unit="percent"), ()
-        cues |= {"change", "gap"}
-    elif (
-        previous
-        and previous.quantity.unit == "percent"
-        and it.quantity.unit == "plain"
-        and not it.noun
-        and "versus" in cues_of(it.before[:2])
-    ):
-        it.quantity = it.quantity._replace(unit="percent")
-        cues |= previous.cues & {"change", "gap"}
+        it.cues |= {"change", "gap"}
 
-    between = "".join(t.lower for t in it.before[::-1] if t.text not in "-–" and t.lower != "the")
-    joined = between in ("of", "outof", "for", "/") or (not between and it.before)
-    if previous and joined and "percent" not in (previous.quantity.unit, it.quantity.unit):
+
+def _change_before(it: Statement, near: Sequence[str], start: Sequence[Token]) -> frozenset[str]:
+    """As in "rose 5", "a gap of 5" and "beat it by 5"."""
+    if any(token.lower == "by" for token in it.before[:2]):
+        return cues_of(start[-10:]) & CHANGE
+    word = "".join(near[1:2] if near and near[0] == "of" else near[:1])
+    return CUES.get(word, frozenset()) & {"rise", "fall", "gap"}
+
+
+def _change_after(it: Statement, words: Sequence[Token]) -> frozenset[str]:
+    """As in "5 units more" and "$5 over budget", but not "5 orders over the year"."""
+    for place, token in enumerate(words[:3]):
+        if token.lower in ("over", "under", "up", "down"):
+            other = next((t for t in words[place + 1 : place + 3] if t.lower != "the"), None)
+            if not (
+                other.is_known or other.lower in _REFERENCES
+                if other
+                else token.lower in ("up", "down")
+            ):
+                return frozenset()
+            if place and it.quantity.unit == "plain":  # "a 5-point lead over South"
+                return frozenset({"gap"} if other and other.mentions else ())
+            return cues_of([token])
+    return cues_of(list(takewhile(lambda t: t.lower not in PREPOSITIONS, words[:2]))) & CHANGE
+
+
+def _link(it: Statement, previous: Statement | None) -> None:
+    """Reads what stands between it and the number before."""
+    between = [t.lower for t in reversed(it.before) if t.text not in "-–" and t.lower != "the"]
+    if not previous:
+        it.cues |= {"of"} if between in (["of"], ["out", "of"]) else set()
+        return
+    units = previous.quantity.unit, it.quantity.unit
+    if between == ["("] and "change" in previous.cues:  # "up $5 (2%)"
+        it.cues |= previous.cues & CHANGE
+    elif between in (["→"], [">"]):
+        previous.cues |= {"earlier"}
+    elif units == ("percent", "plain") and not it.noun and "versus" in cues_of(it.before[:2]):
+        it.quantity = it.quantity._replace(unit="percent")
+        it.cues |= previous.cues & {"change", "gap"}
+    elif (
+        it.before and "percent" not in units and "".join(between) in ("", "of", "outof", "for", "/")
+    ):
         it.twin, previous.twin = previous, it
         previous.noun = previous.noun or it.noun
         if between:
-            cues.add("of")
+            it.cues |= {"of"}
             previous.cues |= {"part"}
-    if [token.lower for token in it.before if token.lower != "the"][:2] in (
-        ["of"],
-        ["of", "out"],
-    ) and not previous:
-        cues.add("of")
-    it.cues = frozenset(cues)
 
 
 def _assign(sentence: list[Token], statements: dict[int, Statement]) -> None:
     """Gives each number its subjects: those that follow it closely, then the nearest before it."""
     named = [at for at, token in enumerate(sentence) if token.mentions]
     compared = {at for at in named if _is_compared(sentence, at)}
-    for at, statement in statements.items():  # "up 5% on May"
-        if "change" in statement.cues and [
-            t for t in statement.after[:1] if t.lower in ("on", "from", "since")
-        ]:
-            compared |= {at + 2} & set(named)
+    for at, it in statements.items():  # "up 5% on May"
+        if "change" in it.cues and any(t.lower in ("on", "from", "since") for t in it.after[:1]):
+            compared.add(at + 2)
     following = {at: _following(sentence, at, statements[at], compared) for at in statements}
     taken = {place for places in following.values() for place in places}
-    lists = _lists(sentence, named)
-    runs = _lists(sentence, list(statements))
-    for at, statement in statements.items():
-        earlier = [place for place in named[::-1] if place < at][:12]
+    periods = {at for at in named if sentence[at].mentions[0].is_period}
+    free = [at for at in named if at not in compared and at not in taken]
+    later = [at for at in free if at > max(statements, default=0)]
+    if sentence[0].lower in ("with", "at", "of"):  # "With 5 orders, North …"
+        later[:0] = [at for at in named if sentence[at - 1].text == ","]
+    lists, runs = _lists(sentence, named), _lists(sentence, list(statements))
+    for at, it in statements.items():
+        earlier = named[: bisect_left(named, at)][:-13:-1]
         since = earlier[0] + 1 if earlier else 0
-        if any(_starts_a_name(sentence, place) for place in range(max(since, at - 40), at)):
-            statement.cues |= {"stranger"}
-            earlier = [place for place in earlier if sentence[place].mentions[0].is_period]
-        elif since and sentence[since].text.istitle() and not sentence[since].is_known:
-            statement.cues |= {"stranger"}  # "South Korea" may not be South
-        elif since and sentence[since - 1].is_vague and sentence[since].text == ":":
-            statement.cues |= {"stranger"}  # nor the writer's "Gas" be City Power & Gas
-        if following[at]:
-            statement.cues -= {"stranger"}
-        adjacent = [place for place in earlier[:1] if at - place <= 2]
-        if adjacent and sentence[at - 1].lower in PREPOSITIONS | {","}:
-            adjacent = []
-        order = [*following[at], *adjacent]
-        order += [place for place in earlier if place not in compared and place not in taken]
-        order += [place for place in earlier if place in taken]
-        if all(sentence[place].mentions[0].is_period for place in order):
-            # Not one that has a number of its own.
-            last = max(statements)
-            later = [p for p in named if p > last and p not in compared and p not in taken]
-            if sentence[0].lower in ("with", "at", "of"):  # "With 5 orders, North …"
-                later = [p for p in named if p > at and sentence[p - 1].text == ","] + later
-            order += [
-                p
-                for p in later
-                if sentence[p].mentions[0].is_period or "stranger" not in statement.cues
-            ][:1]
-        group = lists.get(order[0], []) if order else []
-        span = _span(sentence, group)
-        if len(group) > 1 and len(run := runs[at]) == len(group):  # "A and B sold 1 and 2"
+        is_strange = any(_starts_a_name(sentence, p) for p in range(max(since, at - 40), at))
+        if is_strange:
+            earlier = [place for place in earlier if place in periods]
+        if not following[at] and (is_strange or (since and _is_doubtful(sentence, since - 1))):
+            it.cues |= {"stranger"}
+        order = [*following[at]]
+        if earlier and at - earlier[0] <= 2 and sentence[at - 1].lower not in {",", *PREPOSITIONS}:
+            order.append(earlier[0])
+        order += sorted((p for p in earlier if p not in compared), key=taken.__contains__)
+        if periods.issuperset(order):
+            order += [p for p in later if p > at and (p in periods or not is_strange)][:1]
+
+        spanned = [lists[p] for p in order if p in periods and _span(sentence, lists[p])]
+        group, run = max([lists[order[0]], *spanned], key=len) if order else [], runs[at]
+        listed, span = [sentence[place].mentions[0] for place in group], _span(sentence, group)
+        if len(group) == len(run) > 1:  # "A and B sold 1 and 2"
             order.insert(0, group[run.index(at)])
         elif len(group) > 1:
-            statement.listed = [sentence[place].mentions[0] for place in group]
-        if span and not (len(runs[at]) == 2 and _span_words(sentence, runs[at])):
-            statement.listed = [span, *(sentence[place].mentions[0] for place in group)]
+            it.listed = listed
+        if span and not (len(run) == 2 and _span_words(sentence, run)):
+            it.listed = [span, *listed]
+        if len(run) > 1:
+            it.noun = it.noun or statements[run[-1]].noun
+            it.lead, it.in_list = statements[run[0]].lead, True
+
         seen: set[str] = set()
         for mention in (m for place in order for m in sentence[place].mentions):
             if not mention.dimensions <= seen:
-                statement.subjects.append(mention)
+                it.subjects.append(mention)
                 seen |= mention.dimensions
         nearest = sorted(named, key=lambda place: (place not in compared, abs(place - at)))[:8]
-        statement.others = [
-            m for place in nearest for m in sentence[place].mentions if m not in statement.subjects
-        ]
-        if len(runs[at]) > 1:
-            final = statements[runs[at][-1]]
-            statement.noun = statement.noun or final.noun
-            statement.lead, statement.in_list = statements[runs[at][0]].lead, True
-        twin = statement.twin
-        if twin and twin.quantity.start < statement.quantity.start:
-            statement.subjects = twin.subjects = twin.subjects or statement.subjects
-            statement.others = twin.others
+        it.others = [m for p in nearest for m in sentence[p].mentions if m not in it.subjects]
+        if it.twin and it.twin.quantity.start < it.quantity.start:
+            it.subjects = it.twin.subjects = it.twin.subjects or it.subjects
+            it.others = it.twin.others
+
+
+def _is_doubtful(sentence: Sequence[Token], at: int) -> bool:
+    """ "South Korea" may not be South, nor the writer's heading "Gas" be City Power & Gas."""
+    following = sentence[at + 1]
+    goes_on = following.text.istitle() and not following.is_known
+    return goes_on or (sentence[at].is_vague and following.text == ":")
 
 
 def _span_words(sentence: Sequence[Token], ends: Sequence[int]) -> bool:

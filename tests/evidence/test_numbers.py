@@ -1,0 +1,153 @@
+"""Model-labelled cases. «Flagged» and [unconfirmed] numbers are marked; all others must trace."""
+
+import json
+import random
+import re
+
+import pytest
+
+from hermes_suite.evidence.numbers.output import tables_in
+from hermes_suite.evidence.numbers.verdicts import check
+
+FARMS = """farm,year,hectares,tonnes,rain days
+Low Meadow,2030,40,212,118
+Low Meadow,2031,44,265,131
+Crow Hill,2030,75,390,97
+Crow Hill,2031,75,351,102
+"""
+CLINICS = """| clinic | town | visits booked | visits kept | complaints | staff |
+|---|---|---|---|---|---|
+| Anne Okafor Centre | Leeds | 640 | 512 | 7 | 21 |
+| Riverside | Leeds | 410 | 377 | 2 | 12 |
+| Moorgate | York | 955 | 701 | 1 | 30 |
+"""
+LONG = """item       total  adults  children
+Tickets     1840    1210       630
+Refunds       96      71        25
+"""
+TRIAL = """arm      site   people    rate
+placebo  all      2100  0.1010
+placebo  east     1200  0.0900
+placebo  west      900  0.1156
+vaccine  all      2050  0.0420
+vaccine  east     1150  0.0400
+vaccine  west      900  0.0444
+"""
+LEDGER = """payee,payments,amount
+ELM LETTINGS,4,-3600.00
+CORNER BAKERY,31,-184.45
+CITY WATER & GAS,4,-310.20
+FUEL STOP,8,-455.75
+WAGES,4,9100.00
+"""
+PAGE = "The bridge opened in 1994. Its main span is 856 metres. It carries 41,000 vehicles a day."
+CASES = {
+    FARMS: [
+        "Low Meadow harvested 265 tonnes in 2031, up 25% from 212.",
+        "Low Meadow harvested «212» tonnes in 2031.",
+        "Crow Hill's tonnes fell 10% in 2031, while Low Meadow's rose «30%».",
+        "Crow Hill's tonnes rose «10%».",
+        "From 2030 to 2031, Crow Hill harvested 741 tonnes in total.",
+        "Excluding Crow Hill, tonnes rose 25%.",
+        "Crow Hill had 75 hectares in 2031. It had «131» rain days.",
+        "In 2031, Crow Hill had 57% of the tonnes and «57%» of the hectares.",
+        "Crow Hill got 4.68 tonnes per hectare in 2031.",
+        "Oak Bottom harvested [390] tonnes.",
+    ],
+    CLINICS: [
+        "Okafor had 7 complaints, and Riverside «seven» complaints.",
+        "Moorgate has 30 staff and a complaint. Riverside has 12 staff and «a» complaint.",
+        "Riverside and Moorgate have 12 and 30 staff.",
+        "Riverside and Moorgate have [30] staff.",
+        "Moorgate has 30 of the 63 staff, and Riverside 12 of the «30» staff.",
+        "Okafor was second, with 21 staff.",
+        "Moorgate was «second», with 30 staff.",
+        "Moorgate had 701 visits kept, of 955 visits booked.",
+        "There are 3 clinics.",
+    ],
+    LONG: [
+        "There were 1,840 tickets, of which 630 went to children, and «630» refunds.",
+        "Adults had 71 refunds.",
+    ],
+    TRIAL: [
+        "The rate was 4.2% on the vaccine against 10.1% on placebo, [5.9] points lower.",
+        "The rate was «5.2%» on the vaccine.",
+        "There were 4,150 people in total.",
+    ],
+    LEDGER: [
+        "Elm Lettings cost $3,600, and the bakery $184 over 31 payments ($5.95 a payment).",
+        "| Item | Spent |\n|-|-|\n| Gas | [$456] |\n| Rent and water | [$3,910] |",
+        "Fuel Stop cost «$310». I would keep it under $400.",
+    ],
+    PAGE: [
+        "The main span is 856 metres.",
+        "The main span is «865» metres.",
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("output", "marked"),
+    [(output, answer) for output, answers in CASES.items() for answer in answers],
+    ids=lambda text: text[:24],
+)
+def test_each_number_gets_its_verdict(output, marked):
+    numbers = check(re.sub(r"[«»\[\]]", "", marked), tables_in(output, "terminal"))
+    assert numbers
+    for verdict, mark in (("flagged", "«(.*?)»"), ("unconfirmed", r"\[(.*?)]")):
+        assert [n.text for n in numbers if n.verdict == verdict] == re.findall(mark, marked)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "      tonnes  hectares\nfarm                  \nEast     212        40\nWest     390        75",
+        "farm\nEast    212\nWest    390\nName: tonnes, dtype: int64",
+        "   farm  tonnes\n0  East     212\n1  West     390",
+        " farm | tonnes \n------+--------\n East |    212\n West |    390\n(2 rows)",
+        "┌──────┬────────┐\n│ farm │ tonnes │\n│ varchar │ int64 │\n├──────┼────────┤\n"
+        "│ East │    212 │\n│ West │    390 │\n└──────┴────────┘",
+        "East|212\nWest|390",
+        "farm\ttonnes\nEast\t212\nWest\t390",
+        "East: 212\nWest: 390",
+        "East 212\nWest 390",
+        "{'East': np.int64(212), 'West': np.int64(390)}",
+        json.dumps({"data": [{"farm": "East", "tonnes": 212}, {"farm": "West", "tonnes": 390}]}),
+        json.dumps({"columns": ["farm", "tonnes"], "rows": [["East", 212], ["West", 390]]}),
+    ],
+    ids=lambda text: text[:16],
+)
+def test_a_table_is_read_however_it_was_printed(output):
+    right, wrong = check("East had 212 tonnes. West had 212 tonnes.", tables_in(output, "tool"))
+    assert (right.verdict, wrong.verdict) == ("traced", "flagged")
+    assert "tool has 390 for West" in wrong.reason
+
+
+def test_a_table_that_was_cut_has_no_total():
+    output = "   farm  tonnes\n0  East     212\n1  West     390\n\n[90 rows x 2 columns]"
+    (number,) = check("The total is 602 tonnes.", tables_in(output, "terminal"))
+    assert number.verdict != "traced"
+
+
+def test_a_made_up_growth_rate_does_not_trace():
+    tables = [t for output in (FARMS, TRIAL, "correlation: 0.56") for t in tables_in(output, "x")]
+    verdicts = {n: check(f"Tonnes were up {n}%.", tables)[0].verdict for n in range(1, 100)}
+    assert {n for n, verdict in verdicts.items() if verdict == "traced"} <= {2}  # 602 to 616
+
+
+def test_no_output_and_no_text_breaks_it():
+    pick = random.Random(3)
+    texts = [re.sub(r"[«»\[\]]", "", answer) for answers in CASES.values() for answer in answers]
+
+    def mangled(text):
+        parts = re.findall(r"\w+|\W", text)
+        for _ in range(pick.randrange(6)):
+            odd = pick.choice([*parts, "", "0", "-", "|", "\n", "%", "9" * 400, "²", "٣", "1e99"])
+            parts[pick.randrange(len(parts))] = odd
+        return "".join(parts)
+
+    for _ in range(300):
+        output = pick.choice(list(CASES))
+        text = mangled(" ".join([pick.choice(CASES[output]), pick.choice(texts)]))
+        for number in check(text, tables_in(mangled(output), "x"), [mangled(text)]):
+            assert text[number.start : number.end] == number.text
