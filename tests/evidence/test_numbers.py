@@ -101,7 +101,8 @@ def test_each_number_gets_its_verdict(output, marked):
 @pytest.mark.parametrize(
     "output",
     [
-        "      tonnes  hectares\nfarm                  \nEast     212        40\nWest     390        75",
+        "      tonnes  hectares\nfarm                  \n"
+        "East     212        40\nWest     390        75",
         "farm\nEast    212\nWest    390\nName: tonnes, dtype: int64",
         "   farm  tonnes\n0  East     212\n1  West     390",
         " farm | tonnes \n------+--------\n East |    212\n West |    390\n(2 rows)",
