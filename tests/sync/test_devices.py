@@ -29,6 +29,7 @@ def test_a_preview_comes_first_and_undo_works_with_checkpoints_off(both):
     server("sync", "pull", "--yes")
     assert server.read(MEMORY) == laptop.read(MEMORY)
     server("sync", "undo", "--yes")
+    assert "undone already" in server("sync", "undo", "--yes", status="error")["error"]
     assert server.read(MEMORY) == before
 
 

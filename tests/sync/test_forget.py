@@ -142,3 +142,15 @@ def test_a_text_with_quotes_is_found_in_another_device_s_conversations(both):
     server.sync()
     (item,) = requests(server)
     assert "conversation s1" in server("approve", item["id"], "--yes", status="partial")["summary"]
+
+
+def test_many_requests_leave_room_in_the_inbox_and_follow_in_turn(both):
+    laptop, server = both
+    for number in range(6):
+        laptop("checkpoints", "forget", "--text", f"secret {number}", "--yes")
+    server.sync()
+    assert len(requests(server)) == 5
+    for item in requests(server):
+        server("reject", item["id"])
+    server.sync()
+    assert len(requests(server)) == 1

@@ -144,7 +144,8 @@ def test_the_alarm_for_a_memory_goes_once_sync_has_brought_it_back(both, edited_
         return [item for item in laptop("inbox")["items"] if "has shrunk" in item["summary"]]
 
     laptop, server = both
-    laptop.write(MEMORY, "\n§\n".join(f"Fact number {n} is worth keeping." for n in range(12)))
+    facts = (f"Fact number {n} is worth keeping." for n in range(12))
+    laptop.write(MEMORY, "\n§\n".join([laptop.read(MEMORY), *facts]))
     laptop("checkpoints", "create")
     laptop.sync()
     server.sync()

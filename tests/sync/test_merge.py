@@ -239,3 +239,15 @@ def test_a_conflict_that_another_device_has_settled_says_so(both, decision):
     assert "Another device has settled" in late["error"]
     assert laptop("inbox")["items"] == settle(laptop, server)["conflicts"] == []
     assert laptop.read("SOUL.md") == "Server's."
+
+
+def test_a_conflict_follows_its_skill_to_another_category(ship):
+    laptop, server = ship
+    laptop.change("skills/ops/ship/SKILL.md", "tag", "sign")
+    server.change("skills/ops/ship/SKILL.md", "tag", "announce")
+    theirs = skill(server, "ops/ship")
+    settle(laptop, server)
+    (laptop.home / "skills/ops/ship").rename(laptop.home / "skills/writing/ship")
+    laptop.sync()
+    laptop.approve_all()
+    assert (skill(laptop, "writing/ship"), skill(laptop, "ops/ship")) == (theirs, {})

@@ -19,6 +19,7 @@ import pytest
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.events import ToolFinished, TurnEnded, TurnStarted
 from hermes_suite.core.profile import Profile
+from hermes_suite.features.checkpoint.handlers import background
 from hermes_suite.features.sync import handlers, replica, settings
 from hermes_suite.features.sync.conflicts import find_conflicts
 from hermes_suite.features.sync.remotes.folder import Folder
@@ -219,7 +220,8 @@ def test_a_destroyed_home_loses_at_most_two_minutes(device, folder, jobs, monkey
 
     def pass_time(seconds):
         end = clock[0] + seconds
-        handlers._starter.wait()
+        for queue in (handlers._starter, background):  # a fork would inherit a thread's locks
+            queue.wait()
         while ("sync", "auto") in jobs and clock[0] < end:
             try:
                 handlers.auto(laptop.call)

@@ -124,4 +124,4 @@ def test_long_code_a_mass_deletion_and_a_conversation(app, home, suite, tmp_path
     app.button("Undo", app.root.get_by_role("dialog")).click()
     expect(app.root.get_by_role("status").last).to_contain_text("Undone.")
     app.button("Undo last sync").click()
-    expect(app.root.get_by_role("status").last).to_contain_text("nothing left to undo")
+    expect(app.root.get_by_role("status").last).to_contain_text("is undone already")

@@ -50,7 +50,9 @@ def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str
             summary = f"Sync holds {pluralize(len(held[kind]), 'change')} ({kind}): {names}."
             inbox.add(profile, "sync", summary, {"held": kind}, digests[kind])
             offered[kind] = digests[kind]
-        for name in (name for name in list(found)[:_MOST_OFFERED] if name not in asked):
+        for name in [name for name in found if name not in asked][
+            : max(0, _MOST_OFFERED - len(asked))
+        ]:
             summary = conflicts.summarise(replica, found[name])
             inbox.add(profile, "sync", summary, {"conflict": name}, digest(found[name].changes))
     return [{"path": display_name(conflict.file)} for conflict in found.values()]

@@ -6,7 +6,7 @@ from ...core.command import Call, Result, Yes, agent_tool, command, show_summary
 from ...core.errors import SuiteError
 from ...core.text import printable
 from . import views
-from .settings import has_joined, read_status, switches
+from .settings import has_joined, read_status, switches, write_status
 
 
 @command(show=views.joined, example="sync init ~/Dropbox/hermes", guarded=True, terminal_only=True)
@@ -74,7 +74,12 @@ def undo(
         )
     if not last:
         raise SuiteError("No sync has changed anything here, so there is nothing to undo.")
-    return restore.ask_and_restore(call, RestoreRequest(last.id, undo=True), yes, digest)
+    if read_status(call.profile).get("undone") == last.id:
+        raise SuiteError("The last sync is undone already. To redo it, undo that in checkpoints.")
+    result = restore.ask_and_restore(call, RestoreRequest(last.id, undo=True), yes, digest)
+    if has_joined(call.profile) and result["changes"]:
+        write_status(call.profile, undone=last.id)
+    return result
 
 
 @command(show=views.status, example="sync status")

@@ -40,7 +40,9 @@ def find_conflicts(vault: Vault, shared: str) -> dict[str, Conflict]:
         if files and name.startswith(SKILL):
             mains = skills.main_files(Change(path, None, e) for path, e in files.items())
             folder, kept = min(mains, key=len), {f"{place}/{p}": e for p, e in files.items()}
-            found[f"{name}/{folder}"] = Conflict(folder, kept, _to(vault, shared, folder, files))
+            now = skills.follow(vault, shared, folder)
+            files = {now + path.removeprefix(folder): entry for path, entry in files.items()}
+            found[f"{name}/{folder}"] = Conflict(now, kept, _to(vault, shared, now, files))
             continue
         for path, other in files.items():
             conflict = _of_one_file(vault, shared, name, path, other)
@@ -52,15 +54,15 @@ def _of_one_file(vault: Vault, shared: str, name: str, path: str, other: Entry) 
     if name.startswith(ENTRY):
         path, (mine, yours) = path.removeprefix(ENTRIES_OF), entries(vault, other)
         in_use = trees.lookup(vault, shared, path)
-        now = entries(vault, in_use)
-        taken = [yours if entry == mine else entry for entry in now] + [yours]
+        taken = [yours if entry == mine else entry for entry in entries(vault, in_use)] + [yours]
         after = store_file(vault, brain.memory_file(dict.fromkeys(taken)))
         return Conflict(path, {}, [Change(path, in_use, after)], rewrites=(mine, yours))
     change = Change(path, trees.lookup(vault, shared, path), other)
     if not name.startswith(DELETED):
         return Conflict(path, {}, [change])
     for folder in skills.main_files([change]):
-        return Conflict(folder, {}, _to(vault, shared, folder, {}), is_deletion=True)
+        now = skills.follow(vault, shared, folder)
+        return Conflict(now, {}, _to(vault, shared, now, {}), is_deletion=True)
     return Conflict(path, {}, [change._replace(after=None)], is_deletion=True)
 
 

@@ -30,6 +30,7 @@ from .transfer import Sender, visit
 
 _TRAVELS_AS = {brain.CONFIG: CONFIG, brain.JOBS: CRON}
 _MOST_ASKED, _MOST_SEEN = 50, 1000
+_MOST_OFFERED = 5  # the inbox is shared, and more follow as these are decided
 
 
 def purge(event: Forgotten) -> str | None:
@@ -102,8 +103,8 @@ def offer(replica: Replica) -> None:
     """Adds an inbox item for each request from another device that this one has not seen."""
     state = replica.state
     with suppress(SuiteError):  # the inbox is full
-        for request in replica.forget_requests:
-            if request["id"] not in state.forget_seen:
+        for request in (r for r in replica.forget_requests if r["id"] not in state.forget_seen):
+            if sum("forget" in i.request for i in inbox.items(replica.profile)) < _MOST_OFFERED:
                 when = format_time(request["time"])
                 summary = (
                     f"On {request['device']} ({when}) you had {_subject(request)} forgotten. "

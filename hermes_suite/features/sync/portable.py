@@ -22,6 +22,7 @@ from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import FILE, FOLDER, LINK, SKIPPED, Change, Entry, folders_of
 from .replica import Replica
+from .skills import walk_skills
 
 CONFIG, CRON = "config", "cron"
 _STAYS = Entry(SKIPPED, 0, 0, "stays here")
@@ -69,7 +70,7 @@ def view(replica: Replica, home: str) -> str:
     stock = brain.bundled_skills(replica.profile.home)
     unedited = [
         path
-        for path, folder in (_skills(vault, top.get("skills"), "skills") if stock else ())
+        for path, folder in (walk_skills(vault, top.get("skills"), "skills") if stock else ())
         if remembered(folder, lambda: _checksum(vault, folder)) in stock  # noqa: B023
         and not trees.lookup(vault, state.base, path)
     ]
@@ -144,15 +145,6 @@ def _with_jobs(stored: bytes, edits: Mapping[tuple[str, ...], bytes | None]) -> 
     jobs = {str(job.get("id") or n): job for n, job in enumerate(cron_jobs.jobs_in(stored) or ())}
     jobs |= {keys[0]: json.loads(job) if job else {} for keys, job in edits.items()}
     return cron_jobs.definitions(json.dumps([job for job in jobs.values() if job]).encode())
-
-
-def _skills(vault: Vault, entry: Entry | None, path: str) -> Iterator[tuple[str, str]]:
-    inside = trees.read(vault, trees.inside(entry))
-    if entry and "SKILL.md" in inside:
-        yield path, entry.id
-    else:
-        for name, inner in inside.items():
-            yield from _skills(vault, inner, f"{path}/{name}")
 
 
 def _checksum(vault: Vault, folder: str) -> str:

@@ -1,11 +1,11 @@
 """Which skill a path belongs to, and which skills a set of changes has moved."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ...vault import trees
 from ...vault.store import Vault
-from ...vault.trees import Change
+from ...vault.trees import Change, Entry
 
 MAIN_FILE = "SKILL.md"
 
@@ -69,7 +69,26 @@ def _traits(vault: Vault, tree: str, folder: str) -> dict[str, int]:
     return whole | {part: max(1, 1000 // len(parts)) for part in sorted(parts)}
 
 
-def files_in(vault: Vault, tree: str, folder: str) -> dict[str, trees.Entry]:
+def files_in(vault: Vault, tree: str, folder: str) -> dict[str, Entry]:
     """By their path inside the folder."""
     inside = trees.inside(trees.lookup(vault, tree, folder)) or ""
     return {path: entry for path, _, entry in trees.file_changes(vault, "", inside) if entry}
+
+
+def walk_skills(vault: Vault, entry: Entry | None, path: str) -> Iterator[tuple[str, str]]:
+    """The path and the tree of each skill at or under `entry`."""
+    inside = trees.read(vault, trees.inside(entry))
+    if entry and MAIN_FILE in inside:
+        yield path, entry.id
+    else:
+        for name, inner in inside.items():
+            yield from walk_skills(vault, inner, f"{path}/{name}")
+
+
+def follow(vault: Vault, tree: str, folder: str) -> str:
+    """Where the skill that was in `folder` is now, as far as its name tells."""
+    if trees.lookup(vault, tree, f"{folder}/{MAIN_FILE}"):
+        return folder
+    every = walk_skills(vault, trees.lookup(vault, tree, "skills"), "skills")
+    name = folder.rpartition("/")[2]
+    return next((path for path, _ in every if path.endswith(f"/{name}")), folder)
