@@ -232,3 +232,19 @@ def test_a_file_that_cannot_be_replaced_is_named_and_kept(data, suite, sales, wr
     monkeypatch.setattr("pathlib.Path.replace", refuse)
     assert f"{kept}. Close it" in suite("data", "export", name, "--out", kept, "--yes")["error"]
     assert kept.read_text() == "in Excel"
+
+
+def test_a_chart_has_the_largest_groups_and_a_rest_and_months_in_order(data, table):
+    rows = [(f"p{n:02}", f"2025-{n % 4 + 1:02}-10", n) for n in range(45)]
+    file = table("product,day,n", rows)
+
+    def chart(sql):
+        return data("chart", data("query", file, sql)["receipt"])["chart"]
+
+    sums = chart("SELECT product, sum(n) FROM t GROUP BY 1 ORDER BY 1")
+    assert (sums["x"][0], sums["x"][-1]) == ("p44", "(16 others)")
+    assert sum(sums["series"][0]["values"]) == sum(range(45))
+    assert chart("SELECT product, max(n) FROM t GROUP BY 1")["x"][-1] == "p15"
+    for form in ("%B", "%b %Y"):
+        months = chart(f"SELECT strftime(day, '{form}') AS m, avg(n) FROM t GROUP BY 1 ORDER BY 2")
+        assert [name[:3] for name in months["x"]] == ["Jan", "Feb", "Mar", "Apr"]

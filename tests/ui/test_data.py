@@ -130,3 +130,62 @@ def test_every_kind_of_chart_draws_and_long_numbers_stay_exact(app, orders, suit
             drawn.add(kind)
     assert len(drawn) == 9  # and an audit's plot is the tenth
     expect(app.root.get_by_role("cell").last).to_have_text("9007199254740993")
+
+
+def open_file(app, path):
+    app.root.get_by_label("A file's path").fill(f'"{path}"')
+    app.page.keyboard.press("Enter")
+
+
+@pytest.mark.parametrize("app", ["dashboard"], indirect=True)
+def test_settle_a_doubt_chart_many_groups_and_replace_the_file(app, hermes, suite):
+    name = "Extra_long_unbroken_product_name_with_no_spaces_at_all_in_it_number_{:02}".format
+    lines = [f"0{n % 9 + 1}/0{n % 3 + 1}/2025,{name(n)},{'AB'[n % 2]},{n + 1}" for n in range(45)]
+    text = "\n".join(["Shop export", "day,product,till,amount", *lines, "01/01/2025,x,A,pending"])
+    (path := hermes.workdir / "shop.csv").write_text(text)
+    open_file(app.load("light").open("Data").open("Tables"), path)
+    app.button("Day first").click()
+    expect(app.root).to_contain_text("Your choices: dates dmy")
+    app.button("Read those as empty").click()
+    expect(app.root).to_contain_text("types amount: number")
+    expect(app.root).to_contain_text("line 1: Shop export")
+    assert suite("data", "open", path)["options"] == {"dates": "dmy", "types": {"amount": "number"}}
+    assert app.flaws() == []
+
+    app.open("Chart").root.get_by_label("By", exact=True).select_option("product")
+    app.button("Draw").click()
+    labels = app.root.locator(".bars .pick")
+    expect(labels.first).to_have_text(name(44))
+    expect(labels.last).to_have_text("(17 others)")
+    track = app.root.locator(".bars .track").first.bounding_box()
+    assert (
+        labels.first.evaluate("e => e.getBoundingClientRect().left + e.scrollWidth") <= track["x"]
+    )
+    assert app.flaws() == []
+    app.open("Profile").open("Chart")
+    expect(app.root.get_by_label("By", exact=True)).to_have_value("product")
+    expect(labels.first).to_have_text(name(44))
+    labels.evaluate_all("all => { all[0].click(); all[1].click() }")
+    expect(app.root.locator(".notice.busy p")).to_have_text(f"Only where product is {name(43)}")
+    expect(app.root.get_by_role("cell")).to_have_text(["B", "44"])
+    with app.page.expect_download() as download:
+        app.button("↓ Report").click()
+    assert name(43) in download.value.path().read_text("utf-8")
+
+    app.root.get_by_label("By", exact=True).select_option("day")
+    app.root.get_by_label("Split by").select_option("till")
+    app.root.get_by_label("Dates per").select_option("day")
+    app.button("Draw").click()
+    expect(app.root.get_by_role("figure")).to_contain_text("by day and till")
+    app.root.get_by_label("Kind of chart").select_option("heatmap")
+    app.root.locator(".heatmap td .pick").first.click()
+    expect(app.root).to_contain_text("Only where day is 2025-01-01 and till is A")
+
+    app.open("Compare")
+    assert app.root.locator("datalist option[value=B]").count() == 2
+    app.button("Compare").click()
+    expect(app.button("↓ Report")).to_be_visible()
+
+    path.write_text("day,amount,clerk\n03/01/2025,5,Jo\n")
+    open_file(app.open("Profile"), path)
+    expect(app.root).to_contain_text("The table has 1 row")

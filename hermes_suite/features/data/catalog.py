@@ -92,7 +92,11 @@ def list_catalog(call: Call) -> Result:
         return [{"id": key} | {k: v for k, v in r.items() if k != "columns"} for key, r in found]
 
     return {
-        "tables": [t for t in store.recent_tables(_TABLES_LISTED) if _in_reach(call, t["path"])],
+        "tables": [
+            _without_stale_score(call, t)
+            for t in store.recent_tables(_TABLES_LISTED)
+            if _in_reach(call, t["path"])
+        ],
         "queries": [
             q for q in store.kept_queries(_TABLES_LISTED) if _in_reach(call, *q["sources"])
         ],
@@ -101,6 +105,14 @@ def list_catalog(call: Call) -> Result:
         "merges": [{"path": path, **m} for path, m in approved if _in_reach(call, path)],
         "receipts": [r for r in receipts if _in_reach(call, *r["sources"])],
     }
+
+
+def _without_stale_score(call: Call, table: dict[str, Any]) -> dict[str, Any]:
+    """A profile of an earlier version says nothing about the file."""
+    stamp = table.pop("stamp", None)
+    if stamp and stamp == queries.stamp(call, Binding(table["path"], table["options"])):
+        return table
+    return {key: value for key, value in table.items() if key not in ("health", "rows", "receipt")}
 
 
 def forget_file(call: Call, path: str | None, history: bool, yes: bool) -> Result:

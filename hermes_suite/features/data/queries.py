@@ -9,11 +9,12 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from ...core import failures
 from ...core.command import Call, Caller, Result
 from ...core.errors import SuiteError, UsageError
+from ...core.hashing import json_digest
 from ...core.text import did_you_mean, join_items
 from ...host.tools.workspace import ensure_readable
 from . import definitions, sources
@@ -113,7 +114,7 @@ def table_named(call: Call, typed: str, options: ReadOptions | None = None) -> B
         found = _subject(receipt_named(call, name))
     if not found and (name in tables or (typed.isidentifier() and not path.exists())):
         found = binding(call, name, tables if name in tables else with_parts(call, tables))
-    found = found or Binding(str(path), last_options(call, path))
+    found = found or Binding(str(path), {})
     if found.query and options:
         raise UsageError(f"{typed} is a result, and reading options are for a file. Name that.")
     return found._replace(options=found.options | (options or {}))
@@ -124,15 +125,6 @@ def file_named(call: Call, typed: str) -> Binding:
     if not (files := table_named(call, typed).files):
         raise SuiteError(f"{typed} rests on no file. Name a file instead.")
     return files[0]
-
-
-def last_options(call: Call, path: Path) -> ReadOptions:
-    """How this conversation last read the file, so that a choice is made only once."""
-    tables = reversed(Store(call.profile).tables(call.conversation).values())
-    options = next(
-        (t.options for t in tables if t.path == str(path) and not t.query), ReadOptions()
-    )
-    return cast("ReadOptions", {key: value for key, value in options.items() if key != "sheet"})
 
 
 def result_table(receipt: Receipt, sql: str = "") -> Binding:
@@ -317,13 +309,30 @@ def reanalyze(call: Call, receipt: Receipt) -> Result:
     return {"receipt": now.id, **visible(now.result)}
 
 
+def stamp(call: Call, table: Binding) -> str:
+    """Changes whenever the table's profile may, and takes no reading."""
+    with suppress(SuiteError, OSError):
+        files = sources.locate(call, Path(table.path), table.options)["files"]
+        logs = [
+            log for file in files if (log := Path(f"{file}-wal")).exists() and log.stat().st_size
+        ]
+        stats = [
+            (s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, map(Path, files))
+        ]
+        sizes = [(s.st_size, s.st_mtime_ns) for s in map(Path.stat, logs)]
+        merges = Store(call.profile).merges().get(table.path)
+        return json_digest([stats, sizes, table.options, merges])[:16]
+    return "missing"
+
+
 def profile_table(call: Call, table: Binding) -> Result:
+    before = "" if table.query else stamp(call, table)
     result = analyze(call, "profile", {"t": table})
     if table.query:
         return result
     score = {"health": result["health"], "rows": result["rows"][0][2], "receipt": result["receipt"]}
     store = Store(call.profile)
-    store.keep_score(table, score)
+    store.keep_score(table, score | {"stamp": before})
     if table.path not in (listed["path"] for listed in store.recent_tables(_MOST_LISTED)):
         store.bind(_PROFILED, {sources.name_for(Path(table.path)): table})
     with suppress(SuiteError, OSError):  # another table's faults are not this one's

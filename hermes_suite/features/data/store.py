@@ -119,10 +119,15 @@ class Store:
         )
         return [
             {"id": f"@{r['id']}", "name": r["name"], "conversation": r["conversation"]}
-            | _binding(r)._asdict()
+            | {key: value for key, value in _binding(r)._asdict().items() if key != "query"}
             | json.loads(r["score"] or "{}")
             for r in rows
         ]
+
+    def last_options(self, path: str) -> ReadOptions:
+        sql = "SELECT * FROM tables WHERE path = ? AND query IS NULL ORDER BY rowid DESC LIMIT 1"
+        rows = DATABASE.select(self._profile, sql, json.dumps(path))
+        return _binding(rows[0]).options if rows else {}
 
     def kept_queries(self, count: int) -> list[dict[str, Any]]:
         sql = "SELECT rowid, * FROM tables WHERE query IS NOT NULL ORDER BY rowid DESC LIMIT ?"

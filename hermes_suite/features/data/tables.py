@@ -18,7 +18,6 @@ _EXACT_CELLS = 3_000_000  # beyond this, distinct values are estimated
 
 
 def open_source(call: Call, path: Path, name: str | None, options: ReadOptions) -> Result:
-    options = queries.last_options(call, path) | options
     reports, main = queries.read(call, sources.locate(call, path, options))
     stem, table, names = _bind(call, path, name, options, reports, main)
     described = [
@@ -38,12 +37,23 @@ def open_source(call: Call, path: Path, name: str | None, options: ReadOptions) 
             if "examples" in column:
                 column.pop("min", None), column.pop("max", None)
         result["receipt"] = found["receipt"]
+    if options:
+        result["options"] = options
     result |= definitions.about(
         call.profile, [column["name"] for column in reports[main]["columns"]]
     )
     if others := [table for number, table in enumerate(described) if number != main]:
         result["other_tables"] = others + [{"table": n} for n in names[_DESCRIBED_TABLES:]]
     return {"status": "partial" if reports[main]["partial"] else "ok", **result}
+
+
+def with_last_options(call: Call, path: Path, options: ReadOptions) -> ReadOptions:
+    """So that a choice is made only once. Which sheet to open is asked anew."""
+    last = Store(call.profile).last_options(str(path))
+    last.pop("sheet", None)
+    if types := last.get("types", {}) | options.get("types", {}):
+        return last | options | {"types": types}
+    return last | options
 
 
 def keep_query(call: Call, receipt: str, name: str) -> Result:

@@ -64,6 +64,8 @@ def opened(found: Result) -> View:
         )
         how = ", ".join(f"{key} {value}" for key, value in table["read_as"].items())
         yield f"Table {table['table']}: {size}\nRead as: {how}"
+        if given := ", ".join(f"{k}={v}" for k, v in table.get("options", {}).items()):
+            yield f"With the options {given}. To drop them, open it with --fresh."
         rows = [(c["name"], c["type"], c.get("empty"), _values(c)) for c in table["columns"]]
         yield Table(("column", "type", "empty", "values"), rows)
         lines = [f'- "{c["name"]}": {c["note"]}.' for c in table["columns"] if "note" in c]

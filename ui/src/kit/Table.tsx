@@ -90,7 +90,11 @@ function formatOf(name: string, values: unknown[]) {
     useGrouping: !/(^|[ _])id$/i.test(name) && numbers.some((value) => Math.abs(value) >= 10_000),
     ...(places <= 4 && !/e/.test(`${numbers}`)
       ? { minimumFractionDigits: places, maximumFractionDigits: places }
-      : { maximumSignificantDigits: 21 }),
+      : {
+          maximumSignificantDigits: 6,
+          maximumFractionDigits: 2,
+          roundingPriority: "morePrecision",
+        }),
   })
 }
 
@@ -99,7 +103,11 @@ function cell(value: unknown, format?: Intl.NumberFormat) {
   const text =
     format?.format(value as number) ??
     (typeof value === "object" ? JSON.stringify(value) : `${value}`)
-  return <bdi className={text.length > 24 ? "lengthy" : undefined}>{text}</bdi>
+  return (
+    <bdi title={format && `${value}`} className={text.length > 24 ? "lengthy" : undefined}>
+      {text}
+    </bdi>
+  )
 }
 
 /** Empty cells come last either way. */

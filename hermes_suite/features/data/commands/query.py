@@ -30,13 +30,17 @@ def open_(
     path: Annotated[str, "A file, a folder or a glob."],
     *,
     name: Annotated[str, "The table's name; by default, the file's."] = "",
+    fresh: Annotated[bool, "Drop the options that it was last opened with."] = False,
     **options: Unpack[ReadOptions],
 ) -> Result:
     """Open a file as a table, and show how it was read."""
     from .. import sources
-    from ..tables import open_source
+    from ..tables import open_source, with_last_options
 
-    return open_source(call, sources.absolute(call, path), name, options)
+    file = sources.absolute(call, path)
+    if call.caller is Caller.OWNER and not fresh:
+        options = with_last_options(call, file, options)
+    return open_source(call, file, name, options)
 
 
 @command(
@@ -72,7 +76,6 @@ def query(
     tables = Store(call.profile).tables(call.conversation)
     if file:
         path = sources.absolute(call, file)
-        options = queries.last_options(call, path) | options
         tables |= dict.fromkeys(("t", sources.name_for(path)), Binding(str(path), options))
     if re.fullmatch(r"(?i)\s*show\s+(?:all\s+)?tables[\s;]*", sql):
         return list_tables(call, tables)
@@ -151,6 +154,8 @@ def receipts(
         "metrics",
         "read",
         "breakdown",
+        "choices",
+        "groups",
     )
     details = {key: found.result[key] for key in kept if key in found.result}
     details["findings"] = found.with_findings[1:]

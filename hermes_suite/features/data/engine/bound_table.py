@@ -202,6 +202,8 @@ def provenance(
                 "columns": b.names,
                 "read_as": b.table.how,
                 "part": b.table.part,
+                "skipped": b.table.skipped,
+                "column_notes": {c.name: c.note for c in b.table.columns if c.note},
             }
             for name, b in bound.items()
         },

@@ -108,6 +108,8 @@ def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> s
     if not doubts and isinstance(error, duckdb.ConversionException):
         typed = (c for c in columns if c.is_time and c.spellings & named)
         doubts = [f'"{c.name}" holds dates, written as 2026-03-01.' for c in typed]
+    if doubts and "No function matches" in message:  # the doubt is the whole cause
+        return " ".join(doubts)
     suggestion = re.findall(r"Did you mean .*", str(error))[:1]
     return " ".join([message[:600].strip(), *(doubts or suggestion)])
 

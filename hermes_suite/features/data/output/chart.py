@@ -1,8 +1,9 @@
-"""Chooses a receipt's chart from the shape of its result. Nothing is added up here."""
+"""Chooses a receipt's chart from the shape of its result."""
 
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,9 +12,10 @@ from typing import Any
 
 from ....charts.chart import Chart, Kind, Series, Tile
 from ....core.command import Result
-from ....core.errors import SuiteError
+from ....core.errors import SuiteError, UsageError
 from ....core.text import join_items
-from .. import number_check
+from .. import number_check, periods
+from ..readers.dates import calendar_order
 from ..readers.report import Column
 from ..store import Receipt
 from ..wording import figure, warnings
@@ -41,10 +43,20 @@ class Field:
         return self.type.endswith(("INT", "INTEGER"))
 
     @cached_property
+    def calendar(self) -> list[str]:
+        """Its values in time order, if they are names such as March, Mar 2026 or Q1 2026."""
+        names = list(dict.fromkeys(cell for cell in self.cells if isinstance(cell, str)))
+        with suppress(UsageError):
+            return sorted(names, key=lambda name: periods.parse(name).first)
+        if self.type.startswith("ENUM"):
+            return sorted(names, key=lambda name: self.type.find(f"'{name}'"))
+        return calendar_order(names)
+
+    @cached_property
     def is_time(self) -> bool:
         present = [cell for cell in self.cells if cell is not None]
         if not self.is_number:
-            return bool(present) and all(_PERIOD(str(cell)) for cell in present)
+            return bool(present) and (all(_PERIOD(str(c)) for c in present) or bool(self.calendar))
         whole = all(isinstance(cell, int) for cell in present)
         years = whole and len(present) > 1 and all(1800 < cell < 2200 for cell in present)
         counts = re.search(r"(?i)count|sum|total|avg|per\b|^n$|rows", self.name)
@@ -141,6 +153,9 @@ def _fields(receipt: Receipt) -> list[Field]:
 
 _MOST: dict[Kind, int] = {"bar": 30, "column": 60, "heatmap": 60, "donut": 6}
 _MOST_SERIES, _MOST_ROWS_OF_CELLS, _MOST_TILES = 8, 40, 12
+_NO_SUM = re.compile(
+    r"(?i)\b(?:(?:arg_?)?(?:min|max)|median|quantile|mode|distinct|over|rollup)"
+).search
 _CAVEATS = {
     "period": "A period is incomplete.",
     "cut": "The result is cut.",
@@ -173,6 +188,7 @@ def chart_of(
     notes = (
         [f"Not shown: {join_items((f.name for f in shape.left_out), 4)}."] if shape.left_out else []
     )
+    rest = ""
     if kind == "tiles":
         chart["tiles"] = [Tile(label=f.name, value=_figure(f)) for f in shape.values[:_MOST_TILES]]
         notes += [f"{field.name}: {field.labels[0]}." for field in shape.labels[:3]]
@@ -181,12 +197,13 @@ def chart_of(
             _MOST.get(kind, len(x)),
             _MOST_ROWS_OF_CELLS if kind == "heatmap" else _MOST_SERIES,
         )
-        if len(x) > most:
-            notes.append(f"The first {most} of {len(x):,} are shown.")
-        if len(series) > rows:
-            notes.append(f"{rows} of {len(series):,} series are shown.")
-        chart["x"] = _places(x[:most], kind)
-        chart["series"] = [Series(name=s["name"], values=s["values"][:most]) for s in series[:rows]]
+        series = _limit_series(series, rows, _is_pivot(shape), notes)
+        if _are_groups(shape, x, kind):
+            x, series, rest = _largest_first(receipt, x, series, most, notes)
+        elif len(x) > most:
+            notes.append(f"The last {most} of {len(x):,} are shown.")
+            x, series = _pick(x, series, range(len(x) - most, len(x)))
+        chart["x"], chart["series"] = _places(x, kind), series
         chart["x_label"], chart["y_label"] = (
             " / ".join(f.name for f in _axis(shape)),
             measures if groups else "",
@@ -204,7 +221,60 @@ def chart_of(
         "chart": chart,
         "kinds": kinds,
         "groups": [f.name for f in _axis(shape)],
+        "split": next(
+            (f.name for f in shape.labels if _is_pivot(shape) and f not in _axis(shape)), ""
+        ),
+        "rest": rest,
     }
+
+
+def _are_groups(shape: Shape, x: Sequence[Any], kind: Kind) -> bool:
+    """Whether the places have no order of their own, unlike periods and steps."""
+    if kind not in _MOST or any(field.is_time for field in _axis(shape)):
+        return False
+    return isinstance(x[0], str) or (len(x) > _MOST[kind] and not _bin_width(x))
+
+
+def _largest_first(
+    receipt: Receipt, x: list[Any], series: list[Series], most: int, notes: list[str]
+) -> tuple[list[Any], list[Series], str]:
+    """Also the label of what sums the smaller groups. A query's own order holds if all fit."""
+    is_ordered = re.search(r"(?i)\border\s+by\b", receipt.sql) or "analysis" in receipt.result
+    if len(x) <= most and is_ordered and "breakdown" not in receipt.result:
+        return x, series, ""
+    sizes = [sum(abs(one["values"][n] or 0) for one in series) for n in range(len(x))]
+    order = sorted(range(len(x)), key=lambda n: -sizes[n])
+    if len(x) <= most:
+        return *_pick(x, series, order), ""
+    adds_up = not receipt.result["cut"] and not _NO_SUM(receipt.sql)
+    adds_up &= all(origin["kind"] in ("", "count") for origin in receipt.result["origins"])
+    kept = most - 1 if adds_up else most
+    places, shown = _pick(x, series, order[:kept])
+    notes.append(f"The largest {kept} of {len(x):,} are shown.")
+    if not adds_up:
+        return places, shown, ""
+    for part, whole in zip(shown, series, strict=True):
+        part["values"].append(math.fsum(whole["values"][n] or 0 for n in order[kept:]))
+    rest = f"({len(x) - kept:,} others)"
+    return [*places, rest], shown, rest
+
+
+def _limit_series(
+    series: list[Series], most: int, are_groups: bool, notes: list[str]
+) -> list[Series]:
+    if len(series) <= most:
+        return series
+    notes.append(f"{most} of {len(series):,} series are shown.")
+    if are_groups:
+        series = sorted(series, key=lambda one: -sum(abs(value or 0) for value in one["values"]))
+    return series[:most]
+
+
+def _pick(
+    x: list[Any], series: list[Series], places: Sequence[int]
+) -> tuple[list[Any], list[Series]]:
+    picked = [Series(name=one["name"], values=[one["values"][n] for n in places]) for one in series]
+    return [x[n] for n in places], picked
 
 
 def ensure_unflagged(title: str, receipts: Sequence[Receipt]) -> None:
@@ -256,7 +326,8 @@ def _laid_out(shape: Shape) -> tuple[list[Any], list[Series]]:
     if len(axis) == 1 and (axis[0].is_time or axis[0].is_measure):
         if axis[0].is_number and None not in axis[0].numbers:
             x = list(axis[0].cells if axis[0].is_time else axis[0].numbers)
-        rows.sort(key=lambda row: (x[row] == "(empty)", x[row]))
+        rank = {name: place for place, name in enumerate(axis[0].calendar)}
+        rows.sort(key=lambda row: (x[row] == "(empty)", rank.get(x[row], 0), x[row]))
     if not _is_pivot(shape) or len(axis) > 1:
         numbers = [(field.name, field.numbers) for field in values]
         return [x[row] for row in rows], [

@@ -207,14 +207,22 @@ class ColumnTyper:
         remarks = [remark for remark, holds in said.items() if holds]
         sql = form.sql(text, sql_type)
         self._formats[index] = form
-        read = _count(fitting) if form.plain else self._ask([f"count({sql})"])[0]
-        column.caution = measure or bool(form.negative_side)
+        others = [(shape, found) for shape, found in numbers if mark not in found.marks]
+        if mixes_marks := bool(others) and not _reads_two_ways(numbers) and not form.exponent:
+            other = replace(NumberFormat.of(others, others[0][1].marks), units=form.units)
+            sql_type = f"DECIMAL(38,{min(max(form.scale, other.scale), 12)})"
+            sql = f"coalesce({form.sql(text, sql_type)}, {other.sql(text, sql_type)})"
+            remarks.append("written with both decimal marks, each of which is read as one")
+        is_plain = form.plain and not mixes_marks
+        read = _count(fitting) if is_plain else self._ask([f"count({sql})"])[0]
+        column.caution = measure or mixes_marks or bool(form.negative_side)
         return self._settle(index, column, sql, sql_type, present - read, asked, remarks)
 
     def _decimal_mark(self, index: int) -> str | None:
         numbers, given = self._numbers[index], self._options.get("decimal")
-        two_ways = any(len(f.marks) == 2 and re.search("[.,]", f.digits) for _, f in numbers)
-        if two_ways and len(self._staging.separators) > 1:  # files of different countries
+        if (
+            _reads_two_ways(numbers) and len(self._staging.separators) > 1
+        ):  # files of different countries
             return given
         if index in self._staging.stored_fractions:
             return proven_mark(numbers) or "."
@@ -368,6 +376,10 @@ def _flag_misleading_order(column: Column, census: Census) -> None:
 
 def _order_choice(order: str) -> dict[str, Any]:
     return choice(_ORDER_NAMES[order].capitalize(), dates=order)
+
+
+def _reads_two_ways(numbers: Numbers) -> bool:
+    return any(len(found.marks) == 2 and re.search("[.,]", found.digits) for _, found in numbers)
 
 
 def _present(census: Census) -> int:

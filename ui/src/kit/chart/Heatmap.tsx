@@ -1,9 +1,10 @@
 import { Scroller } from "../parts"
+import { Label } from "./Label"
 import { colour, extent, figure, type PlotProps, short } from "./values"
 
 /** A pivot table, shaded by size. */
 export function Heatmap(props: PlotProps) {
-  const { chart, x, series } = props
+  const { chart, x, series, onPick } = props
   const [low, high] = extent(props)
   const written = (value: number | null) => short(value, Math.max(-low, high))
   function shade(value: number) {
@@ -16,9 +17,9 @@ export function Heatmap(props: PlotProps) {
         <thead>
           <tr>
             <th className="muted">{chart.x_label && `${chart.x_label} →`}</th>
-            {x.map((label, at) => (
+            {x.map((_, at) => (
               <th key={at} className="figure">
-                {label}
+                <Label {...props} at={at} />
               </th>
             ))}
           </tr>
@@ -34,7 +35,13 @@ export function Heatmap(props: PlotProps) {
                   title={figure(value)}
                   style={{ background: value === null ? undefined : shade(value) }}
                 >
-                  {written(value)}
+                  {onPick && value !== null ? (
+                    <button type="button" className="pick" onClick={() => onPick(at, name)}>
+                      {written(value)}
+                    </button>
+                  ) : (
+                    written(value)
+                  )}
                 </td>
               ))}
             </tr>

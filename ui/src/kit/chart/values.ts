@@ -36,8 +36,8 @@ export interface PlotProps {
   /** Those that are switched on. */
   series: (Series & { colour: string })[]
   width: number
-  /** Told the position in `x` of a mark that is pressed. */
-  onPick?(index: number): void
+  /** Told the position in `x` of a mark that is pressed and, in a heatmap, its row. */
+  onPick?(index: number, series?: string): void
 }
 
 const HUES = [250, 58, 160, 335, 205, 100, 22, 295]

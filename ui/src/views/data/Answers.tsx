@@ -154,7 +154,7 @@ function Checked({ id, question, text, numbers, receipts }: Answer) {
           {explain(chosen)}
         </p>
       )}
-      {receipt && <Receipt key={receipt} id={receipt} />}
+      {receipt && <Receipt key={receipt} id={receipt} reported />}
     </>
   )
 }

@@ -1,8 +1,11 @@
-import { useState } from "react"
-import { Button, Form } from "../../kit"
+import { useRef } from "react"
+import { useAct } from "../../api"
+import { Button } from "../../kit"
+import { KeptForm } from "./KeptForm"
+import type { Mark } from "./Plot"
 import { Receipt } from "./Receipt"
-import type { Bench } from "./results"
-import { useResult } from "./useResult"
+import { type Bench, groupings } from "./results"
+import { useKept } from "./useResult"
 
 const [ROWS, NONE, EMPTY] = ["(rows)", "(none)", "(empty)"]
 
@@ -12,38 +15,59 @@ interface Built {
   breakdown: Record<"by" | "split" | "where", string>
 }
 
+/** Kept as one, so that the words above a chart are always those of its figures. */
+interface Drawn {
+  form: object
+  trail: Mark[]
+  result: Built
+}
+
 /** A chart without SQL. Pressing a mark narrows to it, and splits it by the next column. */
 export function Builder({ table, profile }: Bench) {
-  const [result, run] = useResult<Built>("data breakdown")
-  const [trail, setTrail] = useState<{ column: string; value: string }[]>([])
-  const [first, setFirst] = useState({})
-  const { measure = [], time = [], group = [] } = profile.details.roles
-  const groups = [...time, ...group]
+  const act = useAct()
+  const [drawn, setDrawn] = useKept<Drawn | undefined>("chart", undefined)
+  const latest = useRef(0)
+  const { form: first = {}, trail = [], result } = drawn ?? {}
+  const { measure = [], time = [], group = [], label = [] } = profile.details.roles
+  const groups = groupings(profile)
+  const build = (given: object) =>
+    act<Built>("data breakdown", { table: table.id, ...given }, { quiet: true })
 
-  function begin(given: object) {
-    setFirst(given)
-    setTrail([])
-    return run({ table: table.id, ...given })
+  async function begin(form: object) {
+    const turn = ++latest.current
+    const result = await build(form)
+    if (turn === latest.current) setDrawn(result && { form, trail: [], result })
   }
 
-  const next = [...group, ...time].find(
-    (name) => name !== result?.breakdown.by && !trail.some(({ column }) => column === name),
-  )
-  function drill(column: string, value: string) {
-    setTrail([...trail, { column, value }])
-    const narrowed = { only: column, equals: value === EMPTY ? "" : value, by: next, split: "" }
-    run({ ...first, table: table.id, where: result?.breakdown.where, ...narrowed })
+  const used = [result?.breakdown.by, ...trail.map(({ column }) => column)]
+  const nextAfter = (marks: Mark[]) =>
+    [...group, ...time, ...label].find(
+      (name) => !used.includes(name) && !marks.some(({ column }) => column === name),
+    )
+  const next = nextAfter([])
+
+  /** Of two quick presses on one chart, the later holds. */
+  async function drill(marks: Mark[]) {
+    const turn = ++latest.current
+    let narrowed = result
+    for (const { column, value } of marks) {
+      const only = { only: column, equals: value === EMPTY ? "" : value }
+      const rest = { by: nextAfter(marks) ?? "", split: "", where: narrowed?.breakdown.where }
+      narrowed = await build({ ...first, ...only, ...rest })
+      if (!narrowed || turn !== latest.current) return
+    }
+    if (narrowed) setDrawn({ form: first, trail: [...trail, ...marks], result: narrowed })
   }
 
   return (
     <>
-      <Form
+      <KeptForm
         verb="Draw"
         fields={{
           measure: { label: "Take the", options: ["sum", "avg", "median", "min", "max", "count"] },
           of: { label: "Of", options: [...measure.toReversed(), ROWS] },
           by: { label: "By", options: [...groups, NONE] },
-          split: { label: "Split by", options: [NONE, ...group] },
+          split: { label: "Split by", options: [NONE, ...groups] },
           per: time.length
             ? { label: "Dates per", options: ["month", "day", "week", "quarter", "year"] }
             : undefined,

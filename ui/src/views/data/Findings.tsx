@@ -1,6 +1,6 @@
 import { useState } from "react"
 import { Text } from "../../kit"
-import { Receipt, Remarks } from "./Receipt"
+import { Receipt, Remarks, Report } from "./Receipt"
 import type { Analysis, Finding } from "./results"
 
 /** An analysis in words, and then each of its tables. `open` tells which need no press. */
@@ -9,6 +9,9 @@ export function Findings({ of, open }: { of: Analysis; open(at: number): boolean
     <>
       <Text>{of.summary}</Text>
       <Remarks {...of} />
+      <div className="row">
+        <Report receipt={of.receipt} />
+      </div>
       {[of, ...of.findings].map(
         (finding, at) =>
           finding.rows.length > 0 && <Folded key={finding.receipt} {...finding} open={open(at)} />,

@@ -1,14 +1,14 @@
-import { useState } from "react"
 import { useAct, useCommand } from "../../api"
 import { Button, Choice, Loaded, number, Text, Tiles } from "../../kit"
 import { Findings } from "./Findings"
-import { Remarks, Rows } from "./Receipt"
+import { Reading, withoutAdvice } from "./Reading"
+import { Remarks, Report, Rows } from "./Receipt"
 import type { Analysis, Bench, Finding } from "./results"
-import { useResult } from "./useResult"
+import { useKept, useResult } from "./useResult"
 
 export function Overview({ table, profile }: Bench) {
   const act = useAct()
-  const [column, setColumn] = useState("")
+  const [column, setColumn] = useKept("column", "")
   const [detail, describe] = useResult<Analysis>("data profile")
   const names = profile.rows.map(([name]) => String(name))
   const tiles = {
@@ -45,13 +45,18 @@ export function Overview({ table, profile }: Bench) {
         {profile.details.roles.group?.includes(column) && (
           <Button onClick={merge}>Merge spellings</Button>
         )}
+        {!column && <Report receipt={profile.receipt} />}
       </div>
       {column ? (
         detail && <Findings of={detail} open={(at) => at > 0} />
       ) : (
         <>
           <Text>{profile.summary}</Text>
-          <Remarks {...profile} />
+          <Remarks
+            {...profile}
+            notes={profile.notes?.filter((note) => !note.startsWith('"')).map(withoutAdvice)}
+          />
+          <Reading {...{ table, profile }} />
           {[profile.receipt, ...(profile.findings ?? [])].map((receipt) => (
             <Part key={receipt} receipt={receipt} />
           ))}
@@ -61,6 +66,9 @@ export function Overview({ table, profile }: Bench) {
   )
 }
 
+const plainly = (row: unknown[]) =>
+  row.map((cell) => (typeof cell === "string" ? withoutAdvice(cell) : cell))
+
 function Part({ receipt }: { receipt: string }) {
   return (
     <Loaded query={useCommand<Finding>("data receipts", { receipt }, { once: true })}>
@@ -69,7 +77,7 @@ function Part({ receipt }: { receipt: string }) {
           <h3>
             {finding.title} <span className="muted small">{receipt}</span>
           </h3>
-          <Rows {...finding} />
+          <Rows {...finding} rows={finding.rows.map(plainly)} />
         </div>
       )}
     </Loaded>

@@ -2,14 +2,29 @@ import { useState } from "react"
 import { useAct, useCommand } from "../../api"
 import { Button, Chart, type ChartValue, Choice, Loading, sentence } from "../../kit"
 
-/** Told the column and the value of a mark that is pressed. */
-export type Picked = (column: string, value: string) => void
+export interface Mark {
+  column: string
+  value: string
+}
+
+/** Told what a pressed mark stands for. A heatmap's cell has two columns. */
+export type Picked = (marks: Mark[]) => void
+
+interface Charted {
+  chart: ChartValue
+  kinds: string[]
+  groups: string[]
+  /** The column that names the series. */
+  split: string
+  /** The label of the mark that sums the smaller groups. */
+  rest: string
+}
 
 /** A receipt's chart, in any kind that fits it. A result that fits none has only its table. */
 export function Plot({ receipt, onPick }: { receipt: string; onPick?: Picked }) {
   const act = useAct()
   const [kind, setKind] = useState<string>()
-  const { data, error } = useCommand<{ chart: ChartValue; kinds: string[]; groups: string[] }>(
+  const { data, error } = useCommand<Charted>(
     "data chart",
     { receipt, kind },
     { once: true, keep: true },
@@ -18,17 +33,20 @@ export function Plot({ receipt, onPick }: { receipt: string; onPick?: Picked }) 
   const {
     chart,
     kinds,
+    split,
+    rest,
     groups: [group, ...others],
   } = data
-  const pick =
-    onPick && group && !others.length
-      ? (at: number) => onPick(group, String(chart.x?.[at]))
-      : undefined
+  function pick(at: number, series?: string) {
+    const value = String(chart.x?.[at])
+    const second = split && series ? [{ column: split, value: series }] : []
+    if (group && value !== rest) onPick?.([{ column: group, value }, ...second])
+  }
   const save = () => act("data chart", { receipt, kind }, { download: `${receipt}.png` })
   return (
     <Chart
       chart={chart}
-      onPick={pick}
+      onPick={onPick && group && !others.length ? pick : undefined}
       aside={
         <>
           <Choice

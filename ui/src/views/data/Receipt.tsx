@@ -1,4 +1,4 @@
-import { useState } from "react"
+import { type ReactNode, useState } from "react"
 import { useAct, useCommand } from "../../api"
 import { Ago, Badge, Button, baseName, Code, counted, Loaded, Table, Text } from "../../kit"
 import { type Picked, Plot } from "./Plot"
@@ -9,8 +9,14 @@ type Rerun = Finding & { holds: boolean; changed_files: string[] }
 
 const EXPORTS = { CSV: "csv", Excel: "xlsx", Parquet: "parquet" }
 
-/** A result with everything that it rests on. `warned`: its warnings are on screen already. */
-export function Receipt({ id, onPick, warned }: { id: string; onPick?: Picked; warned?: boolean }) {
+/** A result and what it rests on. Its warnings, or a Report button, may be on screen already. */
+export function Receipt(props: {
+  id: string
+  onPick?: Picked
+  warned?: boolean
+  reported?: boolean
+}) {
+  const { id, onPick, warned, reported = warned } = props
   return (
     <Loaded query={useCommand<Stored>("data receipts", { receipt: id }, { once: true })}>
       {(stored) => (
@@ -32,7 +38,7 @@ export function Receipt({ id, onPick, warned }: { id: string; onPick?: Picked; w
             <summary>SQL</summary>
             <Code>{stored.sql}</Code>
           </details>
-          <Commands id={id} />
+          <Commands id={id}>{!reported && <Report receipt={id} />}</Commands>
         </article>
       )}
     </Loaded>
@@ -59,7 +65,14 @@ export function Remarks({ warnings = [], cut, assumes = [], notes = [] }: Caveat
   )
 }
 
-function Commands({ id }: { id: string }) {
+/** A page to share. An analysis's first receipt stands for all of its findings. */
+export function Report({ receipt }: { receipt: string }) {
+  const act = useAct()
+  const save = () => act("data report", { receipts: [receipt] }, { download: `${receipt}.html` })
+  return <Button onClick={save}>↓ Report</Button>
+}
+
+function Commands({ id, children }: { id: string; children: ReactNode }) {
   const act = useAct()
   const [rerun, setRerun] = useState<Rerun>()
   const [steps, setSteps] = useState<Analysis & { ideas: string[] }>()
@@ -85,6 +98,7 @@ function Commands({ id }: { id: string }) {
             ↓ {name}
           </Button>
         ))}
+        {children}
       </div>
       {rerun && <Comparison {...rerun} />}
       {steps && <Steps {...steps} />}

@@ -6,15 +6,24 @@ import type { Catalog } from "./results"
 export function Saved() {
   return (
     <Loaded query={useCommand<Catalog>("data catalog")}>
-      {({ metrics, notes, merges }) => (
+      {({ queries, metrics, notes, merges }) => (
         <>
-          {metrics.length + notes.length + merges.length === 0 && (
+          {queries.length + metrics.length + notes.length + merges.length === 0 && (
             <Empty title="Nothing is saved yet">
               <p>
                 Tell the agent what a column means, or how you work out revenue. It is kept for
                 every file with the same columns.
               </p>
             </Empty>
+          )}
+          {queries.length > 0 && (
+            <Section title="Queries">
+              {queries.map(({ id, name, sql }) => (
+                <p key={id} className="card">
+                  <b>{name}</b> <code>{sql}</code>
+                </p>
+              ))}
+            </Section>
           )}
           <Kept title="Metrics" items={metrics} removal={["data remove", "name"]}>
             {({ name, expression }) => <code>{`${name}() = ${expression}`}</code>}

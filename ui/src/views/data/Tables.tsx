@@ -13,7 +13,10 @@ export function Tables() {
   const query = useCommand<Catalog>("data catalog")
   const tables = query.data?.tables ?? []
   // Of a file that has just been opened, only the name is known.
-  const shown = tables.find((table) => keyOf(table) === open || table.name === open)
+  // And once it is opened with other options, it may have other parts.
+  const shown =
+    tables.find((table) => keyOf(table) === open || table.name === open) ??
+    tables.find(({ path }) => open?.startsWith(`${path}\n`))
   async function openFile(path: string) {
     const opened = await act<{ table: string }>("data open", { path })
     if (opened) setOpen(opened.table)

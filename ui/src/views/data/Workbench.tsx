@@ -4,14 +4,29 @@ import { Ago, Button, Loaded, Section, Tabs } from "../../kit"
 import { Builder } from "./Builder"
 import { Overview } from "./Overview"
 import { Query, TwoSides, Versions } from "./Questions"
+import { Doubts } from "./Reading"
 import type { Opened, Profile } from "./results"
+import { Memory } from "./useResult"
 
 const TABS = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
   name,
   title: name,
 }))
 
-/** It starts from the last profile, since a new one reads the whole file and leaves receipts. */
+const memories = new Map<string, Map<string, unknown>>()
+
+/** Results go with the profile, since a changed file outdates both. What was typed stays. */
+function memoryOf({ path, part }: Opened, receipt: string) {
+  const key = `${path}\n${part}`
+  const earlier = memories.get(key)
+  if (earlier?.get("profile") === receipt) return earlier
+  const forms = [...(earlier ?? [])].filter(([name]) => name.startsWith("form "))
+  const memory = new Map([...forms, ["profile", receipt]])
+  memories.set(key, memory)
+  return memory
+}
+
+/** It starts from the last profile, which the catalog lists only while the file is unchanged. */
 export function Workbench({ table, others }: { table: Opened; others: Opened[] }) {
   const act = useAct()
   const [tab, setTab] = useState("Profile")
@@ -36,14 +51,17 @@ export function Workbench({ table, others }: { table: Opened; others: Opened[] }
       {receipt && (
         <Loaded query={query}>
           {(profile) => (
-            <Tabs label="What to do with it" tabs={TABS} current={tab} onSelect={setTab}>
-              {tab === "Profile" && <Overview {...{ table, profile }} />}
-              {tab === "Chart" && <Builder {...{ table, profile }} />}
-              {tab === "Drivers" && <TwoSides command="drivers" {...{ table, profile }} />}
-              {tab === "Compare" && <TwoSides command="compare" {...{ table, profile }} />}
-              {tab === "Versions" && <Versions {...{ table, others }} />}
-              {tab === "SQL" && <Query table={table} />}
-            </Tabs>
+            <Memory.Provider key={receipt} value={memoryOf(table, receipt)}>
+              <Tabs label="What to do with it" tabs={TABS} current={tab} onSelect={setTab}>
+                <Doubts {...{ table, profile }} />
+                {tab === "Profile" && <Overview {...{ table, profile }} />}
+                {tab === "Chart" && <Builder {...{ table, profile }} />}
+                {tab === "Drivers" && <TwoSides command="drivers" {...{ table, profile }} />}
+                {tab === "Compare" && <TwoSides command="compare" {...{ table, profile }} />}
+                {tab === "Versions" && <Versions {...{ table, others }} />}
+                {tab === "SQL" && <Query {...{ table, profile }} />}
+              </Tabs>
+            </Memory.Provider>
           )}
         </Loaded>
       )}

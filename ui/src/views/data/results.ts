@@ -28,13 +28,26 @@ export interface Summary {
   sources: string[]
 }
 
+export interface ReadingChoice {
+  label: string
+  options: { types?: Record<string, string> } & Record<string, unknown>
+  /** Absent where it is about rows. */
+  column?: string
+}
+
+interface Read {
+  read_as: Record<string, string>
+  skipped?: Record<string, { count: number; lines: string[] }>
+  column_notes?: Record<string, string>
+}
+
 export interface Opened {
   /** What commands know it by. */
   id: string
   name: string
   path: string
   part: string | null
-  options: object
+  options: ReadingChoice["options"]
   health?: number
   rows?: number
   /** Of its last profile. */
@@ -43,6 +56,7 @@ export interface Opened {
 
 export interface Catalog {
   tables: Opened[]
+  queries: { id: string; name: string; sql: string }[]
   metrics: { id: string; name: string; expression: string; file: string }[]
   notes: { id: string; column: string; text: string; file: string }[]
   merges: { id: string; path: string; column: string; spellings: Record<string, string> }[]
@@ -56,11 +70,21 @@ export interface Profile extends Finding, Caveats {
   summary: string
   /** The receipts of the others. */
   findings?: string[]
+  choices?: ReadingChoice[]
+  read?: { t?: Read }
+  /** The values of each column that has few, by its name in lower case. */
+  groups?: Record<string, string[]>
   details: {
     health: number
     duplicates: number
     roles: Partial<Record<"measure" | "key" | "time" | "group" | "label", string[]>>
   }
+}
+
+/** Every column, with those that make the likeliest groups first. */
+export function groupings({ details: { roles } }: Profile) {
+  const { time = [], group = [], label = [], key = [], measure = [] } = roles
+  return [...time, ...group, ...label, ...measure, ...key]
 }
 
 export interface Bench {
