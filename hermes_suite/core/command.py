@@ -103,6 +103,8 @@ class Tool(NamedTuple):
     """Whether it can change the user's files or the brain, and not only the suite's own state."""
     offered: Callable[[Profile], bool] = lambda profile: True
     """Whether it has anything to act on. When that changes, call `refresh_tool_list`."""
+    unlisted: tuple[str, ...] = ()
+    """Parameters that it takes too, but whose schema is not worth its tokens."""
 
 
 class Parameter(NamedTuple):

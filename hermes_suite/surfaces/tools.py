@@ -24,7 +24,8 @@ class AgentTool(NamedTuple):
 
     @property
     def parameters(self) -> dict[str, Parameter]:
-        return {p.name: p for p in self.command.parameters if p.name in self.tool.parameters}
+        names = (*self.tool.parameters, *self.tool.unlisted)
+        return {p.name: p for p in self.command.parameters if p.name in names}
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -33,7 +34,9 @@ class AgentTool(NamedTuple):
             "description": self.tool.description,
             "parameters": {
                 "type": "object",
-                "properties": {name: _schema(p.type) for name, p in self.parameters.items()},
+                "properties": {
+                    name: _schema(self.parameters[name].type) for name in self.tool.parameters
+                },
                 "required": [name for name, p in self.parameters.items() if p.required],
             },
         }

@@ -220,6 +220,8 @@ def test_sheets_have_names_and_can_be_one_table(tool, data, book):
     file = book(("About", [["key", "text"], ["k", "v"]]), *months)
     assert "sheet=*" in data("query", file, COUNT_AND_SUM)["notes"][0]
     assert data("query", file, "SELECT sum(net) FROM june")["rows"] == [[12]]
+    assert tool("data_open", path=str(file), options={"sheet": "*"})["rows"] == 4
+    assert "sheet" in tool("data_open", path=str(file), options={"tab": "*"})["error"]
     assert tool("data_open", path=str(file), sheet="*")["rows"] == 4
     sql = "SELECT sheet, sum(net) FROM book GROUP BY 1 ORDER BY 2"
     assert tool("data_query", sql=sql)["rows"] == [["May", 11], ["June", 12]]

@@ -22,7 +22,8 @@ def test_follow_a_number_to_its_receipt_rerun_it_and_export_it(app, hermes):
 
     app.load().open("Data").button(re.compile("^What is in")).click()
     answer = app.root.locator(".answer")
-    expect(answer).to_have_text(f"🙂 The total is 400q1. South sold 250q2 and North 999✗. {MARKUP}")
+    plain = MARKUP.replace("**", "")
+    expect(answer).to_have_text(f"🙂 The total is 400q1. South sold 250q2 and North 999✗. {plain}")
     expect(answer.locator(".flagged")).to_have_text("999✗")
     app.button(re.compile("^250"), answer).click()
     receipt = app.root.get_by_role("article", name="Receipt q2")

@@ -3,7 +3,7 @@
 from . import analysis, catalog, output, query, tool
 
 ALL = (
-    *(query.open_, query.query, tool.analyze),
+    *(query.open_, tool.open_table, query.query, tool.analyze),
     *(analysis.profile, analysis.drivers, analysis.compare, analysis.diff),
     *(analysis.breakdown, analysis.explain, analysis.learn),
     *(output.chart, output.report, output.export),

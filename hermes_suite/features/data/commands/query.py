@@ -16,14 +16,6 @@ _LONGEST_ANSWER = 200_000
 @command(
     show=views.opened,
     example="data open sales.xlsx --name sales",
-    tool=Tool(
-        "data_open",
-        "Open a CSV, Excel, Parquet, JSON or SQLite file or glob as a SQL table. Set options only "
-        "if a result asks.",
-        ("path", "name", *ReadOptions.__annotations__),
-        effect="read",
-        writes_files=False,
-    ),
 )
 def open_(
     call: Call,

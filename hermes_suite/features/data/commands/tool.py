@@ -1,22 +1,50 @@
-"""One tool for many commands. Its schema stays short, and a wrong call is told the right one."""
+"""The agent's tools that have short schemas. A wrong call is told the right one."""
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, Unpack, get_args, get_origin
 
 from ....core.arguments import validate
-from ....core.command import Call, Command, Parameter, Result, agent_tool
+from ....core.command import Call, Command, Parameter, Result, Tool, agent_tool, command
 from ....core.errors import UsageError
 from ....core.sql import identifier
 from ..formats import ReadOptions
 from ..store import RECEIPT_ID, Store
-from . import analysis, catalog, output
+from . import analysis, catalog, output, query
 
 Action = Literal[
     "profile", "drivers", "compare", "diff", "merge", "explain",
     "chart", "report", "export", "define", "note", "catalog",
 ]  # fmt: skip
 _WITHHELD = {"yes", *ReadOptions.__annotations__}
+
+
+@command(
+    show=lambda result: (),
+    example="",
+    tool=Tool(
+        "data_open",
+        "Open a CSV, Excel, Parquet, JSON or SQLite file or glob as a SQL table. Give options, "
+        "like {dates:dmy}, only if a result asks.",
+        ("path", "name", "options"),
+        effect="read",
+        writes_files=False,
+        unlisted=tuple(ReadOptions.__annotations__),
+    ),
+    tool_only=True,
+)
+def open_table(
+    call: Call,
+    *,
+    path: Annotated[str, "A file, a folder or a glob."],
+    name: Annotated[str, "The table's name."] = "",
+    options: Annotated[dict[str, Any] | None, "How to read it."] = None,
+    **beside: Unpack[ReadOptions],
+) -> Result:
+    """Open a file for the agent."""
+    known = {p.name: p for p in query.open_.parameters if p.name in ReadOptions.__annotations__}
+    chosen = validate("options", known, options or {})
+    return query.open_(call, {"path": path, "name": name, **beside, **chosen})
 
 
 @agent_tool(
