@@ -91,6 +91,7 @@ def test_durations_add_up_without_their_total(rows, write):
     "content",
     [
         "Giro\n{h}\nX,1,40\nTotal,,40\n\nSavings\n{h}\nY,2,5\nZ,3,6\nW,1,9\nTotal,,20\n",
+        "Giro\n{h}\nX,1,40\n\nSavings\nFUND,Units,Worth,\nY,2,11\nZ,3,9\n",
         "Holdings\n\nGiro\n\n{h}\nX,1,40\n\nSavings\n\n{h}\nY,2,11\nZ,3,9\n",
         "Giro,,\n{h}\nX,1,15\nV,1,25\nSavings,,\n{h}\nY,2,20\n",
         "{h}\nGiro,,\nX,1,40\nTotal Giro,,41\nSavings,,\nY,2,11\nZ,3,9\nTotal Savings,,20\n",
@@ -128,12 +129,22 @@ def test_a_statement_keeps_only_its_accounts(rows, write):
             "Account:,881,EUR\nType:,Giro\nday,text,net,left\n2025-02-14,a,4,1\n2025-02-15,b,5,2\n",
             [2, 9],
         ),
+        ("shop,net\nBaker,12\nChemist,18\nTotal Tools,30\nCafe,4\nTotal,64\n", [4, 64]),
+        ("Account,11\nitem,net\na,5\nb,6\n\nAccount,22\nitem,net\nc,7\n", [3, 18]),
+        (LEDGER + "2025-02-28,Balance at end of period,730\n", [2, 30]),
+        (
+            "day,ref,kind,text,net\n2025-02-14,1,a,x,4\n2025-02-28,,,Closing balance,90\n"
+            "2025-03-14,2,a,y,5\n",
+            [2, 9],
+        ),
+        ("id,Uses?,,net\n,Web,App,Open-Ended Response\n1,Web,,4\n2,,App,5\n3,Web,App,1\n", [3, 10]),
+        ("id,net\nRecord number,Amount last spent\nA1,5\nA2,7\nA3,9\n", [3, 21]),
         ("id,net\nRecord,How much did you spend?\n1,5\n2,7\n3,9\n", [3, 21]),
         ("Net,Day\nnet,day\n#value,#date\n5,2025-01-20\n7,2025-01-21\n", [2, 12]),
         ("Row Labels,net\nEast,7\nx,3\ny,4\nWest,2\nx,2\nGrand Total,9\n", [3, 9]),
         ("kind,item,net\nA,p,1\nA,q,2\n,r,3\nB,p,4\nB,q,9\n", [5, 19]),
     ],
-    ids=range(13),
+    ids=range(19),
 )
 def test_transactions_are_told_from_what_surrounds_them(rows, write, content, expected):
     assert rows(write("a.csv", content), COUNT_AND_SUM) == [expected]

@@ -243,7 +243,7 @@ def _other_tables(file: FileTable) -> list[str]:
     if not (file.guessed and others):
         return []
     parts = join_items(table.part for table in others)
-    note = f"This is the table {file.table.part}. The file also has: {parts}."
+    note = f"This is {file.table.part}. The file also has: {parts}."
     if any([column.name for column in table.columns] == file.names for table in others):
         note += " To read those with these columns as one table, set sheet=*."
     return [note]

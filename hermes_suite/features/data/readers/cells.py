@@ -71,6 +71,7 @@ ENDS_IN_TOTAL = "(?i:.*[ \u00a0](?:(?:sub)?totals?|gesamt|ergebnis):?)"
 BALANCE = (
     "(?i:(?:(?:opening|closing|beginning|ending|starting|previous|new|final)(?: \\w+)? balance"
     "|(?:balance )?(?:brought|carried) (?:forward|down)|balance (?:forward|[bc]/?(?:f|fwd|d))"
+    "|balance (?:at|as (?:of|at)|on) .+|statement balance"
     "|(?:anfangs|end|schluss)(?:saldo|bestand)|(?:alter|neuer) (?:kontostand|saldo)|saldovortrag"
     "|(?:ancien|nouveau) solde|solde (?:initial|final|précédent)|(?:begin|eind)saldo"
     "|saldo (?:inicial|iniziale|finale?|anterior))"
@@ -78,7 +79,8 @@ BALANCE = (
 )
 RESULT = (
     "(?i:(?:gross|net|operating)(?: \\w+)? (?:profit|income|loss|margin|earnings|assets|sales"
-    "|revenue)(?:\\W+loss\\W*)?|(?:profit|income) (?:before|after) tax\\w*|ebit(?:da)?)"
+    "|revenue)(?:\\W+loss\\W*)?|(?:profit|income) (?:before|after) tax\\w*|ebit(?:da)?"
+    "|(?:net )?(?:surplus|profit)(?:\\W+(?:deficit|loss)\\W*)?|net (?:cash flow|worth))"
 )
 """A statement's lines that follow from its totals."""
 LIKE_TOTAL = (

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from .cells import CURRENCY, Kind, is_missing, kind, totalled_label
 from .report import Grid, Row
@@ -83,6 +83,11 @@ class _Body:
         )
         return labels * 2 > len(over_values)
 
+    def is_like(self, cells: list[str]) -> bool:
+        """Whether the row has the data's width, and its values in the same places."""
+        kinds = (kind("".join(cells[at : at + 1])) is found for at, found in self.valued.items())
+        return _filled(cells) >= self.fill > 2 and all(kinds)
+
     def named_by(self, cells: list[str]) -> bool:
         names = [cells[index] if index < len(cells) else "" for index in self.columns]
         return all(names) and len(set(names)) == len(names)
@@ -114,8 +119,11 @@ def find(sample: Sequence[Row], grid: Grid, line: int | None) -> Header:
         if not _describes_columns(row[1], header.names, body):
             break
         header.extra.append(row)
+        header.names = [
+            name or cell for name, cell in zip_longest(header.names, row[1], fillvalue="")
+        ]
         header.start = row[0] + 1
-    header.repeats = bool(rows) and any(cells == rows[-1][1] for _, cells in later)
+    header.repeats = bool(rows) and any(is_repeat(cells, rows[-1][1]) for _, cells in later)
     return header
 
 
@@ -130,7 +138,7 @@ def _locate(sample: Sequence[Row], body: _Body) -> int | None:
         cells = sample[at][1]
         above: list[str] = [] if best is None else sample[best][1]
         is_extra = at - 1 == best and _describes_columns(cells, above, body)
-        if cells == above or (is_extra and body.named_by(above)):
+        if is_repeat(cells, above) or (is_extra and body.named_by(above)):
             break
         if not body.names_columns(cells) or (
             best is not None and _is_units(cells, sample[best][1], body)
@@ -159,6 +167,8 @@ def _supersedes(sample: Sequence[Row], earlier: int, later: int, body: _Body) ->
     cells = sample[later][1]
     if body.fill == 1 and not any(map(any, between)):
         return True  # a title above a single column
+    if body.named_by(sample[earlier][1]) and any(map(body.is_like, between)):
+        return False
     if not all(map(any, between)):  # export details, a gap, then the table
         return len(between) < 8 and body.named_by(cells) and len(sample) - later > len(between)
     is_fuller = body.named_by(cells) and not body.named_by(sample[earlier][1])
@@ -249,17 +259,26 @@ def _describes_columns(cells: list[str], names: list[str], body: _Body) -> bool:
     restated = sum(
         _bare(cell) == _bare(name) != "" for cell, name in zip(cells, names, strict=False)
     )
+    if body.key in body.valued and body.key not in given:  # answers' options, under questions
+        return len(given) > 1 and all(kind(cell) is Kind.TEXT for cell in given.values())
     if not over_values:
         return restated > 1 or (body.key not in given and "Response" in cells)
-    questions = sum(cell.endswith("?") or cell.count(" ") > 2 for cell in over_values)
-    is_whole = len(over_values) == len(body.valued)
-    return is_whole and (
-        restated > 0 or (questions * 2 >= len(over_values) > 1 or "?" in over_values[0][-1])
+    are_phrases = all(" " in cell for cell in given.values())
+    questions = sum(c.endswith("?") or c.count(" ") > 2 - are_phrases for c in over_values)
+    asks = questions * 2 >= len(over_values) and (
+        are_phrases or questions > 1 or any(cell.endswith("?") for cell in over_values)
     )
+    return len(over_values) == len(body.valued) and (restated > 0 or asks)
+
+
+def is_repeat(cells: list[str], names: list[str]) -> bool:
+    """Whether these are the same names, whatever their case and spacing."""
+    pairs = zip_longest(cells, names, fillvalue="")
+    return any(names) and all(_bare(cell) == _bare(name) for cell, name in pairs)
 
 
 def _bare(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
+    return re.sub(r"[\W_]", "", name.lower()) or name
 
 
 def _names_the_index(cells: list[str], names: list[str], body: _Body) -> bool:

@@ -51,7 +51,7 @@ def side_by_side(grid: Grid) -> list[Grid]:
 
     copies = zip(tee(grid.rows, len(blocks)), blocks, strict=True)
     parts = [
-        grid.part or "table",
+        grid.part or "table 1",
         *(f"{grid.part or 'table'} {n + 1}" for n in range(1, len(blocks))),
     ]
     return [
@@ -95,7 +95,8 @@ def unwrap(rows: Iterator[Row], header: Header, table: TableReport, file: str) -
             return False
         if has_values(cells):
             return not has_values(above) and not any(cells[at] for at in dated if at < len(cells))
-        return all(before for before, cell in zip(above, cells, strict=False) if cell)
+        # Text to the left of the entry's own is a heading.
+        return any(above[day + 1 : next(at for at, cell in enumerate(cells) if cell) + 1])
 
     for entry in islice(rows, 1):
         for row in rows:

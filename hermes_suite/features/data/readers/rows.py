@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from .cells import LIKE_TOTAL, Kind, kind, totalled_label
-from .header import Header
+from .cells import BALANCE, LIKE_TOTAL, Kind, kind, totalled_label
+from .header import Header, is_repeat
 from .layout import Section
 from .report import Row, TableReport, choice
 
@@ -13,6 +13,7 @@ LABEL_COLUMNS = 3
 """A total's label is looked for this far into a row, and further only if the row starts empty."""
 
 _like_total = re.compile(LIKE_TOTAL).fullmatch
+_is_balance = re.compile(BALANCE).fullmatch
 _names_a_note = re.compile(
     r"(?:(?:foot)?notes?|sources?|nb|quellen?|hinweis|anmerkung(?:en)?|fuente|fonte|bron) ?\d? ?:",
     re.IGNORECASE,
@@ -73,7 +74,7 @@ class RowFilter:
                 gap = True
             elif self._keep_all:
                 yield line, cells, total_label(cells[:LABEL_COLUMNS]), ()
-            elif cells in repeats:
+            elif cells in repeats or ((gap or held) and any(is_repeat(cells, r) for r in repeats)):
                 yield from self._start_section(held)
                 self._skip("repeated header", line, cells)
                 held = []
@@ -91,6 +92,8 @@ class RowFilter:
                     yield from self._between_rows(held)
                     held = []
                 label = total_label(cells[:LABEL_COLUMNS] if cells[0] else cells)
+                if not label and "" in cells[:LABEL_COLUMNS]:
+                    label = next(filter(_is_balance, cells[LABEL_COLUMNS:]), "")
                 for column, heading in self._labels.items():
                     cells[column] = cells[column] or ("" if label else heading)
                 yield line, cells, label, self._section
@@ -131,6 +134,8 @@ class RowFilter:
         valued = self._header.valued
         if len(held) >= _MOST_HELD:
             return False
+        if gap and self._header.repeats and cells[0] in self._header.titles:
+            return True
         if gap and self._header.repeats and filled == 2 < self._header.usual_fill:
             # Such as "Account, 1234" above a section.
             return kind(cells[0]) is Kind.TEXT and bool(cells[1]) and not total_label(cells)

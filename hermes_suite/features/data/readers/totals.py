@@ -1,6 +1,7 @@
 """Decides which rows are totals, by their sums. A label is not enough: Total also sells oil."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice, product
@@ -102,7 +103,8 @@ class TotalsFinder:
         balances = self._balances(suspects)
         verdict.balances += balances
         totals: dict[Suspect, _Sums] = {}
-        labelled = sum(bool(suspect.label) for suspect in suspects)
+        kinds = {s.label for s in suspects if s.label and not _is_plain_label(s.label)}
+        labels = Counter(suspect.label for suspect in suspects)
         likely_data = [suspect.block for suspect in suspects if suspect.ordinary]
         plain = self._sum([*range(suspects[0].block + 1, suspects[-1].block, 2), *likely_data])
         so_far, marks, after_total = self._nothing, [self._nothing], False
@@ -118,8 +120,12 @@ class TotalsFinder:
             if others.rows > 7 and not so_far.rows:  # groups listed with their parts count twice
                 spans.append(_Sums(others.rows, tuple(value / 2 for value in others.values)))
             at_edge = not so_far.rows or so_far.rows >= others.rows
-            by_chance = self._may_agree_by_chance(suspect, at_edge or labelled > 1)
+            has_company = at_edge or len(kinds) > (suspect.label in kinds)
+            has_company |= labels[suspect.label] > 1 and bool(_is_surely_a_total(suspect.label))
+            by_chance = self._may_agree_by_chance(suspect, has_company)
             digits = max(self._agreeing_digits(suspect, own, span, by_chance) for span in spans)
+            if suspect.label and by_chance and not has_company and self._is_dated(suspect):
+                digits = 0  # a payment among others, to a shop of that name
             if _is_result(suspect.label) and not suspect.stated:
                 after_total = _follows_from(own, [*totals.values(), before], bool(totals))
             else:
@@ -158,7 +164,8 @@ class TotalsFinder:
         shoes = {suspect for suspect in found if suspect.label.lower() == "new balance"}
         found -= shoes - ({suspects[-1]} if found - shoes else set())
         is_ledger = self._day or any("balance" in c.column.name.lower() for c in self._casts)
-        return found if is_ledger and len(found) <= self._plain_rows + 1 else set()
+        entries = self._plain_rows + len(suspects) - len(found)  # a history of balances has none
+        return found if is_ledger and 0 < entries >= len(found) / 4 else set()
 
     def _is_dated(self, suspect: Suspect) -> bool:
         cells = suspect.cells[self._day.place : self._day.place + 1] if self._day else []
