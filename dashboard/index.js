@@ -37,7 +37,7 @@
   });
 
   // src/hosts/dashboard.tsx
-  var import_react55 = __toESM(require_dashboard_react(), 1);
+  var import_react54 = __toESM(require_dashboard_react(), 1);
 
   // src/api/client.ts
   var Client = class {
@@ -95,7 +95,7 @@
   }
 
   // src/shell/App.tsx
-  var import_react54 = __toESM(require_dashboard_react(), 1);
+  var import_react53 = __toESM(require_dashboard_react(), 1);
 
   // src/api/actions.tsx
   var import_react17 = __toESM(require_dashboard_react(), 1);
@@ -308,7 +308,7 @@
 
   // src/kit/chart/Heatmap.tsx
   function Heatmap(props) {
-    let { chart, x, series } = props, [low, high] = extent(props), written = (value) => short(value, Math.max(-low, high));
+    let { chart, x, series, onPick } = props, [low, high] = extent(props), written = (value) => short(value, Math.max(-low, high));
     function shade(value) {
       let strength = low < 0 ? Math.abs(value) / Math.max(-low, high) : (value - low) / (high - low);
       return `color-mix(in srgb, ${colour(value < 0 ? 1 : 0)} ${4 + 44 * strength}%, transparent)`;
@@ -316,7 +316,7 @@
     return /* @__PURE__ */ jsx(Scroller, { className: "rows heatmap", children: /* @__PURE__ */ jsxs("table", { "aria-label": chart.y_label, children: [
       /* @__PURE__ */ jsx("thead", { children: /* @__PURE__ */ jsxs("tr", { children: [
         /* @__PURE__ */ jsx("th", { className: "muted", children: chart.x_label && `${chart.x_label} →` }),
-        x.map((label, at) => /* @__PURE__ */ jsx("th", { className: "figure", children: label }, at))
+        x.map((_, at) => /* @__PURE__ */ jsx("th", { className: "figure", children: /* @__PURE__ */ jsx(Label, { ...props, at }) }, at))
       ] }) }),
       /* @__PURE__ */ jsx("tbody", { children: series.map(({ name, values }, row) => /* @__PURE__ */ jsxs("tr", { children: [
         /* @__PURE__ */ jsx("td", { children: name }),
@@ -326,7 +326,7 @@
             className: "figure",
             title: figure(value),
             style: { background: value === null ? void 0 : shade(value) },
-            children: written(value)
+            children: onPick && value !== null ? /* @__PURE__ */ jsx("button", { type: "button", className: "pick", onClick: () => onPick(at, name), children: written(value) }) : written(value)
           },
           at
         ))
@@ -993,13 +993,17 @@
     );
     return new Intl.NumberFormat("en", {
       useGrouping: !/(^|[ _])id$/i.test(name) && numbers.some((value) => Math.abs(value) >= 1e4),
-      ...places <= 4 && !/e/.test(`${numbers}`) ? { minimumFractionDigits: places, maximumFractionDigits: places } : { maximumSignificantDigits: 21 }
+      ...places <= 4 && !/e/.test(`${numbers}`) ? { minimumFractionDigits: places, maximumFractionDigits: places } : {
+        maximumSignificantDigits: 6,
+        maximumFractionDigits: 2,
+        roundingPriority: "morePrecision"
+      }
     });
   }
   function cell(value, format) {
     if (value === null) return /* @__PURE__ */ jsx("span", { className: "muted", children: "–" });
     let text = format?.format(value) ?? (typeof value == "object" ? JSON.stringify(value) : `${value}`);
-    return /* @__PURE__ */ jsx("bdi", { className: text.length > 24 ? "lengthy" : void 0, children: text });
+    return /* @__PURE__ */ jsx("bdi", { title: format && `${value}`, className: text.length > 24 ? "lengthy" : void 0, children: text });
   }
   function compare(a, b, sign) {
     return a === null || b === null ? +(a === null) - +(b === null) : typeof a == "number" && typeof b == "number" ? sign * (a - b) : sign * String(a).localeCompare(String(b));
@@ -2224,7 +2228,7 @@ ${cut}` : diff2 }) }),
   var claims = { name: "claims", title: "Claims", Body: Claims, Attention };
 
   // src/views/data/index.tsx
-  var import_react40 = __toESM(require_dashboard_react(), 1);
+  var import_react39 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/Answers.tsx
   var import_react32 = __toESM(require_dashboard_react(), 1);
@@ -2244,13 +2248,20 @@ ${cut}` : diff2 }) }),
     let {
       chart,
       kinds,
+      split,
+      rest,
       groups: [group, ...others]
-    } = data2, pick = onPick && group && !others.length ? (at) => onPick(group, String(chart.x?.[at])) : void 0, save2 = () => act("data chart", { receipt, kind }, { download: `${receipt}.png` });
+    } = data2;
+    function pick(at, series) {
+      let value = String(chart.x?.[at]);
+      group && value !== rest && onPick?.([{ column: group, value }, ...split && series ? [{ column: split, value: series }] : []]);
+    }
+    let save2 = () => act("data chart", { receipt, kind }, { download: `${receipt}.png` });
     return /* @__PURE__ */ jsx(
       Chart,
       {
         chart,
-        onPick: pick,
+        onPick: onPick && group && !others.length ? pick : void 0,
         aside: /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
           /* @__PURE__ */ jsx(
             Choice,
@@ -2269,10 +2280,15 @@ ${cut}` : diff2 }) }),
 
   // src/views/data/results.ts
   var isQuery = (receipt) => receipt.startsWith("q");
+  function groupings({ details: { roles } }) {
+    let { time = [], group = [], label = [], key = [], measure = [] } = roles;
+    return [...time, ...group, ...label, ...measure, ...key];
+  }
 
   // src/views/data/Receipt.tsx
   var EXPORTS = { CSV: "csv", Excel: "xlsx", Parquet: "parquet" };
-  function Receipt({ id, onPick, warned }) {
+  function Receipt(props) {
+    let { id, onPick, warned, reported = warned } = props;
     return /* @__PURE__ */ jsx(Loaded, { query: useCommand("data receipts", { receipt: id }, { once: !0 }), children: (stored) => /* @__PURE__ */ jsxs("article", { className: "card stack", "aria-label": `Receipt ${id}`, children: [
       /* @__PURE__ */ jsxs("p", { className: "muted", children: [
         /* @__PURE__ */ jsx(Badge, { children: id }),
@@ -2290,7 +2306,7 @@ ${cut}` : diff2 }) }),
         /* @__PURE__ */ jsx("summary", { children: "SQL" }),
         /* @__PURE__ */ jsx(Code, { children: stored.sql })
       ] }),
-      /* @__PURE__ */ jsx(Commands2, { id })
+      /* @__PURE__ */ jsx(Commands2, { id, children: !reported && /* @__PURE__ */ jsx(Report, { receipt: id }) })
     ] }) });
   }
   function Rows({ receipt, title, columns, rows }) {
@@ -2304,7 +2320,11 @@ ${cut}` : diff2 }) }),
 `) })
     ] });
   }
-  function Commands2({ id }) {
+  function Report({ receipt }) {
+    let act = useAct();
+    return /* @__PURE__ */ jsx(Button, { onClick: () => act("data report", { receipts: [receipt] }, { download: `${receipt}.html` }), children: "↓ Report" });
+  }
+  function Commands2({ id, children }) {
     let act = useAct(), [rerun, setRerun] = (0, import_react31.useState)(), [steps, setSteps] = (0, import_react31.useState)(), given = { receipt: id };
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("div", { className: "row", children: [
@@ -2326,7 +2346,8 @@ ${cut}` : diff2 }) }),
             ]
           },
           name
-        ))
+        )),
+        children
       ] }),
       rerun && /* @__PURE__ */ jsx(Comparison, { ...rerun }),
       steps && /* @__PURE__ */ jsx(Steps, { ...steps })
@@ -2433,7 +2454,7 @@ ${cut}` : diff2 }) }),
         (figure2) => figure2.verdict === "flagged" && figure2 !== chosen && /* @__PURE__ */ jsx("p", { className: "notice bad", children: explain2(figure2) }, figure2.start)
       ),
       chosen && /* @__PURE__ */ jsx("p", { ref: note, className: `notice ${TONES3[chosen.verdict]}`, children: explain2(chosen) }),
-      receipt && /* @__PURE__ */ jsx(Receipt, { id: receipt }, receipt)
+      receipt && /* @__PURE__ */ jsx(Receipt, { id: receipt, reported: !0 }, receipt)
     ] });
   }
   function withTables(text, marked2) {
@@ -2520,8 +2541,13 @@ ${cut}` : diff2 }) }),
 
   // src/views/data/Saved.tsx
   function Saved() {
-    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("data catalog"), children: ({ metrics, notes, merges }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
-      metrics.length + notes.length + merges.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is saved yet", children: /* @__PURE__ */ jsx("p", { children: "Tell the agent what a column means, or how you work out revenue. It is kept for every file with the same columns." }) }),
+    return /* @__PURE__ */ jsx(Loaded, { query: useCommand("data catalog"), children: ({ queries, metrics, notes, merges }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      queries.length + metrics.length + notes.length + merges.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is saved yet", children: /* @__PURE__ */ jsx("p", { children: "Tell the agent what a column means, or how you work out revenue. It is kept for every file with the same columns." }) }),
+      queries.length > 0 && /* @__PURE__ */ jsx(Section, { title: "Queries", children: queries.map(({ id, name, sql }) => /* @__PURE__ */ jsxs("p", { className: "card", children: [
+        /* @__PURE__ */ jsx("b", { children: name }),
+        " ",
+        /* @__PURE__ */ jsx("code", { children: sql })
+      ] }, id)) }),
       /* @__PURE__ */ jsx(Kept, { title: "Metrics", items: metrics, removal: ["data remove", "name"], children: ({ name, expression }) => /* @__PURE__ */ jsx("code", { children: `${name}() = ${expression}` }) }),
       /* @__PURE__ */ jsx(Kept, { title: "Notes", items: notes, removal: ["data remove", "name"], children: ({ column, text }) => column ? `${column}: ${text}` : text }),
       /* @__PURE__ */ jsx(
@@ -2548,46 +2574,70 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/data/Tables.tsx
-  var import_react39 = __toESM(require_dashboard_react(), 1);
+  var import_react38 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/Workbench.tsx
-  var import_react38 = __toESM(require_dashboard_react(), 1);
+  var import_react37 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/Builder.tsx
   var import_react35 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/useResult.ts
   var import_react34 = __toESM(require_dashboard_react(), 1);
+  var Memory = (0, import_react34.createContext)(/* @__PURE__ */ new Map());
+  function useKept(key, initial) {
+    let memory = (0, import_react34.useContext)(Memory), [value, setValue] = (0, import_react34.useState)(memory.has(key) ? memory.get(key) : initial);
+    function keep(next2) {
+      memory.set(key, next2), setValue(next2);
+    }
+    return [value, keep];
+  }
   function useResult(command) {
-    let act = useAct(), [result, setResult] = (0, import_react34.useState)();
+    let act = useAct(), [result, setResult] = useKept(command, void 0);
     return [result, async (given) => setResult(await act(command, given, { quiet: !0 }))];
+  }
+
+  // src/views/data/KeptForm.tsx
+  function KeptForm({ fields, onChange, ...props }) {
+    let [kept, keep] = useKept(`form ${props.verb}`, {}), filled = Object.entries(fields).map(([name, field]) => [
+      name,
+      field && name in kept ? { ...field, value: kept[name] } : field
+    ]);
+    function change({ name, value }) {
+      keep({ ...kept, [name]: value }), onChange?.({ ...kept, [name]: value });
+    }
+    return /* @__PURE__ */ jsx("div", { onChange: ({ target }) => change(target), children: /* @__PURE__ */ jsx(Form, { ...props, fields: Object.fromEntries(filled) }) });
   }
 
   // src/views/data/Builder.tsx
   var [ROWS, NONE, EMPTY] = ["(rows)", "(none)", "(empty)"];
   function Builder({ table, profile }) {
-    let [result, run] = useResult("data breakdown"), [trail, setTrail] = (0, import_react35.useState)([]), [first, setFirst] = (0, import_react35.useState)({}), { measure = [], time = [], group = [] } = profile.details.roles, groups = [...time, ...group];
-    function begin(given) {
-      return setFirst(given), setTrail([]), run({ table: table.id, ...given });
+    let act = useAct(), [drawn, setDrawn] = useKept("chart", void 0), latest = (0, import_react35.useRef)(0), { form: first = {}, trail = [], result } = drawn ?? {}, { measure = [], time = [], group = [], label = [] } = profile.details.roles, groups = groupings(profile), build = (given) => act("data breakdown", { table: table.id, ...given }, { quiet: !0 });
+    async function begin(form) {
+      let turn = ++latest.current, result2 = await build(form);
+      turn === latest.current && setDrawn(result2 && { form, trail: [], result: result2 });
     }
-    let next2 = [...group, ...time].find(
-      (name) => name !== result?.breakdown.by && !trail.some(({ column }) => column === name)
-    );
-    function drill(column, value) {
-      setTrail([...trail, { column, value }]);
-      let narrowed = { only: column, equals: value === EMPTY ? "" : value, by: next2, split: "" };
-      run({ ...first, table: table.id, where: result?.breakdown.where, ...narrowed });
+    let used = [result?.breakdown.by, ...trail.map(({ column }) => column)], nextAfter = (marks) => [...group, ...time, ...label].find(
+      (name) => !used.includes(name) && !marks.some(({ column }) => column === name)
+    ), next2 = nextAfter([]);
+    async function drill(marks) {
+      let turn = ++latest.current, narrowed = result;
+      for (let { column, value } of marks) {
+        let only = { only: column, equals: value === EMPTY ? "" : value }, rest = { by: nextAfter(marks) ?? "", split: "", where: narrowed?.breakdown.where };
+        if (narrowed = await build({ ...first, ...only, ...rest }), !narrowed || turn !== latest.current) return;
+      }
+      narrowed && setDrawn({ form: first, trail: [...trail, ...marks], result: narrowed });
     }
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(
-        Form,
+        KeptForm,
         {
           verb: "Draw",
           fields: {
             measure: { label: "Take the", options: ["sum", "avg", "median", "min", "max", "count"] },
             of: { label: "Of", options: [...measure.toReversed(), ROWS] },
             by: { label: "By", options: [...groups, NONE] },
-            split: { label: "Split by", options: [NONE, ...group] },
+            split: { label: "Split by", options: [NONE, ...groups] },
             per: time.length ? { label: "Dates per", options: ["month", "day", "week", "quarter", "year"] } : void 0
           },
           onSubmit: ({ of, by, split, measure: measure2, per }) => begin({
@@ -2614,15 +2664,13 @@ ${cut}` : diff2 }) }),
     ] });
   }
 
-  // src/views/data/Overview.tsx
-  var import_react37 = __toESM(require_dashboard_react(), 1);
-
   // src/views/data/Findings.tsx
   var import_react36 = __toESM(require_dashboard_react(), 1);
   function Findings({ of, open }) {
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Text, { children: of.summary }),
       /* @__PURE__ */ jsx(Remarks, { ...of }),
+      /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsx(Report, { receipt: of.receipt }) }),
       [of, ...of.findings].map(
         (finding, at) => finding.rows.length > 0 && /* @__PURE__ */ jsx(Folded, { ...finding, open: open(at) }, finding.receipt)
       )
@@ -2643,9 +2691,72 @@ ${cut}` : diff2 }) }),
     );
   }
 
+  // src/views/data/Reading.tsx
+  var withoutAdvice = (note) => note.replace(
+    /\s*(?:(?:To|If) [^.]*, (?:or )?set|Correct the file, or set|Set) (?:types|dates|decimal|totals|rows|header|fill|encoding|sheet)\b.*$/s,
+    ""
+  );
+  function useReopen({ path, options }) {
+    let act = useAct(), types = (more) => more.types && { types: { ...options.types, ...more.types } };
+    return (more) => act("data open", { path, fresh: !0, ...more && { ...options, ...more, ...types(more) } });
+  }
+  function Choices({ table, choices = [] }) {
+    let reopen = useReopen(table);
+    return choices.map(({ label, options }) => /* @__PURE__ */ jsx(Button, { onClick: () => reopen(options), children: label }, label));
+  }
+  function Doubts({ table, profile }) {
+    let { choices = [], read } = profile;
+    return [...new Set(choices.flatMap(({ column }) => column ?? []))].map((name) => /* @__PURE__ */ jsxs("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsxs("p", { dir: "auto", children: [
+        /* @__PURE__ */ jsx("b", { children: name }),
+        ":",
+        " ",
+        withoutAdvice(read?.t?.column_notes?.[name] ?? "some of its cells are empty.")
+      ] }),
+      /* @__PURE__ */ jsx("div", { className: "row", children: /* @__PURE__ */ jsx(Choices, { table, choices: choices.filter(({ column }) => column === name) }) })
+    ] }, name));
+  }
+  var ENCODINGS = {
+    Cyrillic: "cp1251",
+    "Central European": "cp1250",
+    Chinese: "gb18030",
+    Japanese: "cp932"
+  };
+  function Reading({ table, profile }) {
+    let reopen = useReopen(table), { read_as = {}, skipped = {}, column_notes = {} } = profile.read?.t ?? {}, isLegacy = read_as.encoding && !read_as.encoding.startsWith("utf"), encodings = Object.entries(isLegacy ? ENCODINGS : {}).map(([name, encoding]) => ({
+      label: `Read as ${name}`,
+      options: { encoding }
+    })), choices = [...(profile.choices ?? []).filter(({ column }) => !column), ...encodings], chosen = Object.entries(table.options).map(
+      ([name, value]) => `${name} ${typeof value == "object" ? Object.entries(value ?? {}).map((pair) => pair.join(": ")).join(", ") : value}`
+    );
+    return /* @__PURE__ */ jsxs("details", { open: choices.length > 0 || chosen.length > 0, children: [
+      /* @__PURE__ */ jsx("summary", { children: "How it was read" }),
+      /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
+        /* @__PURE__ */ jsx("p", { children: sentence(
+          Object.entries(read_as).map((pair) => pair.join(" ")).join(", ")
+        ) }),
+        Object.entries(skipped).map(([reason, { count, lines }]) => /* @__PURE__ */ jsxs("p", { className: "words", children: [
+          `Left out: ${counted(count, "line")} (${reason})
+`,
+          /* @__PURE__ */ jsx("span", { className: "muted small", children: lines.join(`
+`) })
+        ] }, reason)),
+        Object.entries(column_notes).map(([name, note]) => /* @__PURE__ */ jsx("p", { className: "muted small", children: `${name}: ${withoutAdvice(note)}` }, name)),
+        chosen.length > 0 && /* @__PURE__ */ jsxs("p", { children: [
+          "Your choices: ",
+          chosen.join("; ")
+        ] }),
+        /* @__PURE__ */ jsxs("div", { className: "row", children: [
+          /* @__PURE__ */ jsx(Choices, { table, choices }),
+          chosen.length > 0 && /* @__PURE__ */ jsx(Button, { onClick: () => reopen(), children: "Undo my choices" })
+        ] })
+      ] })
+    ] });
+  }
+
   // src/views/data/Overview.tsx
   function Overview({ table, profile }) {
-    let act = useAct(), [column, setColumn] = (0, import_react37.useState)(""), [detail, describe] = useResult("data profile"), names = profile.rows.map(([name]) => String(name)), tiles = {
+    let act = useAct(), [column, setColumn] = useKept("column", ""), [detail, describe] = useResult("data profile"), names = profile.rows.map(([name]) => String(name)), tiles = {
       Rows: profile.rows[0]?.[2],
       Columns: names.length,
       Duplicates: profile.details.duplicates,
@@ -2679,15 +2790,24 @@ ${cut}` : diff2 }) }),
             onChange: choose
           }
         ),
-        profile.details.roles.group?.includes(column) && /* @__PURE__ */ jsx(Button, { onClick: merge, children: "Merge spellings" })
+        profile.details.roles.group?.includes(column) && /* @__PURE__ */ jsx(Button, { onClick: merge, children: "Merge spellings" }),
+        !column && /* @__PURE__ */ jsx(Report, { receipt: profile.receipt })
       ] }),
       column ? detail && /* @__PURE__ */ jsx(Findings, { of: detail, open: (at) => at > 0 }) : /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
         /* @__PURE__ */ jsx(Text, { children: profile.summary }),
-        /* @__PURE__ */ jsx(Remarks, { ...profile }),
+        /* @__PURE__ */ jsx(
+          Remarks,
+          {
+            ...profile,
+            notes: profile.notes?.filter((note) => !note.startsWith('"')).map(withoutAdvice)
+          }
+        ),
+        /* @__PURE__ */ jsx(Reading, { table, profile }),
         [profile.receipt, ...profile.findings ?? []].map((receipt) => /* @__PURE__ */ jsx(Part, { receipt }, receipt))
       ] })
     ] });
   }
+  var plainly = (row) => row.map((cell2) => typeof cell2 == "string" ? withoutAdvice(cell2) : cell2);
   function Part({ receipt }) {
     return /* @__PURE__ */ jsx(Loaded, { query: useCommand("data receipts", { receipt }, { once: !0 }), children: (finding) => /* @__PURE__ */ jsxs("div", { className: "stack close", children: [
       /* @__PURE__ */ jsxs("h3", { children: [
@@ -2695,17 +2815,17 @@ ${cut}` : diff2 }) }),
         " ",
         /* @__PURE__ */ jsx("span", { className: "muted small", children: receipt })
       ] }),
-      /* @__PURE__ */ jsx(Rows, { ...finding })
+      /* @__PURE__ */ jsx(Rows, { ...finding, rows: finding.rows.map(plainly) })
     ] }) });
   }
 
   // src/views/data/Questions.tsx
   function TwoSides({ command, table, profile }) {
-    let [result, run] = useResult(`data ${command}`), { measure = [], time = [], group = [] } = profile.details.roles, why = command === "drivers";
+    let [result, run] = useResult(`data ${command}`), { measure = [], time = [], group = [] } = profile.details.roles, why = command === "drivers", columns = [.../* @__PURE__ */ new Set([...why ? time : group, ...groupings(profile)])], [by, setBy] = useKept(`form ${command} by`, columns[0] ?? ""), hints = sidesOf(profile, by);
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx("p", { className: "muted", children: why ? "Why did a figure move between two periods or groups?" : "Do two groups differ by more than chance?" }),
       /* @__PURE__ */ jsx(
-        Form,
+        KeptForm,
         {
           verb: why ? "Find drivers" : "Compare",
           fields: {
@@ -2717,22 +2837,29 @@ ${cut}` : diff2 }) }),
             },
             by: {
               label: "Between values of",
-              options: why ? [...time, ...group] : [...group, ...time]
+              options: columns
             },
-            a: { label: "Side A", hint: why ? "month before" : "one value" },
-            b: { label: "Side B", hint: why ? "last full month" : "the rest" }
+            a: { label: "Side A", hint: why ? "month before" : "one value", hints },
+            b: { label: "Side B", hint: why ? "last full month" : "the rest", hints }
           },
+          onChange: (values) => setBy(values.by ?? by),
           onSubmit: (given) => run({ table: table.id, ...given })
         }
       ),
       result && /* @__PURE__ */ jsx(Findings, { of: result, open: (at) => why ? at === 2 : at < 2 })
     ] });
   }
+  function sidesOf({ rows, groups, details }, column) {
+    let [first = 0, last = 0] = (rows.find(([name]) => name === column)?.slice(5, 7) ?? []).map(String).map((text) => text.split("-").map(Number)).map(([year2 = 0, month = 1]) => year2 * 12 + month - 1), back = (count, most) => Array.from({ length: Math.min(count + 1, most) }, (_, at) => at), year = (months2) => Math.floor(months2 / 12), years = back(year(last) - year(first), 30).map((at) => `${year(last) - at}`);
+    return details.roles.time?.includes(column) ? [...back(last - first, 36).map(
+      (at) => `${year(last - at)}-${`${(last - at) % 12 + 1}`.padStart(2, "0")}`
+    ), ...years] : groups?.[column.toLowerCase()] ?? years;
+  }
   function Versions({ table, others }) {
     let [result, run] = useResult("data diff");
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(
-        Form,
+        KeptForm,
         {
           verb: "Compare versions",
           fields: {
@@ -2749,7 +2876,7 @@ ${cut}` : diff2 }) }),
     let [result, run] = useResult("data query");
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(
-        Form,
+        KeptForm,
         {
           verb: "Run",
           fields: {
@@ -2760,7 +2887,7 @@ ${cut}` : diff2 }) }),
               code: !0
             }
           },
-          onSubmit: ({ sql }) => run({ ...options, file: path, sheet: part || void 0, sql })
+          onSubmit: ({ sql }) => run({ ...options, file: path, sheet: options.sheet ?? (part || void 0), sql })
         }
       ),
       result && /* @__PURE__ */ jsx(Receipt, { id: result.receipt }, result.receipt)
@@ -2771,9 +2898,16 @@ ${cut}` : diff2 }) }),
   var TABS2 = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
     name,
     title: name
-  }));
+  })), memories = /* @__PURE__ */ new Map();
+  function memoryOf({ path, part }, receipt) {
+    let key = `${path}
+${part}`, earlier = memories.get(key);
+    if (earlier?.get("profile") === receipt) return earlier;
+    let forms = [...earlier ?? []].filter(([name]) => name.startsWith("form ")), memory = new Map([...forms, ["profile", receipt]]);
+    return memories.set(key, memory), memory;
+  }
   function Workbench({ table, others }) {
-    let act = useAct(), [tab, setTab] = (0, import_react38.useState)("Profile"), first = useCommand(
+    let act = useAct(), [tab, setTab] = (0, import_react37.useState)("Profile"), first = useCommand(
       !table.receipt && "data profile",
       { table: table.id },
       { once: !0 }
@@ -2783,14 +2917,15 @@ ${cut}` : diff2 }) }),
     ] });
     return /* @__PURE__ */ jsxs(Section, { named: !0, title: table.name, aside, children: [
       !receipt && /* @__PURE__ */ jsx(Loaded, { query: first, children: () => null }),
-      receipt && /* @__PURE__ */ jsx(Loaded, { query, children: (profile) => /* @__PURE__ */ jsxs(Tabs, { label: "What to do with it", tabs: TABS2, current: tab, onSelect: setTab, children: [
+      receipt && /* @__PURE__ */ jsx(Loaded, { query, children: (profile) => /* @__PURE__ */ jsx(Memory.Provider, { value: memoryOf(table, receipt), children: /* @__PURE__ */ jsxs(Tabs, { label: "What to do with it", tabs: TABS2, current: tab, onSelect: setTab, children: [
+        /* @__PURE__ */ jsx(Doubts, { table, profile }),
         tab === "Profile" && /* @__PURE__ */ jsx(Overview, { table, profile }),
         tab === "Chart" && /* @__PURE__ */ jsx(Builder, { table, profile }),
         tab === "Drivers" && /* @__PURE__ */ jsx(TwoSides, { command: "drivers", table, profile }),
         tab === "Compare" && /* @__PURE__ */ jsx(TwoSides, { command: "compare", table, profile }),
         tab === "Versions" && /* @__PURE__ */ jsx(Versions, { table, others }),
-        tab === "SQL" && /* @__PURE__ */ jsx(Query, { table })
-      ] }) })
+        tab === "SQL" && /* @__PURE__ */ jsx(Query, { table, profile })
+      ] }) }, receipt) })
     ] });
   }
 
@@ -2798,7 +2933,8 @@ ${cut}` : diff2 }) }),
   var keyOf = ({ path, part }) => `${path}
 ${part}`;
   function Tables() {
-    let act = useAct(), [open, setOpen] = (0, import_react39.useState)(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open || table.name === open);
+    let act = useAct(), [open, setOpen] = (0, import_react38.useState)(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open || table.name === open) ?? tables.find(({ path }) => open?.startsWith(`${path}
+`));
     async function openFile(path) {
       let opened = await act("data open", { path });
       return opened && setOpen(opened.table), opened;
@@ -2845,15 +2981,15 @@ ${part}`;
     { name: "saved", title: "Saved", Body: Saved }
   ];
   function Data() {
-    let [tab, setTab] = (0, import_react40.useState)("answers");
+    let [tab, setTab] = (0, import_react39.useState)("answers");
     return /* @__PURE__ */ jsx(Tabs, { label: "Data", tabs: TABS3, current: tab, onSelect: setTab, children: TABS3.map(({ name, Body }) => name === tab && /* @__PURE__ */ jsx(Body, {}, name)) });
   }
   var data = { name: "data", title: "Data", Body: Data };
 
   // src/views/decisions/Trial.tsx
-  var import_react41 = __toESM(require_dashboard_react(), 1);
+  var import_react40 = __toESM(require_dashboard_react(), 1);
   function Trial() {
-    let act = useAct(), [found, setFound] = (0, import_react41.useState)(), quiet = { quiet: !0 };
+    let act = useAct(), [found, setFound] = (0, import_react40.useState)(), quiet = { quiet: !0 };
     async function judge(text) {
       let orders = { kind: "screen", question: "", text }, [route2, fit, screen] = await Promise.all([
         act("decisions route", { text }, quiet),
@@ -3007,7 +3143,7 @@ ${part}`;
   var decisions = { name: "decisions", title: "Decisions", Body: Decisions };
 
   // src/views/focus/index.tsx
-  var import_react45 = __toESM(require_dashboard_react(), 1);
+  var import_react44 = __toESM(require_dashboard_react(), 1);
 
   // src/views/focus/colours.ts
   var COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"], [KEY, REMEMBERED] = ["hermes-suite.goal-colours", 100];
@@ -3109,9 +3245,9 @@ ${part}`;
   }
 
   // src/views/focus/Goals.tsx
-  var import_react42 = __toESM(require_dashboard_react(), 1);
+  var import_react41 = __toESM(require_dashboard_react(), 1);
   function Goals({ goals, now, snoozed_until: until, nudges, model }) {
-    let act = useAct(), [editing, setEditing] = (0, import_react42.useState)(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
+    let act = useAct(), [editing, setEditing] = (0, import_react41.useState)(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -3161,9 +3297,9 @@ ${part}`;
   }
 
   // src/views/focus/Messages.tsx
-  var import_react43 = __toESM(require_dashboard_react(), 1);
+  var import_react42 = __toESM(require_dashboard_react(), 1);
   function Messages({ goals }) {
-    let [last, setLast] = (0, import_react43.useState)(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
+    let [last, setLast] = (0, import_react42.useState)(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
     return messages?.length ? /* @__PURE__ */ jsxs(Section, { title: "Latest messages", children: [
       /* @__PURE__ */ jsx("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
       /* @__PURE__ */ jsx("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx(Sorted, { goals, ...message }, message.id)) }),
@@ -3191,7 +3327,7 @@ ${part}`;
   }
 
   // src/views/focus/Queue.tsx
-  var import_react44 = __toESM(require_dashboard_react(), 1);
+  var import_react43 = __toESM(require_dashboard_react(), 1);
   var STATES = {
     needs_you: ["warn", "needs you"],
     parked: ["plain", "parked"],
@@ -3228,7 +3364,7 @@ ${part}`;
     return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
   }
   function Parked2({ id, at, text, state, note }) {
-    let act = useAct(), [whole, setWhole] = (0, import_react44.useState)(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
+    let act = useAct(), [whole, setWhole] = (0, import_react43.useState)(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
     return /* @__PURE__ */ jsxs("article", { className: "card stack close", "aria-label": text, children: [
       /* @__PURE__ */ jsx(Text, { children: text }),
       note && /* @__PURE__ */ jsx("div", { className: "muted", children: /* @__PURE__ */ jsx(Text, { children: full?.note ?? note }) }),
@@ -3267,7 +3403,7 @@ ${part}`;
     ] }) });
   }
   function Week() {
-    let act = useAct(), [back, setBack] = (0, import_react45.useState)(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
+    let act = useAct(), [back, setBack] = (0, import_react44.useState)(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
     return /* @__PURE__ */ jsx(
       Section,
       {
@@ -3288,7 +3424,7 @@ ${part}`;
   var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2, Peek };
 
   // src/views/habits/index.tsx
-  var import_react46 = __toESM(require_dashboard_react(), 1);
+  var import_react45 = __toESM(require_dashboard_react(), 1);
 
   // src/views/inbox.tsx
   var useInbox = () => useCommand("inbox");
@@ -3527,12 +3663,12 @@ ${part}`;
     { name: "model", title: "Local model" }
   ];
   function Habits() {
-    let [tab, setTab] = (0, import_react46.useState)("learnt");
+    let [tab, setTab] = (0, import_react45.useState)("learnt");
     return /* @__PURE__ */ jsx(Tabs, { label: "Parts of Habits", tabs: TABS4, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx(Learnt, {}) : /* @__PURE__ */ jsx(LocalModel, {}) });
   }
   var groupOf = ({ state }) => state === "proposed" ? "Proposed" : "Decided";
   function Learnt() {
-    let [open, setOpen] = (0, import_react46.useState)(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open), shown = opened ?? habits2[0];
+    let [open, setOpen] = (0, import_react45.useState)(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open), shown = opened ?? habits2[0];
     return /* @__PURE__ */ jsxs(
       Split,
       {
@@ -3581,15 +3717,15 @@ ${part}`;
   var habits = { name: "habits", title: "Habits", Body: Habits };
 
   // src/views/home/index.tsx
-  var import_react48 = __toESM(require_dashboard_react(), 1);
+  var import_react47 = __toESM(require_dashboard_react(), 1);
 
   // src/shell/status.ts
   var useStatus = () => useCommand("status", { brief: !0 });
 
   // src/views/home/Features.tsx
-  var import_react47 = __toESM(require_dashboard_react(), 1);
+  var import_react46 = __toESM(require_dashboard_react(), 1);
   function Features() {
-    let status = useCommand("status"), [asked, setAsked] = (0, import_react47.useState)(0);
+    let status = useCommand("status"), [asked, setAsked] = (0, import_react46.useState)(0);
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -3611,7 +3747,7 @@ ${part}`;
     );
   }
   function FeatureCard({ name, on, summary, ok, detail }) {
-    let act = useAct(), title = sentence(name), [offer, setOffer] = (0, import_react47.useState)(), toggle = async (on2) => {
+    let act = useAct(), title = sentence(name), [offer, setOffer] = (0, import_react46.useState)(), toggle = async (on2) => {
       let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`, result = await act(on2 ? "on" : "off", { feature: name }, { done });
       return setOffer(result?.offer ? result : void 0), result;
     }, setUp = async () => {
@@ -3634,7 +3770,7 @@ ${part}`;
   // src/views/home/index.tsx
   var AT_FIRST = 5;
   function NeedsYou() {
-    let status = useStatus().data, isOn = ({ name }) => status?.features.some((f) => f.name === name && f.on), views = (0, import_react48.useContext)(Views).filter(isOn);
+    let status = useStatus().data, isOn = ({ name }) => status?.features.some((f) => f.name === name && f.on), views = (0, import_react47.useContext)(Views).filter(isOn);
     return /* @__PURE__ */ jsx(Section, { title: "Needs you", children: /* @__PURE__ */ jsxs("div", { className: "needs-you stack", children: [
       views.map(
         ({ name, Attention: Attention2 }) => Attention2 && /* @__PURE__ */ jsx(Boundary, { children: /* @__PURE__ */ jsx(Attention2, {}) }, name)
@@ -3651,7 +3787,7 @@ ${part}`;
     ] });
   }
   function Inbox() {
-    let openView = useOpenView(), [all, setAll] = (0, import_react48.useState)(!1);
+    let openView = useOpenView(), [all, setAll] = (0, import_react47.useState)(!1);
     return /* @__PURE__ */ jsx(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       items.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx("p", { children: "Untrue claims, held changes, failing backups and proposals come here first." }) }),
       items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx(
@@ -3683,13 +3819,13 @@ ${part}`;
   };
 
   // src/views/kata/index.tsx
-  var import_react51 = __toESM(require_dashboard_react(), 1);
-
-  // src/views/kata/Detail.tsx
   var import_react50 = __toESM(require_dashboard_react(), 1);
 
-  // src/views/kata/Flow.tsx
+  // src/views/kata/Detail.tsx
   var import_react49 = __toESM(require_dashboard_react(), 1);
+
+  // src/views/kata/Flow.tsx
+  var import_react48 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/kata.ts
   var EFFECTS = {
@@ -3701,7 +3837,7 @@ ${part}`;
 
   // src/views/kata/Flow.tsx
   function Flow({ kata: { steps, edges, input_schema } }) {
-    let list = (0, import_react49.useRef)(null), [current, setCurrent] = (0, import_react49.useState)(), nodes = [
+    let list = (0, import_react48.useRef)(null), [current, setCurrent] = (0, import_react48.useState)(), nodes = [
       ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
         let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
         return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -3794,7 +3930,7 @@ ${part}`;
     ] }) : /* @__PURE__ */ jsx(Approved, { kata: kata2, onRenamed }) });
   }
   function Approved({ kata: kata2, onRenamed }) {
-    let [tab, setTab] = (0, import_react50.useState)("steps"), tabs = [
+    let [tab, setTab] = (0, import_react49.useState)("steps"), tabs = [
       { name: "steps", title: "Steps" },
       { name: "runs", title: "Runs", count: kata2.saved.runs },
       { name: "checks", title: "Checks" },
@@ -3862,7 +3998,7 @@ ${part}`;
   // src/views/kata/index.tsx
   var idOf = ({ id, name }) => id ?? name;
   function Katas() {
-    let act = useAct(), [open, setOpen] = (0, import_react51.useState)(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
+    let act = useAct(), [open, setOpen] = (0, import_react50.useState)(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
     return /* @__PURE__ */ jsx(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs(
       Split,
       {
@@ -3919,7 +4055,7 @@ ${part}`;
   var kata = { name: "kata", title: "Kata", Body: Katas };
 
   // src/views/sync/index.tsx
-  var import_react52 = __toESM(require_dashboard_react(), 1);
+  var import_react51 = __toESM(require_dashboard_react(), 1);
 
   // src/views/sync/Decisions.tsx
   function useItems(...kinds) {
@@ -4074,7 +4210,7 @@ ${part}`;
     );
   }
   function Continue() {
-    let act = useAct(), [brought, setBrought] = (0, import_react52.useState)();
+    let act = useAct(), [brought, setBrought] = (0, import_react51.useState)();
     return /* @__PURE__ */ jsxs(Section, { title: "Go on with a conversation from another device", children: [
       /* @__PURE__ */ jsx(
         Form,
@@ -4134,17 +4270,17 @@ ${part}`;
   ];
 
   // src/shell/Frame.tsx
-  var import_react53 = __toESM(require_dashboard_react(), 1);
+  var import_react52 = __toESM(require_dashboard_react(), 1);
   var LOOK_MS = 200;
   function Frame({ client, className, children }) {
-    let element = (0, import_react53.useRef)(null), [visible, setVisible] = (0, import_react53.useState)(!document.hidden);
-    (0, import_react53.useEffect)(() => {
+    let element = (0, import_react52.useRef)(null), [visible, setVisible] = (0, import_react52.useState)(!document.hidden);
+    (0, import_react52.useEffect)(() => {
       let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
       return () => clearInterval(timer);
     }, []);
-    let connection = (0, import_react53.useMemo)(() => ({ client, visible }), [client, visible]);
+    let connection = (0, import_react52.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
-      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}&.from-end{display:flex;flex-direction:column-reverse}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}details label{display:flex;align-items:center;gap:.5em}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{padding:.25em 0;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}button:not(.traced){border-bottom-style:dotted}table{width:auto;white-space:normal}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+      /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}&.from-end{display:flex;flex-direction:column-reverse}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}details label{display:flex;align-items:center;gap:.5em}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{min-width:0;max-width:100%;padding:.25em 0;overflow-wrap:anywhere;white-space:normal;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}button:not(.traced){border-bottom-style:dotted}table{width:auto;white-space:normal}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
     ] });
   }
@@ -4152,8 +4288,8 @@ ${part}`;
   // src/shell/App.tsx
   var LAST_VIEW = "hermes-suite.view", outside = new EventTarget();
   function App({ client, host, only }) {
-    let [name, setName] = (0, import_react54.useState)(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
-    (0, import_react54.useEffect)(() => {
+    let [name, setName] = (0, import_react53.useState)(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+    (0, import_react53.useEffect)(() => {
       let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
       return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
     }, []);
@@ -4197,14 +4333,14 @@ ${part}`;
     );
   }
   function useProfile() {
-    let [profile, setProfile] = (0, import_react55.useState)();
-    return (0, import_react55.useEffect)(() => {
+    let [profile, setProfile] = (0, import_react54.useState)();
+    return (0, import_react54.useEffect)(() => {
       let timer = setInterval(() => setProfile(new URLSearchParams(location.search).get("profile") ?? ""), 50);
       return () => clearInterval(timer);
     }, []), profile;
   }
   function Tab() {
-    let profile = useProfile(), client = (0, import_react55.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
+    let profile = useProfile(), client = (0, import_react54.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
     return client && /* @__PURE__ */ jsx(App, { client, host: "dashboard" }, profile);
   }
   window.__HERMES_PLUGINS__.register("hermes-suite", Tab);

@@ -1,6 +1,7 @@
 """Every command on the two pages runs, in order."""
 
 import pytest
+import xlsxwriter
 
 SALES = [
     (n, f"2026-{n % 3 + 1:02}-{n % 28 + 1:02}", region, 10 + n % 17)
@@ -18,7 +19,10 @@ def files(table, write):
 
 
 def test_the_data_page(files, data, manual):
-    data("export", data("query", "sales.csv", "FROM t")["receipt"], "--out", "sales.xlsx")
+    with xlsxwriter.Workbook("sales.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([("order_id", "date", "region", "amount"), *SALES]):
+            sheet.write_row(number, 0, row)
     results = [data(*words[1:]) for words in manual("docs/data.md")]
     assert {result["status"] for result in results} == {"ok"}
     assert results[-1]["traced"]
