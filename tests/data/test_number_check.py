@@ -217,3 +217,16 @@ def test_a_text_may_be_saved_as_powershell_does(suite, sales, write):
     receipt = suite("data", "query", sales, "SELECT sum(amount) FROM t")["receipt"]
     text = write("a.txt", "It is 400, not 401.\r\n", "utf-16")
     assert flagged(suite("data", "check", text, "--receipts", receipt)) == ["401"]
+
+
+def test_a_files_own_totals_row_is_its_total_and_a_blank_group_is_not(suite, write):
+    def verdicts(table, sql, answer):
+        receipt = suite("data", "query", write("t.csv", table), sql)["receipt"]
+        result = suite("data", "check", write("a.txt", answer), "--receipts", receipt)
+        return [n["text"] for n in result["traced"]], flagged(result)
+
+    farms = "farm,tonnes,yield\nEast,200,5.0\nWest,300,4.0\nMill,100,4.0\nTotal,600,4.3\n"
+    assert verdicts(farms, "FROM t", "The overall yield was 4.3.") == (["4.3"], [])
+    blank = "farm,tonnes\nEast,210\nWest,320\n,45\n"
+    by_farm = "SELECT farm, sum(tonnes) FROM t GROUP BY 1"
+    assert verdicts(blank, by_farm, "The total is 575. The total is 530.") == (["575"], ["530"])

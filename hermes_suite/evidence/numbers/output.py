@@ -10,6 +10,7 @@ from ..observation import Observation
 from .tables import Column, Table
 
 _LONGEST, _MOST_ROWS, _MOST_TABLES, _DEEPEST = 60_000, 300, 40, 6
+_WIDEST = 400
 _RULE = re.compile(r"[\s|+:=\u2500-\u257f-]*")
 _BAR = re.compile(r"[|│┃┆]")
 _VALUE = r"[-−+]?[$€£]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?%?"
@@ -214,10 +215,12 @@ def _delimited(lines: Sequence[str]) -> _Block | None:
 
 
 def _is_row(line: str) -> bool:
-    return "  " in line.strip() and len(line) < 400 and any(map(_is_figure, line.split()))
+    return "  " in line.strip() and len(line) <= _WIDEST and any(map(_is_figure, line.split()))
 
 
 def _aligned(lines: Sequence[str]) -> _Block | None:
+    if len(lines[0]) > _WIDEST:
+        return None
     # Up to two lines of headings, which may be years: pandas gives the index's name its own.
     start = int(bool(re.fullmatch(r"\D*(?:\s+(?:19|20)\d\d(?:-\d\d)?){2,}", lines[0])))
     start = next((n for n, line in enumerate(lines[:3]) if n >= start and _is_row(line)), -1)

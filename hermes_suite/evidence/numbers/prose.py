@@ -19,7 +19,11 @@ class Quote(NamedTuple):
 
 class Prose:
     def __init__(self, tables: Sequence[Table]) -> None:
-        self._sentences = [(table.source, str(row[0])) for table in tables for row in table.rows]
+        self._sentences = [
+            (table.source, str(text), str(text).lower().replace(",", "").replace(".", ""))
+            for table in tables
+            for text, *_ in table.rows
+        ]
         self._read: dict[str, tuple[frozenset[str], list[Quantity]]] = {}
 
     def find(self, it: Statement) -> Quote | None:
@@ -28,9 +32,13 @@ class Prose:
         near = (*it.sentence[:60], *it.after)
         words = {word for token in near if not token.quantity for word in content(token.text)}
         words -= {token.stem for token in near if token.lower in CUES} | FILLER
+        # Reading a sentence is slow, and most have neither its first digits nor its words.
+        digits = f"{quantity.value:f}".replace(".", "").lstrip("0")[
+            : 2 if quantity.blur < 0.01 else 1
+        ]
         quotes = []
-        for source, sentence in self._sentences:
-            if not (quantity.is_precise or any(word in sentence.lower() for word in words)):
+        for source, sentence, bare in self._sentences:
+            if digits not in bare and sum(word in bare for word in words) < 2:
                 continue
             if sentence not in self._read:
                 self._read[sentence] = frozenset(content(sentence)), quantities_in(sentence)
