@@ -77,6 +77,7 @@ CASES = {
     LEDGER: [
         "Elm Lettings cost $3,600, and the bakery $184 over 31 payments ($5.95 a payment).",
         "| Item | Spent |\n|-|-|\n| Gas | [$456] |\n| Rent and water | [$3,910] |",
+        "- Fuel Stop: $455.75\n- Parking: [$455.75]",
         "Fuel Stop cost «$310». I would keep it under $400.",
     ],
     PAGE: [

@@ -109,7 +109,13 @@ def statements_in(text: str, vocabulary: Vocabulary, question: str) -> list[Stat
                 and own <= set(TIME)
             ):
                 statement.subjects += antecedent
-            statement.context = [*earlier, *asked]
+            # An item with a heading of its own, as in "Rent: 5", does not go on about the last one.
+            is_item = (
+                any(token.text == ":" for token in statement.before) and not sentence[0].is_known
+            )
+            statement.context = [
+                m for m in (*earlier, *asked) if m.is_period or not is_item or m in asked
+            ]
         statements += found
         named = [mention for token in sentence for mention in token.mentions]
         groups = [m for m in (found[0].subjects if found else named[:1]) if not m.is_period]
