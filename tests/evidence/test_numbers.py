@@ -63,6 +63,8 @@ CASES = {
         "Okafor was second, with 21 staff.",
         "Moorgate was «second», with 30 staff.",
         "Moorgate had 701 visits kept, of 955 visits booked.",
+        "Moorgate beat Riverside with 30 staff.",
+        "Staff run from 12 (Riverside) to 30 (Moorgate).",
         "There are 3 clinics.",
     ],
     LONG: [

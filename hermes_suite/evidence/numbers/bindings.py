@@ -96,7 +96,9 @@ def bind(it: Statement, scopes: Sequence[Scope], by_name: bool = True) -> list[B
     scopes = [scope for scope in scopes if scope.used or not scope.missed]
     found: list[Binding] = []
     for head in _heads(it) if by_name else ():
-        if found := [binding for scope in scopes for binding in _named(it, scope, head)]:
+        head |= {word[:length] for word in head for length in (3, 4) if len(word) > 5}  # `rev`
+        having = (scope for scope in scopes if not head.isdisjoint(scope.grid.words))
+        if found := [binding for scope in having for binding in _named(it, scope, head)]:
             break
     if it.quantity.unit == "money" and all(binding.series.may_count for binding in found):
         others = (series for binding in found for series in binding.scope.grid.series)
@@ -104,22 +106,19 @@ def bind(it: Statement, scopes: Sequence[Scope], by_name: bool = True) -> list[B
             found = []  # "$5 for the units" is not in the column of units
     # A table that knows more of the names may call the same measure something else.
     taken = {binding.series for binding in found}
-    known = {binding.scope.used for binding in found}
-    found += [
-        Binding(series, scope, False)
-        for scope in scopes
-        for series in scope.grid.series
-        if series not in taken
-        if not taken
-        or (it.quantity.unit == "percent" and series.is_plain_rate)
-        or (it.quantity.unit != "plain" and all(used < scope.used for used in known))
-    ]
+    known, unit = {binding.scope.used for binding in found}, it.quantity.unit
+    for scope in scopes:
+        is_open = not taken or (unit != "plain" and all(used < scope.used for used in known))
+        found += [
+            Binding(series, scope, False)
+            for series in (scope.grid.series if is_open or unit == "percent" else ())
+            if series not in taken and (is_open or series.is_plain_rate)
+        ]
     found = [
-        binding._replace(scope=binding.scope._replace(rows=rows))
-        for binding in found
-        if _can_be(it, binding.series) and (rows := binding.scope.rows & binding.series.rows)
+        b for b in found if _can_be(it, b.series) and not b.scope.rows.isdisjoint(b.series.rows)
     ]
     known = {binding.scope.used for binding in found}
+    best = {used for used in known if not any(used < other for other in known)}
     order = {mention: place for place, mention in enumerate(it.subjects)}
 
     def rank(binding: Binding) -> tuple[bool, int, bool]:
@@ -127,7 +126,14 @@ def bind(it: Statement, scopes: Sequence[Scope], by_name: bool = True) -> list[B
         needs_work = it.quantity.unit == "percent" and not binding.series.percent_factors
         return len(binding.scope.rows) > 1, place, needs_work
 
-    return sorted((b for b in found if not any(b.scope.used < other for other in known)), key=rank)
+    return sorted((_narrowed(binding) for binding in found if binding.scope.used in best), key=rank)
+
+
+def _narrowed(binding: Binding) -> Binding:
+    series, scope, named = binding
+    if scope.rows <= series.rows:
+        return binding
+    return Binding(series, scope._replace(rows=scope.rows & series.rows), named)
 
 
 def _can_be(it: Statement, series: Series) -> bool:
@@ -148,7 +154,6 @@ def _heads(it: Statement) -> Iterator[set[str]]:
 
 def _named(it: Statement, scope: Scope, head: set[str]) -> list[Binding]:
     """Of the series with that word, those whose other words are there too: `gross` or `net`."""
-    head = head | {word[:length] for word in head for length in (3, 4) if len(word) > 5}  # `rev`
     having = [s for s in scope.grid.series if not s.words.isdisjoint(head) and _can_be(it, s)]
     if not having:
         return []

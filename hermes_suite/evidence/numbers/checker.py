@@ -174,6 +174,19 @@ class Checker:
         is_range = it.noun and not it.cues & {"part", "of"} and len(self._series) < 6
         if is_named or not near or not it.subjects or is_range:
             return None
+        if not (it.quantity.is_small_count and it.twin.quantity.is_small_count):
+            grids = [scope.grid for scope in own if scope.used and len(scope.rows) == 1]
+            rows = [
+                Scope(g, frozenset({r}), {}, frozenset(it.subjects), frozenset())
+                for g in grids
+                if len(g.rows) <= 5
+                for r in g.rows
+            ]
+            for mine, twins in (pair[::step] for pair in pairs(it, rows, [])):
+                if it.quantity.admits(mine.value) and it.twin.quantity.admits(twins.value):
+                    return Outcome(
+                        "flagged", f"in {mine.source} that is {mine.describe()}", mine.source, True
+                    )
         *_, fits_alone, mine = min(near, key=lambda option: option[:2])
         if fits_alone:
             return Outcome("unconfirmed", "the number that it is paired with differs", mine.source)
@@ -481,7 +494,12 @@ class Checker:
         is_said, source = found
         if is_said and not it.names_a_group and not correction:
             return Outcome("traced", "worked out from the figures before it", source, True)
-        if quantity.is_precise or is_said or (not correction and not quantity.is_small_count):
+        is_cell = correction and correction.binding.named and not correction.how
+        if (
+            quantity.is_precise
+            or (is_said and not is_cell)
+            or (not correction and not quantity.is_small_count)
+        ):
             return Outcome("unconfirmed", "it may follow from the figures before it", source)
         return None
 

@@ -87,6 +87,8 @@ class Statement:
 
 _HEDGES = stems("about around roughly approximately nearly almost just only some a an another by")
 _REFERENCES = frozenset({"on", "from", "budget", "plan", "target", "goal", "forecast", "average"})
+_APART = PREPOSITIONS | {",", "with"}
+_CONTRASTS = frozenset({"while", "whereas", "but", ";"})
 _THROUGH = frozenset({"to", "→", "through", "-", "–"})
 PLACES = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 _RANKING = frozenset({"is", "was", "came", "comes", "ranks", "ranked", "finished", "placed"})
@@ -247,7 +249,12 @@ def _assign(sentence: list[Token], statements: dict[int, Statement]) -> None:
     later = [at for at in free if at > max(statements, default=0)]
     if sentence[0].lower in ("with", "at", "of"):  # "With 5 orders, North …"
         later[:0] = [at for at in named if sentence[at - 1].text == ","]
-    lists, runs = _lists(sentence, named), _lists(sentence, list(statements))
+    # In "5 refunds and orders of 20", each name has its own number.
+    parted = {
+        p for p in named if p - 2 in taken and statements.keys() & {p + 1, p + 2} and p not in taken
+    }
+    lists = {p: [p] for p in parted} | _lists(sentence, [p for p in named if p not in parted])
+    runs = _lists(sentence, list(statements))
     for at, it in statements.items():
         earlier = named[: bisect_left(named, at)][:-13:-1]
         since = earlier[0] + 1 if earlier else 0
@@ -257,10 +264,12 @@ def _assign(sentence: list[Token], statements: dict[int, Statement]) -> None:
         if not following[at] and (is_strange or (since and _is_doubtful(sentence, since - 1))):
             it.cues |= {"stranger"}
         order = [*following[at]]
-        if earlier and at - earlier[0] <= 2 and sentence[at - 1].lower not in {",", *PREPOSITIONS}:
+        if earlier and at - earlier[0] <= 2 and sentence[at - 1].lower not in _APART:
             order.append(earlier[0])
         order += sorted((p for p in earlier if p not in compared), key=taken.__contains__)
-        if periods.issuperset(order):
+        if periods.issuperset(order) and not any(
+            t.lower in _CONTRASTS for t in sentence[at : at + 30]
+        ):
             order += [p for p in later if p > at and (p in periods or not is_strange)][:1]
 
         spanned = [lists[p] for p in order if p in periods and _span(sentence, lists[p])]
@@ -334,7 +343,11 @@ def _is_compared(sentence: Sequence[Token], at: int) -> bool:
 
 def _following(sentence: Sequence[Token], at: int, it: Statement, compared: set[int]) -> list[int]:
     """The names that belong to the number before them: "27 returned", "$5 in North"."""
-    places: list[int] = []
+    aside = sentence[at + 1 + len(it.after) :][:3]  # "$5 (North)"
+    is_aside = (
+        len(aside) == 3 and aside[0].text == "(" and aside[1].mentions and aside[2].text in "),"
+    )
+    places = [at + 2 + len(it.after)] if is_aside else []
     unknown = 0
     for place, token in enumerate(it.after[:7], at + 1):
         if not (

@@ -283,6 +283,10 @@ class Grid:
                     self.series.append(merged[key])
                 merged[key].values[row] = value
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset[str]().union(*(series.words for series in self.series))
+
     def across(self, rows: Rows) -> Rows:
         """With those that stand for the same rows of the table, in its other columns."""
         height = len(self.table.rows)
