@@ -47,12 +47,15 @@ def test_init_alone_sends_everything_and_init_alone_brings_it_back(any_remote, d
     assert new("inbox")["items"] == []
 
 
-def test_init_again_releases_nothing_that_is_held(both, folder):
-    laptop, server = both
-    laptop.write("scripts/new.sh", "true")
-    laptop.sync()
-    server("sync", "init", folder, "--yes")
-    assert not (server.home / "scripts/new.sh").exists()
+@pytest.mark.parametrize("order", [1, -1])
+def test_init_again_brings_conversations_but_releases_nothing_held(both, folder, order):
+    sender, taker = both[::order]
+    sender.write("scripts/new.sh", "true")
+    sender.say("s1", "Hello.")
+    sender.sync()
+    taker("sync", "init", folder, "--yes")
+    assert not (taker.home / "scripts/new.sh").exists()
+    assert taker.conversations() == {"s1": ["Hello."]}
 
 
 def test_a_memory_plugin_s_database_comes_back_too(device, folder):

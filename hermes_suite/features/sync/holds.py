@@ -35,6 +35,7 @@ _CANNOT_RUN = (
 
 _MASS, _NO_SOUL = "mass deletion", "the agent would lose its personality"
 _HALVED = "half or more of the memory would go"
+WITH_ITS_SKILL = "goes with the skill's held files"
 LOSSES = (_MASS, _NO_SOUL, _HALVED)
 """The reasons for which a change is held because of what it removes."""
 
@@ -131,7 +132,7 @@ def _rest_of_skills(
     rest: dict[str, str] = {}
     for paths in by_skill.values():
         if reasons := {held[path] for path in paths if path in held}:
-            why = _MASS if reasons == {_MASS} else "goes with the skill's held files"
+            why = _MASS if reasons == {_MASS} else WITH_ITS_SKILL
             rest |= {path: why for path in paths if held.get(path, _MASS) == _MASS}
     return rest
 

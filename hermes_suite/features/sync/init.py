@@ -81,7 +81,7 @@ def _first_sync(call: Call, yes: bool) -> Result:
     profile = call.profile
     with visit(call) as (replica, transfer):
         is_new = not read_status(profile).get("has_taken", True)
-        copies = backup.of_others(replica, transfer) if is_new else []
+        copies = backup.of_others(replica, transfer)
         folders = new_skills.find(replica) if is_new else {}
         planned = whole = make_plan(replica, without=folders if yes else ())
         if is_new:
@@ -92,6 +92,8 @@ def _first_sync(call: Call, yes: bool) -> Result:
         offer = _offer(replica, planned, whole, copies) if is_offered and not yes else ""
         if not (is_offered and (yes or _agrees(call, offer))):
             result = run.carry_out(call, replica, transfer, planned, take=False, quietly=True)
+            if not is_offered:
+                write_status(profile, has_taken=True)
             return result | {"offer": offer}
         rest = [c for c in whole.incoming if folders.keys().isdisjoint(trees.folders_of([c.path]))]
         whole = whole._replace(incoming=rest)
@@ -108,7 +110,8 @@ def _first_sync(call: Call, yes: bool) -> Result:
 
 def _offer(replica: Replica, planned: Plan, whole: Plan, copies: list[backup.Copy]) -> str:
     lines = [report.preview(replica, whole)] if whole.incoming else []
-    if risky := {c: why for c, why in planned.held_in.items() if c not in whole.held_in}:
+    released = {c: why for c, why in planned.held_in.items() if c not in whole.held_in}
+    if risky := {c: why for c, why in released.items() if why != holds.WITH_ITS_SKILL}:
         lines += ["That includes what a later sync would hold:", *report.list_reasons(risky, 20)]
     lines += (
         f"Adds the conversations and checkpoints of {copy.device}, as of {format_time(copy.time)}."

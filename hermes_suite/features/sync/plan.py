@@ -153,7 +153,9 @@ def with_lost_entries(vault: Vault, loss: Change) -> Change:
 def _holds(
     changes: list[Change], reasons: Mapping[str, str], released: Collection[Change]
 ) -> dict[Change, str]:
-    return {c: reasons[c.path] for c in changes if c.path in reasons and c not in released}
+    """Those that are held for their own sake come first."""
+    held = [(c, reasons[c.path]) for c in changes if c.path in reasons and c not in released]
+    return dict(sorted(held, key=lambda pair: pair[1] == holds.WITH_ITS_SKILL))
 
 
 def _travels(replica: Replica) -> Callable[[str], bool]:

@@ -171,7 +171,7 @@ class Transfer:
         return f"{self._replica.prefix}.pack.{pack}"
 
 
-_MOST_FILES = 200
+_MOST_FILES, _MOST_OLD_HEADS = 200, 20
 _SMALL_PACK = 4_000_000
 
 
@@ -257,7 +257,9 @@ class Sender:
             sealed[head["file"]] = vault.key.seal(json.dumps(head).encode(), head["file"])
         # A cloud folder may carry a deletion faster than a new file, so the last head stays too.
         old_heads = self._transfer.heads.get(state.device, [])[:-1]
-        gone = [*map(self._transfer.name_of, stale), *old_heads * (len(old_heads) > 20 or prune)]
+        gone = list(map(self._transfer.name_of, stale))
+        if prune or len(old_heads) > _MOST_OLD_HEADS:
+            gone += old_heads
         if uploads or sealed or gone:
             self._transfer.remote.write(uploads, sealed, delete=gone)
         state.heads |= {state.device: head} if sealed else {}

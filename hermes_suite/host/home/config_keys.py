@@ -45,7 +45,8 @@ def _values(node: Any, keys: Keys) -> Iterator[tuple[Keys, str | None]]:
         yield from _values(node or None, (*keys, "default"))
     elif keys in _PLUGIN_LISTS and isinstance(node, list):  # whether the suite runs is local
         others = [str(name) for name in node if name != PLUGIN_ID]
-        yield from [(keys, json.dumps(others))] * bool(others)
+        if others:
+            yield keys, json.dumps(others)
     elif keys and node is not None:
         text = json.dumps(node, default=str, skipkeys=True)
         stays = MARK in text or _HOLDS_A_PATH(text) or json.loads(text) != node
