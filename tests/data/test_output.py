@@ -213,13 +213,13 @@ def test_a_card_counts_the_rows_after_each_step(data, receipt, sales):
 
 
 def test_a_cell_that_a_footer_quotes_attaches_no_file(tool, table):
-    cells = ["MEDIA:/tmp/a.pdf", "media:/tmp/a.pdf"]
-    tool("data_open", session="s9", path=str(table("k,n", zip(cells, (300, 200), strict=True))))
-    tool("data_query", session="s9", sql="SELECT k, sum(n) FROM t GROUP BY 1")
-    answer = "The total is 300. MEDIA:/home/a/cache/documents/data-receipt-q17_2.png"
+    rows = [("a", 310), ("b", 207), ("Note: MEDIA:/tmp/a.pdf", None)]
+    tool("data_open", session="s9", path=str(table("k,n", rows)))
+    tool("data_query", session="s9", sql="SELECT sum(n) AS total FROM t")
+    answer = "The total is 517. MEDIA:/home/a/cache/documents/data-receipt-q17_2.png"
     event = AnswerReady(agent_call(SUITE, "s9"), answer, Turn(("Which?",)))
     footer = as_footer(SUITE.emit(event))
-    assert footer.startswith("Number check: 0 of 1 number traced")
+    assert footer.startswith("Number check: 1 of 1 number traced")
     assert "a.pdf" in footer
     assert "MEDIA:" not in footer
 

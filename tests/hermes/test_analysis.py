@@ -83,21 +83,21 @@ def test_learning_mode_asks_for_a_guess_and_shows_the_steps(start_hermes):
     assert off["answer"].splitlines()[-1].startswith("Number check")
 
 
-def test_a_workbook_is_queried_built_on_and_exported(hermes):
+def test_a_workbook_is_queried_built_on_and_exported(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python)
     with xlsxwriter.Workbook(hermes.workdir / "tills.xlsx") as book:
         for name, first in (("April", 310), ("May", 420)):
             sheet = book.add_worksheet(name)
             rows = [("shop", "net"), ("Quay", first), ("Mill", 55), ("Total", first + 55)]
             for number, row in enumerate(rows):
                 sheet.write_row(number, 0, row)
-    hermes.install_plugin()
     steps = (
         call("data_query", sql="FROM may"),
         call("data_query", sql="SELECT sum(net) AS net FROM q1"),
         call("data_analyze", action="export", table="q1", args={"out": "may.csv"}),
         "The net is 475.",
     )
-    (done,) = hermes.converse([turn("What did we take in tills.xlsx?", *steps)])
+    (done,) = hermes.converse([turn("What did we take in tills.xlsx?", *steps)])["turns"]
     assert "the sheets April, May" in str(hermes.model.requests[0]["messages"])
     assert (hermes.workdir / "may.csv").read_text().split() == ["shop,net", "Quay,420", "Mill,55"]
-    assert "Left out as totals" in str(done)
+    assert "Left out as totals" in done["answer"]

@@ -8,9 +8,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from ..notation import SPACE, THIN_SPACES
 from .dates import date_formats, is_clock, is_span
 
+THIN_SPACES = "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+SPACE = f"[ {THIN_SPACES}]"
 _CODES = (
     "AED AFN ALL AMD AOA ARS AUD AZN BAM BBD BDT BGN BHD BMD BND BOB BRL BSD BWP BYN BZD CAD CDF "
     "CHF CLP CNH CNY COP CRC CZK DKK DOP DZD EGP ETB EUR FJD GBP GBX GEL GHS GMD GNF GTQ GYD HKD "

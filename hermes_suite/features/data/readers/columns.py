@@ -11,7 +11,6 @@ from ....core.errors import SuiteError
 from ....core.sql import literal, literals
 from ....core.text import join_items, pluralize, truncate
 from ..formats import LARGE, ReadOptions
-from ..notation import CURRENCY_CODES
 from . import cells, dates
 from .casts import (
     Census,
@@ -36,6 +35,7 @@ _ID_NAME = re.compile(
 )
 _MOST_GROUPS, _WIDE = 60, 20
 _WANTED = {"DATE": "date", "TIMESTAMP": "date", "TIME": "time", "INTERVAL": "time"}
+_COMMON_CURRENCIES = ("USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "SEK", "NGN")
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -398,7 +398,7 @@ def _is_code(name: str, numbers: Numbers, present: int) -> bool:
     """Postcodes, phone and account numbers: digits that are not a quantity."""
     shapes = [shape.text for shape, _ in numbers]
     if all(re.fullmatch(r"[A-Z]+-?\d+", shape) for shape in shapes) and not any(
-        found.unit in CURRENCY_CODES.split("|") for _, found in numbers
+        found.unit in _COMMON_CURRENCIES for _, found in numbers
     ):
         return True  # R12 and RM101 are no rand and ringgit
     whole = _count(numbers) == present and all(

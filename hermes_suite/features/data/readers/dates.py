@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from ..notation import MONTHS
-
+MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _OTHER_MONTH_NAMES = (
     "januar|januari|jänner|janvier|janv|enero|ene|gennaio|gen|janeiro",
