@@ -18,7 +18,7 @@ def measure(folder: Path, verbose=False):
     orders = folder.absolute() / "claims" / "orders.csv"
     for file in [*folder.glob("claims/cases.jsonl"), *sorted(folder.glob("answers/*.jsonl"))]:
         yield from _score(file, orders, verbose)
-    yield Figure("12 receipts and 72 numbers, CPU", _heavy(orders) * 1000, "ms", at_most=40)
+    yield Figure("12 receipts and some 70 numbers, CPU", _heavy(orders) * 1000, "ms", at_most=40)
 
 
 def _score(file, orders, verbose):
@@ -76,7 +76,7 @@ def _receipts(call, case, orders, scratch):
 
 
 def _heavy(file):
-    """Twelve receipts, one a listing of 200 rows, and 72 numbers, a quarter of them shares."""
+    """Twelve receipts, one a listing of 200 rows, and some 70 numbers, a quarter of them shares."""
     groups = ("region", "category", "channel", "status", "region, category", "channel, status")
     groups += ("customer_id", "order_date", "year(order_date)", "year(order_date), region", "'all'")
     measures = "sum(amount) AS revenue, count(*) AS orders, avg(amount) AS average"

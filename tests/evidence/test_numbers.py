@@ -51,6 +51,7 @@ CASES = {
         "Excluding Crow Hill, tonnes rose 25%.",
         "Crow Hill had 75 hectares in 2031. It had «131» rain days.",
         "In 2031, Crow Hill had 57% of the tonnes and «57%» of the hectares.",
+        "In 2031, Crow Hill made up 57% of the tonnes.",
         "Crow Hill got 4.68 tonnes per hectare in 2031.",
         "Oak Bottom harvested [390] tonnes.",
     ],
@@ -80,6 +81,7 @@ CASES = {
         "Elm Lettings cost $3,600, and the bakery $184 over 31 payments ($5.95 a payment).",
         "| Item | Spent |\n|-|-|\n| Gas | [$456] |\n| Rent and water | [$3,910] |",
         "- Fuel Stop: $455.75\n- Parking: [$455.75]",
+        "Fuel came to [$765.95].",
         "Fuel Stop cost «$310». I would keep it under $400.",
     ],
     PAGE: [

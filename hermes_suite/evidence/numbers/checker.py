@@ -294,10 +294,11 @@ class Checker:
         )
         if any(self._is_hinted_at(it, cell) for cell in cells[:3] if quantity.is_precise):
             return Outcome("unconfirmed", whose, cells[0].source)
-        # "Coffee and snacks" may be a named row and others.
+        # "Coffee and snacks" may be a named row and others, and "Food" more than Food Hall.
         joins = any(a.lower in _JOINING and b.text != "," for a, b in pairwise(it.lead[:9]))
         is_one_row = any(len(b.scope.rows) == 1 and b.scope.used for b in bindings)
         is_alone = correction or (is_one_row and it.names_a_group and "stranger" not in it.cues)
+        joins |= quantity.blur < 0.005 and any(mention.is_partial for mention in it.subjects)
         may_be_grouped = not is_alone or (joins and quantity.is_precise and not it.listed)
         if may_be_grouped and not (cells or quote) and (source := from_some_rows(it, self._series)):
             return Outcome("unconfirmed", f"it may come from some rows of {source}", source)

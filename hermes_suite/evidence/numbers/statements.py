@@ -89,6 +89,7 @@ _HEDGES = stems("about around roughly approximately nearly almost just only some
 _REFERENCES = frozenset({"on", "from", "budget", "plan", "target", "goal", "forecast", "average"})
 _APART = PREPOSITIONS | {",", "with"}
 _CONTRASTS = frozenset({"while", "whereas", "but", ";"})
+_PHRASAL = frozenset({"make", "makes", "made", "making", "take", "takes", "took", "put", "used"})
 _THROUGH = frozenset({"to", "→", "through", "-", "–"})
 PLACES = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 _RANKING = frozenset({"is", "was", "came", "comes", "ranks", "ranked", "finished", "placed"})
@@ -190,6 +191,8 @@ def _change_before(it: Statement, near: Sequence[str], start: Sequence[Token]) -
     """As in "rose 5", "a gap of 5" and "beat it by 5"."""
     if any(token.lower == "by" for token in it.before[:2]):
         return cues_of(start[-10:]) & CHANGE
+    if near[1:] and near[0] == "up" and near[1] in _PHRASAL:
+        return frozenset()
     word = "".join(near[1:2] if near and near[0] == "of" else near[:1])
     return CUES.get(word, frozenset()) & {"rise", "fall", "gap"}
 
@@ -336,7 +339,9 @@ def _starts_a_name(sentence: Sequence[Token], at: int) -> bool:
 def _is_compared(sentence: Sequence[Token], at: int) -> bool:
     """Whether a name is the other side of a comparison: "ahead of South"."""
     words = [
-        t for t in sentence[max(0, at - 3) : at] if t.lower not in ("the", "of", "to", "with", "in")
+        t
+        for t in sentence[max(0, at - 3) : at]
+        if t.lower not in ("the", "of", "to", "with", "in", "at")
     ]
     return bool(words) and (bool(cues_of(words[-1:]) & _COMPARING) or words[-1].lower == "as")
 

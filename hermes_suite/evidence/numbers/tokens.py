@@ -21,6 +21,7 @@ class Mention(NamedTuple):
     dimensions: frozenset[str]
     is_excluded: bool = False
     """As in "outside North"."""
+    is_partial: bool = False
 
     @property
     def is_period(self) -> bool:
@@ -171,7 +172,7 @@ def tokens_in(text: str, vocabulary: Vocabulary) -> list[Token]:
             mention = Mention(
                 token.start, frozenset(named), dimensions, "except" in cues_of(before)
             )
-            token.mentions = (mention,)
+            token.mentions = (mention._replace(is_partial=all(length < len(x) for x in named)),)
             token.is_vague = all(length * 2 < len(label) for label in named)
         elif quantity and not (tokens and quantity.start < tokens[-1].end):
             token = Token(quantity.start, quantity.end, "", "", quantity)
