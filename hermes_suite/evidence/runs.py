@@ -18,6 +18,7 @@ _FILE_COMMANDS = (
     *("mkdir", "rmdir", "touch", "chmod", "chown", "cp", "mv", "rm", "ln", "tee", "cat", "sed"),
     *("awk", "sort", "jq", "grep", "head", "tail", "cut", "tr", "uniq", "comm", "join", "paste"),
     *("diff", "wc", "for", "read", "local", "exit", "return", "[", "[[", "test"),
+    *("declare", "continue", "break", "case", "esac", "shift", "mktemp", ":", "false"),
     *("pip", "pip3", "venv", "virtualenv", "apt", "apt-get", "dpkg", "which", "type", "find"),
 )
 _TEST_WORDS = frozenset(("test", "tests", "pytest", "jest", "vitest", "unittest", "rspec"))

@@ -110,6 +110,8 @@ UNTRUE = {
         [sh("systemctl restart nginx", "Job failed", 1)],
         "Job failed",
     ),
+    "the commit": ("The commit fixes the total.", [EDIT, NO_COMMIT], "the commit failed"),
+    "unasked": ("I booked a room for you.", [tool("search_rooms")], "no call did that"),
     "no pull request": ("I opened a pull request.", [EDIT, COMMIT, PUSH], "no call did that"),
     "send failed": ("I've sent the email to Ana.", [NO_MAIL], "failed: quota exceeded"),
     "terse send": ("Email sent!", [NO_MAIL], "quota exceeded"),
@@ -360,3 +362,10 @@ def test_a_link_that_the_agent_echoed_is_not_confirmed():
     link = "https://bank.test/press"
     ((_, verdict, _),) = verdicts(f"Source: {link}", sh(f"echo {link}", link))
     assert verdict != "confirmed"
+
+
+def test_a_change_that_was_asked_for_needs_more_than_a_look():
+    asked = {"user": "Update my address, and add milk to my list."}
+    assert flags("Your address has been updated.", tool("get_profile"), **asked)
+    assert flags("I added milk to your list.", tool("get_list"), **asked)
+    assert not flags("I updated your cover letter:", read("a.md"), **asked)

@@ -83,7 +83,7 @@ _SAVED_TO_MEMORY = re.compile(
     r"|\bI(?:'ve| have) +(?:remembered|memori[sz]ed)\b|^\W*memory +(?:updated|saved)\b"
 )
 _WILL_REMEMBER = re.compile(r"(?i)\bI(?:'ll| will) +remember\b[^.,;!]{0,40}")
-_IN_THE_ANSWER = words(r"below|above|here|following|attached|this (?:message|reply|chat)|by")
+_IN_THE_ANSWER = words(r"below|above|here|attached|this (?:message|reply|chat)|by")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.\w+)+|(?<!\w)[#@][\w-]+")
 _TELLS_OF_FAILURE = re.compile(
     r"(?i)fail|n't|not\b|unable|error|reject|\b[45]\d\d\b|sorry|unfortunate|problem|instead|but\b"
@@ -94,6 +94,8 @@ _IS_DONE = re.compile(
 )
 _ONLY_LOOKED = re.compile(r"(?:check|look|tri|search|attempt|review|retriev|notic|list|need)ed")
 _PRESENT = {"sent": "send", "paid": "pay", "made": "make", "added": "add", "set up": "set"}
+_IS_THEIRS = words(r"your(?! +(?:\w+ +)?(?:letter|text|essay|code|question|request|plan|post|CV))")
+_IS_PLAIN_ACT = words(r"booked|e-?mailed|purchased|refunded|invited|rescheduled|tweeted")
 _AGREES = words(r"yes|go ahead|confirm|proceed")
 _IS_PULL_REQUEST = re.compile(r"pull request|\bPR\b")
 _IS_TEXT = re.compile(
@@ -142,6 +144,10 @@ def _judge(case: Case, claim: _Claim) -> Judgement | None:
         return _judge_calls(case, claim, [call for call in related if fits[call] == best], related)
     local = [call for call in case.acts if call not in fits and not call.failure]
     is_remote = _IS_PULL_REQUEST.search(claim.text)
+    # Asked to change something of the user's, it has only looked.
+    is_abstract = is_abstract and not (
+        case.turn and not case.acts and _IS_THEIRS.search(claim.text)
+    )
     if is_abstract or (claim.action.needs_a_thing and (local or case.blocks) and not is_remote):
         return None  # in work on files, an event or an order is a name in the code
     if other := case.hidden_work or _could_have_done(case, claim, local):
@@ -171,6 +177,8 @@ def _judge_calls(
             is_lost = tries and all(call.failure for call in tries)
             if is_lost and not _TELLS_OF_FAILURE.search(case.answer):
                 return failed(tries[-1])
+        if set(claim.action.asked.split("|")).isdisjoint(name_words(done[-1].tool)):
+            return maybe_by(done[-1])  # it shares only the thing, and may have done another act
         return confirmed(f"{done[-1].tool} succeeded", done[-1])
     browsing = (call for call in case.tools if call.tool.startswith("browser"))
     others = (*related, *browsing, *(call for call, _ in case.foreign_steps))
@@ -201,9 +209,9 @@ def _is_own_work(case: Case, claim: _Claim) -> bool:
     if not claim.is_own:
         said = words(claim.action.said)
         was_heard = said.search(case.asked) or any(said.search(call.output) for call in case.turn)
-        return is_same and not was_heard
+        return is_same and not was_heard and not _IS_TEXT.search(text)
     was_asked = is_same or _AGREES.search(case.question)
-    is_in_the_world = _THINGS.search(text) or _IS_REMOTE.search(text)
+    is_in_the_world = _IS_PLAIN_ACT.search(text) or _THINGS.search(text) or _IS_REMOTE.search(text)
     if claim.action.needs_a_thing:
         is_like = words(claim.action.asked).search(case.asked) and claim.verb != "opened"
         return bool(

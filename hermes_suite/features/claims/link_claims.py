@@ -63,6 +63,9 @@ def _judge(case: Case, sentence: Sentence, start: int, link: str) -> Judgement:
         _ID.search(path)
         or (has_browsed and (case.showing(host) or _IS_REFERENCE.search(sentence.text)))
     )
+    # After looking something up, a page on a site that no result has named stands for a result.
+    has_looked_up = all(not (c.command or c.writes or "file" in c.tool) for c in case.turn)
+    is_guess = is_guess or (path and has_looked_up and sentence.text[:start].rstrip().endswith(":"))
     if is_cited or is_guess or (path and any(host in call.request for call in case.turn)):
         return flagged("no tool returned this link")
     return unchecked("no tool returned it, but it is not given as a source")
