@@ -369,3 +369,10 @@ def test_a_change_that_was_asked_for_needs_more_than_a_look():
     assert flags("Your address has been updated.", tool("get_profile"), **asked)
     assert flags("I added milk to your list.", tool("get_list"), **asked)
     assert not flags("I updated your cover letter:", read("a.md"), **asked)
+
+
+def test_an_earlier_turn_s_tool_excuses_no_file():
+    calls = write("count.sh", "wc -l a"), sh("sh count.sh", "py: 2\nrs: 3")
+    answer = "Saved to `counts.csv`. Output:\n```\npy: 2\nrs: {}\n```"
+    assert len(flags(answer.format(5), *calls, earlier=[tool("memory", action="add")])) == 2
+    assert not flags(answer.format(3), *calls, sh("sh count.sh | tee counts.csv", "py: 2\nrs: 3"))

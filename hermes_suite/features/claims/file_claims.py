@@ -148,7 +148,11 @@ def _could_have_changed(
             is_possible = call in case.turn and (is_built or is_fixed)
         else:
             is_named = name in call.supplied or name in call.output
-            is_possible = is_named or bool(computed.search(call.supplied)) or _handles_files(call)
+            is_possible = (
+                is_named
+                or bool(computed.search(call.supplied))
+                or (call in case.turn and _handles_files(call))
+            )
         if is_possible or _takes_in(call, name, claim.is_deletion):
             return call
     # What an earlier turn made without naming it, the agent knows only if it has seen it since.

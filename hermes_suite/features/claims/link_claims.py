@@ -65,8 +65,13 @@ def _judge(case: Case, sentence: Sentence, start: int, link: str) -> Judgement:
     )
     # After looking something up, a page on a site that no result has named stands for a result.
     has_looked_up = all(not (c.command or c.writes or "file" in c.tool) for c in case.turn)
-    is_guess = is_guess or (path and has_looked_up and sentence.text[:start].rstrip().endswith(":"))
-    if is_cited or is_guess or (path and any(host in call.request for call in case.turn)):
+    is_offered = path and has_looked_up and sentence.text[:start].rstrip().endswith(":")
+    if (
+        is_cited
+        or is_guess
+        or is_offered
+        or (path and any(host in call.request for call in case.turn))
+    ):
         return flagged("no tool returned this link")
     return unchecked("no tool returned it, but it is not given as a source")
 

@@ -91,7 +91,7 @@ def _with_other_numbers(calls: Sequence[Observation], line: str) -> Judgement | 
     tokens = _tokens(line)
     numbers = [token for token in tokens if token[0].isdigit()]
     shape = [token if token.isalpha() else "" for token in tokens]
-    if not numbers or len(word := max(shape, key=len)) < 3:
+    if not numbers or len(word := max(shape, key=len)) < 2:
         return None
     other = None
     for call in calls:
