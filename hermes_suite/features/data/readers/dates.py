@@ -63,6 +63,11 @@ CLOCK = r"(?i)-?\d{1,5}:[0-9]{2}(?::[0-9]{2})?(?:\.\d+)?(?: ?[ap]m)?"
 _PART = r"\d+(?:\.\d+)? ?(?:d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)"
 SPAN = f"(?i){_PART}(?:,? ?{_PART})*"
 is_clock, is_span = re.compile(CLOCK).fullmatch, re.compile(SPAN).fullmatch
+_may_be_a_date = re.compile(
+    r"(?i)^(?:[a-z]+\.?,? )?\d+[-/.年M ] ?\d"
+    rf"|(?<![^\W\d])(?:{MONTH}|{'|'.join(_OTHER_MONTH_NAMES)})(?![^\W\d])"
+).search
+"""Spares most text the rewrites."""
 
 
 def rewrite(text: str) -> tuple[str, list[Rewrite]]:
@@ -108,7 +113,7 @@ ORDERS = ("dmy", "mdy", "ymd")
 
 def date_formats(text: str) -> dict[str, str]:
     """A strptime format for each of the `ORDERS` in which `text` could be a date."""
-    if not re.search(r"\d\d", text) or not (found := _DATE.fullmatch(rewrite(text)[0])):
+    if not _may_be_a_date(text) or not (found := _DATE.fullmatch(rewrite(text)[0])):
         return {}
     a, b, c = found["a"].lower(), found["b"].lower(), found["c"]
     year = {4: "%Y", 2: "%y"}.get(len(c))
