@@ -1,10 +1,10 @@
 """The claims commands. Each imports its work as it runs, to keep Hermes's start quick."""
 
-from pathlib import Path
 from typing import Annotated
 
 from ...core.command import Call, Result, command, show_summary
 from ...core.errors import UsageError
+from ...core.paths import typed_path
 from ...core.text import pluralize
 from . import views
 from .results import CheckResult, HistoryResult, LogResult
@@ -15,12 +15,12 @@ Last = Annotated[int, "How many answers to list."]
 @command(show=views.checked, example="claims check run.json")
 def check(
     call: Call,
-    run: Annotated[Path, 'A JSON file: {"user", "calls": [{"tool", "args", "result"}], "answer"}.'],
+    run: Annotated[str, 'A JSON file: {"user", "calls": [{"tool", "args", "result"}], "answer"}.'],
 ) -> CheckResult:
     """Judge a recorded run's answer by its tool calls alone."""
     from . import run_file
 
-    return run_file.check(call.cwd / run.expanduser())
+    return run_file.check(typed_path(call.cwd, run))
 
 
 @command(show=views.logged, example="claims log --all")
