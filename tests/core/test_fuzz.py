@@ -52,7 +52,7 @@ def test_a_damaged_record_hides_no_other(home):
     profile, records = Profile(home), Records("notes")
     for name in ("a", "b"):
         records.put(profile, name, {"text": ["é", {"n": 1}]})
-    (first,) = profile.state.rglob("a.*")
+    (first,) = profile.records.rglob("a.*")
 
     def read(content):
         first.write_bytes(content)
