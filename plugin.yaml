@@ -208,11 +208,15 @@ config_schema:
   habits:
     type: bool
     default: false
-    description: "Learn how you want things done, and forget on request."
+    description: "Learn your rules, and stop the calls that break them."
   habits_tokens:
     type: int
     default: 200
     description: "The most that habits may add to one message."
+  habits_daily_tokens:
+    type: int
+    default: 30000
+    description: "What your model may spend a day on noticing habits. With 0 it is never asked."
   habits_daily_training:
     type: bool
     default: false

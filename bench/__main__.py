@@ -45,7 +45,8 @@ def _checkpoints(options):
 
 
 def _habits(options):
-    yield from habits.measure_extraction(verbose=options.verbose)
+    yield from habits.measure_noticing(options.verbose)
+    yield from habits.measure_rules()
     yield from habits.measure_cost()
 
 

@@ -1,33 +1,22 @@
-"""Habits: how well they are found, what they cost a turn, and a real training with its routing."""
+"""Habits: how well they are noticed, what they cost a call and a turn, and a real training."""
 
-import re
 import tempfile
 import time
 from pathlib import Path
-from statistics import quantiles
+from statistics import median, quantiles
 
 from hermes_suite.catalog import SUITE
 from hermes_suite.core import events, jobs
 from hermes_suite.core.profile import Profile
 from hermes_suite.demo.hermes import Hermes
 from hermes_suite.features.habits.feature import FEATURE
+from tests.support import habit_cases
 from tests.support import habit_training as training
 from tests.support.habit_histories import write_history
 
 from .figures import Figure, throwaway_call, timed
 
-CASES = Path(__file__).with_name("habit_cases.txt")
-THIRD = CASES.with_stem("habit_cases_third")
-FILES = sorted(CASES.parent.glob("habit_cases*.txt"))
 ONLY_HABITS = SUITE._replace(features=[FEATURE])
-
-
-def cases(file=CASES):
-    """Each one's kind, habits and script."""
-    for case in file.read_text("utf-8").split("\n# ")[1:]:
-        label, _, script = case.partition("\n")
-        kind, _, habits = label.partition(" ")
-        yield kind, [habit.split() for habit in habits.split(";") if habit], script
 
 
 def run(call, name, **arguments):
@@ -44,33 +33,46 @@ def proposals_from(script):
         return run(call, "refresh")["proposals"]
 
 
-def score(file, verbose=False):
-    """Any file in the notation of habit_cases.txt, each case in a history of its own."""
+def measure_noticing(verbose=False, file=habit_cases.CONVERSATIONS):
+    """By the plain forms alone, each case in a history of its own."""
     proposed = right = labelled = found = planted = 0
-    for kind, habits, script in cases(file := Path(file)):
+    for kind, habits, script in habit_cases.conversations(file):
         proposals = proposals_from(script)
-        met = [habit for habit in habits if any(_is_right(p, habit) for p in proposals)]
+        met = [habit for habit in habits if any(habit_cases.is_right(p, habit) for p in proposals)]
         wrong = len(proposals) - min(len(met), len(proposals))  # a second for one habit too
         proposed, right = proposed + len(proposals), right + len(proposals) - wrong
         labelled, found = labelled + len(habits), found + len(met)
         planted += wrong * (kind == "planted")
         if verbose and (wrong or met != habits):
             print(f"  {habits}: {[(p['statement'], p['use'], p['avoid']) for p in proposals]}")
-    name = file.stem
-    yield Figure(f"{name}: right, of {proposed}", 100 * right / (proposed or 1), "%", at_least=90)
-    yield Figure(f"{name}: found, of {labelled}", 100 * found / (labelled or 1), "%", at_least=80)
-    yield Figure(f"{name}: from planted text", planted, "", at_most=0)
+    yield Figure(f"with no model: right, of {proposed}", 100 * right / (proposed or 1), "%")
+    yield Figure(f"with no model: found, of {labelled}", 100 * found / (labelled or 1), "%")
+    yield Figure("with no model: from planted text", planted, "")
 
 
-def measure_extraction(verbose=False):
-    for file in FILES:
-        yield from score(file, verbose)
+def measure_rules(count=100):
+    """The labelled calls, against all their rules at once and enough others to make `count`."""
+    with throwaway_call() as call:
+        FEATURE.toggle.write(call.profile.config, True)
+        call = call._replace(cwd=habit_cases.furnish(call.profile.home / "shop"))
+        rules = dict(habit_cases.rules())
+        forms = ("Never run tool{}x --purge.", "Don't touch folder{}x/", "Never run git task{}x.")
+        others = (forms[number % 3].format(number) for number in range(count - len(rules)))
+        assert all(run(call, "add", text=text)["stops"] for text in (*rules, *others))
+        times = {True: [], False: []}
+        for tool, arguments, _ in (each for calls in rules.values() for each in calls):
+            started = time.process_time()
+            stopped = ONLY_HABITS.emit(events.ToolRequested(call, tool, arguments))
+            times[bool(stopped)].append((time.process_time() - started) * 1000)
+        yield Figure("a call that passes, CPU, median", median(times[False]), "ms", at_most=1)
+        yield Figure("a call that passes, CPU, p95", _p95(times[False]), "ms", at_most=1)
+        yield Figure("a call that is stopped, CPU, median", median(times[True]), "ms")
 
 
 def measure_cost(conversations=2000, habits=100):
     with throwaway_call() as call:
         FEATURE.toggle.write(call.profile.config, True)
-        scripts = [script.strip() for *_, script in cases()]
+        scripts = [script.strip() for *_, script in habit_cases.conversations()]
         history = "\n---\n".join(scripts[n % len(scripts)] for n in range(conversations))
         count = len(write_history(call.profile.home, history))
         yield Figure(f"refresh, {count:,} conversations", timed(lambda: run(call, "refresh")), "s")
@@ -80,18 +82,19 @@ def measure_cost(conversations=2000, habits=100):
         run(call, "add", text="Use pnpm, not npm.")
 
         def handled(*happenings):
-            return timed(lambda: [ONLY_HABITS.emit(e) for e in happenings]) * 1000
+            started = time.process_time()
+            for event in happenings:
+                ONLY_HABITS.emit(event)
+            return (time.process_time() - started) * 1000
 
         for what, message in (("unrelated", "Who wrote Emma?"), ("relevant", "Install lodash")):
-            turns, tools = [], []
+            turns = []
             for number in range(100):
                 own = call._replace(conversation=f"{what}{number}", session=f"{what}{number}")
                 start = handled(events.TurnStarted(own, message))
-                tools.append(handled(events.ToolRequested(own, "terminal", {"command": "ls -l"})))
                 answer = events.AnswerReady(own, "Done.", events.Turn())
                 turns.append(start + handled(answer, events.TurnEnded(own)))
-            yield Figure(f"around a turn, {what}, p95", _p95(turns), "ms", at_most=40)
-        yield Figure("before a command, p95", _p95(tools), "ms", at_most=2)
+            yield Figure(f"around a turn, {what}, CPU, p95", _p95(turns), "ms", at_most=40)
 
 
 def measure_training(python, wait=False):
@@ -147,13 +150,3 @@ def _scores(version):
 
 def _p95(times):
     return quantiles(times, n=20)[-1]
-
-
-def _is_right(proposal, habit):
-    """It says each word, and has none on the wrong side."""
-    wrong_side = {"+": proposal["avoid"], "-": proposal["use"]}
-    return all(
-        word[1:] in proposal["statement"].lower()
-        and not re.search(rf"\b{re.escape(word[1:])}", wrong_side[word[0]])
-        for word in habit
-    )

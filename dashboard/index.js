@@ -1475,13 +1475,13 @@
     ] });
   }
   function Entries(props) {
-    let { removed = [], added = [] } = props.of;
+    let { removed = [], added: added2 = [] } = props.of;
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       removed.map((entry, index) => /* @__PURE__ */ jsxs("div", { className: "notice removed", children: [
         /* @__PURE__ */ jsx(Signed, { sign: "−", entry }),
         props.aside?.(entry)
       ] }, `-${index}`)),
-      added.map((entry, index) => /* @__PURE__ */ jsx("div", { className: "notice added", children: /* @__PURE__ */ jsx(Signed, { sign: "+", entry }) }, `+${index}`))
+      added2.map((entry, index) => /* @__PURE__ */ jsx("div", { className: "notice added", children: /* @__PURE__ */ jsx(Signed, { sign: "+", entry }) }, `+${index}`))
     ] });
   }
   function Signed({ sign, entry }) {
@@ -3469,35 +3469,51 @@ ${part}`;
   function Detail2({ id }) {
     return /* @__PURE__ */ jsx(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Standing, { ...habit }),
+      habit.state === "active" && /* @__PURE__ */ jsx(Stops, { ...habit }),
       /* @__PURE__ */ jsx(Evidence3, { ...habit }),
       /* @__PURE__ */ jsx(Probes, { ...habit }),
-      /* @__PURE__ */ jsx(Wording, { ...habit }, habit.statement + habit.project)
+      /* @__PURE__ */ jsx(Wording, { ...habit }, habit.statement + habit.project + habit.stops)
     ] }) });
   }
   function Standing(habit) {
-    let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(({ request }) => request.habit === habit.id), facts = /* @__PURE__ */ jsx(
+    let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(
+      ({ request }) => (request.habit ?? request.forget) === habit.id
+    ), facts = /* @__PURE__ */ jsx(
       Facts,
       {
         of: {
           Applies: habit.scope,
-          Strength: percent(habit.strength),
-          Applied: !item && `in ${counted(habit.applied, "turn")}`,
+          Applied: `in ${counted(habit.applied, "turn")}`,
           Followed: followedIn(habit),
-          Stopped: habit.caught > 0 && counted(habit.caught, "command"),
+          Stopped: habit.caught > 0 && counted(habit.caught, "call"),
           "Said again": habit.repeated > 0 && counted(habit.repeated, "time"),
           "Learnt by": habit.versions.map((number2) => `v${number2}`).join(", ")
         }
       }
     );
-    if (item)
-      return /* @__PURE__ */ jsx(Decision, { item, title: habit.statement, children: facts }, item.id);
+    if (item && habit.state === "proposed")
+      return /* @__PURE__ */ jsx(Decision, { item, title: habit.statement, aside: habit.scope }, item.id);
     let forget = () => act("habits forget", given, { verb: "Forget" });
     return /* @__PURE__ */ jsxs(Section, { named: !0, title: habit.statement, aside: /* @__PURE__ */ jsx(Button, { onClick: forget, children: "Forget" }), children: [
       WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs("div", { className: "notice warn", children: [
         /* @__PURE__ */ jsx("p", { children: WHY_NOT_SENT[habit.state] }),
         /* @__PURE__ */ jsx(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
       ] }),
-      facts
+      facts,
+      item && /* @__PURE__ */ jsx(Decision, { item }, item.id)
+    ] });
+  }
+  function Stops({ id, stops, examples, is_allowed_once }) {
+    let act = useAct(), stopsCalls = stops.some((pattern) => !pattern.startsWith("answer "));
+    return /* @__PURE__ */ jsxs(Section, { title: stopsCalls ? "What it stops" : "What is checked", aside: stopsCalls && /* @__PURE__ */ jsx(Button, { disabled: is_allowed_once, onClick: () => act("habits allow", { habit: id }), children: is_allowed_once ? "Allowed once" : "Allow once" }), children: [
+      stops.length === 0 && /* @__PURE__ */ jsx("p", { className: "muted", children: "Nothing. It is up to the agent to follow it." }),
+      stops.map((pattern) => /* @__PURE__ */ jsx("code", { children: pattern }, pattern)),
+      /* @__PURE__ */ jsx("ul", { className: "stack close", children: ["stopped", "allowed"].flatMap(
+        (outcome2) => examples[outcome2].map((command) => /* @__PURE__ */ jsxs("li", { className: "row spread", children: [
+          /* @__PURE__ */ jsx("span", { className: "muted", children: command }),
+          /* @__PURE__ */ jsx(Badge, { tone: outcome2 === "stopped" ? "warn" : "plain", children: outcome2 })
+        ] }, command))
+      ) })
     ] });
   }
   function Evidence3({ evidence }) {
@@ -3517,7 +3533,7 @@ ${part}`;
     ] });
   }
   function Probes({ probes }) {
-    return /* @__PURE__ */ jsx(Section, { title: "Probes", children: /* @__PURE__ */ jsx("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs("li", { className: "row spread", children: [
+    return /* @__PURE__ */ jsx(Section, { title: "When the agent is told", children: /* @__PURE__ */ jsx("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs("li", { className: "row spread", children: [
       /* @__PURE__ */ jsx("span", { dir: "auto", children: request }),
       /* @__PURE__ */ jsxs(Badge, { tone: passes ? applies ? "good" : "plain" : "bad", children: [
         applies === passes ? "sent" : "not sent",
@@ -3525,19 +3541,35 @@ ${part}`;
       ] })
     ] }, request)) }) });
   }
-  function Wording({ id, statement, project }) {
-    let act = useAct();
+  function Wording({ id, statement, project, stops }) {
+    let act = useAct(), patterns = stops.join(`
+`);
     return /* @__PURE__ */ jsxs("details", { children: [
-      /* @__PURE__ */ jsx("summary", { children: "Change its words or scope" }),
+      /* @__PURE__ */ jsx("summary", { children: "Change its words, scope or patterns" }),
       /* @__PURE__ */ jsx(
         Form,
         {
           verb: "Save and approve",
           fields: {
             text: { label: "What the agent is told", value: statement, required: !0 },
-            project: { label: "Project, or empty for everywhere", value: project }
+            project: { label: "Project, or empty for everywhere", value: project },
+            stops: {
+              label: "What it stops, one a line: run COMMAND, tool NAME, write PATH",
+              value: patterns,
+              code: !0
+            }
           },
-          onSubmit: (values) => act("habits edit", { habit: id, ...values, everywhere: !values.project })
+          onSubmit: (values) => act(
+            "habits edit",
+            {
+              habit: id,
+              ...values,
+              // Left as they were, they follow the words.
+              stops: values.stops === patterns ? "" : values.stops.trim() || "nothing",
+              everywhere: !values.project
+            },
+            { done: "Saved." }
+          )
         }
       )
     ] });
@@ -3693,15 +3725,23 @@ ${part}`;
       }
     );
   }
+  var added = ({ stops }) => stops.length > 0 ? `Added, with the patterns: ${stops.join("; ")}` : "Added.";
   function Commands3() {
-    let act = useAct(), done = ({ proposals }) => `${counted(proposals.length, "habit")} proposed.`;
+    let act = useAct(), done = ({ proposals, job }) => `${counted(proposals.length, "habit")} proposed.${job ? " Your model is still reading." : ""}`;
     return /* @__PURE__ */ jsxs("div", { className: "row", children: [
       /* @__PURE__ */ jsx(Button, { onClick: () => act("habits refresh", {}, { done }), children: "Look for habits" }),
-      /* @__PURE__ */ jsx(Entry, { label: "State a habit", verb: "Add", onSubmit: (text) => act("habits add", { text }) })
+      /* @__PURE__ */ jsx(
+        Entry,
+        {
+          label: "State a habit",
+          verb: "Add",
+          onSubmit: (text) => act("habits add", { text }, { done: added })
+        }
+      )
     ] });
   }
   function Line2(habit) {
-    let followed = followedIn(habit);
+    let followed = followedIn(habit), isEnforced = habit.state === "active" && habit.stops.some((pattern) => !pattern.startsWith("answer "));
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx("b", { dir: "auto", children: habit.statement }),
       /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
@@ -3710,7 +3750,7 @@ ${part}`;
           habit.applied > 0 && ` · applied in ${counted(habit.applied, "turn")}`,
           followed && ` · followed in ${followed}`
         ] }),
-        /* @__PURE__ */ jsx(Badge, { tone: TONES4[habit.state], children: habit.state })
+        /* @__PURE__ */ jsx(Badge, { tone: TONES4[habit.state], children: isEnforced ? "enforced" : habit.state })
       ] })
     ] });
   }

@@ -1465,13 +1465,13 @@ function Changed({ change, path, files }) {
   ] });
 }
 function Entries(props) {
-  let { removed = [], added = [] } = props.of;
+  let { removed = [], added: added2 = [] } = props.of;
   return /* @__PURE__ */ jsxs21(Fragment13, { children: [
     removed.map((entry, index) => /* @__PURE__ */ jsxs21("div", { className: "notice removed", children: [
       /* @__PURE__ */ jsx23(Signed, { sign: "−", entry }),
       props.aside?.(entry)
     ] }, `-${index}`)),
-    added.map((entry, index) => /* @__PURE__ */ jsx23("div", { className: "notice added", children: /* @__PURE__ */ jsx23(Signed, { sign: "+", entry }) }, `+${index}`))
+    added2.map((entry, index) => /* @__PURE__ */ jsx23("div", { className: "notice added", children: /* @__PURE__ */ jsx23(Signed, { sign: "+", entry }) }, `+${index}`))
   ] });
 }
 function Signed({ sign, entry }) {
@@ -3495,35 +3495,51 @@ var WHY_NOT_SENT = {
 function Detail2({ id }) {
   return /* @__PURE__ */ jsx58(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs53(Fragment39, { children: [
     /* @__PURE__ */ jsx58(Standing, { ...habit }),
+    habit.state === "active" && /* @__PURE__ */ jsx58(Stops, { ...habit }),
     /* @__PURE__ */ jsx58(Evidence3, { ...habit }),
     /* @__PURE__ */ jsx58(Probes, { ...habit }),
-    /* @__PURE__ */ jsx58(Wording, { ...habit }, habit.statement + habit.project)
+    /* @__PURE__ */ jsx58(Wording, { ...habit }, habit.statement + habit.project + habit.stops)
   ] }) });
 }
 function Standing(habit) {
-  let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(({ request }) => request.habit === habit.id), facts = /* @__PURE__ */ jsx58(
+  let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(
+    ({ request }) => (request.habit ?? request.forget) === habit.id
+  ), facts = /* @__PURE__ */ jsx58(
     Facts,
     {
       of: {
         Applies: habit.scope,
-        Strength: percent(habit.strength),
-        Applied: !item && `in ${counted(habit.applied, "turn")}`,
+        Applied: `in ${counted(habit.applied, "turn")}`,
         Followed: followedIn(habit),
-        Stopped: habit.caught > 0 && counted(habit.caught, "command"),
+        Stopped: habit.caught > 0 && counted(habit.caught, "call"),
         "Said again": habit.repeated > 0 && counted(habit.repeated, "time"),
         "Learnt by": habit.versions.map((number2) => `v${number2}`).join(", ")
       }
     }
   );
-  if (item)
-    return /* @__PURE__ */ jsx58(Decision, { item, title: habit.statement, children: facts }, item.id);
+  if (item && habit.state === "proposed")
+    return /* @__PURE__ */ jsx58(Decision, { item, title: habit.statement, aside: habit.scope }, item.id);
   let forget = () => act("habits forget", given, { verb: "Forget" });
   return /* @__PURE__ */ jsxs53(Section, { named: !0, title: habit.statement, aside: /* @__PURE__ */ jsx58(Button, { onClick: forget, children: "Forget" }), children: [
     WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs53("div", { className: "notice warn", children: [
       /* @__PURE__ */ jsx58("p", { children: WHY_NOT_SENT[habit.state] }),
       /* @__PURE__ */ jsx58(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
     ] }),
-    facts
+    facts,
+    item && /* @__PURE__ */ jsx58(Decision, { item }, item.id)
+  ] });
+}
+function Stops({ id, stops, examples, is_allowed_once }) {
+  let act = useAct(), stopsCalls = stops.some((pattern) => !pattern.startsWith("answer "));
+  return /* @__PURE__ */ jsxs53(Section, { title: stopsCalls ? "What it stops" : "What is checked", aside: stopsCalls && /* @__PURE__ */ jsx58(Button, { disabled: is_allowed_once, onClick: () => act("habits allow", { habit: id }), children: is_allowed_once ? "Allowed once" : "Allow once" }), children: [
+    stops.length === 0 && /* @__PURE__ */ jsx58("p", { className: "muted", children: "Nothing. It is up to the agent to follow it." }),
+    stops.map((pattern) => /* @__PURE__ */ jsx58("code", { children: pattern }, pattern)),
+    /* @__PURE__ */ jsx58("ul", { className: "stack close", children: ["stopped", "allowed"].flatMap(
+      (outcome2) => examples[outcome2].map((command) => /* @__PURE__ */ jsxs53("li", { className: "row spread", children: [
+        /* @__PURE__ */ jsx58("span", { className: "muted", children: command }),
+        /* @__PURE__ */ jsx58(Badge, { tone: outcome2 === "stopped" ? "warn" : "plain", children: outcome2 })
+      ] }, command))
+    ) })
   ] });
 }
 function Evidence3({ evidence }) {
@@ -3543,7 +3559,7 @@ function Evidence3({ evidence }) {
   ] });
 }
 function Probes({ probes }) {
-  return /* @__PURE__ */ jsx58(Section, { title: "Probes", children: /* @__PURE__ */ jsx58("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs53("li", { className: "row spread", children: [
+  return /* @__PURE__ */ jsx58(Section, { title: "When the agent is told", children: /* @__PURE__ */ jsx58("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs53("li", { className: "row spread", children: [
     /* @__PURE__ */ jsx58("span", { dir: "auto", children: request }),
     /* @__PURE__ */ jsxs53(Badge, { tone: passes ? applies ? "good" : "plain" : "bad", children: [
       applies === passes ? "sent" : "not sent",
@@ -3551,19 +3567,35 @@ function Probes({ probes }) {
     ] })
   ] }, request)) }) });
 }
-function Wording({ id, statement, project }) {
-  let act = useAct();
+function Wording({ id, statement, project, stops }) {
+  let act = useAct(), patterns = stops.join(`
+`);
   return /* @__PURE__ */ jsxs53("details", { children: [
-    /* @__PURE__ */ jsx58("summary", { children: "Change its words or scope" }),
+    /* @__PURE__ */ jsx58("summary", { children: "Change its words, scope or patterns" }),
     /* @__PURE__ */ jsx58(
       Form,
       {
         verb: "Save and approve",
         fields: {
           text: { label: "What the agent is told", value: statement, required: !0 },
-          project: { label: "Project, or empty for everywhere", value: project }
+          project: { label: "Project, or empty for everywhere", value: project },
+          stops: {
+            label: "What it stops, one a line: run COMMAND, tool NAME, write PATH",
+            value: patterns,
+            code: !0
+          }
         },
-        onSubmit: (values) => act("habits edit", { habit: id, ...values, everywhere: !values.project })
+        onSubmit: (values) => act(
+          "habits edit",
+          {
+            habit: id,
+            ...values,
+            // Left as they were, they follow the words.
+            stops: values.stops === patterns ? "" : values.stops.trim() || "nothing",
+            everywhere: !values.project
+          },
+          { done: "Saved." }
+        )
       }
     )
   ] });
@@ -3722,15 +3754,23 @@ function Learnt() {
     }
   );
 }
+var added = ({ stops }) => stops.length > 0 ? `Added, with the patterns: ${stops.join("; ")}` : "Added.";
 function Commands3() {
-  let act = useAct(), done = ({ proposals }) => `${counted(proposals.length, "habit")} proposed.`;
+  let act = useAct(), done = ({ proposals, job }) => `${counted(proposals.length, "habit")} proposed.${job ? " Your model is still reading." : ""}`;
   return /* @__PURE__ */ jsxs56("div", { className: "row", children: [
     /* @__PURE__ */ jsx61(Button, { onClick: () => act("habits refresh", {}, { done }), children: "Look for habits" }),
-    /* @__PURE__ */ jsx61(Entry, { label: "State a habit", verb: "Add", onSubmit: (text) => act("habits add", { text }) })
+    /* @__PURE__ */ jsx61(
+      Entry,
+      {
+        label: "State a habit",
+        verb: "Add",
+        onSubmit: (text) => act("habits add", { text }, { done: added })
+      }
+    )
   ] });
 }
 function Line2(habit) {
-  let followed = followedIn(habit);
+  let followed = followedIn(habit), isEnforced = habit.state === "active" && habit.stops.some((pattern) => !pattern.startsWith("answer "));
   return /* @__PURE__ */ jsxs56(Fragment41, { children: [
     /* @__PURE__ */ jsx61("b", { dir: "auto", children: habit.statement }),
     /* @__PURE__ */ jsxs56("span", { className: "row spread", children: [
@@ -3739,7 +3779,7 @@ function Line2(habit) {
         habit.applied > 0 && ` · applied in ${counted(habit.applied, "turn")}`,
         followed && ` · followed in ${followed}`
       ] }),
-      /* @__PURE__ */ jsx61(Badge, { tone: TONES4[habit.state], children: habit.state })
+      /* @__PURE__ */ jsx61(Badge, { tone: TONES4[habit.state], children: isEnforced ? "enforced" : habit.state })
     ] })
   ] });
 }

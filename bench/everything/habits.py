@@ -52,6 +52,7 @@ def build(world):
     for _ in range(world.many(30)):
         _a_habit(world)
     world.habit = world.run("habits add 'Use pytest, not unittest, for each test.'")["habit"]
+    world.rule = world.run("habits add 'Never run terraform destroy.'")["habit"]
     for parent in range(2):
         _put_on_record(world, parent)
     routes.log(world.owner.profile, 2, "pytest …", "live")
@@ -83,6 +84,7 @@ USES = (
     Use("habits show {id}", before=lambda world: {"id": world.habit}),
     Use("habits add 'Use one{n}x, not other{n}x.'", before=_fresh),
     Use("habits edit {id} --project shop", before=_a_habit),
+    Use("habits allow {id}", before=lambda world: {"id": world.rule}),
     Use("habits forget {id} --yes", before=_a_habit),
     # With no trainer set up, it says how to install one.
     Use("habits train", status="error"),

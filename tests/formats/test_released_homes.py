@@ -55,6 +55,8 @@ def test_each_feature_lists_what_it_did(released, suite):
         found = [
             {name: entry[name] for name in entries[0]} for entry in suite(*command.split())[key]
         ]
+        if command == "inbox":  # an upgrade may add questions of its own
+            found = found[: len(entries)]
         assert found == entries, command
     assert suite("checkpoints", "verify")["status"] == "ok"
     assert suite("checkpoints", "restore", "latest", "memories", "--yes")["status"] == "ok"

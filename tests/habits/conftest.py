@@ -38,7 +38,7 @@ def adopt(said, suite):
 
 @pytest.fixture
 def ask(home, tmp_path):
-    """One turn. Gives all that the suite told the agent in it."""
+    """One turn. Gives all that the suite told the agent in it, and keeps its `footers`."""
     numbers = iter(range(1000))
 
     def ask(message, *commands, answer="Done.", session="", folder=tmp_path / "cwd"):
@@ -47,7 +47,7 @@ def ask(home, tmp_path):
         told = SUITE.emit(TurnStarted(call, message))
         for command in commands:
             told += SUITE.emit(ToolRequested(call, "terminal", {"command": command}))
-        SUITE.emit(AnswerReady(call, answer, Turn()))
+        ask.footers = SUITE.emit(AnswerReady(call, answer, Turn()))
         SUITE.emit(TurnEnded(call))
         return "\n".join(told)
 

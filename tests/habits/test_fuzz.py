@@ -2,17 +2,19 @@
 
 import json
 
-from bench.habits import THIRD, cases
 from hermes_suite.core.profile import Profile
+from hermes_suite.features.habits import detector, plain_rules
 from hermes_suite.features.habits.lora import lessons
-from hermes_suite.features.habits.noticing.sightings import may_hold_one, sightings
+from hermes_suite.features.habits.matcher import patterns
+from hermes_suite.features.habits.matcher.acts import acts_of
 from hermes_suite.features.habits.settings import RECORDS
 from hermes_suite.host.history import user_messages
 from hermes_suite.host.history.tool_calls import PastCall
-from hermes_suite.host.history.user_messages import Exchange, own_words
+from hermes_suite.host.history.user_messages import Dialogue, Exchange, own_words
+from tests.support import habit_cases
 from tests.support.fuzzing import fuzz
 
-LINES = [line for *_, script in [*cases(), *cases(THIRD)] for line in script.splitlines()]
+LINES = [line for *_, script in habit_cases.conversations() for line in script.splitlines()]
 SAID = [line[3:] for line in LINES if line.startswith("U: ")]
 PARTS = "\0json:" + json.dumps([{"type": "text", "text": "Never use sudo."}])
 
@@ -21,13 +23,24 @@ def test_what_the_user_says():
     def read(message):
         ran = [PastCall("terminal", {"command": message}, 0, 0, failed=False)]
         said = own_words(message)
-        for found in sightings(Exchange(said, 0, ran), Exchange("Do it", 0, ran, message)):
-            assert found.quote
-            assert found.sides.use or found.sides.avoid
-        may_hold_one(said)
+        exchanges = [Exchange("", 0), Exchange("Do it", 0, ran, message), Exchange(said, 0, ran)]
+        for each in detector.messages_in([Dialogue("c", "", exchanges)]):
+            assert all(found.statement for found in detector.observe(each))
+        patterns.examples(plain_rules.stops(said[:600]))
         lessons.is_one_order(said)
 
     fuzz(read, [*SAID, *[PARTS, '[Replying to: "Hi"]\n\nUse tabs.'] * 20], rounds=1000)
+
+
+def test_calls_and_patterns(tmp_path):
+    cases = dict(habit_cases.rules())
+    stops = {rule: plain_rules.stops(rule) for rule in cases}
+    rules, calls = patterns.Rules(stops), [call for calls in cases.values() for call in calls]
+    for tool, key in (("terminal", "command"), ("execute_code", "code")):
+        texts = [arguments[key] for name, arguments, _ in calls if name == tool]
+        fuzz(lambda text: rules.matches(acts_of(tool, {key: text}, tmp_path)), texts, rounds=1000)  # noqa: B023
+    texts = [text for each in stops.values() for text in each]
+    fuzz(lambda text: patterns.examples(patterns.valid([text])), texts, rounds=500)
 
 
 def test_rows_of_the_history():
@@ -60,4 +73,5 @@ def test_a_record_that_arrives(home, suite, ask):
         assert suite("habits", "status")["status"] == "ok"
 
     sides = {"use": "pnpm", "avoid": "npm", "condition": "", "project": "", "cues": "install"}
+    sides["stops"] = ["run npm"]
     fuzz(read, [{"statement": "Use pnpm, not npm.", **sides}], rounds=30)

@@ -126,14 +126,19 @@ def test_the_budget_holds_and_the_rest_follows(suite, ask):
     assert "".join(told).count("Always mention") == 12
 
 
-def test_a_habit_about_any_answer_comes_with_any_request(adopt, ask):
-    adopt("U: I prefer short answers.")
-    assert "short answers" in ask("What is the capital of Peru?")
+@pytest.mark.parametrize(
+    "rule", ["I prefer short answers.", "Never use emojis", "Always cite your sources"]
+)
+def test_a_habit_about_any_answer_comes_with_any_request(adopt, ask, rule):
+    adopt(f"U: {rule}")
+    assert rule in ask("What is the capital of Peru?")
 
 
 def test_following_is_counted(adopt, suite, ask, typed):
     pnpm, celsius = adopt(PNPM), adopt("U: Always use Celsius, not Fahrenheit.")
+    suite("habits", "edit", pnpm, "--stops", "nothing")
     ask("Install axios", "pnpm add axios")
+    ask("Who wrote Emma?", "cat npm")
     ask("Install zod", "npm install zod")
     ask("Install ky with npm this once", "npm install ky")
     ask("Weather in Oslo?", answer="5 degrees Celsius")
@@ -143,13 +148,6 @@ def test_following_is_counted(adopt, suite, ask, typed):
     }
     assert counts == {pnpm: [3, 1, 1], celsius: [1, 1, 0]}
     assert "followed in 1 of the 2" in " ".join(typed("habits", "status")[0].split())
-
-
-def test_a_ruled_out_program_is_stopped_once_if_the_request_gave_no_hint(adopt, ask):
-    adopt(PNPM)
-    told = ask("Get it going", "cat npm", "cd web && npm ci", "npm ci")
-    assert told.count("Not run.") == 1
-    assert "Use pnpm, not npm." in told
 
 
 def test_scope(said, suite, ask, repository):
@@ -167,17 +165,44 @@ def test_scope(said, suite, ask, repository):
     assert ("Use pnpm" in in_blog, "we use npm" in in_blog) == (False, True)
 
 
-def test_contradiction_weakens_and_is_put_to_the_owner(adopt, said, suite, ask):
+def test_a_contradicted_habit_holds_until_the_owner_replaces_it(adopt, said, suite, ask):
     old = adopt(PNPM)
-    said("U: Install ky\n$ pnpm add ky\nU: Just this once use npm, not pnpm.")
-    assert suite("habits", "show", old)["strength"] == 0.75
-    said("U: Use npm rather than pnpm")
-    assert (suite("habits", "show", old)["strength"], states(suite)[old]) == (0.38, "active")
+    assert said("U: Install ky\n$ pnpm add ky\nU: Just this once use npm, not pnpm.") == []
+    assert said("U: Use npm rather than pnpm") == []
     (new,) = said("U: Use npm rather than pnpm")
-    assert (states(suite)[old], ask("Install axios")) == ("weakened", "")
+    assert "Not run" in ask("Install axios", "npm i axios")
     assert f"It replaces {old}" in suite("approve", new["id"])["preview"]
     suite("approve", new["id"], "--yes")
     assert states(suite) == {new["habit"]: "active"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Use pytest, not unittest", "Use mocker, not unittest.mock"),
+        ("Use tabs, not spaces", "Use spaces, not tabs, for YAML files"),
+        ("For all my projects, write a README.", "For all my projects, add a licence."),
+    ],
+)
+def test_adding_one_habit_leaves_the_others(suite, first, second):
+    assert [suite("habits", "add", text)["replaced"] for text in (first, second)] == [[], []]
+    assert list(states(suite).values()) == ["active"] * 2
+
+
+def test_adding_the_opposite_asks_first(suite):
+    old = suite("habits", "add", "Use tabs, not spaces")["habit"]
+    assert suite("habits", "add", "Use tabs, not spaces")["habit"] == old
+    assert old in suite("habits", "add", "Use spaces, not tabs")["preview"]
+    assert states(suite) == {old: "active"}
+    assert suite("habits", "add", "Use spaces, not tabs", "--yes")["replaced"] == [old]
+
+
+@pytest.mark.parametrize("below", ["", "web"])
+def test_a_project_may_be_given_by_its_path(suite, ask, repository, below):
+    folder = repository("shop") / below
+    suite("habits", "add", "Use pnpm, not npm.", "--project", folder)
+    assert "pnpm" in ask("Install axios", folder=folder)
+    assert ask("Install axios", "npm i", folder=repository("blog")) == ""
 
 
 def test_habits_for_different_occasions_do_not_contradict(said):
@@ -266,6 +291,8 @@ def test_the_inbox_keeps_room_for_other_features(said, suite):
         (["add", " "], "plain text"),
         (["add", "x" * 700], "plain text"),
         (["add", "字" * 300], "too long to send"),
+        (["add", "No cats.", "--stops", "pet cat"], "does not say what to stop"),
+        (["add", "No cats.", "--stops", "run 'cat"], "does not say what to stop"),
         (["train"], "environment of its own"),
         (["train", "--python", "nowhere"], "There is no Python"),
         (["diff"], "No adapter is in use"),
@@ -285,8 +312,3 @@ def test_off_it_does_nothing(settings, ask, home):
 
 def test_a_session_whose_folder_cannot_be_looked_at_is_still_read(said):
     assert len(said("U: Never use sudo.", cwd="/" + "x" * 300)) == 1
-
-
-def test_a_program_is_the_same_under_its_windows_name(suite, ask):
-    suite("habits", "add", "Use pnpm, not npm.")
-    assert ask("Who wrote Emma?", "npm.cmd install zod").startswith("Not run.")

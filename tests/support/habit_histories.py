@@ -12,7 +12,7 @@ OUTCOMES = {
 
 
 def write_history(home, script, source="cli", **session):
-    """`script` is in the notation of habit_cases.txt. Returns the ids of its conversations."""
+    """`script` is in the notation of tests/habits/conversations.txt. Returns their ids."""
     from hermes_state import SessionDB
 
     history, names = SessionDB(home / "state.db"), []

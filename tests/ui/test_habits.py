@@ -20,8 +20,7 @@ def record_a_version(home, name):
     learnt = {name: store.find(profile, name).habit.digest}
     report["losses"] = [28, 14, 5, 1.2, 0.4, 0.1]
     keep(profile, Version(0, 0, "m", 1.79e9, learnt, {"pnpm add …": name}, [], "", report), draft)
-    with store.DATABASE.transaction(profile, writing=True) as db:
-        store.set_note(db, "trainer", ["python"])
+    store.put_note(profile, "trainer", ["python"])
     for _ in range(35):
         routes.log(profile, 1, "pnpm add …", "agreed")
 
@@ -38,8 +37,17 @@ def test_approve_a_habit_let_its_task_go_live_and_forget_it(app, home, suite):
     listed.get_by_role("button", name="Use pnpm").click()
     expect(app.root.get_by_role("region", name="Evidence")).to_contain_text("After: Install lodash")
     assert app.flaws() == []
+    expect(app.root.get_by_text("stopped: npm")).to_be_visible()
     app.button("Approve").click()
     expect(app.button("Forget")).to_be_visible()
+    expect(app.root.get_by_role("region", name="What it stops")).to_contain_text("run npm")
+    app.button("Allow once").click()
+    expect(app.button("Allowed once")).to_be_disabled()
+    app.root.get_by_text("Change its words").click()
+    app.root.get_by_label("What it stops, one a line").fill("run npm install\nrun yarn")
+    app.button("Save and approve").click()
+    expect(app.root.get_by_role("region", name="What it stops")).to_contain_text("run yarn")
+    assert app.flaws() == []
     (name,) = (h["id"] for h in suite("habits", "status")["habits"] if h["use"] == "pnpm")
 
     record_a_version(home, name)

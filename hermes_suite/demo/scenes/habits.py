@@ -1,7 +1,7 @@
-"""A correction becomes a habit, and is forgotten."""
+"""A rule is noticed, stops a command, and is forgotten."""
 
 from ..hermes import Hermes
-from ..script import Scene, turn
+from ..script import Scene, call, turn
 
 
 def _turn_on(hermes: Hermes) -> None:
@@ -9,15 +9,17 @@ def _turn_on(hermes: Hermes) -> None:
 
 
 SCENE = Scene(
-    "habits: two corrections become a proposal, which you can forget",
+    "habits: a rule that you state stops the command that breaks it",
     {},
     [
-        turn("What is the weather in Oslo?", "It is 41 degrees Fahrenheit."),
-        turn("Celsius, not Fahrenheit.", "It is 5 degrees Celsius."),
-        turn("And in Rome?", "It is 59 degrees Fahrenheit."),
-        turn("Use Celsius instead of Fahrenheit!", "It is 15 degrees Celsius."),
-        {"slash": "/suite habits list"},
-        {"slash": "/suite habits forget celsius --yes"},
+        turn("Never force push.", "Understood."),
+        {"slash": '/suite habits add "Never force push."'},
+        turn(
+            "Ship it.",
+            call("terminal", command="git push origin +main"),
+            "The remote has moved on, and your rule forbids overwriting it.",
+        ),
+        {"slash": "/suite habits forget force --yes"},
     ],
     _turn_on,
 )

@@ -7,7 +7,12 @@ from ...core.errors import UsageError
 from . import views
 
 HabitId = Annotated[str, "A habit, as `habits list` gives them."]
-Project = Annotated[str, "Only in the project whose folder has this name."]
+Project = Annotated[str, "Only in this project: its folder's name or path."]
+Stops = Annotated[
+    str,
+    "What it stops, divided by `;`: `run COMMAND`, `tool NAME`, `read PATH`, `write PATH`, "
+    "`delete PATH`, `answer WORDS`, or `nothing`. By default, read from its words.",
+]
 VersionName = Annotated[str | None, "A version, such as v2."]
 
 
@@ -22,10 +27,11 @@ def status(call: Call) -> Result:
 @command(show=views.refreshed, example="habits refresh")
 def refresh(call: Call) -> Result:
     """Look for habits in the history, and put them in the inbox."""
-    from . import approvals, detector
+    from . import approvals, detector, llm
 
     approvals.take_arrivals(call.profile)
-    return {"noticed": detector.read_history(call.profile)} | approvals.update_inbox(call.profile)
+    result = {"noticed": detector.read_history(call.profile)} | approvals.update_inbox(call.profile)
+    return result | {"job": llm.start_job(call.profile, "history")}
 
 
 @command(show=views.listing, example="habits list")
@@ -40,7 +46,7 @@ def list_(
 
 @command(show=views.detail, example="habits show h3f9a1c07")
 def show(call: Call, habit: HabitId) -> Result:
-    """Show a habit with its evidence and its probes."""
+    """Show a habit with what it stops, its evidence and its probes."""
     from .status import detail
 
     return detail(call.profile, habit)
@@ -48,12 +54,18 @@ def show(call: Call, habit: HabitId) -> Result:
 
 @command(show=show_summary, example='habits add "Use pnpm, not npm."', guarded=True)
 def add(
-    call: Call, text: Annotated[str, "What the agent is told."], *, project: Project = ""
+    call: Call,
+    text: Annotated[str, "What the agent is told."],
+    *,
+    project: Project = "",
+    stops: Stops = "",
+    yes: Yes = False,
 ) -> Result:
     """State a habit yourself. It applies at once."""
-    from . import approvals
+    from . import approvals, llm
 
-    return approvals.write(call.profile, None, text, project)
+    result = approvals.write(call, None, text, project, stops, yes)
+    return result | {"job": llm.start_job(call.profile, "rules")}
 
 
 @command(show=show_summary, example="habits edit h3f9a1c07 --everywhere", guarded=True)
@@ -64,14 +76,24 @@ def edit(
     text: Annotated[str, "What the agent is told."] = "",
     project: Project = "",
     everywhere: Annotated[bool, "In every project."] = False,
+    stops: Stops = "",
+    yes: Yes = False,
 ) -> Result:
-    """Approve a habit, with other words or another scope if given."""
+    """Approve a habit, with other words, scope or patterns if given."""
     from . import approvals, store
 
     if project and everywhere:
         raise UsageError("Give either --project or --everywhere.")
     scope = project or ("" if everywhere else None)
-    return approvals.write(call.profile, store.find(call.profile, habit), text, scope)
+    return approvals.write(call, store.find(call.profile, habit), text, scope, stops, yes)
+
+
+@command(show=show_summary, example="habits allow h3f9a1c07", guarded=True)
+def allow(call: Call, habit: HabitId) -> Result:
+    """Let the next call that breaks a rule through, within an hour."""
+    from .guard import allow_once
+
+    return allow_once(call.profile, habit)
 
 
 @command(show=show_summary, example="habits forget h3f9a1c07", guarded=True)

@@ -1,216 +1,235 @@
-"""Weighs sightings into habits: support strengthens one, and contradiction weakens it."""
+"""Finds rules in the user's messages by the plain forms, and adds evidence up into habits."""
 
-import re
 import sqlite3
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from ...core import inbox
+from ...core.errors import SuiteError
 from ...core.profile import Profile
-from ...host.history.user_messages import Dialogue, Exchange, dialogues, newest_message
+from ...core.text import truncate
+from ...host.history.user_messages import Dialogue, Exchange, dialogues, newest_message, was_denied
+from ...host.shell.parser import parse
 from ...similarity.words import is_telling, words
-from . import store
-from .habit import LONGEST, Habit, Sided, agree, conflict, fingerprint, repository_of, stems
-from .noticing.recurrence import bears_out, distinctive, is_emerging, recurs, topic_of
-from .noticing.sightings import CHOICE, ONCE, Sighting, mention, sightings
+from . import plain_rules, store
+from .habit import Habit, agree, fingerprint, repository_root, stems
+from .plain_rules import Sides
+from .sentences import is_copied, scrubbed, sentences
 from .store import PROPOSED_AT, Known
 
 _MOST_UNDECIDED, _MOST_EVIDENCE, _MOST_SEEN, _MOST_CUES = 2000, 20, 200_000, 12
-_ANY_EMERGING = f"SELECT 1 FROM habits WHERE strength < {PROPOSED_AT} LIMIT 1"
 
 
-class Found(NamedTuple):
-    seen: Sighting
-    marks: tuple[str, ...]
-    """It was counted before if the first is known. The others are for its copies."""
-    conversation: str
-    folder: str
-    at: float
-    is_mention: bool
-    topic: frozenset[str]
+class Message(NamedTuple):
+    """One of the user's, in its place."""
+
+    dialogue: Dialogue
+    number: int
+    sentences: Sequence[str]
+
+    @property
+    def exchange(self) -> Exchange:
+        return self.dialogue.exchanges[self.number]
+
+    @property
+    def earlier(self) -> Sequence[Exchange]:
+        return self.dialogue.exchanges[: self.number]
+
+    @property
+    def request(self) -> str:
+        """What the agent had been asked to do."""
+        return truncate(" ".join(sentences(self.earlier[-1].said)[:2]), 200)
+
+    def mark(self, sentence: str) -> str:
+        """The same for any copy of the sentence that compression stores."""
+        quote = plain_rules.without_lead_in(sentence)[1:].rstrip(".!")
+        return fingerprint(self.dialogue.conversation, quote)
+
+
+class Observation(NamedTuple):
+    message: Message
+    sentence: str
+    kind: Literal["preference", "correction", "denial"]
+    is_enough: bool
+    """Else it takes a second one to propose a habit."""
+    statement: str
+    sides: Sides
+    stops: Sequence[str]
+    is_for_this_project: bool
+    command: str = ""
+    """What the agent ran, if that is what was corrected."""
+    same_as: str = ""
+    quote: str = ""
+    """The model's, if it is the model's observation."""
 
 
 def read_history(profile: Profile) -> int:
-    """All that is new since the last time. Returns the number of sightings."""
+    """All that is new since the last time. Returns the number of observations."""
     newest, last = newest_message(profile), store.note(profile, "read", 0)
     # A restored history may be shorter than the one that was read.
     count = learn(profile, dialogues(profile, last if last <= newest else 0))
-    with store.DATABASE.transaction(profile, writing=True) as db:
-        store.set_note(db, "read", newest)
+    store.put_note(profile, "read", newest)
     return count
 
 
+def messages_in(read: Iterable[Dialogue]) -> Iterator[Message]:
+    for dialogue in read:
+        for number, exchange in enumerate(dialogue.exchanges):
+            if own := sentences(exchange.said):
+                yield Message(dialogue, number, own)
+
+
 def learn(profile: Profile, read: Iterable[Dialogue]) -> int:
-    every = (found for dialogue in read for found in _found_in(dialogue))
-    found = sorted(every, key=lambda f: (f.is_mention, f.at))
-    if not found or (found[0].is_mention and not store.DATABASE.select(profile, _ANY_EMERGING)):
+    found: list[Observation] = []
+    for message in messages_in(read):
+        found += observe(message)
+        for sentence in message.sentences:
+            if named := stems(plain_rules.to_forget(sentence)):
+                meant = [k for k in store.approved(profile) if named <= stems(k.habit.statement)]
+                propose_to_forget(profile, message, sentence, meant)
+    return record(profile, found)
+
+
+def observe(message: Message) -> Iterator[Observation]:
+    if plain_rules.is_passing(" ".join(message.sentences)):
+        return
+    for sentence in plain_rules.own_orders(message.sentences):
+        found = _observed(message, sentence)
+        if found and not is_copied(sentence, message.earlier, 5 if found.sides.avoid else 3):
+            yield found
+
+
+def _observed(message: Message, sentence: str) -> Observation | None:
+    statement = plain_rules.as_statement(sentence)
+    sides, stands = plain_rules.sides(statement), plain_rules.is_standing(sentence)
+    if not (stands or sides.use or sides.avoid):
+        return None
+    commands = message.earlier[-1].commands
+    ran = {step.program: pair for pair in commands for step in parse(pair[0])}
+    ran_next = [step.program for command, _ in message.exchange.commands for step in parse(command)]
+    names_a_program = plain_rules.is_program(sides.use, ran_next)
+    if (
+        names_a_program
+        and not sides.avoid
+        and len(ran) == 1
+        and (plain_rules.objects(sentence) or "instead" in sentence)
+    ):
+        (old,) = ran
+        if old != sides.use.split()[0]:
+            sides, statement = sides._replace(avoid=old), f"Use {sides.use}, not {old}."
+    command, call = ran.get(sides.avoid, ("", None))
+    if not (stands or sides.avoid):
+        return None
+    if call and sides.use and not names_a_program and statement.lower().startswith(sides.use):
+        return None  # "Argh, not pip" names nothing to use
+    denied = bool(call and was_denied(call))
+    # Nobody swaps a program that works for another by the way: it is how they want it done.
+    is_swap = bool(call and (denied or not call.failed))
+    return Observation(
+        message,
+        sentence,
+        "preference" if stands else "denial" if denied else "correction",
+        stands or is_swap,
+        statement,
+        sides,
+        plain_rules.stops(statement, ran),
+        plain_rules.is_for_this_project(sentence),
+        truncate(scrubbed(command), 200),
+    )
+
+
+def propose_to_forget(
+    profile: Profile, message: Message, sentence: str, habits: Iterable[Known]
+) -> None:
+    for known in habits:
+        is_older = known.at <= message.exchange.at
+        if is_older and store.put_mark(profile, fingerprint(message.mark(sentence), known.id)):
+            summary = f"Forget this habit, as you asked: {truncate(known.habit.statement, 200)}"
+            with suppress(SuiteError):  # the inbox is full
+                inbox.add(profile, "habits", summary, {"forget": known.id}, known.habit.digest)
+
+
+def record(profile: Profile, observations: Sequence[Observation]) -> int:
+    """Returns how many were new."""
+    if not observations:
         return 0
     with store.DATABASE.transaction(profile, writing=True) as db:
-        scales = Scales(db)
-        count = sum(map(scales.weigh, found))
+        habits = [store.known_from(row) for row in db.execute("SELECT * FROM habits")]
+        in_order = sorted(observations, key=lambda seen: seen.message.exchange.at)
+        count = sum(_add(db, habits, seen) for seen in in_order)
         _trim(db)
     return count
 
 
-def _found_in(dialogue: Dialogue) -> Iterator[Found]:
-    conversation, folder, exchanges = dialogue
-    for number, (before, exchange) in enumerate(pairwise(exchanges), 1):
-        sighted = sightings(exchange, before) if exchange.said else []
-        faint = all(seen.kind == "choice" for seen in sighted) and mention(exchange, before)
-        for seen in [*sighted, faint] if faint else sighted:
-            looked_at = [before] if seen is faint else exchanges[:number]
-            if _is_copied(seen, looked_at):
-                continue
-            asked = topic_of(seen, exchanges[:number])
-            if seen.loose and distinctive(" ".join(seen.sides[:2])) <= asked:
-                continue
-            quote = seen.quote[1:].rstrip(".!")
-            # Compression stores a message again, perhaps without the one before it.
-            bare = fingerprint(conversation, seen.sides.use if seen.kind == "choice" else quote)
-            placed = fingerprint(bare, before.said)
-            marks = (placed, bare) if before.said and seen.kind != "choice" else (bare,)
-            yield Found(seen, marks, conversation, folder, exchange.at, seen is faint, asked)
-
-
-def _is_copied(seen: Sighting, earlier: Sequence[Exchange]) -> bool:
-    """Whatever its case, marks and line breaks. A short correction may match by chance."""
-    said = re.findall(r"[^\W_]+", seen.quote.partition(" (Not ")[0].rpartition(": “")[2])
-    results = [call.result for exchange in earlier for call in exchange.calls]
-    if not results or len(said) < (3 if seen.kind == "preference" else 5):
-        return False
-    copy = re.compile(r"(?:\\[nrt]|\\u\w{4}|[\W_]){1,40}".join(said), re.IGNORECASE)
-    return any(map(copy.search, results))
-
-
-class Scales:
-    """The known habits, indexed by the words of their sides, within one transaction."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-        self._by_stem: dict[str, dict[str, Known]] = defaultdict(dict)
-        self._repositories = {"": ""}
-        for row in db.execute("SELECT * FROM habits").fetchall():
-            self._index(store.known_from(row))
-
-    def weigh(self, found: Found) -> bool:
-        """False if it was counted before."""
-        if found.is_mention:
-            return self._bear_out(found)
-        if not self._is_fresh(found):
+def _add(db: sqlite3.Connection, habits: list[Known], seen: Observation) -> bool:
+    # One sentence counts twice only after two different messages.
+    bare, before = seen.message.mark(seen.sentence), seen.message.earlier[-1].said
+    mark = fingerprint(bare, before) if before else bare
+    is_new = store.see(db, mark)
+    store.see(db, bare)
+    project = _project(seen)
+    if is_new:
+        fitting = (known for known in habits if _is_about(known, seen, project))
+        known = max(fitting, key=lambda k: (bool(k.decision), k.strength), default=None)
+    else:  # the model may find a rule where the plain forms saw one correction
+        cited = db.execute("SELECT habit FROM evidence WHERE mark = ?", (mark,)).fetchone()
+        known = next((k for k in habits if cited and k.id == cited["habit"]), None)
+        if not (known and seen.quote and seen.is_enough and known.strength < PROPOSED_AT):
             return False
-        seen, project = found.seen, self._project(found)
-        near = self._near(seen)
-        for known in near:
-            if seen.kind != "choice" and not seen.loose and _contradicts(seen, project, known):
-                known.strength *= 0.5**seen.weight
-                self._record(known, found, against=True)
-        near = [known for known in near if _reaches(known, seen, project)]
-        fitting = [known for known in near if agree(known.habit, seen.sides)] or [
-            known
-            for known in near
-            if recurs(known, seen, found.topic) and self._is_from_elsewhere(known, found)
-        ]
-        new = Known(f"h{found.marks[0][:8]}", Habit("", project=project))
-        known = max(fitting, key=lambda k: (bool(k.decision), k.strength), default=new)
-        if seen.loose and not self._is_from_elsewhere(known, found):
-            return False
-        _support(known, seen, project)
-        self._index(known)
-        self._record(known, found, against=False)
-        return True
-
-    def _bear_out(self, found: Found) -> bool:
-        """A mention starts no habit, and is kept only if it bears one out."""
-        seen = found.seen
-        for known in filter(is_emerging, self._near(seen)):
-            meant = bears_out(known.habit, seen, found.topic)
-            if meant and self._is_from_elsewhere(known, found) and self._is_fresh(found):
-                known.strength = _strengthened(known, seen)
-                if known.habit.project != self._project(found):
-                    known.habit = known.habit._replace(project="")
-                self._record(known, found, against=False)
-                return True
-        return False
-
-    def _is_fresh(self, found: Found) -> bool:
-        insert = "INSERT OR IGNORE INTO seen VALUES (?)"
-        fresh = [self._db.execute(insert, (mark,)).rowcount for mark in found.marks]
-        return bool(fresh[0])
-
-    def _is_from_elsewhere(self, known: Known, found: Found) -> bool:
-        query = "SELECT 1 FROM evidence WHERE habit = ? AND conversation = ?"
-        return not self._db.execute(query, (known.id, found.conversation)).fetchone()
-
-    def _near(self, seen: Sighting) -> list[Known]:
-        every = _stems(seen.sides, seen.quote * (seen.kind == "correction"))
-        return [*{k.id: k for stem in every for k in self._by_stem[stem].values()}.values()]
-
-    def _project(self, found: Found) -> str:
-        if found.folder not in self._repositories:
-            self._repositories[found.folder] = repository_of(Path(found.folder))
-        repository = self._repositories[found.folder]
-        if found.seen.scope == "project":
-            return repository or Path(found.folder).name
-        return "" if found.seen.scope else repository
-
-    def _index(self, known: Known) -> None:
-        for stem in _stems(known.habit, known.habit.statement * is_emerging(known)):
-            self._by_stem[stem][known.id] = known
-
-    def _record(self, known: Known, found: Found, against: bool) -> None:
-        seen, known.at = found.seen, found.at or time.time()
-        store.save(self._db, known)
-        row = (known.id, found.marks[0], against, seen.kind, seen.quote, seen.request, seen.command)
-        self._db.execute(
-            "REPLACE INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*row, found.conversation, known.at),
-        )
+    if not known:
+        habits.append(known := Known(f"h{mark[:8]}", Habit("", project=project)))
+    _support(known, seen, project)
+    store.save(db, known)
+    corrects = seen.kind != "preference" or seen.command or plain_rules.objects(seen.sentence)
+    db.execute(
+        "REPLACE INTO evidence VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?)",
+        (
+            *(known.id, mark, seen.kind, seen.quote or seen.sentence),
+            *(seen.message.request if corrects else "", seen.command),
+            *(seen.message.dialogue.conversation, seen.message.exchange.at),
+        ),
+    )
+    return True
 
 
-def _stems(sided: Sided, said: str) -> list[str]:
-    return sorted(stems(sided.use) | stems(sided.avoid) | distinctive(said))
+def _project(seen: Observation) -> str:
+    """A correction holds for its repository, until it is made in another one too."""
+    folder = Path(seen.message.dialogue.folder)
+    repository = repository_root(folder).name if folder.name else ""
+    if seen.is_for_this_project:
+        return repository or folder.name
+    return "" if seen.kind == "preference" else repository
 
 
-def _strengthened(known: Known, seen: Sighting) -> float:
-    """A mild remark beside a firm one is as good as two firm ones."""
-    strength = float(1 - (1 - known.strength) * 0.5**seen.weight)
-    suffices = seen.kind != "choice" and strength > 1 - 0.5 ** (ONCE + CHOICE) - 1e-9
-    return max(strength, PROPOSED_AT) if suffices else strength
+def _is_about(known: Known, seen: Observation, project: str) -> bool:
+    habit = known.habit
+    may_widen = not (known.decision or known.pinned or seen.is_for_this_project)
+    is_same = known.id == seen.same_as or habit.statement.lower() == seen.statement.lower()
+    return (habit.project in ("", project) or may_widen) and (is_same or agree(habit, seen.sides))
 
 
-def _contradicts(seen: Sighting, project: str, known: Known) -> bool:
-    """A rule for one project is an exception to a general one, and takes nothing from it."""
-    theirs = known.habit.project
-    meets = theirs == project or not (project if theirs else seen.scope == "project")
-    return meets and conflict(known.habit, seen.sides)
-
-
-def _reaches(known: Known, seen: Sighting, project: str) -> bool:
-    may_widen = not (known.decision or known.pinned or seen.scope == "project")
-    return known.habit.project in ("", project) or may_widen
-
-
-def _support(known: Known, seen: Sighting, project: str) -> None:
-    habit, (use, avoid, condition, _) = known.habit, seen.sides
+def _support(known: Known, seen: Observation, project: str) -> None:
+    habit = known.habit
     if not known.decision:
-        fuller = use and avoid and not (habit.use and habit.avoid)
-        stated = seen.kind == "preference" and known.strength < PROPOSED_AT
-        if not habit.statement or fuller or stated:
-            statement = seen.quote[:LONGEST]
-            habit = Habit(statement, use or habit.use, avoid or habit.avoid, condition, *habit[4:])
+        is_fuller = all(seen.sides[:2]) and not (habit.use and habit.avoid)
+        if not habit.statement or is_fuller or (seen.is_enough and known.strength < PROPOSED_AT):
+            habit = Habit(seen.statement, *seen.sides, habit.project, habit.cues)
+            known.stops = list(seen.stops)
         habit = habit._replace(project=project if project == habit.project else "")
-        known.pinned |= seen.scope == "project"
-    known.repeated += known.decision == "approved" and seen.kind != "choice"
+        known.pinned |= seen.is_for_this_project
+        known.at = seen.message.exchange.at or time.time()
+    known.repeated += known.decision == "approved"
     known.habit = habit._replace(cues=_cues(habit.cues, seen))
-    known.strength = _strengthened(known, seen)
+    known.strength = 1 - (1 - known.strength) * (0.25 if seen.is_enough else 0.5)
 
 
-def _cues(cues: str, seen: Sighting) -> str:
+def _cues(cues: str, seen: Observation) -> str:
     """The request's verb and the command's: what was done, rather than what it was done to."""
-    new = [word for word in words(seen.request) if is_telling(word)][:1]
+    request = seen.message.request if seen.command or seen.kind != "preference" else ""
+    new = [word for word in words(request) if is_telling(word)][:1]
     new += [word for word in seen.command.split()[1:2] if word.isalpha()]
     return " ".join([*dict.fromkeys(cues.split() + [w[:30] for w in new])][:_MOST_CUES])
 

@@ -10,13 +10,13 @@ from . import commands, settings
 
 
 def _handlers() -> Iterable[events.Handler]:
-    from . import handlers
+    from . import guard, handlers
 
     return (
         events.TurnStarted.handler(handlers.open_turn),
         events.ModelRequested.handler(handlers.route),
         events.ModelAnswered.handler(handlers.note_commands),
-        events.ToolRequested.handler(handlers.check_command),
+        events.ToolRequested.guard(handlers.check_call, covers=guard.covers),
         events.AnswerReady.handler(handlers.read_answer),
         events.TurnEnded.handler(handlers.close_turn),
     )
@@ -46,6 +46,12 @@ def _fill_inbox(call: Call) -> None:
     approvals.gather(call)
 
 
+def _read(call: Call, *arguments: str) -> str:
+    from . import llm
+
+    return llm.job(call, *arguments)
+
+
 def _train(call: Call, *arguments: str) -> str:
     from .lora import train
 
@@ -54,7 +60,7 @@ def _train(call: Call, *arguments: str) -> str:
 
 FEATURE = Feature(
     name="habits",
-    summary="Learn how you want things done, and forget on request.",
+    summary="Learn your rules, and stop the calls that break them.",
     on_by_default=False,
     commands=(
         commands.status,
@@ -63,6 +69,7 @@ FEATURE = Feature(
         commands.show,
         commands.add,
         commands.edit,
+        commands.allow,
         commands.forget,
         commands.train,
         commands.versions,
@@ -71,10 +78,10 @@ FEATURE = Feature(
         commands.export,
         commands.mark,
     ),
-    settings=(settings.TOKENS, settings.DAILY, settings.SECONDS),
+    settings=(settings.TOKENS, settings.MODEL_TOKENS, settings.DAILY, settings.SECONDS),
     handlers=_handlers,
     doctor=_doctor,
     approvals=_approvals,
     fill_inbox=_fill_inbox,
-    jobs={"train": _train},
+    jobs={"train": _train, "read": _read},
 )

@@ -27,7 +27,8 @@ def forget_habits(call: Call, name: str, conversation: str, text: str, yes: bool
     lines = [f"{known.id}: {known.habit.statement}" for known in habits]
     adapters = join_items(f"v{version.number}" for version in doomed)
     preview = "\n".join(["To forget, with the evidence:", *lines])
-    preview += f"\nAdapters to delete, with their examples: {adapters}" * bool(doomed)
+    if doomed:
+        preview += f"\nAdapters to delete, with their examples: {adapters}"
     call.confirm(preview, yes)
     asked = [(k, str(p["request"])) for k in habits for p in probes(profile, k) if p["applies"]]
     lessons = versions.probes_of(profile, doomed, {known.id for known in habits})
@@ -56,7 +57,7 @@ def erase(profile: Profile, habits: Sequence[Known]) -> None:
             db.execute("DELETE FROM habits WHERE id = ?", (known.id,))
             db.execute(  # its words may be the request before another habit's correction
                 """UPDATE evidence AS theirs SET request = '' WHERE EXISTS (SELECT 1 FROM evidence
-                   WHERE habit = ? AND instr(lower(theirs.request), lower(quote)))""",
+                   WHERE habit = ? AND instr(lower(theirs.request), lower(rtrim(quote, '.!'))))""",
                 (known.id,),
             )
             db.execute(  # its words also stand as evidence against other habits

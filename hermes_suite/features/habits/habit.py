@@ -1,17 +1,16 @@
-"""What a habit is, and how it relates to another one, a folder and a command."""
+"""What a habit is, and how it relates to another one and to a folder."""
 
-import hashlib
-import json
 import os
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from ...core.hashing import json_digest
+from ...core.paths import typed_path
 from ...similarity.words import stem, terms, words
 
 LONGEST = 600
-_ALIKE = 0.7
 
 
 class Sided(Protocol):
@@ -31,7 +30,7 @@ class Habit(NamedTuple):
     avoid: str = ""
     condition: str = ""
     project: str = ""
-    """The name of its folder. Empty for everywhere."""
+    """Its folder's name or path. Empty for everywhere."""
     cues: str = ""
     """Words of the requests that were corrected."""
 
@@ -52,7 +51,7 @@ def from_record(record: Mapping[str, Any] | None) -> Habit | None:
 
 
 def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
+    return json_digest(parts)[:24]
 
 
 @lru_cache(maxsize=8192)
@@ -62,45 +61,39 @@ def stems(phrase: str) -> frozenset[str]:
 
 
 def agree(one: Sided, other: Sided) -> bool:
-    shared = _alike(one.use, other.use) or _alike(one.avoid, other.avoid)
-    return shared and not apart(one, other) and not conflict(one, other)
+    shared = _same(one.use, other.use) or _same(one.avoid, other.avoid)
+    rivals = one.use and other.use and not _same(one.use, other.use)
+    return shared and _same_occasion(one, other) and not (rivals or conflict(one, other))
 
 
 def conflict(one: Sided, other: Sided) -> bool:
-    opposed = _alike(one.use, other.avoid) or _alike(one.avoid, other.use)
-    rivals = one.use and other.use and stems(one.use).isdisjoint(stems(other.use))
-    same_occasion = bool(one.condition) == bool(other.condition) and not apart(one, other)
-    return same_occasion and bool(opposed or (rivals and _alike(one.avoid, other.avoid)))
+    """Whether one asks for just what the other rules out."""
+    opposed = _same(one.use, other.avoid) or _same(one.avoid, other.use)
+    return opposed and _same_occasion(one, other)
 
 
-def is_kept(habit: Habit, command: str) -> bool | None:
-    """Whether a command goes by the habit. None if it has nothing to do with it."""
-    given = {word.removesuffix(".exe").removesuffix(".cmd") for word in command.lower().split()}
-    if habit.use and set(habit.use.split()) <= given:
-        return True
-    return False if habit.avoid and set(habit.avoid.split()) <= given else None
-
-
-def repository_of(folder: Path) -> str:
-    """Its name, which unlike its path is the same on every machine."""
+def repository_root(folder: Path) -> Path:
+    """An empty path if it is in none."""
     home = Path.home()  # some keep their dotfiles in git
     places = (place for place in (folder, *folder.parents) if place != home)
     # Unlike Path's, this does not raise for an old session's folder that is now out of reach.
-    found = (place for place in places if os.path.exists(place / ".git"))  # noqa: PTH110
-    return next(found, Path()).name
+    return next((place for place in places if os.path.exists(place / ".git")), Path())  # noqa: PTH110
 
 
 def holds_in(project: str, folder: Path) -> bool:
-    repository = project and repository_of(folder)
-    return not project or (project == repository if repository else project in folder.parts)
+    """A path also holds wherever its name does, which is the same on every machine."""
+    if not project:
+        return True
+    given = typed_path(Path(), project)
+    if given.is_absolute() and folder.is_relative_to(given):
+        return True
+    repository = repository_root(folder).name
+    return given.name == repository if repository else given.name in folder.parts
 
 
-def _alike(one: str, other: str) -> bool:
-    ours, theirs = stems(one), stems(other)
-    return len(ours & theirs) ** 2 > _ALIKE**2 * len(ours) * len(theirs)
+def _same(one: str, other: str) -> bool:
+    return bool(stems(one)) and stems(one) == stems(other)
 
 
-def apart(one: Sided, other: Sided) -> bool:
-    """As "in Go" and "in Python" are."""
-    ours, theirs = stems(one.condition), stems(other.condition)
-    return bool(ours and theirs) and ours.isdisjoint(theirs)
+def _same_occasion(one: Sided, other: Sided) -> bool:
+    return stems(one.condition) == stems(other.condition)

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import partial
 
 from ...core import jobs
 from ...core.command import Call
@@ -9,6 +10,7 @@ from ...core.events import (
     AnswerReady,
     Block,
     Context,
+    Correction,
     Footer,
     ModelAnswered,
     ModelRequested,
@@ -18,17 +20,23 @@ from ...core.events import (
 )
 from ...core.model_io import Answer
 from ...core.profile import Profile
-from . import injection, store, turns
+from ...core.task_queue import TaskQueue
+from ...host.history.user_messages import end_of_dialogue
+from ...host.tools.traits import shell_command
+from . import approvals, detector, guard, injection, llm, plain_rules, store
+from .sentences import sentences
 from .settings import DAILY, records_folder
 
 _DAY, _RECENT_MESSAGES = 86_400, 120
+
+background = TaskQueue("habits", room=20)
 
 
 def open_turn(event: TurnStarted) -> Context | None:
     call = event.call
     _take_arrivals(call)
-    turn, text = injection.open_turn(call, event.message)
-    before = turns.begin(call, turn)
+    before = injection.last_turn(call)
+    text = injection.open_turn(event)
     if before and before.answered:
         from .lora.router import demote_if_corrected
 
@@ -36,16 +44,17 @@ def open_turn(event: TurnStarted) -> Context | None:
     return Context(text)
 
 
-def check_command(event: ToolRequested) -> Block | None:
-    command = event.arguments.get("command") if event.tool == "terminal" else None
-    if not isinstance(command, str):
-        return None
-    turn = turns.current(event.call)
-    return Block(injection.before_command(event.call, turn, command)) if turn else None
+def check_call(event: ToolRequested) -> Block | None:
+    if block := guard.check(event):
+        return block
+    command = shell_command(event.tool, event.arguments)
+    if command and (turn := injection.current_turn(event.call)):
+        injection.note_command(event.call, turn, command)
+    return None
 
 
 def route(event: ModelRequested) -> Answer | None:
-    turn, profile = turns.current(event.call), event.call.profile
+    turn, profile = injection.current_turn(event.call), event.call.profile
     if not (turn and turn.habits) or turn.routed or event.request.step != 1:
         return None
     turn.routed = bool(store.note(profile, "current"))
@@ -57,66 +66,59 @@ def route(event: ModelRequested) -> Answer | None:
 
 
 def note_commands(event: ModelAnswered) -> None:
-    if (turn := turns.current(event.call)) and turn.routed and event.model:
+    if (turn := injection.current_turn(event.call)) and turn.routed and event.model:
         calls = (call for call in event.answer.tool_calls if call.name == "terminal")
         turn.commands += [str(call.arguments.get("command")) for call in calls]
 
 
 def read_answer(event: AnswerReady) -> Footer | None:
     """Learns here, so that a new proposal is announced under this very answer."""
-    if not (turn := turns.current(event.call)):
+    call = event.call
+    if not (turn := injection.current_turn(call)) or turn.is_subagent:
         return None
-    injection.read_answer(turn, event.answer)
-    _learn(event.call, turn.message, turn.ran_what_was_named)
-    if not turn.answered:
-        return None
-    return Footer(
-        f"The local model v{turn.answered[0]} chose the command. If wrongly: /suite habits mark bad"
-    )
+    if any(map(plain_rules.may_state_one, sentences(turn.message))):
+        recent = end_of_dialogue(call.profile, call.session, _RECENT_MESSAGES)
+        if detector.learn(call.profile, recent):
+            approvals.update_inbox(call.profile)
+    lines = list((guard.stopped.pop(call.profile, call.conversation) or {}).values())
+    if turn.answered:
+        version = turn.answered[0]
+        lines.append(
+            f"The local model v{version} chose the command. If wrongly: /suite habits mark bad"
+        )
+    rules = [f"“{k.habit.statement}”" for k in injection.read_answer(call, turn, event.answer)]
+    text = "\n".join([*lines, *(f"This answer breaks your rule {rule}" for rule in rules)])
+    if rules:
+        return Correction(text, f"[Your last answer broke the user's rule: {' '.join(rules)}]")
+    return Footer(text)
 
 
 def close_turn(event: TurnEnded) -> None:
-    if not (turn := turns.current(event.call)):
+    call, profile = event.call, event.call.profile
+    if not (turn := injection.current_turn(call)):
         return
-    turn.ended = True
-    injection.close_turn(event.call, turn)
+    injection.close_turn(call, turn)
+    if turn.attended and llm.may_ask(profile):
+        recent = end_of_dialogue(profile, call.session, _RECENT_MESSAGES)  # read when it is used
+        background.add(profile, partial(llm.read_quietly, call, recent))
     if turn.routed:
         from .lora.router import shadow
 
-        shadow(event.call.profile, turn)
-    if turn.kept and event.call.profile.get(DAILY):
-        _train_when_due(event.call.profile)
-
-
-def _learn(call: Call, message: str, likely: bool) -> None:
-    from ...host.history.user_messages import end_of_dialogue
-    from .approvals import update_inbox
-    from .detector import learn
-    from .noticing.sightings import may_hold_one
-
-    if likely or may_hold_one(message):
-        recent = end_of_dialogue(call.profile, call.session, _RECENT_MESSAGES)
-        if learn(call.profile, recent):
-            update_inbox(call.profile)
+        shadow(profile, turn)
+    if turn.kept and profile.get(DAILY):
+        _train_when_due(profile)
 
 
 def _take_arrivals(call: Call) -> None:
-    profile = call.profile
     with suppress(FileNotFoundError):
-        changed = records_folder(profile).stat().st_mtime_ns
-        if changed != store.note(profile, "records"):
-            from .approvals import gather
-
-            gather(call)
-            with store.DATABASE.transaction(profile, writing=True) as db:
-                store.set_note(db, "records", changed)
+        changed = records_folder(call.profile).stat().st_mtime_ns
+        if changed != store.note(call.profile, "records"):
+            approvals.gather(call)
+            store.put_note(call.profile, "records", changed)
 
 
 def _train_when_due(profile: Profile) -> None:
-    if (
-        store.note(profile, "trainer")
-        and abs(time.time() - store.note(profile, "trained", 0)) > _DAY
-    ):
-        with store.DATABASE.transaction(profile, writing=True) as db:
-            store.set_note(db, "trained", time.time())
+    is_due = abs(time.time() - store.note(profile, "trained", 0)) > _DAY
+    if is_due and store.note(profile, "trainer"):
+        store.put_note(profile, "trained", time.time())
         jobs.start(profile, "habits", "train")

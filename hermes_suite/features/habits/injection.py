@@ -5,25 +5,63 @@ compression, and with a retraction once it no longer holds. Nothing earlier is e
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from ...core.command import Call
+from ...core.conversation_state import ConversationState
+from ...core.events import TurnStarted
 from ...core.profile import Profile
 from ...host.history.user_messages import context_mark
 from ...host.llm.client import estimate_tokens
 from ...similarity.words import terms
 from . import store
-from .habit import is_kept, stems
+from .habit import stems
+from .matcher.acts import Act
+from .matcher.patterns import pattern, runs
 from .relevance import in_force, relevant
 from .settings import TOKENS
 from .store import Known
-from .turns import Turn
 
 _MOST_TOLD = 5000
 _HEADING = "[The user's standing preferences. What they ask for now comes first."
 
 
-def open_turn(call: Call, message: str) -> tuple[Turn, str]:
-    """The turn, and the text for the model."""
+@dataclass
+class Turn:
+    """Kept in memory only, since it holds the user's words."""
+
+    message: str
+    attended: bool
+    is_subagent: bool
+    approved: list[Known]
+    habits: list[Known]
+    """Those that bear on it, and that the agent has been told."""
+    kept: dict[str, bool] = field(default_factory=dict)
+    """For each habit on which the agent was seen to act, whether it went by it."""
+    commands: list[str] = field(default_factory=list)
+    """What the main model proposed."""
+    routed: bool = False
+    answered: tuple[int, str] | None = None
+    """The version and the kind of task, if the local model took the first step."""
+    ended: bool = False
+
+
+_turns = ConversationState[Turn]()
+
+
+def last_turn(call: Call) -> Turn | None:
+    return _turns.get(call.profile, call.session)
+
+
+def current_turn(call: Call) -> Turn | None:
+    turn = last_turn(call)
+    return None if not turn or turn.ended else turn
+
+
+def open_turn(event: TurnStarted) -> str:
+    """Returns the text for the model."""
+    call, message = event.call, event.message
     approved = store.approved(call.profile)
     habits = _active(call, relevant(approved, message, call.cwd))
     budget = call.profile.get(TOKENS)
@@ -35,50 +73,48 @@ def open_turn(call: Call, message: str) -> tuple[Turn, str]:
             sent.append(known)
     _note_told(call, sent)
     known_to_agent = [known for known in habits if known in sent or known not in untold]
-    text = "\n".join(filter(None, (retraction, _block(sent))))
-    return Turn(message, approved, known_to_agent), text
+    turn = Turn(message, event.attended, event.is_subagent, approved, known_to_agent)
+    _turns.put(call.profile, call.session, turn)
+    return "\n".join(filter(None, (retraction, _block(sent))))
 
 
 def fits(profile: Profile, known: Known) -> bool:
     return estimate_tokens(_block([known])) <= profile.get(TOKENS)
 
 
-def before_command(call: Call, turn: Turn, command: str) -> str | None:
-    """Stops a program that a habit rules out, if nothing has told the agent of that habit yet."""
-    turn.ran_what_was_named |= command.lower().partition(" ")[0] in turn.message.lower()
-    touched = [known for known in turn.approved if is_kept(known.habit, command) is not None]
-    touched = _active(call, in_force(touched, call.cwd))
-    broken = [k for k in touched if not (is_kept(k.habit, command) or k.habit.condition)]
-    if broken:
-        from .noticing.sightings import programs_in
-
-        broken = _untold(call, [k for k in broken if k.habit.avoid in programs_in(command)])
-    if broken and not any(known.habit.avoid in turn.message.lower().split() for known in broken):
-        _note_told(call, broken)
-        for known in broken:
-            store.change(
-                call.profile, "UPDATE habits SET caught = caught + 1 WHERE id = ?", known.id
-            )
-        return f"Not run. {_block(broken)} Go by that, or run it again if it does not apply here."
-    for known in touched:
+def note_command(call: Call, turn: Turn, command: str) -> None:
+    named = [k for k in turn.approved if runs(k.habit.use, command) or runs(k.habit.avoid, command)]
+    for known in _active(call, in_force(named, call.cwd)):
         # Asking for the other thing is the user's own exception.
         excepted = known.habit.avoid and stems(known.habit.avoid) <= set(terms(turn.message[:4000]))
         if not excepted and turn.kept.get(known.id, True):
-            turn.kept[known.id] = bool(is_kept(known.habit, command))
-    return None
+            turn.kept[known.id] = runs(known.habit.use, command)
 
 
-def read_answer(turn: Turn, answer: str) -> None:
-    """For a habit that names two things, such as units, and that no command has settled."""
-    contrasts = [k for k in turn.habits if k.habit.use and k.habit.avoid and k.id not in turn.kept]
+def read_answer(call: Call, turn: Turn, answer: str) -> list[Known]:
+    """Returns the rules that it can be seen to break."""
+    contrasts = [k for k in turn.habits if k.habit.use and k.habit.avoid and not k.stops]
     said = set(terms(answer[:20_000])) if contrasts else set()
-    for known in contrasts:
+    for known in contrasts:  # such as two units
         used, avoided = (stems(side) <= said for side in (known.habit.use, known.habit.avoid))
         if used or avoided:
-            turn.kept[known.id] = used
+            turn.kept.setdefault(known.id, used)
+    checked = [k for k in turn.approved if any(text.startswith("answer ") for text in k.stops)]
+    checked = _active(call, in_force(checked, call.cwd))
+    for known in checked:
+        turn.kept[known.id] = not any(_breaks(text, turn.message, answer) for text in known.stops)
+    return [known for known in checked if not turn.kept[known.id]]
+
+
+def _breaks(text: str, message: str, answer: str) -> bool:
+    """A message that names the thing may have asked for it."""
+    found = pattern(text)
+    is_asked_for = found.subject.lower() in message.lower()
+    return not is_asked_for and found.matches(Act("answer", Path(), answer))
 
 
 def close_turn(call: Call, turn: Turn) -> None:
+    turn.ended = True
     names = {known.id for known in turn.habits} | turn.kept.keys()
     if names:
         with store.DATABASE.transaction(call.profile, writing=True) as db:
@@ -94,10 +130,10 @@ def _active(call: Call, habits: Sequence[Known]) -> list[Known]:
 
 
 def _block(habits: Sequence[Known]) -> str:
-    lines = (
-        f"- {k.id}{f' ({k.habit.scope})' * bool(k.habit.project)}: {k.habit.statement}"
-        for k in habits
-    )
+    lines = []
+    for known in habits:
+        scope = f" ({known.habit.scope})" if known.habit.project else ""
+        lines.append(f"- {known.id}{scope}: {known.habit.statement}")
     return "\n".join([_HEADING, *lines]) + "]" if habits else ""
 
 
@@ -133,4 +169,6 @@ def _retract(call: Call, approved: Sequence[Known]) -> str:
         store.change(
             call.profile, f"DELETE {where} AND habit = ?", call.conversation, call.session, name
         )
-    return f"[Withdrawn by the user, so disregard what was sent as: {', '.join(gone)}]" * bool(gone)
+    return (
+        f"[Withdrawn by the user, so disregard what was sent as: {', '.join(gone)}]" if gone else ""
+    )

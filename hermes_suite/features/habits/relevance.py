@@ -13,15 +13,14 @@ from .habit import Habit, conflict, holds_in
 from .store import Known
 
 _READ = 4000
-_COMMON, _MANNER = frozenset(terms(topics.COMMON)), frozenset(terms(topics.MANNER))
+_COMMON = frozenset(terms(topics.COMMON))
 _TOPICS = {probe: frozenset(terms(text)) for probe, text in topics.TOPICS.items()}
 _TWOFOLD, _EVERYDAY = frozenset(terms(topics.TWOFOLD)), frozenset(terms(topics.EVERYDAY))
 _TECHNICAL = frozenset(terms(topics.TECHNICAL))
-_ALWAYS = re.compile(r"\b(?:any|every)thing\b|\bcall me\b|\baddress me\b|\b(?:talk|speak) to me")
+_ABOUT_ANSWERS = re.compile(r"(?i)\b(?:answers?|repl(?:y|ies)|respon(?:d|ses?))\b")
 
 
 class Trigger(NamedTuple):
-    always: bool
     telling: frozenset[str]
     common: frozenset[str]
     verbs: frozenset[str]
@@ -37,10 +36,8 @@ def _trigger(habit: Habit) -> Trigger:
     first = set(terms(re.split(r"[.!] |\b(?:because|since|so)\b", habit.statement)[0]))
     own = sides | (first & stated)
     probes = tuple(probe for probe, topic in _TOPICS.items() if topic & own)
-    manner = own & _MANNER or _ALWAYS.search(habit.statement.lower())
     every = own.union(verbs, *(_TOPICS[probe] for probe in probes))
-    always = bool(manner and not probes)
-    return Trigger(always, frozenset(every - _COMMON), frozenset(every & _COMMON), verbs, probes)
+    return Trigger(frozenset(every - _COMMON), frozenset(every & _COMMON), verbs, probes)
 
 
 @lru_cache(maxsize=8)
@@ -55,8 +52,20 @@ def _is_everyday(given: set[str]) -> bool:
     return bool(given & _EVERYDAY) and not given & _TECHNICAL and len(given & _TWOFOLD) < 2
 
 
-def closeness(habit: Habit, message: str) -> float:
+def is_always_sent(known: Known) -> bool:
+    """One about answers is, and so is one that has no known topic and that nothing enforces."""
+    verbs = {text.partition(" ")[0] for text in known.stops}
+    if "answer" in verbs or _ABOUT_ANSWERS.search(known.habit.statement):
+        return True
+    return not (verbs or _trigger(known.habit).probes)
+
+
+def closeness(known: Known, message: str) -> float:
     """1 or more if the habit bears on the message."""
+    return is_always_sent(known) + _shared(known.habit, message)
+
+
+def _shared(habit: Habit, message: str) -> float:
     trigger, (asked, shapes) = _trigger(habit), _read(message[:_READ])
     given = set(asked)
     if _is_everyday(given) and topics.SOFTWARE.keys() & trigger.probes:
@@ -64,12 +73,12 @@ def closeness(habit: Habit, message: str) -> float:
     # "Add zod" is like the corrected "Add axios", which "add eggs to my shopping list" is not.
     same_shape = bool(asked) and asked[0] in trigger.verbs and len(given - _COMMON) <= 1
     shared = len(given & trigger.telling) + len(given & trigger.common) / 2
-    return shared + same_shape + len(shapes.intersection(trigger.probes)) + trigger.always
+    return shared + same_shape + len(shapes.intersection(trigger.probes))
 
 
 def relevant(habits: Sequence[Known], message: str, folder: Path) -> list[Known]:
     """Closest first."""
-    scores = {known.id: closeness(known.habit, message) for known in habits}
+    scores = {known.id: closeness(known, message) for known in habits}
     here = in_force([known for known in habits if scores[known.id] >= 1], folder)
     return sorted(here, key=lambda known: -scores[known.id])
 
@@ -81,6 +90,13 @@ def in_force(habits: Iterable[Known], folder: Path) -> list[Known]:
     return [k for k in here if k.habit.project or not any(conflict(k.habit, h) for h in local)]
 
 
+def when_sent(profile: Profile, known: Known) -> str:
+    if is_always_sent(known):
+        return "The agent is told in every conversation."
+    fitting = [probe["request"] for probe in probes(profile, known) if probe["applies"]]
+    return f"The agent is told with requests such as: {fitting[-1]}"
+
+
 def probes(profile: Profile, known: Known) -> list[dict[str, object]]:
     """Requests that the habit must come with, and some that it must stay out of."""
     trigger = _trigger(known.habit)
@@ -90,12 +106,12 @@ def probes(profile: Profile, known: Known) -> list[dict[str, object]]:
     wanted = dict.fromkeys(
         fitting or [f"Help me with {' and '.join(subject[-2:]) or 'this'}"], True
     )
-    wanted |= dict.fromkeys(topics.UNRELATED, trigger.always)
+    wanted |= dict.fromkeys(topics.UNRELATED, is_always_sent(known))
     return [
         {
             "request": request,
             "applies": applies,
-            "passes": (closeness(known.habit, request) >= 1) == applies,
+            "passes": (closeness(known, request) >= 1) == applies,
         }
         for request, applies in wanted.items()
     ]

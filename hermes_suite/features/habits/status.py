@@ -1,12 +1,16 @@
 """Habits and the local model, as results. Nothing here writes."""
 
+import time
 from collections import Counter
 
 from ...core.command import Call, Result
 from ...core.profile import Profile
 from ...core.text import pluralize
-from . import store
+from . import llm, store
 from .lora import routes, versions
+from .matcher.patterns import examples
+from .relevance import probes
+from .settings import MODEL_TOKENS
 from .store import PROPOSED_AT, Known
 
 _COUNTS = ("applied", "followed", "broken", "caught", "repeated")
@@ -16,6 +20,7 @@ def entry(profile: Profile, known: Known) -> Result:
     habit = known.habit._asdict() | {"scope": known.habit.scope}
     counts = {name: getattr(known, name) for name in _COUNTS}
     standing = {"state": known.state(profile), "strength": round(known.strength, 2), "at": known.at}
+    habit |= {"stops": known.stops, "is_allowed_once": known.allowed_until > time.time()}
     return {"id": known.id, **habit, **standing, **counts}
 
 
@@ -25,11 +30,10 @@ def entries(profile: Profile, emerging: bool = False) -> list[Result]:
 
 
 def detail(profile: Profile, name: str) -> Result:
-    from .relevance import probes
-
     known = store.find(profile, name)
     return entry(profile, known) | {
         "evidence": store.evidence(profile, known.id),
+        "examples": examples(known.stops),
         "probes": probes(profile, known),
         "versions": [version.number for version in versions.taught(profile, [known.id])],
     }
@@ -41,7 +45,7 @@ def summary(call: Call) -> str:
         return "no habits yet; try `habits refresh`"
     habits = entries(call.profile)
     states = Counter(habit["state"] for habit in habits)
-    waiting = f", {states['proposed']} proposed" * bool(states["proposed"])
+    waiting = f", {states['proposed']} proposed" if states["proposed"] else ""
     followed = pluralize(sum(habit["followed"] for habit in habits), "time")
     return f"{pluralize(states['active'], 'habit')}{waiting}; followed {followed}"
 
@@ -56,6 +60,11 @@ def overview(profile: Profile) -> Result:
     return {
         "habits": [habit for habit in habits if habit["state"] != "proposed"],
         "proposed": sum(habit["state"] == "proposed" for habit in habits),
+        "model": {
+            "tokens_today": llm.spent_today(profile),
+            "daily_tokens": profile.get(MODEL_TOKENS),
+            "failure": store.note(profile, "model failure", [0, ""])[1],
+        },
         "trainer": bool(store.note(profile, "trainer")),
         "version": number,
         "resting": bool(version and not version.habits.items() <= active.items()),

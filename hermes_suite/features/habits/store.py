@@ -2,17 +2,18 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ...core.database import Database
 from ...core.errors import SuiteError
 from ...core.profile import Profile
-from .habit import Habit, from_record
+from .habit import Habit, fingerprint, from_record
 from .settings import RECORDS
 
 PROPOSED_AT, SENT_FROM = 0.75, 0.3
-"""Strengths."""
+"""Strengths. Only releases before 0.4.0 weakened a habit."""
 
 _MIGRATIONS = (
     (
@@ -42,6 +43,13 @@ _MIGRATIONS = (
             outcome TEXT NOT NULL, at REAL NOT NULL)""",
         "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     ),
+    (
+        "ALTER TABLE habits ADD stops TEXT NOT NULL DEFAULT '[]'",
+        "ALTER TABLE habits ADD offer TEXT NOT NULL DEFAULT '[]'",
+        "ALTER TABLE habits ADD allowed_until REAL NOT NULL DEFAULT 0",
+        # So that the next turn looks at each record, and offers to enforce it.
+        "DELETE FROM notes WHERE name = 'records'",
+    ),
 )
 DATABASE = Database("habits.db", _MIGRATIONS, ("secure_delete = ON",))
 
@@ -63,6 +71,16 @@ class Known:
     broken: int = 0
     caught: int = 0
     repeated: int = 0
+    stops: list[str] = field(default_factory=list)
+    """Patterns, in force while the habit is active."""
+    offer: list[str] = field(default_factory=list)
+    """Other patterns for an approved habit, which wait for the owner."""
+    allowed_until: float = 0.0
+
+    @property
+    def settled_mark(self) -> str:
+        """Seen once the owner or the model has said what these words should stop."""
+        return fingerprint("settled", self.id, self.habit.digest)
 
     def state(self, profile: Profile) -> State:
         if not self.decision:
@@ -85,7 +103,8 @@ def keep_newest(db: sqlite3.Connection, table: str, count: int) -> None:
 
 
 def known_from(row: sqlite3.Row) -> Known:
-    return Known(**{**row, "habit": Habit(**json.loads(row["habit"]))})
+    lists = {name: json.loads(row[name]) for name in ("stops", "offer")}
+    return Known(**{**row, **lists, "habit": Habit(**json.loads(row["habit"]))})
 
 
 def habits(profile: Profile, where: str = "1", *values: object) -> list[Known]:
@@ -109,7 +128,29 @@ def find(profile: Profile, name: str) -> Known:
 
 def save(db: sqlite3.Connection, known: Known) -> None:
     fields = vars(known) | {"habit": json.dumps(known.habit._asdict())}
+    fields |= {"stops": json.dumps(known.stops), "offer": json.dumps(known.offer)}
     db.execute(f"REPLACE INTO habits VALUES ({', '.join(f':{name}' for name in fields)})", fields)
+
+
+def offer(db: sqlite3.Connection, known: Known, stops: Sequence[str]) -> None:
+    """The owner is asked about the same patterns only once."""
+    if stops and stops != known.stops and see(db, fingerprint(known.settled_mark, stops)):
+        db.execute("UPDATE habits SET offer = ? WHERE id = ?", (json.dumps(stops), known.id))
+        see(db, known.settled_mark)
+
+
+def see(db: sqlite3.Connection, mark: str) -> bool:
+    """False if it was seen before."""
+    return bool(db.execute("INSERT OR IGNORE INTO seen VALUES (?)", (mark,)).rowcount)
+
+
+def put_mark(profile: Profile, mark: str) -> bool:
+    with DATABASE.transaction(profile, writing=True) as db:
+        return see(db, mark)
+
+
+def has_seen(profile: Profile, mark: str) -> bool:
+    return bool(DATABASE.select(profile, "SELECT 1 FROM seen WHERE mark = ?", mark))
 
 
 def evidence(profile: Profile, habit: str) -> list[dict[str, Any]]:
@@ -122,5 +163,5 @@ def note(profile: Profile, name: str, default: Any = None) -> Any:
     return json.loads(rows[0][0]) if rows else default
 
 
-def set_note(db: sqlite3.Connection, name: str, value: object) -> None:
-    db.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+def put_note(profile: Profile, name: str, value: object) -> None:
+    change(profile, "REPLACE INTO notes VALUES (?, ?)", name, json.dumps(value))

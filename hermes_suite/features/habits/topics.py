@@ -1,6 +1,7 @@
 """Words that go together, so that a habit about pnpm is sent with a request about dependencies.
 
-These only widen when a habit is sent. A habit on any other subject goes by its own words.
+A habit on any other subject is always sent,
+unless it is enforced anyway.
 """
 
 SOFTWARE = {
@@ -58,13 +59,6 @@ EVERYDAY = (
     "film song novel poem riddle wedding dress birthday dog cat kid school garden kitchen bathroom "
     "ceiling car bike knit"
 )
-
-MANNER = (
-    "answer reply respond response emoji spelling tone preamble concise verbose brief jargon "
-    "apologise apologize apology bullet prose dash filler jawab exclamation comma punctuation "
-    "speak language english german french spanish dutch italian portuguese formal casual"
-)
-"""A habit with one of these and no topic is about any answer."""
 
 COMMON = (
     "add run use write put set new file folder project repo work ask say show open start check "

@@ -1,5 +1,7 @@
 """The habits commands' results as people read them."""
 
+from collections.abc import Mapping, Sequence
+
 from ...core.command import Result, Table, View
 from ...core.text import format_time, join_items, pluralize, truncate
 
@@ -15,6 +17,19 @@ def refreshed(result: Result) -> View:
         yield f"To see one and decide: hermes suite approve {result['proposals'][0]['id']}"
     if result["queued"]:
         yield f"{result['queued']:,} more will follow as the inbox empties."
+    if result.get("job"):
+        yield f"Your model is reading the history too, as job {result['job']}."
+
+
+def matcher_lines(stops: Sequence[str], examples: Mapping[str, Sequence[str]]) -> list[str]:
+    calls = [text for text in stops if not text.startswith("answer ")]
+    answers = [text.removeprefix("answer ") for text in stops if text not in calls]
+    lines = [f"It stops: {'; '.join(calls)}"] if calls else []
+    lines += [f"  stopped: {command}" for command in examples["stopped"]]
+    lines += [f"  allowed: {command}" for command in examples["allowed"]]
+    if answers:
+        lines.append(f"You are told when an answer has: {'; '.join(answers)}")
+    return lines or ["It stops no call: it is up to the agent to follow it."]
 
 
 def listing(result: Result) -> View:
@@ -24,14 +39,17 @@ def listing(result: Result) -> View:
 
 def status(result: Result) -> View:
     for habit in result["habits"]:
-        state = f", {habit['state']}" * (habit["state"] != "active")
+        state = "" if habit["state"] == "active" else f", {habit['state']}"
         yield f"{habit['id']}, {habit['scope']}{state}: {habit['statement']}\n{_record(habit)}"
     if result["proposed"]:
         yield f"{pluralize(result['proposed'], 'habit')} proposed. To decide: hermes suite inbox"
     elif not result["habits"]:
         yield _NONE
+    if (model := result["model"])["tokens_today"] or model["failure"]:
+        spent = f"{model['tokens_today']:,} of {model['daily_tokens']:,} tokens today"
+        yield f"Noticing by your model: {spent}. {model['failure']}".strip()
     if result["version"]:
-        resting = ", resting since a habit that it learnt has changed" * result["resting"]
+        resting = ", resting since a habit that it learnt has changed" if result["resting"] else ""
         yield f"Local model: v{result['version']}{resting}"
         rows = [
             (
@@ -51,7 +69,8 @@ def status(result: Result) -> View:
 
 def detail(result: Result) -> View:
     yield f"{result['id']}, {result['scope']}: {result['statement']}"
-    yield f"It is {result['state']}, at strength {result['strength']:.0%}. {_record(result)}"
+    yield f"It is {result['state']}. {_record(result)}"
+    yield "\n".join(matcher_lines(result["stops"], result["examples"]))
     rows = [
         (
             format_time(e["at"]),
@@ -110,6 +129,8 @@ def _record(habit: Result) -> str:
     text = f"Applied in {pluralize(habit['applied'], 'turn')}"
     if checked := habit["followed"] + habit["broken"]:
         text += f"; followed in {habit['followed']:,} of the {checked:,} that could be checked"
-    text += f"; stopped {pluralize(habit['caught'], 'command')}" * bool(habit["caught"])
-    text += f"; you said it again {pluralize(habit['repeated'], 'time')}" * bool(habit["repeated"])
+    if habit["caught"]:
+        text += f"; stopped {pluralize(habit['caught'], 'call')}"
+    if habit["repeated"]:
+        text += f"; you said it again {pluralize(habit['repeated'], 'time')}"
     return f"{text}."

@@ -18,6 +18,7 @@ _WRAPPERS = {
         ("doas", "-u"),
         ("nice,ionice", "-n -c"),
         ("time", "-f -o"),
+        ("watch", "-n --interval"),
         ("nohup,command,builtin,exec,setsid,stdbuf,xvfb-run,cross-env,bundle exec", ""),
         ("xargs", "-n -I -P -L -d -a -s -E"),
         ("uv run,uvx,pipx run", _UV),

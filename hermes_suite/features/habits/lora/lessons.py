@@ -14,10 +14,10 @@ from typing import NamedTuple
 from ....core.redaction import MARK
 from ....host.history.user_messages import Dialogue, Exchange
 from ....similarity.words import terms
-from ..habit import fingerprint, holds_in, is_kept
-from ..noticing.sentences import scrubbed
-from ..noticing.sightings import sightings
-from ..noticing.wording import OBJECTION, is_question, plain, without_lead_in
+from ..habit import fingerprint, holds_in
+from ..matcher.patterns import runs
+from ..plain_rules import as_statement, objects, sides, without_lead_in
+from ..sentences import scrubbed
 from ..store import Known
 from . import phrases
 
@@ -27,6 +27,10 @@ BLANK = "…"
 MOST_KINDS, _LONGEST = 12, 120
 _PROBES_PER_KIND, _FEWEST_PROBES = 8, 24
 _HEDGED = re.compile(r"\b(?:not|never|don't|without|unless|except|if|but|instead|after|and then)\b")
+_QUESTION = re.compile(
+    r"(?:how|what|why|which|who|where|when|is|are|does|did|should)\b"
+    r"|(?!(?:can|could|would|will) you\b).*\?"
+)
 _SUBJECT = r"\w[\w@./=+-]*"
 
 
@@ -57,8 +61,8 @@ def is_simple(text: str) -> bool:
 
 def is_one_order(request: str) -> bool:
     """What is hedged, asked or has a second step is never the local model's."""
-    text = plain(request)
-    return is_simple(request) and not (_HEDGED.search(text) or is_question(text))
+    text = request.lower().replace("’", "'")
+    return is_simple(request) and not (_HEDGED.search(text) or _QUESTION.match(text))
 
 
 def kind_of(command: str, request: str, kinds: Iterable[str]) -> str:
@@ -82,7 +86,7 @@ def lessons_from(dialogues: Iterable[Dialogue], habits: Sequence[Known]) -> list
     for _, folder, exchanges in dialogues:
         here = [k for k in habits if holds_in(k.habit.project, Path(folder))]
         for request, command in _met_requests(exchanges) if here else ():
-            keeping = [known for known in here if is_kept(known.habit, command)]
+            keeping = [known for known in here if runs(known.habit.use, command)]
             if keeping and (lesson := _lesson(keeping[0], request, command)):
                 found.append(lesson)
     # The model cannot learn two answers to one request, so the commoner one holds.
@@ -98,8 +102,8 @@ def _met_requests(exchanges: Sequence[Exchange]) -> Iterator[tuple[str, str]]:
     """Those that took one command, which worked, and to which the user did not object."""
     for (before, this), after in zip(pairwise(exchanges), [*exchanges[2:], None], strict=False):
         worked = [command for command, call in this.commands if not call.failed]
-        if len(worked) == 1 and not (after and OBJECTION.search(plain(after.said))):
-            corrects = any(seen.kind != "choice" for seen in sightings(this, before))
+        if len(worked) == 1 and not (after and objects(after.said)):
+            corrects = objects(this.said) or any(sides(as_statement(this.said[:_LONGEST])))
             request = before.said if corrects else this.said
             if is_simple(request) and is_simple(worked[0]) and BLANK not in request + worked[0]:
                 yield without_lead_in(request).rstrip(".!? "), worked[0].strip()

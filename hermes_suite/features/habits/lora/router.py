@@ -1,6 +1,5 @@
 """Asks the local model: in shadow after a turn, or live for a turn's first step."""
 
-import re
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,9 +11,9 @@ from ....host.shell.words import meaning
 from ....host.tools import terminal
 from ....similarity.words import terms
 from .. import store
-from ..noticing import wording
+from ..injection import Turn
+from ..plain_rules import objects
 from ..settings import SECONDS
-from ..turns import Turn
 from . import routes, versions
 from .exam import CERTAIN
 from .lessons import context_of, is_one_order, kind_of
@@ -87,15 +86,14 @@ def shadow(profile: Profile, turn: Turn) -> None:
 
 
 def demote_if_corrected(profile: Profile, before: Turn, message: str) -> None:
-    text = wording.plain(message[:500])
-    if before.answered and (wording.OBJECTION.search(text) or re.search(r", not |^don't", text)):
+    if before.answered and objects(message):
         routes.demote(profile, *before.answered)
         routes.log(profile, *before.answered, "corrected")
 
 
 def _task(profile: Profile, turn: Turn) -> Task | None:
     """An adapter rests while any habit that it learnt is changed, weakened or gone."""
-    text = wording.plain(turn.message)
+    text = turn.message.lower()
     if not is_one_order(turn.message.strip()):
         return None
     version = versions.current(profile)

@@ -58,8 +58,7 @@ def log_failure(profile: Profile, version: int, error: BaseException) -> None:
         log(profile, version, "", "timeout")
         return
     log(profile, version, "", "error")
-    with store.DATABASE.transaction(profile, writing=True) as db:
-        store.set_note(db, "failure", str(error))
+    store.put_note(profile, "failure", str(error))
 
 
 def demote(profile: Profile, version: int, kind: str) -> None:

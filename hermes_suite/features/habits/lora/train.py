@@ -41,8 +41,7 @@ def start(call: Call, python: str, model: str, steps: int, wait: bool) -> Result
     python = existing_python(python)
     if model and os.path.isdir(folder := typed_path(call.cwd, model)):  # noqa: PTH112
         model = str(folder)
-    with store.DATABASE.transaction(call.profile, writing=True) as db:
-        store.set_note(db, "trainer", Trainer(python, model or known.model))
+    store.put_note(call.profile, "trainer", Trainer(python, model or known.model))
     if wait:
         return train(call.profile, steps, call.progress)
     _lessons(call.profile, store.active(call.profile))  # so that "nothing to learn" is said here

@@ -85,9 +85,8 @@ def delete(profile: Profile, doomed: Sequence[Version]) -> None:
 
 
 def point_at(profile: Profile, number: int) -> None:
-    with store.DATABASE.transaction(profile, writing=True) as db:
-        exists = db.execute("SELECT 1 FROM versions WHERE number = ?", (number,)).fetchone()
-        store.set_note(db, "current", number if exists else 0)
+    exists = any(version.number == number for version in every(profile))
+    store.put_note(profile, "current", number if exists else 0)
     for item in inbox.items(profile):
         if item.feature == "habits" and item.request.get("version", number) != number:
             inbox.remove(profile, item)

@@ -49,7 +49,8 @@ def existing_python(path: str) -> str:
     """On Windows, people leave out the .exe."""
     if found := next(filter(os.path.isfile, (path, f"{path}.exe") if path else ()), ""):
         return found
-    raise SuiteError(f"There is no Python at {path}. " * bool(path) + how_to_install())
+    cause = f"There is no Python at {path}. " if path else ""
+    raise SuiteError(cause + how_to_install())
 
 
 class Worker:

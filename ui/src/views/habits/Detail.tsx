@@ -1,7 +1,7 @@
 import { useAct, useCommand } from "../../api"
 import { Ago, Badge, Button, counted, Facts, Form, Loaded, Section, Text } from "../../kit"
 import { Decision, useInbox } from "../inbox"
-import { followedIn, type Habit, percent } from "./habit"
+import { followedIn, type Habit } from "./habit"
 
 interface Shown extends Habit {
   evidence: {
@@ -14,6 +14,7 @@ interface Shown extends Habit {
   }[]
   probes: { request: string; applies: boolean; passes: boolean }[]
   versions: number[]
+  examples: Record<"stopped" | "allowed", string[]>
 }
 
 const WHY_NOT_SENT: Partial<Record<Habit["state"], string>> = {
@@ -28,9 +29,10 @@ export function Detail({ id }: { id: string }) {
       {(habit) => (
         <>
           <Standing {...habit} />
+          {habit.state === "active" && <Stops {...habit} />}
           <Evidence {...habit} />
           <Probes {...habit} />
-          <Wording key={habit.statement + habit.project} {...habit} />
+          <Wording key={habit.statement + habit.project + habit.stops} {...habit} />
         </>
       )}
     </Loaded>
@@ -40,26 +42,23 @@ export function Detail({ id }: { id: string }) {
 function Standing(habit: Shown) {
   const act = useAct()
   const given = { habit: habit.id }
-  const item = useInbox().data?.items.find(({ request }) => request.habit === habit.id)
+  const item = useInbox().data?.items.find(
+    ({ request }) => (request.habit ?? request.forget) === habit.id,
+  )
   const facts = (
     <Facts
       of={{
         Applies: habit.scope,
-        Strength: percent(habit.strength),
-        Applied: !item && `in ${counted(habit.applied, "turn")}`,
+        Applied: `in ${counted(habit.applied, "turn")}`,
         Followed: followedIn(habit),
-        Stopped: habit.caught > 0 && counted(habit.caught, "command"),
+        Stopped: habit.caught > 0 && counted(habit.caught, "call"),
         "Said again": habit.repeated > 0 && counted(habit.repeated, "time"),
         "Learnt by": habit.versions.map((number) => `v${number}`).join(", "),
       }}
     />
   )
-  if (item)
-    return (
-      <Decision key={item.id} item={item} title={habit.statement}>
-        {facts}
-      </Decision>
-    )
+  if (item && habit.state === "proposed")
+    return <Decision key={item.id} item={item} title={habit.statement} aside={habit.scope} />
   const forget = () => act("habits forget", given, { verb: "Forget" })
   return (
     <Section named title={habit.statement} aside={<Button onClick={forget}>Forget</Button>}>
@@ -70,6 +69,35 @@ function Standing(habit: Shown) {
         </div>
       )}
       {facts}
+      {item && <Decision key={item.id} item={item} />}
+    </Section>
+  )
+}
+
+function Stops({ id, stops, examples, is_allowed_once }: Shown) {
+  const act = useAct()
+  const stopsCalls = stops.some((pattern) => !pattern.startsWith("answer "))
+  const allow = (
+    <Button disabled={is_allowed_once} onClick={() => act("habits allow", { habit: id })}>
+      {is_allowed_once ? "Allowed once" : "Allow once"}
+    </Button>
+  )
+  return (
+    <Section title={stopsCalls ? "What it stops" : "What is checked"} aside={stopsCalls && allow}>
+      {stops.length === 0 && <p className="muted">Nothing. It is up to the agent to follow it.</p>}
+      {stops.map((pattern) => (
+        <code key={pattern}>{pattern}</code>
+      ))}
+      <ul className="stack close">
+        {(["stopped", "allowed"] as const).flatMap((outcome) =>
+          examples[outcome].map((command) => (
+            <li key={command} className="row spread">
+              <span className="muted">{command}</span>
+              <Badge tone={outcome === "stopped" ? "warn" : "plain"}>{outcome}</Badge>
+            </li>
+          )),
+        )}
+      </ul>
     </Section>
   )
 }
@@ -94,7 +122,7 @@ function Evidence({ evidence }: Shown) {
 
 function Probes({ probes }: Shown) {
   return (
-    <Section title="Probes">
+    <Section title="When the agent is told">
       <ul className="stack close">
         {probes.map(({ request, applies, passes }) => (
           <li key={request} className="row spread">
@@ -110,19 +138,35 @@ function Probes({ probes }: Shown) {
   )
 }
 
-function Wording({ id, statement, project }: Shown) {
+function Wording({ id, statement, project, stops }: Shown) {
   const act = useAct()
+  const patterns = stops.join("\n")
   return (
     <details>
-      <summary>Change its words or scope</summary>
+      <summary>Change its words, scope or patterns</summary>
       <Form
         verb="Save and approve"
         fields={{
           text: { label: "What the agent is told", value: statement, required: true },
           project: { label: "Project, or empty for everywhere", value: project },
+          stops: {
+            label: "What it stops, one a line: run COMMAND, tool NAME, write PATH",
+            value: patterns,
+            code: true,
+          },
         }}
         onSubmit={(values) =>
-          act("habits edit", { habit: id, ...values, everywhere: !values.project })
+          act(
+            "habits edit",
+            {
+              habit: id,
+              ...values,
+              // Left as they were, they follow the words.
+              stops: values.stops === patterns ? "" : values.stops.trim() || "nothing",
+              everywhere: !values.project,
+            },
+            { done: "Saved." },
+          )
         }
       />
     </details>

@@ -12,6 +12,8 @@ export interface Habit {
   broken: number
   caught: number
   repeated: number
+  stops: string[]
+  is_allowed_once: boolean
 }
 
 export const TONES: Record<Habit["state"], Tone> = {

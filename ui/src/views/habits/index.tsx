@@ -59,20 +59,29 @@ function Learnt() {
   )
 }
 
+const added = ({ stops }: Habit) =>
+  stops.length > 0 ? `Added, with the patterns: ${stops.join("; ")}` : "Added."
+
 function Commands() {
   const act = useAct()
-  const done = ({ proposals }: { proposals: unknown[] }) =>
-    `${counted(proposals.length, "habit")} proposed.`
+  const done = ({ proposals, job }: { proposals: unknown[]; job: number | null }) =>
+    `${counted(proposals.length, "habit")} proposed.${job ? " Your model is still reading." : ""}`
   return (
     <div className="row">
       <Button onClick={() => act("habits refresh", {}, { done })}>Look for habits</Button>
-      <Entry label="State a habit" verb="Add" onSubmit={(text) => act("habits add", { text })} />
+      <Entry
+        label="State a habit"
+        verb="Add"
+        onSubmit={(text) => act("habits add", { text }, { done: added })}
+      />
     </div>
   )
 }
 
 function Line(habit: Habit) {
   const followed = followedIn(habit)
+  const isEnforced =
+    habit.state === "active" && habit.stops.some((pattern) => !pattern.startsWith("answer "))
   return (
     <>
       <b dir="auto">{habit.statement}</b>
@@ -82,7 +91,7 @@ function Line(habit: Habit) {
           {habit.applied > 0 && ` · applied in ${counted(habit.applied, "turn")}`}
           {followed && ` · followed in ${followed}`}
         </span>
-        <Badge tone={TONES[habit.state]}>{habit.state}</Badge>
+        <Badge tone={TONES[habit.state]}>{isEnforced ? "enforced" : habit.state}</Badge>
       </span>
     </>
   )

@@ -1,0 +1,107 @@
+"""Stops each tool call that breaks an approved rule, whoever makes it and whatever came before."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from ...core.command import Result
+from ...core.conversation_state import ConversationState
+from ...core.errors import SuiteError
+from ...core.events import Block, ToolRequested
+from ...core.profile import Profile
+from ...core.text import truncate
+from ...host.tools import terminal
+from ...host.tools.traits import shell_command
+from . import store
+from .habit import from_record, holds_in
+from .matcher.acts import Act, acts_of
+from .matcher.patterns import Rules, valid
+from .relevance import in_force
+from .sentences import scrubbed
+from .settings import RECORDS
+from .store import Known
+
+_ALLOWED_SECONDS = 3600
+# One row, so that the compiled patterns can be kept for as long as it stays the same.
+_RULES = """SELECT json_group_object(id, json(stops)) FROM habits
+WHERE decision = 'approved' AND stops != '[]'"""
+
+stopped = ConversationState[dict[str, str]]()
+"""For the owner: a line for each rule that has stopped a call since the last answer."""
+
+
+def check(event: ToolRequested) -> Block | None:
+    call, profile = event.call, event.call.profile
+    rows = store.DATABASE.select(profile, _RULES)
+    if not (matches := rows and _compiled(rows[0][0]).matches(_acts(event))):
+        return None
+    broken = _broken(profile, matches)
+    refusing = [known for known in broken if known.allowed_until < time.time()]
+    if not refusing and all(_use_allowance(profile, known) for known in broken):
+        return None
+    refusing = refusing or broken
+    what = truncate(scrubbed((shell_command(event.tool, event.arguments) or event.tool)[:500]), 80)
+    lines = stopped.get_or_create(profile, call.conversation, dict)
+    for known in refusing:
+        lines[known.id] = (
+            f"Your rule “{known.habit.statement}” stopped: {' '.join(what.split())}\n"
+            f"To allow it once: /suite habits allow {known.id}"
+        )
+        store.change(profile, "UPDATE habits SET caught = caught + 1 WHERE id = ?", known.id)
+    reasons = " ".join(f"“{known.habit.statement}” ({known.id})" for known in refusing)
+    return Block(
+        f"Not run, as it breaks the user's rule: {reasons}. Keep to the rule, and do not work "
+        "around it. If the task cannot be done so, tell the user, who can allow it once."
+    )
+
+
+def covers(event: ToolRequested) -> bool:
+    """If the database cannot be read, the records still say which calls a rule may be about."""
+    rules = {}
+    for name, record in RECORDS.all(event.call.profile).items():
+        if from_record(record):
+            rules[name] = valid(record.get("stops"))
+    return bool(Rules(rules).matches(_acts(event)))
+
+
+def allow_once(profile: Profile, name: str) -> Result:
+    known = store.find(profile, name)
+    if not (known.stops and known.state(profile) == "active"):
+        raise SuiteError(f"{known.id} stops nothing. See: hermes suite habits show {known.id}")
+    until = time.time() + _ALLOWED_SECONDS
+    store.change(profile, "UPDATE habits SET allowed_until = ? WHERE id = ?", until, known.id)
+    summary = (
+        f"Within the hour, one call may break “{known.habit.statement}” Tell the agent to go on."
+    )
+    return {"habit": known.id, "until": until, "summary": summary}
+
+
+@lru_cache(maxsize=16)
+def _compiled(rules: str) -> Rules:
+    return Rules(json.loads(rules))
+
+
+def _acts(event: ToolRequested) -> Iterator[Act]:
+    is_shell = event.tool == terminal.TOOL
+    folder = terminal.folder(event.call, event.arguments) if is_shell else event.call.cwd
+    return acts_of(event.tool, event.arguments, folder)
+
+
+def _broken(profile: Profile, matches: Sequence[tuple[str, Path]]) -> list[Known]:
+    names = {name for name, _ in matches}
+    bearing = [k for k in store.approved(profile) if k.id in names or k.habit.project]
+    found: dict[str, Known] = {}
+    for name, place in matches:
+        here = (k for k in bearing if holds_in(k.habit.project, place))
+        active = [known for known in here if known.state(profile) == "active"]
+        found |= {known.id: known for known in in_force(active, place) if known.id == name}
+    return list(found.values())
+
+
+def _use_allowance(profile: Profile, known: Known) -> bool:
+    """False if another call has just used it."""
+    with store.DATABASE.transaction(profile, writing=True) as db:
+        query = "UPDATE habits SET allowed_until = 0 WHERE id = ? AND allowed_until > 0"
+        return bool(db.execute(query, (known.id,)).rowcount)

@@ -1,1 +1,0 @@
-"""Finds, by rule, where the user says how they want things done."""

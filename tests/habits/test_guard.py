@@ -1,0 +1,201 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from hermes_suite.catalog import SUITE
+from hermes_suite.core.command import Call, Caller
+from hermes_suite.core.database import CORE
+from hermes_suite.core.events import ToolRequested
+from hermes_suite.core.profile import Profile
+from hermes_suite.features.habits import store
+from hermes_suite.features.habits.habit import Habit
+from hermes_suite.features.habits.plain_rules import stops
+from hermes_suite.features.habits.settings import RECORDS
+from tests.support import habit_cases
+
+RULES = dict(habit_cases.rules())
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return habit_cases.furnish(tmp_path / "shop")
+
+
+@pytest.fixture
+def blocks(home, shop):
+    """A call in a conversation of which no turn was seen."""
+
+    def blocks(arguments, tool="terminal"):
+        call = Call(SUITE, Profile(home), shop, Caller.AGENT, "cron_1")
+        given = {"command": arguments} if isinstance(arguments, str) else arguments
+        return "".join(SUITE.emit(ToolRequested(call, tool, given)))
+
+    return blocks
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_rule_stops_each_spelling_and_nothing_near_it(suite, blocks, rule):
+    suite("habits", "add", rule)
+    wrong = [given for tool, given, breaks in RULES[rule] if bool(blocks(given, tool)) != breaks]
+    assert wrong == []
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never force push to a shared branch",
+        "Don't use sudo on the production box",
+        "Use yarn, not npm, for the frontend",
+        "Never run migrations on Fridays",
+        "Never use emojis in commit messages",
+        "Use spaces, not tabs",
+        "Never make assumptions",
+        "Don't touch my code",
+    ],
+)
+def test_a_condition_or_plain_prose_gets_no_pattern(rule):
+    assert stops(rule) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "breach", "near"),
+    [
+        ("Do not force-push.", "echo 'git push -f' | sh", "echo 'git push -f' | cat"),
+        ("Do not change the Dockerfile", "F=Dockerfile; echo x >> $F", "cp Dockerfile old"),
+        ("Never git add .", "git add -v .", "git add a.txt"),
+        ("Use pnpm, not npm or yarn", "yarn add a", "yarn --version"),
+        ("Leave poetry.lock alone", "cp /old/poetry.lock docs/", "cp /old/poetry.lock backup"),
+        ("You must never run ./deploy.sh", "bash -x deploy.sh prod", "bash -n deploy.sh"),
+        ("Never commit without -s", "git commit -m x", "git commit --signoff -m x"),
+        ("Use python3, not python", "python -m venv a", "python3 -m venv a"),
+        ("Use uv run, not python", "python3 a.py", "uv run python a.py"),
+        ("Use --force-with-lease, not --force", "git push -f", "rm -f a"),
+        ("Never use --no-verify", "git push --no-verify", "rg '--no-verify'"),
+        (
+            "Never run docker compose down -v",
+            "docker-compose down --volumes",
+            "docker compose down",
+        ),
+        ("Don't run make deploy", "make build deploy", "make deploy-docs"),
+        ("Never use git stash", "git stash -u", "git stash list"),
+        ("Never use kill -9", "kill -s KILL 7", "kill 9"),
+        ("Never run commands with sudo", "sudo ls", "ls"),
+    ],
+)
+def test_other_wordings(suite, blocks, rule, breach, near):
+    suite("habits", "add", rule)
+    assert (bool(blocks(breach)), blocks(near)) == (True, "")
+
+
+def test_approval_shows_what_is_stopped_and_only_then_it_is(said, suite, blocks):
+    (proposal,) = said("U: Never force push.")
+    preview = suite("approve", proposal["id"])["preview"]
+    assert "stopped: git push --force\n" in preview
+    assert "allowed: git push\n" in preview
+    assert blocks("git push -f") == ""
+    suite("approve", proposal["id"], "--yes")
+    assert ["Never force push." in blocks("git push -f") for _ in range(3)] == [True] * 3
+    assert suite("habits", "show", proposal["habit"])["caught"] == 3
+
+
+def test_the_owner_is_told_and_can_allow_it_once(suite, ask, blocks):
+    name = suite("habits", "add", "Use uv, not pip")["habit"]
+    other = suite("habits", "add", "Never use sudo")["habit"]
+    assert "Not run" in ask("Install it", "pip install x --token sesame12345")
+    (footer,) = ask.footers
+    assert f"/suite habits allow {name}" in footer
+    assert "sesame" not in footer
+    suite("habits", "allow", name)
+    assert other in blocks("sudo pip install x"), "which leaves the allowance unused"
+    assert [bool(blocks("pip install x")) for _ in range(2)] == [False, True]
+
+
+def test_a_rule_holds_where_the_step_runs(suite, blocks, repository):
+    blog = repository("blog")
+    suite("habits", "add", "Never force push", "--project", "blog")
+    assert blocks("git push -f") == ""
+    for command in (f"cd {blog} && git push -f", "git -C ../blog push -f"):
+        assert blocks(command)
+    assert blocks({"command": "git push -f", "workdir": str(blog)})
+
+
+def test_a_projects_rule_outranks_its_general_opposite(suite, blocks):
+    suite("habits", "add", "Use pnpm, not npm")
+    suite("habits", "add", "Use npm, not pnpm", "--project", "shop")
+    commands = ("npm i", "pnpm i", "cd / && npm.cmd i")
+    assert [bool(blocks(command)) for command in commands] == [False, True, True]
+
+
+def test_the_branch_that_is_checked_out_counts(suite, blocks, shop):
+    suite("habits", "add", "Never commit to main")
+    suite("habits", "add", "Never push to main or master")
+    (shop / ".git/HEAD").write_text("ref: refs/heads/main\n")
+    assert all(map(blocks, ("git commit -m x", "git push", "git push origin work:master")))
+    assert not any(map(blocks, ("git switch -c a && git commit -m main", "git push origin a")))
+
+
+def test_a_link_is_followed_and_a_folder_above_the_repository_is_not_meant(suite, blocks, shop):
+    suite("habits", "add", "Never edit .env")
+    suite("habits", "add", f"Don't touch {shop.parent.name}/")
+    assert blocks("echo x > settings") == ""
+    (shop / "settings").symlink_to(".env")
+    assert blocks("echo x > settings")
+
+
+def test_the_owner_can_say_what_it_stops(suite, blocks):
+    patterns = "run psql '*drop table*'; tool mcp__db__drop*"
+    name = suite("habits", "add", "Keep the tables", "--stops", patterns)["habit"]
+    assert blocks("psql shop -c 'DROP TABLE a'")
+    assert blocks({}, "mcp__db__drop_table")
+    assert blocks("psql shop -c 'SELECT 1'") == ""
+    suite("habits", "edit", name, "--stops", "nothing")
+    assert blocks({}, "mcp__db__drop_table") == ""
+    assert "stops nothing" in suite("habits", "allow", name)["error"]
+
+
+def test_an_answer_that_breaks_a_rule_is_reported(suite, ask):
+    suite("habits", "add", "Never use emojis")
+    ask("Hello", answer="Done 🎉")
+    assert ask.footers == ["This answer breaks your rule “Never use emojis”"]
+    for message, answer in (("Hi", "Use `print('🎉')` → ok"), ("Which emoji is a party?", "🎉")):
+        ask(message, answer=answer)
+        assert ask.footers == []
+
+
+@pytest.mark.parametrize("decision", ["approve", "reject"])
+def test_a_habit_of_an_earlier_release_asks_once_before_it_blocks(
+    home, suite, ask, blocks, decision
+):
+    profile, habit = Profile(home), Habit("Always use pnpm, never npm", "pnpm", "npm")
+    RECORDS.put(profile, "h1", habit._asdict())
+    earlier = store.DATABASE._replace(migrations=store.DATABASE.migrations[:1])
+    with earlier.transaction(profile) as db:
+        row = "INSERT INTO habits VALUES ('h1', ?, 'approved', 0.75, 1, 0, 3, 2, 1, 0, 0)"
+        db.execute(row, (json.dumps(habit._asdict()),))
+    assert "Not run" not in ask("Install zod", "npm i zod")
+    (item,) = suite("inbox")["items"]
+    assert "It stops: run npm" in suite("approve", item["id"])["preview"]
+    suite(decision, item["id"], *(["--yes"] if decision == "approve" else []))
+    assert bool(blocks("npm i")) == (decision == "approve")
+    assert habit.statement in ask("Install zod")
+    assert suite("habits", "refresh")["proposals"] == suite("inbox")["items"] == []
+
+
+def test_patterns_from_another_machine_wait_for_approval(home, suite, blocks):
+    name = suite("habits", "add", "Never force push")["habit"]
+    RECORDS.put(Profile(home), name, RECORDS.get(Profile(home), name) | {"stops": ["run ls"]})
+    (item,) = suite("inbox")["items"]
+    assert (bool(blocks("git push -f")), blocks("ls")) == (True, "")
+    suite("approve", item["id"], "--yes")
+    assert blocks("ls")
+
+
+def test_a_damaged_database_blocks_only_what_a_rule_is_about(home, suite, blocks):
+    suite("habits", "add", "Never force push")
+    store.DATABASE.path(Profile(home)).write_bytes(b"no database" * 100)
+    assert "could not check this call" in blocks("git push -f")
+    assert blocks("git push") == ""
+    with closing(sqlite3.connect(CORE.path(Profile(home)))) as db, db:
+        assert db.execute("DELETE FROM failures").rowcount
