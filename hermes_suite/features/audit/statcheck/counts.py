@@ -52,7 +52,7 @@ _SHARE = re.compile(
 _OF_A_SUBGROUP = re.compile(
     r"^ (?:of|in|from|among)\b|\b(?:groups?|arms?|respectively|versus|vs)\b"
 )
-_MODELLED = re.compile(r"(?i)weighted|kaplan|cumulative|actuarial|\badjusted|imputed")
+_MODELLED = re.compile(r"(?i)weighted|kaplan|cumulative|actuarial|\badjusted|imput")
 _FRACTION = re.compile(
     rf"{_START}(?P<part>{_N}){_WORDS}?(?: ?[(\[][\d.]+ ?%[)\]])?{_OF}(?P<whole>{_N})"
 )
@@ -202,11 +202,16 @@ def _check_ratio(
     is_odds = bool(re.search(r"(?i)odds|OR", name))
     crude = a * (n - b) / (b * (m - a)) if is_odds else a * n / (b * m)
     of_the_rest = (m - a) * n / ((n - b) * m)
-    readings = [crude, 1 / crude] if is_odds else [crude, 1 / crude, of_the_rest, 1 / of_the_rest]
-    stated = signed(ratio["value"])
     # Exact and corrected estimates differ from the plain one, most where a count is small.
-    room = 0.04 + 0.7 / min(a, b, m - a, n - b)
-    holds = any(abs(each - stated.value) <= stated.margin + room * each for each in readings)
+    fewest, fewest_left = min(a, b), min(m - a, n - b)
+    readings = [(crude, min(fewest, fewest_left) if is_odds else fewest)]
+    readings += [] if is_odds else [(of_the_rest, fewest_left)]
+    stated = signed(ratio["value"])
+    holds = any(
+        abs(each - stated.value) <= stated.margin + (0.04 + 0.7 / count) * each
+        for reading, count in readings
+        for each in (reading, 1 / reading)
+    )
     kind = "an odds" if is_odds else "a risk"
     finding = Finding(span, "ratio", holds, f"the counts give {kind} ratio of {crude:.3g}")
     if not holds and methods.adjusts_estimates and not re.search(r"(?i)crude|unadjusted", said):

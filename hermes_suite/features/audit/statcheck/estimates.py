@@ -45,6 +45,11 @@ _JOINT = re.compile(r"[ ,;:()\[\]]*(?:with (?:an? )?|and (?=[pP]))?")
 _BARE_ESTIMATE = re.compile(rf"(?<![\w.,/{LOST}-])({_VALUE}){_UNIT}[ ,;(\[]+$")
 _RATIO_NAME = re.compile(rf"\b{RATIO}(?!\w)")
 _OTHER_NULL = re.compile(r"(?i)chance|one-sample|mid-?point|against|inferior|equivalen|margin\b")
+_OTHER_TEST = re.compile(
+    r"(?i)[ ,(\[]+(?:(?:for|by|from|in|on) (?:[\w'-]+ ){0,3}?|[\w'-]+ (?=test))?"
+    r"(?:interaction|trend|heterogeneity|homogeneity|(?:non-?)?linearity|overall|log-?rank|test)\b"
+)
+"""After a p, as in "p = .72 for interaction": it is not that of the estimate beside it."""
 _SMALL_DF = 8
 """Where a text gives no degrees of freedom, there may be as few as these."""
 
@@ -64,6 +69,11 @@ class _Group(NamedTuple):
 
     def value(self, kind: str) -> Rounded:
         return signed(self.parts[kind]["number"])
+
+    @property
+    def has_other_p(self) -> bool:
+        p = self.parts["p"]
+        return bool(_OTHER_TEST.match(p.string, p.end()))
 
     @property
     def df(self) -> float | None:
@@ -164,7 +174,10 @@ def _may_be_of_another(
         is_telling = stated and (math.isfinite(stated[1]) or kind == "beta")
         return bool(z and stated and is_telling and _gap(z, stated) < 0.4)
     if kind == "ratio":
-        return "slope" in group.parts or "beta" in group.parts or estimate.value <= 0
+        has_slope = "slope" in group.parts or "beta" in group.parts
+        efficacy = Rounded(100 * (1 - estimate.value), 100 * estimate.margin)
+        is_of_efficacy = estimate.value < 1 < bounds[1].value / 10 and _inside(efficacy, *bounds)
+        return has_slope or estimate.value <= 0 or is_of_efficacy
     if kind == "slope":  # with the interval of its odds ratio
         return estimate.value < 20 and _inside(Rounded(math.exp(estimate.value), 0.05), *bounds)
     # "Fell by 3 (-5 to -1)", and "30% lower (0.55 to 0.89)".
@@ -189,11 +202,22 @@ def _interval_against_p(
     # Intervals and p-values often come from different approximations.
     is_far = _gap(z, stated) > 0.3 if crosses else _is_far(z, stated, by=1, times=1.5)
     finding = Finding(group.span, "interval", not is_far, said, is_far and crosses, judges_p=True)
+    if kind != "ratio" and _fits_a_ratio(group, bounds, stated):
+        return finding.excused("It may be a ratio, as on a log scale.")
     if kind == "difference" and methods.uses_rank_tests:
         return finding.excused("Its p may come from a test of ranks.")
     if not crosses and kind in ("standardised", "none"):
         return finding.excused("The interval may be that of another quantity.")
-    return _with_excuses(finding, z, stated, methods)
+    return _with_excuses(finding, group, z, stated, methods)
+
+
+def _fits_a_ratio(group: _Group, bounds: tuple[Rounded, Rounded], stated: Range) -> bool:
+    """Its estimate is the geometric mean of its bounds, and its p that of a test against 1."""
+    z, (_, estimate) = _z_of_interval(group, "ratio", bounds), _estimate(group)
+    if not (z and estimate) or _gap(z, stated) > 0.2:
+        return False
+    middle = math.sqrt(bounds[0].value * bounds[1].value)
+    return abs(middle - estimate.value) <= 2 * estimate.margin
 
 
 def _check_error(group: _Group, methods: Methods) -> Finding | None:
@@ -225,7 +249,7 @@ def _check_error(group: _Group, methods: Methods) -> Finding | None:
         return finding.excused("β may be standardised, and its SE not.")
     if methods.resamples:
         return finding.excused("Its p may come from resampling.")
-    return _with_excuses(finding, z, stated, methods)
+    return _with_excuses(finding, group, z, stated, methods)
 
 
 def _check_log_odds(group: _Group) -> Finding | None:
@@ -241,9 +265,13 @@ def _check_log_odds(group: _Group) -> Finding | None:
     return Finding(group.span, "ratio", holds, said)
 
 
-def _with_excuses(finding: Finding, z: Range, stated: Range, methods: Methods) -> Finding:
+def _with_excuses(
+    finding: Finding, group: _Group, z: Range, stated: Range, methods: Methods
+) -> Finding:
     if finding.holds:
         return finding
+    if group.has_other_p:
+        return finding.excused("Its p is said to be of another test.")
     if stated[1] < z[0] and methods.adjusts_p:
         return finding.excused(ADJUSTED)
     halved = _z_of(normal_tails(z[1]) / 2)

@@ -8,7 +8,7 @@ from .notation import Sentences
 ADJUSTED = "The paper says that it adjusts p-values."
 
 _ADJUSTMENT = re.compile(
-    r"bonferr?oni|tukey|holm\b|scheff|[sš]id[aá]k|dunnett|hochberg|games.howell|\bfdr|\bfwe"
+    r"bonferr?oni|tukey|holm\b|scheff|[sš]id[aá]k|dunnett|hochberg|hommel|games.howell|\bfdr|\bfwe"
     r"|multiple (?:comparisons|test)|multiplicity|false.discovery|family.?wise"
     r"|(?:adjusted|corrected) p\b|p.values? (?:\w+ ){1,2}(?:adjusted|corrected)"
 )

@@ -22,7 +22,8 @@ _OF_A_TEST = (
 )
 _MENTION = re.compile(
     rf"\b(?:(?P<one>one|1|single)|two|2)[ -]{{0,3}}(?:tail(?:ed)?\b|sided\b{_OF_A_TEST})"
-    r"|(?<![\w-])(?P<directional>directional)(?= (?:t-?)?(?:test|hypothes|predict))"
+    r"|(?<![\w-])(?P<directional>directional(?= (?:t-?)?(?:test|hypothes|predict))"
+    r"|tost\b|equivalence\b|non-? ?inferior)"  # these test one side of a bound
     r"|(?<=\bp)(?P<below>one|1)-?(?:tail|sided)",
     re.IGNORECASE,
 )

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 
 from .findings import Finding
 from .grim import SIZE, count_in
@@ -62,11 +63,18 @@ def check_samples(
 
 
 def _sizes(context: str) -> list[int]:
-    sizes = [count_in(size) for size in SIZE.finditer(context)]
+    found = list(SIZE.finditer(context))
+    sizes = [count_in(size) for size in found[:1]]
+    sizes += (count_in(size) for last, size in pairwise(found) if not _repeats(size, last))
     if not sizes:
-        sizes = [int(found[1] or found[2]) for found in _OF_EACH.finditer(context)]
+        sizes = [int(each[1] or each[2]) for each in _OF_EACH.finditer(context)]
     is_of_each = len(sizes) == 1 and (_EACH.search(context) or _OF_EACH.search(context))
     return [size for size in (sizes * 2 if is_of_each else sizes) if size > 1]
+
+
+def _repeats(size: re.Match[str], last: re.Match[str]) -> bool:
+    """As in "Forty students (N = 40)"."""
+    return size.string[last.end() : size.start()] == " (" and count_in(size) == count_in(last)
 
 
 def _fewest_people(test: Reported) -> float:

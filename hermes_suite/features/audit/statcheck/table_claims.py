@@ -28,6 +28,9 @@ _PRECISE = re.compile(
 )
 _REFERENCE = re.compile(r"\bTab(?:le|\.) ([A-Z]?\d{1,2}|[IVX]{1,5})\b")
 _HEDGE = re.compile(r"(?i)(?:over|than|least|about|around|nearly|almost|roughly|ly|up to) $")
+_AGAINST_THE_REST = re.compile(
+    r"(?i)baseline|\b(?:best|strongest|previous|prior|other)\b|state.of.the.art|\bsota\b"
+)
 _FEW = 16
 """Among more candidates than these, a match can be chance."""
 
@@ -45,8 +48,10 @@ def check_table_claims(
         if is_in_table(start) or _HEDGE.search(text, max(start - 12, 0), start):
             continue
         span = sentences.around(start)
-        # A table has no full stops, so what follows the figure can run into one.
-        sentence = text[max(span.start, start - 250) : min(span.stop, stated.end() + 150)]
+        # A table has no full stops, so a sentence can run into one on either side.
+        first, last = max(span.start, start - 250), min(span.stop, stated.end() + 150)
+        first = next((n + 1 for n in range(start, first, -1) if is_in_table(n)), first)
+        sentence = text[first : next(filter(is_in_table, range(start, last)), last)]
         names = set(_REFERENCE.findall(sentence))
         meant = [table for table in tables if names.intersection(table.names)]
         if not names and len(tables) == 1 and tables[0].names:
@@ -56,8 +61,11 @@ def check_table_claims(
         is_gain = kind != "figure" or bool(
             re.search(_CHANGE, text[stated.start() : stated.end() + 25])
         )
-        check = _check_gain if is_gain else _check_figure
-        if found := check(signed(stated[kind]), sentence, meant[0]):
+        if is_gain:
+            found = _check_gain(signed(stated[kind]), sentence, meant[0])
+        else:
+            found = _check_figure(signed(stated[kind]), sentence, text[first:start], meant[0])
+        if found:
             seen.add(start)
             finding = Finding(stated.span(), "table", *found)
             is_whole = len(full_rows(meant[0])) == len(meant[0].rows) and len(meant[0].names) == 1
@@ -136,13 +144,17 @@ def _matches(stated: Rounded, candidate: Rounded) -> bool:
     )
 
 
-def _check_figure(stated: Rounded, sentence: str, table: NumberTable) -> tuple[bool, str] | None:
+def _check_figure(
+    stated: Rounded, sentence: str, subject: str, table: NumberTable
+) -> tuple[bool, str] | None:
     rows, columns = _named(sentence, table)
     cells = [
         c for row in rows for n, c in enumerate(row.cells) if c and (n in columns or not columns)
     ]
     if any(_matches(Rounded(stated.value, stated.margin / 2), cell) for cell in cells):
         return True, "its table has that figure"
+    if not _named(subject, table)[0]:  # "people reach 91.2, well above our model"
+        return None
     whole = [[cell for cell in row.cells if cell] for row in table.rows]
     is_clear = len(rows) == len(columns) == 1 and len(re.findall(r"\d\.\d", sentence)) == 1
     means = [_mean(row) for row in whole]
@@ -192,9 +204,13 @@ def _check_gain(stated: Rounded, sentence: str, table: NumberTable) -> tuple[boo
         return None
     if not (_REFERENCE.search(sentence) or (named and columns)):
         return None
+    if len(named) < 2 and not _AGAINST_THE_REST.search(sentence):  # the other may not be a row
+        return None
     nearest = min(
         (abs(a.value - b.value) for a, b in compared), key=lambda d: abs(d - stated.value)
     )
+    if not columns and stated.value > 5 * nearest:  # some other measure
+        return None
     return False, f"the nearest difference in its table is {nearest:.4g}"
 
 
