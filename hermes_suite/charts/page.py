@@ -15,7 +15,7 @@ h1, h2, h3 { line-height: 1.25 } h2 { margin-top: 2.2rem } a { color: #1f5f9e }
 figure { margin: 1rem 0 } svg { width: 100%; max-width: 48rem; height: auto }
 pre { background: #f4f5f7; padding: .75rem; white-space: pre-wrap; font-size: .85rem }
 summary { cursor: pointer; color: #1f5f9e } .prose { white-space: pre-wrap }
-.table { overflow: auto; max-height: 30rem; margin: 1rem 0 }
+.table { overflow: auto; margin: 1rem 0 } .table:has(tbody tr:nth-child(16)) { max-height: 30rem }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .7rem; border-bottom: 1px solid #ddd; text-align: left }
 th { position: sticky; top: 0; background: #f4f5f7 } .number { text-align: right }
@@ -24,7 +24,7 @@ th[aria-sort=ascending]::after { content: " ▲" } th[aria-sort=descending]::aft
 .muted { color: #59636e; font-size: .9rem }
 .good { background: #dff3e4 } .warning { background: #fff3cd } .bad { background: #fde0de }
 p.good, p.warning, p.bad { padding: .5rem .75rem }
-@media print { .table { max-height: none } figure { break-inside: avoid } }
+@media print { .table { max-height: none !important } figure { break-inside: avoid } }
 """
 _SORTING = """
 for (const head of document.querySelectorAll("th")) head.onclick = () => {

@@ -75,7 +75,7 @@ def test_rounding_decides_nothing(criterion, value, verdict):
 )
 def test_only_a_fixed_number_beside_a_computed_one_is_a_fallback(body, refused):
     script = without_fallbacks(measurer(body))
-    assert ast.unparse(ast.parse(script).body[2]).count("no_fallback()") == refused
+    assert ast.unparse(ast.parse(script).body[2]).count("no_fallback(") == refused
 
 
 def test_a_number_that_the_quote_lacks_is_an_assumption():
@@ -84,6 +84,8 @@ def test_a_number_that_the_quote_lacks_is_an_assumption():
     assert Criterion("within", 0.5, 0.1).assumptions("it is .5") == ["tolerance 0.1"]
     assert Criterion("within", 0.5, 0.01).assumptions("it is .5") == []
     assert Criterion(">", 0).assumptions("it beats the baseline") == []
+    assert Criterion(">=", 0.5).assumptions("at least half of the optimum") == []
+    assert Criterion(">=", 1.5).assumptions("the sum is >= 3/2.") == []
     assert Criterion(">", 0.4).assumptions("it is 0.497") == ["threshold 0.4"]
 
 

@@ -7,7 +7,9 @@ import pytest
 
 from hermes_suite.features.audit.experiments import search
 from hermes_suite.features.audit.experiments.design import Criterion, Design
+from hermes_suite.features.audit.experiments.protocol import Experiment
 from hermes_suite.features.audit.experiments.scripts import Scripts
+from tests.support import audit_scripts
 
 PROPOSE = """import numpy as np
 def generate(seed):
@@ -48,6 +50,13 @@ def verdict(sandbox, measure, criterion, at_ones):
         ("(np.log(1 + x) / x).max()", Criterion("<=", 1), 0.6931, "no counterexample"),
         # Equal numbers leave only rounding errors, whose ratio is 1. In truth it is under 0.95.
         (SKEW, Criterion("<=", 0.95), 0, "no counterexample"),
+        # A definition's fixed value counts for nothing, and does not end the search.
+        (
+            "0 if x.std() == 0 and len(x) > 2 else x.min() / x.max()",
+            Criterion("<=", 1),
+            1,
+            "no counterexample",
+        ),
         # False only outside its premises, and only by the bound's own rounding.
         ("x.min()", Criterion(">=", 0), 1, "no counterexample"),
         ("(np.log(x) / x).max()", Criterion("<=", 0.36787944), 0, "no counterexample"),
@@ -70,6 +79,40 @@ def test_a_wrong_script_earns_no_verdict(sandbox, measure, gate):
     assert verdict(sandbox, measure, Criterion("<=", 0.5), 1)[:2] == ("inconclusive", gate)
 
 
+def test_a_fixed_number_is_no_counterexample_and_its_author_is_told_where(sandbox):
+    measure = measurer("9 if len(x) == 7 else x.min() / x.max()")
+    found = verdict(sandbox, measure, Criterion("<=", 1), 1)
+    assert found.gate == "crash"
+    assert "never fall back on a fixed number, as it does at line 7" in found.reason
+
+
+# One row of one seed is over 1.
+RARELY = audit_scripts.generator(
+    "x = rng.uniform(*by((0.5, 1), (0, 0.5), (2, 3)), 16)\n"
+    "x[5] = by(1.000433, 0.1, 2) if seed == 1 else x[5]\n"
+    "return {'x': x}"
+)
+
+
+@pytest.mark.parametrize(
+    ("value", "criterion", "case"),
+    [
+        ("x.max()", Criterion("<=", 1), {"x": 1.000433}),
+        ("(x > 1).mean()", Criterion("<=", 0), {"x": 1.000433}),
+        ("x.max()", Criterion("<=", 1.0004), None),  # within the bound's own rounding
+        ("x.mean()", Criterion("<=", 0.75), None),  # an average has no counterexample
+    ],
+)
+def test_one_sampled_case_falsifies_a_claim_about_every_case(
+    sandbox, few_seeds, value, criterion, case
+):
+    design = Design("", {"x": ""}, "", criterion, "", "", every_case=True)
+    scripts = Scripts(RARELY, audit_scripts.measurer(f"return {value}"))
+    found = Experiment(sandbox, design, scripts, [0, 1, 2]).carry_out()
+    assert found.verdict[:2] == (("falsified", "") if case else ("inconclusive", "seeds"))
+    assert (found.worst and found.worst["case"]) == case
+
+
 def test_a_counterexample_is_kept_printed_and_verified(sandbox, model, audit, write, tmp_path):
     quote = "The mean of positive numbers is never over three times their median."
     model.answers |= {
@@ -90,6 +133,7 @@ def test_a_counterexample_is_kept_printed_and_verified(sandbox, model, audit, wr
     assert "criterion" not in str(model.questions("measure_case"))
     assert claim["reason"].startswith("In one case mean over median is")
     assert [(each["id"], each["page"]) for each in result["findings"]] == [("c1", 1)]
+    assert claim["worst"]["input"] in result["findings"][0]["text"]
     printed = {}
     exec(claim["worst"]["input"], printed)
     assert printed["x"] == claim["worst"]["case"]["x"]
@@ -98,6 +142,23 @@ def test_a_counterexample_is_kept_printed_and_verified(sandbox, model, audit, wr
     copy = shutil.copytree(result["folder"], tmp_path / "copy")
     checked = audit("verify", copy, "--head", result["head"])
     assert (checked["verified"], checked["reruns"]) == (True, 1)
+
+
+def test_a_sampled_counterexample_is_printed_and_verified(sandbox, model, audit, write):
+    quote = "The value is always at most 1."
+    model.answers |= {
+        "claims": {"claims": [model.claim(quote, statement=quote)]},
+        "design": {
+            **dict.fromkeys(("setup", "measurement", "positive", "negative"), "As it says."),
+            "arrays": {"x": "numbers"},
+            "criterion": {"comparator": "<=", "number": 1},
+        },
+        "generate": RARELY.replace("seed == 1", "True"),
+        "measure": audit_scripts.measurer("return x.max()"),
+    }
+    (claim,) = audit("quick", write("note.txt", quote))["claims"]
+    assert (claim["verdict"], claim["worst"]["input"]) == ("falsified", "x = 1.000433")
+    assert audit("verify")["verified"]
 
 
 def test_a_sampled_or_half_measured_claim_is_flagged_and_data_is_untestable(

@@ -75,7 +75,8 @@ def outline(audit: Result, judged: Result) -> Iterator[Block]:
 def _claim(claim: Result) -> Iterator[Block]:
     yield Text(f"{claim['id']}: {views.verdict_of(claim)}", "h3")
     yield Text(f"“{claim['quote']}” (page {claim['page']})", "quote")
-    yield Text(f"Read as: {claim['tested']}")
+    if reading := views.reading_of(claim):
+        yield Text(reading)
     design = claim["design"] or {}
     for name, part in (("Set-up", "setup"), ("Premises", "premises"), ("Measured", "measurement")):
         if design.get(part):

@@ -6,6 +6,7 @@ from ...core.text import format_time, join_items, pluralize, truncate
 _MOST_FOR_THE_AGENT = 30
 _MOST_UNCHECKED = 5
 _LONGEST_INPUT = 400
+_LONGEST_IN_A_LINE = 100
 _IN_SIMULATION = ("supported", "falsified")
 
 
@@ -59,7 +60,7 @@ def pages_of(result: Result) -> str:
 def main_findings(audit: Result) -> list[Result]:
     """What a reviewer needs first: falsified claims, and slips that change a conclusion."""
     falsified = [
-        {"id": c["id"], "page": c["page"], "text": f"Falsified: {c['tested']} {c['reason']}"}
+        {"id": c["id"], "page": c["page"], "text": _falsified(c)}
         for c in audit["claims"]
         if c["verdict"] == "falsified"
     ]
@@ -68,6 +69,12 @@ def main_findings(audit: Result) -> list[Result]:
         for r in inconsistent(audit["statistics"])
         if r["changes_conclusion"]
     ]
+
+
+def _falsified(claim: Result) -> str:
+    case = "; ".join(claim["worst"]["input"].splitlines()) if claim["worst"] else ""
+    shown = f" The case: {case}." if 0 < len(case) <= _LONGEST_IN_A_LINE else ""
+    return f"Falsified: {claim['tested']} {claim['reason']}{shown}"
 
 
 def verdict_of(claim: Result) -> str:
@@ -201,12 +208,16 @@ def _claim(claim: Result) -> str:
     lines = [
         f"{claim['id']}, page {claim['page']}: {verdict_of(claim)}{was}",
         f"“{truncate(claim['quote'], 300)}”",
-        f"Read as: {claim['tested']}",
+        reading_of(claim),
         claim["reason"],
         _counterexample(claim),
         *(f"- {flag['text']}" for flag in claim["flags"]),
     ]
     return "\n".join(filter(None, lines))
+
+
+def reading_of(claim: Result) -> str:
+    return "" if claim["tested"] == claim["quote"] else f"Read as: {claim['tested']}"
 
 
 def _counterexample(claim: Result) -> str:

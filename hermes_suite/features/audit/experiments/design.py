@@ -14,6 +14,7 @@ _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": ope
 COMPARATORS = (*_COMPARISONS, "within")
 NO_COUNTEREXAMPLE = "no counterexample"
 SETTLED = ("supported", "falsified", NO_COUNTEREXAMPLE)
+_IN_WORDS = {"quarter": 0.25, "half": 0.5, "twice": 2.0, "double": 2.0}
 _EVERY_CASE = re.compile(
     r"(?i)\b(?:(?:for|in|on|with|under) (?:every|all|any|arbitrary)|always|never|whatever|whenever"
     r"|regardless of|no matter|guaranteed?s?)\b|∀|(?:^|[.:] )(?:every|any|no)\b"
@@ -46,6 +47,11 @@ class Criterion(NamedTuple):
             room = max(room, 10 ** int(printed.exponent) / 2)
         low, high = self.edges[0] - room, self.edges[-1] + room
         return -1e300 if "<" in self.comparator else low, 1e300 if ">" in self.comparator else high
+
+    def excess(self, value: float) -> float:
+        """Above 0 for a breach."""
+        low, high = self.limits
+        return max(low - value, value - high)
 
     def assumptions(self, quote: str) -> list[str]:
         """Its numbers that the designer chose, and that can decide a verdict."""
@@ -103,9 +109,14 @@ class Design(NamedTuple):
 
 
 def numbers_in(text: str) -> list[float]:
-    return list(
-        map(float, re.findall(r"\d*\.?\d+(?:e-?\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", text)))
-    )
+    """With the values of its fractions, such as 3/2 and "half"."""
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
+    fractions = re.findall(r"(?<![\d.])(\d{1,9}) ?/ ?([1-9]\d{0,8})(?!\.?\d)", text)
+    return [
+        *map(float, re.findall(r"\d*\.?\d+(?:e-?\d+)?", text)),
+        *(int(top) / int(bottom) for top, bottom in fractions),
+        *(_IN_WORDS[word] for word in re.findall("[a-z]+", text.lower()) if word in _IN_WORDS),
+    ]
 
 
 def is_among(number: float, others: Sequence[float]) -> bool:
@@ -124,6 +135,8 @@ def design_from(stored: Mapping[str, Any]) -> Design:
 CLAIM_SEEDS = 8
 CONTROL_SEEDS = 5
 LEAST_CASES = 20
+MOST_NUMBERS = 50_000
+"""In one case, since the trail keeps it."""
 _CHANCE = 0.002
 
 
@@ -171,9 +184,8 @@ def decide_search(design: Design, worst: Mapping[str, Any]) -> Judgement:
     criterion, value = design.criterion, worst["value"]
     if value is None:
         return inconclusive("repeatable", "The worst case did not meet the premises in its rerun.")
-    low, high = criterion.limits
     found = f"{design.quantity or 'the measurement'} is {criterion.show(value)}"
-    if low <= value <= high:
+    if criterion.excess(value) <= 0:
         if worst["tried"] < LEAST_CASES:
             return inconclusive("cases", f"Only {worst['tried']} cases could be measured.")
         reason = f"No counterexample in {worst['tried']:,} cases, which is no proof. At worst"
@@ -187,9 +199,13 @@ def decide_search(design: Design, worst: Mapping[str, Any]) -> Judgement:
     return Judgement("falsified", "", reason)
 
 
-def decide(design: Design, runs: Sequence[Mapping[str, Any]]) -> Judgement:
+def decide(
+    design: Design, runs: Sequence[Mapping[str, Any]], worst: Mapping[str, Any] | None = None
+) -> Judgement:
     if failed := failed_control(design, runs):
         return failed
+    if worst and design.every_case:
+        return decide_search(design, worst)
     criterion, values = design.criterion, values_of(runs, "claim")
     if len(values) < CLAIM_SEEDS:
         return inconclusive("seeds", f"Only {len(values)} of {CLAIM_SEEDS} seeds ran.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import combinations
 from random import SystemRandom
 from typing import Any, NamedTuple, TypeVar
@@ -13,6 +14,7 @@ from ..sandbox.runner import Sandbox, prepare_for
 from .design import (
     CLAIM_SEEDS,
     CONTROL_SEEDS,
+    MOST_NUMBERS,
     Design,
     Judgement,
     decide,
@@ -138,7 +140,7 @@ class ExperimentResult(NamedTuple):
     """The `condition`, `seed` and `value` of each measurement."""
     crash: Crash | None = None
     worst: dict[str, Any] | None = None
-    """Of a search: the worst `case`, its `value`, if it `is_breach`, and how many were `tried`."""
+    """The worst `case`, its `value`, if it `is_breach`, and how many were `tried`."""
 
 
 def fresh_seeds() -> list[int]:
@@ -157,11 +159,12 @@ class Experiment:
         ]
         self._data: dict[Trial, Arrays] = {}
         self._values: dict[Trial, float] = {}
+        self._worst: dict[str, Any] | None = None
 
     def carry_out(self) -> ExperimentResult:
         prepare_for(*self._scripts)
         try:
-            return ExperimentResult(self._verdict(), self._runs())
+            return ExperimentResult(self._verdict(), self._runs(), worst=self._worst)
         except GateFailed as closed:
             return ExperimentResult(inconclusive(closed.gate, str(closed)), self._runs())
         except Crash as crash:
@@ -179,7 +182,47 @@ class Experiment:
         self._check_repeatable(self._values | claimed)
         self._values |= claimed
         check_values(self._data, self._values)
-        return decide(self._design, self._runs())
+        if self._design.every_case:
+            with suppress(Crash):  # the seeds' own values still stand
+                self._worst = self._counterexample()
+        return decide(self._design, self._runs(), self._worst)
+
+    def _counterexample(self) -> dict[str, Any] | None:
+        """The one row that makes a seed breach. An average that misses by luck has none."""
+        criterion = self._design.criterion
+        run = max(self._claims, key=lambda run: criterion.excess(self._values[run]))
+        data, breach = self._data[run], self._values[run]
+        sound = [control for control in self._controls if control.condition == "positive"]
+        counts_breaches = all(self._values[control] == criterion.number == 0 for control in sound)
+
+        def keeps_breach(value: float) -> bool:
+            return criterion.excess(value) > 0 and (counts_breaches or agree(value, breach))
+
+        if not keeps_breach(breach):
+            return None
+        rows = np.arange(size := len(next(iter(data.values()))))
+        while len(rows) > 1:
+            for rows in np.array_split(rows, 2):  # noqa: B020 - the half that keeps it stays
+                if keeps_breach(self._measure_among(sound[0], {n: data[n][rows] for n in data})):
+                    break
+            else:
+                return None
+        row = {name: array[rows[0]] for name, array in data.items()}
+        if sum(a.size for a in row.values()) > MOST_NUMBERS or any(
+            map(np.iscomplexobj, row.values())
+        ):
+            return None
+        case = {name: array.tolist() for name, array in row.items()}
+        value = self._measure_among(sound[-1], {n: np.array([case[n]]) for n in case})
+        worst = {"case": case, "value": value, "is_breach": True, "tried": size * len(self._claims)}
+        return worst if keeps_breach(value) else None
+
+    def _measure_among(self, control: Trial, rows: Arrays) -> float:
+        """With `rows` in the place of a control's first ones, so that the shapes stay."""
+        mixed = {name: array.copy() for name, array in self._data[control].items()}
+        for name, array in rows.items():
+            mixed[name][: len(array)] = array
+        return measure(self._sandbox, self._scripts, mixed, control.seed)
 
     def _check_repeatable(self, values: dict[Trial, float]) -> None:
         one_of_each = [self._claims[0], self._controls[0], self._controls[-1]]

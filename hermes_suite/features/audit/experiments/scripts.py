@@ -45,6 +45,8 @@ class Crash(Exception):
         """With no text of the script's choosing, which could carry the claim's result."""
         lines = re.findall(r'script\.py", line (\d{1,4}),', self.errors)
         kinds = re.findall(r"(?m)^(?:\w+\.)*([A-Za-z]{0,30}Error)\b", self.errors)
+        if kinds[-1:] == ["FallbackError"]:  # its last line is ours
+            kinds, lines = [f"FallbackError: {_NO_FALLBACK}, as it does"], lines[:-1]
         blind = Crash(self.role, self.what, " at line ".join(kinds[-1:] + lines[-1:]))
         blind.on_claim = True
         return blind
@@ -96,10 +98,11 @@ def run_host(sandbox: Sandbox, role: Role, program: str, given: bytes) -> bytes:
     return outcome.output
 
 
-_REFUSAL = """
+_NO_FALLBACK = "measure must compute its result, and never fall back on a fixed number"
+_REFUSAL = f"""
 class FallbackError(Exception): ...
-def no_fallback():
-    raise FallbackError("measure must compute its result, and never fall back on a fixed number")
+def no_fallback(number):
+    raise FallbackError("{_NO_FALLBACK}")
 """
 
 
@@ -119,8 +122,11 @@ def without_fallbacks(script: str) -> str:
     lines = script.encode().splitlines(keepends=True)  # the parser's columns count bytes
     for node in reversed(fixed):
         line = lines[node.lineno - 1]
-        lines[node.lineno - 1] = (
-            line[: node.col_offset] + b" no_fallback()" + line[node.end_col_offset :]
+        start, end = node.col_offset, node.end_col_offset
+        lines[node.lineno - 1] = b"%s no_fallback(%s)%s" % (
+            line[:start],
+            line[start:end],
+            line[end:],
         )
     return b"".join(lines).decode() + _REFUSAL
 

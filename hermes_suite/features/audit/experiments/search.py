@@ -13,13 +13,11 @@ from typing import Any
 import numpy as np
 
 from ..sandbox.runner import Sandbox, prepare_for
-from .design import Design, decide_search, inconclusive
+from .design import MOST_NUMBERS, Design, decide_search, inconclusive
 from .protocol import ExperimentResult
 from .scripts import Crash, Role, Scripts, run_host, source_of, without_fallbacks
 
 STEPS = 20_000
-MOST_NUMBERS = 50_000
-"""In one case, since the trail keeps it."""
 _SECONDS = 5
 
 

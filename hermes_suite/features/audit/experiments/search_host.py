@@ -26,6 +26,16 @@ class Searcher:
     def __init__(self, script: Any, task: dict[str, Any]) -> None:
         self._script, self._low, self._high = script, task["low"], task["high"]
         self.tried = 0
+        self._fell_back = False
+
+    def note_fallbacks(self) -> None:
+        """A definition such as "0 if all are equal" must not end a search that strays onto it."""
+
+        def note(number: float) -> float:
+            self._fell_back = True
+            return number
+
+        self._script.no_fallback = note
 
     def excess(self, value: float) -> float:
         """Above 0 where the claim is breached."""
@@ -56,12 +66,15 @@ class Searcher:
 
     def score(self, case: Case) -> float | None:
         """None for a case that tells nothing, as when rounding alone makes it a breach."""
+        self._fell_back = False
         try:
             with np.errstate(over="raise", invalid="raise", divide="raise"):
                 value = self.measure(case)
                 if value is None or not abs(value) < 1e150:
                     return None
                 excess = self.excess(value)
+                if self._fell_back and excess <= 0:  # as a breach, it is refused in the rerun
+                    return None
                 if excess > 0 and excess <= _NOISE_MARGIN * self.noise(case, value):
                     return None
         except (ArithmeticError, ValueError, LookupError, AssertionError):
@@ -164,6 +177,7 @@ def _answer(script: Any, task: dict[str, Any]) -> Any:
     searcher = Searcher(script, task)
     cases = [_as_arrays(case, task["whole"]) for case in task["cases"]]
     if task["do"] == "search":
+        searcher.note_fallbacks()
         worst = _search(searcher, cases, task)
         return {"case": worst and _listed(worst), "tried": searcher.tried}
     if (value := searcher.measure(cases[0])) is None:

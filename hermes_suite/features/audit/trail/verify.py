@@ -99,9 +99,9 @@ def _is_misjudged(tested: Round, measured: storage.Entry) -> bool:
     stated = measured["verdict"], measured["gate"]
     if stated[0] == "inconclusive":
         return False
-    if not tested.design.is_search:
-        return decide(tested.design, measured["runs"])[:2] != stated
     worst = measured.get("worst")
+    if not tested.design.is_search:
+        return decide(tested.design, measured["runs"], worst)[:2] != stated
     return not worst or decide_search(tested.design, worst)[:2] != stated
 
 
@@ -130,7 +130,7 @@ def _rerun(call: Call, tested: Round, foreign: bool) -> str:
     if again.verdict.verdict != measured["verdict"] or again.crash:
         return f"is now {again.verdict.verdict}: {again.verdict.reason.rstrip('.')}"
     pairs = list(zip(measured["runs"], again.runs, strict=False))
-    pairs += [(measured["worst"], again.worst)] if again.worst else []
+    pairs += [(measured["worst"], again.worst)] if again.worst and measured.get("worst") else []
     return "" if all(agree(a["value"], b["value"]) for a, b in pairs) else "gives other values now"
 
 

@@ -22,7 +22,7 @@ export function ClaimDetail({ audit, claim }: { audit: Audit; claim: Claim }) {
       <blockquote className="part" dir="auto">
         “{claim.quote}” <span className="muted">page {claim.page}</span>
       </blockquote>
-      {claim.tested && <Text>{`Read as: ${claim.tested}`}</Text>}
+      {claim.tested && claim.tested !== claim.quote && <Text>{`Read as: ${claim.tested}`}</Text>}
       {claim.flags.map(({ text, serious }, index) => (
         <p key={index} className={`notice ${serious ? "warn" : "plain"}`}>
           {text}
