@@ -1199,7 +1199,7 @@
               claim.page
             ] })
           ] }),
-          claim.tested && /* @__PURE__ */ jsx(Text, { children: `Read as: ${claim.tested}` }),
+          claim.tested && claim.tested !== claim.quote && /* @__PURE__ */ jsx(Text, { children: `Read as: ${claim.tested}` }),
           claim.flags.map(({ text, serious }, index) => /* @__PURE__ */ jsx("p", { className: `notice ${serious ? "warn" : "plain"}`, children: text }, index)),
           /* @__PURE__ */ jsx(Tested, { ...claim }),
           claim.before.map((round, index) => /* @__PURE__ */ jsxs("details", { children: [

@@ -1185,7 +1185,7 @@ function ClaimDetail({ audit: audit2, claim }) {
             claim.page
           ] })
         ] }),
-        claim.tested && /* @__PURE__ */ jsx19(Text, { children: `Read as: ${claim.tested}` }),
+        claim.tested && claim.tested !== claim.quote && /* @__PURE__ */ jsx19(Text, { children: `Read as: ${claim.tested}` }),
         claim.flags.map(({ text, serious }, index) => /* @__PURE__ */ jsx19("p", { className: `notice ${serious ? "warn" : "plain"}`, children: text }, index)),
         /* @__PURE__ */ jsx19(Tested, { ...claim }),
         claim.before.map((round, index) => /* @__PURE__ */ jsxs17("details", { children: [

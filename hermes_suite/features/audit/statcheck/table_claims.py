@@ -28,9 +28,7 @@ _PRECISE = re.compile(
 )
 _REFERENCE = re.compile(r"\bTab(?:le|\.) ([A-Z]?\d{1,2}|[IVX]{1,5})\b")
 _HEDGE = re.compile(r"(?i)(?:over|than|least|about|around|nearly|almost|roughly|ly|up to) $")
-_AGAINST_THE_REST = re.compile(
-    r"(?i)baseline|\b(?:best|strongest|previous|prior|other)\b|state.of.the.art|\bsota\b"
-)
+_ABLATION = re.compile(r"(?i)\b(?:without|remov|replac|ablat|drop)")
 _FEW = 16
 """Among more candidates than these, a match can be chance."""
 
@@ -204,7 +202,7 @@ def _check_gain(stated: Rounded, sentence: str, table: NumberTable) -> tuple[boo
         return None
     if not (_REFERENCE.search(sentence) or (named and columns)):
         return None
-    if len(named) < 2 and not _AGAINST_THE_REST.search(sentence):  # the other may not be a row
+    if len(named) < 2 and _ABLATION.search(sentence):  # the variant may have no row
         return None
     nearest = min(
         (abs(a.value - b.value) for a, b in compared), key=lambda d: abs(d - stated.value)

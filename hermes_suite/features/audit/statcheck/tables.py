@@ -16,10 +16,12 @@ AVERAGE = re.compile(r"(?i)\b(?:avg|ave|average|mean)\b")
 _TOTAL = re.compile(r"(?i)\b(?:total|sum)\b")
 _NOT_PLAIN = re.compile(r"(?i)(?<!un)weighted|micro|geometric|harmonic|overlap|more than one")
 _SUMMARY = re.compile(r"(?i)(?:min|max)(?:imum)?\.?|median|SD|SE|N")
-_ASIDE = re.compile(r" ?(?:±|\+/-|\\pm) ?[\d.]+%?| ?[(\[][^()\[\]]{1,24}[)\]]|[↑↓†‡%]")
+_ASIDE = re.compile(
+    r" ?(?:±|\+/-|\\pm) ?[\d.]+%?| ?[(\[][^()\[\]]{1,24}[)\]]|[↑↓†‡%]|(?<=\d)[x×](?!\w)"
+)
 _CELL = re.compile(rf"[-+]?{DECIMAL}")
 _EMPTY = re.compile(r"-{1,2}|N/?A|n/a")
-_ENDS_IN_A_CELL = re.compile(r"[\d–-][^a-zA-Z]{0,12}$|</t[dr]>\s*$")
+_ENDS_IN_A_CELL = re.compile(r"[\d–-]x?[^a-zA-Z]{0,12}$|</t[dr]>\s*$")
 _LONGEST_LINE, _MOST_ROWS, _MOST_COLUMNS = 400, 200, 24
 
 

@@ -1,0 +1,138 @@
+"""Checks figures that follow from two others: an F1 score, a gain, a speed-up."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import permutations, product
+
+from .findings import Finding
+from .notation import Range, Rounded, Sentences, signed
+from .tables import NumberTable, Row, full_rows
+
+Formula = Callable[[float, float], float]
+
+_F1 = re.compile(r"(?i)F-?1?(?:-?(?:score|measure))?")
+_PRECISION, _RECALL = re.compile(r"(?i)p(?:re|rec|recision)?"), re.compile(r"(?i)r(?:ec|ecall)?")
+_OF_A_CHANGE = re.compile(r"(?i)[Δ∆]|\b(?:delta|gain|improv|diff|change|speed-?up|reduc|ratio\b)")
+_CHANGES: dict[str, Formula] = {
+    "difference": lambda old, new: abs(new - old),
+    "change in per cent": lambda old, new: 100 * abs(new - old) / old,
+    "ratio": lambda old, new: new / old,
+}
+_NUMBER = r"\d{1,6}(?:\.\d{1,4})?(?![.,]?\d)"
+_SIZE = rf"(?P<size>{_NUMBER})(?: ?%| ?[x×]| (?:percentage )?points?| times)"
+_FROM_TO = rf"from (?P<old>{_NUMBER})(?P<unit> ?%)? to (?P<new>{_NUMBER})(?: ?%)?"
+_CHANGE = r"(?:improvement|gain|increase|drop|decrease|reduction|loss|speed-?up)"
+_IN_PROSE = [
+    re.compile(rf"\bby {_SIZE}(?:, (?:[a-z]+ing )?| \(){_FROM_TO}"),
+    re.compile(
+        rf"\b{_FROM_TO}(?:, | \()an? (?:(?:absolute|relative) )?(?:{_CHANGE} of )?{_SIZE}"
+        rf"(?=[).,]| (?:(?:absolute|relative) )?{_CHANGE})"
+    ),
+]
+_LEAST_ROWS = 3
+"""So many rows must bear a formula out, since a header does not state it."""
+
+
+def check_derived_columns(table: NumberTable) -> Iterator[Finding]:
+    rows = full_rows(table)
+    if table.names and len(rows[0].cells) > 1:
+        yield from _check_f1(table.header, rows)
+        if _OF_A_CHANGE.search(" ".join(table.header)):
+            yield from _check_changes(rows)
+
+
+def check_stated_changes(text: str, sentences: Sentences) -> Iterator[Finding]:
+    """As in "rose by 12 points, from 61% to 73%"."""
+    for found in (found for form in _IN_PROSE for found in form.finditer(text)):
+        old, new, size = (signed(found[name]) for name in ("old", "new", "size"))
+        # Whole numbers with no unit are as often years or doses.
+        if min(old.low, new.low) <= 0 or not (found["unit"] or "." in found["old"]):
+            continue
+        pairs = [(old, new), (new, old)]
+        if max(old.high, new.high) < (whole := 100 if old.value > 1 else 1):  # or of the errors
+            pairs.append(
+                (old._replace(value=whole - old.value), new._replace(value=whole - new.value))
+            )
+        readings = [_range(f, *pair) for f in _CHANGES.values() for pair in pairs]
+        readings.append((100 * readings[0][0], 100 * readings[0][1]))  # shares, in points
+        gap = abs(new.value - old.value)
+        said = f"that is a change of {gap:.4g}, or {100 * gap / old.value:.3g}%"
+        finding = Finding(found.span(), "change", any(_fits(size, r, 2) for r in readings), said)
+        if re.search(r"(?i)adjust|median|\bCI\b", text[sentences.around(found.start())]):
+            finding = finding.excused("The change may come from a model, or be a median.")
+        yield finding
+
+
+def _range(formula: Formula, one: Rounded, other: Rounded) -> Range:
+    values = [formula(a, b) for a, b in product((one.low, one.high), (other.low, other.high))]
+    return min(*values, formula(one.value, other.value)), max(values)
+
+
+def _fits(stated: Rounded, computed: Range, margins: float = 1) -> bool:
+    room = margins * stated.margin + 1e-9
+    return computed[0] - room <= abs(stated.value) <= computed[1] + room
+
+
+def _column(
+    rows: Sequence[Row], formula: Formula, places: tuple[int, int, int]
+) -> list[tuple[Row, Rounded, Range]]:
+    """Each row's stated figure, at the last of `places`, and what the two others give."""
+    cells = ((row, [row.cells[place] for place in places]) for row in rows)
+    return [
+        (row, stated, _range(formula, one, other))
+        for row, (one, other, stated) in cells
+        if one and other and stated and min(one.low, other.low) > 0
+    ]
+
+
+def _findings(name: str, column: Sequence[tuple[Row, Rounded, Range]]) -> list[Finding]:
+    return [
+        Finding(
+            row.span,
+            name,
+            holds := _fits(stated, computed, 2),
+            f"its figures give {sum(computed) / 2:.4g} as the {name}"
+            + ("" if holds else f", not {stated.value:g}"),
+            last_digit=not holds and _fits(stated, computed, 4),
+        )
+        for row, stated, computed in column
+    ]
+
+
+def _check_f1(header: Sequence[str], rows: Sequence[Row]) -> Iterator[Finding]:
+    words = [word.rstrip(".") for word in header[-len(rows[0].cells) :]]
+    first = len(rows[0].cells) - len(words)
+    kinds = (
+        [n for n, word in enumerate(words, first) if kind.fullmatch(word)]
+        for kind in (_PRECISION, _RECALL, _F1)
+    )
+    for places in zip(*kinds, strict=False):
+        column = _column(rows, lambda p, r: 2 * p * r / (p + r), places)
+        findings = _findings("F1 score", column)
+        right = sum(bool(finding.holds) for finding in findings)
+        for finding, (_, stated, computed) in zip(findings, column, strict=True):
+            # An average of F1 scores, over classes or runs, can be lower than that but not higher.
+            is_slip = stated.value > 1.005 * computed[1] and right >= max(2, len(column) / 2)
+            if right:
+                yield finding if is_slip else finding.excused("It may be an average of F1 scores.")
+
+
+def _check_changes(rows: Sequence[Row]) -> Iterator[Finding]:
+    """A column that follows from two of the three before it."""
+    for place in range(2, len(rows[0].cells)):
+        for (name, formula), pair in product(
+            _CHANGES.items(), permutations(range(max(place - 3, 0), place), 2)
+        ):
+            column = _column(rows, formula, (pair[0], pair[1], place))
+            # Figures with few digits would fit by chance.
+            right = {
+                s.value for _, s, c in column if _fits(s, c) and abs(s.value) > 5 * (c[1] - c[0])
+            }
+            findings = _findings(name, column)
+            if len(right) >= _LEAST_ROWS and sum(not each.holds for each in findings) <= 1:
+                for finding, (row, *_) in zip(findings, column, strict=True):
+                    is_summary = re.search(
+                        r"(?i)av(?:g|erage)|mean|median|total|overall", row.label
+                    )
+                    yield finding.excused("It may sum up its column.") if is_summary else finding
+                break
