@@ -1,6 +1,6 @@
 # Written by `make generate` from the features' declarations.
 name: hermes-suite
-version: 0.3.0
+version: 0.4.0
 description: Check what the agent says against what it did, undo and sync its memory and skills, prove its plans, trace its numbers, compile its routines and audit papers.
 author: Hermes Suite contributors
 license: MIT

@@ -1,3 +1,3 @@
 """Hermes Suite: the model proposes, the suite observes, a person decides."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

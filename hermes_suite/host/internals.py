@@ -2,6 +2,15 @@
 
 They are looked up, not imported: a Hermes that lacks one, or a process that is not Hermes, gets
 None. A test holds the code to these two tables.
+
+A few more have no name to look up:
+- The agent in a calling frame, and its stream. Without it, 0.19's terminal and API server drop a
+  footer under a streamed answer, and an answer that a feature gave is not streamed.
+- What the agent's loop does around a direct call, such as its `_checkpoint_mgr`. Without it, a
+  nested call runs bare.
+- `gateway.lock` and `gateway_state.json`. Without them, a gateway counts from its first turn.
+- `HERMES_KANBAN_TASK` and `HERMES_PLUGIN_HOST_PROCESS`. Without them, a kanban worker and an
+  isolated plugin are taken for the owner's terminal.
 """
 
 import re

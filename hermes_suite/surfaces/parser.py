@@ -1,6 +1,7 @@
 """Words to a command and its arguments, the same in a terminal and in a chat."""
 
 import argparse
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple, NoReturn, get_args, get_origin
@@ -72,7 +73,7 @@ def _menu(path: str, commands: dict[str, Command], groups: Iterable[Feature]) ->
 def _parser(program: str, path: str, command: Command) -> _Parser:
     parser = _Parser(
         prog=path,
-        description=command.help,
+        description=textwrap.fill(" ".join(command.help.split()), 80),
         epilog=f"example:\n  {program} {command.example}",
         formatter_class=_Formatter,
         allow_abbrev=False,

@@ -1,5 +1,7 @@
 import json
+import re
 import sys
+from pathlib import Path
 from unittest.mock import Mock
 
 from hermes_suite.admin import doctor
@@ -31,3 +33,18 @@ def test_doctor_installs_what_is_missing_only_when_told_to(suite, settings, monk
     assert suite("doctor")["install"].endswith('install "inotify-simple>=2.0,<3"')
     install.assert_not_called()
     assert suite("doctor", "--yes")["status"] == "ok"
+
+
+def test_each_link_in_the_manual_leads_somewhere():
+    root, broken = Path(__file__).parents[2], []
+    for page in (root / "README.md", *root.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in anchors_in(target)):
+                broken.append((page.name, file, anchor))
+    assert broken == []
+
+
+def anchors_in(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
