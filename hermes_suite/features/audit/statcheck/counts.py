@@ -35,6 +35,10 @@ _FORMS.append(
         rf"(?P<words>{_WORDS}{{0,3}}?) ?\({_PERCENT} ?%\)"
     )
 )
+_IN_A_GROUP = re.compile(
+    rf"(?=\d){_START}(?P<part>{_N}){_WORDS}? \({_PERCENT} ?%\) in the{_WORDS}{{1,3}} (?:group|arm)"
+    rf" \([nN] ?= ?(?P<whole>{_N})\)"
+)
 _ALONE = re.compile(
     rf"(?=\d){_START}(?:(?P<part>{_N})(?P<people> {PEOPLE})? \({_PERCENT} ?%\)"
     rf"|(?P<first>\d{{1,3}}(?:\.\d{{1,3}})?) ?% \(n ?= ?(?P<second>{_N})\))"
@@ -80,6 +84,13 @@ class Share(NamedTuple):
     def holds(self) -> bool:
         return self.is_within(2)  # some authors cut digits off, or round twice
 
+    @property
+    def fits_fewer(self) -> bool:
+        """Missing answers shrink a total a little, but to a whole number."""
+        implied = int(100 * self.part / self.percent.value) if self.percent.value else 0
+        wholes = (n for n in (implied, implied + 1) if 0.8 * self.whole < n < self.whole)
+        return any(self._replace(whole=whole).holds for whole in wholes)
+
     def finding(self) -> Finding:
         said = f"{self.part:,} of {self.whole:,} is {self.exact:.4g}%"
         is_near = self.is_within(4) and not self.holds
@@ -87,7 +98,7 @@ class Share(NamedTuple):
 
 
 def check_counts(text: str, sentences: Sentences, methods: Methods) -> Iterator[Finding]:
-    shares = list(_with_own_whole(text))
+    shares = [*_with_own_whole(text), *_with_group_size(text)]
     taken = {place for share in shares for place in range(*share.span)}
     shares += (s for s in _with_shared_whole(text, sentences) if s.span[1] - 2 not in taken)
     taken.update(share.span[1] - 2 for share in shares if share.is_sure or share.holds)
@@ -119,6 +130,15 @@ def _with_own_whole(text: str) -> Iterator[Share]:
             share = Share(found.span(), part, whole, signed(found["percent"]), is_sure)
             seen.update(range(*found.span()))
             yield share
+
+
+def _with_group_size(text: str) -> Iterator[Share]:
+    """As in "52 (13%) in the aspirin group (n = 400)", of whom some may have left."""
+    for found in _IN_A_GROUP.finditer(text):
+        part, whole = count_of(found["part"]), count_of(found["whole"])
+        if 0 < part <= whole:
+            share = Share(found.span(), part, whole, signed(found["percent"]))
+            yield share._replace(is_sure=not share.fits_fewer)
 
 
 def _with_shared_whole(text: str, sentences: Sentences) -> Iterator[Share]:

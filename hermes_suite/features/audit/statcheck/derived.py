@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations, product
 
 from .findings import Finding
-from .notation import Range, Rounded, Sentences, signed
+from .notation import Range, Rounded, Sentences, plain_line, signed
 from .tables import NumberTable, Row, full_rows
 
 Formula = Callable[[float, float], float]
@@ -21,22 +21,32 @@ _CHANGES: dict[str, Formula] = {
 _NUMBER = r"\d{1,6}(?:\.\d{1,4})?(?![.,]?\d)"
 _SIZE = rf"(?P<size>{_NUMBER})(?: ?%| ?[x×]| (?:percentage )?points?| times)"
 _FROM_TO = rf"from (?P<old>{_NUMBER})(?P<unit> ?%)? to (?P<new>{_NUMBER})(?: ?%)?"
+_VERSUS = (
+    rf"(?<![\w.])(?P<new>{_NUMBER})(?P<unit>%)? (?:versus|vs\.?|against|compared (?:to|with)) "
+    rf"(?P<old>{_NUMBER})%?(?: (?:for|with|in)(?: [a-zA-Z][\w-]*){{1,3}})?"
+)
 _CHANGE = r"(?:improvement|gain|increase|drop|decrease|reduction|loss|speed-?up)"
+_THAT_IS = (
+    rf"(?:, | \()an? (?:(?:absolute|relative) )?(?:{_CHANGE} of )?{_SIZE}"
+    rf"(?=[).,]| (?:(?:absolute|relative) )?{_CHANGE})"
+)
 _IN_PROSE = [
     re.compile(rf"\bby {_SIZE}(?:, (?:[a-z]+ing )?| \(){_FROM_TO}"),
-    re.compile(
-        rf"\b{_FROM_TO}(?:, | \()an? (?:(?:absolute|relative) )?(?:{_CHANGE} of )?{_SIZE}"
-        rf"(?=[).,]| (?:(?:absolute|relative) )?{_CHANGE})"
-    ),
+    re.compile(_FROM_TO + _THAT_IS),
+    re.compile(rf"(?=\d){_VERSUS}{_THAT_IS}"),
 ]
+_BRACKETED = re.compile(rf"(?<![\w.])({_NUMBER})%? ?\([-+↑↓] ?({_NUMBER})[%↑↓]?\)")
 _LEAST_ROWS = 3
 """So many rows must bear a formula out, since a header does not state it."""
 
 
-def check_derived_columns(table: NumberTable) -> Iterator[Finding]:
+def check_derived_figures(table: NumberTable, text: str) -> Iterator[Finding]:
     rows = full_rows(table)
     if table.names and len(rows[0].cells) > 1:
         yield from _check_f1(table.header, rows)
+        yield from _check_bracketed(rows, text, "difference") or _check_bracketed(
+            rows, text, "change in per cent"
+        )
         if _OF_A_CHANGE.search(" ".join(table.header)):
             yield from _check_changes(rows)
 
@@ -53,7 +63,8 @@ def check_stated_changes(text: str, sentences: Sentences) -> Iterator[Finding]:
             pairs.append(
                 (old._replace(value=whole - old.value), new._replace(value=whole - new.value))
             )
-        readings = [_range(f, *pair) for f in _CHANGES.values() for pair in pairs]
+        formulas = [_CHANGES["difference"]] if "point" in found[0] else _CHANGES.values()
+        readings = [_range(formula, *pair) for formula in formulas for pair in pairs]
         readings.append((100 * readings[0][0], 100 * readings[0][1]))  # shares, in points
         gap = abs(new.value - old.value)
         said = f"that is a change of {gap:.4g}, or {100 * gap / old.value:.3g}%"
@@ -115,6 +126,25 @@ def _check_f1(header: Sequence[str], rows: Sequence[Row]) -> Iterator[Finding]:
             is_slip = stated.value > 1.005 * computed[1] and right >= max(2, len(column) / 2)
             if right:
                 yield finding if is_slip else finding.excused("It may be an average of F1 scores.")
+
+
+def _check_bracketed(rows: Sequence[Row], text: str, name: str) -> list[Finding]:
+    """As in "82.5 (-1.5)": the change from some other figure of its column or its row."""
+    findings = []
+    for row in rows:
+        for cell in _BRACKETED.finditer(plain_line(text[slice(*row.span)])):
+            value, change = signed(cell[1]), signed(cell[2])
+            places = [n for n, each in enumerate(row.cells) if each == value]
+            others = [*row.cells, *(other.cells[n] for other in rows for n in places)]
+            holds = any(
+                _fits(change, _range(_CHANGES[name], other, value))
+                for other in others
+                if other and other.low > 0
+            )
+            said = f"{value.value:g} is {change.value:g} from {'a' if holds else 'no'} figure"
+            findings.append(Finding(row.span, name, holds, f"{said} of its column or row"))
+    right = sum(bool(finding.holds) for finding in findings)
+    return findings if right >= max(_LEAST_ROWS, len(findings) - 1) else []
 
 
 def _check_changes(rows: Sequence[Row]) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any, TypedDict
 
 from .counts import check_counts
-from .derived import check_derived_columns, check_stated_changes
+from .derived import check_derived_figures, check_stated_changes
 from .estimates import check_estimates
 from .findings import Finding, Span
 from .grim import check_means
@@ -59,7 +59,7 @@ def check(pages: Sequence[str]) -> Statistics:
         *check_test_rows(original, methods),
         *check_cells(original, methods),
         *(finding for table in tables for finding in check_table(table)),
-        *(finding for table in tables for finding in check_derived_columns(table)),
+        *(finding for table in tables for finding in check_derived_figures(table, original)),
     ]
     in_text += check_table_claims(
         text, sentences, tables, lambda n: is_in_table(plain.in_original(n))

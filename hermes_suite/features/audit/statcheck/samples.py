@@ -25,6 +25,7 @@ _INDEPENDENT = re.compile(r"(?i)(?:independent(?:[ -]\w+)?|two-sample|unpaired) 
 _OF_A_PART = re.compile(
     r"(?i)exclu|remov|dropp|withdr|discard|fail|missing|\blost\b|additional|further|another|\bonly\b"
 )
+_TOOK_PART = re.compile(r"(?i)took part|participated|recruited|enrolled|tested|sample")
 _OF_PAIRS = re.compile(r"(?i)couples|pairs|dyads|twins|matched|families|\beyes\b")
 _MOST_UNEQUAL = 3.4
 """d is this many times t / √N where one group is nine times the other."""
@@ -37,6 +38,15 @@ def check_samples(
     def sizes_in_paper() -> list[int]:
         return [count_in(size) for size in SIZE.finditer(text)]
 
+    @cache
+    def whole_sample() -> str:
+        """The sentence that gives it, if the paper gives no other size and leaves nobody out."""
+        first = SIZE.search(text)
+        if not first or len(set(sizes_in_paper())) > 1 or _OF_A_PART.search(text):
+            return ""
+        sentence = text[sentences.around(first.start())]
+        return sentence if _TOOK_PART.search(sentence) else ""
+
     for test, later in zip(tests, [*tests[1:], None], strict=False):
         if test.sign != "=" or not test.df:
             continue
@@ -46,6 +56,8 @@ def check_samples(
         if not sizes:
             context = text[sentences.around(test.start, 2).start : test.start]
             sizes = _sizes(context)
+        if not sizes and (sample := whole_sample()):
+            sizes, context = _sizes(sample), f"{sample} {context}"
         if sizes and (finding := _check_df(test, sizes, context)):
             if not finding.holds and _could_be_other(test, sizes_in_paper(), is_beside, methods):
                 finding = finding.excused("It may be of another sample, or of trials.")

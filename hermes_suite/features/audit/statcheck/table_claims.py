@@ -128,7 +128,8 @@ def _named(sentence: str, table: NumberTable) -> tuple[list[Row], list[int]]:
     """The rows and columns that the sentence names."""
     rows = full_rows(table)
     width = len(rows[0].cells)
-    named = [row for row in rows if _mentions(sentence, row.label)]
+    means_own = _mentions(sentence, "ours")
+    named = [row for row in rows if _mentions(sentence, row.label) or (row.is_own and means_own)]
     if len(table.header) not in (width, width + 1):  # its words are not one to a column
         return named, []
     return named, [n for n, word in enumerate(table.header[-width:]) if _mentions(sentence, word)]

@@ -19,6 +19,8 @@ _SUMMARY = re.compile(r"(?i)(?:min|max)(?:imum)?\.?|median|SD|SE|N")
 _ASIDE = re.compile(
     r" ?(?:±|\+/-|\\pm) ?[\d.]+%?| ?[(\[][^()\[\]]{1,24}[)\]]|[↑↓†‡%]|(?<=\d)[x×](?!\w)"
 )
+_PAIRED = re.compile(r"(\.\d+) ?/ ?(?=\d+\.\d)")
+_OWN = re.compile(r"(?i)\((?:ours|proposed)\)")
 _CELL = re.compile(rf"[-+]?{DECIMAL}")
 _EMPTY = re.compile(r"-{1,2}|N/?A|n/a")
 _ENDS_IN_A_CELL = re.compile(r"[\d–-]x?[^a-zA-Z]{0,12}$|</t[dr]>\s*$")
@@ -29,6 +31,8 @@ class Row(NamedTuple):
     span: Span
     label: str
     cells: list[Rounded | None]
+    is_own: bool = False
+    """Whether the paper marks it as its own method, whatever it calls it."""
 
 
 class NumberTable(NamedTuple):
@@ -64,7 +68,8 @@ def _parts_tables(line: str) -> bool:
 def _row(line: str, span: Span) -> Row | None:
     if len(line) > _LONGEST_LINE or not _ENDS_IN_A_CELL.search(line[-24:]) or CAPTION.match(line):
         return None
-    words = _ASIDE.sub("", plain_line(line)).split()
+    line = plain_line(line)
+    words = _PAIRED.sub(r"\1 ", _ASIDE.sub("", line)).split()
     cells: list[Rounded | None] = []
     while words and (_CELL.fullmatch(words[-1]) or _EMPTY.fullmatch(words[-1])):
         word = words.pop()
@@ -72,7 +77,7 @@ def _row(line: str, span: Span) -> Row | None:
     is_prose = len(words) > 5 + len(cells)
     if is_prose or not any(cells) or len(cells) > _MOST_COLUMNS:
         return None
-    return Row(span, " ".join(words), cells)
+    return Row(span, " ".join(words), cells, is_own=bool(_OWN.search(line)))
 
 
 def _table(block: Sequence[tuple[int, Row]], lines: Sequence[str]) -> NumberTable:

@@ -104,13 +104,6 @@ def _check_slopes(table: Sequence[Line], methods: Methods) -> Iterator[Finding]:
         return
 
 
-def _fits_fewer(share: Share) -> bool:
-    """Missing answers shrink a total a little, but to a whole number."""
-    implied = int(100 * share.part / share.percent.value) if share.percent.value else 0
-    wholes = (n for n in (implied, implied + 1) if 0.8 * share.whole < n < share.whole)
-    return any(share._replace(whole=whole).holds for whole in wholes)
-
-
 def _check_shares(table: Sequence[Line]) -> Iterator[Finding]:
     rows = [(span, line, list(_SHARE.finditer(line))) for span, line in table]
     first = next((n for n, (*_, cells) in enumerate(rows) if cells), 0)
@@ -140,6 +133,6 @@ def _check_shares(table: Sequence[Line]) -> Iterator[Finding]:
         if len(wrong) == 1 and is_count and not re.search(r"(?i)mean|median|\bSD\b|[nN] ?=", line):
             finding = wrong[0].finding()
             is_usual = len(grid) - len(right) > max(len(grid) / 5, 1)
-            if _fits_fewer(wrong[0]) or is_usual or _FEWER.search(whole):
+            if wrong[0].fits_fewer or is_usual or _FEWER.search(whole):
                 finding = finding.excused("The percentage may be of another total.")
             yield finding
