@@ -1,41 +1,13 @@
 """How fast kata mines a history, and what its handlers add to a turn."""
 
-import json
-import random
-import sqlite3
 import statistics
-import time
-from contextlib import closing
 
 from hermes_suite.core.events import ToolFinished, TurnEnded, TurnStarted
-from hermes_suite.features.kata import deciding, handlers, proposing
+from hermes_suite.features.kata import approvals, handlers, proposals
 from hermes_suite.features.kata.library import Library
+from tests.support.tool_histories import conversations, write_history
 
 from .figures import Figure, throwaway_call, timed
-
-# The part of Hermes's schema that mining reads. Importing Hermes would change this process.
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS sessions (
-    id TEXT PRIMARY KEY, source, started_at, parent_session_id, model_config, end_reason,
-    input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, api_call_count);
-CREATE TABLE IF NOT EXISTS messages (
-    id INTEGER PRIMARY KEY, session_id TEXT, role, content, tool_call_id, tool_calls, timestamp,
-    active DEFAULT 1, compacted DEFAULT 0);
-CREATE INDEX IF NOT EXISTS idx_messages_session ON messages (session_id, timestamp);
-"""
-_WORDS = [
-    a + b + c for a in ("re", "un", "pre", "de") for b in "bcdfglmnpstv" for c in ("ake", "ort")
-]
-_PROGRAMS = (
-    *("git status", "git diff {path}", "git log -n {number}", "ls -la {folder}", "cat {path}"),
-    *("pytest -q {path}", "grep -rn {word} {folder}", "python {path}", "head -n {number} {path}"),
-    *(
-        "npm run build",
-        "make test",
-        "cd {folder} && ls",
-        "git add {path} && git commit -m '{words}'",
-    ),
-)
 
 
 def measure(rounds=3):
@@ -53,7 +25,7 @@ def _mining(calls, rounds):
     with throwaway_call() as call:
         write_history(call.profile.home / "state.db", conversations(calls))
         results = []
-        took = [timed(lambda: results.append(proposing.mine(call))) for _ in range(rounds)]
+        took = [timed(lambda: results.append(proposals.mine(call))) for _ in range(rounds)]
     tools = [proposal["tools"] for proposal in results[-1]["proposals"]]
     planted = (["read_file", "terminal", "write_file"], ["search_files", "read_file"])
     found = sum(routine in tools for routine in planted)
@@ -63,9 +35,9 @@ def _mining(calls, rounds):
 def _handlers():
     with throwaway_call() as call:
         write_history(call.profile.home / "state.db", conversations(2000))
-        proposing.mine(call)
+        proposals.mine(call)
         for version in Library(call.profile).waiting().values():
-            deciding.approve(call, {}, version.digest)
+            approvals.approve(call, {}, version.digest)
 
         def turn():
             handlers.offer_fitting(
@@ -76,113 +48,3 @@ def _handlers():
 
         took = sorted(timed(turn) for _ in range(400))
     yield Figure("handlers of one turn, p95", took[380] * 1000, "ms", at_most=1)
-
-
-def conversations(calls, seed=1):
-    """Coding work on 300 files, in which one turn in twenty is one of two routines."""
-    chance, made = random.Random(seed), 0
-    while made < calls:
-        turns = []
-        for _ in range(chance.randint(1, 6)):
-            routine = chance.choices((_work, _report, _survey), (38, 1, 1))[0]
-            turns.append(routine(chance))
-            made += len(turns[-1][1])
-        yield turns
-
-
-def _text(chance, words):
-    return " ".join(chance.choices(_WORDS, k=words))
-
-
-def _path(chance):
-    return f"src/{chance.choice(_WORDS[:6])}/{chance.choice(_WORDS[:50])}.py"
-
-
-def _read(chance, path):
-    lines = "\n".join(f"{n}|{_text(chance, 8)}" for n in range(1, chance.randint(5, 60)))
-    return "read_file", {"path": path}, {"content": lines, "total_lines": lines.count("\n") + 1}
-
-
-def _shell(command, output, code=0):
-    return "terminal", {"command": command}, {"output": output, "exit_code": code, "error": None}
-
-
-def _work(chance):
-    calls, path = [], _path(chance)
-    for kind in chance.choices(range(6), (6, 7, 2, 3, 1, 1), k=chance.randint(1, 12)):
-        path = path if chance.random() < 0.3 else _path(chance)
-        word, words = _text(chance, 1), _text(chance, 6)
-        fills = {"path": path, "folder": path.rpartition("/")[0], "word": word, "words": words}
-        if kind == 0:
-            calls.append(_read(chance, path))
-        elif kind == 1:
-            command = chance.choice(_PROGRAMS).format(number=chance.randint(1, 99), **fills)
-            calls.append(_shell(command, _text(chance, 60), int(chance.random() < 0.1)))
-        elif kind == 2:
-            files = [_path(chance) for _ in range(chance.randint(0, 9))]
-            calls.append(("search_files", {"pattern": word}, {"files": files}))
-        elif kind == 3:
-            arguments = {"path": path, "old_string": words, "new_string": _text(chance, 9)}
-            calls.append(("patch", arguments, {"success": True, "diff": _text(chance, 40)}))
-        elif kind == 4:
-            arguments = {"path": path, "content": _text(chance, 150)}
-            calls.append(("write_file", arguments, {"bytes_written": len(arguments["content"])}))
-        else:
-            hits = [{"url": f"https://example.org/{_text(chance, 1)}"} for _ in range(5)]
-            calls.append(("web_search", {"query": words}, {"data": {"web": hits}}))
-    return f"Look into {_text(chance, 12)}", calls
-
-
-def _report(chance):
-    name, count = f"day{chance.randrange(10**6)}", chance.randint(10, 999)
-    note = {"path": f"out/{name}.md", "content": f"Errors: {count}"}
-    counting = _shell(f"grep -c ERROR logs/{name}.log", str(count))
-    calls = [
-        _read(chance, f"logs/{name}.log"),
-        counting,
-        ("write_file", note, {"bytes_written": 9}),
-    ]
-    return f"Count the errors in logs/{name}.log", calls
-
-
-def _survey(chance):
-    folder = f"notes/{chance.randrange(10**6)}"
-    files = [f"{folder}/{word}.md" for word in chance.sample(_WORDS, chance.randint(2, 5))]
-    search = (
-        "search_files",
-        {"pattern": "*.md", "path": folder, "target": "files"},
-        {"files": files},
-    )
-    return f"Go through the notes in {folder}", [search, *(_read(chance, file) for file in files)]
-
-
-def write_history(database, sessions, prefix="s", at=None):
-    """A session is turns; a turn is a prompt and calls; a call is (tool, arguments, result)."""
-    at = at or time.time() - 86400
-    with closing(sqlite3.connect(database)) as db, db:
-        db.executescript(_SCHEMA)
-        for number, turns in enumerate(sessions):
-            session = f"{prefix}{number}"
-            row = session, at + number / 1000
-            db.execute("INSERT INTO sessions (id, source, started_at) VALUES (?, 'cli', ?)", row)
-            db.executemany(
-                "INSERT INTO messages (session_id, timestamp, role, content, tool_calls, "
-                "tool_call_id) VALUES (?, ?, ?, ?, ?, ?)",
-                [
-                    (*row, *message)
-                    for n, turn in enumerate(turns)
-                    for message in _messages(n, *turn)
-                ],
-            )
-
-
-def _messages(turn, prompt, calls):
-    yield "user", prompt, None, None
-    for number, (tool, arguments, result) in enumerate(calls):
-        made = {
-            "id": f"c{turn}.{number}",
-            "function": {"name": tool, "arguments": json.dumps(arguments)},
-        }
-        yield "assistant", None, json.dumps([made]), None
-        yield "tool", result if isinstance(result, str) else json.dumps(result), None, made["id"]
-    yield "assistant", "Done.", None, None

@@ -19,15 +19,15 @@ from itertools import cycle
 from statistics import median
 
 from hermes_suite.features.kata.executor import Tools, execute
-from hermes_suite.features.kata.mining.choosing import Coverage, findings
-from hermes_suite.features.kata.mining.history import History
-from hermes_suite.features.kata.proposing import best, mine
+from hermes_suite.features.kata.miner.replay import History
+from hermes_suite.features.kata.miner.selection import Coverage, findings
+from hermes_suite.features.kata.proposals import best, mine
 from hermes_suite.features.kata.rules import Rules
 from hermes_suite.host.history.tool_calls import PastCall, PastTurn
 from hermes_suite.host.tools.effects import Effects
+from tests.support.tool_histories import write_history
 
 from .figures import Figure, throwaway_call, timed
-from .kata import write_history
 
 FOLDS = 5
 

@@ -4,8 +4,8 @@ import json
 from itertools import count
 
 from hermes_suite.features.kata.store import Store
+from tests.support.tool_histories import conversations, write_history
 
-from ..kata import conversations, write_history
 from .world import Use
 
 _numbers = count()

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from .errors import SuiteError
 from .files import write_atomically
+from .yaml_text import from_yaml
 
 PLUGIN_ID = "hermes-suite"
 SECTION = ("plugins", "entries", PLUGIN_ID, "settings")
@@ -124,47 +125,6 @@ def _content(config: Path) -> bytes:
         return config.read_bytes()
     except FileNotFoundError:
         return b""
-
-
-def yaml_reader(quick: bool = False) -> Any:
-    """Reads as Hermes does: YAML 1.1, where `off` is false, and a repeated key's last wins."""
-    from ruamel.yaml import YAML
-
-    yaml = YAML(typ="safe", pure=not quick)
-    yaml.Constructor, yaml.version = _constructor(), (1, 1)
-    return yaml
-
-
-@lru_cache(maxsize=1)
-def _constructor() -> Any:
-    from ruamel.yaml.constructor import SafeConstructor
-
-    class Constructor(SafeConstructor):
-        def boolean(self, node: Any) -> object:  # Hermes, unlike YAML 1.1, takes y and n for text
-            return node.value if len(node.value) == 1 else self.construct_yaml_bool(node)
-
-        def number(self, node: Any) -> object:  # and 1e3 too
-            return self.construct_yaml_float(node) if "." in node.value else node.value
-
-        def check_mapping_key(self, *_: Any) -> bool:
-            return True
-
-    Constructor.add_constructor("tag:yaml.org,2002:float", Constructor.number)
-    Constructor.add_constructor("tag:yaml.org,2002:bool", Constructor.boolean)
-    return Constructor
-
-
-def from_yaml(content: str | bytes, *, quick: bool = True) -> Any:
-    """The quick parser refuses some of what is valid, such as `{url: https://example.com}`."""
-    from ruamel.yaml.error import YAMLError
-
-    yaml = yaml_reader(quick)
-    try:
-        return yaml.load(content)
-    except YAMLError:
-        if not quick:
-            raise
-    return from_yaml(content, quick=False)
 
 
 @lru_cache(maxsize=16)

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from bench.kata import write_history
 from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
-from hermes_suite.features.kata import commands, running
+from hermes_suite.features.kata import commands, runner
+from tests.support.tool_histories import write_history
 
 
 @pytest.fixture
@@ -98,5 +98,5 @@ class Agent:
 @pytest.fixture
 def agent(call, monkeypatch):
     agent = Agent(call)
-    monkeypatch.setattr(running, "Dispatcher", lambda call: agent)
+    monkeypatch.setattr(runner, "Dispatcher", lambda call: agent)
     return agent

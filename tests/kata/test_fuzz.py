@@ -8,10 +8,9 @@ import pytest
 
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.kata.definition import Step
-from hermes_suite.features.kata.extractors import FUNCTIONS
 from hermes_suite.features.kata.library import RECORDS
-from hermes_suite.features.kata.mining.sources import sources
-from hermes_suite.features.kata.references import Unfillable
+from hermes_suite.features.kata.miner.sources import sources
+from hermes_suite.features.kata.references import FUNCTIONS, Unfillable
 from hermes_suite.features.kata.templates import calls_of
 from hermes_suite.host.shell import words as shell_words
 from hermes_suite.host.tools.effects import Effects

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hermes_suite.features.kata import handlers, proposing
+from hermes_suite.features.kata import handlers, proposals
 from hermes_suite.host.auth import guard
 
 READ, OTHER = ("read_file", {"path": "a"}), ("read_file", {"path": "b"})
@@ -35,14 +35,14 @@ def test_what_is_approved_while_mining_is_not_proposed_again(
     proposal, suite, history, filing, call, monkeypatch
 ):
     history([("Something else entirely", filing(n)[1]) for n in range(10, 14)])  # other cues
-    search = proposing.best
+    search = proposals.best
 
     def slow_search(*arguments):
         suite("approve", suite("inbox")["items"][0]["id"], "--yes")
         return search(*arguments)
 
-    monkeypatch.setattr(proposing, "best", slow_search)
-    assert proposing.mine(call)["proposals"] == []
+    monkeypatch.setattr(proposals, "best", slow_search)
+    assert proposals.mine(call)["proposals"] == []
 
 
 def test_a_rejection_is_final_for_parts_and_longer_forms(proposal, suite, history, filing):

@@ -17,15 +17,15 @@ Last = Annotated[int, "How many to show."]
 @command(show=views.mined, example="kata mine")
 def mine(call: Call) -> Result:
     """Look for routines in the history, and propose the best."""
-    from . import proposing
+    from . import proposals
 
-    return proposing.mine(call)
+    return proposals.mine(call)
 
 
 @command(show=views.katas, example="kata list")
 def list_(call: Call) -> Result:
     """List the katas with what they have saved, and the proposals."""
-    from .presenting import proposals_of, summary_of
+    from .proposals import proposals_of, summary_of
 
     library = _library(call)
     katas = (version for version in library.current().values() if version.state != "proposed")
@@ -38,7 +38,7 @@ def list_(call: Call) -> Result:
 @command(show=views.details, example="kata show read-file-wc")
 def show(call: Call, name: Annotated[str, "A kata, or a proposal's inbox id."]) -> Result:
     """Show the steps, data flow, effects, evidence and checks."""
-    from .presenting import details_of
+    from .proposals import details_of
     from .rules import rules_of
 
     library = _library(call)
@@ -67,25 +67,25 @@ def log(call: Call, name: AnyName, *, last: Last = 20) -> Result:
 @command(show=show_summary, example="kata disable read-file-wc", guarded=True)
 def disable(call: Call, name: Name) -> Result:
     """Stop the agent from running a kata."""
-    from . import deciding
+    from . import approvals
 
-    return deciding.disable(call, name)
+    return approvals.disable(call, name)
 
 
 @command(show=show_summary, example="kata enable read-file-wc", guarded=True)
 def enable(call: Call, name: Name) -> Result:
     """Check a disabled, suspended or stale kata, and let it run again."""
-    from . import deciding
+    from . import approvals
 
-    return deciding.enable(call, name)
+    return approvals.enable(call, name)
 
 
 @command(show=show_summary, example="kata rename read-file-wc count-lines", guarded=True)
 def rename(call: Call, name: Name, new: Annotated[str, "Its new name."]) -> Result:
     """Rename a kata or a proposal."""
-    from . import deciding
+    from . import approvals
 
-    return deciding.rename(call, name, new)
+    return approvals.rename(call, name, new)
 
 
 @command(show=show_summary, example="kata rollback count-lines --to 1", guarded=True)
@@ -94,22 +94,21 @@ def rollback(
     name: Name,
     *,
     to: Annotated[int, "A version. By default, the one before."] = 0,
-    yes: Annotated[bool, "Not needed: another rollback undoes this one."] = False,
 ) -> Result:
     """Check an earlier version, and go back to it."""
-    from . import deciding
+    from . import approvals
 
-    return deciding.roll_back(call, name, to)
+    return approvals.roll_back(call, name, to)
 
 
 @command(show=show_summary, example="kata remove count-lines", guarded=True)
 def remove(call: Call, name: Name, *, yes: Yes = False) -> Result:
     """Delete a kata and its versions."""
-    from . import deciding
+    from . import approvals
 
     question = f"{_library(call).find(name).name} would be deleted, on synced machines too."
     call.confirm(question, yes)
-    return deciding.remove(call, name)
+    return approvals.remove(call, name)
 
 
 @command(show=show_summary, example="kata export count-lines --out count-lines.yaml")
@@ -117,9 +116,9 @@ def export(
     call: Call, name: Name, *, out: Annotated[str, "By default NAME.yaml."] = "", yes: Yes = False
 ) -> Result:
     """Write a kata or a proposal to one YAML file."""
-    from . import exchanging
+    from . import yaml_io
 
-    return exchanging.export(call, name, out, yes)
+    return yaml_io.export(call, name, out, yes)
 
 
 @command(show=show_summary, example="kata import count-lines.yaml")
@@ -130,9 +129,9 @@ def import_(
     name: Annotated[str, "Instead of the name in the file."] = "",
 ) -> Result:
     """Put a kata from a file into the inbox."""
-    from . import exchanging
+    from . import yaml_io
 
-    return exchanging.import_(call, file, name)
+    return yaml_io.import_(call, file, name)
 
 
 @agent_tool(
@@ -146,9 +145,9 @@ def run(
     inputs: Annotated[dict[str, Any] | None, "An object with a value for each input."],
 ) -> Result:
     """What the agent may do."""
-    from . import running
+    from . import runner
 
-    return running.run(call, name, inputs or {})
+    return runner.run(call, name, inputs or {})
 
 
 def _library(call: Call) -> "Library":
@@ -156,7 +155,7 @@ def _library(call: Call) -> "Library":
     from .library import Library
 
     if (library := Library(call.profile)).arrivals():
-        from .proposing import take_arrivals
+        from .proposals import take_arrivals
 
         take_arrivals(call)
         return Library(call.profile)

@@ -11,10 +11,9 @@ from ...core.redaction import redact
 from ...host.tools.effects import RISK
 from ...host.tools.nested_calls import Abandoned, Interrupted
 from ...host.tools.traits import failure_in, value_of
-from .definition import Kata, Step, step_id
+from .definition import Kata, Step, step_id, surprise_in
 from .references import Unfillable
 from .rules import Rules
-from .shapes import surprise_in
 from .templates import calls_of
 
 # A refusal must never look like this: a second try would ask again, or slip past a guard.

@@ -20,15 +20,15 @@ def _handlers() -> Iterable[events.Handler]:
 
 
 def _doctor() -> Doctor:
-    from . import handlers
+    from . import doctor
 
-    return Doctor(handlers.status, {"store": handlers.check_store})
+    return Doctor(doctor.status, {"store": doctor.check_store})
 
 
 def _approvals() -> Approvals:
-    from . import deciding
+    from . import approvals
 
-    return Approvals(deciding.preview, deciding.approve, deciding.reject)
+    return Approvals(approvals.preview, approvals.approve, approvals.reject)
 
 
 def _mine(call: Call) -> str:

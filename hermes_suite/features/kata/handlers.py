@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -75,7 +74,7 @@ def mine_when_due(event: TurnEnded) -> None:
 
 
 def mine(call: Call) -> str:
-    from .proposing import mine
+    from .proposals import mine
 
     found = mine(call)
     calls = pluralize(found["calls"], "call")
@@ -85,38 +84,17 @@ def mine(call: Call) -> str:
 def take_arrivals(call: Call) -> str:
     if not _changed(call.profile.records / "katas"):
         return "no katas"
-    from .proposing import take_arrivals
+    from .proposals import take_arrivals
 
     return f"{pluralize(take_arrivals(call), 'kata')} arrived"
-
-
-def status(call: Call) -> str:
-    if not _changed(call.profile.state / "kata.db"):
-        return "no katas yet; try `kata mine`"
-    from .library import Library
-
-    library = Library(call.profile)
-    current = library.current()
-    states = Counter[str](v.state for v in current.values() if v.state != "proposed")
-    states["proposed"] = len(library.waiting())
-    saved = sum(library.store.savings(name)["requests"] for name in current)
-    found = ", ".join(f"{count} {state}" for state, count in states.items() if count)
-    return (found or "no katas yet") + f"; {pluralize(saved, 'request')} saved" * bool(saved)
-
-
-def check_store(call: Call) -> str:
-    from .store import Store
-
-    return f"{pluralize(len(Store(call.profile).versions()), 'version')} on record"
 
 
 @lru_cache(maxsize=32)
 def _offers(profile: Profile, *stamps: int) -> list[_Offer]:
     """Read again only when the records or the store have changed."""
     from .cues import cues_for
-    from .definition import stored
+    from .definition import signature, stored
     from .library import Library
-    from .shapes import signature
     from .views import call_line
 
     library, offers = Library(profile), []

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from ...core import inbox
 from ...core.errors import SuiteError, UsageError
 from ...core.files import locked, private_folder
+from ...core.hashing import json_digest
 from ...core.profile import Profile
 from ...core.records import Records
 from ...core.text import did_you_mean
-from .store import APPROVED, Store, Version, digest_of
+from .store import APPROVED, Store, Version
 
 RECORDS = Records("katas")
 # Neither an inbox id nor a name that Windows keeps for a device.
@@ -29,7 +30,7 @@ class Entry(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return digest_of(self.definitions[self.number - 1])
+        return json_digest(self.definitions[self.number - 1])
 
 
 class Library:

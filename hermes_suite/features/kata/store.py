@@ -1,14 +1,17 @@
 """kata.db: what this machine's owner has decided, and what Hermes's history lacks."""
 
-import hashlib
 import json
 import sqlite3
 import time
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from ...core.database import Database
 from ...core.profile import Profile
+from ...core.redaction import MARK, is_secret_name, redact
+from ...host.tools.traits import value_of
+from .references import as_text
 from .settings import DAYS
 
 _MIGRATIONS = (
@@ -55,10 +58,6 @@ class Version(NamedTuple):
     failures: int = 0
     since: float = 0.0
     """When the owner last put it to use."""
-
-
-def digest_of(definition: Any) -> str:
-    return hashlib.sha256(json.dumps(definition, sort_keys=True).encode()).hexdigest()
 
 
 class Store:
@@ -147,3 +146,29 @@ class Store:
 
     def _oldest(self) -> float:
         return time.time() - self._profile.get(DAYS) * 86400
+
+
+_CHARACTERS, _ITEMS, _DEPTH = 200, 10, 2
+
+
+def result_excerpt(result: str) -> str:
+    """Decoded first, since JSON's escapes would hide a secret's name or beginning."""
+    return str(excerpt(as_text(excerpt(value_of(result)))))
+
+
+def excerpt(value: Any, depth: int = 0) -> Any:
+    """The little that is kept: redacted first, so that no cut hides a secret's shape."""
+    if isinstance(value, str):
+        text = redact(value[: 10 * _CHARACTERS])
+        return text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…"
+    if not isinstance(value, dict | list):
+        return value
+    if depth > _DEPTH:
+        return "…"
+    if isinstance(value, list):
+        first = [excerpt(item, depth + 1) for item in value[:_ITEMS]]
+        return [*first, "…"] if len(value) > _ITEMS else first
+    return {
+        key: MARK if is_secret_name(key) else excerpt(inner, depth + 1)
+        for key, inner in islice(value.items(), _ITEMS)
+    }

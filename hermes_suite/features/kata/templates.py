@@ -10,8 +10,7 @@ from ...host.shell import words as shell_words
 from ...host.shell.words import Word, is_interpreter
 from ...host.tools.traits import is_shell
 from .definition import MOST_ITEMS, Step
-from .extractors import as_text
-from .references import Reference, Scope, Unfillable, parts, sole
+from .references import Reference, Scope, Unfillable, as_text, parts, sole
 
 HOLE = "\u3164"
 """Stands for a reference while a command is read. To the shell it is an ordinary letter."""

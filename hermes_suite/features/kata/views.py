@@ -36,16 +36,15 @@ def katas(result: Result) -> View:
 
 
 def details(result: Result) -> View:
-    state = f"{result['state']}{': ' * bool(result['why'])}{result['why']}"
+    state = ": ".join(filter(None, (result["state"], result["why"])))
     about = truncate(result["description"], 400)
     yield f"{result['name']}, version {result['version']} ({state})\n{about}"
     if not result["steps"]:
         return
     yield _inputs(result["input_schema"]["properties"])
     yield "\n".join(["Steps:", *(line for step in result["steps"] for line in _step(step))])
-    yield f"Offered for requests with: {truncate(join_items(result['cues']), 200)}." * bool(
-        result["cues"]
-    )
+    if result["cues"]:
+        yield f"Offered for requests with: {truncate(', '.join(result['cues']), 300)}."
     yield _evidence(result["evidence"], result["expected"])
     if result["saved"]["runs"]:
         runs, saved = result["saved"]["runs"], result["saved"]["requests"]
@@ -67,11 +66,13 @@ def runs(result: Result) -> View:
     ]
     yield Table(("run", "kata", "when", "calls", "ending"), rows) if rows else "No run yet."
     if len(rows) != 1:
-        yield "For the calls of one: hermes suite kata runs --id RUN" * bool(rows)
+        yield "For the calls of one: hermes suite kata runs --id RUN" if rows else ""
         return
     (run,) = result["runs"]
     for call in run["calls"]:
-        took = f"{call['seconds']:.2f} s" + f", {call['tries']} tries" * (call["tries"] > 1)
+        took = f"{call['seconds']:.2f} s" + (
+            f", {call['tries']} tries" if call["tries"] > 1 else ""
+        )
         answer = truncate(call["result"] or "no result", 200)
         yield f"  {call['step']}: {call_line(call)}\n    {took}: {answer}"
     yield f"Stopped: {run['stopped']['reason']}" if run["stopped"] else ""
@@ -105,7 +106,7 @@ def _proposals(proposals: list[Result]) -> View:
 def _inputs(properties: Mapping[str, Any]) -> str:
     lines = [
         f"- {name} ({schema.get('type', 'any')})"
-        + f", such as {truncate(', '.join(map(_shown, past)), 100)}" * bool(past)
+        + (f", such as {truncate(', '.join(map(_shown, past)), 100)}" if past else "")
         for name, schema in properties.items()
         for past in [schema["examples"][:3]]
     ]
@@ -113,7 +114,7 @@ def _inputs(properties: Mapping[str, Any]) -> str:
 
 
 def _step(step: Result) -> list[str]:
-    asks = "; asks on every run" * step["asks"]
+    asks = "; asks on every run" if step["asks"] else ""
     returns = step["returns"].get("items", step["returns"])
     gives = truncate(join_items(returns.get("properties", ()), 3), 80) or returns.get(
         "type", "anything"
@@ -133,7 +134,7 @@ def _evidence(evidence: Result, expected: Result) -> str:
             f"Seen {pluralize(evidence['runs'], 'time')} in "
             f"{pluralize(evidence['conversations'], 'conversation')}, which is "
             f"{evidence['fit']:.0%} of the runs of these tools. Model requests saved a run: "
-            f"{expected['requests_per_run']:g}{f', about {tokens:,} tokens' * bool(tokens)}.",
+            f"{expected['requests_per_run']:g}{f', about {tokens:,} tokens' if tokens else ''}.",
             *(f"- {format_time(run['at'])}, {run['conversation']}" for run in evidence["examples"]),
         ]
     )

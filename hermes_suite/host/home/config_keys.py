@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ...core.redaction import MARK
-from ...core.settings import PLUGIN_ID, edited, from_yaml
+from ...core.settings import PLUGIN_ID, edited
+from ...core.yaml_text import from_yaml
 
 Keys = tuple[str, ...]
 

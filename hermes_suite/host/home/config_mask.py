@@ -10,7 +10,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
 from ...core.redaction import MARK, is_plain_key, is_secret_name, redact
-from ...core.settings import yaml_reader
+from ...core.yaml_text import yaml_reader
 from .brain import UNREADABLE_CONFIG
 
 KeyPath = tuple[str | int, ...]

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from ...core.errors import SuiteError
 from ...core.redaction import MARK, redact
-from ...core.settings import PLUGIN_ID, edited, from_yaml
+from ...core.settings import PLUGIN_ID, edited
+from ...core.yaml_text import from_yaml
 from .config_mask import COMMENT, KeyPath, Scalar, parsed, without_secrets
 
 _ADDRESSES = ("provider", "base_url", "url", "endpoint", "host")

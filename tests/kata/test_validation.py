@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from hermes_suite.features.kata import checks, executor
+from hermes_suite.features.kata import executor, validation
 from hermes_suite.features.kata.definition import Shape, Step, stored
 from hermes_suite.features.kata.library import Library
-from hermes_suite.features.kata.reviewing import history_of
 from hermes_suite.features.kata.rules import Rules
+from hermes_suite.features.kata.validation import history_of
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def kata(history, filing, suite, call):
 def failed(call):
     def failed(kata, **settings):
         rules = Rules(**settings)
-        found = checks.all_checks(kata, history_of(call.profile, rules).runs_of(kata), rules)
+        found = validation.all_checks(kata, history_of(call.profile, rules).runs_of(kata), rules)
         assert len(found) == 12
         return {check.name for check in found if check.passed is False}
 

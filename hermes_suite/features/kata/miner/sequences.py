@@ -17,10 +17,9 @@ from ....host.history.tool_calls import PastCall
 from ..definition import Step
 from ..references import references, sole
 from ..rules import NEEDS_THE_AGENT, Rules
-from . import steps
+from . import arguments
 from .arguments import Unexplained
-from .history import History, Place, spread
-from .replay import MOST_SKIPPED, Form, Pattern, Run, Track, stands_in
+from .replay import MOST_SKIPPED, Form, History, Pattern, Place, Run, Track, spread, stands_in
 from .sources import telling_tokens
 
 _FOLLOWED, _PROBES = 100, 10
@@ -131,7 +130,7 @@ class Grower:
                 continue
             weight = len(followed) / len(some)
             try:
-                first = steps.single([(run, run.start) for run in spread(starts)], self._rules)
+                first = arguments.single([(run, run.start) for run in spread(starts)], self._rules)
             except Unexplained:
                 continue
             pattern = Pattern(first.step, first.new_inputs)
@@ -152,7 +151,7 @@ class Grower:
         starts = [Run(t, p) for t, p in repeats if _opens_a_series(t, p)]
         loops = [(run, run.all_next(form)) for run in spread(starts)]
         with suppress(Unexplained):
-            step, inputs = steps.over_an_input([x for x in loops if x[1]], self._rules)
+            step, inputs = arguments.over_an_input([x for x in loops if x[1]], self._rules)
             some = spread(starts, _FOLLOWED)
             runs = list(filter(None, map(Pattern(step, inputs).advanced, some)))
             if self._is_shared(run.track for run in runs):
@@ -207,7 +206,9 @@ class Grower:
         if self._straight and form[0] == sampled.steps[-1].tool:
             return
         runs = None
-        for step, new_inputs in steps.guesses(sampled.runs, form, self._rules, not self._straight):
+        for step, new_inputs in arguments.guesses(
+            sampled.runs, form, self._rules, not self._straight
+        ):
             inputs = (*sampled.inputs, *new_inputs)
             pattern = Pattern(step, inputs)
             if not self._fitting(pattern, sampled.runs, slack=2):

@@ -9,14 +9,11 @@ from ...core.errors import SuiteError
 from ...core.text import join_items, printable, truncate
 from ...host.tools.nested_calls import Dispatcher, marked_if_untrusted, tool_schemas
 from ...host.tools.traits import comes_from_outside, value_of
-from .definition import Kata, step_id, stored
-from .excerpts import excerpt, result_excerpt
+from .definition import Kata, checked_inputs, signature, step_id, stored
 from .executor import Made, Outcome, Stop, Tools, execute
-from .judging import fingerprint, misfit_in
 from .library import Library, editing
-from .rules import Rules, rules_of
-from .shapes import checked_inputs, signature
-from .store import Version
+from .rules import Rules, fingerprint, misfit_in, rules_of
+from .store import Version, excerpt, result_excerpt
 
 BUDGET = 50_000
 """Characters for all results. Hermes moves a result of twice that out of the conversation."""
@@ -47,7 +44,7 @@ def _active(library: Library, name: str) -> Version:
     if version and version.state == "active":
         return version
     if version and version.state != "proposed":
-        why = f" ({version.why})" * bool(version.why)
+        why = f" ({version.why})" if version.why else ""
         raise SuiteError(f"{version.name} is {version.state}{why}. {_BY_HAND}")
     usable = (v for v in current.values() if v.state == "active")
     names = join_items(f"{v.name}({signature(stored(v.definition))})" for v in usable)
@@ -175,4 +172,4 @@ def _judge(library: Library, version: Version, stop: Stop | None, rules: Rules) 
     elif new.failures >= MOST_FAILURES:
         new = new._replace(state="suspended", why=f"it failed {MOST_FAILURES} times in a row")
     if new != version:
-        library.put(new, "suite", f"{new.state}: {new.why}" * (new.state != "active"))
+        library.put(new, "suite", "" if new.state == "active" else f"{new.state}: {new.why}")

@@ -10,17 +10,16 @@ from ruamel.yaml import YAML
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...core.files import write_atomically
+from ...core.hashing import json_digest
 from ...core.paths import typed_path
+from ...core.yaml_text import from_untrusted_yaml
 from ...host.tools.workspace import ensure_readable
 from .definition import MOST_CHARACTERS, Kata, validated
-from .judging import effect_of
 from .library import Library, checked_name, editing
-from .presenting import summary_of
-from .proposing import propose
-from .reviewing import history_of, review
-from .rules import Rules, rules_of
-from .store import APPROVED, digest_of
-from .yaml_text import read_yaml
+from .proposals import propose, summary_of
+from .rules import Rules, effect_of, rules_of
+from .store import APPROVED
+from .validation import history_of, review
 
 _FORMAT = 1
 
@@ -52,7 +51,7 @@ def import_(call: Call, file: str, name: str) -> Result:
     name = checked_name(name or str(wish or path.stem))
     reviewed = review(kata, history_of(call.profile, rules), rules)
     with editing(call.profile) as library:
-        digest = digest_of(kata.as_data())
+        digest = json_digest(kata.as_data())
         twins = (v for v in library.current().values() if v.digest == digest)
         if (version := next(twins, None)) and version.state in APPROVED:
             summary = f"This is {version.name}, as you have already approved it."
@@ -68,7 +67,7 @@ def _document(path: Path) -> dict[str, Any]:
     if path.stat().st_size > 2 * MOST_CHARACTERS:
         raise SuiteError(f"It is longer than {MOST_CHARACTERS:,} characters.")
     try:
-        document = read_yaml(path.read_bytes(), typed=True)
+        document = from_untrusted_yaml(path.read_bytes(), "1.2")
     except ValueError as error:
         raise SuiteError(str(error)) from error
     if not isinstance(document, dict) or "kata" not in document:

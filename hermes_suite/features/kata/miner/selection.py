@@ -7,13 +7,12 @@ from itertools import count
 from typing import NamedTuple
 
 from ....host.history.tool_calls import PastCall
-from ..checks import Check, all_checks
 from ..definition import Kata
 from ..rules import Rules
-from .describing import cues_of, kata_of
-from .growing import Grower, Routine
-from .history import History, conversations
-from .replay import Run
+from ..validation import Check, all_checks
+from .names import cues_of, kata_of
+from .replay import History, Run, conversations
+from .sequences import Grower, Routine
 
 _NEW_SHARE = 1 / 3
 """Of its saving, this much must be its own. With less it is a near-duplicate."""

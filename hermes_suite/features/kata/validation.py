@@ -5,22 +5,23 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import mean
 from typing import Any, NamedTuple
 
 from ...core.errors import UsageError
+from ...core.profile import Profile
 from ...core.redaction import redact
 from ...core.text import pluralize
+from ...host.history.tool_calls import finished_turns
 from ...host.tools.effects import RISK
 from ...host.tools.nested_calls import Abandoned
 from ...host.tools.traits import CODE_ARGUMENTS, shell_command, value_of
-from .definition import MOST_ITEMS, Kata, Step, step_id
+from .definition import MOST_ITEMS, Kata, Step, checked_inputs, step_id, surprise_in
 from .executor import Outcome, Tools, execute, seconds_for
-from .judging import effect_of, misfit_in
-from .mining.history import conversations, spread
-from .mining.replay import Run, same
+from .miner.replay import History, Run, conversations, same, spread
 from .references import references, sole
-from .rules import NEEDS_THE_AGENT, Rules
-from .shapes import checked_inputs, surprise_in
+from .rules import NEEDS_THE_AGENT, Rules, effect_of, misfit_in
+from .store import excerpt
 from .templates import danger_in
 
 _EXAMPLES, _LATEST = 5, 10
@@ -228,3 +229,56 @@ def all_checks(
         else:
             checks.append(Check(check.__name__, True, check.__doc__ or ""))
     return checks
+
+
+def history_of(profile: Profile, rules: Rules) -> History:
+    return History(finished_turns(profile), rules)
+
+
+def review(kata: Kata, history: History, rules: Rules) -> dict[str, Any]:
+    runs = history.runs_of(kata)
+    return review_of(kata, runs, all_checks(kata, runs, rules))
+
+
+def review_of(kata: Kata, runs: Sequence[Run], checks: Sequence[Check]) -> dict[str, Any]:
+    good = sorted((run for run in runs if run.succeeded), key=lambda run: -run.calls[0].at)
+    saved, count = sum(len(run.saved) for run in good), max(len(good), 1)
+    latest = list({run.track.turn.conversation: run for run in reversed(good)}.values())
+    support, fit = conversations(r.track for r in good), len(good) / max(len(runs), 1)
+    priced = [run.track.turn.tokens_per_request for run in good]
+    return {
+        "checks": [check._asdict() for check in checks],
+        "evidence": {
+            "runs": len(good),
+            "conversations": support,
+            "fit": round(fit, 3),
+            "confidence": round(fit * (1 - 0.6**support), 3),
+            "examples": [_example(kata, run) for run in latest[: -_EXAMPLES - 1 : -1]],
+        },
+        "expected": {
+            "requests": saved,
+            "requests_per_run": round(saved / count, 2),
+            "calls_per_run": round(sum(len(run.calls) for run in good) / count, 2),
+            "tokens_per_request": round(mean(filter(None, priced))) if any(priced) else 0,
+        },
+    }
+
+
+def rechecked(kata: Kata, earlier: dict[str, Any], rules: Rules) -> dict[str, Any]:
+    """With the tools and settings of today. What the history showed stands, should it be gone."""
+    now = [
+        check._asdict() for check in all_checks(kata, [], rules, bool(earlier["evidence"]["runs"]))
+    ]
+    pairs = zip(now, earlier["checks"], strict=True)
+    return earlier | {"checks": [old if new["passed"] is None else new for new, old in pairs]}
+
+
+def objections(reviewed: dict[str, Any]) -> list[str]:
+    """The failed checks that rule out approval. An owner may want a kata that history lacks."""
+    failed = (check for check in reviewed["checks"] if check["passed"] is False)
+    return [f"{c['name']}: {c['detail']}" for c in failed if c["name"] not in OF_HISTORY]
+
+
+def _example(kata: Kata, run: Run) -> dict[str, Any]:
+    inputs = excerpt({name: run.scope.get(name) for name in kata.inputs})
+    return {"conversation": run.track.turn.conversation, "at": run.calls[0].at, "inputs": inputs}

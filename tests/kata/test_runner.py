@@ -9,7 +9,7 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core import jobs
 from hermes_suite.core.events import ToolFinished, TurnEnded, TurnStarted
 from hermes_suite.features.kata import handlers
-from hermes_suite.features.kata.running import BUDGET
+from hermes_suite.features.kata.runner import BUDGET
 from hermes_suite.host.tools.nested_calls import Abandoned, Interrupted
 from hermes_suite.surfaces.tools import agent_tools
 

@@ -5,8 +5,8 @@ import sqlite3
 
 import pytest
 
-from bench.kata import conversations, write_history
 from hermes_suite.core import inbox
+from tests.support.tool_histories import conversations, write_history
 
 NAMES = ("ann", "bob", "cyd", "dee")
 
@@ -251,7 +251,7 @@ def test_a_secret_is_neither_proposed_nor_stored(history, suite, home):
     result = suite("kata", "mine")
     assert result["proposals"] == []
     assert result["declined"][0]["checks"][0]["name"] == "no_secrets"
-    kept = b"".join(file.read_bytes() for file in home.rglob("*.db"))
+    kept = b"".join(file.read_bytes() for file in home.glob("profiles/**/*.db"))
     assert secret not in json.dumps(result) + kept.decode("latin-1")
 
 

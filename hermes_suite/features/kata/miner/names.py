@@ -8,11 +8,9 @@ from dataclasses import replace
 from ....core.redaction import redact
 from ....host.tools.traits import value_of
 from ..cues import words_of
-from ..definition import Kata, Step
-from ..shapes import shape_of
-from .growing import Routine
-from .history import spread
-from .replay import Run, Track, form_of_step
+from ..definition import Kata, Step, shape_of
+from .replay import Run, Track, form_of_step, spread
+from .sequences import Routine
 
 _MOST_CUES, _STUDIED = 8, 200
 

@@ -9,8 +9,7 @@ from typing import Any
 
 from ....host.tools.traits import is_search_result
 from ..definition import is_reserved
-from ..extractors import FUNCTIONS, as_text, looks_like_yaml
-from ..references import Reference, Scope, key_link
+from ..references import FUNCTIONS, Reference, Scope, as_text, key_link, looks_like_yaml
 
 Source = tuple[Reference, Any]
 Wanted = Callable[[str], object]

@@ -6,14 +6,14 @@ from typing import Any
 
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
+from ...core.hashing import json_digest
 from ...core.inbox import Preview
 from .definition import stored, validated
-from .judging import fingerprint
 from .library import RECORDS, Entry, Library, checked_name, editing
-from .presenting import details_of
-from .reviewing import history_of, objections, rechecked, review
-from .rules import Rules, rules_of
-from .store import APPROVED, Version, digest_of
+from .proposals import details_of
+from .rules import Rules, fingerprint, rules_of
+from .store import APPROVED, Version
+from .validation import history_of, objections, rechecked, review
 from .views import as_text
 
 
@@ -27,10 +27,10 @@ def approve(call: Call, request: Mapping[str, Any], digest: str) -> Result:
     with editing(call.profile) as library:
         version = _proposal(library, digest)
         entry = library.entries.get(version.name, Entry(version.name, [], 0))
-        digests = [digest_of(definition) for definition in entry.definitions]
+        digests = [json_digest(definition) for definition in entry.definitions]
         if version.origin == "arrived" and digest not in digests:
             raise SuiteError(f"{version.name} has changed since. Drop this item with `reject`.")
-        every = entry.definitions + [version.definition] * (digest not in digests)
+        every = entry.definitions if digest in digests else [*entry.definitions, version.definition]
         entry = Entry(version.name, every, [*digests, digest].index(digest) + 1)
         _put_to_use(call, library, version, entry, f"approved version {entry.number}")
     return _done(version.name, f"is approved. The agent can run it now (version {entry.number})")
@@ -72,7 +72,7 @@ def rename(call: Call, name: str, new: str) -> Result:
 
 def roll_back(call: Call, name: str, to: int) -> Result:
     """Only to what this machine's owner has approved. Another version goes to the inbox."""
-    from .proposing import propose
+    from .proposals import propose
 
     rules = rules_of(call)
     with editing(call.profile) as library:

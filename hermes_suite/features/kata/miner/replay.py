@@ -1,17 +1,17 @@
 """Lays a kata over a past turn: would it have made the calls that the agent made?"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ....host.history.tool_calls import PastCall, PastTurn
 from ....host.shell import words as shell_words
 from ....host.tools.traits import is_shell, shell_command, value_of
 from ..definition import MOST_ITEMS, MOST_STEPS, Kata, Step, step_id
-from ..extractors import as_text
-from ..references import Reference, Unfillable, references, sole
-from ..rules import CONVERSES, Rules
+from ..references import Reference, Unfillable, as_text, references, sole
+from ..rules import CONVERSES, NEEDS_THE_AGENT, Rules
 from ..templates import HOLE, calls_of, filled, with_holes
 
 MOST_SKIPPED = 3
@@ -313,3 +313,33 @@ def _bound_within(template: Any, recorded: Any) -> Iterator[tuple[Reference, Any
     elif isinstance(template, list) and isinstance(recorded, list):
         for pair in zip(template, recorded, strict=False):
             yield from _bound_within(*pair)
+
+
+_SAMPLE = 20
+
+Place = tuple[Track, int]
+Item = TypeVar("Item")
+
+
+class History:
+    def __init__(self, turns: Iterable[PastTurn], rules: Rules) -> None:
+        self.tracks = [Track(turn, rules) for turn in turns]
+        self.places: dict[Form, list[Place]] = defaultdict(list)
+        for track in self.tracks:
+            for position, (form, call) in enumerate(zip(track.forms, track.calls, strict=True)):
+                if not call.failed and call.tool not in NEEDS_THE_AGENT:
+                    self.places[form].append((track, position))
+        self.size = sum(len(track.calls) for track in self.tracks)
+
+    def runs_of(self, kata: Kata) -> list[Run]:
+        return list(runs_of(kata, self.places.get(form_of_step(kata.steps[0]), ())))
+
+
+def conversations(tracks: Iterable[Track]) -> int:
+    return len({track.turn.conversation for track in tracks})
+
+
+def spread(items: Sequence[Item], most: int = _SAMPLE) -> list[Item]:
+    """Evenly, and mixed so that the first few come from far apart."""
+    chosen = [items[n * len(items) // most] for n in range(most)] if len(items) > most else items
+    return [item for start in range(3) for item in chosen[start::3]]
