@@ -60,7 +60,12 @@ def danger_in(command: str) -> str:
     if HOLE not in text:
         return ""
     commands = list(shell_words.simple_commands(text))
-    if not commands or HOLE in command or re.search(rf"(?:\\|\$\w*|>&\s*){HOLE}", text):
+    in_words = sum(word.raw.count(HOLE) for words in commands for word in words)
+    if (
+        in_words < text.count(HOLE)
+        or HOLE in command
+        or re.search(rf"(?:\\|\$\w*|>&\s*){HOLE}", text)
+    ):
         return "a value stands where it cannot be quoted"
     if any(_is_run(words, n) for words in commands for n, w in enumerate(words) if HOLE in w.raw):
         return "a value stands where it would be run as code"
