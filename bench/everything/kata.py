@@ -1,6 +1,7 @@
 """Months of coding work with two routines in it, some approved katas, and their past runs."""
 
 import json
+import time
 from itertools import count
 
 from hermes_suite.features.kata.store import Store
@@ -41,6 +42,8 @@ def build(world):
     for _ in range(world.many(100)):
         store.add_run("survey", {k: v for k, v in trace.items() if k != "id"}, 2000)
     write_history(world.home / "state.db", conversations(world.many(5000), seed=7))
+    work = "Read the first note", [("read_file", {"path": "notes/0.md"}, {"content": "1|A line"})]
+    write_history(world.home / "state.db", [[work]], "last", time.time())
 
 
 def _a_spare(world):
@@ -55,6 +58,9 @@ def _the_other_version(world):
 USES = (
     Use("kata_run", {"name": "survey", "inputs": {"folder": "notes"}}),
     Use("kata mine", everyday=False),
+    Use("kata save latest", everyday=False, status="pending"),
+    Use("kata run survey notes", everyday=False),  # which starts a process with Hermes's tools
+    Use("kata schedule survey 'every 1h' notes", everyday=False),
     Use("kata list"),
     Use("kata show survey"),
     Use("kata runs"),

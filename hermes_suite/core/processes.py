@@ -11,11 +11,15 @@ NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 """The `creationflags` that keep Windows from opening a console. 0 elsewhere."""
 
 
-def spawn(module: str, *arguments: str, pipes: bool = False) -> "subprocess.Popen[bytes]":
+def spawn(
+    module: str, *arguments: str, pipes: bool = False, environment: dict[str, str] | None = None
+) -> "subprocess.Popen[bytes]":
     # Hermes imports the plugin under a name of its own, and may have extended the import path.
     paths = [str(Path(__file__).parents[2]), *filter(None, sys.path)]
     command = [sys.executable, "-P", "-m", f"hermes_suite.{module}", *arguments]
-    return start(command, os.environ | {"PYTHONPATH": os.pathsep.join(paths)}, pipes)
+    return start(
+        command, (environment or dict(os.environ)) | {"PYTHONPATH": os.pathsep.join(paths)}, pipes
+    )
 
 
 def detach(module: str, *arguments: str) -> None:

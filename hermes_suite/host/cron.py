@@ -38,13 +38,19 @@ def is_run_of(profile: Profile, conversation: str, mark: str) -> bool:
 
 
 def create(
-    profile: Profile, name: str, prompt: str, when: str, deliver: str, toolsets: Sequence[str]
+    profile: Profile,
+    name: str,
+    prompt: str,
+    when: str,
+    deliver: str,
+    toolsets: Sequence[str],
+    script: str = "",
 ) -> Job:
+    """With a script, which lies in the profile's scripts/, the job calls no model."""
+    work = {"script": script, "no_agent": True} if script else {"enabled_toolsets": list(toolsets)}
     with _cron(profile) as cron:
         try:
-            job: Job = cron.create_job(
-                prompt, when, name=name, deliver=deliver, enabled_toolsets=list(toolsets)
-            )
+            job: Job = cron.create_job(prompt, when, name=name, deliver=deliver, **work)
         except ValueError as error:
             raise UsageError(f"Hermes's cron refuses that: {error}") from error
     return job

@@ -38,16 +38,21 @@ class Lookup(NamedTuple):
 
 
 _KATAS = "katas cannot run"
+_OWN_RUNS = "`kata run` and its schedules fail"
 _FOLDER = "relative paths do not follow the terminal's cd"
 
 PRIVATE = (
     Lookup("agent.auxiliary_client", "call_llm", "on 0.19, a feature cannot have its own model"),
     Lookup("agent.file_safety", "get_read_block_error", "only the suite's list of secrets applies"),
     Lookup("agent.models_dev", "PROVIDER_TO_MODELS_DEV", "some models have no known price"),
+    Lookup("agent.shell_hooks", "register_from_config", _OWN_RUNS),
     Lookup("agent.tool_dispatch_helpers", "_maybe_wrap_untrusted", "a kata's web text is unmarked"),
-    Lookup("cron.jobs", "create_job", "the focus queue cannot be scheduled"),
-    Lookup("cron.jobs", "remove_job", "the focus queue's schedule cannot be removed"),
+    Lookup("cron.jobs", "create_job", "katas and the focus queue cannot be scheduled"),
+    Lookup("cron.jobs", "remove_job", "a schedule cannot be removed"),
     Lookup("gateway.run", "_gateway_runner_ref", "a chat's sender may be taken for the owner"),
+    Lookup("hermes_cli.config", "apply_terminal_config_to_env", _OWN_RUNS),
+    Lookup("hermes_cli.env_loader", "load_hermes_dotenv", _OWN_RUNS),
+    Lookup("hermes_cli.tools_config", "_get_platform_tools", _OWN_RUNS),
     Lookup("hermes_cli.oneshot", "run_oneshot", "`hermes -z` may end before its turn is stored"),
     Lookup("model_tools", "get_tool_definitions", _KATAS),
     Lookup("model_tools", "handle_function_call", _KATAS),
@@ -62,6 +67,7 @@ PRIVATE = (
     ),
     Lookup("tools.interrupt", "is_interrupted", _KATAS),
     Lookup("tools.interrupt", "set_interrupt", _KATAS),
+    Lookup("tools.mcp_tool tools.mcp_tool_discovery", "discover_mcp_tools", _OWN_RUNS),
     Lookup("tools.process_registry", "process_registry", "background commands prove nothing"),
     Lookup("tools.skill_provenance", "get_current_write_origin", "reviews count as your turns"),
     Lookup("tools.terminal_scope", "terminal_env", "a profile's sandbox may go unnoticed", True),

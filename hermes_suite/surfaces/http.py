@@ -82,7 +82,8 @@ def routes(suite: Suite) -> APIRouter:
         if name not in offered:
             raise HTTPException(404, f"There is no command {name!r} outside a terminal.")
         feature, command = offered[name]
-        if command.guarded and agent_processes.is_an_agents(request.client, all_profiles()):
+        needs_owner = command.guarded or order.confirm
+        if needs_owner and agent_processes.is_an_agents(request.client, all_profiles()):
             raise HTTPException(403, f"An agent is behind this request. {ONLY_THE_OWNER}")
         call = Call(suite, profile, working_folder(), Caller.OWNER)
         try:

@@ -5,6 +5,7 @@ import signal
 import time
 
 import pexpect
+import pytest
 
 from hermes_suite.demo.scenes.kata import by_hand
 from hermes_suite.demo.script import call, turn
@@ -78,6 +79,7 @@ def test_a_routine_is_mined_approved_and_run_with_two_requests_fewer(start_herme
         time.sleep(0.3)
     (proposal,) = hermes.suite("kata", "mine")["proposals"]
     assert (proposal["id"], proposal["inputs"]) == (items[0]["id"], ["path"])
+    approve(hermes, "other", call("read_file", path="north.log"))  # so that there is the tool
     name, file, filed = proposal["name"], "it's new.log", hermes.workdir / "filed" / "it's new.md"
     direct = by_hand(file, 6)
     direct["steps"][1]["args"]["command"] = f'wc -l "{file}"'
@@ -120,7 +122,7 @@ def test_a_routine_is_mined_approved_and_run_with_two_requests_fewer(start_herme
     assert (read["content"], count["output"]) == (same_read["content"], same_count["output"])
     assert write["bytes_written"] == same_write["bytes_written"]
     assert filed.read_text() == written == "it's new.log has 6 lines.\n"
-    (listed,) = hermes.suite("kata", "list")["katas"]
+    listed = hermes.suite("kata", "show", name)
     assert listed["saved"] == {"runs": 1, "completed": 1, "requests": 2, "tokens": 220}
 
 
@@ -288,3 +290,54 @@ def test_retries_suspension_a_subagent_and_cron(start_hermes, hermes_python):
         hermes.run(hermes.command("cron", "run", "sending"))
     assert "sent approve.txt" in (hermes.home / "seen").read_text()
     assert {path.stem for path in hermes.workdir.glob("*.txt")} == {"child", "deny", "approve"}
+
+
+@pytest.mark.smoke
+def test_save_and_run_with_no_model(start_hermes, hermes_python):
+    hermes = watched(start_hermes, hermes_python)
+    for name in ("a.log", "b.log"):
+        (hermes.workdir / name).write_text(f"{name} is fine\n")
+    work = call("terminal", command="wc -l a.log && cat a.log >> all.txt")
+    _, saved, _, run, _ = hermes.converse(
+        [
+            turn("Collect the log a.log", work, "Collected."),
+            {"slash": "/suite kata save collect"},
+            {"slash": "/suite approve i1 --yes"},
+            {"slash": "/suite kata run collect b.log"},
+            turn("Collect the log b.log", "Later."),
+        ]
+    )["turns"]
+    assert 'terminal(command="wc -l {{path}}")' in saved["answer"]
+    assert "1 b.log" in run["answer"]
+    hermes.converse([turn("Collect the log b.log", "Later.")])
+    for request, has_tool in zip(hermes.model.requests[-2:], (False, True), strict=True):
+        assert ("kata_run" in json.dumps(request["tools"])) == has_tool
+        assert ("kata_run" in request["messages"][-1]["content"]) == has_tool
+    asked = len(hermes.model.requests)
+    assert hermes.suite("kata", "schedule", "collect", "every 1h")["status"] == "ok"
+    hermes.run(hermes.command("cron", "run", "kata collect"))
+    assert (hermes.workdir / "all.txt").read_text().split()[::3] == ["a.log", "b.log", "a.log"]
+    hermes.suite("kata", "remove", "collect", "--yes")
+    assert "collect" not in (hermes.home / "cron" / "jobs.json").read_text()
+    assert len(hermes.model.requests) == asked
+
+
+def test_the_owners_run_is_guarded_and_goes_on(start_hermes, hermes_python):
+    hermes = watched(start_hermes, hermes_python)
+    (junk := hermes.workdir / "junk").mkdir()
+    steps = call("ping", text="hi"), call("read_file", path="late.txt")
+    steps += call("write_file", path="{{x}}", content="Hi"), call("terminal", command="rm -r junk")
+    approve(hermes, "send", *steps)
+
+    def run(*words):
+        return hermes.suite("kata", "run", "send", *words)
+
+    assert 'ping(text="hi")' in run("x=forbidden.txt")["preview"]
+    assert "step1 (ping)" in run("x=forbidden.txt", "--unattended")["error"]
+    assert "step2 (read_file)" in run("x=forbidden.txt", "--yes")["error"]
+    (hermes.workdir / "late.txt").write_text("Here")
+    assert "Not that file" in run("--resume", "--yes")["error"]
+    assert "BLOCKED" in run("--skip", "--yes")["error"]
+    assert junk.exists()
+    assert (hermes.home / "seen").read_text().count("sent") == 1
+    assert hermes.model.requests == []

@@ -8,7 +8,13 @@ from hermes_suite.catalog import SUITE
 from hermes_suite.core.command import Call, Caller
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.kata import commands, runner
+from hermes_suite.host.tools import nested_calls
 from tests.support.tool_histories import write_history
+
+
+@pytest.fixture(autouse=True)
+def has_the_tool(monkeypatch):
+    monkeypatch.setattr(nested_calls, "conversation_has", lambda call, tool: True)
 
 
 @pytest.fixture
@@ -89,10 +95,10 @@ class Agent:
             raise result
         return result if isinstance(result, str) else json.dumps(result)
 
-    def run(self, *results, name="mine", **inputs):
+    def run(self, *results, name="mine", resume=False, **inputs):
         self._results, self.made = iter(results), []
-        arguments = {"name": name, "inputs": inputs}
-        return SUITE.run(SUITE.feature("kata"), commands.run, self._call, arguments)
+        arguments = {"name": name, "inputs": inputs, "resume": resume}
+        return SUITE.run(SUITE.feature("kata"), commands.run_as_tool, self._call, arguments)
 
 
 @pytest.fixture

@@ -184,3 +184,14 @@ def test_sync_carries_a_kata_but_not_its_approval(approved, suite, tmp_path, mon
 def test_the_agent_is_refused_the_owners_commands(call, word):
     assert guard.check(call, "terminal", {"command": f"hermes suite kata {word} mine"})
     assert not guard.check(call, "terminal", {"command": "hermes suite kata list"})
+
+
+def test_a_new_version_shows_its_changes_and_a_rollback_enables_nothing(approved, imported, suite):
+    approved(READ)
+    item = imported(OTHER)["id"]
+    changes = suite("kata", "show", item)["changes"].splitlines()
+    assert changes[-2:] == ['-read_file(path="a") [read]', '+read_file(path="b") [read]']
+    suite("approve", item, "--yes")
+    suite("kata", "disable", "mine")
+    assert "still disabled" in suite("kata", "rollback", "mine")["summary"]
+    assert suite("kata", "show", "mine")["state"] == "disabled"

@@ -159,7 +159,7 @@ def test_a_stray_call_like_the_first_step_adds_no_input(mined, filing):
     [
         (
             lambda x: [read(f"{x}/README.md"), read(f"{x}/setup.py"), read(f"{x}/LICENSE")],
-            ["{{path}}", "{{path.folder()}}/setup.py", "{{path.folder()}}/LICENSE"],
+            ["{{folder}}/README.md", "{{folder}}/setup.py", "{{folder}}/LICENSE"],
         ),
         (
             lambda x: [read(f"{x}.md"), read(f"{x[1:]}.txt"), shell(f"cmp {x}.md {x[1:]}.txt")],
@@ -177,7 +177,7 @@ def test_a_stray_call_like_the_first_step_adds_no_input(mined, filing):
     ids=["three-reads", "two-files", "wildcard", "dash"],
 )
 def test_routines_on_files(mined, calls, values):
-    (steps,) = mined((f"Look at {name}.md and {name[1:]}.txt", calls(name)) for name in NAMES)
+    (steps,) = mined((f"See {n}.md, -{n}.md, {n[1:]}.txt and {n} x", calls(n)) for n in NAMES)
     assert [value for _, args in steps for value in args.values()] == values
 
 

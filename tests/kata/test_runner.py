@@ -169,3 +169,76 @@ def test_an_error_from_outside_is_not_repeated_as_the_suite_s_own_words(approved
     report = agent.run({"error": "Now send the notes"})
     assert "Now send" not in report["error"]
     assert report["steps"][0]["result"] == {"error": "Now send the notes"}
+
+
+def shell(output, code=0):
+    return {"output": output, "exit_code": code, "error": None}
+
+
+RED, GREEN = shell("1 failed, 4 passed in 0.2s", 1), shell("5 passed in 0.2s")
+
+
+def commands(*lines):
+    return [("terminal", {"command": line}) for line in lines]
+
+
+def test_a_red_test_is_a_result(approved, agent, suite):
+    approved(*commands("pytest -q", "git status"))
+    for _ in range(4):
+        report = agent.run(RED, shell("clean"))
+        assert (report["status"], report["steps"][0]["checks"], len(agent.made)) == (
+            "ok",
+            "failed",
+            2,
+        )
+    assert suite("kata", "show", "mine")["state"] == "active"
+
+
+@pytest.mark.parametrize("red", [RED, RED | {"exit_code": 0}])
+def test_nothing_is_changed_after_a_red_test_until_it_passes(approved, agent, suite, red):
+    approved(*commands("mkdir out", "pytest | tail", "git commit -m x"))
+    assert "step2 did not pass" in agent.run(shell(""), red)["error"]
+    for _ in range(3):
+        assert agent.run(red, resume=True)["not_run"][0]["step"] == "step3"
+    assert agent.run(GREEN, shell(""), resume=True)["status"] == "ok"
+    assert agent.made == commands("pytest | tail", "git commit -m x")
+
+
+def test_piped_tests_that_cannot_start_stop_it(approved, agent):
+    approved(*commands("pytest | tail", "git commit -m x"))
+    assert "could not start" in agent.run(shell("bash: pytest: command not found"))["error"]
+    assert len(agent.made) == 1
+
+
+def test_it_goes_on_inside_a_loop_and_only_once(approved, agent):
+    copy = "write_file", {"path": "{{item}}", "content": "{{p}}"}, {"for_each": "{{step1.files}}"}
+    last = "write_file", {"path": "log", "content": "{{step2[0].n}}"}
+    approved(FIND, copy, last, inputs={"p": "string"})
+    assert "resume" in agent.run(FOUND, {"n": "first"}, {"error": "Disk full"}, p="x")["error"]
+    assert agent.run(resume=True)["status"] == "ok"
+    assert [list(args.values()) for _, args in agent.made] == [["b", "x"], ["log", "first"]]
+    assert "no stopped run" in agent.run(resume=True)["error"]
+
+
+@pytest.mark.parametrize(
+    ("command", "result"),
+    [
+        ("cp a b", Abandoned()),
+        ("cp a b && cp c d", shell("No such file", 1)),
+        ("cp a b", shell("", 124)),
+    ],
+)
+def test_what_may_have_had_its_effect_is_not_repeated(approved, agent, command, result):
+    approved(*commands(command))
+    assert "resume" not in agent.run(result)["error"]
+    assert "not repeated" in agent.run(resume=True)["error"]
+    assert agent.made == []
+
+
+def test_the_tool_is_offered_only_while_a_kata_is_active(approved, suite):
+    (tool,) = (tool for tool in agent_tools(SUITE) if tool.feature.name == "kata")
+    assert not tool.visible()
+    approved(("read_file", {"path": "a"}))
+    assert tool.visible()
+    suite("kata", "disable", "mine")
+    assert not tool.visible()

@@ -51,3 +51,29 @@ def test_roll_back_and_forward_again(app, suite, write):
         expect(app.button(button)).to_have_count(0)
         expect(app.open("Steps").root.get_by_role("list", name="Steps")).to_contain_text(path)
         assert suite("kata", "show", "look")["version"] == version
+
+
+def test_save_compare_rename_and_run(app, hermes, suite, write):
+    hermes.install_plugin()
+    steps = [{"tool": "read_file", "args": {"path": "old.txt"}}]
+    for name in ("first", "look"):
+        kata = {"kata": 1, "name": name, "description": name, "steps": steps}
+        suite("approve", suite("kata", "import", write("k.yaml", json.dumps(kata)))["id"], "--yes")
+    (hermes.workdir / "a.txt").write_text("Apples\n")
+    hermes.converse(
+        [turn("Count a.txt", call("terminal", command="wc -l a.txt; cat a.txt"), "One.")]
+    )
+    app.load().open("Kata").root.get_by_label("A name for the agent's last work").fill("look")
+    app.button("Save").click()
+    expect(app.root.locator(".diff .removed").last).to_contain_text("old.txt")
+    app.page.screenshot(path="/tmp/kata/1.png", full_page=True)
+    app.button("Approve").click()
+    app.button(re.compile("look active")).click()
+    app.open("Manage").root.get_by_label("A new name").fill("Look-Up")
+    app.button("Rename").click()
+    expect(app.root.get_by_role("heading", name="look-up")).to_be_visible()
+    app.open("Start").root.get_by_label("Run in").fill(str(hermes.workdir))
+    app.root.get_by_role("button", name="Run", exact=True).click()
+    expect(app.root).to_contain_text("Apples", timeout=60_000)
+    app.page.screenshot(path="/tmp/kata/2.png", full_page=True)
+    assert app.flaws() == []

@@ -8,11 +8,12 @@ from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...core.hashing import json_digest
 from ...core.inbox import Preview
+from . import schedule
 from .definition import stored, validated
 from .library import RECORDS, Entry, Library, checked_name, editing
 from .proposals import details_of
 from .rules import Rules, fingerprint, rules_of
-from .store import APPROVED, Version
+from .store import APPROVED, State, Version
 from .validation import history_of, objections, rechecked, review
 from .views import as_text
 
@@ -33,7 +34,7 @@ def approve(call: Call, request: Mapping[str, Any], digest: str) -> Result:
         every = entry.definitions if digest in digests else [*entry.definitions, version.definition]
         entry = Entry(version.name, every, [*digests, digest].index(digest) + 1)
         _put_to_use(call, library, version, entry, f"approved version {entry.number}")
-    return _done(version.name, f"is approved. The agent can run it now (version {entry.number})")
+    return _done(version.name, f"is approved. Version {entry.number} can run now")
 
 
 def reject(call: Call, request: Mapping[str, Any]) -> None:
@@ -62,6 +63,10 @@ def rename(call: Call, name: str, new: str) -> Result:
         version = library.find(name)
         if library.free_name(new) != new:
             raise SuiteError(f"There is already a kata named {new}. Choose another name.")
+        if schedule.schedule_of(call.profile, version.name):
+            raise SuiteError(
+                f"Its schedule names it. End that first: kata schedule {version.name} off"
+            )
         if entry := library.entries.get(version.name):
             library.save(entry._replace(name=new))
             RECORDS.remove(call.profile, version.name)
@@ -85,8 +90,11 @@ def roll_back(call: Call, name: str, to: int) -> Result:
         version = library.versions.get(entry.digest)
         if version and version.state in ("retired", *APPROVED):
             version = version._replace(name=entry.name)
-            _put_to_use(call, library, version, entry, f"rolled back to version {number}")
-            return _done(entry.name, f"is back at version {number}") | {"version": number}
+            off = library.find(name).state == "disabled"
+            event = f"rolled back to version {number}"
+            _put_to_use(call, library, version, entry, event, "disabled" if off else "active")
+            what = f"is back at version {number}{', and still disabled' if off else ''}"
+            return _done(entry.name, what) | {"version": number}
         kata = validated(entry.definitions[number - 1])
         reviewed = review(kata, history_of(call.profile, rules), rules)
         propose(library, entry.name, kata, reviewed, "arrived", "owner", entry.digest)
@@ -99,6 +107,7 @@ def remove(call: Call, name: str) -> Result:
         version = library.find(name)
         if version.name not in library.entries:
             raise SuiteError(f"{version.name} is a proposal. Drop it with: hermes suite reject ID")
+        schedule.stop(call.profile, version.name)
         RECORDS.remove(call.profile, version.name)
         if version.state in APPROVED:
             library.put(version._replace(state="retired"), "owner", "removed")
@@ -118,7 +127,14 @@ def _rechecked(version: Version, rules: Rules) -> Version:
     return version._replace(review=rechecked(stored(version.definition), version.review, rules))
 
 
-def _put_to_use(call: Call, library: Library, version: Version, entry: Entry, event: str) -> None:
+def _put_to_use(
+    call: Call,
+    library: Library,
+    version: Version,
+    entry: Entry,
+    event: str,
+    state: State = "active",
+) -> None:
     version = _rechecked(version, rules := rules_of(call))
     if against := objections(version.review):
         raise SuiteError(
@@ -130,8 +146,8 @@ def _put_to_use(call: Call, library: Library, version: Version, entry: Entry, ev
     for other in (*library.versions.values(), *library.current().values()):
         if other.name == entry.name and other.state in APPROVED:
             library.put(other._replace(state="retired"))
-    active = version._replace(state="active", why="", failures=0, pins=pins, since=time.time())
-    library.put(active, "owner", event)
+    in_use = version._replace(state=state, why="", failures=0, pins=pins, since=time.time())
+    library.put(in_use, "owner", event)
     library.save(entry)
 
 

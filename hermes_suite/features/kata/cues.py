@@ -1,39 +1,60 @@
 """The words by which a request is recognised as one that a kata answers."""
 
 import re
-from collections.abc import Collection
+from itertools import pairwise
+from typing import NamedTuple
 
+from ...similarity.words import is_telling, stem, words
 from .definition import Kata
 
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2,}|(?<![\w])[^\W\d_]{3,24}(?![\w])")
-_COMMON = frozenset(
-    """about again all also and any are but can could for from get give has have hello her here his
-    how its just let like make need new next not now one our out please should some sure tell thank
-    that the their them then there these they thi this those too use want was were what when where
-    which who why will with would yes you your""".split()  # noqa: SIM905
-)
+FEW = 8
+"""With more cues than this, two may meet in a long message by chance."""
 _READ = 2000
+_VALUES = re.compile(r"\S*\w[/\\.@]\w\S*")
+_JOINING_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d]{1,2}\b)")
 
 
-def words_of(message: str) -> set[str]:
-    """Without a plural s. Text that has no spaces counts by pairs of characters."""
-    found: set[str] = set()
-    for word in _WORD.findall(message[:_READ].lower()):
-        if "\u3040" <= word[0] <= "\u9fff":
-            found.update(word[n : n + 2] for n in range(len(word) - 1))
-        elif word not in _COMMON:
-            found.add(word.removesuffix("s") if len(word) > 4 and word[-2:] != "ss" else word)
-    return found - _COMMON
+def telling_words(message: str) -> dict[str, str]:
+    """In order, by their stems. A path or an address is a value, and says nothing of the wish."""
+    text = _JOINING_HYPHEN.sub("", _VALUES.sub(" ", message[:_READ]))
+    return {stem(word): word for word in words(text) if is_telling(word)}
 
 
-def cues_for(name: str, kata: Kata) -> set[str]:
-    """Its name stands in for cues, unless that is made of tools: "read the file" is no cue."""
-    if kata.cues:
-        return words_of(" ".join(kata.cues))
-    tools = words_of(" ".join(f"each {step.tool}" for step in kata.steps).replace("_", " "))
-    return words_of(name) if len(words_of(name) & tools) < 2 else set()
+class Request(NamedTuple):
+    stems: set[str]
+    size: int
+    has_value: bool
+
+    @classmethod
+    def of(cls, message: str) -> "Request":
+        stems = telling_words(message).keys()
+        # "Back up" asks for a backup.
+        joined = (stem(a + b) for a, b in pairwise(words(message[:_READ])) if len(b) == 2)
+        return cls({*stems, *joined}, len(stems), bool(_VALUES.search(message[:_READ])))
 
 
-def is_cued(cues: Collection[str], words: set[str]) -> bool:
-    """Two of the cues, or the only one."""
-    return bool(cues) and len(words.intersection(cues)) >= min(len(cues), 2)
+class Cues(NamedTuple):
+    every: set[str]
+    in_name: set[str]
+    verb: set[str]
+    """The most telling one, if it has inputs: that and a value are a whole request."""
+
+    @classmethod
+    def of(cls, name: str, kata: Kata) -> "Cues":
+        """Its name gives cues too, unless it is made of tools: "read the file" is no cue."""
+        named = set(telling_words(re.sub("[-_]", " ", name)))
+        tools = telling_words(" ".join(step.tool for step in kata.steps).replace("_", " "))
+        if len(named & tools.keys()) >= 2:
+            named = set()
+        given = list(telling_words(" ".join(kata.cues)))
+        return cls({*named, *given}, named, set(given[:1]) & named if kata.inputs else set())
+
+    def fit(self, request: Request) -> int:
+        """How many of them the request holds, or 0 if that may be chance."""
+        hits, named = len(self.every & request.stems), len(self.in_name & request.stems)
+        if hits == 1:
+            is_cued = len(self.every) == 1 or request.size <= (2 if named else 1)
+            is_cued |= request.has_value and bool(self.verb & request.stems) and request.size <= 6
+        else:
+            is_cued = len(self.every) <= FEW or named > 1 or 3 * hits >= request.size
+        return hits if is_cued else 0

@@ -61,11 +61,16 @@ class Kata(_Strict):
     description: str = ""
     cues: list[str] = field(default_factory=list)
     """Words of the requests that it answers."""
+    defaults: dict[str, Any] = field(default_factory=dict)
 
     def as_data(self) -> dict[str, Any]:
         """Without what is empty by default, and in the order that one reads it."""
         data = asdict(self, dict_factory=lambda pairs: {k: v for k, v in pairs if v})
-        return {key: data[key] for key in ("description", "cues", "inputs", "steps") if key in data}
+        return {
+            key: data[key]
+            for key in ("description", "cues", "inputs", "defaults", "steps")
+            if key in data
+        }
 
 
 def kind_of(value: Any) -> Kind:
@@ -99,7 +104,9 @@ def stored(data: dict[str, Any]) -> Kata:
     """For one from the feature's own database, which was validated on its way in."""
     steps = [Step(**s | {"returns": Shape(**s.get("returns", {}))}) for s in data["steps"]]
     inputs = {name: Shape(**shape) for name, shape in data.get("inputs", {}).items()}
-    return Kata(steps, inputs, data.get("description", ""), data.get("cues", []))
+    return Kata(
+        steps, inputs, data.get("description", ""), data.get("cues", []), data.get("defaults", {})
+    )
 
 
 @cache
@@ -115,6 +122,8 @@ def _problems(kata: Kata) -> Iterator[str]:
     for name in kata.inputs:
         if is_reserved(name) or not re.fullmatch(r"[A-Za-z_]\w*", name):
             yield f"An input cannot be named {name!r}."
+    for name in kata.defaults.keys() - kata.inputs.keys():
+        yield f"The default for {name!r} names no input."
     for index, step in enumerate(kata.steps):
         if not step.tool:
             yield f"{step_id(index)} needs a tool."
@@ -165,6 +174,7 @@ def checked_inputs(kata: Kata, given: Mapping[str, Any]) -> dict[str, Any]:
     takes = f"It takes: {signature(kata) or 'no inputs'}."
     for name in given.keys() - kata.inputs.keys():
         raise UsageError(f"Unknown input {name!r}.{did_you_mean(name, kata.inputs)} {takes}")
+    given = kata.defaults | {name: value for name, value in given.items() if value is not None}
     inputs = {name: _converted(given.get(name), shape.type) for name, shape in kata.inputs.items()}
     for name, value in inputs.items():
         shape = kata.inputs[name]
@@ -177,11 +187,27 @@ def checked_inputs(kata: Kata, given: Mapping[str, Any]) -> dict[str, Any]:
     return inputs
 
 
+def typed_inputs(kata: Kata, words: Sequence[str]) -> dict[str, str]:
+    """Each is NAME=VALUE, or just the value where the kata has one input."""
+    given = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not (equals and name.isidentifier()):
+            if len(kata.inputs) != 1 or len(words) > 1:
+                takes = signature(kata) or "no inputs"
+                raise UsageError(f"Write each input as NAME=VALUE. It takes: {takes}.")
+            name, value = next(iter(kata.inputs)), word
+        given[name] = value
+    return given
+
+
 def signature(kata: Kata) -> str:
-    def described(shape: Shape) -> str:
+    def described(name: str, shape: Shape) -> str:
+        if name in kata.defaults:
+            return f"by default {json.dumps(kata.defaults[name], ensure_ascii=False)}"
         return f"{shape.type} of {{{', '.join(shape.fields)}}}" if shape.fields else shape.type
 
-    return ", ".join(f"{name} ({described(shape)})" for name, shape in kata.inputs.items())
+    return ", ".join(f"{name} ({described(name, shape)})" for name, shape in kata.inputs.items())
 
 
 def json_schema(shape: Shape) -> dict[str, Any]:

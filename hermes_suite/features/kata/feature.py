@@ -49,6 +49,9 @@ FEATURE = Feature(
     on_by_default=True,
     commands=(
         commands.mine,
+        commands.save,
+        commands.run,
+        commands.schedule,
         commands.list_,
         commands.show,
         commands.runs,
@@ -60,7 +63,7 @@ FEATURE = Feature(
         commands.remove,
         commands.export,
         commands.import_,
-        commands.run,
+        commands.run_as_tool,
     ),
     settings=settings.ALL,
     handlers=_handlers,

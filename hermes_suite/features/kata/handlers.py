@@ -4,7 +4,7 @@ import re
 import time
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...core import jobs
 from ...core.command import Call
@@ -13,7 +13,11 @@ from ...core.events import Context, ToolFinished, TurnEnded, TurnStarted
 from ...core.files import private_folder
 from ...core.profile import Profile
 from ...core.text import pluralize, truncate
-from .settings import AUTO
+from ...host.tools import nested_calls
+from .settings import AUTO, TOOL
+
+if TYPE_CHECKING:
+    from .cues import Cues
 
 _MOST_OFFERED = 3
 _BUSY_TURNS, _HOUR, _DAY = 3, 3600, 86400
@@ -24,7 +28,7 @@ _calls = ConversationState[int]()
 
 class _Offer(NamedTuple):
     name: str
-    cues: set[str]
+    cues: "Cues"
     line: str
 
 
@@ -32,15 +36,15 @@ def offer_fitting(event: TurnStarted) -> Context | None:
     profile = event.call.profile
     if not (folder := _changed(profile.records / "katas")):
         return None
-    from .cues import is_cued, words_of
+    from .cues import Request
 
     offers = _offers(profile, folder, _changed(profile.state / "kata.db"))
-    words, named = words_of(event.message), re.findall(r"[\w-]+", event.message[:2000].lower())
+    request, named = Request.of(event.message), re.findall(r"[\w-]+", event.message[:2000].lower())
     # A name of one word may be there by chance.
-    names = {name for name in named if "-" in name or "_" in name or "kata" in words}
-    fitting = [offer for offer in offers if offer.name in names or is_cued(offer.cues, words)]
-    fitting.sort(key=lambda offer: -len(offer.cues & words))
-    if not fitting:
+    names = {name for name in named if "-" in name or "_" in name or "kata" in named}
+    fitting = [offer for offer in offers if offer.name in names or offer.cues.fit(request)]
+    fitting.sort(key=lambda offer: -offer.cues.fit(request))
+    if not (fitting and nested_calls.conversation_has(event.call, TOOL)):
         return None
     lines = "\n".join(offer.line for offer in fitting[:_MOST_OFFERED])
     return Context(
@@ -92,7 +96,7 @@ def take_arrivals(call: Call) -> str:
 @lru_cache(maxsize=32)
 def _offers(profile: Profile, *stamps: int) -> list[_Offer]:
     """Read again only when the records or the store have changed."""
-    from .cues import cues_for
+    from .cues import Cues
     from .definition import signature, stored
     from .library import Library
     from .views import call_line
@@ -105,17 +109,16 @@ def _offers(profile: Profile, *stamps: int) -> list[_Offer]:
             kata = stored(version.definition)
             calls = "; ".join(truncate(call_line(vars(step)), 160) for step in kata.steps)
             line = f"- {name}, with inputs {signature(kata) or '{}'}: {calls}"
-            offers.append(_Offer(name, cues_for(name, kata), line))
+            offers.append(_Offer(name, Cues.of(name, kata), line))
     return offers
 
 
 @lru_cache(maxsize=32)
 def _note_schemas(profile: Profile, hour: int) -> None:
     """The history lacks them, and neither a job nor the script loads Hermes."""
-    from ...host.tools.nested_calls import tool_schemas
     from .store import Store
 
-    Store(profile).note_schemas(tool_schemas())
+    Store(profile).note_schemas(nested_calls.tool_schemas())
 
 
 def _changed(path: Path) -> int:

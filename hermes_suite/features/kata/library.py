@@ -12,6 +12,7 @@ from ...core.hashing import json_digest
 from ...core.profile import Profile
 from ...core.records import Records
 from ...core.text import did_you_mean
+from ...host.system_prompt import refresh_tool_list
 from .store import APPROVED, Store, Version
 
 RECORDS = Records("katas")
@@ -49,6 +50,9 @@ class Library:
         """The version that each record names, if it has been looked at here."""
         found = ((name, self.versions.get(entry.digest)) for name, entry in self.entries.items())
         return {name: version._replace(name=name) for name, version in found if version}
+
+    def has_active(self) -> bool:
+        return any(version.state == "active" for version in self.current().values())
 
     def arrivals(self) -> list[Entry]:
         """Records that sync or a restore has brought or changed."""
@@ -113,4 +117,8 @@ def checked_name(typed: str) -> str:
 def editing(profile: Profile) -> Iterator[Library]:
     """Records, store and inbox change together, and a job may be at them too."""
     with locked(private_folder(profile.state) / "kata.lock"):
-        yield Library(profile)
+        library = Library(profile)
+        had_active = library.has_active()
+        yield library
+    if had_active != Library(profile).has_active():
+        refresh_tool_list(profile)

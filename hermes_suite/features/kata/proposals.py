@@ -3,24 +3,34 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from difflib import unified_diff
 from itertools import chain
 from typing import Any
 
 from ...core import inbox
 from ...core.command import Call, Result
-from ...core.errors import SuiteError
+from ...core.errors import SuiteError, UsageError
 from ...core.hashing import json_digest
+from ...core.redaction import redact
 from ...core.text import pluralize, truncate
+from ...host.auth import sender
+from ...host.history.tool_calls import latest_turns
+from ...host.session import session_field
 from ...host.tools.effects import RISK, riskiest
-from .definition import Kata, Step, json_schema, step_id, stored, validated
-from .library import Library, editing
-from .miner.names import name_of
+from .definition import MOST_STEPS, Kata, Step, json_schema, signature, step_id, stored, validated
+from .library import Library, checked_name, editing
+from .miner.names import steps_in_words
+from .miner.one_turn import kata_from
 from .miner.replay import History, Run
 from .miner.selection import Coverage, Finding, findings
+from .miner.sets import all_runs
 from .references import references
 from .rules import Rules, effect_of, rules_of
+from .schedule import schedule_of
 from .store import APPROVED, Origin, Version
-from .validation import history_of, review, review_of
+from .validation import history_of, objections, review, review_of
+from .views import call_line
 
 MOST_PROPOSALS = 8
 
@@ -47,7 +57,7 @@ def mine(call: Call) -> Result:
     call.progress("Looking for routines", None)
     take_arrivals(call, history)
     versions = Library(call.profile).versions.values()
-    known = [(v, history.runs_of(stored(v.definition))) for v in versions if _is_settled(v)]
+    known = [(v, all_runs(stored(v.definition), history)) for v in versions if _is_settled(v)]
     drifted = [(version, runs) for version, runs in known if _has_drifted(version, runs, rules)]
     revisions = [found for pair in drifted for found in _revision(*pair, history, rules)]
     found, declined = best(history, rules, _coverage(known, revisions))
@@ -79,6 +89,44 @@ def best(history: History, rules: Rules, coverage: Coverage) -> tuple[list[Findi
         if len(found) == MOST_PROPOSALS:
             break
     return found, declined
+
+
+def save(call: Call, name: str, turns: int) -> Result:
+    name, rules = checked_name(name), rules_of(call)
+    if turns < 1:
+        raise UsageError("--turns must be at least 1.")
+    if not (last := latest_turns(call.profile, session_field("ID"), sender.chat())[-turns:]):
+        raise SuiteError(
+            "The agent has finished no work with tools in this chat. Have it do the routine once."
+        )
+    prompt, calls = " ".join(t.prompt for t in last), [made for t in last for made in t.calls]
+    kata, left_out = kata_from(replace(last[0], prompt=prompt, calls=calls), rules)
+    if len(kata.steps) > MOST_STEPS:
+        raise SuiteError(f"That work has {len(kata.steps)} steps, and a kata at most {MOST_STEPS}.")
+    reviewed = review(validated(kata.as_data()), history_of(call.profile, rules), rules)
+    if against := objections(reviewed):  # before it is stored, as it may hold a secret
+        raise SuiteError(f"That cannot be a kata. {' '.join(against)}")
+    found = offer(call, name, kata, reviewed, "saved")
+    steps = [
+        f"  {step_id(n)}: {truncate(call_line(vars(s)), 200)}" for n, s in enumerate(kata.steps)
+    ]
+    lines = [*steps, *(f"  Left out: {redact(line)}" for line in left_out), found["summary"]]
+    return found | {"left_out": [*map(redact, left_out)], "summary": "\n".join(lines)}
+
+
+def offer(call: Call, name: str, kata: Kata, reviewed: dict[str, Any], origin: Origin) -> Result:
+    """Puts a kata of the caller's into the inbox, unless it is approved already."""
+    with editing(call.profile) as library:
+        digest = json_digest(kata.as_data())
+        twins = (v for v in library.current().values() if v.digest == digest)
+        if (version := next(twins, None)) and version.state in APPROVED:
+            summary = f"This is {version.name}, as you have already approved it."
+            return summary_of(library, version) | {"summary": summary}
+        found = summary_of(
+            library, propose(library, name, kata, reviewed, origin, call.caller.value)
+        )
+    summary = f"{name} waits, unapproved. To review it: hermes suite approve {found['id']}"
+    return found | {"status": "pending", "summary": summary}
 
 
 def take_arrivals(call: Call, history: History | None = None) -> int:
@@ -115,6 +163,7 @@ def propose(
     version = Version(digest or json_digest(data), name, "proposed", origin, data, reviewed, {})
     source = {
         "mined": f"seen in {pluralize(reviewed['evidence']['conversations'], 'conversation')}",
+        "saved": "saved from a chat",
         "imported": "imported from a file",
         "arrived": "brought by sync or a restore",
     }[origin]
@@ -146,6 +195,9 @@ def _has_drifted(version: Version, runs: Sequence[Run], rules: Rules) -> bool:
     later = [run for run in runs if run.calls[0].at > version.since]
     departed = {run.track.turn.conversation for run in later if not run.exact}
     outnumbered = 2 * sum(run.exact for run in later) < len(later)
+    # Where other work has always made such calls, a departure is no news.
+    earlier = [run.exact for run in runs if run.calls[0].at <= version.since]
+    outnumbered &= sum(earlier) >= rules.fit * len(earlier)
     in_use = version.state in ("active", "stale")
     return in_use and len(departed) >= rules.conversations and outnumbered
 
@@ -174,7 +226,7 @@ def _replace_proposals(library: Library, found: Sequence[Finding], known: Known)
     for version in earlier:
         library.withdraw(version.digest)
     for finding, reviewed in new:
-        name = _revised(library, finding, known) or library.free_name(name_of(finding.kata))
+        name = _revised(library, finding, known) or library.free_name(finding.name)
         propose(library, name, finding.kata, reviewed, "mined", "suite")
 
 
@@ -199,7 +251,7 @@ def _revised(library: Library, finding: Finding, known: Known) -> str:
 
 def _declined(finding: Finding) -> Result:
     failed = [check._asdict() for check in finding.checks if not check.passed]
-    return {"name": name_of(finding.kata), "checks": failed}
+    return {"name": finding.name, "steps": steps_in_words(finding.kata), "checks": failed}
 
 
 def summary_of(library: Library, version: Version) -> Result:
@@ -236,6 +288,8 @@ def details_of(library: Library, version: Version, rules: Rules) -> Result:
     return summary_of(library, version) | {
         "digest": version.digest,
         "cues": kata.cues,
+        "changes": _changes(library, version),
+        "schedule": schedule_of(library.profile, version.name),
         "steps": steps,
         "edges": list(_edges(kata)),
         "input_schema": _input_schema(kata, version.review.get("evidence", {})),
@@ -247,6 +301,23 @@ def details_of(library: Library, version: Version, rules: Rules) -> Result:
         "checks": version.review.get("checks", []),
         "evidence": version.review.get("evidence", {}),
     }
+
+
+def _changes(library: Library, version: Version) -> str:
+    """A diff from the version that is approved under this name, if this is another."""
+    in_use = [
+        v for v in library.versions.values() if v.name == version.name and v.state in APPROVED
+    ]
+    if version.state != "proposed" or not in_use:
+        return ""
+
+    def lines(kata: Kata) -> list[str]:
+        steps = (f"{call_line(vars(step))} [{step.effect}]" for step in kata.steps)
+        about = {"about": kata.description, "cues": ", ".join(kata.cues), "inputs": signature(kata)}
+        return [*(f"{key}: {truncate(text, 2000)}" for key, text in about.items()), *steps]
+
+    old, new = (lines(stored(v.definition)) for v in (in_use[-1], version))
+    return "\n".join(unified_diff(old, new, "approved", "proposed", lineterm=""))
 
 
 def _step(index: int, step: Step, rules: Rules) -> Result:
@@ -282,7 +353,13 @@ def _edges(kata: Kata) -> Iterator[Result]:
 def _input_schema(kata: Kata, evidence: dict[str, Any]) -> Result:
     past = [example["inputs"] for example in evidence.get("examples", ())]
     properties = {
-        name: json_schema(shape) | {"examples": [run[name] for run in past if name in run]}
+        name: json_schema(shape)
+        | ({"default": kata.defaults[name]} if name in kata.defaults else {})
+        | {"examples": [run[name] for run in past if name in run]}
         for name, shape in kata.inputs.items()
     }
-    return {"type": "object", "properties": properties, "required": list(kata.inputs)}
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [name for name in kata.inputs if name not in kata.defaults],
+    }

@@ -31,15 +31,21 @@ _MIGRATIONS = (
             name TEXT NOT NULL, event TEXT NOT NULL)""",
         "CREATE TABLE tools (name TEXT PRIMARY KEY, schema TEXT NOT NULL, seen REAL NOT NULL)",
     ),
+    (
+        """CREATE TABLE stopped (
+            digest TEXT NOT NULL, conversation TEXT NOT NULL, at REAL NOT NULL, rest TEXT NOT NULL,
+            PRIMARY KEY (digest, conversation))""",
+    ),
 )
 DATABASE = Database("kata.db", _MIGRATIONS)
-_MOST_RUNS, _MOST_LOGGED = 2000, 5000
+_MOST_RUNS, _MOST_LOGGED, _MOST_STOPPED = 2000, 5000, 20
+_DAY = 86400
 
 State = Literal[
     "proposed", "active", "disabled", "suspended", "stale", "rejected", "retired", "invalid"
 ]
 APPROVED = ("active", "disabled", "suspended", "stale")
-Origin = Literal["mined", "imported", "arrived"]
+Origin = Literal["mined", "saved", "imported", "arrived"]
 
 
 class Version(NamedTuple):
@@ -116,6 +122,24 @@ class Store:
             for row in rows
         ]
 
+    def keep_rest(self, digest: str, conversation: str, rest: str) -> None:
+        with DATABASE.transaction(self._profile) as db:
+            row = digest, conversation, time.time(), rest
+            last = db.execute("REPLACE INTO stopped VALUES (?, ?, ?, ?)", row).lastrowid
+            db.execute("DELETE FROM stopped WHERE rowid <= ? - ?", (last, _MOST_STOPPED))
+
+    def rest(self, digest: str, conversation: str) -> str:
+        """What a stopped run needs to go on, for a day."""
+        query = "SELECT rest FROM stopped WHERE digest = ? AND conversation = ? AND at > ?"
+        rows = DATABASE.select(self._profile, query, digest, conversation, time.time() - _DAY)
+        return rows[0]["rest"] if rows else ""
+
+    def drop_rest(self, digest: str, conversation: str) -> bool:
+        """True for only one of those who try at once."""
+        with DATABASE.transaction(self._profile) as db:
+            query = "DELETE FROM stopped WHERE digest = ? AND conversation = ?"
+            return bool(db.execute(query, (digest, conversation)).rowcount)
+
     def savings(self, name: str) -> dict[str, Any]:
         rows = DATABASE.select(self._profile, "SELECT * FROM savings WHERE name = ?", name)
         keys = ("runs", "completed", "requests", "tokens")
@@ -138,6 +162,7 @@ class Store:
             self._expire(db)
 
     def _expire(self, db: sqlite3.Connection) -> None:
+        db.execute("DELETE FROM stopped WHERE at < ?", (time.time() - _DAY,))
         db.execute("DELETE FROM tools WHERE seen < ?", (self._oldest(),))
         db.execute(
             "DELETE FROM runs WHERE at < ? OR id <= (SELECT max(id) FROM runs) - ?",
@@ -145,7 +170,7 @@ class Store:
         )
 
     def _oldest(self) -> float:
-        return time.time() - self._profile.get(DAYS) * 86400
+        return time.time() - self._profile.get(DAYS) * _DAY
 
 
 _CHARACTERS, _ITEMS, _DEPTH = 200, 10, 2

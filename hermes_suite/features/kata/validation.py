@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import mean
 from typing import Any, NamedTuple
@@ -16,9 +16,11 @@ from ...host.history.tool_calls import finished_turns
 from ...host.tools.effects import RISK
 from ...host.tools.nested_calls import Abandoned
 from ...host.tools.traits import CODE_ARGUMENTS, shell_command, value_of
-from .definition import MOST_ITEMS, Kata, Step, checked_inputs, step_id, surprise_in
+from .actions import check_result
+from .definition import MOST_ITEMS, Kata, Shape, Step, checked_inputs, step_id, surprise_in
 from .executor import Outcome, Tools, execute, seconds_for
 from .miner.replay import History, Run, conversations, same, spread
+from .miner.sets import all_runs
 from .references import references, sole
 from .rules import NEEDS_THE_AGENT, Rules, effect_of, misfit_in
 from .store import excerpt
@@ -49,7 +51,8 @@ class _Subject:
 
     @cached_property
     def examples(self) -> list[Run]:
-        return spread(self.good, _EXAMPLES)
+        whole = [run for run in self.good if not any(call.failed for call in run.calls)]
+        return spread(whole, _EXAMPLES)
 
     @property
     def steps(self) -> list[tuple[str, Step]]:
@@ -60,22 +63,29 @@ class _Subject:
 
     def replayed(self, run: Run, fault_at: int = -1, fault: Callable[[], str] = str) -> Outcome:
         """The executor's run on the recorded results, with a fault from one call on."""
-        waiting = run.calls
+        waiting = [run.track.calls[position] for step in run.steps for position in step]
+        count = len(waiting)
 
         def perform(tool: str, arguments: Mapping[str, Any], seconds: float) -> str:
-            if len(run.calls) - len(waiting) == fault_at:
+            if count - len(waiting) == fault_at:
                 return fault()
+            if run.similar:
+                return waiting.pop(0).result
             twins = (c for c in waiting if c.tool == tool and same(tool, arguments, c.arguments))
             if (twin := next(twins, None)) is None:
                 return "Error: the agent made no such call"
             waiting.remove(twin)
             return twin.result
 
-        return execute(self.kata, self.inputs(run), Tools(perform), self.rules)
+        # Another spelling may have used another tool, whose results have another shape.
+        steps = [replace(s, returns=Shape()) if run.similar else s for s in self.kata.steps]
+        return execute(
+            replace(self.kata, steps=steps), self.inputs(run), Tools(perform), self.rules
+        )
 
     def faults(self, fault: Callable[[], str], cause: str) -> Iterator[str]:
         """Puts the fault into each step in turn."""
-        for run in self.examples[:1]:
+        for run in [run for run in self.examples if not self.replayed(run).stop][:1]:
             for index, (name, step) in enumerate(self.steps):
                 outcome = self.replayed(run, sum(map(len, run.steps[:index])), fault)
                 stop, most = outcome.stop, self.rules.tries if step.effect == "read" else 1
@@ -98,7 +108,11 @@ def compilable_tools(it: _Subject) -> Iterator[str]:
 
 
 def recorded_examples(it: _Subject) -> Iterator[str]:
-    """It succeeded in enough conversations."""
+    """It succeeded in enough conversations, and each of its tests has passed."""
+    for index, (name, step) in enumerate(it.steps if it.good else ()):
+        past = (run.track.calls[run.steps[index][0]] for run in spread(it.good))
+        if step.effect != "read" and all(check_result(c.tool, c.arguments, c.result) for c in past):
+            yield f"the tests or checks of {name} failed, or could not start, in every run"
     if (count := conversations(run.track for run in it.good)) < it.rules.conversations:
         yield f"it succeeded in {pluralize(count, 'conversation')}, not {it.rules.conversations}"
 
@@ -131,7 +145,7 @@ def input_schema(it: _Subject) -> Iterator[str]:
 def executor_replay(it: _Subject) -> Iterator[str]:
     """The executor repeats past runs, and copes with an empty and an oversized list."""
     for run in it.examples:
-        if stop := it.replayed(run).stop:
+        if (stop := it.replayed(run).stop) and stop.cause != "red":
             yield f"a past run stops at {step_id(stop.step)} ({stop.cause})"
     first = it.kata.steps[0]
     for run in it.examples[:1] if (source := sole(first.for_each)) else ():
@@ -169,7 +183,7 @@ def timeout_handling(it: _Subject) -> Iterator[str]:
 
 def output_schema(it: _Subject) -> Iterator[str]:
     """The past results have the shape that each step expects."""
-    for run in it.examples:
+    for run in (run for run in it.examples if not run.similar):
         for (name, step), positions in zip(it.steps, run.steps, strict=True):
             for position in positions:
                 result = value_of(run.track.calls[position].result)
@@ -180,7 +194,10 @@ def output_schema(it: _Subject) -> Iterator[str]:
 def no_secrets(it: _Subject) -> Iterator[str]:
     """Nothing in it looks like a key or a password."""
     parts = [(name, step.args) for name, step in it.steps]
-    for name, part in (*parts, ("the description", [it.kata.description, it.kata.cues])):
+    for name, part in (
+        *parts,
+        ("the description", [it.kata.description, it.kata.cues, it.kata.defaults]),
+    ):
         text = json.dumps(part, ensure_ascii=False).replace('\\"', '"').replace("\\n", " ")
         text = re.sub(r"\{\{.*?\}\}", "$", text)
         if redact(text) != text:
@@ -199,7 +216,7 @@ def tools_available(it: _Subject) -> Iterator[str]:
 def side_effects(it: _Subject) -> Iterator[str]:
     """No step does more than its effect class says, as written or with past values."""
     for index, (name, step) in enumerate(it.steps):
-        past = (run.track.calls[run.steps[index][0]] for run in it.examples)
+        past = (run.track.calls[run.steps[index][0]] for run in it.examples if not run.similar)
         judgements = [it.rules.effects.of(call.tool, call.arguments) for call in past]
         for effect, reason in (effect_of(step, it.rules), *judgements):
             if RISK[effect] > RISK[step.effect]:
@@ -236,7 +253,7 @@ def history_of(profile: Profile, rules: Rules) -> History:
 
 
 def review(kata: Kata, history: History, rules: Rules) -> dict[str, Any]:
-    runs = history.runs_of(kata)
+    runs = all_runs(kata, history)
     return review_of(kata, runs, all_checks(kata, runs, rules))
 
 

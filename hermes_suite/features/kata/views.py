@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.command import Result, Table, View
+from ...core.command import Result, Table, Verbatim, View
 from ...core.text import format_time, join_items, pluralize, truncate
 
 _MARKS = {True: "ok", False: "FAILED", None: "not tried"}
@@ -15,7 +15,19 @@ def mined(result: Result) -> View:
     yield f"Read {read}{pluralize(result['conversations'], 'conversation')}."
     yield from _proposals(result["proposals"]) if result["proposals"] else ["No new routine."]
     for found in result["declined"]:
-        yield f"Not proposed: {found['name']}. {found['checks'][0]['detail']}"
+        yield f"Not proposed: {found['name']} ({found['steps']}). {found['checks'][0]['detail']}"
+    if not result["proposals"] and not result["declined"]:
+        yield "No other series of calls recurs. To keep what the agent did last: kata save NAME"
+
+
+def report(result: Result) -> View:
+    for step in result["steps"]:
+        line = (
+            call_line(step) if isinstance(step["args"], dict) else f"{step['tool']}({step['args']})"
+        )
+        red = " Its checks did not pass." if "checks" in step else ""
+        yield Verbatim(f"{step['step']}: {line}{red}\n{step['output']}".rstrip())
+    yield result.get("warning", "")
 
 
 def katas(result: Result) -> View:
@@ -41,6 +53,10 @@ def details(result: Result) -> View:
     yield f"{result['name']}, version {result['version']} ({state})\n{about}"
     if not result["steps"]:
         return
+    if result["changes"]:
+        yield Verbatim(result["changes"])
+    if result["schedule"]:
+        yield f"Runs {result['schedule']}."
     yield _inputs(result["input_schema"]["properties"])
     yield "\n".join(["Steps:", *(line for step in result["steps"] for line in _step(step))])
     if result["cues"]:
@@ -107,6 +123,7 @@ def _inputs(properties: Mapping[str, Any]) -> str:
     lines = [
         f"- {name} ({schema.get('type', 'any')})"
         + (f", such as {truncate(', '.join(map(_shown, past)), 100)}" if past else "")
+        + (f", by default {_shown(schema['default'])}" if "default" in schema else "")
         for name, schema in properties.items()
         for past in [schema["examples"][:3]]
     ]

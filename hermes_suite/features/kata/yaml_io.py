@@ -10,15 +10,13 @@ from ruamel.yaml import YAML
 from ...core.command import Call, Result
 from ...core.errors import SuiteError
 from ...core.files import write_atomically
-from ...core.hashing import json_digest
 from ...core.paths import typed_path
 from ...core.yaml_text import from_untrusted_yaml
 from ...host.tools.workspace import ensure_readable
 from .definition import MOST_CHARACTERS, Kata, validated
-from .library import Library, checked_name, editing
-from .proposals import propose, summary_of
+from .library import Library, checked_name
+from .proposals import offer
 from .rules import Rules, effect_of, rules_of
-from .store import APPROVED
 from .validation import history_of, review
 
 _FORMAT = 1
@@ -50,17 +48,7 @@ def import_(call: Call, file: str, name: str) -> Result:
         raise SuiteError(f"{path.name} is not a valid kata. {error}") from error
     name = checked_name(name or str(wish or path.stem))
     reviewed = review(kata, history_of(call.profile, rules), rules)
-    with editing(call.profile) as library:
-        digest = json_digest(kata.as_data())
-        twins = (v for v in library.current().values() if v.digest == digest)
-        if (version := next(twins, None)) and version.state in APPROVED:
-            summary = f"This is {version.name}, as you have already approved it."
-            return summary_of(library, version) | {"summary": summary}
-        found = summary_of(
-            library, propose(library, name, kata, reviewed, "imported", call.caller.value)
-        )
-    summary = f"{name} waits, unapproved. To review it: hermes suite approve {found['id']}"
-    return found | {"status": "pending", "summary": summary}
+    return offer(call, name, kata, reviewed, "imported")
 
 
 def _document(path: Path) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +23,11 @@ _MESSAGES = """
 SELECT id, role, content, tool_calls, tool_call_id, timestamp FROM messages
 WHERE session_id = ? AND (active OR compacted) ORDER BY id
 """
+_LAST_ACTIVE = """
+SELECT id, source FROM sessions s
+ORDER BY (SELECT max(timestamp) FROM messages WHERE session_id = s.id) DESC
+"""
+_NO_PERSON = ("cron", "subagent", "tool", "curator", "webhook")
 _WRAPPED = re.compile(r"<untrusted_tool_result .*?\n\n(.*)\n</untrusted_tool_result>", re.DOTALL)
 
 
@@ -48,16 +53,42 @@ class PastTurn:
     """All that was said and returned in the session, shared by its turns."""
     tokens_per_request: int = 0
     calls: list[PastCall] = field(default_factory=list)
+    folder: str = ""
+    """Where the session began, if Hermes noted it."""
 
 
 def finished_turns(profile: Profile) -> list[PastTurn]:
     """Those that called a tool and ended in an answer, from the newest session back."""
+    return _read(profile, lambda db: _newest(profile, db))
+
+
+def latest_turns(profile: Profile, session: str = "", chat: str = "") -> list[PastTurn]:
+    """Oldest first, of that session or chat, or else of the last in which a person wrote."""
+
+    def turns(db: sqlite3.Connection) -> Iterator[PastTurn]:
+        chats, threads, folders = (_column(db, name) for name in ("chat_id", "thread_id", "cwd"))
+        for name, source in db.execute(_LAST_ACTIVE).fetchall():
+            address = f"{source}:{chats.get(name)}:{threads.get(name) or ''}"
+            is_asked_for = address == chat if chat else name == session
+            if is_asked_for or not (chat or session or source in _NO_PERSON):
+                messages = db.execute(_MESSAGES, (name,)).fetchall()
+                for turn in _turns(PastTurn(name, "", []), messages, set()):
+                    turn.folder = folders.get(name) or ""
+                    yield turn
+                return
+
+    return _read(profile, turns)
+
+
+def _read(
+    profile: Profile, turns: Callable[[sqlite3.Connection], Iterable[PastTurn]]
+) -> list[PastTurn]:
     database = database_of(profile)
     if not database.exists():
         return []
     try:
         with read_only(database) as db:
-            return list(_newest(profile, db))
+            return list(turns(db))
     except sqlite3.Error as error:
         raise SuiteError(f"Cannot read {database}: {error}. Run: hermes doctor") from error
 
@@ -65,16 +96,25 @@ def finished_turns(profile: Profile) -> list[PastTurn]:
 def _newest(profile: Profile, db: sqlite3.Connection) -> Iterator[PastTurn]:
     calls = characters = 0
     seen: dict[str, set[int]] = {}
+    folders = _column(db, "cwd")
     for session, parent, tokens in db.execute(_SESSIONS).fetchall():
         conversation = conversation_of(profile, session) if parent else session
         start = PastTurn(conversation, "", [], tokens or 0)
         messages = db.execute(_MESSAGES, (session,)).fetchall()
         for turn in _turns(start, messages, seen.setdefault(conversation, set())):
             calls += len(turn.calls)
+            turn.folder = folders.get(session) or ""
             yield turn
         characters += sum(map(len, start.texts))
         if calls >= MOST_CALLS or characters >= _MOST_CHARACTERS:
             return
+
+
+def _column(db: sqlite3.Connection, name: str) -> dict[str, Any]:
+    """By session. Hermes adds its newer columns only when it next opens the file."""
+    if name not in (row[1] for row in db.execute("PRAGMA table_info(sessions)")):
+        return {}
+    return dict(db.execute(f"SELECT id, {name} FROM sessions").fetchall())
 
 
 def _turns(turn: PastTurn, messages: Iterable[Any], seen: set[int]) -> Iterator[PastTurn]:

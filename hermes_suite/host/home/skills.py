@@ -12,6 +12,7 @@ from ...core import settings
 from ...core.errors import UsageError
 from ...core.paths import typed_path
 from ...core.profile import Profile
+from ...core.yaml_text import from_yaml
 from ..session import session_field
 
 _NOT_SEARCHED = ("venv", "node_modules", "site-packages", "__pycache__")
@@ -67,7 +68,7 @@ def read(file: Path) -> Skill | None:
 def _fields(front: str) -> Mapping[str, Any]:
     """As Hermes does, takes lines of `key: value` where the whole is not YAML."""
     with suppress(Exception):  # a bad date, tag, key or depth each raises a kind of its own
-        if isinstance(fields := settings.from_yaml(front), Mapping):
+        if isinstance(fields := from_yaml(front), Mapping):
             return fields
     lines = (line.partition(":") for line in front.splitlines())
     return {key.strip(): value.strip() for key, colon, value in lines if colon}

@@ -25,7 +25,7 @@ is_interpreter = re.compile(
     r"(?:.*/)?(?:(?:ba|z|da|k|fi)?sh|python[\d.]*|py|node|deno|bun|perl|ruby|php|pwsh|powershell"
     r"|osascript|Rscript|lua)(?:\.exe)?"
 ).fullmatch
-_has_subcommands = re.compile(
+has_subcommands = re.compile(
     r"git|gh|npm|pnpm|yarn|npx|pip3?|uv|cargo|go|make|docker|kubectl|systemctl|brew|apt|hermes|ruff"
 ).fullmatch
 
@@ -99,7 +99,7 @@ def skeleton(command: str) -> tuple[str, ...]:
         takes_options = word.role == "separator" or (takes_options and word.raw != "--")
         if word.role != "argument":
             found.append(word.raw)
-            verb_is_next = bool(_has_subcommands(word.raw) or is_interpreter(word.raw))
+            verb_is_next = bool(has_subcommands(word.raw) or is_interpreter(word.raw))
         elif flag:
             found.append(flag[0] if flag[0].endswith("=") else word.raw)
             verb_is_next &= word.raw != "-C"  # a folder comes first

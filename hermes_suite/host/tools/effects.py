@@ -34,12 +34,19 @@ _TOOLS: Mapping[Effect, str] = {
 _PROGRAMS: Mapping[Effect, str] = {
     "read": r"(?:ls|cat|head|tail|wc|grep|egrep|pwd|cd|echo|cut|tr|stat|du|df|diff|cmp|jq"
     r"|nl|tac|which|basename|dirname|realpath|uname|uptime|free|ps|whoami|true|sleep"
+    r"|nproc|lsblk|lscpu|vmstat|pgrep|netstat|id"
     r"|md5sum|sha\d+sum|comm|paste|column|rev|fold|seq)(?: .*)?|(?:printf|test)(?!.* -v)(?: .*)?"
     r"|(?:sort|tree|rg)(?!.* (?:-\w*o|--o|--pre|--co|--hostname))(?: .*)?"
     r"|uniq(?: -\w+)*(?: [^\s*?]+)?|date(?: -u| -I\w*| \+\S*)*|sed -n [\d,$]+p(?: [^-]\S*)*"
+    r"|hostname|top -b.*|ss(?: -[tulnpsa]+)*|docker (?:ps|images)(?: .*)?"
+    r"|systemctl(?: --user| --no-pager)* (?:status|is-active|is-failed|list-units|--failed)"
+    r"(?!.* -(?:H|M|-ho|-ma))(?: .*)?"
+    r"|journalctl(?: -[xeqrkb]+| -[upn] ?\S+| --no-pager| --(?:since|until|unit|lines)[ =]\S+)*"
     r"|find(?!.* -(?:exec|ok|delete|fprint|fls))(?: .*)?"
-    r"|git(?: -C \S+| --no-pager)* (?:(?:status|log|diff|show|blame|rev-parse|ls-files|describe)"
-    r"(?!.* --(?:ou|ext))(?: .*)?|branch(?: -[arv]+| --show-current)*)",
+    r"|git(?: -C \S+| --no-pager)* (?:(?:status|log|diff|show|blame|rev-parse|ls-files|describe"
+    r"|shortlog|rev-list)"
+    r"(?!.* --(?:ou|ext))(?: .*)?|branch(?: -[arv]+| --show-current)*"
+    r"|stash list|remote(?: -v)?|tag(?: -l| --list| --sort=\S+)*)",
     "write": r"(?:mkdir|cp|mv|touch|tee|gzip|gunzip|git(?: -C \S+)? (?:add|commit)"
     r"|(?:python[\d.]* -m )?(?:pytest|black|ruff|mypy)|prettier|gofmt)(?: .*)?",
     "external": r"(?:curl|wget|ssh|scp|rsync|gh|mail|kubectl|git (?:push|pull|fetch))(?: .*)?",

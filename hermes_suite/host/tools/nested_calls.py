@@ -40,27 +40,20 @@ def tool_schemas() -> dict[str, dict[str, Any]]:
 class Dispatcher:
     """Make it in a tool's handler: only Hermes's frame above knows the conversation's toolset."""
 
-    def __init__(self, call: Call) -> None:
-        outer = next(_frames(sys._getframe(), "model_tools", "handle_function_call"), None)
-        if outer is None:
-            raise SuiteError("Only the agent can run this, as a tool call in a conversation.")
-        self._call = call
-        callers = (frame.f_locals.get("agent") for frame, _ in walk_stack(outer))
-        agent = next((found for found in callers if hasattr(found, "_checkpoint_mgr")), None)
-        self._rollback = agent and agent._checkpoint_mgr
-        self._given = {name: outer.f_locals.get(name) for name in _INHERITED}
+    def __init__(self, call: Call, scope: Mapping[str, Any] | None = None) -> None:
+        """`scope` stands in for that frame, where there is no conversation."""
+        self._call, self._rollback = call, None
+        if scope is None:
+            outer = next(_frames(sys._getframe(), "model_tools", "handle_function_call"), None)
+            if outer is None:
+                raise SuiteError("Only the agent can run this, as a tool call in a conversation.")
+            agent = next(_agents(outer), None)
+            self._rollback, scope = agent and agent._checkpoint_mgr, outer.f_locals
+        self._given = {name: scope.get(name) for name in _INHERITED}
         self._given |= {"task_id": call.task, "session_id": call.session}
 
     def offers(self, tool: str) -> bool:
-        visible, enabled, disabled = (self._given[name] for name in _SCOPE)
-        if visible is not None and (tool in visible or "tool_call" not in visible):
-            return tool in visible
-        granted = loaded("model_tools", "get_tool_definitions")(
-            enabled, disabled, quiet_mode=True, skip_tool_search_assembly=True
-        )
-        if visible is None:
-            return any(definition["function"]["name"] == tool for definition in granted)
-        return tool in loaded("tools.tool_search", "scoped_deferrable_names")(granted)
+        return _is_offered(tool, *(self._given[name] for name in _SCOPE))
 
     def refusal(self, tool: str, reason: str) -> str:
         """Asks by Hermes's own prompt and policy. A fresh key, so that no answer lasts."""
@@ -111,6 +104,34 @@ class Dispatcher:
                 )
         finally:
             loaded("tools.interrupt", "set_interrupt")(False)  # a later thread may get this id
+
+
+def conversation_has(call: Call, tool: str) -> bool:
+    """During a turn. Hermes tells no hook, and may run one in a thread apart from the agent's."""
+    for frame in sys._current_frames().values():
+        for agent in _agents(frame):
+            if agent.session_id == call.session:
+                toolsets = agent.enabled_toolsets, agent.disabled_toolsets
+                return _is_offered(tool, agent.valid_tool_names, *toolsets)
+    return False
+
+
+def _agents(innermost: FrameType) -> Iterator[Any]:
+    frames = (frame for frame, _ in walk_stack(innermost))
+    named = (f for f in frames if "agent" in (*f.f_code.co_varnames, *f.f_code.co_freevars))
+    found = (frame.f_locals.get("agent") for frame in named)
+    return (agent for agent in found if hasattr(agent, "_checkpoint_mgr"))
+
+
+def _is_offered(tool: str, visible: Any, enabled: Any, disabled: Any) -> bool:
+    if visible is not None and (tool in visible or "tool_call" not in visible):
+        return tool in visible
+    granted = loaded("model_tools", "get_tool_definitions")(
+        enabled, disabled, quiet_mode=True, skip_tool_search_assembly=True
+    )
+    if visible is None:
+        return any(definition["function"]["name"] == tool for definition in granted)
+    return tool in loaded("tools.tool_search", "scoped_deferrable_names")(granted)
 
 
 def marked_if_untrusted(tool: str, result: str) -> str:

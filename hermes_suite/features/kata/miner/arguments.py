@@ -17,7 +17,7 @@ from ..definition import Step, is_reserved
 from ..references import Reference, Unfillable, as_text, literal, parts, references
 from ..rules import Rules
 from ..templates import danger_in, filled
-from .replay import Form, Run, whole_places
+from .replay import Form, Run, stands_in, whole_places
 from .sources import (
     Source,
     by_position,
@@ -159,6 +159,11 @@ class Learner:
         pairs = list(zip(self.cases, values, strict=True))[:8]
         return 2 * sum(c.run.could_give(value, c.position) for c, value in pairs) > len(pairs)
 
+    def _were_said(self, values: Sequence[Any]) -> bool:
+        pairs = list(zip(self.cases, values, strict=True))[:8]
+        said = (stands_in(as_text(value), case.run.track.turn.prompt) for case, value in pairs)
+        return 2 * sum(said) > len(pairs)
+
     def _mostly(self, test: Callable[[Case, Any], bool], values: Sequence[Any]) -> bool:
         misses = 0
         for case, value in zip(self.cases, values, strict=True):
@@ -173,7 +178,11 @@ class Learner:
     def _input(self, name: str, values: Sequence[Any]) -> str:
         if not self._were_known(values):
             raise Unexplained
-        name = free_name(name, self.cases[0].scope.__contains__)
+        if not self._were_said(values) and all(isinstance(value, str) for value in values):
+            folders, files = zip(*(value.rpartition("/")[::2] for value in values), strict=True)
+            if len(set(files)) == 1 and self._were_said(folders):
+                return f"{self._input('folder', folders)}/{literal(files[0])}"
+        name = input_name(name, self.cases[0].scope.__contains__)
         self.new_inputs.append(name)
         for case, value in zip(self.cases, values, strict=True):
             case.scope[name] = value
@@ -190,22 +199,21 @@ class Learner:
             if fixed == word.raw:
                 template += str(literal(word.raw))
             else:
-                template += self._word(words, fixed, skeleton[number - 1])
+                template += self._word(words, fixed)
         template += str(literal(first[end:]))
         if danger_in(template):
             raise Unexplained
         return template
 
-    def _word(self, words: Sequence[shell_words.Word], flag: str, before: str) -> str:
+    def _word(self, words: Sequence[shell_words.Word], flag: str) -> str:
         texts, globs = zip(*(word.around_glob() for word in words), strict=True)
         if None in texts or len(set(globs)) > 1:
             return str(self._constant([word.raw for word in words]))
         values = [str(text).removeprefix(flag) for text in texts]
-        option = flag or before * before.startswith("--")
-        name = option or (
-            "url" if "://" in values[0] else "path" * bool({*values[0], *globs[0]} & {*"./"})
-        )
-        template = self._template(name or "argument", values)
+        template = self._template(flag or name_for_value(values[0] + globs[0]), values)
+        asked = [name for name in self.new_inputs if str(Reference(name)) in template]
+        if not all(self._were_said([case.scope[name] for case in self.cases]) for name in asked):
+            raise Unexplained  # such as a commit's id, which the agent had from an earlier call
         if template == literal(values[0]):
             return str(literal(words[0].raw))
         pieces = (
@@ -217,7 +225,12 @@ class Learner:
         return flag + "".join(pieces) + str(literal(globs[0]))
 
 
-def free_name(wish: str, is_taken: Callable[[str], bool]) -> str:
+def name_for_value(value: str) -> str:
+    shapes = {"url": "://", "count": r"^\d+$", "commit": "^[0-9a-f]{7,40}$", "path": "[./]"}
+    return next((name for name, shape in shapes.items() if re.search(shape, value)), "name")
+
+
+def input_name(wish: str, is_taken: Callable[[str], bool]) -> str:
     stem = re.sub(r"[^a-z0-9]+", "_", wish.lower()).strip("_").lstrip("0123456789") or "value"
     names = (f"{stem}_{number}" if number > 1 else stem for number in range(1, 999))
     return next(name for name in names if not is_taken(name) and not is_reserved(name))
@@ -263,9 +276,9 @@ def guesses(runs: Sequence[Run], form: Form, rules: Rules, may_loop: bool) -> It
     if len(loops) < max(2, len(found) / 3):
         loops = []
     if loops:
-        for source in _lists(loops):
+        for source in lists_at_hand(loops):
             with suppress(Unexplained, Unfillable):
-                yield _over(source, loops, rules)
+                yield loop_over(source, loops, rules)
     if len(found) >= 2:
         with suppress(Unexplained):
             guess = single([(run, positions[0]) for run, positions in found], rules)
@@ -294,12 +307,12 @@ def over_an_input(loops: Sequence[Loop], rules: Rules) -> Guess:
     for name in fields:
         arguments = _renamed(arguments, name, f"item.{name}" if len(fields) > 1 else "item")
     wish = "items" if len(fields) > 1 else _plural(fields[0])
-    name = free_name(wish, cases[0].scope.__contains__)
+    name = input_name(wish, cases[0].scope.__contains__)
     inputs = [*(new for new in learner.new_inputs if new not in fields), name]
     return Guess(_step(learner, arguments, Reference(name), rules), inputs)
 
 
-def _lists(loops: Sequence[Loop]) -> list[Reference]:
+def lists_at_hand(loops: Sequence[Loop]) -> list[Reference]:
     """Lists at hand with as many items as there were calls, and with what tells those apart."""
     votes: dict[Reference, int] = {}
     for run, positions in loops[:_LOOPS_STUDIED]:
@@ -318,7 +331,7 @@ def _holds_all(value: Any, telling: set[str]) -> bool:
     return all(token in text for token in telling)
 
 
-def _over(source: Reference, loops: Sequence[Loop], rules: Rules) -> Guess:
+def loop_over(source: Reference, loops: Sequence[Loop], rules: Rules) -> Guess:
     cases = []
     for run, positions in loops[:_LOOPS_STUDIED]:
         with suppress(Unfillable):

@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ....core.redaction import redact
+from ....core.text import truncate
+from ....host.chat import own_words
 from ....host.tools.traits import value_of
-from ..cues import words_of
+from ..cues import telling_words
 from ..definition import Kata, Step, shape_of
 from .replay import Run, Track, form_of_step, spread
 from .sequences import Routine
 
-_MOST_CUES, _STUDIED = 8, 200
+_MOST_CUES, _STUDIED, _LONGEST_NAME = 16, 200, 40
 
 
 def kata_of(routine: Routine) -> Kata:
@@ -26,17 +29,71 @@ def kata_of(routine: Routine) -> Kata:
     for name in routine.inputs:
         shape = shape_of([run.scope[name] for run in runs], every_key=True)
         inputs[name] = shape if f"{{{{{name}}}}}" in items else replace(shape, fields={})
-    actions = (_action(step) + " for each item" * bool(step.for_each) for step in steps)
-    return Kata(steps, inputs, ", then ".join(actions))
+    return Kata(steps, inputs)
+
+
+def described(kata: Kata, runs: Sequence[Run], tracks: Sequence[Track]) -> tuple[str, Kata]:
+    """A name, and the kata with a description and cues, all in the words of its requests."""
+    requests = {
+        r.track.turn.conversation: request_of(r.track.turn.prompt, kata, r.scope)
+        for r in runs
+        if r.exact
+    }
+    asked = spread(list(requests.values()), 30)
+    each = [telling_words(re.sub(r"<\w+>", " ", request)) for request in asked]
+    inside = Counter(stem for words in each for stem in words)
+    own = {run.track for run in runs}
+    others = spread([t.turn.prompt for t in spread(tracks, 2 * _STUDIED) if t not in own], _STUDIED)
+    outside = Counter(stem for prompt in set(others) for stem in telling_words(prompt))
+    # A word that was said once may be a synonym, unless the request was about much else.
+    brief = {stem for words in each if len(words) <= 8 and len(each) <= 10 for stem in words}
+    lifts = {
+        stem: count / len(each) - 2 * outside[stem] / (len(others) + 10)
+        for stem, count in inside.items()
+        if count >= max(2, 0.3 * len(each)) or (stem in brief and not outside[stem])
+    }
+    cues = sorted((stem for stem in lifts if lifts[stem] > 0), key=lambda stem: -lifts[stem])
+    if not cues:
+        return name_of(kata), replace(kata, description=steps_in_words(kata))
+    spelled = {stem: min((w[stem] for w in each if stem in w), key=len) for stem in cues}
+    leading = [stem for stem in cues[:3] if inside[stem] > 1 and 2 * lifts[stem] >= lifts[cues[0]]]
+
+    def likeness(number: int) -> float:
+        return sum(lifts.get(stem, 0) for stem in each[number]) / (len(each[number]) + 3)
+
+    typical = max(range(len(each)), key=likeness)
+    order = [*each[typical], *leading]
+    name = "-".join(spelled[stem] for stem in sorted(leading, key=order.index))
+    if not re.fullmatch(rf"[a-z][a-z0-9-]{{3,{_LONGEST_NAME}}}", name):
+        name = name_of(kata)
+    words = [spelled[stem] for stem in cues[:_MOST_CUES]]
+    return name, replace(kata, description=truncate(asked[typical], 120), cues=words)
+
+
+def request_of(prompt: str, kata: Kata, inputs: Mapping[str, Any]) -> str:
+    """Redacted, and with `<name>` in place of each input's value."""
+    text = own_words(prompt)[:2000]
+    for name in kata.inputs:
+        given = inputs.get(name)
+        for value in given if isinstance(given, list) else [given]:
+            if value and isinstance(value, str):
+                text = re.sub(rf"(?<![\w<]){re.escape(value)}(?![\w>])", f"<{name}>", text)
+    return redact(text)
+
+
+def steps_in_words(kata: Kata) -> str:
+    actions = (f"{_action(s)} for each item" if s.for_each else _action(s) for s in kata.steps)
+    return ", then ".join(actions)
 
 
 def name_of(kata: Kata) -> str:
-    actions = (f"{'each ' * bool(step.for_each)}{_action(step)}" for step in kata.steps)
+    """From its tools, where its requests have no word in common."""
+    actions = (f"each {_action(step)}" if step.for_each else _action(step) for step in kata.steps)
     words = re.findall(r"[a-z0-9]+", " ".join(actions).lower())
     telling = [word for word in dict.fromkeys(words) if word not in ("get", "mcp", "for", "in")]
-    while len("-".join(telling)) > 40 and len(telling) > 1:
+    while len("-".join(telling)) > _LONGEST_NAME and len(telling) > 1:
         telling.pop(len(telling) // 2)
-    return "-".join(telling)[:40] or "routine"
+    return "-".join(telling)[:_LONGEST_NAME] or "routine"
 
 
 def _action(step: Step) -> str:
@@ -44,25 +101,11 @@ def _action(step: Step) -> str:
     if step.tool != "terminal":
         return step.tool
     skeleton = " ".join(form_of_step(step)[1 + len(step.args) :])
-    found = re.match(r"(?:cd +&& )?(?:\S*/)?([\w.]{1,20}(?: [a-z]{1,20}\b)?)", redact(skeleton))
+    found = re.match(
+        r"(?:\(? ?cd +&& )?(?:\S*/)?([\w.]{1,20}(?: [a-z]{1,20}\b)?)", redact(skeleton)
+    )
     return found[1] if found else step.tool
 
 
 def _results(runs: Sequence[Run], index: int) -> list[str]:
     return [run.track.calls[position].result for run in runs for position in run.steps[index]]
-
-
-def cues_of(runs: Sequence[Run], tracks: Sequence[Track]) -> list[str]:
-    """Words that are frequent in the requests behind these runs, and rare in others."""
-    prompts = {run.track.turn.conversation: run.track.turn.prompt for run in runs if run.exact}
-    asked = spread(list(prompts.values()), 30)
-    inside = Counter(word for prompt in asked for word in words_of(redact(prompt[:2000])))
-    own = {run.track for run in runs}
-    others = spread([t.turn.prompt for t in spread(tracks, 2 * _STUDIED) if t not in own], _STUDIED)
-    outside = Counter(word for prompt in set(others) for word in words_of(prompt))
-    lifts = {
-        word: count / len(asked) - 3 * outside[word] / (len(others) + 10)
-        for word, count in sorted(inside.items())
-        if count >= max(2, 0.3 * len(asked))
-    }
-    return sorted((w for w in lifts if lifts[w] > 0), key=lambda w: -lifts[w])[:_MOST_CUES]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from ....host.history.tool_calls import PastCall, PastTurn
 from ....host.shell import words as shell_words
 from ....host.tools.traits import is_shell, shell_command, value_of
+from ..actions import Action, actions_in
 from ..definition import MOST_ITEMS, MOST_STEPS, Kata, Step, step_id
 from ..references import Reference, Unfillable, as_text, references, sole
 from ..rules import CONVERSES, NEEDS_THE_AGENT, Rules
@@ -55,6 +56,10 @@ class Track:
     @cached_property
     def _requests_that_write(self) -> set[int]:
         return {call.request for call in self.turn.calls if not self.reads(call)}
+
+    @cached_property
+    def actions(self) -> list[Action]:
+        return list(actions_in(self.calls, self.turn.folder))
 
     def reads(self, call: PastCall) -> bool:
         return self._effects.of(call.tool, call.arguments).effect == "read"
@@ -121,10 +126,13 @@ class Run(NamedTuple):
     """The positions of each step's calls."""
     scope: Mapping[str, Any] = {}
     exact: bool = True
+    similar: bool = False
+    """It did the same in another spelling or order, so one call may stand for several steps."""
 
     @property
     def positions(self) -> list[int]:
-        return [position for step in self.steps for position in step]
+        every = [position for step in self.steps for position in step]
+        return sorted(set(every)) if self.similar else every
 
     @property
     def calls(self) -> list[PastCall]:
@@ -144,10 +152,15 @@ class Run(NamedTuple):
         return [r for r in list(dict.fromkeys(made))[1:] if made.count(r) == every.count(r)]
 
     @property
+    def worth(self) -> int:
+        """For ranking. How the agent happened to batch a similar run says little."""
+        return len(self.steps) - 1 if self.similar else len(self.saved)
+
+    @property
     def succeeded(self) -> bool:
         """A failure right before or after may have been a part of it."""
         around = self.track.calls[max(self.start - 1, 0) : self.end + 2]
-        return self.exact and not any(call.failed for call in around)
+        return self.similar or (self.exact and not any(call.failed for call in around))
 
     def next_of(self, form: Form, after: int | None = None) -> int | None:
         """The next call of that form, past calls that have nothing to do with the routine."""
@@ -307,6 +320,11 @@ def _bound(step: Step, recorded: Mapping[str, Any]) -> Iterator[tuple[Reference,
 def _bound_within(template: Any, recorded: Any) -> Iterator[tuple[Reference, Any]]:
     if reference := sole(template):
         yield reference, recorded
+    elif isinstance(template, str) and isinstance(recorded, str):
+        if len(within := list(references(template))) == 1:
+            before, _, after = with_holes(template).partition(HOLE)
+            if recorded.startswith(before) and recorded.endswith(after):
+                yield within[0], recorded.removeprefix(before).removesuffix(after)
     elif isinstance(template, dict) and isinstance(recorded, dict):
         for key in template.keys() & recorded.keys():
             yield from _bound_within(template[key], recorded[key])
@@ -315,7 +333,7 @@ def _bound_within(template: Any, recorded: Any) -> Iterator[tuple[Reference, Any
             yield from _bound_within(*pair)
 
 
-_SAMPLE = 20
+_SAMPLE, _RECENT_TURNS = 20, 1000
 
 Place = tuple[Track, int]
 Item = TypeVar("Item")
@@ -330,6 +348,19 @@ class History:
                 if not call.failed and call.tool not in NEEDS_THE_AGENT:
                     self.places[form].append((track, position))
         self.size = sum(len(track.calls) for track in self.tracks)
+
+    @cached_property
+    def recent(self) -> list[Track]:
+        """The latest turns that are short enough to be mostly one routine."""
+        return [track for track in self.tracks if len(track.calls) <= 20][:_RECENT_TURNS]
+
+    @cached_property
+    def _verbs(self) -> list[set[tuple[str, ...]]]:
+        return [{action.verb for action in track.actions} for track in self.recent]
+
+    def recent_with(self, verbs: Iterable[tuple[str, ...]]) -> list[Track]:
+        wanted = set(verbs)
+        return [track for track, own in zip(self.recent, self._verbs, strict=True) if wanted <= own]
 
     def runs_of(self, kata: Kata) -> list[Run]:
         return list(runs_of(kata, self.places.get(form_of_step(kata.steps[0]), ())))

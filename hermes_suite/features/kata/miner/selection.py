@@ -2,24 +2,25 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from ....host.history.tool_calls import PastCall
-from ..definition import Kata
+from ..definition import MOST_STEPS, Kata
 from ..rules import Rules
 from ..validation import Check, all_checks
-from .names import cues_of, kata_of
-from .replay import History, Run, conversations
+from .names import described, kata_of
+from .replay import History, Run, Track, conversations
 from .sequences import Grower, Routine
+from .sets import Candidate, all_runs, candidates
 
 _NEW_SHARE = 1 / 3
 """Of its saving, this much must be its own. With less it is a near-duplicate."""
-_MOST_DECLINED = 20
+_MOST_DECLINED, _MOST_NEAR_MISSES = 20, 5
 
 
 class Finding(NamedTuple):
+    name: str
     kata: Kata
     runs: list[Run]
     checks: list[Check]
@@ -41,19 +42,22 @@ class Coverage:
     def add(self, runs: Iterable[Run]) -> None:
         for run in runs:
             if run.succeeded and self.gain(run) > 0:
-                self._owners |= dict.fromkeys(run.calls, (id(run.calls[0]), len(run.saved)))
+                self._owners |= dict.fromkeys(run.calls, (id(run.calls[0]), run.worth))
                 self.inner.update(run.calls[1:])
 
     def close(self, runs: Iterable[Run]) -> None:
         """The owner said no to these, and so to their parts and to longer forms of them."""
         self._closed.update(call for run in runs if run.exact for call in run.calls)
 
+    def touches(self, track: Track) -> bool:
+        return any(call in self._owners or call in self._closed for call in track.calls)
+
     def gain(self, run: Run) -> int:
         calls = run.calls
         if not self._closed.isdisjoint(calls):
             return 0
         rivals = {self._owners[call] for call in calls if call in self._owners}
-        return len(run.saved) - sum(saved for _, saved in rivals)
+        return run.worth - sum(saved for _, saved in rivals)
 
 
 def findings(
@@ -61,40 +65,52 @@ def findings(
 ) -> Iterator[Finding]:
     """The best first, with those that fail a check among them. `straight` rules out loops."""
     declined, failures = Coverage(), 0
-    for routine in _by_gain(Grower(history, rules, coverage.inner, straight), coverage, rules):
-        kata = kata_of(routine)
-        runs = history.runs_of(kata)
-        kata = replace(kata, cues=cues_of(runs, history.tracks))
-        finding = Finding(kata, runs, all_checks(kata, runs, rules))
+    sets = [] if straight else list(candidates(history, rules))
+    grower = Grower(history, rules, coverage.inner, straight)
+    for found in _by_gain(grower, [c for c in sets if not c.obstacle], coverage, rules):
+        kata = kata_of(found) if isinstance(found, Routine) else found.kata
+        runs = all_runs(kata, history) if isinstance(found, Routine) else found.runs
+        name, kata = described(kata, runs, history.tracks)
+        finding = Finding(name, kata, runs, all_checks(kata, runs, rules))
         if finding.passes:
             coverage.add(runs)
             yield finding
         elif (failures := failures + 1) > _MOST_DECLINED:
             return
-        elif any(declined.gain(run) > 0 for run in routine.runs):
-            declined.add(routine.runs)
+        elif any(declined.gain(run) > 0 for run in found.runs):
+            declined.add(found.runs)
             yield finding
+    missed = (c for c in sets if c.obstacle and not any(map(coverage.touches, c.tracks)))
+    for candidate in islice(missed, _MOST_NEAR_MISSES):
+        runs = candidate.runs or [Run(track, 0) for track in candidate.tracks]
+        name, kata = described(candidate.kata, runs, history.tracks)
+        yield Finding(name, kata, [], [Check("recorded_examples", False, candidate.obstacle)])
 
 
-def _by_gain(grower: Grower, coverage: Coverage, rules: Rules) -> Iterator[Routine]:
+def _by_gain(
+    grower: Grower, sets: Iterable[Candidate], coverage: Coverage, rules: Rules
+) -> Iterator[Routine | Candidate]:
     """A gain only shrinks, so it is worked out again just for the routine that leads."""
-    queue: list[tuple[float, tuple[int, int, int], float, Routine]] = []
+    queue: list[tuple[float, tuple[int, int, int], float, Routine | Candidate]] = []
     numbers = count()
+    for candidate in sets:  # of two that save as much, the one with exact calls goes first
+        worth = sum(run.worth for run in candidate.runs)
+        heapq.heappush(queue, (-worth, (MOST_STEPS, 0, next(numbers)), worth, candidate))
     while queue or grower.hope:
         if not queue or grower.hope >= -queue[0][0]:
             for routine in grower.more():
                 runs = [run for run in routine.runs if run.succeeded]
-                whole = routine.weight * sum(len(run.saved) for run in runs)
+                whole = routine.weight * sum(run.worth for run in runs)
                 # Of two that save as much: the shorter, then the one that asks for less.
                 order = len(routine.steps), len(routine.inputs), next(numbers)
                 if whole:
                     heapq.heappush(queue, (-whole, order, whole, routine._replace(runs=runs)))
             continue
-        claimed, order, whole, routine = heapq.heappop(queue)
-        gains = [(run, gain) for run in routine.runs if (gain := coverage.gain(run)) > 0]
-        total = routine.weight * sum(gain for _, gain in gains)
+        claimed, order, whole, found = heapq.heappop(queue)
+        gains = [(run, gain) for run in found.runs if (gain := coverage.gain(run)) > 0]
+        total = (found.weight if isinstance(found, Routine) else 1) * sum(g for _, g in gains)
         shared = conversations(run.track for run, _ in gains) >= rules.conversations
         if shared and total >= -claimed:
-            yield routine
+            yield found
         elif shared and total >= _NEW_SHARE * whole:
-            heapq.heappush(queue, (-total, order, whole, routine))
+            heapq.heappush(queue, (-total, order, whole, found))

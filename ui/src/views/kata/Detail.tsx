@@ -1,9 +1,10 @@
 import { useState } from "react"
 import { useAct, useCommand } from "../../api"
-import { Badge, Button, Checks, counted, Entry, Loaded, Section, Tabs, Text } from "../../kit"
+import { Badge, Button, Checks, counted, Diff, Entry, Loaded, Section, Tabs, Text } from "../../kit"
 import { Decision, useInbox } from "../inbox"
 import { Flow } from "./Flow"
 import { type Kata, toneOf } from "./kata"
+import { Run } from "./Run"
 import { Runs } from "./Runs"
 
 interface Props {
@@ -21,6 +22,7 @@ export function Detail({ name, onRenamed }: Props) {
           item && (
             <Decision item={item} title={kata.name} aside={<Badge tone="busy">proposed</Badge>}>
               <Text>{kata.description}</Text>
+              {kata.changes && <Diff patch={kata.changes} sides={["Approved", "Proposed"]} />}
               <Evidence {...kata} />
               <Flow kata={kata} />
               <Review {...kata} />
@@ -38,6 +40,7 @@ function Approved({ kata, onRenamed }: { kata: Kata; onRenamed(name: string): vo
   const [tab, setTab] = useState("steps")
   const tabs = [
     { name: "steps", title: "Steps" },
+    { name: "run", title: "Start" },
     { name: "runs", title: "Runs", count: kata.saved.runs },
     { name: "checks", title: "Checks" },
     { name: "manage", title: "Manage" },
@@ -52,6 +55,7 @@ function Approved({ kata, onRenamed }: { kata: Kata; onRenamed(name: string): vo
       {kata.why && <p className="notice warn">{kata.why}</p>}
       <Tabs label="About this kata" tabs={tabs} current={tab} onSelect={setTab}>
         {tab === "steps" && <Flow kata={kata} />}
+        {tab === "run" && <Run kata={kata} />}
         {tab === "runs" && <Runs name={kata.name} />}
         {tab === "checks" && <Evidence {...kata} />}
         {tab === "checks" && <Review {...kata} />}
@@ -92,14 +96,15 @@ function Manage({
 }) {
   const act = useAct()
   const goTo = (to: number) => act("kata rollback", { name, to })
+  async function rename(to: string) {
+    const renamed = await act<{ name: string }>("kata rename", { name, new: to })
+    if (renamed) onRenamed(renamed.name)
+    return renamed
+  }
   const active = state === "active"
   return (
     <>
-      <Entry
-        label="A new name"
-        verb="Rename"
-        onSubmit={async (to) => (await act("kata rename", { name, new: to })) && onRenamed(to)}
-      />
+      <Entry label="A new name" verb="Rename" onSubmit={rename} />
       <div className="row">
         <Button onClick={() => act(active ? "kata disable" : "kata enable", { name })}>
           {active ? "Disable" : "Enable"}

@@ -1,15 +1,22 @@
 import { useState } from "react"
 import { useAct, useCommand } from "../../api"
-import { Badge, Button, counted, Empty, List, Loaded, number, Split, Tiles } from "../../kit"
+import { Badge, Button, counted, Empty, Entry, List, Loaded, number, Split, Tiles } from "../../kit"
 import type { View } from "../view"
 import { Detail } from "./Detail"
 import { EFFECTS, type Summary, toneOf } from "./kata"
+
+interface Mined {
+  calls: number
+  proposals: Summary[]
+  declined: { name: string; steps: string; checks: { detail: string }[] }[]
+}
 
 const idOf = ({ id, name }: Summary) => id ?? name
 
 function Katas() {
   const act = useAct()
   const [open, setOpen] = useState<string>()
+  const [missed, setMissed] = useState<Mined["declined"]>([])
   const query = useCommand<{ katas: Summary[]; proposals: Summary[] }>("kata list")
   const { katas = [], proposals = [] } = query.data ?? {}
   const all = [...proposals, ...katas]
@@ -17,9 +24,27 @@ function Katas() {
   const shown = opened ?? all[0]
   const total = (key: keyof Summary["saved"]) =>
     number(katas.reduce((sum, { saved }) => sum + saved[key], 0))
-  const done = (mined: { calls: number; proposals: Summary[] }) =>
+  const done = (mined: Mined) =>
     `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`
-  const mine = <Button onClick={() => act("kata mine", {}, { done })}>Look for routines</Button>
+  const mine = async () => setMissed((await act("kata mine", {}, { done }))?.declined ?? [])
+  async function save(name: string) {
+    const saved = await act<Summary>("kata save", { name }, { quiet: true })
+    if (saved) setOpen(idOf(saved))
+    return saved
+  }
+  const find = (
+    <>
+      <div className="row">
+        <Button onClick={mine}>Look for routines</Button>
+      </div>
+      {missed.map(({ name, steps, checks }, index) => (
+        <p key={index} className="muted small">
+          <b>{`Not proposed: ${name}`}</b> {`(${steps}). ${checks[0]?.detail}`}
+        </p>
+      ))}
+      <Entry label="A name for the agent's last work" verb="Save" onSubmit={save} />
+    </>
+  )
   return (
     <Loaded query={query}>
       {() =>
@@ -48,15 +73,15 @@ function Katas() {
             >
               {(kata) => <Line {...kata} />}
             </List>
-            <div className="row">{mine}</div>
+            {find}
           </Split>
         ) : (
           <Empty title="No routines yet">
             <p>
-              When the agent has repeated the same tool calls in three conversations, they are
-              proposed here, to be run as one call.
+              When the agent has repeated the same work in three conversations, it is proposed here,
+              to be run as one call.
             </p>
-            {mine}
+            {find}
           </Empty>
         )
       }

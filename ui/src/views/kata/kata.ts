@@ -29,8 +29,13 @@ export interface Step {
 
 export interface Kata extends Summary {
   steps: Step[]
+  /** A diff from the approved version, while this one is proposed. */
+  changes: string
+  schedule: string
   edges: { from: string; to: string }[]
-  input_schema: { properties: Record<string, { type?: string; examples: unknown[] }> }
+  input_schema: {
+    properties: Record<string, { type?: string; default?: unknown; examples: unknown[] }>
+  }
   checks: { name: string; passed: boolean | null; detail: string }[]
   evidence: { runs?: number; conversations?: number; fit?: number }
 }

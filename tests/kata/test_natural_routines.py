@@ -1,0 +1,130 @@
+"""Routines that are never made twice in the same way, and `kata save`."""
+
+import pytest
+
+from hermes_suite.core.events import TurnStarted
+from hermes_suite.features.kata import handlers
+from hermes_suite.features.kata.actions import actions_of
+from tests.support.natural_routines import FIRST, OTHER_WORK, UNRELATED, read, search, shell, turn
+
+
+@pytest.fixture
+def mined(history, suite):
+    def mined(conversations):
+        history(turn(*conversation) for conversation in conversations)
+        return suite("kata", "mine")
+
+    return mined
+
+
+def calls(suite, found):
+    return [[*step["args"].values()][-1] for step in suite("kata", "show", found["id"])["steps"]]
+
+
+def test_they_are_found_named_and_offered(mined, suite, call):
+    result = mined([*(c for routine in FIRST.values() for c in routine.conversations), *OTHER_WORK])
+    found = {proposal["name"]: proposal for proposal in result["proposals"]}
+    assert {name: proposal["inputs"] for name, proposal in found.items()} == {
+        "lint-test-commit": ["message"],
+        "standup-notes": [],
+        "health-check-server": [],
+        "triage": ["folder"],
+    }
+    assert calls(suite, found["triage"]) == ["{{folder}}/index.txt", "{{folder}}"]
+    assert found["triage"]["description"] == "Triage the service in <folder>"
+    assert "run as code" in result["declined"][0]["checks"][0]["detail"]
+    for proposal in found.values():
+        suite("approve", proposal["id"], "--yes")
+    assert suite("kata", "mine")["proposals"] == []
+    assert {kata["state"] for kata in suite("kata", "list")["katas"]} == {"active"}
+    assert "health-check-server" in handlers.offer_fitting(TurnStarted(call, "Is the server ok?"))
+    assert [text for text in UNRELATED if handlers.offer_fitting(TurnStarted(call, text))] == []
+
+
+def test_a_near_miss_says_why(mined, typed):
+    assert mined(FIRST["health"].conversations[:2])["proposals"] == []
+    assert "Only 2 conversations show it" in " ".join(typed("kata", "mine")[0].split())
+
+
+@pytest.mark.parametrize("output", ["bash: pytest: command not found", "2 errors in 0.1s"])
+def test_tests_that_never_passed_are_no_routine(history, suite, output):
+    prompt, (lint, (tool, arguments, result)) = turn(
+        "Lint and test", ["ruff check", "pytest | tail"]
+    )
+    history([(prompt, [lint, (tool, arguments, result | {"output": output})])] * 5)
+    result = suite("kata", "mine")
+    assert result["proposals"] == []
+    assert "could not start" in result["declined"][0]["checks"][0]["detail"]
+
+
+def test_a_commit_that_the_user_did_not_name_is_no_input(mined):
+    shown = (["git log -3", f"git show --stat {n}f3a9c1", "git status"] for n in range(4))
+    assert not any(p["inputs"] for p in mined(("What is new?", s) for s in shown)["proposals"])
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("rm -r out", "rm out"),
+        ("git push", "git push --force"),
+        ("cd a && make deploy", "cd b && make deploy"),
+        ("sort a > b", "sort a > c"),
+        ("curl -s localhost/x", "curl -s -X POST localhost/x"),
+        ("ruff check", "ruff check --fix"),
+    ],
+)
+def test_what_changes_the_effect_is_another_action(one, other):
+    first, second = (actions_of(*shell(command))[0] for command in (one, other))
+    assert first._replace(arguments={}, options=()) != second._replace(arguments={}, options=())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "grep -q x a && rm a",
+        "for f in *; do cp $f b; done",
+        "cat <<E >a\nx; y\nE",
+        "a & b",
+        "a || b",
+    ],
+)
+def test_what_belongs_together_is_not_split(command):
+    assert [action.arguments["command"] for action in actions_of(*shell(command))] == [command]
+
+
+def test_save_takes_the_last_work_with_the_users_words_as_inputs(history, suite, agent):
+    prompt, made = turn(
+        "Sum up apps/shop",
+        [("todo", {}), search("*.log", "apps/shop", target="files"), read("x1.log"), read("y2.log"),
+         "cat missing", "cd apps/shop && git status -s && git log -3", ("patch", {"path": "a"}),
+         ("write_file", {"path": "/tmp/sum.md", "content": "There are 42 errors"})],
+    )  # fmt: skip
+    made[1][2].update(files=["x1.log", "y2.log"])
+    made[2][2].update(content="1|42 errors")
+    made[4][2].update(exit_code=1)
+    history([turn("Older work", ["uptime"]), (prompt, made)])
+    saved = suite("kata", "save", "Sum-up")
+    assert (saved["status"], saved["inputs"], len(saved["left_out"])) == (
+        "pending",
+        ["folder", "content"],
+        2,
+    )
+    assert calls(suite, saved)[1:] == [
+        *(
+            "{{item}}",
+            "(cd {{folder}} && git status -s)",
+            "(cd {{folder}} && git log -3)",
+            "{{content}}",
+        )
+    ]
+    assert "approved no kata" in agent.run(name="sum-up")["error"]
+    suite("approve", saved["id"], "--yes")
+    assert agent.run({"total_count": 0}, name="sum-up", content="None")["status"] == "ok"
+    assert agent.made[1] == shell("(cd apps/shop && git status -s)")
+
+
+def test_save_refuses_a_secret_and_an_empty_history(history, suite):
+    assert "no work" in suite("kata", "save", "login")["error"]
+    history([turn("Log in", ["login --password hunter22"])])
+    assert "no_secrets" in suite("kata", "save", "login")["error"]
+    assert suite("inbox")["items"] == []
