@@ -1,10 +1,13 @@
 """How fast kata mines a history, and what its handlers add to a turn."""
 
 import statistics
+from unittest.mock import patch
 
 from hermes_suite.core.events import ToolFinished, TurnEnded, TurnStarted
 from hermes_suite.features.kata import approvals, handlers, proposals
 from hermes_suite.features.kata.library import Library
+from hermes_suite.host.tools import nested_calls
+from tests.support import natural_routines as natural
 from tests.support.tool_histories import conversations, write_history
 
 from .figures import Figure, throwaway_call, timed
@@ -19,6 +22,30 @@ def measure(rounds=3):
     yield Figure("mine 200,000 calls", large, "s")
     yield Figure("  times 20,000", large / small, "x", at_most=12)
     yield from _handlers()
+    yield from _natural("tuned on", natural.FIRST)
+    yield from _natural("not tuned on", natural.SECOND)
+
+
+def _natural(label, routines):
+    """Five conversations of each routine, no two alike, among other work."""
+    turns = [c for routine in routines.values() for c in routine.conversations] + natural.OTHER_WORK
+    with throwaway_call() as call, patch.object(nested_calls, "conversation_has"):
+        write_history(call.profile.home / "state.db", [[natural.turn(*turn)] for turn in turns])
+        proposals.mine(call)
+        katas = Library(call.profile).waiting().values()
+        for kata in katas:
+            approvals.approve(call, {}, kata.digest)
+
+        def note(request):
+            return handlers.offer_fitting(TurnStarted(call, request)) or ""
+
+        found = [r for r in routines.values() if any(r.mark in str(k.definition) for k in katas)]
+        offered = [r.mark in note(request) for r in found for request in r.fitting]
+        yield Figure(f"natural routines found of 5, {label}", len(found), "", at_least=4)
+        yield Figure(
+            "  fitting requests with the note", 100 * statistics.mean(offered), "%", at_least=80
+        )
+        yield Figure("  unrelated ones, of 15", sum(map(bool, map(note, natural.UNRELATED))), "")
 
 
 def _mining(calls, rounds):

@@ -43,13 +43,15 @@ def measure(folder, verbose=False):
         counts = _across_folds(conversations, tools[name], verbose)
         yield Figure(f"requests removed, {name}", _share(counts, "removed", "requests"), "%")
         total += counts
-    yield Figure("requests removed", _share(total, "removed", "requests"), "%", at_least=6)
+    yield Figure("requests removed", _share(total, "removed", "requests"), "%", at_least=12)
     yield Figure("  by loops over an input alone", _share(total, "by lists", "requests"), "%")
     yield Figure("by straight chains alone", _share(total, "by chains", "requests"), "%")
     ratio = total["removed"] / max(total["by chains"], 1)
     yield Figure("times what chains remove", ratio, "x", at_least=2)
     yield Figure("replays that depart", _share(total, "departed", "replays"), "%", at_most=10)
-    yield Figure("  without loops over an input", _share(total, "departed", "inferring"), "%")
+    yield Figure(
+        "  without loops over an input", _share(total, "departed", "inferring"), "%", at_most=10
+    )
     yield Figure("mine 20,000 calls of the traces, repeated", _mining(every), "s", at_most=1.5)
 
 

@@ -66,7 +66,7 @@ function explain(error) {
 }
 
 // src/shell/App.tsx
-import { useEffect as useEffect9, useState as useState44 } from "react";
+import { useEffect as useEffect9, useState as useState45 } from "react";
 
 // src/api/actions.tsx
 import { createContext as createContext3, useContext as useContext3, useEffect as useEffect4, useRef as useRef4, useState as useState10 } from "react";
@@ -3890,10 +3890,10 @@ var home = {
 };
 
 // src/views/kata/index.tsx
-import { useState as useState41 } from "react";
+import { useState as useState42 } from "react";
 
 // src/views/kata/Detail.tsx
-import { useState as useState40 } from "react";
+import { useState as useState41 } from "react";
 
 // src/views/kata/Flow.tsx
 import { useRef as useRef7, useState as useState39 } from "react";
@@ -3964,77 +3964,118 @@ function Arguments({ args }) {
   return /* @__PURE__ */ jsx64(Facts, { of: Object.fromEntries(shown) });
 }
 
+// src/views/kata/Run.tsx
+import { useState as useState40 } from "react";
+import { Fragment as Fragment45, jsx as jsx65, jsxs as jsxs60 } from "react/jsx-runtime";
+function Run({ kata: { name, input_schema, schedule } }) {
+  let act = useAct(), [report, setReport] = useState40(), inputs = Object.entries(input_schema.properties).map(([key, input]) => [
+    `${key}=`,
+    { label: key, required: !0, value: input.default === void 0 ? "" : String(input.default) }
+  ]), run = async (given) => setReport(await act("kata run", { name, ...given }, { verb: "Run", quiet: !0 }));
+  function submit({ folder, when, ...values }) {
+    let given = { folder, inputs: Object.entries(values).map(([key, value]) => key + value) };
+    return when ? act("kata schedule", { name, when, ...given }) : run(given);
+  }
+  return /* @__PURE__ */ jsxs60(Fragment45, { children: [
+    schedule && /* @__PURE__ */ jsxs60("p", { className: "row", children: [
+      `Runs ${schedule}.`,
+      /* @__PURE__ */ jsx65(Button, { onClick: () => act("kata schedule", { name, when: "off" }), children: "End the schedule" })
+    ] }),
+    /* @__PURE__ */ jsx65(
+      Form,
+      {
+        verb: "Run",
+        fields: {
+          ...Object.fromEntries(inputs),
+          folder: { label: "Run in", hint: "Hermes's working folder" },
+          when: { label: "When", hint: "now", hints: ["every 1h", "0 9 * * 1-5"] }
+        },
+        onSubmit: submit
+      }
+    ),
+    report?.steps.map(({ step, tool, output, checks }, index) => /* @__PURE__ */ jsxs60("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx65("b", { children: `${step}: ${tool}${checks ? ", checks failed" : ""}` }),
+      output && /* @__PURE__ */ jsx65(Code, { children: output })
+    ] }, index)),
+    report?.error && /* @__PURE__ */ jsx65("p", { className: "notice warn", children: report.error.split(" Once that")[0] }),
+    report?.resumable && /* @__PURE__ */ jsx65("div", { className: "row", children: /* @__PURE__ */ jsx65(Button, { onClick: () => run({ resume: !0 }), children: "Go on from there" }) })
+  ] });
+}
+
 // src/views/kata/Runs.tsx
-import { jsx as jsx65, jsxs as jsxs60 } from "react/jsx-runtime";
+import { jsx as jsx66, jsxs as jsxs61 } from "react/jsx-runtime";
 function Runs({ name }) {
-  return /* @__PURE__ */ jsx65(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx65(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx65("p", { className: "muted", children: "No run yet." }) });
+  return /* @__PURE__ */ jsx66(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx66(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx66("p", { className: "muted", children: "No run yet." }) });
 }
 function Trace({ at, seconds, requests_saved, stopped, calls }) {
-  return /* @__PURE__ */ jsxs60("details", { children: [
-    /* @__PURE__ */ jsxs60("summary", { children: [
-      /* @__PURE__ */ jsx65(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
+  return /* @__PURE__ */ jsxs61("details", { children: [
+    /* @__PURE__ */ jsxs61("summary", { children: [
+      /* @__PURE__ */ jsx66(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
       " ",
-      /* @__PURE__ */ jsx65(Ago, { time: at }),
+      /* @__PURE__ */ jsx66(Ago, { time: at }),
       ", ",
       seconds.toFixed(1),
       " s, saved",
       " ",
       counted(Math.max(requests_saved, 0), "request")
     ] }),
-    /* @__PURE__ */ jsxs60("ol", { className: "stack", children: [
-      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs60("li", { className: "part stack close", children: [
-        /* @__PURE__ */ jsx65("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
-        /* @__PURE__ */ jsx65(Arguments, { args }),
-        result && /* @__PURE__ */ jsx65(Code, { children: result })
+    /* @__PURE__ */ jsxs61("ol", { className: "stack", children: [
+      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs61("li", { className: "part stack close", children: [
+        /* @__PURE__ */ jsx66("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
+        /* @__PURE__ */ jsx66(Arguments, { args }),
+        result && /* @__PURE__ */ jsx66(Code, { children: result })
       ] }, index)),
-      stopped && /* @__PURE__ */ jsx65("li", { className: "notice warn", children: stopped.reason })
+      stopped && /* @__PURE__ */ jsx66("li", { className: "notice warn", children: stopped.reason })
     ] })
   ] });
 }
 
 // src/views/kata/Detail.tsx
-import { Fragment as Fragment45, jsx as jsx66, jsxs as jsxs61 } from "react/jsx-runtime";
+import { Fragment as Fragment46, jsx as jsx67, jsxs as jsxs62 } from "react/jsx-runtime";
 function Detail3({ name, onRenamed }) {
   let item = useInbox().data?.items.find(({ id }) => id === name);
-  return /* @__PURE__ */ jsx66(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs61(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx66(Badge, { tone: "busy", children: "proposed" }), children: [
-    /* @__PURE__ */ jsx66(Text, { children: kata2.description }),
-    /* @__PURE__ */ jsx66(Evidence4, { ...kata2 }),
-    /* @__PURE__ */ jsx66(Flow, { kata: kata2 }),
-    /* @__PURE__ */ jsx66(Review, { ...kata2 })
-  ] }) : /* @__PURE__ */ jsx66(Approved, { kata: kata2, onRenamed }) });
+  return /* @__PURE__ */ jsx67(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs62(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx67(Badge, { tone: "busy", children: "proposed" }), children: [
+    /* @__PURE__ */ jsx67(Text, { children: kata2.description }),
+    kata2.changes && /* @__PURE__ */ jsx67(Diff, { patch: kata2.changes, sides: ["Approved", "Proposed"] }),
+    /* @__PURE__ */ jsx67(Evidence4, { ...kata2 }),
+    /* @__PURE__ */ jsx67(Flow, { kata: kata2 }),
+    /* @__PURE__ */ jsx67(Review, { ...kata2 })
+  ] }) : /* @__PURE__ */ jsx67(Approved, { kata: kata2, onRenamed }) });
 }
 function Approved({ kata: kata2, onRenamed }) {
-  let [tab, setTab] = useState40("steps"), tabs = [
+  let [tab, setTab] = useState41("steps"), tabs = [
     { name: "steps", title: "Steps" },
+    { name: "run", title: "Start" },
     { name: "runs", title: "Runs", count: kata2.saved.runs },
     { name: "checks", title: "Checks" },
     { name: "manage", title: "Manage" }
   ];
-  return /* @__PURE__ */ jsxs61(
+  return /* @__PURE__ */ jsxs62(
     Section,
     {
       named: !0,
       title: kata2.name,
-      aside: /* @__PURE__ */ jsx66(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
+      aside: /* @__PURE__ */ jsx67(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
       children: [
-        /* @__PURE__ */ jsx66(Text, { children: kata2.description }),
-        kata2.why && /* @__PURE__ */ jsx66("p", { className: "notice warn", children: kata2.why }),
-        /* @__PURE__ */ jsxs61(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
-          tab === "steps" && /* @__PURE__ */ jsx66(Flow, { kata: kata2 }),
-          tab === "runs" && /* @__PURE__ */ jsx66(Runs, { name: kata2.name }),
-          tab === "checks" && /* @__PURE__ */ jsx66(Evidence4, { ...kata2 }),
-          tab === "checks" && /* @__PURE__ */ jsx66(Review, { ...kata2 }),
-          tab === "manage" && /* @__PURE__ */ jsx66(Manage, { kata: kata2, onRenamed })
+        /* @__PURE__ */ jsx67(Text, { children: kata2.description }),
+        kata2.why && /* @__PURE__ */ jsx67("p", { className: "notice warn", children: kata2.why }),
+        /* @__PURE__ */ jsxs62(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
+          tab === "steps" && /* @__PURE__ */ jsx67(Flow, { kata: kata2 }),
+          tab === "run" && /* @__PURE__ */ jsx67(Run, { kata: kata2 }),
+          tab === "runs" && /* @__PURE__ */ jsx67(Runs, { name: kata2.name }),
+          tab === "checks" && /* @__PURE__ */ jsx67(Evidence4, { ...kata2 }),
+          tab === "checks" && /* @__PURE__ */ jsx67(Review, { ...kata2 }),
+          tab === "manage" && /* @__PURE__ */ jsx67(Manage, { kata: kata2, onRenamed })
         ] })
       ]
     }
   );
 }
 function Evidence4({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
-  return /* @__PURE__ */ jsx66("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
+  return /* @__PURE__ */ jsx67("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
 }
 function Review({ checks }) {
-  return /* @__PURE__ */ jsx66(
+  return /* @__PURE__ */ jsx67(
     Checks,
     {
       checks: checks.map(({ name, passed, detail }) => ({
@@ -4049,39 +4090,50 @@ function Manage({
   kata: { name, state, version, versions },
   onRenamed
 }) {
-  let act = useAct(), goTo = (to) => act("kata rollback", { name, to }), active = state === "active";
-  return /* @__PURE__ */ jsxs61(Fragment45, { children: [
-    /* @__PURE__ */ jsx66(
-      Entry,
-      {
-        label: "A new name",
-        verb: "Rename",
-        onSubmit: async (to) => await act("kata rename", { name, new: to }) && onRenamed(to)
-      }
-    ),
-    /* @__PURE__ */ jsxs61("div", { className: "row", children: [
-      /* @__PURE__ */ jsx66(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
-      version > 1 && /* @__PURE__ */ jsx66(Button, { onClick: () => goTo(version - 1), children: "Roll back" }),
-      version < versions && /* @__PURE__ */ jsx66(Button, { onClick: () => goTo(version + 1), children: "Roll forward" }),
-      /* @__PURE__ */ jsx66(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
-      /* @__PURE__ */ jsx66(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
+  let act = useAct(), goTo = (to) => act("kata rollback", { name, to });
+  async function rename(to) {
+    let renamed = await act("kata rename", { name, new: to });
+    return renamed && onRenamed(renamed.name), renamed;
+  }
+  let active = state === "active";
+  return /* @__PURE__ */ jsxs62(Fragment46, { children: [
+    /* @__PURE__ */ jsx67(Entry, { label: "A new name", verb: "Rename", onSubmit: rename }),
+    /* @__PURE__ */ jsxs62("div", { className: "row", children: [
+      /* @__PURE__ */ jsx67(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
+      version > 1 && /* @__PURE__ */ jsx67(Button, { onClick: () => goTo(version - 1), children: "Roll back" }),
+      version < versions && /* @__PURE__ */ jsx67(Button, { onClick: () => goTo(version + 1), children: "Roll forward" }),
+      /* @__PURE__ */ jsx67(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
+      /* @__PURE__ */ jsx67(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
     ] })
   ] });
 }
 
 // src/views/kata/index.tsx
-import { Fragment as Fragment46, jsx as jsx67, jsxs as jsxs62 } from "react/jsx-runtime";
+import { Fragment as Fragment47, jsx as jsx68, jsxs as jsxs63 } from "react/jsx-runtime";
 var idOf = ({ id, name }) => id ?? name;
 function Katas() {
-  let act = useAct(), [open2, setOpen] = useState41(), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = /* @__PURE__ */ jsx67(Button, { onClick: () => act("kata mine", {}, { done }), children: "Look for routines" });
-  return /* @__PURE__ */ jsx67(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs62(
+  let act = useAct(), [open2, setOpen] = useState42(), [missed, setMissed] = useState42([]), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = async () => setMissed((await act("kata mine", {}, { done }))?.declined ?? []);
+  async function save2(name) {
+    let saved = await act("kata save", { name }, { quiet: !0 });
+    return saved && setOpen(idOf(saved)), saved;
+  }
+  let find = /* @__PURE__ */ jsxs63(Fragment47, { children: [
+    /* @__PURE__ */ jsx68("div", { className: "row", children: /* @__PURE__ */ jsx68(Button, { onClick: mine, children: "Look for routines" }) }),
+    missed.map(({ name, steps, checks }, index) => /* @__PURE__ */ jsxs63("p", { className: "muted small", children: [
+      /* @__PURE__ */ jsx68("b", { children: `Not proposed: ${name}` }),
+      " ",
+      `(${steps}). ${checks[0]?.detail}`
+    ] }, index)),
+    /* @__PURE__ */ jsx68(Entry, { label: "A name for the agent's last work", verb: "Save", onSubmit: save2 })
+  ] });
+  return /* @__PURE__ */ jsx68(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs63(
     Split,
     {
       open: opened && open2,
       onClose: () => setOpen(void 0),
-      detail: /* @__PURE__ */ jsx67(Detail3, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
+      detail: /* @__PURE__ */ jsx68(Detail3, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
       children: [
-        katas.length > 0 && /* @__PURE__ */ jsx67(
+        katas.length > 0 && /* @__PURE__ */ jsx68(
           Tiles,
           {
             tiles: [
@@ -4091,7 +4143,7 @@ function Katas() {
             ]
           }
         ),
-        /* @__PURE__ */ jsx67(
+        /* @__PURE__ */ jsx68(
           List,
           {
             label: "Katas",
@@ -4100,27 +4152,27 @@ function Katas() {
             group: ({ id }) => id ? "Proposed" : "Approved",
             current: idOf(shown),
             onOpen: setOpen,
-            children: (kata2) => /* @__PURE__ */ jsx67(Line3, { ...kata2 })
+            children: (kata2) => /* @__PURE__ */ jsx68(Line3, { ...kata2 })
           }
         ),
-        /* @__PURE__ */ jsx67("div", { className: "row", children: mine })
+        find
       ]
     }
-  ) : /* @__PURE__ */ jsxs62(Empty, { title: "No routines yet", children: [
-    /* @__PURE__ */ jsx67("p", { children: "When the agent has repeated the same tool calls in three conversations, they are proposed here, to be run as one call." }),
-    mine
+  ) : /* @__PURE__ */ jsxs63(Empty, { title: "No routines yet", children: [
+    /* @__PURE__ */ jsx68("p", { children: "When the agent has repeated the same work in three conversations, it is proposed here, to be run as one call." }),
+    find
   ] }) });
 }
 function Line3({ id, name, state, tools, effect, expected, saved }) {
   let gain = id ? `would have saved ${counted(expected.requests ?? 0, "request")}` : `saved ${counted(saved.requests, "request")} in ${counted(saved.runs, "run")}`;
-  return /* @__PURE__ */ jsxs62(Fragment46, { children: [
-    /* @__PURE__ */ jsxs62("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx67("b", { children: name }),
+  return /* @__PURE__ */ jsxs63(Fragment47, { children: [
+    /* @__PURE__ */ jsxs63("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx68("b", { children: name }),
       " ",
-      /* @__PURE__ */ jsx67(Badge, { tone: toneOf(state), children: state })
+      /* @__PURE__ */ jsx68(Badge, { tone: toneOf(state), children: state })
     ] }),
-    /* @__PURE__ */ jsx67("code", { className: "clipped", children: tools.join(" → ") }),
-    /* @__PURE__ */ jsxs62("span", { className: "muted small", children: [
+    /* @__PURE__ */ jsx68("code", { className: "clipped", children: tools.join(" → ") }),
+    /* @__PURE__ */ jsxs63("span", { className: "muted small", children: [
       EFFECTS[effect][1],
       " · ",
       gain
@@ -4130,10 +4182,10 @@ function Line3({ id, name, state, tools, effect, expected, saved }) {
 var kata = { name: "kata", title: "Kata", Body: Katas };
 
 // src/views/sync/index.tsx
-import { useState as useState42 } from "react";
+import { useState as useState43 } from "react";
 
 // src/views/sync/Decisions.tsx
-import { Fragment as Fragment47, jsx as jsx68, jsxs as jsxs63 } from "react/jsx-runtime";
+import { Fragment as Fragment48, jsx as jsx69, jsxs as jsxs64 } from "react/jsx-runtime";
 function useItems(...kinds) {
   return (useInbox().data?.items ?? []).filter(
     ({ feature, request }) => feature === "sync" && kinds.some((kind) => kind in request)
@@ -4142,11 +4194,11 @@ function useItems(...kinds) {
 var subject = (item) => item.summary.split(" Approve to ")[0];
 function Questions() {
   let items = useItems("automatic", "forget");
-  return items.length ? /* @__PURE__ */ jsx68(Section, { title: "Questions for you", children: items.map((item) => /* @__PURE__ */ jsx68(Decision, { item, title: subject(item) }, item.id)) }) : null;
+  return items.length ? /* @__PURE__ */ jsx69(Section, { title: "Questions for you", children: items.map((item) => /* @__PURE__ */ jsx69(Decision, { item, title: subject(item) }, item.id)) }) : null;
 }
 function Conflicts() {
   let items = useItems("conflict");
-  return items.length ? /* @__PURE__ */ jsx68(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx68(
+  return items.length ? /* @__PURE__ */ jsx69(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx69(
     Decision,
     {
       item,
@@ -4165,8 +4217,8 @@ function Held({ changes }) {
     direction === "in" ? "incoming" : "outgoing",
     reason
   ]);
-  return /* @__PURE__ */ jsxs63(Section, { title: "Held for you", children: [
-    items.map((item) => /* @__PURE__ */ jsx68(
+  return /* @__PURE__ */ jsxs64(Section, { title: "Held for you", children: [
+    items.map((item) => /* @__PURE__ */ jsx69(
       Decision,
       {
         item,
@@ -4174,19 +4226,19 @@ function Held({ changes }) {
       },
       item.id
     )),
-    items.length === 0 && /* @__PURE__ */ jsxs63(Fragment47, { children: [
-      /* @__PURE__ */ jsx68(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
-      /* @__PURE__ */ jsx68("p", { className: "muted", children: "The next sync offers these again." })
+    items.length === 0 && /* @__PURE__ */ jsxs64(Fragment48, { children: [
+      /* @__PURE__ */ jsx69(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
+      /* @__PURE__ */ jsx69("p", { className: "muted", children: "The next sync offers these again." })
     ] }),
-    isLostHere && /* @__PURE__ */ jsxs63("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx68("p", { children: "If this device lost that by mistake, the remote still has it." }),
-      /* @__PURE__ */ jsx68(Button, { onClick: pull, children: "Get it back" })
+    isLostHere && /* @__PURE__ */ jsxs64("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx69("p", { children: "If this device lost that by mistake, the remote still has it." }),
+      /* @__PURE__ */ jsx69(Button, { onClick: pull, children: "Get it back" })
     ] })
   ] });
 }
 
 // src/views/sync/Moving.tsx
-import { jsx as jsx69, jsxs as jsxs64 } from "react/jsx-runtime";
+import { jsx as jsx70, jsxs as jsxs65 } from "react/jsx-runtime";
 var MOST = 30;
 function Moving() {
   let query = useCommand(
@@ -4194,8 +4246,8 @@ function Moving() {
     {},
     { once: !0 }
   );
-  return /* @__PURE__ */ jsx69(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx69(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx69(Loaded, { query, children: ({ incoming, outgoing, held }) => /* @__PURE__ */ jsxs64("div", { className: "cards filling", children: [
-    /* @__PURE__ */ jsx69(
+  return /* @__PURE__ */ jsx70(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx70(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx70(Loaded, { query, children: ({ incoming, outgoing, held }) => /* @__PURE__ */ jsxs65("div", { className: "cards filling", children: [
+    /* @__PURE__ */ jsx70(
       Changes,
       {
         title: "Incoming",
@@ -4204,7 +4256,7 @@ function Moving() {
         held: held.filter(({ direction }) => direction === "in").length
       }
     ),
-    /* @__PURE__ */ jsx69(
+    /* @__PURE__ */ jsx70(
       Changes,
       {
         title: "Outgoing",
@@ -4216,18 +4268,18 @@ function Moving() {
   ] }) }) });
 }
 function Changes({ title, changes, none, held }) {
-  return /* @__PURE__ */ jsxs64(Card, { title, children: [
-    changes.length + held === 0 && /* @__PURE__ */ jsx69("p", { className: "muted", children: none }),
-    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs64("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx69(Changed, { ...change }),
-      /* @__PURE__ */ jsx69(Entries, { of: change })
+  return /* @__PURE__ */ jsxs65(Card, { title, children: [
+    changes.length + held === 0 && /* @__PURE__ */ jsx70("p", { className: "muted", children: none }),
+    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs65("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx70(Changed, { ...change }),
+      /* @__PURE__ */ jsx70(Entries, { of: change })
     ] }, change.path)),
-    changes.length > MOST && /* @__PURE__ */ jsxs64("p", { className: "muted", children: [
+    changes.length > MOST && /* @__PURE__ */ jsxs65("p", { className: "muted", children: [
       "And ",
       changes.length - MOST,
       " more."
     ] }),
-    held > 0 && /* @__PURE__ */ jsxs64("p", { className: "muted", children: [
+    held > 0 && /* @__PURE__ */ jsxs65("p", { className: "muted", children: [
       counted(held, "change"),
       " held for you."
     ] })
@@ -4235,19 +4287,19 @@ function Changes({ title, changes, none, held }) {
 }
 
 // src/views/sync/index.tsx
-import { Fragment as Fragment48, jsx as jsx70, jsxs as jsxs65 } from "react/jsx-runtime";
+import { Fragment as Fragment49, jsx as jsx71, jsxs as jsxs66 } from "react/jsx-runtime";
 function Sync() {
-  return /* @__PURE__ */ jsx70(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs65(Fragment48, { children: [
-    /* @__PURE__ */ jsx70(Remote, { ...status }),
-    /* @__PURE__ */ jsx70(Questions, {}),
-    /* @__PURE__ */ jsx70(Conflicts, {}),
-    /* @__PURE__ */ jsx70(Held, { changes: status.held }),
-    /* @__PURE__ */ jsx70(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
-    status.devices.length > 1 && /* @__PURE__ */ jsx70(Continue, {}),
-    status.devices.length > 0 && /* @__PURE__ */ jsx70(Devices, { ...status })
-  ] }) : /* @__PURE__ */ jsxs65(Empty, { title: "Sync is not set up", children: [
-    /* @__PURE__ */ jsx70("p", { children: "Nothing has a copy off this disk. Sync keeps one, encrypted, in a folder, S3 or git, and keeps the agent the same on every machine. Setting it up asks for a passphrase, so it is done in a terminal." }),
-    /* @__PURE__ */ jsx70(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
+  return /* @__PURE__ */ jsx71(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs66(Fragment49, { children: [
+    /* @__PURE__ */ jsx71(Remote, { ...status }),
+    /* @__PURE__ */ jsx71(Questions, {}),
+    /* @__PURE__ */ jsx71(Conflicts, {}),
+    /* @__PURE__ */ jsx71(Held, { changes: status.held }),
+    /* @__PURE__ */ jsx71(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
+    status.devices.length > 1 && /* @__PURE__ */ jsx71(Continue, {}),
+    status.devices.length > 0 && /* @__PURE__ */ jsx71(Devices, { ...status })
+  ] }) : /* @__PURE__ */ jsxs66(Empty, { title: "Sync is not set up", children: [
+    /* @__PURE__ */ jsx71("p", { children: "Nothing has a copy off this disk. Sync keeps one, encrypted, in a folder, S3 or git, and keeps the agent the same on every machine. Setting it up asks for a passphrase, so it is done in a terminal." }),
+    /* @__PURE__ */ jsx71(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
   ] }) });
 }
 function outcome({ incoming, outgoing, held, conflicts, notes }) {
@@ -4257,24 +4309,24 @@ function outcome({ incoming, outgoing, held, conflicts, notes }) {
 }
 function Remote(status) {
   let { url, last_success, last_copy, failure, automatic, backup, waiting_for = [] } = status, act = useAct();
-  return /* @__PURE__ */ jsxs65(
+  return /* @__PURE__ */ jsxs66(
     Section,
     {
       title: "Remote",
-      aside: /* @__PURE__ */ jsxs65(Fragment48, { children: [
-        /* @__PURE__ */ jsx70(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done: outcome }), children: "Sync now" }),
-        /* @__PURE__ */ jsx70(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: (result) => result.headline }), children: "Undo last sync" })
+      aside: /* @__PURE__ */ jsxs66(Fragment49, { children: [
+        /* @__PURE__ */ jsx71(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done: outcome }), children: "Sync now" }),
+        /* @__PURE__ */ jsx71(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: (result) => result.headline }), children: "Undo last sync" })
       ] }),
       children: [
-        failure && /* @__PURE__ */ jsx70(Failure, { message: `The last try failed. ${failure}` }),
-        /* @__PURE__ */ jsx70(
+        failure && /* @__PURE__ */ jsx71(Failure, { message: `The last try failed. ${failure}` }),
+        /* @__PURE__ */ jsx71(
           Facts,
           {
             of: {
-              Address: /* @__PURE__ */ jsx70("code", { children: url }),
-              "Last success": last_success ? /* @__PURE__ */ jsx70(Ago, { time: last_success }) : "never",
-              "Off-site copy": /* @__PURE__ */ jsxs65(Fragment48, { children: [
-                last_copy ? /* @__PURE__ */ jsx70(Ago, { time: last_copy }) : "none",
+              Address: /* @__PURE__ */ jsx71("code", { children: url }),
+              "Last success": last_success ? /* @__PURE__ */ jsx71(Ago, { time: last_success }) : "never",
+              "Off-site copy": /* @__PURE__ */ jsxs66(Fragment49, { children: [
+                last_copy ? /* @__PURE__ */ jsx71(Ago, { time: last_copy }) : "none",
                 !backup && " (turned off)",
                 backup && !status.with_conversations && ", without conversations"
               ] }),
@@ -4288,9 +4340,9 @@ function Remote(status) {
   );
 }
 function Continue() {
-  let act = useAct(), [brought, setBrought] = useState42();
-  return /* @__PURE__ */ jsxs65(Section, { title: "Go on with a conversation from another device", children: [
-    /* @__PURE__ */ jsx70(
+  let act = useAct(), [brought, setBrought] = useState43();
+  return /* @__PURE__ */ jsxs66(Section, { title: "Go on with a conversation from another device", children: [
+    /* @__PURE__ */ jsx71(
       Form,
       {
         verb: "Bring it here",
@@ -4298,35 +4350,35 @@ function Continue() {
         onSubmit: async ({ conversation }) => setBrought(await act("sync continue", { conversation }, { quiet: !0 }))
       }
     ),
-    brought && /* @__PURE__ */ jsxs65(Fragment48, { children: [
-      /* @__PURE__ */ jsx70(Preview, { text: brought.summary?.replace(brought.command, "") ?? "" }),
-      /* @__PURE__ */ jsx70(Code, { children: brought.command })
+    brought && /* @__PURE__ */ jsxs66(Fragment49, { children: [
+      /* @__PURE__ */ jsx71(Preview, { text: brought.summary?.replace(brought.command, "") ?? "" }),
+      /* @__PURE__ */ jsx71(Code, { children: brought.command })
     ] })
   ] });
 }
 function Devices({ devices }) {
   let act = useAct();
-  return /* @__PURE__ */ jsx70(Section, { title: "Devices", children: /* @__PURE__ */ jsx70("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs65("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsxs65("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx70("b", { children: device.name }),
-      device.this && /* @__PURE__ */ jsx70(Badge, { tone: "busy", children: "this device" })
+  return /* @__PURE__ */ jsx71(Section, { title: "Devices", children: /* @__PURE__ */ jsx71("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs66("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsxs66("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx71("b", { children: device.name }),
+      device.this && /* @__PURE__ */ jsx71(Badge, { tone: "busy", children: "this device" })
     ] }),
-    /* @__PURE__ */ jsxs65("span", { className: "muted", children: [
-      /* @__PURE__ */ jsx70("code", { children: device.id }),
+    /* @__PURE__ */ jsxs66("span", { className: "muted", children: [
+      /* @__PURE__ */ jsx71("code", { children: device.id }),
       ", last sent ",
-      /* @__PURE__ */ jsx70(Ago, { time: device.sent })
+      /* @__PURE__ */ jsx71(Ago, { time: device.sent })
     ] }),
-    device.this ? /* @__PURE__ */ jsx70(
+    device.this ? /* @__PURE__ */ jsx71(
       Form,
       {
         verb: "Rename",
         fields: { name: { label: "New name", required: !0 } },
         onSubmit: (given) => act("sync rename", given)
       }
-    ) : /* @__PURE__ */ jsxs65("details", { children: [
-      /* @__PURE__ */ jsx70("summary", { children: "Lost or retired?" }),
-      /* @__PURE__ */ jsx70("p", { children: "Shutting it out takes a new passphrase, which only a terminal asks for." }),
-      /* @__PURE__ */ jsx70(Code, { children: `hermes suite sync remove ${device.id}` })
+    ) : /* @__PURE__ */ jsxs66("details", { children: [
+      /* @__PURE__ */ jsx71("summary", { children: "Lost or retired?" }),
+      /* @__PURE__ */ jsx71("p", { children: "Shutting it out takes a new passphrase, which only a terminal asks for." }),
+      /* @__PURE__ */ jsx71(Code, { children: `hermes suite sync remove ${device.id}` })
     ] })
   ] }, device.id)) }) });
 }
@@ -4348,30 +4400,30 @@ var VIEWS = [
 ];
 
 // src/shell/Frame.tsx
-import { useEffect as useEffect8, useMemo as useMemo4, useRef as useRef8, useState as useState43 } from "react";
-import { jsx as jsx71, jsxs as jsxs66 } from "react/jsx-runtime";
+import { useEffect as useEffect8, useMemo as useMemo4, useRef as useRef8, useState as useState44 } from "react";
+import { jsx as jsx72, jsxs as jsxs67 } from "react/jsx-runtime";
 var LOOK_MS = 200;
 function Frame({ client, className, children }) {
-  let element = useRef8(null), [visible, setVisible] = useState43(!document.hidden);
+  let element = useRef8(null), [visible, setVisible] = useState44(!document.hidden);
   useEffect8(() => {
     let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
     return () => clearInterval(timer);
   }, []);
   let connection = useMemo4(() => ({ client, visible }), [client, visible]);
-  return /* @__PURE__ */ jsxs66("div", { ref: element, className: `hermes-suite ${className}`, children: [
-    /* @__PURE__ */ jsx71("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}&.from-end{display:flex;flex-direction:column-reverse}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}details label{display:flex;align-items:center;gap:.5em}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{min-width:0;max-width:100%;padding:.25em 0;overflow-wrap:anywhere;white-space:normal;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}button:not(.traced){border-bottom-style:dotted}table{display:block;overflow-x:auto;white-space:nowrap}th,td{padding-inline-end:.75em;text-align:start}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
-    /* @__PURE__ */ jsx71(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx71(Boundary, { children }) })
+  return /* @__PURE__ */ jsxs67("div", { ref: element, className: `hermes-suite ${className}`, children: [
+    /* @__PURE__ */ jsx72("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}&.from-end{display:flex;flex-direction:column-reverse}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}details label{display:flex;align-items:center;gap:.5em}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{min-width:0;max-width:100%;padding:.25em 0;overflow-wrap:anywhere;white-space:normal;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}button:not(.traced){border-bottom-style:dotted}table{display:block;overflow-x:auto;white-space:nowrap}th,td{padding-inline-end:.75em;text-align:start}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+    /* @__PURE__ */ jsx72(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx72(Boundary, { children }) })
   ] });
 }
 
 // src/shell/App.tsx
-import { jsx as jsx72, jsxs as jsxs67 } from "react/jsx-runtime";
+import { jsx as jsx73, jsxs as jsxs68 } from "react/jsx-runtime";
 var LAST_VIEW = "hermes-suite.view", outside = new EventTarget();
 function showView(name) {
   sessionStorage.setItem(LAST_VIEW, name), outside.dispatchEvent(new Event("show"));
 }
 function App({ client, host: host2, only }) {
-  let [name, setName] = useState44(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+  let [name, setName] = useState45(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
   useEffect9(() => {
     let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
     return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
@@ -4379,62 +4431,62 @@ function App({ client, host: host2, only }) {
   function open2(name2) {
     sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
   }
-  return /* @__PURE__ */ jsx72(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx72(Actions, { place: view.name, children: /* @__PURE__ */ jsx72(Views.Provider, { value: VIEWS, children: /* @__PURE__ */ jsx72(Tabbed, { view, open: only ? void 0 : open2 }) }) }) });
+  return /* @__PURE__ */ jsx73(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx73(Actions, { place: view.name, children: /* @__PURE__ */ jsx73(Views.Provider, { value: VIEWS, children: /* @__PURE__ */ jsx73(Tabbed, { view, open: only ? void 0 : open2 }) }) }) });
 }
 function Tabbed({ view, open: open2 }) {
-  let status = useStatus(), feature = status.data?.features.find((feature2) => feature2.name === view.name), ready = status.data || status.error, body = /* @__PURE__ */ jsxs67(Boundary, { children: [
-    status.error && /* @__PURE__ */ jsx72(Failure, { message: status.error, retry: status.reload }),
-    /* @__PURE__ */ jsx72(SaidAbove.Provider, { value: status.error, children: ready ? feature?.on === !1 ? /* @__PURE__ */ jsx72(Off, { view, feature }) : /* @__PURE__ */ jsx72(view.Body, {}) : /* @__PURE__ */ jsx72(Loading, {}) })
+  let status = useStatus(), feature = status.data?.features.find((feature2) => feature2.name === view.name), ready = status.data || status.error, body = /* @__PURE__ */ jsxs68(Boundary, { children: [
+    status.error && /* @__PURE__ */ jsx73(Failure, { message: status.error, retry: status.reload }),
+    /* @__PURE__ */ jsx73(SaidAbove.Provider, { value: status.error, children: ready ? feature?.on === !1 ? /* @__PURE__ */ jsx73(Off, { view, feature }) : /* @__PURE__ */ jsx73(view.Body, {}) : /* @__PURE__ */ jsx73(Loading, {}) })
   ] }, view.name);
-  if (!open2) return /* @__PURE__ */ jsx72("div", { className: "stack", children: body });
+  if (!open2) return /* @__PURE__ */ jsx73("div", { className: "stack", children: body });
   let tabs = VIEWS.map(({ name, title }) => ({
     name,
     title,
     count: name === "home" && status.data ? status.data.inbox + status.data.notices.length : 0
   }));
-  return /* @__PURE__ */ jsx72(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx72(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
+  return /* @__PURE__ */ jsx73(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx73(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
 }
 function Off({ view, feature }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs67(Empty, { title: `${view.title} is off`, children: [
-    /* @__PURE__ */ jsx72("p", { children: feature.summary }),
-    /* @__PURE__ */ jsx72(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
+  return /* @__PURE__ */ jsxs68(Empty, { title: `${view.title} is off`, children: [
+    /* @__PURE__ */ jsx73("p", { children: feature.summary }),
+    /* @__PURE__ */ jsx73(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
   ] });
 }
 
 // src/shell/StatusItem.tsx
 import { Popover, PopoverContent, PopoverTrigger } from "@hermes/plugin-sdk";
-import { useState as useState45 } from "react";
-import { Fragment as Fragment49, jsx as jsx73, jsxs as jsxs68 } from "react/jsx-runtime";
+import { useState as useState46 } from "react";
+import { Fragment as Fragment50, jsx as jsx74, jsxs as jsxs69 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
-  return /* @__PURE__ */ jsx73(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsx73(Chips, { onOpen }) });
+  return /* @__PURE__ */ jsx74(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsx74(Chips, { onOpen }) });
 }
 function Chips({ onOpen }) {
   let { data: data2, error } = useStatus(), { inbox = 0, features = [] } = !error && data2 || {}, isOn = ({ name }) => features.some((feature) => feature.name === name && feature.on);
-  return /* @__PURE__ */ jsxs68(Fragment49, { children: [
-    /* @__PURE__ */ jsxs68("button", { type: "button", onClick: () => onOpen(inbox ? "home" : void 0), children: [
+  return /* @__PURE__ */ jsxs69(Fragment50, { children: [
+    /* @__PURE__ */ jsxs69("button", { type: "button", onClick: () => onOpen(inbox ? "home" : void 0), children: [
       "Suite ",
-      inbox > 0 && /* @__PURE__ */ jsxs68("span", { className: "warn toned", children: [
+      inbox > 0 && /* @__PURE__ */ jsxs69("span", { className: "warn toned", children: [
         inbox,
         " waiting"
       ] })
     ] }),
-    VIEWS.filter(isOn).map((view) => /* @__PURE__ */ jsx73(Chip, { ...view, onOpen: () => onOpen(view.name) }, view.name))
+    VIEWS.filter(isOn).map((view) => /* @__PURE__ */ jsx74(Chip, { ...view, onOpen: () => onOpen(view.name) }, view.name))
   ] });
 }
 function Chip({ title, Glance: Glance3, Peek: Peek2, onOpen }) {
-  let [open2, setOpen] = useState45(!1);
+  let [open2, setOpen] = useState46(!1);
   if (!Glance3) return null;
   if (!Peek2)
-    return /* @__PURE__ */ jsx73("button", { type: "button", onClick: onOpen, children: /* @__PURE__ */ jsx73(Glance3, {}) });
+    return /* @__PURE__ */ jsx74("button", { type: "button", onClick: onOpen, children: /* @__PURE__ */ jsx74(Glance3, {}) });
   function leave() {
     setOpen(!1), onOpen();
   }
-  return /* @__PURE__ */ jsxs68(Popover, { open: open2, onOpenChange: setOpen, children: [
-    /* @__PURE__ */ jsx73(PopoverTrigger, { children: /* @__PURE__ */ jsx73(Glance3, {}) }),
-    /* @__PURE__ */ jsx73(PopoverContent, { side: "top", align: "end", "aria-label": title, children: /* @__PURE__ */ jsx73("div", { className: "hermes-suite in-desktop", children: /* @__PURE__ */ jsxs68("div", { className: "peek stack", children: [
-      /* @__PURE__ */ jsx73(Boundary, { children: /* @__PURE__ */ jsx73(Peek2, {}) }),
-      /* @__PURE__ */ jsx73("div", { className: "row end", children: /* @__PURE__ */ jsxs68(Button, { onClick: leave, children: [
+  return /* @__PURE__ */ jsxs69(Popover, { open: open2, onOpenChange: setOpen, children: [
+    /* @__PURE__ */ jsx74(PopoverTrigger, { children: /* @__PURE__ */ jsx74(Glance3, {}) }),
+    /* @__PURE__ */ jsx74(PopoverContent, { side: "top", align: "end", "aria-label": title, children: /* @__PURE__ */ jsx74("div", { className: "hermes-suite in-desktop", children: /* @__PURE__ */ jsxs69("div", { className: "peek stack", children: [
+      /* @__PURE__ */ jsx74(Boundary, { children: /* @__PURE__ */ jsx74(Peek2, {}) }),
+      /* @__PURE__ */ jsx74("div", { className: "row end", children: /* @__PURE__ */ jsxs69(Button, { onClick: leave, children: [
         "Open ",
         title
       ] }) })
@@ -4443,7 +4495,7 @@ function Chip({ title, Glance: Glance3, Peek: Peek2, onOpen }) {
 }
 
 // src/hosts/desktop.tsx
-import { jsx as jsx74 } from "react/jsx-runtime";
+import { jsx as jsx75 } from "react/jsx-runtime";
 var PATH = "/suite", LONGEST_COMMAND = 6e5;
 function open(view) {
   view && showView(view), host.navigate(PATH);
@@ -4454,11 +4506,11 @@ function useScope() {
 }
 function Pane({ connect, only }) {
   let scope = useScope();
-  return /* @__PURE__ */ jsx74(App, { client: connect(scope), host: "desktop", only }, scope);
+  return /* @__PURE__ */ jsx75(App, { client: connect(scope), host: "desktop", only }, scope);
 }
 function Status({ connect }) {
   let scope = useScope();
-  return /* @__PURE__ */ jsx74(StatusItem, { client: connect(scope), onOpen: open }, scope);
+  return /* @__PURE__ */ jsx75(StatusItem, { client: connect(scope), onOpen: open }, scope);
 }
 function connector(ctx) {
   let clients = {};
@@ -4473,18 +4525,18 @@ function register(ctx) {
     area: PANES_AREA,
     title: "Suite",
     data: data2,
-    render: () => /* @__PURE__ */ jsx74(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx75(Pane, { connect })
   }), ctx.register({
     id: "plan",
     area: PANES_AREA,
     title: "Plan",
     data: data2,
-    render: () => /* @__PURE__ */ jsx74(Pane, { connect, only: "canvas" })
+    render: () => /* @__PURE__ */ jsx75(Pane, { connect, only: "canvas" })
   }), ctx.register({
     id: "page",
     area: ROUTES_AREA,
     data: { path: PATH },
-    render: () => /* @__PURE__ */ jsx74(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx75(Pane, { connect })
   }), ctx.register({
     id: "link",
     area: SIDEBAR_NAV_AREA,
@@ -4492,7 +4544,7 @@ function register(ctx) {
   }), ctx.register({
     id: "status",
     area: STATUSBAR_AREAS.right,
-    render: () => /* @__PURE__ */ jsx74(Status, { connect })
+    render: () => /* @__PURE__ */ jsx75(Status, { connect })
   }), ctx.register({
     id: "open",
     area: PALETTE_AREA,

@@ -255,7 +255,7 @@ def test_the_person_is_asked_on_every_run_and_by_a_dangerous_step(start_hermes, 
         terminal.wait()
     assert (hermes.home / "seen").read_text().count("sent") == 2
     assert not junk.exists()
-    assert list(hermes.home.glob("records/**/refs/*/*"))
+    assert list(hermes.home.glob("checkpoints/**/refs/*/*"))
 
 
 def test_retries_suspension_a_subagent_and_cron(start_hermes, hermes_python):

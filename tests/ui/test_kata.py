@@ -66,7 +66,6 @@ def test_save_compare_rename_and_run(app, hermes, suite, write):
     app.load().open("Kata").root.get_by_label("A name for the agent's last work").fill("look")
     app.button("Save").click()
     expect(app.root.locator(".diff .removed").last).to_contain_text("old.txt")
-    app.page.screenshot(path="/tmp/kata/1.png", full_page=True)
     app.button("Approve").click()
     app.button(re.compile("look active")).click()
     app.open("Manage").root.get_by_label("A new name").fill("Look-Up")
@@ -75,5 +74,4 @@ def test_save_compare_rename_and_run(app, hermes, suite, write):
     app.open("Start").root.get_by_label("Run in").fill(str(hermes.workdir))
     app.root.get_by_role("button", name="Run", exact=True).click()
     expect(app.root).to_contain_text("Apples", timeout=60_000)
-    app.page.screenshot(path="/tmp/kata/2.png", full_page=True)
     assert app.flaws() == []

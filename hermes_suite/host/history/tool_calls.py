@@ -24,8 +24,10 @@ SELECT id, role, content, tool_calls, tool_call_id, timestamp FROM messages
 WHERE session_id = ? AND (active OR compacted) ORDER BY id
 """
 _LAST_ACTIVE = """
-SELECT id, source FROM sessions s
-ORDER BY (SELECT max(timestamp) FROM messages WHERE session_id = s.id) DESC
+SELECT id, source FROM (
+    SELECT id, source, (SELECT max(timestamp) FROM messages WHERE session_id = s.id) AS at
+    FROM sessions s)
+WHERE at ORDER BY at DESC
 """
 _NO_PERSON = ("cron", "subagent", "tool", "curator", "webhook")
 _WRAPPED = re.compile(r"<untrusted_tool_result .*?\n\n(.*)\n</untrusted_tool_result>", re.DOTALL)
@@ -67,15 +69,19 @@ def latest_turns(profile: Profile, session: str = "", chat: str = "") -> list[Pa
 
     def turns(db: sqlite3.Connection) -> Iterator[PastTurn]:
         chats, threads, folders = (_column(db, name) for name in ("chat_id", "thread_id", "cwd"))
-        for name, source in db.execute(_LAST_ACTIVE).fetchall():
-            address = f"{source}:{chats.get(name)}:{threads.get(name) or ''}"
-            is_asked_for = address == chat if chat else name == session
-            if is_asked_for or not (chat or session or source in _NO_PERSON):
-                messages = db.execute(_MESSAGES, (name,)).fetchall()
-                for turn in _turns(PastTurn(name, "", []), messages, set()):
-                    turn.folder = folders.get(name) or ""
-                    yield turn
-                return
+        active = dict(db.execute(_LAST_ACTIVE).fetchall())
+        if chat:
+            found = [
+                n for n in active if f"{active[n]}:{chats.get(n)}:{threads.get(n) or ''}" == chat
+            ]
+        elif session in active:
+            found = [session]
+        else:
+            found = [name for name, source in active.items() if source not in _NO_PERSON]
+        for name in found[:1]:
+            for turn in _turns(PastTurn(name, "", []), db.execute(_MESSAGES, (name,)), set()):
+                turn.folder = folders.get(name) or ""
+                yield turn
 
     return _read(profile, turns)
 

@@ -333,7 +333,7 @@ def _bound_within(template: Any, recorded: Any) -> Iterator[tuple[Reference, Any
             yield from _bound_within(*pair)
 
 
-_SAMPLE, _RECENT_TURNS = 20, 1000
+_SAMPLE, _RECENT_TURNS = 20, 600
 
 Place = tuple[Track, int]
 Item = TypeVar("Item")

@@ -6,6 +6,7 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from ....host.history.tool_calls import PastCall
+from ..cues import Cues, Request
 from ..definition import MOST_STEPS, Kata
 from ..rules import Rules
 from ..validation import Check, all_checks
@@ -71,6 +72,8 @@ def findings(
         kata = kata_of(found) if isinstance(found, Routine) else found.kata
         runs = all_runs(kata, history) if isinstance(found, Routine) else found.runs
         name, kata = described(kata, runs, history.tracks)
+        if isinstance(found, Candidate):
+            runs = [*runs, *_departures(name, kata, runs, history)]
         finding = Finding(name, kata, runs, all_checks(kata, runs, rules))
         if finding.passes:
             coverage.add(runs)
@@ -85,6 +88,13 @@ def findings(
         runs = candidate.runs or [Run(track, 0) for track in candidate.tracks]
         name, kata = described(candidate.kata, runs, history.tracks)
         yield Finding(name, kata, [], [Check("recorded_examples", False, candidate.obstacle)])
+
+
+def _departures(name: str, kata: Kata, runs: list[Run], history: History) -> list[Run]:
+    """Where it would have been offered, and the agent called its tools with other values."""
+    cues, matched = Cues.of(name, kata), {run.track for run in runs}
+    others = (run for run in history.runs_of(kata) if not (run.exact or run.track in matched))
+    return [run for run in others if cues.fit(Request.of(run.track.turn.prompt))]
 
 
 def _by_gain(

@@ -9,6 +9,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ....similarity.words import is_telling, terms
@@ -95,12 +96,19 @@ def all_runs(kata: Kata, history: History) -> list[Run]:
 def said_values(prompt: str, texts: Sequence[str]) -> list[str]:
     """The user's words, and parts of their paths, that stand in these texts. The longest first."""
     prompt, joined = prompt[:_LONGEST_PROMPT], "\n".join(texts)
+    phrases = [text for text in texts if " " in text and stands_in(text, prompt)]
+    found = dict.fromkeys(
+        [*phrases, *(word for word in _possible_values(prompt) if word in joined)]
+    )
+    return sorted((value for value in found if stands_in(value, joined)), key=len, reverse=True)
+
+
+@lru_cache(maxsize=16)
+def _possible_values(prompt: str) -> Sequence[str]:
     words = [w.removeprefix("./").rstrip(".:/") for w in re.findall(r"""[^\s"'`,;()?!]+""", prompt)]
     parts = (part for word in words for part in (*word.split("/"), word.rpartition(".")[0]))
-    phrases = (text for text in texts if " " in text and stands_in(text, prompt))
-    found = (value for value in dict.fromkeys([*phrases, *words, *parts]) if value in joined)
-    telling = (v for v in found if v.isdigit() or (v[:1] != "-" and is_telling(v.lower())))
-    return sorted((value for value in telling if stands_in(value, joined)), key=len, reverse=True)
+    every = filter(None, dict.fromkeys([*words, *parts]))
+    return [v for v in every if v.isdigit() or (v[0] != "-" and is_telling(v.lower()))]
 
 
 def with_slots(text: str, values: Sequence[str]) -> str:
