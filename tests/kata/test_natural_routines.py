@@ -68,6 +68,7 @@ def test_a_commit_that_the_user_did_not_name_is_no_input(mined):
         ("rm -r out", "rm out"),
         ("git push", "git push --force"),
         ("cd a && make deploy", "cd b && make deploy"),
+        ("wc -l < a", "wc -l < b"),
         ("sort a > b", "sort a > c"),
         ("curl -s localhost/x", "curl -s -X POST localhost/x"),
         ("ruff check", "ruff check --fix"),

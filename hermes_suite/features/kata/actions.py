@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from ...evidence.observation import git_verb, observe
@@ -162,9 +163,12 @@ def _of_tool(tool: str, arguments: Mapping[str, Any], folder: str, home: str) ->
 def _of_command(command: str, folder: str, home: str) -> Action:
     first, *rest = [step for step in parser.parse(command) if not step.substituted]
     program, words = first.program, list(first.argv[1:])
+    typed = [token.raw for token in parser.tokens(command)]
+    sources = [parser.unquote(path) for sign, path in pairwise(typed) if sign == "<"]
+    words += sources
     if first.outputs or not all(map(step_only_looks, rest)) or first.stdin:
         whole = tuple(word for step in (first, *rest) for word in (*step.argv, *step.outputs))
-        return Action("terminal", {}, (program,), (*whole, first.stdin), folder=folder)
+        return Action("terminal", {}, (program,), (*whole, *sources, first.stdin), folder=folder)
     if program == "git" and words[:1] == ["-C"] and words[1:]:
         folder, words = _relative(join(folder, words[1]), home), words[2:]
     check = classify(first)

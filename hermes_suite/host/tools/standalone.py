@@ -18,8 +18,10 @@ from typing import Any, Self
 
 from ...core import processes
 from ...core.command import Call
+from ...core.dispatcher import Suite
 from ...core.errors import SuiteError
 from ..home.secrets import environment_for
+from ..session import agent_call
 from .nested_calls import Abandoned, Dispatcher, Interrupted, tool_schemas
 
 _OF_A_CONVERSATION = ("HERMES_SESSION_", "HERMES_INTERACTIVE", "HERMES_GATEWAY_SESSION")
@@ -85,9 +87,6 @@ class ToolProcess:
 
 def _load_hermes(folder: str, tools: Sequence[str]) -> Dispatcher:
     """As Hermes's own command line does before a chat."""
-    from ...catalog import SUITE
-    from ..session import agent_call
-
     import_module("hermes_cli.env_loader").load_hermes_dotenv()
     (configs := import_module("hermes_cli.config")).apply_terminal_config_to_env()
     config = configs.load_config()
@@ -108,7 +107,8 @@ def _load_hermes(folder: str, tools: Sequence[str]) -> Dispatcher:
         ),
         "disabled_toolsets": (config.get("agent") or {}).get("disabled_toolsets"),
     }
-    return Dispatcher(agent_call(SUITE, session, session), scope)
+    # The features are those of the plugin that Hermes has just loaded.
+    return Dispatcher(agent_call(Suite((), ()), session, session), scope)
 
 
 def _serve() -> None:

@@ -155,10 +155,12 @@ def _uses(track: Track) -> dict[Item, Use]:
         if any(len(word) > _LONGEST_PROMPT for word in operands):
             continue
         found[Item(verb, folder, operands)] = Use(index)
-        if _takes_any_operand(action):
-            found[Item(verb, folder, ())] = Use(index)
         texts = (folder, *operands, *action.options)
         said = said_values(track.turn.prompt, texts)
+        # What the user asked to see is never left out. "The tests" is no such thing.
+        is_asked_for = action.nature == "look" and not set(said).isdisjoint(operands)
+        if _takes_any_operand(action) and not is_asked_for:
+            found[Item(verb, folder, ())] = Use(index)
         whole = tuple(dict.fromkeys(text for text in texts if text in said))
         for values in (*((value,) for value in said), *([whole] if len(whole) > 1 else [])):
             options = (with_slots(option, values) for option in action.options)
