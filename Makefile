@@ -68,7 +68,7 @@ $(CONDA_PYTHON):
 
 $(VENV)/newer/ready: pyproject.toml | $(UV) $(filter $(CONDA_PYTHON),$(NEWER_PYTHON))
 	$(UV) venv --quiet --clear --no-project --python '$(NEWER_PYTHON)' $(@D)
-	$(UV) pip install --quiet --compile-bytecode --python $(@D) -r pyproject.toml --extra decisions $(NEWER_HERMES) aiohttp
+	$(UV) pip install --quiet --compile-bytecode --python $(@D) -r pyproject.toml --extra decisions $(NEWER_HERMES) aiohttp 'psycopg[binary]' 'sqlglot<31'
 	touch $@
 
 # With pip, which unlike uv takes a wheel that the machine's own settings point to.

@@ -60,6 +60,12 @@ LIBRARIES = {
     "huggingface_hub": Library("huggingface-hub", "0.23", "3", _PHONE, "decisions"),
     "onnxruntime": Library("onnxruntime", "1.18", "2", _NO_GLIBC, "decisions"),
     "tokenizers": Library("tokenizers", "0.20", "2", _PHONE, "decisions"),
+    # pyproject.toml has no such extra, since Hermes would lock it. `data connect` installs them.
+    "psycopg": Library("psycopg", "3.2", "4", (), "databases"),
+    "psycopg_binary": Library("psycopg-binary", "3.2", "4", (ANDROID, WINDOWS_ARM), "databases"),
+    "pymysql": Library("pymysql", "1.2", "2", (), "databases"),
+    "sqlglot": Library("sqlglot", "30.41", "31", (), "databases"),
+    "trino": Library("trino", "0.341", "1", _PHONE, "databases"),
 }
 """By the module that is imported, which is how a feature names what it needs."""
 

@@ -65,7 +65,7 @@ PRIVATE = (
         "reset_file_dedup",
         "a kata cannot read a file that the agent has just read",
     ),
-    Lookup("tools.interrupt", "is_interrupted", _KATAS),
+    Lookup("tools.interrupt", "is_interrupted", f"{_KATAS}, and a query outlasts a stop"),
     Lookup("tools.interrupt", "set_interrupt", _KATAS),
     Lookup("tools.mcp_tool tools.mcp_tool_discovery", "discover_mcp_tools", _OWN_RUNS),
     Lookup("tools.process_registry", "process_registry", "background commands prove nothing"),

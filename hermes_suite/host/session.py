@@ -35,6 +35,12 @@ def is_cron(conversation: str) -> bool:
     return conversation.startswith("cron_")
 
 
+def is_interrupted() -> bool:
+    """Whether the user has stopped the tool call that this thread is running."""
+    check = loaded("tools.interrupt", "is_interrupted")
+    return bool(check and check())
+
+
 def session_field(name: str) -> str:
     """What the gateway says of the turn in progress, such as its PLATFORM. Empty elsewhere."""
     read = loaded("gateway.session_context", "get_session_env")

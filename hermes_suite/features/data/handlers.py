@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from ...core.command import Call
+from ...core.conversation_state import ConversationState
 from ...core.errors import SuiteError
 from ...core.events import (
     AnswerReady,
@@ -23,6 +24,7 @@ from ...evidence import ledger
 from ...evidence.observation import Observation
 from ...host.tools.workspace import ensure_readable
 from . import sources
+from .databases import connections
 from .formats import COMPRESSIONS, FORMATS, format_of
 from .settings import GUESS
 from .store import Binding, Store
@@ -41,17 +43,33 @@ _MOST_MENTIONS = 20
 _LARGE_TEXT = 100_000
 _PEEK_LINES = 50
 
+_offered = ConversationState[str]()
+
 
 def offer_named_files(event: TurnStarted) -> Context | None:
     """Gives each a table name. Nothing is read until a query uses that."""
     paths = dict.fromkeys(_named_files(event.call, event.message))
+    databases = _offer_databases(event)
     if not (offers := [_offer(event.call, path) for path in paths]):
-        return None
+        return Context(databases) if databases else None
     return Context(
-        f"[Tables ready for data_query: {', '.join(offers)}. DESCRIBE shows the columns. "
-        "For figures, query them instead of reading the file."
+        f"{databases}[Tables ready for data_query: {', '.join(offers)}. "
+        "DESCRIBE shows the columns. For figures, query them instead of reading the file."
         f"{_GUESS_FIRST * event.call.profile.get(GUESS)}]"
     )
+
+
+def _offer_databases(event: TurnStarted) -> str:
+    """Once in a session, and again when the connections change."""
+    call = event.call
+    if not connections.every(call.profile):
+        return ""
+    from .databases.queries import offer
+
+    if (line := offer(call)) == _offered.get(call.profile, call.session):
+        return ""
+    _offered.put(call.profile, call.session, line)
+    return f"[{line}]"
 
 
 def steer_away_from_reading(event: ToolRequested) -> Block | None:

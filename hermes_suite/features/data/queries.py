@@ -18,6 +18,7 @@ from ...core.hashing import json_digest
 from ...core.text import did_you_mean, join_items
 from ...host.tools.workspace import ensure_readable
 from . import definitions, sources
+from .databases import queries as databases
 from .engine import client
 from .engine.protocol import Refs, ResultRef, TableRef, WorkerCrashError
 from .formats import LARGE, ReadOptions, Source, format_of
@@ -30,7 +31,7 @@ _MOST_LINKED, _MOST_LISTED = 5, 50
 _PROFILED = "(profiled)"
 """In place of a conversation, so that the catalog lists a file that was never opened."""
 _INHERITED = {"columns", "types", "origins", "cut", "partial", "remarks", "notes", "left_out"}
-_INHERITED |= {"fingerprints", "merges", "metrics", "groups", "doubts", "titles"}
+_INHERITED |= {"fingerprints", "merges", "metrics", "groups", "doubts", "titles", "source"}
 """What a table that is a result keeps of its receipt."""
 _ABOUT_ROWS = ("join", "dropped", "last day", "filter")
 _LONGEST_CHAIN = 500_000
@@ -73,6 +74,11 @@ def run(
     return {"receipt": receipt, **visible(result), **known}
 
 
+def run_on_database(call: Call, source: str, sql: str, limit: int) -> Result:
+    receipt, result = databases.run(call, source, sql, limit)
+    return {"receipt": receipt, **visible(result)}
+
+
 def refs(call: Call, tables: Mapping[str, Binding]) -> Refs:
     merges = Store(call.profile).merges()
 
@@ -82,6 +88,8 @@ def refs(call: Call, tables: Mapping[str, Binding]) -> Refs:
             return TableRef(source=source, part=table.part, merges=merges.get(table.path, []))
         result = table.query["result"]
         if table.query["sql"] and (result["current"] or result["cut"]):
+            if table.source:
+                return ResultRef(result=databases.fetched_anew(call, table), sql="", tables={})
             return ResultRef(result=result, sql=table.query["sql"], tables=refs(call, table.tables))
         rows = receipt_named(call, result["receipt"]).result["rows"]
         return ResultRef(result=result | {"rows": rows}, sql="", tables={})
@@ -112,6 +120,8 @@ def table_named(call: Call, typed: str, options: ReadOptions | None = None) -> B
         found = store.table_numbered(int(name[1:]))
     elif name not in tables and _is_receipt(name):
         found = _subject(receipt_named(call, name))
+    elif name not in tables and not path.exists():
+        found = databases.table_named(call, typed)
     if not found and (name in tables or (typed.isidentifier() and not path.exists())):
         found = binding(call, name, tables if name in tables else with_parts(call, tables))
     found = found or Binding(str(path), {})
@@ -132,6 +142,7 @@ def result_table(receipt: Receipt, sql: str = "") -> Binding:
     result = {key: value for key, value in receipt.result.items() if key in _INHERITED}
     result |= {"receipt": receipt.id, "current": bool(sql)}
     if sql and sql != receipt.sql:
+        result.pop("source", None)  # DuckDB runs it
         measured = all(origin["measured"] for origin in result["origins"])
         result |= {"columns": [], "origins": [{"measured": measured}], "remarks": []}
     tables = {}
@@ -193,7 +204,11 @@ def on_rows(
     """
     if not (table.query and table.query["sql"]):
         return work(table)
-    if not (behind := ask(call, do="rows_behind", sql=table.query["sql"])):
+    if table.source:
+        behind = databases.ask(call, table.source, "rows_behind", sql=table.query["sql"])
+    else:
+        behind = ask(call, do="rows_behind", sql=table.query["sql"])
+    if not behind:
         return work(table)
     about = table.query["result"]
     measured = any(origin["measured"] for origin in about["origins"])
@@ -234,13 +249,14 @@ def binding(call: Call, name: str, tables: Mapping[str, Binding]) -> Binding:
     if _is_receipt(name):
         return result_table(receipt_named(call, name))
     if not tables:
-        raise SuiteError(f'There is no table "{name}", and no file is open. Open one first.')
+        advice = databases.offer(call) or "Open one first."
+        raise SuiteError(f'There is no table "{name}", and no file is open. {advice}')
     only, *others = [table for table in tables.values() if not table.query] or tables.values()
     if name == "t" and all(other == only for other in others):
         return only
     raise SuiteError(
         f'There is no table "{name}".{did_you_mean(name, tables)} A query reads only opened '
-        f"tables, which are: {join_items(tables, 30)}."
+        f"tables, which are: {join_items(tables, 30)}. {databases.offer(call)}".strip()
     )
 
 
@@ -266,6 +282,8 @@ def analyze_without_receipt(
     call: Call, name: str, tables: Mapping[str, Binding], /, **arguments: Any
 ) -> Any:
     """With no receipt."""
+    if name in databases.ANALYSES and databases.has_the_rows(tables["t"]):
+        return databases.analyze(call, tables["t"], name, arguments)
     metrics = definitions.metrics(call.profile)
     return ask(
         call, do="analyze", name=name, arguments=arguments, tables=refs(call, tables), saved=metrics

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core.database import Database
@@ -61,6 +62,11 @@ class Binding(NamedTuple):
         return {name: Binding(**table) for name, table in inner.items()}
 
     @property
+    def source(self) -> str:
+        """The connection that runs its `sql`, or nothing where DuckDB does."""
+        return str(self.query["result"].get("source", "")) if self.query else ""
+
+    @property
     def files(self) -> list["Binding"]:
         """The tables of files that it rests on."""
         return [f for table in self.tables.values() for f in table.files] if self.query else [self]
@@ -86,6 +92,12 @@ class Receipt(NamedTuple):
         return sorted({file.path for table in self.tables.values() for file in table.files})
 
     @property
+    def source_names(self) -> list[str]:
+        """Its files and databases, for a caption."""
+        databases = (name for name in self.result["fingerprints"] if name.startswith("database "))
+        return [*(Path(path).name for path in self.paths), *databases]
+
+    @property
     def summary(self) -> dict[str, Any]:
         return {
             "receipt": self.id,
@@ -93,6 +105,7 @@ class Receipt(NamedTuple):
             "sql": self.sql,
             "sources": self.paths,
             "conversation": self.conversation,
+            **({"source": self.result["source"]} if "source" in self.result else {}),
         }
 
 
@@ -336,7 +349,8 @@ def _receipt(row: sqlite3.Row) -> Receipt:
 
 def _outline(result: Mapping[str, Any]) -> str:
     sizes = {"row_count": len(result["rows"]), "warning_count": len(warnings(result))}
-    return json.dumps({"title": result.get("title", "")} | sizes)
+    source = {"source": result["source"]} if "source" in result else {}
+    return json.dumps({"title": result.get("title", "")} | sizes | source)
 
 
 def _time(at: float) -> str:

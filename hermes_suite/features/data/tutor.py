@@ -31,6 +31,8 @@ def explain(call: Call, name: str) -> Result:
             f"{receipt.id} is an analysis, not one query. For its statements: hermes suite data "
             f"receipts {receipt.id}"
         )
+    if source := receipt.result.get("source"):
+        raise SuiteError(f"{receipt.id} ran in {source}, and only a query on files is explained.")
     result = queries.analyze(call, "explain", receipt.tables, sql=receipt.sql)
     now = queries.receipt_named(call, result["receipt"]).result
     if now["fingerprints"] != receipt.result["fingerprints"]:

@@ -18,6 +18,7 @@ DECLARED = {
     "HERMES_SUITE_S3_ACCESS_KEY_ID": "The key id for an S3 remote.",
     "HERMES_SUITE_S3_SECRET_ACCESS_KEY": "The secret key for an S3 remote.",
     "HERMES_SUITE_S3_SESSION_TOKEN": "The session token that goes with temporary S3 keys.",
+    "HERMES_SUITE_DB_PASSWORD": "A database's password, for `data connect` without a prompt.",
     "HERMES_SUITE_JEV_KEY": "The key for the `jev` back end of decisions.",
 }
 """`make generate` lists them in plugin.yaml, as Hermes's catalogue requires."""

@@ -6,7 +6,7 @@ from ....core.command import Call, Result, command, show_summary
 from .. import views
 from ..formats import ReadOptions
 
-TableName = Annotated[str, "An opened table, a file, or a receipt such as q1."]
+TableName = Annotated[str, "An opened table, a file, a receipt such as q1, or SOURCE.TABLE."]
 By = Annotated[str, "The column that tells the two sides apart; by default the first of dates."]
 A = Annotated[str, "The first side: a value, or a period such as 2024, 2024-Q1, 2024-03 or A..B."]
 B = Annotated[

@@ -42,7 +42,7 @@ def open_(
         "data_query",
         "One DuckDB SELECT on opened tables and earlier results (FROM q1). Compute every number "
         "you report here. name keeps it as a table.",
-        ("sql", "name"),
+        ("sql", "name", "source"),
         effect="read",
         writes_files=False,
     ),
@@ -50,14 +50,19 @@ def open_(
 def query(
     call: Call,
     file: Annotated[str | None, "Read as table t. Without it, the tables from `data open`."],
-    sql: Annotated[str, "One SELECT, in DuckDB's dialect."],
+    sql: Annotated[str, "One SELECT, in DuckDB's dialect or that of the source."],
     *,
+    source: Annotated[
+        str,
+        "A database from `data connect`. SHOW TABLES LIKE 'words' and DESCRIBE find its tables.",
+    ] = "",
     name: Annotated[str, "Keep the query as a table of this name. It follows its files."] = "",
     limit: Annotated[int, f"The most rows to return (default {_OWNER_ROWS:,})."] = _OWNER_ROWS,
     **options: Unpack[ReadOptions],
 ) -> Result:
     """Run a read-only query, and keep a receipt."""
     from .. import queries, sources, tutor
+    from ..databases import queries as databases
     from ..store import Binding, Store
     from ..tables import keep_query, list_tables
 
@@ -65,13 +70,21 @@ def query(
         raise UsageError(f"--limit must be from 1 to {_MOST_ROWS:,}.")
     if options and not file:
         raise UsageError("Reading options need a FILE. Name one, or give them to `data open`.")
+    is_agent = call.caller is Caller.AGENT
+    if source:
+        if file:
+            raise UsageError("Give either a FILE or --source. To join them, use FROM q1.")
+        if found := databases.look_up(call, source, sql, limit):
+            return found
+        result = queries.run_on_database(call, source, sql, _AGENT_ROWS if is_agent else limit)
+        return result | keep_query(call, result["receipt"], name) if name else result
     tables = Store(call.profile).tables(call.conversation)
     if file:
         path = sources.absolute(call, file)
         tables |= dict.fromkeys(("t", sources.name_for(path)), Binding(str(path), options))
     if re.fullmatch(r"(?i)\s*show\s+(?:all\s+)?tables[\s;]*", sql):
-        return list_tables(call, tables)
-    is_agent = call.caller is Caller.AGENT
+        offer = databases.offer(call)
+        return list_tables(call, tables) | ({"notes": [offer]} if offer else {})
     result = queries.run(call, sql, tables, _AGENT_ROWS if is_agent else limit)
     if is_agent:
         tutor.prepare(call, result["receipt"])
@@ -157,7 +170,7 @@ def receipts(
 
 @command(show=views.rerun, example="data rerun q1")
 def rerun(call: Call, receipt: Annotated[str, "The receipt to run again."]) -> Result:
-    """Run a receipt's query on the files as they are now, and compare."""
+    """Run a receipt's query on the data as it is now, and compare."""
     from .. import queries
     from ..store import Store
 
@@ -165,6 +178,8 @@ def rerun(call: Call, receipt: Annotated[str, "The receipt to run again."]) -> R
     old = store.receipt(receipt)
     if "analysis" in old.result:
         result = queries.reanalyze(call, old)
+    elif source := old.result.get("source"):
+        result = queries.run_on_database(call, source, old.sql, old.result["limit"])
     else:
         tables = {name: queries.as_files_are_now(table) for name, table in old.tables.items()}
         result = queries.run(call, old.sql, tables, old.result["limit"], series=old.id[0])

@@ -2,6 +2,7 @@
 
 import json
 import queue
+import subprocess
 import sys
 import threading
 import time
@@ -17,6 +18,7 @@ _MODULE = "features.data.engine.worker"
 _IDLE_SECONDS = 300
 _MOST_IDLE = 3
 _READING_SECONDS = 3600
+_CANCEL_SECONDS = 3
 _POLL_SECONDS = 0.02
 _LESS = "Filter or aggregate more, or raise the {} setting."
 
@@ -32,7 +34,7 @@ def ask(request: dict[str, Any], limits: Limits, progress: Progress) -> Any:
     try:
         reply = worker.exchange({**request, "limits": limits}, limits, progress)
     except BaseException:
-        worker.stop()
+        worker.stop(_CANCEL_SECONDS if request["do"] == "database" else 0)
         raise
     _rest(key, worker)
     if "crash" in reply:
@@ -133,9 +135,11 @@ class _Worker:
                     f"{_LESS.format('data_memory_mb')}"
                 )
 
-    def stop(self) -> None:
+    def stop(self, seconds: float = 0) -> None:
+        """It has `seconds` to cancel a query on a server, which it does when its input ends."""
         assert self.process.stdin
-        self.process.kill()
-        with suppress(OSError):
+        with suppress(OSError, subprocess.TimeoutExpired):
             self.process.stdin.close()
+            self.process.wait(seconds)
+        self.process.kill()
         self.process.wait()

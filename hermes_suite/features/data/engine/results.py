@@ -6,7 +6,7 @@ import json
 import math
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -26,11 +26,21 @@ _CHARACTERS_PER_ROW = 200
 
 
 def fetch(result: Connection, limit: int) -> dict[str, Any]:
-    """At most `limit` rows, of a usual length on average. `cut` says what is missing."""
     description = result.description or []
+    rows, cut = first_rows(iter(result.fetchone, None), limit)
+    return {
+        "columns": [column[0] for column in description],
+        "types": [str(column[1]) for column in description],
+        "rows": rows,
+        "cut": cut,
+    }
+
+
+def first_rows(every: Iterable[Sequence[Any]], limit: int) -> tuple[list[list[Any]], str]:
+    """At most `limit`, of a usual length on average, and a sentence on what is missing."""
     rows: list[list[Any]] = []
     room, cut = max(limit, 200) * _CHARACTERS_PER_ROW, ""
-    while fetched := result.fetchone():
+    for fetched in every:
         row = [plain(value) for value in fetched]
         for index, cell in enumerate(row):
             text = json.dumps(cell) if isinstance(cell, list | dict) else cell
@@ -45,12 +55,7 @@ def fetch(result: Connection, limit: int) -> dict[str, Any]:
             )
             break
         rows.append(row)
-    return {
-        "columns": [column[0] for column in description],
-        "types": [str(column[1]) for column in description],
-        "rows": rows,
-        "cut": cut,
-    }
+    return rows, cut
 
 
 def plain(value: Any) -> Any:

@@ -22,6 +22,8 @@ from .cache import Entry, Opened
 from .protocol import QUERYING, Limits, Merge, Metric, Refs, ResultRef, TableRef
 
 if TYPE_CHECKING:
+    from ..databases.connections import Login
+    from ..databases.session import DatabaseSession
     from ..warnings.probe import Answers
 
 _PLANS_KEPT = 16
@@ -48,6 +50,25 @@ class Session:
         self._set_up: object = None
         """What the connection was set up for: only the limits, while it has no tables yet."""
         self._probed: Answers = {}
+        self._databases: dict[str, DatabaseSession] = {}
+
+    def database(
+        self, login: "Login", method: str, arguments: Mapping[str, Any], limits: Limits
+    ) -> Any:
+        from ..databases.session import DatabaseSession
+
+        kept = self._databases.get(login["name"])
+        if not kept or (kept.server.login, kept.limits) != (login, limits):
+            if kept:
+                kept.close()
+            kept = self._databases[login["name"]] = DatabaseSession(login, limits, self._progress)
+        self._progress(QUERYING, None)
+        return getattr(kept, method)(**arguments)
+
+    def cancel(self) -> None:
+        """From another thread: a server would go on with a query after this process has ended."""
+        for database in list(self._databases.values()):
+            database.server.abandon()
 
     def open(self, source: Source, merges: Sequence[Merge], limits: Limits) -> dict[str, Any]:
         tables = self._open(Entry(source, limits), whole=False).tables

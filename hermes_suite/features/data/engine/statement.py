@@ -78,12 +78,8 @@ def parse(connection: Connection, sql: str) -> Statement:
         > _DEEPEST
     ):
         raise SuiteError(_TOO_DEEP)  # DuckDB would take minutes to say so
-    serialized = connection.execute(
-        "SELECT json_serialize_sql(?, skip_empty := true, skip_null := true, skip_default := true)",
-        [sql],
-    ).fetchall()[0][0]
     try:
-        tree = json.loads(serialized)
+        tree = serialize(connection, sql)
         if tree["error"] and tree["error_type"] == "parser":
             raise SuiteError(
                 f"The SQL does not parse: {tree['error_message']}. Use DuckDB's dialect."
@@ -95,6 +91,15 @@ def parse(connection: Connection, sql: str) -> Statement:
     except RecursionError:
         raise SuiteError(_TOO_DEEP) from None
     return statement
+
+
+def serialize(connection: Connection, sql: str) -> Node:
+    """DuckDB's own tree, which nothing has admitted yet."""
+    ((tree,),) = connection.execute(
+        "SELECT json_serialize_sql(?, skip_empty := true, skip_null := true, skip_default := true)",
+        [sql],
+    ).fetchall()
+    return dict(json.loads(tree))
 
 
 def _alternative(sql: str) -> str:

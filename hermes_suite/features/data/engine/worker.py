@@ -6,6 +6,7 @@ import os
 import queue
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any, TextIO
 
 from ....core.errors import SuiteError
@@ -33,7 +34,8 @@ def main() -> None:
         _reply(session, sys.argv[1])
         return
     requests: queue.SimpleQueue[str] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(_taken_over(sys.stdin), requests), daemon=True).start()
+    listening = _taken_over(sys.stdin), requests, session.cancel
+    threading.Thread(target=_listen, args=listening, daemon=True).start()
     while True:
         send(_reply(session, requests.get()))
 
@@ -49,10 +51,13 @@ def _taken_over(stream: TextIO) -> TextIO:
     return os.fdopen(own, "w" if stream.writable() else "r", encoding="ascii")
 
 
-def _listen(pipe: TextIO, requests: "queue.SimpleQueue[str]") -> None:
+def _listen(pipe: TextIO, requests: "queue.SimpleQueue[str]", cancel: Callable[[], None]) -> None:
     for line in pipe:
         requests.put(line)
-    os._exit(0)  # whoever asked is gone, so stop even in the middle of a query
+    try:
+        cancel()
+    finally:
+        os._exit(0)  # whoever asked is gone, so stop even in the middle of a query
 
 
 def _reply(session: object, line: str) -> dict[str, Any]:

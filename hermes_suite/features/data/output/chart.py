@@ -214,7 +214,7 @@ def chart_of(
         if receipt.result.get("merges")
         else []
     )
-    files = join_items((Path(path).name for path in receipt.summary["sources"]), 2)
+    files = join_items(receipt.source_names, 2)
     chart["caption"] = " ".join([f"Receipt {receipt.id}, {files}.", *dict.fromkeys(notes)])
     return {
         "receipt": receipt.id,

@@ -15,6 +15,7 @@ from ....core.text import join_items
 from ....host.tools import attachments, terminal
 from ....host.tools.workspace import ensure_writable
 from .. import definitions, queries, sources
+from ..databases import queries as databases
 from ..store import Receipt
 from ..wording import warnings
 
@@ -93,7 +94,10 @@ ENDINGS = (".csv", ".parquet", ".xlsx")
 def write_table(call: Call, receipt: Receipt, path: Path) -> Result:
     """A result that was cut is run again, so that the file has all of it."""
     result = receipt.result
-    if result["cut"]:
+    if result["cut"] and "source" in result:
+        table = databases.ask(call, result["source"], "fetch", sql=receipt.sql)
+        rows = queries.ask(call, do="export", result=table, path=str(path))
+    elif result["cut"]:
         rows = queries.ask(
             call,
             do="export_whole",

@@ -42,7 +42,7 @@ def write_report(
     """`findings` is anyone's text, so it is checked. Without it, the agent's answers are shown."""
     if len(findings) > _LONGEST_FINDINGS:
         raise SuiteError(f"The findings are over {_LONGEST_FINDINGS:,} characters. Shorten them.")
-    files = dict.fromkeys(Path(file).name for r in receipts for file in r.summary["sources"])
+    files = dict.fromkeys(name for r in receipts for name in r.source_names)
     title, names = (
         title or f"Report on {join_items(files, 3) or 'queries'}",
         {r.id for r in receipts},

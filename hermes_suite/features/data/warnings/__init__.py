@@ -7,6 +7,7 @@ from typing import Any
 
 import duckdb
 
+from ....core.errors import SuiteError
 from ..engine.protocol import describe_crash
 from ..engine.statement import Node
 from ..readers.connection import Connection
@@ -44,12 +45,16 @@ def find(
     """`answers` keeps what was probed, for as long as the tables stay the same."""
     probe = Probe(connection, query, tables, result, answers)
     found = [Remark("cut", result["cut"], (len(result["rows"]),))] if result["cut"] else []
+    skipped: dict[str, None] = {}
     timer = threading.Timer(_SECONDS, connection.interrupt)
     timer.start()
     try:
         for check, select in ((c, s) for c in _CHECKS for s in probe.selects if tables):
-            with suppress(duckdb.Error):  # such as a subquery that cannot run by itself
-                found += check(probe, select)
+            try:
+                with suppress(duckdb.Error):  # such as a subquery that cannot run by itself
+                    found += check(probe, select)
+            except SuiteError:  # a database had no time left for the probe, or could not run it
+                skipped[check.__name__.replace("_", " ")] = None
             if timer.finished.is_set():
                 raise TimeoutError
     except TimeoutError:
@@ -59,4 +64,6 @@ def find(
     finally:
         timer.cancel()
         timer.join()
+    if skipped:
+        found.append(Remark("unchecked", f"Not checked in the database: {', '.join(skipped)}."))
     return list(dict.fromkeys(found))

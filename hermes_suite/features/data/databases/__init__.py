@@ -1,0 +1,1 @@
+"""Live databases. `connections` and `queries` run in Hermes, the rest in the worker."""

@@ -1,0 +1,212 @@
+"""The requests on live databases that the worker serves."""
+
+import logging
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, cast
+
+import duckdb
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from ....core.command import Progress
+from ....core.errors import SuiteError
+from ....core.hashing import json_digest
+from ..engine import lineage, results, statement
+from ..engine.lineage import Origin
+from ..engine.protocol import QUERYING, Limits
+from ..readers.connection import Connection, connect
+from ..readers.report import Column, TableReport
+from ..wording import Remark
+from . import read_only, schema, translation
+from .connections import Login
+from .mirror import Mirror
+from .server import LoginError, Server, ServerError
+
+PROBE_SECONDS = 1
+"""For all the probes of one query. One that took longer itself gets none."""
+_SMALL_TABLE, _REMEMBERED_SECONDS = 100_000, 60
+
+
+def open_server(login: Login) -> Server:
+    if login["engine"] == "postgres":
+        from .postgres import Postgres
+
+        return Postgres(login)
+    if login["engine"] == "mysql":
+        from .mysql import MySQL
+
+        return MySQL(login)
+    from .trino import Trino
+
+    return Trino(login)
+
+
+class DatabaseSession:
+    def __init__(self, login: Login, limits: Limits, progress: Progress) -> None:
+        logging.getLogger("sqlglot").disabled = True
+        self.server, self.limits, self._progress = open_server(login), limits, progress
+        self._seconds = limits["seconds"]
+        self._local = connect(limits["memory_mb"] // 2, Path(limits["cache"], "spill"))
+        self._local.execute("SET enable_external_access = false")
+        self._reports: dict[str, tuple[float, TableReport]] = {}
+
+    def close(self) -> None:
+        self.server.close()
+        self._local.close()
+
+    def check(self) -> dict[str, Any]:
+        server = self.server
+        try:
+            tables = schema.list_tables(server, self._seconds)
+        except LoginError as error:
+            return {"refused": str(error)}
+        schemas = list(dict.fromkeys(table.schema for table in tables))
+        for name in (name for name in server.login["schemas"] if name not in schemas):
+            raise SuiteError(f"The account sees no table in a schema {name!r}. Check its spelling.")
+        writes = bool(server.fetch(server.writes_sql, self._seconds)) if server.writes_sql else None
+        statements = server.reader_statements(schemas[:20]) if writes is not False else []
+        return {"tables": len(tables), "can_write": writes, "statements": statements}
+
+    def search(self, text: str, most: int) -> dict[str, Any]:
+        return schema.search(self.server, text, most, self._seconds)
+
+    def describe(self, table: str) -> dict[str, Any]:
+        return schema.describe(self.server, table, self._seconds)
+
+    def whole_table(self, table: str) -> str:
+        found = schema.find(self.server, table, self._seconds)
+        return f"SELECT * FROM {self.server.quoted(found.schema, found.name)}"
+
+    def query(self, sql: str, limit: int) -> dict[str, Any]:
+        select = read_only.admit(self.server, sql, self._seconds)
+        started = time.monotonic()
+        with self.server.select(select.sql, self._seconds) as rows:
+            shown, cut = results.first_rows(rows, limit)
+        result = {"columns": rows.columns, "types": rows.types, "rows": shown, "cut": cut}
+        is_quick = time.monotonic() - started < PROBE_SECONDS
+        self._progress("Checking the result", None)
+        self._progress(QUERYING, None)
+        examined = self._examine(select, result, PROBE_SECONDS if is_quick else 0)
+        return result | self._provenance(sorted(map(repr, shown))) | examined
+
+    def fetch(self, sql: str) -> dict[str, Any]:
+        """The whole result, for a join or an export."""
+        select = read_only.admit(self.server, sql, self._seconds)
+        with self.server.select(select.sql, self._seconds) as found:
+            rows = [list(map(_exact, row)) for row in found.fetch_all()]
+        return {"columns": found.columns, "types": found.types, "rows": rows}
+
+    def rows_behind(self, sql: str) -> dict[str, Any] | None:
+        tree = read_only.admit(self.server, sql, self._seconds).tree
+        with suppress(SuiteError, SqlglotError):
+            ours, _ = translation.to_duckdb(self.server, tree)
+            if behind := statement.rows_behind(self._local, ours):
+                tree.set("expressions", [exp.Star()])
+                tree.set("group", None)
+                tree.set("order", None)
+                return behind | {"sql": tree.sql(self.server.dialect, comments=False)}
+        return None
+
+    def analyze(self, sql: str, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        from ..analyses import ANALYSES
+        from ..analyses.workbench import Workbench
+
+        server = self.server
+        rows = f"({read_only.admit(server, sql, self._seconds).sql})"
+        table = self._report(f"{rows} AS t", self._seconds)
+        names = [server.quoted(column.name) for column in table.columns]
+        if len({name.lower() for name in names}) < len(names):
+            raise SuiteError("Two of its columns have one name. Give each its own, with AS.")
+        values = (
+            f"{server.as_text(name) if column.type == 'VARCHAR' else name} AS {name}"
+            for name, column in zip(names, table.columns, strict=True)
+        )
+        source = f"(SELECT {', '.join(values)} FROM {rows} AS t)"
+        mirror = Mirror(server, self._local, {"t": source}, {"t": table}, self._seconds)
+        bench = Workbench(cast("Connection", mirror), {"t": table}, {}, self._progress)
+        try:
+            (table.rows,) = bench.one("SELECT count(*) FROM t")
+            outcome = ANALYSES[name](bench, **given).to_json()
+        except duckdb.Error as error:
+            raise SuiteError(results.advice(error, table.columns, bench.named)) from error
+        about = self._provenance(outcome["findings"])
+        about |= {"uncached": [], "named": []}
+        columns = [column.name for column in table.columns]
+        about["read"] = {"t": {"rows": table.rows, "columns": columns, "read_as": {}, "part": ""}}
+        return outcome | {"sql": ";\n".join(mirror.sent), "about": about}
+
+    def _provenance(self, content: object) -> dict[str, Any]:
+        """A database has no fingerprint, so a receipt keeps that of what it returned."""
+        name = self.server.login["name"]
+        return {
+            "source": name,
+            "fingerprints": {f"database {name}": json_digest(content)},
+            **{key: {} for key in ("groups", "doubts", "metrics", "read")},
+            "titles": "",
+            "notes": [],
+            "partial": False,
+        }
+
+    def _examine(
+        self, select: read_only.Select, result: Mapping[str, Any], seconds: float
+    ) -> dict[str, Any]:
+        """Where each column comes from, and the warnings, by the same code as for a file."""
+        from .. import warnings
+
+        width = len(result["columns"])
+        try:
+            sql, names = translation.to_duckdb(self.server, select.tree)
+            query = statement.parse(self._local, sql).query
+            tables = {name: self._remembered(own) for name, own in names.items()}
+        except (SuiteError, SqlglotError):
+            return _unexamined(select.tree, result)
+        known = {n: {c.name: Origin(True) for c in t.columns} for n, t in tables.items()}
+        mirror = Mirror(self.server, self._local, names, tables, seconds, is_probing=True)
+        remarks = warnings.find(cast("Connection", mirror), query, tables, result, {})
+        return {
+            "origins": [origin.to_json() for origin in lineage.origins(query, known, width)],
+            "parameters": sorted(lineage.parameters(query)),
+            "remarks": [remark._asdict() for remark in remarks],
+        }
+
+    def _remembered(self, table: str) -> TableReport:
+        """`rows` stays None for a large table, which spares it the probes that only inform."""
+        now = time.monotonic()
+        self._reports = {k: v for k, v in self._reports.items() if now - v[0] < _REMEMBERED_SECONDS}
+        if table not in self._reports:
+            report = self._report(table, self._seconds)
+            first = (
+                f"SELECT count(*) FROM (SELECT 1 AS one FROM {table} LIMIT {_SMALL_TABLE + 1}) t"
+            )
+            with suppress(ServerError):
+                ((rows,),) = self.server.fetch(first, PROBE_SECONDS / 4)
+                report.rows = rows if rows <= _SMALL_TABLE else None
+            self._reports[table] = now, report
+        return self._reports[table][1]
+
+    def _report(self, table: str, seconds: float) -> TableReport:
+        with self.server.select(f"SELECT * FROM {table} LIMIT 0", seconds) as found:
+            found.fetch_all()
+        types = ("DECIMAL(38,6)" if kind.startswith("DECIMAL") else kind for kind in found.types)
+        return TableReport("", {}, list(map(Column, found.columns, types)))
+
+
+def _exact(cell: Any) -> Any:
+    return f"{cell:f}" if isinstance(cell, Decimal) else cell
+
+
+def _unexamined(tree: exp.Expr, result: Mapping[str, Any]) -> dict[str, Any]:
+    """For SQL that DuckDB has no form for. Any number in it may be one that comes out."""
+    numbers = {abs(float(n.name)) for n in tree.find_all(exp.Literal) if n.is_number}
+    origin = Origin(measured=bool(tree.find(exp.Table)), typed=frozenset(numbers))
+    remarks = [Remark("cut", result["cut"], (len(result["rows"]),))] if result["cut"] else []
+    remarks.append(Remark("unchecked", "This query's SQL could not be searched for pitfalls."))
+    return {
+        "origins": [origin.to_json()] * len(result["columns"]),
+        "parameters": sorted(numbers),
+        "remarks": [remark._asdict() for remark in remarks],
+    }

@@ -1,0 +1,506 @@
+"""Live databases, on real PostgreSQL and MariaDB servers, as their superuser."""
+
+import json
+import random
+import socket
+import threading
+import time
+from datetime import date, timedelta
+from urllib.parse import quote
+
+import pytest
+
+from hermes_suite.core.profile import Profile
+from hermes_suite.features.data.databases import connections
+from hermes_suite.features.data.databases import queries as databases
+from tests.support import databases as servers
+from tests.support.databases import PASSWORD
+
+pytestmark = pytest.mark.slow
+only_postgres = pytest.mark.parametrize("server", ["postgres"], indirect=True)
+
+
+def _orders():
+    chance = random.Random(5)
+    for number in range(1, 1501):
+        day = date(2026, 1, 1) + timedelta(chance.randrange(70))
+        region = chance.choice(["North", "South", "West"])
+        amount = (
+            chance.randrange(500, 9000) / 100 * (2 if (day.month, region) == (2, "West") else 1)
+        )
+        tip = chance.choice([None, 1, 2, 5])
+        yield number, chance.randrange(1, 22), str(day), region, f"{amount:.2f}", tip
+
+
+ORDERS = list(_orders())
+
+
+@pytest.fixture(scope="session")
+def started():
+    """Each kind of server starts once, when it is first wanted."""
+    from contextlib import ExitStack
+
+    with ExitStack() as stack:
+        running = {}
+
+        def start(kind):
+            if not (
+                servers.postgres_programs() if kind == "postgres" else servers.mariadb_program()
+            ):
+                pytest.skip(f"needs {kind}")
+            if kind not in running:
+                running[kind] = stack.enter_context(getattr(servers, kind)())
+                _fill(running[kind])
+            return running[kind]
+
+        yield start
+
+
+def _fill(server):
+    values = ", ".join(str(row).replace("None", "NULL") for row in ORDERS)
+    customers = ", ".join(f"({n}, 'Customer {n}', {n * 100})" for n in range(1, 21))
+    server.run(f"""
+        CREATE TABLE customers (id int PRIMARY KEY, name varchar(40), credit int);
+        CREATE TABLE orders (id int PRIMARY KEY, customer_id int, day date, region varchar(9),
+            amount decimal(9, 2), tip int);
+        CREATE TABLE visits (customer_id int, FOREIGN KEY (customer_id) REFERENCES customers (id));
+        INSERT INTO customers VALUES {customers}; INSERT INTO orders VALUES {values};
+        CREATE SEQUENCE tickets; CREATE SCHEMA hr; CREATE TABLE hr.pay (salary int)""")
+    if server.kind == "postgres":
+        server.run("""
+            COMMENT ON COLUMN customers.credit IS 'The overdraft limit';
+            CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM orders RETURNING 1';
+            CREATE FUNCTION peek(text) RETURNS text STABLE LANGUAGE sql
+                AS 'SELECT pg_read_file($1)';
+            CREATE VIEW trap AS SELECT wipe(); CREATE EXTENSION dblink""")
+    else:
+        server.run("""
+            ALTER TABLE customers MODIFY credit int COMMENT 'The overdraft limit';
+            CREATE FUNCTION wipe() RETURNS int BEGIN DELETE FROM orders; RETURN 1; END;
+            CREATE VIEW trap AS SELECT wipe()""")
+
+
+@pytest.fixture(params=["postgres", "mariadb"])
+def server(request, started, monkeypatch):
+    monkeypatch.setenv("HERMES_SUITE_DB_PASSWORD", PASSWORD)
+    return started(request.param)
+
+
+@pytest.fixture
+def ask(server, data, suite):
+    data("connect", "shop", server.url, "--yes")
+    return lambda sql, *options: suite("data", "query", sql, "--source", "shop", *options)
+
+
+def warned(result):
+    return {warning["kind"]: warning["text"] for warning in result.get("warnings", ())}
+
+
+def test_a_query_leaves_a_receipt_that_is_checked_charted_and_run_again(server, ask, data, write):
+    result = ask("SELECT region, count(*) AS n, sum(amount) AS total FROM orders GROUP BY 1;")
+    totals = {r: sum(float(o[4]) for o in ORDERS if o[3] == r) for r in ("North", "South", "West")}
+    assert {row[0]: row[2] for row in result["rows"]} == pytest.approx(totals)
+    assert (result["status"], warned(result)) == ("ok", {})
+    assert data("receipts", "q1")["source"] == data("receipts")["receipts"][0]["source"] == "shop"
+    answer = (
+        f"North has a total of {totals['North']:,.2f}, and West of {totals['West'] + 900:,.2f}."
+    )
+    checked = data("check", write("a.txt", answer), "--receipts", "q1")
+    assert (len(checked["traced"]), len(checked["flagged"])) == (1, 1)
+    assert "shop" in data("chart", "q1")["chart"]["caption"]
+    assert data("rerun", "q1")["holds"]
+    server.run("UPDATE orders SET amount = amount + 1 WHERE id = 1")
+    try:
+        assert not data("rerun", "q1")["holds"]
+    finally:
+        server.run("UPDATE orders SET amount = amount - 1 WHERE id = 1")
+
+
+def test_a_typed_number_is_no_finding_but_a_long_quotient_is(ask, data, write):
+    ask("SELECT 4812 AS revenue, sum(amount) / 7 AS weekly FROM orders")
+    weekly = sum(float(order[4]) for order in ORDERS) / 7
+    answer = write("a.txt", f"Revenue is 4,812. The weekly figure is {weekly:,.2f}.")
+    checked = data("check", answer, "--receipts", "q1")
+    assert [number["text"] for number in checked["flagged"]] == ["4,812"]
+    assert len(checked["traced"]) == 1
+
+
+def test_the_password_is_only_in_one_private_file(server, suite, home, tmp_path, monkeypatch):
+    monkeypatch.delenv("HERMES_SUITE_DB_PASSWORD")
+    refused = suite("data", "connect", "shop", server.url, "--yes")
+    assert "refused the login" in refused["error"]
+    url = server.url.replace("boss@", f"boss:{quote(PASSWORD, safe='')}@")
+    said = [
+        suite("data", "connect", "shop", url),
+        connected := suite("data", "connect", "shop", url, "--yes"),
+        suite("data", "connect", "shop", url + "?nonsense=1", "--yes"),
+        suite("data", "query", "SELECT count(*) FROM orders", "--source", "shop"),
+        suite("data", "connections"),
+        suite("checkpoints", "create"),
+    ]
+    assert connected["can_write"]
+    assert "w0rd" not in json.dumps(said)
+    (holder,) = (f for f in tmp_path.rglob("*") if f.is_file() and b"w0rd" in f.read_bytes())
+    assert (holder.parent, holder.stat().st_mode & 0o77) == (Profile(home).state, 0)
+    suite("data", "disconnect", "shop", "--yes")
+    assert b"w0rd" not in holder.read_bytes()
+    assert "no database" in suite("data", "rerun", "q1")["error"]
+
+
+def test_the_printed_statements_make_an_account_that_cannot_write(server, data, home, monkeypatch):
+    for statement in data("connect", "shop", server.url, "--yes")["statements"]:
+        server.run(statement)
+    monkeypatch.setenv("READER", "choose one")
+    url = server.url.replace("boss", "hermes_reader")
+    reader = data("connect", "shop", url, "--password-env", "READER", "--yes")
+    assert (reader["can_write"], reader["statements"]) == (False, [])
+    assert data("query", "SELECT count(*) FROM orders", "--source", "shop")["rows"] == [[1500]]
+    assert connections.every(Profile(home))["shop"]["password"] == ""
+
+
+def test_tls_follows_the_url(server, suite, tmp_path):
+    def error(host, options):
+        url = f"{server.url.replace('127.0.0.1', host)}?{options}"
+        return suite("data", "connect", "shop", url, "--yes").get("error", "")
+
+    trusted = f"sslrootcert={server.folder}/cert.pem"
+    assert error("127.0.0.1", "sslmode=require") == ""
+    assert error("127.0.0.1", f"sslmode=verify-ca&{trusted}") == ""
+    assert "certificate" in error("127.0.0.1", "sslmode=verify-ca")
+    assert "certificate" in error("127.0.0.1", f"sslmode=verify-full&{trusted}")  # the wrong name
+    far = connections.parse_url("far", server.url.replace("127.0.0.1", "db.invalid"), (), tmp_path)
+    assert far["tls"] == {"sslmode": "verify-full"}
+
+
+_CHANGES = """
+INSERT INTO customers VALUES (99, 'x', 1)
+UPDATE orders SET amount = 0
+DELETE FROM orders
+TRUNCATE TABLE orders
+DROP TABLE orders
+ALTER TABLE orders ADD COLUMN x int
+CREATE TABLE copied AS SELECT * FROM orders
+CREATE VIEW v AS SELECT 1
+CREATE INDEX i ON orders (day)
+CREATE USER intruder
+GRANT SELECT ON orders TO boss
+SELECT 1; DELETE FROM orders
+COMMIT; DELETE FROM orders
+SELECT 1; COMMIT; DROP TABLE orders
+START TRANSACTION READ WRITE
+SET SESSION TRANSACTION READ WRITE
+SELECT * FROM orders FOR UPDATE
+SELECT wipe()
+SELECT id FROM orders WHERE id IN (SELECT WIPE ())
+SELECT wipe/**/()
+SELECT * FROM trap
+CALL anything()
+EXPLAIN ANALYZE DELETE FROM orders
+ANALYZE orders
+"""
+_CHANGES_OF = {
+    "postgres": """
+WITH gone AS (DELETE FROM orders RETURNING id) SELECT count(*) FROM gone
+WITH x AS (SELECT 1) UPDATE orders SET tip = 0
+SELECT * INTO copied FROM orders
+COPY orders TO '{folder}/out'
+DO $$ BEGIN DELETE FROM orders; END $$
+ALTER SYSTEM SET work_mem = '1GB'
+VACUUM FULL orders
+LOCK TABLE orders
+SELECT nextval('tickets')
+SELECT pg_catalog.setval('tickets', 50)
+SELECT set_config('transaction_read_only', 'off', false)
+SELECT "pg_read_file"('{folder}/password')
+SELECT U&"pg\\005fread_file"('{folder}/password')
+SELECT ('{folder}/password'::text).pg_read_file
+SELECT f.peek FROM unnest(ARRAY['{folder}/password']) AS f
+SELECT public.peek('{folder}/password')
+SELECT * FROM pg_ls_dir('.')
+SELECT lo_import('{folder}/password')
+SELECT lo_export(lo_from_bytea(0, 'x'), '{folder}/out')
+SELECT pg_reload_conf()
+SELECT pg_advisory_lock(1)
+SELECT pg_notify('a', 'b')
+SELECT pg_terminate_backend(pg_backend_pid())
+SELECT pg_create_physical_replication_slot('s')
+SELECT query_to_xml('SELECT wipe()', true, true, '')
+SELECT table_to_xml('pg_authid', true, true, '')
+SELECT dblink_exec('host=127.0.0.1 port={port} user=boss', 'DELETE FROM orders')
+SELECT * FROM pg_authid
+SELECT * FROM pg_catalog.pg_file_settings
+SELECT * FROM (TABLE pg_shadow) AS s
+SELECT * FROM ONLY (pg_shadow)
+""",
+    "mariadb": """
+REPLACE INTO customers VALUES (1, 'x', 1)
+RENAME TABLE orders TO gone
+SELECT * FROM orders INTO OUTFILE '{folder}/out'
+SELECT 1e0into dumpfile '{folder}/out'
+SELECT 1 /*! INTO OUTFILE '{folder}/out' */
+SELECT load_file('{folder}/init.sql')
+SELECT `load_file` ('{folder}/init.sql')
+LOAD DATA INFILE '{folder}/init.sql' INTO TABLE customers
+SET GLOBAL max_connections = 11
+SET STATEMENT max_statement_time = 0 FOR SELECT 1
+SELECT /*+ MAX_EXECUTION_TIME(0) */ 1
+SELECT @x := 1
+SELECT 1 INTO @x
+SELECT nextval(tickets)
+SELECT NEXT VALUE FOR tickets
+SELECT setval(tickets, 50)
+SELECT get_lock('a', 0)
+SELECT last_insert_id(5)
+SELECT sleep(0)
+SELECT benchmark(1, 1)
+SELECT shop.wipe()
+SELECT * FROM orders LOCK IN SHARE MODE
+LOCK TABLES orders WRITE
+FLUSH PRIVILEGES
+HANDLER orders OPEN
+SELECT * FROM mysql.global_priv
+SELECT * FROM information_schema.processlist
+""",
+}
+
+
+def test_nothing_changes_the_server_or_reads_its_files(server, ask):
+    def state():
+        tables = "SELECT table_name, column_name FROM information_schema.columns ORDER BY 1, 2"
+        ticket = "last_value, is_called" if server.kind == "postgres" else "*"
+        rows = ("SELECT * FROM orders ORDER BY 1", "SELECT * FROM customers ORDER BY 1")
+        return list(map(server.run, (tables, f"SELECT {ticket} FROM tickets", *rows)))
+
+    before = state()
+    statements = (_CHANGES.strip() + _CHANGES_OF[server.kind]).splitlines()
+    errors = {s: ask(s.format(**server._asdict())).get("error", "") for s in statements}
+    # Only what a view hides gets as far as the server, where the transaction stops it.
+    assert "read only transaction" in errors.pop("SELECT * FROM trap").lower().replace("-", " ")
+    assert {s: e for s, e in errors.items() if not e or e.startswith("shop:")} == {}
+    assert len(errors) > 40
+    assert state() == before
+    assert not (server.folder / "out").exists()
+    assert ask("SELECT 1 /*! + wipe() */ -- ; DROP TABLE orders")["rows"] == [[1]]
+
+
+_EVERYDAY = {
+    "postgres": """
+SELECT to_char(date_trunc('month', day), 'YYYY-MM'), round(avg(amount), 2) FROM orders GROUP BY 1
+SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY amount) FROM orders
+SELECT count(*) FILTER (WHERE region ILIKE 'n%'), string_agg(DISTINCT region, '; ') FROM orders
+SELECT DISTINCT ON (region) region, day - interval '1 day' FROM orders ORDER BY region, day DESC
+SELECT g, count(o.id) FROM generate_series(1, 3) AS s (g) LEFT JOIN orders o ON o.tip = g GROUP BY 1
+SELECT '{"a": [1]}'::jsonb -> 'a', '{"a": 1}'::jsonb ? 'a', E'it\\'s', 1.5::numeric(9, 3), .5
+SELECT extract(year FROM day), age(now(), day), 'DELETE; -- x' AS "a b" FROM public.orders LIMIT 2
+SELECT region, sum(amount) FROM orders GROUP BY ROLLUP (region) ORDER  BY 1 NULLS LAST
+SELECT table_name FROM information_schema.tables WHERE table_schema = 'hr'
+SELECT (ARRAY[1, 2])[1], now() AT TIME ZONE 'UTC', random() < 2, 'a' ~ 'a', 'x' || 1
+""",
+    "mariadb": """
+SELECT date_format(day, '%Y-%m') AS m, round(avg(amount), 2) FROM orders GROUP BY m
+SELECT group_concat(DISTINCT region ORDER BY region SEPARATOR '; '), sum(tip > 1) FROM `orders`
+SELECT timestampdiff(MONTH, day, now()), date_add(day, INTERVAL 1 DAY), weekday(day) FROM orders
+SELECT if(tip IS NULL, "none", 'it\\'s'), ifnull(tip, 0) DIV 2, x'41', .5 FROM shop.orders LIMIT 1, 2
+SELECT region, sum(amount) FROM orders GROUP BY region WITH ROLLUP
+SELECT json_unquote(json_extract('{"a": "b"}', '$.a')), substring_index('a.b', '.', 1) # why
+""",
+}
+
+
+def test_everyday_sql_gives_what_the_server_gives(server, ask):
+    ranked = (
+        "WITH r AS (SELECT id, rank() OVER (ORDER BY id) AS n FROM orders) SELECT max(n) FROM r"
+    )
+    for sql in (
+        ranked,
+        "SELECT * FROM orders WHERE 1 = 0",
+        *_EVERYDAY[server.kind].split("\n")[1:-1],
+    ):
+        result = ask(sql, "--limit", 2000)
+        assert result["status"] == "ok", (sql, result)
+        assert result["columns"]
+        assert len(result["rows"]) == len(server.run(sql)), sql
+
+
+def test_values_arrive_exact_and_stay_so_in_a_join(server, ask, data):
+    sql = "SELECT 9007199254740993 AS a, 12345678901234567890.123456789 AS b, 0.10 AS c, "
+    expected = [9007199254740993, "12345678901234567890.123456789", 0.1]
+    if server.kind == "postgres":
+        sql += "timestamptz '2026-07-01 10:00:00.000001Z', 'infinity'::date, 'NaN'::numeric, "
+        sql += "point(1, 2), interval '1 month', true, 10::numeric ^ 40 + 1"
+        expected += ["2026-07-01 12:00:00.000001+02", "infinity", "NaN", "(1,2)", "1 mon", True]
+        expected += [f"{10**40 + 1}.{'0' * 16}"]
+    else:
+        sql += "18446744073709551615, CAST('0000-00-00' AS date), CAST('-800:00' AS time), x'00ff'"
+        expected += [2**64 - 1, "0000-00-00", "-800:00:00", "0x00ff"]
+    assert ask(sql)["rows"] == [expected]
+    assert data("query", "FROM q1")["rows"][0][:3] == expected[:3]
+
+
+def test_the_owner_limits_the_schemas(server, data, suite):
+    own = "public" if server.kind == "postgres" else "shop"
+    data("connect", "shop", server.url, "--schemas", own, "--yes")
+
+    def ask(sql):
+        return suite("data", "query", sql, "--source", "shop")
+
+    assert ask(f"SELECT count(*) FROM {own}.orders")["rows"] == [[1500]]
+    for sql in ("SELECT * FROM hr.pay", "SELECT (SELECT 1 FROM information_schema.tables LIMIT 1)"):
+        assert "outside the schemas" in ask(sql)["error"]
+    assert "no table" in ask("DESCRIBE hr.pay")["error"]
+    assert ask("SHOW TABLES LIKE 'salary'")["rows"] == []
+
+
+def test_the_agent_finds_a_table_among_two_thousand(server, ask, tool):
+    server.run("CREATE SCHEMA many")
+    for start in range(0, 2000, 500):
+        views = (f"CREATE VIEW many.log_{n} AS SELECT 1 AS id" for n in range(start, start + 500))
+        server.run(";".join(views))
+    listed = tool("data_query", sql="SHOW TABLES", source="shop")
+    assert listed["total"] > 2000
+    assert len(json.dumps(listed)) < 2500
+    found = tool("data_query", sql="SHOW TABLES LIKE '%overdraft%'", source="shop")
+    ((name, _, columns),) = found["rows"]
+    assert (name, columns.split(", ")[0].split()[-1]) == ("customers", "key")
+    assert "(The overdraft limit)" in columns
+    assert ask("SHOW TABLES LIKE 'customers'")["rows"][0][0] == "customers"
+    assert ask("DESCRIBE visits")["rows"][0][2] == "-> customers.id"
+    assert "Did you mean" in ask("DESCRIBE ordres")["error"]
+    assert "shop (" in tool("data_query", sql="SELECT * FROM orders")["error"]
+
+
+def test_a_cut_result_is_whole_in_a_join_and_an_export(ask, data, table, tmp_path):
+    assert ask("SELECT region, amount FROM orders", "--limit", 10)["status"] == "partial"
+    targets = table("region,target", [("North", 5), ("South", 7)])
+    joined = data("query", targets, "SELECT count(*) FROM q1 JOIN t USING (region)")
+    assert joined["rows"] == [[sum(order[3] != "West" for order in ORDERS)]]
+    assert data("export", "q1", "--out", tmp_path / "all.csv")["row_count"] == 1500
+    assert data("rerun", joined["receipt"])["holds"]
+
+
+_ENDLESS = "SELECT {} FROM orders a, orders b, orders c, orders endless"
+
+
+def _is_running(server):
+    where = {
+        "postgres": "pg_stat_activity WHERE state = 'active' AND query",
+        "mariadb": "information_schema.processlist WHERE info",
+    }
+    return bool(server.run(f"SELECT 1 FROM {where[server.kind]} LIKE concat('%end', 'less%')"))
+
+
+def _stops(server):
+    return any(not _is_running(server) or time.sleep(0.1) for _ in range(50))
+
+
+def test_endless_rows_are_cut_and_an_endless_query_is_stopped(server, ask, settings):
+    assert len(ask(_ENDLESS.format("a.id"), "--limit", 5)["rows"]) == 5
+    assert _stops(server)
+    settings(data_seconds=1)
+    assert "after 1 s" in ask(_ENDLESS.format("sum(a.id + b.id + c.id + endless.id)"))["error"]
+    assert _stops(server)
+    assert ask("SELECT 1")["rows"] == [[1]]
+
+
+def test_an_interrupted_query_is_cancelled_on_the_server(server, ask, monkeypatch):
+    monkeypatch.setattr(databases, "is_interrupted", lambda: _is_running(server))
+    assert "interrupted" in ask(_ENDLESS.format("sum(a.id + b.id + c.id + endless.id)"))["error"]
+    assert _stops(server)
+
+
+def test_a_dropped_connection_is_an_error_only_for_the_query_that_it_cut(server, ask):
+    def drop():
+        if server.kind == "postgres":
+            ours = "FROM pg_stat_activity WHERE application_name = 'hermes-suite'"
+            server.run(f"SELECT pg_terminate_backend(pid, 5000) {ours}")
+        else:
+            others = "information_schema.processlist WHERE id <> connection_id() AND user = 'boss'"
+            for (number,) in server.run(f"SELECT id FROM {others}"):
+                server.run(
+                    f"BEGIN NOT ATOMIC DECLARE EXIT HANDLER FOR 1094 DO 0; KILL {number}; END"
+                )
+
+    def drop_when_running():
+        any(_is_running(server) or time.sleep(0.05) for _ in range(400))
+        drop()
+
+    drop()
+    assert ask("SELECT 1")["rows"] == [[1]]
+    (dropper := threading.Thread(target=drop_when_running)).start()
+    cut = ask(_ENDLESS.format("sum(a.id + b.id + c.id + endless.id)"))
+    dropper.join()
+    assert "the connection failed" in cut["error"]
+    assert ask("SELECT 1")["rows"] == [[1]]
+
+
+@pytest.mark.parametrize("scheme", ["postgresql", "mysql", "trino"])
+def test_a_dead_or_silent_server_is_an_error(scheme, suite, settings):
+    settings(data_seconds=2)
+    with socket.socket() as own:
+        own.bind(("127.0.0.1", 0))
+        words = (
+            "data",
+            "connect",
+            "x",
+            f"{scheme}://me@127.0.0.1:{own.getsockname()[1]}/db",
+            "--yes",
+        )
+        assert "the connection failed" in suite(*words)["error"]
+        own.listen()
+        assert "after 2 s" in suite(*words)["error"]
+    assert suite("data", "connections")["connections"] == []
+
+
+def test_warnings_are_those_of_the_same_rows_in_files(ask, data, table):
+    data("open", table("id,customer_id,day,region,amount,tip", ORDERS, "orders.csv"))
+    customers = [(n, f"Customer {n}", n * 100) for n in range(1, 21)]
+    data("open", table("id,name,credit", customers, "customers.csv"))
+    joined = "FROM orders o JOIN customers c ON c.id = o.customer_id"
+    for sql, kind in {
+        f"SELECT sum(c.credit) {joined}": "join",
+        f"SELECT sum(o.amount) {joined}": "dropped",
+        "SELECT avg(tip) FROM orders": "nulls",
+        "SELECT count(*) FROM orders WHERE tip <> 1": "dropped",
+        "SELECT extract(month FROM day) AS m, avg(amount) FROM orders GROUP BY 1": "period",
+        "WITH r AS (SELECT region, avg(amount) AS a FROM orders GROUP BY 1) "
+        "SELECT avg(a) FROM r": "ratios",
+    }.items():
+        live = warned(ask(sql))
+        assert kind in live, (sql, live)
+        assert live == warned(data("query", sql)), sql
+
+
+@only_postgres
+def test_a_slow_query_gets_no_probe_and_says_so(server, ask):
+    server.run("CREATE VIEW slow AS SELECT tip FROM orders, pg_sleep(1.1)")
+    assert warned(ask("SELECT avg(tip) FROM slow")) == {
+        "unchecked": "Not checked in the database: empties left out."
+    }
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "drivers --metric amount",
+        "drivers --metric avg(amount) --by region --a North --b West --where tip>1",
+        "compare --metric amount --by region --a West",
+        "compare --metric tip>1 --a 2026-01 --b 2026-02",
+        "compare --metric amount --by customer_id --a 1 --b 2 --where tip=5",
+        "profile",
+        "profile --column amount",
+        "profile --column day",
+    ],
+)
+def test_an_analysis_in_the_database_finds_what_it_finds_in_a_file(words, ask, data, table):
+    action, *options = words.split()
+    file = table("id,customer_id,day,region,amount,tip", ORDERS)
+    live, local = (data(action, name, *options) for name in ("shop.orders", file))
+    assert live["summary"] == local["summary"]
+    assert [f["title"] for f in live["findings"]] == [f["title"] for f in local["findings"]]
+    assert "GROUP BY" in data("receipts", live["receipt"])["sql"]
+    assert data("rerun", live["receipt"])["holds"]
+
+
+def test_drivers_of_a_summed_result_look_at_the_rows_behind_it(ask, data):
+    ask("SELECT region, sum(amount) AS amount FROM orders WHERE id > 0 GROUP BY region")
+    assert data("drivers", "q1", "--metric", "amount")["cause"] == {"region": "West"}
