@@ -321,6 +321,10 @@ config_schema:
     type: secret
     env: HERMES_SUITE_S3_SESSION_TOKEN
     description: "The session token that goes with temporary S3 keys."
+  db_password:
+    type: secret
+    env: HERMES_SUITE_DB_PASSWORD
+    description: "A database's password, for `data connect` without a prompt."
   jev_key:
     type: secret
     env: HERMES_SUITE_JEV_KEY

@@ -2,9 +2,11 @@
 
 import random
 from datetime import date, timedelta
+from urllib.parse import quote
 
 from hermes_suite.features.data import definitions
 from hermes_suite.features.data.store import Store
+from tests.support.databases import PASSWORD, postgres
 
 from .world import Use
 
@@ -44,6 +46,16 @@ def _trips(count):
         station = "Bahnhfo" if number % 150 == 9 else pick.choice(STATIONS)
         plan, fare = pick.choice(("annual", "day pass", "single")), f"{1 + minutes * 0.12:.2f} €"
         yield f"T{number:07};{day:%d.%m.%Y};{station};{plan};{minutes};{fare.replace('.', ',')}"
+
+
+def _a_server(world):
+    if not hasattr(world, "database"):
+        world.database = world.stack.enter_context(postgres())
+    return {"url": world.database.url.replace("@", f":{quote(PASSWORD, safe='')}@")}
+
+
+def _a_connection(world):
+    world.run(f"data connect shop {_a_server(world)['url']} --yes")
 
 
 def _a_merge(world):
@@ -87,6 +99,10 @@ USES = (
     Use("data unmerge {merge}", before=_a_merge),
     Use("data forget new.csv --yes", before=_a_used_file),
     Use("data learn off"),
+    Use("data connect shop {url} --yes", before=_a_server, everyday=False),
+    Use("data connections"),
+    Use('data query "SELECT 1" --source shop'),
+    Use("data disconnect shop --yes", before=_a_connection),
     Use("data_open", {"path": "trips.csv"}),
     Use("data_query", {"sql": FARES.replace(" t ", " trips ")}),
     Use("data_analyze", {"action": "drivers", "table": "trips", "args": {"metric": "Fare"}}),
