@@ -300,7 +300,7 @@ SELECT (ARRAY[1, 2])[1], now() AT TIME ZONE 'UTC', random() < 2, 'a' ~ 'a', 'x' 
 SELECT date_format(day, '%Y-%m') AS m, round(avg(amount), 2) FROM orders GROUP BY m
 SELECT group_concat(DISTINCT region ORDER BY region SEPARATOR '; '), sum(tip > 1) FROM `orders`
 SELECT timestampdiff(MONTH, day, now()), date_add(day, INTERVAL 1 DAY), weekday(day) FROM orders
-SELECT if(tip IS NULL, "none", 'it\\'s'), ifnull(tip, 0) DIV 2, x'41', .5 FROM shop.orders LIMIT 1, 2
+SELECT if(tip IS NULL, "none", 'it\\'s'), ifnull(tip, 0) DIV 2, x'41', .5 FROM orders LIMIT 1, 2
 SELECT region, sum(amount) FROM orders GROUP BY region WITH ROLLUP
 SELECT json_unquote(json_extract('{"a": "b"}', '$.a')), substring_index('a.b', '.', 1) # why
 """,
