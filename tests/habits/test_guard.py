@@ -199,3 +199,10 @@ def test_a_damaged_database_blocks_only_what_a_rule_is_about(home, suite, blocks
     assert blocks("git push") == ""
     with closing(sqlite3.connect(CORE.path(Profile(home)))) as db, db:
         assert db.execute("DELETE FROM failures").rowcount
+
+
+def test_an_odd_script_is_neither_blocked_nor_a_way_through(suite, blocks):
+    suite("habits", "add", "Never edit .env")
+    odd = "a = 'x'\n" + "a = f'{a}{a}'\n" * 60 + "b = " + " + ".join(["a"] * 1500)
+    assert blocks({"code": odd}, "execute_code") == ""
+    assert blocks({"code": f"{odd}\nopen('.env', 'w')"}, "execute_code")

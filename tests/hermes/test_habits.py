@@ -4,6 +4,7 @@ import time
 import pytest
 
 from hermes_suite.demo.script import call, turn
+from tests.support.habit_histories import write_history
 
 ON = {"entries": {"hermes-suite": {"settings": {"habits": True}}}}
 
@@ -110,3 +111,19 @@ def test_a_rule_that_the_model_noticed_holds_everywhere(start_hermes, hermes_pyt
     assert hermes.suite("habits", "list")["habits"][0]["caught"] == 6
     made = {file.name for file in hermes.workdir.iterdir()}
     assert made & {"direct", "inner", "allowed", "again", "child", "cron", "kata"} == {"allowed"}
+
+
+def test_refresh_has_the_model_read_the_history_as_a_job(start_hermes):
+    hermes = start_hermes(plugins=ON)
+    quote = "Antworte immer auf Deutsch"
+    rule = {"message": 1, "quote": quote, "rule": quote, "lasting": True}
+    hermes.model.errand = lambda request: json.dumps({"rules": [rule]})
+    write_history(hermes.home, f"U: {quote}!")
+    printed = hermes.run(hermes.command("suite", "habits", "refresh")).stdout
+    assert "as job" in printed
+    while (job := hermes.suite("jobs")["jobs"][0])["state"] in ("starting", "running"):
+        time.sleep(0.5)
+    assert job["detail"] == "Your model read 1 message."
+    assert [item["summary"] for item in hermes.suite("inbox")["items"]] == [
+        f"A habit, everywhere: {quote}"
+    ]

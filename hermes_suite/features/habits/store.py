@@ -134,7 +134,8 @@ def save(db: sqlite3.Connection, known: Known) -> None:
 
 def offer(db: sqlite3.Connection, known: Known, stops: Sequence[str]) -> None:
     """The owner is asked about the same patterns only once."""
-    if stops and stops != known.stops and see(db, fingerprint(known.settled_mark, stops)):
+    is_wanted = stops and stops != known.stops and known.strength >= SENT_FROM
+    if is_wanted and see(db, fingerprint(known.settled_mark, stops)):
         db.execute("UPDATE habits SET offer = ? WHERE id = ?", (json.dumps(stops), known.id))
         see(db, known.settled_mark)
 

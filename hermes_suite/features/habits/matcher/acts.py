@@ -198,7 +198,8 @@ def _paths(folder: Path, typed: str) -> list[Path]:
     if not typed:
         return []
     path = _path(folder, typed)
-    if not re.search(r"[*?\[]", typed):
+    # Wildcards at many levels would have this walk the disk.
+    if not 0 < sum(bool(re.search(r"[*?\[]", part)) for part in path.parts) <= 2:
         return [path]
     return [path, *map(Path, islice(glob.iglob(str(path)), _MOST_EXPANDED))]  # noqa: PTH207
 

@@ -5,6 +5,7 @@ import posixpath
 import shlex
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 
 _RUNS = frozenset(
     """os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.Popen
@@ -35,7 +36,7 @@ _METHODS = {
     for name in names.split()
 }
 _JOINS = ("pathlib.Path", "os.path.join", "os.path.expanduser", "os.path.abspath", "str")
-_UNKNOWN = "…"
+_UNKNOWN, _LONGEST = "…", 10_000
 
 
 def uses(code: str) -> Iterator[tuple[str, str]]:
@@ -48,7 +49,10 @@ def uses(code: str) -> Iterator[tuple[str, str]]:
     nodes = (n for n in ast.walk(tree) if isinstance(n, ast.stmt | ast.Call))
     script = _Script()
     for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
-        yield from ((verb, text) for verb, text in script.read(node) if verb and text != _UNKNOWN)
+        with suppress(RecursionError):  # a very long expression
+            yield from (
+                (verb, text) for verb, text in script.read(node) if verb and text != _UNKNOWN
+            )
 
 
 class _Script:
@@ -65,7 +69,7 @@ class _Script:
             case ast.ImportFrom(module=module, names=names):
                 self._imported |= {n.asname or n.name: f"{module}.{n.name}" for n in names}
             case ast.Assign(targets=[ast.Name(id=name)], value=value):
-                self._values[name] = self._text(value)
+                self._values[name] = self._text(value)[:_LONGEST]
             case ast.Call():
                 return self._call(node)
         return []
@@ -111,7 +115,7 @@ class _Script:
                 return posixpath.join(self._text(left), self._text(right))
             case ast.BinOp(left, ast.Add(), right):
                 gap = " " if isinstance(right, ast.List) or isinstance(left, ast.List) else ""
-                return (self._text(left) + gap + self._text(right))[:10_000]
+                return self._text(left) + gap + self._text(right)
             case ast.Attribute() if self._name(node) == "sys.executable":
                 return "python"
             case ast.Call(func, parts) if self._name(func) in (*_JOINS, "shlex.split"):
