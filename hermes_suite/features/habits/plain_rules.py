@@ -282,6 +282,8 @@ def _command(words: str, ran: Collection[str], is_run: bool, is_named: bool = Tr
         r" (?:an?|the|my|any|to|for|in|on|when|if|with|without|before|as|or|and)(?!\S)|^[A-Z]",
         words,
     )
-    is_known = is_program(words, ran) and (is_named or re.search(r"[ -][-\d]|^git |^sudo$", words))
+    is_known = is_program(words, ran) and (
+        is_named or re.search(r"[ -][-\d]|^git |^(?:sudo|su)$", words)
+    )
     is_command = is_known or (is_run and (is_code or not words.endswith("s")))
     return [f"run {words}"] if is_command and (is_code or not is_prose) else []
