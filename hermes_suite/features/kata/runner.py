@@ -100,7 +100,7 @@ def _asking_steps(kata: Kata, start: _Start, rules: Rules) -> str:
             with suppress(Unfillable):  # it may need a result
                 shown = [{"tool": step.tool, "args": args} for args in calls_of(step, inputs)]
             lines += (f"  {step_id(index)}: {redact(call_line(each))}" for each in shown)
-    heading = f"In {start.folder}, these steps of {start.version.name} could act outside it:"
+    heading = f"{start.version.name} would run in {start.folder}. These steps need your consent:"
     return "\n".join([heading, *lines]) if lines else ""
 
 

@@ -13,6 +13,7 @@ from ...core.profile import Profile
 from ...core.redaction import redact
 from ...core.text import pluralize
 from ...host.history.tool_calls import finished_turns
+from ...host.shell import parser
 from ...host.tools.effects import RISK
 from ...host.tools.nested_calls import Abandoned
 from ...host.tools.traits import CODE_ARGUMENTS, shell_command, value_of
@@ -24,11 +25,10 @@ from .miner.sets import all_runs
 from .references import references, sole
 from .rules import NEEDS_THE_AGENT, Rules, effect_of, misfit_in
 from .store import excerpt
-from .templates import danger_in
+from .templates import danger_in, with_holes
 
 _EXAMPLES, _LATEST = 5, 10
-_HIDES_FAILURE = re.compile(r"(?:\|\||;)\s*(?:true|:|exit 0)\s*$")
-_STAYS_RUNNING = re.compile(r"(?<![&>|])&(?![&>])\s*(?:$|\w)|\b(?:nohup|setsid|disown)\b")
+_DETACHES = frozenset(("nohup", "setsid", "disown"))
 
 
 class Check(NamedTuple):
@@ -95,6 +95,14 @@ class _Subject:
                     yield f"{name} would be tried again"
 
 
+def _commands(step: Step) -> Sequence[parser.Step]:
+    return parser.parse(with_holes(shell_command(step.tool, step.args) or ""))
+
+
+def _stays_running(command: parser.Step) -> bool:
+    return command.after == "&" or not _DETACHES.isdisjoint((*command.wrappers, command.program))
+
+
 def compilable_tools(it: _Subject) -> Iterator[str]:
     """Each step can run outside the agent's loop, and no value becomes code."""
     for name, step in it.steps:
@@ -159,8 +167,9 @@ def executor_replay(it: _Subject) -> Iterator[str]:
 def failure_handling(it: _Subject) -> Iterator[str]:
     """A failure in any step shows and stops the run, and no step with effects is tried again."""
     for name, step in it.steps[:-1]:
-        command = shell_command(step.tool, step.args) or ""
-        if step.effect != "read" and _HIDES_FAILURE.search(command):
+        last = _commands(step)[-2:]
+        hides = len(last) == 2 and last[1].argv in (("true",), (":",), ("exit", "0"))
+        if step.effect != "read" and hides and last[0].after in ("||", ";"):
             yield f"the command of {name} hides its failure, so the run would go on"
     yield from it.faults(lambda: '{"error": "temporarily unavailable"}', "error")
 
@@ -172,9 +181,8 @@ def timeout_handling(it: _Subject) -> Iterator[str]:
         raise Abandoned
 
     for name, step in it.steps:
-        command = re.sub(r"""'[^']*'|"[^"]*\"""", "", shell_command(step.tool, step.args) or "")
         asked = step.args.get("timeout")
-        if step.args.get("background") or _STAYS_RUNNING.search(command):
+        if step.args.get("background") or any(map(_stays_running, _commands(step))):
             yield f"{name} runs in the background, beyond any time limit"
         elif isinstance(asked, int | float) and asked > seconds_for(step.args, it.rules):
             yield f"{name} asks for {asked:g} s, which is more than a step may take"

@@ -10,9 +10,10 @@ from ....core.redaction import redact
 from ....core.text import truncate
 from ....host.chat import own_words
 from ....host.tools.traits import value_of
+from ..actions import actions_of
 from ..cues import telling_words
 from ..definition import Kata, Step, shape_of
-from .replay import Run, Track, form_of_step, spread
+from .replay import Run, Track, spread
 from .sequences import Routine
 
 _MOST_CUES, _STUDIED, _LONGEST_NAME = 16, 200, 40
@@ -100,11 +101,8 @@ def _action(step: Step) -> str:
     """The tool or, for the terminal, the program and its subcommand."""
     if step.tool != "terminal":
         return step.tool
-    skeleton = " ".join(form_of_step(step)[1 + len(step.args) :])
-    found = re.match(
-        r"(?:\(? ?cd +&& )?(?:\S*/)?([\w.]{1,20}(?: [a-z]{1,20}\b)?)", redact(skeleton)
-    )
-    return found[1] if found else step.tool
+    actions = actions_of(step.tool, step.args)
+    return truncate(redact(" ".join(actions[0].verb)), 40) if actions else step.tool
 
 
 def _results(runs: Sequence[Run], index: int) -> list[str]:

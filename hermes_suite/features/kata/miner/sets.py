@@ -75,8 +75,12 @@ def candidates(history: History, rules: Rules) -> Iterator[Candidate]:
         if conversations(free) < min(rules.conversations, conversations(tracks)):
             continue
         shares = [len(holders[item]) / (len(uses) + _UNSEEN_TURNS) for item in items]
-        if _is_no_accident(free, shares, said, len(uses)):
-            kata = _kata(items, spread(free, _MOST_STUDIED), uses, rules)
+        if not _is_no_accident(free, shares, said, len(uses)):
+            continue
+        # These are fewer than the group, so they may share more, or lack a step's plain form.
+        sample = spread(free, _MOST_STUDIED)
+        if len(items := _shared_items(sample, uses)) > 1:
+            kata = _kata(items, sample, uses, rules)
             runs = similar_runs(kata, history)
             if obstacle := _obstacle(kata, free, runs, rules):
                 taken.update(free)
