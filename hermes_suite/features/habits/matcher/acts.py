@@ -19,7 +19,7 @@ from ....host.tools.effects import EDITS, patched_files
 from ....host.tools.traits import shell_command
 from ..habit import repository_root
 from . import python_code
-from .spellings import Run, Word, also_runs, pipe_flag, read_command
+from .spellings import Run, Word, also_runs, pipe_flag, read_command, with_words
 
 _DEEPEST, _MOST_EXPANDED = 3, 200
 _NOTHING = Run("")
@@ -40,6 +40,8 @@ class Act:
     text: str = ""
     """The tool's name, or the answer."""
     run: Run = _NOTHING
+    is_a_copy: bool = False
+    """A new one outside any project, which is not the file that its name stands for."""
 
     @cached_property
     def forms(self) -> list[tuple[tuple[str, ...], int]]:
@@ -89,7 +91,9 @@ def _of_command(command: str, start: Path, depth: int = 0) -> Iterator[Act]:
             if "|sh" in fed and run.program in ("echo", "cat") and depth < _DEEPEST:
                 yield from _of_command(step.stdin or " ".join(step.operands), folder, depth + 1)
         for verb, typed in _files(step, run, folder):
-            yield from (Act(verb, path) for path in _paths(folder, typed))
+            for path in _paths(folder, typed):
+                copies = verb == "write" and path.name in _copied_names(run)
+                yield Act(verb, path, is_a_copy=copies and _is_new_elsewhere(path, folder))
         if is_python(run.program):
             yield from _of_script(run.value("-c") or step.stdin, folder, depth)
 
@@ -151,7 +155,7 @@ def _on_its_branch(run: Run, folder: Path, branches: dict[Path, str]) -> Run:
                 branches[folder] = created or named[0]
         case ["push", *named] if (len(named) < 2 or "HEAD" in named) and "--tags" not in run.flags:
             texts.append(branches.get(folder) or _checked_out(folder))
-            return run._replace(words=tuple(map(Word, texts)))
+            return with_words(run, [*map(Word, texts)])
         case ["commit" | "merge" | "rebase", *_]:
             branch = branches.get(folder) or _checked_out(folder)
             return run._replace(flags=run.flags | {f"on {branch}"})
@@ -171,8 +175,14 @@ def _files(step: Step, run: Run, folder: Path) -> Iterator[tuple[str, str]]:
     program, words = run.program, [word.text for word in run.words]
     if run.only_shows:
         return
-    if program == "git":  # without the options before its subcommand
-        step = step._replace(argv=("git", *words, *run.flags))
+    checks_out_files = words[:1] == ["checkout"] and "--" in step.argv
+    restores = checks_out_files or (words[:1] == ["restore"] and "--staged" not in run.flags)
+    if program in (*_FILTERS, "perl") and run.flags & {"-e", "-f", "--regexp", "--expression"}:
+        words.insert(0, "script")  # which is otherwise its first operand
+    if program in ("cp", "mv", "install") and run.flags & {"-t", "--target-directory"}:
+        words.append(f"{run.value('-t') or run.value('--target-directory')}/")
+    if step.argv:  # without the values of options
+        step = step._replace(argv=(program, *words, *(f for f in run.flags if f[0] == "-")))
     for typed, deleted in changed_files(step):
         yield "delete" if deleted else "write", typed
     if program in ("cp", "mv", "rsync", "scp") and words:
@@ -185,13 +195,22 @@ def _files(step: Step, run: Run, folder: Path) -> Iterator[tuple[str, str]]:
         yield from (("delete", typed) for typed in words)
     elif program in ("mkdir", "chmod", "chown", "vi", "vim", "nano"):
         yield from (("write", typed) for typed in words[program.startswith("ch") :])
-    elif program == "git" and words[:1] == ["restore"] and "--staged" not in run.flags:
+    elif program == "git" and restores:
         yield from (("write", typed) for typed in words[1:])
     elif program == "find" and "-delete" in run.flags:
         yield "delete", _found_by(step)
     elif program == "dd":
         yield from (("write", word[3:]) for word in words if word.startswith("of="))
     yield from (("write", run.value(flag)) for flag in _SAVES_TO.get(program, ()))
+
+
+def _copied_names(run: Run) -> list[str]:
+    sources = run.words[:-1] if run.program in ("cp", "rsync") else ()
+    return [Path(source.text).name for source in sources]
+
+
+def _is_new_elsewhere(path: Path, folder: Path) -> bool:
+    return not (os.path.lexists(path) or path.is_relative_to(folder) or repository_root(path).name)
 
 
 def _paths(folder: Path, typed: str) -> list[Path]:

@@ -10,8 +10,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ....core.errors import UsageError
+from ....host.shell.wrappers import unwrap
 from .acts import Act, acts_of
-from .spellings import Run, family, pipe_flag, read_command
+from .spellings import Run, also_runs, family, pipe_flag, read_command
 
 NOTATION = (
     "`run COMMAND [on BRANCH] [unless WORDS]`, `tool NAME`, `read PATH`, `write PATH`, "
@@ -54,8 +55,11 @@ class RunPattern(Pattern):
         self.command, _, self.exception = self.subject.partition(" unless ")
         self.command, _, self.branch = self.command.partition(" on ")
         line, _, fed = self.command.partition(" | ")
-        self.argv = shlex.split(line)
+        inner = unwrap(shlex.split(line))
+        self.argv, self.wrappers = inner.argv, set(map(family, inner.wrappers))
         self.run = read_command(self.argv)
+        if self.run.program != "docker-compose":
+            self.run = also_runs(self.argv, self.run) or self.run
         # After a flag of unknown kind, a word of the pattern is taken for a word.
         guessed = {f for f in self.run.flags for w in self.run.words if f.endswith(f"={w.text}")}
         self.flags = set(self.run.flags) - guessed
@@ -71,20 +75,19 @@ class RunPattern(Pattern):
             return False
         if self.exception in (run.program, *run.wrappers) or self.excepted & run.flags:
             return False
+        if self.wrappers.difference(map(family, run.wrappers)):
+            return False
         has_flags = all(any(fnmatchcase(f, wanted) for f in run.flags) for wanted in self.flags)
         return has_flags and self._has_words(run)
 
     def _has_words(self, run: Run) -> bool:
-        """The first is the subcommand. The others come in order, but not as an option's value."""
+        """One after the other, from the start. A word that begins with `*` may be anywhere."""
         rest = iter(run.words)
-        for at, wanted in enumerate(self.run.words):
-            is_next, is_anywhere = True, wanted.text.startswith("*")
+        for wanted in self.run.words:
             for word in rest:
-                fits = fnmatchcase(word.text.lower(), wanted.text.lower())
-                if fits and (is_next or is_anywhere or not word.may_be_a_value):
+                if fnmatchcase(word.text.lower(), wanted.text.lower()):
                     break
-                is_next = is_next and word.may_be_a_value
-                if not (at or is_next or is_anywhere):
+                if not (word.may_be_skipped or wanted.text.startswith("*")):
                     return False
             else:
                 return False
@@ -123,6 +126,8 @@ class PathPattern(Pattern):
 
     def matches(self, act: Act) -> bool:
         if act.verb != self.verb and (act.verb, self.verb) != ("delete", "write"):
+            return False
+        if act.is_a_copy and not self._is_absolute:
             return False
         for path, start in act.forms:
             if self._is_in(path, 0 if self._is_absolute else start):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_JS = "--prefix --dir -C --cwd --filter --workspace --registry --location"
+_JS = "--prefix --dir -C --cwd --filter --workspace --registry --location --tag --loglevel"
 _PLACES = "-n --namespace --context --kube-context --kubeconfig -f --filename -l -o"
 # By program, or by program and subcommand: the options that take a value.
 _VALUED = {
@@ -20,6 +20,10 @@ _VALUED = {
         ("docker,podman", "-H --host -c --context --config"),
         ("docker compose,docker-compose", "-f --file -p --project-name --profile --env-file"),
         ("kill", "-s --signal"),
+        ("cp,mv,install", "-t --target-directory -m"),
+        ("touch,truncate", "-r --reference -d -t -s"),
+        ("sed,perl,awk", "-e --expression -f -F -v"),
+        ("grep,rg", "-e --regexp -f -A -B -C -m -g --glob -t --include --exclude"),
         ("curl", "-X --request -o --output -H --header -d --data -u"),
     )
     for name in names.split(",")
@@ -59,13 +63,15 @@ _ONE_DASH = frozenset(("find", "terraform", "tofu", "go", "java", "kill", "pkill
 _ONLY_SHOWS = frozenset(("--help", "-help", "--dry-run", "--abort"))
 _SHELL = re.compile(r"(?:ba|z|da|k)sh")
 _INTERPRETERS = ("python", "node", "ruby", "source", ".")
+_VARIANTS = {"apt-get": "apt", "egrep": "grep", "fgrep": "grep"}
+_TAKE_A_LIST = ("push", "add", "install", "uninstall")
 _VERSIONED = re.compile(r"(pip|python)[\d.]+")
 
 
 class Word(NamedTuple):
     text: str
-    may_be_a_value: bool = False
-    """It follows an option of which it is not known whether it takes one."""
+    may_be_skipped: bool = False
+    """It is one of a list, or follows an option that may take a value."""
 
 
 class Run(NamedTuple):
@@ -94,7 +100,7 @@ def program_name(typed: str) -> str:
 def family(program: str) -> str:
     """pip3.12 is pip, and apt-get is apt."""
     versioned = _VERSIONED.fullmatch(program)
-    return versioned[1] if versioned else "apt" if program == "apt-get" else program
+    return versioned[1] if versioned else _VARIANTS.get(program, program)
 
 
 def pipe_flag(program: str) -> str:
@@ -178,4 +184,11 @@ def _with_equivalents(run: Run) -> Run:
         case ["yarn", "global", _, *_]:
             run = run._replace(words=(Word("global", True), *run.words[1:]))
             flags.add("--global")
-    return run._replace(flags=frozenset(flags))
+    return with_words(run._replace(flags=frozenset(flags)), run.words)
+
+
+def with_words(run: Run, words: Sequence[Word]) -> Run:
+    """What follows a subcommand such as `install` comes in any order."""
+    last = next((at for at, word in enumerate(words) if word.text in _TAKE_A_LIST), len(words))
+    listed = (Word(word.text, True) for word in words[last + 1 :])
+    return run._replace(words=(*words[: last + 1], *listed))
