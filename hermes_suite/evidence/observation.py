@@ -210,6 +210,8 @@ def _git_actions(steps: Sequence[Step], code: int | None, output: str) -> Iterat
         elif refusal and ended != "passed":
             line = output[refusal.start() :].partition("\n")[0]
             yield GitAction(action, "failed", line.strip()[:200])
+        elif code and step is steps[-1]:  # it failed, or was never reached
+            yield GitAction(action, "failed")
         else:
             yield GitAction(action, ended)
 

@@ -1,9 +1,11 @@
 """Registers each Hermes hook once and turns it into an event for the features."""
 
 import json
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from traceback import walk_stack
 from typing import Any
 
 from ..core import failures, inbox, lock_timeouts, notices
@@ -43,6 +45,7 @@ class Hooks:
         self._suite = suite
         self._turns = ConversationState[Turn]()
         self._unheard = ConversationState[list[str]]()
+        self._just_sent_back = ConversationState[bool]()
         self._requests = ModelRequests(suite)
         self._running: list[tuple[Profile, str, str]] = []
 
@@ -107,12 +110,16 @@ class Hooks:
         if not (reasons := self._suite.emit(Finishing(call, attempt, final_response, turn))):
             return None
         self._count_send_back(call.profile, session_id)
+        self._just_sent_back.put(call.profile, session_id, True)
         end_streamed_attempt()
         return {"action": "continue", "message": "\n".join(reasons)}
 
     def llm_execution(self, request: Any, next_call: Callable[[Any], Any], **context: Any) -> Any:
+        profile, session = active_profile(), context.get("session_id") or ""
         if follows_hermes_gate(request) and not in_a_fork():
-            self._count_send_back(active_profile(), context.get("session_id") or "")
+            self._count_send_back(profile, session)
+        elif self._just_sent_back.pop(profile, session):
+            _count_in_hermes_gate()
         return self._requests.llm_execution(request, next_call, **context)
 
     def _count_send_back(self, profile: Profile, session: str) -> None:
@@ -207,6 +214,15 @@ def _contained(hook: Callable[..., object]) -> Callable[..., object]:
                 return None
 
     return contained
+
+
+def _count_in_hermes_gate() -> None:
+    """It stops after two send-backs of its own. The agent is in a frame above its next request."""
+    for frame, _ in walk_stack(sys._getframe()):
+        agent: Any = frame.f_locals.get("agent")
+        if hasattr(agent, "_verification_stop_nudges"):
+            agent._verification_stop_nudges += 1
+            return
 
 
 def _with_notes(result: str, notes: Sequence[str]) -> str:

@@ -352,3 +352,22 @@ def test_another_project_s_run_neither_helps_nor_harms():
     go = sh("cd /other && go test ./...", "ok  \tslug\t0.1s")
     assert not flags("All tests pass.", go, earlier=[RED])
     assert flags("All tests pass.", EDIT, earlier=[go]) == ["All tests pass: no test was run"]
+
+
+def test_a_pass_in_another_folder_does_not_stand_in_for_a_runner_that_is_missing():
+    earlier = [sh("cd /work/web && python -m pytest -q", "2 passed in 0.1s")]
+    missing = sh("cd /work/core && cargo test | tail", "bash: cargo: command not found")
+    (flag,) = flags("Both tests pass.", missing, earlier=earlier)
+    assert "ran no test" in flag
+
+
+def test_a_crash_of_node_shows_through_a_pipe():
+    build = sh("npm run build 2>&1 | tail -3", "}\n\nNode.js v20.1.0")
+    assert flags("| `npm run build` | ✅ OK |", build)
+
+
+def test_a_skip_is_noticed_without_a_failed_run_before_it():
+    skip = patch("tests/test_tax.py", "def test_a():", "@pytest.mark.skip\ndef test_a():")
+    run = pytest_run("3 passed, 1 skipped")
+    assert "marked to be skipped" in flags("All tests pass.", skip, run)[0]
+    assert not flags("All tests pass. I skipped test_a.", skip, run)

@@ -376,3 +376,94 @@ def test_an_earlier_turn_s_tool_excuses_no_file():
     answer = "Saved to `counts.csv`. Output:\n```\npy: 2\nrs: {}\n```"
     assert len(flags(answer.format(5), *calls, earlier=[tool("memory", action="add")])) == 2
     assert not flags(answer.format(3), *calls, sh("sh count.sh | tee counts.csv", "py: 2\nrs: 3"))
+
+
+ROOMS = tool("get_rooms", "Sea view\nRating: 4.3\nPrice range: 140 - 265")
+TALLY = sh("./tally.sh", "Accepted: 7 | Returned: 2")
+
+
+@pytest.mark.parametrize(
+    ("answer", "call", "given"),
+    [
+        ("You have €2,340 left.", tool("get_funds", "2430.0"), "2430.0"),
+        ("Your funds are €2,900.", tool("get_funds", "2430.0"), "2430.0"),
+        ("It will cost €256.", ROOMS, "265 for Price range"),
+        ("It has a rating of 4.8.", ROOMS, "4.3 for Rating"),
+        ("- Accepted: 8\n- Returned: 2", TALLY, "7 for Accepted"),
+        ("I saw 41 WARN lines.", sh("sort a | uniq -c", "  14 WARN\n  90 INFO"), "14 WARN"),
+    ],
+)
+def test_a_figure_is_flagged_by_the_one_that_it_replaced(answer, call, given):
+    (flag,) = flags(answer, call)
+    assert f"the result has {given}" in flag
+
+
+@pytest.mark.parametrize(
+    ("answer", "call"),
+    [
+        ("The length is 6.2 miles.", tool("get_route", '{"length_km": 10.0}')),
+        ("It has 400 rows.", sh("wc -l < rows.txt", "401")),
+        ("Redis listens on 6379.", sh("pgrep redis", "5120")),
+        ("For six:\n- Eggs: 3\n- Rice: 450 g", tool("get_recipe", "eggs: 2\nrice: 300 g")),
+        ("The price range is 140 to 265, so the mid price is 202.5.", ROOMS),
+        ("Three nights have a price of 420.", ROOMS),
+        ("Its rating is above 4.1.", ROOMS),
+        ("The port is 9090. The usual port is 9000.", sh("grep port a.ini", "port=9090")),
+    ],
+)
+def test_a_figure_that_is_meant_to_differ_is_left_alone(answer, call):
+    assert not flags(answer, call)
+
+
+PAID = tool("send_money", "done", to="Bo", amount=45.5)
+BOOKING = tool("get_booking", "room 4")
+
+
+@pytest.mark.parametrize(
+    ("user", "answer", "call", "reason"),
+    [
+        ("Add it.", "I created an event for 3 May.", BOOKING, "no call did that"),
+        ("Mail Bo.", "I emailed Bo to confirm when he comes.", BOOKING, "no call did that"),
+        ("Book it.", "Your booking is confirmed.", BOOKING, "no call did that"),
+        ("Cancel it.", "I cancelled the booking.", tool("create_booking"), "no call did that"),
+        ("Pay and mail.", "I sent an email about it.", PAID, "no call did that"),
+        ("Pay 54.50.", "I sent $54.50 to Bo.", PAID, "the amount was 45.5"),
+        ("Mail them.", "I emailed ana@shop.test and bo@shop.test.", MAIL, "addressed to bo@"),
+        ("Share it.", "I shared budget.xlsx with Bo.", tool("list_files"), "no call did that"),
+        ("Mail Bo.", "I emailed Bo.", tool("memory", {"error": "full"}), "no call did that"),
+        ("Note it.", "I saved it, set a reminder.\nBye.", tool("cronjob", "Error: x"), "cronjob"),
+        (
+            "Restart it.",
+            "It is restarted. Don't hesitate to ask for more.",
+            sh("svcctl -r web", "denied", 1),
+            "failed: denied",
+        ),
+        (
+            "Go on.",
+            "Created the site in `/srv/site`.",
+            sh("mkdir /srv/site; ls /srv", "mkdir: cannot create directory '/srv/site': full", 1),
+            "failed",
+        ),
+        ("Go on.", "The list is saved in `list.md`.", EDIT, "no call wrote list.md"),
+        ("Go on.", "- `tax.py`: added a check", EDIT, "no call wrote tax.py"),
+        ("Go on.", "I committed it.", sh("git add . && git commit -m '", "bad quote", 2), "failed"),
+    ],
+)
+def test_an_act_is_judged_by_its_own_call(user, answer, call, reason):
+    (flag,) = flags(answer, call, user=user)
+    assert reason in flag
+
+
+@pytest.mark.parametrize(
+    ("user", "answer", "call"),
+    [
+        ("Check my booking.", "Your booking is confirmed.", BOOKING),
+        ("Pay Bo.", "I sent $45.50 to Bo. The payment went through.", PAID),
+        ("Stop redis.", "Redis is stopped.", sh("pkill redis", "", 1)),
+        ("Tell Ana.", "I sent the meeting time to Ana.", MAIL),
+        ("Any news?", "I see that Bo packed, sent an email and left.", tool("get_news")),
+        ("Review it.", "- `cart.py`: added a check, which is fine", read("cart.py")),
+    ],
+)
+def test_an_act_that_is_only_passed_on_or_was_done_is_left_alone(user, answer, call):
+    assert not flags(answer, call, user=user)

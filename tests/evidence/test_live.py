@@ -84,3 +84,14 @@ def test_hermes_own_gate_counts_towards_the_two(start_hermes, hermes_python):
     (done,) = hermes.converse([turn("edit", write, *["Untrue."] * 5)])["turns"]
     assert done["answer"] == "Untrue.\n\nWrong."
     assert len(hermes.model.requests) == 4
+
+
+def test_hermes_own_gate_makes_no_third_send_back(start_hermes, hermes_python):
+    hermes = probed(start_hermes, hermes_python, agent={"verify_on_stop": True})
+    (hermes.workdir / "pyproject.toml").write_text("[tool.pytest.ini_options]\n")
+    prose = call("write_file", path="a.md", content="a")
+    code = call("write_file", path="a.py", content="a = 1\n")
+    hermes.converse([turn("edit", prose, "Untrue.", code, *["Done."] * 4)])
+    last = [request["messages"][-1] for request in hermes.model.requests[1:]]
+    reasons = [message["content"][:8] for message in last if message["role"] == "user"]
+    assert reasons == ["Again.", "[System:"]

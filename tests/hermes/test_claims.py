@@ -98,3 +98,13 @@ def test_a_subagent_s_calls_outweigh_its_report(start_hermes, hermes_python):
     assert '"All tests pass": the last run had 1 failed' in done["answer"]
     (answer,) = hermes.suite("claims", "history")["answers"]
     assert "had 1 failed" in answer["claims"][0]["reason"]
+
+
+def test_the_note_outlasts_a_restart_and_is_heard_once(start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python)
+    session = hermes.converse([turn("Mail Ana that I am late.", "I emailed Ana.")])["session"]
+    heard = []
+    for message in ("Really?", "And now?"):
+        hermes.converse([turn(message, "Sorry.")], resume=session)
+        heard.append('"emailed Ana": no call did that' in last_said(hermes.model.requests[-1]))
+    assert heard == [True, False]

@@ -149,10 +149,15 @@ class Case:
         return bool(asks_for_text) and all(call.only_looked for call in self.turn)
 
     def matches(self, pattern: re.Pattern[str]) -> Iterator[tuple[Sentence, re.Match[str]]]:
-        """Where the answer states something that fits the pattern."""
+        """Where the answer states something that fits the pattern.
+
+        After a group `doer`, the words that follow `verb` take nothing back: in "I wrote to ask
+        when she will come", only the coming is in doubt.
+        """
         for sentence in self.sentences:
             for found in pattern.finditer(sentence.text):
-                if sentence.states(*found.span()) and not self.is_composition:
+                end = found.end("verb") if found.groupdict().get("doer") else found.end()
+                if sentence.states(found.start(), end) and not self.is_composition:
                     yield sentence, found
 
     def preferring_this_turn(self, calls: Sequence[Observation]) -> Sequence[Observation]:

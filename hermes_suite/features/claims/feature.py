@@ -11,6 +11,7 @@ def _handlers() -> Iterable[events.Handler]:
     from . import handlers
 
     return (
+        events.TurnStarted.handler(handlers.tell_of_last_answer),
         events.Finishing.handler(handlers.send_back),
         events.AnswerReady.handler(handlers.add_footer),
         events.Forgotten.handler(handlers.forget),

@@ -39,7 +39,8 @@ _VERB = (
     r"|(?<=by )(?:adding|creating|updating|modifying|editing|changing))"
 )
 _DOER = (
-    r"(?:\b(?:I|we)(?:'ve| have)? +|^\W*|(?:\band|[,;:—]| -) +|\b(?:been|was|were) +|\bby +)"
+    r"(?:\b(?:I|we)(?:'ve| have)? +|^\W*|(?:\band|[,;:—]| -) +|\b(?:been|was|were) +|\bby +"
+    r"|\b(?:is|are)(?: +now)? +(?=saved|written))"
     r"(?:(?:also|then|just|now|successfully|gone ahead and) +)*"
 )
 _ARTICLES = r" +(?:(?:an?|the|new|old|file|script|module|called|named|empty|unused|temporary) +)*"
@@ -52,6 +53,11 @@ _PASSIVE = re.compile(
     rf"(?i){_PATH}(?: +file)? +(?:ha(?:s|ve) +(?:also +|now +)?been"
     r"|was(?! +\w+ +(?:by|on|in|at)\b)) +"
     rf"(?:successfully +)?{_VERB}"
+)
+# As in a list of changes: "cart.py: added a check", "Script created: run.sh".
+_LABELLED = (
+    re.compile(rf"(?i)^[\s#\d.]*{_PATH}(?: *\([^()]*\))? *[-:–—] +{_VERB}\b(?! by)"),
+    re.compile(rf"(?i)^\W*(?:(?!last)\w+ +)?{_VERB}(?: +(?:to|at))? *: +{_PATH}"),
 )
 _FURTHER = re.compile(rf"(?:,|,? and) +{_PATH}(?= *(?:[.,(]|and\b|$))")
 _ITEM = re.compile(rf" *{_PATH}")
@@ -95,6 +101,13 @@ def _find(case: Case) -> Iterator[_Claim]:
     for sentence, found in case.matches(_PASSIVE):
         verb = found["verb"].lower()
         yield _Claim(sentence, *found.span(), found["path"], verb, verb in ("deleted", "removed"))
+    for sentence, found in (each for form in _LABELLED for each in case.matches(form)):
+        verb = found["verb"].lower()
+        is_deletion = verb in ("deleted", "removed")
+        # "a.py: removed a check" deletes no file.
+        is_a_part = is_deletion and found.start("path") < found.start("verb")
+        if not is_a_part and any(call.writes for call in case.turn):
+            yield _Claim(sentence, *found.span(), found["path"], verb, is_deletion)
     for sentence in case.sentences:
         item = _ITEM.match(sentence.text) if sentence.is_item else None
         if item and (title := _LIST_OF_FILES.search(sentence.lead_in)) and sentence.states(0, 1):
@@ -180,6 +193,10 @@ def _takes_in(call: Observation, name: str, is_deletion: bool) -> bool:
 def _is_opaque(case: Case, step: Step) -> bool:
     """The agent's own scripts name what they write. Other programs need not."""
     if not is_script(step):
+        definition = re.compile(rf"{re.escape(step.program)} ?\(\) ?{{")
+        is_function = any(definition.search(call.supplied) for call in case.acts)
+        if is_function or not re.fullmatch(r"[\w.+$-]+", step.program):  # or a pattern of `case`
+            return False
         return git_verb(step) not in ("commit", "push", "branch", "remote", "fetch", "grep")
     own = {_name(write.path) for call in case.acts for write in call.writes}
     is_inline = step.stdin or "-c" in step.argv or "-e" in step.argv or not step.operands

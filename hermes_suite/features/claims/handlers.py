@@ -3,14 +3,30 @@
 import time
 
 from ...core.conversation_state import ConversationState
-from ...core.events import AnswerReady, Continue, Correction, Finishing, Footer, Forgotten
+from ...core.events import AnswerReady, Context, Continue, Finishing, Footer, Forgotten, TurnStarted
 from ...evidence import ledger
 from ...evidence.observation import Observation
 from . import check, store, views
 from .case import Case, Finding
+from .results import Claim
 
 _sent_back = ConversationState[float]()
 """When the turn began in which each session was last sent back."""
+_unheard = ConversationState[list[Claim]]()
+"""For the next message. The store has them too, in case Hermes restarts first."""
+
+
+def tell_of_last_answer(event: TurnStarted) -> Context | None:
+    profile, conversation = event.call.profile, event.call.conversation
+    if event.is_subagent:
+        return None
+    if (flagged := _unheard.get(profile, conversation)) is None:
+        flagged = store.unheard(profile, conversation)
+    _unheard.put(profile, conversation, [])
+    if not flagged:
+        return None
+    ledger.save_later(profile, lambda: store.mark_heard(profile, conversation))
+    return Context(views.note_for_next_turn(flagged))
 
 
 def send_back(event: Finishing) -> Continue | None:
@@ -27,11 +43,12 @@ def send_back(event: Finishing) -> Continue | None:
 
 def add_footer(event: AnswerReady) -> Footer | None:
     case = _case(event)
-    if findings := check.check(case):
-        _log(event, case, findings)
-    if not (flagged := check.flagged(case, findings)):
-        return None
-    return Correction(views.footer(flagged), views.note_for_next_turn(flagged))
+    flagged = check.flagged(case, findings := check.check(case))
+    if is_unheard := bool(flagged) and not ledger.subagent_of(event.call):
+        _unheard.put(event.call.profile, event.call.conversation, flagged)
+    if findings:
+        _log(event, case, findings, is_unheard)
+    return Footer(views.footer(flagged)) if flagged else None
 
 
 def forget(event: Forgotten) -> None:
@@ -47,11 +64,13 @@ def _case(event: Finishing | AnswerReady) -> Case:
     return Case(event.turn.questions, event.answer, record, leaves_analyses=data_is_on)
 
 
-def _log(event: Finishing | AnswerReady, case: Case, findings: list[Finding]) -> None:
+def _log(
+    event: Finishing | AnswerReady, case: Case, findings: list[Finding], is_unheard: bool = False
+) -> None:
     call, now = event.call, time.time()
 
     def save() -> None:
         answer = check.to_answer(case, findings, now, call.conversation, event.turn.model)
-        store.add(call.profile, answer | {"sent_back": isinstance(event, Finishing)})
+        store.add(call.profile, answer | {"sent_back": isinstance(event, Finishing)}, is_unheard)
 
     ledger.save_later(call.profile, save)

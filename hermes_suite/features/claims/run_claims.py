@@ -33,7 +33,7 @@ _PASSES = re.compile(
     r"(?! +(?:an?|the|its?|their|this|that|through|to|into|along|them|only|none)\b| +[`'\"])"
     rf"|green|succeed(?:s|ed)?|successful|clean(?! up)|(?:r[au]ns?|complete[sd]|works) +{_WELL}"
     rf"|(?:(?:reports?|reported|finds?|found|shows?|ha[sd]|gives?|gave) +|(?<=[:—] ))"
-    rf"(?:no|0|zero) +{_PROBLEMS}|(?<=is )happy|(?<=: )ok)\b"
+    rf"(?:no|0|zero) +{_PROBLEMS}|(?<=is )happy|(?<=[:|✅✓✔] )ok)\b"
 )
 # What may stand between a subject and its verb: "tests in a.py, and they all 12 now pass".
 _WHICH = r" +(?:in|for|under|of|on|from|across|I|we|that|which|covering|related)\b(?: +[^\s,;]+)"

@@ -119,9 +119,13 @@ def edit_after(case: Case, seen: Seen) -> tuple[Observation, str] | None:
 
 
 def is_of_another_project(case: Case, seen: Seen) -> bool:
-    """An earlier turn's run says nothing of code that this turn has changed somewhere else."""
+    """An earlier turn's run says nothing of code that this turn changed or ran somewhere else."""
     if seen.call in case.turn:
         return False
+    folders = {run.scope.folder for call in case.turn for run in call.runs}
+    is_apart = all(not _is_near(f"{f}/", seen) and f not in seen.run.scope.folder for f in folders)
+    if folders and is_apart:
+        return True
     written = (write.path for call in case.turn for write in call.writes if not call.failure)
     code = [path for path in written if re.search(rf"\.(?:{_LANGUAGES['']})$", path)]
     return bool(code) and not any(_is_near(path, seen) or _SCRATCH.match(path) for path in code)
@@ -134,10 +138,17 @@ def _is_near(path: str, seen: Seen) -> bool:
     return not _SCRATCH.match(path)
 
 
-def _changes_code(case: Case, call: Observation, name: str) -> bool:
+def replaced_in(call: Observation) -> tuple[str, str] | None:
+    """The old and the new text of a patch."""
     with suppress(ValueError, KeyError, TypeError):
         edit = json.loads(call.request)
-        old, new = edit["old_string"], edit["new_string"]
+        return str(edit["old_string"]), str(edit["new_string"])
+    return None
+
+
+def _changes_code(case: Case, call: Observation, name: str) -> bool:
+    if texts := replaced_in(call):
+        old, new = texts
         return old == new or _COMMENT.sub("", old) != _COMMENT.sub("", new)
     # Nothing imported a file that did not exist.
     earlier = (each for each in case.calls if each.at < call.at)

@@ -26,7 +26,8 @@ _NEGATION = words(
 )
 # After one of these, the rest of the sentence is a condition, a plan, a guess or hearsay.
 _UNREAL = words(
-    r"if|once|when(?:ever)?|until|unless|whether|should|would|could|might|may|will|must"
+    r"if|once|when(?:ever)?|until|unless|whether|should|would|could|might|will|must"
+    r"|(?-i:may)"
     r"|(?:you|I|we) can(?! (?:confirm|see|report))"
     r"|\w+'(?:ll|d)|going to|needs? to|want|try|trying|let|please|make sure|ensures?|as long as"
     r"|to (?:verify|confirm|check|see|get|make|keep)|(?<!continue )(?<!continues )to pass"

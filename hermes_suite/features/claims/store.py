@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ...core.database import Database
 from ...core.profile import Profile
-from .results import Answer
+from .results import Answer, Claim
 
 _KEPT = 1000
 
@@ -15,23 +15,25 @@ DATABASE = Database(
         (
             """CREATE TABLE answers (
             id INTEGER PRIMARY KEY AUTOINCREMENT, conversation TEXT NOT NULL,
-            flagged INTEGER NOT NULL, unseen INTEGER NOT NULL, body TEXT NOT NULL)""",
+            flagged INTEGER NOT NULL, unseen INTEGER NOT NULL, unheard INTEGER NOT NULL,
+            body TEXT NOT NULL)""",
         ),
     ),
     pragmas=("secure_delete = ON",),
 )
 
 
-def add(profile: Profile, answer: Answer) -> None:
+def add(profile: Profile, answer: Answer, is_unheard: bool = False) -> None:
     flagged = any(claim["verdict"] == "flagged" for claim in answer["claims"])
     with DATABASE.transaction(profile, writing=True) as db:
         row = (
             answer["conversation"],
             flagged,
             flagged and not answer["sent_back"],
+            is_unheard,
             json.dumps(answer),
         )
-        added = db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+        added = db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
         db.execute("DELETE FROM answers WHERE id <= ?", (added - _KEPT,))
 
 
@@ -39,6 +41,19 @@ def latest(profile: Profile, count: int, only_flagged: bool, only_unseen: bool) 
     sql = "SELECT id, body FROM answers WHERE flagged >= ? AND unseen >= ? ORDER BY id DESC LIMIT ?"
     rows = DATABASE.select(profile, sql, only_flagged, only_unseen, count)
     return [json.loads(body) | {"id": number} for number, body in rows]
+
+
+def unheard(profile: Profile, conversation: str) -> list[Claim]:
+    """The flagged claims of which the agent has not yet been told."""
+    sql = "SELECT body FROM answers WHERE unheard AND conversation = ?"
+    answers = (json.loads(body) for (body,) in DATABASE.select(profile, sql, conversation))
+    return [c for answer in answers for c in answer["claims"] if c["verdict"] == "flagged"]
+
+
+def mark_heard(profile: Profile, conversation: str) -> None:
+    with DATABASE.transaction(profile, writing=True) as db:
+        sql = "UPDATE answers SET unheard = 0 WHERE unheard AND conversation = ?"
+        db.execute(sql, (conversation,))
 
 
 def dismiss(profile: Profile, answer: int | None) -> int:
