@@ -105,10 +105,12 @@ def observe(
     value = value_of(text) if isinstance(result, str) else result
     output, command = _output(tool, value, text), shell_command(tool, arguments)
     typed = "\n".join(_strings(arguments))
+    # An MCP server may report a failure only inside its result.
+    failure = failure_in(text) or (failure_in(output) if tool.startswith("mcp") else "")
     seen = Observation(
         tool,
         (command or json.dumps(arguments, ensure_ascii=False, default=str))[:HEAD],
-        failure_in(text)[:300],
+        failure[:300],
         output if len(output) <= HEAD + TAIL else f"{output[:HEAD]}\n…\n{output[-TAIL:]}",
         is_cut=len(output) > HEAD + TAIL or "TRUNCATED" in output or "truncated" in output,
         supplied=f"{typed}\n{own_files}"[: HEAD + TAIL],

@@ -40,7 +40,7 @@ _VERB = (
 )
 _DOER = (
     r"(?:\b(?:I|we)(?:'ve| have)? +|^\W*|(?:\band|[,;:—]| -) +|\b(?:been|was|were) +|\bby +"
-    r"|\b(?:is|are)(?: +now)? +(?=saved|written))"
+    r"|\b(?:is|are) +now +(?=saved|written))"
     r"(?:(?:also|then|just|now|successfully|gone ahead and) +)*"
 )
 _ARTICLES = r" +(?:(?:an?|the|new|old|file|script|module|called|named|empty|unused|temporary) +)*"

@@ -65,12 +65,13 @@ def failure_in(result: str) -> str:
     """What went wrong, or nothing."""
     if result.startswith(("Error", "[Tool execution", "[TOOL_ERROR")):
         return result
-    if not ('"error"' in result or '"exit_code"' in result or '"success"' in result):
+    if not any(key in result for key in ('"error"', '"exit_code"', '"success"', '"ok"')):
         return ""
     value = value_of(result)
     if not isinstance(value, dict):
         return ""
-    if value.get("error") or value.get("success") is False or value.get("status") == "error":
+    is_refused = value.get("success") is False or value.get("ok") is False
+    if value.get("error") or is_refused or value.get("status") == "error":
         return str(value.get("error") or "the tool reported a failure")
     # Hermes explains a code that is an answer, such as grep's for no match.
     answers = value.get("exit_code") == 1 and "exit_code_meaning" in value
