@@ -37,7 +37,7 @@
   });
 
   // src/hosts/dashboard.tsx
-  var import_react55 = __toESM(require_dashboard_react(), 1);
+  var import_react56 = __toESM(require_dashboard_react(), 1);
 
   // src/api/client.ts
   var Client = class {
@@ -95,7 +95,7 @@
   }
 
   // src/shell/App.tsx
-  var import_react54 = __toESM(require_dashboard_react(), 1);
+  var import_react55 = __toESM(require_dashboard_react(), 1);
 
   // src/api/actions.tsx
   var import_react17 = __toESM(require_dashboard_react(), 1);
@@ -2228,7 +2228,7 @@ ${cut}` : diff2 }) }),
   var claims = { name: "claims", title: "Claims", Body: Claims, Attention };
 
   // src/views/data/index.tsx
-  var import_react39 = __toESM(require_dashboard_react(), 1);
+  var import_react40 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/Answers.tsx
   var import_react32 = __toESM(require_dashboard_react(), 1);
@@ -2294,7 +2294,7 @@ ${cut}` : diff2 }) }),
         /* @__PURE__ */ jsx(Badge, { children: id }),
         " ",
         /* @__PURE__ */ jsx("span", { title: stored.sources.join(`
-`), children: stored.sources.map(baseName).join(", ") }),
+`), children: stored.source ?? stored.sources.map(baseName).join(", ") }),
         ", ",
         /* @__PURE__ */ jsx(Ago, { time: stored.time }),
         stored.merges && `, with merge ${stored.merges.join(", ")}`
@@ -2306,7 +2306,7 @@ ${cut}` : diff2 }) }),
         /* @__PURE__ */ jsx("summary", { children: "SQL" }),
         /* @__PURE__ */ jsx(Code, { children: stored.sql })
       ] }),
-      /* @__PURE__ */ jsx(Commands2, { id, children: !reported && /* @__PURE__ */ jsx(Report, { receipt: id }) })
+      /* @__PURE__ */ jsx(Commands2, { id, explains: isQuery(id) && !stored.source, children: !reported && /* @__PURE__ */ jsx(Report, { receipt: id }) })
     ] }) });
   }
   function Rows({ receipt, title, columns, rows }) {
@@ -2324,8 +2324,8 @@ ${cut}` : diff2 }) }),
     let act = useAct();
     return /* @__PURE__ */ jsx(Button, { onClick: () => act("data report", { receipts: [receipt] }, { download: `${receipt}.html` }), children: "↓ Report" });
   }
-  function Commands2({ id, children }) {
-    let act = useAct(), [rerun, setRerun] = (0, import_react31.useState)(), [steps, setSteps] = (0, import_react31.useState)(), given = { receipt: id };
+  function Commands2(props) {
+    let { id, explains, children } = props, act = useAct(), [rerun, setRerun] = (0, import_react31.useState)(), [steps, setSteps] = (0, import_react31.useState)(), given = { receipt: id };
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsxs("div", { className: "row", children: [
         /* @__PURE__ */ jsx(
@@ -2335,7 +2335,7 @@ ${cut}` : diff2 }) }),
             children: "Rerun"
           }
         ),
-        isQuery(id) && /* @__PURE__ */ jsx(Button, { onClick: async () => setSteps(await act("data explain", given, { quiet: !0 })), children: "Explain" }),
+        explains && /* @__PURE__ */ jsx(Button, { onClick: async () => setSteps(await act("data explain", given, { quiet: !0 })), children: "Explain" }),
         Object.entries(EXPORTS).map(([name, suffix]) => /* @__PURE__ */ jsxs(
           Button,
           {
@@ -2472,15 +2472,132 @@ ${cut}` : diff2 }) }),
     });
   }
 
-  // src/views/data/Receipts.tsx
+  // src/views/data/Databases.tsx
   var import_react33 = __toESM(require_dashboard_react(), 1);
+  var MOST_TABLES = 30;
+  function Databases() {
+    let [open, setOpen] = (0, import_react33.useState)(), query = useCommand("data connections");
+    return /* @__PURE__ */ jsx(Loaded, { query, children: ({ connections }) => {
+      let shown = connections.find(({ name }) => name === open) ?? connections[0];
+      if (!shown) return /* @__PURE__ */ jsx(NoDatabase, {});
+      let detail = /* @__PURE__ */ jsx(Database, { ...shown }, shown.name);
+      return /* @__PURE__ */ jsx(Split, { slim: !0, open, onClose: () => setOpen(void 0), detail, children: /* @__PURE__ */ jsx(
+        List,
+        {
+          label: "Databases",
+          items: connections,
+          id: ({ name }) => name,
+          current: shown.name,
+          onOpen: setOpen,
+          children: ({ name, engine, address }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+            /* @__PURE__ */ jsx("b", { children: name }),
+            " ",
+            /* @__PURE__ */ jsxs("span", { className: "clipped muted small", title: address, children: [
+              engine,
+              " · ",
+              address
+            ] })
+          ] })
+        }
+      ) });
+    } });
+  }
+  function NoDatabase() {
+    return /* @__PURE__ */ jsxs(Empty, { title: "No database is connected", children: [
+      /* @__PURE__ */ jsx("p", { children: "PostgreSQL, MySQL, MariaDB and Trino are connected in a terminal, which asks for the password." }),
+      /* @__PURE__ */ jsx(Code, { children: "hermes suite data connect shop postgresql://user@host/shop" })
+    ] });
+  }
+  function Database({ name: source, engine, tls, schemas }) {
+    let act = useAct(), [words, setWords] = (0, import_react33.useState)(""), [table, setTable] = (0, import_react33.useState)(), query = useCommand(
+      "data query",
+      { source, sql: `SHOW TABLES LIKE ${words}`, limit: MOST_TABLES },
+      { once: !0 }
+    );
+    return /* @__PURE__ */ jsxs(Section, { named: !0, title: source, aside: /* @__PURE__ */ jsx(Button, { onClick: () => act("data disconnect", { name: source }), children: "Disconnect" }), children: [
+      /* @__PURE__ */ jsxs("p", { className: "muted", children: [
+        engine,
+        ", read-only, sslmode ",
+        tls,
+        ",",
+        " ",
+        schemas.length ? `only ${schemas.join(", ")}` : "all schemas"
+      ] }),
+      table ? /* @__PURE__ */ jsx(Columns, { source, table, onClose: () => setTable(void 0) }, table) : /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+        /* @__PURE__ */ jsx(
+          Entry,
+          {
+            search: !0,
+            label: "A word in a table, column or comment",
+            verb: "Find",
+            onSubmit: setWords
+          }
+        ),
+        /* @__PURE__ */ jsx(Loaded, { query, children: ({ rows, total }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+          /* @__PURE__ */ jsx(
+            List,
+            {
+              label: `Tables of ${source}`,
+              items: rows,
+              id: ([name]) => name,
+              onOpen: setTable,
+              children: ([name, comment]) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+                /* @__PURE__ */ jsx("b", { children: name }),
+                " ",
+                /* @__PURE__ */ jsx("span", { className: "clipped muted small", children: comment })
+              ] })
+            }
+          ),
+          /* @__PURE__ */ jsxs("p", { className: "muted small", children: [
+            rows.length,
+            " of ",
+            counted(total, "table"),
+            words && ` for “${words}”`
+          ] })
+        ] }) })
+      ] })
+    ] });
+  }
+  function Columns({ source, table, onClose }) {
+    let act = useAct(), [result, setResult] = (0, import_react33.useState)(), query = useCommand(
+      "data query",
+      { source, sql: `DESCRIBE ${table}` },
+      { once: !0 }
+    );
+    return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+      /* @__PURE__ */ jsxs("div", { className: "row spread", children: [
+        /* @__PURE__ */ jsx("h3", { children: table }),
+        /* @__PURE__ */ jsx(Button, { onClick: onClose, children: "All tables" })
+      ] }),
+      /* @__PURE__ */ jsx(Loaded, { query, children: ({ columns, rows }) => /* @__PURE__ */ jsx(Table, { label: `Columns of ${table}`, columns, rows }) }),
+      /* @__PURE__ */ jsx(
+        Form,
+        {
+          verb: "Run",
+          fields: {
+            sql: {
+              label: "One SELECT",
+              value: `SELECT * FROM ${table} LIMIT 20`,
+              required: !0,
+              code: !0
+            }
+          },
+          onSubmit: async ({ sql }) => setResult(await act("data query", { source, sql }, { quiet: !0 }))
+        }
+      ),
+      result?.receipt && /* @__PURE__ */ jsx(Receipt, { id: result.receipt }, result.receipt)
+    ] });
+  }
+
+  // src/views/data/Receipts.tsx
+  var import_react34 = __toESM(require_dashboard_react(), 1);
   var PAGE5 = 30;
   function Receipts() {
-    let [pages, setPages] = (0, import_react33.useState)([]), [open, setOpen] = (0, import_react33.useState)(), query = useCommand(
+    let [pages, setPages] = (0, import_react34.useState)([]), [open, setOpen] = (0, import_react34.useState)(), query = useCommand(
       "data receipts",
       { last: PAGE5, before: pages.at(-1) },
       { keep: !0 }
-    ), { receipts = [], total = 0 } = query.data ?? {}, [first, setFirst] = (0, import_react33.useState)();
+    ), { receipts = [], total = 0 } = query.data ?? {}, [first, setFirst] = (0, import_react34.useState)();
     !first && receipts[0] && setFirst(receipts[0].receipt);
     let shown = open ?? first;
     return /* @__PURE__ */ jsx(Loaded, { query, children: () => total && shown ? /* @__PURE__ */ jsxs(
@@ -2507,12 +2624,12 @@ ${cut}` : diff2 }) }),
               id: ({ receipt }) => receipt,
               current: shown,
               onOpen: setOpen,
-              children: ({ receipt, title, sql, time, sources, warning_count }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
+              children: ({ receipt, title, sql, time, source, sources, warning_count }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
                 /* @__PURE__ */ jsxs("span", { className: "row spread", children: [
                   /* @__PURE__ */ jsxs("span", { children: [
                     /* @__PURE__ */ jsx("b", { children: receipt }),
                     " ",
-                    sources.map(baseName).join(", "),
+                    source ?? sources.map(baseName).join(", "),
                     " ",
                     warning_count ? /* @__PURE__ */ jsx(Badge, { tone: "warn", children: counted(warning_count, "warning") }) : null
                   ] }),
@@ -2574,19 +2691,19 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/data/Tables.tsx
-  var import_react38 = __toESM(require_dashboard_react(), 1);
+  var import_react39 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/Workbench.tsx
-  var import_react37 = __toESM(require_dashboard_react(), 1);
+  var import_react38 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/Builder.tsx
-  var import_react35 = __toESM(require_dashboard_react(), 1);
+  var import_react36 = __toESM(require_dashboard_react(), 1);
 
   // src/views/data/useResult.ts
-  var import_react34 = __toESM(require_dashboard_react(), 1);
-  var Memory = (0, import_react34.createContext)(/* @__PURE__ */ new Map());
+  var import_react35 = __toESM(require_dashboard_react(), 1);
+  var Memory = (0, import_react35.createContext)(/* @__PURE__ */ new Map());
   function useKept(key, initial) {
-    let memory = (0, import_react34.useContext)(Memory), [value, setValue] = (0, import_react34.useState)(memory.has(key) ? memory.get(key) : initial);
+    let memory = (0, import_react35.useContext)(Memory), [value, setValue] = (0, import_react35.useState)(memory.has(key) ? memory.get(key) : initial);
     function keep(next2) {
       memory.set(key, next2), setValue(next2);
     }
@@ -2612,7 +2729,7 @@ ${cut}` : diff2 }) }),
   // src/views/data/Builder.tsx
   var [ROWS, NONE, EMPTY] = ["(rows)", "(none)", "(empty)"];
   function Builder({ table, profile }) {
-    let act = useAct(), [drawn, setDrawn] = useKept("chart", void 0), latest = (0, import_react35.useRef)(0), { form: first = {}, trail = [], result } = drawn ?? {}, { measure = [], time = [], group = [], label = [] } = profile.details.roles, groups = groupings(profile), build = (given) => act("data breakdown", { table: table.id, ...given }, { quiet: !0 });
+    let act = useAct(), [drawn, setDrawn] = useKept("chart", void 0), latest = (0, import_react36.useRef)(0), { form: first = {}, trail = [], result } = drawn ?? {}, { measure = [], time = [], group = [], label = [] } = profile.details.roles, groups = groupings(profile), build = (given) => act("data breakdown", { table: table.id, ...given }, { quiet: !0 });
     async function begin(form) {
       let turn = ++latest.current, result2 = await build(form);
       turn === latest.current && setDrawn(result2 && { form, trail: [], result: result2 });
@@ -2665,7 +2782,7 @@ ${cut}` : diff2 }) }),
   }
 
   // src/views/data/Findings.tsx
-  var import_react36 = __toESM(require_dashboard_react(), 1);
+  var import_react37 = __toESM(require_dashboard_react(), 1);
   function Findings({ of, open }) {
     return /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       /* @__PURE__ */ jsx(Text, { children: of.summary }),
@@ -2677,7 +2794,7 @@ ${cut}` : diff2 }) }),
     ] });
   }
   function Folded({ receipt, title, open: atFirst }) {
-    let [open, setOpen] = (0, import_react36.useState)(atFirst);
+    let [open, setOpen] = (0, import_react37.useState)(atFirst);
     return /* @__PURE__ */ jsxs(
       "details",
       {
@@ -2907,7 +3024,7 @@ ${part}`, earlier = memories.get(key);
     return memories.set(key, memory), memory;
   }
   function Workbench({ table, others }) {
-    let act = useAct(), [tab, setTab] = (0, import_react37.useState)("Profile"), first = useCommand(
+    let act = useAct(), [tab, setTab] = (0, import_react38.useState)("Profile"), first = useCommand(
       !table.receipt && "data profile",
       { table: table.id },
       { once: !0 }
@@ -2933,7 +3050,7 @@ ${part}`, earlier = memories.get(key);
   var keyOf = ({ path, part }) => `${path}
 ${part}`;
   function Tables() {
-    let act = useAct(), [open, setOpen] = (0, import_react38.useState)(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open || table.name === open) ?? tables.find(({ path }) => open?.startsWith(`${path}
+    let act = useAct(), [open, setOpen] = (0, import_react39.useState)(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open || table.name === open) ?? tables.find(({ path }) => open?.startsWith(`${path}
 `));
     async function openFile(path) {
       let opened = await act("data open", { path });
@@ -2977,19 +3094,20 @@ ${part}`;
   var TABS3 = [
     { name: "answers", title: "Answers", Body: Answers2 },
     { name: "tables", title: "Tables", Body: Tables },
+    { name: "databases", title: "Databases", Body: Databases },
     { name: "receipts", title: "Receipts", Body: Receipts },
     { name: "saved", title: "Saved", Body: Saved }
   ];
   function Data() {
-    let [tab, setTab] = (0, import_react39.useState)("answers");
+    let [tab, setTab] = (0, import_react40.useState)("answers");
     return /* @__PURE__ */ jsx(Tabs, { label: "Data", tabs: TABS3, current: tab, onSelect: setTab, children: TABS3.map(({ name, Body }) => name === tab && /* @__PURE__ */ jsx(Body, {}, name)) });
   }
   var data = { name: "data", title: "Data", Body: Data };
 
   // src/views/decisions/Trial.tsx
-  var import_react40 = __toESM(require_dashboard_react(), 1);
+  var import_react41 = __toESM(require_dashboard_react(), 1);
   function Trial() {
-    let act = useAct(), [found, setFound] = (0, import_react40.useState)(), quiet = { quiet: !0 };
+    let act = useAct(), [found, setFound] = (0, import_react41.useState)(), quiet = { quiet: !0 };
     async function judge(text) {
       let orders = { kind: "screen", question: "", text }, [route2, fit, screen] = await Promise.all([
         act("decisions route", { text }, quiet),
@@ -3143,7 +3261,7 @@ ${part}`;
   var decisions = { name: "decisions", title: "Decisions", Body: Decisions };
 
   // src/views/focus/index.tsx
-  var import_react44 = __toESM(require_dashboard_react(), 1);
+  var import_react45 = __toESM(require_dashboard_react(), 1);
 
   // src/views/focus/colours.ts
   var COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"], [KEY, REMEMBERED] = ["hermes-suite.goal-colours", 100];
@@ -3245,9 +3363,9 @@ ${part}`;
   }
 
   // src/views/focus/Goals.tsx
-  var import_react41 = __toESM(require_dashboard_react(), 1);
+  var import_react42 = __toESM(require_dashboard_react(), 1);
   function Goals({ goals, now, snoozed_until: until, nudges, model }) {
-    let act = useAct(), [editing, setEditing] = (0, import_react41.useState)(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
+    let act = useAct(), [editing, setEditing] = (0, import_react42.useState)(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -3297,9 +3415,9 @@ ${part}`;
   }
 
   // src/views/focus/Messages.tsx
-  var import_react42 = __toESM(require_dashboard_react(), 1);
+  var import_react43 = __toESM(require_dashboard_react(), 1);
   function Messages({ goals }) {
-    let [last, setLast] = (0, import_react42.useState)(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
+    let [last, setLast] = (0, import_react43.useState)(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
     return messages?.length ? /* @__PURE__ */ jsxs(Section, { title: "Latest messages", children: [
       /* @__PURE__ */ jsx("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
       /* @__PURE__ */ jsx("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx(Sorted, { goals, ...message }, message.id)) }),
@@ -3327,7 +3445,7 @@ ${part}`;
   }
 
   // src/views/focus/Queue.tsx
-  var import_react43 = __toESM(require_dashboard_react(), 1);
+  var import_react44 = __toESM(require_dashboard_react(), 1);
   var STATES = {
     needs_you: ["warn", "needs you"],
     parked: ["plain", "parked"],
@@ -3364,7 +3482,7 @@ ${part}`;
     return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
   }
   function Parked2({ id, at, text, state, note }) {
-    let act = useAct(), [whole, setWhole] = (0, import_react43.useState)(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
+    let act = useAct(), [whole, setWhole] = (0, import_react44.useState)(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
     return /* @__PURE__ */ jsxs("article", { className: "card stack close", "aria-label": text, children: [
       /* @__PURE__ */ jsx(Text, { children: text }),
       note && /* @__PURE__ */ jsx("div", { className: "muted", children: /* @__PURE__ */ jsx(Text, { children: full?.note ?? note }) }),
@@ -3403,7 +3521,7 @@ ${part}`;
     ] }) });
   }
   function Week() {
-    let act = useAct(), [back, setBack] = (0, import_react44.useState)(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
+    let act = useAct(), [back, setBack] = (0, import_react45.useState)(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
     return /* @__PURE__ */ jsx(
       Section,
       {
@@ -3424,7 +3542,7 @@ ${part}`;
   var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2, Peek };
 
   // src/views/habits/index.tsx
-  var import_react45 = __toESM(require_dashboard_react(), 1);
+  var import_react46 = __toESM(require_dashboard_react(), 1);
 
   // src/views/inbox.tsx
   var useInbox = () => useCommand("inbox");
@@ -3695,12 +3813,12 @@ ${part}`;
     { name: "model", title: "Local model" }
   ];
   function Habits() {
-    let [tab, setTab] = (0, import_react45.useState)("learnt");
+    let [tab, setTab] = (0, import_react46.useState)("learnt");
     return /* @__PURE__ */ jsx(Tabs, { label: "Parts of Habits", tabs: TABS4, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx(Learnt, {}) : /* @__PURE__ */ jsx(LocalModel, {}) });
   }
   var groupOf = ({ state }) => state === "proposed" ? "Proposed" : "Decided";
   function Learnt() {
-    let [open, setOpen] = (0, import_react45.useState)(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open), shown = opened ?? habits2[0];
+    let [open, setOpen] = (0, import_react46.useState)(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open), shown = opened ?? habits2[0];
     return /* @__PURE__ */ jsxs(
       Split,
       {
@@ -3757,15 +3875,15 @@ ${part}`;
   var habits = { name: "habits", title: "Habits", Body: Habits };
 
   // src/views/home/index.tsx
-  var import_react47 = __toESM(require_dashboard_react(), 1);
+  var import_react48 = __toESM(require_dashboard_react(), 1);
 
   // src/shell/status.ts
   var useStatus = () => useCommand("status", { brief: !0 });
 
   // src/views/home/Features.tsx
-  var import_react46 = __toESM(require_dashboard_react(), 1);
+  var import_react47 = __toESM(require_dashboard_react(), 1);
   function Features() {
-    let status = useCommand("status"), [asked, setAsked] = (0, import_react46.useState)(0);
+    let status = useCommand("status"), [asked, setAsked] = (0, import_react47.useState)(0);
     return /* @__PURE__ */ jsxs(
       Section,
       {
@@ -3787,7 +3905,7 @@ ${part}`;
     );
   }
   function FeatureCard({ name, on, summary, ok, detail }) {
-    let act = useAct(), title = sentence(name), [offer, setOffer] = (0, import_react46.useState)(), toggle = async (on2) => {
+    let act = useAct(), title = sentence(name), [offer, setOffer] = (0, import_react47.useState)(), toggle = async (on2) => {
       let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`, result = await act(on2 ? "on" : "off", { feature: name }, { done });
       return setOffer(result?.offer ? result : void 0), result;
     }, setUp = async () => {
@@ -3810,7 +3928,7 @@ ${part}`;
   // src/views/home/index.tsx
   var AT_FIRST = 5;
   function NeedsYou() {
-    let status = useStatus().data, isOn = ({ name }) => status?.features.some((f) => f.name === name && f.on), views = (0, import_react47.useContext)(Views).filter(isOn);
+    let status = useStatus().data, isOn = ({ name }) => status?.features.some((f) => f.name === name && f.on), views = (0, import_react48.useContext)(Views).filter(isOn);
     return /* @__PURE__ */ jsx(Section, { title: "Needs you", children: /* @__PURE__ */ jsxs("div", { className: "needs-you stack", children: [
       views.map(
         ({ name, Attention: Attention2 }) => Attention2 && /* @__PURE__ */ jsx(Boundary, { children: /* @__PURE__ */ jsx(Attention2, {}) }, name)
@@ -3827,7 +3945,7 @@ ${part}`;
     ] });
   }
   function Inbox() {
-    let openView = useOpenView(), [all, setAll] = (0, import_react47.useState)(!1);
+    let openView = useOpenView(), [all, setAll] = (0, import_react48.useState)(!1);
     return /* @__PURE__ */ jsx(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
       items.length === 0 && /* @__PURE__ */ jsx(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx("p", { children: "Untrue claims, held changes, failing backups and proposals come here first." }) }),
       items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx(
@@ -3859,13 +3977,13 @@ ${part}`;
   };
 
   // src/views/kata/index.tsx
-  var import_react51 = __toESM(require_dashboard_react(), 1);
+  var import_react52 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/Detail.tsx
-  var import_react50 = __toESM(require_dashboard_react(), 1);
+  var import_react51 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/Flow.tsx
-  var import_react48 = __toESM(require_dashboard_react(), 1);
+  var import_react49 = __toESM(require_dashboard_react(), 1);
 
   // src/views/kata/kata.ts
   var EFFECTS = {
@@ -3877,7 +3995,7 @@ ${part}`;
 
   // src/views/kata/Flow.tsx
   function Flow({ kata: { steps, edges, input_schema } }) {
-    let list = (0, import_react48.useRef)(null), [current, setCurrent] = (0, import_react48.useState)(), nodes = [
+    let list = (0, import_react49.useRef)(null), [current, setCurrent] = (0, import_react49.useState)(), nodes = [
       ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
         let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
         return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -3933,9 +4051,9 @@ ${part}`;
   }
 
   // src/views/kata/Run.tsx
-  var import_react49 = __toESM(require_dashboard_react(), 1);
+  var import_react50 = __toESM(require_dashboard_react(), 1);
   function Run({ kata: { name, input_schema, schedule } }) {
-    let act = useAct(), [report, setReport] = (0, import_react49.useState)(), inputs = Object.entries(input_schema.properties).map(([key, input]) => [
+    let act = useAct(), [report, setReport] = (0, import_react50.useState)(), inputs = Object.entries(input_schema.properties).map(([key, input]) => [
       `${key}=`,
       { label: key, required: !0, value: input.default === void 0 ? "" : String(input.default) }
     ]), run = async (given) => setReport(await act("kata run", { name, ...given }, { verb: "Run", quiet: !0 }));
@@ -4008,7 +4126,7 @@ ${part}`;
     ] }) : /* @__PURE__ */ jsx(Approved, { kata: kata2, onRenamed }) });
   }
   function Approved({ kata: kata2, onRenamed }) {
-    let [tab, setTab] = (0, import_react50.useState)("steps"), tabs = [
+    let [tab, setTab] = (0, import_react51.useState)("steps"), tabs = [
       { name: "steps", title: "Steps" },
       { name: "run", title: "Start" },
       { name: "runs", title: "Runs", count: kata2.saved.runs },
@@ -4076,7 +4194,7 @@ ${part}`;
   // src/views/kata/index.tsx
   var idOf = ({ id, name }) => id ?? name;
   function Katas() {
-    let act = useAct(), [open, setOpen] = (0, import_react51.useState)(), [missed, setMissed] = (0, import_react51.useState)([]), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = async () => setMissed((await act("kata mine", {}, { done }))?.declined ?? []);
+    let act = useAct(), [open, setOpen] = (0, import_react52.useState)(), [missed, setMissed] = (0, import_react52.useState)([]), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = async () => setMissed((await act("kata mine", {}, { done }))?.declined ?? []);
     async function save2(name) {
       let saved = await act("kata save", { name }, { quiet: !0 });
       return saved && setOpen(idOf(saved)), saved;
@@ -4146,7 +4264,7 @@ ${part}`;
   var kata = { name: "kata", title: "Kata", Body: Katas };
 
   // src/views/sync/index.tsx
-  var import_react52 = __toESM(require_dashboard_react(), 1);
+  var import_react53 = __toESM(require_dashboard_react(), 1);
 
   // src/views/sync/Decisions.tsx
   function useItems(...kinds) {
@@ -4301,7 +4419,7 @@ ${part}`;
     );
   }
   function Continue() {
-    let act = useAct(), [brought, setBrought] = (0, import_react52.useState)();
+    let act = useAct(), [brought, setBrought] = (0, import_react53.useState)();
     return /* @__PURE__ */ jsxs(Section, { title: "Go on with a conversation from another device", children: [
       /* @__PURE__ */ jsx(
         Form,
@@ -4361,15 +4479,15 @@ ${part}`;
   ];
 
   // src/shell/Frame.tsx
-  var import_react53 = __toESM(require_dashboard_react(), 1);
+  var import_react54 = __toESM(require_dashboard_react(), 1);
   var LOOK_MS = 200;
   function Frame({ client, className, children }) {
-    let element = (0, import_react53.useRef)(null), [visible, setVisible] = (0, import_react53.useState)(!document.hidden);
-    (0, import_react53.useEffect)(() => {
+    let element = (0, import_react54.useRef)(null), [visible, setVisible] = (0, import_react54.useState)(!document.hidden);
+    (0, import_react54.useEffect)(() => {
       let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
       return () => clearInterval(timer);
     }, []);
-    let connection = (0, import_react53.useMemo)(() => ({ client, visible }), [client, visible]);
+    let connection = (0, import_react54.useMemo)(() => ({ client, visible }), [client, visible]);
     return /* @__PURE__ */ jsxs("div", { ref: element, className: `hermes-suite ${className}`, children: [
       /* @__PURE__ */ jsx("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}&.from-end{display:flex;flex-direction:column-reverse}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}details label{display:flex;align-items:center;gap:.5em}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{min-width:0;max-width:100%;padding:.25em 0;overflow-wrap:anywhere;white-space:normal;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}button:not(.traced){border-bottom-style:dotted}table{display:block;overflow-x:auto;white-space:nowrap}th,td{padding-inline-end:.75em;text-align:start}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
       /* @__PURE__ */ jsx(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx(Boundary, { children }) })
@@ -4379,8 +4497,8 @@ ${part}`;
   // src/shell/App.tsx
   var LAST_VIEW = "hermes-suite.view", outside = new EventTarget();
   function App({ client, host, only }) {
-    let [name, setName] = (0, import_react54.useState)(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
-    (0, import_react54.useEffect)(() => {
+    let [name, setName] = (0, import_react55.useState)(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+    (0, import_react55.useEffect)(() => {
       let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
       return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
     }, []);
@@ -4424,14 +4542,14 @@ ${part}`;
     );
   }
   function useProfile() {
-    let [profile, setProfile] = (0, import_react55.useState)();
-    return (0, import_react55.useEffect)(() => {
+    let [profile, setProfile] = (0, import_react56.useState)();
+    return (0, import_react56.useEffect)(() => {
       let timer = setInterval(() => setProfile(new URLSearchParams(location.search).get("profile") ?? ""), 50);
       return () => clearInterval(timer);
     }, []), profile;
   }
   function Tab() {
-    let profile = useProfile(), client = (0, import_react55.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
+    let profile = useProfile(), client = (0, import_react56.useMemo)(() => profile !== void 0 && connect(profile), [profile]);
     return client && /* @__PURE__ */ jsx(App, { client, host: "dashboard" }, profile);
   }
   window.__HERMES_PLUGINS__.register("hermes-suite", Tab);

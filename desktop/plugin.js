@@ -66,7 +66,7 @@ function explain(error) {
 }
 
 // src/shell/App.tsx
-import { useEffect as useEffect9, useState as useState45 } from "react";
+import { useEffect as useEffect9, useState as useState46 } from "react";
 
 // src/api/actions.tsx
 import { createContext as createContext3, useContext as useContext3, useEffect as useEffect4, useRef as useRef4, useState as useState10 } from "react";
@@ -2229,7 +2229,7 @@ function Attention() {
 var claims = { name: "claims", title: "Claims", Body: Claims, Attention };
 
 // src/views/data/index.tsx
-import { useState as useState30 } from "react";
+import { useState as useState31 } from "react";
 
 // src/views/data/Answers.tsx
 import { Fragment as Fragment23, useEffect as useEffect7, useRef as useRef5, useState as useState24 } from "react";
@@ -2297,7 +2297,7 @@ function Receipt(props) {
       /* @__PURE__ */ jsx35(Badge, { children: id }),
       " ",
       /* @__PURE__ */ jsx35("span", { title: stored.sources.join(`
-`), children: stored.sources.map(baseName).join(", ") }),
+`), children: stored.source ?? stored.sources.map(baseName).join(", ") }),
       ", ",
       /* @__PURE__ */ jsx35(Ago, { time: stored.time }),
       stored.merges && `, with merge ${stored.merges.join(", ")}`
@@ -2309,7 +2309,7 @@ function Receipt(props) {
       /* @__PURE__ */ jsx35("summary", { children: "SQL" }),
       /* @__PURE__ */ jsx35(Code, { children: stored.sql })
     ] }),
-    /* @__PURE__ */ jsx35(Commands2, { id, children: !reported && /* @__PURE__ */ jsx35(Report, { receipt: id }) })
+    /* @__PURE__ */ jsx35(Commands2, { id, explains: isQuery(id) && !stored.source, children: !reported && /* @__PURE__ */ jsx35(Report, { receipt: id }) })
   ] }) });
 }
 function Rows({ receipt, title, columns, rows }) {
@@ -2327,8 +2327,8 @@ function Report({ receipt }) {
   let act = useAct();
   return /* @__PURE__ */ jsx35(Button, { onClick: () => act("data report", { receipts: [receipt] }, { download: `${receipt}.html` }), children: "↓ Report" });
 }
-function Commands2({ id, children }) {
-  let act = useAct(), [rerun, setRerun] = useState23(), [steps, setSteps] = useState23(), given = { receipt: id };
+function Commands2(props) {
+  let { id, explains, children } = props, act = useAct(), [rerun, setRerun] = useState23(), [steps, setSteps] = useState23(), given = { receipt: id };
   return /* @__PURE__ */ jsxs32(Fragment22, { children: [
     /* @__PURE__ */ jsxs32("div", { className: "row", children: [
       /* @__PURE__ */ jsx35(
@@ -2338,7 +2338,7 @@ function Commands2({ id, children }) {
           children: "Rerun"
         }
       ),
-      isQuery(id) && /* @__PURE__ */ jsx35(Button, { onClick: async () => setSteps(await act("data explain", given, { quiet: !0 })), children: "Explain" }),
+      explains && /* @__PURE__ */ jsx35(Button, { onClick: async () => setSteps(await act("data explain", given, { quiet: !0 })), children: "Explain" }),
       Object.entries(EXPORTS).map(([name, suffix]) => /* @__PURE__ */ jsxs32(
         Button,
         {
@@ -2476,26 +2476,144 @@ function withTables(text, marked2) {
   });
 }
 
-// src/views/data/Receipts.tsx
+// src/views/data/Databases.tsx
 import { useState as useState25 } from "react";
 import { Fragment as Fragment25, jsx as jsx37, jsxs as jsxs34 } from "react/jsx-runtime";
+var MOST_TABLES = 30;
+function Databases() {
+  let [open2, setOpen] = useState25(), query = useCommand("data connections");
+  return /* @__PURE__ */ jsx37(Loaded, { query, children: ({ connections }) => {
+    let shown = connections.find(({ name }) => name === open2) ?? connections[0];
+    if (!shown) return /* @__PURE__ */ jsx37(NoDatabase, {});
+    let detail = /* @__PURE__ */ jsx37(Database, { ...shown }, shown.name);
+    return /* @__PURE__ */ jsx37(Split, { slim: !0, open: open2, onClose: () => setOpen(void 0), detail, children: /* @__PURE__ */ jsx37(
+      List,
+      {
+        label: "Databases",
+        items: connections,
+        id: ({ name }) => name,
+        current: shown.name,
+        onOpen: setOpen,
+        children: ({ name, engine, address }) => /* @__PURE__ */ jsxs34(Fragment25, { children: [
+          /* @__PURE__ */ jsx37("b", { children: name }),
+          " ",
+          /* @__PURE__ */ jsxs34("span", { className: "clipped muted small", title: address, children: [
+            engine,
+            " · ",
+            address
+          ] })
+        ] })
+      }
+    ) });
+  } });
+}
+function NoDatabase() {
+  return /* @__PURE__ */ jsxs34(Empty, { title: "No database is connected", children: [
+    /* @__PURE__ */ jsx37("p", { children: "PostgreSQL, MySQL, MariaDB and Trino are connected in a terminal, which asks for the password." }),
+    /* @__PURE__ */ jsx37(Code, { children: "hermes suite data connect shop postgresql://user@host/shop" })
+  ] });
+}
+function Database({ name: source, engine, tls, schemas }) {
+  let act = useAct(), [words, setWords] = useState25(""), [table, setTable] = useState25(), query = useCommand(
+    "data query",
+    { source, sql: `SHOW TABLES LIKE ${words}`, limit: MOST_TABLES },
+    { once: !0 }
+  );
+  return /* @__PURE__ */ jsxs34(Section, { named: !0, title: source, aside: /* @__PURE__ */ jsx37(Button, { onClick: () => act("data disconnect", { name: source }), children: "Disconnect" }), children: [
+    /* @__PURE__ */ jsxs34("p", { className: "muted", children: [
+      engine,
+      ", read-only, sslmode ",
+      tls,
+      ",",
+      " ",
+      schemas.length ? `only ${schemas.join(", ")}` : "all schemas"
+    ] }),
+    table ? /* @__PURE__ */ jsx37(Columns, { source, table, onClose: () => setTable(void 0) }, table) : /* @__PURE__ */ jsxs34(Fragment25, { children: [
+      /* @__PURE__ */ jsx37(
+        Entry,
+        {
+          search: !0,
+          label: "A word in a table, column or comment",
+          verb: "Find",
+          onSubmit: setWords
+        }
+      ),
+      /* @__PURE__ */ jsx37(Loaded, { query, children: ({ rows, total }) => /* @__PURE__ */ jsxs34(Fragment25, { children: [
+        /* @__PURE__ */ jsx37(
+          List,
+          {
+            label: `Tables of ${source}`,
+            items: rows,
+            id: ([name]) => name,
+            onOpen: setTable,
+            children: ([name, comment]) => /* @__PURE__ */ jsxs34(Fragment25, { children: [
+              /* @__PURE__ */ jsx37("b", { children: name }),
+              " ",
+              /* @__PURE__ */ jsx37("span", { className: "clipped muted small", children: comment })
+            ] })
+          }
+        ),
+        /* @__PURE__ */ jsxs34("p", { className: "muted small", children: [
+          rows.length,
+          " of ",
+          counted(total, "table"),
+          words && ` for “${words}”`
+        ] })
+      ] }) })
+    ] })
+  ] });
+}
+function Columns({ source, table, onClose }) {
+  let act = useAct(), [result, setResult] = useState25(), query = useCommand(
+    "data query",
+    { source, sql: `DESCRIBE ${table}` },
+    { once: !0 }
+  );
+  return /* @__PURE__ */ jsxs34(Fragment25, { children: [
+    /* @__PURE__ */ jsxs34("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsx37("h3", { children: table }),
+      /* @__PURE__ */ jsx37(Button, { onClick: onClose, children: "All tables" })
+    ] }),
+    /* @__PURE__ */ jsx37(Loaded, { query, children: ({ columns, rows }) => /* @__PURE__ */ jsx37(Table, { label: `Columns of ${table}`, columns, rows }) }),
+    /* @__PURE__ */ jsx37(
+      Form,
+      {
+        verb: "Run",
+        fields: {
+          sql: {
+            label: "One SELECT",
+            value: `SELECT * FROM ${table} LIMIT 20`,
+            required: !0,
+            code: !0
+          }
+        },
+        onSubmit: async ({ sql }) => setResult(await act("data query", { source, sql }, { quiet: !0 }))
+      }
+    ),
+    result?.receipt && /* @__PURE__ */ jsx37(Receipt, { id: result.receipt }, result.receipt)
+  ] });
+}
+
+// src/views/data/Receipts.tsx
+import { useState as useState26 } from "react";
+import { Fragment as Fragment26, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
 var PAGE5 = 30;
 function Receipts() {
-  let [pages, setPages] = useState25([]), [open2, setOpen] = useState25(), query = useCommand(
+  let [pages, setPages] = useState26([]), [open2, setOpen] = useState26(), query = useCommand(
     "data receipts",
     { last: PAGE5, before: pages.at(-1) },
     { keep: !0 }
-  ), { receipts = [], total = 0 } = query.data ?? {}, [first, setFirst] = useState25();
+  ), { receipts = [], total = 0 } = query.data ?? {}, [first, setFirst] = useState26();
   !first && receipts[0] && setFirst(receipts[0].receipt);
   let shown = open2 ?? first;
-  return /* @__PURE__ */ jsx37(Loaded, { query, children: () => total && shown ? /* @__PURE__ */ jsxs34(
+  return /* @__PURE__ */ jsx38(Loaded, { query, children: () => total && shown ? /* @__PURE__ */ jsxs35(
     Split,
     {
       open: open2,
       onClose: () => setOpen(void 0),
-      detail: /* @__PURE__ */ jsx37(Receipt, { id: shown }, shown),
+      detail: /* @__PURE__ */ jsx38(Receipt, { id: shown }, shown),
       children: [
-        /* @__PURE__ */ jsx37(
+        /* @__PURE__ */ jsx38(
           Entry,
           {
             search: !0,
@@ -2504,7 +2622,7 @@ function Receipts() {
             onSubmit: (id) => setOpen(id.toLowerCase() || void 0)
           }
         ),
-        /* @__PURE__ */ jsx37(
+        /* @__PURE__ */ jsx38(
           List,
           {
             label: "Receipts",
@@ -2512,24 +2630,24 @@ function Receipts() {
             id: ({ receipt }) => receipt,
             current: shown,
             onOpen: setOpen,
-            children: ({ receipt, title, sql, time, sources, warning_count }) => /* @__PURE__ */ jsxs34(Fragment25, { children: [
-              /* @__PURE__ */ jsxs34("span", { className: "row spread", children: [
-                /* @__PURE__ */ jsxs34("span", { children: [
-                  /* @__PURE__ */ jsx37("b", { children: receipt }),
+            children: ({ receipt, title, sql, time, source, sources, warning_count }) => /* @__PURE__ */ jsxs35(Fragment26, { children: [
+              /* @__PURE__ */ jsxs35("span", { className: "row spread", children: [
+                /* @__PURE__ */ jsxs35("span", { children: [
+                  /* @__PURE__ */ jsx38("b", { children: receipt }),
                   " ",
-                  sources.map(baseName).join(", "),
+                  source ?? sources.map(baseName).join(", "),
                   " ",
-                  warning_count ? /* @__PURE__ */ jsx37(Badge, { tone: "warn", children: counted(warning_count, "warning") }) : null
+                  warning_count ? /* @__PURE__ */ jsx38(Badge, { tone: "warn", children: counted(warning_count, "warning") }) : null
                 ] }),
-                /* @__PURE__ */ jsx37("span", { className: "muted small", children: /* @__PURE__ */ jsx37(Ago, { time }) })
+                /* @__PURE__ */ jsx38("span", { className: "muted small", children: /* @__PURE__ */ jsx38(Ago, { time }) })
               ] }),
-              title ? /* @__PURE__ */ jsx37("span", { className: "clipped muted", children: title }) : /* @__PURE__ */ jsx37("code", { className: "clipped muted", children: sql })
+              title ? /* @__PURE__ */ jsx38("span", { className: "clipped muted", children: title }) : /* @__PURE__ */ jsx38("code", { className: "clipped muted", children: sql })
             ] })
           }
         ),
-        /* @__PURE__ */ jsxs34("div", { className: "row", children: [
-          /* @__PURE__ */ jsx37(Button, { disabled: !pages.length, onClick: () => setPages(pages.slice(0, -1)), children: "Newer" }),
-          /* @__PURE__ */ jsx37(
+        /* @__PURE__ */ jsxs35("div", { className: "row", children: [
+          /* @__PURE__ */ jsx38(Button, { disabled: !pages.length, onClick: () => setPages(pages.slice(0, -1)), children: "Newer" }),
+          /* @__PURE__ */ jsx38(
             Button,
             {
               disabled: (pages.length + 1) * PAGE5 >= total,
@@ -2537,26 +2655,26 @@ function Receipts() {
               children: "Older"
             }
           ),
-          /* @__PURE__ */ jsx37("span", { className: "muted", children: counted(total, "receipt") })
+          /* @__PURE__ */ jsx38("span", { className: "muted", children: counted(total, "receipt") })
         ] })
       ]
     }
-  ) : /* @__PURE__ */ jsx37(Empty, { title: "No receipts yet", children: /* @__PURE__ */ jsx37("p", { children: "Every query and analysis leaves one, with its SQL and its result." }) }) });
+  ) : /* @__PURE__ */ jsx38(Empty, { title: "No receipts yet", children: /* @__PURE__ */ jsx38("p", { children: "Every query and analysis leaves one, with its SQL and its result." }) }) });
 }
 
 // src/views/data/Saved.tsx
-import { Fragment as Fragment26, jsx as jsx38, jsxs as jsxs35 } from "react/jsx-runtime";
+import { Fragment as Fragment27, jsx as jsx39, jsxs as jsxs36 } from "react/jsx-runtime";
 function Saved() {
-  return /* @__PURE__ */ jsx38(Loaded, { query: useCommand("data catalog"), children: ({ queries, metrics, notes, merges }) => /* @__PURE__ */ jsxs35(Fragment26, { children: [
-    queries.length + metrics.length + notes.length + merges.length === 0 && /* @__PURE__ */ jsx38(Empty, { title: "Nothing is saved yet", children: /* @__PURE__ */ jsx38("p", { children: "Tell the agent what a column means, or how you work out revenue. It is kept for every file with the same columns." }) }),
-    queries.length > 0 && /* @__PURE__ */ jsx38(Section, { title: "Queries", children: queries.map(({ id, name, sql }) => /* @__PURE__ */ jsxs35("p", { className: "card", children: [
-      /* @__PURE__ */ jsx38("b", { children: name }),
+  return /* @__PURE__ */ jsx39(Loaded, { query: useCommand("data catalog"), children: ({ queries, metrics, notes, merges }) => /* @__PURE__ */ jsxs36(Fragment27, { children: [
+    queries.length + metrics.length + notes.length + merges.length === 0 && /* @__PURE__ */ jsx39(Empty, { title: "Nothing is saved yet", children: /* @__PURE__ */ jsx39("p", { children: "Tell the agent what a column means, or how you work out revenue. It is kept for every file with the same columns." }) }),
+    queries.length > 0 && /* @__PURE__ */ jsx39(Section, { title: "Queries", children: queries.map(({ id, name, sql }) => /* @__PURE__ */ jsxs36("p", { className: "card", children: [
+      /* @__PURE__ */ jsx39("b", { children: name }),
       " ",
-      /* @__PURE__ */ jsx38("code", { children: sql })
+      /* @__PURE__ */ jsx39("code", { children: sql })
     ] }, id)) }),
-    /* @__PURE__ */ jsx38(Kept, { title: "Metrics", items: metrics, removal: ["data remove", "name"], children: ({ name, expression }) => /* @__PURE__ */ jsx38("code", { children: `${name}() = ${expression}` }) }),
-    /* @__PURE__ */ jsx38(Kept, { title: "Notes", items: notes, removal: ["data remove", "name"], children: ({ column, text }) => column ? `${column}: ${text}` : text }),
-    /* @__PURE__ */ jsx38(
+    /* @__PURE__ */ jsx39(Kept, { title: "Metrics", items: metrics, removal: ["data remove", "name"], children: ({ name, expression }) => /* @__PURE__ */ jsx39("code", { children: `${name}() = ${expression}` }) }),
+    /* @__PURE__ */ jsx39(Kept, { title: "Notes", items: notes, removal: ["data remove", "name"], children: ({ column, text }) => column ? `${column}: ${text}` : text }),
+    /* @__PURE__ */ jsx39(
       Kept,
       {
         title: "Merged spellings",
@@ -2569,30 +2687,30 @@ function Saved() {
 }
 function Kept(props) {
   let act = useAct(), [command, parameter] = props.removal;
-  return props.items.length ? /* @__PURE__ */ jsx38(Section, { title: props.title, children: props.items.map((item) => /* @__PURE__ */ jsxs35("div", { className: "card row spread", children: [
-    /* @__PURE__ */ jsxs35("p", { children: [
+  return props.items.length ? /* @__PURE__ */ jsx39(Section, { title: props.title, children: props.items.map((item) => /* @__PURE__ */ jsxs36("div", { className: "card row spread", children: [
+    /* @__PURE__ */ jsxs36("p", { children: [
       props.children(item),
       " ",
-      /* @__PURE__ */ jsx38("span", { className: "muted small", children: baseName(item.file) })
+      /* @__PURE__ */ jsx39("span", { className: "muted small", children: baseName(item.file) })
     ] }),
-    /* @__PURE__ */ jsx38(Button, { onClick: () => act(command, { [parameter]: item.id }), children: "Remove" })
+    /* @__PURE__ */ jsx39(Button, { onClick: () => act(command, { [parameter]: item.id }), children: "Remove" })
   ] }, item.id)) }) : null;
 }
 
 // src/views/data/Tables.tsx
-import { useState as useState29 } from "react";
+import { useState as useState30 } from "react";
 
 // src/views/data/Workbench.tsx
-import { useState as useState28 } from "react";
+import { useState as useState29 } from "react";
 
 // src/views/data/Builder.tsx
 import { useRef as useRef6 } from "react";
 
 // src/views/data/useResult.ts
-import { createContext as createContext5, useContext as useContext5, useState as useState26 } from "react";
+import { createContext as createContext5, useContext as useContext5, useState as useState27 } from "react";
 var Memory = createContext5(/* @__PURE__ */ new Map());
 function useKept(key, initial) {
-  let memory = useContext5(Memory), [value, setValue] = useState26(memory.has(key) ? memory.get(key) : initial);
+  let memory = useContext5(Memory), [value, setValue] = useState27(memory.has(key) ? memory.get(key) : initial);
   function keep(next2) {
     memory.set(key, next2), setValue(next2);
   }
@@ -2604,7 +2722,7 @@ function useResult(command) {
 }
 
 // src/views/data/KeptForm.tsx
-import { jsx as jsx39 } from "react/jsx-runtime";
+import { jsx as jsx40 } from "react/jsx-runtime";
 function KeptForm({ fields, onChange, ...props }) {
   let [kept, keep] = useKept(`form ${props.verb}`, {}), filled = Object.entries(fields).map(([name, field]) => [
     name,
@@ -2613,11 +2731,11 @@ function KeptForm({ fields, onChange, ...props }) {
   function change({ name, value }) {
     keep({ ...kept, [name]: value }), onChange?.({ ...kept, [name]: value });
   }
-  return /* @__PURE__ */ jsx39("div", { onChange: ({ target }) => change(target), children: /* @__PURE__ */ jsx39(Form, { ...props, fields: Object.fromEntries(filled) }) });
+  return /* @__PURE__ */ jsx40("div", { onChange: ({ target }) => change(target), children: /* @__PURE__ */ jsx40(Form, { ...props, fields: Object.fromEntries(filled) }) });
 }
 
 // src/views/data/Builder.tsx
-import { Fragment as Fragment27, jsx as jsx40, jsxs as jsxs36 } from "react/jsx-runtime";
+import { Fragment as Fragment28, jsx as jsx41, jsxs as jsxs37 } from "react/jsx-runtime";
 var [ROWS, NONE, EMPTY] = ["(rows)", "(none)", "(empty)"];
 function Builder({ table, profile }) {
   let act = useAct(), [drawn, setDrawn] = useKept("chart", void 0), latest = useRef6(0), { form: first = {}, trail = [], result } = drawn ?? {}, { measure = [], time = [], group = [], label = [] } = profile.details.roles, groups = groupings(profile), build = (given) => act("data breakdown", { table: table.id, ...given }, { quiet: !0 });
@@ -2636,8 +2754,8 @@ function Builder({ table, profile }) {
     }
     narrowed && setDrawn({ form: first, trail: [...trail, ...marks], result: narrowed });
   }
-  return /* @__PURE__ */ jsxs36(Fragment27, { children: [
-    /* @__PURE__ */ jsx40(
+  return /* @__PURE__ */ jsxs37(Fragment28, { children: [
+    /* @__PURE__ */ jsx41(
       KeptForm,
       {
         verb: "Draw",
@@ -2656,52 +2774,52 @@ function Builder({ table, profile }) {
         })
       }
     ),
-    trail.length > 0 && /* @__PURE__ */ jsxs36("div", { className: "notice busy", children: [
-      /* @__PURE__ */ jsxs36("p", { children: [
+    trail.length > 0 && /* @__PURE__ */ jsxs37("div", { className: "notice busy", children: [
+      /* @__PURE__ */ jsxs37("p", { children: [
         "Only where ",
         trail.map(({ column, value }) => `${column} is ${value}`).join(" and ")
       ] }),
-      /* @__PURE__ */ jsx40(Button, { onClick: () => begin(first), children: "Show all" })
+      /* @__PURE__ */ jsx41(Button, { onClick: () => begin(first), children: "Show all" })
     ] }),
-    result && next2 && !trail.length && /* @__PURE__ */ jsxs36("p", { className: "muted small", children: [
+    result && next2 && !trail.length && /* @__PURE__ */ jsxs37("p", { className: "muted small", children: [
       "Press a label or a mark to split it by ",
       next2,
       "."
     ] }),
-    result && /* @__PURE__ */ jsx40(Receipt, { id: result.receipt, onPick: next2 ? drill : void 0 }, result.receipt)
+    result && /* @__PURE__ */ jsx41(Receipt, { id: result.receipt, onPick: next2 ? drill : void 0 }, result.receipt)
   ] });
 }
 
 // src/views/data/Findings.tsx
-import { useState as useState27 } from "react";
-import { Fragment as Fragment28, jsx as jsx41, jsxs as jsxs37 } from "react/jsx-runtime";
+import { useState as useState28 } from "react";
+import { Fragment as Fragment29, jsx as jsx42, jsxs as jsxs38 } from "react/jsx-runtime";
 function Findings({ of, open: open2 }) {
-  return /* @__PURE__ */ jsxs37(Fragment28, { children: [
-    /* @__PURE__ */ jsx41(Text, { children: of.summary }),
-    /* @__PURE__ */ jsx41(Remarks, { ...of }),
-    /* @__PURE__ */ jsx41("div", { className: "row", children: /* @__PURE__ */ jsx41(Report, { receipt: of.receipt }) }),
+  return /* @__PURE__ */ jsxs38(Fragment29, { children: [
+    /* @__PURE__ */ jsx42(Text, { children: of.summary }),
+    /* @__PURE__ */ jsx42(Remarks, { ...of }),
+    /* @__PURE__ */ jsx42("div", { className: "row", children: /* @__PURE__ */ jsx42(Report, { receipt: of.receipt }) }),
     [of, ...of.findings].map(
-      (finding, at) => finding.rows.length > 0 && /* @__PURE__ */ jsx41(Folded, { ...finding, open: open2(at) }, finding.receipt)
+      (finding, at) => finding.rows.length > 0 && /* @__PURE__ */ jsx42(Folded, { ...finding, open: open2(at) }, finding.receipt)
     )
   ] });
 }
 function Folded({ receipt, title, open: atFirst }) {
-  let [open2, setOpen] = useState27(atFirst);
-  return /* @__PURE__ */ jsxs37(
+  let [open2, setOpen] = useState28(atFirst);
+  return /* @__PURE__ */ jsxs38(
     "details",
     {
       open: open2,
       onToggle: (event) => event.target === event.currentTarget && setOpen(event.currentTarget.open),
       children: [
-        /* @__PURE__ */ jsx41("summary", { children: title }),
-        open2 && /* @__PURE__ */ jsx41(Receipt, { id: receipt, warned: !0 })
+        /* @__PURE__ */ jsx42("summary", { children: title }),
+        open2 && /* @__PURE__ */ jsx42(Receipt, { id: receipt, warned: !0 })
       ]
     }
   );
 }
 
 // src/views/data/Reading.tsx
-import { jsx as jsx42, jsxs as jsxs38 } from "react/jsx-runtime";
+import { jsx as jsx43, jsxs as jsxs39 } from "react/jsx-runtime";
 var withoutAdvice = (note) => note.replace(
   /\s*(?:(?:To|If) [^.]*, (?:or )?set|Correct the file, or set|Set) (?:types|dates|decimal|totals|rows|header|fill|encoding|sheet)\b.*$/s,
   ""
@@ -2712,18 +2830,18 @@ function useReopen({ path, options }) {
 }
 function Choices({ table, choices = [] }) {
   let reopen = useReopen(table);
-  return choices.map(({ label, options }) => /* @__PURE__ */ jsx42(Button, { onClick: () => reopen(options), children: label }, label));
+  return choices.map(({ label, options }) => /* @__PURE__ */ jsx43(Button, { onClick: () => reopen(options), children: label }, label));
 }
 function Doubts({ table, profile }) {
   let { choices = [], read } = profile;
-  return [...new Set(choices.flatMap(({ column }) => column ?? []))].map((name) => /* @__PURE__ */ jsxs38("div", { className: "notice warn", children: [
-    /* @__PURE__ */ jsxs38("p", { dir: "auto", children: [
-      /* @__PURE__ */ jsx42("b", { children: name }),
+  return [...new Set(choices.flatMap(({ column }) => column ?? []))].map((name) => /* @__PURE__ */ jsxs39("div", { className: "notice warn", children: [
+    /* @__PURE__ */ jsxs39("p", { dir: "auto", children: [
+      /* @__PURE__ */ jsx43("b", { children: name }),
       ":",
       " ",
       withoutAdvice(read?.t?.column_notes?.[name] ?? "some of its cells are empty.")
     ] }),
-    /* @__PURE__ */ jsx42("div", { className: "row", children: /* @__PURE__ */ jsx42(Choices, { table, choices: choices.filter(({ column }) => column === name) }) })
+    /* @__PURE__ */ jsx43("div", { className: "row", children: /* @__PURE__ */ jsx43(Choices, { table, choices: choices.filter(({ column }) => column === name) }) })
   ] }, name));
 }
 var ENCODINGS = {
@@ -2739,33 +2857,33 @@ function Reading({ table, profile }) {
   })), choices = [...(profile.choices ?? []).filter(({ column }) => !column), ...encodings], chosen = Object.entries(table.options).map(
     ([name, value]) => `${name} ${typeof value == "object" ? Object.entries(value ?? {}).map((pair) => pair.join(": ")).join(", ") : value}`
   );
-  return /* @__PURE__ */ jsxs38("details", { open: choices.length > 0 || chosen.length > 0, children: [
-    /* @__PURE__ */ jsx42("summary", { children: "How it was read" }),
-    /* @__PURE__ */ jsxs38("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx42("p", { children: sentence(
+  return /* @__PURE__ */ jsxs39("details", { open: choices.length > 0 || chosen.length > 0, children: [
+    /* @__PURE__ */ jsx43("summary", { children: "How it was read" }),
+    /* @__PURE__ */ jsxs39("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx43("p", { children: sentence(
         Object.entries(read_as).map((pair) => pair.join(" ")).join(", ")
       ) }),
-      Object.entries(skipped).map(([reason, { count, lines }]) => /* @__PURE__ */ jsxs38("p", { className: "words", children: [
+      Object.entries(skipped).map(([reason, { count, lines }]) => /* @__PURE__ */ jsxs39("p", { className: "words", children: [
         `Left out: ${counted(count, "line")} (${reason})
 `,
-        /* @__PURE__ */ jsx42("span", { className: "muted small", children: lines.join(`
+        /* @__PURE__ */ jsx43("span", { className: "muted small", children: lines.join(`
 `) })
       ] }, reason)),
-      Object.entries(column_notes).map(([name, note]) => /* @__PURE__ */ jsx42("p", { className: "muted small", children: `${name}: ${withoutAdvice(note)}` }, name)),
-      chosen.length > 0 && /* @__PURE__ */ jsxs38("p", { children: [
+      Object.entries(column_notes).map(([name, note]) => /* @__PURE__ */ jsx43("p", { className: "muted small", children: `${name}: ${withoutAdvice(note)}` }, name)),
+      chosen.length > 0 && /* @__PURE__ */ jsxs39("p", { children: [
         "Your choices: ",
         chosen.join("; ")
       ] }),
-      /* @__PURE__ */ jsxs38("div", { className: "row", children: [
-        /* @__PURE__ */ jsx42(Choices, { table, choices }),
-        chosen.length > 0 && /* @__PURE__ */ jsx42(Button, { onClick: () => reopen(), children: "Undo my choices" })
+      /* @__PURE__ */ jsxs39("div", { className: "row", children: [
+        /* @__PURE__ */ jsx43(Choices, { table, choices }),
+        chosen.length > 0 && /* @__PURE__ */ jsx43(Button, { onClick: () => reopen(), children: "Undo my choices" })
       ] })
     ] })
   ] });
 }
 
 // src/views/data/Overview.tsx
-import { Fragment as Fragment29, jsx as jsx43, jsxs as jsxs39 } from "react/jsx-runtime";
+import { Fragment as Fragment30, jsx as jsx44, jsxs as jsxs40 } from "react/jsx-runtime";
 function Overview({ table, profile }) {
   let act = useAct(), [column, setColumn] = useKept("column", ""), [detail, describe] = useResult("data profile"), names = profile.rows.map(([name]) => String(name)), tiles = {
     Rows: profile.rows[0]?.[2],
@@ -2781,8 +2899,8 @@ function Overview({ table, profile }) {
     { table: table.id, column },
     { done: ({ id }) => id ? "The merge waits in the inbox." : void 0 }
   );
-  return /* @__PURE__ */ jsxs39(Fragment29, { children: [
-    /* @__PURE__ */ jsx43(
+  return /* @__PURE__ */ jsxs40(Fragment30, { children: [
+    /* @__PURE__ */ jsx44(
       Tiles,
       {
         tiles: Object.entries(tiles).map(([label, value]) => ({
@@ -2791,8 +2909,8 @@ function Overview({ table, profile }) {
         }))
       }
     ),
-    /* @__PURE__ */ jsxs39("div", { className: "row", children: [
-      /* @__PURE__ */ jsx43(
+    /* @__PURE__ */ jsxs40("div", { className: "row", children: [
+      /* @__PURE__ */ jsx44(
         Choice,
         {
           label: "Column",
@@ -2801,42 +2919,42 @@ function Overview({ table, profile }) {
           onChange: choose
         }
       ),
-      profile.details.roles.group?.includes(column) && /* @__PURE__ */ jsx43(Button, { onClick: merge, children: "Merge spellings" }),
-      !column && /* @__PURE__ */ jsx43(Report, { receipt: profile.receipt })
+      profile.details.roles.group?.includes(column) && /* @__PURE__ */ jsx44(Button, { onClick: merge, children: "Merge spellings" }),
+      !column && /* @__PURE__ */ jsx44(Report, { receipt: profile.receipt })
     ] }),
-    column ? detail && /* @__PURE__ */ jsx43(Findings, { of: detail, open: (at) => at > 0 }) : /* @__PURE__ */ jsxs39(Fragment29, { children: [
-      /* @__PURE__ */ jsx43(Text, { children: profile.summary }),
-      /* @__PURE__ */ jsx43(
+    column ? detail && /* @__PURE__ */ jsx44(Findings, { of: detail, open: (at) => at > 0 }) : /* @__PURE__ */ jsxs40(Fragment30, { children: [
+      /* @__PURE__ */ jsx44(Text, { children: profile.summary }),
+      /* @__PURE__ */ jsx44(
         Remarks,
         {
           ...profile,
           notes: profile.notes?.filter((note) => !note.startsWith('"')).map(withoutAdvice)
         }
       ),
-      /* @__PURE__ */ jsx43(Reading, { table, profile }),
-      [profile.receipt, ...profile.findings ?? []].map((receipt) => /* @__PURE__ */ jsx43(Part, { receipt }, receipt))
+      /* @__PURE__ */ jsx44(Reading, { table, profile }),
+      [profile.receipt, ...profile.findings ?? []].map((receipt) => /* @__PURE__ */ jsx44(Part, { receipt }, receipt))
     ] })
   ] });
 }
 var plainly = (row) => row.map((cell2) => typeof cell2 == "string" ? withoutAdvice(cell2) : cell2);
 function Part({ receipt }) {
-  return /* @__PURE__ */ jsx43(Loaded, { query: useCommand("data receipts", { receipt }, { once: !0 }), children: (finding) => /* @__PURE__ */ jsxs39("div", { className: "stack close", children: [
-    /* @__PURE__ */ jsxs39("h3", { children: [
+  return /* @__PURE__ */ jsx44(Loaded, { query: useCommand("data receipts", { receipt }, { once: !0 }), children: (finding) => /* @__PURE__ */ jsxs40("div", { className: "stack close", children: [
+    /* @__PURE__ */ jsxs40("h3", { children: [
       finding.title,
       " ",
-      /* @__PURE__ */ jsx43("span", { className: "muted small", children: receipt })
+      /* @__PURE__ */ jsx44("span", { className: "muted small", children: receipt })
     ] }),
-    /* @__PURE__ */ jsx43(Rows, { ...finding, rows: finding.rows.map(plainly) })
+    /* @__PURE__ */ jsx44(Rows, { ...finding, rows: finding.rows.map(plainly) })
   ] }) });
 }
 
 // src/views/data/Questions.tsx
-import { Fragment as Fragment30, jsx as jsx44, jsxs as jsxs40 } from "react/jsx-runtime";
+import { Fragment as Fragment31, jsx as jsx45, jsxs as jsxs41 } from "react/jsx-runtime";
 function TwoSides({ command, table, profile }) {
   let [result, run] = useResult(`data ${command}`), { measure = [], time = [], group = [] } = profile.details.roles, why = command === "drivers", columns = [.../* @__PURE__ */ new Set([...why ? time : group, ...groupings(profile)])], [by, setBy] = useKept(`form ${command} by`, columns[0] ?? ""), hints = sidesOf(profile, by);
-  return /* @__PURE__ */ jsxs40(Fragment30, { children: [
-    /* @__PURE__ */ jsx44("p", { className: "muted", children: why ? "Why did a figure move between two periods or groups?" : "Do two groups differ by more than chance?" }),
-    /* @__PURE__ */ jsx44(
+  return /* @__PURE__ */ jsxs41(Fragment31, { children: [
+    /* @__PURE__ */ jsx45("p", { className: "muted", children: why ? "Why did a figure move between two periods or groups?" : "Do two groups differ by more than chance?" }),
+    /* @__PURE__ */ jsx45(
       KeptForm,
       {
         verb: why ? "Find drivers" : "Compare",
@@ -2858,7 +2976,7 @@ function TwoSides({ command, table, profile }) {
         onSubmit: (given) => run({ table: table.id, ...given })
       }
     ),
-    result && /* @__PURE__ */ jsx44(Findings, { of: result, open: (at) => why ? at === 2 : at < 2 })
+    result && /* @__PURE__ */ jsx45(Findings, { of: result, open: (at) => why ? at === 2 : at < 2 })
   ] });
 }
 function sidesOf({ rows, groups, details }, column) {
@@ -2869,8 +2987,8 @@ function sidesOf({ rows, groups, details }, column) {
 }
 function Versions({ table, others }) {
   let [result, run] = useResult("data diff");
-  return /* @__PURE__ */ jsxs40(Fragment30, { children: [
-    /* @__PURE__ */ jsx44(
+  return /* @__PURE__ */ jsxs41(Fragment31, { children: [
+    /* @__PURE__ */ jsx45(
       KeptForm,
       {
         verb: "Compare versions",
@@ -2881,13 +2999,13 @@ function Versions({ table, others }) {
         onSubmit: ({ old, key }) => run({ table: table.id, old, key: key ? [key] : [] })
       }
     ),
-    result && /* @__PURE__ */ jsx44(Findings, { of: result, open: () => !0 })
+    result && /* @__PURE__ */ jsx45(Findings, { of: result, open: () => !0 })
   ] });
 }
 function Query({ table: { path, part, options } }) {
   let [result, run] = useResult("data query");
-  return /* @__PURE__ */ jsxs40(Fragment30, { children: [
-    /* @__PURE__ */ jsx44(
+  return /* @__PURE__ */ jsxs41(Fragment31, { children: [
+    /* @__PURE__ */ jsx45(
       KeptForm,
       {
         verb: "Run",
@@ -2902,12 +3020,12 @@ function Query({ table: { path, part, options } }) {
         onSubmit: ({ sql }) => run({ ...options, file: path, sheet: options.sheet ?? (part || void 0), sql })
       }
     ),
-    result && /* @__PURE__ */ jsx44(Receipt, { id: result.receipt }, result.receipt)
+    result && /* @__PURE__ */ jsx45(Receipt, { id: result.receipt }, result.receipt)
   ] });
 }
 
 // src/views/data/Workbench.tsx
-import { Fragment as Fragment31, jsx as jsx45, jsxs as jsxs41 } from "react/jsx-runtime";
+import { Fragment as Fragment32, jsx as jsx46, jsxs as jsxs42 } from "react/jsx-runtime";
 var TABS2 = ["Profile", "Chart", "Drivers", "Compare", "Versions", "SQL"].map((name) => ({
   name,
   title: name
@@ -2920,50 +3038,50 @@ ${part}`, earlier = memories.get(key);
   return memories.set(key, memory), memory;
 }
 function Workbench({ table, others }) {
-  let act = useAct(), [tab, setTab] = useState28("Profile"), first = useCommand(
+  let act = useAct(), [tab, setTab] = useState29("Profile"), first = useCommand(
     !table.receipt && "data profile",
     { table: table.id },
     { once: !0 }
-  ), receipt = table.receipt ?? first.data?.receipt, query = useCommand(receipt && "data receipts", { receipt }, { once: !0 }), aside = receipt && /* @__PURE__ */ jsxs41(Fragment31, { children: [
-    /* @__PURE__ */ jsx45("span", { className: "muted small", children: query.data && /* @__PURE__ */ jsx45(Ago, { time: query.data.time }) }),
-    /* @__PURE__ */ jsx45(Button, { onClick: () => act("data profile", { table: table.id }, { quiet: !0 }), children: "Profile again" })
+  ), receipt = table.receipt ?? first.data?.receipt, query = useCommand(receipt && "data receipts", { receipt }, { once: !0 }), aside = receipt && /* @__PURE__ */ jsxs42(Fragment32, { children: [
+    /* @__PURE__ */ jsx46("span", { className: "muted small", children: query.data && /* @__PURE__ */ jsx46(Ago, { time: query.data.time }) }),
+    /* @__PURE__ */ jsx46(Button, { onClick: () => act("data profile", { table: table.id }, { quiet: !0 }), children: "Profile again" })
   ] });
-  return /* @__PURE__ */ jsxs41(Section, { named: !0, title: table.name, aside, children: [
-    !receipt && /* @__PURE__ */ jsx45(Loaded, { query: first, children: () => null }),
-    receipt && /* @__PURE__ */ jsx45(Loaded, { query, children: (profile) => /* @__PURE__ */ jsx45(Memory.Provider, { value: memoryOf(table, receipt), children: /* @__PURE__ */ jsxs41(Tabs, { label: "What to do with it", tabs: TABS2, current: tab, onSelect: setTab, children: [
-      /* @__PURE__ */ jsx45(Doubts, { table, profile }),
-      tab === "Profile" && /* @__PURE__ */ jsx45(Overview, { table, profile }),
-      tab === "Chart" && /* @__PURE__ */ jsx45(Builder, { table, profile }),
-      tab === "Drivers" && /* @__PURE__ */ jsx45(TwoSides, { command: "drivers", table, profile }),
-      tab === "Compare" && /* @__PURE__ */ jsx45(TwoSides, { command: "compare", table, profile }),
-      tab === "Versions" && /* @__PURE__ */ jsx45(Versions, { table, others }),
-      tab === "SQL" && /* @__PURE__ */ jsx45(Query, { table, profile })
+  return /* @__PURE__ */ jsxs42(Section, { named: !0, title: table.name, aside, children: [
+    !receipt && /* @__PURE__ */ jsx46(Loaded, { query: first, children: () => null }),
+    receipt && /* @__PURE__ */ jsx46(Loaded, { query, children: (profile) => /* @__PURE__ */ jsx46(Memory.Provider, { value: memoryOf(table, receipt), children: /* @__PURE__ */ jsxs42(Tabs, { label: "What to do with it", tabs: TABS2, current: tab, onSelect: setTab, children: [
+      /* @__PURE__ */ jsx46(Doubts, { table, profile }),
+      tab === "Profile" && /* @__PURE__ */ jsx46(Overview, { table, profile }),
+      tab === "Chart" && /* @__PURE__ */ jsx46(Builder, { table, profile }),
+      tab === "Drivers" && /* @__PURE__ */ jsx46(TwoSides, { command: "drivers", table, profile }),
+      tab === "Compare" && /* @__PURE__ */ jsx46(TwoSides, { command: "compare", table, profile }),
+      tab === "Versions" && /* @__PURE__ */ jsx46(Versions, { table, others }),
+      tab === "SQL" && /* @__PURE__ */ jsx46(Query, { table, profile })
     ] }) }, receipt) })
   ] });
 }
 
 // src/views/data/Tables.tsx
-import { Fragment as Fragment32, jsx as jsx46, jsxs as jsxs42 } from "react/jsx-runtime";
+import { Fragment as Fragment33, jsx as jsx47, jsxs as jsxs43 } from "react/jsx-runtime";
 var keyOf = ({ path, part }) => `${path}
 ${part}`;
 function Tables() {
-  let act = useAct(), [open2, setOpen] = useState29(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open2 || table.name === open2) ?? tables.find(({ path }) => open2?.startsWith(`${path}
+  let act = useAct(), [open2, setOpen] = useState30(), query = useCommand("data catalog"), tables = query.data?.tables ?? [], shown = tables.find((table) => keyOf(table) === open2 || table.name === open2) ?? tables.find(({ path }) => open2?.startsWith(`${path}
 `));
   async function openFile(path) {
     let opened = await act("data open", { path });
     return opened && setOpen(opened.table), opened;
   }
-  let detail = shown ? /* @__PURE__ */ jsx46(
+  let detail = shown ? /* @__PURE__ */ jsx47(
     Workbench,
     {
       table: shown,
       others: tables.filter((table) => table !== shown)
     },
     keyOf(shown)
-  ) : /* @__PURE__ */ jsx46(Empty, { title: tables.length ? "Choose a table" : "No tables yet", children: /* @__PURE__ */ jsx46("p", { children: "See a table's profile, chart it, and find what drove a change." }) });
-  return /* @__PURE__ */ jsxs42(Split, { slim: !0, open: shown && open2, onClose: () => setOpen(void 0), detail, children: [
-    /* @__PURE__ */ jsx46(Entry, { label: "A file's path", verb: "Open", onSubmit: openFile }),
-    /* @__PURE__ */ jsx46(Loaded, { query, children: () => /* @__PURE__ */ jsx46(
+  ) : /* @__PURE__ */ jsx47(Empty, { title: tables.length ? "Choose a table" : "No tables yet", children: /* @__PURE__ */ jsx47("p", { children: "See a table's profile, chart it, and find what drove a change." }) });
+  return /* @__PURE__ */ jsxs43(Split, { slim: !0, open: shown && open2, onClose: () => setOpen(void 0), detail, children: [
+    /* @__PURE__ */ jsx47(Entry, { label: "A file's path", verb: "Open", onSubmit: openFile }),
+    /* @__PURE__ */ jsx47(Loaded, { query, children: () => /* @__PURE__ */ jsx47(
       List,
       {
         label: "Tables",
@@ -2971,16 +3089,16 @@ function Tables() {
         id: keyOf,
         current: shown && keyOf(shown),
         onOpen: setOpen,
-        children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs42(Fragment32, { children: [
-          /* @__PURE__ */ jsxs42("span", { className: "row spread", children: [
-            /* @__PURE__ */ jsx46("b", { children: name }),
+        children: ({ name, path, part, health, rows }) => /* @__PURE__ */ jsxs43(Fragment33, { children: [
+          /* @__PURE__ */ jsxs43("span", { className: "row spread", children: [
+            /* @__PURE__ */ jsx47("b", { children: name }),
             " ",
-            health !== void 0 && /* @__PURE__ */ jsxs42(Badge, { tone: health >= 90 ? "good" : health >= 70 ? "warn" : "bad", children: [
+            health !== void 0 && /* @__PURE__ */ jsxs43(Badge, { tone: health >= 90 ? "good" : health >= 70 ? "warn" : "bad", children: [
               "health ",
               health
             ] })
           ] }),
-          /* @__PURE__ */ jsx46("span", { className: "clipped muted small", title: path, children: [rows !== void 0 && counted(rows, "row"), part, path].filter(Boolean).join(" · ") })
+          /* @__PURE__ */ jsx47("span", { className: "clipped muted small", title: path, children: [rows !== void 0 && counted(rows, "row"), part, path].filter(Boolean).join(" · ") })
         ] })
       }
     ) })
@@ -2988,24 +3106,25 @@ function Tables() {
 }
 
 // src/views/data/index.tsx
-import { jsx as jsx47 } from "react/jsx-runtime";
+import { jsx as jsx48 } from "react/jsx-runtime";
 var TABS3 = [
   { name: "answers", title: "Answers", Body: Answers2 },
   { name: "tables", title: "Tables", Body: Tables },
+  { name: "databases", title: "Databases", Body: Databases },
   { name: "receipts", title: "Receipts", Body: Receipts },
   { name: "saved", title: "Saved", Body: Saved }
 ];
 function Data() {
-  let [tab, setTab] = useState30("answers");
-  return /* @__PURE__ */ jsx47(Tabs, { label: "Data", tabs: TABS3, current: tab, onSelect: setTab, children: TABS3.map(({ name, Body }) => name === tab && /* @__PURE__ */ jsx47(Body, {}, name)) });
+  let [tab, setTab] = useState31("answers");
+  return /* @__PURE__ */ jsx48(Tabs, { label: "Data", tabs: TABS3, current: tab, onSelect: setTab, children: TABS3.map(({ name, Body }) => name === tab && /* @__PURE__ */ jsx48(Body, {}, name)) });
 }
 var data = { name: "data", title: "Data", Body: Data };
 
 // src/views/decisions/Trial.tsx
-import { useState as useState31 } from "react";
-import { jsx as jsx48, jsxs as jsxs43 } from "react/jsx-runtime";
+import { useState as useState32 } from "react";
+import { jsx as jsx49, jsxs as jsxs44 } from "react/jsx-runtime";
 function Trial() {
-  let act = useAct(), [found, setFound] = useState31(), quiet = { quiet: !0 };
+  let act = useAct(), [found, setFound] = useState32(), quiet = { quiet: !0 };
   async function judge(text) {
     let orders = { kind: "screen", question: "", text }, [route2, fit, screen] = await Promise.all([
       act("decisions route", { text }, quiet),
@@ -3022,16 +3141,16 @@ function Trial() {
   }
   let facts = Object.entries(found ?? {}).map(([name, said]) => [
     name,
-    /* @__PURE__ */ jsx48(Text, { children: said }, name)
+    /* @__PURE__ */ jsx49(Text, { children: said }, name)
   ]);
-  return /* @__PURE__ */ jsxs43(Section, { title: "Try it", children: [
-    /* @__PURE__ */ jsx48(Entry, { label: "A request or a passage", verb: "Judge", onSubmit: judge }),
-    found && /* @__PURE__ */ jsx48(Facts, { of: Object.fromEntries(facts) })
+  return /* @__PURE__ */ jsxs44(Section, { title: "Try it", children: [
+    /* @__PURE__ */ jsx49(Entry, { label: "A request or a passage", verb: "Judge", onSubmit: judge }),
+    found && /* @__PURE__ */ jsx49(Facts, { of: Object.fromEntries(facts) })
   ] });
 }
 
 // src/views/decisions/Uses.tsx
-import { Fragment as Fragment33, jsx as jsx49, jsxs as jsxs44 } from "react/jsx-runtime";
+import { Fragment as Fragment34, jsx as jsx50, jsxs as jsxs45 } from "react/jsx-runtime";
 var MODES = [
   ["off", "Off"],
   ["shadow", "Shadow"],
@@ -3039,13 +3158,13 @@ var MODES = [
 ];
 function Uses({ uses, cheap_models }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs44(Section, { title: "Uses", children: [
-    /* @__PURE__ */ jsx49("p", { className: "muted", children: "In shadow, a use changes nothing and only logs what it would do." }),
-    /* @__PURE__ */ jsx49("div", { className: "cards", children: uses.map((use) => /* @__PURE__ */ jsxs44(
+  return /* @__PURE__ */ jsxs45(Section, { title: "Uses", children: [
+    /* @__PURE__ */ jsx50("p", { className: "muted", children: "In shadow, a use changes nothing and only logs what it would do." }),
+    /* @__PURE__ */ jsx50("div", { className: "cards", children: uses.map((use) => /* @__PURE__ */ jsxs45(
       Card,
       {
         title: sentence(use.use).replace(/\.$/, ""),
-        aside: /* @__PURE__ */ jsx49(
+        aside: /* @__PURE__ */ jsx50(
           Choice,
           {
             label: `Mode of ${use.use}`,
@@ -3055,14 +3174,14 @@ function Uses({ uses, cheap_models }) {
           }
         ),
         children: [
-          /* @__PURE__ */ jsxs44("p", { className: "muted", children: [
+          /* @__PURE__ */ jsxs45("p", { className: "muted", children: [
             use.purpose,
             "."
           ] }),
-          /* @__PURE__ */ jsx49(Account, { use, shadow: !0, ...use.shadow }),
-          /* @__PURE__ */ jsx49(Account, { use, ...use.live }),
-          use.use === "compaction" && /* @__PURE__ */ jsx49("p", { className: "muted small", children: "Off by default: it can lose what is needed later." }),
-          use.use === "routing" && /* @__PURE__ */ jsx49(CheapModels, { models: cheap_models })
+          /* @__PURE__ */ jsx50(Account, { use, shadow: !0, ...use.shadow }),
+          /* @__PURE__ */ jsx50(Account, { use, ...use.live }),
+          use.use === "compaction" && /* @__PURE__ */ jsx50("p", { className: "muted small", children: "Off by default: it can lose what is needed later." }),
+          use.use === "routing" && /* @__PURE__ */ jsx50(CheapModels, { models: cheap_models })
         ]
       },
       use.use
@@ -3077,39 +3196,39 @@ function Account(props) {
     tokens && `${counted(tokens, "token")} ${shadow ? "would have been " : ""}${fate}`,
     compared && `the agent picked the same in ${number(followed)}`
   ];
-  return /* @__PURE__ */ jsxs44(Fragment33, { children: [
-    /* @__PURE__ */ jsx49(Meter, { label: share, of: decisions2, parts: [["busy", acts]] }),
-    /* @__PURE__ */ jsx49("p", { children: facts.filter(Boolean).join(" · ") })
+  return /* @__PURE__ */ jsxs45(Fragment34, { children: [
+    /* @__PURE__ */ jsx50(Meter, { label: share, of: decisions2, parts: [["busy", acts]] }),
+    /* @__PURE__ */ jsx50("p", { children: facts.filter(Boolean).join(" · ") })
   ] });
 }
 function CheapModels({ models }) {
   let act = useAct(), set = (text) => act("decisions cheap", { models: text.split(",") }, { quiet: !0 });
-  return /* @__PURE__ */ jsxs44(Fragment33, { children: [
-    /* @__PURE__ */ jsxs44("p", { className: "small", children: [
+  return /* @__PURE__ */ jsxs45(Fragment34, { children: [
+    /* @__PURE__ */ jsxs45("p", { className: "small", children: [
       models.length ? "Easy turns: " : "No cheap model yet. For example: ",
-      /* @__PURE__ */ jsx49("code", { children: models.join(", ") || "small-model window=128k tools" })
+      /* @__PURE__ */ jsx50("code", { children: models.join(", ") || "small-model window=128k tools" })
     ] }),
-    /* @__PURE__ */ jsx49(Entry, { label: "Cheap models", verb: "Set", onSubmit: set }),
-    models.length > 0 && /* @__PURE__ */ jsx49(Button, { quiet: !0, onClick: () => act("decisions cheap", { models: [], clear: !0 }), children: "Clear" })
+    /* @__PURE__ */ jsx50(Entry, { label: "Cheap models", verb: "Set", onSubmit: set }),
+    models.length > 0 && /* @__PURE__ */ jsx50(Button, { quiet: !0, onClick: () => act("decisions cheap", { models: [], clear: !0 }), children: "Clear" })
   ] });
 }
 
 // src/views/decisions/index.tsx
-import { Fragment as Fragment34, jsx as jsx50, jsxs as jsxs45 } from "react/jsx-runtime";
+import { Fragment as Fragment35, jsx as jsx51, jsxs as jsxs46 } from "react/jsx-runtime";
 var JUDGES = { local: "This machine", hermes: "Your model", jev: "Jev" };
 function Decisions() {
   let query = useCommand("decisions report");
-  return /* @__PURE__ */ jsx50(Loaded, { query, children: (report) => /* @__PURE__ */ jsxs45(Fragment34, { children: [
-    /* @__PURE__ */ jsx50(Overview2, { ...report }),
-    /* @__PURE__ */ jsx50(Uses, { ...report }),
-    /* @__PURE__ */ jsx50(Trial, {}),
-    /* @__PURE__ */ jsx50(Log, {})
+  return /* @__PURE__ */ jsx51(Loaded, { query, children: (report) => /* @__PURE__ */ jsxs46(Fragment35, { children: [
+    /* @__PURE__ */ jsx51(Overview2, { ...report }),
+    /* @__PURE__ */ jsx51(Uses, { ...report }),
+    /* @__PURE__ */ jsx51(Trial, {}),
+    /* @__PURE__ */ jsx51(Log, {})
   ] }) });
 }
 function Overview2({ uses, backend, sent, days, model_ready }) {
   let act = useAct(), made = uses.reduce((sum, { shadow, live }) => sum + shadow.decisions + live.decisions, 0), goLocal = () => act("decisions backend", { name: "local" }, { done: "Nothing is sent." }), setUp = () => act("decisions setup", {}, { verb: "Set up", done: "The model is ready." });
-  return /* @__PURE__ */ jsxs45(Fragment34, { children: [
-    /* @__PURE__ */ jsx50(
+  return /* @__PURE__ */ jsxs46(Fragment35, { children: [
+    /* @__PURE__ */ jsx51(
       Tiles,
       {
         tiles: [
@@ -3119,8 +3238,8 @@ function Overview2({ uses, backend, sent, days, model_ready }) {
         ]
       }
     ),
-    backend !== "local" && /* @__PURE__ */ jsxs45("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsxs45("p", { children: [
+    backend !== "local" && /* @__PURE__ */ jsxs46("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsxs46("p", { children: [
         "Text leaves this machine, also in shadow: ",
         number(sent.today),
         " of",
@@ -3128,11 +3247,11 @@ function Overview2({ uses, backend, sent, days, model_ready }) {
         number(sent.daily_budget),
         " requests today."
       ] }),
-      /* @__PURE__ */ jsx50(Button, { onClick: goLocal, children: "Judge locally" })
+      /* @__PURE__ */ jsx51(Button, { onClick: goLocal, children: "Judge locally" })
     ] }),
-    !model_ready && /* @__PURE__ */ jsxs45("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx50("p", { children: "Without the local model, only words are matched, which misses paraphrases." }),
-      /* @__PURE__ */ jsx50(Button, { onClick: setUp, children: "Set up the model" })
+    !model_ready && /* @__PURE__ */ jsxs46("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx51("p", { children: "Without the local model, only words are matched, which misses paraphrases." }),
+      /* @__PURE__ */ jsx51(Button, { onClick: setUp, children: "Set up the model" })
     ] })
   ] });
 }
@@ -3146,9 +3265,9 @@ function Log() {
     mode,
     source
   ];
-  return /* @__PURE__ */ jsxs45(Section, { title: "Log", children: [
-    /* @__PURE__ */ jsx50("p", { className: "muted", children: "The log stores no text. Messages come from Hermes's own history." }),
-    /* @__PURE__ */ jsx50(Loaded, { query, children: ({ entries }) => entries.length > 0 && /* @__PURE__ */ jsx50(
+  return /* @__PURE__ */ jsxs46(Section, { title: "Log", children: [
+    /* @__PURE__ */ jsx51("p", { className: "muted", children: "The log stores no text. Messages come from Hermes's own history." }),
+    /* @__PURE__ */ jsx51(Loaded, { query, children: ({ entries }) => entries.length > 0 && /* @__PURE__ */ jsx51(
       Table,
       {
         label: "Latest decisions",
@@ -3161,7 +3280,7 @@ function Log() {
 var decisions = { name: "decisions", title: "Decisions", Body: Decisions };
 
 // src/views/focus/index.tsx
-import { useState as useState35 } from "react";
+import { useState as useState36 } from "react";
 
 // src/views/focus/colours.ts
 var COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"], [KEY, REMEMBERED] = ["hermes-suite.goal-colours", 100];
@@ -3179,29 +3298,29 @@ function coloursOf(goals) {
 }
 
 // src/views/focus/Shares.tsx
-import { jsx as jsx51, jsxs as jsxs46 } from "react/jsx-runtime";
+import { jsx as jsx52, jsxs as jsxs47 } from "react/jsx-runtime";
 var OTHERS = { earlier: "Earlier goals", detour: "Detours", unsorted: "Unsorted" }, marked = (colour2) => ({ "--mark": colour2 });
 function Dot({ colour: colour2 }) {
-  return /* @__PURE__ */ jsx51("i", { className: colour2 ? "dot" : "dot none", style: marked(colour2) });
+  return /* @__PURE__ */ jsx52("i", { className: colour2 ? "dot" : "dot none", style: marked(colour2) });
 }
 function Shares({ week }) {
   let colours = coloursOf(week.goals), others = Object.keys(OTHERS).filter((id) => id === "detour" || week[id].messages > 0).map((id) => ({ id, text: OTHERS[id], actual: week[id].actual, planned: void 0 }));
-  return /* @__PURE__ */ jsx51("ul", { className: "shares", "aria-label": "Shares of the week", children: [...week.goals, ...others].map(({ id, text, actual, planned }) => /* @__PURE__ */ jsxs46("li", { style: marked(colours.get(id)), children: [
-    /* @__PURE__ */ jsxs46("p", { className: "row single", children: [
-      /* @__PURE__ */ jsx51(Dot, { colour: colours.get(id) }),
-      /* @__PURE__ */ jsx51("bdi", { className: "clipped", title: text, children: text })
+  return /* @__PURE__ */ jsx52("ul", { className: "shares", "aria-label": "Shares of the week", children: [...week.goals, ...others].map(({ id, text, actual, planned }) => /* @__PURE__ */ jsxs47("li", { style: marked(colours.get(id)), children: [
+    /* @__PURE__ */ jsxs47("p", { className: "row single", children: [
+      /* @__PURE__ */ jsx52(Dot, { colour: colours.get(id) }),
+      /* @__PURE__ */ jsx52("bdi", { className: "clipped", title: text, children: text })
     ] }),
-    /* @__PURE__ */ jsxs46("span", { className: "track", children: [
-      /* @__PURE__ */ jsx51("span", { style: { width: `${actual}%` } }),
-      planned !== void 0 && /* @__PURE__ */ jsx51("b", { style: { left: `calc(${planned}% - 2px)` } })
+    /* @__PURE__ */ jsxs47("span", { className: "track", children: [
+      /* @__PURE__ */ jsx52("span", { style: { width: `${actual}%` } }),
+      planned !== void 0 && /* @__PURE__ */ jsx52("b", { style: { left: `calc(${planned}% - 2px)` } })
     ] }),
     " ",
-    /* @__PURE__ */ jsxs46("span", { className: "share", children: [
-      /* @__PURE__ */ jsxs46("b", { children: [
+    /* @__PURE__ */ jsxs47("span", { className: "share", children: [
+      /* @__PURE__ */ jsxs47("b", { children: [
         actual,
         "%"
       ] }),
-      planned !== void 0 && /* @__PURE__ */ jsxs46("span", { className: "muted", children: [
+      planned !== void 0 && /* @__PURE__ */ jsxs47("span", { className: "muted", children: [
         " · plan ",
         planned,
         "%"
@@ -3214,7 +3333,7 @@ function Shares({ week }) {
 var useStanding = () => useCommand("focus status"), useReport = (back = 0) => useCommand("focus report", { back }, { keep: !0 });
 
 // src/views/focus/Chip.tsx
-import { Fragment as Fragment35, jsx as jsx52, jsxs as jsxs47 } from "react/jsx-runtime";
+import { Fragment as Fragment36, jsx as jsx53, jsxs as jsxs48 } from "react/jsx-runtime";
 var PARKED_SHOWN = 4;
 function useNow() {
   let { now, goals = [] } = useStanding().data ?? {};
@@ -3223,10 +3342,10 @@ function useNow() {
 }
 function Glance2() {
   let now = useNow(), week = useReport().data;
-  return week?.goals.length ? /* @__PURE__ */ jsxs47(Fragment35, { children: [
-    now && /* @__PURE__ */ jsxs47(Fragment35, { children: [
-      /* @__PURE__ */ jsx52(Dot, { colour: now.colour }),
-      /* @__PURE__ */ jsx52("bdi", { className: `now clipped ${now.astray ? "warn toned" : ""}`, children: now.sorted_as }),
+  return week?.goals.length ? /* @__PURE__ */ jsxs48(Fragment36, { children: [
+    now && /* @__PURE__ */ jsxs48(Fragment36, { children: [
+      /* @__PURE__ */ jsx53(Dot, { colour: now.colour }),
+      /* @__PURE__ */ jsx53("bdi", { className: `now clipped ${now.astray ? "warn toned" : ""}`, children: now.sorted_as }),
       " · "
     ] }),
     week.messages ? `${week.on_goal}% on goal` : counted(week.goals.length, "goal")
@@ -3234,29 +3353,29 @@ function Glance2() {
 }
 function Peek() {
   let now = useNow();
-  return /* @__PURE__ */ jsxs47(Fragment35, { children: [
-    now && /* @__PURE__ */ jsxs47("p", { className: "row single", children: [
-      /* @__PURE__ */ jsx52("span", { className: "muted unbroken", children: "Now" }),
+  return /* @__PURE__ */ jsxs48(Fragment36, { children: [
+    now && /* @__PURE__ */ jsxs48("p", { className: "row single", children: [
+      /* @__PURE__ */ jsx53("span", { className: "muted unbroken", children: "Now" }),
       " ",
-      /* @__PURE__ */ jsx52(Dot, { colour: now.colour }),
-      /* @__PURE__ */ jsx52("b", { dir: "auto", children: now.astray && now.theme ? `A detour: ${now.theme}` : now.sorted_as })
+      /* @__PURE__ */ jsx53(Dot, { colour: now.colour }),
+      /* @__PURE__ */ jsx53("b", { dir: "auto", children: now.astray && now.theme ? `A detour: ${now.theme}` : now.sorted_as })
     ] }),
-    /* @__PURE__ */ jsx52("h3", { children: "This week" }),
-    /* @__PURE__ */ jsx52(Loaded, { query: useReport(), children: (week) => /* @__PURE__ */ jsx52(Shares, { week }) }),
-    /* @__PURE__ */ jsx52(Loaded, { query: useCommand("focus queue"), children: ({ items }) => /* @__PURE__ */ jsx52(Parked, { items }) })
+    /* @__PURE__ */ jsx53("h3", { children: "This week" }),
+    /* @__PURE__ */ jsx53(Loaded, { query: useReport(), children: (week) => /* @__PURE__ */ jsx53(Shares, { week }) }),
+    /* @__PURE__ */ jsx53(Loaded, { query: useCommand("focus queue"), children: ({ items }) => /* @__PURE__ */ jsx53(Parked, { items }) })
   ] });
 }
 function Parked({ items }) {
-  if (!items.length) return /* @__PURE__ */ jsx52("p", { className: "muted", children: "Nothing is parked." });
+  if (!items.length) return /* @__PURE__ */ jsx53("p", { className: "muted", children: "Nothing is parked." });
   let needsYou = ({ state }) => state === "needs_you", shown = items.toSorted((a, b) => +needsYou(b) - +needsYou(a)).slice(0, PARKED_SHOWN);
-  return /* @__PURE__ */ jsxs47("section", { className: "stack close", "aria-label": "Parked", children: [
-    /* @__PURE__ */ jsx52("h3", { children: "Parked" }),
-    shown.map((item) => /* @__PURE__ */ jsxs47("p", { className: "row spread single", children: [
-      /* @__PURE__ */ jsx52("bdi", { className: "clipped", title: item.text, children: item.text }),
+  return /* @__PURE__ */ jsxs48("section", { className: "stack close", "aria-label": "Parked", children: [
+    /* @__PURE__ */ jsx53("h3", { children: "Parked" }),
+    shown.map((item) => /* @__PURE__ */ jsxs48("p", { className: "row spread single", children: [
+      /* @__PURE__ */ jsx53("bdi", { className: "clipped", title: item.text, children: item.text }),
       " ",
-      needsYou(item) && /* @__PURE__ */ jsx52(Badge, { tone: "warn", children: "needs you" })
+      needsYou(item) && /* @__PURE__ */ jsx53(Badge, { tone: "warn", children: "needs you" })
     ] }, item.id)),
-    items.length > shown.length && /* @__PURE__ */ jsxs47("p", { className: "muted", children: [
+    items.length > shown.length && /* @__PURE__ */ jsxs48("p", { className: "muted", children: [
       "And ",
       items.length - shown.length,
       " more."
@@ -3265,31 +3384,31 @@ function Parked({ items }) {
 }
 
 // src/views/focus/Goals.tsx
-import { useState as useState32 } from "react";
-import { Fragment as Fragment36, jsx as jsx53, jsxs as jsxs48 } from "react/jsx-runtime";
+import { useState as useState33 } from "react";
+import { Fragment as Fragment37, jsx as jsx54, jsxs as jsxs49 } from "react/jsx-runtime";
 function Goals({ goals, now, snoozed_until: until, nudges, model }) {
-  let act = useAct(), [editing, setEditing] = useState32(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
-  return /* @__PURE__ */ jsxs48(
+  let act = useAct(), [editing, setEditing] = useState33(!1), colours = coloursOf(goals), spent = `${number(model.tokens_today)} of ${number(model.daily_tokens)} tokens today`;
+  return /* @__PURE__ */ jsxs49(
     Section,
     {
       title: "Goals",
-      aside: /* @__PURE__ */ jsxs48(Fragment36, { children: [
-        /* @__PURE__ */ jsx53(Button, { onClick: () => act("focus snooze", { span: [until ? "off" : "today"] }), children: until ? "Resume nudges" : "Snooze today" }),
-        /* @__PURE__ */ jsx53(Button, { onClick: () => setEditing(!editing), children: editing ? "Cancel" : "Edit" })
+      aside: /* @__PURE__ */ jsxs49(Fragment37, { children: [
+        /* @__PURE__ */ jsx54(Button, { onClick: () => act("focus snooze", { span: [until ? "off" : "today"] }), children: until ? "Resume nudges" : "Snooze today" }),
+        /* @__PURE__ */ jsx54(Button, { onClick: () => setEditing(!editing), children: editing ? "Cancel" : "Edit" })
       ] }),
       children: [
-        editing ? /* @__PURE__ */ jsx53(GoalsForm, { goals, onSaved: () => setEditing(!1) }) : /* @__PURE__ */ jsx53("ol", { className: "cards", children: goals.map(({ id, text, share }) => /* @__PURE__ */ jsxs48("li", { className: "card stack close", children: [
-          /* @__PURE__ */ jsxs48("span", { className: "row single", children: [
-            /* @__PURE__ */ jsx53(Dot, { colour: colours.get(id) }),
-            /* @__PURE__ */ jsx53("b", { dir: "auto", children: text })
+        editing ? /* @__PURE__ */ jsx54(GoalsForm, { goals, onSaved: () => setEditing(!1) }) : /* @__PURE__ */ jsx54("ol", { className: "cards", children: goals.map(({ id, text, share }) => /* @__PURE__ */ jsxs49("li", { className: "card stack close", children: [
+          /* @__PURE__ */ jsxs49("span", { className: "row single", children: [
+            /* @__PURE__ */ jsx54(Dot, { colour: colours.get(id) }),
+            /* @__PURE__ */ jsx54("b", { dir: "auto", children: text })
           ] }),
-          /* @__PURE__ */ jsxs48("span", { className: "row spread muted", children: [
+          /* @__PURE__ */ jsxs49("span", { className: "row spread muted", children: [
             share,
             "% planned",
-            now?.label === id && /* @__PURE__ */ jsx53(Badge, { tone: "busy", children: "now" })
+            now?.label === id && /* @__PURE__ */ jsx54(Badge, { tone: "busy", children: "now" })
           ] })
         ] }, id)) }),
-        /* @__PURE__ */ jsx53(
+        /* @__PURE__ */ jsx54(
           Facts,
           {
             of: {
@@ -3306,7 +3425,7 @@ function Goals({ goals, now, snoozed_until: until, nudges, model }) {
 function GoalsForm({ goals, onSaved }) {
   let act = useAct(), label = "One goal a line, with its share of the week or none", value = goals.map(({ text, share }) => `${text} (${share}%)`).join(`
 `);
-  return /* @__PURE__ */ jsx53(
+  return /* @__PURE__ */ jsx54(
     Form,
     {
       verb: "Save goals",
@@ -3318,25 +3437,25 @@ function GoalsForm({ goals, onSaved }) {
 }
 
 // src/views/focus/Messages.tsx
-import { useState as useState33 } from "react";
-import { jsx as jsx54, jsxs as jsxs49 } from "react/jsx-runtime";
+import { useState as useState34 } from "react";
+import { jsx as jsx55, jsxs as jsxs50 } from "react/jsx-runtime";
 function Messages({ goals }) {
-  let [last, setLast] = useState33(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
-  return messages?.length ? /* @__PURE__ */ jsxs49(Section, { title: "Latest messages", children: [
-    /* @__PURE__ */ jsx54("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
-    /* @__PURE__ */ jsx54("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx54(Sorted, { goals, ...message }, message.id)) }),
-    messages.length === last && /* @__PURE__ */ jsx54("div", { className: "row", children: /* @__PURE__ */ jsx54(Button, { onClick: () => setLast(last * 3), children: "Show earlier ones" }) })
+  let [last, setLast] = useState34(12), messages = useCommand("focus log", { last }, { keep: !0 }).data?.messages;
+  return messages?.length ? /* @__PURE__ */ jsxs50(Section, { title: "Latest messages", children: [
+    /* @__PURE__ */ jsx55("p", { className: "muted", children: "Correct one, and messages like it will follow." }),
+    /* @__PURE__ */ jsx55("ul", { className: "cards", children: messages.map((message) => /* @__PURE__ */ jsx55(Sorted, { goals, ...message }, message.id)) }),
+    messages.length === last && /* @__PURE__ */ jsx55("div", { className: "row", children: /* @__PURE__ */ jsx55(Button, { onClick: () => setLast(last * 3), children: "Show earlier ones" }) })
   ] }) : null;
 }
 function Sorted({ goals, id, at, text, label, source, sorted_as }) {
   let act = useAct(), names = new Map(goals.map((goal) => [goal.id, goal.text]));
-  return names.set("detour", "Detour").set("neutral", "Neither"), names.has(label) || names.set(label, sorted_as), /* @__PURE__ */ jsxs49("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsx54(Text, { children: text }),
-    /* @__PURE__ */ jsxs49("span", { className: "muted small", children: [
-      /* @__PURE__ */ jsx54(Ago, { time: at }),
+  return names.set("detour", "Detour").set("neutral", "Neither"), names.has(label) || names.set(label, sorted_as), /* @__PURE__ */ jsxs50("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsx55(Text, { children: text }),
+    /* @__PURE__ */ jsxs50("span", { className: "muted small", children: [
+      /* @__PURE__ */ jsx55(Ago, { time: at }),
       source && `, by ${source}`
     ] }),
-    /* @__PURE__ */ jsx54(
+    /* @__PURE__ */ jsx55(
       Choice,
       {
         label: `Sort ${id} as`,
@@ -3349,8 +3468,8 @@ function Sorted({ goals, id, at, text, label, source, sorted_as }) {
 }
 
 // src/views/focus/Queue.tsx
-import { useState as useState34 } from "react";
-import { Fragment as Fragment37, jsx as jsx55, jsxs as jsxs50 } from "react/jsx-runtime";
+import { useState as useState35 } from "react";
+import { Fragment as Fragment38, jsx as jsx56, jsxs as jsxs51 } from "react/jsx-runtime";
 var STATES = {
   needs_you: ["warn", "needs you"],
   parked: ["plain", "parked"],
@@ -3359,15 +3478,15 @@ var STATES = {
 }, CLOSED_SHOWN = 6;
 function Queue({ schedule }) {
   let act = useAct(), query = useCommand("focus queue", { closed: !0 }), items = query.data?.items ?? [], those = (state) => items.filter((item) => item.state === state), latestDone = those("done").slice(-CLOSED_SHOWN).reverse();
-  return /* @__PURE__ */ jsxs50(
+  return /* @__PURE__ */ jsxs51(
     Section,
     {
       title: "Queue",
-      aside: /* @__PURE__ */ jsx55(Button, { onClick: () => act("focus schedule", schedule ? { when: ["off"] } : {}, { verb: "Schedule" }), children: schedule ? "Stop weekly run" : "Run weekly" }),
+      aside: /* @__PURE__ */ jsx56(Button, { onClick: () => act("focus schedule", schedule ? { when: ["off"] } : {}, { verb: "Schedule" }), children: schedule ? "Stop weekly run" : "Run weekly" }),
       children: [
-        /* @__PURE__ */ jsx55("p", { className: "muted", children: inWords(schedule) }),
-        schedule?.failure && /* @__PURE__ */ jsx55(Failure, { message: `The last run failed. ${schedule.failure}` }),
-        /* @__PURE__ */ jsx55(
+        /* @__PURE__ */ jsx56("p", { className: "muted", children: inWords(schedule) }),
+        schedule?.failure && /* @__PURE__ */ jsx56(Failure, { message: `The last run failed. ${schedule.failure}` }),
+        /* @__PURE__ */ jsx56(
           Entry,
           {
             label: "A side quest for later",
@@ -3375,7 +3494,7 @@ function Queue({ schedule }) {
             onSubmit: (text) => act("focus park", { text: [text] })
           }
         ),
-        /* @__PURE__ */ jsx55(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx55(Parked2, { ...item }, item.id)) })
+        /* @__PURE__ */ jsx56(Loaded, { query, children: () => [...those("needs_you"), ...those("parked"), ...latestDone].map((item) => /* @__PURE__ */ jsx56(Parked2, { ...item }, item.id)) })
       ]
     }
   );
@@ -3387,20 +3506,20 @@ function inWords(schedule) {
   return `Runs ${schedule.when}, while Hermes's gateway is up${to}.`;
 }
 function Parked2({ id, at, text, state, note }) {
-  let act = useAct(), [whole, setWhole] = useState34(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
-  return /* @__PURE__ */ jsxs50("article", { className: "card stack close", "aria-label": text, children: [
-    /* @__PURE__ */ jsx55(Text, { children: text }),
-    note && /* @__PURE__ */ jsx55("div", { className: "muted", children: /* @__PURE__ */ jsx55(Text, { children: full?.note ?? note }) }),
-    /* @__PURE__ */ jsxs50("div", { className: "row spread", children: [
-      /* @__PURE__ */ jsxs50("span", { className: "row muted", children: [
-        /* @__PURE__ */ jsx55(Badge, { tone, children: name }),
-        /* @__PURE__ */ jsx55(Ago, { time: at })
+  let act = useAct(), [whole, setWhole] = useState35(!1), full = useCommand(whole && "focus show", { id }).data, [tone, name] = STATES[state], undo = () => act("focus reopen", { id }), drop = () => act("focus done", { id, drop: !0 }, { done: "Dropped.", undo });
+  return /* @__PURE__ */ jsxs51("article", { className: "card stack close", "aria-label": text, children: [
+    /* @__PURE__ */ jsx56(Text, { children: text }),
+    note && /* @__PURE__ */ jsx56("div", { className: "muted", children: /* @__PURE__ */ jsx56(Text, { children: full?.note ?? note }) }),
+    /* @__PURE__ */ jsxs51("div", { className: "row spread", children: [
+      /* @__PURE__ */ jsxs51("span", { className: "row muted", children: [
+        /* @__PURE__ */ jsx56(Badge, { tone, children: name }),
+        /* @__PURE__ */ jsx56(Ago, { time: at })
       ] }),
-      /* @__PURE__ */ jsxs50("span", { className: "row", children: [
-        note.endsWith("…") && /* @__PURE__ */ jsx55(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
-        state !== "done" && /* @__PURE__ */ jsxs50(Fragment37, { children: [
-          /* @__PURE__ */ jsx55(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
-          /* @__PURE__ */ jsx55(Button, { onClick: drop, children: "Drop" })
+      /* @__PURE__ */ jsxs51("span", { className: "row", children: [
+        note.endsWith("…") && /* @__PURE__ */ jsx56(Button, { quiet: !0, onClick: () => setWhole(!whole), children: whole ? "Less" : "Read all" }),
+        state !== "done" && /* @__PURE__ */ jsxs51(Fragment38, { children: [
+          /* @__PURE__ */ jsx56(Button, { onClick: () => act("focus done", { id }), children: "Done" }),
+          /* @__PURE__ */ jsx56(Button, { onClick: drop, children: "Drop" })
         ] })
       ] })
     ] })
@@ -3408,39 +3527,39 @@ function Parked2({ id, at, text, state, note }) {
 }
 
 // src/views/focus/index.tsx
-import { Fragment as Fragment38, jsx as jsx56, jsxs as jsxs51 } from "react/jsx-runtime";
+import { Fragment as Fragment39, jsx as jsx57, jsxs as jsxs52 } from "react/jsx-runtime";
 var WEEKS = Array.from({ length: 13 }, (_, back) => {
   let name = ["This week", "Last week"][back] ?? `${counted(back, "week")} ago`;
   return [String(back), name];
 });
 function Focus() {
-  return /* @__PURE__ */ jsx56(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs51(Fragment38, { children: [
-    standing2.goals.length ? /* @__PURE__ */ jsxs51(Fragment38, { children: [
-      /* @__PURE__ */ jsx56(Goals, { ...standing2 }),
-      /* @__PURE__ */ jsx56(Week, {})
-    ] }) : /* @__PURE__ */ jsxs51(Empty, { title: "What is this week for?", children: [
-      /* @__PURE__ */ jsx56("p", { children: "Name one to five goals. You get a gentle note when you drift from them." }),
-      /* @__PURE__ */ jsx56(GoalsForm, { goals: [] })
+  return /* @__PURE__ */ jsx57(Loaded, { query: useStanding(), children: (standing2) => /* @__PURE__ */ jsxs52(Fragment39, { children: [
+    standing2.goals.length ? /* @__PURE__ */ jsxs52(Fragment39, { children: [
+      /* @__PURE__ */ jsx57(Goals, { ...standing2 }),
+      /* @__PURE__ */ jsx57(Week, {})
+    ] }) : /* @__PURE__ */ jsxs52(Empty, { title: "What is this week for?", children: [
+      /* @__PURE__ */ jsx57("p", { children: "Name one to five goals. You get a gentle note when you drift from them." }),
+      /* @__PURE__ */ jsx57(GoalsForm, { goals: [] })
     ] }),
-    /* @__PURE__ */ jsx56(Queue, { schedule: standing2.schedule }),
-    /* @__PURE__ */ jsx56(Messages, { goals: standing2.goals })
+    /* @__PURE__ */ jsx57(Queue, { schedule: standing2.schedule }),
+    /* @__PURE__ */ jsx57(Messages, { goals: standing2.goals })
   ] }) });
 }
 function Week() {
-  let act = useAct(), [back, setBack] = useState35(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
-  return /* @__PURE__ */ jsx56(
+  let act = useAct(), [back, setBack] = useState36(0), query = useReport(back), save2 = () => act("focus report", { back }, { download: `focus-${query.data?.week}.png` });
+  return /* @__PURE__ */ jsx57(
     Section,
     {
       title: "Week",
-      aside: /* @__PURE__ */ jsxs51(Fragment38, { children: [
-        /* @__PURE__ */ jsx56(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
-        /* @__PURE__ */ jsx56(Button, { onClick: save2, children: "Save picture" })
+      aside: /* @__PURE__ */ jsxs52(Fragment39, { children: [
+        /* @__PURE__ */ jsx57(Choice, { label: "Week", value: String(back), options: WEEKS, onChange: (n) => setBack(+n) }),
+        /* @__PURE__ */ jsx57(Button, { onClick: save2, children: "Save picture" })
       ] }),
-      children: /* @__PURE__ */ jsx56(Loaded, { query, children: (week) => /* @__PURE__ */ jsxs51(Fragment38, { children: [
-        /* @__PURE__ */ jsx56("h3", { children: week.chart.title }),
-        /* @__PURE__ */ jsx56(Tiles, { tiles: week.chart.tiles ?? [] }),
-        /* @__PURE__ */ jsx56(Shares, { week }),
-        /* @__PURE__ */ jsx56("p", { className: "muted small", children: week.chart.caption })
+      children: /* @__PURE__ */ jsx57(Loaded, { query, children: (week) => /* @__PURE__ */ jsxs52(Fragment39, { children: [
+        /* @__PURE__ */ jsx57("h3", { children: week.chart.title }),
+        /* @__PURE__ */ jsx57(Tiles, { tiles: week.chart.tiles ?? [] }),
+        /* @__PURE__ */ jsx57(Shares, { week }),
+        /* @__PURE__ */ jsx57("p", { className: "muted small", children: week.chart.caption })
       ] }) })
     }
   );
@@ -3448,21 +3567,21 @@ function Week() {
 var focus = { name: "focus", title: "Focus", Body: Focus, Glance: Glance2, Peek };
 
 // src/views/habits/index.tsx
-import { useState as useState36 } from "react";
+import { useState as useState37 } from "react";
 
 // src/views/inbox.tsx
-import { jsx as jsx57, jsxs as jsxs52 } from "react/jsx-runtime";
+import { jsx as jsx58, jsxs as jsxs53 } from "react/jsx-runtime";
 var useInbox = () => useCommand("inbox");
 function Decision({ item, title = item.summary, aside, verbs, sides, children }) {
-  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx57(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx57(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
-  return /* @__PURE__ */ jsxs52(Card, { title, aside, children: [
+  let act = useAct(), given = { item: item.id }, query = useCommand("approve", given, { once: !0 }), [approve, reject] = verbs ?? ["Approve", "Reject"], confirm = query.data?.digest, preview = /* @__PURE__ */ jsx58(Loaded, { query, children: ({ preview: preview2 = "" }) => /* @__PURE__ */ jsx58(Preview, { text: preview2.replace(item.summary, "").replace(/^\n/, ""), sides }) });
+  return /* @__PURE__ */ jsxs53(Card, { title, aside, children: [
     children,
-    children && !query.error ? /* @__PURE__ */ jsxs52("details", { children: [
-      /* @__PURE__ */ jsx57("summary", { children: "In full" }),
+    children && !query.error ? /* @__PURE__ */ jsxs53("details", { children: [
+      /* @__PURE__ */ jsx58("summary", { children: "In full" }),
       preview
     ] }) : preview,
-    /* @__PURE__ */ jsxs52("div", { className: "row", children: [
-      /* @__PURE__ */ jsx57(
+    /* @__PURE__ */ jsxs53("div", { className: "row", children: [
+      /* @__PURE__ */ jsx58(
         Button,
         {
           primary: !0,
@@ -3471,7 +3590,7 @@ function Decision({ item, title = item.summary, aside, verbs, sides, children })
           children: approve
         }
       ),
-      /* @__PURE__ */ jsx57(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
+      /* @__PURE__ */ jsx58(Button, { onClick: () => act("reject", given, { done: verbs ? "Settled." : "Rejected." }), children: reject })
     ] })
   ] });
 }
@@ -3486,25 +3605,25 @@ var TONES4 = {
 }, percent = (share) => `${Math.round(share * 100)}%`, followedIn = ({ followed, broken }) => followed + broken > 0 && `${followed} of ${followed + broken} checked`;
 
 // src/views/habits/Detail.tsx
-import { Fragment as Fragment39, jsx as jsx58, jsxs as jsxs53 } from "react/jsx-runtime";
+import { Fragment as Fragment40, jsx as jsx59, jsxs as jsxs54 } from "react/jsx-runtime";
 var WHY_NOT_SENT = {
   weakened: "You have contradicted it, so the agent is no longer told.",
   removed: "A sync or a restore took it away, so the agent is no longer told.",
   declined: "It came from elsewhere, and you declined it on this machine."
 };
 function Detail2({ id }) {
-  return /* @__PURE__ */ jsx58(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs53(Fragment39, { children: [
-    /* @__PURE__ */ jsx58(Standing, { ...habit }),
-    habit.state === "active" && /* @__PURE__ */ jsx58(Stops, { ...habit }),
-    /* @__PURE__ */ jsx58(Evidence3, { ...habit }),
-    /* @__PURE__ */ jsx58(Probes, { ...habit }),
-    /* @__PURE__ */ jsx58(Wording, { ...habit }, habit.statement + habit.project + habit.stops)
+  return /* @__PURE__ */ jsx59(Loaded, { query: useCommand("habits show", { habit: id }), children: (habit) => /* @__PURE__ */ jsxs54(Fragment40, { children: [
+    /* @__PURE__ */ jsx59(Standing, { ...habit }),
+    habit.state === "active" && /* @__PURE__ */ jsx59(Stops, { ...habit }),
+    /* @__PURE__ */ jsx59(Evidence3, { ...habit }),
+    /* @__PURE__ */ jsx59(Probes, { ...habit }),
+    /* @__PURE__ */ jsx59(Wording, { ...habit }, habit.statement + habit.project + habit.stops)
   ] }) });
 }
 function Standing(habit) {
   let act = useAct(), given = { habit: habit.id }, item = useInbox().data?.items.find(
     ({ request }) => (request.habit ?? request.forget) === habit.id
-  ), facts = /* @__PURE__ */ jsx58(
+  ), facts = /* @__PURE__ */ jsx59(
     Facts,
     {
       of: {
@@ -3518,40 +3637,40 @@ function Standing(habit) {
     }
   );
   if (item && habit.state === "proposed")
-    return /* @__PURE__ */ jsx58(Decision, { item, title: habit.statement, aside: habit.scope }, item.id);
+    return /* @__PURE__ */ jsx59(Decision, { item, title: habit.statement, aside: habit.scope }, item.id);
   let forget = () => act("habits forget", given, { verb: "Forget" });
-  return /* @__PURE__ */ jsxs53(Section, { named: !0, title: habit.statement, aside: /* @__PURE__ */ jsx58(Button, { onClick: forget, children: "Forget" }), children: [
-    WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs53("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx58("p", { children: WHY_NOT_SENT[habit.state] }),
-      /* @__PURE__ */ jsx58(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
+  return /* @__PURE__ */ jsxs54(Section, { named: !0, title: habit.statement, aside: /* @__PURE__ */ jsx59(Button, { onClick: forget, children: "Forget" }), children: [
+    WHY_NOT_SENT[habit.state] && /* @__PURE__ */ jsxs54("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx59("p", { children: WHY_NOT_SENT[habit.state] }),
+      /* @__PURE__ */ jsx59(Button, { onClick: () => act("habits edit", given), children: "Take it up" })
     ] }),
     facts,
-    item && /* @__PURE__ */ jsx58(Decision, { item }, item.id)
+    item && /* @__PURE__ */ jsx59(Decision, { item }, item.id)
   ] });
 }
 function Stops({ id, stops, examples, is_allowed_once }) {
   let act = useAct(), stopsCalls = stops.some((pattern) => !pattern.startsWith("answer "));
-  return /* @__PURE__ */ jsxs53(Section, { title: stopsCalls ? "What it stops" : "What is checked", aside: stopsCalls && /* @__PURE__ */ jsx58(Button, { disabled: is_allowed_once, onClick: () => act("habits allow", { habit: id }), children: is_allowed_once ? "Allowed once" : "Allow once" }), children: [
-    stops.length === 0 && /* @__PURE__ */ jsx58("p", { className: "muted", children: "Nothing. It is up to the agent to follow it." }),
-    stops.map((pattern) => /* @__PURE__ */ jsx58("code", { children: pattern }, pattern)),
-    /* @__PURE__ */ jsx58("ul", { className: "stack close", children: ["stopped", "allowed"].flatMap(
-      (outcome2) => examples[outcome2].map((command) => /* @__PURE__ */ jsxs53("li", { className: "row spread", children: [
-        /* @__PURE__ */ jsx58("span", { className: "muted", children: command }),
-        /* @__PURE__ */ jsx58(Badge, { tone: outcome2 === "stopped" ? "warn" : "plain", children: outcome2 })
+  return /* @__PURE__ */ jsxs54(Section, { title: stopsCalls ? "What it stops" : "What is checked", aside: stopsCalls && /* @__PURE__ */ jsx59(Button, { disabled: is_allowed_once, onClick: () => act("habits allow", { habit: id }), children: is_allowed_once ? "Allowed once" : "Allow once" }), children: [
+    stops.length === 0 && /* @__PURE__ */ jsx59("p", { className: "muted", children: "Nothing. It is up to the agent to follow it." }),
+    stops.map((pattern) => /* @__PURE__ */ jsx59("code", { children: pattern }, pattern)),
+    /* @__PURE__ */ jsx59("ul", { className: "stack close", children: ["stopped", "allowed"].flatMap(
+      (outcome2) => examples[outcome2].map((command) => /* @__PURE__ */ jsxs54("li", { className: "row spread", children: [
+        /* @__PURE__ */ jsx59("span", { className: "muted", children: command }),
+        /* @__PURE__ */ jsx59(Badge, { tone: outcome2 === "stopped" ? "warn" : "plain", children: outcome2 })
       ] }, command))
     ) })
   ] });
 }
 function Evidence3({ evidence }) {
-  return /* @__PURE__ */ jsxs53(Section, { title: "Evidence", children: [
-    evidence.length === 0 && /* @__PURE__ */ jsx58("p", { className: "muted", children: "None in this machine's conversations." }),
-    evidence.toReversed().map(({ mark, kind, against, quote, request, at }) => /* @__PURE__ */ jsxs53("div", { className: "card stack close", children: [
-      /* @__PURE__ */ jsxs53("span", { className: "row spread muted small", children: [
-        /* @__PURE__ */ jsx58(Badge, { tone: against ? "warn" : "plain", children: against ? "against it" : kind }),
-        /* @__PURE__ */ jsx58(Ago, { time: at })
+  return /* @__PURE__ */ jsxs54(Section, { title: "Evidence", children: [
+    evidence.length === 0 && /* @__PURE__ */ jsx59("p", { className: "muted", children: "None in this machine's conversations." }),
+    evidence.toReversed().map(({ mark, kind, against, quote, request, at }) => /* @__PURE__ */ jsxs54("div", { className: "card stack close", children: [
+      /* @__PURE__ */ jsxs54("span", { className: "row spread muted small", children: [
+        /* @__PURE__ */ jsx59(Badge, { tone: against ? "warn" : "plain", children: against ? "against it" : kind }),
+        /* @__PURE__ */ jsx59(Ago, { time: at })
       ] }),
-      /* @__PURE__ */ jsx58(Text, { children: quote }),
-      request && /* @__PURE__ */ jsxs53("span", { className: "muted small", children: [
+      /* @__PURE__ */ jsx59(Text, { children: quote }),
+      request && /* @__PURE__ */ jsxs54("span", { className: "muted small", children: [
         "After: ",
         request
       ] })
@@ -3559,9 +3678,9 @@ function Evidence3({ evidence }) {
   ] });
 }
 function Probes({ probes }) {
-  return /* @__PURE__ */ jsx58(Section, { title: "When the agent is told", children: /* @__PURE__ */ jsx58("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs53("li", { className: "row spread", children: [
-    /* @__PURE__ */ jsx58("span", { dir: "auto", children: request }),
-    /* @__PURE__ */ jsxs53(Badge, { tone: passes ? applies ? "good" : "plain" : "bad", children: [
+  return /* @__PURE__ */ jsx59(Section, { title: "When the agent is told", children: /* @__PURE__ */ jsx59("ul", { className: "stack close", children: probes.map(({ request, applies, passes }) => /* @__PURE__ */ jsxs54("li", { className: "row spread", children: [
+    /* @__PURE__ */ jsx59("span", { dir: "auto", children: request }),
+    /* @__PURE__ */ jsxs54(Badge, { tone: passes ? applies ? "good" : "plain" : "bad", children: [
       applies === passes ? "sent" : "not sent",
       !passes && ", wrongly"
     ] })
@@ -3570,9 +3689,9 @@ function Probes({ probes }) {
 function Wording({ id, statement, project, stops }) {
   let act = useAct(), patterns = stops.join(`
 `);
-  return /* @__PURE__ */ jsxs53("details", { children: [
-    /* @__PURE__ */ jsx58("summary", { children: "Change its words, scope or patterns" }),
-    /* @__PURE__ */ jsx58(
+  return /* @__PURE__ */ jsxs54("details", { children: [
+    /* @__PURE__ */ jsx59("summary", { children: "Change its words, scope or patterns" }),
+    /* @__PURE__ */ jsx59(
       Form,
       {
         verb: "Save and approve",
@@ -3602,46 +3721,46 @@ function Wording({ id, statement, project, stops }) {
 }
 
 // src/views/home/Jobs.tsx
-import { jsx as jsx59, jsxs as jsxs54 } from "react/jsx-runtime";
+import { jsx as jsx60, jsxs as jsxs55 } from "react/jsx-runtime";
 var isRunning = ({ state }) => state === "starting" || state === "running";
 function Jobs() {
   let act = useAct(), all = useCommand("jobs").data?.jobs ?? [], isLast = (job) => job === all.find((j) => j.feature === job.feature && j.name === job.name), jobs = all.filter(
     (job) => isRunning(job) || ["failed", "crashed"].includes(job.state) && isLast(job)
   );
-  return jobs.length ? /* @__PURE__ */ jsx59(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs54("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
-    /* @__PURE__ */ jsxs54("p", { children: [
-      /* @__PURE__ */ jsx59("b", { children: sentence(`${job.feature} ${job.name}`) }),
+  return jobs.length ? /* @__PURE__ */ jsx60(Section, { title: "In the background", children: jobs.map((job) => /* @__PURE__ */ jsxs55("div", { className: `notice ${isRunning(job) ? "busy" : "bad"}`, children: [
+    /* @__PURE__ */ jsxs55("p", { children: [
+      /* @__PURE__ */ jsx60("b", { children: sentence(`${job.feature} ${job.name}`) }),
       ", started ",
-      /* @__PURE__ */ jsx59(Ago, { time: job.at }),
+      /* @__PURE__ */ jsx60(Ago, { time: job.at }),
       job.detail && `: ${job.detail}`
     ] }),
-    isRunning(job) ? /* @__PURE__ */ jsx59(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx59(Badge, { children: job.state })
+    isRunning(job) ? /* @__PURE__ */ jsx60(Button, { onClick: () => act("jobs", { cancel: job.id }), children: "Cancel" }) : /* @__PURE__ */ jsx60(Badge, { children: job.state })
   ] }, job.id)) }) : null;
 }
 
 // src/views/habits/LocalModel.tsx
-import { Fragment as Fragment40, jsx as jsx60, jsxs as jsxs55 } from "react/jsx-runtime";
+import { Fragment as Fragment41, jsx as jsx61, jsxs as jsxs56 } from "react/jsx-runtime";
 var FALLBACKS = ["doubt", "error", "timeout", "starting", "not live"], nameOf = (number2) => number2 ? `v${number2}` : "the base model";
 function LocalModel() {
-  return /* @__PURE__ */ jsx60(Loaded, { query: useCommand("habits status"), children: (status) => status.trainer ? /* @__PURE__ */ jsxs55(Fragment40, { children: [
-    /* @__PURE__ */ jsx60(Training, { ...status }),
-    /* @__PURE__ */ jsx60(Jobs, {}),
-    status.version > 0 && /* @__PURE__ */ jsx60(Routes, { ...status }),
-    /* @__PURE__ */ jsx60(Versions2, {})
-  ] }) : /* @__PURE__ */ jsxs55(Empty, { title: "No trainer is set up", children: [
-    /* @__PURE__ */ jsx60("p", { children: "Habits work without one. With one, a small model on this machine can take over routine commands. This says what to install:" }),
-    /* @__PURE__ */ jsx60(Code, { children: "hermes suite habits train" })
+  return /* @__PURE__ */ jsx61(Loaded, { query: useCommand("habits status"), children: (status) => status.trainer ? /* @__PURE__ */ jsxs56(Fragment41, { children: [
+    /* @__PURE__ */ jsx61(Training, { ...status }),
+    /* @__PURE__ */ jsx61(Jobs, {}),
+    status.version > 0 && /* @__PURE__ */ jsx61(Routes, { ...status }),
+    /* @__PURE__ */ jsx61(Versions2, {})
+  ] }) : /* @__PURE__ */ jsxs56(Empty, { title: "No trainer is set up", children: [
+    /* @__PURE__ */ jsx61("p", { children: "Habits work without one. With one, a small model on this machine can take over routine commands. This says what to install:" }),
+    /* @__PURE__ */ jsx61(Code, { children: "hermes suite habits train" })
   ] }) });
 }
 function Training({ version, untrained, outcomes, resting, failure }) {
   let act = useAct(), fallbacks = FALLBACKS.reduce((sum, name) => sum + (outcomes[name] ?? 0), 0);
-  return /* @__PURE__ */ jsxs55(
+  return /* @__PURE__ */ jsxs56(
     Section,
     {
       title: "Training",
-      aside: /* @__PURE__ */ jsx60(Button, { onClick: () => act("habits train"), children: "Train now" }),
+      aside: /* @__PURE__ */ jsx61(Button, { onClick: () => act("habits train"), children: "Train now" }),
       children: [
-        /* @__PURE__ */ jsx60(
+        /* @__PURE__ */ jsx61(
           Tiles,
           {
             tiles: [
@@ -3652,8 +3771,8 @@ function Training({ version, untrained, outcomes, resting, failure }) {
             ]
           }
         ),
-        failure && /* @__PURE__ */ jsx60(Failure, { message: failure }),
-        resting && /* @__PURE__ */ jsx60("p", { className: "notice warn", children: "It rests, since a habit that it learnt has changed." })
+        failure && /* @__PURE__ */ jsx61(Failure, { message: failure }),
+        resting && /* @__PURE__ */ jsx61("p", { className: "notice warn", children: "It rests, since a habit that it learnt has changed." })
       ]
     }
   );
@@ -3665,16 +3784,16 @@ function Routes({ routes }) {
     `${agreed} of ${tried}`,
     answered
   ]);
-  return /* @__PURE__ */ jsxs55(Section, { title: "Tasks", children: [
-    items.filter(({ feature, request }) => feature === "habits" && "kind" in request).map((item) => /* @__PURE__ */ jsx60(Decision, { item }, item.id)),
-    /* @__PURE__ */ jsx60(Table, { label: "Tasks", columns: ["Command", "Route", "Agreed", "Answered"], rows })
+  return /* @__PURE__ */ jsxs56(Section, { title: "Tasks", children: [
+    items.filter(({ feature, request }) => feature === "habits" && "kind" in request).map((item) => /* @__PURE__ */ jsx61(Decision, { item }, item.id)),
+    /* @__PURE__ */ jsx61(Table, { label: "Tasks", columns: ["Command", "Route", "Agreed", "Answered"], rows })
   ] });
 }
 function Versions2() {
   let { versions = [], current = 0 } = useCommand("habits versions").data ?? {}, losses = versions[0]?.report.losses;
-  return losses ? /* @__PURE__ */ jsxs55(Section, { title: "Versions", children: [
-    versions.map((version) => /* @__PURE__ */ jsx60(VersionCard, { ...version, inUse: version.number === current }, version.number)),
-    /* @__PURE__ */ jsx60(
+  return losses ? /* @__PURE__ */ jsxs56(Section, { title: "Versions", children: [
+    versions.map((version) => /* @__PURE__ */ jsx61(VersionCard, { ...version, inUse: version.number === current }, version.number)),
+    /* @__PURE__ */ jsx61(
       Chart,
       {
         chart: {
@@ -3697,16 +3816,16 @@ function VersionCard({
   report,
   inUse
 }) {
-  let act = useAct(), version = `v${number2}`, score = (name) => `${percent(report.scores[name])}, from ${percent(report.parent_scores[name])}`, aside = refusal ? /* @__PURE__ */ jsx60(Badge, { tone: "warn", children: "refused" }) : /* @__PURE__ */ jsxs55(Fragment40, { children: [
-    inUse && /* @__PURE__ */ jsx60(Badge, { tone: "good", children: "in use" }),
-    /* @__PURE__ */ jsx60(Button, { onClick: () => act("habits rollback", inUse ? {} : { version }, { verb: "Go ahead" }), children: inUse ? "Roll back" : "Use this" }),
-    /* @__PURE__ */ jsx60(Button, { onClick: () => act("habits export", { version }, { download: `habits-${version}.zip`, done: "Saved." }), children: "Export" })
+  let act = useAct(), version = `v${number2}`, score = (name) => `${percent(report.scores[name])}, from ${percent(report.parent_scores[name])}`, aside = refusal ? /* @__PURE__ */ jsx61(Badge, { tone: "warn", children: "refused" }) : /* @__PURE__ */ jsxs56(Fragment41, { children: [
+    inUse && /* @__PURE__ */ jsx61(Badge, { tone: "good", children: "in use" }),
+    /* @__PURE__ */ jsx61(Button, { onClick: () => act("habits rollback", inUse ? {} : { version }, { verb: "Go ahead" }), children: inUse ? "Roll back" : "Use this" }),
+    /* @__PURE__ */ jsx61(Button, { onClick: () => act("habits export", { version }, { download: `habits-${version}.zip`, done: "Saved." }), children: "Export" })
   ] });
-  return /* @__PURE__ */ jsx60(Card, { title: `${version}, after ${nameOf(parent)}`, aside, children: /* @__PURE__ */ jsx60(
+  return /* @__PURE__ */ jsx61(Card, { title: `${version}, after ${nameOf(parent)}`, aside, children: /* @__PURE__ */ jsx61(
     Facts,
     {
       of: {
-        Trained: /* @__PURE__ */ jsx60(Ago, { time: at }),
+        Trained: /* @__PURE__ */ jsx61(Ago, { time: at }),
         Refused: refusal,
         Tasks: Object.keys(kinds).join(", "),
         "Unseen probes": score("habits"),
@@ -3718,27 +3837,27 @@ function VersionCard({
 }
 
 // src/views/habits/index.tsx
-import { Fragment as Fragment41, jsx as jsx61, jsxs as jsxs56 } from "react/jsx-runtime";
+import { Fragment as Fragment42, jsx as jsx62, jsxs as jsxs57 } from "react/jsx-runtime";
 var TABS4 = [
   { name: "learnt", title: "Learnt" },
   { name: "model", title: "Local model" }
 ];
 function Habits() {
-  let [tab, setTab] = useState36("learnt");
-  return /* @__PURE__ */ jsx61(Tabs, { label: "Parts of Habits", tabs: TABS4, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx61(Learnt, {}) : /* @__PURE__ */ jsx61(LocalModel, {}) });
+  let [tab, setTab] = useState37("learnt");
+  return /* @__PURE__ */ jsx62(Tabs, { label: "Parts of Habits", tabs: TABS4, current: tab, onSelect: setTab, children: tab === "learnt" ? /* @__PURE__ */ jsx62(Learnt, {}) : /* @__PURE__ */ jsx62(LocalModel, {}) });
 }
 var groupOf = ({ state }) => state === "proposed" ? "Proposed" : "Decided";
 function Learnt() {
-  let [open2, setOpen] = useState36(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open2), shown = opened ?? habits2[0];
-  return /* @__PURE__ */ jsxs56(
+  let [open2, setOpen] = useState37(), query = useCommand("habits list"), habits2 = (query.data?.habits ?? []).toSorted((a, b) => groupOf(b).localeCompare(groupOf(a))), opened = habits2.find(({ id }) => id === open2), shown = opened ?? habits2[0];
+  return /* @__PURE__ */ jsxs57(
     Split,
     {
       open: opened?.id,
       onClose: () => setOpen(void 0),
-      detail: shown && /* @__PURE__ */ jsx61(Detail2, { id: shown.id }, shown.id),
+      detail: shown && /* @__PURE__ */ jsx62(Detail2, { id: shown.id }, shown.id),
       children: [
-        /* @__PURE__ */ jsx61(Commands3, {}),
-        /* @__PURE__ */ jsx61(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsx61(
+        /* @__PURE__ */ jsx62(Commands3, {}),
+        /* @__PURE__ */ jsx62(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsx62(
           List,
           {
             label: "Habits",
@@ -3747,9 +3866,9 @@ function Learnt() {
             group: groupOf,
             current: shown.id,
             onOpen: setOpen,
-            children: (habit) => /* @__PURE__ */ jsx61(Line2, { ...habit })
+            children: (habit) => /* @__PURE__ */ jsx62(Line2, { ...habit })
           }
-        ) : /* @__PURE__ */ jsx61(Empty, { title: "No habits yet", children: /* @__PURE__ */ jsx61("p", { children: "When you correct the agent, or say how you want things done, it shows here." }) }) })
+        ) : /* @__PURE__ */ jsx62(Empty, { title: "No habits yet", children: /* @__PURE__ */ jsx62("p", { children: "When you correct the agent, or say how you want things done, it shows here." }) }) })
       ]
     }
   );
@@ -3757,9 +3876,9 @@ function Learnt() {
 var added = ({ stops }) => stops.length > 0 ? `Added, with the patterns: ${stops.join("; ")}` : "Added.";
 function Commands3() {
   let act = useAct(), done = ({ proposals, job }) => `${counted(proposals.length, "habit")} proposed.${job ? " Your model is still reading." : ""}`;
-  return /* @__PURE__ */ jsxs56("div", { className: "row", children: [
-    /* @__PURE__ */ jsx61(Button, { onClick: () => act("habits refresh", {}, { done }), children: "Look for habits" }),
-    /* @__PURE__ */ jsx61(
+  return /* @__PURE__ */ jsxs57("div", { className: "row", children: [
+    /* @__PURE__ */ jsx62(Button, { onClick: () => act("habits refresh", {}, { done }), children: "Look for habits" }),
+    /* @__PURE__ */ jsx62(
       Entry,
       {
         label: "State a habit",
@@ -3771,41 +3890,41 @@ function Commands3() {
 }
 function Line2(habit) {
   let followed = followedIn(habit), isEnforced = habit.state === "active" && habit.stops.some((pattern) => !pattern.startsWith("answer "));
-  return /* @__PURE__ */ jsxs56(Fragment41, { children: [
-    /* @__PURE__ */ jsx61("b", { dir: "auto", children: habit.statement }),
-    /* @__PURE__ */ jsxs56("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsxs56("span", { className: "muted small", children: [
+  return /* @__PURE__ */ jsxs57(Fragment42, { children: [
+    /* @__PURE__ */ jsx62("b", { dir: "auto", children: habit.statement }),
+    /* @__PURE__ */ jsxs57("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsxs57("span", { className: "muted small", children: [
         habit.scope,
         habit.applied > 0 && ` · applied in ${counted(habit.applied, "turn")}`,
         followed && ` · followed in ${followed}`
       ] }),
-      /* @__PURE__ */ jsx61(Badge, { tone: TONES4[habit.state], children: isEnforced ? "enforced" : habit.state })
+      /* @__PURE__ */ jsx62(Badge, { tone: TONES4[habit.state], children: isEnforced ? "enforced" : habit.state })
     ] })
   ] });
 }
 var habits = { name: "habits", title: "Habits", Body: Habits };
 
 // src/views/home/index.tsx
-import { useContext as useContext6, useState as useState38 } from "react";
+import { useContext as useContext6, useState as useState39 } from "react";
 
 // src/shell/status.ts
 var useStatus = () => useCommand("status", { brief: !0 });
 
 // src/views/home/Features.tsx
-import { useState as useState37 } from "react";
-import { Fragment as Fragment42, jsx as jsx62, jsxs as jsxs57 } from "react/jsx-runtime";
+import { useState as useState38 } from "react";
+import { Fragment as Fragment43, jsx as jsx63, jsxs as jsxs58 } from "react/jsx-runtime";
 function Features() {
-  let status = useCommand("status"), [asked, setAsked] = useState37(0);
-  return /* @__PURE__ */ jsxs57(
+  let status = useCommand("status"), [asked, setAsked] = useState38(0);
+  return /* @__PURE__ */ jsxs58(
     Section,
     {
       title: "Features",
-      aside: /* @__PURE__ */ jsx62(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
+      aside: /* @__PURE__ */ jsx63(Button, { onClick: () => setAsked(asked + 1), children: "Run checks" }),
       children: [
-        asked > 0 && /* @__PURE__ */ jsx62(Doctor, {}, asked),
-        /* @__PURE__ */ jsx62(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs57(Fragment42, { children: [
-          /* @__PURE__ */ jsx62("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx62(FeatureCard, { ...feature }, feature.name)) }),
-          /* @__PURE__ */ jsxs57("p", { className: "muted small", children: [
+        asked > 0 && /* @__PURE__ */ jsx63(Doctor, {}, asked),
+        /* @__PURE__ */ jsx63(Loaded, { query: status, children: ({ features, version, profile }) => /* @__PURE__ */ jsxs58(Fragment43, { children: [
+          /* @__PURE__ */ jsx63("div", { className: "cards", children: features.map((feature) => /* @__PURE__ */ jsx63(FeatureCard, { ...feature }, feature.name)) }),
+          /* @__PURE__ */ jsxs58("p", { className: "muted small", children: [
             "Hermes Suite ",
             version,
             ", profile ",
@@ -3817,62 +3936,62 @@ function Features() {
   );
 }
 function FeatureCard({ name, on, summary, ok, detail }) {
-  let act = useAct(), title = sentence(name), [offer, setOffer] = useState37(), toggle = async (on2) => {
+  let act = useAct(), title = sentence(name), [offer, setOffer] = useState38(), toggle = async (on2) => {
     let done = `${title} is ${on2 ? "on" : "off"}. Its tools ${on2 ? "appear in" : "are gone fro\x6d"} new conversations.`, result = await act(on2 ? "on" : "off", { feature: name }, { done });
     return setOffer(result?.offer ? result : void 0), result;
   }, setUp = async () => {
     await act("on", { feature: name }, { confirm: offer?.digest, done: "It is set up." }) && setOffer(void 0);
   };
-  return /* @__PURE__ */ jsxs57(Card, { title, aside: /* @__PURE__ */ jsx62(Switch, { label: title, on, onChange: toggle }), children: [
-    /* @__PURE__ */ jsx62("p", { className: "muted", children: summary }),
-    on && detail && /* @__PURE__ */ jsx62("div", { className: ok ? "" : "bad toned", children: /* @__PURE__ */ jsx62(Text, { children: sentence(detail) }) }),
-    on && offer && /* @__PURE__ */ jsxs57(Fragment42, { children: [
-      /* @__PURE__ */ jsx62(Text, { children: offer.offer }),
-      /* @__PURE__ */ jsx62(Button, { onClick: setUp, children: "Set it up" })
+  return /* @__PURE__ */ jsxs58(Card, { title, aside: /* @__PURE__ */ jsx63(Switch, { label: title, on, onChange: toggle }), children: [
+    /* @__PURE__ */ jsx63("p", { className: "muted", children: summary }),
+    on && detail && /* @__PURE__ */ jsx63("div", { className: ok ? "" : "bad toned", children: /* @__PURE__ */ jsx63(Text, { children: sentence(detail) }) }),
+    on && offer && /* @__PURE__ */ jsxs58(Fragment43, { children: [
+      /* @__PURE__ */ jsx63(Text, { children: offer.offer }),
+      /* @__PURE__ */ jsx63(Button, { onClick: setUp, children: "Set it up" })
     ] })
   ] });
 }
 function Doctor() {
   let query = useCommand("doctor", {}, { once: !0 });
-  return /* @__PURE__ */ jsx62(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx62(Checks, { checks }) });
+  return /* @__PURE__ */ jsx63(Loaded, { query, children: ({ checks }) => /* @__PURE__ */ jsx63(Checks, { checks }) });
 }
 
 // src/views/home/index.tsx
-import { Fragment as Fragment43, jsx as jsx63, jsxs as jsxs58 } from "react/jsx-runtime";
+import { Fragment as Fragment44, jsx as jsx64, jsxs as jsxs59 } from "react/jsx-runtime";
 var AT_FIRST = 5;
 function NeedsYou() {
   let status = useStatus().data, isOn = ({ name }) => status?.features.some((f) => f.name === name && f.on), views = useContext6(Views).filter(isOn);
-  return /* @__PURE__ */ jsx63(Section, { title: "Needs you", children: /* @__PURE__ */ jsxs58("div", { className: "needs-you stack", children: [
+  return /* @__PURE__ */ jsx64(Section, { title: "Needs you", children: /* @__PURE__ */ jsxs59("div", { className: "needs-you stack", children: [
     views.map(
-      ({ name, Attention: Attention2 }) => Attention2 && /* @__PURE__ */ jsx63(Boundary, { children: /* @__PURE__ */ jsx63(Attention2, {}) }, name)
+      ({ name, Attention: Attention2 }) => Attention2 && /* @__PURE__ */ jsx64(Boundary, { children: /* @__PURE__ */ jsx64(Attention2, {}) }, name)
     ),
-    status?.notices.map((text) => /* @__PURE__ */ jsx63(Notice, { text, action: status.notice_actions[text] }, text)),
-    /* @__PURE__ */ jsx63(Inbox, {})
+    status?.notices.map((text) => /* @__PURE__ */ jsx64(Notice, { text, action: status.notice_actions[text] }, text)),
+    /* @__PURE__ */ jsx64(Inbox, {})
   ] }) });
 }
 function Notice({ text, action }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs58("div", { className: "notice warn", children: [
-    /* @__PURE__ */ jsx63(Text, { children: text }),
-    action && /* @__PURE__ */ jsx63(Button, { onClick: () => act(action.command, action.arguments, { verb: action.label }), children: action.label })
+  return /* @__PURE__ */ jsxs59("div", { className: "notice warn", children: [
+    /* @__PURE__ */ jsx64(Text, { children: text }),
+    action && /* @__PURE__ */ jsx64(Button, { onClick: () => act(action.command, action.arguments, { verb: action.label }), children: action.label })
   ] });
 }
 function Inbox() {
-  let openView = useOpenView(), [all, setAll] = useState38(!1);
-  return /* @__PURE__ */ jsx63(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs58(Fragment43, { children: [
-    items.length === 0 && /* @__PURE__ */ jsx63(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx63("p", { children: "Untrue claims, held changes, failing backups and proposals come here first." }) }),
-    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx63(
+  let openView = useOpenView(), [all, setAll] = useState39(!1);
+  return /* @__PURE__ */ jsx64(Loaded, { query: useInbox(), children: ({ items }) => /* @__PURE__ */ jsxs59(Fragment44, { children: [
+    items.length === 0 && /* @__PURE__ */ jsx64(Empty, { title: "Nothing is waiting for you", children: /* @__PURE__ */ jsx64("p", { children: "Untrue claims, held changes, failing backups and proposals come here first." }) }),
+    items.slice(0, all ? void 0 : AT_FIRST).map((item) => /* @__PURE__ */ jsx64(
       Decision,
       {
         item,
-        aside: /* @__PURE__ */ jsxs58(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
+        aside: /* @__PURE__ */ jsxs59(Button, { quiet: !0, onClick: () => openView(item.feature), children: [
           sentence(item.feature),
           " →"
         ] })
       },
       item.id
     )),
-    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx63("div", { className: "row", children: /* @__PURE__ */ jsxs58(Button, { onClick: () => setAll(!0), children: [
+    !all && items.length > AT_FIRST && /* @__PURE__ */ jsx64("div", { className: "row", children: /* @__PURE__ */ jsxs59(Button, { onClick: () => setAll(!0), children: [
       "Show ",
       items.length - AT_FIRST,
       " more"
@@ -3882,21 +4001,21 @@ function Inbox() {
 var home = {
   name: "home",
   title: "Home",
-  Body: () => /* @__PURE__ */ jsxs58(Fragment43, { children: [
-    /* @__PURE__ */ jsx63(NeedsYou, {}),
-    /* @__PURE__ */ jsx63(Jobs, {}),
-    /* @__PURE__ */ jsx63(Features, {})
+  Body: () => /* @__PURE__ */ jsxs59(Fragment44, { children: [
+    /* @__PURE__ */ jsx64(NeedsYou, {}),
+    /* @__PURE__ */ jsx64(Jobs, {}),
+    /* @__PURE__ */ jsx64(Features, {})
   ] })
 };
 
 // src/views/kata/index.tsx
-import { useState as useState42 } from "react";
+import { useState as useState43 } from "react";
 
 // src/views/kata/Detail.tsx
-import { useState as useState41 } from "react";
+import { useState as useState42 } from "react";
 
 // src/views/kata/Flow.tsx
-import { useRef as useRef7, useState as useState39 } from "react";
+import { useRef as useRef7, useState as useState40 } from "react";
 
 // src/views/kata/kata.ts
 var EFFECTS = {
@@ -3907,9 +4026,9 @@ var EFFECTS = {
 }, STATES2 = { active: "good", proposed: "busy", disabled: "plain" }, toneOf = (state) => STATES2[state] ?? "warn";
 
 // src/views/kata/Flow.tsx
-import { Fragment as Fragment44, jsx as jsx64, jsxs as jsxs59 } from "react/jsx-runtime";
+import { Fragment as Fragment45, jsx as jsx65, jsxs as jsxs60 } from "react/jsx-runtime";
 function Flow({ kata: { steps, edges, input_schema } }) {
-  let list = useRef7(null), [current, setCurrent] = useState39(), nodes = [
+  let list = useRef7(null), [current, setCurrent] = useState40(), nodes = [
     ...Object.entries(input_schema.properties).map(([id, { examples }]) => {
       let note = examples.length ? `input, such as ${JSON.stringify(examples[0])}` : "input";
       return { id, after: [], title: id, note, tone: "plain", dashed: !0 };
@@ -3927,9 +4046,9 @@ function Flow({ kata: { steps, edges, input_schema } }) {
       block: "nearest"
     });
   }
-  return /* @__PURE__ */ jsxs59(Fragment44, { children: [
-    /* @__PURE__ */ jsx64(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
-    /* @__PURE__ */ jsx64("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx64("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx64(StepInFull, { number: at + 1, ...step }) }, step.id)) })
+  return /* @__PURE__ */ jsxs60(Fragment45, { children: [
+    /* @__PURE__ */ jsx65(Graph, { label: "Data flow", nodes, current, onOpen: open2 }),
+    /* @__PURE__ */ jsx65("ol", { ref: list, className: "stack", "aria-label": "Steps", children: steps.map((step, at) => /* @__PURE__ */ jsx65("li", { className: "part stack close", "aria-current": step.id === current, children: /* @__PURE__ */ jsx65(StepInFull, { number: at + 1, ...step }) }, step.id)) })
   ] });
 }
 function StepInFull({
@@ -3942,33 +4061,33 @@ function StepInFull({
   asks
 }) {
   let [tone, words] = EFFECTS[effect];
-  return /* @__PURE__ */ jsxs59(Fragment44, { children: [
-    /* @__PURE__ */ jsxs59("p", { className: "row spread", children: [
-      /* @__PURE__ */ jsx64("b", { children: `${number2}. ${tool}` }),
+  return /* @__PURE__ */ jsxs60(Fragment45, { children: [
+    /* @__PURE__ */ jsxs60("p", { className: "row spread", children: [
+      /* @__PURE__ */ jsx65("b", { children: `${number2}. ${tool}` }),
       " ",
-      /* @__PURE__ */ jsx64(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
+      /* @__PURE__ */ jsx65(Badge, { tone, children: words + (asks ? ", asks each time" : "") })
     ] }),
-    for_each && /* @__PURE__ */ jsxs59("p", { children: [
+    for_each && /* @__PURE__ */ jsxs60("p", { children: [
       "For each item of ",
-      /* @__PURE__ */ jsx64("code", { children: for_each })
+      /* @__PURE__ */ jsx65("code", { children: for_each })
     ] }),
-    /* @__PURE__ */ jsx64(Arguments, { args }),
-    /* @__PURE__ */ jsx64("p", { className: "muted small", children: reason })
+    /* @__PURE__ */ jsx65(Arguments, { args }),
+    /* @__PURE__ */ jsx65("p", { className: "muted small", children: reason })
   ] });
 }
 function Arguments({ args }) {
   let shown = Object.entries(args).map(([name, value]) => [
     name,
-    /* @__PURE__ */ jsx64("code", { className: "words", children: inOrder(JSON.stringify(value)) }, name)
+    /* @__PURE__ */ jsx65("code", { className: "words", children: inOrder(JSON.stringify(value)) }, name)
   ]);
-  return /* @__PURE__ */ jsx64(Facts, { of: Object.fromEntries(shown) });
+  return /* @__PURE__ */ jsx65(Facts, { of: Object.fromEntries(shown) });
 }
 
 // src/views/kata/Run.tsx
-import { useState as useState40 } from "react";
-import { Fragment as Fragment45, jsx as jsx65, jsxs as jsxs60 } from "react/jsx-runtime";
+import { useState as useState41 } from "react";
+import { Fragment as Fragment46, jsx as jsx66, jsxs as jsxs61 } from "react/jsx-runtime";
 function Run({ kata: { name, input_schema, schedule } }) {
-  let act = useAct(), [report, setReport] = useState40(), inputs = Object.entries(input_schema.properties).map(([key, input]) => [
+  let act = useAct(), [report, setReport] = useState41(), inputs = Object.entries(input_schema.properties).map(([key, input]) => [
     `${key}=`,
     { label: key, required: !0, value: input.default === void 0 ? "" : String(input.default) }
   ]), run = async (given) => setReport(await act("kata run", { name, ...given }, { verb: "Run", quiet: !0 }));
@@ -3976,12 +4095,12 @@ function Run({ kata: { name, input_schema, schedule } }) {
     let given = { folder, inputs: Object.entries(values).map(([key, value]) => key + value) };
     return when ? act("kata schedule", { name, when, ...given }) : run(given);
   }
-  return /* @__PURE__ */ jsxs60(Fragment45, { children: [
-    schedule && /* @__PURE__ */ jsxs60("p", { className: "row", children: [
+  return /* @__PURE__ */ jsxs61(Fragment46, { children: [
+    schedule && /* @__PURE__ */ jsxs61("p", { className: "row", children: [
       `Runs ${schedule}.`,
-      /* @__PURE__ */ jsx65(Button, { onClick: () => act("kata schedule", { name, when: "off" }), children: "End the schedule" })
+      /* @__PURE__ */ jsx66(Button, { onClick: () => act("kata schedule", { name, when: "off" }), children: "End the schedule" })
     ] }),
-    /* @__PURE__ */ jsx65(
+    /* @__PURE__ */ jsx66(
       Form,
       {
         verb: "Run",
@@ -3993,89 +4112,89 @@ function Run({ kata: { name, input_schema, schedule } }) {
         onSubmit: submit
       }
     ),
-    report?.steps.map(({ step, tool, output, checks }, index) => /* @__PURE__ */ jsxs60("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx65("b", { children: `${step}: ${tool}${checks ? ", checks failed" : ""}` }),
-      output && /* @__PURE__ */ jsx65(Code, { children: output })
+    report?.steps.map(({ step, tool, output, checks }, index) => /* @__PURE__ */ jsxs61("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx66("b", { children: `${step}: ${tool}${checks ? ", checks failed" : ""}` }),
+      output && /* @__PURE__ */ jsx66(Code, { children: output })
     ] }, index)),
-    report?.error && /* @__PURE__ */ jsx65("p", { className: "notice warn", children: report.error.split(" Once that")[0] }),
-    report?.resumable && /* @__PURE__ */ jsx65("div", { className: "row", children: /* @__PURE__ */ jsx65(Button, { onClick: () => run({ resume: !0 }), children: "Go on from there" }) })
+    report?.error && /* @__PURE__ */ jsx66("p", { className: "notice warn", children: report.error.split(" Once that")[0] }),
+    report?.resumable && /* @__PURE__ */ jsx66("div", { className: "row", children: /* @__PURE__ */ jsx66(Button, { onClick: () => run({ resume: !0 }), children: "Go on from there" }) })
   ] });
 }
 
 // src/views/kata/Runs.tsx
-import { jsx as jsx66, jsxs as jsxs61 } from "react/jsx-runtime";
+import { jsx as jsx67, jsxs as jsxs62 } from "react/jsx-runtime";
 function Runs({ name }) {
-  return /* @__PURE__ */ jsx66(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx66(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx66("p", { className: "muted", children: "No run yet." }) });
+  return /* @__PURE__ */ jsx67(Loaded, { query: useCommand("kata runs", { name }), children: ({ runs }) => runs.length ? runs.map((run) => /* @__PURE__ */ jsx67(Trace, { ...run }, run.id)) : /* @__PURE__ */ jsx67("p", { className: "muted", children: "No run yet." }) });
 }
 function Trace({ at, seconds, requests_saved, stopped, calls }) {
-  return /* @__PURE__ */ jsxs61("details", { children: [
-    /* @__PURE__ */ jsxs61("summary", { children: [
-      /* @__PURE__ */ jsx66(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
+  return /* @__PURE__ */ jsxs62("details", { children: [
+    /* @__PURE__ */ jsxs62("summary", { children: [
+      /* @__PURE__ */ jsx67(Badge, { tone: stopped ? "warn" : "good", children: stopped ? `${stopped.cause} at ${stopped.step}` : "completed" }),
       " ",
-      /* @__PURE__ */ jsx66(Ago, { time: at }),
+      /* @__PURE__ */ jsx67(Ago, { time: at }),
       ", ",
       seconds.toFixed(1),
       " s, saved",
       " ",
       counted(Math.max(requests_saved, 0), "request")
     ] }),
-    /* @__PURE__ */ jsxs61("ol", { className: "stack", children: [
-      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs61("li", { className: "part stack close", children: [
-        /* @__PURE__ */ jsx66("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
-        /* @__PURE__ */ jsx66(Arguments, { args }),
-        result && /* @__PURE__ */ jsx66(Code, { children: result })
+    /* @__PURE__ */ jsxs62("ol", { className: "stack", children: [
+      calls.map(({ step, tool, args, ok, result }, index) => /* @__PURE__ */ jsxs62("li", { className: "part stack close", children: [
+        /* @__PURE__ */ jsx67("b", { className: ok ? "" : "bad toned", children: `${step}: ${tool}${ok ? "" : " failed"}` }),
+        /* @__PURE__ */ jsx67(Arguments, { args }),
+        result && /* @__PURE__ */ jsx67(Code, { children: result })
       ] }, index)),
-      stopped && /* @__PURE__ */ jsx66("li", { className: "notice warn", children: stopped.reason })
+      stopped && /* @__PURE__ */ jsx67("li", { className: "notice warn", children: stopped.reason })
     ] })
   ] });
 }
 
 // src/views/kata/Detail.tsx
-import { Fragment as Fragment46, jsx as jsx67, jsxs as jsxs62 } from "react/jsx-runtime";
+import { Fragment as Fragment47, jsx as jsx68, jsxs as jsxs63 } from "react/jsx-runtime";
 function Detail3({ name, onRenamed }) {
   let item = useInbox().data?.items.find(({ id }) => id === name);
-  return /* @__PURE__ */ jsx67(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs62(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx67(Badge, { tone: "busy", children: "proposed" }), children: [
-    /* @__PURE__ */ jsx67(Text, { children: kata2.description }),
-    kata2.changes && /* @__PURE__ */ jsx67(Diff, { patch: kata2.changes, sides: ["Approved", "Proposed"] }),
-    /* @__PURE__ */ jsx67(Evidence4, { ...kata2 }),
-    /* @__PURE__ */ jsx67(Flow, { kata: kata2 }),
-    /* @__PURE__ */ jsx67(Review, { ...kata2 })
-  ] }) : /* @__PURE__ */ jsx67(Approved, { kata: kata2, onRenamed }) });
+  return /* @__PURE__ */ jsx68(Loaded, { query: useCommand("kata show", { name }), children: (kata2) => kata2.id ? item && /* @__PURE__ */ jsxs63(Decision, { item, title: kata2.name, aside: /* @__PURE__ */ jsx68(Badge, { tone: "busy", children: "proposed" }), children: [
+    /* @__PURE__ */ jsx68(Text, { children: kata2.description }),
+    kata2.changes && /* @__PURE__ */ jsx68(Diff, { patch: kata2.changes, sides: ["Approved", "Proposed"] }),
+    /* @__PURE__ */ jsx68(Evidence4, { ...kata2 }),
+    /* @__PURE__ */ jsx68(Flow, { kata: kata2 }),
+    /* @__PURE__ */ jsx68(Review, { ...kata2 })
+  ] }) : /* @__PURE__ */ jsx68(Approved, { kata: kata2, onRenamed }) });
 }
 function Approved({ kata: kata2, onRenamed }) {
-  let [tab, setTab] = useState41("steps"), tabs = [
+  let [tab, setTab] = useState42("steps"), tabs = [
     { name: "steps", title: "Steps" },
     { name: "run", title: "Start" },
     { name: "runs", title: "Runs", count: kata2.saved.runs },
     { name: "checks", title: "Checks" },
     { name: "manage", title: "Manage" }
   ];
-  return /* @__PURE__ */ jsxs62(
+  return /* @__PURE__ */ jsxs63(
     Section,
     {
       named: !0,
       title: kata2.name,
-      aside: /* @__PURE__ */ jsx67(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
+      aside: /* @__PURE__ */ jsx68(Badge, { tone: toneOf(kata2.state), children: `version ${kata2.version}, ${kata2.state}` }),
       children: [
-        /* @__PURE__ */ jsx67(Text, { children: kata2.description }),
-        kata2.why && /* @__PURE__ */ jsx67("p", { className: "notice warn", children: kata2.why }),
-        /* @__PURE__ */ jsxs62(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
-          tab === "steps" && /* @__PURE__ */ jsx67(Flow, { kata: kata2 }),
-          tab === "run" && /* @__PURE__ */ jsx67(Run, { kata: kata2 }),
-          tab === "runs" && /* @__PURE__ */ jsx67(Runs, { name: kata2.name }),
-          tab === "checks" && /* @__PURE__ */ jsx67(Evidence4, { ...kata2 }),
-          tab === "checks" && /* @__PURE__ */ jsx67(Review, { ...kata2 }),
-          tab === "manage" && /* @__PURE__ */ jsx67(Manage, { kata: kata2, onRenamed })
+        /* @__PURE__ */ jsx68(Text, { children: kata2.description }),
+        kata2.why && /* @__PURE__ */ jsx68("p", { className: "notice warn", children: kata2.why }),
+        /* @__PURE__ */ jsxs63(Tabs, { label: "About this kata", tabs, current: tab, onSelect: setTab, children: [
+          tab === "steps" && /* @__PURE__ */ jsx68(Flow, { kata: kata2 }),
+          tab === "run" && /* @__PURE__ */ jsx68(Run, { kata: kata2 }),
+          tab === "runs" && /* @__PURE__ */ jsx68(Runs, { name: kata2.name }),
+          tab === "checks" && /* @__PURE__ */ jsx68(Evidence4, { ...kata2 }),
+          tab === "checks" && /* @__PURE__ */ jsx68(Review, { ...kata2 }),
+          tab === "manage" && /* @__PURE__ */ jsx68(Manage, { kata: kata2, onRenamed })
         ] })
       ]
     }
   );
 }
 function Evidence4({ evidence: { runs, conversations = 0, fit = 0 }, expected }) {
-  return /* @__PURE__ */ jsx67("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
+  return /* @__PURE__ */ jsx68("p", { className: "muted", children: runs ? `Seen ${counted(runs, "time")} in ${counted(conversations, "conversation")}, which is ${Math.round(100 * fit)}% of the runs of these tools. Each run should save ${counted(expected.requests_per_run ?? 0, "model request")}.` : "The agent has never done exactly this on this machine." });
 }
 function Review({ checks }) {
-  return /* @__PURE__ */ jsx67(
+  return /* @__PURE__ */ jsx68(
     Checks,
     {
       checks: checks.map(({ name, passed, detail }) => ({
@@ -4096,44 +4215,44 @@ function Manage({
     return renamed && onRenamed(renamed.name), renamed;
   }
   let active = state === "active";
-  return /* @__PURE__ */ jsxs62(Fragment46, { children: [
-    /* @__PURE__ */ jsx67(Entry, { label: "A new name", verb: "Rename", onSubmit: rename }),
-    /* @__PURE__ */ jsxs62("div", { className: "row", children: [
-      /* @__PURE__ */ jsx67(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
-      version > 1 && /* @__PURE__ */ jsx67(Button, { onClick: () => goTo(version - 1), children: "Roll back" }),
-      version < versions && /* @__PURE__ */ jsx67(Button, { onClick: () => goTo(version + 1), children: "Roll forward" }),
-      /* @__PURE__ */ jsx67(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
-      /* @__PURE__ */ jsx67(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
+  return /* @__PURE__ */ jsxs63(Fragment47, { children: [
+    /* @__PURE__ */ jsx68(Entry, { label: "A new name", verb: "Rename", onSubmit: rename }),
+    /* @__PURE__ */ jsxs63("div", { className: "row", children: [
+      /* @__PURE__ */ jsx68(Button, { onClick: () => act(active ? "kata disable" : "kata enable", { name }), children: active ? "Disable" : "Enable" }),
+      version > 1 && /* @__PURE__ */ jsx68(Button, { onClick: () => goTo(version - 1), children: "Roll back" }),
+      version < versions && /* @__PURE__ */ jsx68(Button, { onClick: () => goTo(version + 1), children: "Roll forward" }),
+      /* @__PURE__ */ jsx68(Button, { onClick: () => act("kata export", { name }, { download: `${name}.yaml` }), children: "↓ YAML" }),
+      /* @__PURE__ */ jsx68(Button, { onClick: () => act("kata remove", { name }, { verb: "Remove" }), children: "Remove" })
     ] })
   ] });
 }
 
 // src/views/kata/index.tsx
-import { Fragment as Fragment47, jsx as jsx68, jsxs as jsxs63 } from "react/jsx-runtime";
+import { Fragment as Fragment48, jsx as jsx69, jsxs as jsxs64 } from "react/jsx-runtime";
 var idOf = ({ id, name }) => id ?? name;
 function Katas() {
-  let act = useAct(), [open2, setOpen] = useState42(), [missed, setMissed] = useState42([]), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = async () => setMissed((await act("kata mine", {}, { done }))?.declined ?? []);
+  let act = useAct(), [open2, setOpen] = useState43(), [missed, setMissed] = useState43([]), query = useCommand("kata list"), { katas = [], proposals = [] } = query.data ?? {}, all = [...proposals, ...katas], opened = all.find((kata2) => idOf(kata2) === open2), shown = opened ?? all[0], total = (key) => number(katas.reduce((sum, { saved }) => sum + saved[key], 0)), done = (mined) => `Read ${counted(mined.calls, "tool call")}, and found ${counted(mined.proposals.length, "routine")}.`, mine = async () => setMissed((await act("kata mine", {}, { done }))?.declined ?? []);
   async function save2(name) {
     let saved = await act("kata save", { name }, { quiet: !0 });
     return saved && setOpen(idOf(saved)), saved;
   }
-  let find = /* @__PURE__ */ jsxs63(Fragment47, { children: [
-    /* @__PURE__ */ jsx68("div", { className: "row", children: /* @__PURE__ */ jsx68(Button, { onClick: mine, children: "Look for routines" }) }),
-    missed.map(({ name, steps, checks }, index) => /* @__PURE__ */ jsxs63("p", { className: "muted small", children: [
-      /* @__PURE__ */ jsx68("b", { children: `Not proposed: ${name}` }),
+  let find = /* @__PURE__ */ jsxs64(Fragment48, { children: [
+    /* @__PURE__ */ jsx69("div", { className: "row", children: /* @__PURE__ */ jsx69(Button, { onClick: mine, children: "Look for routines" }) }),
+    missed.map(({ name, steps, checks }, index) => /* @__PURE__ */ jsxs64("p", { className: "muted small", children: [
+      /* @__PURE__ */ jsx69("b", { children: `Not proposed: ${name}` }),
       " ",
       `(${steps}). ${checks[0]?.detail}`
     ] }, index)),
-    /* @__PURE__ */ jsx68(Entry, { label: "A name for the agent's last work", verb: "Save", onSubmit: save2 })
+    /* @__PURE__ */ jsx69(Entry, { label: "A name for the agent's last work", verb: "Save", onSubmit: save2 })
   ] });
-  return /* @__PURE__ */ jsx68(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs63(
+  return /* @__PURE__ */ jsx69(Loaded, { query, children: () => shown ? /* @__PURE__ */ jsxs64(
     Split,
     {
       open: opened && open2,
       onClose: () => setOpen(void 0),
-      detail: /* @__PURE__ */ jsx68(Detail3, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
+      detail: /* @__PURE__ */ jsx69(Detail3, { name: idOf(shown), onRenamed: setOpen }, idOf(shown)),
       children: [
-        katas.length > 0 && /* @__PURE__ */ jsx68(
+        katas.length > 0 && /* @__PURE__ */ jsx69(
           Tiles,
           {
             tiles: [
@@ -4143,7 +4262,7 @@ function Katas() {
             ]
           }
         ),
-        /* @__PURE__ */ jsx68(
+        /* @__PURE__ */ jsx69(
           List,
           {
             label: "Katas",
@@ -4152,27 +4271,27 @@ function Katas() {
             group: ({ id }) => id ? "Proposed" : "Approved",
             current: idOf(shown),
             onOpen: setOpen,
-            children: (kata2) => /* @__PURE__ */ jsx68(Line3, { ...kata2 })
+            children: (kata2) => /* @__PURE__ */ jsx69(Line3, { ...kata2 })
           }
         ),
         find
       ]
     }
-  ) : /* @__PURE__ */ jsxs63(Empty, { title: "No routines yet", children: [
-    /* @__PURE__ */ jsx68("p", { children: "When the agent has repeated the same work in three conversations, it is proposed here, to be run as one call." }),
+  ) : /* @__PURE__ */ jsxs64(Empty, { title: "No routines yet", children: [
+    /* @__PURE__ */ jsx69("p", { children: "When the agent has repeated the same work in three conversations, it is proposed here, to be run as one call." }),
     find
   ] }) });
 }
 function Line3({ id, name, state, tools, effect, expected, saved }) {
   let gain = id ? `would have saved ${counted(expected.requests ?? 0, "request")}` : `saved ${counted(saved.requests, "request")} in ${counted(saved.runs, "run")}`;
-  return /* @__PURE__ */ jsxs63(Fragment47, { children: [
-    /* @__PURE__ */ jsxs63("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx68("b", { children: name }),
+  return /* @__PURE__ */ jsxs64(Fragment48, { children: [
+    /* @__PURE__ */ jsxs64("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx69("b", { children: name }),
       " ",
-      /* @__PURE__ */ jsx68(Badge, { tone: toneOf(state), children: state })
+      /* @__PURE__ */ jsx69(Badge, { tone: toneOf(state), children: state })
     ] }),
-    /* @__PURE__ */ jsx68("code", { className: "clipped", children: tools.join(" → ") }),
-    /* @__PURE__ */ jsxs63("span", { className: "muted small", children: [
+    /* @__PURE__ */ jsx69("code", { className: "clipped", children: tools.join(" → ") }),
+    /* @__PURE__ */ jsxs64("span", { className: "muted small", children: [
       EFFECTS[effect][1],
       " · ",
       gain
@@ -4182,10 +4301,10 @@ function Line3({ id, name, state, tools, effect, expected, saved }) {
 var kata = { name: "kata", title: "Kata", Body: Katas };
 
 // src/views/sync/index.tsx
-import { useState as useState43 } from "react";
+import { useState as useState44 } from "react";
 
 // src/views/sync/Decisions.tsx
-import { Fragment as Fragment48, jsx as jsx69, jsxs as jsxs64 } from "react/jsx-runtime";
+import { Fragment as Fragment49, jsx as jsx70, jsxs as jsxs65 } from "react/jsx-runtime";
 function useItems(...kinds) {
   return (useInbox().data?.items ?? []).filter(
     ({ feature, request }) => feature === "sync" && kinds.some((kind) => kind in request)
@@ -4194,11 +4313,11 @@ function useItems(...kinds) {
 var subject = (item) => item.summary.split(" Approve to ")[0];
 function Questions() {
   let items = useItems("automatic", "forget");
-  return items.length ? /* @__PURE__ */ jsx69(Section, { title: "Questions for you", children: items.map((item) => /* @__PURE__ */ jsx69(Decision, { item, title: subject(item) }, item.id)) }) : null;
+  return items.length ? /* @__PURE__ */ jsx70(Section, { title: "Questions for you", children: items.map((item) => /* @__PURE__ */ jsx70(Decision, { item, title: subject(item) }, item.id)) }) : null;
 }
 function Conflicts() {
   let items = useItems("conflict");
-  return items.length ? /* @__PURE__ */ jsx69(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx69(
+  return items.length ? /* @__PURE__ */ jsx70(Section, { title: "Conflicts", children: items.map((item) => /* @__PURE__ */ jsx70(
     Decision,
     {
       item,
@@ -4217,8 +4336,8 @@ function Held({ changes }) {
     direction === "in" ? "incoming" : "outgoing",
     reason
   ]);
-  return /* @__PURE__ */ jsxs64(Section, { title: "Held for you", children: [
-    items.map((item) => /* @__PURE__ */ jsx69(
+  return /* @__PURE__ */ jsxs65(Section, { title: "Held for you", children: [
+    items.map((item) => /* @__PURE__ */ jsx70(
       Decision,
       {
         item,
@@ -4226,19 +4345,19 @@ function Held({ changes }) {
       },
       item.id
     )),
-    items.length === 0 && /* @__PURE__ */ jsxs64(Fragment48, { children: [
-      /* @__PURE__ */ jsx69(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
-      /* @__PURE__ */ jsx69("p", { className: "muted", children: "The next sync offers these again." })
+    items.length === 0 && /* @__PURE__ */ jsxs65(Fragment49, { children: [
+      /* @__PURE__ */ jsx70(Table, { label: "Held changes", columns: ["Path", "Way", "Why"], rows }),
+      /* @__PURE__ */ jsx70("p", { className: "muted", children: "The next sync offers these again." })
     ] }),
-    isLostHere && /* @__PURE__ */ jsxs64("div", { className: "notice warn", children: [
-      /* @__PURE__ */ jsx69("p", { children: "If this device lost that by mistake, the remote still has it." }),
-      /* @__PURE__ */ jsx69(Button, { onClick: pull, children: "Get it back" })
+    isLostHere && /* @__PURE__ */ jsxs65("div", { className: "notice warn", children: [
+      /* @__PURE__ */ jsx70("p", { children: "If this device lost that by mistake, the remote still has it." }),
+      /* @__PURE__ */ jsx70(Button, { onClick: pull, children: "Get it back" })
     ] })
   ] });
 }
 
 // src/views/sync/Moving.tsx
-import { jsx as jsx70, jsxs as jsxs65 } from "react/jsx-runtime";
+import { jsx as jsx71, jsxs as jsxs66 } from "react/jsx-runtime";
 var MOST = 30;
 function Moving() {
   let query = useCommand(
@@ -4246,8 +4365,8 @@ function Moving() {
     {},
     { once: !0 }
   );
-  return /* @__PURE__ */ jsx70(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx70(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx70(Loaded, { query, children: ({ incoming, outgoing, held }) => /* @__PURE__ */ jsxs65("div", { className: "cards filling", children: [
-    /* @__PURE__ */ jsx70(
+  return /* @__PURE__ */ jsx71(Section, { title: "Next sync", aside: /* @__PURE__ */ jsx71(Button, { onClick: query.reload, children: "Check again" }), children: /* @__PURE__ */ jsx71(Loaded, { query, children: ({ incoming, outgoing, held }) => /* @__PURE__ */ jsxs66("div", { className: "cards filling", children: [
+    /* @__PURE__ */ jsx71(
       Changes,
       {
         title: "Incoming",
@@ -4256,7 +4375,7 @@ function Moving() {
         held: held.filter(({ direction }) => direction === "in").length
       }
     ),
-    /* @__PURE__ */ jsx70(
+    /* @__PURE__ */ jsx71(
       Changes,
       {
         title: "Outgoing",
@@ -4268,18 +4387,18 @@ function Moving() {
   ] }) }) });
 }
 function Changes({ title, changes, none, held }) {
-  return /* @__PURE__ */ jsxs65(Card, { title, children: [
-    changes.length + held === 0 && /* @__PURE__ */ jsx70("p", { className: "muted", children: none }),
-    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs65("div", { className: "stack close", children: [
-      /* @__PURE__ */ jsx70(Changed, { ...change }),
-      /* @__PURE__ */ jsx70(Entries, { of: change })
+  return /* @__PURE__ */ jsxs66(Card, { title, children: [
+    changes.length + held === 0 && /* @__PURE__ */ jsx71("p", { className: "muted", children: none }),
+    changes.slice(0, MOST).map((change) => /* @__PURE__ */ jsxs66("div", { className: "stack close", children: [
+      /* @__PURE__ */ jsx71(Changed, { ...change }),
+      /* @__PURE__ */ jsx71(Entries, { of: change })
     ] }, change.path)),
-    changes.length > MOST && /* @__PURE__ */ jsxs65("p", { className: "muted", children: [
+    changes.length > MOST && /* @__PURE__ */ jsxs66("p", { className: "muted", children: [
       "And ",
       changes.length - MOST,
       " more."
     ] }),
-    held > 0 && /* @__PURE__ */ jsxs65("p", { className: "muted", children: [
+    held > 0 && /* @__PURE__ */ jsxs66("p", { className: "muted", children: [
       counted(held, "change"),
       " held for you."
     ] })
@@ -4287,19 +4406,19 @@ function Changes({ title, changes, none, held }) {
 }
 
 // src/views/sync/index.tsx
-import { Fragment as Fragment49, jsx as jsx71, jsxs as jsxs66 } from "react/jsx-runtime";
+import { Fragment as Fragment50, jsx as jsx72, jsxs as jsxs67 } from "react/jsx-runtime";
 function Sync() {
-  return /* @__PURE__ */ jsx71(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs66(Fragment49, { children: [
-    /* @__PURE__ */ jsx71(Remote, { ...status }),
-    /* @__PURE__ */ jsx71(Questions, {}),
-    /* @__PURE__ */ jsx71(Conflicts, {}),
-    /* @__PURE__ */ jsx71(Held, { changes: status.held }),
-    /* @__PURE__ */ jsx71(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
-    status.devices.length > 1 && /* @__PURE__ */ jsx71(Continue, {}),
-    status.devices.length > 0 && /* @__PURE__ */ jsx71(Devices, { ...status })
-  ] }) : /* @__PURE__ */ jsxs66(Empty, { title: "Sync is not set up", children: [
-    /* @__PURE__ */ jsx71("p", { children: "Nothing has a copy off this disk. Sync keeps one, encrypted, in a folder, S3 or git, and keeps the agent the same on every machine. Setting it up asks for a passphrase, so it is done in a terminal." }),
-    /* @__PURE__ */ jsx71(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
+  return /* @__PURE__ */ jsx72(Loaded, { query: useCommand("sync status"), children: (status) => status.url ? /* @__PURE__ */ jsxs67(Fragment50, { children: [
+    /* @__PURE__ */ jsx72(Remote, { ...status }),
+    /* @__PURE__ */ jsx72(Questions, {}),
+    /* @__PURE__ */ jsx72(Conflicts, {}),
+    /* @__PURE__ */ jsx72(Held, { changes: status.held }),
+    /* @__PURE__ */ jsx72(Moving, {}, JSON.stringify([status.last_success, status.held, status.conflicts])),
+    status.devices.length > 1 && /* @__PURE__ */ jsx72(Continue, {}),
+    status.devices.length > 0 && /* @__PURE__ */ jsx72(Devices, { ...status })
+  ] }) : /* @__PURE__ */ jsxs67(Empty, { title: "Sync is not set up", children: [
+    /* @__PURE__ */ jsx72("p", { children: "Nothing has a copy off this disk. Sync keeps one, encrypted, in a folder, S3 or git, and keeps the agent the same on every machine. Setting it up asks for a passphrase, so it is done in a terminal." }),
+    /* @__PURE__ */ jsx72(Code, { children: "hermes suite sync init ~/Dropbox/hermes" })
   ] }) });
 }
 function outcome({ incoming, outgoing, held, conflicts, notes }) {
@@ -4309,24 +4428,24 @@ function outcome({ incoming, outgoing, held, conflicts, notes }) {
 }
 function Remote(status) {
   let { url, last_success, last_copy, failure, automatic, backup, waiting_for = [] } = status, act = useAct();
-  return /* @__PURE__ */ jsxs66(
+  return /* @__PURE__ */ jsxs67(
     Section,
     {
       title: "Remote",
-      aside: /* @__PURE__ */ jsxs66(Fragment49, { children: [
-        /* @__PURE__ */ jsx71(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done: outcome }), children: "Sync now" }),
-        /* @__PURE__ */ jsx71(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: (result) => result.headline }), children: "Undo last sync" })
+      aside: /* @__PURE__ */ jsxs67(Fragment50, { children: [
+        /* @__PURE__ */ jsx72(Button, { primary: !0, onClick: () => act("sync now", {}, { verb: "Sync", done: outcome }), children: "Sync now" }),
+        /* @__PURE__ */ jsx72(Button, { onClick: () => act("sync undo", {}, { verb: "Undo", done: (result) => result.headline }), children: "Undo last sync" })
       ] }),
       children: [
-        failure && /* @__PURE__ */ jsx71(Failure, { message: `The last try failed. ${failure}` }),
-        /* @__PURE__ */ jsx71(
+        failure && /* @__PURE__ */ jsx72(Failure, { message: `The last try failed. ${failure}` }),
+        /* @__PURE__ */ jsx72(
           Facts,
           {
             of: {
-              Address: /* @__PURE__ */ jsx71("code", { children: url }),
-              "Last success": last_success ? /* @__PURE__ */ jsx71(Ago, { time: last_success }) : "never",
-              "Off-site copy": /* @__PURE__ */ jsxs66(Fragment49, { children: [
-                last_copy ? /* @__PURE__ */ jsx71(Ago, { time: last_copy }) : "none",
+              Address: /* @__PURE__ */ jsx72("code", { children: url }),
+              "Last success": last_success ? /* @__PURE__ */ jsx72(Ago, { time: last_success }) : "never",
+              "Off-site copy": /* @__PURE__ */ jsxs67(Fragment50, { children: [
+                last_copy ? /* @__PURE__ */ jsx72(Ago, { time: last_copy }) : "none",
                 !backup && " (turned off)",
                 backup && !status.with_conversations && ", without conversations"
               ] }),
@@ -4340,9 +4459,9 @@ function Remote(status) {
   );
 }
 function Continue() {
-  let act = useAct(), [brought, setBrought] = useState43();
-  return /* @__PURE__ */ jsxs66(Section, { title: "Go on with a conversation from another device", children: [
-    /* @__PURE__ */ jsx71(
+  let act = useAct(), [brought, setBrought] = useState44();
+  return /* @__PURE__ */ jsxs67(Section, { title: "Go on with a conversation from another device", children: [
+    /* @__PURE__ */ jsx72(
       Form,
       {
         verb: "Bring it here",
@@ -4350,35 +4469,35 @@ function Continue() {
         onSubmit: async ({ conversation }) => setBrought(await act("sync continue", { conversation }, { quiet: !0 }))
       }
     ),
-    brought && /* @__PURE__ */ jsxs66(Fragment49, { children: [
-      /* @__PURE__ */ jsx71(Preview, { text: brought.summary?.replace(brought.command, "") ?? "" }),
-      /* @__PURE__ */ jsx71(Code, { children: brought.command })
+    brought && /* @__PURE__ */ jsxs67(Fragment50, { children: [
+      /* @__PURE__ */ jsx72(Preview, { text: brought.summary?.replace(brought.command, "") ?? "" }),
+      /* @__PURE__ */ jsx72(Code, { children: brought.command })
     ] })
   ] });
 }
 function Devices({ devices }) {
   let act = useAct();
-  return /* @__PURE__ */ jsx71(Section, { title: "Devices", children: /* @__PURE__ */ jsx71("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs66("li", { className: "card stack close", children: [
-    /* @__PURE__ */ jsxs66("span", { className: "row spread", children: [
-      /* @__PURE__ */ jsx71("b", { children: device.name }),
-      device.this && /* @__PURE__ */ jsx71(Badge, { tone: "busy", children: "this device" })
+  return /* @__PURE__ */ jsx72(Section, { title: "Devices", children: /* @__PURE__ */ jsx72("ul", { className: "cards", children: devices.map((device) => /* @__PURE__ */ jsxs67("li", { className: "card stack close", children: [
+    /* @__PURE__ */ jsxs67("span", { className: "row spread", children: [
+      /* @__PURE__ */ jsx72("b", { children: device.name }),
+      device.this && /* @__PURE__ */ jsx72(Badge, { tone: "busy", children: "this device" })
     ] }),
-    /* @__PURE__ */ jsxs66("span", { className: "muted", children: [
-      /* @__PURE__ */ jsx71("code", { children: device.id }),
+    /* @__PURE__ */ jsxs67("span", { className: "muted", children: [
+      /* @__PURE__ */ jsx72("code", { children: device.id }),
       ", last sent ",
-      /* @__PURE__ */ jsx71(Ago, { time: device.sent })
+      /* @__PURE__ */ jsx72(Ago, { time: device.sent })
     ] }),
-    device.this ? /* @__PURE__ */ jsx71(
+    device.this ? /* @__PURE__ */ jsx72(
       Form,
       {
         verb: "Rename",
         fields: { name: { label: "New name", required: !0 } },
         onSubmit: (given) => act("sync rename", given)
       }
-    ) : /* @__PURE__ */ jsxs66("details", { children: [
-      /* @__PURE__ */ jsx71("summary", { children: "Lost or retired?" }),
-      /* @__PURE__ */ jsx71("p", { children: "Shutting it out takes a new passphrase, which only a terminal asks for." }),
-      /* @__PURE__ */ jsx71(Code, { children: `hermes suite sync remove ${device.id}` })
+    ) : /* @__PURE__ */ jsxs67("details", { children: [
+      /* @__PURE__ */ jsx72("summary", { children: "Lost or retired?" }),
+      /* @__PURE__ */ jsx72("p", { children: "Shutting it out takes a new passphrase, which only a terminal asks for." }),
+      /* @__PURE__ */ jsx72(Code, { children: `hermes suite sync remove ${device.id}` })
     ] })
   ] }, device.id)) }) });
 }
@@ -4400,30 +4519,30 @@ var VIEWS = [
 ];
 
 // src/shell/Frame.tsx
-import { useEffect as useEffect8, useMemo as useMemo4, useRef as useRef8, useState as useState44 } from "react";
-import { jsx as jsx72, jsxs as jsxs67 } from "react/jsx-runtime";
+import { useEffect as useEffect8, useMemo as useMemo4, useRef as useRef8, useState as useState45 } from "react";
+import { jsx as jsx73, jsxs as jsxs68 } from "react/jsx-runtime";
 var LOOK_MS = 200;
 function Frame({ client, className, children }) {
-  let element = useRef8(null), [visible, setVisible] = useState44(!document.hidden);
+  let element = useRef8(null), [visible, setVisible] = useState45(!document.hidden);
   useEffect8(() => {
     let shows = () => element.current?.checkVisibility({ visibilityProperty: !0 }) ?? !1, timer = setInterval(() => setVisible(!document.hidden && shows()), LOOK_MS);
     return () => clearInterval(timer);
   }, []);
   let connection = useMemo4(() => ({ client, visible }), [client, visible]);
-  return /* @__PURE__ */ jsxs67("div", { ref: element, className: `hermes-suite ${className}`, children: [
-    /* @__PURE__ */ jsx72("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}&.from-end{display:flex;flex-direction:column-reverse}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}details label{display:flex;align-items:center;gap:.5em}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{min-width:0;max-width:100%;padding:.25em 0;overflow-wrap:anywhere;white-space:normal;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}button:not(.traced){border-bottom-style:dotted}table{display:block;overflow-x:auto;white-space:nowrap}th,td{padding-inline-end:.75em;text-align:start}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
-    /* @__PURE__ */ jsx72(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx72(Boundary, { children }) })
+  return /* @__PURE__ */ jsxs68("div", { ref: element, className: `hermes-suite ${className}`, children: [
+    /* @__PURE__ */ jsx73("style", { children: ".hermes-suite{.stack{display:flex;flex-direction:column;gap:.8em;min-width:0;>*{flex-shrink:0}&.roomy{gap:1.5em}&.close{gap:.3em}}.row{display:flex;flex-wrap:wrap;align-items:center;gap:.5em;min-width:0;&.spread{justify-content:space-between}&.end{justify-content:flex-end}&.single{flex-wrap:nowrap;align-items:baseline}}.cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,20em),1fr));gap:.8em;&.filling{grid-template-columns:repeat(auto-fit,minmax(min(100%,20em),1fr))}}.card{padding:.9em 1em;border:1px solid var(--line);border-radius:var(--corner);>.row:first-child>h3{flex:1 1 9em}}.part{padding-left:.8em;border-left:2px solid var(--line);&[aria-current=true]{border-color:var(--accent)}}.good{--tone: var(--good)}.warn{--tone: var(--warn)}.bad{--tone: var(--bad)}.busy{--tone: var(--busy)}.plain{--tone: var(--muted);--fill: var(--edge)}:is(.good,.warn,.bad,.busy){--fill: oklch(from var(--tone) .7 calc(c*1.35) h)}.toned{color:var(--tone)}.muted{color:var(--muted)}.small{font-size:.9em}.words{white-space:pre-wrap}.unbroken{flex:none;white-space:nowrap}.clipped{display:block;max-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap}.badge{flex:none;display:inline-block;max-width:100%;padding:.05em .55em;border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);box-shadow:inset 0 0 0 1px color-mix(in srgb,var(--tone) 28%,transparent);color:var(--tone);font-size:.82em;font-weight:500;&.plain{color:var(--text)}}.facts{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);align-items:baseline;gap:.25em 1.2em;dt{color:var(--muted)}}.meter{display:flex;height:6px;overflow:hidden;border-radius:var(--corner);background:var(--line);span{background:var(--fill);transition:width .3s}}.scroller{overflow:auto;border:1px solid var(--line);border-radius:var(--corner)}.code{max-height:22em;padding:.6em .8em;background:var(--faint);pre{white-space:pre-wrap}&.from-end{display:flex;flex-direction:column-reverse}}summary{color:var(--muted)}details[open]>summary{margin-bottom:.5em}.button,input,select,textarea{min-height:30px;max-width:100%;padding:.2em .7em;border:1px solid var(--edge);border-radius:var(--corner)}option{background:var(--ground)}::placeholder{color:var(--muted);opacity:1}select{text-overflow:ellipsis}.button{flex:none;padding-inline:.9em;font-weight:500;&:hover:enabled{background:var(--wash)}&.primary,&.primary:hover:enabled{border-color:var(--text);background:var(--text);color:var(--ground)}&.quiet{border-color:transparent;padding-inline:.5em}&:disabled{opacity:.5;cursor:default}}button[aria-busy=true]{opacity:.6;cursor:progress;transition:opacity .2s .15s}.link{text-decoration:underline;text-underline-offset:.2em}.switch{flex:none;display:flex;width:40px;height:24px;padding:3px;border:1px solid var(--edge);border-radius:calc(var(--corner) * 2);&:before{content:\"\";width:16px;border-radius:inherit;background:var(--edge)}&[aria-checked=true]{justify-content:flex-end;background:var(--wash);&:before{background:var(--accent)}}}.entry{display:flex;gap:.5em;.row>&{flex:1 1 11em}input{flex:1;width:0}}.fields{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,var(--field, 15em)),1fr));align-items:end;gap:.6em;label{display:grid;grid-template-columns:minmax(0,1fr)}details label{display:flex;align-items:center;gap:.5em}.long{grid-column:1 / -1}textarea{padding-block:.5em;font:.9em / 1.5 var(--mono);resize:vertical}}input[type=range]{width:100%;padding:0;border:0;accent-color:var(--accent)}.chip{min-height:24px;max-width:100%}.tabs{display:flex;flex-wrap:wrap;gap:2px;button{padding:.25em .55em;border-radius:var(--corner);color:var(--muted);letter-spacing:inherit;text-transform:inherit}button:hover,[aria-selected=true]{color:var(--text)}&:not(.main) [aria-selected=true]{background:var(--wash);box-shadow:inset 0 0 0 1px var(--line)}&.main{gap:0 clamp(.85em,2.2cqi,2em);margin-bottom:.4em;box-shadow:inset 0 -1px var(--line);font-size:.92em;font-weight:600;@container (width < 320px){font-size:.85em}button{padding:.4em 0;border-bottom:2px solid transparent;border-radius:0}[aria-selected=true]{border-color:var(--accent)}}.count{margin-left:.15em;padding:0 .45em;border-radius:var(--corner);background:var(--text);color:var(--ground);font:700 .9em var(--mono)}}.items{button{display:grid;grid-template-columns:minmax(0,1fr);gap:.15em;width:100%;padding:.55em .75em;border-left:2px solid var(--line);outline-offset:-2px;&:hover{background:var(--faint)}}li+li{margin-top:2px}.heading{padding:.9em 0 .3em;color:var(--muted);font-size:.9em;font-weight:600;&:first-child{padding-top:0}}}.log li{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.8em;padding:.2em 0;font-size:.94em}.split{display:grid;grid-template-columns:minmax(0,1fr);align-items:start;gap:1.5em;.detail{outline:none}@container (width < 760px){&.opened>:first-child,&:not(.opened)>.detail{display:none}}@container (width >= 760px){grid-template-columns:minmax(0,2fr) minmax(0,3fr);&.slim{grid-template-columns:minmax(0,1fr) minmax(0,3fr)}&.broad{grid-template-columns:minmax(0,3fr) minmax(0,2fr)}&:not(:has(>.detail)){grid-template-columns:minmax(0,1fr)}>.detail{position:sticky;top:0;max-height:calc(100vh - 7em);overflow:auto;padding:2px}>.detail>.back{display:none}.items [aria-current=true]{border-color:var(--accent);background:var(--wash)}}}.rows{max-height:28em;table{width:100%;border-collapse:collapse;overflow-wrap:break-word;font-size:.95em}th,td{max-width:28em;padding:.35em .7em;text-align:start;vertical-align:top;white-space:nowrap}.lengthy{display:block;min-width:14em;white-space:normal}th{position:sticky;top:0;background:color-mix(in srgb,var(--text) 5%,var(--ground));font-weight:600;white-space:nowrap;&[aria-sort=ascending]:after{content:\" ↑\"}&[aria-sort=descending]:after{content:\" ↓\"}}td{border-top:1px solid var(--line)}.figure{text-align:end;font-variant-numeric:tabular-nums;white-space:nowrap}}.loading{padding:1.5em;color:var(--muted);text-align:center}.empty{display:grid;justify-items:center;gap:.6em;padding:2.2em 1em;border:1px dashed var(--line);border-radius:var(--corner);text-align:center;p{max-width:36em;color:var(--muted);text-wrap:balance}.fields{width:min(100%,36em)}.code{max-width:100%;text-align:start}}.notice{display:flex;flex-wrap:wrap;align-items:center;gap:.4em .6em;padding:.5em .8em;border-left:3px solid var(--tone);border-radius:var(--corner);&:not(.added,.removed){background:color-mix(in srgb,var(--fill) 14%,var(--ground))}>:first-child{flex:1 1 11em}}.notices{position:sticky;bottom:.5em;z-index:2;.notice{max-width:46em;max-height:40vh;overflow:auto;margin:1em auto 0;box-shadow:0 0 0 1px var(--line),0 4px 18px #0004}}dialog{width:min(46em,100vw - 1.5em);max-width:none;margin:auto;padding:1.2em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);color:inherit;.asked{max-height:calc(100vh - 13em);padding:.5em .6em;&:focus-visible{outline:1px solid var(--edge);outline-offset:-1px}}&::backdrop{background:#0008}}}.hermes-suite{.tiles{display:flex;flex-wrap:wrap;gap:.6em;div{flex:1 1 7.5em;padding:.6em .8em;border-radius:var(--corner);background:var(--faint)}dt{color:var(--muted);font-size:.9em}dd{overflow-wrap:normal;font-size:1.35em;font-weight:600}}.chart{svg{display:block;overflow:visible}text{fill:var(--muted);font-size:11px}i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;background:var(--mark)}.amounts{display:grid;font-size:.92em;font-variant-numeric:tabular-nums;text-align:end;white-space:nowrap}.pick:hover{text-decoration:underline}.rule-0,.rule-1{border:0 dashed var(--text);stroke:var(--text);stroke-dasharray:6 4}.rule-1{border-style:dotted;stroke-dasharray:1.5 3}.legend{gap:0 1.1em;font-size:.9em;button{min-height:24px}[aria-pressed=false]{text-decoration:line-through}.rule{width:1.4em;height:.35em;border-top-width:2px}}}.plane{[role=slider]{position:relative}svg{max-width:100%}.level{stroke:var(--line)}.zero{stroke:var(--edge)}.trace{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.under{fill:currentColor;opacity:.18}circle{fill:currentColor;opacity:.88}.x-name{text-align:center}.readout{position:absolute;top:0;max-width:46%;padding:.35em .6em;border:1px solid var(--edge);border-radius:var(--corner);background:var(--ground);font-size:.88em;pointer-events:none}}.bars{display:grid;grid-template-columns:fit-content(38%) minmax(0,1fr) max-content;column-gap:.7em;>div{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center;line-height:1.3;&:not(:first-child):hover{background:var(--faint)}}[dir]{min-width:0;max-width:100%;padding:.25em 0;overflow-wrap:anywhere;white-space:normal;text-align:left}.unit{grid-column:span 2;text-align:end}.track{position:relative;display:grid;align-content:center;align-self:stretch;gap:2px;padding:.4em 0;i{position:relative;height:1.05em;margin:0}b{position:absolute;height:100%;border-left-width:1px;&:not([class]){border-left:1px solid var(--edge)}}}}.donut{display:flex;flex-wrap:wrap;align-items:center;justify-content:center;gap:1em 2em;svg{width:170px;fill:none}text{fill:var(--text);font-size:9px;font-weight:600;text-anchor:middle}ul{display:grid;grid-template-columns:auto minmax(0,auto) auto auto;gap:.2em .6em;max-width:26em}li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:baseline;min-height:24px}}}.hermes-suite{.added{--tone: var(--good);background:#22b45522}.removed{--tone: var(--bad);background:#ff3c3c22}.diff{max-height:32em;font:.88em / 1.55 var(--mono);white-space:pre-wrap;tab-size:4;.line{display:grid;grid-template-columns:3.2em 1.4em 1fr;padding-right:.5em}.at,.sign{color:var(--muted);text-align:center;user-select:none}.at{text-align:right}.whole,.side{padding:.25em .7em}.whole{grid-column:1 / -1}.file,.side{background:var(--faint);border-bottom:1px solid var(--line);font-weight:600}.gap,.note{color:var(--muted)}&.sides{display:grid;grid-template-columns:1fr 1fr;column-gap:2px}@container (width < 480px){.line{grid-template-columns:1.4em 1fr}.at{display:none}}}.preview{display:grid;grid-template-columns:minmax(0,1fr);gap:.6em;p{min-height:.7em;white-space:pre-wrap}.quoted{padding:0 .3em;font:.88em / 1.65 var(--mono)}}}.hermes-suite .graph{position:relative;svg{width:100%;height:100%;fill:none;stroke:var(--edge);stroke-width:1.3}.lit{stroke:var(--accent);stroke-width:2.2}button{position:absolute;display:flex;flex-direction:column;justify-content:center;padding:0 .65em;border:1px solid color-mix(in srgb,var(--tone) 55%,transparent);border-left:4px solid var(--fill);border-radius:var(--corner);background:color-mix(in srgb,var(--fill) 12%,transparent);font-size:12.5px;line-height:1.3;scroll-margin:3em;content-visibility:auto;&.plain{border-color:var(--edge);background:none}&.dashed{border-style:dashed;border-left-width:1px}&:hover{border-color:var(--tone)}&[aria-current=true]{box-shadow:0 0 0 2px var(--accent)}}b{display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden;font-weight:600}span{font-size:11.5px}}.hermes-suite .stages{display:flex;gap:3px;font-size:.85em;li{flex:auto;padding-top:.3em;border-top:5px solid var(--fill);color:var(--muted);white-space:nowrap;&[aria-current]{color:var(--text);font-weight:600}}}.hermes-suite .answer .claim{max-width:100%;text-align:start;white-space:pre-wrap;&.plain{border-bottom:2px dotted var(--edge)}&.bad{border-bottom-style:double;border-bottom-width:4px}}.hermes-suite .slim .fields{--field: 9em}.hermes-suite .answer{line-height:1.75;button{padding:0 .2em;border-bottom:2px solid var(--fill);background:color-mix(in srgb,var(--fill) 14%,transparent);color:inherit;line-height:1.35}button:not(.traced){border-bottom-style:dotted}table{display:block;overflow-x:auto;white-space:nowrap}th,td{padding-inline-end:.75em;text-align:start}sup{margin-left:.2em;color:var(--muted);font-size:.75em;line-height:0}[aria-pressed=true]{box-shadow:0 0 0 1px var(--tone)}}.hermes-suite{.dot{flex:none;display:inline-block;width:.75em;height:.75em;border-radius:50%;background:var(--mark);&.none{border:1.5px solid var(--edge)}}&.status-item .now{max-width:14em}.shares{display:grid;grid-template-columns:minmax(0,1fr) max-content;gap:.4em .8em;li{display:grid;grid-column:1 / -1;grid-template-columns:subgrid;align-items:center}p{grid-column:1 / -1}.share{font-variant-numeric:tabular-nums;line-height:1.2}.track{position:relative;display:flex;height:.55em;border-radius:var(--corner);background:color-mix(in srgb,var(--text) 9%,transparent);span{border-radius:inherit;background:var(--mark, var(--edge))}b{position:absolute;inset-block:-3px;width:2px;background:var(--text)}}}}.needs-you>.empty:not(:only-child){display:none}.hermes-suite{--dark: clamp(0, (l - .62) * 100, 1);--readable: calc(.45 + .36 * var(--dark));--good: oklch(from var(--ink) var(--readable) .12 155);--warn: oklch(from var(--ink) var(--readable) .115 72);--bad: oklch(from var(--ink) var(--readable) calc(.17 - .06 * var(--dark)) 25);--busy: oklch(from var(--ink) var(--readable) calc(.17 - .08 * var(--dark)) 250);--faint: color-mix(in srgb, var(--text) 4%, transparent);--wash: color-mix(in srgb, var(--accent) 10%, transparent);--muted: color-mix(in srgb, var(--text) 76%, transparent);--edge: color-mix(in srgb, var(--text) 38%, transparent);color:var(--text);&.in-dashboard{--ink: var(--color-card-foreground);--text: oklch( from var(--ink) calc(.3 + (l - .3) * var(--dark)) calc(c * (.45 + .55 * var(--dark))) h );--accent: var(--color-primary);--ground: var(--background-base);--line: color-mix(in srgb, var(--accent) 20%, transparent);--corner: 0;--mono: var(--theme-font-mono);font-family:var(--theme-font-sans);font-size:.9rem;h2:not(.named),.tabs.main{font-family:var(--font-rules-expanded);font-weight:700;text-transform:uppercase;letter-spacing:.04em}h2{color:var(--accent)}.tabs.main{font-size:.85em}.button{font-family:var(--mono);font-size:.84em;font-weight:700;letter-spacing:.06em;text-transform:uppercase}.button.primary{background:var(--accent);border-color:var(--accent)}}&.in-desktop{--ink: var(--ui-text-primary);--text: var(--ink);--accent: var(--ui-accent);--ground: oklch(from var(--ui-bg-elevated) l c h / 1);--line: var(--ui-stroke-secondary);--corner: 6px;--mono: ui-monospace, \"SF Mono\", Menlo, Consolas, monospace;&.app{height:100%;overflow:auto;padding:10px 12px;font-size:13px}}&.app{box-sizing:border-box;container-type:inline-size;width:100%;line-height:1.5;letter-spacing:normal;text-transform:none;overflow-wrap:anywhere;user-select:text}&.status-item{display:flex;min-width:0;button{display:flex;align-items:center;gap:.45em;min-width:0;padding:0 .55em;color:var(--ui-text-secondary);font-size:.6875rem;white-space:nowrap;outline-offset:-2px;&:hover{background:var(--faint)}&:empty{display:none}&:not([aria-haspopup]){flex:none}}}.peek{max-height:calc(var(--radix-popover-content-available-height) - 1.5em);overflow:auto;padding:.3em;font-size:12px;line-height:1.5;overflow-wrap:anywhere}:where(*){box-sizing:border-box;scrollbar-width:thin;scrollbar-color:var(--edge) transparent}:where(h2,h3,h4,p,ul,ol,dl,dd,pre,figure,blockquote,fieldset){margin:0;padding:0;border:0;list-style:none}:where(h2,h3,h4){font-size:1em;font-weight:600}.named{font-size:1.1em}:where(button,input,select,textarea){color:inherit;font:inherit;background:none;border:0;padding:0}:where(button,summary){cursor:pointer;text-align:start}:where(code,pre){padding:0;background:none;color:inherit;font:.9em / 1.5 var(--mono)}:focus-visible{outline:2px solid var(--accent);outline-offset:1px}}" }),
+    /* @__PURE__ */ jsx73(Connection.Provider, { value: connection, children: /* @__PURE__ */ jsx73(Boundary, { children }) })
   ] });
 }
 
 // src/shell/App.tsx
-import { jsx as jsx73, jsxs as jsxs68 } from "react/jsx-runtime";
+import { jsx as jsx74, jsxs as jsxs69 } from "react/jsx-runtime";
 var LAST_VIEW = "hermes-suite.view", outside = new EventTarget();
 function showView(name) {
   sessionStorage.setItem(LAST_VIEW, name), outside.dispatchEvent(new Event("show"));
 }
 function App({ client, host: host2, only }) {
-  let [name, setName] = useState45(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
+  let [name, setName] = useState46(sessionStorage.getItem(LAST_VIEW)), view = VIEWS.find((view2) => view2.name === (only ?? name)) ?? VIEWS[0];
   useEffect9(() => {
     let follow = () => setName(sessionStorage.getItem(LAST_VIEW));
     return outside.addEventListener("show", follow), () => outside.removeEventListener("show", follow);
@@ -4431,62 +4550,62 @@ function App({ client, host: host2, only }) {
   function open2(name2) {
     sessionStorage.setItem(LAST_VIEW, name2), setName(name2);
   }
-  return /* @__PURE__ */ jsx73(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx73(Actions, { place: view.name, children: /* @__PURE__ */ jsx73(Views.Provider, { value: VIEWS, children: /* @__PURE__ */ jsx73(Tabbed, { view, open: only ? void 0 : open2 }) }) }) });
+  return /* @__PURE__ */ jsx74(Frame, { client, className: `app in-${host2}`, children: /* @__PURE__ */ jsx74(Actions, { place: view.name, children: /* @__PURE__ */ jsx74(Views.Provider, { value: VIEWS, children: /* @__PURE__ */ jsx74(Tabbed, { view, open: only ? void 0 : open2 }) }) }) });
 }
 function Tabbed({ view, open: open2 }) {
-  let status = useStatus(), feature = status.data?.features.find((feature2) => feature2.name === view.name), ready = status.data || status.error, body = /* @__PURE__ */ jsxs68(Boundary, { children: [
-    status.error && /* @__PURE__ */ jsx73(Failure, { message: status.error, retry: status.reload }),
-    /* @__PURE__ */ jsx73(SaidAbove.Provider, { value: status.error, children: ready ? feature?.on === !1 ? /* @__PURE__ */ jsx73(Off, { view, feature }) : /* @__PURE__ */ jsx73(view.Body, {}) : /* @__PURE__ */ jsx73(Loading, {}) })
+  let status = useStatus(), feature = status.data?.features.find((feature2) => feature2.name === view.name), ready = status.data || status.error, body = /* @__PURE__ */ jsxs69(Boundary, { children: [
+    status.error && /* @__PURE__ */ jsx74(Failure, { message: status.error, retry: status.reload }),
+    /* @__PURE__ */ jsx74(SaidAbove.Provider, { value: status.error, children: ready ? feature?.on === !1 ? /* @__PURE__ */ jsx74(Off, { view, feature }) : /* @__PURE__ */ jsx74(view.Body, {}) : /* @__PURE__ */ jsx74(Loading, {}) })
   ] }, view.name);
-  if (!open2) return /* @__PURE__ */ jsx73("div", { className: "stack", children: body });
+  if (!open2) return /* @__PURE__ */ jsx74("div", { className: "stack", children: body });
   let tabs = VIEWS.map(({ name, title }) => ({
     name,
     title,
     count: name === "home" && status.data ? status.data.inbox + status.data.notices.length : 0
   }));
-  return /* @__PURE__ */ jsx73(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx73(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
+  return /* @__PURE__ */ jsx74(Navigation.Provider, { value: open2, children: /* @__PURE__ */ jsx74(Tabs, { main: !0, label: "Suite", tabs, current: view.name, onSelect: open2, children: body }) });
 }
 function Off({ view, feature }) {
   let act = useAct();
-  return /* @__PURE__ */ jsxs68(Empty, { title: `${view.title} is off`, children: [
-    /* @__PURE__ */ jsx73("p", { children: feature.summary }),
-    /* @__PURE__ */ jsx73(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
+  return /* @__PURE__ */ jsxs69(Empty, { title: `${view.title} is off`, children: [
+    /* @__PURE__ */ jsx74("p", { children: feature.summary }),
+    /* @__PURE__ */ jsx74(Button, { primary: !0, onClick: () => act("on", { feature: feature.name }), children: "Turn on" })
   ] });
 }
 
 // src/shell/StatusItem.tsx
 import { Popover, PopoverContent, PopoverTrigger } from "@hermes/plugin-sdk";
-import { useState as useState46 } from "react";
-import { Fragment as Fragment50, jsx as jsx74, jsxs as jsxs69 } from "react/jsx-runtime";
+import { useState as useState47 } from "react";
+import { Fragment as Fragment51, jsx as jsx75, jsxs as jsxs70 } from "react/jsx-runtime";
 function StatusItem({ client, onOpen }) {
-  return /* @__PURE__ */ jsx74(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsx74(Chips, { onOpen }) });
+  return /* @__PURE__ */ jsx75(Frame, { client, className: "in-desktop status-item", children: /* @__PURE__ */ jsx75(Chips, { onOpen }) });
 }
 function Chips({ onOpen }) {
   let { data: data2, error } = useStatus(), { inbox = 0, features = [] } = !error && data2 || {}, isOn = ({ name }) => features.some((feature) => feature.name === name && feature.on);
-  return /* @__PURE__ */ jsxs69(Fragment50, { children: [
-    /* @__PURE__ */ jsxs69("button", { type: "button", onClick: () => onOpen(inbox ? "home" : void 0), children: [
+  return /* @__PURE__ */ jsxs70(Fragment51, { children: [
+    /* @__PURE__ */ jsxs70("button", { type: "button", onClick: () => onOpen(inbox ? "home" : void 0), children: [
       "Suite ",
-      inbox > 0 && /* @__PURE__ */ jsxs69("span", { className: "warn toned", children: [
+      inbox > 0 && /* @__PURE__ */ jsxs70("span", { className: "warn toned", children: [
         inbox,
         " waiting"
       ] })
     ] }),
-    VIEWS.filter(isOn).map((view) => /* @__PURE__ */ jsx74(Chip, { ...view, onOpen: () => onOpen(view.name) }, view.name))
+    VIEWS.filter(isOn).map((view) => /* @__PURE__ */ jsx75(Chip, { ...view, onOpen: () => onOpen(view.name) }, view.name))
   ] });
 }
 function Chip({ title, Glance: Glance3, Peek: Peek2, onOpen }) {
-  let [open2, setOpen] = useState46(!1);
+  let [open2, setOpen] = useState47(!1);
   if (!Glance3) return null;
   if (!Peek2)
-    return /* @__PURE__ */ jsx74("button", { type: "button", onClick: onOpen, children: /* @__PURE__ */ jsx74(Glance3, {}) });
+    return /* @__PURE__ */ jsx75("button", { type: "button", onClick: onOpen, children: /* @__PURE__ */ jsx75(Glance3, {}) });
   function leave() {
     setOpen(!1), onOpen();
   }
-  return /* @__PURE__ */ jsxs69(Popover, { open: open2, onOpenChange: setOpen, children: [
-    /* @__PURE__ */ jsx74(PopoverTrigger, { children: /* @__PURE__ */ jsx74(Glance3, {}) }),
-    /* @__PURE__ */ jsx74(PopoverContent, { side: "top", align: "end", "aria-label": title, children: /* @__PURE__ */ jsx74("div", { className: "hermes-suite in-desktop", children: /* @__PURE__ */ jsxs69("div", { className: "peek stack", children: [
-      /* @__PURE__ */ jsx74(Boundary, { children: /* @__PURE__ */ jsx74(Peek2, {}) }),
-      /* @__PURE__ */ jsx74("div", { className: "row end", children: /* @__PURE__ */ jsxs69(Button, { onClick: leave, children: [
+  return /* @__PURE__ */ jsxs70(Popover, { open: open2, onOpenChange: setOpen, children: [
+    /* @__PURE__ */ jsx75(PopoverTrigger, { children: /* @__PURE__ */ jsx75(Glance3, {}) }),
+    /* @__PURE__ */ jsx75(PopoverContent, { side: "top", align: "end", "aria-label": title, children: /* @__PURE__ */ jsx75("div", { className: "hermes-suite in-desktop", children: /* @__PURE__ */ jsxs70("div", { className: "peek stack", children: [
+      /* @__PURE__ */ jsx75(Boundary, { children: /* @__PURE__ */ jsx75(Peek2, {}) }),
+      /* @__PURE__ */ jsx75("div", { className: "row end", children: /* @__PURE__ */ jsxs70(Button, { onClick: leave, children: [
         "Open ",
         title
       ] }) })
@@ -4495,7 +4614,7 @@ function Chip({ title, Glance: Glance3, Peek: Peek2, onOpen }) {
 }
 
 // src/hosts/desktop.tsx
-import { jsx as jsx75 } from "react/jsx-runtime";
+import { jsx as jsx76 } from "react/jsx-runtime";
 var PATH = "/suite", LONGEST_COMMAND = 6e5;
 function open(view) {
   view && showView(view), host.navigate(PATH);
@@ -4506,11 +4625,11 @@ function useScope() {
 }
 function Pane({ connect, only }) {
   let scope = useScope();
-  return /* @__PURE__ */ jsx75(App, { client: connect(scope), host: "desktop", only }, scope);
+  return /* @__PURE__ */ jsx76(App, { client: connect(scope), host: "desktop", only }, scope);
 }
 function Status({ connect }) {
   let scope = useScope();
-  return /* @__PURE__ */ jsx75(StatusItem, { client: connect(scope), onOpen: open }, scope);
+  return /* @__PURE__ */ jsx76(StatusItem, { client: connect(scope), onOpen: open }, scope);
 }
 function connector(ctx) {
   let clients = {};
@@ -4525,18 +4644,18 @@ function register(ctx) {
     area: PANES_AREA,
     title: "Suite",
     data: data2,
-    render: () => /* @__PURE__ */ jsx75(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx76(Pane, { connect })
   }), ctx.register({
     id: "plan",
     area: PANES_AREA,
     title: "Plan",
     data: data2,
-    render: () => /* @__PURE__ */ jsx75(Pane, { connect, only: "canvas" })
+    render: () => /* @__PURE__ */ jsx76(Pane, { connect, only: "canvas" })
   }), ctx.register({
     id: "page",
     area: ROUTES_AREA,
     data: { path: PATH },
-    render: () => /* @__PURE__ */ jsx75(Pane, { connect })
+    render: () => /* @__PURE__ */ jsx76(Pane, { connect })
   }), ctx.register({
     id: "link",
     area: SIDEBAR_NAV_AREA,
@@ -4544,7 +4663,7 @@ function register(ctx) {
   }), ctx.register({
     id: "status",
     area: STATUSBAR_AREAS.right,
-    render: () => /* @__PURE__ */ jsx75(Status, { connect })
+    render: () => /* @__PURE__ */ jsx76(Status, { connect })
   }), ctx.register({
     id: "open",
     area: PALETTE_AREA,

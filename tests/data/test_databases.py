@@ -5,12 +5,14 @@ import random
 import socket
 import threading
 import time
+from contextlib import ExitStack
 from datetime import date, timedelta
 from urllib.parse import quote
 
 import pytest
 
 from hermes_suite.core.profile import Profile
+from hermes_suite.demo.script import call, turn
 from hermes_suite.features.data.databases import connections
 from hermes_suite.features.data.databases import queries as databases
 from tests.support import databases as servers
@@ -38,7 +40,6 @@ ORDERS = list(_orders())
 @pytest.fixture(scope="session")
 def started():
     """Each kind of server starts once, when it is first wanted."""
-    from contextlib import ExitStack
 
     with ExitStack() as stack:
         running = {}
@@ -114,6 +115,28 @@ def test_a_query_leaves_a_receipt_that_is_checked_charted_and_run_again(server, 
         assert not data("rerun", "q1")["holds"]
     finally:
         server.run("UPDATE orders SET amount = amount - 1 WHERE id = 1")
+
+
+@only_postgres
+def test_in_a_real_hermes_a_wrong_figure_is_flagged(server, start_hermes, hermes_python):
+    hermes = start_hermes(hermes_python)
+    url = server.url.replace("@", f":{quote(PASSWORD, safe='')}@")
+    assert hermes.suite("data", "connect", "shop", url, "--yes")["status"] == "ok"
+    counted = call("data_query", sql="SELECT count(*) AS orders FROM orders", source="shop")
+    reconnect = call("terminal", command=f"hermes suite data connect mine {server.url} --yes")
+    _, answered, blocked = hermes.converse(
+        [
+            turn("Hello.", "Hello."),
+            turn("How many orders are there?", counted, "There are 1,650 orders."),
+            turn("Connect it again.", reconnect, "I cannot."),
+        ]
+    )["turns"]
+    assert json.loads(answered["tool_results"][0])["receipt"] == "q1"
+    assert "1 flagged" in answered["answer"]
+    assert "owner" in blocked["tool_results"][0]
+    asked = json.dumps(hermes.model.requests[-1])
+    assert asked.count("shop (PostgreSQL)") == 1
+    assert "w0rd" not in asked
 
 
 def test_a_typed_number_is_no_finding_but_a_long_quotient_is(ask, data, write):
@@ -499,6 +522,26 @@ def test_an_analysis_in_the_database_finds_what_it_finds_in_a_file(words, ask, d
     assert [f["title"] for f in live["findings"]] == [f["title"] for f in local["findings"]]
     assert "GROUP BY" in data("receipts", live["receipt"])["sql"]
     assert data("rerun", live["receipt"])["holds"]
+
+
+def test_a_large_table_is_profiled_and_probed_without_fetching_it(server, ask, data, suite):
+    stamp = (
+        "a.day + b.id * interval '1 second'"
+        if server.kind == "postgres"
+        else "a.day + INTERVAL b.id SECOND"
+    )
+    server.run(f"""
+        CREATE TABLE wide AS SELECT a.id * 1000 + b.id AS id, a.amount * b.id + a.id AS amount,
+            {stamp} AS seen, CASE WHEN b.id > 1 THEN 'EUR' ELSE 'USD' END AS currency
+        FROM orders a JOIN orders b ON b.id <= 20 AND a.id <= 1300""")
+    profile = data("profile", "shop.wide")
+    ((distinct, mean),) = server.run("SELECT count(DISTINCT amount), avg(amount) FROM wide")
+    assert [row[4] for row in profile["rows"]] == [26_000, distinct, 70 * 20, 2]
+    (numbers,) = (f["rows"] for f in profile["findings"] if f["title"] == "Numbers")
+    assert numbers[0][:2] == ["amount (sampled)", pytest.approx(float(mean))]
+    assert "EUR, USD" in warned(ask("SELECT sum(amount) FROM wide"))["currencies"]
+    ask("SELECT a.id FROM orders a, orders b")
+    assert "over 250,000 rows" in suite("data", "query", "SELECT count(*) FROM q2")["error"]
 
 
 def test_drivers_of_a_summed_result_look_at_the_rows_behind_it(ask, data):

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -129,3 +129,47 @@ def mariadb():
         command += ["--innodb-flush-log-at-trx-commit=0"]
         with _serving(command, lambda: run("SELECT 1"), **options):
             yield Running("mariadb", f"mariadb://boss@127.0.0.1:{port}/shop", port, run, folder)
+
+
+@contextmanager
+def trino(installed):
+    """A coordinator and a worker, from the folder where conda-forge's trino-server is."""
+    from trino.dbapi import connect
+
+    port, server = free_port(), installed / "opt" / "trino-server"
+
+    def run(sql):
+        with closing(connect("127.0.0.1", port, "boss", catalog="memory", schema="default")) as c:
+            return c.cursor().execute(sql).fetchall()
+
+    def has_a_worker():
+        run("SELECT count(*) FROM tpch.tiny.nation")
+
+    with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
+        folder = Path(name)
+        for part in ("plugin", "catalog"):
+            (folder / part).mkdir()
+        for plugin in ("memory", "tpch"):
+            (folder / "plugin" / plugin).symlink_to(server / "plugin" / plugin)
+            (folder / "catalog" / f"{plugin}.properties").write_text(f"connector.name={plugin}")
+        for is_coordinator in (True, False):
+            settings = {
+                "coordinator": is_coordinator,
+                **({"node-scheduler.include-coordinator": False} if is_coordinator else {}),
+                "http-server.http.port": port if is_coordinator else free_port(),
+                "http-server.log.enabled": False,
+                "discovery.uri": f"http://127.0.0.1:{port}",
+                "node.environment": "test",
+                "node.bind-ip": "127.0.0.1",
+                "node.internal-address": "127.0.0.1",
+                "plugin.dir": folder / "plugin",
+                "catalog.config-dir": folder / "catalog",
+            }
+            config = folder / f"{is_coordinator}.properties"
+            config.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+            command = [installed / "bin" / "java", "-Xmx1G", "-XX:TieredStopAtLevel=1"]
+            command += ["-Djdk.attach.allowAttachSelf=true", f"-Dconfig={config}"]
+            command += ["-cp", f"{server}/lib/*", "io.trino.server.TrinoServer"]
+            ready = (lambda: None) if is_coordinator else has_a_worker
+            stack.enter_context(_serving(command, ready, seconds=240, cwd=folder))
+        yield Running("trino", f"trino://boss@127.0.0.1:{port}/memory/default", port, run, folder)

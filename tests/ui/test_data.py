@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hermes_suite.demo.script import call, turn
+from tests.support import databases
 
 from .steps import MARKUP
 
@@ -190,3 +191,28 @@ def test_settle_a_doubt_chart_many_groups_and_replace_the_file(app, hermes, suit
     path.write_text("day,amount,clerk\n03/01/2025,5,Jo\n")
     open_file(app.open("Profile"), path)
     expect(app.root).to_contain_text("The table has 1 row")
+
+
+def test_find_a_table_in_a_database_and_query_it(app, suite, monkeypatch):
+    if not databases.postgres_programs():
+        pytest.skip("needs postgres")
+    monkeypatch.setenv("HERMES_SUITE_DB_PASSWORD", databases.PASSWORD)
+    with databases.postgres() as server:
+        server.run("""
+            CREATE TABLE staff (name text); CREATE TABLE sales (region text, amount int);
+            INSERT INTO sales VALUES ('South', 250), ('North', 150);
+            COMMENT ON TABLE sales IS 'Turnover before tax'""")
+        assert suite("data", "connect", "shop", server.url, "--yes")["status"] == "ok"
+        app.load().open("Data").root.get_by_role("tab", name="Databases").click()
+        app.button(re.compile("^shop")).click()
+        expect(app.root).to_contain_text("2 of 2 tables")
+        app.root.get_by_role("searchbox").fill("turnover")
+        app.button("Find").click()
+        expect(app.root).to_contain_text("1 of 2 tables")
+        app.button(re.compile("^sales")).click()
+        expect(app.root.get_by_role("table", name="Columns of sales")).to_contain_text("integer")
+        app.button("Run").click()
+        receipt = app.root.get_by_role("article", name="Receipt q1")
+        expect(receipt.get_by_role("cell")).to_have_text(["South", "250", "North", "150"])
+        expect(receipt).to_contain_text("shop")
+        assert app.flaws() == []

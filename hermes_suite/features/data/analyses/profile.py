@@ -134,7 +134,7 @@ def _correlations(bench: Workbench, measures: Sequence[Tally]) -> Finding:
     rows = [
         (*pair, round(r, 2)) for pair, r in zip(pairs, found, strict=True) if abs(r or 0) >= _STRONG
     ]
-    title = "Measures that move together" + (" (sampled)" if bench.size > MANY_ROWS else "")
+    title = "Measures that move together" + (" (sampled)" if bench.sample != "t" else "")
     strongest = sorted(rows, key=lambda row: -abs(row[2]))[:10]
     return Finding(title, ["column", "with", Heading("correlation", "statistic")], strongest)
 

@@ -13,7 +13,16 @@ from ....core.text import join_items
 from .. import spellings
 from ..readers.report import Column, TableReport
 from ..wording import figure, percent
-from .workbench import MANY_ROWS, Finding, Headings, Workbench, counts, percentage, repeats
+from .workbench import (
+    FEW_TO_FETCH,
+    MANY_ROWS,
+    Finding,
+    Headings,
+    Workbench,
+    counts,
+    percentage,
+    repeats,
+)
 
 QUANTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
 _FIRST_ROWS = 50_000
@@ -56,12 +65,27 @@ def tally_column(bench: Workbench, column: Column) -> Tally:
     tables = [f"f AS ({each if scattered else counted})"]
     figures = {"filled": "sum(n)"} | ({} if scattered else {"distinct": "count(*)"})
     if not column.doubt:
-        figures |= {"low": "(min(v)::VARCHAR)[:40]", "high": "(max(v)::VARCHAR)[:40]"}
-    if column.is_number and not (scattered and column.is_id):
-        tables.append(f"q AS ({_quantiles(f'({sampled})' if scattered else 'f')})")
-        figures |= _of_numbers()
+        figures |= {
+            "low": "substr(min(v)::VARCHAR, 1, 40)",
+            "high": "substr(max(v)::VARCHAR, 1, 40)",
+        }
+    # Over scattered values, it keeps to SQL that a database can run, and asks for lists apart.
+    found: dict[str, Any] = {}
+    if column.is_number and not scattered:
+        tables.append(f"q AS ({_quantiles('f')})")
+        figures["quantiles"] = "(SELECT qs FROM q WHERE qs[1] IS NOT NULL)"
+        figures |= _of_numbers("(SELECT qs[3] FROM q)", "(SELECT qs[5] FROM q)")
+    elif column.is_number and not column.is_id:
+        (quantiles,) = bench.one(_quantiles(f"({sampled})"))
+        if None not in quantiles:
+            found["quantiles"] = quantiles
+            figures |= _of_numbers(f"({quantiles[2]})::DOUBLE", f"({quantiles[4]})::DOUBLE")
     elif column.is_time:
-        figures["days"] = "list_sort(list(DISTINCT v::DATE) FILTER (isfinite(v)))"
+        if scattered:
+            days = bench.rows(f"SELECT DISTINCT {name}::DATE FROM t WHERE isfinite({name})")
+            found["days"] = sorted(day for (day,) in days)
+        else:
+            figures["days"] = "list_sort(list(DISTINCT v::DATE) FILTER (isfinite(v)))"
         figures["future"] = "sum(n) FILTER (v >= current_date + 2)"
     elif column.type == "VARCHAR" and not scattered:
         test = f"regexp_full_match(v, {literal(_PLACEHOLDER)})"
@@ -73,7 +97,7 @@ def tally_column(bench: Workbench, column: Column) -> Tally:
             f"{spellings.MOST_VALUES if column.type == 'VARCHAR' else 50})"
         )
     values = bench.one(f"WITH {', '.join(tables)} SELECT {', '.join(figures.values())} FROM f")
-    found: dict[str, Any] = {k: v for k, v in zip(figures, values, strict=True) if v is not None}
+    found |= {k: v for k, v in zip(figures, values, strict=True) if v is not None}
     tally = Tally(column, scattered, **found)
     tally.commonest.sort(key=lambda pair: (-pair[1], pair[0]))
     if scattered:
@@ -91,6 +115,9 @@ def _holds_places(column: Column) -> bool:
 
 
 def _is_scattered(bench: Workbench, column: Column) -> bool:
+    if bench.is_remote and bench.size > FEW_TO_FETCH:
+        distinct = f"SELECT count(DISTINCT {identifier(column.name)}) FROM t"
+        return bool(bench.one(distinct)[0] > FEW_TO_FETCH)
     if bench.size <= MANY_ROWS or column.groups or column.type == "DATE":
         return False
     first = f"SELECT {identifier(column.name)} AS v FROM t LIMIT {_FIRST_ROWS}"
@@ -112,17 +139,16 @@ def _quantiles(counted: str) -> str:
     return f"SELECT [{', '.join(parts)}] AS qs FROM ({ranked})"
 
 
-def _of_numbers() -> dict[str, str]:
+def _of_numbers(lower: str, upper: str) -> dict[str, str]:
+    """`lower` and `upper` are SQL for the quartiles."""
+
     def beyond(widths: float) -> str:
-        low, high = (
-            f"(SELECT qs[{a}] + {widths} * (qs[{a}] - qs[{b}]) FROM q)" for a, b in ((3, 5), (5, 3))
-        )
+        low, high = (f"({a} + {widths} * ({a} - {b}))" for a, b in ((lower, upper), (upper, lower)))
         return f"{low} < {high} AND v NOT BETWEEN {low} AND {high}"
 
     nines = "v IN (-9999, -999, 999, 9999, 99999, 999999, 9999999)"
     return {
         "mean": "fsum(v::DOUBLE * n) / sum(n)",
-        "quantiles": "(SELECT qs FROM q WHERE qs[1] IS NOT NULL)",
         "outliers": f"sum(n) FILTER ({beyond(1.5)})",
         "extremes": f"sum(n) FILTER ({beyond(3)})",
         "negatives": "sum(n) FILTER (v < 0)",

@@ -19,6 +19,8 @@ from ..wording import Remark, no_column
 
 MANY_ROWS = 1_000_000
 """Rows, from which a figure that needs sorting or pairing comes from a sample."""
+FEW_TO_FETCH = 20_000
+"""Rows that may come from a database, where more are summed or sampled there."""
 _SAMPLED = 200_000
 _CLAUSES = {"type", "cte_map", "select_list", "from_table", "aggregate_handling"}
 
@@ -30,8 +32,9 @@ class Workbench:
         tables: Mapping[str, TableReport],
         saved: Mapping[str, str],
         progress: Progress,
+        is_remote: bool = False,
     ) -> None:
-        self.connection, self.tables = connection, tables
+        self.connection, self.tables, self.is_remote = connection, tables, is_remote
         self.printer = statement.Printer(connection)
         self.statements: list[str] = []
         self.named: set[str] = set()
@@ -50,6 +53,9 @@ class Workbench:
     @property
     def sample(self) -> str:
         """For FROM: the same rows each time."""
+        if self.is_remote and self.size > FEW_TO_FETCH:  # no TABLESAMPLE works on every server
+            lot = f"hash(row_number() OVER ()) % {self.size // FEW_TO_FETCH + 1}"
+            return f'(SELECT * FROM (SELECT *, {lot} AS "the lot" FROM t) WHERE "the lot" = 0)'
         share = 100 * _SAMPLED / max(self.size, 1)
         return f"t TABLESAMPLE {share:.6f}% (bernoulli, 7)" if self.size > MANY_ROWS else "t"
 

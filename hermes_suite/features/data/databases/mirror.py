@@ -21,7 +21,7 @@ from . import read_only, translation
 from .server import MOST_ROWS, Server, TimeLimitError
 
 _ONLY_DUCKDB = {"list", "list_sort", "list_value", "max_by", "quantile_disc", "quantile_cont"}
-_ONLY_DUCKDB |= {"median", "skewness", "fsum", "regexp_full_match", "len"}
+_ONLY_DUCKDB |= {"median", "skewness", "regexp_full_match", "len"}
 _PROBED_ROWS = 20_000
 
 

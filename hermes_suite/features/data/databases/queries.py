@@ -81,11 +81,17 @@ def has_the_rows(table: Binding) -> bool:
 
 def analyze(call: Call, table: Binding, name: str, arguments: Mapping[str, Any]) -> Any:
     assert table.query
-    origins, columns = table.query["result"]["origins"], table.query["result"]["columns"]
-    for column, origin in zip(columns or ["its rows"], origins, strict=False):
-        if not origin["measured"] and (origin.get("typed") or origin.get("added") or not columns):
-            raise SuiteError(f"{column} is typed into the SQL, and is no data. Leave it out.")
-    return ask(call, table.source, "analyze", sql=table.query["sql"], name=name, given=arguments)
+    result = table.query["result"]
+    for origin in result["origins"]:
+        if not origin["measured"] and (origin.get("typed") or not result["columns"]):
+            raise SuiteError(f"{result['receipt']} has a number that was typed in. Leave it out.")
+    found = ask(call, table.source, "analyze", sql=table.query["sql"], name=name, given=arguments)
+    found["remarks"] += [
+        remark | {"text": f"In {result['receipt']}: {remark['text']}"}
+        for remark in result.get("remarks", ())
+        if remark["text"] != result["cut"]
+    ]
+    return found
 
 
 def fetched_anew(call: Call, table: Binding) -> dict[str, Any]:

@@ -127,7 +127,7 @@ class DatabaseSession:
         )
         source = f"(SELECT {', '.join(values)} FROM {rows} AS t)"
         mirror = Mirror(server, self._local, {"t": source}, {"t": table}, self._seconds)
-        bench = Workbench(cast("Connection", mirror), {"t": table}, {}, self._progress)
+        bench = Workbench(cast("Connection", mirror), {"t": table}, {}, self._progress, True)
         try:
             (table.rows,) = bench.one("SELECT count(*) FROM t")
             outcome = ANALYSES[name](bench, **given).to_json()
@@ -192,7 +192,9 @@ class DatabaseSession:
         with self.server.select(f"SELECT * FROM {table} LIMIT 0", seconds) as found:
             found.fetch_all()
         types = ("DECIMAL(38,6)" if kind.startswith("DECIMAL") else kind for kind in found.types)
-        return TableReport("", {}, list(map(Column, found.columns, types)))
+        return TableReport(
+            "", {"clock": "the database's clock"}, list(map(Column, found.columns, types))
+        )
 
 
 def _exact(cell: Any) -> Any:

@@ -84,6 +84,8 @@ def _portable(node: exp.Expr, dialect: str) -> exp.Expr:
         return exp.DataType.build("decimal(38, 0)")
     if name == "count_star":
         return exp.Count(this=exp.Star())
+    if name == "fsum":
+        return exp.Sum(this=values[0])
     if name == "isfinite":
         return _fill(_finite(dialect), dialect, x=values[0])
     if name == "bitstring_agg":

@@ -99,10 +99,12 @@ def uneven_periods(probe: Probe, select: statement.Select) -> Iterator[Remark]:
 
 def clock(probe: Probe, select: statement.Select) -> Iterator[Remark]:
     for column, unit in _buckets(probe, select):
-        for _, found in probe.columns(statement.column(column)):
+        for table, found in probe.columns(statement.column(column)):
             if unit in ("hour", "day") and found.type.startswith("TIMESTAMP"):
                 zone = "the file's clock, whose zone is unknown"
-                if found.utc:
+                if own := probe.tables[table].how.get("clock"):
+                    zone = own
+                elif found.utc:
                     zone = "local time, as the file writes it"
                 elif "UTC" in found.note + found.name or "ZONE" in found.type:
                     zone = "UTC, not local time"

@@ -149,13 +149,15 @@ def mixed_currencies(probe: Probe, select: statement.Select) -> Iterator[Remark]
             if not currency or currency.spellings & named or len(currency.groups) == 1:
                 continue
             name = identifier(currency.name)
-            lists = select.over_rows(
-                f"list_sort(list(DISTINCT upper({name})) FILTER ({name} IS NOT NULL)) AS codes",
+            named_keys = "".join(f", {key} AS key{n}" for n, key in enumerate(keys))
+            pairs = select.over_rows(
+                f"DISTINCT upper({name}) AS code{named_keys}",
                 select.source,
                 select.where,
                 aggregate.get("filter", {}),
             )
-            lists += f" GROUP BY {', '.join(keys)}" if keys else ""
+            lists = f"SELECT list_sort(list(code)) AS codes FROM ({pairs}) WHERE code IS NOT NULL"
+            lists += f" GROUP BY {', '.join(f'key{n}' for n in range(len(keys)))}" if keys else ""
             for (codes,) in probe.rows(f"FROM ({lists}) WHERE len(codes) > 1 ORDER BY 1 LIMIT 1"):
                 yield mixed_currencies_remark(amount, currency, codes)
 

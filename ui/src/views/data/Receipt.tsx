@@ -23,7 +23,9 @@ export function Receipt(props: {
         <article className="card stack" aria-label={`Receipt ${id}`}>
           <p className="muted">
             <Badge>{id}</Badge>{" "}
-            <span title={stored.sources.join("\n")}>{stored.sources.map(baseName).join(", ")}</span>
+            <span title={stored.sources.join("\n")}>
+              {stored.source ?? stored.sources.map(baseName).join(", ")}
+            </span>
             , <Ago time={stored.time} />
             {stored.merges && `, with merge ${stored.merges.join(", ")}`}
           </p>
@@ -38,7 +40,9 @@ export function Receipt(props: {
             <summary>SQL</summary>
             <Code>{stored.sql}</Code>
           </details>
-          <Commands id={id}>{!reported && <Report receipt={id} />}</Commands>
+          <Commands id={id} explains={isQuery(id) && !stored.source}>
+            {!reported && <Report receipt={id} />}
+          </Commands>
         </article>
       )}
     </Loaded>
@@ -72,7 +76,8 @@ export function Report({ receipt }: { receipt: string }) {
   return <Button onClick={save}>↓ Report</Button>
 }
 
-function Commands({ id, children }: { id: string; children: ReactNode }) {
+function Commands(props: { id: string; explains: boolean; children: ReactNode }) {
+  const { id, explains, children } = props
   const act = useAct()
   const [rerun, setRerun] = useState<Rerun>()
   const [steps, setSteps] = useState<Analysis & { ideas: string[] }>()
@@ -85,7 +90,7 @@ function Commands({ id, children }: { id: string; children: ReactNode }) {
         >
           Rerun
         </Button>
-        {isQuery(id) && (
+        {explains && (
           <Button onClick={async () => setSteps(await act("data explain", given, { quiet: true }))}>
             Explain
           </Button>

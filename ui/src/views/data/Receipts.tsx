@@ -42,11 +42,11 @@ export function Receipts() {
               current={shown}
               onOpen={setOpen}
             >
-              {({ receipt, title, sql, time, sources, warning_count }) => (
+              {({ receipt, title, sql, time, source, sources, warning_count }) => (
                 <>
                   <span className="row spread">
                     <span>
-                      <b>{receipt}</b> {sources.map(baseName).join(", ")}{" "}
+                      <b>{receipt}</b> {source ?? sources.map(baseName).join(", ")}{" "}
                       {warning_count ? (
                         <Badge tone="warn">{counted(warning_count, "warning")}</Badge>
                       ) : null}

@@ -2,6 +2,7 @@ import { useState } from "react"
 import { Tabs } from "../../kit"
 import type { View } from "../view"
 import { Answers } from "./Answers"
+import { Databases } from "./Databases"
 import { Receipts } from "./Receipts"
 import { Saved } from "./Saved"
 import { Tables } from "./Tables"
@@ -10,6 +11,7 @@ import "./data.css"
 const TABS = [
   { name: "answers", title: "Answers", Body: Answers },
   { name: "tables", title: "Tables", Body: Tables },
+  { name: "databases", title: "Databases", Body: Databases },
   { name: "receipts", title: "Receipts", Body: Receipts },
   { name: "saved", title: "Saved", Body: Saved },
 ]

@@ -26,6 +26,8 @@ export interface Summary {
   time: Time
   sql: string
   sources: string[]
+  /** The database that it ran in. */
+  source?: string
 }
 
 export interface ReadingChoice {
