@@ -9,16 +9,16 @@ import pytest
 
 from hermes_suite.demo.script import call, turn
 from hermes_suite.features.data.databases import queries as databases
+from tests.data.test_databases import ORDERS, ask, warned  # noqa: F401
 from tests.support import databases as servers
 
-from tests.data.test_databases import ORDERS, ask, warned  # noqa: F401
-
+_INSTALLED = Path(os.environ["TRINO"]).resolve()
 _ENDLESS = "SELECT sum(quantity) FROM tpch.sf100000.lineitem AS endless"
 
 
 @pytest.fixture(scope="session")
 def server():
-    with servers.trino(Path(os.environ["TRINO"]).resolve()) as running:
+    with servers.trino(_INSTALLED) as running:
         values = ", ".join(
             f"({n}, {customer}, DATE '{day}', '{region}', {amount}, {tip or 'NULL'})"
             for n, customer, day, region, amount, tip in ORDERS

@@ -181,6 +181,14 @@ def test_the_printed_statements_make_an_account_that_cannot_write(server, data, 
     assert connections.every(Profile(home))["shop"]["password"] == ""
 
 
+def test_a_terminal_asks_for_the_password(server, suite, monkeypatch):
+    monkeypatch.delenv("HERMES_SUITE_DB_PASSWORD")
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("getpass.getpass", lambda prompt: PASSWORD)
+    assert suite("data", "connect", "shop", server.url, "--yes")["status"] == "ok"
+    assert suite("data", "query", "SELECT 1", "--source", "shop")["rows"] == [[1]]
+
+
 def test_tls_follows_the_url(server, suite, tmp_path):
     def error(host, options):
         url = f"{server.url.replace('127.0.0.1', host)}?{options}"

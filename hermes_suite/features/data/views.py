@@ -102,7 +102,7 @@ def rerun(found: Result) -> View:
     files = (
         f"Changed since: {join_items(found['changed_files'], 3)}."
         if found["changed_files"]
-        else "No file has changed."
+        else ("" if "source" in found else "No file has changed.")
     )
     if found["holds"]:
         extent = " in the rows shown" if "cut" in found else ""

@@ -192,6 +192,7 @@ def rerun(call: Call, receipt: Annotated[str, "The receipt to run again."]) -> R
     )
     return result | {
         "original": old.id,
+        **({"source": old.result["source"]} if "source" in old.result else {}),
         "holds": holds,
         "changed_files": sorted(f for f in before | now if before.get(f) != now.get(f)),
         **({} if holds else {"previous": queries.visible(old.result)}),

@@ -87,16 +87,15 @@ class MySQL(Server):
         return schema in _INTERNAL or (schema == "information_schema" and table not in _CATALOGS)
 
     def unsafe_functions(self, calls: Calls, seconds: float) -> set[str]:
-        if not calls.bracketed:
-            return set()
+        unknown = calls.unknown.difference(_FUNCTIONS.split())
+        if unknown or not calls.bracketed:
+            return unknown
         stored = self.fetch(
             "SELECT lower(routine_name) FROM information_schema.routines WHERE routine_type = "
             f"'FUNCTION' AND routine_schema = {self.literals([self.home_schema])}",
             seconds,
         )
-        return calls.unknown.difference(_FUNCTIONS.split()) | (
-            calls.bracketed & {name for (name,) in stored}
-        )
+        return calls.bracketed & {name for (name,) in stored}
 
     def reader_statements(self, schemas: Sequence[str]) -> list[str]:
         return [

@@ -31,12 +31,13 @@ _PRYING = re.compile(r"_?pg_.*|.*_to_xml.*|current_setting|txid_.*|dblink.*|cros
 _CATALOGS = {"pg_class", "pg_namespace", "pg_attribute", "pg_type", "pg_constraint", "pg_index"}
 _CATALOGS |= {"pg_tables", "pg_views", "pg_indexes", "pg_description", "pg_enum"}
 _FUNCTIONS = """
-    SELECT proname, bool_or(pronargs - pronargdefaults <= 1 AND pronargs > 0)
+    SELECT proname, bool_or(pronargs - pronargdefaults <= 1 AND pronargs > 0),
+        bool_and(provolatile <> 'v') AND bool_or(
+            pronamespace = 'pg_catalog'::regnamespace OR provolatile = 'i' AND EXISTS (
+                SELECT FROM pg_catalog.pg_depend
+                WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e'))
     FROM pg_catalog.pg_proc p
-    WHERE proname IN ({}) AND prorettype <> 'tsm_handler'::regtype GROUP BY 1
-    HAVING bool_or(provolatile = 'v') OR NOT bool_or(pronamespace = 11 OR provolatile = 'i' AND
-        EXISTS (SELECT FROM pg_catalog.pg_depend WHERE classid = 1255 AND objid = p.oid
-            AND deptype = 'e'))"""
+    WHERE proname IN ({}) AND prorettype <> 'tsm_handler'::regtype GROUP BY 1"""
 _RELATIONS = "pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"
 _READABLE = """c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
     AND n.nspname !~ '^pg_|^information_schema$' AND has_schema_privilege(n.oid, 'USAGE')"""
@@ -90,9 +91,12 @@ class Postgres(Server):
         """
         if not (names := (calls.bracketed | calls.dotted) - _HARMLESS):
             return set()
-        doubted = self.fetch(_FUNCTIONS.format(self.literals(names)), seconds)
-        found = {name for name, takes_one in doubted if takes_one or name in calls.bracketed}
-        return found | set(filter(_PRYING, names - _CATALOGS))
+        functions = self.fetch(_FUNCTIONS.format(self.literals(names)), seconds)
+        return {
+            name
+            for name, takes_one, computes in functions
+            if (takes_one or name in calls.bracketed) and (_PRYING(name) or not computes)
+        }
 
     def reader_statements(self, schemas: Sequence[str]) -> list[str]:
         names = ", ".join(map(self.quoted, schemas or [self.home_schema]))

@@ -47,7 +47,7 @@ def admit(server: Server, sql: str, seconds: float) -> Select:
             )
     for table in tree.find_all(exp.Table):
         _admit_table(server, table)
-    if unsafe := _qualified_calls(server, tokens) or server.unsafe_functions(
+    if unsafe := _qualified_calls(server, tokens) or server.refused_functions(
         _calls(tokens, tree), seconds
     ):
         raise SuiteError(

@@ -15,7 +15,7 @@ from ....core.errors import SuiteError
 from ....core.text import truncate
 from .connections import Login
 
-CONNECT_SECONDS = 5
+CONNECT_SECONDS, REMEMBERED_SECONDS = 5, 60
 MOST_ROWS, _MOST_CHARACTERS = 250_000, 50_000_000
 """Of a result that is fetched whole."""
 _CANCELS = 20
@@ -131,6 +131,7 @@ class Server(ABC):
     def __init__(self, login: Login) -> None:
         self.login = login
         self._is_busy = self._is_abandoned = False
+        self._passed, self._passed_until = Calls(set(), set(), set()), 0.0
 
     @contextmanager
     def select(self, sql: str, seconds: float) -> Iterator[Rows]:
@@ -150,6 +151,17 @@ class Server(ABC):
     def fetch(self, sql: str, seconds: float) -> list[list[Any]]:
         with self.select(sql, seconds) as rows:
             return rows.fetch_all()
+
+    def refused_functions(self, calls: Calls, seconds: float) -> set[str]:
+        """As `unsafe_functions`, but it does not ask again about names that it has just passed."""
+        if time.monotonic() > self._passed_until:
+            self._passed = Calls(set(), set(), set())
+            self._passed_until = time.monotonic() + REMEMBERED_SECONDS
+        new = Calls(*(names - passed for names, passed in zip(calls, self._passed, strict=True)))
+        if not (unsafe := self.unsafe_functions(new, seconds)):
+            for names, passed in zip(new, self._passed, strict=True):
+                passed.update(names)
+        return unsafe
 
     def cancel(self) -> None:
         """From another thread: stops the statement on the server, if one is running."""

@@ -24,11 +24,11 @@ from ..wording import Remark
 from . import read_only, schema, translation
 from .connections import Login
 from .mirror import Mirror
-from .server import LoginError, Server, ServerError
+from .server import REMEMBERED_SECONDS, LoginError, Server, ServerError
 
 PROBE_SECONDS = 1
 """For all the probes of one query. One that took longer itself gets none."""
-_SMALL_TABLE, _REMEMBERED_SECONDS = 100_000, 60
+_SMALL_TABLE = 100_000
 
 
 def open_server(login: Login) -> Server:
@@ -51,7 +51,7 @@ class DatabaseSession:
         self.server, self.limits, self._progress = open_server(login), limits, progress
         self._seconds = limits["seconds"]
         self._local = connect(limits["memory_mb"] // 2, Path(limits["cache"], "spill"))
-        self._local.execute("SET enable_external_access = false")
+        self._local.execute("SET enable_external_access = false; SET threads = 1")
         self._reports: dict[str, tuple[float, TableReport]] = {}
 
     def close(self) -> None:
@@ -176,7 +176,7 @@ class DatabaseSession:
     def _remembered(self, table: str) -> TableReport:
         """`rows` stays None for a large table, which spares it the probes that only inform."""
         now = time.monotonic()
-        self._reports = {k: v for k, v in self._reports.items() if now - v[0] < _REMEMBERED_SECONDS}
+        self._reports = {k: v for k, v in self._reports.items() if now - v[0] < REMEMBERED_SECONDS}
         if table not in self._reports:
             report = self._report(table, self._seconds)
             first = (

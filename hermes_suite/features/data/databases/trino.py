@@ -59,7 +59,8 @@ class Trino(Server):
 
     def unsafe_functions(self, calls: Calls, seconds: float) -> set[str]:
         """Those that call a language model reach out. Table functions are refused as a whole."""
-        return (calls.unknown - self._functions) | {n for n in calls.bracketed if n[:3] == "ai_"}
+        unknown = {name for name in calls.unknown if name not in self._functions}
+        return unknown | {name for name in calls.bracketed if name.startswith("ai_")}
 
     @cached_property
     def _functions(self) -> set[str]:
