@@ -2540,6 +2540,7 @@ ${cut}` : diff2 }) }),
               label: `Tables of ${source}`,
               items: rows,
               id: ([name]) => name,
+              current: table,
               onOpen: setTable,
               children: ([name, comment]) => /* @__PURE__ */ jsxs(import_react2.Fragment, { children: [
                 /* @__PURE__ */ jsx("b", { children: name }),

@@ -2545,6 +2545,7 @@ function Database({ name: source, engine, tls, schemas }) {
             label: `Tables of ${source}`,
             items: rows,
             id: ([name]) => name,
+            current: table,
             onOpen: setTable,
             children: ([name, comment]) => /* @__PURE__ */ jsxs34(Fragment25, { children: [
               /* @__PURE__ */ jsx37("b", { children: name }),

@@ -492,6 +492,8 @@ def test_warnings_are_those_of_the_same_rows_in_files(ask, data, table):
         f"SELECT sum(o.amount) {joined}": "dropped",
         "SELECT avg(tip) FROM orders": "nulls",
         "SELECT count(*) FROM orders WHERE tip <> 1": "dropped",
+        "SELECT avg(tip) FROM orders WHERE day > DATE '2026-04-01' - INTERVAL '2' MONTH "
+        "AND day < DATE '2026-03-01' + INTERVAL '3' DAY": "nulls",
         "SELECT extract(month FROM day) AS m, avg(amount) FROM orders GROUP BY 1": "period",
         "WITH r AS (SELECT region, avg(amount) AS a FROM orders GROUP BY 1) "
         "SELECT avg(a) FROM r": "ratios",

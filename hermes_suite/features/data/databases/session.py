@@ -193,7 +193,7 @@ class DatabaseSession:
             found.fetch_all()
         types = ("DECIMAL(38,6)" if kind.startswith("DECIMAL") else kind for kind in found.types)
         return TableReport(
-            "", {"clock": "the database's clock"}, list(map(Column, found.columns, types))
+            "", {"database": self.server.login["name"]}, list(map(Column, found.columns, types))
         )
 
 

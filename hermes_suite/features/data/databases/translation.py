@@ -84,6 +84,10 @@ def _portable(node: exp.Expr, dialect: str) -> exp.Expr:
         return exp.DataType.build("decimal(38, 0)")
     if name == "count_star":
         return exp.Count(this=exp.Star())
+    if unit := re.fullmatch("to_(year|quarter|month|week|day|hour|minute|second)s", name):
+        return _interval(node, unit[1])
+    if isinstance(node, exp.ToDays) and node.find(exp.Trunc):  # and not MySQL's own
+        return _interval(node, "day")
     if name == "fsum":
         return exp.Sum(this=values[0])
     if name == "isfinite":
@@ -105,6 +109,16 @@ def _portable(node: exp.Expr, dialect: str) -> exp.Expr:
     if isinstance(node, exp.Filter) and dialect == "mysql":
         return _without_filter(node.this, node.expression.this)
     return node
+
+
+def _interval(call: exp.Expr, unit: str) -> exp.Expr:
+    """DuckDB prints INTERVAL 3 DAY as a call, with casts around the number."""
+    (number,) = call.iter_expressions()
+    while isinstance(number, exp.Cast | exp.Trunc):
+        number = number.this
+    if not isinstance(number, exp.Literal):
+        raise UnsupportedError(call.sql("duckdb"))
+    return exp.Interval(this=exp.Literal.string(number.name), unit=exp.var(unit.upper()))
 
 
 def _of_dates(node: exp.Expr, columns: Mapping[str, Column]) -> exp.Expr:

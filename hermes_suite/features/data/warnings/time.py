@@ -102,8 +102,8 @@ def clock(probe: Probe, select: statement.Select) -> Iterator[Remark]:
         for table, found in probe.columns(statement.column(column)):
             if unit in ("hour", "day") and found.type.startswith("TIMESTAMP"):
                 zone = "the file's clock, whose zone is unknown"
-                if own := probe.tables[table].how.get("clock"):
-                    zone = own
+                if "database" in probe.tables[table].how:
+                    zone = "the database's clock"
                 elif found.utc:
                     zone = "local time, as the file writes it"
                 elif "UTC" in found.note + found.name or "ZONE" in found.type:

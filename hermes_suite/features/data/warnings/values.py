@@ -27,10 +27,11 @@ def unmerged_spellings(probe: Probe, select: statement.Select) -> Iterator[Remar
                 if wanted is None or (other in wanted) != (usual in wanted)
             ]
             if split:
+                cure = "" if "database" in probe.tables[table].how else " A merge would join them."
                 yield Remark(
                     "spellings",
                     f'In "{column.name}", {join_items(split, 3)} look like one value, but count '
-                    "apart. A merge would join them.",
+                    f"apart.{cure}",
                 )
 
 

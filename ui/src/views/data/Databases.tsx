@@ -109,6 +109,7 @@ function Database({ name: source, engine, tls, schemas }: Connection) {
                   label={`Tables of ${source}`}
                   items={rows}
                   id={([name]) => name}
+                  current={table}
                   onOpen={setTable}
                 >
                   {([name, comment]) => (
