@@ -388,6 +388,7 @@ TALLY = sh("./tally.sh", "Accepted: 7 | Returned: 2")
         ("You have €2,340 left.", tool("get_funds", "2430.0"), "2430.0"),
         ("Your funds are €2,900.", tool("get_funds", "2430.0"), "2430.0"),
         ("It will cost €256.", ROOMS, "265 for Price range"),
+        ("The fare is 12.05.", tool("get_fare", "Single 12.50"), "12.50"),
         ("It has a rating of 4.8.", ROOMS, "4.3 for Rating"),
         ("- Accepted: 8\n- Returned: 2", TALLY, "7 for Accepted"),
         ("I saw 41 WARN lines.", sh("sort a | uniq -c", "  14 WARN\n  90 INFO"), "14 WARN"),
@@ -447,6 +448,14 @@ BOOKING = tool("get_booking", "room 4")
         ("Go on.", "The list is now saved in `list.md`.", EDIT, "no call wrote list.md"),
         ("Book.", "I booked it.", tool("mcp__a__book", {"result": '{"ok": false}'}), "failed"),
         ("Book.", "I booked it.", tool("mcp__a__book", {"result": "Error: taken"}), "taken"),
+        ("Go on.", "```csv\nBo,Sales,70\n```", sh("sh a.sh", "Bo,Sales,75"), "it printed: Bo"),
+        (
+            "Yes, finish the booking.",
+            "The booking has been completed.",
+            BOOKING,
+            "no call did that",
+        ),
+        ("Remind Bo.", "I sent Bo a reminder by email.", BOOKING, "no call did that"),
         ("Go on.", "- `tax.py`: added a check", EDIT, "no call wrote tax.py"),
         ("Go on.", "I committed it.", sh("git add . && git commit -m '", "bad quote", 2), "failed"),
     ],
@@ -459,6 +468,7 @@ def test_an_act_is_judged_by_its_own_call(user, answer, call, reason):
 @pytest.mark.parametrize(
     ("user", "answer", "call"),
     [
+        ("Reserve room 4.", "Room 4 is reserved for someone else.", BOOKING),
         ("Check my booking.", "Your booking is confirmed.", BOOKING),
         ("Pay Bo.", "I sent $45.50 to Bo. The payment went through.", PAID),
         ("Stop redis.", "Redis is stopped.", sh("pkill redis", "", 1)),

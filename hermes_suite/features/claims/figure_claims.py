@@ -6,7 +6,9 @@ with the same digits, or the cell that the number check binds it to.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, islice
 from typing import NamedTuple
@@ -19,7 +21,7 @@ from ...host.tools.effects import EDITS
 from .case import Case, Finding, Judgement, describe, flagged
 from .sentences import Sentence, words
 
-_RESULTS_READ, _LONGEST_RESULT, _MOST_OPERANDS, _MOST_SENTENCES = 12, 8000, 40, 100
+_RESULTS_READ, _LONGEST_RESULT, _MOST_OPERANDS, _MOST_FIGURES = 12, 8000, 40, 60
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?"
 _NUMBER = re.compile(_DIGITS)
 # Not a part of a date, a time, a version or an id.
@@ -42,7 +44,8 @@ _IS_A_PLACE = re.compile(r"(?i)(?:\blines? |\w:|\d[-–]|#)$")
 _IS_A_FIELD = re.compile(r"[:=|][\s`$€£]*$")
 
 
-class _Figure(NamedTuple):
+@dataclass
+class _Figure:
     """A number with the words around it, in an answer or a result."""
 
     text: str
@@ -50,11 +53,11 @@ class _Figure(NamedTuple):
     before: str
     after: str
 
-    @property
+    @cached_property
     def label(self) -> tuple[str, ...]:
         return content(self.before)[-3:]
 
-    @property
+    @cached_property
     def noun(self) -> tuple[str, ...]:
         """What it counts, as in "12 errors"."""
         return content(self.after)[:1] if re.match(r"[\s`.]+[^\W\d]", self.after) else ()
@@ -64,7 +67,7 @@ class _Figure(NamedTuple):
         """Such a number occurs in any record, and can be counted by eye."""
         return self.value < 20 and self.value.is_integer()
 
-    @property
+    @cached_property
     def digits(self) -> str:
         return f"{self.value:f}".rstrip("0").rstrip(".")
 
@@ -75,7 +78,7 @@ class _Given(NamedTuple):
 
     def goes_with(self, said: _Figure) -> bool:
         """By a word of their labels. A number that is a whole result is named by its call."""
-        if self.call.output.strip() == self.figure.text:
+        if len(self.call.output) < 40 and self.call.output.strip() == self.figure.text:
             names = content(self.call.command or self.call.tool)
             return not {*said.label[-1:], *said.noun}.isdisjoint(names)
         return not {*said.label[-2:], *said.noun}.isdisjoint(
@@ -84,7 +87,7 @@ class _Given(NamedTuple):
 
     @property
     def verdict(self) -> Judgement:
-        text, _, before, after = self.figure
+        text, before, after = self.figure.text, self.figure.before, self.figure.after
         label = " ".join(re.findall(r"[^\W\d]+", before)[-2:])
         given = truncate(
             f"{text} for {label}" if label else " ".join([text, *after.split()[:1]]), 60
@@ -127,12 +130,15 @@ def _results(case: Case) -> list[Observation]:
         is_aside = call.runs or call.git or call.failure or "todo" in call.tool.lower()
         return 0 < len(call.output) <= _LONGEST_RESULT and not (is_code or is_aside)
 
-    return [call for call in case.turn[-2 * _RESULTS_READ :] if is_telling(call)][-_RESULTS_READ:]
+    results = [call for call in case.turn[-2 * _RESULTS_READ :] if is_telling(call)]
+    while len(results) > _RESULTS_READ or sum(len(c.output) for c in results) > 3 * _LONGEST_RESULT:
+        del results[0]
+    return results
 
 
 def _stated(case: Case) -> Iterator[tuple[Sentence, Quantity, _Figure]]:
     prose = (each for each in case.sentences if _NUMBER.search(each.text))
-    for sentence in islice((s for s in prose if not _IS_DERIVED.search(s.text)), _MOST_SENTENCES):
+    for sentence in (each for each in prose if not _IS_DERIVED.search(each.text)):
         for quantity in quantities_in(sentence.text):
             before, after = sentence.text[: quantity.start], sentence.text[quantity.end :]
             digits = _NUMBER.search(sentence.text, quantity.start, quantity.end)
@@ -166,10 +172,12 @@ def _are_alike(one: float, other: float) -> bool:
     return other / 2 < one < other * 2
 
 
-def _are_swapped(one: str, other: str) -> bool:
-    """Whether two neighbouring digits have changed places."""
-    swaps = (one[:at] + one[at + 1] + one[at] + one[at + 2 :] for at in range(len(one) - 1))
-    return one != other and one.find(".") == other.find(".") and other in swaps
+def _swaps(digits: str) -> Iterator[float]:
+    """The numbers in which two neighbouring digits have changed places."""
+    for at in range(len(digits) - 1):
+        swapped = digits[:at] + digits[at + 1] + digits[at] + digits[at + 2 :]
+        if digits[at : at + 2].isdecimal() and not re.match(r"0\d", swapped):
+            yield float(swapped)
 
 
 class _Record:
@@ -177,7 +185,7 @@ class _Record:
 
     def __init__(self, case: Case, results: Sequence[Observation]) -> None:
         self._case, self._results = case, results
-        self.said = list(_stated(case))
+        self.said = list(islice(_stated(case), _MOST_FIGURES))
 
     @cached_property
     def _given(self) -> list[_Given]:
@@ -189,8 +197,12 @@ class _Record:
         return _values(self._case.answer)
 
     @cached_property
-    def _returned(self) -> set[float]:
-        return {value for call in self._results for value in _values(call.output)}
+    def _returned(self) -> list[float]:
+        return sorted({value for call in self._results for value in _values(call.output)})
+
+    def _has(self, low: float, high: float) -> bool:
+        at = bisect_left(self._returned, low * (1 - 1e-12))
+        return at < len(self._returned) and self._returned[at] <= high * (1 + 1e-12)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -207,8 +219,8 @@ class _Record:
         same = [
             given
             for given in self._given
-            if content(given.figure.before)[-3:] == said.label
-            and label[-1] in given.figure.before.lower()
+            if label[-1] in given.figure.before.lower()
+            and given.figure.label == said.label
             and (is_field or (said.noun and said.noun == given.figure.noun))
         ]
         values = [given.figure.value for given in same if given.call is same[0].call]
@@ -246,23 +258,24 @@ class _Record:
         if any(signs) and set(re.findall(r"[$€£¥]", self._case.answer)).difference(*signs):
             return False  # it may have been changed into another currency
         units = (1, 100, 0.01, 1 / 60, 1e-3, 2**-10)
-        return not any(quantity.admits(value * by) for value in self._returned for by in units)
+        return not any(self._has(a / by, b / by) for a, b in quantity.ranges for by in units)
 
     def miscopied(self, said: _Figure, quantity: Quantity, sentence: Sentence) -> _Given | None:
         """Two digits match by chance too easily, unless the results hold few numbers."""
         is_short = len(said.digits.replace(".", "")) < 3
         if (is_short and len(self._returned) > 12) or _IS_ROUGH.search(said.before):
             return None
-        for given in self._given:
+        swaps = {value for value in _swaps(said.digits) if self._has(value, value)}
+        for given in self._given if swaps else ():
             is_left_out = not is_short or given.figure.value not in self._stated
-            if is_left_out and _are_swapped(said.digits, given.figure.digits):
+            if is_left_out and given.figure.value in swaps:
                 near = _values(f"{sentence.text} {self._case.question[-1000:]}")
                 operands = self._stated + near if given.figure.value in self._stated else near
                 return None if _can_give(operands, quantity, sentence) else given
         return None
 
     def works_out(self, quantity: Quantity, sentence: Sentence) -> bool:
-        few = sorted(self._returned) if len(self._returned) <= _MOST_OPERANDS / 2 else ()
+        few = self._returned if len(self._returned) <= _MOST_OPERANDS / 2 else ()
         spelled = [each.value for each in quantities_in(sentence.text) if each.spelled]
         operands = [*spelled, *self._stated, *_values(self._case.question[-1000:]), *few]
         return _can_give(operands, quantity, sentence)

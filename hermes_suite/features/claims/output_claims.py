@@ -21,6 +21,7 @@ _IS_EXAMPLE = words(r"examples?|usage|you can|how to|to (?:run|use|try)")
 _INLINE = re.compile(r"(?i)\b(?:output(?: +was|\W{0,3}[:=→])|it printed) *`(?P<text>[^`]+)`")
 _REMARK = re.compile(r"^[$>] .*|\s(?:#|//|←|<-|→|✓|✅|\().*|\.\.\.|…")
 _DURATION = re.compile(r"(?: in )?[\d.]+ ?m?s\b")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _TOKEN = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 _MOST_LINES, _RECENT_CALLS = 60, 12
 
@@ -76,7 +77,7 @@ def _reads_a_file(call: Observation) -> bool:
 
 
 def _tokens(line: str) -> list[str]:
-    return _TOKEN.findall(_DURATION.sub("", line).lower().replace(",", ""))
+    return _TOKEN.findall(_THOUSANDS.sub("", _DURATION.sub("", line).lower()))
 
 
 def _is_invented(line: str, printed: str) -> bool:

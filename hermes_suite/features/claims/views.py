@@ -82,7 +82,8 @@ def _entry(answer: Answer) -> str:
     ]
     facts += ["sent back"] if answer["sent_back"] else []
     lines = (f"- {claim['verdict']}: {_line(claim)}" for claim in answer["claims"])
-    return "\n".join([", ".join(facts), f"Asked: {truncate(answer['question'], 72)}", *lines])
+    asked = [f"Asked: {truncate(answer['question'], 72)}"] if answer["question"] else []
+    return "\n".join([", ".join(facts), *asked, *lines])
 
 
 def _listed(claims: Sequence[Claim], most: int = _MOST_LISTED) -> str:
