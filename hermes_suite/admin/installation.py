@@ -51,7 +51,7 @@ def recover(
     erase: Annotated[bool, "Delete what is kept of it, for good."] = False,
     yes: Yes = False,
 ) -> Result:
-    """Give this profile the checkpoints of one deleted within the last 30 days."""
+    """Bring back, into this profile, one that was deleted within the last 30 days."""
     kept = state_folder.orphans(call.profile.root)
     if not name:
         listed = ({"name": o.name, "id": o.folder.name, "kept_until": o.expires} for o in kept)
@@ -68,13 +68,16 @@ def recover(
             f"  hermes -p {orphan.name} suite recover {name}"
         )
     call.confirm(
-        f"Profile {call.profile.name} gets the checkpoints, receipts and sync of the deleted "
-        f"{orphan.name}. Its own are kept aside for {state_folder.KEPT_DAYS} days.",
+        f"Profile {call.profile.name} gets the memory, skills, settings and conversations of the "
+        f"deleted {orphan.name}, beside any that only it has. It also gets its checkpoints, "
+        f"receipts and sync, and its own are kept aside for {state_folder.KEPT_DAYS} days.",
         yes,
     )
     state_folder.adopt(call.profile.home, orphan)
-    restore = f"hermes -p {call.profile.name} suite checkpoints restore latest"
-    return {"summary": f"Its checkpoints are back. For its memory and skills, now run: {restore}"}
+    from ..snapshots.restore import restore_beside
+
+    # At once, since a sync would take all that this profile lacks for deletions.
+    return restore_beside(call)
 
 
 def deleted_profiles(call: Call) -> list[str]:

@@ -201,7 +201,8 @@ def _move(source: Path, target: Path) -> None:
 
 def _make_private(folder: Path) -> None:
     """`hermes import` drops permissions. The folder comes last, as the sign of being done."""
-    if os.name == "posix" and folder.stat().st_mode & 0o077:
+    signs = (folder, *folder.glob("*/*key*"))  # an import leaves a folder that is there as it is
+    if os.name == "posix" and any(sign.stat().st_mode & 0o077 for sign in signs):
         for path in (folder.parent, *folder.rglob("*"), folder):
             if not path.is_symlink():
                 path.chmod(path.stat().st_mode & 0o700)

@@ -45,7 +45,7 @@ def take(
         name=timeline.next_name(vault), parent_tree=last.tree if last else "", **fields
     )
     if not last:
-        new = new._replace(cause="first checkpoint", conversation="")
+        new = new._replace(cause=timeline.FIRST, conversation="")
     elif is_same and not new.restore:
         new = new._replace(cause="history only")
     watch, losses = loss_alarm.find_losses(vault, last if watched else None, new)

@@ -22,7 +22,7 @@ from ..host.home import brain
 from ..vault import trees
 from ..vault.store import Vault
 from ..vault.trees import FILE, FOLDER, LINK, Change, Entry
-from . import databases, diff, links, platform, scanner, timeline
+from . import databases, diff, links, other_keys, platform, scanner, timeline
 from .create import take
 from .links import Links
 from .scanner import Identity, identity_of
@@ -43,16 +43,17 @@ class Outdated(SuiteError):
 
 @contextmanager
 def open_vault(profile: Profile) -> Iterator[Vault]:
-    """For a command: no pack goes while it runs, and a restore that was cut short is finished."""
+    """For a command: no pack goes while it runs, and the vault is first put in order."""
     with Vault(vault_folder(profile)) as vault, vault.keeping_packs():
-        if (vault.folder / JOURNAL).exists():
+        if (vault.folder / JOURNAL).exists() or not other_keys.is_settled(vault):
             with vault.publishing():
                 finish_restore(vault, profile)
         yield vault
 
 
 def finish_restore(vault: Vault, profile: Profile) -> None:
-    """Needs `vault.publishing`."""
+    """Needs `vault.publishing`. Finishes what a restore, or `hermes import`, has left half done."""
+    other_keys.settle(vault, profile)
     if (vault.folder / JOURNAL).exists():
         resume(vault, profile)
 

@@ -6,7 +6,7 @@ from typing import Any
 from ..core import inbox
 from ..core.command import BaseResult, Call, Result
 from ..core.errors import SuiteError, Unconfirmed
-from ..core.text import join_items
+from ..core.text import format_time, join_items
 from ..host.home import brain
 from . import diff, loss_alarm, timeline
 from .create import live_state, take
@@ -120,7 +120,24 @@ def restore(call: Call, fields: Mapping[str, Any], digest: str) -> Result:
             changes=items,
             headline=headline,
         )
-        return {**result, "summary": "\n".join([*lines, *planned.notes, *notes, *planned.skipped])}
+        notes = [*planned.notes, *notes, *planned.skipped]
+        return {**result, "notes": notes, "summary": "\n".join([*lines, *notes])}
+
+
+def restore_beside(call: Call) -> Result:
+    """The latest checkpoint and conversations, in a new home that also keeps what only it has."""
+    with open_vault(call.profile) as vault:
+        last, history = timeline.head(vault), timeline.with_history(vault)
+    if not last:
+        return {"summary": "It is back, but had no checkpoint to take memory and skills from."}
+    first = restore(call, RestoreRequest(last.id)._asdict(), "")
+    more = [RestoreRequest(first["safety"], missing=True)]
+    more += [RestoreRequest(history.id, ["history"], missing=True)] if history else []
+    results = [first, *(restore(call, request._asdict(), "") for request in more)]
+    summary = f"It is back as it was on {format_time(last.time)}."
+    notes = [note for result in results for note in result["notes"]]
+    is_whole = all(result["status"] == "ok" for result in results)
+    return {"status": "ok" if is_whole else "partial", "summary": "\n".join([summary, *notes])}
 
 
 def _headline(plan: RestorePlan, changed: bool) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from ..vault.store import Vault
 
 FOREVER = 1e18
 LATEST = re.compile(r"latest(?:~(\d{1,9}))?")
-OUTSIDE, UNDO, SYNC = "outside Hermes", "undo", "sync"
+FIRST, OUTSIDE, UNDO, SYNC = "first checkpoint", "outside Hermes", "undo", "sync"
 
 
 class Checkpoint(NamedTuple):

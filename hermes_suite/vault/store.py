@@ -18,7 +18,7 @@ from .packs import Index, PackWriter, index_copies, indexes_in
 _PACK_SIZE, _MOST_AT_HAND = 32_000_000, 100_000_000
 _OPEN_PACKS, _FEW_LOOKUPS = 16, 64
 # A pack never changes and its name is random, so its index holds for as long as it exists.
-_indexes: dict[Path, dict[str, Index]] = {}
+_indexes: dict[tuple[Path, bytes], dict[str, Index]] = {}
 
 
 class Vault:
@@ -86,13 +86,13 @@ class Vault:
     @cached_property
     def indexes(self) -> dict[str, Index]:
         """By pack name. A pack whose index is lost is left out."""
-        known = _indexes.get(self.folder, {})
+        known = _indexes.get(place := (self.folder, self.key.master), {})
         names = (name for name in os.listdir(self.packs) if name.endswith(".pack"))  # noqa: PTH208
         found = {
             n: known.get(n) or next(filter(None, index_copies(self.packs / n, self.key)), None)
             for n in names
         }
-        _indexes[self.folder] = whole = {name: index for name, index in found.items() if index}
+        _indexes[place] = whole = {name: index for name, index in found.items() if index}
         return dict(whole)
 
     @cached_property

@@ -103,6 +103,7 @@ def test_a_copied_home_becomes_a_device_of_its_own(both, device):
 
 def test_pruning_spares_a_device_that_was_away(both, device, folder, monkeypatch):
     laptop, server = both
+    laptop("off", "checkpoints")  # whose copy would hold each version
     server.write("skins/away", "made long ago")
     server("sync", "pull", "--yes")
     start = time.time()

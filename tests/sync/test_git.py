@@ -1,11 +1,13 @@
 """A forced push takes only sync's own commits."""
 
+import os
 import subprocess
 
 import pytest
 
 from hermes_suite.core.profile import Profile
 from hermes_suite.features.sync.remotes import connect
+from hermes_suite.features.sync.settings import write_status
 
 from .steps import MEMORY, settle
 
@@ -68,3 +70,22 @@ def test_pushes_that_race_with_the_forced_one_are_kept(git, tmp_path):
     other.write({"after": b"4"})
     assert one.names() == {"a", "before", "after"}
     assert " old" not in git("rev-list", "--objects", "--all")
+
+
+def test_the_automatic_sync_drops_a_history_that_outweighs_the_files(
+    git, pair, tmp_path, monkeypatch
+):
+    laptop, server = pair(tmp_path / "remote.git")
+    laptop.run_job()
+    assert int(git("rev-list", "--count", "hermes-suite")) > 1
+    monkeypatch.setattr("hermes_suite.features.sync.remotes.git._SLACK_BYTES", 0)
+    remote = connect(f"git+{tmp_path / 'remote.git'}", Profile(laptop.home))
+    remote.names()
+    remote.write({"old": os.urandom(500_000)})
+    remote.write(delete=["old"])
+    write_status(Profile(laptop.home), weighed=0)  # a day later
+    laptop.write(MEMORY, news := laptop.read(MEMORY) + "\n§\nNews.")
+    laptop.run_job()
+    assert int(git("rev-list", "--count", "hermes-suite")) == 1
+    server.sync()
+    assert server.read(MEMORY) == news

@@ -251,3 +251,21 @@ def test_a_conflict_follows_its_skill_to_another_category(ship):
     laptop.sync()
     laptop.approve_all()
     assert (skill(laptop, "writing/ship"), skill(laptop, "ops/ship")) == (theirs, {})
+
+
+@pytest.mark.parametrize("path", [MEMORY, "SOUL.md"])
+def test_whoever_is_overruled_by_an_offline_decision_is_told(both, folder, path):
+    laptop, server = both
+    laptop.write(path, laptop.read(path) + "\n§\nDeploy on Monday.")
+    settle(laptop, server)
+    laptop.change(path, "Monday", "Tuesday")
+    server.change(path, "Monday", "Friday")
+    settle(laptop, server)
+    away = folder.rename(folder.with_name("away"))
+    laptop("reject", laptop("inbox")["items"][0]["id"])
+    server.approve_all()
+    away.rename(folder)
+    settle(server, laptop)
+    assert laptop.read(path) == server.read(path)
+    assert "You kept one version of" in str(laptop("status")["notices"])
+    assert server("status")["notices"] == []

@@ -61,6 +61,8 @@ def _titles(profile: Profile, sessions: Collection[str]) -> dict[str, str]:
 
 def _entries(vault: Vault, selection: Selection, text: str, mask: diff.Mask) -> Iterator[Result]:
     for new, old in pairwise(timeline.newest_first(vault)):
+        if not new.parent_tree and (new.cause == timeline.FIRST or new.time < old.time):
+            continue  # the checkpoints of another device begin here
         every = trees.changes(vault, old.tree, new.tree, selection.leads_to)
         changes = [change for change in every if selection.covers(change.path)]
         items = (

@@ -12,7 +12,7 @@ from ...core.files import private_folder, write_atomically
 from ...core.text import join_items, pluralize
 from ...host.history.sessions import database_of
 from ...host.home import brain
-from ...snapshots import conversations, scanner, timeline
+from ...snapshots import conversations, other_keys, scanner, timeline
 from ...snapshots.create import take
 from ...snapshots.journal import JOURNAL, open_vault
 from ...snapshots.settings import vault_folder
@@ -108,6 +108,8 @@ def _mend_unasked(call: Call) -> None:
 def repair_vault(call: Call) -> Result:
     """From the remote, or else from the live file, which heals every checkpoint that has it."""
     with Vault(vault_folder(call.profile)) as vault, vault.keeping_packs():
+        with vault.publishing():
+            other_keys.settle(vault, call.profile)
         first = _examine(vault, call.progress)
     notes = call.suite.emit(VaultDamaged(call, first.packs, first.records)) if first.damage else []
     with Vault(vault_folder(call.profile)) as vault, vault.keeping_packs(), vault.publishing():

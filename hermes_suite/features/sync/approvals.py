@@ -48,6 +48,8 @@ def offer(replica: Replica, planned: Plan, again: bool = False) -> list[dict[str
         for kind in (kind for kind in held if again or kind not in offered):
             names = join_items((display_name(change.path) for change in held[kind]), 3)
             summary = f"Sync holds {pluralize(len(held[kind]), 'change')} ({kind}): {names}."
+            if held[kind].keys() & planned.held_out.keys():  # beside an item that undoes the loss
+                summary = f"Delete on all your devices what was lost here? {summary}"
             inbox.add(profile, "sync", summary, {"held": kind}, digests[kind])
             offered[kind] = digests[kind]
         for name in [name for name in found if name not in asked][
@@ -119,6 +121,7 @@ def approve(call: Call, request: Mapping[str, Any], shown_digest: str) -> Result
             if not released.isdisjoint(planned.held_out):
                 replica.state.before_deletion = replica.state.base
                 planned = make_plan(replica, released)
+                plan.take_checkpoint(call, watched=False)  # the owner has agreed to this loss
         is_for_others = bool(name or released.difference(planned.held_in))
         planned, lines = planned.taking(released), []
         plan.commit(replica, planned)
@@ -139,7 +142,9 @@ def reject(call: Call, request: Mapping[str, Any]) -> None:
         return
     with _decision(call, fetch=kind != "code") as (replica, planned, transfer):
         if name:
-            _settle(replica, planned, _conflict(replica, planned, name), [])
+            conflict = _conflict(replica, planned, name)
+            conflicts.note_kept(replica, conflict)
+            _settle(replica, planned, conflict, [])
         elif losses := _incoming_losses(planned, kind):
             _commit_edits(replica, planned, {c.path: _before_loss(replica, c) for c in losses})
         else:

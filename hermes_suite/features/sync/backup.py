@@ -17,7 +17,7 @@ from ...core.errors import SuiteError, UsageError
 from ...core.profile import Profile
 from ...core.text import format_time, join_items, pluralize
 from ...host.home import brain
-from ...snapshots import create, scanner, timeline
+from ...snapshots import create, other_keys, timeline
 from ...snapshots.journal import apply, open_vault
 from ...vault import keys, trees
 from ...vault.keys import Damaged
@@ -27,7 +27,6 @@ from .replica import Replica, new_salt
 from .settings import sync_folder
 from .transfer import Transfer, visit
 
-_TREES = ("tree", "history")
 _AT_ONCE = 8
 
 
@@ -205,7 +204,7 @@ def bring_memory_databases(call: Call, copy: Copy) -> list[str]:
 def _ensure_whole(local: Vault, records: Collection[dict[str, Any]]) -> None:
     """Damage here must not cost the copy that can mend it."""
     seen, read = set[str](), set[str]()
-    for root in (record.get(key) for record in records for key in _TREES):
+    for root in (record.get(key) for record in records for key in other_keys.TREES):
         if not all(map(local.has, trees.reach(local, root, seen, read))):
             raise SuiteError("A checkpoint is damaged. Run: hermes suite checkpoints repair")
 
@@ -246,8 +245,8 @@ def recover(call: Call, typed: str) -> Result:
     return {"added": added, "summary": summary}
 
 
-def adopt(call: Call, copy: Copy) -> int:
-    """Its checkpoints are written again under this vault's key, and keep their ids and pins."""
+def adopt(call: Call, copy: Copy, cause: str = timeline.OUTSIDE) -> int:
+    """Adds its checkpoints. `cause` is that of whatever has changed here since the last one."""
     with copy.open() as theirs, open_vault(call.profile) as local:
         known = {name.partition("-")[2]: name for name in local.record_names()}
         records = {n.partition("-")[2]: r for n, r in sorted(copy.listed["records"].items())}
@@ -255,24 +254,15 @@ def adopt(call: Call, copy: Copy) -> int:
         # A device goes on adding its conversations to its newest checkpoint that has any.
         grown = [n for n in records if n in known and "history" in records[n]][-1:]
         ids: dict[str, str] = {}
-        for number, record in enumerate(new.values()):
+        for number, name in enumerate(new):
             call.progress("Copying checkpoints", number / len(new))
-            record |= {
-                k: trees.copied(theirs, local, record[k], ids) for k in _TREES if k in record
-            }
+            new[name] = other_keys.copy_record(theirs, local, new[name], ids)
         histories = {
             known[n]: trees.copied(theirs, local, records[n]["history"], ids) for n in grown
         }
         with local.publishing():
-            create.take(local, call.profile, watched=False)
+            create.take(local, call.profile, watched=False, cause=cause)
             for name, history in histories.items():
                 timeline.save(local, timeline.load(local, name)._replace(history=history))
-            for name, record in new.items():
-                place = timeline.next_name(local).partition("-")[0]
-                parent = ids.get(record.get("parent_tree", ""), "")
-                # `undo` is for this home's own restores.
-                fields: dict[str, Any] = {"parent_tree": parent, "restore": None}
-                timeline.save(local, timeline.from_record(f"{place}-{name}", record | fields))
-            scanner.start_afresh(local)
-            create.take(local, call.profile, watched=False, cause="back to this device")
+            other_keys.append(local, call.profile, new, "back to this device")
     return len(new)

@@ -1,9 +1,12 @@
 """The conflicts in a shared state, each with the changes that would take its other version."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ...core.text import format_time
+from ...core import notices
+from ...core.notices import Notice
+from ...core.text import format_time, join_items
 from ...host.home import brain
 from ...snapshots.diff import entries
 from ...vault import trees
@@ -13,6 +16,8 @@ from . import skills
 from .merge import CONFLICTS, DELETED, ENTRIES_OF, ENTRY, SKILL, settled_mark, store_file
 from .portable import display_name
 from .replica import Replica
+
+_MOST_KEPT = 100
 
 
 class Conflict(NamedTuple):
@@ -101,6 +106,41 @@ def summarise(replica: Replica, conflict: Conflict) -> str:
         f"Two devices changed {what}. The version in use is from {in_use}, the other from "
         f"{other}. Approve to take the other, shown with +, or reject to keep the one in use."
     )
+
+
+def note_kept(replica: Replica, conflict: Conflict) -> None:
+    """Another device may take the other version before it hears of this, and would then win."""
+    vault, state = replica.vault, replica.state
+    kept = [[c.path, name] for c in conflict.changes for name in sorted(_brought_by(vault, c))]
+    state.kept = [*state.kept, *kept][-_MOST_KEPT:]
+
+
+def tell_of_overruled(replica: Replica, arrived: Sequence[Change]) -> list[str]:
+    state = replica.state
+    paths = {path for path, _ in state.kept}
+    brought = [
+        [c.path, name] for c in arrived if c.path in paths for name in _brought_by(replica.vault, c)
+    ]
+    if not (overruled := {path for path, name in state.kept if [path, name] in brought}):
+        return []
+    state.kept = [pair for pair in state.kept if pair[0] not in overruled]
+    text = (
+        f"You kept one version of {join_items(map(display_name, sorted(overruled)), 3)} here, but "
+        "the other was taken on another device, and is now in use. "
+        "To find yours: hermes suite checkpoints log"
+    )
+    notices.report(
+        replica.profile, "sync overruled", {str(time.time()): Notice(text, stands=False)}
+    )
+    return [text]
+
+
+def _brought_by(vault: Vault, change: Change) -> set[str]:
+    """The id of the new file, or of each new entry of a memory."""
+    if change.path not in brain.MEMORY_LIMITS:
+        return {change.after.id if change.after else ""}
+    new = set(entries(vault, change.after)).difference(entries(vault, change.before))
+    return {vault.key.name(brain.memory_file([entry])) for entry in new}
 
 
 def _origin(replica: Replica, has: Callable[[str], bool]) -> str:

@@ -98,6 +98,7 @@ def _note_failure(profile: Profile, error: Exception) -> None:
 
 def _recover(call: Call) -> None:
     """The checkpoints that `init` has offered. They take long, and nothing waits for them."""
+    from ...snapshots.timeline import SYNC
     from . import backup
     from .transfer import visit
 
@@ -105,7 +106,7 @@ def _recover(call: Call) -> None:
         write_status(call.profile, to_recover=False)  # a damaged copy must not stop every sync
         for copy in backup.of_others(replica, transfer):
             try:
-                backup.adopt(call, copy)
+                backup.adopt(call, copy, SYNC)
             except (SuiteError, OSError) as error:
                 text = f"The checkpoints of {copy.device} were not added. {error}"
                 again = notices.Action("Try again", "sync recover", {"device": copy.name})

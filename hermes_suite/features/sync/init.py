@@ -14,7 +14,7 @@ from ...host.system_prompt import refresh_tool_list
 from ...vault import keys, trees
 from ...vault.store import Vault
 from . import backup, conversations, devices, holds, new_skills, passphrase, remotes, report, run
-from .plan import Plan, make_plan
+from .plan import Plan, make_plan, take_checkpoint
 from .replica import Replica, State, new_salt, stored_state, sync_lock, vault_path
 from .settings import BACKUP, is_on, read_status, status_file, switches, write_status
 from .transfer import visit
@@ -84,6 +84,8 @@ def _first_sync(call: Call, yes: bool) -> Result:
         copies = backup.of_others(replica, transfer)
         folders = new_skills.find(replica) if is_new else {}
         planned = whole = make_plan(replica, without=folders if yes else ())
+        if planned.outgoing:
+            take_checkpoint(call)
         if is_new:
             held = (change for change, why in planned.held_in.items() if why not in holds.LOSSES)
             whole = planned.taking({*planned.incoming, *held})

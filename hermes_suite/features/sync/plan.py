@@ -1,9 +1,11 @@
 """What a sync would do: this device's edits go into the shared state, and the rest comes back."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ...core.command import Call
 from ...core.errors import SuiteError
 from ...core.hashing import text_digest
 from ...host.home import brain
@@ -14,7 +16,7 @@ from ...snapshots.settings import is_excluded
 from ...vault import trees
 from ...vault.store import Vault
 from ...vault.trees import SKIPPED, Change, Entry
-from . import holds, portable, skills
+from . import holds, imports, portable, skills
 from .merge import merge_edits, store_file
 from .replica import Replica
 from .settings import EXCLUDE
@@ -88,6 +90,7 @@ def make_plan(
 
     Nothing is incoming in the folders `without`.
     """
+    imports.notice_import(replica)
     vault, home = replica.vault, portable.scan(replica)
     here = portable.view(replica, home)
     base, edits, held_out = _edits(replica, here, released)
@@ -104,6 +107,8 @@ def make_plan(
     incoming, held_in, misfits = _arrivals(replica, here, shared, kept_back.union(without))
     if shared == before:
         outgoing = []
+    elif not replica.state.base:  # a new device sends nothing by having what the others have
+        outgoing = [c for c in outgoing if trees.lookup(vault, before, c.path) != c.after]
     return Plan(home, base, shared, outgoing, incoming, held_out, held_in, misfits)
 
 
@@ -112,6 +117,7 @@ def _edits(
 ) -> tuple[str, list[Change], dict[Change, str]]:
     """The base, this device's edits of it, and those of them that are held."""
     vault, base, travels = replica.vault, replica.state.base, _travels(replica)
+    base = base or imports.first_base(replica, here)
     edits = list(trees.file_changes(vault, base, here, travels))
     held = _holds(edits, holds.mass_deletion(vault, edits, base, here), released)
     is_wiped = not any(trees.lookup(vault, here, kind) for kind in ("memories", "skills"))
@@ -165,6 +171,13 @@ def _travels(replica: Replica) -> Callable[[str], bool]:
     return lambda path: (
         path.partition("/")[0] in known and not (patterns and is_excluded(path, patterns))
     )
+
+
+def take_checkpoint(call: Call, watched: bool = True) -> None:
+    """Of edits about to be sent. Otherwise restoring `latest` would undo them on every device."""
+    if call.profile.get(call.suite.feature("checkpoints").toggle):
+        with suppress(SuiteError, OSError), open_vault(call.profile) as vault, vault.publishing():
+            create.take(vault, call.profile, watched=watched)
 
 
 def commit(replica: Replica, plan: Plan) -> None:

@@ -57,6 +57,10 @@ class State:
     """With the vault's key, it names this device's off-site copy."""
     copy_list: str = ""
     """The last list of that copy that this device has written."""
+    keys_written: list[int] = field(default_factory=list)
+    """When the keys of sync and of checkpoints last were, which only an import does again."""
+    kept: list[list[str]] = field(default_factory=list)
+    """For the last conflicts that were rejected here: the path, and the id of the other version."""
     forget_asked: list[dict[str, Any]] = field(default_factory=list)
     """What this device asks the others to forget."""
     forget_seen: list[str] = field(default_factory=list)

@@ -5,11 +5,13 @@ import time
 from ...core import notices
 from ...core.command import Call, Result
 from ...core.errors import SuiteError, Unconfirmed
+from ...snapshots import create, offsite
+from ...snapshots.journal import open_vault
 from ...vault import trees
-from . import approvals, forget, plan, report
+from . import approvals, conflicts, forget, plan, report
 from .plan import Plan, make_plan
 from .replica import Replica
-from .settings import BACKUP, is_on, write_status
+from .settings import BACKUP, is_on, read_status, write_status
 from .transfer import Sender, Transfer, visit
 
 
@@ -21,8 +23,23 @@ def sync(call: Call, *, send: bool, take: bool, yes: bool, automatic: bool = Fal
             if not call.ask(shown):
                 replica.save()
                 raise Unconfirmed(shown)
+        if planned.outgoing and not automatic:  # a turn has taken one before an automatic sync
+            plan.take_checkpoint(call)
         again = take and not automatic
-        return carry_out(call, replica, transfer, planned, send=send, take=take, again=again)
+        result = carry_out(call, replica, transfer, planned, send=send, take=take, again=again)
+        if automatic:
+            _drop_bulky_history(replica, transfer)
+        return result
+
+
+def _drop_bulky_history(replica: Replica, transfer: Transfer) -> None:
+    """Looked at daily, since a remote that refuses has first been sent all its files again."""
+    profile, remote = replica.profile, transfer.storage
+    if abs(time.time() - read_status(profile).get("weighed", 0)) > 86_400:
+        write_status(profile, weighed=time.time())
+        if remote.is_mostly_history() and (why := remote.drop_history()):
+            prune_now = notices.Action("Try again", "sync prune")
+            notices.tell(profile, "sync prune", f"Sync's remote keeps growing. {why}", prune_now)
 
 
 def carry_out(
@@ -45,6 +62,7 @@ def carry_out(
     try:
         if take and planned.incoming:
             notes = plan.write_incoming(replica, planned)
+            notes += conflicts.tell_of_overruled(replica, planned.incoming)
             if back_up:  # otherwise `init` has more to bring
                 write_status(profile, has_taken=True)
     finally:  # a file that is in the way here must not stop the copy
@@ -70,9 +88,7 @@ def carry_out(
 
 
 def _send_copy(call: Call, replica: Replica, transfer: Transfer) -> int:
-    from ...snapshots import create, offsite
     from ...snapshots.conversation_store import save_conversations
-    from ...snapshots.journal import open_vault
     from . import backup
 
     call.progress("Sending checkpoints and conversations", None)
@@ -103,6 +119,7 @@ def prune(call: Call) -> Result:
         before = len(transfer.stored)
         Sender(replica, transfer).send(prune=True)
         replica.save()
-        why = transfer.remote.drop_history()
+        if not (why := transfer.remote.drop_history()):
+            notices.clear(call.profile, "sync prune")
         result = {"files_before": before, "files_after": len(transfer.storage.names())}
         return result | ({"status": "partial", "note": why} if why else {})

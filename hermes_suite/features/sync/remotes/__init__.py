@@ -28,6 +28,10 @@ class Remote(Protocol):
     def write(self, *stages: Uploads, delete: Collection[str] = ()) -> None:
         """Each stage is stored before the next begins, and deleting comes last."""
 
+    def is_mostly_history(self) -> bool:
+        """Whether deleted files take enough room there to be worth a `drop_history`."""
+        return False
+
     def drop_history(self) -> str:
         """Lets go of deleted files, for a remote that keeps them. Gives why it could not."""
         return ""

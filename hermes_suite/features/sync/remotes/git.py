@@ -24,6 +24,7 @@ _INHERITED = re.compile(
 ).fullmatch
 _TOKEN = "HERMES_SUITE_GIT_TOKEN"
 _TRIES = 5
+_SLACK_BYTES = 20_000_000
 _OWN = "Hermes Suite||Sync"  # the committer, their address and the subject
 _STILL_THERE = "The branch's history still has the old files."
 _AGAIN = "Then run: hermes suite sync prune"
@@ -103,6 +104,12 @@ class Repository(Remote):
             content = content_of(upload)
             yield from (f"M 100644 inline {name}\ndata {len(content)}\n".encode(), content, b"\n")
         yield from (f"D {name}\n".encode() for name in delete)
+
+    def is_mostly_history(self) -> bool:
+        listed = self._text("ls-tree", "--long", self._tip).splitlines()
+        in_use = sum(int(size) for line in listed if (size := line.split()[3]).isdecimal())
+        stored = int(self._text("rev-list", "--objects", "--disk-usage", self._tip))
+        return stored > 2 * in_use + _SLACK_BYTES
 
     def drop_history(self) -> str:
         """Sync's commits become one. Anyone else's stay, with all that they build on."""
