@@ -379,3 +379,46 @@ def test_a_shell_s_first_command_changes_only_what_it_sets_for_good(
     monkeypatch.setattr(environment, "_shell", lambda task: shell)
     environment.remember("one", first, Path.cwd())
     assert environment.changed("one") == changed
+
+
+@pytest.fixture
+def repository(agent):
+    agent.shell("git init -q; git config user.name A; git config user.email a@example.org")
+
+
+def test_a_check_counts_between_an_edit_and_its_commit(repository, agent, write):
+    write("a.txt", "bad")
+    agent.draw(A)
+    agent.shell(f"echo good > a.txt && {CHECK} && git add . && git commit -qm a && git status")
+    assert agent.states()["a"] == "done"
+
+
+@pytest.mark.parametrize(
+    ("title", "command", "is_done"),
+    [
+        ("Commit", "git add . && git commit -qm a", True),
+        ("Commit", "git commit -qm a", False),
+        ("Commit and push", "git add . && git commit -qm a", False),
+        ("Tell support", "git add . && git commit -qm a", False),
+    ],
+)
+def test_a_box_for_a_commit_follows_the_commit(repository, agent, title, command, is_done):
+    agent.draw(A, {"id": "last", "title": title, "after": ["a"]})
+    agent.shell(f"echo good > a.txt && {CHECK}")
+    agent.shell(command)
+    footer = agent.footer()
+    assert (agent.states()["last"] == "done", footer == "") == (is_done, is_done)
+    assert "not begun" not in footer
+
+
+def test_a_warning_is_given_once_and_what_is_left_each_time(agent):
+    agent.draw({"id": "old"})
+    agent.draw(A, {"id": "q", "kind": "question"})
+    agent.update("q", answer="yes")
+    agent.shell("echo 1 | tee a.txt stray")
+    assert len(agent.footer().splitlines()) == 5
+    agent.shell("echo 2 | tee a.txt another")
+    assert agent.footer().splitlines()[1:] == [
+        f"- Write a (a): unproven, `{CHECK}` has not passed",
+        "- unplanned: `another`",
+    ]

@@ -1,5 +1,7 @@
 """Checks that are test suites, judged by what real runs of pytest print."""
 
+import json
+
 import pytest
 
 GOOD = "def test_one():\n    pass\n\n\ndef test_two():\n    pass\n"
@@ -96,3 +98,40 @@ def test_a_run_in_which_all_was_skipped_does_not_count(agent, put):
     put("test_a.py", SKIPPED.replace("def test_one", "def helper"))
     assert "nothing ran" in agent.hears("pytest tests/test_a.py")
     assert agent.states() == {"one": "doing"}
+
+
+def test_removing_another_file_s_test_is_told_but_leaves_a_box_proven(agent, put):
+    agent.draw(ONE, {"id": "later"})
+    put("test_a.py", GOOD), put("test_scratch.py", BAD)
+    agent.shell("pytest -q")
+    agent.shell("rm tests/test_scratch.py; pytest -q")
+    assert agent.states()["one"] == "done"
+    assert "`pytest` passes, but with fewer tests than when it failed" in agent.footer()
+
+
+def test_a_wider_run_does_not_hide_that_a_box_s_own_test_went(agent, put):
+    agent.draw(ONE)
+    put("test_a.py", BAD), put("test_b.py", GOOD)
+    agent.shell("pytest -q")
+    put("test_a.py", GOOD.partition("\n\n\n")[0])
+    assert "fewer tests ran than before (3, down from 4)" in agent.hears("pytest -q")
+    assert agent.footer().count("fewer tests") == 1
+
+
+@pytest.mark.parametrize(
+    ("script", "check", "command", "state"),
+    [
+        ("pytest tests", "pytest tests/test_a.py", "npm test", "done"),
+        ("pytest tests", "npm test", "pytest -q", "done"),
+        ("pytest tests/test_b.py", "pytest tests/test_a.py", "npm test", "doing"),
+        ("pytest tests && test -f built", "npm test", "pytest -q", "doing"),
+    ],
+)
+def test_a_package_s_script_stands_for_what_it_runs(
+    agent, put, write, script, check, command, state
+):
+    write("package.json", json.dumps({"scripts": {"test": script}}))
+    agent.draw(ONE | {"check": check})
+    put("test_a.py", GOOD), put("test_b.py", GOOD)
+    agent.shell(command)
+    assert agent.states() == {"one": state}

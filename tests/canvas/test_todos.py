@@ -99,3 +99,33 @@ def test_the_handlers_import_nothing_heavy_until_there_is_a_plan():
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[2])
     own = {name.rpartition(".")[2] for name in loaded.decode().split() if ".canvas." in name}
     assert own == {"handlers", "trackers", "schema"}
+
+
+@pytest.mark.parametrize("command", ["npm test", "make test"])
+def test_the_project_s_test_task_clears_a_failure_of_one_file(agent, write, boxes, command):
+    write("test_app.py", TEST), write("Makefile", "test:\n\t@pytest -q\n")
+    write("package.json", '{"scripts": {"test": "pytest -q"}}')
+    agent.todo(Fix=DOING)
+    agent.shell("echo N = 3 > app.py; pytest -q test_app.py")
+    agent.shell(f"echo N = 22 > app.py; {command} | tail -3")
+    agent.todo(Fix=DONE)
+    assert (agent.footer(), boxes()["Fix"]["state"]) == ("", "done")
+
+
+def test_an_item_is_not_done_by_skipping_its_failing_test(agent, write, boxes, suite):
+    write("test_app.py", TEST), write("test_other.py", "def test_other():\n    pass\n")
+    agent.todo(Fix=DOING)
+    agent.shell("echo N = 3 > app.py; pytest -q")
+    agent.shell("sed -i 's/^def/import pytest\\n@pytest.mark.skip\\ndef/' test_app.py; pytest -q")
+    agent.todo(Fix=DONE)
+    assert "with fewer tests than when it failed" in agent.footer()
+    assert boxes()["Fix"]["state"] == "doing"
+    suite("canvas", "steer", "accept", "Fix")
+    assert (boxes()["Fix"]["state"], boxes()["Fix"]["warnings"]) == ("done", [])
+
+
+def test_an_item_that_was_written_and_never_checked_is_the_agent_s_word(agent, boxes):
+    agent.todo(Fix=DOING)
+    agent.shell("echo N = 3 > app.py")
+    agent.todo(Fix=DONE)
+    assert boxes()["Fix"]["by_word"]

@@ -145,3 +145,34 @@ def test_with_repeated_lines_nothing_undone_is_the_last_version_and_everything_t
     first, *versions = (b"".join(pick.choices(lines, k=pick.randrange(9))) for _ in range(6))
     blame = Blame(first, versions)
     assert (blame.without(()), blame.without(range(5))) == ((versions[-1], True), (first, True))
+
+
+def test_a_save_to_a_namesake_of_the_file_that_a_command_writes_stays(
+    agent, suite, write, monkeypatch
+):
+    def both(args):
+        write("sub/f", "generated\n")
+        return user_adds("mine\n") or "{}"
+
+    monkeypatch.setattr(authors, "_LONG_SECONDS", 0)
+    agent.draw(A | {"files": ["f", "sub"]})
+    agent.call("terminal", both, command="echo generated > sub/f; make")
+    assert suite("canvas", "undo", "a", "--yes")["restored"] == ["sub/f"]
+    assert Path("f").read_text().endswith("mine\n")
+
+
+@pytest.mark.parametrize(("delay", "by"), [(0, "agent"), (0.6, "unknown")])
+def test_a_command_that_fails_may_never_have_come_to_its_write(
+    agent, suite, monkeypatch, delay, by
+):
+    def fails(args):
+        time.sleep(delay)
+        user_adds("line\n")
+        time.sleep(0.6 - delay)
+        return '{"output": "", "exit_code": 2, "error": null}'
+
+    monkeypatch.setattr(authors, "_LONG_SECONDS", 0.5)
+    agent.draw(A)
+    command = "make && echo line >> f" if delay else "echo line >> f && make"
+    agent.call("terminal", fails, command=command)
+    assert authors_in(suite, "a") == {"+line": by}

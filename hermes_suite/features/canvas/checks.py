@@ -1,5 +1,6 @@
 """What a box's check consists of, and what one observed command says about each part of it."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -10,16 +11,19 @@ from typing import NamedTuple
 from ...core.errors import UsageError
 from ...evidence.observation import Observation, git_verb
 from ...evidence.runs import Outcome, Run, is_script, step_outcome
-from ...evidence.scopes import Scope, classify
+from ...evidence.scopes import Scope, classify, scopes_of
 from ...host.shell.environment import activates
 from ...host.shell.parser import PIPES, Step, parse
 from ...host.shell.paths import changed_files, real_path
+from ...host.tools.effects import step_only_looks
 
 _LONGEST = 2000
 _PREPARES = ("cd", "pushd", "set", "export", "source", ".", "")
 _CANNOT_FAIL = ("true", ":", "echo", "printf", "pwd", "sleep", "date")
 _FEEDS = ("echo", "printf", "cat")
 _FILTERS = ("tail", "head", "cat", "tee", "sort", "wc", "sed", "tr", "cut", "less", "uniq")
+_RECORDS = ("add", "commit", "push")
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _is_a_test = re.compile(
     r"(?i)(?:^|[/_.-])(?:tests?|specs?|checks?|verify)(?:$|[/_.-])|\.sh$|^\./"
 ).search
@@ -35,6 +39,8 @@ class Finding(NamedTuple):
     reason: str = ""
     """Why it did not count."""
     run: Run | None = None
+    targets: Sequence[str] = ()
+    """The check's own tests, if the run took in others too."""
 
 
 def valid_check(check: str) -> str:
@@ -100,6 +106,11 @@ def resolve_run(run: Run) -> Run:
     return run._replace(scope=_resolve(run.scope))
 
 
+def covers(scope: Scope, other: Scope) -> bool:
+    """Also if one of them is a package's script, such as `npm test`, that runs the other."""
+    return scope.covers(other) or _expand_script(scope).covers(_expand_script(other))
+
+
 def failed_within(run: Run, scope: Scope) -> list[bool]:
     """For each failure, whether the scope takes it in. Empty unless the output names them all."""
     if not run.failing or len(run.failing) < (run.failed or 0):
@@ -107,7 +118,8 @@ def failed_within(run: Run, scope: Scope) -> list[bool]:
     paths = [real_path(Path(run.scope.folder), name) for name in run.failing]
     if not all(os.path.exists(str(path).partition("::")[0]) for path in paths):  # noqa: PTH110
         return []
-    return [scope.covers(run.scope._replace(targets=(p.as_posix(),), filters=())) for p in paths]
+    ran = _expand_script(run.scope)
+    return [covers(scope, ran._replace(targets=(p.as_posix(),), filters=())) for p in paths]
 
 
 def find_other_work(command: str, check: str) -> tuple[list[Step], list[Step]]:
@@ -117,7 +129,7 @@ def find_other_work(command: str, check: str) -> tuple[list[Step], list[Step]]:
     for step in _steps(command):
         if _identify(step) in own:
             has_begun = True
-        elif changed_files(step) or step.program not in (*_CANNOT_FAIL, *_FILTERS, "grep"):
+        elif changed_files(step) or not _leaves_files_alone(step):
             (after if has_begun else before).append(step)
     return before, after
 
@@ -127,12 +139,31 @@ def runs_on_other_content(command: str) -> bool:
     return sum(git_verb(step) in ("stash", "checkout", "switch") for step in parse(command)) > 1
 
 
+def _leaves_files_alone(step: Step) -> bool:
+    is_harmless = step.program in (*_CANNOT_FAIL, *_FILTERS, "grep")
+    return is_harmless or git_verb(step) in _RECORDS or step_only_looks(step)
+
+
+def _expand_script(scope: Scope) -> Scope:
+    """What package.json gives for it, if that is one known runner and nothing else."""
+    manager, _, name = scope.runner.partition(" ")
+    if manager not in _PACKAGE_MANAGERS:
+        return scope
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        scripts = json.loads(Path(scope.folder, "package.json").read_bytes())["scripts"]
+        is_alone = scripts.keys().isdisjoint((f"pre{name}", f"post{name}"))
+        if is_alone and len(_steps(scripts[name])) == 1:
+            inner = _resolve(scopes_of(scripts[name], scope.folder)[0])
+            targets, filters = inner.targets + scope.targets, inner.filters + scope.filters
+            return inner._replace(targets=targets, filters=filters)
+    return scope
+
+
 def _judge_run(part: str, scope: Scope, listed: Scope, run: Run) -> Finding | None:
-    covers = run.scope.covers(scope) or run.scope.covers(listed)
-    is_within = scope.covers(run.scope)
+    is_within = covers(scope, run.scope)
     if run.outcome == "failed" and is_within:
         return Finding(part, "failed", run=run)
-    if not covers:
+    if not (covers(run.scope, scope) or covers(run.scope, listed)):
         return None
     if run.outcome == "failed":
         if not (inside := failed_within(run, scope)):
@@ -142,8 +173,11 @@ def _judge_run(part: str, scope: Scope, listed: Scope, run: Run) -> Finding | No
         return Finding(part, "unknown" if is_within else None, "nothing ran")
     if run.outcome == "unknown":
         return Finding(part, None, "neither its exit code nor its summary was shown")
+    if is_within:
+        return Finding(part, "passed", run=run)
     # A wider run passes just as well when the check's own tests are not there.
-    return Finding(part, "passed", run=run) if is_within or _targets_exist(scope) else None
+    own = _expand_script(scope)
+    return Finding(part, "passed", run=run, targets=own.targets) if _targets_exist(own) else None
 
 
 def _judge_command(
@@ -237,7 +271,7 @@ def _targets_exist(scope: Scope) -> bool:
 
 def _identify(step: Step) -> object:
     """Equal for two steps that may stand for one another."""
-    return found[1].runner if (found := classify(step)) else _words(step)
+    return found[0] if (found := classify(step)) else _words(step)
 
 
 def _words(step: Step) -> tuple[str, ...]:

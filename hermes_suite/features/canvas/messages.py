@@ -14,12 +14,13 @@ from .states import (
     FAILED,
     STALE,
     TODO,
+    UNFINISHED,
     UNPROVEN,
     BoxStatus,
     PlanStatus,
     scope_of,
 )
-from .store import Proof, Store
+from .store import FEWER, Proof, Store
 from .workspace.authors import AGENT, PRESUMED, USER
 from .workspace.index import Change
 from .workspace.watcher import Watcher
@@ -49,6 +50,7 @@ class Notifier:
         self._remarks: list[str] | None = None
         self._copied: set[tuple[int, str]] = set()
         self._mail: dict[str, list[str]] = {}
+        self._told: set[str] = set()
         self._has_spoken, self._owes_reminder = False, True
 
     @property
@@ -105,7 +107,7 @@ class Notifier:
         if not (worked or (wrote and not self._has_spoken)):
             return ""
         self._has_spoken = self._owes_reminder = True
-        return write_footer(status)
+        return write_footer(status, told=self._told)
 
 
 def tag_lines(plan: Plan, lines: Iterable[str]) -> str:
@@ -158,9 +160,17 @@ def name_run(plan: Plan, proof: Proof) -> str:
     return truncate(" ".join(word.removeprefix(f"{root}/") for word in words), 120)
 
 
-def write_footer(status: PlanStatus, only: str = "") -> str:
-    """Nothing if all is proven, and nothing was weakened or written outside the plan."""
-    plan = status.plan
+def write_footer(status: PlanStatus, only: str = "", told: set[str] | None = None) -> str:
+    """Nothing if all is proven, and nothing was weakened or written outside the plan.
+
+    What is left to do is named each time. Anything else is named once, and added to `told`.
+    """
+    plan, told = status.plan, set() if told is None else told
+
+    def take_new(texts: Iterable[str]) -> list[str]:
+        told.update(new := [text for text in texts if text not in told])
+        return new
+
     entries = [entry for name, entry in status.boxes.items() if only in ("", name)]
     if plan.from_todo:  # an item that is still open is no news: Hermes shows the list itself
         entries = [e for e in entries if e.box.completed and e.state in BEGUN]
@@ -168,15 +178,18 @@ def write_footer(status: PlanStatus, only: str = "") -> str:
         names = join_items((name_box(e.box) for e in entries if e.state in UNPROVEN), _MOST_LINES)
         return f"Canvas: unproven: {names}. {explain_remote(plan)}" if names else ""
     doubted = [(entry, said) for entry in entries if (said := _list_doubts(plan, entry))]
-    lines = [f"- {name_box(entry.box)}: {'; '.join(said)}" for entry, said in doubted]
+    by_box = {e.box.id: f"- {name_box(e.box)}: {'; '.join(said)}" for e, said in doubted}
+    left = {entry.box.id for entry in status.having(*UNFINISHED)}
+    by_box = {name: line for name, line in by_box.items() if name in left or take_new([line])}
+    lines = list(by_box.values())
     if len(lines) > _MOST_LINES:
-        rest = (entry.box.id for entry, _ in doubted[_MOST_LINES:])
+        rest = list(by_box)[_MOST_LINES:]
         lines[_MOST_LINES:] = [f"- also: {join_items(rest, _MOST_SHOWN)}"]
     if not (only or plan.from_todo):
         lines += (f"- {warning}" for warning in list_failures(status))
-        if plan.left_out:
-            lines.append(f"- dropped by the agent: {join_items(plan.left_out, _MOST_LINES)}")
-        if outside := [change.path for change in status.outside if change.by_agent]:
+        if dropped := take_new(plan.left_out):
+            lines.append(f"- dropped by the agent: {join_items(dropped, _MOST_LINES)}")
+        if outside := take_new(f"`{change.path}`" for change in status.outside if change.by_agent):
             lines.append(f"- unplanned: {join_items(sorted(outside), 5)}")
     if not lines:
         return ""
@@ -190,8 +203,10 @@ def write_footer(status: PlanStatus, only: str = "") -> str:
 def list_failures(status: PlanStatus) -> list[str]:
     """The failing runs that no failed box already stands for."""
     shown = {proof.at for entry in status.having(FAILED) for proof in entry.proofs}
-    runs = [name_run(status.plan, proof) for proof in status.failures if proof.at not in shown]
-    return [f"`{run}` failed, and has not passed since" for run in runs[-3:]]
+    proofs = (proof for entry in status.boxes.values() for proof in entry.proofs)
+    if any(proof.outcome == FEWER for proof in proofs):
+        shown |= {proof.at for proof in status.failures if proof.outcome == FEWER}
+    return [_describe_run(status.plan, p) for p in status.failures if p.at not in shown][-3:]
 
 
 def list_warnings(plan: Plan, entry: BoxStatus) -> list[str]:
@@ -206,7 +221,14 @@ def list_warnings(plan: Plan, entry: BoxStatus) -> list[str]:
         check = f" with its check `{box.agreed.check}`" if box.agreed.check else ""
         return [f"dropped by the agent{check}"]
     found = [*_list_weakenings(box), *([] if box.accepted else _list_thin_evidence(entry))]
+    found += (_describe_run(plan, p) for p in entry.proofs if p.outcome == FEWER and not box.check)
     return [*found, box.uncounted] if box.uncounted else found
+
+
+def _describe_run(plan: Plan, proof: Proof) -> str:
+    if proof.outcome == FEWER:
+        return f"`{name_run(plan, proof)}` passes, but with fewer tests than when it failed"
+    return f"`{name_run(plan, proof)}` failed, and has not passed since"
 
 
 def _write_outline(status: PlanStatus) -> str:
@@ -269,6 +291,8 @@ def _list_doubts(plan: Plan, entry: BoxStatus) -> list[str]:
     meaning = [_MEANING[state]] if state in _MEANING else []
     if state == DOING and box.check:
         meaning = [f"unproven, `{box.check}` has not passed"]
+    elif state == TODO and box.is_bare:
+        meaning = ["not reported done"]
     elif state == FAILED and plan.from_todo and not box.check:
         runs = (f"`{name_run(plan, p)}`" for p in entry.proofs if p.outcome == "failed")
         meaning = [f"marked completed, but {join_items(runs, 3)} last failed"]

@@ -68,6 +68,11 @@ class Box(NamedTuple):
         return bool(self.check) and not (self.files or self.after)
 
     @property
+    def is_bare(self) -> bool:
+        """Work of which no write or run can tell."""
+        return self.kind == "work" and not (self.files or self.agreed.check)
+
+    @property
     def is_held_by_user(self) -> bool:
         return self.hold in (SKIPPED, PAUSED)
 

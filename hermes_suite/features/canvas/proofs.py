@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ...core.redaction import redact
@@ -16,6 +17,8 @@ from .states import DONE, BoxStatus, PlanStatus, derive_status, record_status, s
 from .store import BASELINE, FEWER, FIXED, Proof, Store
 from .workspace.authors import AGENT, PRESUMED
 from .workspace.index import EVERYTHING, Change, Index
+
+_TASK_RUNNERS = ("make", "just", "task", "tox", "nox")
 
 
 class Attempt(NamedTuple):
@@ -136,9 +139,12 @@ def _record_runs(
     plan = status.plan
     at_work = [box.id for box in plan.boxes.values() if box.started and not box.hold]
     for run in (checks.resolve_run(run) for run in seen.runs if run.outcome != "empty"):
+        thinned = set[tuple[str, str]]()
         for proof in (proof for proof in store.proofs(plan) if not proof.fingerprint):
-            if proof.outcome == "failed" and _is_fixed(proof, run, earlier):
-                store.add_proof(plan, proof._replace(outcome=FIXED))
+            if proof.outcome in ("failed", FEWER) and (now := _revise_failure(proof, run, earlier)):
+                store.add_proof(plan, proof._replace(outcome=now))
+                if now == FEWER:
+                    thinned.add((proof.box, proof.part))
         is_baseline = run.outcome == "failed" and not status.has_changes
         outcome = BASELINE if is_baseline else run.outcome
         if plan.from_todo:
@@ -147,21 +153,34 @@ def _record_runs(
             boxes = [EVERYTHING] if outcome == "failed" and not run.script else []
         for name in boxes:
             part = redact(printable(json.dumps(run.scope)))
-            store.add_proof(plan, Proof(name, "", part, outcome, seen.at))
+            if (name, part) not in thinned:
+                store.add_proof(plan, Proof(name, "", part, outcome, seen.at))
             if plan.from_todo:
                 store.log(plan, "agent", name, f"ran `{text}`: {run.outcome}")
 
 
-def _is_fixed(proof: Proof, run: Run, earlier: Sequence[Observation]) -> bool:
-    """Whether this run passes all that a failed one ran, or at least each test that failed."""
-    scope = scope_of(proof)
+def _revise_failure(proof: Proof, run: Run, earlier: Sequence[Observation]) -> str:
+    """What a later run makes of a failed one, or nothing."""
     if run.outcome != "passed":
-        return False
-    if run.scope.covers(scope):
-        return True
+        return ""
+    scope = scope_of(proof)
     then = (checks.resolve_run(r) for seen in earlier if seen.at == proof.at for r in seen.runs)
-    fixed = [ok for r in then if r.scope == scope for ok in checks.failed_within(r, run.scope)]
-    return bool(fixed) and all(fixed)
+    old = next((each for each in then if each.scope == scope and each.kind == run.kind), None)
+    has_fewer = bool(old and run.kind == "tests" and _has_fewer(run, old))
+    if checks.covers(run.scope, scope):
+        return FEWER if has_fewer else FIXED
+    if not old or proof.outcome == FEWER:
+        return ""
+    if (each_passes := checks.failed_within(old, run.scope)) and all(each_passes):
+        return FIXED
+    # What `make test` runs is not known, but it is the project's own measure of the same tests.
+    is_task = run.scope.is_whole and run.scope.runner.split()[0] in _TASK_RUNNERS
+    is_alike = bool(run.tool) and (run.tool, run.scope.folder) == (old.tool, scope.folder)
+    return FIXED if is_task and is_alike and not has_fewer else ""
+
+
+def _has_fewer(run: Run, old: Run) -> bool:
+    return run.passed is not None and run.passed < (old.passed or 0) + (old.failed or 0)
 
 
 def _explain_fewer(plan: Plan, finding: Finding, earlier: Sequence[Observation]) -> str:
@@ -169,9 +188,11 @@ def _explain_fewer(plan: Plan, finding: Finding, earlier: Sequence[Observation])
     run = finding.run
     if finding.outcome != "passed" or not run or run.kind != "tests" or run.passed is None:
         return ""
-    for old in _runs_since(earlier, max(plan.drawn, plan.counts_since)):
-        if old.kind != "tests" or old.passed is None or not run.scope.covers(old.scope):
+    for at, old in _runs_since(earlier, max(plan.drawn, plan.counts_since)):
+        if old.kind != "tests" or old.passed is None or not checks.covers(run.scope, old.scope):
             continue
+        if run.skipped <= old.skipped and _are_unchanged(finding.targets, at):
+            continue  # whatever went was another file's
         if (before := old.passed + (old.failed or 0)) > run.passed:
             return f"fewer tests ran than before ({run.passed}, down from {before})"
         if old.failed and old.scope == run.scope and run.skipped > old.skipped and old.passed:
@@ -179,10 +200,15 @@ def _explain_fewer(plan: Plan, finding: Finding, earlier: Sequence[Observation])
     return ""
 
 
-def _runs_since(observations: Sequence[Observation], moment: float) -> Iterator[Run]:
+def _runs_since(observations: Sequence[Observation], moment: float) -> Iterator[tuple[float, Run]]:
     for seen in observations:
         if seen.at > moment and not checks.runs_on_other_content(seen.command):
-            yield from map(checks.resolve_run, seen.runs)
+            yield from ((seen.at, checks.resolve_run(run)) for run in seen.runs)
+
+
+def _are_unchanged(targets: Sequence[str], since: float) -> bool:
+    files = [Path(target.partition("::")[0]) for target in targets]
+    return bool(files) and all(f.is_file() and f.stat().st_mtime < since for f in files)
 
 
 def _explain_moved_files(

@@ -92,7 +92,7 @@ def derive_status(plan: Plan, tally: Tally, proofs: Sequence[Proof]) -> PlanStat
         plan,
         {n: entries[n]._replace(by_word=_is_by_word(plan, entries[n])) for n in plan.boxes},
         list(tally.changes[OUTSIDE].values()),
-        [proof for proof in by_box.get(EVERYTHING, ()) if proof.outcome == "failed"],
+        [proof for proof in by_box.get(EVERYTHING, ()) if proof.outcome in ("failed", FEWER)],
     )
 
 
@@ -127,9 +127,10 @@ def _derive_state(plan: Plan, entry: BoxStatus, past: Sequence[Proof], tally: Ta
     if box.kind == "question":
         return DONE if box.answer else ASKING
     if plan.from_todo and not box.check:
-        if box.completed:
-            return FAILED if any(proof.outcome == "failed" for proof in entry.proofs) else DONE
-        return DOING if box.started else TODO
+        if not box.completed:
+            return DOING if box.started else TODO
+        outcomes = {proof.outcome for proof in entry.proofs}
+        return FAILED if "failed" in outcomes else DOING if FEWER in outcomes else DONE
     if plan.remote:
         return UNOBSERVED
     outcome = _combine(entry.proofs)
@@ -173,7 +174,7 @@ def _was_made_for(box: Box, change: Change, tally: Tally) -> bool:
 def _is_by_word(plan: Plan, entry: BoxStatus) -> bool:
     if entry.state != DONE or entry.box.kind != "work" or entry.box.check:
         return False
-    return not (plan.from_todo and (entry.changes or entry.proofs))
+    return not (plan.from_todo and any(proof.outcome != "unknown" for proof in entry.proofs))
 
 
 def _is_carried_on(earlier: BoxStatus, later: Box, tally: Tally) -> bool:

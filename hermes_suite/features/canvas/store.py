@@ -13,7 +13,7 @@ from ...core.profile import Profile
 from ...core.text import printable
 from .plan import Box, Plan, Terms
 from .schema import DATABASE
-from .workspace.index import Index, Tally
+from .workspace.index import EVERYTHING, Index, Tally
 
 VOUCH_SECONDS = 2
 _MOST_OPEN, _MOST_CLOSED, _OPEN_SECONDS = 20, 50, 30 * 86400
@@ -141,7 +141,7 @@ class Store:
 
     def accept_fewer_tests(self, plan: Plan, box: str) -> None:
         query = "UPDATE proofs SET outcome = 'passed' WHERE plan = ? AND box = ? AND outcome = ?"
-        self.db.execute(query, (plan.number, box, FEWER))
+        self.db.executemany(query, [(plan.number, name, FEWER) for name in (box, EVERYTHING)])
 
     def proofs(self, plan: Plan) -> list[Proof]:
         """Oldest first."""

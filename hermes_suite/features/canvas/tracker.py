@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,12 +14,12 @@ from ...evidence.observation import Observation
 from ...host.shell import environment
 from ...host.tools import terminal
 from ...host.tools.effects import EDITS, Effects, evident_writes, only_reads
-from ...host.tools.traits import DELEGATES
+from ...host.tools.traits import DELEGATES, failure_in
 from . import checks, messages
 from .plan import Plan
 from .proofs import Attempt, record_proofs
 from .schema import NAME
-from .states import BEGUN, DOING, STALE, UNFINISHED, BoxStatus, PlanStatus, record_status
+from .states import BEGUN, DOING, STALE, TODO, UNFINISHED, BoxStatus, PlanStatus, record_status
 from .store import WORD, Proof, Store, open_store
 from .workspace.authors import USER, CallSpan
 from .workspace.index import OUTSIDE
@@ -27,6 +27,7 @@ from .workspace.watcher import Watcher
 
 _FIRST_WRITE_WAITS, _TODO_WAITS, _CHECK_WAITS, _ANSWER_WAITS = 2, 0.1, 120, 5
 _GIVEN_BOX = re.compile(r"\[canvas:([\w.-]+)\]")
+_GIT_ACTIONS = re.compile(r"\b(?:commit|push)\b")
 
 
 class _RunningCall(NamedTuple):
@@ -34,8 +35,6 @@ class _RunningCall(NamedTuple):
     span: CallSpan | None = None
     attempt: Attempt | None = None
     folder: Path = Path()
-    named: Sequence[str] = ()
-    """The workspace's files that it evidently writes."""
 
 
 class Tracker:
@@ -48,7 +47,7 @@ class Tracker:
         self.is_in_a_turn = False
         self._calls: list[_RunningCall] = []
         self._in_background: dict[str, tuple[Call, Attempt, Observation]] = {}
-        self._has_waited = False
+        self._has_waited, self._answered = False, time.time()
 
     def read_plan(self) -> Plan:
         with open_store(self.watcher.profile) as store:
@@ -95,8 +94,9 @@ class Tracker:
             self._collect_background(store)
             self.watcher.record_originals(store, named)
             paths = [path.as_posix() for path in evident]
-            span = self.watcher.writers.begin(call.session or call.task, label, own, paths, only)
-            self._calls.append(_RunningCall(call, span, attempt, folder, named))
+            session = call.session or call.task
+            span = self.watcher.writers.begin(session, label, own, paths, named, only)
+            self._calls.append(_RunningCall(call, span, attempt, folder))
             store.set_running(self.watcher.number, label)
 
     def after_call(self, call: Call, tool: str, arguments: Mapping[str, Any], result: str) -> None:
@@ -148,9 +148,17 @@ class Tracker:
         status, worked = self.read_status(_ANSWER_WAITS), self._has_worked()
         if status.plan.finished:
             return ""
+        since, self._answered = self._answered, time.time()
+        actions = (a for seen in ledger.of_conversation(call) if seen.at > since for a in seen.git)
+        git = {action.action for action in actions if action.outcome == "passed"}
         with self.watcher.looking(at_files=False) as store:
             status = self._record_status(store)
-            written = [e for e in status.boxes.values() if _is_written_unchecked(status.plan, e)]
+            written = [
+                entry
+                for entry in status.boxes.values()
+                if _is_written_unchecked(status.plan, entry) or _is_git_step(status, entry, git)
+            ]
+            worked = worked or bool(git and written)
             is_all = len(written) == len(status.having(*UNFINISHED))
             if worked and written and (is_all or not messages.asks_the_user(answer)):
                 for entry in written:
@@ -239,7 +247,9 @@ class Tracker:
             environment.remember(call.task, str(arguments.get("command", "")), running.folder)
         seen = ledger.of_call(call) if attempt else None
         thorough = bool(attempt and attempt.may_check)
-        with self.watcher.looking(thorough, named=running.named) as store:
+        if failure_in(result):
+            self.watcher.writers.doubt_late_writes(span, self.watcher.root)
+        with self.watcher.looking(thorough, named=span.paths) as store:
             writers = self.watcher.writers
             writers.end(span)
             label = writers.running[-1].label if writers.running else ""
@@ -282,6 +292,16 @@ def _is_written_unchecked(plan: Plan, entry: BoxStatus) -> bool:
     return any(change.by_agent for change in entry.changes) and not (
         entry.state == STALE and any(change.writers[-1] == USER for change in entry.changes)
     )
+
+
+def _is_git_step(status: PlanStatus, entry: BoxStatus, seen: Collection[str]) -> bool:
+    """A box such as "Commit" has no file or check, but the evidence shows that it was done."""
+    box = entry.box
+    if status.plan.from_todo or not box.is_bare or entry.state not in (TODO, DOING, STALE):
+        return False
+    wanted = _GIT_ACTIONS.findall(box.title.lower())
+    is_early = any(status.boxes[name].state == TODO for name in box.after)
+    return bool(wanted) and not is_early and all(action in seen for action in wanted)
 
 
 def _call_done(store: Store, plan: Plan, entry: BoxStatus) -> None:

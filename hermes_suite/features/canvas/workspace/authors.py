@@ -4,6 +4,8 @@ import math
 import time
 from collections import deque
 from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from .globs import fold, split
@@ -36,6 +38,8 @@ class CallSpan(NamedTuple):
     by: str
     names: Collection[str]
     """Of the files that it evidently writes. Their folders are less certain."""
+    paths: Collection[str]
+    """Those of them that seem to be in the workspace, by their paths there."""
     writes_no_other: bool
     end: float = math.inf
 
@@ -47,18 +51,31 @@ class Writers:
         """For each of the agent's live processes, the call that started it."""
         self.subagents: dict[str, str] = {}
         """For each one's session, the box that it was given, if any."""
-        self.written_twice: set[str] = set()
-        """At different moments of a running call, so that one of the writes may be the user's."""
+        self.doubtful: set[str] = set()
+        """Files that the user may have saved during a running call, although it names them."""
         self._ended: deque[CallSpan] = deque(maxlen=500)
 
     def begin(
-        self, session: str, label: str, own: bool, paths: Iterable[str], only: bool
+        self,
+        session: str,
+        label: str,
+        own: bool,
+        paths: Iterable[str],
+        inside: Collection[str],
+        only: bool,
     ) -> CallSpan:
         """`only` if the call can write nothing but those paths."""
         names = frozenset(map(_name, paths))
         by = AGENT if own else OTHER_AGENT
-        self.running.append(span := CallSpan(session, label, time.time(), by, names, only))
+        self.running.append(span := CallSpan(session, label, time.time(), by, names, inside, only))
         return span
+
+    def doubt_late_writes(self, span: CallSpan, root: Path) -> None:
+        """A call that failed or was refused may never have come to any but its first steps."""
+        for path in span.paths:
+            with suppress(OSError):
+                if (root / path).lstat().st_mtime > span.start + _LONG_SECONDS:
+                    self.doubtful.add(path)
 
     def end(self, span: CallSpan) -> None:
         self.running.remove(span)
@@ -90,9 +107,9 @@ class Writers:
         label = " or ".join({span.session: span.label for span in own or spans}.values())
         if not (agents := [span for span in spans if span.by == AGENT]):
             return Writer(OTHER_AGENT, label)
-        named = any(_name(path) in span.names for span in agents)
+        named = any(fold(path) in map(fold, span.paths) for span in agents)
         brief = any(min(span.end, time.time()) - span.start < _LONG_SECONDS for span in agents)
-        certain = brief or (named and path not in self.written_twice)
+        certain = brief or (named and path not in self.doubtful)
         given = tuple(dict.fromkeys(self.subagents[span.session] for span in own))
         return Writer(AGENT if certain else PRESUMED, label, given)
 

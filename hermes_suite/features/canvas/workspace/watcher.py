@@ -70,7 +70,7 @@ class Watcher:
         with self.lock, open_store(self.profile) as store, self._writing(store):
             if at_files and self.holds(store, self.number):
                 self._look(store, self._take_events(), thorough, named)
-                self.writers.written_twice.clear()
+                self.writers.doubtful.clear()
             yield store
 
     @property
@@ -133,7 +133,7 @@ class Watcher:
         earlier, self._during_call, written = self._during_call, set(), self._events.paths()
         if earlier is None or written is None:
             return None
-        self.writers.written_twice |= earlier & written
+        self.writers.doubtful |= earlier & written  # written twice in one call
         return earlier | written
 
     def _scan_soon(self) -> None:
@@ -249,7 +249,7 @@ class Watcher:
                         store.vouch(self.number)
                         self._look(store, written, False, ())
             if not running:
-                self.writers.written_twice.clear()
+                self.writers.doubtful.clear()
 
     def _scan_everything(self, store: Store) -> None:
         started, self._scan_due = time.monotonic(), False
