@@ -97,7 +97,7 @@ def test_hermes_s_own_to_do_list_is_followed_with_no_added_text(start_hermes, he
     assert (outcome["answer"], "[canvas" in json.dumps(hermes.model.requests)) == ("Noted.", False)
     boxes = hermes.suite("canvas", "show")["boxes"]
     assert [(box["state"], box["changed"], box["by_word"]) for box in boxes] == [
-        ("done", ["notes.txt"], False),
+        ("done", ["notes.txt"], True),
         ("done", [], True),
     ]
 
