@@ -139,6 +139,12 @@ def test_in_a_real_hermes_a_wrong_figure_is_flagged(server, start_hermes, hermes
     assert "w0rd" not in asked
 
 
+def test_an_opened_table_as_the_source_is_still_a_file(tool, sales):
+    tool("data_open", path=str(sales))
+    assert tool("data_query", sql="SELECT count(*) FROM sales", source="sales")["rows"] == [[4]]
+    assert "leave source out" in tool("data_query", sql="FROM sales", source="duckdb")["error"]
+
+
 def test_a_typed_number_is_no_finding_but_a_long_quotient_is(ask, data, write):
     ask("SELECT 4812 AS revenue, sum(amount) / 7 AS weekly FROM orders")
     weekly = sum(float(order[4]) for order in ORDERS) / 7

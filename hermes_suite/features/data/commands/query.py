@@ -62,6 +62,7 @@ def query(
 ) -> Result:
     """Run a read-only query, and keep a receipt."""
     from .. import queries, sources, tutor
+    from ..databases import connections
     from ..databases import queries as databases
     from ..store import Binding, Store
     from ..tables import keep_query, list_tables
@@ -71,6 +72,9 @@ def query(
     if options and not file:
         raise UsageError("Reading options need a FILE. Name one, or give them to `data open`.")
     is_agent = call.caller is Caller.AGENT
+    tables = Store(call.profile).tables(call.conversation)
+    if source.lower() in tables and source.lower() not in connections.every(call.profile):
+        source = ""  # a model may take it for the table's name
     if source:
         if file:
             raise UsageError("Give either a FILE or --source. To join them, use FROM q1.")
@@ -78,7 +82,6 @@ def query(
             return found
         result = queries.run_on_database(call, source, sql, _AGENT_ROWS if is_agent else limit)
         return result | keep_query(call, result["receipt"], name) if name else result
-    tables = Store(call.profile).tables(call.conversation)
     if file:
         path = sources.absolute(call, file)
         tables |= dict.fromkeys(("t", sources.name_for(path)), Binding(str(path), options))

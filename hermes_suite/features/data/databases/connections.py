@@ -120,8 +120,8 @@ def named(profile: Profile, name: str) -> Login:
     if not (login := known.get(name.lower())):
         others = f"There are: {join_items(known)}." if known else "None is connected."
         raise SuiteError(
-            f"There is no database {name!r}. {others} The owner adds one with: "
-            "hermes suite data connect NAME URL"
+            f"There is no database {name!r}. {others} For a file, leave source out. The owner "
+            "adds a database with: hermes suite data connect NAME URL"
         )
     return with_password(profile, login)
 

@@ -88,6 +88,10 @@ def _portable(node: exp.Expr, dialect: str) -> exp.Expr:
         return _interval(node, unit[1])
     if isinstance(node, exp.ToDays) and node.find(exp.Trunc):  # and not MySQL's own
         return _interval(node, "day")
+    if name == "date_part" and values[0].name.isalpha():
+        part = values[0].name.upper()
+        part = {"DAYOFWEEK": "DOW", "DAYOFYEAR": "DOY", "DAYOFWEEKISO": "ISODOW"}.get(part, part)
+        return exp.Extract(this=exp.var(part), expression=values[1])
     if name == "fsum":
         return exp.Sum(this=values[0])
     if name == "isfinite":
