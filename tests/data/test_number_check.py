@@ -162,6 +162,14 @@ def test_a_literal_from_an_earlier_receipt_is_not_laundered(check):
     assert flagged(check("It is $572,230.", REGIONS, gap)) == []
 
 
+def test_the_columns_of_an_opened_file_are_no_groups(suite, write):
+    file = write("orders.csv", ORDERS)
+    receipts = [suite("data", "open", file), suite("data", "query", file, REGIONS)]
+    text = write("answer.txt", "The amount was $1,776,571. South is the region with 58 units.")
+    result = suite("data", "check", text, "--receipts", ",".join(r["receipt"] for r in receipts))
+    assert [number["text"] for number in result["traced"]] == ["$1,776,571", "58"]
+
+
 def test_a_cut_result_has_no_total(suite, write):
     receipt = suite("data", "query", write("orders.csv", ORDERS), REGIONS, "--limit", "2")[
         "receipt"
@@ -202,7 +210,7 @@ def test_no_text_breaks_the_check(check):
     words = "0|1,2|3.4.|2024|%|$|k|-|\n|(|)|:|**|#|`|and|to|rose|than|half|per|in|North|May|٣|²"
     pieces = [*words.split("|"), "|", "9" * 400]
     text = "".join(pick.choice(pieces) + pick.choice(["", " "]) for _ in range(4000))
-    assert check(text, REGIONS, WIDE, RATE, question=text[:500])["flagged"]
+    assert check(text, REGIONS, WIDE, RATE, question=text[:500])["unconfirmed"]
 
 
 def test_a_figure_is_rounded_from_what_an_analysis_found(data, table, untraced):

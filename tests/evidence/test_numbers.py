@@ -40,6 +40,14 @@ CITY WATER & GAS,4,-310.20
 FUEL STOP,8,-455.75
 WAGES,4,9100.00
 """
+CAFES = """cafe,cups,takings,wages,refunds,complaints
+Dockside,4120,14832.00,6100,37,9
+BrewLab,2875,11931.25,5480,52,14
+Old Mill,1960,6468.00,3900,11,3
+Kiosk,3305,9253.00,2750,23,6
+"""
+RAIN = "month,rain\nJan 2030,81\nFeb 2030,64\nJun 2030,12\nJul 2030,9\nDec 2030,97\n"
+SHARE = "Dockside has 34.9% of the takings. "
 PAGE = "The bridge opened in 1994. Its main span is 856 metres. It carries 41,000 vehicles a day."
 CASES = {
     FARMS: [
@@ -84,6 +92,31 @@ CASES = {
         "Fuel came to [$765.95].",
         "Fuel Stop cost «$310». I would keep it under $400.",
     ],
+    CAFES: [
+        # In no result: wrong in a text that only quotes, but open in one that works figures out.
+        "Insurance came to «$8,377».",
+        f"{SHARE}Insurance came to [$8,377].",
+        "Weekdays average [$1,873].",
+        # Digits that give a slip away.
+        f"{SHARE}The seaside one took «$14,382».",
+        f"{SHARE}We sold «12,460» cups.",
+        # Bound, but not firmly.
+        "Kiosk covers its wages by [$6,503].",
+        "Kiosk has less than [a third] of the takings.",
+        "Dockside is the dearest, so Kiosk gets [$2.80].",
+        f"{SHARE}Kiosk sold 3,305 cups. An early close at Kiosk saves [$1,717] "
+        "and loses [1,417] cups.",
+        "Halving Kiosk loses [1,417] cups.",
+        "Insurance came to [$8,377], or [17.3%] of costs.",
+        "Kiosk gets 23 refunds a quarter.",
+        "BrewLab sold «1,960» cups.",
+        # A column shows what its cells are.
+        "| Cafe | Price |\n|-|-|\n| Dockside | $3.60 |\n| BrewLab | $4.15 |\n"
+        "| Old Mill | «$3.85» |\n| Kiosk | $2.80 |",
+        "| Cafe | In |\n|-|-|\n| Dockside | $14,832 |\n| Kiosk | «$7,100» |\n"
+        "| Whole Bean | [$6,468] |",
+    ],
+    RAIN: ["Rain from Dec to Feb was 242.", "Rain from Dec to Feb was «178»."],
     PAGE: [
         "The main span is 856 metres.",
         "The main span is «865» metres.",
@@ -127,6 +160,22 @@ def test_a_table_is_read_however_it_was_printed(output):
     right, wrong = check("East had 212 tonnes. West had 212 tonnes.", tables_in(output, "tool"))
     assert (right.verdict, wrong.verdict) == ("traced", "flagged")
     assert "tool has 390 for West" in wrong.reason
+
+
+def test_the_measures_of_a_correlation_table_are_no_groups():
+    output = (
+        "       cups  wages\nmean  310.5   42.7\nmax   520.0   61.0\n\n"
+        "       cups  wages\ncups   1.00   0.62\nwages  0.62   1.00"
+    )
+    numbers = check("Cups reach 520 and wages 42.7 (r = 0.62).", tables_in(output, "terminal"))
+    assert len(numbers) == 3
+    assert "flagged" not in {number.verdict for number in numbers}
+
+
+def test_a_month_is_not_called_by_its_first_day():
+    output = "month,cups\n2030-01-01,410\n2030-02-01,385"
+    (number,) = check("February had 358 cups.", tables_in(output, "terminal"))
+    assert number.reason == "terminal has 385 for February 2030"
 
 
 def test_a_table_that_was_cut_has_no_total():

@@ -1,13 +1,17 @@
-"""Ways in which a number that could not be bound may yet be right, so that it is not flagged."""
+"""Where a number that its words do not lead to may have come from."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, combinations, permutations
+from itertools import accumulate, combinations, pairwise, permutations
+from math import log10, nan
 from typing import NamedTuple
 
+from .quantities import Quantity
 from .statements import Statement
-from .tables import Series
+from .tables import Grid, Rows, Series
 
 _MOST_SERIES, _MOST_GROUPS = 24, 60
+_RARE = 0.003
+"""How often a right number may look like a slip of the pen, for that to count."""
 
 
 class Operand(NamedTuple):
@@ -51,6 +55,32 @@ def _arithmetic(
         yield sum(operand.value for operand in alike[-count:]), "whole" in it.cues, alike[-count:]
     if unit == "percent" and alike:
         yield 100 - alike[-1].value, not changing, alike[-1:]
+
+
+def miscopied(quantity: Quantity, values: Sequence[float]) -> int | None:
+    """The place of the value that it is with two digits swapped, if that is hardly chance."""
+    low, high = quantity.ranges[0]
+    step = 10.0 ** round(log10(high - low))
+    digits = f"{quantity.value / step:.0f}"
+    slips = {f"{digits[:at]}{b}{a}{digits[at + 2 :]}" for at, (a, b) in enumerate(pairwise(digits))}
+    theirs = [f"{abs(value) / step:.0f}" for value in values]
+    rivals = {other for other in theirs if len(other) == len(digits)}
+    if len(rivals) * len(slips) > _RARE * 10 ** len(digits):
+        return None
+    return next((at for at, other in enumerate(theirs) if other in slips and other != digits), None)
+
+
+def from_one_row(quantity: Quantity, grid: Grid, rows: Rows) -> bool:
+    """Whether two cells of one of these rows give it: a rate, a margin or a price."""
+    for first, second in permutations(grid.series[:8], 2):
+        for row in sorted(rows & first.rows & second.rows)[:_MOST_GROUPS]:
+            a, b = first.values[row], second.values[row] or nan
+            results = [a / b, a - b, a + b, a * b]
+            if quantity.unit == "percent":
+                results = [100 * a / b, 100 * (a / b - 1), 100 * a / (a + b or nan)]
+            if any(map(quantity.admits, results)):
+                return True
+    return False
 
 
 def from_some_rows(it: Statement, every: Sequence[Series]) -> str:

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Literal, NamedTuple
 
-from .arithmetic import Operand, from_operands, from_some_rows
+from .arithmetic import Operand, from_one_row, from_operands, from_some_rows, miscopied
 from .bindings import (
     Binding,
     Expected,
@@ -19,17 +18,17 @@ from .bindings import (
     places,
     scope_of,
 )
+from .outcomes import ABSENT, UNEXPLAINED, WORKED_OUT, Outcome, agrees, differs
 from .prose import Prose
 from .quantities import Quantity
 from .statements import Statement
 from .tables import Grid, Table
-from .tokens import Mention, Vocabulary
-from .words import CHANGE, CUES, content, stems
-
-Verdict = Literal["traced", "flagged", "unconfirmed"]
+from .tokens import Mention, Vocabulary, cues_of
+from .words import CHANGE, CUES, WORKING, content, stems
 
 _MOST_CHANCE = 0.15
 """How often a wrong number of its kind may match, for a match still to count."""
+_TOTALS = ("the sum of", "the total of")
 _SPANS = stems(
     "day week month quarter year hour minute second daily weekly monthly yearly annually"
 )
@@ -40,28 +39,24 @@ _BOUNDS = frozenset(
 _PICKS = frozenset({"last", "past", "first", "next", "previous", "these", "those", "top", "bottom"})
 _JOINING = frozenset({"and", "&", "+", "plus", "including"})
 _SUPERLATIVES = frozenset({"best", "worst", "highest", "lowest", "largest", "smallest", "biggest"})
+_SIDES = {"more": 1, "over": 1, "above": 1, "less": -1, "fewer": -1, "under": -1, "below": -1}
 _THEIRS = frozenset(
     {"not", "your", "you", "said", "guess", "expected", "thought", "instead", "rather"}
 )
-
-
-class Outcome(NamedTuple):
-    verdict: Verdict
-    reason: str
-    source: str = ""
-    bound: bool = False
 
 
 class Checker:
     def __init__(
         self, tables: Sequence[Table], given: Sequence[Quantity], parameters: Sequence[float]
     ) -> None:
-        self._grids = [Grid.of(table) for table in reversed(tables) if not table.prose]
-        for grid in self._grids:
-            grid.beside = [other for other in self._grids if other is not grid]
-        self._series = [series for grid in self._grids for series in grid.series]
+        # A measure that is taken for a group would lead every sentence about it astray.
+        tables = [table.to_prose() if table.is_about_columns else table for table in tables]
+        self.grids = [Grid.of(table) for table in reversed(tables) if not table.prose]
+        for grid in self.grids:
+            grid.beside = [other for other in self.grids if other is not grid]
+        self._series = [series for grid in self.grids for series in grid.series]
         self._prose = Prose([table for table in reversed(tables) if table.prose])
-        self.vocabulary = Vocabulary(self._grids)
+        self.vocabulary = Vocabulary(self.grids)
         self._given = [quantity for quantity in given if not quantity.is_like_a_year]
         self._parameters = parameters
         self._scopes: dict[tuple[object, ...], list[Scope]] = {}
@@ -102,7 +97,7 @@ class Checker:
     def _scopes_of(self, mentions: Sequence[Mention]) -> list[Scope]:
         key = tuple(mentions)
         if key not in self._scopes:
-            self._scopes[key] = [scope_of(grid, mentions) for grid in self._grids]
+            self._scopes[key] = [scope_of(grid, mentions) for grid in self.grids]
         return self._scopes[key]
 
     def _bind(self, it: Statement, mentions: Sequence[Mention]) -> list[Binding]:
@@ -168,9 +163,10 @@ class Checker:
             if all(fits) and is_small and not mine.binding.named and len(self._series) > 6:
                 return Outcome("unconfirmed", "it may match by chance", mine.source)
             if all(fits):
-                return Outcome("traced", mine.describe(), mine.source, True)
+                return agrees(mine)
             off = abs(mine.value - it.quantity.value) + abs(twins.value - it.twin.quantity.value)
-            near.append((not any(fits), off, fits[0], mine))
+            if it.quantity.is_like(mine.value) or it.twin.quantity.is_like(twins.value):
+                near.append((not any(fits), off, fits[0], mine))
         is_range = it.noun and not it.cues & {"part", "of"} and len(self._series) < 6
         if is_named or not near or not it.subjects or is_range:
             return None
@@ -206,7 +202,7 @@ class Checker:
             return Outcome("flagged", reason, match.source, True)
         for match in matches[:8]:
             if not self._doubt(it, match, expected):
-                return Outcome("traced", match.describe() or "as in the result", match.source, True)
+                return agrees(match)
         return Outcome("unconfirmed", self._doubt(it, matches[0], expected), matches[0].source)
 
     def _doubt(self, it: Statement, match: Expected, expected: Sequence[Expected]) -> str:
@@ -266,6 +262,8 @@ class Checker:
             return Outcome("traced", f'"{quote.sentence[:120]}"', quote.source, True)
         cells = list(self._cells_equal(quantity))
         correction = self._correction(it, expected, cells)
+        if correction and not _is_firm(it, correction, cells):
+            correction = None
         # Another row of the very column that it was bound to has it.
         is_swapped = bool(correction and not correction.how) and any(
             correction and cell.binding.series is correction.binding.series for cell in cells
@@ -275,15 +273,7 @@ class Checker:
         )
         if otherwise:
             return otherwise
-        low, high = quantity.ranges[0]
-        if (
-            correction
-            and correction.how
-            and quantity.value % 1
-            and abs(abs(correction.value) - quantity.value)
-            < 1.5 * (high - low)
-            < quantity.value / 50
-        ):
+        if correction and correction.how and quantity.nearly_admits(correction.value):
             return Outcome("unconfirmed", "it is off by no more than rounding", correction.source)
         if outcome := self._worked_out(it, correction):
             return outcome
@@ -303,13 +293,17 @@ class Checker:
         if may_be_grouped and not (cells or quote) and (source := from_some_rows(it, self._series)):
             return Outcome("unconfirmed", f"it may come from some rows of {source}", source)
         if correction:
-            reason = f"{correction.source} has {_show(correction.value, quantity)}"
-            if about := correction.describe():
-                reason += f" for {about}" if correction.group else f" ({about})"
-            reason = f"{whose}; {reason}" if whose and quantity.is_precise else reason
+            outcome = differs(quantity, correction)
+            reason = (
+                f"{whose}; {outcome.reason}" if whose and quantity.is_precise else outcome.reason
+            )
             _, scope, named = correction.binding
+            is_repeated = any(o.is_sure and quantity.admits(o.value) for _, o, _ in self._stated)
+            is_slip = quantity.is_precise and (
+                bool(cells) or is_repeated or quantity.is_near(correction.value)
+            )
             bound = named or bool(scope.used) or "whole" in it.cues
-            return Outcome("flagged", reason, correction.source, bound)
+            return outcome._replace(reason=reason, bound=bound, is_slip=is_slip)
         if cells and self._is_another_rows(it, bindings, cells):
             return Outcome("flagged", whose, cells[0].source, True)
         if cells:
@@ -321,10 +315,27 @@ class Checker:
             return Outcome(
                 "flagged", f'{quote.source} has "{quote.sentence[:120]}"', quote.source, True
             )
+        if original := self._miscopied(quantity, expected):
+            return differs(quantity, original)._replace(is_slip=True)
+        for grid in self.grids if quantity.is_precise else ():
+            if from_one_row(quantity, grid, grid.rows):
+                source = grid.table.source
+                return Outcome("unconfirmed", f"it may come from two columns of {source}", source)
         as_data = not quantity.is_small_count or set(it.noun) & self.vocabulary.measures
-        return Outcome(
-            "flagged" if as_data and not _is_per_period(it) else "unconfirmed", "not in any result"
-        )
+        return ABSENT._replace(basis=_near_miss(it, expected)) if as_data else UNEXPLAINED
+
+    def _miscopied(self, quantity: Quantity, expected: Sequence[Expected]) -> Expected | None:
+        if (at := miscopied(quantity, [value.value for value in expected])) is not None:
+            return expected[at]
+        first, last = (bisect_left(self._by_size, (quantity.value * by,)) for by in (0.1, 10))
+        near = self._by_size[first:last] if quantity.blur < 0.001 else []
+        at = miscopied(quantity, [value for value, *_ in near])
+        return None if at is None else self._cell(*near[at])
+
+    def _cell(self, value: float, place: int, row: int) -> Expected:
+        series = self._series[place]
+        scope = Scope(series.grid, frozenset({row}), {}, frozenset(), frozenset())
+        return Expected(value, Binding(series, scope, False))
 
     def _correction(
         self, it: Statement, expected: Sequence[Expected], cells: Sequence[Expected]
@@ -332,6 +343,8 @@ class Checker:
         """What it should be, if the words leave no doubt of the rows and the measure."""
         if not expected or _is_per_period(it) or "stranger" in it.cues:
             return None
+        if "per" in it.cues:
+            expected = [value for value in expected if it.quantity.is_like(value.value)] or expected
         first = expected[0]
         series, scope, named = first.binding
         rivals = [value for value in expected if value.binding.scope.grid is scope.grid]
@@ -362,7 +375,7 @@ class Checker:
                 return None
         if not first.how:
             is_sure = len(scope.rows) == 1 and (scope.used or not it.subjects) and not it.listed
-        elif first.how in ("the sum of", "the total of"):
+        elif first.how in _TOTALS:
             is_sure = bool(
                 it.cues & {"whole", "of"}
                 or it.listed
@@ -381,6 +394,9 @@ class Checker:
             if cell.binding.scope.grid is scope.grid and cell.binding.scope.rows == scope.rows
         ]
         if it.quantity.value > 10 and any(words & series.words or not words for words in beside):
+            return None
+        clause = {token.stem for token in (*it.clause[:3], *it.after[:2])}
+        if any(words and words != series.words and words <= clause for words in beside):
             return None
         return first
 
@@ -407,7 +423,7 @@ class Checker:
     def _as_count(self, it: Statement) -> Outcome | None:
         """In "four regions", it counts the groups of a result, or some of them."""
         nouns = set(it.noun[:2]) - self.vocabulary.measures
-        for grid in self._grids if it.quantity.unit == "plain" and nouns else ():
+        for grid in self.grids if it.quantity.unit == "plain" and nouns else ():
             for dimension, labels in grid.rows_with.items():
                 if nouns & set(content(dimension)) and it.quantity.value <= len(labels):
                     if it.quantity.value == len(labels) and grid.table.complete:
@@ -494,7 +510,7 @@ class Checker:
             return None
         is_said, source = found
         if is_said and not it.names_a_group and not correction:
-            return Outcome("traced", "worked out from the figures before it", source, True)
+            return WORKED_OUT._replace(source=source)
         is_cell = correction and correction.binding.named and not correction.how
         if (
             quantity.is_precise
@@ -520,10 +536,8 @@ class Checker:
                 for value, place, row in sorted(
                     self._by_size[first:last][:200], key=lambda c: c[1]
                 ):
-                    series = self._series[place]
-                    if factor == 1 or factor in series.percent_factors:
-                        scope = Scope(series.grid, frozenset({row}), {}, frozenset(), frozenset())
-                        yield Expected(value * factor, Binding(series, scope, False))
+                    if factor == 1 or factor in self._series[place].percent_factors:
+                        yield self._cell(value * factor, place, row)
 
     def _is_another_rows(
         self, it: Statement, bindings: Sequence[Binding], cells: Sequence[Expected]
@@ -565,7 +579,44 @@ def _is_per_period(it: Statement) -> bool:
     return "per" in it.cues and it.quantity.unit != "percent" and bool(words & _SPANS)
 
 
-def _show(value: float, like: Quantity) -> str:
-    if like.unit in ("percent", "times"):
-        return f"{value:,.{1 if abs(value) >= 1 else 2}f}{'%' if like.unit == 'percent' else 'x'}"
-    return f"{value:,.2f}".removesuffix(".00") if abs(value) >= 1 else f"{value:.3g}"
+def _near_miss(it: Statement, expected: Sequence[Expected]) -> Expected | None:
+    """The cell or the total that a sentence's first figure, given exactly, comes close to."""
+    quantity = it.quantity
+    is_first = (
+        next(token.quantity for token in it.sentence if token.quantity).start == quantity.start
+    )
+    if not is_first or it.cell or it.cues & WORKING or quantity.unit in ("percent", "times"):
+        return None
+    levels = (value for value in expected if value.how in ("", *_TOTALS))
+    near = (v for v in levels if quantity.is_near(v.value))
+    return next(near, None) if quantity.blur < 0.01 else None
+
+
+def _is_firm(it: Statement, correction: Expected, cells: Sequence[Expected]) -> bool:
+    """Whether a difference from that value shows the number wrong, and not the sentence misread."""
+    series, scope, named = correction.binding
+    left_out = "except" in cues_of(it.lead[:12]) or it.cues & {"rest", "except"}
+    if left_out and not (correction.rows or any(mention.is_excluded for mention in scope.used)):
+        return False
+    before = [token.lower for token in it.before[:2]]
+    if correction.how == "the share of" and it.is_of_next_number:
+        return False
+    if correction.how.startswith("per ") and {t.stem for t in it.after}.isdisjoint(
+        content(correction.how)
+    ):
+        return False
+    if it.quantity.blur < 0.002 and from_one_row(it.quantity, scope.grid, scope.rows):
+        return False
+    size, side = (
+        abs(correction.value),
+        _SIDES.get("".join([word for word in before if word != "than"][:1])),
+    )
+    if side and (size - it.quantity.value) * side > 0:
+        return False
+    is_plain = it.names_its_measure or not series.words.isdisjoint(it.noun)
+    is_plain &= bool(correction.how) or "by" not in before  # a gap, and no level
+    is_growth = it.quantity.unit == "percent" and it.cues & {"rise", "fall"}
+    if named and is_plain and (is_growth or not correction.how):
+        return True
+    is_misplaced = any(it.quantity.is_precise or cell.binding.series is series for cell in cells)
+    return is_misplaced or it.quantity.is_like(size)

@@ -22,6 +22,24 @@ class Quantity(NamedTuple):
         size = abs(value)
         return any(low * (1 - 1e-12) <= size <= high * (1 + 1e-12) for low, high in self.ranges)
 
+    def nearly_admits(self, value: float) -> bool:
+        """Whether it is one off in its last decimal, as when worked out from rounded figures."""
+        low, high = self.ranges[0]
+        off = abs(abs(value) - self.value)
+        return bool(self.value % 1) and off < 1.5 * (high - low) < self.value / 50
+
+    def is_near(self, value: float) -> bool:
+        """As after a slip in copying or in adding up."""
+        low, high = self.ranges[0]
+        return low * 0.9 < abs(value) < high * 1.1
+
+    def is_like(self, value: float) -> bool:
+        """Whether it is of that size, or has those digits with the point misplaced."""
+        low, high = sorted((abs(value), self.value))
+        shifted = (value * 10.0**power for power in range(-3, 4))
+        slack = 10 if self.unit == "plain" else 0  # 1 and 5 are both small counts
+        return high < 3 * low + slack or (self.blur < 0.1 and any(map(self.admits, shifted)))
+
     def or_times(self, scale: float) -> "Quantity":
         """As it may be meant under a heading such as "in thousands"."""
         scaled = ((low * scale, high * scale) for low, high in self.ranges)
@@ -247,7 +265,12 @@ def _spelled(text: str) -> Iterator[Quantity]:
                 "percent",
                 100 * _count(found["count"] or found["some"] or "a") / (parts or 1),
             )
-            if not 0 < value < 100:
+            is_a_period = found[0].lower() == "a quarter" and not (  # "60 orders a quarter"
+                hedge
+                or text.startswith(" of", found.end())
+                or text.endswith("by ", 0, found.start())
+            )
+            if is_a_period or not 0 < value < 100:
                 continue
             limits = _loosely(value, min(3.5, value / 8), hedge)
         end = found.end() - len(" of") if found["pair"] else found.end()

@@ -10,7 +10,17 @@ from itertools import pairwise, product, takewhile
 
 from .quantities import Quantity
 from .tables import TIME
-from .tokens import BREAKS, PREPOSITIONS, Mention, Token, Vocabulary, cues_of, sentences, tokens_in
+from .tokens import (
+    BREAKS,
+    PREPOSITIONS,
+    Cell,
+    Mention,
+    Token,
+    Vocabulary,
+    cues_of,
+    sentences,
+    tokens_in,
+)
 from .words import CHANGE, CUES, FILLER, stems
 
 
@@ -44,6 +54,31 @@ class Statement:
     direction: int = 0
     twin: "Statement | None" = None
     """The other number of "3 of 20" or "3-1"."""
+
+    @property
+    def cell(self) -> Cell | None:
+        """Its place, if it is the one number in a cell of a table."""
+        return self.sentence[-1].cell
+
+    @property
+    def is_of_next_number(self) -> bool:
+        """As in "5% of the 80 orders", where the text brings its own whole."""
+        words = [token.lower for token in self.after]
+        return words[:1] == ["of"] and FILLER.issuperset(words)
+
+    @property
+    def is_supposed(self) -> bool:
+        """As in "Closing North saves 5", which no result can speak to."""
+        verb, *rest = self.sentence[:3]
+        is_an_act = verb.lower.endswith("ing") and not (verb.is_known or verb.lower in CUES)
+        is_an_act &= verb.lower not in ("during", "including", "following", "regarding")
+        return is_an_act and any(token.mentions or token.quantity for token in rest[:1])
+
+    @property
+    def is_named_in_full(self) -> bool:
+        """Whether its table's row is headed by whole names from the results, and nothing else."""
+        heading = takewhile(lambda token: token.text != ":", self.sentence)
+        return all(token.mentions and not token.mentions[0].is_partial for token in heading)
 
     @property
     def names_its_measure(self) -> bool:
@@ -320,9 +355,10 @@ def _span(sentence: Sequence[Token], group: Sequence[int]) -> Mention | None:
     for first, last in product(sentence[group[0]].mentions, sentence[group[1]].mentions):
         if first.is_period and first.dimensions == last.dimensions and first.labels != last.labels:
             (kind, low), (_, high) = min(first.labels), max(last.labels)
-            return first._replace(
-                labels=frozenset((kind, f"{n:02}") for n in range(int(low), int(high) + 1))
-            )
+            numbers = [*range(int(low), int(high) + 1)]
+            if kind == "@month" and not numbers:  # December to February
+                numbers = [*range(int(low), 13), *range(1, int(high) + 1)]
+            return first._replace(labels=frozenset((kind, f"{n:02}") for n in numbers))
     return None
 
 

@@ -35,6 +35,23 @@ class Table(NamedTuple):
     prose: bool = False
     """True if each row is one sentence of running text."""
 
+    @property
+    def is_about_columns(self) -> bool:
+        """Whether its rows are the data's measures, as in a profile or a table of correlations."""
+        names = [column.name for column in self.columns]
+        named = [name for name in names[1:] if name]
+        is_square = len(self.rows) > 1 and all(row and row[0] in named for row in self.rows)
+        return is_square or names[:1] == ["column"]
+
+    def to_prose(self) -> "Table":
+        sentences = [
+            [f"{name}, {column.name}: {cell}"]
+            for name, *cells in self.rows
+            for column, cell in zip(self.columns[1:], cells, strict=False)
+            if _AMOUNT.fullmatch(str(cell))
+        ]
+        return Table(self.source, [Column("text")], sentences, prose=True)
+
 
 TIME = ("year", "quarter", "month", "day")
 Label = tuple[str, ...]
@@ -313,6 +330,8 @@ class Grid:
             having = [label for label, own in labels.items() if rows <= own]
             shared |= {dimension: having[0]} if len(having) == 1 else {}
         year, quarter, month, day = (int(shared.pop(d, ("", "0"))[1]) for d in TIME)
+        if len(self.rows_with.get("day", ())) == day == 1 < len(self.rows_with.get("month", ())):
+            day = 0  # months, each dated by its first day
         part = MONTHS.split()[month - 1].title() if 0 < month < 13 else quarter and f"Q{quarter}"
         period = " ".join(str(piece) for piece in (month and day, part, year) if piece)
         names = list(dict.fromkeys(self.names[label] for label in shared.values()))
@@ -324,17 +343,23 @@ def labels_of(column: str, text: str, role: str = "text") -> Iterator[tuple[str,
     dimension = f"{stem(column)} "  # which no period is called
     if role in TIME:
         yield from [(role, (f"@{role}", text.zfill(2)))] if text.isdecimal() else []
+        if role == "month" and text.isdecimal():
+            yield "quarter", _quarter_of(text)
     elif role == "period":
         found = {kind: min(labels) for *_, kind, labels in periods_in(text)}
         if "month" in found:
-            found.setdefault("quarter", ("@quarter", f"{(int(found['month'][1]) + 2) // 3:02}"))
+            found.setdefault("quarter", _quarter_of(found["month"][1]))
         yield from found.items()
         if not found and (label := content(text)):
             yield dimension, label
     elif role == "id":
         yield dimension, (*content(column)[:1], text)
     elif len(text) < 120:
-        yield dimension, content(text) or (text.lower() or "blank",)
+        yield dimension, content(text.lower()) or (text.lower() or "blank",)
+
+
+def _quarter_of(month: str) -> Label:
+    return "@quarter", f"{(int(month) + 2) // 3:02}"
 
 
 def role_of(column: Column, cells: Sequence[object], first: bool = False) -> str:

@@ -28,6 +28,13 @@ class Mention(NamedTuple):
         return self.dimensions.issubset(TIME)
 
 
+class Cell(NamedTuple):
+    """Where a table's row and its column's title begin in the text."""
+
+    row: int
+    column: int
+
+
 @dataclass(slots=True)
 class Token:
     start: int
@@ -41,6 +48,7 @@ class Token:
     is_known: bool = False
     """Whether it is a word of the tables."""
     lower: str = ""
+    cell: Cell | None = None
 
     def __post_init__(self) -> None:
         self.lower = self.text.lower()
@@ -269,6 +277,8 @@ def _cells(cells: list[list[Token]], header: list[list[Token]]) -> Iterator[list
             if any(token.text == "%" for token in title):
                 for token in cell:
                     token.quantity = token.quantity and token.quantity._replace(unit="percent")
+            if title and sum(bool(token.quantity) for token in cell) == 1:
+                cell[-1].cell = Cell(min(c[0].start for c in cells if c), title[0].start)
             yield [*row, colon, *words, colon, *cell]
 
 

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...core.text import join_items, pluralize
-from .checker import Checker, Verdict
+from .checker import Checker
+from .outcomes import Outcome, Verdict
 from .quantities import quantities_in
+from .review import review
 from .statements import PLACES, statements_in
 from .tables import Table
 
@@ -43,14 +45,20 @@ def check(
     """
     questions = [question[-_LONGEST_QUESTION:] for question in questions]
     checker = Checker(tables, [q for text in questions for q in quantities_in(text)], parameters)
-    checked = []
+    checked, judged = [], {}
     for it in statements_in(text, checker.vocabulary, "".join(questions[-1:])):
         if it.place and (outcome := checker.judge_place(it, PLACES[it.place.lower])):
-            checked.append(CheckedNumber(it.place.text, it.place.start, it.place.end, *outcome))
+            checked.append(_checked(text, it.place.start, it.place.end, outcome))
         if outcome := checker.judge(it):
-            start, end = it.quantity.start, it.quantity.end
-            checked.append(CheckedNumber(text[start:end], start, end, *outcome))
-    return checked
+            judged[it] = outcome
+    for it, outcome in review(judged, checker.grids).items():
+        checked.append(_checked(text, it.quantity.start, it.quantity.end, outcome))
+    return sorted(checked, key=lambda number: number.start)
+
+
+def _checked(text: str, start: int, end: int, outcome: Outcome) -> CheckedNumber:
+    verdict, reason, source, bound, *_ = outcome
+    return CheckedNumber(text[start:end], start, end, verdict, reason, source, bound)
 
 
 def summary(numbers: Sequence[CheckedNumber]) -> str | None:

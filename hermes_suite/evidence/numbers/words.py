@@ -82,6 +82,8 @@ for _cue, _words in _CUES.items():
         CUES[_word] = CUES.get(_word, frozenset()) | {_cue}
 
 CHANGE = frozenset({"rise", "fall", "more", "less", "gap", "move"})
+WORKING = frozenset({"per", "average", "median", "rest", "compound", "change"})
+"""The cues by which a text says that it worked a number out."""
 
 
 def cues_in(text: str) -> frozenset[str]:
