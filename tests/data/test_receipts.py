@@ -98,8 +98,8 @@ def test_profile_counts_every_row(suite, typed, write):
 def test_periods_that_have_no_order_are_checked_like_any_group(data, table, untraced):
     file = table("year,month,day,n", [(1881, "Spring", 5, 40), (1882, "Autumn", 6, 70)])
     result = data("query", file, "FROM t")
-    found = untraced(result, "Autumn has 70, up by 30. Spring has 999.")
-    assert [text for text, _ in found] == ["999"]
+    found = untraced(result, "Autumn has 70, up by 30. Spring has 70.")
+    assert [text for text, _ in found] == ["70"]
 
 
 def test_workers_threads_and_handles_level_off(tool, sales, tmp_path, monkeypatch):

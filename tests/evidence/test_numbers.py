@@ -106,6 +106,7 @@ CASES = {
         "Dockside is the dearest, so Kiosk gets [$2.80].",
         f"{SHARE}Kiosk sold 3,305 cups. An early close at Kiosk saves [$1,717] "
         "and loses [1,417] cups.",
+        f"{SHARE}Kiosk sold 3,305 cups. Kiosk turned away [2,417] cups, worth [$6,771].",
         "Halving Kiosk loses [1,417] cups.",
         "Insurance came to [$8,377], or [17.3%] of costs.",
         "Kiosk gets 23 refunds a quarter.",
@@ -115,6 +116,9 @@ CASES = {
         "| Old Mill | «$3.85» |\n| Kiosk | $2.80 |",
         "| Cafe | In |\n|-|-|\n| Dockside | $14,832 |\n| Kiosk | «$7,100» |\n"
         "| Whole Bean | [$6,468] |",
+    ],
+    "overall rate 0.136\n\nletter,mean\nnone,0.201\nsent,0.106": [
+        "Without a reminder, people missed [20.1%]."
     ],
     RAIN: ["Rain from Dec to Feb was 242.", "Rain from Dec to Feb was «178»."],
     PAGE: [

@@ -18,17 +18,17 @@ from .bindings import (
     places,
     scope_of,
 )
+from .corrections import TOTALS, is_firm, near_miss
 from .outcomes import ABSENT, UNEXPLAINED, WORKED_OUT, Outcome, agrees, differs
 from .prose import Prose
 from .quantities import Quantity
 from .statements import Statement
 from .tables import Grid, Table
-from .tokens import Mention, Vocabulary, cues_of
-from .words import CHANGE, CUES, WORKING, content, stems
+from .tokens import Mention, Vocabulary
+from .words import CHANGE, CUES, content, stems
 
 _MOST_CHANCE = 0.15
 """How often a wrong number of its kind may match, for a match still to count."""
-_TOTALS = ("the sum of", "the total of")
 _SPANS = stems(
     "day week month quarter year hour minute second daily weekly monthly yearly annually"
 )
@@ -39,7 +39,6 @@ _BOUNDS = frozenset(
 _PICKS = frozenset({"last", "past", "first", "next", "previous", "these", "those", "top", "bottom"})
 _JOINING = frozenset({"and", "&", "+", "plus", "including"})
 _SUPERLATIVES = frozenset({"best", "worst", "highest", "lowest", "largest", "smallest", "biggest"})
-_SIDES = {"more": 1, "over": 1, "above": 1, "less": -1, "fewer": -1, "under": -1, "below": -1}
 _THEIRS = frozenset(
     {"not", "your", "you", "said", "guess", "expected", "thought", "instead", "rather"}
 )
@@ -262,7 +261,7 @@ class Checker:
             return Outcome("traced", f'"{quote.sentence[:120]}"', quote.source, True)
         cells = list(self._cells_equal(quantity))
         correction = self._correction(it, expected, cells)
-        if correction and not _is_firm(it, correction, cells):
+        if correction and not is_firm(it, correction, cells):
             correction = None
         # Another row of the very column that it was bound to has it.
         is_swapped = bool(correction and not correction.how) and any(
@@ -322,7 +321,7 @@ class Checker:
                 source = grid.table.source
                 return Outcome("unconfirmed", f"it may come from two columns of {source}", source)
         as_data = not quantity.is_small_count or set(it.noun) & self.vocabulary.measures
-        return ABSENT._replace(basis=_near_miss(it, expected)) if as_data else UNEXPLAINED
+        return ABSENT._replace(basis=near_miss(it, expected)) if as_data else UNEXPLAINED
 
     def _miscopied(self, quantity: Quantity, expected: Sequence[Expected]) -> Expected | None:
         if (at := miscopied(quantity, [value.value for value in expected])) is not None:
@@ -375,7 +374,7 @@ class Checker:
                 return None
         if not first.how:
             is_sure = len(scope.rows) == 1 and (scope.used or not it.subjects) and not it.listed
-        elif first.how in _TOTALS:
+        elif first.how in TOTALS:
             is_sure = bool(
                 it.cues & {"whole", "of"}
                 or it.listed
@@ -577,46 +576,3 @@ def _is_per_period(it: Statement) -> bool:
     """An average over months that no result counts can be neither worked out nor refuted."""
     words = {token.stem for token in (*it.after[:5], *it.lead[:6])}
     return "per" in it.cues and it.quantity.unit != "percent" and bool(words & _SPANS)
-
-
-def _near_miss(it: Statement, expected: Sequence[Expected]) -> Expected | None:
-    """The cell or the total that a sentence's first figure, given exactly, comes close to."""
-    quantity = it.quantity
-    is_first = (
-        next(token.quantity for token in it.sentence if token.quantity).start == quantity.start
-    )
-    if not is_first or it.cell or it.cues & WORKING or quantity.unit in ("percent", "times"):
-        return None
-    levels = (value for value in expected if value.how in ("", *_TOTALS))
-    near = (v for v in levels if quantity.is_near(v.value))
-    return next(near, None) if quantity.blur < 0.01 else None
-
-
-def _is_firm(it: Statement, correction: Expected, cells: Sequence[Expected]) -> bool:
-    """Whether a difference from that value shows the number wrong, and not the sentence misread."""
-    series, scope, named = correction.binding
-    left_out = "except" in cues_of(it.lead[:12]) or it.cues & {"rest", "except"}
-    if left_out and not (correction.rows or any(mention.is_excluded for mention in scope.used)):
-        return False
-    before = [token.lower for token in it.before[:2]]
-    if correction.how == "the share of" and it.is_of_next_number:
-        return False
-    if correction.how.startswith("per ") and {t.stem for t in it.after}.isdisjoint(
-        content(correction.how)
-    ):
-        return False
-    if it.quantity.blur < 0.002 and from_one_row(it.quantity, scope.grid, scope.rows):
-        return False
-    size, side = (
-        abs(correction.value),
-        _SIDES.get("".join([word for word in before if word != "than"][:1])),
-    )
-    if side and (size - it.quantity.value) * side > 0:
-        return False
-    is_plain = it.names_its_measure or not series.words.isdisjoint(it.noun)
-    is_plain &= bool(correction.how) or "by" not in before  # a gap, and no level
-    is_growth = it.quantity.unit == "percent" and it.cues & {"rise", "fall"}
-    if named and is_plain and (is_growth or not correction.how):
-        return True
-    is_misplaced = any(it.quantity.is_precise or cell.binding.series is series for cell in cells)
-    return is_misplaced or it.quantity.is_like(size)

@@ -60,12 +60,17 @@ def _speaks_of_working(numbers: Sequence[Statement]) -> bool:
 
 def _stands(it: Statement, correction: Expected, is_stated: bool, judged: Judged) -> bool:
     """Whether a flag holds against a writer who works figures out."""
-    if correction.how or correction.binding.series.words.isdisjoint(it.noun):
+    words = correction.binding.series.words
+    if correction.how or words.isdisjoint(it.noun):
         low, high = sorted((abs(correction.value), it.quantity.value))
-        return high < _FAR * low and not is_stated
+        is_guessed = it.quantity.unit == "money" and words.isdisjoint(t.stem for t in it.sentence)
+        return high < _FAR * low and not (is_stated or is_guessed)
     # With its unit spelled out, it takes a calculation in the same sentence to excuse it.
-    sentence = (outcome for other, outcome in judged.items() if other.sentence is it.sentence)
-    return not (is_stated and UNEXPLAINED in sentence)
+    return not is_stated or not any(
+        outcome.verdict != "traced" and other.quantity.unit != "plain"
+        for other, outcome in judged.items()
+        if other.sentence is it.sentence and other is not it
+    )
 
 
 def _identity(value: Expected) -> tuple[object, ...]:
