@@ -155,6 +155,8 @@ def _heads(it: Statement) -> Iterator[set[str]]:
 def _named(it: Statement, scope: Scope, head: set[str]) -> list[Binding]:
     """Of the series with that word, those whose other words are there too: `gross` or `net`."""
     having = [s for s in scope.grid.series if not s.words.isdisjoint(head) and _can_be(it, s)]
+    # A digit in one shop's name does not make "shop" a measure.
+    having = [s for s in having if not s.incidental or len(s.rows) > 1]
     if not having:
         return []
     nearby = {token.stem for token in (*it.lead[:12], *it.after)} | set(it.noun) | head
