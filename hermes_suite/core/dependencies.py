@@ -59,7 +59,7 @@ LIBRARIES = {
     "xlsxwriter": Library("xlsxwriter", "3.0.9", "4"),
     "huggingface_hub": Library("huggingface-hub", "0.23", "3", _PHONE, "decisions"),
     "onnxruntime": Library("onnxruntime", "1.18", "2", _NO_GLIBC, "decisions"),
-    "tokenizers": Library("tokenizers", "0.20", "2", _PHONE, "decisions"),
+    "tokenizers": Library("tokenizers", "0.20", "1", _PHONE, "decisions"),
     # pyproject.toml has no such extra, since Hermes would lock it. `data connect` installs them.
     "psycopg": Library("psycopg", "3.2", "4", (), "databases"),
     "psycopg_binary": Library("psycopg-binary", "3.2", "4", (ANDROID, WINDOWS_ARM), "databases"),

@@ -42,6 +42,7 @@ def test_the_features_see_each_other_s_work_and_it_travels(start_hermes, hermes_
     *_, worked, _ = laptop.converse(
         [
             *({"slash": f"/suite {words}"} for words in set_up),
+            {"new": True},  # a conversation that began before the first kata has no kata_run
             turn(
                 "Note the deploy day, and total sales.csv.",
                 call("canvas_draw", root=str(memory.parent), boxes=[box]),
