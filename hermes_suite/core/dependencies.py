@@ -40,6 +40,7 @@ _PHONE, _NO_GLIBC = (ANDROID,), (ANDROID, MUSL, MUSL_ARM)
 LIBRARIES = {
     "backports.zstd": Library("backports.zstd", "1.0", "2", _PHONE),
     "bs4": Library("beautifulsoup4", "4.12", "5"),
+    "certifi": Library("certifi", "2023.7", "2100"),  # its versions are dates
     "cryptography": Library("cryptography", "44", "60", _PHONE),
     "duckdb": Library("duckdb", "2.0", "3", _NO_GLIBC),
     "httpx": Library("httpx", "0.27", "1"),

@@ -22,6 +22,7 @@ from hermes_suite.demo.player import CONFIG, perform
 
 LISTS = {
     "inbox": "items id feature",
+    "claims log": "answers id",
     "checkpoints list": "checkpoints id",
     "data receipts": "receipts receipt sql",
     "data catalog": "metrics name",
