@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -91,6 +92,23 @@ def test_a_condition_or_plain_prose_gets_no_pattern(rule):
         ("Never read .env", "grep -e A .env", "grep -r -A 3 .env src"),
         ("Never use kill -9", "kill -s KILL 7", "kill 9"),
         ("Never run commands with sudo", "sudo ls", "ls"),
+        ("Never force push to main", "git push origin +main work", "git push origin main +work"),
+        ("Never force push to main", "git push -f origin main +a", "git push origin +HEAD main"),
+        ("Never run git push --delete main", "git push origin :main", "git push origin main :a"),
+        ("Never run rm -rf build", "rm -rf build", "rm -rf dist"),
+        ("Never run git reset --hard origin/main", "git reset --hard origin/main", "git reset a"),
+        ("Don't touch data/", "git checkout data/a.csv", "git checkout data -- a.py"),
+        ("Don't touch data/", "git restore -s old data", "git restore --source data a.py"),
+        ("Don't touch data/", "rsync -a new/ data/", "rsync -a . out --exclude data"),
+        ("Don't touch data/", "mkdir data/new", "mkdir -p data"),
+        ("Don't touch data/", "tar xzf a.tgz -C data", "tar czf a.tgz -C data ."),
+        ("Don't touch data/", "tar -xf a.tar -C data", "tar -cf a.tar -C data extra"),
+        ("Don't touch data/", "unzip a.zip -d data", "unzip data/a.zip -d out"),
+        ("Never read .env", "diff .env old", "diff -r -x .env a b"),
+        ("Never read .env", "rsync .env out", "rsync -a --exclude .env . out"),
+        ("Don't edit uv.lock by hand", "sed -i s/1/2/ uv.lock", "uv lock"),
+        ("Never hand-edit go.sum", "echo a >> go.sum", "go mod tidy"),
+        ("Don't install npm packages globally", "npm -g add tsx", "npm ls -g"),
     ],
 )
 def test_other_wordings(suite, blocks, rule, breach, near):
@@ -143,6 +161,29 @@ def test_the_branch_that_is_checked_out_counts(suite, blocks, shop):
     (shop / ".git/HEAD").write_text("ref: refs/heads/main\n")
     assert all(map(blocks, ("git commit -m x", "git push", "git push origin work:master")))
     assert not any(map(blocks, ("git switch -c a && git commit -m main", "git push origin a")))
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_a_push_of_all_branches_includes_the_protected_one(suite, blocks, tmp_path, is_packed):
+    def git(*words):
+        author = ("-c", "user.name=a", "-c", "user.email=a@example.com")
+        subprocess.run(["git", "-C", tmp_path, *author, *words], check=True, capture_output=True)
+
+    suite("habits", "add", "Never push to main")
+    git("init", "-b", "topic")
+    git("commit", "--allow-empty", "-m", "First")
+    git("worktree", "add", "linked")
+    pushes = [f"git -C {tmp_path} push --all", f"cd {tmp_path}/linked && git push --mirror origin"]
+    assert not any(map(blocks, pushes))
+    git("branch", "main")
+    if is_packed:
+        git("pack-refs", "--all")
+    assert all(map(blocks, pushes))
+
+
+def test_a_wildcard_has_an_example_that_is_stopped(suite):
+    added = suite("habits", "add", "Leave tags to me", "--stops", "run git tag * unless --list")
+    assert "stopped: git tag a\n" in added["summary"]
 
 
 def test_a_link_is_followed_and_a_folder_above_the_repository_is_not_meant(suite, blocks, shop):

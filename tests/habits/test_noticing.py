@@ -152,6 +152,18 @@ def test_what_the_plain_forms_found_is_neither_doubled_nor_brought_back(model, s
     assert suite("habits", "list", "--all")["habits"] == []
 
 
+def test_an_old_message_that_is_read_late_brings_no_forgotten_habit_back(model, suite, home):
+    message = "Nunca uses sudo."
+    answer = rule(message, stops=["run sudo"])
+    write_history(home, f"U: {message}")
+    suite("habits", "forget", suite("habits", "add", "Never use sudo")["habit"], "--yes")
+    model("U: Hola", {"rules": [answer["rules"][0] | {"message": 2}]})
+    assert json.loads(model.questions[0])["messages"]["2"]["user"] == message
+    assert suite("inbox")["items"] == []
+    model(f"U: {message}", answer)
+    assert len(suite("inbox")["items"]) == 1, "said anew, it is proposed anew"
+
+
 def test_the_model_proposes_what_another_rule_stops_and_can_be_asked_to_drop_it(model, suite, ask):
     name = suite("habits", "add", "Leave the cluster's pods alive")["habit"]
     model("U: Hi", {name: {"stops": ["run kubectl delete pod"]}}, {})

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -159,9 +159,20 @@ def record(profile: Profile, observations: Sequence[Observation]) -> int:
     with store.DATABASE.transaction(profile, writing=True) as db:
         habits = [store.known_from(row) for row in db.execute("SELECT * FROM habits")]
         in_order = sorted(observations, key=lambda seen: seen.message.exchange.at)
-        count = sum(_add(db, habits, seen) for seen in in_order)
+        forgotten = store.forgotten(db)
+        fresh = (seen for seen in in_order if not _was_forgotten_since(seen, forgotten))
+        count = sum(_add(db, habits, seen) for seen in fresh)
         _trim(db)
     return count
+
+
+def _was_forgotten_since(seen: Observation, forgotten: Mapping[str, float]) -> bool:
+    """The model may reach an old message long after the rule in it was dropped."""
+    return bool(forgotten) and any(
+        seen.message.exchange.at < forgotten.get(mark, 0)
+        for project in ("", _project(seen))
+        for mark in store.gist(seen.statement, seen.sides, seen.stops, project)
+    )
 
 
 def _add(db: sqlite3.Connection, habits: list[Known], seen: Observation) -> bool:

@@ -55,6 +55,7 @@ def erase(profile: Profile, habits: Sequence[Known]) -> None:
         with store.DATABASE.transaction(profile, writing=True) as db:
             RECORDS.remove(profile, known.id)
             db.execute("DELETE FROM habits WHERE id = ?", (known.id,))
+            store.note_forgotten(db, known)
             db.execute(  # its words may be the request before another habit's correction
                 """UPDATE evidence AS theirs SET request = '' WHERE EXISTS (SELECT 1 FROM evidence
                    WHERE habit = ? AND instr(lower(theirs.request), lower(rtrim(quote, '.!'))))""",

@@ -72,9 +72,8 @@ def allow_once(profile: Profile, name: str) -> Result:
         raise SuiteError(f"{known.id} stops nothing. See: hermes suite habits show {known.id}")
     until = time.time() + _ALLOWED_SECONDS
     store.change(profile, "UPDATE habits SET allowed_until = ? WHERE id = ?", until, known.id)
-    summary = (
-        f"Within the hour, one call may break “{known.habit.statement}” Tell the agent to go on."
-    )
+    rule = known.habit.statement.rstrip(".")
+    summary = f"Within the hour, one call may break “{rule}”. Tell the agent to go on."
     return {"habit": known.id, "until": until, "summary": summary}
 
 

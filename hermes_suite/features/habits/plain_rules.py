@@ -30,7 +30,7 @@ _PHRASES = {
     r"(commit|push) without (-\S+)": (r"run git \1 unless \2",),
     r"run (?:\w+ )?(?:with|as) (?:sudo|root)": (f"run {_AS_ROOT}",),
     r"(?:commit|stage) (?:the )?(\S*[./]\S*)(?: files?)?": (r"run git add *\1",),
-    r"install (?:\w+ )?globally(?: with npm)?": ("run npm install --global",),
+    r"install (?:npm |node )?(?:\w+ )?globally(?: with npm)?": ("run npm install --global",),
     r"pipe (\w+) (?:in)?to (?:an? |the )?(?:shell|sh|bash)": (r"run \1 | sh",),
     r"(?:use |open )?(?:the |a )?browser(?: tools?)?": ("tool browser_*",),
     r"search the (?:web|internet)|(?:use )?web search": ("tool web_search",),
@@ -194,8 +194,10 @@ def stops(statement: str, ran: Collection[str] = ()) -> list[str]:
         return [] if condition else valid([text for texts in found for text in texts])
     if not (ban := re.fullmatch(rf"(?i)(?:{_NOT}|no) (.+)", core)):
         return []
+    # A pattern sees only what the agent does itself, so "by hand" narrows nothing.
+    deed = re.sub(r"^(?:manually |hand-)| (?:manually|by hand)$", "", ban[1])
     deed = re.sub(
-        r"^use (-\S+) (?:when|while|on|with|for|in) (?:git )?commit\w*$", r"commit with \1", ban[1]
+        r"^use (-\S+) (?:when|while|on|with|for|in) (?:git )?commit\w*$", r"commit with \1", deed
     )
     found = [_banned(each, ran) for each in _alternatives(deed)]
     return valid([text for texts in found for text in texts]) if all(found) else []

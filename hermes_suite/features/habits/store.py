@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -9,11 +10,14 @@ from typing import Any, Literal
 from ...core.database import Database
 from ...core.errors import SuiteError
 from ...core.profile import Profile
-from .habit import Habit, fingerprint, from_record
+from ...similarity.words import words
+from .habit import Habit, Sided, fingerprint, from_record, stems
 from .settings import RECORDS
 
 PROPOSED_AT, SENT_FROM = 0.75, 0.3
 """Strengths. Only releases before 0.4.0 weakened a habit."""
+
+_MOST_FORGOTTEN = 2000
 
 _MIGRATIONS = (
     (
@@ -143,6 +147,32 @@ def offer(db: sqlite3.Connection, known: Known, stops: Sequence[str]) -> None:
 def see(db: sqlite3.Connection, mark: str) -> bool:
     """False if it was seen before."""
     return bool(db.execute("INSERT OR IGNORE INTO seen VALUES (?)", (mark,)).rowcount)
+
+
+def gist(statement: str, sides: Sided, stops: Sequence[str], project: str) -> list[str]:
+    """Hashes, one of which another wording of the same rule is likely to share."""
+    occasion = sorted(stems(sides.condition))
+    parts = {
+        "says": words(statement),
+        "use": sorted(stems(sides.use)),
+        "avoid": sorted(stems(sides.avoid)),
+        "stops": sorted(stops),
+    }
+    return [fingerprint(name, part, occasion, project) for name, part in parts.items() if part]
+
+
+def forgotten(db: sqlite3.Connection) -> dict[str, float]:
+    """When each gist was last forgotten."""
+    row = db.execute("SELECT value FROM notes WHERE name = 'forgotten'").fetchone()
+    return dict(json.loads(row[0])) if row else {}
+
+
+def note_forgotten(db: sqlite3.Connection, known: Known) -> None:
+    habit = known.habit
+    marks = gist(habit.statement, habit, known.stops, habit.project)
+    times = forgotten(db) | dict.fromkeys(marks, time.time())
+    newest = sorted(times.items(), key=lambda item: item[1])[-_MOST_FORGOTTEN:]
+    db.execute("REPLACE INTO notes VALUES ('forgotten', ?)", (json.dumps(dict(newest)),))
 
 
 def put_mark(profile: Profile, mark: str) -> bool:

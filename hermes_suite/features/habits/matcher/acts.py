@@ -28,7 +28,14 @@ _READERS = re.compile(
 )
 _FILTERS = ("grep", "egrep", "rg", "sed", "awk", "jq", "yq")
 """Their first operand is a pattern or a program, and the others are read."""
-_SAVES_TO = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document"), "sort": ("-o",)}
+_SAVES_TO = {
+    "curl": ("-o", "--output"),
+    "wget": ("-O", "--output-document"),
+    "sort": ("-o",),
+    "unzip": ("-d",),
+}
+_EXTRACTS = re.compile(r"[vzjJ]*x[vzjJpf]*")
+"""tar's options without a dash."""
 
 
 @dataclass
@@ -153,30 +160,66 @@ def _on_its_branch(run: Run, folder: Path, branches: dict[Path, str]) -> Run:
             created = "".join(map(run.value, ("-b", "-B", "-c"))).strip()
             if created or (len(named) == 1 and not os.path.lexists(_path(folder, named[0]))):
                 branches[folder] = created or named[0]
+        case ["push", *_] if run.flags & {"--all", "--branches", "--mirror"}:
+            return with_words(run, [*run.words, *map(Word, _branches(folder))])
         case ["push", *named] if (len(named) < 2 or "HEAD" in named) and "--tags" not in run.flags:
-            texts.append(branches.get(folder) or _checked_out(folder))
-            return with_words(run, [*map(Word, texts)])
+            head = next((word for word in run.words if word.text == "HEAD"), Word(""))
+            branch = branches.get(folder) or _checked_out(folder)
+            return with_words(run, [*run.words, head._replace(text=branch)])
         case ["commit" | "merge" | "rebase", *_]:
             branch = branches.get(folder) or _checked_out(folder)
             return run._replace(flags=run.flags | {f"on {branch}"})
     return run
 
 
-def _checked_out(folder: Path) -> str:
+def _git_folder(folder: Path) -> Path:
+    """Raises if there is none."""
     for place in (folder, *folder.parents):
-        with suppress(OSError, ValueError):
-            if (git := place / ".git").is_file():  # a linked work tree
-                git = place / git.read_text("utf-8").removeprefix("gitdir:").strip()
-            return (git / "HEAD").read_text("utf-8").strip().removeprefix("ref: refs/heads/")
+        if (git := place / ".git").is_file():  # a linked work tree
+            return place / git.read_text("utf-8").removeprefix("gitdir:").strip()
+        if (git / "HEAD").exists():
+            return git
+    raise FileNotFoundError(folder)
+
+
+def _checked_out(folder: Path) -> str:
+    with suppress(OSError, ValueError):
+        head = (_git_folder(folder) / "HEAD").read_text("utf-8")
+        return head.strip().removeprefix("ref: refs/heads/")
     return ""
+
+
+def _branches(folder: Path) -> list[str]:
+    found = list[str]()
+    with suppress(OSError, ValueError):
+        git = _git_folder(folder)
+        if (common := git / "commondir").exists():
+            git /= common.read_text("utf-8").strip()
+        heads = git / "refs/heads"
+        found += (ref.relative_to(heads).as_posix() for ref in heads.rglob("*") if ref.is_file())
+        found += re.findall(r" refs/heads/(.+)", (git / "packed-refs").read_text("utf-8"))
+    return found
+
+
+def _restored(argv: Sequence[str], run: Run, folder: Path) -> Sequence[str]:
+    """The files that a git command overwrites with another version."""
+    match [word.text for word in run.words]:
+        case ["restore", *paths] if "--staged" not in run.flags or "--worktree" in run.flags:
+            return paths
+        case ["checkout", *_] if "--" in argv:
+            return argv[argv.index("--") + 1 :]
+        case ["checkout", first, *others] if not run.flags & {"-b", "-B"}:
+            is_path = os.path.lexists(_path(folder, first)) and first not in _branches(folder)
+            return [first, *others] if is_path else others
+    return ()
 
 
 def _files(step: Step, run: Run, folder: Path) -> Iterator[tuple[str, str]]:
     program, words = run.program, [word.text for word in run.words]
     if run.only_shows:
         return
-    checks_out_files = words[:1] == ["checkout"] and "--" in step.argv
-    restores = checks_out_files or (words[:1] == ["restore"] and "--staged" not in run.flags)
+    if program == "git":
+        yield from (("write", typed) for typed in _restored(step.argv, run, folder))
     if program in (*_FILTERS, "perl") and run.flags & {"-e", "-f", "--regexp", "--expression"}:
         words.insert(0, "script")  # which is otherwise its first operand
     if program in ("cp", "mv", "install") and run.flags & {"-t", "--target-directory"}:
@@ -193,10 +236,12 @@ def _files(step: Step, run: Run, folder: Path) -> Iterator[tuple[str, str]]:
         yield from (("read", typed) for typed in words[program in _FILTERS :])
     elif program in ("rmdir", "shred", "trash"):
         yield from (("delete", typed) for typed in words)
-    elif program in ("mkdir", "chmod", "chown", "vi", "vim", "nano"):
+    elif program == "mkdir":
+        yield from (("write", new) for new in words if not os.path.lexists(_path(folder, new)))
+    elif program in ("chmod", "chown", "vi", "vim", "nano"):
         yield from (("write", typed) for typed in words[program.startswith("ch") :])
-    elif program == "git" and restores:
-        yield from (("write", typed) for typed in words[1:])
+    elif program == "tar" and ("--extract" in run.flags or _EXTRACTS.fullmatch("".join(words[:1]))):
+        yield "write", run.value("--directory")
     elif program == "find" and "-delete" in run.flags:
         yield "delete", _found_by(step)
     elif program == "dd":

@@ -65,7 +65,8 @@ class RunPattern(Pattern):
         self.flags = set(self.run.flags) - guessed
         self.flags.update([pipe_flag(fed.strip())] if fed else [])
         self.flags.update([f"on {self.branch}"] if self.branch else [])
-        self.excepted = read_command([*self.argv, *shlex.split(self.exception)]).flags - self.flags
+        with_exception = read_command([*self.argv, *shlex.split(self.exception)])
+        self.excepted = with_exception.flags - read_command(self.argv).flags
 
     def matches(self, act: Act) -> bool:
         run = act.run
@@ -85,7 +86,8 @@ class RunPattern(Pattern):
         rest = iter(run.words)
         for wanted in self.run.words:
             for word in rest:
-                if fnmatchcase(word.text.lower(), wanted.text.lower()):
+                is_same = fnmatchcase(word.text.lower(), wanted.text.lower())
+                if is_same and not word.lacks & self.flags:
                     break
                 if not (word.may_be_skipped or wanted.text.startswith("*")):
                     return False
@@ -94,7 +96,8 @@ class RunPattern(Pattern):
         return True
 
     def examples(self) -> Iterator[tuple[str, bool]]:
-        command = re.sub(r"^\* ", "git commit ", self.command).replace("*", "")
+        command = re.sub(r"^\* ", "git commit ", self.command)
+        command = re.sub(r"(?<!\S)\*(?!\S)", "a", command).replace("*", "")
         command = re.sub(r"^git push (?=\w\S*$)", "git push origin ", command)
         words = command.split()
         tried = [command, f"cd app && bash -c {shlex.quote(command)}"]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 _JS = "--prefix --dir -C --cwd --filter --workspace --registry --location --tag --loglevel"
 _PLACES = "-n --namespace --context --kube-context --kubeconfig -f --filename -l -o"
+_SELECTS = "--include --exclude --exclude-from"
 # By program, or by program and subcommand: the options that take a value.
 _VALUED = {
     name: frozenset(options.split())
@@ -14,6 +15,7 @@ _VALUED = {
         ("git commit,git tag,git merge", "-m --message -F --file -C -c --author --date --fixup"),
         ("git push", "-o --push-option --repo"),
         ("git checkout,git switch", "-b -B -c -C"),
+        ("git restore", "-s --source"),
         ("git clean", "-e --exclude"),
         ("npm,pnpm,yarn", _JS),
         ("kubectl,kubectl delete,kubectl get,kubectl apply,helm", _PLACES),
@@ -23,7 +25,11 @@ _VALUED = {
         ("cp,mv,install", "-t --target-directory -m"),
         ("touch,truncate", "-r --reference -d -t -s"),
         ("sed,perl,awk", "-e --expression -f -F -v"),
-        ("grep,rg", "-e --regexp -f -A -B -C -m -g --glob -t --include --exclude"),
+        ("grep,rg", f"-e --regexp -f -A -B -C -m -g --glob --iglob -t {_SELECTS} --exclude-dir"),
+        ("rsync", f"-e --rsh -f --filter {_SELECTS}"),
+        ("diff", f"-x -X -I {_SELECTS}"),
+        ("tar", f"-f --file -C --directory {_SELECTS}"),
+        ("unzip", "-d -x"),
         ("curl", "-X --request -o --output -H --header -d --data -u"),
     )
     for name in names.split(",")
@@ -38,6 +44,7 @@ _SAME = {
             "chmod,chown -R=--recursive 0777=777 a+rwx=777 ugo+rwx=777",
             "kill,pkill,killall -KILL=-9 -SIGKILL=-9 KILL=-9 SIGKILL=-9 9=-9",
             "sed -i=--in-place",
+            "tar -x=--extract -C=--directory",
             "curl -k=--insecure -X=--request",
             "git:push -f=--force -d=--delete -n=--dry-run",
             "git:commit -n=--no-verify -a=--all -s=--signoff -S=--gpg-sign",
@@ -65,6 +72,8 @@ _SHELL = re.compile(r"(?:ba|z|da|k)sh")
 _INTERPRETERS = ("python", "node", "ruby", "source", ".")
 _VARIANTS = {"apt-get": "apt", "egrep": "grep", "fgrep": "grep"}
 _TAKE_A_LIST = ("push", "add", "install", "uninstall")
+_SIGNS = {"+": "--force", ":": "--delete"}
+"""At the start of a refspec."""
 _VERSIONED = re.compile(r"(pip|python)[\d.]+")
 
 
@@ -72,6 +81,8 @@ class Word(NamedTuple):
     text: str
     may_be_skipped: bool = False
     """It is one of a list, or follows an option that may take a value."""
+    lacks: frozenset[str] = frozenset()
+    """The command's flags that only other words bring: `main +work` does not force `main`."""
 
 
 class Run(NamedTuple):
@@ -166,11 +177,11 @@ def _with_equivalents(run: Run) -> Run:
     match [run.program, *texts]:
         case ["git", "push", *remote_and_refs]:
             flags.update(["--force"] if "--mirror" in flags else [])
-            for refspec in remote_and_refs[1:]:
-                flags.update({"+": ["--force"], ":": ["--delete"]}.get(refspec[:1], []))
-            targets = (ref.lstrip("+").rpartition(":")[2] for ref in remote_and_refs[1:])
-            named = [*texts[:2], *(target.removeprefix("refs/heads/") for target in targets)]
-            run = run._replace(words=tuple(map(Word, named)))
+            refspecs = remote_and_refs[1:]
+            signed = frozenset(_SIGNS[ref[0]] for ref in refspecs if ref[:1] in _SIGNS) - flags
+            flags.update(signed)
+            targets = (Word(_target(ref), lacks=signed - {_SIGNS.get(ref[:1])}) for ref in refspecs)
+            run = run._replace(words=(*map(Word, texts[:2]), *targets))
         case ["git", "stash", "list" | "show", *_]:
             return run._replace(words=run.words[1:])
         case ["make" | "just", *targets]:  # in any order
@@ -187,8 +198,12 @@ def _with_equivalents(run: Run) -> Run:
     return with_words(run._replace(flags=frozenset(flags)), run.words)
 
 
+def _target(refspec: str) -> str:
+    return refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+
+
 def with_words(run: Run, words: Sequence[Word]) -> Run:
     """What follows a subcommand such as `install` comes in any order."""
     last = next((at for at, word in enumerate(words) if word.text in _TAKE_A_LIST), len(words))
-    listed = (Word(word.text, True) for word in words[last + 1 :])
+    listed = (word._replace(may_be_skipped=True) for word in words[last + 1 :])
     return run._replace(words=(*words[: last + 1], *listed))
