@@ -563,3 +563,83 @@ def test_a_large_table_is_profiled_and_probed_without_fetching_it(server, ask, d
 def test_drivers_of_a_summed_result_look_at_the_rows_behind_it(ask, data):
     ask("SELECT region, sum(amount) AS amount FROM orders WHERE id > 0 GROUP BY region")
     assert data("drivers", "q1", "--metric", "amount")["cause"] == {"region": "West"}
+
+
+_OWN_CONDITIONS = {
+    "postgres": [
+        "jsonb_build_object('r', region) ->> 'r' = 'West'",
+        """jsonb_build_object('r', region) @> '{"r": "West"}'""",
+        "jsonb_build_object(region, 1) ? 'West' AND c.id > 0",
+    ],
+    "mariadb": [
+        "json_value(json_object('n', length(region)), '$.n') = 4",
+        "find_in_set(O.region, 'West,East') AND timestampdiff(DAY, day, '2030-01-01') > 1",
+        "region REGEXP '^W' GROUP BY region WITH ROLLUP",
+    ],
+}
+
+
+def test_a_condition_that_only_the_server_knows_hides_no_warning(server, ask):
+    joined = "SELECT sum(c.credit) FROM orders O JOIN customers c ON c.id = O.customer_id WHERE"
+    expected = warned(ask(f"{joined} region = 'West'"))
+    assert "join" in expected
+    for condition in _OWN_CONDITIONS[server.kind]:
+        result = ask(f"{joined} {condition}")
+        assert warned(result) == expected, condition
+        assert "server_test" not in json.dumps(result)
+    tip = "to_jsonb(tip) #>> '{}'" if server.kind == "postgres" else "json_unquote(tip)"
+    empty = sum(order[5] is None for order in ORDERS)
+    result = ask(f"SELECT count(*) FROM orders WHERE {tip} <> '1'")
+    assert f"leaves out {empty} rows" in warned(result)["dropped"]
+
+
+@only_postgres
+def test_a_probe_that_cannot_be_put_is_named(server, ask):
+    rows = "SELECT tip, to_jsonb(region) AS r FROM orders"
+    assert "empties" in warned(ask(f"SELECT avg(tip) FROM ({rows}) t"))["unchecked"]
+
+
+@only_postgres
+def test_a_time_keeps_the_servers_month_in_a_later_query_and_an_export(ask, data, tmp_path):
+    ask("SELECT date_trunc('month', day) AS m, count(*) AS n FROM orders GROUP BY 1")
+    months = data("query", "SELECT strftime(m, '%Y-%m') FROM q1 ORDER BY m")["rows"]
+    assert months == [["2026-01"], ["2026-02"], ["2026-03"]]
+    assert data("query", "SELECT n FROM q1 WHERE m = '2026-02-01'")["rows"] == [
+        [sum(order[2].startswith("2026-02") for order in ORDERS)]
+    ]
+    data("export", "q1", "--out", tmp_path / "months.csv")
+    assert "2026-01-01 00:00:00+01," in (tmp_path / "months.csv").read_text()
+    data("export", "q1", "--out", sheet := tmp_path / "months.xlsx")
+    assert data("query", sheet, "SELECT min(m)::DATE FROM t")["rows"] == [["2026-01-01"]]
+    night = ask("SELECT timestamptz '2026-03-29 01:30' AS a, timestamptz '2026-03-29 03:30' AS b")
+    assert data("query", f"SELECT b - a FROM {night['receipt']}")["rows"] == [["01:00:00"]]
+    sums = ask(
+        "SELECT day::timestamptz AS seen, region, sum(tip) AS tip FROM orders GROUP BY 1, 2",
+        "--limit",
+        500,
+    )
+    by_region = data("query", f"FROM {sums['receipt']} WHERE region <> ''", "--limit", 500)
+    assert "2026-01 to 2026-02" in data("drivers", by_region["receipt"], "--metric", "tip")["title"]
+    ask("SELECT day::timestamptz AS seen FROM orders", "--name", "stamps")
+    assert data("profile", "stamps")["rows"][0][5].startswith("2026-01-01")
+
+
+def test_a_column_of_choices_lists_them_and_a_zero_date_is_empty(server, ask, data):
+    if server.kind == "postgres":
+        server.run("""CREATE TYPE stage AS ENUM ('open', 'won');
+            CREATE TABLE deals (stage stage, closed date);
+            INSERT INTO deals VALUES ('open', NULL), ('won', '2026-02-03')""")
+    else:
+        server.run("""CREATE TABLE deals (stage enum('open', 'won'), closed date);
+            INSERT INTO deals VALUES ('open', '0000-00-00'), ('won', '2026-02-03')""")
+    assert ask("SHOW CREATE TABLE deals")["rows"][0][:2] == ["stage", "enum('open','won')"]
+    closed = data("profile", "shop.deals")["rows"][1]
+    assert closed == ["closed", "DATE", 2, 1, 1, "2026-02-03", "2026-02-03"]
+
+
+def test_a_refused_read_says_what_to_do(server, ask):
+    assert "without source" in ask("SELECT * FROM q1 JOIN orders USING (id)")["error"]
+    if server.kind == "postgres":
+        assert "single quotes" in ask("SELECT $$a$$")["error"]
+    else:
+        assert "settings are not read" in ask("SELECT @@time_zone")["error"]

@@ -5,10 +5,13 @@ then runs the statement or, where it uses something that only DuckDB has, the pa
 """
 
 import json
+import re
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import duckdb
+from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from ....core.errors import SuiteError
@@ -23,6 +26,8 @@ from .server import MOST_ROWS, Server, TimeLimitError
 _ONLY_DUCKDB = {"list", "list_sort", "list_value", "max_by", "quantile_disc", "quantile_cont"}
 _ONLY_DUCKDB |= {"median", "skewness", "regexp_full_match", "len"}
 _PROBED_ROWS = 20_000
+# A probe may try a part of a query by itself. That fails for a file too, and is no gap.
+_is_out_of_scope = re.compile("Referenced (?:column|table)|have a column|Table with name").search
 
 
 class Mirror:
@@ -36,8 +41,13 @@ class Mirror:
         tables: Mapping[str, TableReport],
         seconds: float,
         is_probing: bool = False,
+        tests: Sequence[exp.Expr] = (),
     ) -> None:
-        """`names` has the server's SQL for each table. Probes share `seconds` between them."""
+        """`names` has the server's SQL for each table. Probes share `seconds` between them.
+
+        `tests` are the conditions that were set aside.
+        """
+        self._tests = tests
         self._server, self._local, self._names = server, local, names
         self._columns = {c.name.lower(): c for t in tables.values() for c in t.columns}
         self._printer, self._is_probing = statement.Printer(local), is_probing
@@ -59,7 +69,12 @@ class Mirror:
 
     def _describe(self, sql: str) -> Connection:
         views = ", ".join(f"{identifier(name)} AS ({view})" for name, view in self._views.items())
-        return self._local.execute(f"DESCRIBE WITH {views} FROM ({sql})")
+        try:
+            return self._local.execute(f"DESCRIBE WITH {views} FROM ({sql})")
+        except duckdb.Error as error:
+            if self._is_probing and not _is_out_of_scope(str(error)):
+                raise SuiteError("Only the server understands this.") from error
+            raise
 
     def _split(self, node: Any) -> Any:
         """The same tree, with each part that reads the server's rows replaced by its result."""
@@ -97,7 +112,7 @@ class Mirror:
         described = self._describe(sql).fetchall()
         try:
             theirs = translation.from_duckdb(
-                self._server, sql, self._names, self._columns, self._is_probing
+                self._server, sql, self._names, self._columns, self._is_probing, self._tests
             )
         except SqlglotError as error:
             raise SuiteError(f"That cannot be put in this database's SQL: {error}") from None

@@ -6,13 +6,14 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import pymysql
-from pymysql.constants import FIELD_TYPE
+from pymysql.constants import ER, FIELD_TYPE
 from pymysql.cursors import SSCursor
 
 from .server import (
     CONNECT_SECONDS,
     Calls,
     LoginError,
+    NoTableError,
     Rows,
     Server,
     ServerError,
@@ -102,6 +103,9 @@ class MySQL(Server):
             "CREATE USER hermes_reader IDENTIFIED BY 'choose one';",
             *(f"GRANT SELECT ON {self.quoted(name)}.* TO hermes_reader;" for name in schemas),
         ]
+
+    def as_date(self, column: str) -> str:
+        return f"CASE WHEN month({column}) > 0 AND day({column}) > 0 THEN {column} END"
 
     def close(self) -> None:
         if self._connection and self._connection.open:
@@ -193,6 +197,8 @@ class MySQL(Server):
         code, cause = error.args if len(error.args) == 2 else (0, error)
         if code in _TIMED_OUT:
             return TimeLimitError, ""
+        if code == ER.NO_SUCH_TABLE:
+            return NoTableError, str(cause)
         if code in _REFUSED:
             return LoginError, str(cause)
         if isinstance(error, OSError) or code in _LOST or not code or 2000 <= code < 3000:

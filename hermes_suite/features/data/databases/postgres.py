@@ -15,6 +15,7 @@ from .server import (
     CONNECT_SECONDS,
     Calls,
     LoginError,
+    NoTableError,
     Rows,
     Server,
     ServerError,
@@ -53,7 +54,10 @@ class Postgres(Server):
         WHERE {_READABLE} AND has_any_column_privilege(c.oid, 'SELECT')"""
     columns_sql = f"""
         SELECT n.nspname AS table_schema, c.relname AS table_name, attname AS column_name,
-            format_type(atttypid, atttypmod) AS kind, d.description AS about, attnum AS place
+            coalesce((
+                SELECT 'enum(' || string_agg(quote_literal(enumlabel), ',' ORDER BY enumsortorder)
+                    || ')' FROM pg_catalog.pg_enum WHERE enumtypid = atttypid
+            ), format_type(atttypid, atttypmod)) AS kind, d.description AS about, attnum AS place
         FROM {_RELATIONS} JOIN pg_catalog.pg_attribute ON attrelid = c.oid
         LEFT JOIN pg_catalog.pg_description d
             ON d.objoid = c.oid AND d.classoid = c.tableoid AND d.objsubid = attnum
@@ -77,6 +81,10 @@ class Postgres(Server):
     @cached_property
     def home_schema(self) -> str:
         return str(self.fetch("SELECT current_schema()", CONNECT_SECONDS)[0][0])
+
+    @property
+    def time_zone(self) -> str:
+        return str(self._connection.info.timezone) if self._connection else "UTC"
 
     def is_internal(self, catalog: str, schema: str, table: str) -> bool:
         if schema == "information_schema":
@@ -180,6 +188,8 @@ class Postgres(Server):
         said, cause = error.diag.message_primary, str(error).partition("\n")[0]
         if isinstance(error, psycopg.errors.QueryCanceled) and "user request" not in cause:
             return TimeLimitError, ""
+        if said and isinstance(error, psycopg.errors.UndefinedTable) and "FROM" not in said:
+            return NoTableError, said
         if said and not (error.sqlstate or "").startswith(("08", "57P")):
             return ServerError, ". ".join(filter(None, (said, error.diag.message_hint)))
         if re.search("password|authentication|role .* does not exist", cause):

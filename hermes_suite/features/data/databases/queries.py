@@ -18,7 +18,10 @@ from . import connections
 from .connections import ENGINES, Login
 
 _SHOW = re.compile(r"(?is)\s*show\s+(?:all\s+|full\s+)?tables\b(?:\s+(?:i?like|from|in)\b)?(.*)")
-_DESCRIBE = re.compile(r"(?is)\s*(?:desc(?:ribe)?|show\s+columns\s+(?:from|in))\s+([^;]+?)[\s;]*")
+_DESCRIBE = re.compile(
+    r"(?is)\s*(?:desc(?:ribe)?|show\s+(?:full\s+)?columns\s+(?:from|in)|show\s+create\s+table)"
+    r"\s+([^;]+?)[\s;]*"
+)
 ANALYSES = ("profile", "column", "drivers", "compare")
 """Those that run in the database. Any other fetches the rows."""
 _AGENT_TABLES, _AGENT_MATCHES = 60, 12

@@ -21,8 +21,8 @@ _READ_ONLY = "Only one read-only SELECT is allowed, and the database is never ch
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values)
 _STATEMENTS = (exp.DML, exp.DDL, exp.Command, exp.Drop, exp.Alter, exp.Set)
 _SIDE_EFFECTS = (exp.Into, exp.Lock, exp.Hint, exp.NextValueFor, exp.PropertyEQ, exp.Parameter)
-_SIDE_EFFECTS_TOO = (exp.SessionParameter, exp.Placeholder, exp.UserDefinedFunction)
-_REFUSED_TOKENS = (TokenType.HEREDOC_STRING, TokenType.HINT, TokenType.TABLE, TokenType.INTO)
+_SIDE_EFFECTS_TOO = (exp.Placeholder, exp.UserDefinedFunction)
+_REFUSED_TOKENS = (TokenType.HINT, TokenType.TABLE, TokenType.INTO)
 # Looked for in the bare text too, in case the server splits words where the parser does not.
 _REFUSED_TEXT = re.compile(r'(?i)u&"|\x00|(?:out|dump)file\s*[\'"]|load_file\W*\(').search
 
@@ -37,6 +37,10 @@ def admit(server: Server, sql: str, seconds: float) -> Select:
     if len(sql) > LONGEST:
         raise SuiteError(f"The SQL is over {LONGEST:,} characters. Write a shorter query.")
     tokens, tree = _parse(server.dialect, sql)
+    if tree.find(exp.SessionParameter):
+        raise SuiteError("The server's settings are not read. Leave out what starts with @@.")
+    if any(token.token_type is TokenType.HEREDOC_STRING for token in tokens):
+        raise SuiteError("Write text in single quotes, not between dollar signs.")
     refused = (*_STATEMENTS, *_SIDE_EFFECTS, *_SIDE_EFFECTS_TOO)
     if not isinstance(tree, _QUERIES) or tree.find(*refused) or _REFUSED_TEXT(sql):
         raise SuiteError(_READ_ONLY)

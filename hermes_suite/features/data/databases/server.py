@@ -31,6 +31,10 @@ class LoginError(ServerError):
     pass
 
 
+class NoTableError(ServerError):
+    pass
+
+
 class TimeLimitError(ServerError):
     pass
 
@@ -189,6 +193,11 @@ class Server(ABC):
                 f"{name} refused the login: {cause}. The owner can give the user and password "
                 "anew with: hermes suite data connect"
             )
+        if kind is NoTableError:
+            return (
+                f"{name}: {cause}. SHOW TABLES LIKE 'word' finds its tables. To join a file or an "
+                "earlier result, query the database first, and then that receipt without source."
+            )
         return f"{name}: {cause}."
 
     def quoted(self, *names: str) -> str:
@@ -197,9 +206,18 @@ class Server(ABC):
     def literals(self, texts: Iterable[str]) -> str:
         return ", ".join(exp.Literal.string(text).sql(self.dialect) for text in texts)
 
+    def as_date(self, column: str) -> str:
+        """SQL for a column of dates or times, empty where it holds no real one."""
+        return column
+
     def as_text(self, column: str) -> str:
         """SQL for a column of some type that we take as text, so that it can be grouped."""
         return column
+
+    @property
+    def time_zone(self) -> str:
+        """That of the open connection, where the server tells it."""
+        return "UTC"
 
     @property
     def certificates(self) -> str:

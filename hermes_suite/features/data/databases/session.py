@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
@@ -15,6 +15,7 @@ from sqlglot.errors import SqlglotError
 from ....core.command import Progress
 from ....core.errors import SuiteError
 from ....core.hashing import json_digest
+from ....core.sql import literal
 from ..engine import lineage, results, statement
 from ..engine.lineage import Origin
 from ..engine.protocol import QUERYING, Limits
@@ -52,6 +53,7 @@ class DatabaseSession:
         self._seconds = limits["seconds"]
         self._local = connect(limits["memory_mb"] // 2, Path(limits["cache"], "spill"))
         self._local.execute("SET enable_external_access = false; SET threads = 1")
+        self._local.execute(translation.STAND_IN)
         self._reports: dict[str, tuple[float, TableReport]] = {}
 
     def close(self) -> None:
@@ -118,11 +120,14 @@ class DatabaseSession:
         server = self.server
         rows = f"({read_only.admit(server, sql, self._seconds).sql})"
         table = self._report(f"{rows} AS t", self._seconds)
+        with suppress(duckdb.Error):  # a zone that it does not know
+            self._local.execute(f"SET TimeZone = {literal(server.time_zone)}")
         names = [server.quoted(column.name) for column in table.columns]
         if len({name.lower() for name in names}) < len(names):
             raise SuiteError("Two of its columns have one name. Give each its own, with AS.")
+        read = {"VARCHAR": server.as_text, "DATE": server.as_date, "TIMESTAMP": server.as_date}
         values = (
-            f"{server.as_text(name) if column.type == 'VARCHAR' else name} AS {name}"
+            f"{read.get(column.type, str)(name)} AS {name}"
             for name, column in zip(names, table.columns, strict=True)
         )
         source = f"(SELECT {', '.join(values)} FROM {rows} AS t)"
@@ -155,18 +160,36 @@ class DatabaseSession:
         self, select: read_only.Select, result: Mapping[str, Any], seconds: float
     ) -> dict[str, Any]:
         """Where each column comes from, and the warnings, by the same code as for a file."""
+        deadline = time.monotonic() + seconds
+        found = self._probe(select.tree, (), result, seconds)
+        if not found or any(remark["kind"] == "unchecked" for remark in found["remarks"]):
+            tree, tests = translation.set_tests_aside(select.tree)
+            if tests and (again := self._probe(tree, tests, result, deadline - time.monotonic())):
+                found = _combined(found, again) if found else again
+        return found or _unexamined(select.tree, result)
+
+    def _probe(
+        self, tree: exp.Expr, tests: Sequence[exp.Expr], result: Mapping[str, Any], seconds: float
+    ) -> dict[str, Any] | None:
         from .. import warnings
 
-        width = len(result["columns"])
+        server, width = self.server, len(result["columns"])
         try:
-            sql, names = translation.to_duckdb(self.server, select.tree)
+            sql, names = translation.to_duckdb(server, tree)
             query = statement.parse(self._local, sql).query
             tables = {name: self._remembered(own) for name, own in names.items()}
         except (SuiteError, SqlglotError):
-            return _unexamined(select.tree, result)
+            return None
         known = {n: {c.name: Origin(True) for c in t.columns} for n, t in tables.items()}
-        mirror = Mirror(self.server, self._local, names, tables, seconds, is_probing=True)
+        mirror = Mirror(server, self._local, names, tables, seconds, is_probing=True, tests=tests)
         remarks = warnings.find(cast("Connection", mirror), query, tables, result, {})
+        if tests:
+            remarks = [
+                remark._replace(
+                    text=translation.with_tests_named(remark.text, tests, server.dialect)
+                )
+                for remark in remarks
+            ]
         return {
             "origins": [origin.to_json() for origin in lineage.origins(query, known, width)],
             "parameters": sorted(lineage.parameters(query)),
@@ -195,6 +218,13 @@ class DatabaseSession:
         return TableReport(
             "", {"database": self.server.login["name"]}, list(map(Column, found.columns, types))
         )
+
+
+def _combined(first: dict[str, Any], again: Mapping[str, Any]) -> dict[str, Any]:
+    """The first search could read the conditions, and the second could run them."""
+    settled = {"unchecked", *(remark["kind"] for remark in again["remarks"])}
+    kept = [remark for remark in first["remarks"] if remark["kind"] not in settled]
+    return first | {"remarks": kept + again["remarks"]}
 
 
 def _exact(cell: Any) -> Any:

@@ -1,7 +1,7 @@
 """SQL from a server's dialect to DuckDB's, where it is examined, and back."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import cast
 
@@ -17,6 +17,8 @@ _HASHES = {
     "mysql": "crc32(:x)",
     "trino": "crc32(to_utf8(CAST(:x AS varchar)))",
 }
+STAND_IN = "CREATE TEMP MACRO server_test(place, columns) AS columns IS NULL"
+"""What DuckDB sees of a condition that is kept in the server's SQL."""
 _CORRELATION = "(avg(:a * :b) - avg(:a) * avg(:b)) / nullif(stddev_pop(:a) * stddev_pop(:b), 0)"
 
 
@@ -38,10 +40,64 @@ def to_duckdb(server: Server, tree: exp.Expr) -> tuple[str, dict[str, str]]:
         table.set("catalog", None)
     for column in tree.find_all(exp.Column):
         column.set("db", None)
+    for group in tree.find_all(exp.Group):
+        if (rollup := group.find(exp.Rollup)) and not rollup.expressions:  # WITH ROLLUP
+            group.replace(exp.Group(expressions=[exp.Rollup(expressions=group.expressions)]))
     for division in tree.find_all(exp.Div):  # as written, to be sent back as written
         division.set("typed", False)
         division.set("safe", False)
     return tree.sql("duckdb", comments=False, unsupported_level=ErrorLevel.IGNORE), names
+
+
+def set_tests_aside(tree: exp.Expr) -> tuple[exp.Expr, list[exp.Expr]]:
+    """The query with a stand-in for each condition that may not translate, and those conditions."""
+    tree, tests = tree.copy(), list[exp.Expr]()
+    conditions = [where.this for where in tree.find_all(exp.Where)]
+    conditions += [join.args["on"] for join in tree.find_all(exp.Join) if join.args.get("on")]
+    for test in [test for condition in conditions for test in _tests(condition)]:
+        is_plain = not isinstance(test, exp.Func) and all(map(_is_plain, test.iter_expressions()))
+        if is_plain or isinstance(test, exp.Column) or test.find(exp.Query):
+            continue
+        is_negation = isinstance(test, exp.NEQ)  # it stays one, since those get a warning
+        own = exp.EQ(**test.copy().args) if is_negation else test.copy()
+        columns = [*(column.copy() for column in own.find_all(exp.Column)), exp.null()]
+        given = [exp.Literal.number(len(tests)), exp.Anonymous(this="row", expressions=columns)]
+        stand_in = exp.Anonymous(this="server_test", expressions=given)
+        test.replace(exp.not_(stand_in) if is_negation else stand_in)
+        tests.append(own)
+    return tree, tests
+
+
+def _is_plain(value: exp.Expr) -> bool:
+    if isinstance(value, exp.Cast) and value.is_type(*exp.DataType.TEMPORAL_TYPES):
+        value = value.this
+    return isinstance(value, exp.Column | exp.Literal | exp.Null | exp.Boolean)
+
+
+def _tests(condition: exp.Expr) -> Iterator[exp.Expr]:
+    if isinstance(condition, exp.And | exp.Or | exp.Not | exp.Paren):
+        for part in condition.iter_expressions():
+            yield from _tests(part)
+    else:
+        yield condition
+
+
+def with_tests_named(text: str, tests: Sequence[exp.Expr], dialect: str) -> str:
+    """A remark may have cut a stand-in short."""
+    stand_in = r"server_test\((\d+)(?:[^()…]*\([^()…]*\)\)|[^…]*)"
+    return re.sub(stand_in, lambda found: tests[int(found[1])].sql(dialect, comments=False), text)
+
+
+def _put_back(stand_in: exp.Expr, tests: Sequence[exp.Expr], dialect: str) -> None:
+    place, columns = stand_in.expressions
+    test = exp.paren(tests[int(place.name)])
+    for column, named in zip(list(test.find_all(exp.Column)), columns.expressions, strict=False):
+        column.replace(named)
+    for match in list(test.find_all(exp.RegexpLike)) if dialect == "mysql" else ():
+        found = exp.Anonymous(this="regexp_instr", expressions=[match.this, match.expression])
+        if not match.args.get("flag"):  # MariaDB has no regexp_like
+            match.replace(exp.paren(found > 0))
+    stand_in.replace(test)
 
 
 def from_duckdb(
@@ -50,6 +106,7 @@ def from_duckdb(
     tables: Mapping[str, str],
     columns: Mapping[str, Column],
     divides_as_server: bool,
+    tests: Sequence[exp.Expr],
 ) -> str:
     """`tables` has the server's SQL for each, and both are by lower-case name."""
     tree, dialect, numbers = sqlglot.parse_one(sql, "duckdb"), server.dialect, count()
@@ -73,6 +130,9 @@ def from_duckdb(
     for division in tree.find_all(exp.Div):
         division.set("typed", divides_as_server and dialect != "mysql")
         division.set("safe", not divides_as_server or dialect == "mysql")
+    for call in list(tree.find_all(exp.Anonymous)) if tests else ():
+        if call.name.lower() == "server_test":
+            _put_back(call, tests, dialect)
     return tree.sql(dialect, unsupported_level=ErrorLevel.RAISE)
 
 

@@ -119,6 +119,7 @@ class ResultTable:
                 column = replace(same, aliases=[], caution=False)
             elif kind == "VARCHAR" and own in doubts:
                 column.doubt, column.note = doubts[own]
+            column.utc = self.result.get("utc", {}).get(own, column.utc)
             self.table.columns.append(column)
         if count or not any(file.unchecked for file in self.files):
             counted = connection.execute(f"SELECT count(*) FROM {identifier(name)}")

@@ -122,6 +122,8 @@ def advice(error: duckdb.Error, columns: Sequence[Column], named: set[str]) -> s
 _SHEET_ROWS, _CELL_LENGTH, _EXACT_DIGITS = 1_048_575, 32_767, 15  # Excel's limits
 _LIKE_A_FORMULA = r"^[\s\pZ]*[-+=@＝＋－＠]|^[\t\r]"
 _KEPT_AS_TEXT = re.compile(r"\b(?:NULL|BLOB|UNION|VARIANT|GEOMETRY)\b").search
+_ZONED = "TIMESTAMP WITH TIME ZONE"
+_OFFSET = re.compile(r" ?[-+]\d\d(?::\d\d)*$| [A-Z][a-z]+/\S+$")
 _A_NUMBER = r"[-+]?\d+(?:\.\d+)?"
 
 
@@ -135,6 +137,53 @@ def stored_rows(connection: Connection, result: Mapping[str, Any]) -> str:
         values.append(f"{cell}::{connection.sqltype(kind)} AS {identifier(name)}")
     rows = f"SELECT unnest({literal(json.dumps(result['rows']))}::JSON::JSON[]) AS cells"
     return f"SELECT {', '.join(values)} FROM ({rows})"
+
+
+def with_local_times(result: Mapping[str, Any]) -> dict[str, Any]:
+    """Reads a time with an offset as a file's is read: as written, so that it keeps its month.
+
+    Each such column gets a twin in UTC, and `utc` has their names.
+    """
+    places, names = _shifted(result), result["columns"]
+    twins = {n: f"{names[n]} UTC" for n in places if f"{names[n]} UTC" not in names}
+    rows = [_without_offsets(row, places) + [row[n] for n in twins] for row in result["rows"]]
+    return {
+        **result,
+        "columns": [*names, *twins.values()],
+        "types": _retyped(result, places, "TIMESTAMP") + [_ZONED] * len(twins),
+        "origins": [*result["origins"], *(result["origins"][n] for n in twins)],
+        "rows": rows,
+        "utc": {names[n]: twin for n, twin in twins.items()},
+    }
+
+
+def for_file(result: Mapping[str, Any], path: Path) -> Mapping[str, Any]:
+    """A time with an offset stays as written. A sheet has no place for the offset."""
+    if path.suffix == ".parquet" or not (places := _shifted(result)):
+        return result
+    if path.suffix == ".csv":
+        return {**result, "types": _retyped(result, places, "VARCHAR")}
+    rows = [_without_offsets(row, places) for row in result["rows"]]
+    return {**result, "types": _retyped(result, places, "TIMESTAMP"), "rows": rows}
+
+
+def _shifted(result: Mapping[str, Any]) -> list[int]:
+    """The columns of times that are not in UTC."""
+
+    def is_shifted(cell: str | None) -> bool:
+        offset = _OFFSET.search(cell or "")
+        return bool(offset and offset[0].strip(" +-0:"))
+
+    zoned = (n for n, kind in enumerate(result["types"]) if kind == _ZONED)
+    return [n for n in zoned if any(is_shifted(row[n]) for row in result["rows"])]
+
+
+def _without_offsets(row: Sequence[Any], places: Sequence[int]) -> list[Any]:
+    return [_OFFSET.sub("", cell) if cell and n in places else cell for n, cell in enumerate(row)]
+
+
+def _retyped(result: Mapping[str, Any], places: Sequence[int], kind: str) -> list[str]:
+    return [kind if n in places else own for n, own in enumerate(result["types"])]
 
 
 def write_file(connection: Connection, relation: Relation, path: Path) -> None:
@@ -224,7 +273,7 @@ def _write_sheet(connection: Connection, relation: Relation, path: Path) -> None
 def _sheet_rows(connection: Connection, relation: Relation) -> Iterator[tuple[Any, ...]]:
     if len(relation) > _SHEET_ROWS:
         raise SuiteError(f"A sheet holds {_SHEET_ROWS:,} rows. Export to CSV or Parquet instead.")
-    zoned = [str(kind) == "TIMESTAMP WITH TIME ZONE" for kind in relation.types]
+    zoned = [str(kind) == _ZONED for kind in relation.types]
     rows = relation.select(", ".join(f"#{n}{'::TIMESTAMP' * z}" for n, z in enumerate(zoned, 1)))
     return iter(connection.execute(rows.sql_query()).fetchone, None)
 

@@ -142,8 +142,7 @@ class Session:
 
     def export(self, result: Mapping[str, Any], path: str, limits: Limits) -> int:
         """The rows that a receipt holds."""
-        from . import results
-
+        result = results.for_file(result, Path(path))
         with closing(connect(limits["memory_mb"] // 2, _spill(limits))) as connection:
             results.write_file(
                 connection, connection.sql(results.stored_rows(connection, result)), Path(path)
@@ -292,6 +291,7 @@ class Session:
             return self._bind_file(cast("TableRef", ref), limits, whole, named)
         result = ref["result"]
         if not ref["sql"]:
+            result = results.with_local_times(result)
             return ResultTable(result, results.stored_rows(self._parser(limits), result))
         tables = {
             name: self._bind(one, limits, whole, set()) for name, one in ref["tables"].items()

@@ -99,6 +99,8 @@ class _Rewriter:
 
     def _zoned(self, node: Node) -> Node | None:
         """A time in the query that has an offset of its own."""
+        if self._type(node) == "TIMESTAMP WITH TIME ZONE" or statement.function(node) == "now":
+            return copy.deepcopy(node)
         value = node.get("child", node)
         if not _has_offset(statement.constant(value)):
             return None
