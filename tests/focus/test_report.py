@@ -1,3 +1,4 @@
+from hermes_suite.core import dependencies
 from hermes_suite.features.focus import weekly_report
 
 PNG = b"\x89PNG"
@@ -53,7 +54,8 @@ def test_the_picture_replaces_only_its_own_kind_unasked(suite, write):
 
 
 def test_without_the_library_there_are_words(tool, suite, monkeypatch):
-    monkeypatch.setattr(weekly_report, "REQUIRES", {"no_such_module": "plots>=1"})
+    monkeypatch.setitem(dependencies.LIBRARIES, "plots", dependencies.Library("plots", "1", "2"))
+    monkeypatch.setattr(weekly_report, "REQUIRES", ["plots"])
     assert "Finish my thesis: 0% (planned 40%)" in tool(action="report")["report"]
     assert "plots>=1" in suite("focus", "report", "--out", "week.png")["error"]
 
