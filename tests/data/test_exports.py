@@ -79,6 +79,7 @@ def test_days_are_as_written_and_instants_still_compare(rows, write):
     ]
     assert rows(file, "SELECT arg_max(leg, off), min(off) FROM t") == [["A", "2025-06-01 09:00:00"]]
     assert rows(file, "SELECT leg FROM t WHERE off > '2025-06-01 03:00:00Z'") == [["A"]]
+    assert rows(file, "SELECT x.leg FROM t x JOIN t y ON x.off < y.off") == [["B"]]
 
 
 def test_durations_add_up_without_their_total(rows, write):

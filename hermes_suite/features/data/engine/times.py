@@ -1,13 +1,13 @@
 """Makes a query treat times as people mean them.
 
 A time with an offset is stored as it is written, so that its day and month are the file's. Where a
-query sorts or subtracts such times, this puts their instants in their place. It also lets `sum`
-add up durations, which DuckDB does not.
+query sorts, compares or subtracts such times, this puts their instants in their place. It also
+lets `sum` add up durations, which DuckDB does not.
 """
 
 import copy
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ....core.sql import identifier
 from ..readers.connection import Connection
@@ -30,8 +30,11 @@ def rewrite(
         return parsed.sql
     query, printer = copy.deepcopy(parsed.query), statement.Printer(connection)
     for select in list(statement.selects(query, printer)):
-        names = (leaf.get("table_name", "").lower() for leaf in statement.leaves(select.source))
-        own = [column for name in names if name in tables for column in tables[name].columns]
+        own = {
+            statement.alias(leaf).lower(): tables[name].columns
+            for leaf in statement.leaves(select.source)
+            if (name := leaf.get("table_name", "").lower()) in tables
+        }
         before = copy.deepcopy(select.items)
         _Rewriter(printer, own).rewrite(select)
         for item, earlier in zip(select.items, before, strict=True):
@@ -40,11 +43,18 @@ def rewrite(
     return printer.query(query)
 
 
+def _join_conditions(source: Node) -> list[Node]:
+    if source["type"] != "JOIN":
+        return []
+    inner = _join_conditions(source["left"]) + _join_conditions(source["right"])
+    return [*inner, source.get("condition") or {}]
+
+
 class _Rewriter:
-    def __init__(self, printer: statement.Printer, columns: list[Column]) -> None:
-        self._printer = printer
-        self._columns = {name: column for column in columns for name in column.spellings}
-        self._names = {column.name for column in columns}
+    def __init__(
+        self, printer: statement.Printer, by_alias: Mapping[str, Sequence[Column]]
+    ) -> None:
+        self._printer, self._by_alias = printer, by_alias
 
     def rewrite(self, select: statement.Select) -> None:
         orders = select.modifier("ORDER").get("orders", [])
@@ -58,8 +68,9 @@ class _Rewriter:
                     break
             order["expression"] = self._instant(key) or order["expression"]
         tests = (select.node.get(clause, {}) for clause in ("where_clause", "having", "qualify"))
+        joins = _join_conditions(select.source)
         for node in list(
-            statement.terms(*select.items, *tests, *(o["expression"] for o in orders))
+            statement.terms(*select.items, *tests, *joins, *(o["expression"] for o in orders))
         ):
             self._rewrite_term(node)
 
@@ -87,13 +98,24 @@ class _Rewriter:
                     side.clear()
                     side.update(instant)
 
+    def _columns(self, node: Node) -> list[Column]:
+        """Those that a column reference can mean: its table's, if it names one."""
+        names = node.get("column_names", ())
+        if len(names) > 1:
+            return list(self._by_alias.get(names[-2].lower(), ()))
+        return [column for columns in self._by_alias.values() for column in columns]
+
+    def _column(self, node: Node) -> Column | None:
+        name = statement.column(node)
+        return next((c for c in reversed(self._columns(node)) if name in c.spellings), None)
+
     def _type(self, node: Node) -> str:
-        column = self._columns.get(statement.column(node))
+        column = self._column(node)
         return column.type if column else ""
 
     def _instant(self, node: Node) -> Node | None:
-        column = self._columns.get(statement.column(node))
-        if not column or column.utc not in self._names:
+        column = self._column(node)
+        if not column or all(other.name != column.utc for other in self._columns(node)):
             return None
         return self._parse(".".join(map(identifier, [*node["column_names"][:-1], column.utc])))
 
