@@ -26,7 +26,8 @@ def build(world):
     uses = enumerate(islice(cycle(settings.MODES), world.many(2000)))
     with store.DATABASE.transaction(profile) as db:
         db.executemany(
-            "INSERT INTO log VALUES (NULL, ?, 'talk', ?, 'shadow', 'local', 'keep', '', ?, 90, 1)",
+            "INSERT INTO log VALUES "
+            "(NULL, ?, 'talk', ?, 'shadow', 'local', 'keep', '', ?, 90, 1, '')",
             [(time.time() - 60 * n, use, n % 2) for n, use in uses],
         )
     world.run('decisions cheap "small window=64k tools"')

@@ -85,6 +85,7 @@ def test_shadow_changes_no_request_and_live_routes_by_context(start):
             *(turn(EASY, "Lima."), turn(full, "Let me look.")),
             {"slash": "/suite decisions mode routing live"},
             {"slash": "/suite decisions mode skills live"},
+            {"new": True},  # after harder work, an easy turn stays
             turn(EASY, "Lima."),
             turn("Read this. " + "All work and no play. " * 7000, "Read."),
             turn(EASY, "Lima."),
@@ -97,7 +98,7 @@ def test_shadow_changes_no_request_and_live_routes_by_context(start):
     assert said == [EASY, "Lima.", full]
     assert errands == []
     report = " ".join(outcomes[-1]["answer"].split())
-    assert "would have acted on 1 of 2, 110 tokens moved" in report
+    assert "would have acted on 1 of 2, 110 tokens would have been moved" in report
     assert "Sent away: nothing" in report
     assert hermes.suite("decisions", "log", "routing")["entries"][0]["why"] == (
         "the context is long"
