@@ -209,3 +209,10 @@ def test_a_setting_with_a_secret_inside_is_named(home, checkpoints):
     (home / "config.yaml").write_text("api_key: HIDDEN\nflush: {command: redis-cli -a HIDDEN}")
     checkpoints("create")
     assert [line.split()[0] for line in notices.standing(Profile(home))] == ["flush.command"]
+
+
+def test_a_commit_in_a_local_path_is_no_secret():
+    commit = "751bff37182d3f1213fa05d7196b954e230abad9"
+    folder, link = f"folder: /models/snapshots/{commit}\n", f"link: https://example.com/{commit}\n"
+    assert without_secrets(folder.encode()) == folder.encode()
+    assert commit.encode() not in without_secrets(link.encode())

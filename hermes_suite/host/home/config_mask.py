@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
-from ...core.redaction import MARK, is_plain_key, is_secret_name, redact
+from ...core.redaction import MARK, is_plain_key, is_secret_name, redact, without_credentials
 from ...core.yaml_text import yaml_reader
 from .brain import UNREADABLE_CONFIG
 
@@ -141,12 +141,18 @@ def _scalars(text: str, node: Any, path: KeyPath, named: bool, inside: bool) -> 
         suspect = (
             (named and (inside or not is_plain_key(name, value)))
             or (inside and not _is_a_setting(path, value))
-            or redact(value) != value
+            or _looks_secret(value)
             or bool(_PASSWORD_FLAG.search(value))
         )
         start = node.start_mark.index + (anchor.end() if anchor else 0)
         end = node.start_mark.index + len(written.rstrip())
         yield Scalar(path, start, end, value, suspect and not _HARMLESS(value))
+
+
+def _looks_secret(value: str) -> bool:
+    """A commit's hash in a local path, as in Hugging Face's cache, is none."""
+    is_path = value.startswith(("/", "~/")) and " " not in value
+    return (without_credentials(value) if is_path else redact(value)) != value
 
 
 def _is_a_setting(path: KeyPath, value: str) -> bool:
