@@ -13,7 +13,7 @@ from hermes_suite.core.profile import Profile
 
 STEPS = [
     {"tool": "data_query", "args": {"sql": "SELECT region, sum(amount) FROM sales GROUP BY 1"}},
-    "South sold 250 and North 999.",
+    "South sold 250 and North 190.",
 ]
 QUESTION = "What did each region sell in sales.csv?"
 
@@ -69,9 +69,9 @@ def chat(open_terminal, hermes, *words):
 
 
 def assert_footer_once(text):
-    assert text.count("North 999.") == text.count("Number check: 1 of 2 numbers traced") == 1, text
-    assert text.count("999: q1 has 150 for North") == 1
-    assert text.index("North 999.") < text.index("Number check") < text.index("A kata is")
+    assert text.count("North 190.") == text.count("Number check: 1 of 2 numbers traced") == 1, text
+    assert text.count("190: q1 has 150 for North") == 1
+    assert text.index("North 190.") < text.index("Number check") < text.index("A kata is")
     assert text.count("/suite approve i1") == 1
 
 
