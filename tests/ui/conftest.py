@@ -7,6 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from hermes_suite.core import state_folder
 from hermes_suite.demo.hermes import Hermes
 from hermes_suite.demo.player import CONFIG
 from tests.support import browser as driving
@@ -33,6 +34,8 @@ def browser():
 @pytest.fixture
 def new_profile(server, tmp_path):
     started = []
+    for orphan in state_folder.orphans(server.home):  # or Home would tell of earlier tests
+        shutil.rmtree(orphan.folder, ignore_errors=True)
 
     def new_profile():
         name = f"p{os.urandom(4).hex()}"
