@@ -1,6 +1,7 @@
 """The two ways into the features: running a command and emitting an event."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -76,13 +77,13 @@ class Suite(NamedTuple):
         )
 
     def _listening(self, profile: Profile) -> list[Feature]:
-        """The features that are on. With a broken config, those that were when it was last read."""
-        try:
-            stored = settings.stored(profile.config)
-            toggles = {f.name: f.toggle.parse(stored, profile.config) for f in self.features}
-            _last_toggles[profile] = toggles
-        except (SuiteError, OSError):  # `doctor` names the cause
-            toggles = _last_toggles.get(profile, {})
+        """The features that are on. A toggle that cannot be read stays as it was last read."""
+        toggles, config = _last_toggles.setdefault(profile, {}), profile.config
+        with suppress(SuiteError, OSError):  # `doctor` names the cause
+            stored = settings.stored(config)
+            for feature in self.features:
+                with suppress(SuiteError):
+                    toggles[feature.name] = feature.toggle.parse(stored, config)
         return [f for f in self.features if toggles.get(f.name, f.on_by_default)]
 
 

@@ -236,3 +236,15 @@ def test_a_size_takes_the_unit_that_it_rounds_to(count, text):
 
 def test_the_main_help_sets_each_name_apart_from_its_text(typed):
     assert "  checkpoints …  Undo any change" in typed("--help")[0]
+
+
+def test_a_mistyped_toggle_changes_no_other(settings, home):
+    def feature(name, on_by_default):
+        return Feature(
+            name, "", on_by_default, handlers=lambda: [TurnStarted.handler(lambda _: name)]
+        )
+
+    features = [feature("typo", False), feature("unwanted", True), feature("wanted", False)]
+    suite = SUITE._replace(features=features)
+    settings(typo="maybe", unwanted=False, wanted=True)
+    assert suite.emit(TurnStarted(Call(suite, Profile(home), home, Caller.AGENT), "")) == ["wanted"]
