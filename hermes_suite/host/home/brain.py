@@ -10,6 +10,7 @@ from pathlib import Path
 from ...core import records, settings, state_folder
 from ...core.errors import SuiteError
 from ...core.files import locked
+from ...core.hashing import text_digest
 from ...core.profile import Profile
 from ...core.settings import PLUGIN_ID
 
@@ -208,7 +209,7 @@ def locks_on(home: Path, paths: Iterable[str], links: Collection[str] = ()) -> I
             files.add(home / ("cron/.jobs.lock" if path == JOBS else f"{path}.lock"))
         elif path.startswith("skills/"):
             skills.update(path.split("/")[1:-1][:3])
-    digests = (hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest() for name in skills)
+    digests = map(text_digest, skills)
     of_skills = [home / "skills" / ".locks" / f"{digest}.lock" for digest in digests]
     if (home / "skills" / ".locks").is_dir():  # Hermes 0.19 has none
         files.update(sorted(of_skills, key=Path.exists, reverse=True)[:_MOST_SKILL_LOCKS])
